@@ -1,0 +1,52 @@
+// Package cli is vonk's command line, one file a command.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// exitError ends the process with a chosen code. Its cause is nil when all has been said.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit status %d", e.code)
+	}
+	return e.cause.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.cause }
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "vonk",
+		Short:         "Runs PySpark jobs and says why they are slow",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand()
+	return root
+}
+
+// Main runs one command line and returns the process's exit code.
+func Main(args []string) int {
+	root := newRoot()
+	root.SetArgs(args)
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	exit := &exitError{code: 1, cause: err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "vonk:", exit.cause)
+	}
+	return exit.code
+}
