@@ -1,0 +1,219 @@
+// Package types describes Spark's data types. A Type is immutable; compare two with Equal.
+package types
+
+// Kind is a type without its parameters. The numeric kinds are in Spark's order of precedence.
+type Kind uint8
+
+// The comment beside a kind gives the Go value that stands for it in vectors and literals.
+const (
+	KindNull         Kind = iota // bool, always NULL
+	KindBoolean                  // bool
+	KindByte                     // int8
+	KindShort                    // int16
+	KindInt                      // int32
+	KindLong                     // int64
+	KindDecimal                  // decimal.Int128, unscaled; a vector may narrow it to int64
+	KindFloat                    // float32
+	KindDouble                   // float64
+	KindString                   // string
+	KindBinary                   // string
+	KindDate                     // int32, days since 1970
+	KindTimestamp                // int64, microseconds since 1970 UTC
+	KindTimestampNTZ             // int64, microseconds since 1970 on the wall clock
+	KindTime                     // int64, nanoseconds since midnight
+	KindYearMonth                // int32, months
+	KindDayTime                  // int64, microseconds
+	KindInterval                 // CalendarInterval
+	KindArray                    // []any
+	KindMap                      // [][2]any
+	KindStruct                   // []any
+	KindVariant                  // []any of two strings, as a struct of value and metadata
+)
+
+// Unit is a field of an interval type.
+type Unit uint8
+
+// The interval fields, largest first.
+const (
+	Year Unit = iota
+	Month
+	Day
+	Hour
+	Minute
+	Second
+)
+
+// MaxPrecision is the most digits that a decimal holds.
+const MaxPrecision = 38
+
+// CalendarInterval is a value of Spark's legacy interval type.
+type CalendarInterval struct {
+	Months, Days int32
+	Micros       int64
+}
+
+// Type is a Spark data type.
+type Type struct {
+	Kind Kind
+
+	Precision, Scale int  // decimal; Precision also for time
+	Start, End       Unit // year-month and day-time intervals
+
+	Key          *Type // map
+	Elem         *Type // an array's element, a map's value
+	ElemNullable bool
+
+	Fields []Field // struct, variant
+}
+
+// Field is a field of a struct, or a column of a schema.
+type Field struct {
+	Name     string
+	Type     *Type
+	Nullable bool
+	Metadata string // a JSON object, or empty
+}
+
+// The types without parameters, and the widest of those with.
+var (
+	Null         = &Type{Kind: KindNull}
+	Boolean      = &Type{Kind: KindBoolean}
+	Byte         = &Type{Kind: KindByte}
+	Short        = &Type{Kind: KindShort}
+	Int          = &Type{Kind: KindInt}
+	Long         = &Type{Kind: KindLong}
+	Float        = &Type{Kind: KindFloat}
+	Double       = &Type{Kind: KindDouble}
+	String       = &Type{Kind: KindString}
+	Binary       = &Type{Kind: KindBinary}
+	Date         = &Type{Kind: KindDate}
+	Timestamp    = &Type{Kind: KindTimestamp}
+	TimestampNTZ = &Type{Kind: KindTimestampNTZ}
+	Time         = &Type{Kind: KindTime, Precision: 6}
+	YearMonth    = IntervalOf(Year, Month)
+	DayTime      = IntervalOf(Day, Second)
+	Interval     = &Type{Kind: KindInterval}
+	Variant      = &Type{Kind: KindVariant, Fields: []Field{{Name: "value", Type: Binary}, {Name: "metadata", Type: Binary}}}
+)
+
+// Decimal returns decimal(precision, scale).
+func Decimal(precision, scale int) *Type {
+	return &Type{Kind: KindDecimal, Precision: precision, Scale: scale}
+}
+
+// IntervalOf returns the year-month or day-time interval type from start to end.
+func IntervalOf(start, end Unit) *Type {
+	if start <= Month {
+		return &Type{Kind: KindYearMonth, Start: start, End: end}
+	}
+	return &Type{Kind: KindDayTime, Start: start, End: end}
+}
+
+// Array returns array<elem>.
+func Array(elem *Type, containsNull bool) *Type {
+	return &Type{Kind: KindArray, Elem: elem, ElemNullable: containsNull}
+}
+
+// Map returns map<key, value>.
+func Map(key, value *Type, valueContainsNull bool) *Type {
+	return &Type{Kind: KindMap, Key: key, Elem: value, ElemNullable: valueContainsNull}
+}
+
+// Struct returns a struct type. A schema is a struct type too.
+func Struct(fields ...Field) *Type { return &Type{Kind: KindStruct, Fields: fields} }
+
+// IsIntegral reports whether t is tinyint, smallint, int or bigint.
+func (t *Type) IsIntegral() bool { return t.Kind >= KindByte && t.Kind <= KindLong }
+
+// IsFloating reports whether t is float or double.
+func (t *Type) IsFloating() bool { return t.Kind == KindFloat || t.Kind == KindDouble }
+
+// IsNumeric reports whether t is integral, floating or decimal.
+func (t *Type) IsNumeric() bool { return t.Kind >= KindByte && t.Kind <= KindDouble }
+
+// IsNested reports whether t is an array, a map or a struct.
+func (t *Type) IsNested() bool { return t.Kind >= KindArray && t.Kind <= KindStruct }
+
+// Children returns the types that t is made of: the element, the key and value, or the fields.
+func (t *Type) Children() []*Type {
+	switch t.Kind {
+	case KindArray:
+		return []*Type{t.Elem}
+	case KindMap:
+		return []*Type{t.Key, t.Elem}
+	}
+	var children []*Type
+	for _, field := range t.Fields {
+		children = append(children, field.Type)
+	}
+	return children
+}
+
+// Contains reports whether t, or any type inside it, is of the kind.
+func (t *Type) Contains(kind Kind) bool {
+	for _, child := range t.Children() {
+		if child.Contains(kind) {
+			return true
+		}
+	}
+	return t.Kind == kind
+}
+
+// IsOrderable reports whether values of t can be sorted and compared.
+func (t *Type) IsOrderable() bool {
+	return !t.Contains(KindMap) && !t.Contains(KindVariant) && !t.Contains(KindInterval)
+}
+
+// Equal reports whether two types are the same but for nullability and metadata.
+func (t *Type) Equal(other *Type) bool {
+	if t == other {
+		return true
+	}
+	if t.Kind != other.Kind || t.Precision != other.Precision || t.Scale != other.Scale ||
+		t.Start != other.Start || t.End != other.End || len(t.Fields) != len(other.Fields) {
+		return false
+	}
+	for i, field := range t.Fields {
+		if field.Name != other.Fields[i].Name || !field.Type.Equal(other.Fields[i].Type) {
+			return false
+		}
+	}
+	return (t.Key == nil || t.Key.Equal(other.Key)) && (t.Elem == nil || t.Elem.Equal(other.Elem))
+}
+
+// AsNullable returns t with NULL allowed at every level inside it.
+func (t *Type) AsNullable() *Type {
+	switch t.Kind {
+	case KindArray:
+		return Array(t.Elem.AsNullable(), true)
+	case KindMap:
+		return Map(t.Key.AsNullable(), t.Elem.AsNullable(), true)
+	case KindStruct:
+		fields := make([]Field, len(t.Fields))
+		for i, field := range t.Fields {
+			field.Type, field.Nullable = field.Type.AsNullable(), true
+			fields[i] = field
+		}
+		return Struct(fields...)
+	}
+	return t
+}
+
+// Width estimates the bytes of one value, for planning.
+func (t *Type) Width() int {
+	switch t.Kind {
+	case KindNull, KindBoolean, KindByte:
+		return 1
+	case KindShort:
+		return 2
+	case KindInt, KindFloat, KindDate, KindYearMonth:
+		return 4
+	case KindString, KindBinary:
+		return 20
+	}
+	width := 8
+	for _, child := range t.Children() {
+		width += child.Width()
+	}
+	return width
+}

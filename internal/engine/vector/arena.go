@@ -1,0 +1,75 @@
+package vector
+
+import "unsafe"
+
+// arenaPage fits the temporaries of a typical pipeline in the second-level cache.
+const arenaPage = 512 << 10
+
+// Arena hands out memory that lives for one batch, so that a pipeline works in the same few cached
+// pages and leaves the collector nothing to do. It is a stack: whoever loops over batches takes a
+// Mark before and Releases it after each. A nil *Arena allocates on the heap.
+type Arena struct {
+	pages [][]byte
+	at    Mark
+}
+
+// Mark is a height of an arena's stack.
+type Mark struct{ page, used int }
+
+// Mark returns the current height.
+func (a *Arena) Mark() Mark {
+	if a == nil {
+		return Mark{}
+	}
+	return a.at
+}
+
+// Release frees all that was allocated since the mark was taken.
+func (a *Arena) Release(mark Mark) {
+	if a != nil {
+		a.at = mark
+	}
+}
+
+func (a *Arena) alloc(size int) []byte {
+	if a == nil || size > arenaPage {
+		// As words, because a small byte slice need not be aligned.
+		return BytesOf(make([]uint64, (size+7)/8))[:size]
+	}
+	if a.at.used+size > arenaPage {
+		a.at = Mark{page: a.at.page + 1}
+	}
+	if a.at.page == len(a.pages) {
+		a.pages = append(a.pages, make([]byte, arenaPage))
+	}
+	start := a.at.used
+	a.at.used = (start + size + 63) &^ 63
+	return a.pages[a.at.page][start : start+size : start+size]
+}
+
+// Alloc returns n values of arbitrary content.
+func Alloc[T Fixed](a *Arena, n int) []T {
+	if n == 0 {
+		return []T{}
+	}
+	var zero T
+	return Cast[T](a.alloc(n * int(unsafe.Sizeof(zero))))
+}
+
+// Zeroed returns n zero values.
+func Zeroed[T Fixed](a *Arena, n int) []T {
+	values := Alloc[T](a, n)
+	if a != nil {
+		clear(values)
+	}
+	return values
+}
+
+// Sequence returns lo, lo+1, ... hi-1.
+func Sequence(a *Arena, lo, hi int) []int32 {
+	rows := Alloc[int32](a, hi-lo)
+	for i := range rows {
+		rows[i] = int32(lo + i)
+	}
+	return rows
+}

@@ -1,0 +1,56 @@
+package vector
+
+// Bitmap marks the NULLs of a flat vector. It is nil when there are none, and otherwise covers
+// every row. Bits past the last row are zero.
+type Bitmap []uint64
+
+// NewBitmap returns a bitmap of n rows with no bit set.
+func NewBitmap(a *Arena, n int) Bitmap { return Zeroed[uint64](a, words(n)) }
+
+func words(n int) int { return (n + 63) >> 6 }
+
+// Get reports whether a bit is set.
+func (b Bitmap) Get(i int) bool { return i>>6 < len(b) && b[i>>6]&(1<<(i&63)) != 0 }
+
+// Set sets a bit.
+func (b Bitmap) Set(i int) { b[i>>6] |= 1 << (i & 63) }
+
+// Clear clears a bit.
+func (b Bitmap) Clear(i int) { b[i>>6] &^= 1 << (i & 63) }
+
+// NullsOf returns a new bitmap of the n rows where any of the vectors is NULL, or nil if none is.
+func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
+	var union Bitmap
+	var seen uint64
+	for _, v := range vectors {
+		nulls := v.Storage().Nulls
+		if nulls == nil || v.IsConst() && !nulls.Get(0) {
+			continue
+		}
+		if union == nil {
+			union = NewBitmap(a, n)
+		}
+		switch {
+		case v.IsFlat():
+			for i := range union {
+				union[i] |= nulls[i]
+				seen |= nulls[i]
+			}
+		case v.IsConst():
+			for row := range n {
+				union.Set(row)
+			}
+			seen = 1
+		default:
+			for row, pos := range v.Index {
+				bit := nulls[pos>>6] >> (pos & 63) & 1
+				union[row>>6] |= bit << (row & 63)
+				seen |= bit
+			}
+		}
+	}
+	if seen == 0 {
+		return nil
+	}
+	return union
+}
