@@ -1,0 +1,121 @@
+package app
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// OnVonk reports whether vonk's engine ran the application, and not a JVM.
+func (a *App) OnVonk() bool { return a.Env.Spark["spark.vonk.version"] != "" }
+
+// Local reports whether the driver ran the tasks itself.
+func (a *App) Local() bool {
+	driver := a.executors[Driver]
+	return driver != nil && (driver.Cores > 0 || driver.TaskMillis > 0)
+}
+
+var versionNumbers = regexp.MustCompile(`^(\d+)\.(\d+)`)
+
+// AtLeast reports whether Spark's version is that one or later. Only the oldest logs have no version.
+func (a *App) AtLeast(major, minor int) bool {
+	match := versionNumbers.FindStringSubmatch(a.SparkVersion)
+	if match == nil {
+		return a.OnVonk()
+	}
+	hasMajor, _ := strconv.Atoi(match[1]) // the pattern allows only digits
+	hasMinor, _ := strconv.Atoi(match[2])
+	return hasMajor > major || hasMajor == major && hasMinor >= minor
+}
+
+// Setting returns the value that was set for a query, or for the application if the query is nil.
+// It is empty for a setting left at its default.
+func (a *App) Setting(q *Query, key string) string {
+	if q != nil {
+		if value, ok := q.Conf[key]; ok {
+			return value
+		}
+		if len(q.Jobs) > 0 {
+			if value, ok := q.Jobs[0].Properties[key]; ok {
+				return value
+			}
+		}
+	}
+	return a.Env.Spark[key]
+}
+
+// Enabled reads a boolean setting.
+func (a *App) Enabled(q *Query, key string, unset bool) bool {
+	if on, err := strconv.ParseBool(strings.TrimSpace(a.Setting(q, key))); err == nil {
+		return on
+	}
+	return unset
+}
+
+// Number reads a numeric setting.
+func (a *App) Number(q *Query, key string, unset float64) float64 {
+	if n, err := strconv.ParseFloat(strings.TrimSpace(a.Setting(q, key)), 64); err == nil {
+		return n
+	}
+	return unset
+}
+
+var sizeSetting = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)\s*([kmgtp]?)(i?b)?$`)
+
+// Size reads a setting such as "64m" as bytes. A bare number counts in the given unit.
+func (a *App) Size(q *Query, key string, unit, unset int64) int64 {
+	match := sizeSetting.FindStringSubmatch(strings.ToLower(strings.TrimSpace(a.Setting(q, key))))
+	if match == nil {
+		return unset
+	}
+	n, _ := strconv.ParseFloat(match[1], 64) // the pattern allows only a number
+	if match[2] != "" {
+		unit = 1 << (10 * (1 + strings.Index("kmgtp", match[2])))
+	} else if match[3] != "" {
+		unit = 1
+	}
+	return int64(n * float64(unit))
+}
+
+// Heap is the heap in bytes of each process that runs tasks.
+func (a *App) Heap() int64 {
+	if a.Local() {
+		return a.DriverHeap()
+	}
+	return a.Size(nil, "spark.executor.memory", 1<<20, 1<<30)
+}
+
+// DriverHeap is the driver's heap in bytes.
+func (a *App) DriverHeap() int64 { return a.Size(nil, "spark.driver.memory", 1<<20, 1<<30) }
+
+// Slots is how many tasks an executor runs at once.
+func (a *App) Slots(e *Executor) int {
+	return e.Cores / max(1, int(a.Number(nil, "spark.task.cpus", 1)))
+}
+
+// Capacity is the number of task slots from a time until the next change.
+type Capacity struct {
+	Time             int64
+	Slots, Executors int
+}
+
+// Capacities follows the cluster's size through the run. It is empty if the log announces no executor.
+func (a *App) Capacities() []Capacity {
+	var changes []Capacity
+	for _, e := range a.Executors {
+		if slots := a.Slots(e); slots > 0 {
+			changes = append(changes, Capacity{e.Added, slots, 1})
+			if e.Removed > 0 {
+				changes = append(changes, Capacity{max(e.Added, e.Removed), -slots, -1})
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(x, y Capacity) int { return cmp.Compare(x.Time, y.Time) })
+	for i := 1; i < len(changes); i++ {
+		changes[i].Slots += changes[i-1].Slots
+		changes[i].Executors += changes[i-1].Executors
+	}
+	return changes
+}
