@@ -1,0 +1,170 @@
+package function
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// Binder resolves one call.
+type Binder func(*Call) (plan.Expr, error)
+
+// Env is what a function knows of its query.
+type Env struct {
+	Conf conf.Conf
+	// Now returns when the query began. Called from a kernel it gives the running query's time.
+	Now func() time.Time
+	// Database is the session's current database.
+	Database string
+	// Fold returns the value of an expression that reads no column, or nil if it does read one.
+	Fold func(plan.Expr) (*plan.Literal, error)
+}
+
+// ANSI reports whether ANSI mode is on.
+func (e *Env) ANSI() bool { return conf.ANSI.In(e.Conf) }
+
+// Zone returns the session's time zone.
+func (e *Env) Zone() *time.Location { return conf.TimeZone.In(e.Conf) }
+
+// Apply binds a call of a function that is known to exist.
+func (e *Env) Apply(name string, args ...plan.Expr) (plan.Expr, error) {
+	return (&Call{Env: e, Name: name, Args: args}).Bind()
+}
+
+// Call is one call being bound. Bind may change Args.
+type Call struct {
+	*Env
+	Name string // as called, in lower case
+	Args []plan.Expr
+
+	// Lambdas is set at the positions where the argument is a lambda, and Args there is nil.
+	Lambdas map[int]LambdaArg
+	// Distinct, IgnoreNulls and WithinGroup are the call's modifiers. The analyzer itself applies
+	// DISTINCT and FILTER to the aggregate calls that Bind returns.
+	Distinct, IgnoreNulls bool
+	WithinGroup           []plan.SortKey
+	// ArgNames is the name that each argument would have as a field of a struct, or "".
+	ArgNames []string
+
+	// Display, which Bind may set, gives the name of a column that holds this call, from the SQL text
+	// of the arguments as they were written. Without it the name is "name(a, b)".
+	Display func(args []string) string
+}
+
+// LambdaArg is a lambda whose parameters have no types yet.
+type LambdaArg struct {
+	Params int
+	// Bind resolves it, given a type for each parameter.
+	Bind func(params ...types.Field) (*plan.Lambda, error)
+}
+
+// Bind resolves the call.
+func (c *Call) Bind() (plan.Expr, error) {
+	def := Lookup(c.Name)
+	if def == nil {
+		return nil, sparkerr.Unsupported("the function %s", c.Name)
+	}
+	if n := len(c.Args); n < def.Args.Min || n > def.Args.Max {
+		return nil, sparkerr.Analysis.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s, and was given %d.", c.Name, def.Args, n)
+	}
+	return def.Bind(c)
+}
+
+func (a Arity) String() string {
+	switch a {
+	case Exactly(1):
+		return "1 argument"
+	case Exactly(a.Min):
+		return fmt.Sprintf("%d arguments", a.Min)
+	case AtLeast(a.Min):
+		return fmt.Sprintf("%d or more arguments", a.Min)
+	}
+	return fmt.Sprintf("%d to %d arguments", a.Min, a.Max)
+}
+
+// Type returns the type of an argument.
+func (c *Call) Type(arg int) *types.Type { return c.Args[arg].DataType() }
+
+// Mismatch returns the error DATATYPE_MISMATCH.kind for this call.
+func (c *Call) Mismatch(kind, format string, args ...any) error {
+	return sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve `%s`: %s.", c.Name, fmt.Sprintf(format, args...))
+}
+
+// WrongType returns the error for an argument that is not what is wanted, such as "an ARRAY".
+func (c *Call) WrongType(arg int, wanted string) error {
+	return c.Mismatch("UNEXPECTED_INPUT_TYPE", "argument %d must be %s, and is %s", arg+1, wanted, c.Type(arg).SQL())
+}
+
+// Constant returns the value of an argument that must be known when planning.
+func (c *Call) Constant(arg int) (*plan.Literal, error) {
+	literal, err := c.Fold(c.Args[arg])
+	if literal == nil && err == nil {
+		err = c.Mismatch("NON_FOLDABLE_INPUT", "argument %d must be a constant", arg+1)
+	}
+	return literal, err
+}
+
+// Defaults appends the missing ones of the last arguments, which then show in the column's name as
+// they do in Spark. first is the position of the first optional argument.
+func (c *Call) Defaults(first int, values ...*plan.Literal) {
+	var shown []string
+	for _, value := range values[min(len(c.Args)-first, len(values)):] {
+		c.Args = append(c.Args, value)
+		if value.Value == nil {
+			shown = append(shown, "NULL")
+		} else {
+			shown = append(shown, value.String())
+		}
+	}
+	c.Display = func(args []string) string {
+		return c.Name + "(" + strings.Join(append(args[:len(args):len(args)], shown...), ", ") + ")"
+	}
+}
+
+// Trait is a way in which a function differs from the usual one, which may fail, and gives NULL
+// exactly when an argument is NULL.
+type Trait uint8
+
+// The traits; see kernel.Scalar.
+const (
+	Total     Trait = 1 << iota // it never fails
+	Nullable                    // it may give NULL for any arguments
+	NeverNull                   // it never gives NULL
+	SeesNulls                   // a NULL argument need not make it NULL
+	Volatile
+)
+
+// Scalar returns the call of a kernel without state on Args. All that the kernel depends on must be
+// in the name, Args, the result type or the settings in Variant, since that is how calls compare.
+func (c *Call) Scalar(result *types.Type, body Body, traits ...Trait) *plan.Call {
+	return c.Stateful(result, func() Body { return body }, traits...)
+}
+
+// Stateful is Scalar for a kernel of which each task needs its own.
+func (c *Call) Stateful(result *types.Type, newBody func() Body, traits ...Trait) *plan.Call {
+	var all Trait
+	for _, trait := range traits {
+		all |= trait
+	}
+	return &plan.Call{Args: c.Args, Fn: &kernel.Scalar{
+		Name:     Lookup(c.Name).Name,
+		Variant:  c.Variant(),
+		Type:     result,
+		Nullable: all&NeverNull == 0 && (all&Nullable != 0 || plan.AnyNullable(c.Args)),
+		Strict:   all&(SeesNulls|NeverNull) == 0,
+		Total:    all&Total != 0,
+		Volatile: all&Volatile != 0,
+		New:      func() kernel.Func { return newBody().Returning(result) },
+	}}
+}
+
+// Variant spells what, beside its arguments, the meaning of most calls depends on.
+func (c *Call) Variant() string {
+	return fmt.Sprint(c.Name, c.ANSI(), c.Zone(), c.IgnoreNulls)
+}

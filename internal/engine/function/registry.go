@@ -1,0 +1,79 @@
+// Package function is the registry of built-in functions, and the tools that their families share.
+//
+// A family is a package below this one with one table of Defs, which its init registers; package
+// builtin imports them all. A Def's Bind checks and casts the arguments of one call and returns the
+// resolved expression: usually a kernel made by an adapter from the logic for one value,
+//
+//	{Name: "reverse", Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
+//		if err := c.Expect(types.String); err != nil {
+//			return nil, err
+//		}
+//		return c.Scalar(types.String, function.Unary(reverse), function.Total), nil
+//	}},
+//
+// and sometimes a rewrite to other expressions.
+package function
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Kind is where a function may be called.
+type Kind uint8
+
+// The kinds of function.
+const (
+	ScalarKind    Kind = iota
+	AggregateKind      // Bind gives an expression over one or more *plan.AggregateCall
+	WindowKind         // Bind gives a *plan.WindowCall, whose frame the analyzer sets
+	GeneratorKind      // Bind gives a *plan.GeneratorCall
+)
+
+// Arity is how many arguments a function takes.
+type Arity struct{ Min, Max int }
+
+// Exactly takes n arguments.
+func Exactly(n int) Arity { return Arity{n, n} }
+
+// Between takes lo to hi arguments.
+func Between(lo, hi int) Arity { return Arity{lo, hi} }
+
+// AtLeast takes n or more arguments.
+func AtLeast(n int) Arity { return Arity{n, math.MaxInt} }
+
+// Def defines a function.
+type Def struct {
+	Name    string
+	Aliases []string
+	Kind    Kind
+	Args    Arity
+	Params  []string // optional: the names by which arguments may be passed
+	Hidden  bool     // it serves syntax or the client, and is not listed
+	Bind    Binder
+
+	Family string // set by Register
+}
+
+var registry = map[string]*Def{}
+
+// Register adds a family's table.
+func Register(family string, defs []Def) {
+	for _, def := range defs {
+		def.Family = family
+		for _, name := range append([]string{def.Name}, def.Aliases...) {
+			if registry[name] != nil {
+				panic("function: " + name + " is registered twice")
+			}
+			registry[name] = &def
+		}
+	}
+}
+
+// Lookup returns the function of a name, in any letter case, or nil.
+func Lookup(name string) *Def { return registry[strings.ToLower(name)] }
+
+// Names returns every name and alias, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(registry)) }

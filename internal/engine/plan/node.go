@@ -1,0 +1,268 @@
+package plan
+
+import (
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/vector"
+)
+
+// Node is a resolved relation.
+type Node interface {
+	// Output returns the node's columns. The caller must not change the slice.
+	Output() []*Column
+	// Origin returns the user's "file:line" that made the node, or "".
+	Origin() string
+	// String describes the node on one line, without its inputs.
+	String() string
+	visit(*visitor)
+}
+
+// At is the user's "file:line" that made a node.
+type At string
+
+// Origin implements Node.
+func (at At) Origin() string { return string(at) }
+
+// Item defines a column as the value of an expression. Where Expr is the column itself, the column
+// passes through.
+type Item struct {
+	Column *Column
+	Expr   Expr
+}
+
+// Scan reads a table. Each column reads the field of its name. Its type may leave out fields of
+// nested structs, which are then not read.
+type Scan struct {
+	At
+	Table   source.Table
+	Columns []*Column
+}
+
+// Values is rows that are known when planning. One row of no columns is what SELECT 1 reads.
+type Values struct {
+	At
+	Columns    []*Column
+	Rows       *vector.Batch
+	Partitions int // 0 for the default
+}
+
+// Range counts from Start up to End.
+type Range struct {
+	At
+	Column           *Column
+	Start, End, Step int64
+	Partitions       int // 0 for the default
+}
+
+// Project computes columns. Items read only Child's columns, never each other.
+type Project struct {
+	At
+	Child Node
+	Items []Item
+}
+
+// Filter keeps the rows for which Cond is true.
+type Filter struct {
+	At
+	Child Node
+	Cond  Expr
+}
+
+// JoinType says which rows a join gives.
+type JoinType uint8
+
+// The join types. A cross join is Inner without a condition.
+const (
+	Inner JoinType = iota
+	LeftOuter
+	RightOuter
+	FullOuter
+	LeftSemi
+	LeftAnti
+	Existence  // each left row, and in Mark whether it has a match
+	LeftSingle // LeftOuter, but a second match is the error of a scalar subquery
+)
+
+// Strategy is a user's hint on how to join a side.
+type Strategy uint8
+
+// The strategies, in Spark's order of precedence.
+const (
+	NoStrategy Strategy = iota
+	Broadcast
+	SortMerge
+	ShuffleHash
+	ReplicateNestedLoop
+)
+
+// Join combines two relations. It gives Left's columns and then Right's, or Mark.
+type Join struct {
+	At
+	Left, Right Node
+	Type        JoinType
+	Cond        Expr // may be nil
+	Mark        *Column
+
+	// Lateral says that Right reads columns of Left. The optimizer rewrites it away.
+	Lateral bool
+	// NullAware marks the LeftAnti of NOT IN: Cond is one equality of a left and a right
+	// expression, and counts as a match when it is NULL too.
+	NullAware bool
+	// The optimizer moves Hint nodes here.
+	LeftHint, RightHint Strategy
+}
+
+// Hint asks that the nearest join above treat Child in a certain way.
+type Hint struct {
+	At
+	Child    Node
+	Strategy Strategy
+}
+
+// Aggregate gives a row for each distinct value of Keys, or exactly one row if there are no keys.
+// Its columns are the keys and then the calls. DISTINCT is an Aggregate without calls.
+type Aggregate struct {
+	At
+	Child Node
+	Keys  []Item
+	Calls []Item // of *AggregateCall
+}
+
+// Expand gives each of Rows for every row of Child.
+type Expand struct {
+	At
+	Child   Node
+	Columns []*Column
+	Rows    [][]Expr
+}
+
+// Window adds a column for each call to Child's.
+type Window struct {
+	At
+	Child       Node
+	PartitionBy []Expr
+	OrderBy     []SortKey
+	Calls       []Item // of *WindowCall
+}
+
+// Sort orders all rows if Global, and otherwise those of each partition.
+type Sort struct {
+	At
+	Child  Node
+	Keys   []SortKey
+	Global bool
+}
+
+// Limit skips Offset rows and then keeps Count, or all if Count is negative. With Tail it keeps the
+// last Count rows instead.
+type Limit struct {
+	At
+	Child         Node
+	Offset, Count int64
+	Tail          bool
+}
+
+// Union gives the rows of each input in turn. Inputs have the types of Columns, by position.
+type Union struct {
+	At
+	Inputs  []Node
+	Columns []*Column
+}
+
+// SetOp is INTERSECT or EXCEPT of sides with equal types, and has Left's columns. The optimizer
+// rewrites it away.
+type SetOp struct {
+	At
+	Left, Right Node
+	Except, All bool
+}
+
+// Generate gives Child's columns and then Columns, for each row that Call makes of a row of Child.
+type Generate struct {
+	At
+	Child   Node
+	Call    Expr // a *GeneratorCall
+	Columns []*Column
+}
+
+// Distribution is how a Repartition places rows.
+type Distribution uint8
+
+// The distributions.
+const (
+	RoundRobin Distribution = iota
+	ByHash                  // Spark's Murmur3 of Keys
+	ByRange
+	ByID      // the one key is the partition
+	Coalesced // neighbours are merged, without a shuffle
+	Rebalance // ByHash or RoundRobin, but adaptive execution may split and merge partitions
+)
+
+// Repartition moves rows between partitions.
+type Repartition struct {
+	At
+	Child        Node
+	Distribution Distribution
+	Partitions   int // 0 for spark.sql.shuffle.partitions, which adaptive execution may coalesce
+	Keys         []SortKey
+}
+
+// Sample keeps the rows whose seeded draw is from Lower up to Upper.
+type Sample struct {
+	At
+	Child           Node
+	Lower, Upper    float64
+	WithReplacement bool
+	Seed            int64
+}
+
+// Observe passes Child's rows on, and reports Metrics, which read the columns of Calls.
+type Observe struct {
+	At
+	Child   Node
+	Name    string
+	PlanID  int64  // of the client's relation
+	Calls   []Item // of *AggregateCall
+	Metrics []Item
+}
+
+// MapPartitions gives what Fn makes of each partition of Child, all of whose columns it gets.
+type MapPartitions struct {
+	At
+	Child   Node
+	Fn      *kernel.Transform
+	Columns []*Column
+}
+
+// MapGroups gives what Fn makes of each group of one input, or of two side by side. Fn gets all
+// columns of each. Keys has a list for each input, of equal types.
+type MapGroups struct {
+	At
+	Inputs  []Node
+	Keys    [][]Expr
+	Fn      *kernel.GroupTransform
+	Columns []*Column
+}
+
+// Recursion is a recursive CTE: Anchor's rows, and then Step's again and again until it gives none.
+type Recursion struct {
+	At
+	ID           int64
+	Anchor, Step Node
+	Columns      []*Column
+	MaxLevels    int // negative for no limit
+}
+
+// Previous stands, inside the Step of the Recursion with the same ID, for the last round's rows.
+type Previous struct {
+	At
+	ID      int64
+	Columns []*Column
+}
+
+// Write stores all columns of Child. It has no columns itself, and is only ever the root.
+type Write struct {
+	At
+	Child Node
+	Sink  source.Sink
+}

@@ -1,0 +1,31 @@
+package source
+
+import "vonk/internal/engine/types"
+
+// Op is the test of a Filter, under the name that Spark lists in PushedFilters.
+type Op string
+
+// The tests. As in SQL, only IsNull holds for a NULL.
+const (
+	EqualTo            Op = "EqualTo"
+	LessThan           Op = "LessThan"
+	LessThanOrEqual    Op = "LessThanOrEqual"
+	GreaterThan        Op = "GreaterThan"
+	GreaterThanOrEqual Op = "GreaterThanOrEqual"
+	In                 Op = "In"
+	IsNull             Op = "IsNull"
+	IsNotNull          Op = "IsNotNull"
+	StringStartsWith   Op = "StringStartsWith"
+	And                Op = "And"
+	Or                 Op = "Or"
+	Not                Op = "Not" // only ever of EqualTo or In
+)
+
+// Filter is a test of a bare column against constants, simple enough to try on statistics.
+type Filter struct {
+	Op       Op
+	Path     []string // the column, and then fields of structs
+	Type     *types.Type
+	Values   []any    // as in a literal of Type; never nil
+	Operands []Filter // of And, Or and Not
+}
