@@ -1,0 +1,230 @@
+package function
+
+import (
+	"strings"
+	"time"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// CastMode returns the mode of a plain CAST in this session.
+func (e *Env) CastMode() plan.CastMode {
+	if e.ANSI() {
+		return plan.CastANSI
+	}
+	return plan.CastLegacy
+}
+
+// Cast converts child in the session's mode, or returns it if it has the type already. The cast
+// must be possible, as it is to a common type.
+func (e *Env) Cast(child plan.Expr, to *types.Type) plan.Expr {
+	if child.DataType().Equal(to) {
+		return child
+	}
+	return newCast(child, to, e.CastMode(), e.Zone())
+}
+
+// Cast returns a cast that a user wrote, or the error that says why it cannot be done.
+func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Location) (plan.Expr, error) {
+	from := child.DataType()
+	if CanCast(from, to, mode) {
+		if !from.IsNested() && from.Equal(to) {
+			return child, nil
+		}
+		return newCast(child, to, mode, zone), nil
+	}
+	condition, hint := "CAST_WITHOUT_SUGGESTION", ""
+	switch {
+	case mode == plan.CastLegacy:
+	case from.IsNumeric() && to.Kind == types.KindDate:
+		condition, hint = "CAST_WITH_FUNC_SUGGESTION", " Use date_from_unix_date."
+	case from.Kind == types.KindDate && to.IsNumeric():
+		condition, hint = "CAST_WITH_FUNC_SUGGESTION", " Use unix_date."
+	case mode == plan.CastANSI && CanCast(from, to, plan.CastLegacy):
+		condition, hint = "CAST_WITH_CONF_SUGGESTION", " It is allowed when spark.sql.ansi.enabled is false."
+	}
+	return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+condition, "There is no cast from %s to %s.%s", from.SQL(), to.SQL(), hint)
+}
+
+// StoreCast converts a value that is inserted into the named column of a table, under
+// spark.sql.storeAssignmentPolicy. Fields of structs match by position.
+func (e *Env) StoreCast(child plan.Expr, to *types.Type, column string) (plan.Expr, error) {
+	from := child.DataType()
+	if from.Equal(to) {
+		return child, nil
+	}
+	to = to.AsNullable()
+	policy, _ := e.Conf.Get("spark.sql.storeAssignmentPolicy")
+	allowed := CanStore(from, to)
+	switch strings.ToUpper(policy) {
+	case "LEGACY":
+		return Cast(child, to, plan.CastLegacy, e.Zone())
+	case "STRICT":
+		allowed = CanUpCast(from, to)
+	}
+	if !allowed {
+		return nil, sparkerr.Analysis.New("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
+			"Column %s is %s, and a %s is not stored in it without a CAST.", types.QuoteIfNeeded(column), to.SQL(), from.SQL())
+	}
+	cast := newCast(child, to, plan.CastANSI, e.Zone())
+	if from.IsNumeric() && to.IsNumeric() && !CanUpCast(from, to) {
+		return e.Apply("store_checked", child, &plan.Literal{Type: to}, &plan.Literal{Type: types.String, Value: column})
+	}
+	return cast, nil
+}
+
+func newCast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Location) *plan.Cast {
+	from := child.DataType()
+	cast := &plan.Cast{Child: child, To: to, Mode: mode, Zone: zone, Nullable: child.IsNullable() || ForcesNullable(from, to)}
+	if mode == plan.CastTry {
+		cast.Nullable = child.IsNullable() || !CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)
+	}
+	cast.Total = mode == plan.CastTry || neverFails(from, to, mode)
+	return cast
+}
+
+func neverFails(from, to *types.Type, mode plan.CastMode) bool {
+	switch {
+	case from.Kind == types.KindNull, to.Kind == types.KindString, from.Equal(to):
+		return true
+	case from.IsNested() && from.Kind == to.Kind:
+		return eachChild(from, to, func(p, q *types.Type, _, _ bool) bool { return neverFails(p, q, mode) })
+	case IsANSIInterval(from), IsANSIInterval(to), from.Kind == types.KindVariant, to.Kind == types.KindVariant:
+		return false
+	case from.IsNumeric() && to.IsNumeric() && CanUpCast(from, to), from.IsNumeric() && to.IsFloating():
+		return true
+	}
+	return mode == plan.CastLegacy || isDatetime(from) && isDatetime(to)
+}
+
+// eachChild reports whether ok holds for the children of two nested types of one kind, in pairs.
+func eachChild(from, to *types.Type, ok func(from, to *types.Type, fromNullable, toNullable bool) bool) bool {
+	if from.Kind != types.KindStruct {
+		return (from.Key == nil || ok(from.Key, to.Key, false, false)) && ok(from.Elem, to.Elem, from.ElemNullable, to.ElemNullable)
+	}
+	if len(from.Fields) != len(to.Fields) {
+		return false
+	}
+	for i, field := range from.Fields {
+		if !ok(field.Type, to.Fields[i].Type, field.Nullable, to.Fields[i].Nullable) {
+			return false
+		}
+	}
+	return true
+}
+
+// CanCast reports whether CAST is allowed in a mode.
+func CanCast(from, to *types.Type, mode plan.CastMode) bool {
+	legacy := mode == plan.CastLegacy
+	exact := func(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
+	switch {
+	case from.Kind == types.KindNull, to.Kind == types.KindString:
+		return true
+	case from.IsNested() && from.Kind == to.Kind:
+		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+			return CanCast(p, q, mode) && (qNullable || !pNullable && (mode == plan.CastANSI || !ForcesNullable(p, q)))
+		})
+	case from.Kind == to.Kind:
+		return true
+	case from.Kind == types.KindVariant:
+		return fitsVariant(to, true)
+	case to.Kind == types.KindVariant:
+		return fitsVariant(from, false)
+	case from.Kind == types.KindString:
+		return !to.IsNested() && to.Kind != types.KindNull
+	case isDatetime(from) && isDatetime(to):
+		return true
+	case IsANSIInterval(from), from.Kind == types.KindTime:
+		return exact(to)
+	case IsANSIInterval(to):
+		return exact(from)
+	}
+	switch {
+	case to.Kind == types.KindBinary:
+		return legacy && from.IsIntegral()
+	case to.Kind == types.KindBoolean:
+		return from.IsNumeric() || legacy && (from.Kind == types.KindDate || from.Kind == types.KindTimestamp)
+	case to.Kind == types.KindTimestamp:
+		return from.IsNumeric() || legacy && from.Kind == types.KindBoolean
+	case to.IsNumeric():
+		return from.IsNumeric() || from.Kind == types.KindBoolean || from.Kind == types.KindTimestamp || legacy && from.Kind == types.KindDate
+	}
+	return false
+}
+
+func fitsVariant(t *types.Type, objects bool) bool {
+	switch t.Kind {
+	case types.KindArray:
+		return fitsVariant(t.Elem, objects)
+	case types.KindMap:
+		return objects && t.Key.Kind == types.KindString && fitsVariant(t.Elem, objects)
+	case types.KindStruct:
+		return objects && eachChild(t, t, func(p, _ *types.Type, _, _ bool) bool { return fitsVariant(p, objects) })
+	}
+	return t.Kind < types.KindTime || t.Kind == types.KindVariant
+}
+
+// CanStore reports whether a value may be inserted in a column of another type under ANSI's rules.
+func CanStore(from, to *types.Type) bool {
+	switch {
+	case from.IsNested() && from.Kind == to.Kind:
+		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+			return CanStore(p, q) && (qNullable || !pNullable)
+		})
+	case to.Kind == types.KindString:
+		return !from.IsNested()
+	}
+	return from.Kind == types.KindNull || from.Kind == to.Kind || from.IsNumeric() && to.IsNumeric() || isDatetime(from) && isDatetime(to)
+}
+
+// CanUpCast reports whether a cast loses nothing.
+func CanUpCast(from, to *types.Type) bool {
+	switch {
+	case from.IsNested() && from.Kind == to.Kind:
+		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+			return CanUpCast(p, q) && (qNullable || !pNullable)
+		})
+	case from.Kind == types.KindNull, from.Equal(to):
+		return true
+	case to.Kind == types.KindDecimal:
+		return from.IsNumeric() && holds(to, from)
+	case from.Kind == types.KindDecimal:
+		return to.Kind == types.KindString || to.IsIntegral() && from.Scale == 0 && from.Precision < DecimalFor(to).Precision
+	case from.IsNumeric() && to.IsNumeric():
+		return from.Kind < to.Kind
+	case to.Kind == types.KindString:
+		return !from.IsNested()
+	case from.Kind == types.KindTimestamp && to.Kind == types.KindLong, from.Kind == types.KindLong && to.Kind == types.KindTimestamp:
+		return true
+	}
+	return isDatetime(from) && isDatetime(to) && to.Kind != types.KindDate || IsANSIInterval(from) && from.Kind == to.Kind
+}
+
+// ForcesNullable reports whether Spark marks the cast of a value that is not NULL as nullable.
+func ForcesNullable(from, to *types.Type) bool {
+	switch {
+	case from.Kind == types.KindNull, from.Equal(to):
+		return false
+	case from.Kind == types.KindVariant:
+		return true
+	case from.Kind == types.KindString:
+		return to.Kind != types.KindBinary
+	case to.Kind == types.KindString:
+		return false
+	case from.Kind == types.KindTimestamp && to.IsIntegral():
+		return to.Kind != types.KindLong
+	case from.Kind == types.KindTime && to.IsIntegral():
+		return to.Kind < types.KindInt
+	case from.IsFloating() && to.Kind == types.KindTimestamp:
+		return true
+	case to.Kind == types.KindDate:
+		return from.Kind != types.KindTimestamp
+	case from.Kind == types.KindDate:
+		return to.Kind != types.KindTimestamp
+	case to.Kind == types.KindDecimal:
+		return !holds(to, from) && (from.Kind != types.KindDecimal || to.Precision-to.Scale <= from.Precision-from.Scale)
+	}
+	return to.Kind == types.KindInterval || to.IsIntegral() && (from.IsFloating() || from.Kind == types.KindDecimal)
+}

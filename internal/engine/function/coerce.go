@@ -1,0 +1,122 @@
+package function
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// Expect casts each argument to its type where Spark does so implicitly, and is an error where it
+// does not. The last type repeats, and nil leaves an argument alone.
+func (c *Call) Expect(wanted ...*types.Type) error {
+	for arg := range c.Args {
+		if err := c.ExpectOneOf(arg, wanted[min(arg, len(wanted)-1)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ExpectOneOf leaves an argument that has one of the types, and otherwise casts it to the first
+// that it implicitly converts to.
+func (c *Call) ExpectOneOf(arg int, choices ...*types.Type) error {
+	if choices[0] == nil || c.Args[arg] == nil || slices.ContainsFunc(choices, c.Type(arg).Equal) {
+		return nil
+	}
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if c.Converts(c.Type(arg), choice) {
+			c.SetArg(arg, c.Cast(c.Args[arg], choice))
+			return nil
+		}
+		names[i] = choice.SQL()
+	}
+	return c.WrongType(arg, strings.Join(names, " or "))
+}
+
+// ExpectNumeric leaves an argument that is a number, and makes a string or NULL a double.
+func (c *Call) ExpectNumeric(arg int) error {
+	if c.Type(arg).IsNumeric() || c.ExpectOneOf(arg, types.Double) == nil {
+		return nil
+	}
+	return c.WrongType(arg, "a number")
+}
+
+// SetArg replaces an argument without writing to the slice that the caller gave.
+func (c *Call) SetArg(arg int, e plan.Expr) {
+	if c.Args[arg] != e {
+		c.Args = slices.Clone(c.Args)
+		c.Args[arg] = e
+	}
+}
+
+// Converts reports whether a function that wants one type takes another.
+func (e *Env) Converts(from, to *types.Type) bool {
+	switch {
+	case from.Kind == types.KindString && to.Kind != types.KindString:
+		return to.IsNumeric() || isDatetime(to) || to.Kind == types.KindBinary || to.Kind == types.KindTime || e.ANSI() && isAtomic(to)
+	case from.Kind == types.KindArray && to.Kind == types.KindArray && !e.ANSI():
+		return e.Converts(from.Elem, to.Elem)
+	case from.Kind == types.KindMap && to.Kind == types.KindMap && !e.ANSI():
+		return !ForcesNullable(from.Key, to.Key) && e.Converts(from.Key, to.Key) && e.Converts(from.Elem, to.Elem)
+	case from.Kind == types.KindInterval && !e.ANSI():
+		return to.Kind == types.KindInterval
+	}
+	return CanStore(from, to)
+}
+
+// Unify casts the arguments from a position on to their common type, and returns it.
+func (c *Call) Unify(from int) (*types.Type, error) {
+	all := plan.TypesOf(c.Args[from:])
+	common, ok := c.CommonType(all...)
+	if !ok {
+		return nil, c.DifferentTypes(all)
+	}
+	c.Args = slices.Clone(c.Args)
+	for arg := from; arg < len(c.Args); arg++ {
+		c.Args[arg] = c.Cast(c.Args[arg], common)
+	}
+	return common, nil
+}
+
+// DifferentTypes returns the error for arguments that have no common type.
+func (c *Call) DifferentTypes(all []*types.Type) error {
+	names := make([]string, len(all))
+	for i, t := range all {
+		names[i] = t.SQL()
+	}
+	return c.Mismatch("DATA_DIFF_TYPES", "the values must have one type, and are %s", strings.Join(names, ", "))
+}
+
+// CommonType returns the type that values of all the types widen to, as in a UNION or a CASE.
+func (e *Env) CommonType(all ...*types.Type) (*types.Type, bool) {
+	w := widening{ansi: e.ANSI(), strings: true, decimals: true, env: e}
+	if !w.ansi {
+		// A string absorbs types that have nothing in common with each other, so strings go first.
+		all = slices.Clone(all)
+		slices.SortStableFunc(all, func(x, y *types.Type) int { return stringsFirst(x) - stringsFirst(y) })
+	}
+	return w.all(all)
+}
+
+// CommonTypeWithoutStrings is CommonType where strings and other types do not mix.
+func (e *Env) CommonTypeWithoutStrings(all ...*types.Type) (*types.Type, bool) {
+	return widening{ansi: e.ANSI(), decimals: true, env: e}.all(all)
+}
+
+// TightestType is CommonType where neither strings mix with other types nor decimals grow.
+func (e *Env) TightestType(all ...*types.Type) (*types.Type, bool) {
+	return widening{ansi: e.ANSI(), env: e}.all(all)
+}
+
+func stringsFirst(t *types.Type) int {
+	for t.Kind == types.KindArray {
+		t = t.Elem
+	}
+	if t.Kind == types.KindString {
+		return 0
+	}
+	return 1
+}

@@ -1,0 +1,176 @@
+package function
+
+import (
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/types"
+)
+
+// widening is a choice of the rules by which two types meet.
+type widening struct {
+	env                     *Env
+	ansi, strings, decimals bool
+}
+
+func (w widening) all(all []*types.Type) (*types.Type, bool) {
+	common := types.Null
+	for _, t := range all {
+		if common = w.two(common, t); common == nil {
+			return nil, false
+		}
+	}
+	return common, true
+}
+
+// two returns the type that x and y widen to, or nil.
+func (w widening) two(x, y *types.Type) *types.Type {
+	if x.Kind > y.Kind {
+		x, y = y, x
+	}
+	switch {
+	case x == y || x.Kind == types.KindNull:
+		return y
+	case x.IsNested() && x.Kind == y.Kind:
+		return w.nested(x, y)
+	case x.Equal(y):
+		return x
+	case x.IsNumeric() && y.IsNumeric():
+		return w.numbers(x, y)
+	case isDatetime(x) && isDatetime(y):
+		if x.Kind == types.KindTimestamp {
+			return x
+		}
+		return y
+	case x.Kind == y.Kind && x.Kind == types.KindTime:
+		return &types.Type{Kind: types.KindTime, Precision: max(x.Precision, y.Precision)}
+	case x.Kind == y.Kind && IsANSIInterval(x):
+		return types.IntervalOf(min(x.Start, y.Start), max(x.End, y.End))
+	case x.Kind == types.KindString:
+		return w.withString(y)
+	case y.Kind == types.KindString:
+		return w.withString(x)
+	}
+	return nil
+}
+
+// numbers takes x of no higher precedence than y.
+func (w widening) numbers(x, y *types.Type) *types.Type {
+	switch {
+	case y.Kind == types.KindDecimal && x.IsIntegral() && holds(y, x):
+		return y
+	case !w.decimals && (x.Kind == types.KindDecimal || y.Kind == types.KindDecimal):
+		return nil
+	case y.Kind == types.KindDecimal:
+		return WiderDecimal(DecimalFor(x), y)
+	case x.Kind == types.KindDecimal, w.ansi && y.Kind == types.KindFloat:
+		return types.Double
+	}
+	return y
+}
+
+func (w widening) withString(t *types.Type) *types.Type {
+	switch {
+	case !w.strings || !isAtomic(t):
+		return nil
+	case !w.ansi && (t.Kind == types.KindBinary || t.Kind == types.KindBoolean), w.ansi && IsANSIInterval(t):
+		return nil
+	case !w.ansi:
+		return types.String
+	case t.IsIntegral():
+		return types.Long
+	case t.IsNumeric():
+		return types.Double
+	}
+	return t
+}
+
+func (w widening) nested(x, y *types.Type) *types.Type {
+	// member widens one child, and says whether the cast can bring in a NULL.
+	member := func(p, q *types.Type) (*types.Type, bool) {
+		t := w.two(p, q)
+		return t, t != nil && (ForcesNullable(p, t) || ForcesNullable(q, t))
+	}
+	if x.Kind != types.KindStruct {
+		elem, forced := member(x.Elem, y.Elem)
+		nullable := forced || x.ElemNullable || y.ElemNullable
+		if elem == nil {
+			return nil
+		}
+		if x.Kind == types.KindArray {
+			return types.Array(elem, nullable)
+		}
+		if key, forced := member(x.Key, y.Key); key != nil && !forced {
+			return types.Map(key, elem, nullable)
+		}
+		return nil
+	}
+	if len(x.Fields) != len(y.Fields) {
+		return nil
+	}
+	fields := make([]types.Field, len(x.Fields))
+	for i, p := range x.Fields {
+		q := y.Fields[i]
+		t, forced := member(p.Type, q.Type)
+		if t == nil || p.Name != q.Name && (conf.CaseSensitive.In(w.env.Conf) || !strings.EqualFold(p.Name, q.Name)) {
+			return nil
+		}
+		fields[i] = types.Field{Name: p.Name, Type: t, Nullable: forced || p.Nullable || q.Nullable}
+		if p.Metadata == q.Metadata {
+			fields[i].Metadata = p.Metadata
+		}
+	}
+	return types.Struct(fields...)
+}
+
+// WiderDecimal returns the decimal type that holds both, giving up fraction digits if it must.
+func WiderDecimal(x, y *types.Type) *types.Type {
+	whole := max(x.Precision-x.Scale, y.Precision-y.Scale)
+	scale := min(max(x.Scale, y.Scale), types.MaxPrecision-whole)
+	return types.Decimal(whole+scale, scale)
+}
+
+// DecimalFor returns the decimal type that stands for a boolean or numeric type.
+func DecimalFor(t *types.Type) *types.Type {
+	switch t.Kind {
+	case types.KindBoolean:
+		return types.Decimal(1, 0)
+	case types.KindByte:
+		return types.Decimal(3, 0)
+	case types.KindShort:
+		return types.Decimal(5, 0)
+	case types.KindInt:
+		return types.Decimal(10, 0)
+	case types.KindLong:
+		return types.Decimal(20, 0)
+	case types.KindFloat:
+		return types.Decimal(14, 7)
+	case types.KindDouble:
+		return types.Decimal(30, 15)
+	case types.KindDecimal:
+		return t
+	}
+	return types.Decimal(types.MaxPrecision, 18)
+}
+
+// holds reports whether the decimal type has room for every value of t.
+func holds(decimal, t *types.Type) bool {
+	if !t.IsIntegral() && t.Kind != types.KindDecimal && t.Kind != types.KindBoolean {
+		return false
+	}
+	t = DecimalFor(t)
+	return decimal.Scale >= t.Scale && decimal.Precision-decimal.Scale >= t.Precision-t.Scale
+}
+
+// IsANSIInterval reports whether t is a year-month or day-time interval.
+func IsANSIInterval(t *types.Type) bool {
+	return t.Kind == types.KindYearMonth || t.Kind == types.KindDayTime
+}
+
+func isDatetime(t *types.Type) bool {
+	return t.Kind >= types.KindDate && t.Kind <= types.KindTimestampNTZ
+}
+
+func isAtomic(t *types.Type) bool {
+	return t.Kind != types.KindNull && t.Kind != types.KindInterval && !t.IsNested()
+}
