@@ -1,0 +1,224 @@
+package calendar
+
+import "strings"
+
+// The fields that a pattern reads.
+const (
+	fieldYear = iota
+	fieldMonth
+	fieldDay
+	fieldDayOfYear
+	fieldEra
+	fieldHalfDay
+	fieldHour
+	fieldHourOfHalfDay
+	fieldMinute
+	fieldSecond
+	fieldMicros
+	fieldOffset
+	fieldCount
+)
+
+// numberFields gives each numeric letter's field and range. An hour at the top of a range from 1 is 0.
+var numberFields = [128]struct {
+	field  int
+	lo, hi int64
+}{
+	'y': {fieldYear, -999999999, 999999999}, 'M': {fieldMonth, 1, 12}, 'L': {fieldMonth, 1, 12}, 'd': {fieldDay, 1, 31},
+	'D': {fieldDayOfYear, 1, 366}, 'H': {fieldHour, 0, 23}, 'k': {fieldHour, 1, 24}, 'K': {fieldHourOfHalfDay, 0, 11},
+	'h': {fieldHourOfHalfDay, 1, 12}, 'm': {fieldMinute, 0, 59}, 's': {fieldSecond, 0, 59}, 'S': {fieldMicros, 0, Second},
+}
+
+// reading is the state of one parse.
+type reading struct {
+	rest   string
+	values [fieldCount]int64
+	seen   uint16
+	zone   *Zone
+}
+
+func (r *reading) has(field int) bool { return r.seen>>field&1 != 0 }
+
+// set records a field, and reports whether that agrees with what was read before.
+func (r *reading) set(field int, value int64) bool {
+	agrees := !r.has(field) || r.values[field] == value
+	r.values[field], r.seen = value, r.seen|1<<field
+	return agrees
+}
+
+func (r *reading) take(text string) bool {
+	if len(r.rest) < len(text) || r.rest[:len(text)] != text && !strings.EqualFold(r.rest[:len(text)], text) {
+		return false
+	}
+	r.rest = r.rest[len(text):]
+	return true
+}
+
+// Parse reads the whole of text. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
+func (p *Pattern) Parse(text string) (Stamp, bool) {
+	r := reading{rest: text}
+	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay] = 1970, 1, 1
+	if !p.read(&r, 0, len(p.steps)) || r.rest != "" {
+		return Stamp{}, false
+	}
+	date, dateOK := r.date(p.era)
+	clock, clockOK := r.clock()
+	if r.has(fieldOffset) {
+		r.zone = offsetZone(r.values[fieldOffset])
+	}
+	return Stamp{Date: date, Clock: clock, Zone: r.zone}, dateOK && clockOK
+}
+
+func offsetZone(offset int64) *Zone {
+	var buffer [16]byte
+	return NamedZone(string(isoOffset.append(buffer[:0], offset)))
+}
+
+func (p *Pattern) read(r *reading, from, to int) bool {
+	for i := from; i < to; i++ {
+		ok := true
+		switch s := &p.steps[i]; {
+		case s.letter == 0:
+			ok = r.take(s.text)
+		case s.minDigits > 0:
+			ok = r.number(s)
+		case s.letter == '[':
+			if before := *r; !p.read(r, i+1, s.end) {
+				*r = before
+			}
+			i = s.end
+		case s.letter == 'M' || s.letter == 'L':
+			ok = false
+			for month := 0; month < 12 && !ok; month++ {
+				ok = r.take(s.name(MonthNames[month])) && r.set(fieldMonth, int64(month+1))
+			}
+		case s.letter == 'a':
+			ok = r.either(fieldHalfDay, halfDayNames)
+		case s.letter == 'G':
+			ok = r.either(fieldEra, s.eras())
+		case s.letter == 'V' || s.letter == 'z' || s.letter == 'v':
+			ok = r.zoneName(s)
+		default:
+			ok = r.offset(s.offsetStyle())
+		}
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reading) either(field int, names []string) bool {
+	return r.take(names[0]) && r.set(field, 0) || r.take(names[1]) && r.set(field, 1)
+}
+
+func (r *reading) number(s *step) bool {
+	padded := s.letter == 'y' && s.count >= 4
+	negative := s.letter == 'y' && s.count != 2 && r.take("-")
+	plus := padded && !negative && r.take("+")
+	n := 0
+	for n < len(r.rest) && n < s.maxDigits+s.reserved && isDigit(r.rest[n]) {
+		n++
+	}
+	if n < s.minDigits {
+		return false
+	}
+	n = max(s.minDigits, n-s.reserved)
+	var value int64
+	for i := range n {
+		value = value*10 + int64(r.rest[i]-'0')
+	}
+	r.rest = r.rest[n:]
+	switch {
+	case negative && value == 0, padded && !negative && plus != (n > s.count):
+		return false
+	case negative:
+		value = -value
+	case s.letter == 'y' && s.count == 2:
+		value += 2000
+	case s.letter == 'S':
+		value = value * powersOfTen[9-n] / 1000
+	}
+	number := &numberFields[s.letter]
+	if value < number.lo || value > number.hi {
+		return false
+	}
+	if s.letter == 'k' || s.letter == 'h' {
+		value %= number.hi
+	}
+	return r.set(number.field, value)
+}
+
+func (r *reading) offset(style offsetStyle) bool {
+	if !r.take(style.prefix) {
+		return false
+	}
+	sign := int64(1)
+	if r.take("-") {
+		sign = -1
+	} else if !r.take("+") {
+		return (style.prefix != "" || style.zero != "" && r.take(style.zero)) && r.set(fieldOffset, 0)
+	}
+	var offset int64
+	for part, size := 1, int64(Hour); part <= style.allowed; part, size = part+1, size/60 {
+		s := scanner{rest: r.rest}
+		if part > 1 && style.colon {
+			s.need(':')
+		}
+		digits := scanner{rest: s.rest[:min(2, len(s.rest))], bad: s.bad}
+		width := len(digits.rest)
+		value := digits.number(min(2, style.hourWidth+part-1), 2)
+		if digits.bad || value > 59 {
+			if part <= style.required {
+				return false
+			}
+			break
+		}
+		offset, r.rest = offset+int64(value)*size, s.rest[width-len(digits.rest):]
+	}
+	return offset <= 18*Hour && r.set(fieldOffset, sign*offset)
+}
+
+func (r *reading) zoneName(s *step) bool {
+	for _, prefix := range [...]string{"", "UTC", "GMT", "UT"} {
+		before := *r
+		if r.take(prefix) && r.rest != "" && (r.rest[0] == '+' || r.rest[0] == '-') && r.offset(isoOffset) {
+			return true
+		}
+		*r = before
+	}
+	for _, name := range zoneNames {
+		if s.letter != 'V' && (s.count == 4 && r.take(name.long) || s.count < 4 && r.take(name.short)) {
+			r.zone = NamedZone(name.region)
+			return true
+		}
+	}
+	end := strings.IndexFunc(r.rest+" ", func(c rune) bool { return c <= ' ' || c > 'z' || strings.ContainsRune("[](),;'\"", c) })
+	r.zone, r.rest = NamedZone(r.rest[:end]), r.rest[end:]
+	return r.zone != nil
+}
+
+func (r *reading) date(hasEra bool) (int32, bool) {
+	year, month, day := int(r.values[fieldYear]), int(r.values[fieldMonth]), int(r.values[fieldDay])
+	if hasEra && year < 1 {
+		return 0, false
+	}
+	if r.has(fieldEra) && r.has(fieldYear) && r.values[fieldEra] == 0 {
+		year = 1 - year
+	}
+	if !r.has(fieldDayOfYear) {
+		return MakeDate(year, month, day)
+	}
+	date := int32(Days(year, 1, int(r.values[fieldDayOfYear])))
+	y, m, d := Civil(date)
+	return date, y == year && (m == month || !r.has(fieldMonth)) && (d == day || !r.has(fieldDay))
+}
+
+func (r *reading) clock() (int64, bool) {
+	hour, ok := r.values[fieldHalfDay]*12+r.values[fieldHourOfHalfDay], true
+	if r.has(fieldHour) {
+		hour = r.values[fieldHour]
+		ok = r.set(fieldHalfDay, hour/12) && r.set(fieldHourOfHalfDay, hour%12)
+	}
+	return hour*Hour + r.values[fieldMinute]*Minute + r.values[fieldSecond]*Second + r.values[fieldMicros], ok
+}
