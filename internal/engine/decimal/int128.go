@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"math/big"
 	"math/bits"
-	"strconv"
-	"strings"
 )
 
 // MaxNarrowPrecision is the most digits that always fit an int64.
@@ -49,20 +47,4 @@ func (x Int128) Big() *big.Int {
 }
 
 // Format spells x with scale digits after the point, and no exponent.
-func (x Int128) Format(scale int) string {
-	var digits string
-	if x.IsInt64() {
-		digits = strconv.FormatInt(int64(x.Lo), 10)
-	} else {
-		digits = x.Big().String()
-	}
-	if scale <= 0 {
-		return digits
-	}
-	sign := ""
-	if x.Hi < 0 {
-		sign, digits = "-", digits[1:]
-	}
-	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
-	return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
-}
+func (x Int128) Format(scale int) string { return string(x.Append(nil, scale)) }
