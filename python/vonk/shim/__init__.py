@@ -1,0 +1,62 @@
+"""Runs a classic PySpark script, unchanged, on the stock Spark Connect client.
+
+The launcher starts Python on `main`, with VONK_RUN naming a private folder that holds the engine's socket
+and the launch's settings. The modules here patch the client where classic Spark behaves differently.
+"""
+
+import gc
+import json
+import os
+import sys
+import types
+
+# The client recurses once or more for each level of a plan or an expression.
+RECURSION_LIMIT = 10_000
+
+
+def main() -> None:
+    """Runs sys.argv[1] as __main__ with the arguments after it."""
+    del sys.argv[0]
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+    # Importing makes many objects and no garbage; frozen, they cost nothing at exit either.
+    gc.disable()
+    from vonk.shim import imports
+
+    imports.import_client()
+    from vonk.shim import binding, context, engine, origin, rdd, session
+
+    for module in (origin, binding, session, rdd, context):
+        module.install()
+    gc.freeze()
+    gc.enable()
+
+    script = os.path.abspath(sys.argv[0])
+    sys.path[:0] = [os.path.dirname(os.path.realpath(script)), *map(_import_root, engine.launch["pyFiles"])]
+    try:
+        _run(script)
+    except SystemExit:
+        raise
+    except BaseException as error:
+        trace = error.__traceback__
+        while trace is not None and trace.tb_frame.f_code.co_filename == __file__:
+            trace = trace.tb_next
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        if isinstance(error, KeyboardInterrupt):
+            sys.exit(130)
+        with open(os.path.join(engine.folder, "failure.json"), "w") as file:
+            json.dump(origin.describe(error), file)
+        sys.exit(1)
+
+
+def _import_root(path: str) -> str:
+    return os.path.dirname(path) if path.endswith(".py") else path
+
+
+def _run(script: str) -> None:
+    module = types.ModuleType("__main__")
+    module.__file__ = script
+    sys.modules["__main__"] = module
+    with open(script, "rb") as file:
+        code = compile(file.read(), script, "exec", dont_inherit=True)
+    exec(code, vars(module))

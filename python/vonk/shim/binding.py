@@ -1,0 +1,78 @@
+"""Binds a DataFrame when it is made, as classic Spark does; Spark Connect binds at each action.
+
+The engine analyzes each new plan node and keeps it under a handle, which then stands for the node in later
+plans. So a mistake raises on its own line, a view's name can be reused, and no request grows with the plan.
+"""
+
+import weakref
+from typing import Any
+
+from pyspark.errors import AnalysisException
+from pyspark.sql.connect import plan as plans
+from pyspark.sql.connect import proto
+from pyspark.sql.connect.column import Column
+from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.udf import UserDefinedFunction
+
+from vonk.shim import engine
+from vonk.shim.patching import Function, around
+
+# These are executed at once, or are handles already.
+_NEVER_BOUND = (
+    plans.ShowString,
+    plans.HtmlString,
+    plans.StatCov,
+    plans.StatCorr,
+    plans.StatApproxQuantile,
+    plans.CachedRemoteRelation,
+)
+
+# Once the script has used Column.outer, an unknown column may belong to a query that is yet to be written.
+_correlated = False
+
+
+def bind(plan: Any, session: Any, **options: Any) -> None:
+    """Replaces what the plan sends with a handle."""
+    # A finalizer may run anywhere, so it only notes the handle, and the next request carries it.
+    unused = vars(session).setdefault("_vonk_unused", [])
+    if isinstance(plan, plans.CachedRelation) and plan._plan.HasField("cached_remote_relation"):
+        handle = plan._plan.cached_remote_relation.relation_id
+    else:
+        release = [unused.pop() for _ in range(len(unused))]
+        handle = engine.ask(session.client, "Bind", plan, release=release, **options)
+    if handle is None:  # A call of spark.catalog, which acts when it is executed.
+        return
+    reference = proto.Relation()
+    reference.common.plan_id = plan._plan_id
+    reference.cached_remote_relation.relation_id = handle
+    plan.plan = lambda _: reference
+    weakref.finalize(plan, unused.append, handle).atexit = False
+
+
+def install() -> None:
+    @around(DataFrame, "__init__")
+    def bind_new(original: Function, frame: Any, plan: Any, session: Any) -> None:
+        original(frame, plan, session)
+        if "plan" in vars(plan) or isinstance(plan, _NEVER_BOUND):
+            return
+        try:
+            bind(plan, session)
+        except AnalysisException as error:
+            condition = error.getCondition() or ""
+            if not (_correlated and condition.startswith(("UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"))):
+                raise
+
+    @around(Column, "outer")
+    def note_correlation(original: Function, column: Any) -> Any:
+        global _correlated
+        _correlated = True
+        return original(column)
+
+    @around(UserDefinedFunction, "_build_common_inline_user_defined_function")
+    def pickle_when_applied(original: Function, udf: Any, *args: Any, **kwargs: Any) -> Any:
+        call = original(udf, *args, **kwargs)
+        if "_vonk_pickled" not in vars(udf):
+            udf._vonk_pickled = call._function.to_plan(None)
+        pickled = udf._vonk_pickled
+        call._function.to_plan = lambda _: pickled
+        return call

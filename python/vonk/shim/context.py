@@ -1,0 +1,197 @@
+"""The parts of SparkContext and SQLContext that DataFrame scripts lean on."""
+
+import getpass
+import os
+import uuid
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeVar
+
+import pyspark
+from pyspark.sql.connect.session import SparkSession
+
+from vonk.shared import Broadcast, publish, publish_shared
+from vonk.shim import origin, session
+from vonk.shim.rdd import ListRDD, refuse
+
+T = TypeVar("T")
+
+_LOG_LEVELS = ("ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN")
+_GROUP = "spark.jobGroup.id"
+_DESCRIPTION = "spark.job.description"
+
+
+def _spark() -> Any:
+    return session.get_or_create({})
+
+
+def _group_tag(group: str) -> str:
+    # A tag may not hold a comma.
+    return "job-group-" + group.encode().hex()
+
+
+class SparkContext:
+    """The application. It has no state of its own, so every instance is the same."""
+
+    # pyspark reads these to learn that there is no JVM.
+    _active_spark_context: ClassVar[None] = None
+    _gateway: ClassVar[None] = None
+
+    def __init__(self, master: str | None = None, appName: str | None = None, *, conf: Any = None) -> None:
+        options = dict(conf.getAll()) if conf is not None else {}
+        options.update({key: value for key, value in (("spark.master", master), ("spark.app.name", appName)) if value})
+        session.get_or_create(options)
+
+    @classmethod
+    def getOrCreate(cls, conf: Any = None) -> "SparkContext":
+        return cls(conf=conf)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        refuse(f"SparkContext.{name}")
+
+    def __reduce__(self) -> str:
+        raise TypeError("a UDF cannot use the SparkContext, which exists only in the script's own process")
+
+    def __repr__(self) -> str:
+        return f"<SparkContext master={self.master} appName={self.appName}>"
+
+    def __enter__(self) -> "SparkContext":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        running = SparkSession.getActiveSession() or SparkSession._get_default_session()
+        if running is not None:
+            running.stop()
+
+    @property
+    def appName(self) -> str:
+        return session.settings["spark.app.name"]
+
+    @property
+    def applicationId(self) -> str:
+        return session.settings["spark.app.id"]
+
+    @property
+    def master(self) -> str:
+        return session.settings["spark.master"]
+
+    @property
+    def startTime(self) -> int:
+        return int(session.settings["spark.app.startTime"])
+
+    @property
+    def uiWebUrl(self) -> str | None:
+        return None
+
+    @property
+    def version(self) -> str:
+        return str(_spark().version)
+
+    @property
+    def defaultParallelism(self) -> int:
+        return int(session.settings.get("spark.default.parallelism") or session.settings["spark.driver.cores"])
+
+    @property
+    def defaultMinPartitions(self) -> int:
+        return min(self.defaultParallelism, 2)
+
+    @property
+    def _conf(self) -> Any:
+        return self.getConf()
+
+    def getConf(self) -> Any:
+        return pyspark.SparkConf().setAll(list(session.settings.items()))
+
+    def sparkUser(self) -> str:
+        return os.environ.get("SPARK_USER") or getpass.getuser()
+
+    def setLogLevel(self, logLevel: str) -> None:
+        """Checks the level. The engine prints only warnings, once each, so there is no log to quiet."""
+        if logLevel.upper() not in _LOG_LEVELS:
+            raise ValueError(f"the log level {logLevel!r} is not one of {', '.join(_LOG_LEVELS)}")
+
+    def setCheckpointDir(self, dirName: str) -> None:
+        folder = os.path.join(dirName if ":" in dirName else os.path.abspath(dirName), str(uuid.uuid4()))
+        if ":" not in dirName:
+            os.makedirs(folder)
+        session.settings["spark.checkpoint.dir"] = folder
+        origin.application["spark.checkpoint.dir"] = folder
+
+    def getCheckpointDir(self) -> str | None:
+        return session.settings.get("spark.checkpoint.dir")
+
+    def setLocalProperty(self, key: str, value: str | None) -> None:
+        properties = origin.thread.properties
+        if key == _GROUP and key in properties:
+            _spark().removeTag(_group_tag(properties[key]))
+        if value is None:
+            properties.pop(key, None)
+            return
+        properties[key] = value
+        if key == _GROUP:
+            _spark().addTag(_group_tag(value))
+
+    def getLocalProperty(self, key: str) -> str | None:
+        return origin.thread.properties.get(key)
+
+    def setJobDescription(self, value: str | None) -> None:
+        self.setLocalProperty(_DESCRIPTION, value)
+
+    def setJobGroup(self, groupId: str, description: str, interruptOnCancel: bool = False) -> None:
+        self.setLocalProperty(_GROUP, groupId)
+        self.setJobDescription(description)
+
+    def cancelJobGroup(self, groupId: str) -> None:
+        _spark().interruptTag(_group_tag(groupId))
+
+    def cancelAllJobs(self) -> None:
+        _spark().interruptAll()
+
+    def addPyFile(self, path: str) -> None:
+        session.ship(_spark(), path, "pyfile")
+
+    def addFile(self, path: str) -> None:
+        session.ship(_spark(), path, "file")
+
+    def addArchive(self, path: str) -> None:
+        session.ship(_spark(), path, "archive")
+
+    def broadcast(self, value: T) -> Broadcast[T]:
+        return Broadcast.of(value)
+
+    def parallelize(self, c: Iterable[T], numSlices: int | None = None) -> ListRDD[T]:
+        return ListRDD(c, self.defaultParallelism if numSlices is None else int(numSlices))
+
+    def emptyRDD(self) -> ListRDD[Any]:
+        return ListRDD([], 1)
+
+
+class SQLContext:
+    """The entry point before SparkSession, which it now merely wraps."""
+
+    def __init__(self, sparkContext: object = None, sparkSession: Any = None) -> None:
+        self.sparkSession = sparkSession or _spark()
+        self.setConf, self.getConf = self.sparkSession.conf.set, self.sparkSession.conf.get
+
+    @classmethod
+    def getOrCreate(cls, sc: object) -> "SQLContext":
+        return cls(sc)
+
+    def registerDataFrameAsTable(self, df: Any, tableName: str) -> None:
+        df.createOrReplaceTempView(tableName)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.sparkSession, name)
+
+
+def install() -> None:
+    publish_shared()
+    publish("context", SparkContext=SparkContext)
+    for module in (pyspark, pyspark.sql, pyspark.sql.context):
+        vars(module).update(SQLContext=SQLContext, HiveContext=SQLContext)
+    context = object.__new__(SparkContext)
+    SparkSession.sparkContext = SparkSession._sc = context

@@ -1,0 +1,58 @@
+"""The way to the engine: a socket in the run's private folder, and the calls that Spark Connect lacks."""
+
+import json
+import os
+import sys
+from typing import Any
+
+import grpc
+from pyspark.sql.connect.client import ChannelBuilder
+
+folder = os.environ["VONK_RUN"]
+
+with open(os.path.join(folder, "launch.json"), "rb") as _file:
+    #: What the command line said: conf, pyFiles, files and archives.
+    launch: dict[str, Any] = json.load(_file)
+
+
+class Channel(ChannelBuilder):  # type: ignore[misc]
+    """Connects over the Unix socket, which only this user can reach."""
+
+    host = "localhost"
+    token = None
+
+    def toChannel(self) -> Any:
+        self.setChannelOption("grpc.default_authority", self.host)
+        self.setChannelOption("grpc.enable_http_proxy", 0)
+        return self._insecure_channel("unix:" + os.path.join(folder, "engine"))
+
+
+def start(settings: dict[str, str]) -> dict[str, str]:
+    """Starts the application, and returns its settings. UDF workers will be copies of this process as it is now."""
+    request = {
+        "conf": settings,
+        "python": sys.executable,
+        "path": [os.path.abspath(entry) for entry in sys.path],
+        "env": [f"{name}={value}" for name, value in os.environ.items()],
+        "dir": os.getcwd(),
+    }
+    with Channel().toChannel() as channel:
+        try:
+            reply = channel.unary_unary("/vonk.Script/Start")(json.dumps(request).encode())
+        except grpc.RpcError as error:
+            raise RuntimeError(f"vonk cannot start: {error.details()}") from None
+    started: dict[str, str] = json.loads(reply)
+    return started
+
+
+def ask(client: Any, method: str, plan: Any, **options: Any) -> Any:
+    """Calls a method of the engine's own service about a plan."""
+    request = client._analyze_plan_request_with_metadata()
+    request.schema.plan.root.CopyFrom(plan.plan(client))
+    extension = request.user_context.extensions.add()
+    extension.type_url, extension.value = "vonk/options", json.dumps(options).encode()
+    client._stub  # noqa: B018 (raises the client's own error if the session was stopped)
+    try:
+        return json.loads(client._channel.unary_unary("/vonk.Script/" + method)(request.SerializeToString()))
+    except grpc.RpcError as error:
+        client._handle_error(error)

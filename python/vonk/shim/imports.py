@@ -1,0 +1,76 @@
+"""Imports the Spark Connect client without pandas and pyspark's test helpers.
+
+The client imports both at its top, which takes longer than all the rest of a short script. While it loads
+they are stand-ins; afterwards a stand-in passes each use on to the real module.
+"""
+
+import importlib
+import sys
+import types
+from typing import Any
+
+SUPPORTED_MAJOR = 4
+
+
+class _DeferredName(type):
+    """Stands for a class or function that the client took from pandas while loading."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        return getattr(importlib.import_module(cls.__module__), cls.__name__)(*args, **kwargs)
+
+    def __instancecheck__(cls, value: object) -> bool:
+        real = sys.modules.get(cls.__module__)
+        return real is not None and isinstance(value, getattr(real, cls.__name__))
+
+
+class _DeferredModule(types.ModuleType):
+    def __init__(self, name: str, *deferred: str) -> None:
+        super().__init__(name)
+        vars(self).update({each: _DeferredName(each, (), {"__module__": name}) for each in deferred})
+
+    def __getattr__(self, name: str) -> Any:
+        if sys.modules.get(self.__name__) is self:
+            raise AttributeError(name)
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+def import_client() -> None:
+    """Loads the client, or ends the process with a message that says what to install."""
+    try:
+        import pyspark
+
+        if int(pyspark.__version__.split(".")[0]) < SUPPORTED_MAJOR:
+            sys.exit(f"vonk: {sys.executable} has PySpark {pyspark.__version__}, and vonk needs 4.0 or later")
+        try:
+            _import_lean()
+        except (AttributeError, ImportError):
+            # This release of the client wants more of pandas than the stand-ins have.
+            importlib.import_module("pyspark.sql.connect.session")
+    except ImportError as error:
+        sys.exit(
+            f"vonk: {sys.executable} cannot load the PySpark client: {error}\n"
+            "Install it with `pip install pyspark-client` (or 'pyspark[connect]'), or set PYSPARK_PYTHON."
+        )
+
+
+def _import_lean() -> None:
+    import pyarrow  # noqa: F401 (loaded first, so that it never meets a stand-in)
+    from pyspark.sql.connect import utils
+
+    testing = _DeferredModule("pyspark.testing.utils")
+    vars(testing)["should_test_connect"] = True
+    candidates = [
+        _DeferredModule("pandas", "DataFrame"),
+        _DeferredModule("pandas.api.types", "is_datetime64_dtype", "is_timedelta64_dtype"),
+        testing,
+    ]
+    stand_ins = {module.__name__: module for module in candidates if module.__name__ not in sys.modules}
+    check = utils.check_dependencies
+    utils.check_dependencies = lambda _: None
+    sys.modules.update(stand_ins)
+    try:
+        importlib.import_module("pyspark.sql.connect.session")
+    finally:
+        utils.check_dependencies = check
+        for name in stand_ins:
+            del sys.modules[name]

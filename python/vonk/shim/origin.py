@@ -1,0 +1,88 @@
+"""Tells the engine which line of the script made each plan node and started each job."""
+
+import json
+import os
+import sys
+import threading
+import traceback
+import types
+import uuid
+from typing import Any
+
+import pyspark
+from pyspark.errors import utils as error_utils
+from pyspark.sql.connect.client import SparkConnectClient
+from pyspark.sql.connect.plan import LogicalPlan
+
+from vonk.shim.patching import Function, around
+
+_LIBRARIES = tuple(
+    folder + os.sep for folder in (os.path.dirname(pyspark.__file__), os.path.dirname(os.path.dirname(__file__)))
+)
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.properties: dict[str, str] = {}
+        self.streaming = False
+
+
+#: The calling thread's Spark local properties, and whether it is in toLocalIterator.
+thread = _Thread()
+
+#: Properties of every thread's jobs.
+application: dict[str, str] = {}
+
+
+def caller() -> tuple[str, str]:
+    """Returns the PySpark method that the script called, and the file:line of that call."""
+    frame: types.FrameType = sys._getframe(1)
+    method = ""
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_LIBRARIES):
+        if frame.f_code.co_name not in ("patched", "wrapper", "wrapped"):
+            method = frame.f_code.co_name
+        frame = frame.f_back
+    return method.lstrip("_"), f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def describe(error: BaseException) -> dict[str, str]:
+    """Says what ended the script, and at which of the user's lines."""
+    places = [
+        f"{frame.f_code.co_filename}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith((*_LIBRARIES, sys.prefix + os.sep + "lib", "<"))
+    ]
+    if isinstance(error, SyntaxError):
+        places.append(f"{error.filename}:{error.lineno}")
+    return {"type": type(error).__name__, "message": str(error), "callSite": places[-1] if places else ""}
+
+
+def install() -> None:
+    # The client's own version tries to import IPython for every Column operation.
+    error_utils._capture_call_site = lambda *_: caller()[1]
+
+    @around(LogicalPlan, "__init__")
+    def remember(original: Function, plan: Any, *args: Any, **kwargs: Any) -> None:
+        original(plan, *args, **kwargs)
+        plan._vonk_origin = caller()
+
+    @around(LogicalPlan, "_create_proto_relation")
+    def send(original: Function, plan: Any) -> Any:
+        relation = original(plan)
+        origin = relation.common.origin.python_origin
+        origin.fragment, origin.call_site = plan._vonk_origin
+        return relation
+
+    @around(SparkConnectClient, "_execute_plan_request_with_metadata")
+    def describe_job(original: Function, *args: Any, **kwargs: Any) -> Any:
+        request = original(*args, **kwargs)
+        # Without an id the client could not interrupt the query on Ctrl-C.
+        request.operation_id = request.operation_id or str(uuid.uuid4())
+        job = {
+            "callSite": "{} at {}".format(*caller()),
+            "properties": application | thread.properties,
+            "streaming": thread.streaming,
+        }
+        extension = request.request_options.add().extension
+        extension.type_url, extension.value = "vonk/job", json.dumps(job).encode()
+        return request
