@@ -9,6 +9,8 @@ import sys
 import types
 from typing import Any
 
+from vonk import lean
+
 SUPPORTED_MAJOR = 4
 
 
@@ -54,7 +56,7 @@ def import_client() -> None:
 
 
 def _import_lean() -> None:
-    import pyarrow  # noqa: F401 (loaded first, so that it never meets a stand-in)
+    lean.hide_pandas_from_pyarrow()
     from pyspark.sql.connect import utils
 
     testing = _DeferredModule("pyspark.testing.utils")

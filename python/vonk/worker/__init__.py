@@ -1,0 +1,88 @@
+"""Runs users' Python functions for the engine, on Arrow batches. Package pyudf describes the protocol."""
+
+import gc
+import importlib
+import json
+import os
+import sys
+import traceback
+from typing import Any
+
+from vonk import lean, shared
+from vonk.worker.wire import Wire
+
+_HERE = os.path.dirname(__file__)
+
+
+def main() -> None:
+    """Serves the engine on descriptors 3 and 4 until it closes them."""
+    wire = Wire(3, 4)
+    sys.path.extend(entry for entry in json.loads(os.environ.pop("VONK_PATH")) or () if entry not in sys.path)
+    # Keyed by the engine's number for a function in the current task.
+    functions: dict[int, Any] = {}
+    while message := wire.receive():
+        tag, number, parts = message
+        try:
+            if tag == b"F":
+                functions[number] = _load(json.loads(parts[0]), *parts[1:])
+            elif tag == b"C":
+                wire.send_batches(functions[number](*map(Wire.read_batch, parts)))
+            elif tag == b"S":
+                wire.stream(functions[number])
+            elif tag == b"T":
+                wire.send_batches(functions[number].finish())
+            elif tag == b"A":
+                wire.send(b"B", *functions[number].analyze(*map(Wire.read_batch, parts)))
+            elif tag == b"E":
+                for function in functions.values():
+                    getattr(function, "close", lambda: None)()
+                functions.clear()
+                shared.forget_destroyed_broadcasts()
+        except BaseException as error:
+            reply = (b"X", _explain(error).encode(errors="backslashreplace"))
+        else:
+            reply = (b"D", b"")
+        sys.stdout.flush()
+        wire.send(*reply)
+
+
+def _load(header: dict[str, Any], command: bytes, result: bytes, analysis: bytes) -> Any:
+    version = "{}.{}".format(*sys.version_info)
+    if header["version"] != version:
+        raise RuntimeError(
+            f"[PYTHON_VERSION_MISMATCH] The function was pickled by Python {header['version']}, and the worker "
+            f"{sys.executable} is Python {version}. Set PYSPARK_PYTHON to a matching one where vonk is started."
+        )
+    if "vonk.worker.kinds" not in sys.modules:
+        gc.disable()
+        lean.hide_pandas_from_pyarrow()
+        shared.publish_shared()
+        importlib.import_module("vonk.worker.kinds")
+        gc.freeze()
+        gc.enable()
+    from pyspark import TaskContext
+
+    from vonk.worker import kinds
+
+    context = TaskContext._getOrCreate()
+    context._partitionId, context._attemptNumber, context._cpus = header["partition"], 0, 1
+    context._localProperties, context._resources = {}, {}
+    for entry in header["includes"]:
+        if entry not in sys.path:
+            sys.path.insert(1, entry)
+    importlib.invalidate_caches()
+    return kinds.load(header, command, Wire.read_batch(result).schema, analysis)
+
+
+def _explain(error: BaseException) -> str:
+    """Returns the traceback from the user's first frame on, or whole if the user has none in it."""
+    trace = error.__traceback__
+    while trace is not None and trace.tb_frame.f_code.co_filename.startswith(_HERE):
+        trace = trace.tb_next
+    text = "".join(traceback.format_exception(type(error), error, trace or error.__traceback__))
+    if isinstance(error, ModuleNotFoundError):
+        text += (
+            f"\nThe function needs the module {error.name!r}, which {sys.executable} cannot import. "
+            "Install it there, or ship it with --py-files, addPyFile or addArtifacts(pyfile=True).\n"
+        )
+    return text
