@@ -1,0 +1,43 @@
+package analyze
+
+import (
+	"context"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// Session is all that analysis needs from the outside.
+type Session interface {
+	// Env returns the settings, the clock and the constant folder of the query.
+	Env() *function.Env
+	// Table returns what a name that is no CTE stands for: an *ast.Resolved for a view, table or
+	// files, or the parsed query of a view that is stored as text. It is an error if there is none.
+	// The analyzer qualifies the columns with the name; a *ast.SubqueryAlias chooses another.
+	Table(ctx context.Context, name []string, options map[string]string) (ast.Relation, error)
+	// Read returns the scan of some files.
+	Read(ctx context.Context, read *ast.Read) (plan.Node, error)
+	// Parse returns the rows that the strings in the one column of input spell.
+	Parse(ctx context.Context, parse *ast.Parse, input plan.Node) (plan.Node, error)
+	// Function returns the user's function or table function of a name, or nil.
+	Function(name string) *ast.PythonFunction
+	// Python returns what runs users' functions, or nil where there is no Python.
+	Python() Python
+	// Collect runs a plan whose values decide the shape of the query, and returns all its rows.
+	Collect(ctx context.Context, query plan.Node) (*vector.Batch, error)
+}
+
+// Python makes kernels of users' functions.
+type Python interface {
+	// Call returns a *plan.Call, a *plan.AggregateCall or, for a table function, a
+	// *plan.GeneratorCall. names has the keyword of each argument, or "".
+	Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (plan.Expr, error)
+	// Transform serves mapInPandas and mapInArrow over rows of the input schema.
+	Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Transform, error)
+	// GroupTransform serves applyInPandas and applyInArrow over one input or two.
+	GroupTransform(fn *ast.PythonFunction, key *types.Type, inputs []*types.Type) (*kernel.GroupTransform, error)
+}
