@@ -1,0 +1,257 @@
+// Package cast converts vectors between types as Spark's CAST does, and exports the parsers and
+// formatters of single values for those who read and write text. Which casts are allowed, and
+// which happen implicitly, is in package function.
+package cast
+
+import (
+	"errors"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// Variant is set by the package that knows the variant encoding.
+var Variant struct {
+	// Kernel returns a cast from or to a variant.
+	Kernel func(c *plan.Cast) kernel.Func
+	// AppendJSON appends a row of a variant vector as JSON.
+	AppendJSON func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte
+}
+
+// Kernel returns the kernel of a cast, for one task. Its one argument is the child's value.
+func Kernel(c *plan.Cast) kernel.Func {
+	_, literal := c.Child.(*plan.Literal)
+	convert := caster{from: c.Child.DataType(), to: c.To, mode: c.Mode, zone: calendar.ZoneOf(c.Zone), cast: c, literal: literal}.build()
+	return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
+		v := args[0]
+		switch {
+		case v.IsConst():
+			one, err := convert(ctx, v.Slice(ctx.Arena, 0, 1).Flat(ctx.Arena))
+			if err != nil {
+				return nil, err
+			}
+			return one.Repeat(ctx.Arena, 0, n), nil
+		case !v.IsFlat() && v.Base.Len < n:
+			// The failure of an entry that no row uses is not the query's, so then go by rows.
+			if entries, err := convert(ctx, v.Base); err == nil {
+				return entries.Select(ctx.Arena, v.Index), nil
+			}
+		}
+		return convert(ctx, v)
+	}
+}
+
+// converter casts every row of a vector.
+type converter func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error)
+
+// caster builds the converter for one pair of types.
+type caster struct {
+	from, to *types.Type
+	mode     plan.CastMode
+	zone     *calendar.Zone
+	cast     *plan.Cast
+	literal  bool // the value is a literal, and so may be a word such as "today"
+}
+
+func (c caster) between(from, to *types.Type) caster {
+	c.from, c.to, c.literal = from, to, false
+	return c
+}
+
+func (c caster) build() converter {
+	from, to := c.from, c.to
+	switch {
+	case from.Kind == types.KindNull, from.Kind == types.KindDate && (to.IsNumeric() || to.Kind == types.KindBoolean):
+		return func(_ *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+			return vector.Const(to, nil, v.Len), nil
+		}
+	case from.IsNested() && from.Kind == to.Kind:
+		return c.nested()
+	case from.Equal(to), vector.LayoutOf(from) == vector.Bytes && vector.LayoutOf(to) == vector.Bytes:
+		return c.retype
+	case from.Kind == types.KindVariant, to.Kind == types.KindVariant:
+		return c.variant()
+	case to.Kind == types.KindString:
+		return c.toString()
+	case from.Kind == types.KindString:
+		return c.fromString()
+	case to.Kind == types.KindBinary:
+		return c.toBinary()
+	case to.Kind == types.KindBoolean:
+		return c.toBoolean()
+	case to.IsNumeric() && (from.IsNumeric() || from.Kind == types.KindBoolean):
+		return c.number()
+	case to.IsNumeric():
+		return c.temporalToNumber()
+	}
+	return c.toTemporal()
+}
+
+func (c caster) retype(_ *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+	return v.As(c.to), nil
+}
+
+func (c caster) variant() converter {
+	if Variant.Kernel == nil {
+		return c.unsupported
+	}
+	convert := Variant.Kernel(&plan.Cast{Child: &plan.Literal{Type: c.from}, To: c.to, Mode: c.mode, Zone: c.cast.Zone})
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return convert(ctx, []*vector.Vector{v}, v.Len)
+	}
+}
+
+func (c caster) unsupported(*kernel.Context, *vector.Vector) (*vector.Vector, error) {
+	return nil, sparkerr.Unsupported("a cast from %s to %s", c.from.SQL(), c.to.SQL())
+}
+
+// via casts in two steps.
+func (c caster) via(first converter, middle *types.Type) converter {
+	second := c.between(middle, c.to).build()
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		v, err := first(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		return second(ctx, v)
+	}
+}
+
+// each makes a converter from the logic for one value.
+func each[A, R function.Value](to *types.Type, f func(A) (R, error)) converter {
+	body := function.Unary(f)
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return body(ctx, to, []*vector.Vector{v}, v.Len)
+	}
+}
+
+// eachInteger is each for a source and a target of any integer layout.
+func eachInteger(to *types.Type, f func(int64) (int64, error)) converter {
+	convert := asInteger(to, f)
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return convert(ctx, resize(ctx.Arena, v, types.Long))
+	}
+}
+
+// asInteger is each for a target of any integer layout, to which f's result is cut.
+func asInteger[A function.Value](to *types.Type, f func(A) (int64, error)) converter {
+	convert := each(types.Long, f)
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		v, err := convert(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		return resize(ctx.Arena, v, to), nil
+	}
+}
+
+const tryHint = " Use try_cast to get NULL instead."
+
+// invalid is the outcome for a value that does not spell one of the target type.
+func (c caster) invalid(value string) error {
+	if c.mode != plan.CastANSI {
+		return function.ErrNull
+	}
+	class := sparkerr.DateTime
+	if c.to.IsNumeric() {
+		class = sparkerr.NumberFormat
+	} else if c.to.Kind == types.KindBoolean {
+		class = sparkerr.Runtime
+	}
+	return class.New("CAST_INVALID_INPUT", "The %s value '%s' is not a valid %s."+tryHint, c.from.SQL(), value, c.to.SQL())
+}
+
+// overflow is the outcome for a value that the target type cannot hold.
+func (c caster) overflow(value any) error {
+	if c.mode != plan.CastANSI {
+		return function.ErrNull
+	}
+	if c.to.Kind == types.KindDecimal {
+		return sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%v does not fit %s."+tryHint, value, c.to.SQL())
+	}
+	return sparkerr.Arithmetic.New("CAST_OVERFLOW", "The %s value %v does not fit %s."+tryHint, c.from.SQL(), value, c.to.SQL())
+}
+
+// strict is for the casts that fail even when ANSI mode is off.
+func (c caster) strict() caster {
+	if c.mode == plan.CastLegacy {
+		c.mode = plan.CastANSI
+	}
+	return c
+}
+
+// nested casts the members of arrays, maps and structs.
+func (c caster) nested() converter {
+	var members []converter
+	for i, from := range c.from.Children() {
+		members = append(members, c.between(from, c.to.Children()[i]).build())
+	}
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		// A copy holds only the members that the rows use, so that no other can fail the cast.
+		out := vector.New(ctx.Arena, v.Type, v.Len)
+		out.Append(v)
+		out.Type = c.to
+		for i, convert := range members {
+			child := out.Children[i]
+			if out.Layout == vector.Struct {
+				child = child.WithNulls(ctx.Arena, out.Nulls)
+			}
+			var err error
+			if child.Len == 0 {
+				out.Children[i] = vector.New(ctx.Arena, c.to.Children()[i], 0)
+			} else if out.Children[i], err = convert(ctx, child); err != nil {
+				return nil, err
+			}
+		}
+		if c.to.Kind == types.KindMap && out.Keys().MayHaveNulls() {
+			nullWhereKeyIs(out)
+		}
+		return out, nil
+	}
+}
+
+func nullWhereKeyIs(maps *vector.Vector) {
+	for row := range maps.Len {
+		for at, end := maps.Range(row); at < end; at++ {
+			if maps.Keys().IsNull(at) {
+				maps.SetNull(row)
+			}
+		}
+	}
+}
+
+func init() {
+	defs := []function.Def{{Name: "store_checked", Hidden: true, Args: function.Exactly(3), Bind: bindStore}}
+	for name, to := range map[string]*types.Type{
+		"boolean": types.Boolean, "tinyint": types.Byte, "smallint": types.Short, "int": types.Int, "bigint": types.Long,
+		"float": types.Float, "double": types.Double, "decimal": types.Decimal(10, 0), "date": types.Date,
+		"timestamp": types.Timestamp, "time": types.Time, "binary": types.Binary, "string": types.String,
+	} {
+		defs = append(defs, function.Def{Name: name, Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
+			c.Display = func(args []string) string { return args[0] }
+			return function.Cast(c.Args[0], to, c.CastMode(), c.Zone())
+		}})
+	}
+	function.Register("conversion", defs)
+}
+
+// bindStore casts a number for a column of a table, given a NULL of its type and its name.
+func bindStore(c *function.Call) (plan.Expr, error) {
+	cast := &plan.Cast{Child: c.Args[0], To: c.Type(1), Zone: c.Zone()}
+	c.Args = []plan.Expr{c.Args[0], c.Args[2]}
+	return c.Stateful(cast.To, func() function.Body {
+		convert := Kernel(cast)
+		return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+			out, err := convert(ctx, args[:1], n)
+			if e, ok := errors.AsType[*sparkerr.Error](err); ok && e.Class == sparkerr.Arithmetic {
+				err = e.Class.New("CAST_OVERFLOW_IN_TABLE_INSERT", "Cannot store a value in column %s. %s", args[1].Str(0), e.Message)
+			}
+			return out, err
+		}
+	}), nil
+}

@@ -1,0 +1,213 @@
+package cast
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// Formatter appends the text of a row of a vector. Tasks may share one.
+type Formatter func(dst []byte, v *vector.Vector, row int) []byte
+
+// Style is a way to spell values.
+type Style uint8
+
+// The styles.
+const (
+	Plain  Style = iota // as a cast to a string in ANSI mode
+	Legacy              // as that cast otherwise: a tiny decimal has an exponent
+	Show                // as DataFrame.show: NULL is in capitals, and binary is [0A FF]
+)
+
+// NewFormatter returns the formatter of a type, which also spells NULL.
+func NewFormatter(t *types.Type, zone *time.Location, style Style) Formatter {
+	return style.nullable(t, calendar.ZoneOf(zone))
+}
+
+func (s Style) nullable(t *types.Type, zone *calendar.Zone) Formatter {
+	format, null := s.formatter(t, zone), "null"
+	if s == Show {
+		null = "NULL"
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		if v.IsNull(row) {
+			return append(dst, null...)
+		}
+		return format(dst, v, row)
+	}
+}
+
+func spelling[T vector.Fixed](appendValue func([]byte, T) []byte) Formatter {
+	return func(dst []byte, v *vector.Vector, row int) []byte { return appendValue(dst, vector.At[T](v, row)) }
+}
+
+func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
+	switch t.Kind {
+	case types.KindNull, types.KindBoolean:
+		return spelling(strconv.AppendBool)
+	case types.KindFloat:
+		return spelling(AppendFloat)
+	case types.KindDouble:
+		return spelling(AppendDouble)
+	case types.KindDecimal:
+		if s == Legacy {
+			return func(dst []byte, v *vector.Vector, row int) []byte { return AppendDecimal(dst, v.Decimal(row), t.Scale) }
+		}
+		return func(dst []byte, v *vector.Vector, row int) []byte { return v.Decimal(row).Append(dst, t.Scale) }
+	case types.KindString, types.KindBinary:
+		if s == Show && t.Kind == types.KindBinary {
+			return func(dst []byte, v *vector.Vector, row int) []byte { return fmt.Appendf(dst, "[% X]", v.Str(row)) }
+		}
+		return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Str(row)...) }
+	case types.KindDate:
+		return spelling(calendar.AppendDate)
+	case types.KindTimestamp:
+		return spelling(func(dst []byte, x int64) []byte { return calendar.AppendTimestamp(dst, x, zone) })
+	case types.KindTimestampNTZ:
+		return s.formatter(types.Timestamp, calendar.UTC)
+	case types.KindTime:
+		return spelling(calendar.AppendTime)
+	case types.KindYearMonth, types.KindDayTime:
+		return func(dst []byte, v *vector.Vector, row int) []byte { return calendar.AppendInterval(dst, v.Int(row), t) }
+	case types.KindInterval:
+		return spelling(calendar.AppendCalendarInterval)
+	case types.KindArray, types.KindMap, types.KindStruct:
+		return s.nested(t, zone)
+	case types.KindVariant:
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			if Variant.AppendJSON == nil {
+				panic(sparkerr.Unsupported("a variant as text"))
+			}
+			return Variant.AppendJSON(dst, v, row, zone)
+		}
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
+}
+
+func (s Style) nested(t *types.Type, zone *calendar.Zone) Formatter {
+	var members []Formatter
+	for _, child := range t.Children() {
+		members = append(members, s.nullable(child, zone))
+	}
+	brackets, between := "{}", ", "
+	if t.Kind == types.KindArray {
+		brackets = "[]"
+	} else if t.Kind == types.KindMap {
+		between = " -> "
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		v, lo := v.Locate(row)
+		hi := lo + 1
+		if t.Kind != types.KindStruct {
+			lo, hi = v.Range(lo)
+		}
+		dst = append(dst, brackets[0])
+		for at := lo; at < hi; at++ {
+			if at > lo {
+				dst = append(dst, ", "...)
+			}
+			for i, format := range members {
+				if i > 0 {
+					dst = append(dst, between...)
+				}
+				dst = format(dst, v.Children[i], at)
+			}
+		}
+		return append(dst, brackets[1])
+	}
+}
+
+func (c caster) toString() converter {
+	style := Plain
+	if c.mode == plan.CastLegacy {
+		style = Legacy
+	}
+	format := style.formatter(c.from, c.zone)
+	var buf []byte
+	body := function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+		buf = format(buf[:0], args[0], row)
+		out.AppendBytes(buf)
+		return nil
+	})
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return body(ctx, c.to, []*vector.Vector{v}, v.Len)
+	}
+}
+
+// AppendDecimal appends a decimal as Java's BigDecimal.toString does: 0.01, but 1E-8.
+func AppendDecimal(dst []byte, x decimal.Int128, scale int) []byte {
+	if scale <= 6 {
+		return x.Append(dst, scale)
+	}
+	point := x.Digits() - 1
+	if point-scale >= -6 {
+		return x.Append(dst, scale)
+	}
+	return strconv.AppendInt(append(x.Append(dst, point), 'E'), int64(point-scale), 10)
+}
+
+// FormatDouble spells a double as Java does: 0.001, 1.0E7, NaN, -Infinity.
+func FormatDouble(x float64) string { return string(AppendDouble(nil, x)) }
+
+// AppendDouble appends what FormatDouble returns.
+func AppendDouble(dst []byte, x float64) []byte { return appendJava(dst, x, 64, 53) }
+
+// AppendFloat is AppendDouble for a float.
+func AppendFloat(dst []byte, x float32) []byte { return appendJava(dst, float64(x), 32, 24) }
+
+func appendJava(dst []byte, x float64, size, mantissa int) []byte {
+	start := len(dst)
+	switch abs := math.Abs(x); {
+	case math.IsNaN(x):
+		return append(dst, "NaN"...)
+	case math.IsInf(x, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-Infinity"...)
+	case abs == 0 || abs >= 1e-3 && abs < 1e7:
+		if dst = strconv.AppendFloat(dst, x, 'f', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
+			dst = append(dst, ".0"...)
+		}
+		return dst
+	}
+	if unscaled, scale, ok := wholeDigits(x, mantissa); ok {
+		digits := decimal.FromInt64(unscaled)
+		point := digits.Digits() - 1
+		if dst = digits.Append(dst, point); point == 0 {
+			dst = append(dst, ".0"...)
+		}
+		return strconv.AppendInt(append(dst, 'E'), int64(point-scale), 10)
+	}
+	if dst = strconv.AppendFloat(dst, x, 'e', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
+		dst = strconv.AppendFloat(dst[:start], x, 'e', 1, size)
+	}
+	mark := bytes.LastIndexByte(dst, 'e')
+	exponent, _ := strconv.Atoi(string(dst[mark+1:])) // AppendFloat wrote it
+	return strconv.AppendInt(append(dst[:mark], 'E'), int64(exponent), 10)
+}
+
+// wholeDigits returns the digits that Java 17 prints for a float too large to have a fraction and
+// small enough for a long. They can be more than the fewest that read back: 2.14748365E9.
+func wholeDigits(x float64, mantissa int) (unscaled int64, scale int, ok bool) {
+	abs := math.Abs(x)
+	if abs < float64(int64(1)<<mantissa) || abs >= 1<<63 {
+		return 0, 0, false
+	}
+	scale = -int(float64(max(math.Ilogb(abs)-mantissa-1, 0)) * (math.Ln2 / math.Ln10))
+	rounded, _ := decimal.FromInt64(int64(x)).Shift(scale, decimal.HalfUp)
+	for unscaled = int64(rounded.Lo); unscaled%10 == 0; unscaled /= 10 {
+		scale--
+	}
+	return unscaled, scale, true
+}

@@ -1,0 +1,237 @@
+package cast
+
+import (
+	"encoding/binary"
+	"math"
+
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// resize converts between machine numbers as Go does: integers wrap, and floats round.
+func resize(a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
+	if v.Layout == vector.LayoutOf(to) {
+		return v.As(to)
+	}
+	v = v.Flat(a)
+	switch v.Layout {
+	case vector.Bool, vector.Int8:
+		return resizeFrom[int8](a, v, to)
+	case vector.Int16:
+		return resizeFrom[int16](a, v, to)
+	case vector.Int32:
+		return resizeFrom[int32](a, v, to)
+	case vector.Float32:
+		return resizeFrom[float32](a, v, to)
+	case vector.Float64:
+		return resizeFrom[float64](a, v, to)
+	}
+	return resizeFrom[int64](a, v, to)
+}
+
+func resizeFrom[A function.Number](a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
+	switch vector.LayoutOf(to) {
+	case vector.Int8:
+		return resizeTo[A, int8](a, v, to)
+	case vector.Int16:
+		return resizeTo[A, int16](a, v, to)
+	case vector.Int32:
+		return resizeTo[A, int32](a, v, to)
+	case vector.Float32:
+		return resizeTo[A, float32](a, v, to)
+	case vector.Float64:
+		return resizeTo[A, float64](a, v, to)
+	}
+	return resizeTo[A, int64](a, v, to)
+}
+
+func resizeTo[A, R function.Number](a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
+	out, values := vector.Make[R](a, to, v.Len)
+	for row, x := range vector.Values[A](v)[:len(values)] {
+		values[row] = R(x)
+	}
+	out.Nulls = v.Nulls
+	return out
+}
+
+func resizing(to *types.Type) converter {
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return resize(ctx.Arena, v, to), nil
+	}
+}
+
+// limit returns the largest value of a type that is stored as an integer.
+func limit(t *types.Type) int64 { return math.MaxInt64 >> (64 - 8*vector.LayoutOf(t).Width()) }
+
+func fits(x int64, t *types.Type) bool { return x <= limit(t) && x >= -limit(t)-1 }
+
+// number converts a number or a boolean to another number.
+func (c caster) number() converter {
+	from, to := c.from, c.to
+	switch {
+	case from.Kind == types.KindDecimal:
+		return c.fromDecimal()
+	case from.IsFloating() && to.Kind == types.KindDecimal:
+		return c.onDoubles(each(to, c.floatToDecimal))
+	case to.Kind == types.KindDecimal:
+		rescale := c.rescale(function.DecimalFor(from))
+		return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+			return rescale(ctx, resize(ctx.Arena, v, types.Long))
+		}
+	case from.IsFloating() && to.IsIntegral():
+		return c.onDoubles(asInteger(to, c.truncate))
+	case to.IsIntegral() && to.Kind < from.Kind && c.mode != plan.CastLegacy:
+		return eachInteger(to, c.checked)
+	}
+	return resizing(to)
+}
+
+func (c caster) onDoubles(convert converter) converter {
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return convert(ctx, resize(ctx.Arena, v, types.Double))
+	}
+}
+
+func (c caster) checked(x int64) (int64, error) {
+	if !fits(x, c.to) {
+		return 0, c.overflow(x)
+	}
+	return x, nil
+}
+
+// Saturate converts as Java's (long) does: NaN is 0, and what is too large is the nearest limit.
+func Saturate(x float64) int64 {
+	switch {
+	case x >= 1<<63:
+		return math.MaxInt64
+	case x <= -1<<63:
+		return math.MinInt64
+	case math.IsNaN(x):
+		return 0
+	}
+	return int64(x)
+}
+
+func (c caster) truncate(x float64) (int64, error) {
+	whole := Saturate(x)
+	switch {
+	case c.mode != plan.CastLegacy && (!fits(whole, c.to) || math.IsNaN(x) || math.Abs(x) > 1<<63):
+		return 0, c.overflow(FormatDouble(x))
+	case c.to.Kind < types.KindLong:
+		return min(max(whole, math.MinInt32), math.MaxInt32), nil
+	}
+	return whole, nil
+}
+
+func (c caster) floatToDecimal(x float64) (decimal.Int128, error) {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return decimal.Int128{}, function.ErrNull
+	}
+	var d decimal.Int128
+	var ok bool
+	if unscaled, scale, whole := wholeDigits(x, 53); whole {
+		d, ok = decimal.FromInt64(unscaled).Shift(c.to.Scale-scale, decimal.HalfUp)
+	} else {
+		d, ok = decimal.FromFloat(x, c.to.Scale, decimal.HalfUp)
+	}
+	if !ok || !d.Fits(c.to.Precision) {
+		return d, c.overflow(FormatDouble(x))
+	}
+	return d, nil
+}
+
+func (c caster) fromDecimal() converter {
+	scale := c.from.Scale
+	switch c.to.Kind {
+	case types.KindDecimal:
+		return c.rescale(c.from)
+	case types.KindFloat:
+		return each(c.to, func(x decimal.Int128) (float32, error) { return x.Float32(scale), nil })
+	case types.KindDouble:
+		return c.decimalToDouble()
+	}
+	return asInteger(c.to, func(x decimal.Int128) (int64, error) {
+		whole, _ := x.Shift(-scale, decimal.Down)
+		if c.mode != plan.CastLegacy && (!whole.IsInt64() || !fits(int64(whole.Lo), c.to)) {
+			return 0, c.overflow(x.Format(scale))
+		}
+		return int64(whole.Lo), nil
+	})
+}
+
+func (c caster) decimalToDouble() converter {
+	scale := c.from.Scale
+	general := each(c.to, func(x decimal.Int128) (float64, error) { return x.Float64(scale), nil })
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		v = v.Flat(ctx.Arena)
+		if v.Layout != vector.Int64 || scale > 22 || function.Bits(vector.Values[int64](v)) > 53 {
+			return general(ctx, v)
+		}
+		out, values := vector.Make[float64](ctx.Arena, c.to, v.Len)
+		unit := math.Pow10(scale)
+		for row, x := range vector.Values[int64](v)[:len(values)] {
+			values[row] = float64(x) / unit
+		}
+		out.Nulls = v.Nulls
+		return out, nil
+	}
+}
+
+// rescale converts unscaled values of a decimal type to the target one.
+func (c caster) rescale(from *types.Type) converter {
+	to, up := c.to, c.to.Scale-from.Scale
+	general := each(to, func(x decimal.Int128) (decimal.Int128, error) {
+		y, ok := x.Shift(up, decimal.HalfUp)
+		if !ok || !y.Fits(to.Precision) {
+			return y, c.overflow(x.Format(from.Scale))
+		}
+		return y, nil
+	})
+	if up < 0 || up > decimal.MaxNarrowPrecision {
+		return general
+	}
+	factor := int64(decimal.Pow10(up).Lo)
+	room := function.Bits([]int64{int64(decimal.Pow10(min(to.Precision, decimal.MaxNarrowPrecision)).Lo) / factor}) - 1
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		widens := from.Precision+up <= to.Precision
+		if up == 0 && widens {
+			return v.As(to), nil
+		}
+		v = v.Flat(ctx.Arena)
+		if v.Layout != vector.Int64 {
+			return general(ctx, v)
+		}
+		source := vector.Values[int64](v)
+		if (!widens || from.Precision+up > decimal.MaxNarrowPrecision) && function.Bits(source) > room {
+			return general(ctx, v)
+		}
+		out, values := vector.Make[int64](ctx.Arena, to, v.Len)
+		for row, x := range source[:len(values)] {
+			values[row] = x * factor
+		}
+		out.Nulls = v.Nulls
+		return out, nil
+	}
+}
+
+func (c caster) toBoolean() converter {
+	if c.from.Kind == types.KindDecimal {
+		return each(c.to, func(x decimal.Int128) (bool, error) { return !x.IsZero(), nil })
+	}
+	return c.onDoubles(each(c.to, func(x float64) (bool, error) { return x != 0, nil }))
+}
+
+func (c caster) toBinary() converter {
+	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
+		return function.Rows(func(out *vector.Vector, _ []*vector.Vector, row int) error {
+			var buf [8]byte
+			binary.BigEndian.PutUint64(buf[:], uint64(v.Int(row)))
+			out.AppendBytes(buf[8-v.Layout.Width():])
+			return nil
+		})(ctx, c.to, []*vector.Vector{v}, v.Len)
+	}
+}

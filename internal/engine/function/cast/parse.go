@@ -1,0 +1,172 @@
+package cast
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// trim drops the spaces and control characters around text, as Java's String.trim does. Spark's
+// own parsers also drop DEL.
+func trim(text string, del bool) string {
+	for text != "" && (text[0] <= ' ' || del && text[0] == 0x7f) {
+		text = text[1:]
+	}
+	for n := len(text); n > 0 && (text[n-1] <= ' ' || del && text[n-1] == 0x7f); n-- {
+		text = text[:n-1]
+	}
+	return text
+}
+
+// ParseBool reads t, true, y, yes, 1 and their opposites, in any letter case.
+func ParseBool(text string) (value, ok bool) {
+	switch strings.ToLower(trim(text, true)) {
+	case "t", "true", "y", "yes", "1":
+		return true, true
+	case "f", "false", "n", "no", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// ParseInt reads an integer of an integral type. With fraction, digits after a point are allowed
+// and dropped, as when ANSI mode is off.
+func ParseInt(text string, t *types.Type, fraction bool) (int64, bool) {
+	text = trim(text, true)
+	negative := text != "" && text[0] == '-'
+	if negative || text != "" && text[0] == '+' {
+		text = text[1:]
+	}
+	var magnitude uint64
+	for i := range len(text) {
+		digit := uint64(text[i] - '0')
+		if digit > 9 || magnitude > math.MaxInt64/10 {
+			if !fraction || text[i] != '.' || strings.Trim(text[i+1:], "0123456789") != "" {
+				return 0, false
+			}
+			break
+		}
+		magnitude = magnitude*10 + digit
+	}
+	if negative {
+		return -int64(magnitude), text != "" && magnitude <= uint64(limit(t))+1
+	}
+	return int64(magnitude), text != "" && magnitude <= uint64(limit(t))
+}
+
+// ParseFloat reads a float of 32 or 64 bits as Java spells it, or inf, infinity or nan in any case.
+func ParseFloat(text string, bits int) (float64, bool) {
+	text = trim(text, false)
+	if text == "" || strings.IndexByte(text, '_') >= 0 {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(text, bits)
+	if errors.Is(err, strconv.ErrSyntax) {
+		last := len(text) - 1
+		if text == "+NaN" || text == "-NaN" {
+			return math.NaN(), true
+		}
+		if last > 0 && strings.IndexByte("dDfF", text[last]) >= 0 && text[last-1] <= '9' {
+			x, err = strconv.ParseFloat(text[:last], bits)
+		}
+	}
+	return x, !errors.Is(err, strconv.ErrSyntax)
+}
+
+// ParseDecimal reads a value of a decimal type. Its errors are those of decimal.Parse.
+func ParseDecimal(text string, t *types.Type) (decimal.Int128, error) {
+	return decimal.Parse(trim(text, false), t.Precision, t.Scale)
+}
+
+// reading makes the logic of a cast from a parser.
+func reading[T any](c caster, parse func(string) (T, bool)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		x, ok := parse(text)
+		if !ok {
+			return x, c.invalid(text)
+		}
+		return x, nil
+	}
+}
+
+func (c caster) fromString() converter {
+	to := c.to
+	switch to.Kind {
+	case types.KindBoolean:
+		return each(to, reading(c, ParseBool))
+	case types.KindByte, types.KindShort, types.KindInt, types.KindLong:
+		return asInteger(to, reading(c, func(text string) (int64, bool) { return ParseInt(text, to, c.mode == plan.CastLegacy) }))
+	case types.KindFloat:
+		return c.via(each(types.Double, reading(c, func(text string) (float64, bool) { return ParseFloat(text, 32) })), types.Double)
+	case types.KindDouble:
+		return each(to, reading(c, func(text string) (float64, bool) { return ParseFloat(text, 64) }))
+	case types.KindDecimal:
+		return each(to, c.readDecimal)
+	case types.KindDate, types.KindTimestamp, types.KindTimestampNTZ:
+		return asInteger(to, reading(c, c.readDatetime))
+	case types.KindTime:
+		return each(to, reading(c, func(text string) (int64, bool) {
+			nanos, ok := calendar.ParseTime(text)
+			return c.truncateTime(nanos), ok
+		}))
+	case types.KindInterval:
+		return each(to, func(text string) (types.CalendarInterval, error) {
+			value, err := calendar.ParseCalendarInterval(text)
+			if err != nil {
+				err = function.ErrNull
+			}
+			return value, err
+		})
+	}
+	return asInteger(to, func(text string) (int64, error) {
+		value, err := calendar.ParseInterval(text, to)
+		if err != nil && c.mode == plan.CastTry {
+			err = function.ErrNull
+		}
+		return value, err
+	})
+}
+
+func (c caster) readDecimal(text string) (decimal.Int128, error) {
+	x, err := ParseDecimal(text, c.to)
+	switch {
+	case err == nil:
+		return x, nil
+	case errors.Is(err, decimal.ErrSyntax):
+		return x, c.invalid(text)
+	case errors.Is(err, decimal.ErrTooLong) && c.mode == plan.CastANSI:
+		return x, sparkerr.Arithmetic.New("NUMERIC_OUT_OF_SUPPORTED_RANGE", "%s has %v.", text, err)
+	}
+	return x, c.overflow(text)
+}
+
+func (c caster) readDatetime(text string) (int64, bool) {
+	var local int64
+	var special bool
+	if c.literal {
+		local, special = calendar.ParseSpecial(text, time.Now(), c.zone)
+	}
+	switch {
+	case c.to.Kind == types.KindDate && special:
+		return int64(calendar.UTC.Date(local)), true
+	case c.to.Kind == types.KindDate:
+		date, ok := calendar.ParseDate(text)
+		return int64(date), ok
+	case c.to.Kind == types.KindTimestamp && special:
+		return c.zone.Instant(local), true
+	case c.to.Kind == types.KindTimestamp:
+		return calendar.ParseTimestamp(text, c.zone)
+	case special:
+		return local, true
+	}
+	return calendar.ParseTimestampNTZ(text)
+}

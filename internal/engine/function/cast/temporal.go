@@ -1,0 +1,134 @@
+package cast
+
+import (
+	"math"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+const microsPerSecond = 1_000_000
+
+// unitSizes gives each field of an interval in months or microseconds.
+var unitSizes = [...]int64{
+	types.Year: 12, types.Month: 1, types.Day: 86400 * microsPerSecond, types.Hour: 3600 * microsPerSecond,
+	types.Minute: 60 * microsPerSecond, types.Second: microsPerSecond,
+}
+
+// temporalToNumber counts a timestamp or a time in seconds, and an interval in its last field.
+func (c caster) temporalToNumber() converter {
+	from, toDecimal := c.from, c.to.Kind == types.KindDecimal
+	switch {
+	case from.Kind == types.KindTimestamp && c.to.IsIntegral():
+		return eachInteger(c.to, func(x int64) (int64, error) { return c.checked(calendar.FloorDiv(x, microsPerSecond)) })
+	case from.Kind == types.KindTimestamp:
+		return c.via(each(types.Double, func(x int64) (float64, error) { return float64(x) / microsPerSecond, nil }), types.Double)
+	case from.Kind == types.KindTime && toDecimal:
+		return c.rescale(types.Decimal(19, 9))
+	case from.Kind == types.KindTime:
+		return eachInteger(c.to, func(x int64) (int64, error) { return c.checked(x / 1e9) })
+	case from.End == types.Second && toDecimal:
+		return c.strict().rescale(types.Decimal(19, 6))
+	}
+	unit := unitSizes[from.End]
+	return c.strict().via(eachInteger(types.Long, func(x int64) (int64, error) { return x / unit, nil }), types.Long)
+}
+
+func (c caster) toTemporal() converter {
+	switch c.to.Kind {
+	case types.KindDate:
+		zone := c.zone
+		if c.from.Kind == types.KindTimestampNTZ {
+			zone = calendar.UTC
+		}
+		return each(c.to, func(x int64) (int32, error) { return zone.Date(x), nil })
+	case types.KindTimestamp:
+		return c.toTimestamp()
+	case types.KindTimestampNTZ:
+		if c.from.Kind == types.KindDate {
+			return c.midnight(calendar.UTC)
+		}
+		return each(c.to, func(x int64) (int64, error) { return c.zone.Local(x), nil })
+	case types.KindTime:
+		return each(c.to, func(x int64) (int64, error) { return c.truncateTime(x), nil })
+	case types.KindYearMonth, types.KindDayTime:
+		return c.strict().toInterval()
+	}
+	return c.unsupported
+}
+
+func (c caster) truncateTime(nanos int64) int64 {
+	return nanos - nanos%int64(decimal.Pow10(9-c.to.Precision).Lo)
+}
+
+func (c caster) midnight(zone *calendar.Zone) converter {
+	c = c.strict()
+	return each(c.to, func(date int32) (int64, error) {
+		instant, ok := zone.Midnight(date)
+		if !ok {
+			return 0, c.overflow(string(calendar.AppendDate(nil, date)))
+		}
+		return instant, nil
+	})
+}
+
+func (c caster) toTimestamp() converter {
+	switch c.from.Kind {
+	case types.KindDate:
+		return c.midnight(c.zone)
+	case types.KindTimestampNTZ:
+		return each(c.to, func(x int64) (int64, error) { return c.zone.Instant(x), nil })
+	case types.KindBoolean:
+		return resizing(c.to)
+	case types.KindDecimal:
+		return each(c.to, func(x decimal.Int128) (int64, error) {
+			micros, _ := x.Shift(6-c.from.Scale, decimal.Down) // it wraps around, as in Spark
+			return int64(micros.Lo), nil
+		})
+	case types.KindFloat, types.KindDouble:
+		return c.onDoubles(each(c.to, func(x float64) (int64, error) {
+			switch {
+			case math.IsNaN(x) || math.IsInf(x, 0):
+				return 0, c.invalid(FormatDouble(x))
+			case c.mode != plan.CastLegacy && math.Abs(x*microsPerSecond) > 1<<63:
+				return 0, c.overflow(FormatDouble(x))
+			}
+			return Saturate(x * microsPerSecond), nil
+		}))
+	}
+	return eachInteger(c.to, func(seconds int64) (int64, error) {
+		if micros, ok := calendar.Multiply(seconds, microsPerSecond); ok {
+			return micros, nil
+		}
+		return math.MaxInt64 ^ seconds>>63, nil
+	})
+}
+
+func (c caster) toInterval() converter {
+	unit := unitSizes[c.to.End]
+	switch {
+	case function.IsANSIInterval(c.from):
+		if c.to.End == types.Second {
+			return c.retype
+		}
+		return eachInteger(c.to, func(x int64) (int64, error) { return x - x%unit, nil })
+	case c.from.Kind == types.KindDecimal:
+		return asInteger(c.to, func(x decimal.Int128) (int64, error) {
+			count, ok := decimal.Product(x, decimal.FromInt64(unit), c.from.Scale)
+			if !ok || !count.IsInt64() {
+				return 0, c.overflow(x.Format(c.from.Scale))
+			}
+			return c.checked(int64(count.Lo))
+		})
+	}
+	return eachInteger(c.to, func(x int64) (int64, error) {
+		count, ok := calendar.Multiply(x, unit)
+		if !ok || !fits(count, c.to) {
+			return 0, c.overflow(x)
+		}
+		return count, nil
+	})
+}

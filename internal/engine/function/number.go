@@ -1,0 +1,33 @@
+package function
+
+import "math/bits"
+
+// Integer is the Go type of an integral value.
+type Integer interface{ int8 | int16 | int32 | int64 }
+
+// Float is the Go type of a floating value.
+type Float interface{ float32 | float64 }
+
+// Number is a Go type that the machine computes on.
+type Number interface{ Integer | Float }
+
+// Bits returns the least b with -2^b <= x < 2^b for all the values. One such pass over a batch
+// shows that nothing can overflow, and so lets the loop that follows do without checks.
+func Bits[T Integer](values []T) int {
+	var all T
+	rest := values
+	for ; len(rest) >= 8; rest = rest[8:] {
+		all |= rest[0] | rest[1] | rest[2] | rest[3] | rest[4] | rest[5] | rest[6] | rest[7]
+	}
+	for _, x := range rest {
+		all |= x
+	}
+	if all >= 0 {
+		return bits.Len64(uint64(all))
+	}
+	var magnitudes int64
+	for _, x := range values {
+		magnitudes |= int64(x) ^ int64(x)>>63
+	}
+	return bits.Len64(uint64(magnitudes))
+}
