@@ -1,0 +1,208 @@
+package sqlparse
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/sparkerr"
+)
+
+// parser is a cursor over the tokens of one text. Its methods leave by panicking with a
+// *sparkerr.Error, which the entry points turn back into an error.
+type parser struct {
+	text   string
+	tokens []token
+	pos    int
+	depth  int
+	conf   conf.Conf
+	params Params
+
+	closers     map[int]int // the index of each ( to that of its )
+	positional  int         // question marks seen
+	named       bool        // whether a :name was seen
+	sizedString bool        // whether a CHAR or VARCHAR was seen since this was cleared
+}
+
+func (p *parser) peek(ahead int) token { return p.tokens[min(p.pos+ahead, len(p.tokens)-1)] }
+func (p *parser) key() string          { return p.tokens[p.pos].key }
+func (p *parser) kind() tokenKind      { return p.tokens[p.pos].kind }
+func (p *parser) source(t token) string {
+	return p.text[t.start:t.end]
+}
+
+func (p *parser) next() token {
+	t := p.peek(0)
+	if t.kind != tokEnd {
+		p.pos++
+	}
+	return t
+}
+
+// since returns the text from the token at index start to the last one read.
+func (p *parser) since(start int) string {
+	return p.text[p.tokens[start].start:p.tokens[max(start, p.pos-1)].end]
+}
+
+// at reports whether the keys come next, in this order.
+func (p *parser) at(keys ...string) bool {
+	for i, key := range keys {
+		if p.peek(i).key != key {
+			return false
+		}
+	}
+	return true
+}
+
+// accept reads the keys if they all come next.
+func (p *parser) accept(keys ...string) bool {
+	if !p.at(keys...) {
+		return false
+	}
+	p.pos += len(keys)
+	return true
+}
+
+// acceptAny reads one of the keys and returns it, or returns "".
+func (p *parser) acceptAny(keys ...string) string {
+	for _, key := range keys {
+		if p.accept(key) {
+			return key
+		}
+	}
+	return ""
+}
+
+func (p *parser) expect(keys ...string) {
+	for _, key := range keys {
+		p.expectAny(key)
+	}
+}
+
+func (p *parser) expectAny(keys ...string) string {
+	key := p.acceptAny(keys...)
+	if key == "" {
+		panic(p.unexpected(strings.Join(keys, " or ")))
+	}
+	return key
+}
+
+// list reads one or more items with commas between them.
+func list[T any](p *parser, item func() T) []T {
+	items := []T{item()}
+	for p.accept(",") {
+		items = append(items, item())
+	}
+	return items
+}
+
+// enclosed reads something in parentheses.
+func enclosed[T any](p *parser, inner func() T) T {
+	defer p.nest()()
+	p.expect("(")
+	value := inner()
+	p.expect(")")
+	return value
+}
+
+// tuple reads one or more items in parentheses.
+func tuple[T any](p *parser, item func() T) []T {
+	return enclosed(p, func() []T { return list(p, item) })
+}
+
+// maybeEmptyTuple reads any number of items in parentheses.
+func maybeEmptyTuple[T any](p *parser, item func() T) []T {
+	if p.accept("(", ")") {
+		return nil
+	}
+	return tuple(p, item)
+}
+
+// nest counts one level of nesting until the function that it returns is called.
+func (p *parser) nest() func() {
+	p.deepen()
+	return func() { p.depth-- }
+}
+
+func (p *parser) deepen() {
+	if p.depth++; p.depth > MaxDepth {
+		panic(p.errorAt(p.pos, "FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested more than %d levels deep", MaxDepth))
+	}
+}
+
+// afterParens returns how far ahead the token lies that follows the partner of the ( which lies
+// the given distance ahead. It lets a rule choose by what follows, so that none backtracks.
+func (p *parser) afterParens(ahead int) int {
+	if p.closers == nil {
+		p.closers = map[int]int{}
+		var open []int
+		for i, t := range p.tokens {
+			if t.key == "(" {
+				open = append(open, i)
+			} else if t.key == ")" && len(open) > 0 {
+				p.closers[open[len(open)-1]] = i
+				open = open[:len(open)-1]
+			}
+		}
+	}
+	if closer, ok := p.closers[p.pos+ahead]; ok {
+		return closer + 1 - p.pos
+	}
+	return len(p.tokens)
+}
+
+// unexpected is the syntax error for the next token.
+func (p *parser) unexpected(wanted string) error {
+	t := p.peek(0)
+	found := "'" + clip(p.source(t), 40) + "'"
+	switch {
+	case t.kind == tokEnd:
+		found = "the end of the text"
+	case t.kind == tokBroken && p.text[t.start] == '/':
+		return p.errorAt(p.pos, "UNCLOSED_BRACKETED_COMMENT", "This comment has no closing */")
+	case t.kind == tokBroken:
+		return p.errorAt(p.pos, "PARSE_SYNTAX_ERROR", "Syntax error: this quote is never closed")
+	}
+	return p.errorAt(p.pos, "PARSE_SYNTAX_ERROR", "Syntax error at %s: expected %s", found, wanted)
+}
+
+// errorAt is an error that shows the line of the token at index, with a mark under the token.
+func (p *parser) errorAt(index int, condition, format string, args ...any) error {
+	const margin = 100 // bytes of a long line to show on either side
+	offset := p.tokens[index].start
+	lineStart := strings.LastIndexByte(p.text[:offset], '\n') + 1
+	before := p.text[lineStart:offset]
+	column := utf8.RuneCountInString(before)
+	if len(before) > margin {
+		before = "..." + strings.ToValidUTF8(before[len(before)-margin:], "")
+	}
+	after, _, _ := strings.Cut(p.text[offset:], "\n")
+	return sparkerr.Parse.New(condition, "%s (line %d, pos %d).\n\n%s%s\n%s^^^",
+		fmt.Sprintf(format, args...), 1+strings.Count(p.text[:offset], "\n"), column,
+		strings.ReplaceAll(before, "\t", " "), clip(after, margin), strings.Repeat("-", utf8.RuneCountInString(before)))
+}
+
+// reword turns another package's error into a parse error at the token at index.
+func (p *parser) reword(index int, err error) error {
+	if cause, ok := errors.AsType[*sparkerr.Error](err); ok {
+		return p.errorAt(index, cause.Condition, "%s", strings.TrimSuffix(cause.Message, "."))
+	}
+	return err
+}
+
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "..."
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
