@@ -4,6 +4,7 @@ package arrowconv
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -152,4 +153,17 @@ func relabel(found, wanted *types.Type) *types.Type {
 		return types.Struct(fields...)
 	}
 	return wanted
+}
+
+// ZoneName spells a zone as Arrow does: by its name in the time zone database, or as an offset.
+func ZoneName(zone *time.Location) string {
+	now := time.Now().In(zone)
+	start, end := now.ZoneBounds()
+	if !start.IsZero() || !end.IsZero() {
+		return zone.String()
+	}
+	if _, offset := now.Zone(); offset != 0 {
+		return now.Format("-07:00")
+	}
+	return "UTC"
 }

@@ -1,0 +1,212 @@
+package pyudf
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/arrowconv"
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// MaxRecordsPerBatch is the most rows that a vectorized function gets at once.
+var MaxRecordsPerBatch = conf.Declare("spark.sql.execution.arrow.maxRecordsPerBatch", "10000", conf.Int,
+	"The most rows in a batch that a pandas or Arrow function gets; 0 or less for no limit.")
+
+var (
+	safeCasts = conf.Declare("spark.sql.execution.pandas.convertToArrowArraySafely", "true", conf.Bool,
+		"A pandas value that does not fit its column's type is an error, instead of being cut.")
+	columnsByName = conf.Declare("spark.sql.legacy.execution.pandas.groupedMap.assignColumnsByName", "true", conf.Bool,
+		"The columns that a pandas function returns are matched by name, not by position.")
+	intToDecimal = conf.Declare("spark.sql.execution.pythonUDF.pandas.intToDecimalCoercionEnabled", "false", conf.Bool,
+		"A pandas function may return integers for a decimal column.")
+)
+
+// evalType is how the worker calls one of PySpark's PythonEvalTypes, and the plan node that shows it.
+type evalType struct {
+	kind   string
+	pandas bool
+	node   string
+}
+
+var evalTypes = map[int]evalType{
+	100: {"plain", false, "BatchEvalPython"},
+	101: {"plainOverArrow", false, "ArrowEvalPython"},
+	200: {"scalar", true, "ArrowEvalPython"},
+	250: {"scalar", false, "ArrowEvalPython"},
+	204: {"scalarIterator", true, "ArrowEvalPython"},
+	251: {"scalarIterator", false, "ArrowEvalPython"},
+	202: {"aggregate", true, ""},
+	252: {"aggregate", false, ""},
+	205: {"map", true, "MapInPandas"},
+	207: {"map", false, "MapInArrow"},
+	201: {"groups", true, "FlatMapGroupsInPandas"},
+	209: {"groups", false, "FlatMapGroupsInArrow"},
+	206: {"groups", true, "FlatMapCoGroupsInPandas"},
+	210: {"groups", false, "FlatMapCoGroupsInArrow"},
+	216: {"groupIterator", true, "FlatMapGroupsInPandas"},
+	215: {"groupIterator", false, "FlatMapGroupsInArrow"},
+	300: {"table", false, "BatchEvalPythonUDTF"},
+	301: {"tableOverArrow", false, "ArrowEvalPythonUDTF"},
+	302: {"tableVectorized", false, "ArrowEvalPythonUDTF"},
+}
+
+// IsAggregate reports whether fn is called as an aggregate function.
+func IsAggregate(fn *ast.PythonFunction) bool { return evalTypes[fn.EvalType].kind == "aggregate" }
+
+// header is what a worker is told of a function besides its pickle.
+type header struct {
+	Kind         string   `json:"kind"`
+	Pandas       bool     `json:"pandas"`
+	Version      string   `json:"version"`
+	Names        []string `json:"names"`    // of the arguments; empty for one passed by position
+	Table        int      `json:"table"`    // which argument of a table function is a table, or -1
+	Constant     []bool   `json:"constant"` // which of them are constants
+	Zone         string   `json:"zone"`
+	Safe         bool     `json:"safe"`
+	ByName       bool     `json:"byName"`
+	IntToDecimal bool     `json:"intToDecimal"`
+	Partition    int      `json:"partition"`
+	Includes     []string `json:"includes"`
+}
+
+// function is a Python function bound to the types of what it takes and gives.
+type function struct {
+	*ast.PythonFunction
+	runtime  *Runtime
+	header   header
+	node     string
+	inputs   []*types.Type // the schema of each batch in a call
+	result   *types.Type   // the schema of the batches that come back
+	declared int           // how many of its columns the user declared
+	analysis []byte
+	maxRows  int
+}
+
+// bind checks that fn is of one of the kinds, whose common beginning is given.
+func (r *Runtime) bind(fn *ast.PythonFunction, c conf.Conf, result *types.Type, inputs []*types.Type, kinds ...string) (*function, error) {
+	if r == nil {
+		return nil, sparkerr.Unsupported("Python functions outside vonk run and vonk serve")
+	}
+	eval, known := evalTypes[fn.EvalType]
+	if !known {
+		return nil, sparkerr.Unsupported("the streaming Python function %s (eval type %d)", fn.Name, fn.EvalType)
+	}
+	if !slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(eval.kind, kind) }) {
+		return nil, sparkerr.Analysis.New("INVALID_PANDAS_UDF_PLACEMENT", "The Python function %s is of a kind that cannot be called here.", fn.Name)
+	}
+	f := &function{PythonFunction: fn, runtime: r, node: eval.node, inputs: inputs, result: result.AsNullable(), declared: len(result.Fields),
+		header: header{Kind: eval.kind, Pandas: eval.pandas, Version: fn.PythonVersion, Table: -1,
+			Zone: arrowconv.ZoneName(conf.TimeZone.In(c)), Safe: safeCasts.In(c), ByName: columnsByName.In(c), IntToDecimal: intToDecimal.In(c)}}
+	if f.maxRows = MaxRecordsPerBatch.In(c); f.maxRows <= 0 {
+		f.maxRows = maxPart
+	}
+	return f, nil
+}
+
+// variant tells apart two functions of one name.
+func (f *function) variant() string {
+	return fmt.Sprintf("%x %v %s", sha256.Sum256(f.Command), f.header, f.result)
+}
+
+// instance is a function defined in a worker, for one task.
+type instance struct {
+	*function
+	worker   *worker
+	number   uint32
+	encoders []*arrowconv.Encoder
+	buffers  [][]byte
+}
+
+// define loads the function in the task's shared worker or, with own, in another.
+func (f *function) define(ctx *kernel.Context, own bool) (*instance, error) {
+	get := f.runtime.shared
+	if own {
+		get = f.runtime.lease
+	}
+	w, err := get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.functions++
+	in := &instance{function: f, worker: w, number: w.functions, buffers: make([][]byte, len(f.inputs))}
+	for _, schema := range f.inputs {
+		in.encoders = append(in.encoders, arrowconv.NewEncoder(schema.Fields, f.header.Zone))
+	}
+	h := f.header
+	h.Partition, h.Includes = ctx.Partition, f.runtime.includes()
+	text, _ := json.Marshal(h) // It has only strings, numbers and booleans.
+	declared := types.Struct(f.result.Fields[:f.declared]...)
+	schema, err := arrowconv.NewEncoder(declared.Fields, "UTC").Append(nil, vector.NewBatch(nil, declared.Children(), 0))
+	if err != nil {
+		return nil, err
+	}
+	return in, w.request(nil, tagDefine, in.number, text, f.Command, schema, f.analysis)
+}
+
+func (in *instance) encode(batches ...*vector.Batch) (_ [][]byte, err error) {
+	for i, batch := range batches {
+		if in.buffers[i], err = in.encoders[i].Append(in.buffers[i][:0], batch); err != nil {
+			return nil, err
+		}
+	}
+	return in.buffers[:len(batches)], nil
+}
+
+// decoding returns a receiver of the worker's batches that checks them and hands them on.
+func (in *instance) decoding(emit kernel.Emit) func([][]byte) error {
+	return func(parts [][]byte) error {
+		schema, batches, err := arrowconv.Decode(parts[0], in.result)
+		if err != nil {
+			return err
+		}
+		if !schema.Equal(in.result) || len(batches) != 1 {
+			return in.fault("ARROW_TYPE_MISMATCH", "returned %s instead of %s", schema, in.result)
+		}
+		return emit(batches[0])
+	}
+}
+
+// call runs the function on one batch for each of its inputs.
+func (in *instance) call(emit kernel.Emit, batches ...*vector.Batch) error {
+	parts, err := in.encode(batches...)
+	if err != nil {
+		return err
+	}
+	return in.worker.request(in.decoding(emit), tagCall, in.number, parts...)
+}
+
+// fault reports a function that broke the rules of its kind.
+func (f *function) fault(condition, format string, args ...any) error {
+	return &sparkerr.Error{Class: sparkerr.Python, Message: fmt.Sprintf("[%s] The function %s %s.", condition, f.Name, fmt.Sprintf(format, args...))}
+}
+
+func schemaOf(columns ...*types.Type) *types.Type {
+	fields := make([]types.Field, len(columns))
+	for i, t := range columns {
+		fields[i] = types.Field{Name: fmt.Sprintf("_%d", i), Type: t, Nullable: true}
+	}
+	return types.Struct(fields...)
+}
+
+// emitInPieces hands on batches of the engine's size, however large the function made them.
+func emitInPieces(emit kernel.Emit) kernel.Emit {
+	return func(b *vector.Batch) error {
+		if b.Len <= vector.BatchSize {
+			return emit(b)
+		}
+		for lo := 0; lo < b.Len; lo += vector.BatchSize {
+			if err := emit(b.Slice(nil, lo, min(b.Len, lo+vector.BatchSize))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
