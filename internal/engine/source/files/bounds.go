@@ -1,0 +1,116 @@
+package files
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/vector"
+)
+
+// Bounds is what is known of a column in some rows. The zero value knows nothing.
+type Bounds struct {
+	// Min and Max, unless nil, enclose every value in Spark's order, in which NaN is greatest. They
+	// need not occur themselves.
+	Min, Max          any
+	NoNulls, AllNulls bool
+}
+
+// Exactly returns the bounds of rows that all have one value, which may be nil.
+func Exactly(value any) Bounds {
+	return Bounds{Min: value, Max: value, NoNulls: value != nil, AllNulls: value == nil}
+}
+
+// MayMatch is false only if no row within the bounds passes all the filters.
+func MayMatch(filters []source.Filter, boundsOf func(source.Filter) Bounds) bool {
+	for _, filter := range filters {
+		if !mayMatch(filter, boundsOf) {
+			return false
+		}
+	}
+	return true
+}
+
+func mayMatch(f source.Filter, boundsOf func(source.Filter) Bounds) bool {
+	switch f.Op {
+	case source.And:
+		return MayMatch(f.Operands, boundsOf)
+	case source.Or:
+		return slices.ContainsFunc(f.Operands, func(operand source.Filter) bool { return mayMatch(operand, boundsOf) })
+	case source.Not:
+		b := boundsOf(f.Operands[0])
+		single := b.Min != nil && b.Max != nil && Compare(b.Min, b.Max) == 0
+		return !b.AllNulls && (!single || !slices.ContainsFunc(f.Operands[0].Values, b.encloses))
+	}
+	b := boundsOf(f)
+	if f.Op == source.IsNull {
+		return !b.NoNulls
+	}
+	if b.AllNulls {
+		return false
+	}
+	switch f.Op {
+	case source.EqualTo, source.In:
+		return slices.ContainsFunc(f.Values, b.encloses)
+	case source.LessThan:
+		return b.Min == nil || Compare(b.Min, f.Values[0]) < 0
+	case source.LessThanOrEqual:
+		return b.Min == nil || Compare(b.Min, f.Values[0]) <= 0
+	case source.GreaterThan:
+		return b.Max == nil || Compare(b.Max, f.Values[0]) > 0
+	case source.GreaterThanOrEqual:
+		return b.Max == nil || Compare(b.Max, f.Values[0]) >= 0
+	case source.StringStartsWith:
+		prefix := f.Values[0].(string)
+		low, _ := b.Min.(string)
+		return low[:min(len(low), len(prefix))] <= prefix && (b.Max == nil || b.Max.(string) >= prefix)
+	}
+	return true
+}
+
+func (b Bounds) encloses(value any) bool {
+	return (b.Min == nil || Compare(b.Min, value) <= 0) && (b.Max == nil || Compare(b.Max, value) >= 0)
+}
+
+// Compare orders two literals of one type that is not nested.
+func Compare(x, y any) int {
+	switch x := x.(type) {
+	case bool:
+		switch {
+		case x == y.(bool):
+			return 0
+		case x:
+			return 1
+		}
+		return -1
+	case int8:
+		return cmp.Compare(x, y.(int8))
+	case int16:
+		return cmp.Compare(x, y.(int16))
+	case int32:
+		return cmp.Compare(x, y.(int32))
+	case int64:
+		return cmp.Compare(x, y.(int64))
+	case float32:
+		return vector.CompareFloats(x, y.(float32))
+	case float64:
+		return vector.CompareFloats(x, y.(float64))
+	case decimal.Int128:
+		return x.Cmp(y.(decimal.Int128))
+	}
+	return strings.Compare(x.(string), y.(string))
+}
+
+// Tests returns the filters on single columns that a filter is made of.
+func Tests(f source.Filter) []source.Filter {
+	if len(f.Operands) == 0 {
+		return []source.Filter{f}
+	}
+	var tests []source.Filter
+	for _, operand := range f.Operands {
+		tests = append(tests, Tests(operand)...)
+	}
+	return tests
+}

@@ -1,0 +1,234 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+	"vonk/internal/storage"
+)
+
+// Spec says what to read.
+type Spec struct {
+	Format  string
+	Paths   []string // with the options path and paths, if they are set
+	Options Options
+	Schema  *types.Type // nil to infer it; partition columns may be left out
+	Conf    conf.Conf
+
+	// Catalog says that the path is a table's location: it is no glob, and need not exist yet.
+	Catalog     bool
+	PartitionBy []string // of a catalog's table, all in Schema; otherwise they are found from the paths
+	BucketBy    []string
+	Buckets     int
+}
+
+// Table is a fixed set of files. Open makes one from paths; a table format fills one in itself.
+type Table struct {
+	Spec  Spec
+	Codec Format
+	Roots []string
+	Files []*File
+
+	Columns    *types.Type   // all of them
+	Stored     *types.Type   // those that are in the files
+	Partitions *vector.Batch // a row for each File.Partition
+	Keys       []types.Field // the columns of Partitions
+
+	// Keep, if set, is false for a file in which no row can pass the filters.
+	Keep func(*File, []source.Filter) bool
+
+	once  sync.Once
+	stats source.Stats
+}
+
+var _ source.Table = (*Table)(nil)
+
+// Open lists the files of a spec and finds their schema.
+func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
+	found, err := newLister(spec)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range spec.Paths {
+		if err := found.add(ctx, spec, path); err != nil {
+			return nil, storageError(err)
+		}
+	}
+	t := &Table{Spec: spec, Codec: format, Files: found.files, Partitions: &vector.Batch{Len: 1}}
+	for _, root := range found.roots {
+		t.Roots = append(t.Roots, storage.Qualified(root.Path))
+	}
+	if !found.recursive {
+		if err := t.discoverPartitions(ctx, found.roots); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.findSchema(ctx); err != nil {
+		return nil, err
+	}
+	return t, format.Check(t.Stored, false)
+}
+
+// storageError gives a failure of the store a condition.
+func storageError(err error) error {
+	if _, ours := errors.AsType[*sparkerr.Error](err); ours || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return sparkerr.Spark.New("FAILED_FILE_OPERATION", "A file operation failed: %w.", err)
+}
+
+func (t *Table) findSchema(ctx context.Context) error {
+	schema, c := t.Spec.Schema, t.Spec.Conf
+	if schema == nil {
+		if len(t.Files) == 0 {
+			return NoSchema(t.Codec.Name())
+		}
+		var err error
+		if schema, err = t.Codec.Infer(ctx, t.Files); err != nil {
+			return err
+		}
+	}
+	if err := checkDistinctNames(schema.Fields, c); err != nil {
+		return err
+	}
+	// As in Spark, a partition column that the files hold too keeps its place, and takes its value
+	// from the path. The others come last.
+	var stored, all []types.Field
+	for _, field := range schema.AsNullable().Fields {
+		if key := FieldIndex(t.Keys, field.Name, c); key < 0 {
+			stored, all = append(stored, field), append(all, field)
+		} else if t.Spec.Schema == nil {
+			all = append(all, t.Keys[key])
+		}
+	}
+	for _, key := range t.Keys {
+		if FieldIndex(all, key.Name, c) < 0 {
+			all = append(all, key)
+		}
+	}
+	t.Stored, t.Columns = types.Struct(stored...), types.Struct(all...)
+	return nil
+}
+
+// NoSchema is the error for a table with no file to take a schema from.
+func NoSchema(format string) error {
+	return sparkerr.Analysis.New("UNABLE_TO_INFER_SCHEMA", "There is no %s file to take a schema from. Give the schema yourself.", format)
+}
+
+// Format implements source.Table.
+func (t *Table) Format() string { return t.Codec.Name() }
+
+// Identity implements source.Table.
+func (t *Table) Identity() string {
+	options := map[string]string{}
+	for key, value := range t.Spec.Options {
+		if key = strings.ToLower(key); key != "path" && key != "paths" {
+			options[key] = value
+		}
+	}
+	var identity strings.Builder
+	fmt.Fprintf(&identity, "%s %q %s", t.Spec.Format, t.Roots, t.Columns)
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		fmt.Fprintf(&identity, " %q=%q", key, options[key])
+	}
+	return identity.String()
+}
+
+// Schema implements source.Table.
+func (t *Table) Schema() *types.Type { return t.Columns }
+
+// Layout implements source.Table.
+func (t *Table) Layout() source.Layout {
+	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets}
+	for _, key := range t.Keys {
+		layout.PartitionBy = append(layout.PartitionBy, key.Name)
+	}
+	return layout
+}
+
+// InputFiles returns the table's files as DataFrame.inputFiles lists them.
+func (t *Table) InputFiles() []string {
+	uris := make([]string, len(t.Files))
+	for i, file := range t.Files {
+		uris[i] = URI(file.Path)
+	}
+	return uris
+}
+
+// Stats implements source.Table.
+func (t *Table) Stats() source.Stats {
+	t.once.Do(func() {
+		if len(t.Files) > 0 {
+			t.stats = t.Codec.Stats(context.Background(), t.Files, t.Stored)
+		}
+		t.stats.Bytes = TotalSize(t.Files)
+		if t.stats.Columns == nil {
+			t.stats.Columns = map[string]source.ColumnStats{}
+		}
+		for col, key := range t.Keys {
+			t.stats.Columns[key.Name] = keyStats(t.Partitions.Cols[col], t.stats.Rows)
+		}
+	})
+	return t.stats
+}
+
+func keyStats(values *vector.Vector, rows int64) source.ColumnStats {
+	var stats source.ColumnStats
+	distinct := map[any]bool{}
+	for row := range values.Len {
+		value := values.Value(row)
+		if value == nil {
+			stats.Nulls += rows / int64(values.Len)
+			continue
+		}
+		distinct[value] = true
+		if stats.Min == nil || Compare(value, stats.Min) < 0 {
+			stats.Min = value
+		}
+		if stats.Max == nil || Compare(value, stats.Max) > 0 {
+			stats.Max = value
+		}
+	}
+	stats.Distinct = int64(len(distinct))
+	return stats
+}
+
+// TotalSize returns the bytes of the files.
+func TotalSize(files []*File) int64 {
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	return size
+}
+
+// Sample returns at most n files, spread evenly from the first to the last.
+func Sample(files []*File, n int) []*File {
+	if len(files) <= n {
+		return files
+	}
+	sample := make([]*File, n)
+	for i := range sample {
+		sample[i] = files[i*(len(files)-1)/max(n-1, 1)]
+	}
+	return sample
+}
+
+// Pushes implements source.Table. Filters on partition columns are listed apart, so it leaves them out.
+func (t *Table) Pushes(f source.Filter) bool {
+	return !slices.ContainsFunc(Tests(f), func(test source.Filter) bool { return t.keyIndex(test.Path[0]) >= 0 }) && t.Codec.Pushes(f)
+}
+
+func (t *Table) keyIndex(name string) int {
+	return slices.IndexFunc(t.Keys, func(key types.Field) bool { return key.Name == name })
+}

@@ -1,0 +1,152 @@
+// Package storage reaches files wherever they are kept. A path is either absolute and local, or a
+// URL whose scheme has been registered. Paths use forward slashes and are never escaped.
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Entry describes a file or a folder.
+type Entry struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+	Folder   bool
+}
+
+// Name returns the last part of the entry's path.
+func (e Entry) Name() string { return Base(e.Path) }
+
+// File is a file open for ranged reads, which may be concurrent.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	// Entry describes the file as it was when opened.
+	Entry() Entry
+}
+
+// Store is a place that keeps files. Its errors wrap fs.ErrNotExist and fs.ErrExist where those
+// apply. Whatever makes a file also makes the folders above it.
+type Store interface {
+	Open(ctx context.Context, path string) (File, error)
+	Stat(ctx context.Context, path string) (Entry, error)
+	// List returns the entries of a folder whose names begin with prefix, sorted by name.
+	List(ctx context.Context, folder, prefix string) ([]Entry, error)
+	// Create makes or replaces a file, which is whole once Close has succeeded.
+	Create(ctx context.Context, path string) (io.WriteCloser, error)
+	// PutIfAbsent makes a file appear whole, unless the path is taken.
+	PutIfAbsent(ctx context.Context, path string, data []byte) error
+	// Rename moves a file over whatever file is at the new path.
+	Rename(ctx context.Context, from, to string) error
+	// Delete removes a file, or a folder with all in it. That nothing is there is no error.
+	Delete(ctx context.Context, path string) error
+	// Claim makes a folder if need be and marks it as in use, until release is called or the process
+	// ends in any way. It returns ErrClaimed while another holds it.
+	Claim(ctx context.Context, folder string) (release func(), err error)
+}
+
+// Swapper is a Store that can move whole folders in one step.
+type Swapper interface {
+	// Move renames a folder to a path where nothing is, or at most an empty folder.
+	Move(ctx context.Context, from, to string) error
+	// Swap exchanges two paths. After an error neither has changed.
+	Swap(ctx context.Context, a, b string) error
+}
+
+// ErrClaimed says that a folder is in use.
+var ErrClaimed = errors.New("the folder is in use")
+
+// Driver returns the store for a URL, given the session's settings.
+type Driver func(ctx context.Context, url string, settings map[string]string) (Store, error)
+
+var (
+	drivers       = map[string]Driver{}
+	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+):/`)
+)
+
+// Register has URLs of a scheme served by a driver. Call it before any Resolve.
+func Register(scheme string, driver Driver) { drivers[scheme] = driver }
+
+// Resolve returns the store of a path as a user spells it, and the path in canonical form.
+func Resolve(ctx context.Context, path string, settings map[string]string) (Store, string, error) {
+	if path == "" {
+		return nil, "", errors.New("the path is empty")
+	}
+	if match := schemePattern.FindStringSubmatch(path); match != nil && !strings.EqualFold(match[1], "file") {
+		driver, ok := drivers[strings.ToLower(match[1])]
+		if !ok {
+			return nil, "", fmt.Errorf("paths that begin with %s:// are %w", match[1], errUnsupported{})
+		}
+		store, err := driver(ctx, path, settings)
+		return store, strings.TrimRight(path, "/"), err
+	}
+	if len(path) > 5 && strings.EqualFold(path[:5], "file:") {
+		path = strings.TrimPrefix(path[5:], "//localhost")
+	}
+	path, err := filepath.Abs(path)
+	return Local{}, filepath.ToSlash(path), err
+}
+
+type errUnsupported struct{}
+
+func (errUnsupported) Error() string { return "not supported" }
+func (errUnsupported) Unwrap() error { return errors.ErrUnsupported }
+
+// Join appends a relative path to a folder.
+func Join(folder, name string) string {
+	if name == "" {
+		return folder
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}
+
+// Base returns what follows the last slash.
+func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+// Parent returns the folder that holds a path. The top folder is its own parent.
+func Parent(path string) string {
+	slash := strings.LastIndexByte(path, '/')
+	switch {
+	case slash == 0:
+		return "/"
+	case slash < 0 || path[slash-1] == '/':
+		return path
+	}
+	return path[:slash]
+}
+
+// Qualified spells a canonical path with its scheme, as Hadoop does: file:/data/sales.
+func Qualified(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return "file:" + path
+	}
+	return path
+}
+
+// ReadFile returns all of a file.
+func ReadFile(ctx context.Context, store Store, path string) ([]byte, error) {
+	file, err := store.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, file.Entry().Size)
+	_, err = io.ReadFull(io.NewSectionReader(file, 0, int64(len(data))), data)
+	return data, errors.Join(err, file.Close())
+}
+
+// WriteFile makes or replaces a file.
+func WriteFile(ctx context.Context, store Store, path string, data []byte) error {
+	w, err := store.Create(ctx, path)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return errors.Join(err, w.Close())
+}
