@@ -1,0 +1,53 @@
+package function
+
+import (
+	"errors"
+	"strings"
+
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/vector"
+)
+
+// ShowAs names the call's column as if the function were called name, with more arguments.
+func (c *Call) ShowAs(name string, more ...string) {
+	c.Display = func(args []string) string {
+		return name + "(" + strings.Join(append(args[:len(args):len(args)], more...), ", ") + ")"
+	}
+}
+
+// ShowFirst names the call's column as if the function were called name, with its first n arguments.
+func (c *Call) ShowFirst(name string, n int) {
+	c.Display = func(args []string) string { return name + "(" + strings.Join(args[:min(n, len(args))], ", ") + ")" }
+}
+
+// OrNull returns a call that gives NULL for the rows on which the given one fails.
+func OrNull(call *plan.Call) *plan.Call {
+	fn := *call.Fn
+	fn.Name, fn.Nullable, fn.Total, fn.Select = "try("+fn.Name+")", true, true, nil
+	fn.New = func() kernel.Func {
+		compute := call.Fn.New()
+		return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
+			if out, err := compute(ctx, args, n); err == nil {
+				return out, nil
+			}
+			out, one := vector.New(ctx.Arena, fn.Type, n), make([]*vector.Vector, len(args))
+			for row := range n {
+				for i, arg := range args {
+					one[i] = arg.Slice(ctx.Arena, row, row+1)
+				}
+				value, err := compute(ctx, one, 1)
+				if _, rowsFault := errors.AsType[*sparkerr.Error](err); rowsFault {
+					out.AppendNull()
+				} else if err != nil {
+					return nil, err
+				} else {
+					out.AppendRow(value, 0)
+				}
+			}
+			return out, nil
+		}
+	}
+	return &plan.Call{Fn: &fn, Args: call.Args}
+}

@@ -1,0 +1,118 @@
+package operator
+
+import (
+	"math/bits"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// onIntegers adapts a function of two integers of any widths. Its result is cut to the result type.
+func onIntegers(f func(x, y int64) (int64, error)) function.Body {
+	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		switch result.Kind {
+		case types.KindByte:
+			return fillIntegers[int8](ctx, result, args, n, f)
+		case types.KindShort:
+			return fillIntegers[int16](ctx, result, args, n, f)
+		case types.KindInt:
+			return fillIntegers[int32](ctx, result, args, n, f)
+		}
+		return fillIntegers[int64](ctx, result, args, n, f)
+	}
+}
+
+func fillIntegers[T function.Integer](ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(x, y int64) (int64, error)) (*vector.Vector, error) {
+	x, y := args[0], args[len(args)-1]
+	return function.Fill(ctx, result, args, n, func(row int) (T, error) {
+		value, err := f(x.Int(row), y.Int(row))
+		return T(value), err
+	})
+}
+
+func bitwise(f func(x, y int64) int64) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		showInfix(c, c.Name)
+		promoteString(c)
+		typeNulls(c, types.Int)
+		t, err := unify(c, "integers", (*types.Type).IsIntegral)
+		if err != nil {
+			return nil, err
+		}
+		return c.Scalar(t, onIntegers(func(x, y int64) (int64, error) { return f(x, y), nil }), function.Total), nil
+	}
+}
+
+// expectIntegral lets only an untyped NULL become an integer.
+func expectIntegral(c *function.Call) error {
+	if c.Type(0).Kind == types.KindNull {
+		return c.ExpectOneOf(0, types.Int)
+	}
+	if !c.Type(0).IsIntegral() {
+		return c.WrongType(0, "an integer")
+	}
+	return nil
+}
+
+func width(t *types.Type) int64 { return int64(8 * vector.LayoutOf(t).Width()) }
+
+func bindComplement(c *function.Call) (plan.Expr, error) {
+	c.Display = func(args []string) string { return "~" + args[0] }
+	if err := expectIntegral(c); err != nil {
+		return nil, err
+	}
+	return c.Scalar(c.Type(0), onIntegers(func(x, _ int64) (int64, error) { return ^x, nil }), function.Total), nil
+}
+
+func bindBitCount(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).Kind == types.KindBoolean {
+		c.SetArg(0, c.Cast(c.Args[0], types.Int))
+	}
+	if err := expectIntegral(c); err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.Int, onIntegers(func(x, _ int64) (int64, error) { return int64(bits.OnesCount64(uint64(x))), nil }), function.Total), nil
+}
+
+func bindBitGet(c *function.Call) (plan.Expr, error) {
+	if err := expectIntegral(c); err != nil {
+		return nil, err
+	}
+	if err := c.ExpectOneOf(1, types.Int); err != nil {
+		return nil, err
+	}
+	size := width(c.Type(0))
+	return c.Scalar(types.Byte, onIntegers(func(x, position int64) (int64, error) {
+		if position < 0 || position >= size {
+			return 0, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "There is no bit %d: positions go from 0 to %d.", position, size-1)
+		}
+		return x >> position & 1, nil
+	})), nil
+}
+
+func shiftLeft(x, by, _ int64) int64  { return x << by }
+func shiftRight(x, by, _ int64) int64 { return x >> by }
+
+func shiftRightUnsigned(x, by, size int64) int64 {
+	return int64(uint64(x) << (64 - size) >> (64 - size) >> by)
+}
+
+func shift(f func(x, by, size int64) int64) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if !isWord(c) {
+			showInfix(c, c.Name)
+		}
+		if err := c.ExpectOneOf(0, types.Int, types.Long); err != nil {
+			return nil, err
+		}
+		if err := c.ExpectOneOf(1, types.Int); err != nil {
+			return nil, err
+		}
+		size := width(c.Type(0))
+		return c.Scalar(c.Type(0), onIntegers(func(x, by int64) (int64, error) { return f(x, by&(size-1), size), nil }), function.Total), nil
+	}
+}

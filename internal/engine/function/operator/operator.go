@@ -1,0 +1,127 @@
+// Package operator holds arithmetic, comparisons, logic and bitwise operators. They are the hottest
+// kernels, so each picks a plain loop once for a batch, and leaves overflow, division by zero and
+// wide decimals to a slower path that goes row by row.
+package operator
+
+import (
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+func init() {
+	one, two := function.Exactly(1), function.Exactly(2)
+	function.Register("math", []function.Def{
+		{Name: "+", Args: two, Bind: add.bind},
+		{Name: "-", Args: two, Bind: subtract.bind},
+		{Name: "*", Args: two, Bind: multiply.bind},
+		{Name: "/", Args: two, Bind: divide.bind},
+		{Name: "%", Aliases: []string{"mod"}, Args: two, Bind: remainder.bind},
+		{Name: "abs", Args: one, Bind: bindSign},
+		{Name: "div", Args: two, Bind: quotient.bind},
+		{Name: "negative", Args: one, Bind: bindSign},
+		{Name: "pmod", Args: two, Bind: modulus.bind},
+		{Name: "positive", Args: one, Bind: bindSign},
+		{Name: "try_add", Args: two, Bind: add.bindTry},
+		{Name: "try_divide", Args: two, Bind: divide.bindTry},
+		{Name: "try_mod", Args: two, Bind: remainder.bindTry},
+		{Name: "try_multiply", Args: two, Bind: multiply.bindTry},
+		{Name: "try_subtract", Args: two, Bind: subtract.bindTry},
+	})
+	function.Register("predicate", []function.Def{
+		{Name: "<", Args: two, Bind: less.bind},
+		{Name: "<=", Args: two, Bind: atMost.bind},
+		{Name: "<=>", Aliases: []string{"equal_null"}, Args: two, Bind: same.bind},
+		{Name: "=", Aliases: []string{"=="}, Args: two, Bind: equal.bind},
+		{Name: "!=", Aliases: []string{"<>"}, Args: two, Bind: bindUnequal},
+		{Name: ">", Args: two, Bind: greater.bind},
+		{Name: ">=", Args: two, Bind: atLeast.bind},
+		{Name: "and", Args: two, Bind: bindLogical},
+		{Name: "between", Args: function.Exactly(3), Bind: bindBetween},
+		{Name: "in", Args: function.AtLeast(1), Bind: bindIn},
+		{Name: "isnotnull", Args: one, Bind: bindNullTest},
+		{Name: "isnull", Args: one, Bind: bindNullTest},
+		{Name: "not", Aliases: []string{"!"}, Args: one, Bind: bindNot},
+		{Name: "or", Args: two, Bind: bindLogical},
+	})
+	function.Register("bitwise", []function.Def{
+		{Name: "&", Args: two, Bind: bitwise(func(x, y int64) int64 { return x & y })},
+		{Name: "^", Args: two, Bind: bitwise(func(x, y int64) int64 { return x ^ y })},
+		{Name: "|", Args: two, Bind: bitwise(func(x, y int64) int64 { return x | y })},
+		{Name: "~", Args: one, Bind: bindComplement},
+		{Name: "bit_count", Args: one, Bind: bindBitCount},
+		{Name: "bit_get", Aliases: []string{"getbit"}, Args: two, Bind: bindBitGet},
+		{Name: "shiftleft", Aliases: []string{"<<"}, Args: two, Bind: shift(shiftLeft)},
+		{Name: "shiftright", Aliases: []string{">>"}, Args: two, Bind: shift(shiftRight)},
+		{Name: "shiftrightunsigned", Aliases: []string{">>>"}, Args: two, Bind: shift(shiftRightUnsigned)},
+	})
+}
+
+func showInfix(c *function.Call, symbol string) {
+	c.Display = func(args []string) string { return "(" + args[0] + " " + symbol + " " + args[1] + ")" }
+}
+
+// isWord reports whether the call is written as a function, and not as an operator.
+func isWord(c *function.Call) bool { return c.Name[0] >= 'a' && c.Name[0] <= 'z' }
+
+func castBoth(c *function.Call, to *types.Type) {
+	c.Args = []plan.Expr{c.Cast(c.Args[0], to), c.Cast(c.Args[1], to)}
+}
+
+func either(c *function.Call, kind types.Kind) bool {
+	return c.Type(0).Kind == kind || c.Type(1).Kind == kind
+}
+
+// promoteString casts a string operand as ANSI mode does: to suit the other operand.
+func promoteString(c *function.Call) {
+	if c.ANSI() && either(c, types.KindString) {
+		if common, ok := c.CommonType(c.Type(0), c.Type(1)); ok {
+			castBoth(c, common)
+		}
+	}
+}
+
+// promoteToDecimal makes an integer beside a decimal a decimal too, of just its own digits if it
+// is a literal. It makes both doubles if the other is a float.
+func promoteToDecimal(c *function.Call) {
+	if !either(c, types.KindDecimal) {
+		return
+	}
+	for arg, e := range c.Args {
+		switch t := e.DataType(); {
+		case t.IsFloating():
+			castBoth(c, types.Double)
+			return
+		case t.IsIntegral():
+			c.SetArg(arg, c.Cast(e, decimalFor(e)))
+		}
+	}
+}
+
+// unify casts both operands to their tightest common type, which must be accepted.
+func unify(c *function.Call, wanted string, accepts func(*types.Type) bool) (*types.Type, error) {
+	common, ok := c.TightestType(c.Type(0), c.Type(1))
+	switch {
+	case ok && accepts(common):
+		castBoth(c, common)
+		return common, nil
+	case c.Type(0).Equal(c.Type(1)):
+		return nil, c.Mismatch("BINARY_OP_WRONG_TYPE", "the operands must be %s, and are %s", wanted, c.Type(0).SQL())
+	}
+	return nil, c.Mismatch("BINARY_OP_DIFF_TYPES", "%s and %s do not go together", c.Type(0).SQL(), c.Type(1).SQL())
+}
+
+// typeNulls gives two untyped NULLs a type.
+func typeNulls(c *function.Call, t *types.Type) {
+	if c.Type(0).Kind == types.KindNull && c.Type(1).Kind == types.KindNull {
+		castBoth(c, t)
+	}
+}
+
+// flag converts without a branch.
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,91 @@
+package operator
+
+import (
+	"math"
+
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// sign is abs or negative.
+type sign struct{ abs, checked bool }
+
+func bindSign(c *function.Call) (plan.Expr, error) {
+	if t := c.Type(0); !function.IsANSIInterval(t) && (t.Kind != types.KindInterval || c.Name == "abs") {
+		if err := c.ExpectNumeric(0); err != nil {
+			return nil, err
+		}
+	}
+	switch c.Name {
+	case "positive":
+		c.Display = func(args []string) string { return "(+ " + args[0] + ")" }
+		return c.Args[0], nil
+	case "negative":
+		c.Display = func(args []string) string { return "(- " + args[0] + ")" }
+	}
+	t := c.Type(0)
+	s := sign{abs: c.Name == "abs", checked: c.ANSI() || function.IsANSIInterval(t)}
+	var body function.Body
+	switch t.Kind {
+	case types.KindDecimal:
+		return c.Scalar(t, function.Unary(s.ofDecimal), function.Total), nil
+	case types.KindFloat:
+		return c.Scalar(t, signOfFloats[float32](s), function.Total), nil
+	case types.KindDouble:
+		return c.Scalar(t, signOfFloats[float64](s), function.Total), nil
+	case types.KindInterval:
+		body = function.Unary(s.ofInterval)
+	case types.KindByte:
+		body = signOfIntegers[int8](s)
+	case types.KindShort:
+		body = signOfIntegers[int16](s)
+	case types.KindInt, types.KindYearMonth:
+		body = signOfIntegers[int32](s)
+	default:
+		body = signOfIntegers[int64](s)
+	}
+	if s.checked {
+		return c.Scalar(t, body), nil
+	}
+	return c.Scalar(t, body, function.Total), nil
+}
+
+func (s sign) ofDecimal(x decimal.Int128) (decimal.Int128, error) {
+	if s.abs {
+		return x.Abs(), nil
+	}
+	return x.Neg(), nil
+}
+
+func (s sign) ofInterval(x types.CalendarInterval) (types.CalendarInterval, error) {
+	if s.checked && (x.Months == math.MinInt32 || x.Days == math.MinInt32 || x.Micros == math.MinInt64) {
+		return x, noOpposite(x)
+	}
+	return types.CalendarInterval{Months: -x.Months, Days: -x.Days, Micros: -x.Micros}, nil
+}
+
+func signOfFloats[T function.Float](s sign) function.Body {
+	if s.abs {
+		return function.Unary(func(x T) (T, error) { return T(math.Abs(float64(x))), nil })
+	}
+	return function.Unary(func(x T) (T, error) { return -x, nil })
+}
+
+func signOfIntegers[T function.Integer](s sign) function.Body {
+	return function.Unary(func(x T) (T, error) {
+		switch {
+		case s.abs && x >= 0:
+			return x, nil
+		case s.checked && x < 0 && -x < 0:
+			return 0, noOpposite(x)
+		}
+		return -x, nil
+	})
+}
+
+func noOpposite(x any) error {
+	return sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "The opposite of %v overflows its type.", x)
+}

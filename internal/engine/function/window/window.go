@@ -1,0 +1,97 @@
+// Package window binds the functions that exist only over a window. The window operator computes them.
+package window
+
+import (
+	"strings"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+func init() {
+	defs := []function.Def{
+		{Name: "cume_dist", Bind: ranking(types.Double, strings.ToLower)},
+		{Name: "dense_rank", Args: function.AtLeast(0), Bind: ranking(types.Int, strings.ToUpper)},
+		{Name: "lag", Args: function.Between(1, 3), Bind: bindOffset},
+		{Name: "lead", Args: function.Between(1, 3), Bind: bindOffset},
+		{Name: "nth_value", Args: function.Between(2, 3), Bind: bindNthValue},
+		{Name: "ntile", Args: function.Between(0, 1), Bind: bindNtile},
+		{Name: "percent_rank", Args: function.AtLeast(0), Bind: ranking(types.Double, strings.ToUpper)},
+		{Name: "rank", Args: function.AtLeast(0), Bind: ranking(types.Int, strings.ToUpper)},
+		{Name: "row_number", Bind: ranking(types.Int, strings.ToLower)},
+	}
+	for i := range defs {
+		defs[i].Kind = function.WindowKind
+	}
+	function.Register("window", defs)
+}
+
+var one = &plan.Literal{Type: types.Int, Value: int32(1)}
+
+func ranking(t *types.Type, spell func(string) string) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		c.ShowFirst(spell(c.Name), 0)
+		return &plan.WindowCall{Name: c.Name, Type: t}, nil
+	}
+}
+
+// count returns an argument that must be a constant INT.
+func count(c *function.Call, arg int, positive bool) (*plan.Literal, error) {
+	if err := c.ExpectOneOf(arg, types.Int); err != nil {
+		return nil, err
+	}
+	literal, err := c.Constant(arg)
+	if err != nil {
+		return nil, err
+	}
+	if literal.Value == nil {
+		return nil, c.Mismatch("UNEXPECTED_NULL", "argument %d must not be NULL", arg+1)
+	}
+	if positive && literal.Value.(int32) <= 0 {
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "argument %d must be positive, and is %d", arg+1, literal.Value)
+	}
+	return literal, nil
+}
+
+func bindNtile(c *function.Call) (plan.Expr, error) {
+	c.Defaults(0, one)
+	buckets, err := count(c, 0, true)
+	if err != nil {
+		return nil, err
+	}
+	return &plan.WindowCall{Name: c.Name, Args: []plan.Expr{buckets}, Type: types.Int}, nil
+}
+
+func bindOffset(c *function.Call) (plan.Expr, error) {
+	c.Defaults(1, one, &plan.Literal{Type: types.Null})
+	offset, err := count(c, 1, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.ExpectOneOf(2, c.Type(0)); err != nil {
+		return nil, err
+	}
+	args := []plan.Expr{c.Args[0], offset, c.Args[2]}
+	return &plan.WindowCall{Name: c.Name, Args: args, IgnoreNulls: c.IgnoreNulls, Type: c.Type(0), Nullable: plan.AnyNullable(args)}, nil
+}
+
+func bindNthValue(c *function.Call) (plan.Expr, error) {
+	position, err := count(c, 1, true)
+	if err != nil {
+		return nil, err
+	}
+	ignoreNulls := c.IgnoreNulls
+	if len(c.Args) == 3 {
+		flag, err := c.Constant(2)
+		if err != nil {
+			return nil, err
+		}
+		ignoreNulls = ignoreNulls || flag.Value == true
+	}
+	c.ShowFirst(c.Name, 2)
+	if show := c.Display; ignoreNulls {
+		c.Display = func(args []string) string { return show(args) + " ignore nulls" }
+	}
+	return &plan.WindowCall{Name: c.Name, Args: []plan.Expr{c.Args[0], position}, IgnoreNulls: ignoreNulls, Type: c.Type(0), Nullable: true}, nil
+}
