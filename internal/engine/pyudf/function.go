@@ -90,8 +90,23 @@ type function struct {
 	maxRows  int
 }
 
+// Binder makes kernels for one query. It is the analyzer's Python.
+type Binder struct {
+	runtime *Runtime
+	conf    conf.Conf
+}
+
+// Binder returns the binder of a query with the settings.
+func (r *Runtime) Binder(c conf.Conf) Binder { return Binder{r, c} }
+
+// IsTableFunction reports whether fn is bound by TableFunction.
+func IsTableFunction(fn *ast.PythonFunction) bool {
+	return strings.HasPrefix(evalTypes[fn.EvalType].kind, "table")
+}
+
 // bind checks that fn is of one of the kinds, whose common beginning is given.
-func (r *Runtime) bind(fn *ast.PythonFunction, c conf.Conf, result *types.Type, inputs []*types.Type, kinds ...string) (*function, error) {
+func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types.Type, kinds ...string) (*function, error) {
+	r, c := b.runtime, b.conf
 	if r == nil {
 		return nil, sparkerr.Unsupported("Python functions outside vonk run and vonk serve")
 	}

@@ -4,17 +4,16 @@ import (
 	"slices"
 
 	"vonk/internal/engine/ast"
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
 
-// MapGroups binds the function of applyInPandas or applyInArrow to the types of the keys and the
+// GroupTransform binds the function of applyInPandas or applyInArrow to the schema of the key and the
 // schema of each input: one, or two for a cogroup.
-func (r *Runtime) MapGroups(fn *ast.PythonFunction, keys, inputs []*types.Type, c conf.Conf) (*kernel.GroupTransform, error) {
+func (b Binder) GroupTransform(fn *ast.PythonFunction, key *types.Type, inputs []*types.Type) (*kernel.GroupTransform, error) {
 	sizes := schemaOf(slices.Repeat([]*types.Type{types.Int}, len(inputs))...)
-	f, err := r.bind(fn, c, fn.ReturnType, append([]*types.Type{schemaOf(keys...), sizes}, inputs...), "group")
+	f, err := b.bind(fn, fn.ReturnType, append([]*types.Type{key, sizes}, inputs...), "group")
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package pyudf
 
 import (
 	"vonk/internal/engine/ast"
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -12,7 +11,7 @@ import (
 
 // Call binds a UDF to its arguments, and gives a *plan.Call or, if IsAggregate, a *plan.AggregateCall.
 // names is nil, or has the name of each argument that is passed by name.
-func (r *Runtime) Call(fn *ast.PythonFunction, args []plan.Expr, names []string, c conf.Conf) (plan.Expr, error) {
+func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (plan.Expr, error) {
 	if err := checkNames(fn, names); err != nil {
 		return nil, err
 	}
@@ -20,7 +19,7 @@ func (r *Runtime) Call(fn *ast.PythonFunction, args []plan.Expr, names []string,
 	if IsAggregate(fn) {
 		inputs = []*types.Type{schemaOf(types.Int), inputs[0]}
 	}
-	f, err := r.bind(fn, c, schemaOf(fn.ReturnType), inputs, "plain", "scalar", "aggregate")
+	f, err := b.bind(fn, schemaOf(fn.ReturnType), inputs, "plain", "scalar", "aggregate")
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package pyudf
 
 import (
 	"vonk/internal/engine/ast"
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -70,9 +69,9 @@ func (s *stream) answer(b *vector.Batch, results *column) error {
 	return s.finish(results.add)
 }
 
-// MapPartitions binds the function of mapInPandas or mapInArrow to the schema of its input.
-func (r *Runtime) MapPartitions(fn *ast.PythonFunction, input *types.Type, c conf.Conf) (*kernel.Transform, error) {
-	f, err := r.bind(fn, c, fn.ReturnType, []*types.Type{input}, "map")
+// Transform binds the function of mapInPandas or mapInArrow to the schema of its input.
+func (b Binder) Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Transform, error) {
+	f, err := b.bind(fn, fn.ReturnType, []*types.Type{input}, "map")
 	if err != nil {
 		return nil, err
 	}

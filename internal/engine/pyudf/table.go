@@ -9,7 +9,6 @@ import (
 
 	"vonk/internal/engine/arrowconv"
 	"vonk/internal/engine/ast"
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -34,14 +33,14 @@ type TableCall struct {
 
 // TableFunction returns the plan of a call. If the function has no declared type, it runs its
 // analyze method, for which the constant arguments must have been folded to literals.
-func (r *Runtime) TableFunction(ctx context.Context, fn *ast.PythonFunction, call TableCall, c conf.Conf) (plan.Node, error) {
+func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call TableCall) (plan.Node, error) {
 	if err := checkNames(fn, call.Names); err != nil {
 		return nil, err
 	}
 	if call.Input == nil {
 		call.Input = &plan.Values{Rows: &vector.Batch{Len: 1}}
 	}
-	f, err := r.bind(fn, c, types.Struct(), nil, "table")
+	f, err := b.bind(fn, types.Struct(), nil, "table")
 	if err != nil {
 		return nil, err
 	}
