@@ -54,13 +54,13 @@ func (d *digester) add(t Tree) {
 		d.hash.Write(binary.LittleEndian.AppendUint64([]byte{'#'}, uint64(d.numbers[col.ID])))
 		return
 	}
-	_, _ = fmt.Fprintf(d.hash, "%T%#v(", t, attributes(t))
+	_, _ = fmt.Fprintf(d.hash, "%T%#v(", t, Attributes(t))
 	t.visit(&d.visitor)
 	_, _ = io.WriteString(d.hash, ")")
 }
 
-// attributes returns what tells t from others of its type, apart from the parts that it visits.
-func attributes(t Tree) []any {
+// Attributes returns what tells t from others of its type, apart from the parts that it visits.
+func Attributes(t Tree) []any {
 	switch t := t.(type) {
 	case *Literal:
 		return []any{t.Type.String(), t.Value}
@@ -84,7 +84,7 @@ func attributes(t Tree) []any {
 	case *WindowCall:
 		out := []any{t.Name, t.IgnoreNulls, t.Frame.Range, t.Frame.Start.Kind, t.Frame.Start.Rows, t.Frame.End.Kind, t.Frame.End.Rows}
 		if t.Aggregate != nil {
-			out = append(out, attributes(t.Aggregate))
+			out = append(out, Attributes(t.Aggregate))
 		}
 		return out
 	}

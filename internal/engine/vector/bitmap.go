@@ -54,3 +54,17 @@ func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
 	}
 	return union
 }
+
+// Unset returns the rows below n whose bit is not set.
+func (b Bitmap) Unset(a *Arena, n int) []int32 {
+	if b == nil {
+		return Sequence(a, 0, n)
+	}
+	rows := Alloc[int32](a, n)
+	count := 0
+	for row := range n {
+		rows[count] = int32(row)
+		count += int(^b[row>>6] >> (row & 63) & 1)
+	}
+	return rows[:count]
+}

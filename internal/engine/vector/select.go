@@ -12,7 +12,7 @@ func (v *Vector) Select(a *Arena, rows []int32) *Vector {
 	case v.IsFlat():
 		return v.view(len(rows), rows)
 	}
-	return v.view(len(rows), gather(a, v.Index, rows))
+	return v.view(len(rows), Gather(a, v.Index, rows))
 }
 
 func (v *Vector) view(n int, index []int32) *Vector {
@@ -105,7 +105,8 @@ func expand[T Fixed](dst []T, v *Vector) {
 	}
 }
 
-func gather(a *Arena, src, rows []int32) []int32 {
+// Gather returns src[row] for each of rows.
+func Gather(a *Arena, src, rows []int32) []int32 {
 	dst := Alloc[int32](a, len(rows))[:len(rows)]
 	for i, row := range rows {
 		dst[i] = src[row]
