@@ -8,8 +8,9 @@ import (
 
 // Pattern is a compiled datetime pattern, such as yyyy-MM-dd'T'HH:mm[:ss]. Tasks may share it.
 type Pattern struct {
-	steps []step
-	era   bool // it has an era, and so counts years from 1 in both directions
+	steps  []step
+	era    bool // it has an era, and so counts years from 1 in both directions
+	legacy bool // see CompileLegacy
 }
 
 // step is a run of one pattern letter, a bracket, or with letter 0 some literal text.
@@ -17,6 +18,7 @@ type step struct {
 	letter byte
 	count  int
 	text   string
+	legacy bool
 
 	minDigits, maxDigits int // of a number; 0 for other steps
 	reserved             int // digits that a number leaves for the fixed-width ones right after it
@@ -114,8 +116,7 @@ func (s step) check(pattern string, use Use) error {
 	longest, known := longestRun[s.letter]
 	switch {
 	case strings.Contains("YWwuec", letter):
-		return sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
-			"The pattern %q has the week-based letter %s. Write y for the year, or use extract for weeks.", pattern, letter)
+		return patternError(pattern, weekBased, "the letter "+letter+" is week-based; write y for the year, or use extract for weeks")
 	case strings.Contains("ABnNp", letter) || use == Parsing && strings.Contains("EFqQ", letter):
 		return patternError(pattern, "ILLEGAL_CHARACTER", "the letter "+letter+" cannot be used here")
 	case !known:
@@ -128,6 +129,8 @@ func (s step) check(pattern string, use Use) error {
 	return nil
 }
 
+const weekBased = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+
 func badPattern(pattern, why string) error { return patternError(pattern, "WITH_SUGGESTION", why) }
 
 // patternError blames the change of formatter in Spark 3.0 where the older one took the pattern.
@@ -139,6 +142,8 @@ func patternError(pattern, kind, why string) error {
 	class, condition := sparkerr.IllegalArgument, "INVALID_DATETIME_PATTERN."+kind
 	if legacy {
 		class, condition = sparkerr.Upgrade, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+	} else if kind == weekBased {
+		condition = weekBased
 	} else if kind == "WITH_SUGGESTION" {
 		class = sparkerr.Runtime
 	}

@@ -1,6 +1,9 @@
 package calendar
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // The fields that a pattern reads.
 const (
@@ -8,6 +11,7 @@ const (
 	fieldMonth
 	fieldDay
 	fieldDayOfYear
+	fieldWeekday
 	fieldEra
 	fieldHalfDay
 	fieldHour
@@ -26,7 +30,7 @@ var numberFields = [128]struct {
 }{
 	'y': {fieldYear, -999999999, 999999999}, 'M': {fieldMonth, 1, 12}, 'L': {fieldMonth, 1, 12}, 'd': {fieldDay, 1, 31},
 	'D': {fieldDayOfYear, 1, 366}, 'H': {fieldHour, 0, 23}, 'k': {fieldHour, 1, 24}, 'K': {fieldHourOfHalfDay, 0, 11},
-	'h': {fieldHourOfHalfDay, 1, 12}, 'm': {fieldMinute, 0, 59}, 's': {fieldSecond, 0, 59}, 'S': {fieldMicros, 0, Second},
+	'h': {fieldHourOfHalfDay, 1, 12}, 'm': {fieldMinute, 0, 59}, 's': {fieldSecond, 0, 59}, 'S': {fieldMicros, 0, Second - 1},
 }
 
 // reading is the state of one parse.
@@ -58,10 +62,11 @@ func (r *reading) take(text string) bool {
 func (p *Pattern) Parse(text string) (Stamp, bool) {
 	r := reading{rest: text}
 	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay] = 1970, 1, 1
-	if !p.read(&r, 0, len(p.steps)) || r.rest != "" {
+	if !p.read(&r, 0, len(p.steps)) || r.rest != "" && !p.legacy {
 		return Stamp{}, false
 	}
 	date, dateOK := r.date(p.era)
+	dateOK = dateOK && r.set(fieldWeekday, int64(Weekday(date)))
 	clock, clockOK := r.clock()
 	if r.has(fieldOffset) {
 		r.zone = offsetZone(r.values[fieldOffset])
@@ -88,10 +93,11 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 			}
 			i = s.end
 		case s.letter == 'M' || s.letter == 'L':
-			ok = false
-			for month := 0; month < 12 && !ok; month++ {
-				ok = r.take(s.name(MonthNames[month])) && r.set(fieldMonth, int64(month+1))
-			}
+			month := r.name(s, MonthNames)
+			ok = month >= 0 && r.set(fieldMonth, int64(month+1))
+		case s.letter == 'E':
+			weekday := r.name(s, WeekdayNames)
+			ok = weekday >= 0 && r.set(fieldWeekday, int64(weekday))
 		case s.letter == 'a':
 			ok = r.either(fieldHalfDay, halfDayNames)
 		case s.letter == 'G':
@@ -108,12 +114,25 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 	return true
 }
 
+// name returns the position of the name that comes next, or -1.
+func (r *reading) name(s *step, names []string) int {
+	for i, full := range names {
+		if s.legacy && (r.take(full) || r.take(full[:3])) || r.take(s.name(full)) {
+			return i
+		}
+	}
+	return -1
+}
+
 func (r *reading) either(field int, names []string) bool {
 	return r.take(names[0]) && r.set(field, 0) || r.take(names[1]) && r.set(field, 1)
 }
 
 func (r *reading) number(s *step) bool {
-	padded := s.letter == 'y' && s.count >= 4
+	if s.legacy {
+		r.rest = strings.TrimLeft(r.rest, " \t")
+	}
+	padded := s.letter == 'y' && s.count >= 4 && !s.legacy
 	negative := s.letter == 'y' && s.count != 2 && r.take("-")
 	plus := padded && !negative && r.take("+")
 	n := 0
@@ -134,6 +153,12 @@ func (r *reading) number(s *step) bool {
 		return false
 	case negative:
 		value = -value
+	case s.letter == 'y' && s.legacy:
+		if first := int64(time.Now().Year() - 80); s.count <= 2 && n == 2 {
+			value = first + FloorMod(value-first, 100)
+		}
+	case s.letter == 'S' && s.legacy:
+		value *= Millisecond
 	case s.letter == 'y' && s.count == 2:
 		value += 2000
 	case s.letter == 'S':

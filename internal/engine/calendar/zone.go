@@ -151,3 +151,25 @@ func (z *Zone) Midnight(date int32) (int64, bool) {
 	folded := fold(instant)
 	return instant - folded + z.ends[z.period(folded)-1], true
 }
+
+// Shift moves an instant by months and then days on the zone's calendar, and then by microseconds.
+// It reports whether the result is in range.
+func (z *Zone) Shift(instant, months, days, micros int64) (int64, bool) {
+	for _, by := range [...][2]int64{{months, 0}, {0, days}} {
+		if by == [2]int64{} {
+			continue
+		}
+		offset := z.Offset(instant)
+		date, clock := splitAt(instant, offset)
+		moved := int64(date) + by[1]
+		if by[0] != 0 {
+			moved = AddMonths(date, by[0])
+		}
+		local, ok := Join(moved, clock)
+		if !ok {
+			return 0, false
+		}
+		instant = z.InstantLike(local, offset)
+	}
+	return Add(instant, micros)
+}

@@ -71,7 +71,7 @@ func (c *Call) Bind() (plan.Expr, error) {
 		return nil, sparkerr.Unsupported("the function %s", c.Name)
 	}
 	if n := len(c.Args); n < def.Args.Min || n > def.Args.Max {
-		return nil, sparkerr.Analysis.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s, and was given %d.", c.Name, def.Args, n)
+		return nil, c.WrongCount(def.Args.String())
 	}
 	return def.Bind(c)
 }

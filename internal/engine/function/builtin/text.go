@@ -1,0 +1,5 @@
+package builtin
+
+import (
+	_ "vonk/internal/engine/function/datetime"
+)

@@ -1,0 +1,163 @@
+package datetime
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// expectExactly refuses an argument of another type, where Spark casts nothing but NULL.
+func expectExactly(c *function.Call, t *types.Type) error {
+	if c.Type(0).Kind != t.Kind && c.Type(0).Kind != types.KindNull {
+		return c.WrongType(0, "a "+t.SQL())
+	}
+	return c.Expect(t)
+}
+
+func bindUnixDate(c *function.Call) (plan.Expr, error) {
+	if err := expectExactly(c, types.Date); err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.Int, retype, function.Total), nil
+}
+
+func bindToEpoch(micros int64) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if err := expectExactly(c, types.Timestamp); err != nil {
+			return nil, err
+		}
+		return c.Scalar(types.Long, each(func(instant int64) int64 { return calendar.FloorDiv(instant, micros) }), function.Total), nil
+	}
+}
+
+func bindFromEpoch(micros int64) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if t := c.Type(0); !t.IsIntegral() && t.Kind != types.KindNull {
+			return nil, c.WrongType(0, "an integer")
+		}
+		return c.Typed(types.Timestamp, function.Unary(func(count int64) (int64, error) {
+			return checked(calendar.Multiply(count, micros))
+		}), 0, types.Long)
+	}
+}
+
+func bindTimestampSeconds(c *function.Call) (plan.Expr, error) {
+	switch t := c.Type(0); {
+	case t.IsFloating():
+		return c.Typed(types.Timestamp, function.Unary(func(seconds float64) (int64, error) {
+			if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
+				return 0, function.ErrNull
+			}
+			return saturate(seconds*calendar.Second, math.MaxInt64), nil
+		}), function.Nullable|function.Total, types.Double)
+	case t.Kind == types.KindDecimal:
+		return c.Scalar(types.Timestamp, function.Unary(func(seconds decimal.Int128) (int64, error) {
+			micros, ok := seconds.Shift(6-t.Scale, decimal.HalfUp)
+			if back, _ := micros.Shift(t.Scale-6, decimal.HalfUp); ok && back != seconds {
+				return 0, sparkerr.Arithmetic.New("", "%s seconds is finer than a microsecond.", seconds.Format(t.Scale))
+			}
+			return checked(int64(micros.Lo), ok && micros.IsInt64())
+		})), nil
+	}
+	return bindFromEpoch(calendar.Second)(c)
+}
+
+func namedZone(name string) (*calendar.Zone, error) {
+	if zone := calendar.NamedZone(name); zone != nil {
+		return zone, nil
+	}
+	return nil, sparkerr.DateTime.New("INVALID_TIMEZONE", "%q is not a time zone. Name a region such as Europe/Amsterdam, or an offset such as +01:00.", name)
+}
+
+func inNamedZone(convert func(*calendar.Zone, int64) int64) function.Body {
+	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		zoneOf := function.Memo(namedZone)
+		return function.Binary(func(micros int64, name string) (int64, error) {
+			zone, err := zoneOf(name)
+			if err != nil {
+				return 0, err
+			}
+			return convert(zone, micros), nil
+		})(ctx, result, args, n)
+	}
+}
+
+func zoneLiteral(c *function.Call) *plan.Literal {
+	name, _ := c.Conf.Get(conf.TimeZone.Key)
+	if zone := zoneFor(c, types.Timestamp); strings.ContainsAny(name, "+-") {
+		name = string(zone.AppendID(nil))
+	}
+	return function.TextLiteral(name)
+}
+
+func bindCurrentTimezone(c *function.Call) (plan.Expr, error) { return zoneLiteral(c), nil }
+
+func bindConvertTimezone(c *function.Call) (plan.Expr, error) {
+	if len(c.Args) == 2 {
+		c.Args = append([]plan.Expr{zoneLiteral(c)}, c.Args...)
+		c.ShowLike("convert_timezone(current_timezone(), %[1]s, %[2]s)")
+	}
+	if err := c.Expect(types.String, types.String, types.TimestampNTZ); err != nil {
+		return nil, err
+	}
+	return c.Stateful(types.TimestampNTZ, func() function.Body {
+		sourceOf, targetOf := function.Memo(namedZone), function.Memo(namedZone)
+		return function.Ternary(func(from, to string, local int64) (int64, error) {
+			source, err1 := sourceOf(from)
+			target, err2 := targetOf(to)
+			if err := cmp.Or(err1, err2); err != nil {
+				return 0, err
+			}
+			return target.Local(source.Instant(local)), nil
+		})
+	}), nil
+}
+
+// bindCurrent reads the clock in the kernel, so that a plan that runs again tells the new time.
+func bindCurrent(t *types.Type) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if c.Name == "curdate" {
+			c.ShowAs("current_date")
+		}
+		zone, now := zoneFor(c, types.Timestamp), c.Now
+		return c.Scalar(t, func(_ *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
+			instant := now().UnixMicro()
+			switch t.Kind {
+			case types.KindDate:
+				return vector.Const(t, zone.Date(instant), n), nil
+			case types.KindTimestampNTZ:
+				return vector.Const(t, zone.Local(instant), n), nil
+			case types.KindTime:
+				nanos := calendar.FloorMod(zone.Local(instant), calendar.Day) * 1000
+				return vector.Const(t, nanos-nanos%int64(math.Pow10(9-t.Precision)), n), nil
+			}
+			return vector.Const(t, instant, n), nil
+		}, function.Total), nil
+	}
+}
+
+func bindCurrentTime(c *function.Call) (plan.Expr, error) {
+	c.Defaults(0, function.IntLiteral(6))
+	if err := c.Expect(types.Int); err != nil {
+		return nil, err
+	}
+	literal, err := c.Constant(0)
+	if err != nil {
+		return nil, err
+	}
+	precision, ok := literal.Value.(int32)
+	if !ok || precision < 0 || precision > 6 {
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the precision must be from 0 to 6, and is %s", literal)
+	}
+	return bindCurrent(&types.Type{Kind: types.KindTime, Precision: int(precision)})(c)
+}

@@ -1,0 +1,165 @@
+package datetime
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func month(date int32) int {
+	_, month, _ := calendar.Civil(date)
+	return month
+}
+
+func dayOfMonth(date int32) int {
+	_, _, day := calendar.Civil(date)
+	return day
+}
+
+func weekOfYear(date int32) int {
+	_, week := calendar.ISOWeek(date)
+	return week
+}
+
+func yearOfWeek(date int32) int {
+	year, _ := calendar.ISOWeek(date)
+	return year
+}
+
+func quarter(date int32) int      { return (month(date) + 2) / 3 }
+func dayOfWeek(date int32) int    { return (calendar.Weekday(date)+1)%7 + 1 }
+func isoDayOfWeek(date int32) int { return calendar.Weekday(date) + 1 }
+
+func dayName(date int32) (string, error) {
+	return calendar.WeekdayNames[calendar.Weekday(date)][:3], nil
+}
+func monthName(date int32) (string, error) { return calendar.MonthNames[month(date)-1][:3], nil }
+
+func datePart(names string, part func(int32) int) function.Def {
+	return function.Signature(names, types.Int, datePartBody(part), function.Total, types.Date)
+}
+
+func datePartBody(part func(int32) int) function.Body {
+	return each(func(date int32) int32 { return int32(part(date)) })
+}
+
+// clockReader casts a call's only argument to something with a time of day. It returns the function
+// that gives that time in microseconds.
+func clockReader(c *function.Call) (func(int64) int64, function.Trait, error) {
+	if c.Type(0).Kind == types.KindTime {
+		return func(nanos int64) int64 { return nanos / 1000 }, function.Total | function.Nullable, nil
+	}
+	err := c.ExpectOneOf(0, types.Timestamp, types.TimestampNTZ)
+	zone := zoneFor(c, c.Type(0))
+	return func(instant int64) int64 { return calendar.FloorMod(zone.Local(instant), calendar.Day) }, function.Total, err
+}
+
+func bindClockPart(unit types.Unit) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		clock, traits, err := clockReader(c)
+		if err != nil {
+			return nil, err
+		}
+		size := int32(calendar.UnitSize[unit] / calendar.Second)
+		return c.Scalar(types.Int, each(func(x int64) int32 { return int32(clock(x)/calendar.Second) / size % 60 }), traits), nil
+	}
+}
+
+// fieldNames gives the first spelling of each field that extract knows.
+var fieldNames = spellings(
+	"year y years yr yrs", "month mon mons months", "day d days", "hour h hours hr hrs", "minute m min mins minutes",
+	"second s sec seconds secs", "quarter qtr", "weekofyear week w weeks", "dayofweek dow", "dayofweek_iso dow_iso", "dayofyear doy", "yearofweek")
+
+func spellings(lists ...string) map[string]string {
+	first := map[string]string{}
+	for _, list := range lists {
+		names := strings.Fields(list)
+		for _, name := range names {
+			first[name] = names[0]
+		}
+	}
+	return first
+}
+
+var fractionalSeconds = types.Decimal(8, 6)
+
+func bindExtract(c *function.Call) (plan.Expr, error) {
+	if c.Name != "date_part" {
+		c.ShowLike(c.Name + "(%[1]s FROM %[2]s)")
+	}
+	literal, err := c.Fold(c.Args[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case literal == nil || literal.Type.Kind != types.KindString && literal.Value != nil:
+		return nil, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "The field of `%s` must be a constant string.", c.Name)
+	case literal.Value == nil:
+		return &plan.Literal{Type: types.Double}, nil
+	}
+	written := strings.ToLower(literal.Value.(string))
+	field, source := fieldNames[written], c.Args[1]
+	t := source.DataType()
+	c.Args = c.Args[1:]
+	var call *plan.Call
+	switch {
+	case field == "" || written == "weekofyear" || written == "dayofyear":
+	case isInterval(t):
+		call = extractFromInterval(c, field)
+	case field == "second":
+		clock, traits, err := clockReader(c)
+		if err != nil {
+			return nil, err
+		}
+		call = c.Scalar(fractionalSeconds, each(func(x int64) int64 { return clock(x) % calendar.Minute }), traits)
+	case t.Kind == types.KindTime && field != "hour" && field != "minute":
+	case field == "yearofweek" || field == "dayofweek_iso":
+		if err := c.Expect(types.Date); err != nil {
+			return nil, err
+		}
+		part := map[string]func(int32) int{"yearofweek": yearOfWeek, "dayofweek_iso": isoDayOfWeek}[field]
+		call = c.Scalar(types.Int, datePartBody(part), function.Total)
+	default:
+		return c.Apply(field, source)
+	}
+	if call == nil {
+		return nil, sparkerr.Analysis.New("INVALID_EXTRACT_FIELD", "%s has no field %q to extract.", t.SQL(), literal.Value)
+	}
+	call.Fn.Variant += field
+	return call, nil
+}
+
+// extractFromInterval returns nil if the interval's type lacks the field.
+func extractFromInterval(c *function.Call, field string) *plan.Call {
+	t := c.Type(0)
+	unit := types.Unit(slices.Index([]string{"year", "month", "day", "hour", "minute", "second"}, field))
+	if unit > types.Second || t.Kind != types.KindInterval && (unit < t.Start || unit > t.End) {
+		return nil
+	}
+	result := [...]*types.Type{types.Int, types.Byte, types.Int, types.Byte, types.Byte, fractionalSeconds}[unit]
+	return c.Scalar(result, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+		var length int64
+		if t.Kind != types.KindInterval {
+			length = args[0].Int(row)
+		} else if x := vector.At[types.CalendarInterval](args[0], row); unit <= types.Month {
+			length = int64(x.Months)
+		} else if length = x.Micros; unit == types.Day {
+			vector.Push(out, x.Days+int32(length/calendar.Day))
+			return nil
+		}
+		switch result {
+		case types.Int:
+			vector.Push(out, int32(length/calendar.UnitSize[unit]))
+		case types.Byte:
+			vector.Push(out, int8(length%calendar.UnitSize[unit-1]/calendar.UnitSize[unit]))
+		default:
+			vector.Push(out, length%calendar.Minute)
+		}
+		return nil
+	}), function.Total)
+}

@@ -1,0 +1,166 @@
+package datetime
+
+import (
+	"cmp"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+var (
+	secondsType         = types.Decimal(16, 6)
+	intervalSecondsType = types.Decimal(18, 6)
+
+	zero        = function.IntLiteral(0)
+	zeroSeconds = &plan.Literal{Type: intervalSecondsType, Value: decimal.Int128{}}
+)
+
+const outOfBounds = "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION"
+
+func makeDate(year, month, day int32) (int32, error) {
+	if date, ok := calendar.MakeDate(int(year), int(month), int(day)); ok {
+		return date, nil
+	}
+	return 0, sparkerr.DateTime.New(outOfBounds, "There is no date of year %d, month %d and day %d.", year, month, day)
+}
+
+func makeClock(hour, minute int32, micros int64, condition string) (int64, error) {
+	if uint32(hour) > 23 || uint32(minute) > 59 || uint64(micros) >= calendar.Minute {
+		return 0, sparkerr.DateTime.New(condition, "There is no time of hour %d, minute %d and second %s.", hour, minute, decimal.FromInt64(micros).Format(6))
+	}
+	return int64(hour)*calendar.Hour + int64(minute)*calendar.Minute + micros, nil
+}
+
+func makeTime(hour, minute int32, micros int64) (int64, error) {
+	clock, err := makeClock(hour, minute, micros, "DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION")
+	return clock * 1000, err
+}
+
+func bindMakeDate(c *function.Call) (plan.Expr, error) {
+	p := ansiPolicy(c)
+	return c.Typed(types.Date, function.Ternary(func(year, month, day int32) (int32, error) {
+		date, err := makeDate(year, month, day)
+		return date, p.apply(err)
+	}), p.trait(), types.Int)
+}
+
+// localFromFields reads a year, month, day, hour, minute and second. Second 60 is a leap second.
+func localFromFields(args []*vector.Vector, row int) (int64, error) {
+	field := func(arg int) int32 { return vector.At[int32](args[arg], row) }
+	micros, leap := vector.At[int64](args[5], row), int64(0)
+	if micros/calendar.Second == 60 {
+		if micros != calendar.Minute {
+			return 0, sparkerr.DateTime.New("INVALID_FRACTION_OF_SECOND", "Second 60 cannot have a fraction.")
+		}
+		micros, leap = 0, micros
+	}
+	date, err1 := makeDate(field(0), field(1), field(2))
+	clock, err2 := makeClock(field(3), field(4), micros, outOfBounds)
+	local, err3 := checked(calendar.Join(int64(date), clock+leap))
+	return local, cmp.Or(err1, err2, err3)
+}
+
+func localFromDateAndTime(args []*vector.Vector, row int) (int64, error) {
+	var clock int64
+	if len(args) > 1 {
+		clock = vector.At[int64](args[1], row) / 1000
+	}
+	return checked(calendar.Join(args[0].Int(row), clock))
+}
+
+func bindMakeTimestamp(c *function.Call) (plan.Expr, error) {
+	t, p := timestampType(c), ansiPolicy(c)
+	read, traits := localFromFields, p.trait()
+	wanted := []*types.Type{types.Int, types.Int, types.Int, types.Int, types.Int, secondsType, types.String}
+	switch n := len(c.Args); {
+	case n == 4 || n == 5 || n == 3 && strings.HasSuffix(c.Name, "_ntz"):
+		return nil, c.WrongCount("a date and a time, or six fields")
+	case n <= 3:
+		read, traits, wanted = localFromDateAndTime, 0, []*types.Type{types.Date, types.Time, types.String}
+		if strings.HasSuffix(c.Name, "_ntz") {
+			traits = function.Nullable
+		} else if strings.HasSuffix(c.Name, "_ltz") {
+			c.ShowAs(strings.TrimSuffix(c.Name, "_ltz"))
+		}
+		if c.Name == "try_make_timestamp_ntz" {
+			c.ShowLike("try_make_timestamp_ntz(make_timestamp_ntz(%[1]s, %[2]s))")
+		}
+		p = fails
+	case c.Name == "try_make_timestamp":
+		c.ShowLike("try_make_timestamp(%[1]s, %[2]s, %[3]s, %[4]s, %[5]s, %[6]s)")
+	}
+	if err := c.Expect(wanted...); err != nil {
+		return nil, err
+	}
+	session := zoneFor(c, t)
+	return c.Stateful(t, func() function.Body {
+		zoneOf := function.Memo(namedZone)
+		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) (err error) {
+			zone := session
+			if len(args) == len(wanted) && t.Kind == types.KindTimestamp {
+				if zone, err = zoneOf(args[len(args)-1].Str(row)); err != nil {
+					return err
+				}
+			}
+			local, err := read(args, row)
+			if err == nil {
+				vector.Push(out, zone.Instant(local))
+			}
+			return p.apply(err)
+		})
+	}, traits), nil
+}
+
+// total returns the sum of each argument times its size, and whether it fits.
+func total(args []*vector.Vector, row int, sizes ...int64) (sum int64, ok bool) {
+	for arg, size := range sizes {
+		part, partFits := calendar.Multiply(args[arg].Int(row), size)
+		if sum, ok = calendar.Add(sum, part); !ok || !partFits {
+			return 0, false
+		}
+	}
+	return sum, true
+}
+
+func bindMakeInterval(c *function.Call) (plan.Expr, error) {
+	c.Defaults(0, zero, zero, zero, zero, zero, zero, zeroSeconds)
+	p := ansiPolicy(c)
+	return c.Typed(types.Interval, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+		months, _ := total(args, row, 12, 1)
+		days, _ := total(args[2:], row, 7, 1)
+		micros, ok := total(args[4:], row, calendar.Hour, calendar.Minute, 1)
+		if !ok || months != int64(int32(months)) || days != int64(int32(days)) {
+			return p.apply(errIntervalField)
+		}
+		vector.Push(out, types.CalendarInterval{Months: int32(months), Days: int32(days), Micros: micros})
+		return nil
+	}), p.trait(), types.Int, types.Int, types.Int, types.Int, types.Int, types.Int, intervalSecondsType)
+}
+
+func bindMakeDayTime(c *function.Call) (plan.Expr, error) {
+	c.Defaults(0, zero, zero, zero, zeroSeconds)
+	return c.Typed(types.DayTime, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+		micros, ok := total(args, row, calendar.Day, calendar.Hour, calendar.Minute, 1)
+		if !ok {
+			return errIntervalLength
+		}
+		vector.Push(out, micros)
+		return nil
+	}), 0, types.Int, types.Int, types.Int, intervalSecondsType)
+}
+
+func bindMakeYearMonth(c *function.Call) (plan.Expr, error) {
+	c.Defaults(0, zero, zero)
+	return c.Typed(types.YearMonth, function.Binary(func(years, months int32) (int32, error) {
+		if all := int64(years)*12 + int64(months); all == int64(int32(all)) {
+			return int32(all), nil
+		}
+		return 0, errIntervalLength
+	}), 0, types.Int)
+}

@@ -1,0 +1,185 @@
+package datetime
+
+import (
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// operator tries a binder, which returns nil for operands that it has no meaning for.
+func operator(bind function.Binder) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		symbol := c.Name[len(c.Name)-1:]
+		c.ShowLike("(%[1]s " + symbol + " %[2]s)")
+		left, right := c.Type(0), c.Type(1)
+		e, err := bind(c)
+		if e != nil || err != nil {
+			return e, err
+		}
+		kind := "BINARY_OP_DIFF_TYPES"
+		if _, ok := c.CommonTypeWithoutStrings(left, right); ok {
+			kind = "BINARY_OP_WRONG_TYPE"
+		}
+		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve %s %s %s: the operator does not take these types.", left.SQL(), symbol, right.SQL())
+	}
+}
+
+func isInterval(t *types.Type) bool {
+	return function.IsANSIInterval(t) || t.Kind == types.KindInterval
+}
+
+// swap exchanges the operands, and returns how a Display format refers to the new first and second.
+func swap(c *function.Call) (first, second string) {
+	c.Args = []plan.Expr{c.Args[1], c.Args[0]}
+	return "%[2]s", "%[1]s"
+}
+
+func bindAdd(c *function.Call) (plan.Expr, error) {
+	first, second := "%[1]s", "%[2]s"
+	left, right := c.Type(0), c.Type(1)
+	if isInterval(left) && !isInterval(right) && right.Kind != types.KindNull ||
+		right.Kind == types.KindDate && left.Kind != types.KindDate || left.Kind == types.KindNull && !isInterval(right) {
+		first, second = swap(c)
+	}
+	if c.Type(1).Kind == types.KindNull && !isInterval(c.Type(0)) {
+		c.SetArg(1, c.Cast(c.Args[1], types.DayTime))
+	}
+	return bindShift(c, 1, first, second)
+}
+
+func bindSubtract(c *function.Call) (plan.Expr, error) {
+	for arg := range 2 {
+		if c.Type(arg).Kind == types.KindNull {
+			c.SetArg(arg, c.Cast(c.Args[arg], c.Type(1-arg)))
+		}
+	}
+	left, right := c.Type(0), c.Type(1)
+	fromText := right.Kind == types.KindString && c.ANSI()
+	switch {
+	case isInterval(right):
+	case left.Kind == types.KindTime && (right.Kind == types.KindTime || fromText):
+		c.ShowLike("%[1]s - %[2]s")
+		body := function.Binary(func(x, y int64) (int64, error) { return (x - y) / 1000, nil })
+		return c.Typed(types.IntervalOf(types.Hour, types.Second), body, function.Nullable|function.Total, types.Time)
+	case isTimestamp(left) || isTimestamp(right):
+		if right.Kind == types.KindString && !fromText {
+			return nil, c.WrongType(1, "a TIMESTAMP")
+		}
+		return bindTimestampDifference(c)
+	case right.Kind == types.KindDate || left.Kind == types.KindDate && fromText:
+		p := tryPolicy(c)
+		return c.Typed(types.IntervalOf(types.Day, types.Day), function.Binary(func(x, y int32) (int64, error) {
+			micros, err := checked(calendar.Multiply(int64(x)-int64(y), calendar.Day))
+			return micros, p.apply(err)
+		}), p.trait(), types.Date)
+	}
+	return bindShift(c, -1, "%[1]s", "%[2]s")
+}
+
+// bindTimestampDifference subtracts wall clocks, so a day across a change of offset is still one day.
+func bindTimestampDifference(c *function.Call) (plan.Expr, error) {
+	t := types.Timestamp
+	if c.Type(0).Kind == types.KindTimestampNTZ || c.Type(1).Kind == types.KindTimestampNTZ {
+		t = types.TimestampNTZ
+	}
+	zone, p := zoneFor(c, t), tryPolicy(c)
+	return c.Typed(types.DayTime, function.Binary(func(x, y int64) (int64, error) {
+		micros, err := checked(calendar.Add(zone.Local(x), -zone.Local(y)))
+		return micros, p.apply(err)
+	}), p.trait(), t)
+}
+
+// bindShift adds the second operand to the first, or with sign -1 subtracts it.
+func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, error) {
+	left, right := c.Type(0), c.Type(1)
+	if isInterval(left) || left.Kind == types.KindNull {
+		return bindIntervalSum(c, sign)
+	}
+	symbol, name, days := " + ", "date_add", "extractansiintervaldays("+second+")"
+	if sign < 0 {
+		symbol, name, days = " - ", "date_sub", "(- "+days+")"
+	}
+	c.ShowLike(first + symbol + second)
+	p := tryPolicy(c)
+	switch {
+	case left.Kind == types.KindDate && !isInterval(right):
+		c.ShowLike(name + "(" + first + ", " + second + ")")
+		if right.Kind == types.KindString {
+			return nil, c.WrongType(1, "an INT")
+		}
+		return shiftDays(c, int32(sign))
+	case left.Kind == types.KindDate && right.Kind == types.KindDayTime && right.End == types.Day:
+		c.ShowLike("date_add(" + first + ", " + days + ")")
+		return c.Scalar(left, function.Binary(func(date int32, micros int64) (int32, error) {
+			return date + int32(sign*(micros/calendar.Day)), nil
+		}), function.Total|p.trait()), nil
+	case left.Kind == types.KindDate && right.Kind == types.KindYearMonth:
+		return c.Scalar(left, function.Binary(func(date, months int32) (int32, error) {
+			date, err := addMonths(date, int32(sign)*months)
+			return date, p.apply(err)
+		}), p.trait()), nil
+	case left.Kind == types.KindDate && right.Kind == types.KindInterval:
+		return c.Scalar(left, shiftDateByInterval(c, sign), ansiPolicy(c).trait()), nil
+	case left.Kind == types.KindTime && right.Kind == types.KindDayTime:
+		if right.End == types.Second {
+			left = types.Time
+		}
+		return c.Scalar(left, function.Binary(func(nanos, micros int64) (int64, error) {
+			if moved := nanos/1000 + sign*micros; moved >= 0 && moved < calendar.Day {
+				return moved * 1000, nil
+			}
+			return 0, p.apply(sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "The interval moves the time out of its day."))
+		}), function.Nullable), nil
+	case isTimestamp(left) && isInterval(right):
+		return shiftTimestamp(c, sign), nil
+	case right.Kind == types.KindDayTime || right.Kind == types.KindInterval:
+		if err := c.ExpectOneOf(0, types.Timestamp); err != nil {
+			return nil, err
+		}
+		if left.Kind == types.KindString {
+			return c.Cast(shiftTimestamp(c, sign), left), nil
+		}
+		return shiftTimestamp(c, sign), nil
+	}
+	return nil, nil
+}
+
+func shiftDateByInterval(c *function.Call, sign int64) function.Body {
+	zone, ansi, p := zoneFor(c, types.Date), c.ANSI(), tryPolicy(c)
+	return function.Binary(func(date int32, by types.CalendarInterval) (int32, error) {
+		if by.Micros == 0 {
+			date, err := addMonths(date, int32(sign)*by.Months)
+			return date + int32(sign)*by.Days, p.apply(err)
+		}
+		if ansi {
+			return 0, p.apply(sparkerr.IllegalArgument.New("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "An interval with a time of day cannot be added to a date. Cast the date to a timestamp."))
+		}
+		midnight, _ := zone.Midnight(date)
+		instant, err := checked(zone.Shift(midnight, sign*int64(by.Months), sign*int64(by.Days), sign*by.Micros))
+		return zone.Date(instant), p.apply(err)
+	})
+}
+
+func shiftTimestamp(c *function.Call, sign int64) plan.Expr {
+	zone, p := zoneFor(c, c.Type(0)), tryPolicy(c)
+	shift := func(instant, months, days, micros int64) (int64, error) {
+		instant, err := checked(zone.Shift(instant, sign*months, sign*days, sign*micros))
+		return instant, p.apply(err)
+	}
+	var body function.Body
+	switch c.Type(1).Kind {
+	case types.KindYearMonth:
+		body = function.Binary(func(instant int64, months int32) (int64, error) { return shift(instant, int64(months), 0, 0) })
+	case types.KindDayTime:
+		body = function.Binary(func(instant, micros int64) (int64, error) {
+			return shift(instant, 0, micros/calendar.Day, micros%calendar.Day)
+		})
+	default:
+		body = function.Binary(func(instant int64, by types.CalendarInterval) (int64, error) {
+			return shift(instant, int64(by.Months), int64(by.Days), by.Micros)
+		})
+	}
+	return c.Scalar(c.Type(0), body, p.trait())
+}

@@ -1,0 +1,174 @@
+package datetime
+
+import (
+	"cmp"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")
+
+var parserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
+	"LEGACY reads text with a datetime pattern as leniently as Spark 2 did.")
+
+// patterns returns one task's compiler of patterns.
+func patterns(c *function.Call, use calendar.Use) func(string) (*calendar.Pattern, error) {
+	if parserPolicy.In(c.Conf) == "LEGACY" {
+		return function.Memo(calendar.CompileLegacy)
+	}
+	return function.Memo(func(pattern string) (*calendar.Pattern, error) { return calendar.Compile(pattern, use) })
+}
+
+// format binds a call that spells its first argument, in units of microseconds, by a pattern.
+func format(c *function.Call, from *types.Type, micros int64, traits function.Trait) (plan.Expr, error) {
+	if err := c.Expect(from, types.String); err != nil {
+		return nil, err
+	}
+	zone := zoneFor(c, types.Timestamp)
+	return c.Stateful(types.String, func() function.Body {
+		compile := patterns(c, calendar.Formatting)
+		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			pattern, err := compile(args[1].Str(row))
+			if err != nil {
+				return nil, err
+			}
+			return pattern.Append(dst, vector.At[int64](args[0], row)*micros, zone), nil
+		})
+	}, traits), nil
+}
+
+func bindDateFormat(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).Kind == types.KindTime {
+		return nil, c.Mismatch("CAST_WITHOUT_SUGGESTION", "a TIME cannot be cast to a TIMESTAMP")
+	}
+	return format(c, types.Timestamp, 1, 0)
+}
+
+func bindFromUnixTime(c *function.Call) (plan.Expr, error) {
+	c.Defaults(1, defaultPattern)
+	return format(c, types.Long, calendar.Second, function.Nullable)
+}
+
+// parse binds a call that reads its first argument by a pattern, or takes it as it is if it is a
+// date or timestamp already. The result is in units of microseconds.
+func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, error) {
+	if err := cmp.Or(c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ), c.ExpectOneOf(1, types.String)); err != nil {
+		return nil, err
+	}
+	p, zone := ansiPolicy(c), zoneFor(c, as)
+	if c.Type(0).Kind == types.KindDate {
+		c.SetArg(0, c.Cast(c.Args[0], types.Timestamp))
+	}
+	if c.Type(0).Kind != types.KindString {
+		c.Args = c.Args[:1]
+		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), function.Total|p.trait()), nil
+	}
+	name := c.Name
+	return c.Stateful(result, func() function.Body {
+		compile := patterns(c, calendar.Parsing)
+		return function.Binary(func(text, written string) (int64, error) {
+			pattern, err := compile(written)
+			if err != nil {
+				return 0, err
+			}
+			stamp, ok := pattern.Parse(text)
+			if ok && (stamp.Zone == nil || as.Kind != types.KindTimestampNTZ) {
+				if instant, ok := stamp.Instant(zone); ok {
+					return instant / micros, nil
+				}
+			}
+			if p == givesNull {
+				return 0, function.ErrNull
+			}
+			return 0, sparkerr.DateTime.New("CANNOT_PARSE_TIMESTAMP", "`%s` cannot read %q with the pattern %q. try_to_timestamp and try_to_date give NULL instead.", name, text, written)
+		})
+	}, p.trait()), nil
+}
+
+// castLeniently casts as the session does, except that a try_ form never fails.
+func castLeniently(c *function.Call, e plan.Expr, to *types.Type) (plan.Expr, error) {
+	mode := c.CastMode()
+	if tryPolicy(c) == givesNull {
+		mode = plan.CastLegacy
+	}
+	return function.Cast(e, to, mode, c.Zone())
+}
+
+func bindToTimestamp(c *function.Call) (plan.Expr, error) {
+	t := timestampType(c)
+	if len(c.Args) == 2 {
+		return parse(c, t, t, 1)
+	}
+	if !c.Type(0).IsNumeric() || t.Kind == types.KindTimestampNTZ {
+		if err := c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ); err != nil {
+			return nil, err
+		}
+	}
+	return castLeniently(c, c.Args[0], t)
+}
+
+func bindToDate(c *function.Call) (plan.Expr, error) {
+	if err := c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ); err != nil {
+		return nil, err
+	}
+	if len(c.Args) == 1 {
+		return castLeniently(c, c.Args[0], types.Date)
+	}
+	instant, err := parse(c, types.Timestamp, types.Timestamp, 1)
+	if err != nil {
+		return nil, err
+	}
+	return c.Cast(instant, types.Date), nil
+}
+
+func bindUnixTimestamp(c *function.Call) (plan.Expr, error) {
+	if len(c.Args) == 0 {
+		now, err := c.Apply("current_timestamp")
+		if err != nil {
+			return nil, err
+		}
+		c.Args = []plan.Expr{now, defaultPattern}
+		c.ShowLike("unix_timestamp(current_timestamp(), yyyy-MM-dd HH:mm:ss)")
+	} else {
+		c.Defaults(1, defaultPattern)
+	}
+	return parse(c, types.Timestamp, types.Long, calendar.Second)
+}
+
+func bindToTime(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.String); err != nil {
+		return nil, err
+	}
+	p := tryPolicy(c)
+	if p == givesNull {
+		c.Display = func(args []string) string { return "try_to_time(to_time(" + strings.Join(args, ", ") + "))" }
+	}
+	return c.Stateful(types.Time, func() function.Body {
+		compile := patterns(c, calendar.Parsing)
+		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+			text := args[0].Str(row)
+			nanos, ok := calendar.ParseTime(text)
+			if len(args) == 2 {
+				pattern, err := compile(args[1].Str(row))
+				if err != nil {
+					return p.apply(err)
+				}
+				var stamp calendar.Stamp
+				stamp, ok = pattern.Parse(text)
+				nanos = stamp.Clock * 1000
+			}
+			if !ok {
+				return p.apply(sparkerr.DateTime.New("CANNOT_PARSE_TIME", "%q cannot be read as a time. try_to_time gives NULL instead.", text))
+			}
+			vector.Push(out, nanos)
+			return nil
+		})
+	}, function.Nullable), nil
+}

@@ -1,0 +1,91 @@
+package datetime
+
+import (
+	"cmp"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+var truncationNames = spellings("year yyyy yy", "month mon mm", "day dd")
+
+// truncationUnit returns the zero unit for a name that is none.
+func truncationUnit(name string) (unit, error) {
+	name = strings.ToLower(name)
+	return units[cmp.Or(truncationNames[name], name)], nil
+}
+
+// startOf returns the first day of the year, quarter, month, week or day that a date is in.
+func (u unit) startOf(date int32) int32 {
+	switch {
+	case u.months > 0:
+		year, month, _ := calendar.Civil(date)
+		return int32(calendar.Days(year, month-(month-1)%int(u.months), 1))
+	case u.micros > calendar.Day:
+		return date - int32(calendar.Weekday(date))
+	}
+	return date
+}
+
+func truncDates(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	unitOf := function.Memo(truncationUnit)
+	return function.Binary(func(date int32, name string) (int32, error) {
+		if u, _ := unitOf(name); u.months > 0 || u.micros > calendar.Day {
+			return u.startOf(date), nil
+		}
+		return 0, function.ErrNull
+	})(ctx, result, args, n)
+}
+
+func bindDateTrunc(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.String, types.Timestamp); err != nil {
+		return nil, err
+	}
+	zone := zoneFor(c, types.Timestamp)
+	return c.Stateful(types.Timestamp, func() function.Body {
+		unitOf := function.Memo(truncationUnit)
+		return function.Binary(func(name string, instant int64) (int64, error) {
+			switch u, _ := unitOf(name); {
+			case u == unit{}:
+				return 0, function.ErrNull
+			case u.months > 0 || u.micros > calendar.Day:
+				return checked(zone.Midnight(u.startOf(zone.Date(instant))))
+			default:
+				offset := zone.Offset(instant)
+				return zone.InstantLike(instant+offset-calendar.FloorMod(instant+offset, u.micros), offset), nil
+			}
+		})
+	}, function.Nullable), nil
+}
+
+// clockUnit returns the nanoseconds in a unit from an hour down.
+func clockUnit(name string) (int64, error) {
+	for _, known := range [...]string{"hour", "minute", "second", "millisecond", "microsecond"} {
+		if strings.EqualFold(name, known) {
+			return units[known].micros * 1000, nil
+		}
+	}
+	return 1, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.TIME_UNIT", "%q is not a unit of a time. Use one from HOUR to MICROSECOND.", name)
+}
+
+func timeDiff(name string, start, end int64) (int64, error) {
+	size, err := clockUnit(name)
+	return (end - start) / size, err
+}
+
+func bindTimeTrunc(c *function.Call) (plan.Expr, error) {
+	t := types.Time
+	if c.Type(1).Kind == types.KindTime {
+		t = c.Type(1)
+	}
+	return c.Typed(t, function.Binary(func(name string, nanos int64) (int64, error) {
+		size, err := clockUnit(name)
+		return nanos - nanos%size, err
+	}), function.Nullable, types.String, t)
+}

@@ -1,0 +1,49 @@
+package function
+
+import (
+	"fmt"
+	"strings"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// Signature defines a function with one list of argument types and a kernel without state. names is
+// its name and then any aliases, with spaces between.
+func Signature(names string, result *types.Type, body Body, traits Trait, args ...*types.Type) Def {
+	all := strings.Fields(names)
+	return Def{Name: all[0], Aliases: all[1:], Args: Exactly(len(args)), Bind: func(c *Call) (plan.Expr, error) {
+		return c.Typed(result, body, traits, args...)
+	}}
+}
+
+// Typed is Expect and then Scalar.
+func (c *Call) Typed(result *types.Type, body Body, traits Trait, args ...*types.Type) (plan.Expr, error) {
+	if err := c.Expect(args...); err != nil {
+		return nil, err
+	}
+	return c.Scalar(result, body, traits), nil
+}
+
+// ShowLike sets Display from a format in which %[1]s is the first argument.
+func (c *Call) ShowLike(format string) {
+	c.Display = func(args []string) string {
+		values := make([]any, len(args))
+		for i, arg := range args {
+			values[i] = arg
+		}
+		return fmt.Sprintf(format, values...)
+	}
+}
+
+// WrongCount returns the error for a number of arguments that is not what is wanted.
+func (c *Call) WrongCount(wanted string) error {
+	return sparkerr.Analysis.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s, and was given %d.", c.Name, wanted, len(c.Args))
+}
+
+// TextLiteral returns a string constant.
+func TextLiteral(s string) *plan.Literal { return &plan.Literal{Type: types.String, Value: s} }
+
+// IntLiteral returns an int constant.
+func IntLiteral(x int32) *plan.Literal { return &plan.Literal{Type: types.Int, Value: x} }
