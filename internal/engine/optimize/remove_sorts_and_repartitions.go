@@ -1,0 +1,59 @@
+package optimize
+
+import "vonk/internal/engine/plan"
+
+// removeSortsAndRepartitions drops a Sort whose order the operator above destroys or ignores, and a
+// Repartition whose placement another undoes.
+func (o *optimizer) removeSortsAndRepartitions(n plan.Node) plan.Node {
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		if isVolatile(n) {
+			return n
+		}
+		switch n := n.(type) {
+		case *plan.Join:
+			return plan.MapInputs(n, without[*plan.Sort])
+		case *plan.Sort:
+			if n.Global {
+				return plan.MapInputs(n, without[*plan.Sort])
+			}
+		case *plan.Aggregate:
+			if len(n.Calls) > 0 && all(n.Calls, ignoresOrder) {
+				return plan.MapInputs(n, without[*plan.Sort])
+			}
+		case *plan.Repartition:
+			if n.Distribution != plan.Coalesced {
+				return plan.MapInputs(n, without[*plan.Repartition])
+			}
+		}
+		return n
+	})
+}
+
+// ignoresOrder is false for a sum of floating-point numbers too, which users sort to make repeatable.
+func ignoresOrder(item plan.Item) bool {
+	fn := aggregateCall(item).Fn
+	return !fn.Ordered && !fn.Holistic && !fn.Type.IsFloating()
+}
+
+// without removes the nodes of a type from the top of n, looking through what works row by row.
+func without[T plan.Node](n plan.Node) plan.Node {
+	switch {
+	case isVolatile(n):
+	case is[T](n):
+		return without[T](plan.Inputs(n)[0])
+	case is[*plan.Project](n), is[*plan.Filter](n):
+		if !callsPython(n) { // a Repartition below spreads a costly function's work
+			return plan.MapInputs(n, without[T])
+		}
+	}
+	return n
+}
+
+func callsPython(n plan.Node) bool {
+	return !all(computed(n), func(e plan.Expr) bool {
+		return !plan.Any(e, func(e plan.Expr) bool {
+			call, ok := e.(*plan.Call)
+			return ok && call.Fn.Python != ""
+		})
+	})
+}

@@ -1,0 +1,34 @@
+package optimize
+
+import (
+	"slices"
+
+	"vonk/internal/engine/plan"
+)
+
+// rewriteSetOperations turns INTERSECT into a semi join and EXCEPT into an anti join, on all columns
+// and with NULLs equal. With ALL, the copies of a row are numbered on each side, and the numbers must
+// agree too; without, the result is made distinct.
+func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		op, ok := n.(*plan.SetOp)
+		if !ok {
+			return n
+		}
+		left, right, columns := op.Left, op.Right, op.Output()
+		leftKeys, rightKeys := slices.Clone(columns), slices.Clone(right.Output())
+		if op.All {
+			var leftCopy, rightCopy *plan.Column
+			left, leftCopy = numbered(left, plan.Refs(leftKeys), nil)
+			right, rightCopy = numbered(right, plan.Refs(rightKeys), nil)
+			leftKeys, rightKeys = append(leftKeys, leftCopy), append(rightKeys, rightCopy)
+		} else {
+			left = distinct(left, plan.Free(plan.Refs(columns)...))
+		}
+		result := join(plan.LeftSemi, left, right, o.sameValues(leftKeys, rightKeys)...)
+		if result.At = op.At; op.Except {
+			result.Type = plan.LeftAnti
+		}
+		return withColumns(result, columns)
+	})
+}
