@@ -1,0 +1,167 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"vonk/internal/insight/app"
+	"vonk/internal/insight/plan"
+	"vonk/internal/insight/units"
+)
+
+var cacheMissing = &Rule{
+	ID: "cache-missing",
+	Sign: "Several actions, or several branches of one plan, each compute the same join, aggregate, UDF or parse from the same files. " +
+		"A DataFrame is a recipe, and is cooked again at every use.",
+	Remedy: "Cache the shared DataFrame, with only the columns that are needed, and unpersist it after its last use.",
+	check:  checkPlan, explains: []string{"python-udf", "missed-broadcast", "too-few-partitions", "no-filter-pushdown"},
+	find: findCacheMissing,
+}
+
+// Functions that cost far more than reading their result from a cache.
+var costlyFunction = regexp.MustCompile(`(?i)\b(from_(json|csv|xml|avro)|to_json|get_json_object|json_tuple|parse_\w+|\w+Evaluator|xpath\w*|regexp_\w+|rlike|split\w*|` +
+	`sha\d?|md5|crc32|aes_?\w+|levenshtein|soundex|translate|gettimestamp|date_format|unix_timestamp|from_unixtime|UDF|` +
+	`transform|aggregate|array_sort|sort_array|sentences|reflect)\b`)
+
+// recipes numbers each operator by what it computes. The optimizer pushes each query's own projections and filters
+// into a shared DataFrame, so those, like shuffles and sorts, do not make two computations different.
+func (r *run) recipes() map[*plan.Op]int {
+	numbers, recipes := map[string]int{}, map[*plan.Op]int{}
+	var recipe func(op *plan.Op) int
+	recipe = func(op *plan.Op) int {
+		if number, ok := recipes[op]; ok {
+			return number
+		}
+		var inputs []int
+		for _, input := range op.Inputs {
+			inputs = append(inputs, recipe(input))
+		}
+		var key string
+		switch {
+		case passesThrough(op):
+			recipes[op] = inputs[0]
+			return inputs[0]
+		case op.Kind == plan.Scan && (op.Location() != "" || strings.HasPrefix(op.Format(), "jdbc")):
+			key = scanIdentity(op)
+		case op.Kind == plan.CacheScan && len(op.Inputs) > 0:
+			key = fmt.Sprintf("cache %p", op.Inputs[0])
+		case len(op.Inputs) == 0:
+			key = fmt.Sprintf("unknown %p", op)
+		case op.IsJoin():
+			key = fmt.Sprint("join", columnNames(op.Keys()), op.JoinType(), inputs)
+		case op.Kind == plan.Aggregate, op.Kind == plan.PythonUDF, op.Kind == plan.Window:
+			key = fmt.Sprint(op.Kind, plan.Clean(strings.Join(op.Keys(), ",")), inputs)
+		default:
+			key = fmt.Sprint(plan.Clean(units.Clip(op.Text, 500)), inputs)
+		}
+		if _, ok := numbers[key]; !ok {
+			numbers[key] = len(numbers)
+		}
+		recipes[op] = numbers[key]
+		return numbers[key]
+	}
+	for _, op := range r.plans.Ops {
+		recipe(op)
+	}
+	return recipes
+}
+
+func passesThrough(op *plan.Op) bool {
+	return len(op.Inputs) == 1 && slices.Contains([]plan.Kind{plan.Project, plan.Filter, plan.Sort, plan.Exchange, plan.Broadcast, plan.Coalesce}, op.Kind)
+}
+
+// scanIdentity is the same for two scans of the same files.
+func scanIdentity(scan *plan.Op) string {
+	filters, _ := scan.Entry("PartitionFilters")
+	return fmt.Sprint(scan.Name, scan.Location(), plan.Clean(strings.Join(plan.Conditions(strings.Join(filters, " AND ")), ",")), scan.Metric(plan.BytesRead))
+}
+
+func findCacheMissing(r *run) (found []*Finding) {
+	if r.Streaming {
+		return nil
+	}
+	recipes := r.recipes()
+	ops := slices.DeleteFunc(slices.Clone(r.plans.Ops), func(op *plan.Op) bool {
+		return passesThrough(op) || op.Kind == plan.CacheScan || op.Kind == plan.Write || len(op.Stages()) == 0 || op.Rows() <= 0
+	})
+	for _, group := range groupBy(ops, func(op *plan.Op) int { return recipes[op] }) {
+		// A use that the optimizer narrowed to a sliver of the rows is not the same work.
+		most := slices.MaxFunc(group, func(x, y *plan.Op) int { return cmp.Compare(x.Rows(), y.Rows()) }).Rows()
+		group = slices.DeleteFunc(group, func(op *plan.Op) bool { return op.Rows() < most/5 })
+		if len(group) > 1 {
+			f := r.computedAgain(group)
+			f.subject = fmt.Sprint(recipes[group[0]])
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// sharedFunction returns a costly function that most of the operators' rows go through next, or "".
+func sharedFunction(group []*plan.Op) string {
+	uses := map[string]int{}
+	for _, op := range group {
+		var names []string
+		for next := op.Parent; next != nil && (next.Kind == plan.Project || next.Kind == plan.Filter || next.Name == "Generate"); next = next.Parent {
+			names = append(names, costlyFunction.FindAllString(units.Clip(next.Text, 4000), -1)...)
+		}
+		for _, name := range distinct(names) {
+			if uses[name]++; uses[name] >= max(2, (len(group)+1)/2) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (r *run) computedAgain(group []*plan.Op) *Finding {
+	op, function := group[0], sharedFunction(group)
+	f := r.atOp(op)
+	work, share := "The same "+op.Name+" over "+named(op, "the same input"), 0.7
+	switch {
+	case op.Kind == plan.Scan && function != "":
+		work, share = "The same `"+function+"` over "+named(op, "the same input"), 0.85
+	case op.Kind == plan.Scan && (isText(op.Format()) || op.Location() == ""):
+		work, share = "The same "+op.Format()+" scan of "+named(op, "one source"), 0.85
+	case op.Kind == plan.Scan:
+		// Reading columns from files is hardly slower than reading them from a cache.
+		work, share = "The same scan of "+named(op, "one source"), min(0.7, units.Ratio(op.Metric("scan time"), taskMillis(op.Stages()))/2)
+	case op.Kind == plan.BroadcastJoin && function == "":
+		share = 0.4
+	}
+
+	first := stagesOf(op.Below())
+	var repeats []*app.Stage
+	for _, again := range group[1:] {
+		for _, s := range stagesOf(again.Below()) {
+			if slices.Contains(first, s) || len(f.cure[s]) > 0 {
+				continue
+			}
+			repeats = append(repeats, s)
+			if slices.Contains(again.Stages(), s) {
+				f.keep(1-share, s)
+			} else {
+				f.keep(0, s)
+			}
+		}
+	}
+	const filling = 0.4
+	f.keep(1+filling, op.Stages()...)
+	if len(repeats) == 0 { // branches of a union, which share one stage
+		f.keep(1-share*float64(len(group)-1)/float64(len(group)), op.Stages()...)
+	}
+	f.stages = distinct(slices.Concat(f.stages, first, repeats))
+
+	queries := len(groupBy(group, func(op *plan.Op) *app.Query { return op.Query }))
+	f.say("%s is computed %d times, by %s, and is not cached.", work, len(group), units.Of(queries, "query"))
+	f.note("It gives %s each time. %s.", units.Of(op.Rows(), "row"), r.took(f.stages...))
+	if len(group) == 2 && r.span(repeats...) < 60e3 {
+		f.ceiling = Note // one short repeat may cost less than the cache would
+	}
+	f.fix("Cache the shared DataFrame before its first use, with only the columns needed: `df = df.select(...).cache()`, and `df.unpersist()` after its last.")
+	f.fix("If it is too large for memory, write it as Parquet once and read that.")
+	return f
+}
