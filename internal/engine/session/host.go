@@ -1,0 +1,93 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/schedule"
+)
+
+// The settings that size the engine.
+var (
+	Master   = conf.Declare("spark.master", "local[*]", parseMaster, "How many cores to use: local[N], or local[*] for all.")
+	Memory   = conf.Declare("spark.vonk.memory", "0", conf.Size, "The bound on the engine's whole process; 0 for most of the machine's memory.")
+	localDir = conf.Declare("spark.local.dir", "", conf.Text, "The folder for what does not fit in memory. Unset, it is the system's temporary folder.")
+	appName  = conf.Declare("spark.app.name", "vonk", conf.Text, "The application's name in its event log.")
+)
+
+var masterPattern = regexp.MustCompile(`^local(?:\[(\*|[1-9]\d{0,3})(?:\s*,\s*\d+)?\])?$`)
+
+// parseMaster returns the number of cores, or 0 for all.
+func parseMaster(text string) (int, error) {
+	match := masterPattern.FindStringSubmatch(strings.TrimSpace(text))
+	switch {
+	case match == nil:
+		return 0, errors.New("the engine runs on one machine, as local, local[N] or local[*]")
+	case match[1] == "":
+		return 1, nil
+	case match[1] == "*":
+		return 0, nil
+	}
+	return strconv.Atoi(match[1])
+}
+
+// Host is an application: what all its sessions share.
+type Host struct {
+	Engine      *schedule.Engine
+	Settings    conf.Conf // those that a new session starts with
+	GlobalViews Views
+
+	log *logFile
+}
+
+// NewHost returns the host of an engine that the caller has started.
+func NewHost(engine *schedule.Engine, settings conf.Conf) *Host {
+	return &Host{Engine: engine, Settings: settings}
+}
+
+// Start starts an engine and its event log, as the settings say.
+func Start(ctx context.Context, settings conf.Conf) (*Host, error) {
+	id := fmt.Sprintf("local-%d-%d", time.Now().UnixMilli(), os.Getpid())
+	settings, err := settings.With("spark.app.id", id)
+	if err != nil {
+		return nil, err
+	}
+	spillDir, _, _ := strings.Cut(localDir.In(settings), ",")
+	options := schedule.Options{
+		Cores: Master.In(settings), MemoryBytes: Memory.In(settings), SpillDir: spillDir,
+		AppID: id, AppName: appName.In(settings), Conf: settings,
+	}
+	host := &Host{Settings: settings}
+	if logEnabled.In(settings) {
+		if host.log, err = createLog(ctx, settings, id); err != nil {
+			return nil, fmt.Errorf("starting the event log (%s chooses its folder): %w", logDir.Key, err)
+		}
+		options.Log = host.log
+	}
+	host.Engine = schedule.NewEngine(options)
+	return host, nil
+}
+
+// LogPath returns where the event log is after Close, or "" if there is none.
+func (h *Host) LogPath() string {
+	if h.log == nil {
+		return ""
+	}
+	return h.log.path
+}
+
+// Close ends the application, and finishes its event log.
+func (h *Host) Close() error {
+	h.Engine.Close()
+	if h.log == nil {
+		return nil
+	}
+	return h.log.finish()
+}

@@ -1,0 +1,92 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/schedule"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// Action is one request of a user, which may run any number of queries.
+type Action struct {
+	// Query says how the log labels each of them. Its Plan and Env are not used.
+	Query schedule.Query
+	// Done, if set, gets the result of each.
+	Done func(*schedule.Result)
+}
+
+type actionKey struct{}
+
+// WithAction returns a context under which every query belongs to the action.
+func WithAction(ctx context.Context, action Action) context.Context {
+	return context.WithValue(ctx, actionKey{}, action)
+}
+
+func actionOf(ctx context.Context) Action {
+	action, _ := ctx.Value(actionKey{}).(Action)
+	return action
+}
+
+// Query returns what the engine needs to explain or run a bound plan.
+func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
+	q := actionOf(ctx).Query
+	q.Plan, q.Env = n, s.Env()
+	return q
+}
+
+// Run runs a bound plan and emits its rows in order.
+func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (result *schedule.Result, err error) {
+	defer sparkerr.Recover(&err)
+	defer s.stopClock()()
+	result, err = s.Engine.Run(ctx, s.Query(ctx, n), emit)
+	if done := actionOf(ctx).Done; done != nil && err == nil {
+		done(result)
+	}
+	return result, err
+}
+
+// Collect runs a bound plan and returns all its rows.
+func (s *Session) Collect(ctx context.Context, n plan.Node) (*vector.Batch, error) {
+	if values, ok := n.(*plan.Values); ok {
+		return values.Rows, nil
+	}
+	rows := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
+	_, err := s.Run(ctx, n, func(batch *vector.Batch) error {
+		rows.Append(batch)
+		return nil
+	})
+	return rows, err
+}
+
+// Rows returns a relation of given rows, whose values are as in literals.
+func Rows(schema *types.Type, rows ...[]any) *ast.Resolved {
+	columns := plan.NewColumns(schema)
+	batch := vector.NewBatch(nil, plan.TypesOf(columns), len(rows))
+	for _, row := range rows {
+		for col, value := range row {
+			batch.Cols[col].AppendValue(value)
+		}
+	}
+	batch.Len = len(rows)
+	return &ast.Resolved{Plan: &plan.Values{Columns: columns, Rows: batch, Partitions: 1}}
+}
+
+// InputFiles lists the files that a plan reads.
+func InputFiles(n plan.Node) []string {
+	var paths []string
+	plan.Walk(n, func(n plan.Node) {
+		if scan, ok := n.(*plan.Scan); ok {
+			if table, ok := scan.Table.(interface{ InputFiles() []string }); ok {
+				paths = append(paths, table.InputFiles()...)
+			}
+		}
+	})
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

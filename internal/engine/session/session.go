@@ -1,0 +1,129 @@
+// Package session is what a user's statements share: settings, temporary views, functions and the
+// current database. It gives the analyzer its tables, and hands bound plans to the engine.
+package session
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"vonk/internal/engine/analyze"
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/eval"
+	"vonk/internal/engine/function"
+	_ "vonk/internal/engine/function/builtin" // A session knows every built-in function.
+)
+
+// Session is one user's state. It is safe for concurrent use.
+type Session struct {
+	*Host
+	TempViews Views
+
+	mu        sync.Mutex
+	conf      conf.Conf
+	database  string
+	functions map[string]*ast.PythonFunction
+	python    func(conf.Conf) analyze.Python
+	running   int       // queries
+	began     time.Time // the first of them
+}
+
+// NewSession returns a session with the host's settings and nothing else.
+func (h *Host) NewSession() *Session {
+	return &Session{Host: h, conf: h.Settings, database: catalog.DefaultDatabase, functions: map[string]*ast.PythonFunction{}}
+}
+
+// Clone returns a session that starts as s is now, and then goes its own way.
+func (s *Session) Clone() *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &Session{
+		Host: s.Host, TempViews: Views{views: s.TempViews.snapshot()},
+		conf: s.conf, database: s.database, functions: maps.Clone(s.functions), python: s.python,
+	}
+}
+
+// Database returns the current database.
+func (s *Session) Database() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.database
+}
+
+// Use makes a database the current one. The caller has checked that it exists.
+func (s *Session) Use(database string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.database = database
+}
+
+// SetPython says what runs the user's functions in a query with some settings.
+func (s *Session) SetPython(python func(conf.Conf) analyze.Python) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.python = python
+}
+
+// RegisterFunction lets queries call a user's function by its name.
+func (s *Session) RegisterFunction(fn *ast.PythonFunction) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.functions[strings.ToLower(fn.Name)] = fn
+}
+
+// DropFunction forgets a user's function, and reports whether there was one.
+func (s *Session) DropFunction(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, found := s.functions[strings.ToLower(name)]
+	delete(s.functions, strings.ToLower(name))
+	return found
+}
+
+// Function returns the user's function of a name, or nil.
+func (s *Session) Function(name string) *ast.PythonFunction {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.functions[strings.ToLower(name)]
+}
+
+// Functions returns the user's functions by name.
+func (s *Session) Functions() map[string]*ast.PythonFunction {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.functions)
+}
+
+// Env returns the session's present settings, for binding or running one query.
+func (s *Session) Env() *function.Env {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &function.Env{Conf: s.conf, Now: s.now, Database: s.database, Fold: eval.Fold}
+}
+
+// now stands still while a query runs, so that a plan that was bound long ago sees one
+// current_timestamp in all its tasks. Queries that overlap share the time of the first.
+func (s *Session) now() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running > 0 {
+		return s.began
+	}
+	return time.Now()
+}
+
+func (s *Session) stopClock() (resume func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running++; s.running == 1 {
+		s.began = time.Now()
+	}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.running--
+	}
+}
