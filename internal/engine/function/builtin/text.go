@@ -2,4 +2,5 @@ package builtin
 
 import (
 	_ "vonk/internal/engine/function/datetime"
+	_ "vonk/internal/engine/function/text"
 )

@@ -19,10 +19,6 @@ func init() {
 		{Name: "datetime-", Hidden: true, Args: function.Exactly(2), Bind: operator(bindSubtract)},
 		{Name: "datetime*", Hidden: true, Args: function.Exactly(2), Bind: operator(bindMultiply)},
 		{Name: "datetime/", Hidden: true, Args: function.Exactly(2), Bind: operator(bindDivide)},
-		{Name: "try_datetime+", Hidden: true, Args: function.Exactly(2), Bind: operator(bindAdd)},
-		{Name: "try_datetime-", Hidden: true, Args: function.Exactly(2), Bind: operator(bindSubtract)},
-		{Name: "try_datetime*", Hidden: true, Args: function.Exactly(2), Bind: operator(bindMultiply)},
-		{Name: "try_datetime/", Hidden: true, Args: function.Exactly(2), Bind: operator(bindDivide)},
 
 		function.Signature("add_months", types.Date, function.Binary(addMonths), 0, types.Date, types.Int),
 		{Name: "convert_timezone", Args: function.Between(2, 3), Bind: bindConvertTimezone},

@@ -1,0 +1,130 @@
+package text
+
+import (
+	"encoding/base64"
+	"strings"
+	"unsafe"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// appendBase64 breaks lines after 76 characters, as MIME does.
+func appendBase64(dst []byte, s string) ([]byte, error) {
+	const line = 57
+	data := unsafe.Slice(unsafe.StringData(s), len(s))
+	for ; len(data) > line; data = data[line:] {
+		dst = append(base64.StdEncoding.AppendEncode(dst, data[:line]), "\r\n"...)
+	}
+	return base64.StdEncoding.AppendEncode(dst, data), nil
+}
+
+var base64Values = func() (values [256]int8) {
+	for b := range values {
+		values[b] = int8(strings.IndexByte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", byte(b)))
+	}
+	return values
+}()
+
+var errBase64 = sparkerr.IllegalArgument.New("", "The text is not Base64: its last group is cut short or wrongly padded.")
+
+// appendUnbase64 skips what is not in the alphabet, and needs no padding, as Java's MIME decoder does.
+func appendUnbase64(dst []byte, s string) ([]byte, error) {
+	data, padding, padded := strings.Cut(s, "=")
+	var pending uint
+	digits, bits := 0, 0
+	for _, b := range []byte(data) {
+		if value := base64Values[b]; value >= 0 {
+			pending, digits, bits = pending<<6|uint(value), digits+1, bits+6
+			if bits >= 8 {
+				bits -= 8
+				dst = append(dst, byte(pending>>bits))
+			}
+		}
+	}
+	if len(s) == 1 && digits == 1 || digits%4 == 1 || padded && (digits%4 == 0 || digits%4 == 2 && !strings.HasPrefix(padding, "=")) {
+		return nil, errBase64
+	}
+	if strings.ContainsFunc(padding, func(r rune) bool { return r < 128 && base64Values[r] >= 0 }) {
+		return nil, errBase64
+	}
+	return dst, nil
+}
+
+// appendStrictUnbase64 allows only white space beside the alphabet.
+func appendStrictUnbase64(dst []byte, s string) ([]byte, bool) {
+	digits, pads := 0, 0
+	for _, b := range []byte(s) {
+		switch {
+		case base64Values[b] >= 0:
+			digits++
+		case b == '=':
+			pads++
+		case b != ' ' && (b < '\t' || b > '\r'):
+			return nil, false
+		}
+	}
+	dst, err := appendUnbase64(dst, s)
+	return dst, err == nil && (pads == 0 || digits%4+pads == 4)
+}
+
+// appendUnhex reads an odd number of digits as if a 0 came first.
+func appendUnhex(dst []byte, s string) ([]byte, bool) {
+	var pending byte
+	for i, b := range []byte(s) {
+		switch {
+		case b-'0' < 10:
+			pending = pending<<4 | (b - '0')
+		case b|0x20-'a' < 6:
+			pending = pending<<4 | (b | 0x20 - 'a' + 10)
+		default:
+			return nil, false
+		}
+		if (len(s)-i)%2 == 1 {
+			dst = append(dst, pending)
+		}
+	}
+	return dst, true
+}
+
+func bindToBinary(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.String); err != nil {
+		return nil, err
+	}
+	format, try := "hex", c.Name == "try_to_binary"
+	if len(c.Args) == 2 {
+		literal, err := c.Constant(1)
+		if err != nil {
+			return nil, err
+		}
+		if format = strings.ToLower(literal.String()); literal.Value == nil {
+			return &plan.Literal{Type: types.Binary}, nil
+		}
+	}
+	read, traits := appendUnhex, function.Nullable
+	switch format {
+	case "hex":
+	case "utf-8", "utf8":
+		return c.Apply("encode", c.Args[0], function.TextLiteral("UTF-8"))
+	case "base64":
+		if read = appendStrictUnbase64; !try {
+			traits = 0
+		}
+	default:
+		if try {
+			return &plan.Literal{Type: types.Binary}, nil
+		}
+		return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, and is %q", format)
+	}
+	return c.Scalar(types.Binary, function.Appender(func(dst []byte, s string) ([]byte, error) {
+		if dst, ok := read(dst, s); ok {
+			return dst, nil
+		}
+		if try {
+			return nil, function.ErrNull
+		}
+		return nil, sparkerr.IllegalArgument.New("CONVERSION_INVALID_INPUT", "%q is not %s. try_to_binary gives NULL instead.", s, format)
+	}), traits), nil
+}
