@@ -1,8 +1,11 @@
 package builtin
 
 import (
+	_ "vonk/internal/engine/function/aggregate"
 	_ "vonk/internal/engine/function/cast"
 	_ "vonk/internal/engine/function/conditional"
+	_ "vonk/internal/engine/function/hash"
 	_ "vonk/internal/engine/function/operator"
+	_ "vonk/internal/engine/function/random"
 	_ "vonk/internal/engine/function/window"
 )

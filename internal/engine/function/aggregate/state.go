@@ -1,0 +1,118 @@
+package aggregate
+
+import (
+	"slices"
+
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// grown returns s with n values, of which the new ones are zero.
+func grown[T any](s []T, n int) []T {
+	if n > cap(s) {
+		// Doubling copies less than append's own growth does.
+		s = slices.Grow(s, max(n, 2*len(s))-len(s))
+	}
+	return s[:max(n, len(s))]
+}
+
+// present drops the rows in which any of args is NULL, and makes the rest flat.
+func present(ctx *kernel.Context, groups []int32, args ...*vector.Vector) ([]int32, []*vector.Vector) {
+	a, flat := ctx.Arena, slices.Clone(args)
+	if nulls := vector.NullsOf(a, len(groups), args...); nulls != nil {
+		rows := nulls.Unset(a, len(groups))
+		groups = vector.Gather(a, groups, rows)
+		for i, arg := range args {
+			flat[i] = arg.Select(a, rows)
+		}
+	}
+	for i, arg := range flat {
+		flat[i] = arg.Flat(a)
+	}
+	return groups, flat
+}
+
+// seen knows which groups have had a value.
+type seen struct {
+	groups  []bool
+	missing int
+}
+
+func (s *seen) grow(n int) {
+	s.missing += max(n-len(s.groups), 0)
+	s.groups = grown(s.groups, n)
+}
+
+// mark costs nothing once every group has a value, which with few groups is after the first batch.
+func (s *seen) mark(groups []int32) {
+	if s.missing == 0 {
+		return
+	}
+	flags, marked := s.groups, 0
+	for _, group := range groups {
+		marked += flag(!flags[group])
+		flags[group] = true
+	}
+	s.missing -= marked
+}
+
+// mask makes NULL the rows of v, which stand for the groups from lo on, that have had no value.
+func (s *seen) mask(v *vector.Vector, lo int) *vector.Vector {
+	if s.missing > 0 {
+		for row, has := range s.groups[lo : lo+v.Len] {
+			if !has {
+				v.SetNull(row)
+			}
+		}
+	}
+	return v
+}
+
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// one is the state of an aggregate whose partial result is a single column.
+func one(v *vector.Vector, err error) ([]*vector.Vector, error) { return []*vector.Vector{v}, err }
+
+// cells holds one value of any type for each group. A new value is appended to a store, which is
+// copied once it is mostly values that were replaced.
+type cells struct {
+	store *vector.Vector // its first row is NULL
+	at    []int32        // 0 for a group that has no value
+	stale int
+}
+
+func newCells(t *types.Type) *cells { return &cells{store: vector.FromValues(t, nil)} }
+
+func (c *cells) grow(n int)           { c.at = grown(c.at, n) }
+func (c *cells) has(group int32) bool { return c.at[group] != 0 }
+func (c *cells) size() int64          { return c.store.Size() + 4*int64(cap(c.at)) }
+
+func (c *cells) set(group int32, v *vector.Vector, row int) {
+	c.stale += flag(c.has(group))
+	c.at[group] = int32(c.store.Len)
+	c.store.AppendRow(v, row)
+}
+
+func (c *cells) compact() {
+	if c.stale <= len(c.at)+64 {
+		return
+	}
+	old := c.store
+	c.store, c.stale = vector.FromValues(old.Type, nil), 0
+	for group, at := range c.at {
+		if at != 0 {
+			c.at[group] = int32(c.store.Len)
+			c.store.AppendRow(old, int(at))
+		}
+	}
+}
+
+func (c *cells) values(ctx *kernel.Context, lo, hi int) *vector.Vector {
+	return c.store.Select(ctx.Arena, c.at[lo:hi]).Flat(ctx.Arena)
+}

@@ -1,0 +1,134 @@
+// Package random holds the random functions, and Spark's generators, so that a seed gives Spark's values.
+package random
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/google/uuid"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func init() {
+	function.Register("random", []function.Def{
+		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*XORShift).Float64)},
+		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*XORShift).Gaussian)},
+		{Name: "randstr", Args: function.Between(1, 2), Bind: bindString},
+		{Name: "uniform", Args: function.Between(2, 3), Bind: bindUniform},
+		{Name: "uuid", Args: function.Between(0, 1), Bind: bindUUID},
+	})
+}
+
+// Seed returns the seed that is the argument at a position, or a random one if the call ends before.
+func Seed(c *function.Call, arg int) (int64, error) {
+	if arg >= len(c.Args) {
+		return rand.Int64(), nil
+	}
+	literal, err := c.Fold(c.Args[arg])
+	switch {
+	case err != nil:
+		return 0, err
+	case literal == nil:
+		return 0, sparkerr.Analysis.New("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed of `%s` must be a constant.", c.Name)
+	case literal.Value == nil:
+		return 0, nil
+	case !literal.Type.IsIntegral():
+		return 0, c.WrongType(arg, "INT or BIGINT")
+	}
+	return vector.FromValues(literal.Type, literal.Value).Int(0), nil
+}
+
+// draws returns the call that draws a value for each row, from a generator for each partition.
+func draws[G any, R function.Value](c *function.Call, t *types.Type, seed int64, start func(int64) *G, draw func(*G) R) *plan.Call {
+	call := c.Stateful(t, func() function.Body {
+		var generator *G
+		return func(ctx *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
+			if generator == nil {
+				generator = start(seed + int64(ctx.Partition))
+			}
+			return function.Fill(ctx, t, nil, n, func(int) (R, error) { return draw(generator), nil })
+		}
+	}, function.Total, function.NeverNull, function.Volatile)
+	call.Fn.Variant += fmt.Sprint(seed)
+	return call
+}
+
+func bindDouble(draw func(*XORShift) float64) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		seed, err := Seed(c, 0)
+		return draws(c, types.Double, seed, NewXORShift, draw), err
+	}
+}
+
+func bindString(c *function.Call) (plan.Expr, error) {
+	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if err := c.ExpectOneOf(0, types.Int); err != nil {
+		return nil, err
+	}
+	literal, err := c.Constant(0)
+	if err != nil {
+		return nil, err
+	}
+	length, _ := literal.Value.(int32)
+	if length < 0 {
+		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "randstr cannot make %d characters.", length)
+	}
+	seed, err := Seed(c, 1)
+	return draws(c, types.String, seed, NewXORShift, func(r *XORShift) string {
+		text := make([]byte, length)
+		for i := range text {
+			at := r.Int32() % int32(len(alphabet))
+			text[i] = alphabet[max(at, -at)]
+		}
+		return string(text)
+	}), err
+}
+
+func bindUniform(c *function.Call) (plan.Expr, error) {
+	seed, err := Seed(c, 2)
+	if err != nil {
+		return nil, err
+	}
+	var bounds [2]float64
+	for arg := range bounds {
+		if err := c.ExpectNumeric(arg); err != nil {
+			return nil, err
+		}
+	}
+	t := c.Type(0)
+	if other := c.Type(1); other.Kind > t.Kind || other.Kind == t.Kind && other.Precision > t.Precision {
+		t = other
+	}
+	for arg := range bounds {
+		c.SetArg(arg, c.Cast(c.Args[arg], types.Double))
+		literal, err := c.Constant(arg)
+		if err != nil {
+			return nil, err
+		}
+		if literal.Value == nil {
+			return &plan.Literal{Type: t}, nil
+		}
+		bounds[arg] = literal.Value.(float64)
+	}
+	return c.Cast(draws(c, types.Double, seed, NewXORShift, func(r *XORShift) float64 {
+		return bounds[0] + float64((bounds[1]-bounds[0])*r.Float64())
+	}), t), nil
+}
+
+func bindUUID(c *function.Call) (plan.Expr, error) {
+	c.ShowFirst(c.Name, 0)
+	seed, err := Seed(c, 0)
+	return draws(c, types.String, seed, NewTwister, func(r *Twister) string {
+		var id uuid.UUID
+		binary.BigEndian.PutUint64(id[:], r.Uint64()&^0xf000|0x4000) // version 4
+		binary.BigEndian.PutUint64(id[8:], r.Uint64()&^(1<<62)|1<<63)
+		return id.String()
+	}), err
+}
