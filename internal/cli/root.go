@@ -31,7 +31,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newDoctor(), newSize())
+	root.AddCommand(newDoctor(), newSize(), newSQL())
 	return root
 }
 

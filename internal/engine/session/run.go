@@ -51,17 +51,30 @@ func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (resul
 	return result, err
 }
 
-// Collect runs a bound plan and returns all its rows.
-func (s *Session) Collect(ctx context.Context, n plan.Node) (*vector.Batch, error) {
+// Each is Run, except that rows that are known already, as those of a command are, make no job.
+func (s *Session) Each(ctx context.Context, n plan.Node, emit kernel.Emit) error {
 	if values, ok := n.(*plan.Values); ok {
-		return values.Rows, nil
+		return emit(values.Rows)
 	}
+	_, err := s.Run(ctx, n, emit)
+	return err
+}
+
+// Collect returns all the rows of a bound plan.
+func (s *Session) Collect(ctx context.Context, n plan.Node) (*vector.Batch, error) {
 	rows := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
-	_, err := s.Run(ctx, n, func(batch *vector.Batch) error {
+	return rows, s.Each(ctx, n, func(batch *vector.Batch) error {
 		rows.Append(batch)
 		return nil
 	})
-	return rows, err
+}
+
+// Head returns the first rows of a bound plan.
+func (s *Session) Head(ctx context.Context, n plan.Node, count int64) (*vector.Batch, error) {
+	if values, ok := n.(*plan.Values); ok {
+		return values.Rows.Slice(nil, 0, int(min(count, int64(values.Rows.Len)))), nil
+	}
+	return s.Collect(ctx, &plan.Limit{At: plan.At(n.Origin()), Child: n, Count: count})
 }
 
 // Rows returns a relation of given rows, whose values are as in literals.

@@ -24,11 +24,7 @@ type ShowOptions struct {
 // Show runs a plan for its first rows, and draws them as Spark does.
 func (s *Session) Show(ctx context.Context, n plan.Node, options ShowOptions) (string, error) {
 	limit := max(options.Rows, 0)
-	first := n
-	if _, known := n.(*plan.Values); !known {
-		first = &plan.Limit{At: plan.At(n.Origin()), Child: n, Count: int64(limit) + 1}
-	}
-	rows, err := s.Collect(ctx, first)
+	rows, err := s.Head(ctx, n, int64(limit)+1)
 	if err != nil {
 		return "", err
 	}

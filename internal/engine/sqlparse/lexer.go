@@ -215,24 +215,3 @@ func numberLength(s string) int {
 	}
 	return whole
 }
-
-// Split cuts a script at the semicolons outside quotes and comments. It returns the statements
-// that a semicolon ends, and the text after the last one. Neither holds a statement that is only
-// comments.
-func Split(script string) (statements []string, rest string) {
-	l := lexer{text: script}
-	start := -1
-	for {
-		switch t := l.next(); {
-		case t.kind == tokEnd && start < 0:
-			return statements, ""
-		case t.kind == tokEnd:
-			return statements, script[start:]
-		case t.key == ";" && start >= 0:
-			statements = append(statements, strings.TrimSpace(script[start:t.start]))
-			start = -1
-		case t.key != ";" && start < 0:
-			start = t.start
-		}
-	}
-}

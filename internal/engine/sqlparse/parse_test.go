@@ -113,9 +113,9 @@ func TestParameters(t *testing.T) {
 
 func TestSplit(t *testing.T) {
 	statements, rest := Split("-- a; comment\nSELECT ';' /* ; /* ; */ */ ;; SELECT `;`, 'it\\'s;';\nSELECT 'open;")
-	want := []string{"SELECT ';' /* ; /* ; */ */", "SELECT `;`, 'it\\'s;'"}
-	if !slices.Equal(statements, want) || rest != "SELECT 'open;" {
-		t.Errorf("got %q and %q", statements, rest)
+	want := []Piece{{"SELECT ';' /* ; /* ; */ */", 14}, {"SELECT `;`, 'it\\'s;'", 44}}
+	if !slices.Equal(statements, want) || rest.Text != "SELECT 'open;" {
+		t.Errorf("got %v and %v", statements, rest)
 	}
 }
 

@@ -1,0 +1,91 @@
+package shell
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/session"
+	"vonk/internal/engine/vector"
+)
+
+var outputFormats = []string{"table", "tsv"}
+
+// SetFormat chooses how results are printed.
+func (sh *Shell) SetFormat(name string) error {
+	if sh.format = strings.ToLower(name); !slices.Contains(outputFormats, sh.format) {
+		return fmt.Errorf("there is no format %q; choose one of %s", name, strings.Join(outputFormats, ", "))
+	}
+	return nil
+}
+
+func (sh *Shell) print(ctx context.Context, n plan.Node) error {
+	// A plan or the definition of a table is a page of text, and no cell.
+	if values, ok := n.(*plan.Values); ok && len(values.Columns) == 1 && values.Rows.Len == 1 {
+		if name := values.Columns[0].Name; (name == "plan" || name == "createtab_stmt") && (sh.format == "table" || sh.format == "tsv") {
+			text := sh.Session.Cells(values.Columns, values.Rows, 1)[1][0]
+			_, err := fmt.Fprintln(sh.Out, printable(strings.TrimRight(text, "\n"), "\n"))
+			return err
+		}
+	}
+	if sh.format == "table" {
+		return sh.printTable(ctx, n)
+	}
+	return sh.printTabs(ctx, n)
+}
+
+func (sh *Shell) printTable(ctx context.Context, n plan.Node) error {
+	limit := max(sh.MaxRows, 0)
+	rows, err := sh.Session.Head(ctx, n, int64(limit)+1)
+	if err != nil {
+		return err
+	}
+	cells := sh.Session.Cells(n.Output(), rows, min(rows.Len, limit))
+	for _, row := range cells {
+		for col, cell := range row {
+			row[col] = printable(cell, "")
+		}
+	}
+	_, err = io.WriteString(sh.Out, session.DrawTable(cells, false))
+	if rows.Len > limit {
+		_, _ = fmt.Fprintf(sh.Err, "These are the first %d rows; --max-rows or --format shows more.\n", limit)
+	}
+	return err
+}
+
+// printTabs prints rows as they come, as spark-sql does: with tabs between values and no header.
+func (sh *Shell) printTabs(ctx context.Context, n plan.Node) error {
+	out := bufio.NewWriter(sh.Out)
+	err := sh.Session.Each(ctx, n, func(batch *vector.Batch) error {
+		for _, row := range sh.Session.Cells(n.Output(), batch, batch.Len)[1:] {
+			for col, cell := range row {
+				row[col] = printable(cell, "")
+			}
+			_, _ = out.WriteString(strings.Join(row, "\t") + "\n") // Flush reports it.
+		}
+		return out.Flush()
+	})
+	return err
+}
+
+// printable spells out the control characters of text, except those in keep.
+func printable(text, keep string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
