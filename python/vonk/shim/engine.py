@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import grpc
+from google.protobuf.wrappers_pb2 import BytesValue
 from pyspark.sql.connect.client import ChannelBuilder
 
 folder = os.environ["VONK_RUN"]
@@ -38,10 +39,9 @@ def start(settings: dict[str, str]) -> dict[str, str]:
     }
     with Channel().toChannel() as channel:
         try:
-            reply = channel.unary_unary("/vonk.Script/Start")(json.dumps(request).encode())
+            started: dict[str, str] = _call(channel, "Start", BytesValue(value=json.dumps(request).encode()))
         except grpc.RpcError as error:
             raise RuntimeError(f"vonk cannot start: {error.details()}") from None
-    started: dict[str, str] = json.loads(reply)
     return started
 
 
@@ -53,6 +53,11 @@ def ask(client: Any, method: str, plan: Any, **options: Any) -> Any:
     extension.type_url, extension.value = "vonk/options", json.dumps(options).encode()
     client._stub  # noqa: B018 (raises the client's own error if the session was stopped)
     try:
-        return json.loads(client._channel.unary_unary("/vonk.Script/" + method)(request.SerializeToString()))
+        return _call(client._channel, method, request)
     except grpc.RpcError as error:
         client._handle_error(error)
+
+
+def _call(channel: Any, method: str, request: Any) -> Any:
+    reply = channel.unary_unary("/vonk.Script/" + method)(request.SerializeToString())
+    return json.loads(BytesValue.FromString(reply).value)
