@@ -19,6 +19,9 @@ import (
 	"vonk/internal/engine/vector"
 )
 
+// MaxBuffer is the most bytes that an operator keeps in one batch, whose offsets have 32 bits.
+const MaxBuffer = 2 << 30
+
 // Input pushes all of an operator's input rows to emit.
 type Input func(emit kernel.Emit) error
 
@@ -34,6 +37,8 @@ type Task struct {
 	Idle func(wait func())
 
 	*Record
+
+	scratch spill.Scratch // for writing runs
 }
 
 // Reserve returns a reservation for one operator, which ends with the task at the latest.
@@ -80,6 +85,19 @@ func (t *Task) Chunks(n int, f func(lo, hi int) error) error {
 // EmitAll emits a batch of any length, in batches of at most BatchSize.
 func (t *Task) EmitAll(batch *vector.Batch, emit kernel.Emit) error {
 	return t.Chunks(batch.Len, func(lo, hi int) error { return emit(batch.Slice(t.Arena, lo, hi)) })
+}
+
+// Drain emits, scoped, each batch that next gives until it gives nil.
+func (t *Task) Drain(next func() (*vector.Batch, error), emit kernel.Emit) error {
+	for {
+		batch, err := next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if err := t.EmitAll(batch, emit); err != nil {
+			return err
+		}
+	}
 }
 
 // Record is what a task did, for the event log.

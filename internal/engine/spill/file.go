@@ -58,6 +58,7 @@ type File struct {
 type Extent struct {
 	offset int64
 	Bytes  int
+	Raw    int // before compression
 }
 
 // NewFile returns an empty file for batches with the given columns.
@@ -77,7 +78,7 @@ func (f *File) Write(s *Scratch, batch *vector.Batch) (Extent, error) {
 	s.raw = encode(s.raw[:0], compact)
 	s.packed = s2.Encode(s.packed[:cap(s.packed)], s.raw)
 	handle, extent, err := f.claim(len(s.packed))
-	if err == nil {
+	if extent.Raw = len(s.raw); err == nil {
 		_, err = handle.WriteAt(s.packed, extent.offset)
 	}
 	return extent, diskError(err)
@@ -92,7 +93,7 @@ func (f *File) claim(bytes int) (_ Handle, _ Extent, err error) {
 		}
 	}
 	f.size += int64(bytes)
-	return f.handle, Extent{f.size - int64(bytes), bytes}, nil
+	return f.handle, Extent{offset: f.size - int64(bytes), Bytes: bytes}, nil
 }
 
 // Read returns a batch, which is valid until s is used again.

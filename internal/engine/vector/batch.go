@@ -81,6 +81,16 @@ func (b *Batch) Size() int64 {
 	return size
 }
 
+// Bytes returns the bytes that the rows of a batch of one's own take, without its spare room.
+func (b *Batch) Bytes() int64 { return usedBytes(b.Cols) }
+
+func usedBytes(vectors []*Vector) (size int64) {
+	for _, v := range vectors {
+		size += int64(len(v.Data)+len(v.Heap)+8*len(v.Nulls)) + usedBytes(v.Children)
+	}
+	return size
+}
+
 // Row returns a row as Go values; see Vector.Value.
 func (b *Batch) Row(row int) []any {
 	values := make([]any, len(b.Cols))
