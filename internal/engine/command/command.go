@@ -1,14 +1,16 @@
-// Package command runs statements: those of SQL that are not plain queries, and the DataFrame
-// writers. Each runs at once, and gives its rows, if it has any, as a relation.
+// Package command runs statements: those of SQL that are not plain queries, the DataFrame writers
+// and spark.catalog. Each runs at once, and gives its rows, if it has any, as a relation.
 package command
 
 import (
 	"context"
+	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/sqlparse"
+	"vonk/internal/engine/types"
 )
 
 // SQL parses one statement and gives it to Run.
@@ -24,8 +26,65 @@ func SQL(ctx context.Context, s *session.Session, text string) (*ast.Resolved, e
 // *plan.Values.
 func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *ast.Resolved, err error) {
 	defer sparkerr.Recover(&err)
-	if query, ok := statement.(*ast.Query); ok {
-		return s.Analyze(ctx, query.Relation)
+	r := runner{s, ctx}
+	switch statement := statement.(type) {
+	case *ast.Query:
+		return s.Analyze(ctx, statement.Relation)
+	case *ast.Explain:
+		return r.explain(statement)
+	case *ast.SetConf:
+		return r.set(statement)
 	}
-	return nil, sparkerr.Unsupported("the statement %T", statement)
+	if err := r.change(statement); err != nil {
+		return nil, err
+	}
+	return session.Rows(types.Struct()), nil
 }
+
+// runner runs one statement.
+type runner struct {
+	*session.Session
+	ctx context.Context
+}
+
+// change runs a statement that has no rows.
+func (r runner) change(statement ast.Statement) error {
+	switch statement := statement.(type) {
+	case *ast.ResetConf:
+		return r.reset(statement)
+	case *ast.Save:
+		return r.save(statement)
+	case *ast.CreateView:
+		return r.createView(statement)
+	case *ast.CacheTable:
+		return r.cacheTable(statement)
+	case *ast.UncacheTable:
+		return r.uncacheTable(statement)
+	case *ast.Refresh:
+		return r.refresh(statement)
+	}
+	return sparkerr.Unsupported("the statement %T", statement)
+}
+
+// heading returns the schema of a listing from its columns' names. A name is of a string unless it
+// ends in :bool or :strings, and then ? marks a column that may be NULL.
+func heading(names ...string) *types.Type {
+	kinds := map[string]*types.Type{"": types.String, "bool": types.Boolean, "strings": types.Array(types.String, true)}
+	fields := make([]types.Field, len(names))
+	for i, name := range names {
+		name, nullable := strings.CutSuffix(name, "?")
+		name, kind, _ := strings.Cut(name, ":")
+		fields[i] = types.Field{Name: name, Type: kinds[kind], Nullable: nullable}
+	}
+	return types.Struct(fields...)
+}
+
+// orNull returns a text as the value of a cell, which is NULL if the text is empty.
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func quoted(name []string) string { return "`" + strings.Join(name, "`.`") + "`" }

@@ -44,7 +44,8 @@ type Host struct {
 	Settings    conf.Conf // those that a new session starts with
 	GlobalViews Views
 
-	log *logFile
+	log     *logFile
+	changes changes
 }
 
 // NewHost returns the host of an engine that the caller has started.

@@ -44,6 +44,9 @@ func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (result *schedule.Result, err error) {
 	defer sparkerr.Recover(&err)
 	defer s.stopClock()()
+	if n, err = s.relist(ctx, n, s.changes.outdate); err != nil {
+		return nil, err
+	}
 	result, err = s.Engine.Run(ctx, s.Query(ctx, n), emit)
 	if done := actionOf(ctx).Done; done != nil && err == nil {
 		done(result)
@@ -93,13 +96,11 @@ func Rows(schema *types.Type, rows ...[]any) *ast.Resolved {
 // InputFiles lists the files that a plan reads.
 func InputFiles(n plan.Node) []string {
 	var paths []string
-	plan.Walk(n, func(n plan.Node) {
-		if scan, ok := n.(*plan.Scan); ok {
-			if table, ok := scan.Table.(interface{ InputFiles() []string }); ok {
-				paths = append(paths, table.InputFiles()...)
-			}
+	for _, table := range Tables(n) {
+		if table, ok := table.(*listed); ok {
+			paths = append(paths, table.InputFiles()...)
 		}
-	})
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -15,7 +15,6 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
-	"vonk/internal/engine/source/formats"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/sqlparse"
 )
@@ -128,9 +127,12 @@ func (sc *scope) files(ctx context.Context, name []string, options map[string]st
 func (sc *scope) storedTable(ctx context.Context, t *catalog.Table, options map[string]string) (ast.Relation, error) {
 	spec := t.Spec(sc.env.Conf)
 	spec.Options = MergeOptions(spec.Options, options)
-	table, err := formats.Open(ctx, spec)
+	table, err := sc.open(ctx, spec)
 	if err != nil {
 		return nil, err
+	}
+	if t.Stats != nil {
+		table.rows = t.Stats.Rows
 	}
 	return &ast.Resolved{Plan: scanOf(table)}, nil
 }
@@ -154,7 +156,7 @@ func scanOf(table source.Table) *plan.Scan {
 }
 
 func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
-	table, err := formats.Open(ctx, files.Spec{
+	table, err := sc.open(ctx, files.Spec{
 		Format: cmp.Or(read.Format, DefaultFormat.In(sc.env.Conf)), Paths: read.Paths, Options: read.Options, Schema: read.Schema, Conf: sc.env.Conf,
 	})
 	if err != nil {

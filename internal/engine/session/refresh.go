@@ -1,0 +1,139 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/formats"
+	"vonk/internal/storage"
+)
+
+// listed is a table with what it takes to list its files again. A table's files are fixed, but as in
+// Spark a DataFrame of a catalog's table sees what the application writes to that table later.
+type listed struct {
+	source.Table
+	spec files.Spec
+	rows *int64 // as ANALYZE TABLE counted them
+	age  int64  // changes.count when the files were listed
+}
+
+func (t *listed) InputFiles() []string {
+	return t.Table.(interface{ InputFiles() []string }).InputFiles()
+}
+
+func (t *listed) Stats() source.Stats {
+	stats := t.Table.Stats()
+	if t.rows != nil {
+		stats.Rows = *t.rows
+	}
+	return stats
+}
+
+// changes remembers the paths that an application has written to or refreshed.
+type changes struct {
+	mu    sync.Mutex
+	count int64
+	last  map[string]int64 // count after each path's last change
+}
+
+func (c *changes) add(path string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.count++; c.last == nil {
+		c.last = map[string]int64{}
+	}
+	c.last[path] = c.count
+}
+
+func (c *changes) now() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.count
+}
+
+func (c *changes) outdate(t *listed) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return t.spec.Catalog && slices.ContainsFunc(t.Layout().Roots, func(root string) bool { return c.last[root] > t.age })
+}
+
+func (h *Host) open(ctx context.Context, spec files.Spec) (*listed, error) {
+	age := h.changes.now()
+	table, err := formats.Open(ctx, spec)
+	return &listed{Table: table, spec: spec, age: age}, err
+}
+
+// Refresh says that the files under a path have changed.
+func (s *Session) Refresh(ctx context.Context, path string) error {
+	_, path, err := files.Resolve(ctx, path, s.Conf())
+	if err != nil {
+		return err
+	}
+	path = storage.Qualified(path)
+	s.changes.add(path)
+	within := func(inner, outer string) bool {
+		return strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
+	}
+	s.Engine.Cache.Invalidate(func(table source.Table) bool {
+		return slices.ContainsFunc(table.Layout().Roots, func(root string) bool { return within(root, path) || within(path, root) })
+	})
+	return nil
+}
+
+// Relist has a temporary view of a DataFrame read the files that are there now.
+func (s *Session) Relist(ctx context.Context, view *View, views *Views) error {
+	bound, ok := view.Query.(*ast.Resolved)
+	if !ok {
+		return nil
+	}
+	fresh, err := s.relist(ctx, bound.Plan, func(*listed) bool { return true })
+	if err == nil {
+		again := *view
+		again.Query = &ast.Resolved{Plan: fresh}
+		views.Put(&again, true)
+	}
+	return err
+}
+
+// relist returns a plan whose stale tables are listed again. They keep their columns.
+func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool) (plan.Node, error) {
+	fresh := map[source.Table]source.Table{}
+	for _, table := range Tables(n) {
+		if old, ok := table.(*listed); ok && stale(old) {
+			spec := old.spec
+			spec.Schema = old.Schema()
+			again, err := h.open(ctx, spec)
+			if err != nil {
+				return nil, err
+			}
+			fresh[old] = again
+		}
+	}
+	if len(fresh) == 0 {
+		return n, nil
+	}
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		if scan, ok := n.(*plan.Scan); ok && fresh[scan.Table] != nil {
+			return &plan.Scan{At: scan.At, Table: fresh[scan.Table], Columns: scan.Columns}
+		}
+		return n
+	}), nil
+}
+
+// Tables returns the tables that a plan reads, in no order.
+func Tables(n plan.Node) []source.Table {
+	tables := map[source.Table]bool{}
+	plan.Walk(n, func(n plan.Node) {
+		if scan, ok := n.(*plan.Scan); ok {
+			tables[scan.Table] = true
+		}
+	})
+	return slices.Collect(maps.Keys(tables))
+}
