@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	_ "vonk/internal/engine/function/collection"
 	_ "vonk/internal/engine/function/datetime"
+	_ "vonk/internal/engine/function/generator"
 	_ "vonk/internal/engine/function/text"
 )

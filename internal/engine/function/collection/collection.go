@@ -1,0 +1,128 @@
+// Package collection has the functions of arrays, maps and structs, and the higher-order ones.
+//
+// Most of them copy no element. They pick rows of the vector that holds the elements of a whole
+// batch, and return a selection of it with new spans. A lambda runs once for all those elements.
+package collection
+
+import (
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+func init() {
+	one, two, three := function.Exactly(1), function.Exactly(2), function.Exactly(3)
+	function.Register("array", []function.Def{
+		{Name: "array", Args: function.AtLeast(0), Bind: bindArray},
+		{Name: "array_append", Args: two, Bind: bindAppend},
+		{Name: "array_compact", Args: one, Bind: bindCompact},
+		{Name: "array_concat", Args: function.AtLeast(1), Hidden: true, Bind: bindConcat},
+		{Name: "array_contains", Args: two, Bind: bindContains},
+		{Name: "array_distinct", Args: one, Bind: bindDistinct},
+		{Name: "array_except", Args: two, Bind: bindSetOperation},
+		{Name: "array_insert", Args: three, Bind: bindInsert},
+		{Name: "array_intersect", Args: two, Bind: bindSetOperation},
+		{Name: "array_join", Args: function.Between(2, 3), Bind: bindJoin},
+		{Name: "array_max", Args: one, Bind: bindExtreme(1)},
+		{Name: "array_min", Args: one, Bind: bindExtreme(-1)},
+		{Name: "array_position", Args: two, Bind: bindPosition},
+		{Name: "array_prepend", Args: two, Bind: bindPrepend},
+		{Name: "array_remove", Args: two, Bind: bindRemove},
+		{Name: "array_repeat", Args: two, Bind: bindRepeat},
+		{Name: "array_reverse", Args: one, Hidden: true, Bind: bindReverse},
+		{Name: "array_size", Args: one, Bind: bindSize},
+		{Name: "array_union", Args: two, Bind: bindSetOperation},
+		{Name: "arrays_overlap", Args: two, Bind: bindOverlap},
+		{Name: "arrays_zip", Args: function.AtLeast(0), Bind: bindZip},
+		{Name: "element_at", Args: two, Bind: bindElementAt},
+		{Name: "flatten", Args: one, Bind: bindFlatten},
+		{Name: "get", Args: two, Bind: bindGet},
+		{Name: "get_item", Args: two, Hidden: true, Bind: bindItem},
+		{Name: "sequence", Args: function.Between(2, 3), Bind: bindSequence},
+		{Name: "shuffle", Args: function.Between(1, 2), Bind: bindShuffle},
+		{Name: "size", Aliases: []string{"cardinality"}, Args: one, Bind: bindSize},
+		{Name: "slice", Args: three, Bind: bindSlice},
+		{Name: "sort_array", Args: function.Between(1, 2), Bind: bindSortArray},
+		{Name: "try_element_at", Args: two, Bind: bindElementAt},
+	})
+	function.Register("map", []function.Def{
+		{Name: "map", Args: function.AtLeast(0), Bind: bindMap},
+		{Name: "map_concat", Args: function.AtLeast(0), Bind: bindMapConcat},
+		{Name: "map_contains_key", Args: two, Bind: bindContainsKey},
+		{Name: "map_entries", Args: one, Bind: bindEntries},
+		{Name: "map_from_arrays", Args: two, Bind: bindFromArrays},
+		{Name: "map_from_entries", Args: one, Bind: bindFromEntries},
+		{Name: "map_keys", Args: one, Bind: bindMapSide(0)},
+		{Name: "map_values", Args: one, Bind: bindMapSide(1)},
+	})
+	function.Register("struct", []function.Def{
+		{Name: "named_struct", Args: function.AtLeast(0), Bind: bindNamedStruct},
+		{Name: "struct", Args: function.AtLeast(0), Bind: bindStruct},
+	})
+	function.Register("higher-order", []function.Def{
+		{Name: "aggregate", Aliases: []string{"reduce"}, Args: function.Between(3, 4), Bind: bindAggregate},
+		{Name: "array_sort", Args: function.Between(1, 2), Bind: bindArraySort},
+		{Name: "exists", Args: two, Bind: bindQuantifier(true)},
+		{Name: "filter", Args: two, Bind: bindFilter(types.KindArray)},
+		{Name: "forall", Args: two, Bind: bindQuantifier(false)},
+		{Name: "map_filter", Args: two, Bind: bindFilter(types.KindMap)},
+		{Name: "map_zip_with", Args: three, Bind: bindMapZipWith},
+		{Name: "transform", Args: two, Bind: bindTransform(types.KindArray)},
+		{Name: "transform_keys", Args: two, Bind: bindTransformKeys},
+		{Name: "transform_values", Args: two, Bind: bindTransform(types.KindMap)},
+		{Name: "zip_with", Args: three, Bind: bindZipWith},
+	})
+}
+
+// expectKind returns the type of an argument that must be an array or a map.
+func expectKind(c *function.Call, arg int, kind types.Kind) (*types.Type, error) {
+	t, wanted, empty := types.Null, "an ARRAY", types.Array(types.Null, true)
+	if kind == types.KindMap {
+		wanted, empty = "a MAP", types.Map(types.Null, types.Null, true)
+	}
+	if c.Args[arg] == nil {
+		return nil, misplacedLambda(c)
+	}
+	if t = c.Type(arg); t.Kind == types.KindNull && c.ANSI() {
+		c.SetArg(arg, &plan.Literal{Type: empty})
+		return empty, nil
+	}
+	if t.Kind != kind {
+		return nil, c.WrongType(arg, wanted)
+	}
+	return t, nil
+}
+
+func expectArray(c *function.Call, arg int) (*types.Type, error) {
+	return expectKind(c, arg, types.KindArray)
+}
+
+// expectOrderedArray is expectArray for a function that compares the elements.
+func expectOrderedArray(c *function.Call, arg int) (*types.Type, error) {
+	t, err := expectArray(c, arg)
+	if err != nil {
+		return nil, err
+	}
+	return t, expectOrderable(c, t.Elem)
+}
+
+func expectOrderable(c *function.Call, t *types.Type) error {
+	if !t.IsOrderable() {
+		return c.Mismatch("INVALID_ORDERING_TYPE", "values of type %s have no order", t.SQL())
+	}
+	return nil
+}
+
+func nullableIf(nullable bool) function.Trait {
+	if nullable {
+		return function.Nullable
+	}
+	return 0
+}
+
+func totalIf(total bool) function.Trait {
+	if total {
+		return function.Total
+	}
+	return 0
+}

@@ -1,0 +1,87 @@
+package collection
+
+import (
+	"strings"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// arenaSteps is how many calls of a lambda may leave their temporaries in the arena.
+const arenaSteps = 32
+
+func bindAggregate(c *function.Call) (plan.Expr, error) {
+	array, err := expectArray(c, 0)
+	if err != nil {
+		return nil, err
+	}
+	if c.Args[1] == nil {
+		return nil, misplacedLambda(c)
+	}
+	state := types.Field{Name: "state", Type: c.Type(1).AsNullable(), Nullable: true}
+	if _, err := bindLambda(c, 2, 0, state, types.Field{Name: "element", Type: array.Elem, Nullable: array.ElemNullable}); err != nil {
+		return nil, err
+	}
+	if err := expectResult(c, 2, state.Type); err != nil {
+		return nil, err
+	}
+	if len(c.Args) == 3 {
+		params := columnsOf([]types.Field{state})
+		c.Args = append(c.Args[:3:3], &plan.Lambda{Params: params, Body: params[0]})
+		c.Display = func(args []string) string {
+			return c.Name + "(" + strings.Join(args, ", ") + ", lambdafunction(namedlambdavariable(), namedlambdavariable()))"
+		}
+	} else if _, err := bindLambda(c, 3, 0, state); err != nil {
+		return nil, err
+	}
+	call := higherOrder(c, c.Type(3), 1, func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
+		states, err := fold(ctx, state.Type, args[0], args[1], lambdas[0])
+		if err != nil {
+			return nil, err
+		}
+		present := vector.NullsOf(ctx.Arena, n, args[0]).Unset(ctx.Arena, n)
+		results, err := lambdas[1](ctx, []*vector.Vector{states.Select(ctx.Arena, present)}, present)
+		if err != nil || len(present) == n {
+			return results, err
+		}
+		return vector.Interleave(ctx.Arena, []*vector.Vector{results}, [][]int32{present}, n), nil
+	})
+	call.Fn.Nullable = call.Fn.Nullable || c.Args[3].IsNullable()
+	return call, nil
+}
+
+// fold merges the first element of every array into its state, then the second, and so on.
+func fold(ctx *kernel.Context, t *types.Type, arrays, states *vector.Vector, merge kernel.Lambda) (*vector.Vector, error) {
+	n := arrays.Len
+	finished, places := vector.New(ctx.Arena, t, n), vector.Alloc[int32](ctx.Arena, n)
+	active := vector.Sequence(ctx.Arena, 0, n)
+	for step := 0; len(active) > 0; step++ {
+		if step == arenaSteps {
+			defer onHeap(ctx)()
+		}
+		a := ctx.Arena
+		staying, elements := vector.Alloc[int32](a, len(active))[:0], vector.Alloc[int32](a, len(active))[:0]
+		for i, row := range active {
+			if lo, hi := arrays.Range(int(row)); lo+step < hi && !arrays.IsNull(int(row)) {
+				staying, elements = append(staying, int32(i)), append(elements, int32(lo+step))
+			} else {
+				places[row] = int32(finished.Len)
+				finished.AppendRow(states, i)
+			}
+		}
+		if len(staying) < len(active) {
+			active, states = vector.Gather(a, active, staying), states.Select(a, staying)
+		}
+		var err error
+		if states, err = merge(ctx, []*vector.Vector{states, arrays.Elements().Select(a, elements)}, active); err != nil {
+			return nil, err
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return finished.Select(ctx.Arena, places), nil
+}

@@ -1,0 +1,137 @@
+package collection
+
+import (
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// search returns the first of the rows of among, from lo up to hi, that equals a row of value.
+func search(among *vector.Vector, lo, hi int, value *vector.Vector, row int) int {
+	if among.Layout == vector.Bytes {
+		wanted := value.Str(row)
+		for i := lo; i < hi; i++ {
+			if among.Str(i) == wanted && !among.IsNull(i) {
+				return i
+			}
+		}
+		return absent
+	}
+	for i := lo; i < hi; i++ {
+		if vector.Compare(among, i, value, row) == 0 {
+			return i
+		}
+	}
+	return absent
+}
+
+func hasNull(v *vector.Vector, lo, hi int) bool {
+	if v.MayHaveNulls() {
+		for row := lo; row < hi; row++ {
+			if v.IsNull(row) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unifyElement gives the elements of the first argument and another argument one type.
+func unifyElement(c *function.Call, arg int, common func(...*types.Type) (*types.Type, bool)) (*types.Type, error) {
+	t := c.Type(0)
+	if t.Kind != types.KindArray {
+		return nil, c.WrongType(0, "an ARRAY")
+	}
+	elem, ok := common(t.Elem, c.Type(arg))
+	if !ok {
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "the elements are %s, and argument %d is %s", t.Elem.SQL(), arg+1, c.Type(arg).SQL())
+	}
+	t = types.Array(elem, t.ElemNullable)
+	c.SetArg(0, c.Cast(c.Args[0], t))
+	c.SetArg(arg, c.Cast(c.Args[arg], elem))
+	return t, nil
+}
+
+// expectSearch checks a call that looks for its second argument in its first.
+func expectSearch(c *function.Call, common func(...*types.Type) (*types.Type, bool)) (*types.Type, error) {
+	if c.Type(0).Kind == types.KindNull || c.Type(1).Kind == types.KindNull {
+		return nil, c.Mismatch("NULL_TYPE", "an argument is a NULL without a type")
+	}
+	t, err := unifyElement(c, 1, common)
+	if err != nil {
+		return nil, err
+	}
+	return t, expectOrderable(c, t.Elem)
+}
+
+func bindContains(c *function.Call) (plan.Expr, error) {
+	t, err := expectSearch(c, c.CommonTypeWithoutStrings)
+	if err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return function.Fill(ctx, result, args, n, func(row int) (bool, error) {
+			lo, hi := args[0].Range(row)
+			found := search(args[0].Elements(), lo, hi, args[1], row) != absent
+			if !found && hasNull(args[0].Elements(), lo, hi) {
+				return false, function.ErrNull
+			}
+			return found, nil
+		})
+	}, function.Total, nullableIf(t.ElemNullable)), nil
+}
+
+func bindPosition(c *function.Call) (plan.Expr, error) {
+	if _, err := expectSearch(c, c.TightestType); err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return function.Fill(ctx, result, args, n, func(row int) (int64, error) {
+			lo, hi := args[0].Range(row)
+			return int64(max(search(args[0].Elements(), lo, hi, args[1], row)-lo+1, 0)), nil
+		})
+	}, function.Total), nil
+}
+
+// bindExtreme finds the element that compares to all others with the given sign.
+func bindExtreme(sign int) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		t, err := expectOrderedArray(c, 0)
+		if err != nil {
+			return nil, err
+		}
+		return c.Scalar(t.Elem, finder(func(args []*vector.Vector, _, lo, hi int) (int, error) {
+			best, elements := absent, args[0].Elements()
+			for i := lo; i < hi; i++ {
+				if !elements.IsNull(i) && (best == absent || sign*vector.Compare(elements, i, elements, best) > 0) {
+					best = i
+				}
+			}
+			return best, nil
+		}), function.Total|function.Nullable), nil
+	}
+}
+
+func bindJoin(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Array(types.String, true), types.String); err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.String, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+		lo, hi := args[0].Range(row)
+		elements, separator := args[0].Elements(), ""
+		for i := lo; i < hi; i++ {
+			switch {
+			case !elements.IsNull(i):
+				dst = append(append(dst, separator...), elements.Str(i)...)
+			case len(args) == 3:
+				dst = append(append(dst, separator...), args[2].Str(row)...)
+			default:
+				continue
+			}
+			separator = args[1].Str(row)
+		}
+		return dst, nil
+	}), function.Total), nil
+}

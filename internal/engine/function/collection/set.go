@@ -1,0 +1,169 @@
+package collection
+
+import (
+	"math/bits"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// set holds distinct rows of one vector, NULL included. One set serves list after list.
+type set struct {
+	of    *vector.Vector
+	slots []member
+	shift int
+}
+
+type member struct {
+	hash uint64
+	row  int32 // from 1; 0 in a free slot
+	tag  int32 // the caller's
+}
+
+// reset empties the set, and makes room for size rows.
+func (s *set) reset(size int) {
+	width := bits.Len(uint(2 * size))
+	if cap(s.slots) < 1<<width {
+		s.slots = make([]member, 1<<width)
+	}
+	s.slots, s.shift = s.slots[:1<<width], 64-width
+	clear(s.slots)
+}
+
+// slot returns the member that equals a row, or the free slot where it belongs.
+func (s *set) slot(row int) *member {
+	hash := vector.Mix(0, vector.HashRow(s.of, row))
+	for i := int(hash >> s.shift); ; i = (i + 1) & (len(s.slots) - 1) {
+		m := &s.slots[i]
+		if m.row == 0 {
+			m.hash = hash
+			return m
+		}
+		if m.hash == hash && vector.Compare(s.of, int(m.row-1), s.of, row) == 0 {
+			return m
+		}
+	}
+}
+
+// add returns the member that equals a row, and whether it is new.
+func (s *set) add(row int) (*member, bool) {
+	m := s.slot(row)
+	if m.row != 0 {
+		return m, false
+	}
+	m.row = int32(row + 1)
+	return m, true
+}
+
+// appendNew adds the rows from lo up to hi, and appends those that are new.
+func (s *set) appendNew(picked []int32, lo, hi int) []int32 {
+	for row := lo; row < hi; row++ {
+		if _, isNew := s.add(row); isNew {
+			picked = append(picked, int32(row))
+		}
+	}
+	return picked
+}
+
+func (s *set) addAll(lo, hi int) {
+	for row := lo; row < hi; row++ {
+		s.add(row)
+	}
+}
+
+func bindDistinct(c *function.Call) (plan.Expr, error) {
+	t, err := expectOrderedArray(c, 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.Scalar(t, picker(func(_ *kernel.Context, args []*vector.Vector) func([]int32, int, int, int) ([]int32, error) {
+		seen := set{of: args[0].Elements()}
+		return func(picked []int32, _, lo, hi int) ([]int32, error) {
+			seen.reset(hi - lo)
+			return seen.appendNew(picked, lo, hi), nil
+		}
+	}), function.Total), nil
+}
+
+// unifyArrays gives two arrays one type of element, and returns that.
+func unifyArrays(c *function.Call) (*types.Type, error) {
+	x, y := c.Type(0), c.Type(1)
+	if x.Kind == types.KindArray && y.Kind == types.KindArray {
+		if elem, ok := c.TightestType(x.Elem, y.Elem); ok {
+			c.Args = []plan.Expr{c.Cast(c.Args[0], types.Array(elem, x.ElemNullable)), c.Cast(c.Args[1], types.Array(elem, y.ElemNullable))}
+			return elem, expectOrderable(c, elem)
+		}
+	}
+	return nil, c.Mismatch("BINARY_ARRAY_DIFF_TYPES", "the arguments must be arrays of one type, and are %s and %s", x.SQL(), y.SQL())
+}
+
+func bindSetOperation(c *function.Call) (plan.Expr, error) {
+	elem, err := unifyArrays(c)
+	if err != nil {
+		return nil, err
+	}
+	operation, nullable := except, c.Type(0).ElemNullable
+	switch c.Name {
+	case "array_union":
+		operation, nullable = union, nullable || c.Type(1).ElemNullable
+	case "array_intersect":
+		operation, nullable = intersect, nullable && c.Type(1).ElemNullable
+	}
+	return c.Scalar(types.Array(elem, nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		all, sides := pool(ctx.Arena, result, args...)
+		seen := set{of: all.Elements()}
+		return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
+			x, y := vector.At[vector.Span](sides[0], row), vector.At[vector.Span](sides[1], row)
+			seen.reset(int(x.Len + y.Len))
+			return operation(picked, &seen, x, y), nil
+		})
+	}, function.Total), nil
+}
+
+func union(picked []int32, seen *set, x, y vector.Span) []int32 {
+	picked = seen.appendNew(picked, int(x.Off), int(x.Off+x.Len))
+	return seen.appendNew(picked, int(y.Off), int(y.Off+y.Len))
+}
+
+func except(picked []int32, seen *set, x, y vector.Span) []int32 {
+	seen.addAll(y.Bounds())
+	return seen.appendNew(picked, int(x.Off), int(x.Off+x.Len))
+}
+
+func intersect(picked []int32, seen *set, x, y vector.Span) []int32 {
+	seen.addAll(y.Bounds())
+	for row, end := x.Bounds(); row < end; row++ {
+		if m := seen.slot(row); m.row != 0 && m.tag == 0 {
+			picked, m.tag = append(picked, int32(row)), 1
+		}
+	}
+	return picked
+}
+
+func bindOverlap(c *function.Call) (plan.Expr, error) {
+	if _, err := unifyArrays(c); err != nil {
+		return nil, err
+	}
+	return c.Scalar(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		all, sides := pool(ctx.Arena, args[0].Type, args...)
+		seen := set{of: all.Elements()}
+		return function.Fill(ctx, result, args, n, func(row int) (bool, error) {
+			xLo, xHi := sides[0].Range(row)
+			yLo, yHi := sides[1].Range(row)
+			seen.reset(yHi - yLo)
+			seen.addAll(yLo, yHi)
+			for i := xLo; i < xHi; i++ {
+				if !seen.of.IsNull(i) && seen.slot(i).row != 0 {
+					return true, nil
+				}
+			}
+			if xLo < xHi && yLo < yHi && (hasNull(seen.of, xLo, xHi) || hasNull(seen.of, yLo, yHi)) {
+				return false, function.ErrNull
+			}
+			return false, nil
+		})
+	}, function.Total, nullableIf(c.Type(0).ElemNullable || c.Type(1).ElemNullable)), nil
+}
