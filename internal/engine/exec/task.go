@@ -87,6 +87,18 @@ func (t *Task) EmitAll(batch *vector.Batch, emit kernel.Emit) error {
 	return t.Chunks(batch.Len, func(lo, hi int) error { return emit(batch.Slice(t.Arena, lo, hi)) })
 }
 
+// Each returns the input that gives batches of any length.
+func (t *Task) Each(batches []*vector.Batch) Input {
+	return func(emit kernel.Emit) error {
+		for _, batch := range batches {
+			if err := t.EmitAll(batch, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // Drain emits, scoped, each batch that next gives until it gives nil.
 func (t *Task) Drain(next func() (*vector.Batch, error), emit kernel.Emit) error {
 	for {

@@ -1,0 +1,159 @@
+package scan
+
+import (
+	"slices"
+
+	"vonk/internal/engine/eval"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// Pushdown is a scan's conditions, as a table can use them.
+type Pushdown struct {
+	Partition, Data []plan.Expr // those that read only partition columns, and the others
+	Filters         []source.Filter
+
+	partitionBy []*plan.Column
+}
+
+// Push divides the conditions of a scan.
+func Push(node *plan.Scan, conditions []plan.Expr) *Pushdown {
+	p := &Pushdown{}
+	for _, name := range node.Table.Layout().PartitionBy {
+		col := plan.NewColumn(name, types.Null, true)
+		if i := slices.IndexFunc(node.Columns, func(c *plan.Column) bool { return c.Name == name }); i >= 0 {
+			col = node.Columns[i]
+		}
+		p.partitionBy = append(p.partitionBy, col)
+	}
+	for _, cond := range conditions {
+		if p.Prunes(cond) {
+			p.Partition = append(p.Partition, cond)
+			continue
+		}
+		p.Data = append(p.Data, cond)
+		if filter, ok := translate(cond); ok && node.Table.Pushes(filter) {
+			p.Filters = append(p.Filters, filter)
+		}
+	}
+	return p
+}
+
+// Prunes reports whether an expression has one value for each partition.
+func (p *Pushdown) Prunes(e plan.Expr) bool {
+	return len(p.partitionBy) > 0 && plan.SetOf(p.partitionBy).Covers(e)
+}
+
+// Request returns what to ask of the table, with what the joins have learned.
+func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) source.Request {
+	request := source.Request{Schema: plan.SchemaOf(node.Columns), Filters: slices.Clone(p.Filters)}
+	var pruning []JoinFilter
+	for _, j := range joins {
+		if col, ok := j.Key.(*plan.Column); p.Prunes(j.Key) {
+			pruning = append(pruning, j)
+		} else if ok && j.Min != nil {
+			for op, value := range map[source.Op]any{source.GreaterThanOrEqual: j.Min, source.LessThanOrEqual: j.Max} {
+				if f := (source.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}}); node.Table.Pushes(f) {
+					request.Filters = append(request.Filters, f)
+				}
+			}
+		}
+	}
+	if len(p.Partition)+len(pruning) > 0 {
+		request.Prune = func(values *vector.Batch) ([]int32, error) { return p.prune(values, pruning) }
+	}
+	return request
+}
+
+func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32, err error) {
+	ctx := kernel.Background()
+	defer ctx.Close()
+	if rows = vector.Sequence(nil, 0, values.Len); len(rows) > 0 && len(p.Partition) > 0 {
+		if rows, err = eval.Compile([]plan.Expr{plan.And(p.Partition...)}, p.partitionBy).Select(ctx, values); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(joins) && len(rows) > 0; i++ {
+		keys, err := eval.Compile([]plan.Expr{joins[i].Key}, p.partitionBy).Eval(ctx, values.Select(nil, rows))
+		if err != nil {
+			return nil, err
+		}
+		rows = vector.Gather(nil, rows, joins[i].Select(nil, keys[0]))
+	}
+	return rows, nil
+}
+
+var (
+	tests = map[string]source.Op{
+		"=": source.EqualTo, "<=>": source.EqualTo, "<": source.LessThan, "<=": source.LessThanOrEqual, ">": source.GreaterThan, ">=": source.GreaterThanOrEqual,
+		"in": source.In, "isnull": source.IsNull, "isnotnull": source.IsNotNull, "startswith": source.StringStartsWith,
+	}
+	mirrored = map[string]string{"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+)
+
+// translate returns a filter that holds wherever a condition is true.
+func translate(cond plan.Expr) (source.Filter, bool) {
+	switch cond := cond.(type) {
+	case *plan.Logical:
+		filter := source.Filter{Op: source.And}
+		if cond.Or {
+			filter.Op = source.Or
+		}
+		for _, arg := range cond.Args {
+			if operand, ok := translate(arg); ok {
+				filter.Operands = append(filter.Operands, operand)
+			} else if cond.Or {
+				return filter, false
+			}
+		}
+		return filter, len(filter.Operands) > 0
+	case *plan.Call:
+		if cond.Fn.Python == "" {
+			return translateCall(cond.Fn.Name, cond.Args)
+		}
+	case *plan.Column, *plan.Field:
+		return translateCall("=", []plan.Expr{cond, plan.True})
+	}
+	return source.Filter{}, false
+}
+
+func translateCall(name string, args []plan.Expr) (filter source.Filter, ok bool) {
+	if name == "not" {
+		inner, isCall := args[0].(*plan.Call)
+		if !isCall || inner.Fn.Name != "=" && inner.Fn.Name != "in" {
+			return filter, false
+		}
+		operand, ok := translate(inner)
+		return source.Filter{Op: source.Not, Operands: []source.Filter{operand}}, ok
+	}
+	if filter.Op = tests[name]; filter.Op == "" {
+		return filter, false
+	}
+	if _, first := args[0].(*plan.Literal); first && mirrored[name] != "" {
+		filter.Op, args = tests[mirrored[name]], []plan.Expr{args[1], args[0]}
+	}
+	filter.Path, filter.Type = pathOf(args[0]), args[0].DataType()
+	for _, arg := range args[1:] {
+		literal, ok := arg.(*plan.Literal)
+		if !ok || literal.Value == nil {
+			return filter, false
+		}
+		filter.Values = append(filter.Values, literal.Value)
+	}
+	return filter, filter.Path != nil
+}
+
+func pathOf(e plan.Expr) []string {
+	switch e := e.(type) {
+	case *plan.Column:
+		return []string{e.Name}
+	case *plan.Field:
+		if path := pathOf(e.Child); path != nil {
+			return append(path, e.Child.DataType().Fields[e.Ordinal].Name)
+		}
+	}
+	return nil
+}
