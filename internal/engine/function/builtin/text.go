@@ -4,5 +4,6 @@ import (
 	_ "vonk/internal/engine/function/collection"
 	_ "vonk/internal/engine/function/datetime"
 	_ "vonk/internal/engine/function/generator"
+	_ "vonk/internal/engine/function/regex"
 	_ "vonk/internal/engine/function/text"
 )

@@ -70,7 +70,7 @@ func bindMap(c *function.Call) (plan.Expr, error) {
 	for arg := 1; arg < len(c.Args); arg += 2 {
 		nullable = nullable || c.Args[arg].IsNullable()
 	}
-	return MakeMap(c, types.Map(common[0], common[1], nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	return makeMap(c, types.Map(common[0], common[1], nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		var parts [2][]*vector.Vector
 		for i, arg := range args {
 			parts[i%2] = append(parts[i%2], arg)

@@ -13,21 +13,27 @@ import (
 
 var duplicateKeys = conf.Declare("spark.sql.mapKeyDedupPolicy", "EXCEPTION", conf.OneOf("EXCEPTION", "LAST_WIN"), "What a function that makes a map does with a repeated key.")
 
-// MakeMap returns the call of a kernel whose maps have keys that are yet to be checked.
-func MakeMap(c *function.Call, t *types.Type, body function.Body, traits ...function.Trait) (plan.Expr, error) {
-	check, err := keyChecker(c, t)
-	if err != nil {
-		return nil, err
-	}
-	call := c.Scalar(t, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		maps, err := body(ctx, result, args, n)
-		if err != nil {
-			return nil, err
-		}
-		return check(ctx, maps)
-	}, traits...)
+// makeMap returns the call of a kernel whose maps have keys that are yet to be checked.
+func makeMap(c *function.Call, t *types.Type, body function.Body, traits ...function.Trait) (plan.Expr, error) {
+	return CheckKeys(c, c.Scalar(t, body, traits...))
+}
+
+// CheckKeys makes a new call that gives maps obey the rules for keys.
+func CheckKeys(c *function.Call, call *plan.Call) (plan.Expr, error) {
+	check, err := keyChecker(c, call.Fn.Type)
+	unchecked := call.Fn.New
 	call.Fn.Variant += duplicateKeys.In(c.Conf)
-	return call, nil
+	call.Fn.New = func() kernel.Func {
+		compute := unchecked()
+		return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
+			maps, err := compute(ctx, args, n)
+			if err != nil {
+				return nil, err
+			}
+			return check(ctx, maps)
+		}
+	}
+	return call, err
 }
 
 // keyChecker returns a function that refuses NULL keys, and repeated ones unless the last is to win.
@@ -99,7 +105,7 @@ func bindMapConcat(c *function.Call) (plan.Expr, error) {
 	if len(c.Args) == 0 {
 		t = types.Map(types.String, types.String, true)
 	}
-	return MakeMap(c, t, concat)
+	return makeMap(c, t, concat)
 }
 
 func bindContainsKey(c *function.Call) (plan.Expr, error) {
@@ -154,7 +160,7 @@ func bindFromArrays(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	return MakeMap(c, types.Map(c.Type(0).Elem, c.Type(1).Elem, c.Type(1).ElemNullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	return makeMap(c, types.Map(c.Type(0).Elem, c.Type(1).Elem, c.Type(1).ElemNullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		u, err := zip(ctx.Arena, args, n)
 		if err != nil {
 			return nil, err
@@ -174,7 +180,7 @@ func bindFromEntries(c *function.Call) (plan.Expr, error) {
 		return nil, c.WrongType(0, "an ARRAY of STRUCT of two fields")
 	}
 	key, value := t.Elem.Fields[0], t.Elem.Fields[1]
-	return MakeMap(c, types.Map(key.Type, value.Type, value.Nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
+	return makeMap(c, types.Map(key.Type, value.Type, value.Nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
 		u, err := Unnest(ctx.Arena, args[0])
 		if err != nil {
 			return nil, err

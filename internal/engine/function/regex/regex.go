@@ -1,0 +1,207 @@
+// Package regex has the functions that take a regular expression, in Java's dialect.
+package regex
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf16"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/javaregex"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func init() {
+	two, twoOrThree := function.Exactly(2), function.Between(2, 3)
+	function.Register("regular expression", []function.Def{
+		{Name: "regexp_count", Args: two, Bind: bindCount},
+		{Name: "regexp_extract", Args: twoOrThree, Bind: bindExtract},
+		{Name: "regexp_extract_all", Args: twoOrThree, Bind: bindExtractAll},
+		{Name: "regexp_instr", Args: twoOrThree, Bind: bindPosition},
+		{Name: "regexp_replace", Args: function.Between(3, 4), Bind: bindReplace},
+		{Name: "regexp_substr", Args: two, Bind: bindSubstring},
+		{Name: "rlike", Aliases: []string{"regexp", "regexp_like"}, Args: two, Bind: bindLike},
+		{Name: "split", Args: twoOrThree, Bind: bindSplit},
+	})
+	function.Register("map", []function.Def{{Name: "str_to_map", Args: function.Between(1, 3), Bind: bindToMap}})
+}
+
+// patterns gives one task its matchers.
+type patterns struct {
+	name    string // of the function
+	ctx     *kernel.Context
+	matcher func(string) (*javaregex.Matcher, error)
+}
+
+// on returns a matcher of a pattern at the start of a text.
+func (p *patterns) on(ctx *kernel.Context, text, pattern string) (*javaregex.Matcher, error) {
+	if p.ctx != ctx {
+		p.ctx, p.matcher = ctx, function.Memo(p.compile)
+	}
+	m, err := p.matcher(pattern)
+	if err == nil {
+		m.Reset(text)
+	}
+	return m, err
+}
+
+func (p *patterns) compile(pattern string) (*javaregex.Matcher, error) {
+	re, err := javaregex.Compile(pattern)
+	if syntax, ok := errors.AsType[*javaregex.SyntaxError](err); ok && syntax.Unsupported {
+		return nil, sparkerr.Unsupported("%s in the regular expression %.200q", syntax.Problem, pattern)
+	}
+	if err != nil {
+		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression %.200q of `%s` is invalid: %w.", pattern, p.name, err)
+	}
+	return re.Matcher(p.ctx), nil
+}
+
+// matchFunc returns a matcher of a row's second argument at the start of its first.
+type matchFunc func(row int) (*javaregex.Matcher, error)
+
+type body func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error)
+
+// bind returns the call of a function of a text, a pattern and arguments of the types in rest.
+func bind(c *function.Call, result *types.Type, traits function.Trait, f body, rest ...*types.Type) (*plan.Call, error) {
+	if err := c.Expect(append([]*types.Type{types.String, types.String}, rest...)...); err != nil {
+		return nil, err
+	}
+	name := c.Name
+	return c.Stateful(result, func() function.Body {
+		known := &patterns{name: name}
+		return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+			texts := args[0].Flat(ctx.Arena)
+			spans := vector.Values[vector.Span](texts)
+			args = append([]*vector.Vector{texts}, args[1:]...)
+			var m *javaregex.Matcher
+			out, err := f(ctx, result, args, n, func(row int) (_ *javaregex.Matcher, err error) {
+				if text := spans[row].In(texts.Heap); m != nil && args[1].IsConst() {
+					m.Reset(text)
+				} else {
+					m, err = known.on(ctx, text, args[1].Str(row))
+				}
+				return m, err
+			})
+			if err == nil {
+				// A matcher that is cancelled finds nothing more.
+				err = ctx.Err()
+			}
+			return out, err
+		}
+	}, traits), nil
+}
+
+// perRow adapts a function of a row's matcher.
+func perRow[R function.Value](f func(m *javaregex.Matcher, text string) R) body {
+	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		return function.Fill(ctx, result, args, n, func(row int) (value R, err error) {
+			m, err := match(row)
+			if err == nil {
+				value = f(m, args[0].Str(row))
+			}
+			return value, err
+		})
+	}
+}
+
+// isValid reports whether a call's pattern is a constant that compiles.
+func isValid(c *function.Call) bool {
+	literal, ok := c.Args[1].(*plan.Literal)
+	if !ok || literal.Type.Kind != types.KindString {
+		return false
+	}
+	_, err := javaregex.Compile(literal.String())
+	return err == nil
+}
+
+func totalIfValid(c *function.Call) function.Trait {
+	if isValid(c) {
+		return function.Total
+	}
+	return 0
+}
+
+func bindLike(c *function.Call) (plan.Expr, error) {
+	c.ShowAs(strings.ToUpper(c.Name))
+	return bind(c, types.Boolean, totalIfValid(c), perRow(func(m *javaregex.Matcher, _ string) bool { return m.Find() }))
+}
+
+func bindCount(c *function.Call) (plan.Expr, error) {
+	return bind(c, types.Int, totalIfValid(c), perRow(func(m *javaregex.Matcher, _ string) (count int32) {
+		for m.Find() {
+			count++
+		}
+		return count
+	}))
+}
+
+// bindPosition counts in UTF-16 and ignores its third argument, as Spark does.
+func bindPosition(c *function.Call) (plan.Expr, error) {
+	c.Defaults(2, function.IntLiteral(0))
+	return bind(c, types.Int, totalIfValid(c), perRow(func(m *javaregex.Matcher, text string) (position int32) {
+		if !m.Find() {
+			return 0
+		}
+		lo, _ := m.Bounds()
+		for _, r := range text[:lo] {
+			position += int32(utf16.RuneLen(r))
+		}
+		return position + 1
+	}), types.Int)
+}
+
+func bindSubstring(c *function.Call) (plan.Expr, error) {
+	return bind(c, types.String, totalIfValid(c)|function.Nullable, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		return function.FillParts(ctx, result, args, n, func(_ string, row int) (string, error) {
+			m, err := match(row)
+			if err != nil {
+				return "", err
+			}
+			if !m.Find() || m.Group(0) == "" {
+				return "", function.ErrNull
+			}
+			return m.Group(0), nil
+		})
+	})
+}
+
+// group returns a group of the last match. Spark checks its number only when there is a match.
+func group(m *javaregex.Matcher, number int32) (string, error) {
+	if number < 0 || int(number) > m.Groups() {
+		return "", sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "The regular expression has the groups 0 to %d, and no group %d.", m.Groups(), number)
+	}
+	return m.Group(int(number)), nil
+}
+
+func bindExtract(c *function.Call) (plan.Expr, error) {
+	c.Defaults(2, function.IntLiteral(1))
+	return bind(c, types.String, 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		numbers := function.Read[int32](ctx.Arena, args[2])
+		return function.FillParts(ctx, result, args, n, func(_ string, row int) (string, error) {
+			m, err := match(row)
+			if err != nil || !m.Find() {
+				return "", err
+			}
+			return group(m, numbers.At(row))
+		})
+	}, types.Int)
+}
+
+func bindExtractAll(c *function.Call) (plan.Expr, error) {
+	c.Defaults(2, function.IntLiteral(1))
+	return bind(c, types.Array(types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		return fillLists(ctx, result, args, n, func(parts *parts, row int) error {
+			m, err := match(row)
+			for err == nil && m.Find() {
+				var part string
+				part, err = group(m, vector.At[int32](args[2], row))
+				parts.add(part)
+			}
+			return err
+		})
+	}, types.Int)
+}

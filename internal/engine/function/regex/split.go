@@ -1,0 +1,139 @@
+package regex
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/collection"
+	"vonk/internal/engine/javaregex"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// parts collects parts of the strings of a vector, whose bytes they share.
+type parts struct {
+	arena *vector.Arena
+	heap  []byte
+	spans []vector.Span
+}
+
+func (p *parts) add(part string) {
+	if len(p.spans) == cap(p.spans) {
+		p.spans = append(vector.Alloc[vector.Span](p.arena, 2*len(p.spans)+256)[:0], p.spans...)
+	}
+	p.spans = append(p.spans, function.SpanOf(p.heap, part))
+}
+
+func (p *parts) vector() *vector.Vector {
+	v := vector.Of(types.String, p.spans)
+	v.Heap = p.heap
+	return v
+}
+
+// fillLists returns for each row the array of the parts of its first argument that f adds.
+func fillLists(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(*parts, int) error) (*vector.Vector, error) {
+	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
+	out.Nulls = vector.NullsOf(ctx.Arena, n, args...)
+	all := &parts{arena: ctx.Arena, heap: args[0].Storage().Heap}
+	for row := range spans {
+		start := len(all.spans)
+		if !out.Nulls.Get(row) {
+			if err := f(all, row); err != nil {
+				return nil, err
+			}
+		}
+		spans[row] = vector.Span{Off: uint32(start), Len: uint32(len(all.spans) - start)}
+	}
+	out.Children = []*vector.Vector{all.vector()}
+	return out, nil
+}
+
+// split adds the parts of a text between the matches of m, which is at its start: at most limit of
+// them if that is positive.
+func (p *parts) split(m *javaregex.Matcher, text, pattern string, limit int) {
+	from := 0
+	switch separator, plain := m.Literal(); {
+	case pattern == "":
+		// Unlike Java, Spark leaves no empty string after the last character.
+		for _, size := utf8.DecodeRuneInString(text); limit != 1 && size < len(text); _, size = utf8.DecodeRuneInString(text) {
+			p.add(text[:size])
+			text, limit = text[size:], limit-1
+		}
+	case plain:
+		for ; limit != 1; limit-- {
+			length := strings.Index(text, separator)
+			if length < 0 {
+				break
+			}
+			p.add(text[:length])
+			text = text[length+len(separator):]
+		}
+	default:
+		for limit != 1 && m.Find() {
+			if lo, hi := m.Bounds(); hi > 0 {
+				p.add(text[from:lo])
+				from, limit = hi, limit-1
+			}
+		}
+	}
+	p.add(text[from:])
+}
+
+func bindSplit(c *function.Call) (plan.Expr, error) {
+	c.Defaults(2, function.IntLiteral(-1))
+	return bind(c, types.Array(types.String, false), totalIfValid(c), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		limits := function.Read[int32](ctx.Arena, args[2])
+		return fillLists(ctx, result, args, n, func(parts *parts, row int) error {
+			m, err := match(row)
+			if err == nil {
+				parts.split(m, args[0].Str(row), args[1].Str(row), int(limits.At(row)))
+			}
+			return err
+		})
+	}, types.Int)
+}
+
+func bindToMap(c *function.Call) (plan.Expr, error) {
+	c.Defaults(1, function.TextLiteral(","), function.TextLiteral(":"))
+	if arg := slices.IndexFunc(c.Args, func(e plan.Expr) bool {
+		return e.DataType().Kind != types.KindString && e.DataType().Kind != types.KindNull
+	}); arg >= 0 {
+		return nil, c.WrongType(arg, "STRING")
+	}
+	pairs, err := bind(c, types.Map(types.String, types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		heap, inner := args[0].Heap, &patterns{name: "str_to_map"}
+		entries, halves, values := &parts{arena: ctx.Arena, heap: heap}, &parts{arena: ctx.Arena, heap: heap}, []int32(nil)
+		out, err := fillLists(ctx, result, args, n, func(keys *parts, row int) error {
+			m, err := match(row)
+			if err != nil {
+				return err
+			}
+			entries.spans = entries.spans[:0]
+			entries.split(m, args[0].Str(row), args[1].Str(row), -1)
+			for _, entry := range entries.spans {
+				if m, err = inner.on(ctx, entry.In(heap), args[2].Str(row)); err != nil {
+					return err
+				}
+				key := len(halves.spans)
+				halves.split(m, entry.In(heap), args[2].Str(row), 2)
+				keys.add(halves.spans[key].In(heap))
+				if values = append(values, -1); len(halves.spans) == key+2 {
+					values[len(values)-1] = int32(key + 1)
+				}
+			}
+			return nil
+		})
+		if err == nil {
+			out.Children = append(out.Children, collection.Gather(ctx.Arena, halves.vector(), values))
+		}
+		return out, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return collection.CheckKeys(c, pairs)
+}
