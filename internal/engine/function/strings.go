@@ -123,3 +123,6 @@ func Memo[T any](compile func(string) (T, error)) func(string) (T, error) {
 		return value, nil
 	}
 }
+
+// BytesOf views a string as bytes, which must not be written to.
+func BytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -4,10 +4,12 @@ package aggregate
 
 import (
 	"fmt"
+	"strings"
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
 
@@ -15,17 +17,57 @@ func init() {
 	one, two := function.Exactly(1), function.Exactly(2)
 	defs := []function.Def{
 		{Name: "any_value", Args: function.Between(1, 2), Bind: bindPick(false)},
+		{Name: "approx_count_distinct", Args: function.Between(1, 2), Bind: bindCardinality},
 		{Name: "avg", Aliases: []string{"mean"}, Args: one, Bind: bindAverage},
+		{Name: "bit_and", Args: one, Bind: bindBits},
+		{Name: "bit_or", Args: one, Bind: bindBits},
+		{Name: "bit_xor", Args: one, Bind: bindBits},
+		{Name: "bitmap_and_agg", Args: one, Bind: bindBitmap},
+		{Name: "bitmap_construct_agg", Args: one, Bind: bindBitmap},
+		{Name: "bitmap_or_agg", Args: one, Bind: bindBitmap},
+		{Name: "bool_and", Aliases: []string{"every"}, Args: one, Bind: bindLogical(least)},
+		{Name: "bool_or", Aliases: []string{"any", "some"}, Args: one, Bind: bindLogical(greatest)},
+		{Name: "collect_list", Aliases: []string{"array_agg"}, Args: one, Bind: bindCollectList},
+		{Name: "collect_set", Args: one, Bind: bindCollectSet},
+		{Name: "corr", Args: two, Bind: bindCorrelation},
 		{Name: "count", Args: function.AtLeast(1), Bind: bindCount},
+		{Name: "count_if", Args: one, Bind: bindCountIf},
+		{Name: "count_min_sketch", Args: function.Exactly(4), Params: []string{"column", "epsilon", "confidence", "seed"}, Bind: bindCountMin},
+		{Name: "covar_pop", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return p.xy / p.n, nil })},
+		{Name: "covar_samp", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return ratio(p.xy, p.n-1) })},
 		{Name: "first", Aliases: []string{"first_value"}, Args: function.Between(1, 2), Bind: bindPick(false)},
+		{Name: "histogram_numeric", Args: two, Bind: bindHistogram},
+		{Name: "kurtosis", Args: one, Bind: ofMoments(4, (*moments).kurtosis)},
 		{Name: "last", Aliases: []string{"last_value"}, Args: function.Between(1, 2), Bind: bindPick(true)},
+		{Name: "listagg", Aliases: []string{"string_agg"}, Args: function.Between(1, 2), Bind: bindListagg},
 		{Name: "max", Args: one, Bind: bindExtreme(greatest)},
 		{Name: "max_by", Args: two, Bind: bindExtremeBy(greatest)},
+		{Name: "median", Args: one, Bind: bindMedian},
 		{Name: "min", Args: one, Bind: bindExtreme(least)},
 		{Name: "min_by", Args: two, Bind: bindExtremeBy(least)},
+		{Name: "mode", Args: function.Between(0, 2), Bind: bindMode},
+		{Name: "percentile", Args: function.Between(2, 3), Bind: bindPercentile},
+		{Name: "percentile_approx", Aliases: []string{"approx_percentile"}, Args: function.Between(2, 3), Bind: bindQuantiles},
+		{Name: "percentile_cont", Args: one, Bind: bindPercentileWithin},
+		{Name: "percentile_disc", Args: one, Bind: bindPercentileWithin},
+		{Name: "product", Args: one, Hidden: true, Bind: bindProduct},
+		{Name: "regr_avgx", Args: two, Bind: bindPairedAverage(1)},
+		{Name: "regr_avgy", Args: two, Bind: bindPairedAverage(0)},
+		{Name: "regr_count", Args: two, Bind: bindPairedCount},
+		{Name: "regr_intercept", Args: two, Bind: ofPairs((*pairs).intercept)},
+		{Name: "regr_r2", Args: two, Bind: ofPairs((*pairs).determination)},
+		{Name: "regr_slope", Args: two, Bind: ofPairs((*pairs).slope)},
+		{Name: "regr_sxx", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return p.yy, nil })},
+		{Name: "regr_sxy", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return p.xy, nil })},
+		{Name: "regr_syy", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return p.xx, nil })},
+		{Name: "skewness", Args: one, Bind: ofMoments(3, (*moments).skewness)},
+		{Name: "stddev_pop", Args: one, Bind: ofMoments(2, deviation(0))},
+		{Name: "stddev_samp", Aliases: []string{"std", "stddev"}, Args: one, Bind: ofMoments(2, deviation(1))},
 		{Name: "sum", Args: one, Bind: bindSum},
 		{Name: "try_avg", Args: one, Bind: bindAverage},
 		{Name: "try_sum", Args: one, Bind: bindSum},
+		{Name: "var_pop", Args: one, Bind: ofMoments(2, variance(0))},
+		{Name: "var_samp", Aliases: []string{"variance"}, Args: one, Bind: ofMoments(2, variance(1))},
 	}
 	for i := range defs {
 		defs[i].Kind = function.AggregateKind
@@ -52,4 +94,44 @@ func setting[T any](c *function.Call, arg int, t *types.Type) (value T, err erro
 		return value, c.Mismatch("UNEXPECTED_NULL", "argument %d must not be NULL", arg+1)
 	}
 	return literal.Value.(T), nil
+}
+
+// showWithin names the column of a call that orders its rows, by the keys in c.WithinGroup.
+func showWithin(c *function.Call, head func(args []string) string, nulls bool) {
+	keys := make([]string, len(c.WithinGroup))
+	for i, key := range c.WithinGroup {
+		keys[i] = key.Expr.String()
+		switch {
+		case key.Descending:
+			keys[i] += " DESC"
+		case nulls:
+			keys[i] += " ASC"
+		}
+		switch {
+		case nulls && key.NullsFirst:
+			keys[i] += " NULLS FIRST"
+		case nulls:
+			keys[i] += " NULLS LAST"
+		}
+	}
+	c.Display = func(args []string) string {
+		return head(args) + " WITHIN GROUP (ORDER BY " + strings.Join(keys, ", ") + ")"
+	}
+}
+
+// soleKey returns the key of a call that needs WITHIN GROUP with exactly one.
+func soleKey(c *function.Call) (plan.SortKey, error) {
+	switch {
+	case len(c.WithinGroup) == 0:
+		return plan.SortKey{}, badWithin(c, "WITHIN_GROUP_MISSING", "needs WITHIN GROUP (ORDER BY ...)")
+	case len(c.WithinGroup) > 1:
+		return plan.SortKey{}, badWithin(c, "WRONG_NUM_ORDERINGS", "orders by one expression")
+	case c.Distinct:
+		return plan.SortKey{}, badWithin(c, "DISTINCT_UNSUPPORTED", "does not take DISTINCT with WITHIN GROUP")
+	}
+	return c.WithinGroup[0], nil
+}
+
+func badWithin(c *function.Call, kind, why string) error {
+	return sparkerr.Analysis.New("INVALID_WITHIN_GROUP_EXPRESSION."+kind, "`%s` %s.", c.Name, why)
 }

@@ -5,6 +5,7 @@ import (
 	_ "vonk/internal/engine/function/cast"
 	_ "vonk/internal/engine/function/conditional"
 	_ "vonk/internal/engine/function/hash"
+	_ "vonk/internal/engine/function/misc"
 	_ "vonk/internal/engine/function/numeric"
 	_ "vonk/internal/engine/function/operator"
 	_ "vonk/internal/engine/function/random"

@@ -20,8 +20,17 @@ var hashMaps = conf.Declare("spark.sql.legacy.allowHashOnMapType", "false", conf
 
 func init() {
 	function.Register("hash", []function.Def{
+		function.Signature("crc32", types.Long, function.Unary(checksum), function.Total, types.Binary),
+		function.Signature("md5", types.String, function.Appender(appendMD5), function.Total, types.Binary),
+		function.Signature("sha1 sha", types.String, function.Appender(appendSHA1), function.Total, types.Binary),
+		function.Signature("sha2", types.String, function.RowAppender(appendSHA2), function.Total|function.Nullable, types.Binary, types.Int),
 		{Name: "hash", Args: function.AtLeast(1), Bind: ofRows(types.Int, Murmur3)},
 		{Name: "xxhash64", Args: function.AtLeast(1), Bind: ofRows(types.Long, XXHash64)},
+	})
+	function.Register("misc", []function.Def{
+		{Name: "aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
+		{Name: "aes_encrypt", Args: function.Between(2, 6), Bind: bindAES},
+		{Name: "try_aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
 	})
 }
 

@@ -1,7 +1,7 @@
 package hash
 
 import (
-	"encoding/binary"
+	"math/bits"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -21,13 +21,29 @@ func XXHash64(a *vector.Arena, cols []*vector.Vector, n int) []int64 {
 
 type xx64 struct{ digest xxhash.Digest }
 
-func (h *xx64) ofInt(x int32, seed int64) int64  { return h.ofWord(uint64(x), 4, seed) }
-func (h *xx64) ofLong(x int64, seed int64) int64 { return h.ofWord(uint64(x), 8, seed) }
+// The hashes of 4 and 8 bytes are spelled out, since a digest costs several times as much.
+const (
+	prime1 uint64 = 0x9e3779b185ebca87
+	prime2 uint64 = 0xc2b2ae3d27d4eb4f
+	prime3 uint64 = 0x165667b19e3779f9
+	prime4 uint64 = 0x85ebca77c2b2ae63
+	prime5 uint64 = 0x27d4eb2f165667c5
+)
 
-func (h *xx64) ofWord(x uint64, size int, seed int64) int64 {
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], x)
-	return h.ofBytes(string(word[:size]), seed)
+func (*xx64) ofInt(x int32, seed int64) int64 {
+	h := (uint64(seed) + prime5 + 4) ^ uint64(uint32(x))*prime1
+	return avalanche(bits.RotateLeft64(h, 23)*prime2 + prime3)
+}
+
+func (*xx64) ofLong(x int64, seed int64) int64 {
+	h := (uint64(seed) + prime5 + 8) ^ bits.RotateLeft64(uint64(x)*prime2, 31)*prime1
+	return avalanche(bits.RotateLeft64(h, 27)*prime1 + prime4)
+}
+
+func avalanche(h uint64) int64 {
+	h = (h ^ h>>33) * prime2
+	h = (h ^ h>>29) * prime3
+	return int64(h ^ h>>32)
 }
 
 func (h *xx64) ofBytes(x string, seed int64) int64 {

@@ -18,8 +18,8 @@ import (
 
 func init() {
 	function.Register("random", []function.Def{
-		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*XORShift).Float64)},
-		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*XORShift).Gaussian)},
+		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*Generator).Float64)},
+		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*Generator).Gaussian)},
 		{Name: "randstr", Args: function.Between(1, 2), Bind: bindString},
 		{Name: "uniform", Args: function.Between(2, 3), Bind: bindUniform},
 		{Name: "uuid", Args: function.Between(0, 1), Bind: bindUUID},
@@ -60,7 +60,7 @@ func draws[G any, R function.Value](c *function.Call, t *types.Type, seed int64,
 	return call
 }
 
-func bindDouble(draw func(*XORShift) float64) function.Binder {
+func bindDouble(draw func(*Generator) float64) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
 		seed, err := Seed(c, 0)
 		return draws(c, types.Double, seed, NewXORShift, draw), err
@@ -81,7 +81,7 @@ func bindString(c *function.Call) (plan.Expr, error) {
 		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "randstr cannot make %d characters.", length)
 	}
 	seed, err := Seed(c, 1)
-	return draws(c, types.String, seed, NewXORShift, func(r *XORShift) string {
+	return draws(c, types.String, seed, NewXORShift, func(r *Generator) string {
 		text := make([]byte, length)
 		for i := range text {
 			at := r.Int32() % int32(len(alphabet))
@@ -117,7 +117,7 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 		}
 		bounds[arg] = literal.Value.(float64)
 	}
-	return c.Cast(draws(c, types.Double, seed, NewXORShift, func(r *XORShift) float64 {
+	return c.Cast(draws(c, types.Double, seed, NewXORShift, func(r *Generator) float64 {
 		return bounds[0] + float64((bounds[1]-bounds[0])*r.Float64())
 	}), t), nil
 }

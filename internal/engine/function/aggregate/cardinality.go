@@ -1,0 +1,135 @@
+package aggregate
+
+import (
+	_ "embed"
+	"encoding/json"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/hash"
+	"vonk/internal/engine/javamath"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// The bits of a hash that pick a register.
+const (
+	leastPrecision = 4
+	mostPrecision  = 26
+)
+
+//go:embed cardinality_bias.json
+var biasJSON []byte
+
+// bias is what was measured of HyperLogLog's error at one precision.
+type bias struct {
+	Threshold         float64 // up to which counting the empty registers is better
+	Estimates, Biases []float64
+}
+
+var biases = sync.OnceValue(func() (all []bias) {
+	if err := json.Unmarshal(biasJSON, &all); err != nil {
+		panic(err)
+	}
+	return all
+})
+
+func bindCardinality(c *function.Call) (plan.Expr, error) {
+	c.ShowFirst(c.Name, 1)
+	deviation := 0.05
+	if len(c.Args) == 2 {
+		var err error
+		if deviation, err = setting[float64](c, 1, types.Double); err != nil {
+			return nil, err
+		}
+		c.Args = c.Args[:1]
+	}
+	precision := math.Ceil(2 * javamath.Log(1.106/deviation) / math.Ln2)
+	if !(precision >= leastPrecision && precision <= mostPrecision) {
+		return nil, sparkerr.Analysis.New("FAILED_FUNCTION_CALL", "The relative deviation of `%s` must be between 0.00014 and 0.39.", c.Name)
+	}
+	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Binary},
+		New: func() kernel.Accumulator { return &cardinality{precision: int(precision)} }}, precision), nil
+}
+
+// cardinality is HyperLogLog++ on Spark's hash, and so gives Spark's estimates.
+type cardinality struct {
+	precision int
+	registers []uint8 // of all groups: the longest run of zeros, plus 1
+}
+
+func (h *cardinality) Grow(groups int) { h.registers = grown(h.registers, groups<<h.precision) }
+func (h *cardinality) Size() int64     { return int64(cap(h.registers)) }
+func (h *cardinality) of(group int) []byte {
+	return h.registers[group<<h.precision : (group+1)<<h.precision]
+}
+
+func (h *cardinality) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
+	groups, args = present(ctx, groups, args[0])
+	p := h.precision
+	for row, x := range hash.XXHash64(ctx.Arena, args, len(groups)) {
+		register := &h.registers[int(groups[row])<<p+int(uint64(x)>>(64-p))]
+		*register = max(*register, uint8(bits.LeadingZeros64(uint64(x)<<p|1<<(p-1))+1))
+	}
+	return nil
+}
+
+func (h *cardinality) Merge(_ *kernel.Context, groups []int32, states []*vector.Vector) error {
+	for row, group := range groups {
+		ours, theirs := h.of(int(group)), states[0].Str(row)
+		for i := range ours {
+			ours[i] = max(ours[i], theirs[i])
+		}
+	}
+	return nil
+}
+
+func (h *cardinality) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
+	return one(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) { return append(dst, h.of(lo+row)...), nil }))
+}
+
+func (h *cardinality) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error) {
+	return function.Fill(ctx, types.Long, nil, hi-lo, func(row int) (int64, error) { return int64(math.Round(h.estimate(h.of(lo + row)))), nil })
+}
+
+func (h *cardinality) estimate(registers []uint8) float64 {
+	var sum, empty float64
+	for _, register := range registers {
+		sum += 1 / float64(uint64(1)<<register)
+		empty += float64(flag(register == 0))
+	}
+	m, table := float64(len(registers)), h.precision-leastPrecision
+	alpha := 0.7213 / (1 + 1.079/m)
+	if small := [...]float64{0.673, 0.697, 0.709}; table < len(small) {
+		alpha = small[table]
+	}
+	raw, linear, measured := alpha*m*m/sum, m*math.Log(m/empty), table < len(biases())
+	switch {
+	case empty > 0 && (measured && linear <= biases()[table].Threshold || raw <= 2.5*m):
+		return linear
+	case measured && raw < 5*m:
+		return raw - biases()[table].near(raw)
+	}
+	return raw
+}
+
+// near averages the biases of the nearest measured estimates.
+func (b bias) near(estimate float64) (sum float64) {
+	const neighbours = 6
+	nearest, _ := slices.BinarySearch(b.Estimates, estimate)
+	lo := max(nearest-neighbours+1, 0)
+	hi := min(lo+neighbours, len(b.Estimates))
+	for hi < len(b.Estimates) && math.Abs(estimate-b.Estimates[hi]) < math.Abs(estimate-b.Estimates[lo]) {
+		lo, hi = lo+1, hi+1
+	}
+	for _, x := range b.Biases[lo:hi] {
+		sum += x
+	}
+	return sum / float64(hi-lo)
+}

@@ -1,0 +1,168 @@
+package aggregate
+
+import (
+	"slices"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func appendList(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+	start := out.Children[0].Len
+	if len(entries) > 0 {
+		out.Children[0].Append(b.columns[0].Select(ctx.Arena, entries))
+	}
+	out.EndList(start)
+	return nil
+}
+
+func bindCollectList(c *function.Call) (plan.Expr, error) {
+	if !c.Distinct {
+		c.ShowAs("collect_list")
+	}
+	return bagOf(c, everyRow, kernel.Aggregate{Type: types.Array(c.Type(0), false), Ordered: true}, appendList), nil
+}
+
+func expectComparable(c *function.Call) error {
+	if c.Type(0).Contains(types.KindMap) || c.Type(0).Contains(types.KindVariant) {
+		return c.Mismatch("UNSUPPORTED_INPUT_TYPE", "values of %s cannot be compared", c.Type(0).SQL())
+	}
+	return nil
+}
+
+func bindCollectSet(c *function.Call) (plan.Expr, error) {
+	if err := expectComparable(c); err != nil {
+		return nil, err
+	}
+	return bagOf(c, eachValue, kernel.Aggregate{Type: types.Array(c.Type(0), false)}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+		sortAsScalaSet(ctx.Arena, b.columns[0], entries)
+		return appendList(ctx, out, b, entries)
+	}), nil
+}
+
+func bindListagg(c *function.Call) (plan.Expr, error) {
+	c.Defaults(1, &plan.Literal{Type: types.Null})
+	keys := c.WithinGroup
+	if len(keys) > 0 {
+		showWithin(c, c.Display, true)
+	}
+	t := types.String
+	if c.Type(0).Kind == types.KindBinary {
+		t = types.Binary
+	}
+	if delimiter := c.Type(1); delimiter.Kind != types.KindNull && (delimiter.Kind == types.KindBinary) != (t == types.Binary) {
+		return nil, c.DifferentTypes(plan.TypesOf(c.Args))
+	}
+	if err := c.Expect(t); err != nil {
+		return nil, err
+	}
+	literal, err := c.Constant(1)
+	if err != nil {
+		return nil, err
+	}
+	delimiter, _ := literal.Value.(string)
+	c.Args = append(c.Args[:1:1], plan.KeyExprs(keys)...)
+	var directions []bool
+	for i, key := range keys {
+		if c.Distinct && !plan.Equal(key.Expr, c.Args[0]) {
+			return nil, badWithin(c, "MISMATCH_WITH_DISTINCT_INPUT", "with DISTINCT can only be ordered by its own argument, as a string")
+		}
+		if err := expectOrderable(c, 1+i); err != nil {
+			return nil, err
+		}
+		directions = append(directions, key.Descending, key.NullsFirst)
+	}
+	return bagOf(c, everyRow, kernel.Aggregate{Type: t, Nullable: true, Ordered: true}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+		if len(entries) == 0 {
+			out.AppendNull()
+			return nil
+		}
+		if len(keys) > 0 {
+			slices.SortStableFunc(entries, func(x, y int32) int { return compareKeys(keys, b.columns[1:], int(x), int(y)) })
+		}
+		size := len(entries) * len(delimiter)
+		for _, entry := range entries {
+			size += len(b.columns[0].Str(int(entry)))
+		}
+		if err := function.CheckLength(len(out.Heap) + size); err != nil {
+			return err
+		}
+		text := vector.Alloc[byte](ctx.Arena, size)[:0]
+		for _, entry := range entries {
+			text = append(append(text, delimiter...), b.columns[0].Str(int(entry))...)
+		}
+		out.AppendBytes(text[len(delimiter):])
+		return nil
+	}, delimiter, directions), nil
+}
+
+func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
+	for i, key := range keys {
+		// Compare has NULL first.
+		order, reversed := vector.Compare(columns[i], x, columns[i], y), key.Descending
+		if columns[i].IsNull(x) || columns[i].IsNull(y) {
+			reversed = !key.NullsFirst
+		}
+		if order != 0 {
+			return order * (1 - 2*flag(reversed))
+		}
+	}
+	return 0
+}
+
+func bindMode(c *function.Call) (plan.Expr, error) {
+	sign, err := modeTies(c)
+	if err != nil {
+		return nil, err
+	}
+	if sign != 0 {
+		// Spark's name for the column has the direction the other way round.
+		c.WithinGroup = []plan.SortKey{{Expr: c.Args[0], Descending: sign == least}}
+		showWithin(c, func([]string) string { return "mode()" }, false)
+	}
+	if err := expectComparable(c); err != nil {
+		return nil, err
+	}
+	return bagOf(c, eachValue, kernel.Aggregate{Type: c.Type(0), Nullable: true}, func(_ *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+		if len(entries) == 0 {
+			out.AppendNull()
+			return nil
+		}
+		values, best := b.columns[0], int(entries[0])
+		for _, entry := range entries[1:] {
+			lead := b.index.entries[entry].count - b.index.entries[best].count
+			switch {
+			case lead == 0 && sign != 0:
+				lead = int64(sign * vector.Compare(values, int(entry), values, best))
+			case lead == 0:
+				lead = int64(openSlot(values, best, len(entries)) - openSlot(values, int(entry), len(entries)))
+			}
+			if lead > 0 {
+				best = int(entry)
+			}
+		}
+		out.AppendRow(values, best)
+		return nil
+	}, sign), nil
+}
+
+// modeTies leaves the call one argument, and returns which of equally frequent values wins, or 0.
+func modeTies(c *function.Call) (sign int, _ error) {
+	switch {
+	case len(c.Args) == 0:
+		key, err := soleKey(c)
+		c.Args = []plan.Expr{key.Expr}
+		return least + 2*flag(key.Descending), err
+	case len(c.WithinGroup) > 0:
+		return 0, badWithin(c, "WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, and not both")
+	case len(c.Args) == 2:
+		lowest, err := setting[bool](c, 1, types.Boolean)
+		c.Args = c.Args[:1]
+		c.ShowFirst(c.Name, 1)
+		return least * flag(lowest), err
+	}
+	return 0, nil
+}

@@ -1,0 +1,109 @@
+package aggregate
+
+import (
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// The aggregates here are others applied to an expression, or folds of one value.
+
+func bindLogical(sign int) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if err := c.Expect(types.Boolean); err != nil {
+			return nil, err
+		}
+		return bindExtreme(sign)(c)
+	}
+}
+
+func bindCountIf(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Boolean); err != nil {
+		return nil, err
+	}
+	whenTrue, err := c.Apply("nullif", c.Args[0], &plan.Literal{Type: types.Boolean, Value: false})
+	if err != nil {
+		return nil, err
+	}
+	return c.Apply("count", whenTrue)
+}
+
+func expectNumbers(c *function.Call) error {
+	if err := c.ExpectNumeric(0); err != nil {
+		return err
+	}
+	return c.ExpectNumeric(1)
+}
+
+func bindPairedCount(c *function.Call) (plan.Expr, error) {
+	if err := expectNumbers(c); err != nil {
+		return nil, err
+	}
+	return c.Apply("count", c.Args...)
+}
+
+// bindPairedAverage averages one argument where the other is not NULL.
+func bindPairedAverage(arg int) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		if err := expectNumbers(c); err != nil {
+			return nil, err
+		}
+		paired, err := c.Apply("nvl2", c.Args[1-arg], c.Args[arg], &plan.Literal{Type: c.Type(arg)})
+		if err != nil {
+			return nil, err
+		}
+		return c.Apply("avg", paired)
+	}
+}
+
+func foldOf[T function.Number](c *function.Call, identity T, step func(states []T, groups []int32, values []T)) plan.Expr {
+	t := c.Type(0)
+	return call(c, kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{t},
+		New: func() kernel.Accumulator { return &fold[T]{result: t, identity: identity, step: step} }})
+}
+
+func bindProduct(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Double); err != nil {
+		return nil, err
+	}
+	return foldOf(c, 1, func(products []float64, groups []int32, values []float64) {
+		for row, group := range groups {
+			products[group] *= values[row]
+		}
+	}), nil
+}
+
+func bindBits(c *function.Call) (plan.Expr, error) {
+	switch c.Type(0).Kind {
+	case types.KindByte:
+		return foldBits[int8](c), nil
+	case types.KindShort:
+		return foldBits[int16](c), nil
+	case types.KindInt, types.KindNull:
+		c.SetArg(0, c.Cast(c.Args[0], types.Int))
+		return foldBits[int32](c), nil
+	case types.KindLong:
+		return foldBits[int64](c), nil
+	}
+	return nil, c.WrongType(0, "an integer")
+}
+
+func foldBits[T function.Integer](c *function.Call) plan.Expr {
+	// x|y is x^y^(x&y), so two masks make one loop of all three.
+	var identity, differing, common T
+	switch c.Name {
+	case "bit_and":
+		identity, common = -1, -1
+	case "bit_or":
+		differing, common = -1, -1
+	default:
+		differing = -1
+	}
+	return foldOf(c, identity, func(states []T, groups []int32, values []T) {
+		for row, group := range groups {
+			x, y := states[group], values[row]
+			states[group] = (x^y)&differing | x&y&common
+		}
+	})
+}
