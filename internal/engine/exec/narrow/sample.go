@@ -34,7 +34,7 @@ func Sample(t *exec.Task, node *plan.Sample, in exec.Input, emit kernel.Emit) er
 }
 
 // poisson counts the events of a process of rate 1 that come before a time.
-func poisson(generator *random.XORShift, mean float64) (events int) {
+func poisson(generator *random.Generator, mean float64) (events int) {
 	for {
 		if mean += math.Log(1 - generator.Float64()); mean <= 0 {
 			return events
