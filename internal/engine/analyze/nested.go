@@ -1,0 +1,145 @@
+package analyze
+
+import (
+	"slices"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// extract binds parent[key] and parent.key.
+func (b *binder) extract(parent, key value) value {
+	t := parent.dataType()
+	var name string
+	literal, isName := key.expr.(*plan.Literal)
+	if isName = isName && literal.Type.Kind == types.KindString && literal.Value != nil; isName {
+		name = literal.Value.(string)
+	}
+	dotted := func() string { return parent.sql() + "." + name }
+	switch {
+	case t.Kind == types.KindStruct && isName:
+		at := b.fieldIndex(t, name)
+		return value{expr: &plan.Field{Child: parent.expr, Ordinal: at}, sql: dotted, metadata: t.Fields[at].Metadata}
+	case t.Kind == types.KindStruct:
+		fail("INVALID_EXTRACT_FIELD_TYPE", "The name of a field must be a string constant, and is %q.", key.sql())
+	case t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && isName:
+		at := b.fieldIndex(t.Elem, name)
+		return value{sql: dotted, expr: b.mapElements("transform", parent.expr, func(elem plan.Expr) plan.Expr { return &plan.Field{Child: elem, Ordinal: at} })}
+	case t.Kind == types.KindNull:
+		return value{expr: nullOf(t), sql: spelled("NULL")}
+	case t.Kind != types.KindArray && t.Kind != types.KindMap:
+		fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "%q is %s, and only a struct, an array or a map has parts.", parent.sql(), t.SQL())
+	}
+	return value{expr: b.apply("[]", parent.expr, key.expr), sql: func() string { return parent.sql() + "[" + key.sql() + "]" }}
+}
+
+// mapElements changes each element of an array with transform, or each key or value of a map with
+// transform_keys or transform_values.
+func (a *analyzer) mapElements(name string, collection plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+	lambda := function.LambdaArg{Params: 1, Bind: func(params ...types.Field) (*plan.Lambda, error) {
+		columns := plan.NewColumns(types.Struct(params...))
+		if name == "transform_values" {
+			return &plan.Lambda{Params: columns, Body: f(columns[1])}, nil
+		}
+		return &plan.Lambda{Params: columns, Body: f(columns[0])}, nil
+	}}
+	if collection.DataType().Kind == types.KindMap {
+		lambda.Params = 2
+	}
+	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{collection, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
+	return must(call.Bind())
+}
+
+// member is a field of a struct that is being built.
+type member struct {
+	name string
+	expr plan.Expr
+}
+
+// members returns the fields of a struct, as they are where it is not NULL.
+func (a *analyzer) members(parent plan.Expr) []member {
+	out := make([]member, len(parent.DataType().Fields))
+	for i, f := range parent.DataType().Fields {
+		out[i] = member{f.Name, &plan.Field{Child: parent, Ordinal: i}}
+	}
+	return out
+}
+
+func (a *analyzer) newStruct(members []member) plan.Expr {
+	var args []plan.Expr
+	for _, m := range members {
+		args = append(args, function.TextLiteral(m.name), m.expr)
+	}
+	return a.apply("named_struct", args...)
+}
+
+// rebuild returns a struct of the members, or NULL where the struct that it replaces is.
+func (a *analyzer) rebuild(old plan.Expr, members []member) plan.Expr {
+	built := a.newStruct(members)
+	if !old.IsNullable() {
+		return built
+	}
+	t := built.DataType()
+	return &plan.Case{When: []plan.Expr{a.apply("isnull", old)}, Then: []plan.Expr{nullOf(t)}, Else: built, Type: t}
+}
+
+// updateField binds a chain of withField and dropFields as one new struct, so that its size does
+// not multiply with each link.
+func (b *binder) updateField(e *ast.UpdateField) value {
+	chain := []*ast.UpdateField{e}
+	for inner, ok := e.Struct.(*ast.UpdateField); ok; inner, ok = inner.Struct.(*ast.UpdateField) {
+		chain = append(chain, inner)
+	}
+	slices.Reverse(chain)
+	base := b.operand(chain[0].Struct)
+	members, sql := b.structMembers(base.expr), base.sql
+	for _, update := range chain {
+		var replacement plan.Expr
+		inner, step := sql, spelled("dropfield()")
+		if update.Value != nil {
+			v := b.operand(update.Value)
+			replacement, step = v.expr, func() string { return "WithField(" + v.sql() + ")" }
+		}
+		members = b.update(members, update.Path, replacement)
+		sql = func() string { return "update_fields(" + inner() + ", " + step() + ")" }
+	}
+	return value{expr: b.rebuild(base.expr, members), sql: sql}
+}
+
+func (a *analyzer) structMembers(e plan.Expr) []member {
+	if e.DataType().Kind != types.KindStruct {
+		fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "Only a struct has fields to change, and this is %s.", e.DataType().SQL())
+	}
+	return a.members(e)
+}
+
+// withField sets the field at a path of a struct, or drops it if replacement is nil.
+func (a *analyzer) withField(parent plan.Expr, path []string, replacement plan.Expr) plan.Expr {
+	return a.rebuild(parent, a.update(a.structMembers(parent), path, replacement))
+}
+
+func (a *analyzer) update(members []member, path []string, replacement plan.Expr) []member {
+	name := path[0]
+	matches := func(m member) bool { return a.same(m.name, name) }
+	if len(path) > 1 {
+		at := a.fieldIndex(types.Struct(each(members, func(m member) types.Field { return types.Field{Name: m.name} })...), name)
+		replacement = a.withField(members[at].expr, path[1:], replacement)
+	}
+	switch {
+	case replacement == nil:
+		if members = slices.DeleteFunc(members, matches); len(members) == 0 {
+			fail("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "Dropping %s would leave the struct without fields.", quote(name))
+		}
+	case !slices.ContainsFunc(members, matches):
+		members = append(members, member{name, replacement})
+	default:
+		for i, m := range members {
+			if matches(m) {
+				members[i] = member{name, replacement}
+			}
+		}
+	}
+	return members
+}

@@ -1,0 +1,149 @@
+package analyze
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// list binds expressions among which a star stands for many.
+func (b *binder) list(exprs ...ast.Expr) []value {
+	values := make([]value, 0, len(exprs))
+	for _, e := range exprs {
+		switch e := e.(type) {
+		case *ast.Star:
+			values = append(values, b.except(b.star(e), e.Except)...)
+		case *ast.Regex:
+			values = append(values, b.matching(e)...)
+		default:
+			values = append(values, b.expr(e))
+		}
+	}
+	return values
+}
+
+func (b *binder) fieldValue(f field) value { return b.valueOf(match{field: f, name: f.Name}) }
+
+func (b *binder) star(star *ast.Star) []value {
+	switch {
+	case star.HasPlanID && len(star.Target) == 0:
+		return b.frameStar(star.PlanID)
+	case len(star.Target) == 0:
+		return each(b.fields(), b.fieldValue)
+	}
+	var values []value
+	for _, r := range b.from {
+		for _, f := range r.hidden {
+			if b.qualifies(star.Target, f) {
+				b.need(f.Column)
+				values = append(values, b.fieldValue(f))
+			}
+		}
+		for _, f := range r.fields {
+			if b.qualifies(star.Target, f) && indexOf(r.hidden, f.ID) < 0 {
+				values = append(values, b.fieldValue(f))
+			}
+		}
+	}
+	if len(values) > 0 {
+		return values
+	}
+	if target, ok := b.local(star.Target); ok {
+		if target.dataType().Kind != types.KindStruct {
+			fail("_LEGACY_ERROR_TEMP_1050", "Only a struct can be expanded with a star, and %s is %s.", quote(star.Target...), target.dataType().SQL())
+		}
+		return structFields(target)
+	}
+	if b.enclosing == nil {
+		fail("CANNOT_RESOLVE_STAR_EXPAND", "%s.* names no relation or struct. The columns are %s.", quote(star.Target...), listFields(b.fields()))
+	}
+	return each(b.enclosing.star(star), func(v value) value { return v.as(v.name) })
+}
+
+func structFields(parent value) []value {
+	values := make([]value, len(parent.dataType().Fields))
+	for i, f := range parent.dataType().Fields {
+		values[i] = value{expr: &plan.Field{Child: parent.expr, Ordinal: i}, name: f.Name, named: true, metadata: f.Metadata,
+			sql: func() string { return parent.sql() + "." + f.Name }}
+	}
+	return values
+}
+
+// frameStar resolves df["*"].
+func (b *binder) frameStar(id int64) []value {
+	var values []value
+	for at := 0; ; at++ {
+		t := b.trace(b.from, id, func(r *relation) (match, bool) {
+			if at == len(r.fields) {
+				return match{}, false
+			}
+			return match{field: r.fields[at], name: r.fields[at].Name}, true
+		})
+		switch {
+		case t.frameFound && !t.columnFound:
+			return values
+		case !t.frameFound || !b.reach(&t.match):
+			foreignColumn("*")
+		}
+		values = append(values, b.valueOf(t.match))
+	}
+}
+
+// except leaves columns, or fields inside them, out of an expanded star.
+func (b *binder) except(values []value, names [][]string) []value {
+	for i, name := range names {
+		for _, earlier := range names[:i] {
+			if n := min(len(name), len(earlier)); slices.EqualFunc(name[:n], earlier[:n], b.same) {
+				fail("EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT names %s and %s, which overlap.", quote(earlier...), quote(name...))
+			}
+		}
+		// The position of each value serves as its id.
+		fields := make([]field, len(values))
+		for at, v := range values {
+			fields[at] = field{Column: &plan.Column{ID: plan.ColumnID(at), Name: v.name}, qualifier: v.qualifier}
+		}
+		m, ok := b.search(name, func(name string) []field { return b.among(fields, name) })
+		if !ok {
+			unresolved(name, fields)
+		}
+		if at := int(m.ID); len(m.nested) == 0 {
+			values = slices.Delete(values, at, at+1)
+		} else {
+			b.path(values[at], m.nested)
+			values[at].expr = b.withField(values[at].expr, m.nested, nil)
+		}
+	}
+	return values
+}
+
+// matching resolves DataFrame.colRegex.
+func (b *binder) matching(e *ast.Regex) []value {
+	table, pattern, quoted := strings.Cut(e.Pattern, "`")
+	if !quoted || !strings.HasSuffix(pattern, "`") {
+		return []value{b.reference(&ast.Column{Parts: must(ast.SplitName(e.Pattern)), PlanID: e.PlanID, HasPlanID: e.HasPlanID})}
+	}
+	pattern = "^(?:" + strings.TrimSuffix(pattern, "`") + ")$"
+	if !b.caseSensitive {
+		pattern = "(?i)" + pattern
+	}
+	compiled, err := b.compilePattern(pattern)
+	if err != nil {
+		fail("INVALID_PARAMETER_VALUE.PATTERN", "The column pattern %s is not valid: %v.", e.Pattern, err)
+	}
+	var values []value
+	for _, f := range b.fields() {
+		if (table == "" || b.qualifies([]string{strings.TrimSuffix(table, ".")}, f)) && compiled(f.Name) {
+			values = append(values, b.fieldValue(f))
+		}
+	}
+	return values
+}
+
+func (b *binder) compilePattern(pattern string) (func(string) bool, error) {
+	compiled, err := regexp.Compile(pattern)
+	return compiled.MatchString, err
+}

@@ -1,0 +1,196 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// Until it is lifted into a Window node, a window call travels inside a call named overMarker, whose
+// arguments are the call, the partition keys and the sort keys. So every rewrite sees the keys too.
+const overMarker = "over"
+
+func (b *binder) over(e *ast.Over) value {
+	spec := b.windowSpec(e.Spec)
+	call, ok := e.Function.(*ast.Call)
+	if !ok {
+		fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", b.expr(e.Function).sql())
+	}
+	fn := b.call(call, true)
+	partitions := b.list(spec.PartitionBy...)
+	for _, v := range partitions {
+		requireGroupable(v)
+	}
+	order, orderValues := b.sortKeys(spec.OrderBy)
+
+	mark := func(call *plan.WindowCall) plan.Expr {
+		return marked(call, exprsOf(partitions), order)
+	}
+	var frame plan.Frame
+	var frameSQL string
+	v := value{}
+	name := b.functionName(call)
+	if def := function.Lookup(name); def != nil && def.Kind == function.WindowKind && call.Python == nil {
+		windowCall := *fn.expr.(*plan.WindowCall)
+		if len(order) == 0 {
+			fail("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "The window function %s needs an ORDER BY in its window.", quote(name))
+		}
+		frame, frameSQL = b.ownFrame(&windowCall, spec.Frame, order)
+		windowCall.Frame = frame
+		v.expr = mark(&windowCall)
+	} else {
+		if call.Distinct {
+			fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "%q is DISTINCT, which a window does not support.", fn.sql())
+		}
+		frame, frameSQL = b.frame(spec.Frame, order)
+		v.expr = replaceAggregates(fn.expr, func(call *plan.AggregateCall) plan.Expr {
+			return mark(&plan.WindowCall{Aggregate: call, Frame: frame, Type: call.DataType(), Nullable: call.IsNullable()})
+		})
+		if v.expr == fn.expr || def != nil && def.Kind != function.AggregateKind && call.Python == nil {
+			fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", fn.sql())
+		}
+	}
+	b.found.windows++
+	v.sql = func() string {
+		var parts []string
+		if len(partitions) > 0 {
+			parts = append(parts, "PARTITION BY "+strings.Join(sqlOf(partitions), ", "))
+		}
+		if len(order) > 0 {
+			parts = append(parts, "ORDER BY "+strings.Join(sqlOf(orderValues), ", "))
+		}
+		return fn.sql() + " OVER (" + strings.Join(append(parts, frameSQL), " ") + ")"
+	}
+	return v
+}
+
+func (b *binder) windowSpec(spec *ast.WindowSpec) *ast.WindowSpec {
+	for range len(b.windows) + 1 {
+		if spec.Name == "" {
+			return spec
+		}
+		at := slices.IndexFunc(b.windows, func(w ast.NamedWindow) bool { return b.same(w.Name, spec.Name) })
+		if at < 0 {
+			break
+		}
+		spec = b.windows[at].Spec
+	}
+	fail("MISSING_WINDOW_SPECIFICATION", "The WINDOW clause does not define %s.", quote(spec.Name))
+	return nil
+}
+
+// marked wraps a window call with its keys. The variant has a letter for each key: p for a
+// partition key, and a digit for the direction of a sort key.
+func marked(call *plan.WindowCall, partitions []plan.Expr, order []plan.SortKey) plan.Expr {
+	shape := []byte(strings.Repeat("p", len(partitions)))
+	for _, key := range order {
+		direction := byte('0')
+		if key.Descending {
+			direction |= 1
+		}
+		if key.NullsFirst {
+			direction |= 2
+		}
+		shape = append(shape, direction)
+	}
+	return &plan.Call{
+		// Volatile keeps the folder away from it.
+		Fn:   &kernel.Scalar{Name: overMarker, Variant: string(shape), Type: call.Type, Nullable: call.Nullable, Volatile: true},
+		Args: slices.Concat([]plan.Expr{call}, partitions, plan.KeyExprs(order)),
+	}
+}
+
+// unmarked is the inverse of marked.
+func unmarked(marker *plan.Call) (call plan.Expr, partitions []plan.Expr, order []plan.SortKey) {
+	for i, key := range marker.Args[1:] {
+		if shape := marker.Fn.Variant[i]; shape == 'p' {
+			partitions = append(partitions, key)
+		} else {
+			order = append(order, plan.SortKey{Expr: key, Descending: shape&1 != 0, NullsFirst: shape&2 != 0})
+		}
+	}
+	return marker.Args[0], partitions, order
+}
+
+func isMarker(e plan.Expr, name string) bool {
+	call, ok := e.(*plan.Call)
+	return ok && call.Fn.Name == name && call.Fn.New == nil && call.Fn.HigherOrder == nil
+}
+
+// liftWindows computes the window calls of the expressions in nodes above a plan, and changes the
+// expressions to read their results. Calls with the same keys share a node.
+func (a *analyzer) liftWindows(node plan.Node, exprs []plan.Expr) plan.Node {
+	type lifted struct {
+		*plan.Window
+		level int // above that of every window whose result it reads
+	}
+	var windows []lifted
+	levels := map[plan.ColumnID]int{}
+	lift := func(e plan.Expr) plan.Expr {
+		if !isMarker(e, overMarker) {
+			return e
+		}
+		level := 1
+		for _, col := range plan.Free(e) {
+			level = max(level, levels[col.ID]+1)
+		}
+		call, partitions, order := unmarked(e.(*plan.Call))
+		at := slices.IndexFunc(windows, func(w lifted) bool {
+			return w.level == level && slices.EqualFunc(w.PartitionBy, partitions, plan.Equal) && slices.EqualFunc(w.OrderBy, order, sameKey)
+		})
+		if at < 0 {
+			at, windows = len(windows), append(windows, lifted{&plan.Window{At: a.at, PartitionBy: partitions, OrderBy: order}, level})
+		}
+		col := define(&windows[at].Calls, "_we", call)
+		levels[col.ID] = level
+		return col
+	}
+	for i, e := range exprs {
+		exprs[i] = plan.TransformExpr(e, lift)
+	}
+	slices.SortStableFunc(windows, func(x, y lifted) int { return x.level - y.level })
+	for _, w := range windows {
+		node = a.pinVolatile(node, w.PartitionBy, w.OrderBy)
+		w.Child, node = node, w.Window
+	}
+	return node
+}
+
+// pinVolatile computes keys such as rand() once, below a node that would evaluate them many times.
+func (a *analyzer) pinVolatile(node plan.Node, exprs []plan.Expr, keys []plan.SortKey) plan.Node {
+	var items []plan.Item
+	pin := func(e *plan.Expr) {
+		if plan.IsVolatile(*e) {
+			*e = define(&items, "_nondeterministic", *e)
+		}
+	}
+	for i := range exprs {
+		pin(&exprs[i])
+	}
+	for i := range keys {
+		pin(&keys[i].Expr)
+	}
+	return a.extend(node, items...)
+}
+
+func sameKey(x, y plan.SortKey) bool {
+	return x.Descending == y.Descending && x.NullsFirst == y.NullsFirst && plan.Equal(x.Expr, y.Expr)
+}
+
+// define adds an item that computes e, and returns its column.
+func define(items *[]plan.Item, name string, e plan.Expr) *plan.Column {
+	item := plan.Define(name, e)
+	*items = append(*items, item)
+	return item.Column
+}
+
+func requireOrderable(t *types.Type, use string) {
+	if !t.IsOrderable() {
+		fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "Values of type %s have no order, which %s needs.", t.SQL(), use)
+	}
+}
