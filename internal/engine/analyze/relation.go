@@ -22,7 +22,8 @@ func (f field) origin() plan.ColumnID { return cmp.Or(f.copyOf, f.ID) }
 // relation is a bound relation. It never changes once it has been returned.
 type relation struct {
 	node   plan.Node
-	fields []field // exactly the node's columns
+	fields []field  // exactly the node's columns
+	name   []string // of a table or an alias
 	// hidden is the keys that a USING join merged. They keep their qualified names, and widen
 	// brings them up when they are used.
 	hidden []field

@@ -1,0 +1,89 @@
+package analyze
+
+import (
+	"slices"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// generator binds a call that must be of a generator.
+func (b *binder) generator(e *ast.Call) *plan.GeneratorCall {
+	v := b.expr(e)
+	call, ok := v.expr.(*plan.GeneratorCall)
+	if !ok {
+		fail("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "%s is not a generator.", quote(e.Name))
+	}
+	b.forbid(contents{generators: b.found.generators}, v)
+	return call
+}
+
+// generate returns the node that runs a generator. names may be empty, for the generator's own.
+func (a *analyzer) generate(child plan.Node, call *plan.GeneratorCall, names []string) *plan.Generate {
+	columns := plan.NewColumns(types.Struct(call.Fn.Fields...))
+	if len(names) > 0 && len(names) != len(columns) {
+		fail("UDTF_ALIAS_NUMBER_MISMATCH", "%s gives %d columns, and has the names %s.", quote(call.Fn.Name), len(columns), bracket(names))
+	}
+	for i, col := range columns {
+		if col.Nullable = col.Nullable || call.Outer; len(names) > 0 {
+			col.Name = names[i]
+		}
+	}
+	return &plan.Generate{At: a.at, Child: child, Call: call, Columns: columns}
+}
+
+func (a *analyzer) lateralView(r *ast.LateralView) *relation {
+	input := a.relation(r.Input)
+	b := a.binder("LATERAL VIEW", input)
+	call := *b.generator(r.Generator)
+	call.Outer = call.Outer || r.Outer
+	node := a.generate(b.input(), &call, r.Columns)
+	out := &relation{fields: slices.Clone(input.fields), hidden: input.hidden, inputs: []*relation{input}}
+	for _, col := range node.Columns {
+		out.fields = append(out.fields, field{Column: col, qualifier: []string{r.Table}})
+	}
+	out.node = a.narrow(node, out.columns())
+	return out
+}
+
+// asGenerate returns the plan of a lateral join with a table function as the generator run over
+// the left side, which needs no join.
+func (a *analyzer) asGenerate(join *plan.Join) (plan.Node, bool) {
+	right := join.Right
+	project, renames := right.(*plan.Project)
+	if renames {
+		right = project.Child
+	}
+	generate, ok := right.(*plan.Generate)
+	if !join.Lateral || !ok || renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) }) {
+		return nil, false
+	}
+	outer := join.Type == plan.LeftOuter
+	source, ok := generate.Child.(*plan.Values)
+	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || outer && join.Cond != nil {
+		return nil, false
+	}
+	call, columns := *generate.Call.(*plan.GeneratorCall), generate.Columns
+	if outer {
+		call.Outer, columns = true, each(columns, (*plan.Column).AsNullable)
+	}
+	var node plan.Node = &plan.Generate{At: a.at, Child: join.Left, Call: &call, Columns: columns}
+	if renames {
+		items := plan.Pass(join.Left.Output())
+		for _, item := range project.Items {
+			if outer {
+				if !slices.ContainsFunc(columns, hasID(item.Expr.(*plan.Column).ID)) {
+					return nil, false
+				}
+				item = plan.Item{Column: item.Column.AsNullable(), Expr: item.Expr.(*plan.Column).AsNullable()}
+			}
+			items = append(items, item)
+		}
+		node = &plan.Project{At: a.at, Child: node, Items: items}
+	}
+	if join.Cond != nil {
+		node = &plan.Filter{At: a.at, Child: node, Cond: join.Cond}
+	}
+	return node, true
+}

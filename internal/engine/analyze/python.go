@@ -1,0 +1,137 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// userFunction returns the function that came with a call, or the one registered under its name.
+func (a *analyzer) userFunction(name string, inline *ast.PythonFunction) *ast.PythonFunction {
+	if inline != nil {
+		return inline
+	}
+	return a.session.Function(name)
+}
+
+func (a *analyzer) python(fn *ast.PythonFunction) Python {
+	python := a.session.Python()
+	if python == nil {
+		refuse("the Python function %s in a session without Python", quote(fn.Name))
+	}
+	return python
+}
+
+func isPython(e plan.Expr) bool {
+	call, ok := e.(*plan.Call)
+	return ok && call.Fn.Python != ""
+}
+
+// aggregates reports whether PySpark's evaluation type is that of a grouped aggregate.
+func aggregates(fn *ast.PythonFunction) bool {
+	const pandasAggregate, arrowAggregate = 202, 252
+	return fn.EvalType == pandasAggregate || fn.EvalType == arrowAggregate
+}
+
+func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) value {
+	if e.Distinct || e.Filter != nil || e.Within != nil || e.Nulls == ast.IgnoreNulls {
+		fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The Python function %s takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", quote(fn.Name))
+	}
+	if len(b.lambdas) > 0 {
+		fail("UNSUPPORTED_FEATURE.LAMBDA_FUNCTION_WITH_PYTHON_UDF", "The Python function %s cannot be called inside a lambda.", quote(fn.Name))
+	}
+	if aggregates(fn) && !windowed {
+		defer b.enterAggregate(fn.Name)()
+	}
+	var args []value
+	var keywords []string
+	for _, arg := range e.Args {
+		named, ok := arg.(*ast.NamedArg)
+		if !ok {
+			if len(keywords) > 0 && keywords[len(keywords)-1] != "" {
+				fail("UNEXPECTED_POSITIONAL_ARGUMENT", "In the call of %s, an argument without a name follows one with a name.", quote(fn.Name))
+			}
+			values := b.operands(arg)
+			args, keywords = append(args, values...), append(keywords, make([]string, len(values))...)
+			continue
+		}
+		if slices.Contains(keywords, named.Name) {
+			fail("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "The parameter %s of %s is given twice.", quote(named.Name), quote(fn.Name))
+		}
+		v := b.operand(named.Value)
+		args = append(args, value{expr: v.expr, sql: func() string { return named.Name + " => " + v.sql() }})
+		keywords = append(keywords, named.Name)
+	}
+	call := must(b.python(fn).Call(fn, exprsOf(args), keywords))
+	if _, generates := call.(*plan.GeneratorCall); generates {
+		b.found.generators++
+	}
+	return value{expr: call, sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(args), ", ") + ")" }}
+}
+
+// operands binds an argument that may be a star.
+func (b *binder) operands(e ast.Expr) []value {
+	if _, ok := e.(*ast.Star); ok {
+		return b.list(e)
+	}
+	return []value{b.operand(e)}
+}
+
+// pythonTable binds a call of a Python table function in FROM.
+func (a *analyzer) pythonTable(fn *ast.PythonFunction, args []ast.Expr) *relation {
+	for _, arg := range args {
+		if named, ok := arg.(*ast.NamedArg); ok {
+			arg = named.Value
+		}
+		if table, ok := arg.(*ast.Subquery); ok && table.Kind == ast.TableSubquery {
+			refuse("a table as an argument of the Python table function %s", quote(fn.Name))
+		}
+	}
+	call := a.binder("a table function").generator(&ast.Call{Name: fn.Name, Args: args, Python: fn})
+	return newRelation(a.generate(oneRow(), call, nil))
+}
+
+func (a *analyzer) mapPartitions(r *ast.MapPartitions) *relation {
+	input := a.relation(r.Input)
+	fn := must(a.python(r.Function).Transform(r.Function, plan.SchemaOf(input.columns())))
+	return newRelation(&plan.MapPartitions{At: a.at, Child: input.node, Fn: fn, Columns: plan.NewColumns(r.Function.ReturnType)})
+}
+
+// mapGroups binds applyInPandas and its like, with a list of keys for each input.
+func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys ...[]ast.Expr) *relation {
+	node := &plan.MapGroups{At: a.at, Columns: plan.NewColumns(fn.ReturnType)}
+	var schemas []*types.Type
+	var key []types.Field
+	for side, r := range inputs {
+		input := a.relation(r)
+		values := each(keys[side], a.binder("groupBy", input).scalar)
+		if side > 0 && len(values) != len(key) {
+			check(sparkerr.IllegalArgument.New("", "The sides of a cogroup must have the same number of keys, and have %d and %d.", len(key), len(values)))
+		}
+		for i, v := range values {
+			requireGroupable(v)
+			if side == 0 {
+				key = append(key, types.Field{Name: v.label(), Type: v.dataType(), Nullable: true})
+				continue
+			}
+			common, ok := a.env.CommonType(key[i].Type, v.dataType())
+			if !ok {
+				fail("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "Key %d of a cogroup is %s on one side and %s on the other.", i+1, key[i].Type.SQL(), v.dataType().SQL())
+			}
+			key[i].Type = common
+		}
+		node.Inputs, node.Keys = append(node.Inputs, input.node), append(node.Keys, exprsOf(values))
+		schemas = append(schemas, plan.SchemaOf(input.columns()))
+	}
+	for _, exprs := range node.Keys {
+		for i, e := range exprs {
+			exprs[i] = a.env.Cast(e, key[i].Type)
+		}
+	}
+	node.Fn = must(a.python(fn).GroupTransform(fn, types.Struct(key...), schemas))
+	return newRelation(node)
+}
