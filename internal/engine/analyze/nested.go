@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/collection"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -12,32 +13,23 @@ import (
 // extract binds parent[key] and parent.key.
 func (b *binder) extract(parent, key value) value {
 	t := parent.dataType()
-	var name string
-	literal, isName := key.expr.(*plan.Literal)
-	if isName = isName && literal.Type.Kind == types.KindString && literal.Value != nil; isName {
-		name = literal.Value.(string)
+	v := value{expr: must(collection.Extract(b.env, parent.expr, key.expr))}
+	if f, ok := v.expr.(*plan.Field); ok {
+		v.metadata = t.Fields[f.Ordinal].Metadata
 	}
-	dotted := func() string { return parent.sql() + "." + name }
-	switch {
-	case t.Kind == types.KindStruct && isName:
-		at := b.fieldIndex(t, name)
-		return value{expr: &plan.Field{Child: parent.expr, Ordinal: at}, sql: dotted, metadata: t.Fields[at].Metadata}
-	case t.Kind == types.KindStruct:
-		fail("INVALID_EXTRACT_FIELD_TYPE", "The name of a field must be a string constant, and is %q.", key.sql())
-	case t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && isName:
-		at := b.fieldIndex(t.Elem, name)
-		return value{sql: dotted, expr: b.mapElements("transform", parent.expr, func(elem plan.Expr) plan.Expr { return &plan.Field{Child: elem, Ordinal: at} })}
-	case t.Kind == types.KindNull:
-		return value{expr: nullOf(t), sql: spelled("NULL")}
-	case t.Kind != types.KindArray && t.Kind != types.KindMap:
-		fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "%q is %s, and only a struct, an array or a map has parts.", parent.sql(), t.SQL())
+	byName := t.Kind == types.KindStruct || t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && key.dataType().Kind == types.KindString
+	v.sql = func() string {
+		if byName {
+			return parent.sql() + "." + key.sql()
+		}
+		return parent.sql() + "[" + key.sql() + "]"
 	}
-	return value{expr: b.apply("[]", parent.expr, key.expr), sql: func() string { return parent.sql() + "[" + key.sql() + "]" }}
+	return v
 }
 
 // mapElements changes each element of an array with transform, or each key or value of a map with
 // transform_keys or transform_values.
-func (a *analyzer) mapElements(name string, collection plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+func (a *analyzer) mapElements(name string, of plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
 	lambda := function.LambdaArg{Params: 1, Bind: func(params ...types.Field) (*plan.Lambda, error) {
 		columns := plan.NewColumns(types.Struct(params...))
 		if name == "transform_values" {
@@ -45,10 +37,10 @@ func (a *analyzer) mapElements(name string, collection plan.Expr, f func(plan.Ex
 		}
 		return &plan.Lambda{Params: columns, Body: f(columns[0])}, nil
 	}}
-	if collection.DataType().Kind == types.KindMap {
+	if of.DataType().Kind == types.KindMap {
 		lambda.Params = 2
 	}
-	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{collection, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
+	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{of, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
 	return must(call.Bind())
 }
 

@@ -1,11 +1,11 @@
 package analyze
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/javaregex"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -130,20 +130,18 @@ func (b *binder) matching(e *ast.Regex) []value {
 	if !b.caseSensitive {
 		pattern = "(?i)" + pattern
 	}
-	compiled, err := b.compilePattern(pattern)
+	compiled, err := javaregex.Compile(pattern)
 	if err != nil {
 		fail("INVALID_PARAMETER_VALUE.PATTERN", "The column pattern %s is not valid: %v.", e.Pattern, err)
 	}
 	var values []value
+	matcher := compiled.Matcher(b.ctx)
 	for _, f := range b.fields() {
-		if (table == "" || b.qualifies([]string{strings.TrimSuffix(table, ".")}, f)) && compiled(f.Name) {
+		matcher.Reset(f.Name)
+		if (table == "" || b.qualifies([]string{strings.TrimSuffix(table, ".")}, f)) && matcher.Find() {
 			values = append(values, b.fieldValue(f))
 		}
 	}
+	check(matcher.Err())
 	return values
-}
-
-func (b *binder) compilePattern(pattern string) (func(string) bool, error) {
-	compiled, err := regexp.Compile(pattern)
-	return compiled.MatchString, err
 }
