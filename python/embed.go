@@ -8,10 +8,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 //go:embed vonk/*.py vonk/shim/*.py vonk/worker/*.py
 var sources embed.FS
+
+// Version returns vonk's version, which the Python package states for the wheel and the binary alike.
+func Version() string {
+	text, _ := sources.ReadFile("vonk/__init__.py") // It is embedded.
+	_, rest, _ := strings.Cut(string(text), `__version__ = "`)
+	version, _, _ := strings.Cut(rest, `"`)
+	return version
+}
 
 // Interpreter names the Python to use, by Spark's rule.
 func Interpreter() string {

@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"vonk/python"
 )
 
 // exitError ends the process with a chosen code. Its cause is nil when all has been said.
@@ -28,10 +30,11 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "vonk",
 		Short:         "Runs PySpark jobs and says why they are slow",
+		Version:       python.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newDoctor(), newSize(), newSQL())
+	root.AddCommand(newRun(), newServe(), newAttend(), newDoctor(), newSize(), newSQL())
 	return root
 }
 

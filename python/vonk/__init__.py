@@ -1,1 +1,36 @@
-"""The Python side of vonk: `shim` runs a script on the engine, and `worker` runs its UDFs."""
+"""Runs PySpark on vonk's engine from a notebook or a test: see `session` and `doctor`.
+
+The rest serves the binary: `shim` runs a script on the engine, and `worker` runs its UDFs.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from vonk.notebook import Report
+
+__version__ = "0.1.0"
+
+
+def session(
+    conf: Mapping[str, object] | None = None, *, memory: str | None = None, cores: int | None = None
+) -> "SparkSession":
+    """Returns this process's session, and starts the engine for it the first time.
+
+    From then on `SparkSession.builder.getOrCreate()` returns it too. `memory` (such as "4g") and `cores` count only
+    the first time. The engine ends with this process.
+    """
+    from vonk import notebook
+
+    options = {"spark.vonk.memory": memory, "spark.master": cores and f"local[{cores}]", **(conf or {})}
+    spark: SparkSession = notebook.session(options)
+    return spark
+
+
+def doctor() -> "Report":
+    """Diagnoses all that the session has run so far. A notebook shows the result inline."""
+    from vonk import notebook
+
+    return notebook.Report()

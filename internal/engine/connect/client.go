@@ -47,7 +47,7 @@ func (s *Server) wasClosed(key clientKey) bool { return slices.Contains(s.closed
 
 // open makes a session. The caller holds the lock.
 func (s *Server) open(key clientKey, newSession func() *session.Session) (*client, error) {
-	switch limit := maxSessions.In(s.options.Conf); {
+	switch limit := maxSessions.In(s.options.Host.Settings); {
 	case uuid.Validate(key.session) != nil:
 		return nil, sparkerr.IllegalArgument.New("INVALID_HANDLE.FORMAT", "A session's id must be a UUID, not %.50q.", key.session)
 	case s.wasClosed(key):

@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,19 @@ var clientDefaults = map[string]string{
 	"spark.sql.session.localRelationSizeLimit":                        "3221225472",
 }
 
+// Spark's own settings, and those of them that are true here without our doing anything.
+var (
+	sparksOwn = regexp.MustCompile(`^spark\.(sql|driver|executor|memory|shuffle|dynamicAllocation|serializer|kryo\w*|yarn|kubernetes|network|rpc|cores|speculation|` +
+		`task|locality|scheduler|storage|broadcast|rdd|io|reducer|databricks|kerberos|proxy)\b`)
+	alreadyTrue = regexp.MustCompile(`^spark\.(driver\.(host|bindAddress)|sql\.(extensions|catalog\.spark_catalog))$`)
+)
+
+// HasNoEffect reports whether Spark obeys a setting that neither the engine nor its client does.
+func HasNoEffect(key string) bool {
+	_, declared := conf.Lookup(key)
+	return !declared && clientDefaults[key] == "" && sparksOwn.MatchString(key) && !alreadyTrue.MatchString(key)
+}
+
 // setting returns the value of a key or its default, or nil if it has neither.
 func setting(c conf.Conf, key string) *string {
 	value, known := c.Get(key)
@@ -65,6 +79,9 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 				check(c.session.Set(pair.GetKey(), pair.GetValue()))
 			} else if err := c.session.Configure(pair.GetKey(), pair.GetValue()); err != nil {
 				response.Warnings = append(response.Warnings, validText(err.Error()))
+			}
+			if _, known := current.Get(pair.GetKey()); !known && HasNoEffect(pair.GetKey()) {
+				response.Warnings = append(response.Warnings, pair.GetKey()+" has no effect on vonk's engine.")
 			}
 		}
 	case *pb.ConfigRequest_Operation_Unset:

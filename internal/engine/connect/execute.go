@@ -90,7 +90,7 @@ func (c *client) admit(o *operation) error {
 	if c.operations[o.id] != nil {
 		return sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation %s was started already.", o.id)
 	}
-	if limit := maxQueries.In(c.server.options.Conf); c.server.counts.running.Add(1) > int64(limit) {
+	if limit := maxQueries.In(c.server.options.Host.Settings); c.server.counts.running.Add(1) > int64(limit) {
 		c.server.counts.running.Add(-1)
 		return sparkerr.Spark.New("TOO_MANY_QUERIES", "The server is running %d queries already. Try again later, or raise %s.", limit, maxQueries.Key)
 	}

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"vonk/internal/engine/ast"
-	"vonk/internal/engine/conf"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/pyudf"
@@ -17,8 +16,8 @@ import (
 
 // Script makes a server that of one script, whose shim (python/vonk/shim) makes it behave as classic Spark.
 type Script struct {
-	// Start starts the application with the options of the script's first session, and returns its settings.
-	Start func(options map[string]string) (*session.Host, conf.Conf, error)
+	// Start starts the application with the options of the script's first session.
+	Start func(options map[string]string) (*session.Host, error)
 	// Progress, if set, is told of each action. It returns what takes the action's count of tasks, and its end.
 	Progress func(callSite string) (update func(done, total int), stop func())
 }
@@ -49,13 +48,13 @@ func (s *Server) start(_ context.Context, request *wrapperspb.BytesValue) (*wrap
 	defer s.mu.Unlock()
 	// A process that the script started shares the application.
 	if s.options.Host == nil {
-		host, settings, err := s.options.Script.Start(start.Conf)
+		host, err := s.options.Script.Start(start.Conf)
 		if err != nil {
 			return nil, err
 		}
-		s.options.Host, s.options.Conf, s.python = host, settings, pyudf.NewRuntime(start.Environment, s.options.Dir)
+		s.options.Host, s.python = host, pyudf.NewRuntime(start.Environment, s.options.Dir)
 	}
-	return jsonReply(s.options.Conf.Values())
+	return jsonReply(map[string]any{"conf": s.options.Host.Settings.Values(), "cores": s.options.Host.Engine.Cores, "log": s.options.Host.LogPath()})
 }
 
 func (s *Server) watchProgress(callSite string) (update func(done, total int), stop func()) {

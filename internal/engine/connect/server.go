@@ -56,9 +56,8 @@ func parseTimeout(text string) (time.Duration, error) {
 type Options struct {
 	// Dir is a private folder for what clients upload.
 	Dir string
-	// Host runs the queries, with Conf as its settings. With a Script, both come from its Start.
+	// Host runs the queries. With a Script, it comes from its Start.
 	Host   *session.Host
-	Conf   conf.Conf
 	Script *Script
 	// Token, if set, must come with every request.
 	Token string
@@ -114,6 +113,17 @@ func (s *Server) Close() {
 	}
 }
 
+// InterruptAll cancels every query that is running.
+func (s *Server) InterruptAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.clients {
+		for _, o := range c.allOperations() {
+			o.interrupt()
+		}
+	}
+}
+
 type clientKey struct{ user, session string }
 
 func keyOf(r request) clientKey { return clientKey{r.GetUserContext().GetUserId(), r.GetSessionId()} }
@@ -155,7 +165,7 @@ func (s *Server) leave(c *client) {
 	if c.users--; c.users > 0 {
 		return
 	}
-	switch timeout := idleTimeout.In(s.options.Conf); {
+	switch timeout := idleTimeout.In(s.options.Host.Settings); {
 	case c.ctx.Err() != nil:
 		go c.cleanUp()
 	case timeout < 0 || s.options.Script != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -64,6 +65,10 @@ func Start(ctx context.Context, settings conf.Conf) (*Host, error) {
 	options := schedule.Options{
 		Cores: Master.In(settings), MemoryBytes: Memory.In(settings), SpillDir: spillDir,
 		AppID: id, AppName: appName.In(settings), Conf: settings,
+	}
+	if options.MemoryBytes > 0 {
+		// The rest is for what Go's collector does not count, such as the program's own code.
+		debug.SetMemoryLimit(options.MemoryBytes / 100 * 95)
 	}
 	host := &Host{Settings: settings}
 	if logEnabled.In(settings) {

@@ -5,34 +5,44 @@ and the launch's settings. The modules here patch the client where classic Spark
 """
 
 import gc
-import json
 import os
+import signal
 import sys
+import time
+import traceback
 import types
 
 # The client recurses once or more for each level of a plan or an expression.
 RECURSION_LIMIT = 10_000
+ECHO_SECONDS = 0.25
+
+
+def install() -> None:
+    """Loads the client and patches it."""
+    sys.setrecursionlimit(max(RECURSION_LIMIT, sys.getrecursionlimit()))
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+    from vonk.shim import imports
+
+    imports.import_client()
+    from vonk.shim import binding, context, origin, rdd, session
+
+    for module in (origin, binding, session, rdd, context):
+        module.install()
 
 
 def main() -> None:
     """Runs sys.argv[1] as __main__ with the arguments after it."""
     del sys.argv[0]
-    sys.setrecursionlimit(RECURSION_LIMIT)
-    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+    _interrupt_once()
     # Importing makes many objects and no garbage; frozen, they cost nothing at exit either.
     gc.disable()
-    from vonk.shim import imports
-
-    imports.import_client()
-    from vonk.shim import binding, context, engine, origin, rdd, session
-
-    for module in (origin, binding, session, rdd, context):
-        module.install()
+    install()
     gc.freeze()
     gc.enable()
+    from vonk.shim import engine
 
     script = os.path.abspath(sys.argv[0])
-    sys.path[:0] = [os.path.dirname(os.path.realpath(script)), *map(_import_root, engine.launch["pyFiles"])]
+    sys.path[:0] = [os.path.dirname(os.path.realpath(script)), *map(_import_root, engine.launch["pyFiles"] or ())]
     try:
         _run(script)
     except SystemExit:
@@ -44,9 +54,22 @@ def main() -> None:
         sys.excepthook(type(error), error.with_traceback(trace), trace)
         if isinstance(error, KeyboardInterrupt):
             sys.exit(130)
-        with open(os.path.join(engine.folder, "failure.json"), "w") as file:
-            json.dump(origin.describe(error), file)
+        with open(os.path.join(engine.folder, "traceback"), "w", encoding="utf-8", errors="replace") as file:
+            traceback.print_exception(error, file=file)
         sys.exit(1)
+
+
+def _interrupt_once() -> None:
+    """A terminal's Ctrl-C arrives twice: by itself, and passed on by the launcher."""
+    last = -1.0
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        previous, last = last, time.monotonic()
+        if last - previous > ECHO_SECONDS:
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
 
 
 def _import_root(path: str) -> str:

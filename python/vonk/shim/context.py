@@ -10,7 +10,8 @@ import pyspark
 from pyspark.sql.connect.session import SparkSession
 
 from vonk.shared import Broadcast, publish, publish_shared
-from vonk.shim import origin, session
+from vonk.shim import engine, origin, session
+from vonk.shim.patching import Function, around
 from vonk.shim.rdd import ListRDD, refuse
 
 T = TypeVar("T")
@@ -93,7 +94,7 @@ class SparkContext:
 
     @property
     def defaultParallelism(self) -> int:
-        return int(session.settings.get("spark.default.parallelism") or session.settings["spark.driver.cores"])
+        return int(session.settings.get("spark.default.parallelism") or session.application["cores"])
 
     @property
     def defaultMinPartitions(self) -> int:
@@ -188,9 +189,20 @@ class SQLContext:
         return getattr(self.sparkSession, name)
 
 
+def _fill_new_confs() -> None:
+    """Under spark-submit a new SparkConf holds what the command line set."""
+
+    @around(pyspark.SparkConf, "__init__")
+    def fill(original: Function, conf: Any, loadDefaults: bool = True) -> None:
+        original(conf, loadDefaults)
+        if loadDefaults:
+            conf.setAll(list((engine.launch["conf"] or {}).items()))
+
+
 def install() -> None:
     publish_shared()
     publish("context", SparkContext=SparkContext)
+    _fill_new_confs()
     for module in (pyspark, pyspark.sql, pyspark.sql.context):
         vars(module).update(SQLContext=SQLContext, HiveContext=SQLContext)
     context = object.__new__(SparkContext)

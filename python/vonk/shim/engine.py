@@ -12,7 +12,7 @@ from pyspark.sql.connect.client import ChannelBuilder
 folder = os.environ["VONK_RUN"]
 
 with open(os.path.join(folder, "launch.json"), "rb") as _file:
-    #: What the command line said: conf, pyFiles, files and archives.
+    #: What the command line said: conf and pyFiles.
     launch: dict[str, Any] = json.load(_file)
 
 
@@ -28,8 +28,8 @@ class Channel(ChannelBuilder):  # type: ignore[misc]
         return self._insecure_channel("unix:" + os.path.join(folder, "engine"))
 
 
-def start(settings: dict[str, str]) -> dict[str, str]:
-    """Starts the application, and returns its settings. UDF workers will be copies of this process as it is now."""
+def start(settings: dict[str, str]) -> dict[str, Any]:
+    """Starts the application, and returns its conf, cores and log. UDF workers get the present environment."""
     request = {
         "conf": settings,
         "python": sys.executable,
@@ -39,7 +39,7 @@ def start(settings: dict[str, str]) -> dict[str, str]:
     }
     with Channel().toChannel() as channel:
         try:
-            started: dict[str, str] = _call(channel, "Start", BytesValue(value=json.dumps(request).encode()))
+            started: dict[str, Any] = _call(channel, "Start", BytesValue(value=json.dumps(request).encode()))
         except grpc.RpcError as error:
             raise RuntimeError(f"vonk cannot start: {error.details()}") from None
     return started

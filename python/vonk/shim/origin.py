@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import threading
-import traceback
 import types
 import uuid
 from typing import Any
@@ -43,18 +42,6 @@ def caller() -> tuple[str, str]:
             method = frame.f_code.co_name
         frame = frame.f_back
     return method.lstrip("_"), f"{frame.f_code.co_filename}:{frame.f_lineno}"
-
-
-def describe(error: BaseException) -> dict[str, str]:
-    """Says what ended the script, and at which of the user's lines."""
-    places = [
-        f"{frame.f_code.co_filename}:{line}"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((*_LIBRARIES, sys.prefix + os.sep + "lib", "<"))
-    ]
-    if isinstance(error, SyntaxError):
-        places.append(f"{error.filename}:{error.lineno}")
-    return {"type": type(error).__name__, "message": str(error), "callSite": places[-1] if places else ""}
 
 
 def install() -> None:

@@ -20,6 +20,8 @@ _lock = threading.RLock()
 
 #: The application's settings, once the first session has started it.
 settings: dict[str, str] = {}
+#: Its cores, and the path of its log.
+application: dict[str, Any] = {}
 
 # Collecting a session closes a pool that all sessions share, which can deadlock a running query.
 _sessions: list[Any] = []
@@ -31,7 +33,8 @@ def get_or_create(options: dict[str, Any]) -> Any:
         options = {key: str(value) for key, value in options.items() if value is not None}
         first = not settings
         if first:
-            settings.update(engine.start(options))
+            application.update(engine.start(options))
+            settings.update(application["conf"])
         session = SparkSession.getActiveSession() or SparkSession._get_default_session() or new_session()
         SparkSession._set_default_and_active_session(session)
         if first:

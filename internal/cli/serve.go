@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"vonk/internal/engine/connect"
+	"vonk/internal/launch"
+)
+
+// uiPortTries is how many ports from the default one the UI tries, as Spark's does.
+const uiPortTries = 16
+
+func newServe() *cobra.Command {
+	var engine engineFlags
+	var access accessFlags
+	var port, uiPort int
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve Spark Connect to any number of PySpark clients",
+		Example: `  vonk serve --memory 16g
+  SPARK_REMOTE=sc://localhost:15002 python job.py`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+			defer stop()
+			settings, err := engine.settings()
+			if err != nil {
+				return err
+			}
+			guard, err := access.guard()
+			if err != nil {
+				return err
+			}
+			listener, err := guard.listen(port, 1)
+			if err != nil {
+				return fmt.Errorf("%w. Choose another --port", err)
+			}
+			tries := uiPortTries
+			if cmd.Flags().Changed("ui-port") {
+				tries = 1
+			}
+			uiListener, err := guard.listen(uiPort, tries)
+			if err != nil {
+				return fmt.Errorf("%w. Choose another --ui-port", err)
+			}
+			folder, err := launch.NewFolder()
+			if err != nil {
+				return err
+			}
+			defer folder.Remove()
+			host, err := launch.StartEngine(ctx, settings, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, host.Close()) }()
+
+			server := connect.NewServer(connect.Options{Dir: folder.Path, Host: host, Token: guard.token, TLS: guard.tls})
+			defer server.Close()
+			pages := http.NewServeMux()
+			pages.HandleFunc("GET /metrics", server.Metrics)
+			web := &http.Server{Handler: guard.protect(pages), ReadHeaderTimeout: time.Minute}
+			defer func() { _ = web.Close() }()
+			scheme := "http"
+			if guard.tls != nil {
+				scheme, uiListener = "https", tls.NewListener(uiListener, guard.tls)
+			}
+
+			failed := make(chan error, 2)
+			go func() { failed <- server.Serve(listener) }()
+			go func() { failed <- web.Serve(uiListener) }()
+			cmd.PrintErrf("vonk: serving Spark Connect at sc://%s, and its UI at %s://%s\n", listener.Addr(), scheme, uiListener.Addr())
+			select {
+			case <-ctx.Done():
+				stop() // A second signal ends the process at once.
+				return nil
+			case err := <-failed:
+				return err
+			}
+		},
+	}
+	engine.register(cmd)
+	access.register(cmd)
+	cmd.Flags().IntVar(&port, "port", 15002, "the port of Spark Connect; 0 for any that is free")
+	cmd.Flags().IntVar(&uiPort, "ui-port", 4040, "the port of the UI and of /metrics; 0 for any that is free")
+	return cmd
+}
+
+// listen takes the first free one of some ports.
+func (g *guard) listen(port, tries int) (listener net.Listener, err error) {
+	for i := range tries {
+		if listener, err = net.Listen("tcp", net.JoinHostPort(g.host, strconv.Itoa(port+i))); !errors.Is(err, syscall.EADDRINUSE) {
+			break
+		}
+	}
+	return listener, err
+}

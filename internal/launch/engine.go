@@ -1,0 +1,135 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/connect"
+	"vonk/internal/engine/session"
+	"vonk/python"
+)
+
+// bootstrap puts our package on Python's path, in place of the current folder that -c puts there.
+const bootstrap = "import sys; sys.path[:] = [sys.argv.pop(), *filter(None, sys.path)]; from vonk.shim import main; main()"
+
+// runOnEngine starts Python on the shim, which runs the script.
+func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome, error) {
+	return serveShim(ctx, job, given, func(folder string, server *connect.Server) (Outcome, error) {
+		home, err := python.Install(folder)
+		if err != nil {
+			return Outcome{}, err
+		}
+		interpreter := cmp.Or(given["spark.pyspark.python"], python.Interpreter())
+		cmd := job.command(ctx, interpreter, slices.Concat([]string{"-c", bootstrap, job.Script}, job.Args, []string{home})...)
+		cmd.Env = append(os.Environ(), "VONK_RUN="+folder, "VONK_ARTIFACTS="+filepath.Join(folder, "artifacts"))
+		outcome, err := supervise(cmd, server.InterruptAll)
+		if isMissing(err) {
+			err = fmt.Errorf("cannot find %s. Install Python 3.10 or later, or name it in PYSPARK_PYTHON", interpreter)
+		}
+		traceback, _ := os.ReadFile(filepath.Join(folder, "traceback")) // Only a script that failed leaves one.
+		outcome.Traceback = string(traceback)
+		return outcome, err
+	})
+}
+
+// Attend serves a Python process that installs the shim itself, as vonk.session() does. It prints the run's
+// folder, and ends when stdin does, which is at the latest when that process dies.
+func Attend(ctx context.Context, job Job) error {
+	_, err := serveShim(ctx, job, nil, func(folder string, _ *connect.Server) (Outcome, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go func() {
+			defer cancel()
+			_, _ = io.Copy(io.Discard, job.Stdin)
+		}()
+		if _, err := fmt.Fprintln(job.Stdout, folder); err != nil {
+			return Outcome{}, err
+		}
+		<-ctx.Done()
+		return Outcome{}, nil
+	})
+	return err
+}
+
+// serveShim serves the engine on a socket in a private folder while run runs. The application starts only
+// when Python builds its session, because the builder may choose cores, memory and the log.
+func serveShim(ctx context.Context, job Job, given map[string]string, run func(folder string, server *connect.Server) (Outcome, error)) (Outcome, error) {
+	if _, err := engineSettings(given); err != nil {
+		return Outcome{}, err
+	}
+	folder, err := NewFolder()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer folder.Remove()
+	artifacts := filepath.Join(folder.Path, "artifacts")
+	shown, _ := json.Marshal(map[string]any{"pyFiles": list(given["spark.submit.pyFiles"]), "conf": given}) // Strings always marshal.
+	if err := errors.Join(os.MkdirAll(filepath.Join(artifacts, "files"), 0o700), os.WriteFile(filepath.Join(folder.Path, "launch.json"), shown, 0o600)); err != nil {
+		return Outcome{}, err
+	}
+	listener, err := net.Listen("unix", filepath.Join(folder.Path, "engine"))
+	if err != nil {
+		return Outcome{}, err
+	}
+	app := &application{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr)}
+	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, Progress: app.bar.watch}})
+	go func() { _ = server.Serve(listener) }() // If it fails, so does the script's next call.
+	outcome, err := run(folder.Path, server)
+	server.Close()
+	if app.host != nil {
+		if closeErr := app.host.Close(); closeErr != nil {
+			say(job.Stderr, "the event log is incomplete: %v", closeErr)
+		} else {
+			outcome.LogPath = app.host.LogPath()
+		}
+	}
+	return outcome, err
+}
+
+// list splits a setting that holds several values.
+func list(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+}
+
+// application is the engine's side of one script.
+type application struct {
+	ctx   context.Context
+	job   Job
+	given map[string]string
+	bar   *bar
+	host  *session.Host
+}
+
+func (a *application) start(options map[string]string) (*session.Host, error) {
+	values := map[string]string{
+		session.Master.Key: "local[*]", "spark.app.name": filepath.Base(a.job.Script), "spark.app.startTime": strconv.FormatInt(time.Now().UnixMilli(), 10),
+	}
+	maps.Copy(values, a.given)
+	maps.Copy(values, options)
+	settings, err := engineSettings(values)
+	if err != nil {
+		return nil, err
+	}
+	if a.host, err = StartEngine(a.ctx, settings, a.job.Stderr); err != nil {
+		return nil, err
+	}
+	if a.job.Verbose {
+		say(a.job.Stderr, "settings: %s", strings.Join(slices.Sorted(maps.Keys(values)), ", "))
+	}
+	if !showProgress.In(settings) {
+		a.bar.hide()
+	}
+	return a.host, nil
+}

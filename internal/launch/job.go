@@ -1,0 +1,151 @@
+// Package launch runs a PySpark script: on the embedded engine (engine.go), or on Apache Spark by way of
+// spark-submit (spark.go). Either way it leaves an event log, which is all that the doctor needs.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"strings"
+)
+
+// Engine is what runs a job.
+type Engine string
+
+// The engines.
+const (
+	Vonk  Engine = "vonk"
+	Spark Engine = "spark"
+)
+
+// Job is a script and what its command line says.
+type Job struct {
+	Script string
+	Args   []string
+	// Engine may be empty: then a cluster's master means Spark, and anything else vonk.
+	Engine Engine
+
+	// The three sources of settings. As in spark-submit each wins over the next, and the script over all.
+	Flags          map[string]string // by the Name of a Flag
+	Conf           map[string]string
+	PropertiesFile string
+
+	Verbose bool // lists the settings
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Flag is a flag of spark-submit.
+type Flag struct {
+	Name  string
+	Key   string // the setting that it stands for
+	Usage string
+}
+
+// Flags lists those of spark-submit's flags that take a value and apply to a Python script.
+var Flags = []Flag{
+	{"master", "spark.master", "`local[N]` for N cores (default: all), or a cluster: spark://HOST:PORT, yarn, k8s://URL"},
+	{"name", "spark.app.name", "the application's `NAME`"},
+	{"py-files", "spark.submit.pyFiles", "`FILES` (.py, .zip, .egg) that the script and its UDFs can import, with commas between"},
+	{"files", "spark.files", "`FILES` that SparkFiles.get finds"},
+	{"archives", "spark.archives", "`ARCHIVES` to unpack for UDFs, each as FILE or FILE#FOLDER"},
+	{"deploy-mode", "spark.submit.deployMode", ""},
+	{"driver-class-path", "spark.driver.extraClassPath", ""},
+	{"driver-cores", "spark.driver.cores", ""},
+	{"driver-java-options", "spark.driver.extraJavaOptions", ""},
+	{"driver-library-path", "spark.driver.extraLibraryPath", ""},
+	{"driver-memory", "spark.driver.memory", ""},
+	{"exclude-packages", "spark.jars.excludes", ""},
+	{"executor-cores", "spark.executor.cores", ""},
+	{"executor-memory", "spark.executor.memory", ""},
+	{"jars", "spark.jars", ""},
+	{"keytab", "spark.kerberos.keytab", ""},
+	{"num-executors", "spark.executor.instances", ""},
+	{"packages", "spark.jars.packages", ""},
+	{"principal", "spark.kerberos.principal", ""},
+	{"proxy-user", "spark.proxy.user", ""},
+	{"queue", "spark.yarn.queue", ""},
+	{"repositories", "spark.jars.repositories", ""},
+	{"total-executor-cores", "spark.cores.max", ""},
+}
+
+// Outcome is how a script ended.
+type Outcome struct {
+	ExitCode    int
+	Interrupted bool   // by a signal to us
+	LogPath     string // empty if there is no log that we can read
+	Traceback   string // if the script died of an exception
+}
+
+// Run runs the job to its end. An error means that vonk failed, not the script.
+func Run(ctx context.Context, job Job) (Outcome, error) {
+	settings, err := job.Settings()
+	if err != nil {
+		return Outcome{}, err
+	}
+	switch job.EngineFor(settings) {
+	case Spark:
+		return runOnSpark(ctx, job, settings)
+	case Vonk:
+		if err := checkScript(job.Script); err != nil {
+			return Outcome{}, err
+		}
+		return runOnEngine(ctx, job, settings)
+	}
+	return Outcome{}, fmt.Errorf("--engine is vonk or spark, not %q", job.Engine)
+}
+
+// Settings returns all that the command line sets.
+func (j Job) Settings() (settings map[string]string, err error) {
+	settings = map[string]string{}
+	if j.PropertiesFile != "" {
+		if settings, err = readProperties(j.PropertiesFile); err != nil {
+			return nil, err
+		}
+	}
+	maps.Copy(settings, j.Conf)
+	for _, flag := range Flags {
+		if value, given := j.Flags[flag.Name]; given {
+			settings[flag.Key] = value
+		}
+	}
+	return settings, nil
+}
+
+// EngineFor returns the engine that runs the job with its Settings.
+func (j Job) EngineFor(settings map[string]string) Engine {
+	if isCluster(settings["spark.master"]) {
+		return cmp.Or(j.Engine, Spark)
+	}
+	return cmp.Or(j.Engine, Vonk)
+}
+
+func isCluster(master string) bool {
+	return master == "yarn" || strings.Contains(master, "://") || strings.HasPrefix(master, "local-cluster[")
+}
+
+func checkScript(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no script %s", path)
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder, not a script", path)
+	case strings.HasSuffix(path, ".jar"):
+		return fmt.Errorf("vonk runs Python scripts. Give %s to spark-submit, and its event log to vonk doctor", path)
+	}
+	return nil
+}
+
+// say writes a line of ours. The script owns stdout.
+func say(w io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintf(w, "vonk: "+format+"\n", args...)
+}
