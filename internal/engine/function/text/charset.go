@@ -46,7 +46,7 @@ func nextUTF8(s string) (r rune, size int) {
 	return -1, size
 }
 
-func appendValid(dst []byte, s string) ([]byte, error) {
+func AppendValid(dst []byte, s string) ([]byte, error) {
 	for s != "" {
 		r, size := nextUTF8(s)
 		dst, s = utf8.AppendRune(dst, r), s[size:]
@@ -58,7 +58,7 @@ func valid(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}
-	mended, _ := appendValid(nil, s)
+	mended, _ := AppendValid(nil, s)
 	return string(mended)
 }
 

@@ -44,7 +44,7 @@ func init() {
 		{Name: "lpad", Args: function.Between(2, 3), Bind: bindPad(leading)},
 		{Name: "ltrim", Args: function.Between(1, 2), Bind: bindTrim(leading)},
 		function.Signature("luhn_check", types.Boolean, function.Unary(luhnCheck), total|nullable, str),
-		function.Signature("make_valid_utf8", str, function.Appender(appendValid), total|nullable, str),
+		function.Signature("make_valid_utf8", str, function.Appender(AppendValid), total|nullable, str),
 		{Name: "mask", Args: function.Between(1, 5), Params: []string{"str", "upperChar", "lowerChar", "digitChar", "otherChar"}, Bind: bindMask},
 		{Name: "octet_length", Args: one, Bind: bindByteLength(1)},
 		{Name: "overlay", Args: function.Between(3, 4), Bind: bindOverlay},

@@ -1,0 +1,214 @@
+package format
+
+import (
+	"math"
+	"strings"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// decimalFormat is a pattern of java.text.DecimalFormat, such as $#,##0.00;(#).
+type decimalFormat struct {
+	prefix, suffix           [2]string // for a positive and a negative number
+	minWhole, maxWhole       int
+	minFraction, maxFraction int
+	group, exponentDigits    int
+	shift                    int // the power of ten that % or ‰ multiplies by
+	alwaysPoint              bool
+}
+
+func bindFormatNumber(c *function.Call) (plan.Expr, error) {
+	if err := c.ExpectNumeric(0); err != nil {
+		return nil, err
+	}
+	if err := c.ExpectOneOf(1, types.Int, types.String); err != nil {
+		return nil, err
+	}
+	return c.Stateful(types.String, func() function.Body {
+		var d digits
+		compile := function.Memo(parseDecimalFormat)
+		return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+			return function.FillText(ctx, result, args, n, func(dst []byte, row int) ([]byte, error) {
+				if args[1].Layout == vector.Bytes {
+					f, err := compile(args[1].Str(row))
+					if err != nil {
+						return nil, err
+					}
+					return f.append(dst, &d, args[0], row), nil
+				}
+				f, places := plainFormat, int(args[1].Int(row))
+				if places < 0 {
+					return nil, function.ErrNull
+				}
+				if args[0].Type.Kind != types.KindDecimal {
+					places = min(places, 340) // Java's limit
+				}
+				f.minFraction, f.maxFraction = places, places
+				return f.append(dst, &d, args[0], row), nil
+			})
+		}
+	}, function.Nullable), nil
+}
+
+var plainFormat = decimalFormat{prefix: [2]string{"", "-"}, minWhole: 1, group: 3}
+
+func parseDecimalFormat(pattern string) (*decimalFormat, error) {
+	f := plainFormat
+	if pattern == "" {
+		return &f, nil
+	}
+	prefix, number, suffix, rest, ok := f.cutSubpattern(pattern)
+	f.prefix, f.suffix = [2]string{prefix, "-" + prefix}, [2]string{suffix, suffix}
+	if rest != "" && ok {
+		var negativePrefix, negativeSuffix string
+		if negativePrefix, _, negativeSuffix, rest, ok = new(decimalFormat).cutSubpattern(rest); negativePrefix != prefix || negativeSuffix != suffix {
+			f.prefix[1], f.suffix[1] = negativePrefix, negativeSuffix
+		}
+	}
+	if !ok || rest != "" || !f.parseNumber(number) {
+		return nil, sparkerr.IllegalArgument.New("", "Malformed pattern %q of `format_number`. Write it like '#,##0.00'.", pattern)
+	}
+	return &f, nil
+}
+
+// cutSubpattern takes apart what comes before the first semicolon. Like Java, it counts digits that
+// stand in the suffix as part of the number.
+func (f *decimalFormat) cutSubpattern(pattern string) (prefix, number, suffix, rest string, ok bool) {
+	affix, quoted, afterQuote := &prefix, false, false
+	for i, r := range pattern {
+		switch {
+		case r == '\'':
+			if quoted = !quoted; afterQuote {
+				*affix += "'"
+			}
+		case quoted:
+			*affix += string(r)
+		case r == ';':
+			return prefix, number, suffix, pattern[i+1:], number != ""
+		case strings.ContainsRune("#0,.", r) || r == 'E' && number != "" && suffix == "":
+			number, affix = number+string(r), &suffix
+		case r == '¤':
+			*affix += "$"
+		case r == '%' || r == '‰':
+			if f.shift != 0 {
+				return "", "", "", "", false
+			}
+			f.shift, *affix = map[rune]int{'%': 2, '‰': 3}[r], *affix+string(r)
+		default:
+			*affix += string(r)
+		}
+		afterQuote = r == '\'' && !afterQuote
+	}
+	return prefix, number, suffix, "", !quoted
+}
+
+func (f *decimalFormat) parseNumber(number string) bool {
+	number, exponent, scientific := strings.Cut(number, "E")
+	whole, fraction, hasPoint := strings.Cut(number, ".")
+	comma := strings.LastIndexByte(whole, ',')
+	if f.group = 0; comma >= 0 {
+		f.group = len(whole) - comma - 1
+	}
+	whole, fraction = strings.ReplaceAll(whole, ",", ""), strings.ReplaceAll(fraction, ",", "")
+	f.maxWhole, f.minWhole = len(whole), strings.Count(whole, "0")
+	f.maxFraction, f.minFraction = len(fraction), strings.Count(fraction, "0")
+	if hasPoint && f.minWhole+f.minFraction == 0 {
+		// #.## is 0.##, and .## is .0#.
+		f.minWhole = min(len(whole), 1)
+		f.minFraction = min(len(fraction), 1-f.minWhole)
+	}
+	f.exponentDigits, f.alwaysPoint = len(exponent), hasPoint && (whole == "" || fraction == "")
+	return !strings.Contains(whole, "0#") && !strings.Contains(fraction, "#0") && !strings.Contains(fraction, ".") &&
+		(comma < 0 || f.group > 0) && strings.Trim(exponent, "0") == "" && scientific == (exponent != "")
+}
+
+func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int) []byte {
+	var x float64
+	sign := 0
+	if v.Type.IsFloating() {
+		x = floatAt(v, row) * math.Pow10(f.shift)
+		if sign = int(math.Float64bits(x) >> 63); math.IsNaN(x) {
+			return append(dst, "NaN"...)
+		}
+		if math.IsInf(x, 0) {
+			return append(dst, f.prefix[sign]+"∞"+f.suffix[sign]...)
+		}
+		d.setFloat(x, 0)
+	} else {
+		exact := exactAt(v, row)
+		sign = int(uint64(exact.Hi) >> 63)
+		d.setDecimal(exact, v.Type.Scale-f.shift)
+	}
+	keep := d.point + f.maxFraction
+	if f.exponentDigits > 0 {
+		keep = f.maxWhole + f.maxFraction
+	}
+	d.round(keep, d.isTie(keep) && tieGoesUp(d, keep, x))
+	dst = append(dst, f.prefix[sign]...)
+	if f.exponentDigits > 0 {
+		return append(f.appendScientific(dst, d), f.suffix[sign]...)
+	}
+	places := max(f.minFraction, len(d.text)-d.point)
+	wholes := max(f.minWhole, d.point)
+	if wholes == 0 && places == 0 {
+		wholes = 1
+	}
+	if dst = d.appendWhole(dst, wholes, f.group); places > 0 || f.alwaysPoint {
+		dst = d.appendFraction(append(dst, '.'), places)
+	}
+	return append(dst, f.suffix[sign]...)
+}
+
+// tieGoesUp rounds to even, unless the digits are those of a double x that only looks like a tie.
+func tieGoesUp(d *digits, keep int, x float64) bool {
+	if x != 0 {
+		var exact digits
+		if exact.setFloat(x, 40); !exact.isTie(keep) {
+			return exact.at(keep) >= '5'
+		}
+	}
+	return d.at(keep-1)&1 == 1
+}
+
+func (f *decimalFormat) appendScientific(dst []byte, d *digits) []byte {
+	exponent, wholes := d.point-f.minWhole, f.minWhole
+	if f.maxWhole > 1 && f.maxWhole > f.minWhole {
+		// Engineering notation: the exponent is a multiple of maxWhole.
+		exponent = int(calendar.FloorDiv(int64(d.point-1), int64(f.maxWhole))) * f.maxWhole
+		wholes = d.point - exponent
+	}
+	if len(d.text) == 0 {
+		exponent, wholes = 0, min(wholes, max(f.minWhole, 1))
+	}
+	d.point = wholes
+	places := max(len(d.text), f.minWhole+f.minFraction) - wholes
+	if dst = d.appendWhole(dst, wholes, 0); places > 0 || f.alwaysPoint {
+		dst = d.appendFraction(append(dst, '.'), places)
+	}
+	if dst = append(dst, 'E'); exponent < 0 {
+		dst, exponent = append(dst, '-'), -exponent
+	}
+	return appendPadded(dst, exponent, f.exponentDigits)
+}
+
+func floatAt(v *vector.Vector, row int) float64 {
+	if v.Layout == vector.Float32 {
+		return float64(vector.At[float32](v, row))
+	}
+	return vector.At[float64](v, row)
+}
+
+// exactAt returns an integer, or a decimal without its scale.
+func exactAt(v *vector.Vector, row int) decimal.Int128 {
+	if v.Layout == vector.Int128 {
+		return v.Decimal(row)
+	}
+	return decimal.FromInt64(v.Int(row))
+}

@@ -1,0 +1,18 @@
+// Package format has the functions that write and read values by a format that the user gives:
+// SQL's number pictures, and Java's DecimalFormat and Formatter.
+package format
+
+import (
+	"vonk/internal/engine/function"
+)
+
+func init() {
+	two := function.Exactly(2)
+	function.Register("string", []function.Def{
+		{Name: "format_number", Args: two, Bind: bindFormatNumber},
+		{Name: "format_string", Aliases: []string{"printf"}, Args: function.AtLeast(1), Bind: bindFormatString},
+		{Name: "to_char", Aliases: []string{"to_varchar"}, Args: two, Bind: bindToChar},
+		{Name: "to_number", Args: two, Bind: bindToNumber},
+		{Name: "try_to_number", Args: two, Bind: bindToNumber},
+	})
+}
