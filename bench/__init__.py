@@ -1,0 +1,1 @@
+"""Benchmarks of vonk against Apache Spark, Sail and DuckDB. Run `python -m bench --help`."""
