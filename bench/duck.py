@@ -33,7 +33,8 @@ def register(tables: dict[str, Path]) -> None:
 def query(sql: str) -> tuple[float, list[Row]]:
     """Times a statement up to its result as an Arrow table, as the PySpark client is timed."""
     begin = time.perf_counter()
-    table = duckdb.execute(sql).to_arrow_table()
+    relation = duckdb.sql(sql)
+    table = pa.table({}) if relation is None else relation.to_arrow_table()
     return time.perf_counter() - begin, rows_of(table)
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Protocol
 
 import psutil
-from pyspark.sql.connect.session import SparkSession
+from pyspark.sql import SparkSession
 
 from bench import duck
 from bench.job import Job, Row, Script
