@@ -1,0 +1,142 @@
+// Package parquet reads Parquet files straight into vectors, and writes them.
+//
+// A file is row groups; a row group has a chunk for each leaf of the schema; a chunk is pages. A
+// Reader prunes row groups and pages by their statistics, and then works only on demand:
+//
+//	Reader.Column ─▶ field (lists and structs, from levels) ─▶ column (one leaf) ─▶ page ─▶ file
+//
+// A page is not fetched or decompressed unless a wanted row lies in it. PLAIN values are handed on
+// where they lie, and dictionary indexes as dictionary vectors, so most values are never copied.
+//
+// The writer goes the other way: shred turns vectors into levels and values, a chunkWriter a leaf
+// turns those into pages, and the writer puts chunks and the footer in the file.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/storage"
+)
+
+// Format is Parquet under some options and settings.
+type Format struct {
+	// ByID has fields that carry a FieldID found by it, instead of by name.
+	ByID bool
+
+	conf                 conf.Conf
+	merging, skipCorrupt bool
+	readCalendars        calendars
+	footers              footerCache
+	writing              writeOptions
+}
+
+var _ files.Format = (*Format)(nil)
+
+// New returns the format, which is a *Format.
+func New(options files.Options, c conf.Conf) (files.Format, error) {
+	f := &Format{conf: c, ByID: readFieldIDs.In(c)}
+	zone := conf.TimeZone.In(c)
+	f.readCalendars = calendars{rebase{setting: readRebase.Key, zone: zone}, rebase{setting: readRebase96.Key, zone: zone}}
+	var errs [5]error
+	f.merging, errs[0] = files.Option(options, "mergeSchema", conf.Bool, mergeSchema.In(c))
+	f.skipCorrupt, errs[1] = files.Option(options, "ignoreCorruptFiles", conf.Bool, files.IgnoreCorrupt.In(c))
+	f.readCalendars.dates.mode, errs[2] = files.Option(options, "datetimeRebaseMode", rebaseModes, readRebase.In(c))
+	f.readCalendars.int96.mode, errs[3] = files.Option(options, "int96RebaseMode", rebaseModes, readRebase96.In(c))
+	f.writing, errs[4] = writeOptionsOf(options, c)
+	return f, errors.Join(errs[:]...)
+}
+
+// Name implements files.Format.
+func (*Format) Name() string { return "parquet" }
+
+// Splittable implements files.Format.
+func (*Format) Splittable(*files.File) bool { return true }
+
+// Check implements files.Format.
+func (*Format) Check(schema *types.Type, writing bool) error {
+	if writing && hasEmptyStruct(schema) {
+		return sparkerr.Analysis.New("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "Parquet cannot hold a schema, or a struct, without fields.")
+	}
+	return files.CheckTypes("Parquet", schema, types.KindInterval)
+}
+
+func hasEmptyStruct(t *types.Type) bool {
+	return t.Kind == types.KindStruct && len(t.Fields) == 0 || slices.ContainsFunc(t.Children(), hasEmptyStruct)
+}
+
+// Infer implements files.Format. As in Spark, the first file by path speaks for all unless schemas are merged.
+func (f *Format) Infer(ctx context.Context, all []*files.File) (merged *types.Type, err error) {
+	all = slices.SortedFunc(slices.Values(all), func(a, b *files.File) int { return strings.Compare(a.Path, b.Path) })
+	for _, from := range all {
+		if from.Size == 0 && len(all) > 1 {
+			continue
+		}
+		schema, err := f.inferOne(ctx, from)
+		switch {
+		case err != nil && f.skipCorrupt && files.IsCorrupt(err):
+		case err != nil || !f.merging:
+			return schema, err
+		case merged == nil:
+			merged = schema
+		default:
+			if merged, err = f.merge(merged, schema, ""); err != nil {
+				return nil, sparkerr.Spark.New("CANNOT_MERGE_SCHEMAS", "The schema of %s cannot be merged: %w.", files.URI(from.Path), err)
+			}
+		}
+	}
+	if merged == nil {
+		return nil, files.NoSchema("Parquet")
+	}
+	return merged, nil
+}
+
+func (f *Format) inferOne(ctx context.Context, from *files.File) (*types.Type, error) {
+	in, err := f.open(ctx, from, &lender{}, new(int64))
+	if err == nil {
+		err = in.close()
+	}
+	if err != nil {
+		return nil, files.ReadError(from, err)
+	}
+	return f.schemaOf(in.footer)
+}
+
+// footerCache keeps the last few footers of a table's large files, which several tasks each read a part of.
+type footerCache struct {
+	mu      sync.Mutex
+	entries [8]struct {
+		storage.Entry
+		*footer
+	}
+	next int
+}
+
+func (c *footerCache) get(of storage.Entry) *footer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range c.entries {
+		if e.Path == of.Path && e.Size == of.Size && e.Modified.Equal(of.Modified) {
+			return e.footer
+		}
+	}
+	return nil
+}
+
+func (c *footerCache) put(of storage.Entry, f *footer) {
+	if of.Size <= tailSize {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := &c.entries[c.next%len(c.entries)]
+	e.Entry, e.footer = of, f
+	c.next++
+}

@@ -1,0 +1,123 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+var errShortPage = errors.New("a page has fewer values than its header states")
+
+// hybrid decodes the encoding of levels and dictionary indexes: runs that are either one value
+// repeated or values packed in a fixed number of bits.
+type hybrid struct {
+	data  []byte // from the next run on
+	width int
+
+	left   int // in the current run
+	value  int32
+	packed []byte // nil in a repeated run; it goes on to the end of data, for wide loads
+	at     int    // values of packed that have been read
+}
+
+func (h *hybrid) nextRun() error {
+	for h.left == 0 {
+		header, n := binary.Uvarint(h.data)
+		if n <= 0 || header > 1<<32 {
+			return errShortPage
+		}
+		count, rest := int(header>>1), h.data[n:]
+		if header&1 == 1 && h.width > 0 {
+			// Some writers leave out the padding of the last run.
+			size := min(count*h.width, len(rest))
+			h.left, h.packed, h.at, h.data = count*8, rest, 0, rest[size:]
+			if size < count*h.width {
+				h.left = size * 8 / h.width
+			}
+			continue
+		}
+		size := (h.width + 7) / 8
+		if size > len(rest) {
+			return errShortPage
+		}
+		h.left, h.packed, h.value, h.data = count<<(3*(header&1)), nil, 0, rest[size:]
+		for i, b := range rest[:size] {
+			h.value |= int32(b) << (8 * i)
+		}
+	}
+	return nil
+}
+
+// read fills dst, and returns the greatest value.
+func (h *hybrid) read(dst []int32) (greatest uint32, err error) {
+	for len(dst) > 0 {
+		if err := h.nextRun(); err != nil {
+			return 0, err
+		}
+		n := min(h.left, len(dst))
+		if h.packed == nil {
+			fill(dst[:n], h.value)
+			greatest = max(greatest, uint32(h.value))
+		} else {
+			greatest = max(greatest, unpack(dst[:n], h.packed, h.at, h.width))
+		}
+		h.left, h.at, dst = h.left-n, h.at+n, dst[n:]
+	}
+	return greatest, nil
+}
+
+// pick passes over n values and keeps those at the ascending positions, without decoding the others.
+func (h *hybrid) pick(dst, positions []int32, n int) (greatest uint32, err error) {
+	next := 0
+	for done := 0; done < n; {
+		if err := h.nextRun(); err != nil {
+			return 0, err
+		}
+		step := min(h.left, n-done)
+		for ; next < len(positions) && int(positions[next]) < done+step; next++ {
+			value := uint32(h.value)
+			if h.packed != nil {
+				value = uint32(bitsAt(h.packed, (h.at+int(positions[next])-done)*h.width, h.width))
+			}
+			dst[next], greatest = int32(value), max(greatest, value)
+		}
+		h.left, h.at, done = h.left-step, h.at+step, done+step
+	}
+	return greatest, nil
+}
+
+// skipRepeated passes over the next n values if it is plain to see that they all equal value.
+func (h *hybrid) skipRepeated(value int32, n int) bool {
+	if h.nextRun() != nil || h.packed != nil || h.value != value || h.left < n {
+		return false
+	}
+	h.left -= n
+	return true
+}
+
+func fill[T any](dst []T, value T) {
+	for i := range dst {
+		dst[i] = value
+	}
+}
+
+// bitsAt returns up to 56 bits of src, in which the lowest bit of a byte comes first.
+func bitsAt(src []byte, bit, width int) uint64 {
+	var word uint64
+	if at := bit >> 3; at+8 <= len(src) {
+		word = binary.LittleEndian.Uint64(src[at:])
+	} else {
+		for i, b := range src[at:] {
+			word |= uint64(b) << (8 * i & 63)
+		}
+	}
+	return word >> (bit & 7) & (1<<(width&63) - 1)
+}
+
+// unpack fills dst with the packed values from number first on, and returns the greatest.
+func unpack(dst []int32, src []byte, first, width int) (greatest uint32) {
+	for i := range dst {
+		value := uint32(bitsAt(src, (first+i)*width, width))
+		dst[i], greatest = int32(value), max(greatest, value)
+	}
+	return greatest
+}

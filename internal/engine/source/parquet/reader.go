@@ -1,0 +1,138 @@
+package parquet
+
+import (
+	"errors"
+
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/vector"
+)
+
+// batchBytes bounds a batch of very wide rows, going by the average of their row group.
+const batchBytes = 16 << 20
+
+// Reader reads the rows of a split.
+type Reader struct {
+	binder
+	task   *source.Task
+	split  files.Split
+	fields []*field
+	pruner *pruner
+
+	nextGroup  int
+	groupStart int64      // the number of the row group's first row in the file
+	ranges     []rowRange // what is left to read of it
+	batchSize  int
+	first      int64 // of the batch, in the row group
+	n          int
+}
+
+// rowRange is the rows of a row group from lo up to hi.
+type rowRange struct{ lo, hi int64 }
+
+// Open implements files.Format. The reader is a *Reader.
+func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (source.Reader, error) {
+	in, err := f.open(task, split.File, &lender{memory: task.Memory}, &task.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{binder: binder{Format: f, file: in, calendars: f.calendarsOf(in.footer)}, task: task, split: split}
+	for _, wanted := range read.Schema.Fields {
+		bound, err := r.bindChild(in.root, wanted, levels{})
+		if err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+		r.fields = append(r.fields, bound)
+	}
+	r.pruner = r.newPruner(read)
+	return r, nil
+}
+
+// Next implements source.Reader.
+func (r *Reader) Next() (int, error) {
+	for len(r.ranges) == 0 {
+		if r.nextGroup == len(r.file.groups) {
+			return 0, nil
+		}
+		if r.nextGroup > 0 {
+			r.groupStart += r.file.groups[r.nextGroup-1].rows
+		}
+		r.nextGroup++
+		if err := r.begin(&r.file.groups[r.nextGroup-1]); err != nil {
+			return 0, err
+		}
+	}
+	rest := &r.ranges[0]
+	r.first, r.n = rest.lo, int(min(rest.hi-rest.lo, int64(r.batchSize)))
+	if rest.lo += int64(r.n); rest.lo == rest.hi {
+		r.ranges = r.ranges[1:]
+	}
+	return r.n, nil
+}
+
+func (r *Reader) begin(group *rowGroup) (err error) {
+	share := r.shareOf(group)
+	if share.lo >= share.hi {
+		return nil
+	}
+	if r.ranges, err = r.pruner.prune(group, share); err != nil || len(r.ranges) == 0 {
+		return err
+	}
+	var size int64
+	for _, c := range r.columns {
+		if err := c.begin(group); err != nil {
+			return err
+		}
+		size += max(c.chunk.plainSize, 0)
+		if c.node.rep > 0 {
+			size += 16 * c.chunk.values
+		}
+	}
+	r.batchSize = int(max(min(int64(r.task.BatchSize), batchBytes/max(size/group.rows, 1)), 1))
+	return nil
+}
+
+// shareOf returns the rows of a group that belong to the split: all if it has the group's middle,
+// as in Spark, or of a group larger than the grain, as many as it has of the bytes.
+func (r *Reader) shareOf(group *rowGroup) rowRange {
+	var start, size int64
+	if len(group.chunks) > 0 {
+		start = group.chunks[0].start
+	}
+	for i := range group.chunks {
+		size += group.chunks[i].size
+	}
+	// Clamped, a group whose place is misstated still belongs to one split, which then reports it.
+	start = min(max(start, 0), r.split.Size-1)
+	size = min(max(size, 0), r.split.Size-start)
+	rowAt := func(offset int64) int64 {
+		switch {
+		case r.split.Grain == 0 || size <= r.split.Grain:
+			if offset > start+size/2 {
+				return group.rows
+			}
+			return 0
+		case offset >= start+size:
+			return group.rows
+		}
+		return int64(float64(group.rows) * float64(max(offset-start, 0)) / float64(size))
+	}
+	return rowRange{rowAt(r.split.Start), rowAt(r.split.Start + r.split.Length)}
+}
+
+// Position returns the number, in its file, of the first row of the current batch.
+func (r *Reader) Position() int64 { return r.groupStart + r.first }
+
+// Column implements source.Reader.
+func (r *Reader) Column(col int, rows []int32) (*vector.Vector, error) {
+	return r.fields[col].read(r.task.Arena, r.first, r.n, rows)
+}
+
+// Close implements source.Reader.
+func (r *Reader) Close() error {
+	for _, c := range r.columns {
+		c.close()
+	}
+	defer r.task.Memory.Release()
+	return r.file.close()
+}

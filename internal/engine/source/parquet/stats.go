@@ -1,0 +1,96 @@
+package parquet
+
+import (
+	"context"
+
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/types"
+)
+
+// sampledFiles is how many footers an estimate reads.
+const sampledFiles = 16
+
+// Stats implements files.Format. A file that cannot be read is left for the scan to report.
+func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Type) source.Stats {
+	stats := source.Stats{Columns: map[string]source.ColumnStats{}}
+	var sampled int64
+	sample := files.Sample(all, sampledFiles)
+	for _, from := range sample {
+		in, err := f.open(ctx, from, &lender{}, new(int64))
+		if err != nil {
+			continue
+		}
+		b := binder{Format: f, file: in, calendars: f.calendarsOf(in.footer)}
+		for _, field := range schema.Fields {
+			if g := b.gaugeOf(schema, []string{field.Name}); g != nil && g.node != nil {
+				column, seen := stats.Columns[field.Name]
+				if !seen {
+					column.Distinct = g.distinct(in)
+				}
+				stats.Columns[field.Name] = g.extend(column, in.groups)
+			}
+		}
+		for _, group := range in.groups {
+			stats.Rows += group.rows
+		}
+		sampled += from.Size
+		_ = in.close() // Nothing was written.
+	}
+	if len(sample) < len(all) && sampled > 0 {
+		scale := float64(files.TotalSize(all)) / float64(sampled)
+		stats.Rows = int64(float64(stats.Rows) * scale)
+		for name, column := range stats.Columns {
+			column.Nulls = int64(float64(column.Nulls) * scale)
+			stats.Columns[name] = column
+		}
+	}
+	return stats
+}
+
+func (g *gauge) extend(column source.ColumnStats, groups []rowGroup) source.ColumnStats {
+	for _, group := range groups {
+		s := &group.chunks[g.node.leaf].stats
+		column.Nulls += max(s.nulls, 0)
+		lo, hi := g.extremes(s)
+		if lo != nil && (column.Min == nil || files.Compare(lo, column.Min) < 0) {
+			column.Min = lo
+		}
+		if hi != nil && (column.Max == nil || files.Compare(hi, column.Max) > 0) {
+			column.Max = hi
+		}
+	}
+	return column
+}
+
+// distinct estimates a column's distinct values by the dictionary of its first chunk. That tells
+// only if the chunk repeats its values often, and has the range of the last chunk. Otherwise it is 0.
+func (g *gauge) distinct(in *file) int64 {
+	if len(in.groups) == 0 {
+		return 0
+	}
+	first, last := &in.groups[0], &in.groups[len(in.groups)-1]
+	chunk := &first.chunks[g.node.leaf]
+	_, firstMax := g.extremes(&chunk.stats)
+	if lastMin, _ := g.extremes(&last.chunks[g.node.leaf].stats); first != last && firstMax != nil && lastMin != nil && files.Compare(firstMax, lastMin) < 0 {
+		return 0
+	}
+	entries := chunk.stats.distinct
+	if entries <= 0 && chunk.start < chunk.firstData {
+		narrow := *in
+		narrow.window = headerRoom
+		c := column{file: &narrow, node: g.node}
+		defer c.close()
+		if c.begin(first) != nil {
+			return 0
+		}
+		// A writer gives up on a dictionary that has grown to about a mebibyte.
+		if p, err := c.nextHeader(); err == nil && p.kind == dictionaryPage && p.plainSize < 900<<10 {
+			entries = int64(p.values)
+		}
+	}
+	if entries*4 > first.rows && first != last {
+		return 0
+	}
+	return max(entries, 0)
+}
