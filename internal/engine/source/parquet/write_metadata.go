@@ -1,0 +1,214 @@
+package parquet
+
+import (
+	"maps"
+	"slices"
+)
+
+const (
+	// sparkVersion tells Spark which calendar the file's dates are in.
+	sparkVersion = "4.1.2"
+	// createdBy numbers the writer's revisions, in the form that readers parse before they trust statistics.
+	createdBy = "vonk version 1.0.0 (build vonk)"
+)
+
+func (f *footer) encode() []byte {
+	t := &thriftWriter{}
+	nodes := f.root.appendAll(nil)
+	var rows int64
+	for _, group := range f.groups {
+		rows += group.rows
+	}
+	t.object(0, func() {
+		t.int(1, 1)
+		t.list(2, tStruct, len(nodes))
+		for _, n := range nodes {
+			t.object(0, func() { n.encode(t) })
+		}
+		t.int64(3, rows)
+		t.list(4, tStruct, len(f.groups))
+		for _, group := range f.groups {
+			t.object(0, func() { group.encode(t, f.leaves) })
+		}
+		t.list(5, tStruct, len(f.values))
+		for _, key := range slices.Sorted(maps.Keys(f.values)) {
+			t.object(0, func() {
+				t.string(1, key)
+				t.string(2, f.values[key])
+			})
+		}
+		t.string(6, createdBy)
+		t.list(7, tStruct, len(f.leaves))
+		for range f.leaves {
+			t.object(0, func() { t.object(1, nil) })
+		}
+	})
+	return t.out
+}
+
+func (n *node) appendAll(nodes []*node) []*node {
+	nodes = append(nodes, n)
+	for _, child := range n.children {
+		nodes = child.appendAll(nodes)
+	}
+	return nodes
+}
+
+func (n *node) encode(t *thriftWriter) {
+	if n.physical != groupType {
+		t.int(1, int(n.physical))
+	}
+	if n.physical == fixedBytes {
+		t.int(2, n.length)
+	}
+	if n.parent != nil {
+		t.int(3, n.repetition)
+	}
+	t.string(4, n.name)
+	if n.physical == groupType {
+		t.int(5, len(n.children))
+	}
+	older := n.annotation
+	older.local = false
+	if converted := slices.Index(convertedTypes[:], older); converted >= 0 {
+		t.int(6, converted)
+	}
+	if n.logical == logDecimal {
+		t.int(7, n.scale)
+		t.int(8, n.precision)
+	}
+	if n.hasID {
+		t.int(9, n.id)
+	}
+	if n.logical != noLogical {
+		t.object(10, func() { t.object(int(n.logical), func() { n.encodeParameters(t) }) })
+	}
+}
+
+func (n *node) encodeParameters(t *thriftWriter) {
+	switch n.logical {
+	case logDecimal:
+		t.int(1, n.scale)
+		t.int(2, n.precision)
+	case logInteger:
+		t.byte(1, byte(n.bits))
+		t.bool(2, !n.unsigned)
+	case logTime, logTimestamp:
+		t.bool(1, !n.local)
+		t.object(2, func() { t.object(n.unit, nil) })
+	case logVariant:
+		t.byte(1, 1)
+	}
+}
+
+func (g rowGroup) encode(t *thriftWriter, leaves []*node) {
+	var size, plainSize int64
+	t.list(1, tStruct, len(g.chunks))
+	for i, c := range g.chunks {
+		size, plainSize = size+c.size, plainSize+c.plainSize
+		t.object(0, func() {
+			t.int64(2, 0)
+			t.object(3, func() { c.encode(t, leaves[i]) })
+			for k, index := range []extent{c.offsetIndex, c.columnIndex} {
+				if index.size > 0 {
+					t.int64(4+2*k, index.start)
+					t.int(5+2*k, int(index.size))
+				}
+			}
+		})
+	}
+	t.int64(2, plainSize)
+	t.int64(3, g.rows)
+	t.int64(5, g.chunks[0].start)
+	t.int64(6, size)
+}
+
+func (c chunk) encode(t *thriftWriter, leaf *node) {
+	// With PLAIN listed, no reader takes the dictionary for all of the chunk's values.
+	encodings := []int{encRLE, encPlain}
+	if c.start < c.firstData {
+		encodings = append(encodings, encPlainDictionary)
+	}
+	t.int(1, int(leaf.physical))
+	t.list(2, tI32, len(encodings))
+	for _, encoding := range encodings {
+		t.int(0, encoding)
+	}
+	path := leaf.path()
+	t.list(3, tBinary, len(path))
+	for _, name := range path {
+		t.string(0, name)
+	}
+	t.int(4, int(c.codec))
+	t.int64(5, c.values)
+	t.int64(6, c.plainSize)
+	t.int64(7, c.size)
+	t.int64(9, c.firstData)
+	if c.start < c.firstData {
+		t.int64(11, c.start)
+	}
+	t.object(12, func() {
+		if t.int64(3, c.stats.nulls); c.stats.max != nil {
+			t.bytes(5, c.stats.max)
+			t.bytes(6, c.stats.min)
+			t.bool(7, leaf.physical != byteArray)
+			t.bool(8, leaf.physical != byteArray)
+		}
+	})
+}
+
+// encode writes the header of a dictionary page, or of a data page of version 1.
+func (h pageHeader) encode() []byte {
+	t := &thriftWriter{out: make([]byte, 0, 48)}
+	t.object(0, func() {
+		t.int(1, h.kind)
+		t.int(2, h.plainSize)
+		t.int(3, h.size)
+		t.int(4, int(int32(h.crc)))
+		t.object(5+h.kind, func() {
+			t.int(1, h.values)
+			if t.int(2, h.encoding); h.kind == dataPage {
+				t.int(3, encRLE)
+				t.int(4, encRLE)
+			}
+		})
+	})
+	return t.out
+}
+
+func offsetIndexOf(pages []pageEntry) []byte {
+	t := &thriftWriter{}
+	t.object(0, func() {
+		t.list(1, tStruct, len(pages))
+		for _, page := range pages {
+			t.object(0, func() {
+				t.int64(1, page.start)
+				t.int(2, int(page.size))
+				t.int64(3, page.firstRow)
+			})
+		}
+	})
+	return t.out
+}
+
+// columnIndexOf returns nothing unless every page with values has bounds.
+func columnIndexOf(pages []pageEntry) []byte {
+	if slices.ContainsFunc(pages, func(page pageEntry) bool { return !page.allNull && page.stats.max == nil }) {
+		return nil
+	}
+	t := &thriftWriter{}
+	each := func(id int, kind byte, write func(pageEntry)) {
+		t.list(id, kind, len(pages))
+		for _, page := range pages {
+			write(page)
+		}
+	}
+	t.object(0, func() {
+		each(1, tTrue, func(page pageEntry) { t.bool(0, page.allNull) })
+		each(2, tBinary, func(page pageEntry) { t.bytes(0, page.stats.min) })
+		each(3, tBinary, func(page pageEntry) { t.bytes(0, page.stats.max) })
+		t.int(4, 0) // The pages are in no particular order.
+		each(5, tI64, func(page pageEntry) { t.int64(0, page.stats.nulls) })
+	})
+	return t.out
+}
