@@ -1,10 +1,15 @@
 package files
 
 import (
-	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/function/hash"
 	"vonk/internal/engine/vector"
 )
 
-func bucketsOf(*vector.Arena, *vector.Batch, int) []int32 {
-	panic(sparkerr.Unsupported("writing buckets"))
+// bucketsOf returns the bucket that Spark puts each row in.
+func bucketsOf(a *vector.Arena, keys *vector.Batch, buckets int) []int32 {
+	hashes := hash.Murmur3(a, keys.Cols, keys.Len)
+	for row, h := range hashes {
+		hashes[row] = (h%int32(buckets) + int32(buckets)) % int32(buckets)
+	}
+	return hashes
 }
