@@ -11,14 +11,17 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/parquet"
 	"vonk/internal/engine/sparkerr"
 )
 
 // fileFormats makes each format of plain folders from a reader's or writer's options.
-var fileFormats = map[string]func(files.Options, conf.Conf) (files.Format, error){}
+var fileFormats = map[string]func(files.Options, conf.Conf) (files.Format, error){
+	"parquet": parquet.New,
+}
 
 // lacking are the formats that Spark knows, with or without a package, and vonk does not.
-var lacking = []string{"avro", "binaryfile", "csv", "delta", "hive", "hudi", "iceberg", "image", "jdbc", "json", "kafka", "libsvm", "orc", "parquet", "text", "xml"}
+var lacking = []string{"avro", "binaryfile", "csv", "delta", "hive", "hudi", "iceberg", "image", "jdbc", "json", "kafka", "libsvm", "orc", "text", "xml"}
 
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
