@@ -49,4 +49,5 @@ def _statements(text: str) -> list[str]:
 
 
 def _job(name: str, sql: str) -> Job:
-    return Job(name, lambda spark: spark.sql(sql), sql.replace("`", '"'))
+    # DuckDB quotes names differently, and reserves the word that query 90 uses as an alias.
+    return Job(name, lambda spark: spark.sql(sql), sql.replace("`", '"').replace(") at,", ') "at",'))
