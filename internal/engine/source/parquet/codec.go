@@ -70,8 +70,8 @@ func (c codec) decompress(dst, src []byte) (err error) {
 	n := 0
 	switch c {
 	case snappyCodec:
-		if n, err = s2.DecodedLen(src); n == len(dst) {
-			_, err = s2.Decode(dst, src)
+		if n, err = s2.DecodedLen(src); n == len(dst) && !decodeSnappy(dst, src) {
+			err = errors.New("it is damaged")
 		}
 	case zstdCodec:
 		out, err = zstdDecoder().DecodeAll(src, dst[:0])
@@ -102,6 +102,11 @@ func (c codec) decompress(dst, src []byte) (err error) {
 		return errPageSize
 	}
 	return nil
+}
+
+func decodeSnappyPortable(dst, src []byte) bool {
+	_, err := s2.Decode(dst, src)
+	return err == nil
 }
 
 // decompressHadoop reads frames of a plain size and then blocks, each behind its own size.

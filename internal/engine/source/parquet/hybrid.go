@@ -95,8 +95,12 @@ func (h *hybrid) skipRepeated(value int32, n int) bool {
 }
 
 func fill[T any](dst []T, value T) {
-	for i := range dst {
+	done := min(len(dst), 32)
+	for i := range dst[:done] {
 		dst[i] = value
+	}
+	for done < len(dst) {
+		done += copy(dst[done:], dst[:done])
 	}
 }
 
@@ -115,9 +119,40 @@ func bitsAt(src []byte, bit, width int) uint64 {
 
 // unpack fills dst with the packed values from number first on, and returns the greatest.
 func unpack(dst []int32, src []byte, first, width int) (greatest uint32) {
-	for i := range dst {
+	for i := 0; i < len(dst); i++ {
+		// Every eighth value begins on a byte.
+		if (first+i)%8 == 0 && i < 8 {
+			n, most := unpackGroups(dst[i:], src[(first+i)/8*width:], width)
+			if i, greatest = i+n, max(greatest, most); i == len(dst) {
+				break
+			}
+		}
 		value := uint32(bitsAt(src, (first+i)*width, width))
 		dst[i], greatest = int32(value), max(greatest, value)
 	}
 	return greatest
+}
+
+// unpackGroupsPortable takes four values from each word that it loads, or two, or one.
+func unpackGroupsPortable(dst []int32, src []byte, width int) (n int, greatest uint32) {
+	mask, w := uint32(1)<<width-1, uint(width)&63
+	load := func(bit uint) uint64 { return binary.LittleEndian.Uint64(src[bit>>3:]) >> (bit & 7) }
+	for bit := uint(0); n+4 <= len(dst) && int(bit+3*w)>>3+8 <= len(src); n, bit = n+4, bit+4*w {
+		var x1, x2, x3 uint64
+		x0 := load(bit)
+		switch {
+		case w <= 14:
+			x1, x2, x3 = x0>>w, x0>>(2*w&63), x0>>(3*w&63)
+		case w <= 28:
+			x2 = load(bit + 2*w)
+			x1, x3 = x0>>w, x2>>w
+		default:
+			x1, x2, x3 = load(bit+w), load(bit+2*w), load(bit+3*w)
+		}
+		v0, v1, v2, v3 := uint32(x0)&mask, uint32(x1)&mask, uint32(x2)&mask, uint32(x3)&mask
+		out := (*[4]int32)(dst[n:])
+		out[0], out[1], out[2], out[3] = int32(v0), int32(v1), int32(v2), int32(v3)
+		greatest = max(greatest, max(v0, v1), max(v2, v3))
+	}
+	return n, greatest
 }
