@@ -41,6 +41,7 @@ var Warehouse = conf.Declare("spark.sql.warehouse.dir", "spark-warehouse", conf.
 
 // Catalog is the catalog of one warehouse. It remembers nothing, so it is never out of date.
 type Catalog struct {
+	settings  conf.Conf
 	store     storage.Store
 	warehouse string
 	root      string
@@ -56,7 +57,7 @@ func Open(ctx context.Context, settings conf.Conf) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{store: store, warehouse: warehouse, root: warehouse + ".catalog"}
+	c := &Catalog{settings: settings, store: store, warehouse: warehouse, root: warehouse + ".catalog"}
 	if storage.Parent(warehouse) == warehouse { // the top of a bucket has no folder beside it
 		c.root = storage.Join(warehouse, ".catalog")
 	}

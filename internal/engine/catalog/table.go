@@ -35,7 +35,7 @@ type Table struct {
 	ID         `json:"-"`
 	Kind       Kind              `json:"kind"`
 	Created    time.Time         `json:"created"`
-	Schema     Schema            `json:"schema"` // with the partition columns last
+	Schema     Schema            `json:"schema,omitzero"` // with the partition columns last
 	Comment    string            `json:"comment,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
 
@@ -49,6 +49,8 @@ type Table struct {
 	Stats       *Stats            `json:"stats,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
+
+	Pending *Pending `json:"pending,omitempty"`
 }
 
 // Query is the text of a view, and all else that decides its meaning.
@@ -114,11 +116,37 @@ func (c *Catalog) FindTable(ctx context.Context, id ID) (*Table, error) {
 	if t == nil {
 		return nil, err
 	}
+	if t, err = c.settle(ctx, t); t == nil {
+		return nil, err
+	}
 	if t.Schema.Type == nil || (t.Kind == View) != (t.Query != nil) || t.Query != nil && len(t.Query.Columns) != len(t.Schema.Fields) {
 		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
 	}
-	t.ID = id
+	t.ID, t.Location = id, c.absolute(t.Location)
 	return t, nil
+}
+
+// relative shortens a path in the warehouse, so that a copy of the warehouse and its catalog has
+// nothing to do with the original.
+func (c *Catalog) relative(path string) string {
+	if rest, ok := strings.CutPrefix(path, c.warehouse+"/"); ok {
+		return "./" + rest
+	}
+	return path
+}
+
+func (c *Catalog) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "./"); ok {
+		return storage.Join(c.warehouse, rest)
+	}
+	return path
+}
+
+// stored returns a table as its file has it.
+func (c *Catalog) stored(t *Table) *Table {
+	stored := *t
+	stored.Location = c.relative(t.Location)
+	return &stored
 }
 
 // Table returns a table or view that must exist.
@@ -161,7 +189,15 @@ func (e Editor) PutTable(ctx context.Context, t *Table) error {
 	if err := CheckName(t.Name); err != nil {
 		return err
 	}
-	return e.write(ctx, t.file(), t)
+	return e.write(ctx, t.file(), e.stored(t))
+}
+
+// RenameTable gives a table or view a name that is free.
+func (e Editor) RenameTable(ctx context.Context, from, to ID) error {
+	if err := CheckName(to.Name); err != nil {
+		return err
+	}
+	return e.store.Rename(ctx, storage.Join(e.root, from.file()), storage.Join(e.root, to.file()))
 }
 
 // RemoveTable forgets a table or view. It leaves the data.

@@ -34,6 +34,10 @@ func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *a
 		return r.explain(statement)
 	case *ast.SetConf:
 		return r.set(statement)
+	case *ast.Show:
+		return r.show(statement)
+	case *ast.DescribeObject:
+		return r.describe(statement)
 	}
 	if err := r.change(statement); err != nil {
 		return nil, err
@@ -62,6 +66,30 @@ func (r runner) change(statement ast.Statement) error {
 		return r.uncacheTable(statement)
 	case *ast.Refresh:
 		return r.refresh(statement)
+	case *ast.Use:
+		return r.use(statement)
+	case *ast.CreateDatabase:
+		return r.createDatabase(statement)
+	case *ast.AlterDatabase:
+		return r.alterDatabase(statement)
+	case *ast.DropDatabase:
+		return r.dropDatabase(statement)
+	case *ast.CreateTable:
+		return r.createTable(statement)
+	case *ast.DropTable:
+		return r.dropTable(statement)
+	case *ast.RenameTable:
+		return r.renameTable(statement)
+	case *ast.AlterTable:
+		return r.alterTable(statement)
+	case *ast.AlterPartitions:
+		return r.alterPartitions(statement)
+	case *ast.Insert:
+		return r.insert(statement)
+	case *ast.Truncate:
+		return r.truncate(statement)
+	case *ast.AnalyzeTable:
+		return r.analyzeTable(statement)
 	}
 	return sparkerr.Unsupported("the statement %T", statement)
 }

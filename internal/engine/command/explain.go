@@ -34,6 +34,12 @@ func (r runner) planOf(statement ast.Statement) (plan.Node, error) {
 		return query.Plan, nil
 	case *ast.Save:
 		w, err = r.planSave(statement)
+	case *ast.Insert:
+		w, _, err = r.planInsert(statement)
+	case *ast.CreateTable:
+		if statement.Query != nil {
+			return r.planOf(&ast.Query{Relation: statement.Query})
+		}
 	}
 	if w == nil || err != nil {
 		return nil, err

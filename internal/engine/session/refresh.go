@@ -119,12 +119,24 @@ func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool
 	if len(fresh) == 0 {
 		return n, nil
 	}
-	return plan.Transform(n, func(n plan.Node) plan.Node {
-		if scan, ok := n.(*plan.Scan); ok && fresh[scan.Table] != nil {
-			return &plan.Scan{At: scan.At, Table: fresh[scan.Table], Columns: scan.Columns}
+	return replaceTables(n, fresh), nil
+}
+
+func replaceTables(n plan.Node, with map[source.Table]source.Table) plan.Node {
+	inSubquery := func(e plan.Expr) plan.Expr {
+		if subquery, ok := e.(*plan.Subquery); ok {
+			again := *subquery
+			again.Plan = replaceTables(subquery.Plan, with)
+			return &again
 		}
-		return n
-	}), nil
+		return e
+	}
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		if scan, ok := n.(*plan.Scan); ok && with[scan.Table] != nil {
+			return &plan.Scan{At: scan.At, Table: with[scan.Table], Columns: scan.Columns}
+		}
+		return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.TransformExpr(e, inSubquery) })
+	})
 }
 
 // Tables returns the tables that a plan reads, in no order.
