@@ -36,10 +36,11 @@ func Exists(_ *ast.Resolved, err error) (bool, error) {
 
 // Catalogs is listCatalogs.
 func (c Catalog) Catalogs(pattern *string) *ast.Resolved {
-	if schema := heading("name?", "description?"); !matches(pattern)(catalog.Name) {
-		return session.Rows(schema)
+	var rows [][]any
+	if matches(pattern)(catalog.Name) {
+		rows = append(rows, []any{catalog.Name, nil})
 	}
-	return session.Rows(heading("name?", "description?"), []any{catalog.Name, nil})
+	return session.Rows(heading("name?", "description?"), rows...)
 }
 
 func (c Catalog) databaseRow(name []string) ([]any, error) {

@@ -132,7 +132,9 @@ func (r runner) replace(e catalog.Editor, t, old *catalog.Table) error {
 	return r.deleteFolder(old.Location)
 }
 
-func overlap(a, b string) bool { return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/") }
+func overlap(a, b string) bool {
+	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+}
 
 func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
 	return &write{rows: rows, sortBy: t.SortBy, WriteSpec: files.WriteSpec{
@@ -253,7 +255,9 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 		return sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "A table has from 1 to %d buckets, not %d.", maxBuckets, t.Buckets)
 	}
 	if fields = slices.Clone(fields); !hasLog(t) {
-		slices.SortStableFunc(fields, func(a, b types.Field) int { return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name) })
+		slices.SortStableFunc(fields, func(a, b types.Field) int {
+			return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name)
+		})
 	}
 	t.Schema.Type = types.Struct(fields...).AsNullable()
 	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, files.Append))
@@ -265,7 +269,9 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 
 // appendTo is saveAsTable in mode append, to a table that exists.
 func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable) error {
-	same := func(given, has []string) bool { return len(given) == 0 || slices.EqualFunc(given, has, strings.EqualFold) }
+	same := func(given, has []string) bool {
+		return len(given) == 0 || slices.EqualFunc(given, has, strings.EqualFold)
+	}
 	switch {
 	case create.Format != "" && r.format(create.Format) != t.Format:
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is of the format %s, not %s.", t.ID, t.Format, create.Format)

@@ -82,7 +82,9 @@ func (r runner) measured(t *catalog.Table, analyze *ast.AnalyzeTable) (fields []
 func (r runner) scanStats(table plan.Node, fields []types.Field, stats *catalog.Stats) error {
 	call := func(name string, args ...ast.Expr) ast.Expr { return &ast.Call{Name: name, Args: args} }
 	as := func(t *types.Type, e ast.Expr) ast.Expr { return &ast.Cast{Child: e, Type: t} }
-	constant := func(t *types.Type, value any) ast.Expr { return &ast.Literal{Value: &plan.Literal{Type: t, Value: value}} }
+	constant := func(t *types.Type, value any) ast.Expr {
+		return &ast.Literal{Value: &plan.Literal{Type: t, Value: value}}
+	}
 	exprs := []ast.Expr{call("count", constant(types.Int, int32(1)))}
 	for _, field := range fields {
 		column := &ast.Column{Parts: []string{field.Name}}

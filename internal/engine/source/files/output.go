@@ -108,13 +108,17 @@ func (o *Output) Written() []*Written {
 func (o *Output) folderOf(values []any) string {
 	var folder strings.Builder
 	for i, value := range values {
-		text := escapePath(FormatPartitionValue(value, o.Keys[i].Type, o.Zone))
-		if text == "" {
-			text = nullPartition
-		}
-		folder.WriteString(escapePath(o.Keys[i].Name) + "=" + text + "/")
+		folder.WriteString(PartitionFolder(o.Keys[i].Name, FormatPartitionValue(value, o.Keys[i].Type, o.Zone)) + "/")
 	}
 	return folder.String()
+}
+
+// PartitionFolder returns the name of the folder for one partition column's value.
+func PartitionFolder(key, text string) string {
+	if text == "" {
+		text = nullPartition
+	}
+	return escapePath(key) + "=" + escapePath(text)
 }
 
 // openFile is a file being written.
