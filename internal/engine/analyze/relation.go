@@ -163,6 +163,35 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	case *ast.ToSchema:
 		return a.toSchema(r)
 
+	case *ast.Pivot:
+		return a.pivot(r)
+	case *ast.Unpivot:
+		return a.unpivot(r)
+	case *ast.Transpose:
+		return a.transpose(r)
+	case *ast.FillNA:
+		return a.fillNA(r)
+	case *ast.DropNA:
+		return a.dropNA(r)
+	case *ast.Replace:
+		return a.replace(r)
+	case *ast.Describe:
+		return a.describe(r)
+	case *ast.Summary:
+		return a.summary(a.relation(r.Input), r.Statistics)
+	case *ast.Crosstab:
+		return a.crosstab(r)
+	case *ast.Cov:
+		return a.pairStatistic(a.relation(r.Input), "covar_samp", r.Left, r.Right, 0)
+	case *ast.Corr:
+		return a.corr(r)
+	case *ast.ApproxQuantile:
+		return a.approxQuantile(r)
+	case *ast.FreqItems:
+		return a.freqItems(r)
+	case *ast.SampleBy:
+		return a.sampleBy(r)
+
 	case *ast.MapPartitions:
 		return a.mapPartitions(r)
 	case *ast.MapGroups:

@@ -27,6 +27,7 @@ func init() {
 		{Name: "bitmap_or_agg", Args: one, Bind: bindBitmap},
 		{Name: "bool_and", Aliases: []string{"every"}, Args: one, Bind: bindLogical(least)},
 		{Name: "bool_or", Aliases: []string{"any", "some"}, Args: one, Bind: bindLogical(greatest)},
+		{Name: "collect_frequent_items", Args: two, Hidden: true, Bind: bindFrequentItems},
 		{Name: "collect_list", Aliases: []string{"array_agg"}, Args: one, Bind: bindCollectList},
 		{Name: "collect_set", Args: one, Bind: bindCollectSet},
 		{Name: "corr", Args: two, Bind: bindCorrelation},
