@@ -17,6 +17,8 @@ type grouping struct {
 	// known finds a key or a call by its digest.
 	known map[plan.Digest]*plan.Column
 
+	session *plan.Column // the key that is a session window, if any
+
 	sets [][]int      // of positions in keys; nil without grouping sets
 	id   *plan.Column // with sets: a bit for each key that the row's set leaves out
 	// copies is, with sets, the column in which the calls find each column of the input.
@@ -38,6 +40,7 @@ func (a *analyzer) having(input ast.Relation, condition ast.Expr) *relation {
 func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr) *relation {
 	s := a.selection(input)
 	s.rolledUp = slices.ContainsFunc(r.GroupBy, func(e ast.Expr) bool { _, ok := e.(*ast.GroupingSets); return ok })
+	s.bindTimeWindows(r.GroupBy)
 	var keys []value
 	var sets [][]int
 	if r.KeepKeys {
@@ -57,7 +60,12 @@ func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr)
 	if r.All {
 		keys = s.allKeys()
 	}
-	s.group = a.newGrouping(input, keys, sets)
+	s.group = a.newGrouping(s.from[0], keys, sets)
+	if w := s.timeWindow; w != nil && w.name == "session_window" {
+		if at := s.group.keyOf(w.column); at >= 0 {
+			s.group.session, s.group.keys[at].Column = w.column, w.column.Fresh()
+		}
+	}
 	if having != nil {
 		s.clause, s.prefer, s.fallback = "HAVING", s.havingName, nil
 		windows := s.found.windows
@@ -234,6 +242,8 @@ func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
 		for _, col := range plan.Free(e.Plan) {
 			if at := g.keyOf(col); at >= 0 {
 				keys[col.ID] = g.keys[at].Column
+			} else if call := a.outerAggregates[col.ID]; call != nil && g.input.offers(plan.Free(call)[0].ID) {
+				keys[col.ID] = a.regroup(g, call)
 			} else if g.input.offers(col.ID) {
 				fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "A subquery reads %s, which is neither a key of GROUP BY nor inside an aggregate.", quote(col.Name))
 			}
@@ -284,11 +294,6 @@ func (g *grouping) failLoose(col *plan.Column) {
 func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.Column {
 	digest := plan.DigestOf(call)
 	if g.known[digest] == nil {
-		if a.outer != nil {
-			if read := plan.Free(call); len(read) > 0 && !slices.ContainsFunc(read, func(col *plan.Column) bool { return g.input.offers(col.ID) }) {
-				refuse("an aggregate in a subquery over only the outer query's columns")
-			}
-		}
 		if plan.IsVolatile(call) && !plan.Any(call, isPython) {
 			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "The argument of the aggregate %s is not deterministic. Compute it in a column first.", quote(call.Fn.Name))
 		}
@@ -301,10 +306,16 @@ func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.
 // over returns the plan that groups the rows of node.
 func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 	if g.sets != nil {
+		if g.session != nil {
+			refuse("a session window in grouping sets")
+		}
 		return g.overSets(a, node)
 	}
 	keys, exprs := slices.Clone(g.keys), plan.ExprsOf(g.keys)
 	node = a.pinVolatile(node, exprs, nil)
+	if g.session != nil {
+		node = a.mergeSessions(node, exprs, g.keyOf(g.session))
+	}
 	for i, e := range exprs {
 		keys[i].Expr = e
 	}

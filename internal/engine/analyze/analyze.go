@@ -50,7 +50,10 @@ type analyzer struct {
 	// borrowed says that the plan already holds a relation that was bound earlier. Two of those may
 	// define the same columns, so all but the first are copied.
 	borrowed bool
-	indexes  map[*relation]*nameIndex
+	// outerAggregates is the aggregates that a subquery takes from its outer query, by the column that
+	// stands for each until that query is grouped.
+	outerAggregates map[plan.ColumnID]plan.Expr
+	indexes         map[*relation]*nameIndex
 }
 
 // surroundings is what a relation inherits from those around it.
@@ -64,7 +67,8 @@ type surroundings struct {
 
 func newAnalyzer(ctx context.Context, session Session) *analyzer {
 	env := session.Env()
-	return &analyzer{ctx: ctx, session: session, env: env, caseSensitive: conf.CaseSensitive.In(env.Conf), indexes: map[*relation]*nameIndex{}}
+	return &analyzer{ctx: ctx, session: session, env: env, caseSensitive: conf.CaseSensitive.In(env.Conf),
+		outerAggregates: map[plan.ColumnID]plan.Expr{}, indexes: map[*relation]*nameIndex{}}
 }
 
 // descend counts one level of nesting, which the caller takes back.

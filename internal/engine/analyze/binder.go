@@ -79,7 +79,7 @@ func (a *analyzer) binder(clause string, from ...*relation) *binder {
 }
 
 // input returns the plan of the clause's one input, with all the columns that the clause has used.
-func (b *binder) input() plan.Node { return b.timeWindow.over(b.analyzer, b.supply(b.from[0].node)) }
+func (b *binder) input() plan.Node { return b.supply(b.from[0].node) }
 
 // supply widens a plan by the columns that the clause has used and the plan left out.
 func (b *binder) supply(node plan.Node) plan.Node {

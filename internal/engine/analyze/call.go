@@ -43,7 +43,9 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	v.sql = func() string { return display(call, sqlOf(args), order) }
 	switch def.Kind {
 	case function.AggregateKind:
-		v = b.modify(v, e)
+		if v = b.modify(v, e); aggregates && b.enclosing != nil {
+			v.expr = b.placeAggregate(v)
+		}
 	case function.GeneratorKind:
 		b.found.generators++
 	}

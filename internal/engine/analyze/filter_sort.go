@@ -30,7 +30,7 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 	g := *shared
 	g.known, g.calls = maps.Clone(g.known), slices.Clip(g.calls)
 	for i, e := range exprs {
-		e = replaceAggregates(e, func(call *plan.AggregateCall) plan.Expr { return b.ungroupedCall(&g, call) })
+		replaceAggregates(e, func(call *plan.AggregateCall) plan.Expr { b.requireUngrouped(&g, call); return call })
 		check(asUnresolved(b.attempt(func() { exprs[i] = b.regroup(&g, e) })))
 	}
 	for _, call := range g.calls[len(shared.calls):] {
@@ -44,14 +44,13 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 	return node
 }
 
-// ungroupedCall returns an aggregate call that reads only the rows under a grouping.
-func (b *binder) ungroupedCall(g *grouping, call *plan.AggregateCall) plan.Expr {
+// requireUngrouped fails unless an aggregate call reads only the rows under a grouping.
+func (b *binder) requireUngrouped(g *grouping, call *plan.AggregateCall) {
 	for _, col := range plan.Free(call) {
 		if b.from[0].offers(col.ID) && !g.input.offers(col.ID) {
 			fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "In %s, the aggregate %s reads %s, which is itself a result of the grouping.", b.clause, quote(call.Fn.Name), quote(col.Name))
 		}
 	}
-	return call
 }
 
 // asUnresolved gives a column that a grouping has lost the error that Spark gives it.

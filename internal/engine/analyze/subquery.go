@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/ast"
@@ -81,4 +82,33 @@ func (a *analyzer) castColumns(r *relation, to []*types.Type) plan.Node {
 		return r.node
 	}
 	return &plan.Project{At: a.at, Child: r.node, Items: items}
+}
+
+// placeAggregate hands an aggregate that reads only columns of the outer query to that query.
+func (b *binder) placeAggregate(v value) plan.Expr {
+	var own, outer int
+	for _, col := range plan.Free(v.expr) {
+		if b.enclosing.reads(col) {
+			outer++
+		} else {
+			own++
+		}
+	}
+	if outer == 0 {
+		return v.expr
+	}
+	if own > 0 {
+		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES", "The aggregate %q reads columns of both a subquery and its outer query.", v.sql())
+	}
+	if b.enclosing.clause != "HAVING" {
+		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE", "The aggregate %q reads only the outer query's columns, which is allowed under HAVING alone.", v.sql())
+	}
+	b.found.aggregates--
+	col := plan.NewColumn(v.sql(), v.dataType(), v.expr.IsNullable())
+	b.outerAggregates[col.ID] = v.expr
+	return col
+}
+
+func (b *binder) reads(col *plan.Column) bool {
+	return slices.ContainsFunc(b.from, func(r *relation) bool { return r.offers(col.ID) })
 }
