@@ -257,7 +257,9 @@ func (b *binder) bareFunction(parts []string) (value, bool) {
 	case at < 0:
 		return value{}, false
 	case bareFunctions[at] == "grouping__id":
-		return b.expr(ast.NewCall("grouping_id")), true
+		v := b.expr(ast.NewCall("grouping_id"))
+		v.name, v.named = parts[0], true
+		return v, true
 	}
 	return b.expr(ast.NewCall(bareFunctions[at])), true
 }

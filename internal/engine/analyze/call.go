@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
 
@@ -41,6 +42,14 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	call.WithinGroup = within
 	v := value{expr: must(call.Bind())}
 	v.sql = func() string { return display(call, sqlOf(args), order) }
+	if e.Row {
+		v.sql = func() string {
+			for i, f := range v.dataType().Fields {
+				args[i].name = f.Name
+			}
+			return rowSQL(args)
+		}
+	}
 	switch def.Kind {
 	case function.AggregateKind:
 		if v = b.modify(v, e); aggregates && b.enclosing != nil {
@@ -50,6 +59,11 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 		b.found.generators++
 	}
 	return v
+}
+
+// rowSQL spells (a, b).
+func rowSQL(values []value) string {
+	return "named_struct(" + strings.Join(each(values, func(v value) string { return v.name + ", " + v.sql() }), ", ") + ")"
 }
 
 func (a *analyzer) functionName(e *ast.Call) string {
@@ -98,7 +112,7 @@ func (b *binder) enterAggregate(name string) (leave func()) {
 	windows := b.found.windows
 	return func() {
 		if b.inAggregate = false; b.found.windows > windows {
-			fail("_LEGACY_ERROR_TEMP_1033", "A window function is an argument of the aggregate %s. Compute it in a subquery first.", quote(name))
+			fail("_LEGACY_ERROR_TEMP_1031", "A window function is an argument of the aggregate %s. Compute it in a subquery first.", quote(name))
 		}
 	}
 }
@@ -107,7 +121,14 @@ func (b *binder) enterAggregate(name string) (leave func()) {
 func (b *binder) modify(v value, e *ast.Call) value {
 	var filter plan.Expr
 	if e.Filter != nil {
-		condition, call := b.expr(e.Filter), v.sql
+		before, inAggregate := b.found, b.inAggregate
+		var condition value
+		err := b.attempt(func() { condition = b.operand(e.Filter) })
+		if sparkerr.Condition(err) == "NESTED_AGGREGATE_FUNCTION" || err == nil && inAggregate && b.found != before {
+			fail("INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE", "The FILTER of %q holds an aggregate or a window function.", v.sql())
+		}
+		check(err)
+		call := v.sql
 		filter = b.condition(condition, "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN")
 		v.sql = func() string { return call() + " FILTER (WHERE " + condition.sql() + ")" }
 	}
@@ -147,6 +168,8 @@ func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 	if name == "count" && len(e.Args) == 1 && !e.Distinct {
 		if star, ok := e.Args[0].(*ast.Star); ok && len(star.Target) == 0 {
 			return []ast.Expr{intLiteral(1)}
+		} else if ok {
+			fail("_LEGACY_ERROR_TEMP_1021", "count(%s.*) is not allowed. Write count(*), or list the columns.", quote(star.Target...))
 		}
 	}
 	first := slices.IndexFunc(e.Args, func(arg ast.Expr) bool { _, ok := arg.(*ast.NamedArg); return ok })

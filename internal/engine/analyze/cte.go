@@ -78,8 +78,6 @@ func (a *analyzer) recursion(c *cte, def ast.CTE, query ast.Relation) *relation 
 		return a.union(anchor, step)
 	case c.uses == 0:
 		return a.distinct(a.union(anchor, step), nil)
-	case c.uses > 1:
-		fail("INVALID_RECURSIVE_REFERENCE.NUMBER", "The recursive CTE %s uses itself more than once.", quote(c.name))
 	case !union.All:
 		fail("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "The recursive CTE %s must use UNION ALL.", quote(c.name))
 	}

@@ -92,7 +92,10 @@ func (b *binder) cast(e *ast.Cast) value {
 	case ast.CastTry:
 		mode, word = plan.CastTry, "TRY_CAST"
 	}
-	v := value{expr: must(function.Cast(child.expr, e.Type, mode, b.env.Zone())), name: child.name, named: child.named}
+	v := value{expr: must(function.Cast(child.expr, e.Type, mode, b.env.Zone()))}
+	if _, isCast := e.Child.(*ast.Cast); !isCast && (child.aliased || isColumn(child.expr)) {
+		v.name, v.named = child.name, child.named
+	}
 	v.sql = func() string {
 		if e.Type.IsNested() {
 			return child.sql()

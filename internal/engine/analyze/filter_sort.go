@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 	g.known, g.calls = maps.Clone(g.known), slices.Clip(g.calls)
 	for i, e := range exprs {
 		replaceAggregates(e, func(call *plan.AggregateCall) plan.Expr { b.requireUngrouped(&g, call); return call })
-		check(asUnresolved(b.attempt(func() { exprs[i] = b.regroup(&g, e) })))
+		exprs[i] = b.regroupClause(&g, e)
 	}
 	for _, call := range g.calls[len(shared.calls):] {
 		node = widen(node, g.placed(call))
@@ -48,17 +49,20 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 func (b *binder) requireUngrouped(g *grouping, call *plan.AggregateCall) {
 	for _, col := range plan.Free(call) {
 		if b.from[0].offers(col.ID) && !g.input.offers(col.ID) {
-			fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "In %s, the aggregate %s reads %s, which is itself a result of the grouping.", b.clause, quote(call.Fn.Name), quote(col.Name))
+			fail("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT", "In %s, the aggregate %s reads %s, which is itself a result of the grouping.", b.clause, quote(call.Fn.Name), quote(col.Name))
 		}
 	}
 }
 
-// asUnresolved gives a column that a grouping has lost the error that Spark gives it.
-func asUnresolved(err error) error {
-	if condition := sparkerr.Condition(err); condition == "MISSING_AGGREGATION" || condition == "MISSING_GROUP_BY" {
-		return sparkerr.Analysis.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s", err.Error()[len(condition)+3:])
+// regroupClause is regroup for a clause above the grouping, to which a column that is no key is
+// simply unknown.
+func (a *analyzer) regroupClause(g *grouping, e plan.Expr) plan.Expr {
+	err := a.attempt(func() { e = a.regroup(g, e) })
+	if loose, ok := errors.AsType[*sparkerr.Error](err); ok && (loose.Condition == "MISSING_AGGREGATION" || loose.Condition == "MISSING_GROUP_BY") {
+		loose.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 	}
-	return err
+	check(err)
+	return e
 }
 
 // above returns the relation of a node over the binder's input, without the columns added for it.
@@ -91,7 +95,11 @@ func (a *analyzer) filter(input *relation, condition ast.Expr) *relation {
 // sortKeys binds an ordering, and spells each key.
 func (b *binder) sortKeys(order []*ast.Order) (keys []plan.SortKey, values []value) {
 	for _, o := range order {
-		v := b.operand(o.Child)
+		before := b.found
+		v := b.expr(o.Child)
+		if b.found.generators > before.generators {
+			b.forbid(before, v)
+		}
 		requireOrderable(v.dataType(), "sorting")
 		keys = append(keys, plan.SortKey{Expr: v.expr, Descending: o.Descending, NullsFirst: o.NullsFirst})
 		direction, nulls, key := " ASC", " NULLS LAST", v.sql

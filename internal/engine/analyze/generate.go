@@ -19,8 +19,13 @@ func (b *binder) generator(e *ast.Call) *plan.GeneratorCall {
 	return call
 }
 
-// generate returns the node that runs a generator. names may be empty, for the generator's own.
+// generate returns the node that runs a generator.
 func (a *analyzer) generate(child plan.Node, call *plan.GeneratorCall, names []string) *plan.Generate {
+	return &plan.Generate{At: a.at, Child: child, Call: call, Columns: generatedColumns(call, names)}
+}
+
+// generatedColumns returns new columns for a generator. names may be empty, for the generator's own.
+func generatedColumns(call *plan.GeneratorCall, names []string) []*plan.Column {
 	columns := plan.NewColumns(types.Struct(call.Fn.Fields...))
 	if len(names) > 0 && len(names) != len(columns) {
 		fail("UDTF_ALIAS_NUMBER_MISMATCH", "%s gives %d columns, and has the names %s.", quote(call.Fn.Name), len(columns), bracket(names))
@@ -30,7 +35,7 @@ func (a *analyzer) generate(child plan.Node, call *plan.GeneratorCall, names []s
 			col.Name = names[i]
 		}
 	}
-	return &plan.Generate{At: a.at, Child: child, Call: call, Columns: columns}
+	return columns
 }
 
 func (a *analyzer) lateralView(r *ast.LateralView) *relation {

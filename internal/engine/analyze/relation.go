@@ -42,8 +42,10 @@ type relation struct {
 // Bound implements ast.Binding.
 func (r *relation) Bound() plan.Node { return r.node }
 
-func (r *relation) columns() []*plan.Column {
-	return each(r.fields, func(f field) *plan.Column { return f.Column })
+func (r *relation) columns() []*plan.Column { return columnsOf(r.fields) }
+
+func columnsOf(fields []field) []*plan.Column {
+	return each(fields, func(f field) *plan.Column { return f.Column })
 }
 
 func unqualified(columns []*plan.Column) []field {

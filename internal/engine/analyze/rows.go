@@ -11,7 +11,11 @@ import (
 
 // rowCount returns the argument of LIMIT and its like.
 func (a *analyzer) rowCount(clause string, e ast.Expr) int64 {
-	v := a.binder(clause).scalar(e)
+	b := a.binder(clause)
+	b.fallback = func(parts []string) (value, bool) {
+		return field{Column: plan.NewColumn(parts[0], types.Int, true)}.value(), true
+	}
+	v := b.scalar(e)
 	literal := must(a.env.Fold(v.expr))
 	switch {
 	case literal == nil:

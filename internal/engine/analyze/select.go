@@ -8,7 +8,7 @@ import (
 )
 
 // selection is a select list on its way to a plan. From the bottom up, the plan is the input, the
-// grouping, HAVING, the windows, the generators and a projection.
+// grouping, HAVING, the generators, the windows and a projection.
 type selection struct {
 	*binder
 	values []value
@@ -20,6 +20,14 @@ type selection struct {
 	// once, into its column, before its first use.
 	lateral map[plan.ColumnID]int
 	columns map[int]*plan.Column
+
+	generators []generator
+}
+
+// generator is a value of a select list that makes rows.
+type generator struct {
+	at     int
+	fields []field
 }
 
 func (a *analyzer) selection(input *relation) *selection {
@@ -50,7 +58,9 @@ func (s *selection) add(exprs ...ast.Expr) {
 
 func (s *selection) push(values ...value) {
 	for _, v := range values {
-		if _, generates := v.expr.(*plan.GeneratorCall); v.aliased && !generates {
+		if call, ok := v.expr.(*plan.GeneratorCall); ok {
+			s.generators = append(s.generators, generator{len(s.values), unqualified(generatedColumns(call, v.names))})
+		} else if v.aliased {
 			if s.aliases == nil {
 				s.aliases = map[string][]int{}
 			}
@@ -65,6 +75,11 @@ func (s *selection) lateralAlias(parts []string) (value, bool) {
 	positions := s.aliases[s.key(parts[0])]
 	switch {
 	case len(positions) == 0:
+		for _, g := range s.generators {
+			if found := s.among(g.fields, parts[0]); len(found) > 0 {
+				return s.path(found[0].value(), parts[1:]), true
+			}
+		}
 		return value{}, false
 	case len(positions) > 1:
 		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "The select list defines %s %d times.", quote(parts[0]), len(positions))
@@ -115,12 +130,16 @@ func (s *selection) finish() *relation {
 			exprs[i] = s.regroup(s.group, e)
 		}
 		if s.having != nil {
-			s.having = s.regroup(s.group, s.having)
+			s.having = s.regroupClause(s.group, s.having)
 		}
 		node = s.group.over(s.analyzer, node)
 	}
 	if s.having != nil {
 		node = &plan.Filter{At: s.at, Child: s.computeAliases(node, exprs, s.having), Cond: s.having}
+	}
+	for _, g := range s.generators {
+		node = s.liftWindows(s.computeAliases(node, exprs, exprs[g.at]), exprs[g.at:g.at+1])
+		node = &plan.Generate{At: s.at, Child: node, Call: exprs[g.at], Columns: columnsOf(g.fields)}
 	}
 	node = s.computeAliases(node, exprs, exprs...)
 	if s.found.windows > 0 {
@@ -131,10 +150,12 @@ func (s *selection) finish() *relation {
 	out.fields = make([]field, 0, len(exprs))
 	passed := make(plan.ColumnSet, len(exprs))
 	for i, v := range s.values {
-		if call, ok := exprs[i].(*plan.GeneratorCall); ok {
-			generate := s.generate(node, call, v.names)
-			node, items = generate, append(items, plan.Pass(generate.Columns)...)
-			out.fields = append(out.fields, unqualified(generate.Columns)...)
+		if len(s.generators) > 0 && s.generators[0].at == i {
+			for _, generated := range s.generators[0].fields {
+				f := output(generated.value(), generated.Column, passed)
+				items, out.fields = append(items, plan.Item{Column: f.Column, Expr: generated.Column}), append(out.fields, f)
+			}
+			s.generators = s.generators[1:]
 			continue
 		}
 		f := output(v, exprs[i], passed)

@@ -38,7 +38,7 @@ func (b *binder) over(e *ast.Over) value {
 	if def := function.Lookup(name); def != nil && def.Kind == function.WindowKind && call.Python == nil {
 		windowCall := *fn.expr.(*plan.WindowCall)
 		if len(order) == 0 {
-			fail("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "The window function %s needs an ORDER BY in its window.", quote(name))
+			fail("_LEGACY_ERROR_TEMP_1037", "The window function %s needs an ORDER BY in its window.", quote(name))
 		}
 		frame, frameSQL = b.ownFrame(&windowCall, spec.Frame, order)
 		windowCall.Frame = frame

@@ -54,6 +54,7 @@ type Call struct {
 	NameExpr Expr // IDENTIFIER(expr)(...), in place of Name
 	Args     []Expr
 	Distinct bool
+	Row      bool     // a "struct" that was written (a, b)
 	Filter   Expr     // FILTER (WHERE ...)
 	Within   []*Order // WITHIN GROUP (ORDER BY ...)
 	Nulls    NullTreatment

@@ -319,7 +319,7 @@ func (p *parser) parenthesized() ast.Expr {
 	}
 	items := tuple(p, p.namedExpr)
 	if len(items) > 1 {
-		return ast.NewCall("struct", items...)
+		return &ast.Call{Name: "struct", Args: items, Row: true}
 	}
 	if _, aliased := items[0].(*ast.Alias); aliased {
 		p.pos -= 2

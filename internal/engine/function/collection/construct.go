@@ -9,7 +9,6 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -132,59 +131,4 @@ func structOf(names []string, values []plan.Expr) *plan.Call {
 			return vector.StructOf(t, n, slices.Clone(args)), nil
 		}
 	}}}
-}
-
-// UpdateField returns a struct with the field at path set to value, or dropped if value is nil.
-func UpdateField(env *function.Env, of plan.Expr, path []string, value plan.Expr) (plan.Expr, error) {
-	c, t := &function.Call{Env: env, Name: "update_fields", Args: []plan.Expr{of}}, of.DataType()
-	if t.Kind != types.KindStruct {
-		return nil, c.WrongType(0, "a STRUCT")
-	}
-	if len(path) > 1 {
-		inner, err := Extract(env, of, function.TextLiteral(path[0]))
-		if err == nil {
-			value, err = UpdateField(env, inner, path[1:], value)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	var fields []types.Field
-	var sources []int // a field of the struct, or absent for the value
-	for i, field := range t.Fields {
-		if !sameName(env, field.Name, path[0]) {
-			fields, sources = append(fields, field), append(sources, i)
-		} else if value != nil {
-			fields, sources = append(fields, types.Field{Name: path[0], Type: value.DataType(), Nullable: value.IsNullable()}), append(sources, absent)
-		}
-	}
-	if value != nil && !slices.Contains(sources, absent) {
-		fields, sources = append(fields, types.Field{Name: path[0], Type: value.DataType(), Nullable: value.IsNullable()}), append(sources, absent)
-	}
-	if len(fields) == 0 {
-		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "Dropping `%s` would leave a struct without fields.", path[0])
-	}
-	return rebuildStruct(env, of, value, fields, sources)
-}
-
-// rebuildStruct makes a struct of fields of another and a value. It is written with plain field
-// reads, so that a scan can still skip the fields that nothing uses.
-func rebuildStruct(env *function.Env, of, value plan.Expr, fields []types.Field, sources []int) (plan.Expr, error) {
-	names, values := make([]string, len(fields)), make([]plan.Expr, len(fields))
-	for i, source := range sources {
-		if names[i], values[i] = fields[i].Name, value; source != absent {
-			values[i] = &plan.Field{Child: of, Ordinal: source}
-		}
-	}
-	rebuilt := structOf(names, values)
-	copy(rebuilt.Fn.Type.Fields, fields)
-	if !of.IsNullable() {
-		return rebuilt, nil
-	}
-	present, err := env.Apply("isnotnull", of)
-	if err != nil {
-		return nil, err
-	}
-	t := rebuilt.Fn.Type
-	return &plan.Case{When: []plan.Expr{present}, Then: []plan.Expr{rebuilt}, Else: &plan.Literal{Type: t}, Type: t}, nil
 }
