@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -118,4 +119,41 @@ func (a *App) Capacities() []Capacity {
 		changes[i].Executors += changes[i-1].Executors
 	}
 	return changes
+}
+
+// Redacted is what Spark writes in place of a secret.
+const Redacted = "*********(redacted)"
+
+var secret = regexp.MustCompile(`(?i)secret|passw(or)?d|token|credential|(access|account|api|private)[._-]?key|://[^/\s:@]+:[^/\s@]+@|[?&]sig=`)
+
+// Redact hides a setting's value if the key or the value looks secret. Spark does the same as it writes a log, but not
+// for settings changed in a session, and old versions know fewer patterns.
+func Redact(key, value string) string {
+	if secret.MatchString(key) || secret.MatchString(value) {
+		return Redacted
+	}
+	return value
+}
+
+// incidental matches the settings that Spark or the platform gives each run anew.
+var incidental = regexp.MustCompile(`^spark\.(app\.|driver\.(host|port|appUIAddress|bindAddress|extraJavaOptions)|executor\.(id|extraJavaOptions)$|` +
+	`eventLog\.dir|history\.|job\.|jobGroup\.|rdd\.scope|repl\.|sql\.execution\.(root\.)?id|sql\.warehouse|submit\.|ui\.|yarn\.(app|dist|tags)|` +
+	`kubernetes\.(driver\.(pod|label)|executor\.(podName|label))|org\.apache|databricks\.(cluster|sparkContextId)|r\.|executorEnv\.)|[dD]irs?$`)
+
+// Incidental reports whether a setting identifies a run and does not shape it.
+func Incidental(key string) bool {
+	return !strings.HasPrefix(key, "spark.") || incidental.MatchString(key)
+}
+
+// Settings has every setting with the last value that it had, changes in the session included. Secrets are masked.
+func (a *App) Settings() map[string]string {
+	settings := map[string]string{}
+	maps.Copy(settings, a.Env.Spark)
+	for _, q := range a.Queries {
+		maps.Copy(settings, q.Conf)
+	}
+	for key, value := range settings {
+		settings[key] = Redact(key, value)
+	}
+	return settings
 }

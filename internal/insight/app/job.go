@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"vonk/internal/eventlog"
 )
@@ -201,4 +204,21 @@ func (a *App) completeStage(info *eventlog.StageInfo) {
 		s.Status = Failed
 	}
 	a.see(info.Completed)
+}
+
+// Operation is the name of the operation that made an RDD, such as "map" or "Exchange", or else the RDD's own.
+func Operation(rdd eventlog.RDDInfo) string {
+	var scope struct{ Name string }
+	_ = json.Unmarshal([]byte(rdd.Scope), &scope) // an RDD may have no scope
+	return cmp.Or(strings.TrimSpace(scope.Name), rdd.Name)
+}
+
+// Operations names the steps of a stage in the order that rows flow through them.
+func (s *Stage) Operations() []string {
+	var names []string
+	for _, rdd := range slices.SortedFunc(slices.Values(s.RDDs), func(x, y eventlog.RDDInfo) int { return cmp.Compare(x.ID, y.ID) }) {
+		name, _, _ := strings.Cut(Operation(rdd), "\n")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
 }

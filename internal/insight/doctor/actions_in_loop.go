@@ -76,7 +76,7 @@ func findActionsInLoop(r *run) (found []*Finding) {
 	}
 	actions := slices.DeleteFunc(r.actions(), func(a *action) bool {
 		// Iterative algorithms of libraries must loop, and a reader runs a job to look at its files.
-		return strings.Contains(a.stages[0].Details, "org.apache.spark.ml") || a.plan == nil && !strings.Contains(a.site, ".py:")
+		return inLibrary(a.stages[0]) || a.plan == nil && !strings.Contains(a.site, ".py:")
 	})
 	for _, loop := range groupBy(actions, func(a *action) string {
 		var key strings.Builder
@@ -111,13 +111,15 @@ func (r *run) looping(loop []*action) *Finding {
 	rounds := float64(len(loop))
 	f := r.inStages(stages...)
 	f.subject = loop[0].site
-	f.say("%s run one after another, from %s.", units.Of(len(loop), "alike query"), code(loop[0].site))
+	f.say("%s run one after another, from %s.", units.Of(len(loop), "alike query"), code(strings.Join(strings.Fields(loop[0].site), " ")))
 	f.note("They take %s of the %s run, %s each.", units.Millis(spent), units.Millis(r.Millis()), units.Millis(float64(spent)/rounds))
 	if scans := r.plans.In(stages[0], plan.Scan); len(inputs) == 1 && len(scans) > 0 {
 		f.note("Every one reads %s again.", named(scans[0], "the same input"))
 	}
 	// One query does the work of about three rounds, or most of that of all rounds when each has its own input.
-	f.keep(max(3, 0.7*float64(len(inputs)))/rounds, stages...)
+	if len(inputs) == 1 || float64(spent)/rounds < 30e3 { // long rounds over their own inputs have no overhead to share
+		f.keep(max(3, 0.7*float64(len(inputs)))/rounds, stages...)
+	}
 	f.driver = float64(idle) * (1 - 1/rounds)
 
 	if key := r.loopVariable(loop); key != "" {

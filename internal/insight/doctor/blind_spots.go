@@ -17,7 +17,8 @@ func (r *run) blindSpots() []string {
 			spots = append(spots, fmt.Sprintf(format, args...))
 		}
 	}
-	add(!r.Complete(), "The log has no application end: it is still running, its driver was killed, or the copy is cut short. Times run to its last event.")
+	add(!r.Complete() && r.onDatabricks(), "A Databricks log covers the life of a cluster and has no end. Times run to its last event.")
+	add(!r.Complete() && !r.onDatabricks(), "The log has no application end: it is still running, its driver was killed, or the copy is cut short. Times run to its last event.")
 	add(!r.HasStart, "The log has no application start, so times run from its first event.")
 	add(r.Env.Spark == nil, "The log has no environment event, so every setting is taken to have its default.")
 	add(r.Log.Compacted, "The log was compacted, which drops finished jobs. `spark.history.fs.eventLog.rolling.maxFilesToRetain` on the history server controls that.")

@@ -85,19 +85,46 @@ func findCacheMissing(r *run) (found []*Finding) {
 	}
 	recipes := r.recipes()
 	ops := slices.DeleteFunc(slices.Clone(r.plans.Ops), func(op *plan.Op) bool {
-		return passesThrough(op) || op.Kind == plan.CacheScan || op.Kind == plan.Write || len(op.Stages()) == 0 || op.Rows() <= 0
+		return passesThrough(op) || op.Kind == plan.CacheScan || op.Kind == plan.Write || len(op.Stages()) == 0 || op.Rows() <= 0 ||
+			op.Kind == plan.Aggregate && len(op.Keys()) == 0
 	})
 	for _, group := range groupBy(ops, func(op *plan.Op) int { return recipes[op] }) {
-		// A use that the optimizer narrowed to a sliver of the rows is not the same work.
-		most := slices.MaxFunc(group, func(x, y *plan.Op) int { return cmp.Compare(x.Rows(), y.Rows()) }).Rows()
-		group = slices.DeleteFunc(group, func(op *plan.Op) bool { return op.Rows() < most/5 })
-		if len(group) > 1 {
+		if group = sameWork(group); len(group) > 1 {
 			f := r.computedAgain(group)
 			f.subject = fmt.Sprint(recipes[group[0]])
 			found = append(found, f)
 		}
 	}
 	return found
+}
+
+// sameWork keeps the operators that the largest one's rows could serve: those that filter at least as it does, and that
+// the optimizer has not narrowed to a sliver of the rows.
+func sameWork(group []*plan.Op) []*plan.Op {
+	if len(group) < 2 {
+		return nil
+	}
+	largest := slices.MaxFunc(group, func(x, y *plan.Op) int { return cmp.Compare(x.Rows(), y.Rows()) })
+	needed, most := conditionsBelow(largest), largest.Rows()
+	return slices.DeleteFunc(group, func(op *plan.Op) bool {
+		has := conditionsBelow(op)
+		return op.Rows() < most/5 || slices.ContainsFunc(needed, func(c string) bool { return !slices.Contains(has, c) })
+	})
+}
+
+func conditionsBelow(top *plan.Op) (conditions []string) {
+	for _, op := range top.Below()[1:] {
+		filters, _ := op.Entry("DataFilters")
+		if op.Kind == plan.Filter {
+			filters = []string{op.Condition()}
+		}
+		for _, filter := range filters {
+			if !strings.HasSuffix(filter, "...") { // Spark cut it short
+				conditions = append(conditions, plan.Conditions(plan.Clean(filter))...)
+			}
+		}
+	}
+	return conditions
 }
 
 // sharedFunction returns a costly function that most of the operators' rows go through next, or "".

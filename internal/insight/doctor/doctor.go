@@ -44,9 +44,22 @@ type Overview struct {
 	Failed       bool    `json:"failed"`
 	Jobs         int     `json:"jobs"`
 	Tasks        int     `json:"tasks"`
+	// WorkingSeconds leaves out the long waits of a shell, a notebook or a stream. Savings are weighed against it.
+	WorkingSeconds float64 `json:"workingSeconds"`
 	// Cores is the most task slots that it had at once.
 	Cores int `json:"cores"`
 }
+
+// Share words some seconds as a part of the run.
+func (o Overview) Share(seconds float64) string {
+	if o.WorkingSeconds < o.Seconds {
+		return units.Percent(min(seconds, o.WorkingSeconds), o.WorkingSeconds) + " of the working time"
+	}
+	return units.Percent(seconds, o.Seconds)
+}
+
+// Title is what to call the application.
+func (o Overview) Title() string { return units.Clip(cmp.Or(o.Name, o.ID, "The application"), 80) }
 
 // WhatIf is the replayed duration with the cores multiplied by a factor.
 type WhatIf struct {
@@ -136,6 +149,7 @@ func DiagnoseScript(a *app.App, traceback string) *Diagnosis {
 		App: Overview{
 			ID: a.ID, Name: a.Name, SparkVersion: a.SparkVersion, Engine: "spark", Seconds: seconds(float64(a.Millis())),
 			Complete: a.Complete(), Failed: len(findings) > 0 && findings[0].Failure, Jobs: len(a.Jobs), Tasks: a.TaskEnds, Cores: r.cores,
+			WorkingSeconds: seconds(r.working),
 		},
 		Findings: findings, BlindSpots: r.blindSpots(), Warnings: r.warnings(), Focus: focus, WhatIf: []WhatIf{},
 	}
@@ -150,7 +164,7 @@ func DiagnoseScript(a *app.App, traceback string) *Diagnosis {
 	return d
 }
 
-func seconds(millis float64) float64 { return math.Round(millis/10) / 100 }
+func seconds(millis float64) float64 { return math.Round(millis) / 1000 }
 
 func byRank(x, y Finding) int {
 	return cmp.Or(first(x.Failure, y.Failure), first(x.Severity != Note, y.Severity != Note), cmp.Compare(y.SavesSeconds, x.SavesSeconds))
@@ -231,6 +245,8 @@ func (r *run) grade(f *Finding) bool {
 	saves := min(max(0, r.replay.Saves(f.cure)+f.driver), float64(r.Millis()))
 	share := units.Ratio(saves, r.working)
 	switch {
+	case r.interactive && !f.Failure && saves < 0.01*float64(r.Millis()) && saves < 10e3 && share >= 0.03:
+		f.Severity = Note // a few seconds of a long session
 	case f.Failure, share >= 0.4 && saves >= 5e3:
 		f.Severity = Critical
 	case share >= 0.1 && saves >= 1e3, share >= 0.03 && saves >= 300e3:

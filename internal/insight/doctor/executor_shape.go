@@ -11,7 +11,7 @@ var executorShape = &Rule{
 		"It is a note: it costs money, not time.",
 	Remedy: "Take the settings from `vonk size`.",
 	find: func(r *run) []*Finding {
-		if r.Local() || r.vonk || r.interactive || len(r.ran) == 0 || r.Millis() < 60e3 {
+		if r.Local() || r.vonk || r.interactive || len(r.ran) == 0 || r.Millis() < 60e3 || len(r.failures) > 0 {
 			return nil
 		}
 		size := sizing.Recommend(r.App, r.replay)
@@ -26,7 +26,10 @@ var executorShape = &Rule{
 		if len(f.Fixes) == 0 {
 			return nil
 		}
-		f.say("The executors are larger or more than this run needs: their cores are %s busy.", units.Percent(size.Busy, 1))
+		f.say("The executors have over twice the memory that this run was seen to use.")
+		if _, fewer := f.Settings[size.Executors.Key]; fewer {
+			f.say("Half of the executors would do: their cores are %s busy.", units.Percent(size.Busy, 1))
+		}
 		f.fix("`vonk size` gives all the settings.")
 		return []*Finding{f}
 	},

@@ -37,7 +37,7 @@ var errorKinds = []struct {
 	{"missing-module", regexp.MustCompile(`ModuleNotFoundError|ImportError: No module named`)},
 	{"not-serializable", regexp.MustCompile(`NotSerializableException|Task not serializable|PicklingError|cannot pickle|can't pickle`)},
 	{"executor-oom", regexp.MustCompile(`OutOfMemory|MemoryError|OUT_OF_MEMORY|UNABLE_TO_ACQUIRE_MEMORY|(?i:code:? 52\b|status:? 52\b)|` + containerKill)},
-	{"executor-lost", regexp.MustCompile(`ExecutorLostFailure|FetchFailed`)},
+	{"executor-lost", regexp.MustCompile(`ExecutorLostFailure|FetchFailed|^Resubmitted`)},
 }
 
 const containerKill = `OOMKilled|exceeding (physical |virtual )?memory limits|beyond (the )?'?(?i:physical|virtual)'? memory`

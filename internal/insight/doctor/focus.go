@@ -177,7 +177,12 @@ func Pipeline(plans *plan.Plans, s *app.Stage) string {
 		}
 	}
 	if len(names) == 0 {
-		return "no SQL plan: " + units.Clip(s.Name, 80)
+		for _, name := range s.Operations() {
+			names = append(names, units.Clip(name, 50))
+		}
+	}
+	if len(names) == 0 {
+		return units.Clip(s.Name, 80)
 	}
 	if names = distinct(names); len(names) > 7 {
 		names = slices.Concat(names[:4], []string{"…"}, names[len(names)-2:])

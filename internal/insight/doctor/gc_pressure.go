@@ -17,13 +17,17 @@ var gcPressure = &Rule{
 	find:   findGCPressure,
 }
 
+// gcShare counts the time to deserialize a task too, because Spark's GC time does.
 func gcShare(stages ...*app.Stage) float64 {
-	return units.Ratio(total(stages, eventlog.GCTime), total(stages, eventlog.RunTime))
+	return min(1, units.Ratio(total(stages, eventlog.GCTime), total(stages, eventlog.RunTime)+total(stages, eventlog.DeserializeTime)))
 }
 
 func findGCPressure(r *run) []*Finding {
 	const healthy, unhealthy = 0.05, 0.18
-	stages := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool { return gcShare(s) < 0.15 })
+	stages := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool {
+		// A pause that falls on a JVM's first tasks, or on tasks of a few milliseconds, is not of their making.
+		return gcShare(s) < 0.15 || s.Sum[eventlog.RunTime] < max(s.Sum[eventlog.DeserializeTime], 50*int64(s.Succeeded))
+	})
 	if r.vonk || gcShare(stages...) < unhealthy {
 		return nil
 	}
@@ -46,10 +50,12 @@ func findGCPressure(r *run) []*Finding {
 	if slices.ContainsFunc(r.Cached, func(rdd *app.RDD) bool { return rdd.Level.Memory }) {
 		f.fix("Cache less: select only the columns that are used again, and `unpersist()` when done.")
 	}
-	if worst.ShuffleRead() > 0 {
+	if worst.ShuffleRead() > int64(worst.Succeeded)*mib {
 		f.fix("Give each task less to hold: `repartition(%d, ...)` before stage %d, which has %s.", 4*worst.Succeeded, worst.ID, units.Of(worst.Succeeded, "task"))
 	} else if size := r.Size(worst.Query(), maxPartitionBytes, 1, 128*mib); size >= 8*mib {
-		f.set("Give each task less to hold", maxPartitionBytes, megabytes(size/4))
+		if each := min(size, InputBytes(r.plans, worst)/int64(worst.Succeeded)); each >= 8*mib {
+			f.set("Give each task less to hold", maxPartitionBytes, megabytes(each/4))
+		}
 	}
 	r.moreMemory(f)
 	if slots > 5 && !r.Local() {

@@ -32,7 +32,7 @@ func (r *run) collected(s *app.Stage) int64 {
 }
 
 func findLargeCollect(r *run) (found []*Finding) {
-	senders := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool { return r.collected(s) == 0 })
+	senders := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool { return r.collected(s) == 0 || inLibrary(s) })
 	for _, stages := range groupBy(senders, func(s *app.Stage) string { return s.Name }) {
 		var bytes, waiting int64
 		for _, s := range stages {

@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"strings"
+
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/units"
 )
@@ -58,7 +60,7 @@ func (r *run) unbroadcastJoin(join *plan.Op, side int, small, large *plan.Op) *F
 	f.subject = small.Table()
 	f.say("A join shuffles %s of %s to meet %s of %s.", units.Bytes(large.Bytes()), named(large, "one side"),
 		units.Bytes(small.Bytes()), named(small, "the other"))
-	f.note("%s on %s has sides of %s and %s.", join.Name, code(arguments(columnNames(join.Keys()))), units.Count(large.Rows()), units.Of(small.Rows(), "row"))
+	f.note("%s on %s has sides of %s and %s.", join.Name, code(strings.Join(join.Keys(), ", ")), units.Count(large.Rows()), units.Of(small.Rows(), "row"))
 	share := 1.0
 	if join.Kind == plan.BroadcastJoin {
 		share = 0.6 // nothing is sorted, and the rows are read where they were written

@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"strings"
+
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/units"
 )
@@ -31,7 +33,7 @@ func findRowExplosion(r *run) (found []*Finding) {
 		}
 		f := r.atOp(join)
 		f.subject = arguments(keys)
-		f.say("A join on %s turns %s and %s into %s.", code(arguments(keys)), units.Count(left), units.Of(right, "row"), units.Count(out))
+		f.say("A join on %s turns %s and %s into %s.", code(strings.Join(keys, ", ")), units.Count(left), units.Of(right, "row"), units.Count(out))
 		f.note("Each row of the larger side meets %.0f rows of %s on average.", units.Ratio(out, max(left, right)), named(smaller, "the smaller"))
 
 		// An input row is also read and sorted, so it costs several times as much as a joined one.

@@ -284,3 +284,6 @@ func (r *run) moreMemory(f *Finding) {
 		f.set(why+", "+units.Bytes(r.Heap())+" now", "spark.executor.memory", twice)
 	}
 }
+
+// inLibrary reports whether one of MLlib's algorithms started a stage, so that the user cannot rewrite it.
+func inLibrary(s *app.Stage) bool { return strings.Contains(s.Details, "org.apache.spark.ml") }

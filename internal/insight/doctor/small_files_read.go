@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"regexp"
 	"slices"
 
 	"vonk/internal/eventlog"
@@ -68,11 +69,16 @@ func (r *run) preparation(scan *plan.Op) []*app.Stage {
 	var stages []*app.Stage
 	at := slices.Index(r.ran, scan.Stages()[0])
 	for _, s := range r.ran[max(0, at-lookBack):max(0, at)] {
-		infersSchema := s.Query() == nil && s.NumTasks == scan.Stages()[0].NumTasks &&
-			slices.ContainsFunc(s.RDDs, func(rdd eventlog.RDDInfo) bool { return rdd.Name == "FileScanRDD" })
-		if listsFiles(s) || infersSchema {
+		if listsFiles(s) || infersSchema(s) {
 			stages = append(stages, s)
 		}
 	}
 	return stages
+}
+
+var textReader = regexp.MustCompile(`^(csv|json|load|xml) at `)
+
+func infersSchema(s *app.Stage) bool {
+	return s.Query() == nil && textReader.MatchString(s.Name) &&
+		slices.ContainsFunc(s.RDDs, func(rdd eventlog.RDDInfo) bool { return rdd.Name == "FileScanRDD" })
 }

@@ -13,7 +13,7 @@ var straggler = &Rule{
 	ID:     "straggler",
 	Sign:   "Tasks on one executor take several times as long as those elsewhere, without more data. The host is slow, not the job.",
 	Remedy: "Turn on speculation, so that a slow task is run again elsewhere. Look at the host's disks, load and neighbours.",
-	check:  checkTasks, explains: []string{"gc-pressure"},
+	check:  checkTasks, explains: []string{"gc-pressure", "too-few-partitions"},
 	find: func(r *run) (found []*Finding) {
 		for _, s := range r.ran {
 			if s.Succeeded >= 3 && !r.Local() {
@@ -75,7 +75,7 @@ func (r *run) stragglersIn(s *app.Stage) (found []*Finding) {
 		f := r.inStages(s)
 		f.subject = x.Host
 		f.say("Executor %s on `%s` is %s as slow as the others, on the same amount of data.", x.ID, x.Host, units.Times(median(p.millis), usual))
-		f.note("In stage %d its %s took a median of %s, against %s on executor %s.", s.ID, units.Of(len(p.millis), "task"),
+		f.note("In stage %d its %s took %s, against %s on executor %s.", s.ID, units.Of(len(p.millis), "task"),
 			units.Millis(median(p.millis)), units.Millis(usual), normal.executor.ID)
 		f.note("%s.", r.took(s))
 		if !r.Enabled(nil, "spark.speculation", false) {

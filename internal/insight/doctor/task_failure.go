@@ -42,6 +42,8 @@ func describeTaskFailure(_ *run, cause *failure, f *Finding) {
 		f.fix("Look at %s, the last line of your own code on the way to the error.", frame)
 	case cause.executor != nil && cause.executor.ID != "driver":
 		f.fix("Read the log of executor %s on `%s`, where it first happened.", cause.executor.ID, cause.executor.Host)
+	case len(f.Fixes) == 0 && f.Source != "":
+		f.fix("Look at what runs for the action at %s; the driver's output has the whole error.", f.Source)
 	case len(f.Fixes) == 0:
 		f.fix("Read the whole error in the driver's output.")
 	}

@@ -77,11 +77,14 @@ func (r *run) idleCores(s *app.Stage) *Finding {
 	return f
 }
 
-// isSetUp reports whether a stage's time is not spent on rows: it infers a schema, takes a first look, or warms the JVM up.
+// isSetUp reports whether a stage's time is not spent on rows: it infers a schema, takes a first look, warms the JVM up
+// or waits. Only in Python can a handful of rows be hours of work.
 func (r *run) isSetUp(s *app.Stage, rows int64) bool {
 	const warmUp = 10e3
-	return r.StageMillis(s) < warmUp && rows < 10_000 && s.Sum[eventlog.InputBytes] < mib && len(r.plans.In(s, plan.Scan)) == 0 ||
-		r.StageMillis(s) < warmUp && rows < 1000
+	short, small := r.StageMillis(s) < warmUp, s.Sum[eventlog.InputBytes] < mib
+	inPython := len(r.plans.In(s, plan.PythonUDF, plan.GroupedPython)) > 0 ||
+		slices.ContainsFunc(s.RDDs, func(rdd eventlog.RDDInfo) bool { return rdd.Name == "PythonRDD" })
+	return short && small && rows < 10_000 && len(r.plans.In(s, plan.Scan)) == 0 || rows < 1000 && (short || small && !inPython)
 }
 
 func (r *run) spilling(s *app.Stage) *Finding {
@@ -128,6 +131,8 @@ func (r *run) morePartitions(f *Finding, s *app.Stage, count int) {
 				f.set("The rows are few but costly, so stop adaptive execution from merging them", "spark.sql.adaptive.coalescePartitions.enabled", false)
 			}
 		}
+	case infersSchema(s):
+		f.fix("This stage reads all of the input only to infer its schema. Give the reader one: `spark.read.schema(...)`")
 	case len(scans) > 0:
 		r.splitScan(f.at(scans[0]), s, scans[0], count)
 		return

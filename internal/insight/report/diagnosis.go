@@ -14,16 +14,9 @@ import (
 	"vonk/internal/insight/units"
 )
 
-// RunOptions adjusts the report that ends a run.
-type RunOptions struct {
-	// Traceback is what Python printed if the script died in the driver, which no log records.
-	Traceback string
-	// Full prints the six checks and the notes even when all is well.
-	Full bool
-}
-
 // AfterRun diagnoses the log at a local path and writes the report, cut to two lines when all is well.
-func AfterRun(w io.Writer, logPath string, options RunOptions) error {
+// The traceback is what Python printed if the script died in the driver, which no log records.
+func AfterRun(w io.Writer, logPath, traceback string) error {
 	logs, err := eventlog.FindPath(logPath)
 	if err == nil && len(logs) > 1 {
 		err = errors.New("it holds several applications")
@@ -35,8 +28,8 @@ func AfterRun(w io.Writer, logPath string, options RunOptions) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", logPath, err)
 	}
-	d := doctor.DiagnoseScript(a, options.Traceback)
-	if options.Full || len(d.Alarms()) > 0 {
+	d := doctor.DiagnoseScript(a, traceback)
+	if len(d.Alarms()) > 0 {
 		return Diagnosis(w, d)
 	}
 	return Brief(w, d)
@@ -45,7 +38,7 @@ func AfterRun(w io.Writer, logPath string, options RunOptions) error {
 // Brief writes the two lines of a run with no finding above a note, and then any warnings about its input.
 func Brief(w io.Writer, d *doctor.Diagnosis) error {
 	p := newPage(w)
-	p.line(p.paint(green, "Healthy"), ": ", Text(fmt.Sprintf("%s took %s, with %s and %s.", title(d.App), inSeconds(d.App.Seconds),
+	p.line(p.paint(green, "Healthy"), ": ", Text(fmt.Sprintf("%s took %s, with %s and %s.", d.App.Title(), units.Seconds(d.App.Seconds),
 		units.Of(d.App.Jobs, "job"), units.Of(d.App.Tasks, "task"))))
 	line := "No task ran."
 	if d.Focus != nil {
@@ -64,12 +57,8 @@ func slowestStage(f *doctor.Focus) string {
 	if f.Source != "" {
 		where = " at " + f.Source
 	}
-	return fmt.Sprintf("The slowest stage is %d%s (%s); its six checks passed.", f.Stage, where, inSeconds(f.Seconds))
+	return fmt.Sprintf("The slowest stage is %d%s (%s); its six checks passed.", f.Stage, where, units.Seconds(f.Seconds))
 }
-
-func inSeconds(seconds float64) string { return units.Millis(seconds * 1000) }
-
-func title(a doctor.Overview) string { return units.Clip(cmp.Or(a.Name, a.ID, "The application"), 80) }
 
 // Diagnosis writes the whole report: the verdict in three lines, the six checks, the findings and the blind spots.
 func Diagnosis(w io.Writer, d *doctor.Diagnosis) error {
@@ -84,7 +73,7 @@ func Diagnosis(w io.Writer, d *doctor.Diagnosis) error {
 	if len(d.WhatIf) > 0 && !d.App.Failed {
 		var guesses []string
 		for _, guess := range d.WhatIf {
-			guesses = append(guesses, fmt.Sprintf("%s on %s", inSeconds(guess.Seconds), units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core")))
+			guesses = append(guesses, fmt.Sprintf("%s on %s", units.Seconds(guess.Seconds), units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core")))
 		}
 		p.line()
 		p.prose(bold, "What if  ", "The same tasks would take "+units.List(guesses, 2)+".")
@@ -104,14 +93,14 @@ func (p *page) heading(a doctor.Overview) {
 	if a.Engine == "vonk" {
 		engine = "vonk"
 	}
-	facts := []string{inSeconds(a.Seconds), units.Of(a.Jobs, "job"), units.Of(a.Tasks, "task") + " on " + units.Of(a.Cores, "core"), units.Clip(engine, 40)}
+	facts := []string{units.Seconds(a.Seconds), units.Of(a.Jobs, "job"), units.Of(a.Tasks, "task") + " on " + units.Of(a.Cores, "core"), units.Clip(engine, 40)}
 	if !a.Complete {
 		facts[0] += " so far"
 	}
 	if a.Name != "" && a.ID != "" {
 		facts = append(facts, units.Clip(a.ID, 60))
 	}
-	p.line(p.paint(bold, title(a)), p.paint(dim, "  "+strings.Join(facts, " · ")))
+	p.line(p.paint(bold, a.Title()), p.paint(dim, "  "+strings.Join(facts, " · ")))
 }
 
 func (p *page) verdict(d *doctor.Diagnosis) {
@@ -126,7 +115,7 @@ func (p *page) verdict(d *doctor.Diagnosis) {
 		}
 		label := "Fix: "
 		if !f.Failure && f.SavesSeconds > 0 {
-			label = fmt.Sprintf("To win about %s (%s): ", inSeconds(f.SavesSeconds), units.Percent(f.SavesSeconds, d.App.Seconds))
+			label = fmt.Sprintf("To win about %s (%s): ", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
 		}
 		if len(f.Fixes) > 0 {
 			p.prose(plain, "", label+f.Fixes[0])
@@ -189,37 +178,40 @@ func (p *page) findings(findings []doctor.Finding) {
 	for i, f := range findings {
 		var facts []string
 		if f.SavesSeconds > 0 && !f.Failure {
-			facts = append(facts, "wins about "+inSeconds(f.SavesSeconds))
+			facts = append(facts, "wins about "+units.Seconds(f.SavesSeconds))
 		}
-		if len(f.Stages) > 0 {
-			var ids []string
-			for _, id := range f.Stages {
-				ids = append(ids, fmt.Sprint(id))
-			}
-			noun := "stage "
-			if len(ids) > 1 {
-				noun = "stages "
-			}
-			facts = append(facts, noun+units.List(ids, 4))
+		p.finding(i, f, facts, f.Severity != doctor.Note)
+	}
+}
+
+// finding writes one finding under a line of facts. Unless it is whole, --json has its evidence and later fixes.
+func (p *page) finding(index int, f doctor.Finding, facts []string, whole bool) {
+	if len(f.Stages) > 0 {
+		var ids []string
+		for _, id := range f.Stages {
+			ids = append(ids, fmt.Sprint(id))
 		}
-		if f.Source != "" {
-			facts = append(facts, f.Source)
+		noun := "stage "
+		if len(ids) > 1 {
+			noun = "stages "
 		}
-		p.line()
-		p.line(fmt.Sprintf("%d. ", i+1), p.paint(severityStyle(f.Severity), string(f.Severity)), " ", p.paint(bold, f.Rule),
-			p.paint(dim, strings.TrimRight("  "+strings.Join(facts, " · "), " ")))
-		p.prose(plain, "   ", f.Summary)
-		fixes := f.Fixes
-		if f.Severity == doctor.Note { // --json has the rest
-			fixes = fixes[:min(1, len(fixes))]
-		} else {
-			for _, evidence := range f.Evidence {
-				p.prose(dim, "   - ", evidence)
-			}
-		}
-		for n, fix := range fixes {
-			p.prose(green, fmt.Sprintf("   Fix %d: ", n+1), fix)
-		}
+		facts = append(facts, noun+units.List(ids, 4))
+	}
+	if f.Source != "" {
+		facts = append(facts, f.Source)
+	}
+	if !whole {
+		f.Evidence, f.Fixes = nil, f.Fixes[:min(1, len(f.Fixes))]
+	}
+	p.line()
+	p.line(fmt.Sprintf("%d. ", index+1), p.paint(severityStyle(f.Severity), string(f.Severity)), " ", p.paint(bold, f.Rule),
+		p.paint(dim, strings.TrimRight("  "+strings.Join(facts, " · "), " ")))
+	p.prose(plain, "   ", f.Summary)
+	for _, evidence := range f.Evidence {
+		p.prose(dim, "   - ", evidence)
+	}
+	for n, fix := range f.Fixes {
+		p.prose(green, fmt.Sprintf("   Fix %d: ", n+1), fix)
 	}
 }
 

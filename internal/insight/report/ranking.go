@@ -46,9 +46,9 @@ func Ranking(w io.Writer, apps []Ranked) error {
 		}
 		wasted, cause := "-", "healthy"
 		if alarms := a.Alarms(); len(alarms) > 0 {
-			wasted, cause = inSeconds(a.WastedSeconds), alarms[0].Rule
+			wasted, cause = units.Seconds(a.WastedSeconds), alarms[0].Rule
 		}
-		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\n", wasted, inSeconds(a.App.Seconds), cause, Text(units.Clip(title(a.App), 36)), Text(a.Log))
+		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\n", wasted, units.Seconds(a.App.Seconds), cause, Text(units.Clip(a.App.Title(), 36)), Text(a.Log))
 	}
 	if _, err := io.WriteString(table, rows); err != nil {
 		return err

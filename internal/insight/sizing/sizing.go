@@ -202,8 +202,10 @@ func (u *usage) executorMemory(cores int64) Figure {
 		f.Value, f.Supported = roundUp(float64(f.Current)*perCore), false
 		f.Reason = "The log has no heap peaks. From Spark 3.0, set `spark.executor.metrics.pollingInterval=1s`."
 	default:
-		// The heap's peak includes garbage, so it bounds the need from above.
-		f.Value = roundUp(min(max(needed, float64(heap)*perCore*headroom), max(float64(f.Current)*perCore, gib)))
+		// The heap's peak includes garbage, so it bounds the need from above. But it is only sampled, so one step
+		// goes down to a quarter at most.
+		had := float64(f.Current) * perCore
+		f.Value = roundUp(min(max(needed, float64(heap)*perCore*headroom, had/4), max(had, gib)))
 		f.Reason = fmt.Sprintf("The heap peaked at %s of %s, and execution and storage at %s.", units.Bytes(heap), units.Bytes(f.Current), units.Bytes(managed))
 	}
 	return f

@@ -37,6 +37,17 @@ func Millis[N number](n N) string {
 	}
 }
 
+// Seconds is Millis for a time in seconds.
+func Seconds(seconds float64) string { return Millis(seconds * 1000) }
+
+// Change is "+12.5 s" or "-340 ms".
+func Change(seconds float64) string {
+	if seconds > 0 {
+		return "+" + Seconds(seconds)
+	}
+	return Seconds(seconds)
+}
+
 func short(value float64) string {
 	if math.Abs(value) >= 99.95 {
 		return fmt.Sprintf("%.0f", value)

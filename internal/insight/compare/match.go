@@ -1,0 +1,167 @@
+package compare
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"vonk/internal/eventlog"
+	"vonk/internal/insight/app"
+	"vonk/internal/insight/doctor"
+	"vonk/internal/insight/plan"
+	"vonk/internal/insight/simulate"
+	"vonk/internal/insight/units"
+)
+
+// Step is the stages of one run that have the same plan: one, or those of a loop or of retries.
+type Step struct {
+	Stages []int  `json:"stages"`
+	Plan   string `json:"plan"`
+	Source string `json:"source"`
+	// Seconds is its part of the run's duration. Stages that overlap share the time.
+	Seconds     float64 `json:"seconds"`
+	TaskSeconds float64 `json:"taskSeconds"`
+	Tasks       int     `json:"tasks"`
+	Cores       int     `json:"cores"`
+	// Rows and Bytes are what it read, from storage and from shuffles.
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
+
+	// keys identify it ever more loosely: by its plan, by the tables that it reads, by its operators.
+	keys     [3]string
+	table    string
+	scanRows int64
+}
+
+// Pair is one step in both runs. A side is nil where that run has no such step.
+type Pair struct {
+	Before       *Step   `json:"before"`
+	After        *Step   `json:"after"`
+	SamePlan     bool    `json:"samePlan"`
+	DeltaSeconds float64 `json:"deltaSeconds"`
+}
+
+// Constants and counts differ from day to day in a plan that is the same.
+var number = regexp.MustCompile(`\d+`)
+
+func signature(plans *plan.Plans, s *app.Stage) (keys [3]string, table string) {
+	var details, tables, names []string
+	ops := plans.In(s)
+	if out := plans.Output(s); out != nil {
+		ops = append(ops, out)
+	}
+	for _, op := range ops {
+		switch op.Kind {
+		case plan.Project:
+			continue
+		case plan.Scan:
+			filters, _ := op.Entry("PartitionFilters")
+			table, tables = op.Table(), append(tables, op.Name+op.Table())
+			details = append(details, plan.Conditions(strings.Join(filters, " AND "))...)
+		case plan.Filter:
+			details = append(details, units.Clip(op.Condition(), 500))
+		case plan.Exchange, plan.Aggregate, plan.ShuffledJoin, plan.BroadcastJoin, plan.Sort:
+			details = append(details, op.Keys()...)
+		}
+		names = append(names, op.Name)
+	}
+	if len(ops) == 0 {
+		names, details = s.Operations(), []string{s.Name}
+	}
+	for i, parts := range [][]string{slices.Concat(names, tables, details), tables, names} {
+		keys[i] = number.ReplaceAllString(plan.Clean(strings.Join(parts, "|")), "0")
+	}
+	return keys, table
+}
+
+// wallShares divides the time in which tasks ran among the stages, in milliseconds. Stages that run at once share
+// each moment by the number of cores that they keep busy.
+func wallShares(a *app.App) map[*app.Stage]float64 {
+	type edge struct {
+		time   int64
+		stage  *app.Stage
+		weight float64 // negative at the end
+	}
+	var edges []edge
+	for _, s := range a.Stages {
+		if millis := s.LastFinish - s.FirstLaunch; s.FirstLaunch > 0 && millis > 0 {
+			weight := max(0.01, units.Ratio(s.TaskMillis, millis))
+			edges = append(edges, edge{s.FirstLaunch, s, weight}, edge{s.LastFinish, s, -weight})
+		}
+	}
+	slices.SortStableFunc(edges, func(x, y edge) int { return cmp.Compare(x.time, y.time) })
+	shares := map[*app.Stage]float64{}
+	var active, perWeight float64 // perWeight is the time so far that a stage of weight 1 would have been given
+	for i, e := range edges {
+		if active > 0.005 {
+			perWeight += float64(e.time-edges[i-1].time) / active
+		}
+		shares[e.stage] -= e.weight * perWeight
+		active += e.weight
+	}
+	return shares
+}
+
+func steps(a *app.App) []*Step {
+	plans, replay, shares := plan.Read(a), simulate.New(a), wallShares(a)
+	var all []*Step
+	byPlan := map[string]*Step{}
+	for _, s := range a.Stages {
+		if s.Tasks.Len() == 0 {
+			continue
+		}
+		keys, table := signature(plans, s)
+		step := byPlan[keys[0]]
+		if step == nil {
+			step = &Step{Plan: doctor.Pipeline(plans, s), Source: doctor.StageSource(plans, s), keys: keys, table: table}
+			byPlan[keys[0]], all = step, append(all, step)
+		}
+		if s.Attempt == 0 {
+			step.Stages = append(step.Stages, s.ID)
+			step.scanRows += s.Sum[eventlog.InputRecords]
+			step.Rows += s.Sum[eventlog.InputRecords] + s.Sum[eventlog.ShuffleReadRecords]
+			step.Bytes += doctor.InputBytes(plans, s) + s.ShuffleRead()
+		} else if len(step.Stages) == 0 {
+			step.Stages = []int{s.ID}
+		}
+		step.Seconds += shares[s] / 1000
+		step.TaskSeconds += float64(s.TaskMillis) / 1000
+		step.Tasks += s.Tasks.Len()
+		step.Cores = max(step.Cores, replay.Slots(s))
+	}
+	return all
+}
+
+// match pairs steps by the strictest key that they share, the longest first.
+func match(before, after []*Step) []Pair {
+	longestFirst := func(x, y *Step) int { return cmp.Compare(y.Seconds, x.Seconds) }
+	slices.SortStableFunc(before, longestFirst)
+	slices.SortStableFunc(after, longestFirst)
+	pairs, taken := []Pair{}, map[*Step]bool{}
+	for level := range len(Step{}.keys) {
+		waiting := map[string][]*Step{}
+		for _, step := range before {
+			if key := step.keys[level]; !taken[step] && (key != "" || level == 0) {
+				waiting[key] = append(waiting[key], step)
+			}
+		}
+		for _, step := range after {
+			if queue := waiting[step.keys[level]]; !taken[step] && len(queue) > 0 {
+				pairs = append(pairs, Pair{queue[0], step, level == 0, step.Seconds - queue[0].Seconds})
+				taken[step], taken[queue[0]], waiting[step.keys[level]] = true, true, queue[1:]
+			}
+		}
+	}
+	for _, step := range before {
+		if !taken[step] {
+			pairs = append(pairs, Pair{Before: step, DeltaSeconds: -step.Seconds})
+		}
+	}
+	for _, step := range after {
+		if !taken[step] {
+			pairs = append(pairs, Pair{After: step, DeltaSeconds: step.Seconds})
+		}
+	}
+	return pairs
+}
