@@ -22,6 +22,12 @@ require (
 )
 
 require (
+	github.com/antchfx/xpath v1.4.1 // indirect
+	github.com/apache/datasketches-go v0.0.0-20240723070244-57d8af6c2e71 // indirect
+	github.com/twmb/murmur3 v1.1.8 // indirect
+)
+
+require (
 	github.com/andybalholm/brotli v1.3.0
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/go-faster/errors v0.7.1 // indirect

@@ -82,8 +82,8 @@ func call(c *function.Call, fn kernel.Aggregate, settings ...any) *plan.Aggregat
 	return &plan.AggregateCall{Fn: &fn, Args: c.Args}
 }
 
-// setting returns an argument that must be a constant of the type, and not NULL.
-func setting[T any](c *function.Call, arg int, t *types.Type) (value T, err error) {
+// Setting returns an argument that must be a constant of the type, and not NULL.
+func Setting[T any](c *function.Call, arg int, t *types.Type) (value T, err error) {
 	if err := c.ExpectOneOf(arg, t); err != nil {
 		return value, err
 	}

@@ -45,7 +45,7 @@ func bindCardinality(c *function.Call) (plan.Expr, error) {
 	deviation := 0.05
 	if len(c.Args) == 2 {
 		var err error
-		if deviation, err = setting[float64](c, 1, types.Double); err != nil {
+		if deviation, err = Setting[float64](c, 1, types.Double); err != nil {
 			return nil, err
 		}
 		c.Args = c.Args[:1]

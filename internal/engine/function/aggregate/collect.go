@@ -159,7 +159,7 @@ func modeTies(c *function.Call) (sign int, _ error) {
 	case len(c.WithinGroup) > 0:
 		return 0, badWithin(c, "WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, and not both")
 	case len(c.Args) == 2:
-		lowest, err := setting[bool](c, 1, types.Boolean)
+		lowest, err := Setting[bool](c, 1, types.Boolean)
 		c.Args = c.Args[:1]
 		c.ShowFirst(c.Name, 1)
 		return least * flag(lowest), err

@@ -18,15 +18,15 @@ func bindCountMin(c *function.Call) (plan.Expr, error) {
 	if t := c.Type(0); !t.IsIntegral() && t.Kind != types.KindString && t.Kind != types.KindBinary {
 		return nil, c.WrongType(0, "an integer, a STRING or a BINARY")
 	}
-	epsilon, err := setting[float64](c, 1, types.Double)
+	epsilon, err := Setting[float64](c, 1, types.Double)
 	if err != nil {
 		return nil, err
 	}
-	confidence, err := setting[float64](c, 2, types.Double)
+	confidence, err := Setting[float64](c, 2, types.Double)
 	if err != nil {
 		return nil, err
 	}
-	seed, err := setting[int64](c, 3, types.Long)
+	seed, err := Setting[int64](c, 3, types.Long)
 	if err != nil {
 		return nil, err
 	}

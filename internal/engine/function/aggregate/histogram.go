@@ -18,7 +18,7 @@ func bindHistogram(c *function.Call) (plan.Expr, error) {
 	if err := expectMeasurable(c); err != nil {
 		return nil, err
 	}
-	most, err := setting[int32](c, 1, types.Int)
+	most, err := Setting[int32](c, 1, types.Int)
 	if err != nil {
 		return nil, err
 	}

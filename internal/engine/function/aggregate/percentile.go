@@ -25,10 +25,10 @@ type fractions struct {
 func fractionsAt(c *function.Call, arg int) (f fractions, err error) {
 	if f.array = c.Type(arg).Kind == types.KindArray; !f.array {
 		f.values = make([]float64, 1)
-		f.values[0], err = setting[float64](c, arg, types.Double)
+		f.values[0], err = Setting[float64](c, arg, types.Double)
 	} else {
 		var list []any
-		list, err = setting[[]any](c, arg, types.Array(types.Double, true))
+		list, err = Setting[[]any](c, arg, types.Array(types.Double, true))
 		for _, value := range list {
 			x, _ := value.(float64) // Spark reads a NULL as 0
 			f.values = append(f.values, x)

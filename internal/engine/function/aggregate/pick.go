@@ -14,7 +14,7 @@ func bindPick(last bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
 		c.ShowFirst(c.Name, 1)
 		if len(c.Args) == 2 {
-			ignore, err := setting[bool](c, 1, types.Boolean)
+			ignore, err := Setting[bool](c, 1, types.Boolean)
 			if err != nil {
 				return nil, err
 			}

@@ -37,7 +37,7 @@ func bindQuantiles(c *function.Call) (plan.Expr, error) {
 	if !c.Type(2).IsIntegral() && c.Type(2).Kind != types.KindNull {
 		return nil, c.WrongType(2, "an integer")
 	}
-	accuracy, err := setting[int64](c, 2, types.Long)
+	accuracy, err := Setting[int64](c, 2, types.Long)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	_ "vonk/internal/engine/function/numeric"
 	_ "vonk/internal/engine/function/operator"
 	_ "vonk/internal/engine/function/random"
+	_ "vonk/internal/engine/function/sketch"
 	_ "vonk/internal/engine/function/variant"
 	_ "vonk/internal/engine/function/window"
+	_ "vonk/internal/engine/function/xml"
 )

@@ -1,0 +1,24 @@
+// Package xml holds the functions that query XML text, and that turn it to and from structs.
+package xml
+
+import (
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func init() {
+	function.Register("xml", []function.Def{
+		query("xpath", types.Array(types.String, true), appendNodes),
+		query("xpath_boolean", types.Boolean, pushing(truthOf)),
+		query("xpath_double xpath_number", types.Double, pushing(numberOf)),
+		query("xpath_float", types.Float, pushing(func(value any) float32 { return float32(numberOf(value)) })),
+		query("xpath_int", types.Int, pushing(intOf)),
+		query("xpath_long", types.Long, pushing(longOf)),
+		query("xpath_short", types.Short, pushing(func(value any) int16 { return int16(intOf(value)) })),
+		query("xpath_string", types.String, func(out *vector.Vector, value any) error {
+			out.AppendString(stringOf(value))
+			return nil
+		}),
+	})
+}
