@@ -83,7 +83,10 @@ func unknownFunction(name string) {
 	failWith("UNRESOLVED_ROUTINE", map[string]string{"routineName": quote(name)}, "vonk has no function named %s.%s", quote(name), hint)
 }
 
-var takesNullTreatment = []string{"any_value", "first", "lag", "last", "lead", "nth_value"}
+var (
+	takesNullTreatment = []string{"any_value", "first", "lag", "last", "lead", "nth_value"}
+	takesOrder         = []string{"listagg", "mode", "percentile_cont", "percentile_disc"}
+)
 
 func checkModifiers(name string, def *function.Def, e *ast.Call) {
 	var modifier string
@@ -92,7 +95,7 @@ func checkModifiers(name string, def *function.Def, e *ast.Call) {
 		modifier = "DISTINCT"
 	case plain && e.Filter != nil:
 		modifier = "FILTER"
-	case plain && e.Within != nil:
+	case e.Within != nil && !slices.Contains(takesOrder, def.Name):
 		modifier = "WITHIN GROUP"
 	case e.Nulls == ast.IgnoreNulls && !slices.Contains(takesNullTreatment, def.Name):
 		modifier = "IGNORE NULLS"
@@ -154,13 +157,9 @@ func display(call *function.Call, args []string, order []value) string {
 		args[0] = "DISTINCT " + args[0]
 	}
 	if call.Display != nil {
-		return call.Display(args)
+		return call.Display(append(args, sqlOf(order)...))
 	}
-	text := call.Name + "(" + strings.Join(args, ", ") + ")"
-	if len(order) > 0 {
-		text += " WITHIN GROUP (ORDER BY " + strings.Join(sqlOf(order), ", ") + ")"
-	}
-	return text
+	return call.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
 // positional returns a call's arguments, with those passed by name in their places.

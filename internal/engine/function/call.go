@@ -53,7 +53,8 @@ type Call struct {
 	ArgNames []string
 
 	// Display, which Bind may set, gives the name of a column that holds this call, from the SQL text
-	// of the arguments as they were written. Without it the name is "name(a, b)".
+	// of the arguments as they were written, and then of any keys of WITHIN GROUP, each with its
+	// direction and place of NULLs. Without it the name is "name(a, b)".
 	Display func(args []string) string
 }
 

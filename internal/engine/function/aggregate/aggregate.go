@@ -4,6 +4,7 @@ package aggregate
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"vonk/internal/engine/function"
@@ -97,27 +98,15 @@ func Setting[T any](c *function.Call, arg int, t *types.Type) (value T, err erro
 	return literal.Value.(T), nil
 }
 
-// showWithin names the column of a call that orders its rows, by the keys in c.WithinGroup.
-func showWithin(c *function.Call, head func(args []string) string, nulls bool) {
-	keys := make([]string, len(c.WithinGroup))
-	for i, key := range c.WithinGroup {
-		keys[i] = key.Expr.String()
-		switch {
-		case key.Descending:
-			keys[i] += " DESC"
-		case nulls:
-			keys[i] += " ASC"
-		}
-		switch {
-		case nulls && key.NullsFirst:
-			keys[i] += " NULLS FIRST"
-		case nulls:
-			keys[i] += " NULLS LAST"
-		}
-	}
-	c.Display = func(args []string) string {
-		return head(args) + " WITHIN GROUP (ORDER BY " + strings.Join(keys, ", ") + ")"
-	}
+func withinGroup(call string, keys ...string) string {
+	return call + " WITHIN GROUP (ORDER BY " + strings.Join(keys, ", ") + ")"
+}
+
+var direction = regexp.MustCompile(` (ASC|DESC) NULLS (FIRST|LAST)$`)
+
+// briefKey spells a key of WITHIN GROUP with no more than a DESC.
+func briefKey(key string, descending bool) string {
+	return direction.ReplaceAllString(key, strings.Repeat(" DESC", flag(descending)))
 }
 
 // soleKey returns the key of a call that needs WITHIN GROUP with exactly one.

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"slices"
+	"strings"
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
@@ -45,9 +46,12 @@ func bindCollectSet(c *function.Call) (plan.Expr, error) {
 
 func bindListagg(c *function.Call) (plan.Expr, error) {
 	c.Defaults(1, &plan.Literal{Type: types.Null})
-	keys := c.WithinGroup
+	keys, plain := c.WithinGroup, c.Display
 	if len(keys) > 0 {
-		showWithin(c, c.Display, true)
+		c.Display = func(args []string) string {
+			first := len(args) - len(keys)
+			return withinGroup(plain(args[:first]), args[first:]...)
+		}
 	}
 	t := types.String
 	if c.Type(0).Kind == types.KindBinary {
@@ -120,8 +124,9 @@ func bindMode(c *function.Call) (plan.Expr, error) {
 	}
 	if sign != 0 {
 		// Spark's name for the column has the direction the other way round.
-		c.WithinGroup = []plan.SortKey{{Expr: c.Args[0], Descending: sign == least}}
-		showWithin(c, func([]string) string { return "mode()" }, false)
+		c.Display = func(args []string) string {
+			return withinGroup("mode()", briefKey(args[0], false)+strings.Repeat(" DESC", flag(sign == least)))
+		}
 	}
 	if err := expectComparable(c); err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 // bindFrequentItems serves stat.freqItems: among at most n values, it gives every one that more than
 // one row in n has. NULL is a value like any other.
 func bindFrequentItems(c *function.Call) (plan.Expr, error) {
-	most, err := setting[int32](c, 1, types.Int)
+	most, err := Setting[int32](c, 1, types.Int)
 	if err != nil {
 		return nil, err
 	}

@@ -134,7 +134,9 @@ func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	showWithin(c, func(args []string) string { return c.Name + "(" + args[0] + ")" }, false)
+	c.Display = func(args []string) string {
+		return withinGroup(c.Name+"("+args[0]+")", briefKey(args[1], key.Descending))
+	}
 	c.Args = []plan.Expr{key.Expr}
 	return percentile{fractions: f, descending: key.Descending, discrete: c.Name == "percentile_disc"}.bind(c)
 }
