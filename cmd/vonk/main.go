@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"vonk/internal/cli"
+	_ "vonk/internal/storage/object" // here, so that no package's tests build it
 )
 
 func main() {

@@ -3,6 +3,7 @@ package eventlog
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"vonk/internal/storage"
 )
 
 // Log is one application's event log, found but not yet read.
@@ -64,8 +67,12 @@ func (l *Log) Modified() (last time.Time) {
 	return last
 }
 
-// FindPath is Find on the local disk. A pipe is read as a stream.
+// FindPath is Find on the local disk, or in an object store with the credentials of the environment.
+// A pipe is read as a stream.
 func FindPath(name string) ([]*Log, error) {
+	if strings.Contains(name, "://") && !strings.HasPrefix(name, "file:") {
+		return findInStore(name)
+	}
 	abs, err := filepath.Abs(strings.TrimPrefix(name, "file://"))
 	if err != nil {
 		return nil, err
@@ -84,6 +91,18 @@ func FindPath(name string) ([]*Log, error) {
 		return FromStream(pipe)
 	}
 	return Find(os.DirFS(filepath.Dir(abs)), filepath.Base(abs))
+}
+
+func findInStore(url string) ([]*Log, error) {
+	ctx := context.Background()
+	store, url, err := storage.Resolve(ctx, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	if folder := storage.Parent(url); folder != url {
+		return Find(storage.FS(ctx, store, folder), storage.Base(url))
+	}
+	return Find(storage.FS(ctx, store, url), ".")
 }
 
 // FromStream returns the log that a stream holds, which can be read once, or the logs of a streamed zip.

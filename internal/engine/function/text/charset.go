@@ -46,6 +46,7 @@ func nextUTF8(s string) (r rune, size int) {
 	return -1, size
 }
 
+// AppendValid appends s with U+FFFD for each invalid sequence, as Java decodes it.
 func AppendValid(dst []byte, s string) ([]byte, error) {
 	for s != "" {
 		r, size := nextUTF8(s)

@@ -1,0 +1,182 @@
+package object
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"vonk/internal/storage"
+)
+
+func TestMain(m *testing.M) {
+	// Nothing here may ask a metadata service, or use the developer's own credentials.
+	nowhere := filepath.Join(os.TempDir(), "no-such-file")
+	for name, value := range map[string]string{
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": nowhere, "AWS_SHARED_CREDENTIALS_FILE": nowhere,
+		"AWS_PROFILE": "", "STORAGE_EMULATOR_HOST": "",
+	} {
+		_ = os.Setenv(name, value)
+	}
+	firstPause = time.Millisecond
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expect(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+func open(t *testing.T, root string, settings map[string]string) *store {
+	t.Helper()
+	found, _, err := storage.Resolve(t.Context(), root, settings)
+	check(t, err)
+	s, _ := found.(*store)
+	return s
+}
+
+func names(entries []storage.Entry) (all []string) {
+	for _, entry := range entries {
+		all = append(all, entry.Name()+map[bool]string{true: "/"}[entry.Folder])
+	}
+	return all
+}
+
+// contract checks what storage.Store promises.
+func contract(t *testing.T, s *store) {
+	s.pageSize, s.partSize = 3, 5<<20
+	for name, test := range map[string]func(*testing.T, *store, string){
+		"folders": testFolders, "names": testNames, "large": testLarge, "once": testPutIfAbsent, "claims": testClaims, "replaced": testReplaced,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, s, s.root+"/"+name) })
+	}
+}
+
+func testFolders(t *testing.T, s *store, folder string) {
+	ctx := t.Context()
+	_, err := s.Stat(ctx, folder)
+	expect(t, err, fs.ErrNotExist)
+	for _, name := range []string{"a", "b/1", "b/c/2", "b-1", "bb", "d/3", "e", "f"} {
+		check(t, storage.WriteFile(ctx, s, folder+"/"+name, []byte(name)))
+	}
+	for prefix, want := range map[string][]string{"": {"a", "b/", "b-1", "bb", "d/", "e", "f"}, "b": {"b/", "b-1", "bb"}, "x": nil} {
+		if got := names(must(s.List(ctx, folder, prefix))); !slices.Equal(got, want) {
+			t.Errorf("prefix %q: got %q, want %q", prefix, got, want)
+		}
+	}
+	if file := must(s.Stat(ctx, folder+"/b-1")); !must(s.Stat(ctx, folder+"/b")).Folder || file.Folder || file.Size != 3 || file.Modified.IsZero() {
+		t.Errorf("b is no folder, or b-1 is %+v", file)
+	}
+	check(t, s.Rename(ctx, folder+"/a", folder+"/e"))
+	expect(t, s.Rename(ctx, folder+"/a", folder+"/e"), fs.ErrNotExist)
+	check(t, errors.Join(s.Delete(ctx, folder+"/b"), s.Delete(ctx, folder+"/f"), s.Delete(ctx, folder+"/never")))
+	_, err = s.Stat(ctx, folder+"/b")
+	expect(t, err, fs.ErrNotExist)
+	// SeaweedFS lists an empty folder for a while.
+	if got := slices.DeleteFunc(names(must(s.List(ctx, folder, ""))), func(name string) bool { return name == "b/" }); !slices.Equal(got, []string{"b-1", "bb", "d/", "e"}) {
+		t.Errorf("left: %q", got)
+	}
+	if got := must(fs.ReadFile(storage.FS(ctx, s, folder), "e")); string(got) != "a" {
+		t.Errorf("e holds %q", got)
+	}
+}
+
+func testNames(t *testing.T, s *store, folder string) {
+	for _, name := range []string{"day=2024-01-01 10%3A00", "a+b&c", "é?#;,'(x)*~", "empty"} {
+		path, content := folder+"/"+name+"/"+name, bytes.TrimPrefix([]byte(name), []byte("empty"))
+		check(t, storage.WriteFile(t.Context(), s, path+".draft", content))
+		check(t, s.Rename(t.Context(), path+".draft", path))
+		entries := must(s.List(t.Context(), storage.Parent(path), ""))
+		if len(entries) != 1 || entries[0].Path != path || !bytes.Equal(must(storage.ReadFile(t.Context(), s, path)), content) {
+			t.Errorf("%s: got %+v", name, entries)
+		}
+	}
+}
+
+func testLarge(t *testing.T, s *store, path string) {
+	content := make([]byte, 2*s.partSize+12345)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	check(t, storage.WriteFile(t.Context(), s, path+".draft", content))
+	check(t, s.Rename(t.Context(), path+".draft", path))
+	file, r := must(s.Open(t.Context(), path)), rand.New(rand.NewPCG(1, 1))
+	for _, length := range []int{len(content), 8, 70000, 8, 3 << 20, 1, minWindow - 1, 500} {
+		offset, got := r.IntN(len(content)-length+1), make([]byte, length)
+		if must(file.ReadAt(got, int64(offset))); !bytes.Equal(got, content[offset:offset+length]) {
+			t.Errorf("%d bytes at %d differ", length, offset)
+		}
+	}
+	if n, err := file.ReadAt(make([]byte, 9), int64(len(content)-4)); n != 4 || !errors.Is(err, io.EOF) {
+		t.Errorf("at the end: %d, %v", n, err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	w := must(s.Create(ctx, path))
+	must(w.Write(content[1:]))
+	cancel()
+	if w.Close() == nil || must(s.Stat(t.Context(), path)).Size != int64(len(content)) {
+		t.Error("a cancelled write took effect")
+	}
+}
+
+func testReplaced(t *testing.T, s *store, path string) {
+	check(t, storage.WriteFile(t.Context(), s, path, []byte("old")))
+	file := must(s.Open(t.Context(), path))
+	check(t, storage.WriteFile(t.Context(), s, path, []byte("newer")))
+	got := make([]byte, 3)
+	if _, err := file.ReadAt(got, 0); err == nil && string(got) != "old" {
+		t.Errorf("read %q", got)
+	}
+}
+
+func testPutIfAbsent(t *testing.T, s *store, path string) {
+	check(t, s.PutIfAbsent(t.Context(), path, []byte("first")))
+	for i := range 3 {
+		expect(t, s.PutIfAbsent(t.Context(), path, fmt.Append(nil, "late", i)), fs.ErrExist)
+	}
+	if got := must(storage.ReadFile(t.Context(), s, path)); string(got) != "first" {
+		t.Errorf("it holds %q", got)
+	}
+}
+
+func testClaims(t *testing.T, s *store, folder string) {
+	ctx := t.Context()
+	release := must(s.Claim(ctx, folder))
+	_, err := s.Claim(ctx, folder)
+	expect(t, err, storage.ErrClaimed)
+	check(t, s.PutIfAbsent(ctx, folder+"/commit-1", []byte("1")))
+	release()
+
+	// One that stalls loses its claim, and then cannot commit.
+	stalled := newStore(s.root, s.bucket)
+	stalled.lease = time.Hour
+	defer must(stalled.Claim(ctx, folder))()
+	for release, err = s.Claim(ctx, folder); errors.Is(err, storage.ErrClaimed); {
+		release, err = s.Claim(ctx, folder)
+	}
+	check(t, err)
+	defer release()
+	expect(t, stalled.PutIfAbsent(ctx, folder+"/commit-2", []byte("2")), errClaimLost)
+}

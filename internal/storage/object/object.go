@@ -1,0 +1,113 @@
+// Package object serves s3://, s3a://, gs:// and abfss:// paths. Import it for that effect.
+//
+// It speaks the three REST interfaces itself, since it needs seven calls of each and their SDKs would
+// double the binary; finding credentials is left to the vendors' libraries. A folder is a prefix of
+// keys, and exists while some key has it. Settings are Hadoop's, with or without "spark.hadoop.".
+package object
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"vonk/internal/storage"
+)
+
+func init() {
+	for scheme, open := range map[string]opener{"s3": openS3, "s3a": openS3, "gs": openGCS, "abfs": openAzure, "abfss": openAzure} {
+		storage.Register(scheme, open.driver)
+	}
+}
+
+// bucket is what the three services have in common. Errors wrap fs.ErrNotExist and errCondition.
+type bucket interface {
+	head(ctx context.Context, key string) (object, error)
+	// read fills p from an offset of the object, unless that has changed since head.
+	read(ctx context.Context, o object, p []byte, offset int64) error
+	list(ctx context.Context, q listing) (objects []object, next string, err error)
+	// put writes an object if the key holds the version replacing, and returns the new version.
+	put(ctx context.Context, key string, data []byte, replacing string) (string, error)
+	startUpload(ctx context.Context, key string) (upload, error)
+	copy(ctx context.Context, from object, to string) error
+	remove(ctx context.Context, key string) error
+}
+
+// What put may be told to replace, beside a version.
+const (
+	anything = ""
+	nothing  = "none"
+)
+
+type object struct {
+	key, version string
+	size         int64
+	modified     time.Time
+	age          time.Duration // by the service's clock; from head only
+	folder       bool
+}
+
+// listing asks for one page of the keys with a prefix.
+type listing struct {
+	prefix, token string
+	deep          bool // otherwise keys that go on past a slash come as one folder
+	limit         int
+}
+
+// upload is an object being written in parts, one after the other.
+type upload interface {
+	// add sends a part. The last one makes the object appear.
+	add(ctx context.Context, part []byte, last bool) error
+	abort(ctx context.Context)
+}
+
+// settings are the ones that begin with "fs.", which is left off.
+type settings map[string]string
+
+// first returns the value of the first of the keys that has one.
+func (s settings) first(keys ...string) string {
+	for _, key := range keys {
+		if value := strings.TrimSpace(s[key]); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+type opener func(ctx context.Context, authority string, s settings) (bucket, error)
+
+// stores keeps a store for each bucket and set of settings, and with it its credentials.
+var stores sync.Map
+
+func (open opener) driver(ctx context.Context, url string, all map[string]string) (storage.Store, error) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	// The URL is not repeated, as what is wrong with it may be a secret.
+	if authority == "" || strings.ContainsAny(authority, ":?# ") {
+		return nil, errors.New("the name of a bucket must follow ://, and credentials belong in settings")
+	}
+	own, overrides := settings{}, settings{}
+	for key, value := range all {
+		if name, ok := strings.CutPrefix(key, "spark.hadoop.fs."); ok {
+			own[name] = value
+		} else if name, ok := strings.CutPrefix(key, "fs."); ok {
+			overrides[name] = value
+		}
+	}
+	maps.Copy(own, overrides)
+	root := scheme + "://" + authority
+	id := fmt.Sprintf("%s %q", root, own)
+	known, ok := stores.Load(id)
+	if !ok {
+		b, err := open(context.WithoutCancel(ctx), authority, own)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", root, err)
+		}
+		known, _ = stores.LoadOrStore(id, newStore(root, b))
+	}
+	s, _ := known.(*store)
+	return s, nil
+}

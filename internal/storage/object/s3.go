@@ -1,0 +1,284 @@
+package object
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+)
+
+type s3Bucket struct {
+	name        string
+	endpoint    *url.URL // nil for Amazon's own
+	pathStyle   bool
+	region      atomic.Pointer[string]
+	credentials aws.CredentialsProvider // nil for none
+	signer      *v4.Signer
+	payer       bool
+	onWrite     map[string]string // headers for a new object
+	copySize    int64             // the most that one request copies
+}
+
+func openS3(ctx context.Context, name string, s settings) (bucket, error) {
+	get := func(keys ...string) (value string) {
+		for _, key := range keys {
+			value = cmp.Or(value, s.first("s3a.bucket."+name+"."+key, "s3a."+key))
+		}
+		return value
+	}
+	b := &s3Bucket{
+		name: name, pathStyle: strings.EqualFold(get("path.style.access"), "true"), payer: strings.EqualFold(get("requester.pays.enabled"), "true"),
+		signer: v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true }), copySize: 1 << 30,
+	}
+	algorithm := get("encryption.algorithm", "server-side-encryption-algorithm")
+	encryption, known := map[string]string{"": "", "AES256": "AES256", "SSE-KMS": "aws:kms", "DSSE-KMS": "aws:kms:dsse"}[algorithm]
+	if !known {
+		return nil, fmt.Errorf("the encryption %.10s is not supported", algorithm)
+	}
+	b.onWrite = map[string]string{
+		"x-amz-server-side-encryption":                encryption,
+		"x-amz-server-side-encryption-aws-kms-key-id": get("encryption.key", "server-side-encryption.key"),
+		"x-amz-storage-class":                         strings.ToUpper(get("create.storage.class")),
+		"x-amz-acl":                                   cannedACL(get("acl.default")),
+	}
+	c, err := config.LoadDefaultConfig(ctx, config.WithRegion(get("endpoint.region")), config.WithDefaultRegion("us-east-1"))
+	if err != nil {
+		return nil, err
+	}
+	b.region.Store(&c.Region)
+	if endpoint := cmp.Or(get("endpoint"), os.Getenv("AWS_ENDPOINT_URL_S3"), aws.ToString(c.BaseEndpoint)); endpoint != "" && endpoint != "s3.amazonaws.com" {
+		if b.endpoint, err = url.Parse(withScheme(endpoint, !strings.EqualFold(get("connection.ssl.enabled"), "false"))); err != nil {
+			return nil, errors.New("fs.s3a.endpoint is not a valid URL")
+		}
+		b.pathStyle = b.pathStyle || net.ParseIP(b.endpoint.Hostname()) != nil || b.endpoint.Hostname() == "localhost"
+	}
+	if id := get("access.key"); id != "" {
+		c.Credentials = credentials.NewStaticCredentialsProvider(id, get("secret.key"), get("session.token"))
+	}
+	switch provider := get("aws.credentials.provider"); {
+	case strings.Contains(provider, "Anonymous") && !strings.Contains(provider, ","):
+	case strings.Contains(provider, "AssumedRole"):
+		b.credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(c), get("assumed.role.arn")))
+	default:
+		b.credentials = c.Credentials
+	}
+	return b, nil
+}
+
+// cannedACL turns Hadoop's BucketOwnerFullControl into bucket-owner-full-control.
+func cannedACL(name string) string {
+	var b strings.Builder
+	for i, r := range name {
+		if i > 0 && r < 'a' {
+			b.WriteByte('-')
+		}
+		b.WriteRune(r)
+	}
+	return strings.ToLower(b.String())
+}
+
+func (b *s3Bucket) address() string {
+	endpoint := b.endpoint
+	if endpoint == nil {
+		endpoint = &url.URL{Scheme: "https", Host: "s3." + *b.region.Load() + ".amazonaws.com"}
+	}
+	// A name with a dot would not match the endpoint's certificate.
+	if b.pathStyle || strings.Contains(b.name, ".") {
+		return endpoint.String() + "/" + b.name + "/"
+	}
+	return endpoint.Scheme + "://" + b.name + "." + endpoint.Host + endpoint.Path + "/"
+}
+
+func (b *s3Bucket) authorize(r *http.Request, body []byte) error {
+	if b.credentials == nil {
+		return nil
+	}
+	found, err := b.credentials.Retrieve(r.Context())
+	if err != nil {
+		return fmt.Errorf("there are no AWS credentials; set spark.hadoop.fs.s3a.access.key and secret.key, or those of the AWS CLI: %w", err)
+	}
+	if b.payer {
+		r.Header.Set("x-amz-request-payer", "requester")
+	}
+	sum := sha256.Sum256(body)
+	digest := hex.EncodeToString(sum[:])
+	r.Header.Set("x-amz-content-sha256", digest)
+	return b.signer.SignHTTP(r.Context(), found, r, digest, "s3", *b.region.Load(), time.Now())
+}
+
+func (b *s3Bucket) review(answer *response, failure *statusError) *statusError {
+	if failure == nil {
+		// A copy or the end of an upload can fail after its status has been sent.
+		if bytes.Contains(answer.body[:min(len(answer.body), 4096)], []byte("<Error>")) {
+			return failureIn(http.StatusInternalServerError, answer.body)
+		}
+		return nil
+	}
+	if region := answer.header.Get("x-amz-bucket-region"); region != "" && !strings.ContainsAny(region, "./:@#?") && failure.status <= http.StatusBadRequest {
+		b.region.Store(&region)
+		failure.transient = true
+	}
+	failure.transient = failure.transient || failure.code == "RequestTimeout" || failure.code == "ConditionalRequestConflict"
+	return failure
+}
+
+func (b *s3Bucket) head(ctx context.Context, key string) (object, error) {
+	answer, err := send(ctx, b, request{method: http.MethodHead, path: escapeKey(key)})
+	if err != nil {
+		return object{}, err
+	}
+	o := answer.describe(key)
+	o.folder = o.size == 0 && strings.Contains(answer.header.Get("Content-Type"), "directory")
+	return o, nil
+}
+
+func (b *s3Bucket) read(ctx context.Context, o object, p []byte, offset int64) error {
+	_, err := send(ctx, b, request{method: http.MethodGet, path: escapeKey(o.key), into: p, header: map[string]string{"Range": byteRange(offset, int64(len(p))), "If-Match": o.version}})
+	return err
+}
+
+func (b *s3Bucket) list(ctx context.Context, q listing) (objects []object, next string, err error) {
+	query := q.pageQuery("max-keys", "continuation-token")
+	query.Set("list-type", "2")
+	query.Set("encoding-type", "url") // XML cannot hold every key.
+	page, _, err := fetch[struct {
+		Contents []struct {
+			Key          string
+			Size         int64
+			LastModified time.Time
+		}
+		Folders                             []string `xml:"CommonPrefixes>Prefix"`
+		EncodingType, NextContinuationToken string
+		IsTruncated                         bool
+	}](ctx, b, request{method: http.MethodGet, query: query}, xml.Unmarshal)
+	for _, item := range page.Contents {
+		objects = append(objects, object{key: item.Key, size: item.Size, modified: item.LastModified})
+	}
+	for _, key := range page.Folders {
+		objects = append(objects, object{key: key, folder: true})
+	}
+	for i := 0; i < len(objects) && err == nil && page.EncodingType == "url"; i++ {
+		objects[i].key, err = url.QueryUnescape(objects[i].key)
+	}
+	if !page.IsTruncated {
+		return objects, "", err
+	}
+	if page.NextContinuationToken == "" {
+		err = errors.New("the service cut a listing short and gave no way to go on")
+	}
+	return objects, page.NextContinuationToken, err
+}
+
+func (b *s3Bucket) writing(header map[string]string) map[string]string {
+	maps.Copy(header, b.onWrite)
+	return header
+}
+
+func (b *s3Bucket) put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
+	answer, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: b.writing(conditions(replacing))})
+	if err != nil {
+		return "", err
+	}
+	return answer.header.Get("ETag"), nil
+}
+
+func (b *s3Bucket) copy(ctx context.Context, from object, to string) error {
+	header := map[string]string{"x-amz-copy-source": "/" + b.name + "/" + escapeKey(from.key)}
+	if from.size <= b.copySize {
+		_, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(to), header: b.writing(header)})
+		return err
+	}
+	u, err := b.startMultipart(ctx, to)
+	if err != nil {
+		return err
+	}
+	for at := int64(0); at < from.size && err == nil; at += b.copySize {
+		header["x-amz-copy-source-range"] = byteRange(at, min(b.copySize, from.size-at))
+		err = u.send(ctx, request{header: header}, at+b.copySize >= from.size)
+	}
+	if err != nil {
+		u.abort(context.WithoutCancel(ctx))
+	}
+	return err
+}
+
+func (b *s3Bucket) remove(ctx context.Context, key string) error {
+	_, err := send(ctx, b, request{method: http.MethodDelete, path: escapeKey(key)})
+	return err
+}
+
+type multipart struct {
+	XMLName xml.Name `xml:"CompleteMultipartUpload"`
+	Part    []sentPart
+
+	bucket   *s3Bucket
+	path, id string
+}
+
+type sentPart struct {
+	PartNumber int
+	ETag       string
+}
+
+func (b *s3Bucket) startUpload(ctx context.Context, key string) (upload, error) {
+	u, err := b.startMultipart(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return u, nil
+}
+
+func (b *s3Bucket) startMultipart(ctx context.Context, key string) (*multipart, error) {
+	started, _, err := fetch[struct {
+		ID string `xml:"UploadId"`
+	}](ctx, b, request{method: http.MethodPost, path: escapeKey(key), query: url.Values{"uploads": {""}}, header: b.onWrite}, xml.Unmarshal)
+	return &multipart{bucket: b, path: escapeKey(key), id: started.ID}, err
+}
+
+func (u *multipart) add(ctx context.Context, part []byte, last bool) error {
+	return u.send(ctx, request{body: part}, last)
+}
+
+func (u *multipart) send(ctx context.Context, r request, last bool) error {
+	part := sentPart{PartNumber: len(u.Part) + 1}
+	r.method, r.path, r.query = http.MethodPut, u.path, url.Values{"uploadId": {u.id}, "partNumber": {strconv.Itoa(part.PartNumber)}}
+	answer, err := send(ctx, u.bucket, r)
+	if err != nil {
+		return err
+	}
+	if part.ETag = answer.header.Get("ETag"); r.body == nil {
+		err = xml.Unmarshal(answer.body, &part)
+	}
+	if u.Part = append(u.Part, part); err != nil || !last {
+		return err
+	}
+	body, err := xml.Marshal(u)
+	if err == nil {
+		_, err = send(ctx, u.bucket, request{method: http.MethodPost, path: u.path, query: url.Values{"uploadId": {u.id}}, body: body})
+	}
+	return err
+}
+
+func (u *multipart) abort(ctx context.Context) {
+	_, _ = send(ctx, u.bucket, request{method: http.MethodDelete, path: u.path, query: url.Values{"uploadId": {u.id}}})
+}
