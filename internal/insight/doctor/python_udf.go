@@ -26,7 +26,7 @@ func findPythonUDF(r *run) (found []*Finding) {
 		run := float64(total(stages, eventlog.RunTime))
 		names, millis := r.measuredUDFs(f, op)
 		if len(names) == 0 {
-			if op.Rows() < 100 {
+			if op.Rows() < 100 || r.vonk {
 				continue
 			}
 			for _, call := range op.Keys() {

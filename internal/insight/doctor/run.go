@@ -94,7 +94,7 @@ func (r *run) took(stages ...*app.Stage) string {
 // stageNames is "Stage 3" or "Stages 3, 5 and 8".
 func stageNames(stages []*app.Stage) string {
 	var ids []string
-	for _, s := range stages {
+	for _, s := range slices.SortedFunc(slices.Values(stages), func(x, y *app.Stage) int { return cmp.Compare(x.ID, y.ID) }) {
 		ids = append(ids, fmt.Sprint(s.ID))
 	}
 	if ids = slices.Compact(ids); len(ids) == 1 {
