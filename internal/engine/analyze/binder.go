@@ -97,15 +97,29 @@ func (b *binder) need(col *plan.Column) {
 	}
 }
 
+// conceal replaces the clause's input by a plan that has one more column, which stays hidden.
+func (b *binder) conceal(node plan.Node, col *plan.Column) {
+	input := b.from[0]
+	b.from = []*relation{input.under(b.narrow(node, input.columns()))}
+	b.from[0].hidden = append(slices.Clip(input.hidden), field{Column: col})
+	b.need(col)
+}
+
 // reference resolves a column's name.
 func (b *binder) reference(ref *ast.Column) value {
-	if ref.Metadata {
-		refuse("the metadata column %s", quote(ref.Parts...))
+	if ref.Metadata || ref.HasPlanID && ref.Parts[0] == metadataName && len(b.among(b.fields(), metadataName)) == 0 {
+		if v, ok := b.fileMetadata(ref.Parts); ok {
+			return v
+		}
+		unresolved(ref.Parts, b.fields())
 	}
 	if ref.HasPlanID {
 		return b.frameColumn(ref)
 	}
 	if v, ok := b.local(ref.Parts); ok {
+		return v
+	}
+	if v, ok := b.fileMetadata(ref.Parts); ok {
 		return v
 	}
 	if v, ok := b.bareFunction(ref.Parts); ok {

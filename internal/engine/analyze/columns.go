@@ -18,7 +18,6 @@ func (f field) kept() value {
 func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation {
 	a.requireUnique(each(columns, func(col *ast.Alias) string { return col.Names[0] }))
 	s := a.selection(input)
-	s.values = make([]value, 0, len(input.fields)+len(columns))
 	replacements := map[plan.ColumnID]*ast.Alias{}
 	var added []*ast.Alias
 	for _, col := range columns {
@@ -37,7 +36,11 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 		}
 		s.push(v)
 	}
-	for _, f := range input.fields {
+	s.kept = input.fields
+	for id := range replacements {
+		s.kept = input.fields[:min(len(s.kept), indexOf(input.fields, id))]
+	}
+	for _, f := range input.fields[len(s.kept):] {
 		if col := replacements[f.ID]; col != nil {
 			define(col)
 		} else {

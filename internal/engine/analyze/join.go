@@ -20,6 +20,9 @@ func (a *analyzer) join(r *ast.Join) *relation {
 		if node.Type != plan.Inner && node.Type != plan.LeftOuter {
 			fail("INVALID_LATERAL_JOIN_TYPE", "A lateral join can only be an inner, cross or left outer join.")
 		}
+		if out := a.lateralPython(r, left); out != nil {
+			return out
+		}
 		b := a.binder("a lateral join", left)
 		right = b.nested(r.Right)
 		node.Left, node.Lateral = b.input(), len(plan.Free(right.node)) > 0

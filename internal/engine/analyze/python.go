@@ -47,30 +47,27 @@ func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) 
 	if aggregates(fn) && !windowed {
 		defer b.enterAggregate(fn.Name)()
 	}
-	var args []value
-	var keywords []string
-	for _, arg := range e.Args {
+	args, keywords := b.pythonArguments(fn, e.Args, b.operands)
+	return value{expr: must(b.python(fn).Call(fn, exprsOf(args), keywords)), sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(args), ", ") + ")" }}
+}
+
+// pythonArguments binds the arguments of a call, and gives the keyword of each, or "".
+func (b *binder) pythonArguments(fn *ast.PythonFunction, exprs []ast.Expr, bind func(ast.Expr) []value) (args []value, keywords []string) {
+	for _, arg := range exprs {
 		named, ok := arg.(*ast.NamedArg)
 		if !ok {
-			if len(keywords) > 0 && keywords[len(keywords)-1] != "" {
-				fail("UNEXPECTED_POSITIONAL_ARGUMENT", "In the call of %s, an argument without a name follows one with a name.", quote(fn.Name))
-			}
-			values := b.operands(arg)
+			values := bind(arg)
 			args, keywords = append(args, values...), append(keywords, make([]string, len(values))...)
 			continue
 		}
-		if slices.Contains(keywords, named.Name) {
-			fail("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "The parameter %s of %s is given twice.", quote(named.Name), quote(fn.Name))
+		values := bind(named.Value)
+		if len(values) != 1 {
+			fail("INVALID_USAGE_OF_STAR_OR_REGEX", "The argument %s of %s cannot be a star.", quote(named.Name), quote(fn.Name))
 		}
-		v := b.operand(named.Value)
-		args = append(args, value{expr: v.expr, sql: func() string { return named.Name + " => " + v.sql() }})
+		args = append(args, value{expr: values[0].expr, sql: func() string { return named.Name + " => " + values[0].sql() }})
 		keywords = append(keywords, named.Name)
 	}
-	call := must(b.python(fn).Call(fn, exprsOf(args), keywords))
-	if _, generates := call.(*plan.GeneratorCall); generates {
-		b.found.generators++
-	}
-	return value{expr: call, sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(args), ", ") + ")" }}
+	return args, keywords
 }
 
 // operands binds an argument that may be a star.
@@ -81,18 +78,81 @@ func (b *binder) operands(e ast.Expr) []value {
 	return []value{b.operand(e)}
 }
 
-// pythonTable binds a call of a Python table function in FROM.
-func (a *analyzer) pythonTable(fn *ast.PythonFunction, args []ast.Expr) *relation {
-	for _, arg := range args {
-		if named, ok := arg.(*ast.NamedArg); ok {
-			arg = named.Value
+// pythonTable binds a call of a Python table function in FROM. In a lateral join it runs for each
+// row of left, whose columns then come first.
+func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *relation) *relation {
+	var call TableCall
+	b := a.binder("a table function")
+	if left != nil {
+		b.from, call.Lateral = []*relation{left}, true
+	}
+	args, keywords := b.pythonArguments(fn, exprs, func(e ast.Expr) []value {
+		table, ok := e.(*ast.Subquery)
+		if !ok || table.Kind != ast.TableSubquery {
+			v := b.scalar(e)
+			if literal, err := a.env.Fold(v.expr); literal != nil && err == nil {
+				v.expr = literal
+			}
+			return []value{v}
 		}
-		if table, ok := arg.(*ast.Subquery); ok && table.Kind == ast.TableSubquery {
-			refuse("a table as an argument of the Python table function %s", quote(fn.Name))
+		if call.Input != nil {
+			fail("TABLE_VALUED_FUNCTION_TOO_MANY_TABLE_ARGUMENTS", "%s has more than one table as an argument.", quote(fn.Name))
+		}
+		if left != nil {
+			refuse("a table as an argument of %s in a lateral join", quote(fn.Name))
+		}
+		input := a.relation(table.Query)
+		keys := a.binder("a table argument", input)
+		call.Input, call.SinglePartition, call.PartitionBy = input.node, table.SinglePartition, exprsOf(each(table.PartitionBy, keys.scalar))
+		call.OrderBy, _ = keys.sortKeys(table.OrderBy)
+		return []value{{}}
+	})
+	if call.Args, call.Names = exprsOf(args), keywords; left != nil {
+		call.Input = left.node
+		if len(b.missing) > 0 {
+			refuse("a merged key of a USING join as an argument of %s", quote(fn.Name))
 		}
 	}
-	call := a.binder("a table function").generator(&ast.Call{Name: fn.Name, Args: args, Python: fn})
-	return newRelation(a.generate(oneRow(), call, nil))
+	return newRelation(must(a.python(fn).TableFunction(a.ctx, fn, call)))
+}
+
+// lateralPython binds a lateral join whose right side is a call of a Python table function, or
+// returns nil if it is not.
+func (a *analyzer) lateralPython(r *ast.Join, left *relation) *relation {
+	right := r.Right
+	alias, aliased := right.(*ast.SubqueryAlias)
+	if aliased {
+		right = alias.Input
+	}
+	call, ok := right.(*ast.TableFunction)
+	if !ok {
+		return nil
+	}
+	fn := a.userFunction(strings.ToLower(call.Name), call.Python)
+	if fn == nil {
+		return nil
+	}
+	if r.Type == ast.LeftJoin || r.Natural || len(r.Using) > 0 {
+		refuse("an outer, NATURAL or USING lateral join with the Python table function %s", quote(fn.Name))
+	}
+	both, n := a.pythonTable(fn, call.Args, left), len(left.fields)
+	results := &relation{node: both.node, fields: slices.Clip(both.fields[n:]), id: call.Rel}
+	if aliased {
+		results = a.alias(results, alias)
+	}
+	out := &relation{inputs: []*relation{left, results}}
+	items := plan.Pass(both.columns())
+	for i, f := range slices.Concat(left.fields, results.fields) {
+		if i < n {
+			f.Column, f.copyOf = both.fields[i].Column, 0
+		}
+		items[i].Column, out.fields = f.Column, append(out.fields, f)
+	}
+	out.node = &plan.Project{At: a.at, Child: both.node, Items: items}
+	if out.renaming(left.columns(), both.columns()); r.Condition != nil {
+		return a.filter(out, r.Condition)
+	}
+	return out
 }
 
 func (a *analyzer) mapPartitions(r *ast.MapPartitions) *relation {

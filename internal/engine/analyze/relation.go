@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
@@ -27,6 +28,9 @@ type relation struct {
 	// hidden is the keys that a USING join merged. They keep their qualified names, and widen
 	// brings them up when they are used.
 	hidden []field
+
+	// grown says that another relation has taken the spare capacity of fields.
+	grown atomic.Bool
 
 	// below is where a filter or a sort finds the columns that this relation left out.
 	below *relation
@@ -59,7 +63,16 @@ func newRelation(node plan.Node, inputs ...*relation) *relation {
 
 // under returns the relation of a node that has the columns of r.
 func (r *relation) under(node plan.Node) *relation {
-	return &relation{node: node, fields: r.fields, hidden: r.hidden, below: r.below, group: r.group, inputs: []*relation{r}}
+	return &relation{node: node, fields: slices.Clip(r.fields), hidden: r.hidden, below: r.below, group: r.group, inputs: []*relation{r}}
+}
+
+// prefix returns the first n fields, for the caller to append more to. The first caller to ask
+// for all of them shares their memory.
+func (r *relation) prefix(n, more int) []field {
+	if n > 0 && n == len(r.fields) && r.grown.CompareAndSwap(false, true) {
+		return r.fields
+	}
+	return append(make([]field, 0, n+more), r.fields[:n]...)
 }
 
 // renaming records that each of from is now the column of to at the same position.
@@ -85,7 +98,11 @@ func (a *analyzer) relation(r ast.Relation) *relation {
 	a.depth--
 	a.surroundings = around
 	if r.Common().HasPlanID && bound.id != *r.Common() {
-		bound = bound.under(bound.node)
+		inner := bound
+		bound = inner.under(inner.node)
+		if inner.grown.CompareAndSwap(false, true) {
+			bound.fields = inner.fields
+		}
 		bound.id = *r.Common()
 	}
 	return bound
@@ -242,15 +259,20 @@ func (r *relation) renumbered(node plan.Node, ids map[plan.ColumnID]plan.ColumnI
 	return out
 }
 
-// widen returns a plan that also gives the item's column, which one of its projections left out,
-// or which is one more call of its topmost aggregate. It returns nil if there is no way up.
+// widen returns a plan that also gives the item's column, or nil if there is no way up. The item
+// passes a column that a projection left out, is one more call of the topmost aggregate, or is
+// computed over the plan's one scan.
 func widen(node plan.Node, item plan.Item) plan.Node {
 	if item.Passes() && slices.ContainsFunc(node.Output(), hasID(item.Column.ID)) {
 		return node
 	}
 	switch n := node.(type) {
-	case *plan.Aggregate:
+	case *plan.Scan:
 		if !item.Passes() {
+			return &plan.Project{At: n.At, Child: n, Items: append(plan.Pass(n.Columns), item)}
+		}
+	case *plan.Aggregate:
+		if isAggregate(item.Expr) {
 			return &plan.Aggregate{At: n.At, Child: n.Child, Keys: n.Keys, Calls: append(slices.Clip(n.Calls), item)}
 		}
 	case *plan.Project:
@@ -260,6 +282,9 @@ func widen(node plan.Node, item plan.Item) plan.Node {
 			return &plan.Project{At: n.At, Child: child, Items: append(slices.Clip(n.Items), plan.Item{Column: col, Expr: col})}
 		}
 	case *plan.Join:
+		if !item.Passes() {
+			return nil
+		}
 		wider := *n
 		if wider.Left = widen(n.Left, item); wider.Left != nil {
 			return &wider

@@ -11,6 +11,9 @@ import (
 // grouping, HAVING, the generators, the windows and a projection.
 type selection struct {
 	*binder
+	// kept is the first of the input's fields, which come before the values as they are. A chain of
+	// withColumn calls passes each column through each link, so that must cost next to nothing.
+	kept   []field
 	values []value
 	group  *grouping // nil if the list does not aggregate
 	having plan.Expr
@@ -125,6 +128,9 @@ func (s *selection) finish() *relation {
 	if s.group == nil {
 		out.below, out.hidden = input, input.hidden
 	} else {
+		if len(s.kept) > 0 {
+			s.group.failLoose(s.kept[0].Column)
+		}
 		out.group, out.renamed = s.group, s.group.renamed()
 		for i, e := range exprs {
 			exprs[i] = s.regroup(s.group, e)
@@ -146,8 +152,11 @@ func (s *selection) finish() *relation {
 		node = s.liftWindows(node, exprs)
 	}
 
-	items := make([]plan.Item, 0, len(exprs))
-	out.fields = make([]field, 0, len(exprs))
+	items := make([]plan.Item, len(s.kept), len(s.kept)+len(exprs))
+	for i, f := range s.kept {
+		items[i] = plan.Item{Column: f.Column, Expr: f.Column}
+	}
+	out.fields = input.prefix(len(s.kept), len(exprs))
 	passed := make(plan.ColumnSet, len(exprs))
 	for i, v := range s.values {
 		if len(s.generators) > 0 && s.generators[0].at == i {

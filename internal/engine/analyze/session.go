@@ -33,11 +33,27 @@ type Session interface {
 
 // Python makes kernels of users' functions.
 type Python interface {
-	// Call returns a *plan.Call, a *plan.AggregateCall or, for a table function, a
-	// *plan.GeneratorCall. names has the keyword of each argument, or "".
+	// Call returns a *plan.Call or a *plan.AggregateCall. names has the keyword of each argument, or "".
 	Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (plan.Expr, error)
+	// TableFunction returns the plan of a call of a table function.
+	TableFunction(ctx context.Context, fn *ast.PythonFunction, call TableCall) (plan.Node, error)
 	// Transform serves mapInPandas and mapInArrow over rows of the input schema.
 	Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Transform, error)
 	// GroupTransform serves applyInPandas and applyInArrow over one input or two.
 	GroupTransform(fn *ast.PythonFunction, key *types.Type, inputs []*types.Type) (*kernel.GroupTransform, error)
+}
+
+// TableCall is a call of a user-defined table function, which runs for each row of Input.
+type TableCall struct {
+	// Input is the left side of a lateral join, the TABLE argument, or nil if there is neither.
+	Input plan.Node
+	// Lateral keeps Input's columns, before the function's.
+	Lateral bool
+	// Args read Input's columns. A nil one stands for the TABLE argument: Input's whole row.
+	Args  []plan.Expr
+	Names []string // nil, or the name of each argument that is passed by name
+
+	PartitionBy     []plan.Expr
+	OrderBy         []plan.SortKey
+	SinglePartition bool
 }

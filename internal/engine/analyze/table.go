@@ -97,7 +97,7 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 func (a *analyzer) tableFunction(r *ast.TableFunction) *relation {
 	name := strings.ToLower(r.Name)
 	if fn := a.userFunction(name, r.Python); fn != nil {
-		return a.pythonTable(fn, r.Args)
+		return a.pythonTable(fn, r.Args, nil)
 	}
 	if name == "range" {
 		return a.rangeFunction(r.Args)

@@ -61,7 +61,6 @@ func (b *binder) timeWindowCall(name string, exprs []ast.Expr) value {
 }
 
 func (b *binder) addTimeWindow(call *function.Call) {
-	input := b.from[0]
 	var node plan.Node = &plan.Filter{At: b.at, Child: b.input(), Cond: b.apply("isnotnull", call.Args[0])}
 	var start, end plan.Expr
 	if call.Name == "window" {
@@ -72,9 +71,7 @@ func (b *binder) addTimeWindow(call *function.Call) {
 	}
 	item := plan.Define(call.Name, b.span(start, end))
 	b.timeWindow = &timeWindow{call.Name, call.Args, item.Column}
-	b.from = []*relation{input.under(b.narrow(b.extend(node, item), input.columns()))}
-	b.from[0].hidden = append(slices.Clip(input.hidden), field{Column: item.Column})
-	b.need(item.Column)
+	b.conceal(b.extend(node, item), item.Column)
 }
 
 // span returns the struct that stands for a window.

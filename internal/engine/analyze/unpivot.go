@@ -139,4 +139,3 @@ func typedNames(values []value) string {
 	}
 	return strings.Join(names, ", ")
 }
-

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/analyze"
 	"vonk/internal/engine/arrowconv"
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/kernel"
@@ -16,24 +17,9 @@ import (
 	"vonk/internal/engine/vector"
 )
 
-// TableCall is a call of a user-defined table function, which runs for each row of Input.
-type TableCall struct {
-	// Input is the left side of a lateral join, the TABLE argument, or nil if there is neither.
-	Input plan.Node
-	// Lateral keeps Input's columns, before the function's.
-	Lateral bool
-	// Args read Input's columns. A nil one stands for the TABLE argument: Input's whole row.
-	Args  []plan.Expr
-	Names []string // nil, or the name of each argument that is passed by name
-
-	PartitionBy     []plan.Expr
-	OrderBy         []plan.SortKey
-	SinglePartition bool
-}
-
 // TableFunction returns the plan of a call. If the function has no declared type, it runs its
 // analyze method, for which the constant arguments must have been folded to literals.
-func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call TableCall) (plan.Node, error) {
+func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call analyze.TableCall) (plan.Node, error) {
 	if err := checkNames(fn, call.Names); err != nil {
 		return nil, err
 	}
@@ -93,7 +79,7 @@ func argumentSchema(args []plan.Expr, row []*plan.Column) *types.Type {
 }
 
 // arrange brings the rows of each key together, in order.
-func arrange(call TableCall) plan.Node {
+func arrange(call analyze.TableCall) plan.Node {
 	node, keys := call.Input, plan.Ascending(call.PartitionBy)
 	switch {
 	case call.SinglePartition:
@@ -109,7 +95,7 @@ func arrange(call TableCall) plan.Node {
 
 // analyze asks the function for its schema and the table's columns that it wants, and puts the
 // partitioning and order that it asks for in call.
-func (f *function) analyze(parent context.Context, call *TableCall) (schema *types.Type, row []*plan.Column, err error) {
+func (f *function) analyze(parent context.Context, call *analyze.TableCall) (schema *types.Type, row []*plan.Column, err error) {
 	ctx := &kernel.Context{Context: parent}
 	defer ctx.Close()
 	row = call.Input.Output()

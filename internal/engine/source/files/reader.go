@@ -68,7 +68,8 @@ func (r *reader) open() error {
 	for _, values := range r.table.Partitions.Cols {
 		r.keys = append(r.keys, values.Repeat(nil, split.Partition, 1))
 	}
-	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length}
+	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length,
+		Size: split.Size, Modified: split.Modified.UnixMicro()}
 	r.task.Files++
 	current, err := r.table.Codec.Open(r.task, split, r.read)
 	if err == nil {
