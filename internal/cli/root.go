@@ -34,7 +34,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newRun(), newServe(), newAttend(), newDoctor(), newCompare(), newSize(), newSQL())
+	root.AddCommand(newRun(), newServe(), newAttend(), newTune(), newDoctor(), newCompare(), newSize(), newSQL())
 	return root
 }
 

@@ -89,11 +89,11 @@ func Run(ctx context.Context, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	switch job.EngineFor(settings) {
+	switch job.engineFor(settings) {
 	case Spark:
 		return runOnSpark(ctx, job, settings)
 	case Vonk:
-		if err := checkScript(job.Script); err != nil {
+		if err := CheckScript(job.Script); err != nil {
 			return Outcome{}, err
 		}
 		return runOnEngine(ctx, job, settings)
@@ -118,8 +118,24 @@ func (j Job) Settings() (settings map[string]string, err error) {
 	return settings, nil
 }
 
-// EngineFor returns the engine that runs the job with its Settings.
-func (j Job) EngineFor(settings map[string]string) Engine {
+// FileSettings returns those of the properties file or, on Apache Spark without one, of spark-defaults.conf.
+func (j Job) FileSettings(ctx context.Context) (map[string]string, error) {
+	if j.PropertiesFile != "" {
+		return readProperties(j.PropertiesFile)
+	}
+	given, err := j.Settings()
+	if err != nil || j.engineFor(given) != Spark {
+		return map[string]string{}, err
+	}
+	spark, err := findSpark(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return spark.defaults()
+}
+
+// engineFor returns the engine that runs the job with its Settings.
+func (j Job) engineFor(settings map[string]string) Engine {
 	if isCluster(settings["spark.master"]) {
 		return cmp.Or(j.Engine, Spark)
 	}
@@ -130,7 +146,8 @@ func isCluster(master string) bool {
 	return master == "yarn" || strings.Contains(master, "://") || strings.HasPrefix(master, "local-cluster[")
 }
 
-func checkScript(path string) error {
+// CheckScript says in plain words why a path is no script that can be run.
+func CheckScript(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -1,0 +1,58 @@
+# Needs Go, Python 3.10 or later, and make. Each target installs the rest into this checkout.
+
+PYTHON ?= python3
+GOLANGCI := .tools/golangci-lint-2.15.0
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: vonk demo test test-peers lint format record cluster wheels clean
+
+vonk:
+	go build -o vonk ./cmd/vonk
+
+demo: vonk .venv/ready
+	PYSPARK_PYTHON=$(CURDIR)/.venv/bin/python ./vonk run examples/branch_totals.py out/bank
+
+# These tests use answers that were recorded from Apache Spark, and need no Java.
+test: vonk .venv/ready
+	PYSPARK_PYTHON=$(CURDIR)/.venv/bin/python go test ./...
+	.venv/bin/python -m pytest tests
+
+# These run Apache Spark itself, its History Server and a standalone cluster, all on loopback. They need Java 17 or 21.
+test-peers: vonk .venv-peers/ready
+	.venv-peers/bin/python -m pytest tests/peers
+
+# Rewrites tests/scripts/*.out with Apache Spark's answers.
+record: vonk .venv-peers/ready
+	.venv-peers/bin/python -m pytest tests/peers/test_recorded.py --record
+
+# Starts a master and two workers, until Ctrl-C.
+cluster: .venv-peers/ready
+	.venv-peers/bin/python tests/peers/cluster.py
+
+lint: $(GOLANGCI) .venv/ready
+	$(GOLANGCI) run
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+format: $(GOLANGCI) .venv/ready
+	$(GOLANGCI) fmt
+	.venv/bin/ruff check --fix-only
+	.venv/bin/ruff format
+
+wheels: .venv/ready
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} .venv/bin/pip wheel --quiet --wheel-dir dist . || exit; done
+
+clean:
+	rm -rf vonk .venv .venv-peers .tools dist out
+
+.venv/ready: tests/requirements.txt
+.venv-peers/ready: tests/peers/requirements.txt
+.venv/ready .venv-peers/ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(lastword $(subst -, ,$@))
+	mv .tools/golangci-lint $@

@@ -1,0 +1,59 @@
+"""Runs a script, on either engine, with some settings that it cannot change. `vonk tune` needs that to try one.
+
+    pinned.py FOLDER SCRIPT [ARGS...]
+
+FOLDER/pinned.json has the settings. Each attempt to change one adds a line to FOLDER/overridden.
+"""
+
+import json
+import os
+import runpy
+import sys
+from collections.abc import Callable
+from typing import Any
+
+
+def pin(settings: dict[str, str], report: str) -> None:
+    from pyspark import SparkConf
+    from pyspark.sql import SparkSession
+
+    if "VONK_RUN" in os.environ:
+        from pyspark.sql.connect.conf import RuntimeConf
+    else:
+        from pyspark.sql.conf import RuntimeConfig as RuntimeConf
+
+    def keep(key: str, value: object) -> object:
+        if str(value).lower() == settings.get(key, str(value)).lower():
+            return value
+        frame = sys._getframe(1)
+        while frame.f_back and (frame.f_globals is globals() or frame.f_globals["__name__"].startswith("pyspark.")):
+            frame = frame.f_back
+        with open(report, "a", encoding="utf-8") as file:
+            print(key, f"{frame.f_code.co_filename}:{frame.f_lineno}", file=file)
+        return settings[key]
+
+    def guard(original: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda self, key, value: original(self, key, keep(key, value))
+
+    config = SparkSession.Builder.config
+
+    def guarded_config(builder: Any, *args: Any, **kwargs: Any) -> Any:
+        config(builder, *args, **kwargs)
+        builder._options.update({key: keep(key, value) for key, value in builder._options.items()})
+        return builder
+
+    SparkSession.Builder.config = guarded_config
+    SparkConf.set, RuntimeConf.set = guard(SparkConf.set), guard(RuntimeConf.set)
+
+
+def main() -> None:
+    _, folder, script, *args = sys.argv
+    sys.argv[:] = [script, *args]
+    sys.path[0] = os.path.dirname(os.path.realpath(script))
+    with open(os.path.join(folder, "pinned.json"), "rb") as file:
+        pin(json.load(file), os.path.join(folder, "overridden"))
+    runpy.run_path(script, run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
