@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import textwrap
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,9 @@ class Vonk:
         events = map(json.loads, self.last_log().read_text(encoding="utf-8").splitlines())
         return [event for event in events if event["Event"].endswith(kind)]
 
+    def wait_for_event(self, kind: str) -> None:
+        wait_until(lambda: any(kind in log.read_text(errors="replace") for log in self.logs.glob("*")))
+
     def diagnosis(self) -> Any:
         return json.loads(self("doctor", "--json", self.last_log()).stdout)
 
@@ -103,6 +107,13 @@ class Vonk:
         finally:
             process.send_signal(signal.SIGTERM)
             process.communicate(timeout=TIMEOUT)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + TIMEOUT / 4
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
 
 
 def cases(answers: str) -> dict[str, str]:

@@ -1,0 +1,38 @@
+"""vonk.session(), vonk.doctor() and the pytest fixture."""
+
+import sys
+
+from harness import ROOT, Vonk
+
+
+def test_a_session_and_its_diagnosis(vonk: Vonk) -> None:
+    vonk.env["PYTHONPATH"] = str(ROOT / "python")
+    cells = """
+        from pyspark.sql import SparkSession, functions as F
+        import vonk
+        spark = vonk.session({"spark.app.name": "<cells>"}, cores=3)
+        print(spark is vonk.session() is SparkSession.builder.getOrCreate(), spark.sparkContext.defaultParallelism)
+        print(spark.range(4).select(F.sum(F.udf(lambda n: n * 2, "int")("id"))).first()[0])
+        report = vonk.doctor()
+        print(report.data["app"]["jobs"] > 0, "<cells>" in repr(report), "&lt;cells&gt;" in report._repr_html_())
+    """
+    assert vonk(vonk.write("cells.py", cells), program=sys.executable).stdout == "True 3\n12\nTrue True True\n"
+    assert vonk.events("ApplicationEnd")
+    assert list(vonk.temp.iterdir()) == []
+
+
+def test_the_fixture(vonk: Vonk) -> None:
+    vonk.env["PYTHONPATH"] = str(ROOT / "python")
+    suite = """
+        import pytest
+        from pyspark.testing import assertDataFrameEqual
+
+        @pytest.fixture(scope="session")
+        def vonk_conf():
+            return {"spark.sql.ansi.enabled": False}
+
+        def test_division(spark):
+            assertDataFrameEqual(spark.sql("SELECT 1 / 0 AS x"), spark.createDataFrame([(None,)], "x double"))
+    """
+    done = vonk("-m", "pytest", "-p", "vonk.pytest_plugin", vonk.write("test_mine.py", suite), program=sys.executable)
+    assert "1 passed" in done.stdout

@@ -1,0 +1,219 @@
+"""vonk run: what passes through, what is refused, and what is left behind."""
+
+import signal
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from harness import Vonk
+
+FOREVER = "spark.range(10**15).select(F.max(F.hash('id'))).show()"
+
+
+def test_arguments_input_output_and_exit_code_pass_through(vonk: Vonk) -> None:
+    job = vonk.job("import sys\nprint(__name__, sys.argv, input(), spark.range(3).count())\nsys.exit(7)")
+    done = vonk("run", job, "--conf", "-x", "a b", stdin="typed\n", code=7)
+    assert done.stdout == "__main__ ['job.py', '--conf', '-x', 'a b'] typed 3\n"
+    assert "job.py took" in done.stderr
+    assert list(vonk.temp.iterdir()) == []
+
+
+def test_a_script_without_a_session_gets_no_report(vonk: Vonk) -> None:
+    done = vonk("run", vonk.write("plain.py", "print('hello')"))
+    assert (done.stdout, done.stderr) == ("hello\n", "")
+
+
+def test_a_failing_script_keeps_its_traceback_and_is_diagnosed(vonk: Vonk) -> None:
+    done = vonk("run", vonk.job("spark.range(1).count()\nimport not_installed"), code=1)
+    assert done.stderr.startswith(f'Traceback (most recent call last):\n  File "{vonk.folder}/job.py", line 4')
+    assert "missing-module" in done.stderr
+
+
+def test_each_source_of_settings_wins_over_the_next(vonk: Vonk) -> None:
+    (vonk.folder / "p.conf").write_bytes(b"\xef\xbb\xbfspark.a file\r\nspark.b=file\r\nspark.c: file\r\n")
+    job = vonk.write(
+        "job.py",
+        """
+        from pyspark import SparkConf
+        from pyspark.sql import SparkSession
+        print(SparkConf().get("spark.a"))
+        spark = SparkSession.builder.config("spark.c", "script").getOrCreate()
+        print(*(spark.conf.get("spark." + key) for key in "abc"))
+        print(spark.sparkContext.appName, spark.sparkContext.defaultParallelism)
+        """,
+    )
+    conf = ["-c", "spark.b=conf", "-c", "spark.c=conf", "-c", "spark.app.name=conf"]
+    done = vonk("run", "--properties-file", "p.conf", "--name", "flag", *conf, "--master=local[3]", job)
+    assert done.stdout == "file\nfile conf script\nflag 3\n"
+
+
+def test_settings_of_a_jvm_are_listed_once(vonk: Vonk) -> None:
+    done = vonk("run", "--executor-memory", "8g", "--num-executors", 4, "-c", "spark.mine=1", vonk.job("pass"))
+    assert done.stderr.count("no effect") == 1
+    assert "spark.executor.instances, spark.executor.memory\n" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([], "name the script"),
+        (["absent.py"], "there is no script absent.py"),
+        (["."], "is a folder"),
+        (["--memory", "lots", "job.py"], 'cannot be "lots"'),
+        (["--conf", "novalue", "job.py"], "KEY=VALUE"),
+        (["--master", "local[0]", "job.py"], "local[N]"),
+        (["--engine", "flink", "job.py"], "vonk or spark"),
+        (["--engine", "vonk", "--master", "yarn", "job.py"], "runs on one machine"),
+        (["--jars", "driver.jar", "job.py"], "runs no Java code"),
+        (["--py-files", "absent.zip", "job.py"], "absent.zip"),
+        (["--properties-file", "absent.conf", "job.py"], "absent.conf"),
+    ],
+)
+def test_a_bad_command_line_is_explained(vonk: Vonk, args: list[str], message: str) -> None:
+    vonk.job("pass")
+    stderr = vonk("run", *args, code=1).stderr
+    assert message in stderr
+    assert "Traceback" not in stderr
+
+
+def test_a_missing_python_client_or_spark_says_what_to_install(vonk: Vonk) -> None:
+    job = vonk.job("pass")
+    vonk.env["PATH"] = str(vonk.folder)
+    assert "pip install pyspark" in vonk("run", "--engine", "spark", job, code=1).stderr
+    vonk("-m", "venv", "--without-pip", "empty", program=sys.executable)
+    vonk.env["PYSPARK_PYTHON"] = "empty/bin/python"
+    assert "pip install pyspark-client" in vonk("run", job, code=1).stderr
+    del vonk.env["PYSPARK_PYTHON"]
+    assert "cannot find python3" in vonk("run", job, code=1).stderr
+
+
+def test_an_old_client_is_told_so_by_version(vonk: Vonk) -> None:
+    vonk.write("pyspark.py", "__version__ = '3.5.1'")
+    vonk.env["PYTHONPATH"] = str(vonk.folder)
+    assert "PySpark 3.5.1, and vonk needs 4.0" in vonk("run", vonk.job("pass"), code=1).stderr
+
+
+def test_jobs_and_plan_nodes_know_their_line(vonk: Vonk) -> None:
+    job = vonk.job("""
+        spark.sparkContext.setJobDescription("by parity")
+        counts = spark.range(100).groupBy(F.col("id") % 2).count()
+        counts.collect()
+    """)
+    vonk("run", job)
+    properties = vonk.events("JobStart")[-1]["Properties"]
+    assert properties["callSite.short"] == f"collect at {vonk.folder}/job.py:5"
+    assert properties["spark.job.description"] == "by parity"
+    assert "job.py:4" in str(vonk.events("SQLExecutionStart")[-1]["sparkPlanInfo"])
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_cancels_the_query_and_cleans_up(vonk: Vonk, sent: signal.Signals, code: int) -> None:
+    process = vonk.start("run", vonk.job(FOREVER))
+    try:
+        vonk.wait_for_event("JobStart")
+        process.send_signal(sent)
+        process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert process.returncode == code
+    assert vonk.events("ApplicationEnd")
+    assert list(vonk.temp.iterdir()) == []
+
+
+def test_a_job_group_can_be_cancelled(vonk: Vonk) -> None:
+    job = vonk.job(f"""
+        import threading, time
+        def cancel():
+            while True:
+                time.sleep(0.1)
+                spark.sparkContext.cancelJobGroup("slow")
+        threading.Thread(target=cancel, daemon=True).start()
+        spark.sparkContext.setJobGroup("slow", "never ends")
+        try:
+            {FOREVER}
+        except Exception as error:
+            print(error.getCondition())
+        spark.sparkContext.setJobGroup("other", "ends")
+        print(spark.range(5).count())
+    """)
+    assert vonk("run", job).stdout == "OPERATION_CANCELED\n5\n"
+
+
+def test_the_result_limit_spares_an_iterator(vonk: Vonk) -> None:
+    job = vonk.job("print(sum(1 for _ in spark.range(300_000).toLocalIterator()))\nspark.range(300_000).collect()")
+    done = vonk("run", "-c", "spark.driver.maxResultSize=1m", job, code=1)
+    assert done.stdout == "300000\n"
+    assert "bigger than spark.driver.maxResultSize (1.0 MiB)" in done.stderr
+
+
+def test_other_rdd_use_names_the_line_and_the_way_out(vonk: Vonk) -> None:
+    stderr = vonk("run", vonk.job("spark.range(1).rdd.map(str)"), code=1).stderr
+    assert "job.py:3 uses RDD.map" in stderr
+    assert "--engine spark" in stderr
+
+
+def test_a_chain_of_a_thousand_columns(vonk: Vonk) -> None:
+    job = vonk.job("""
+        frame = spark.range(2)
+        for _ in range(1000):
+            frame = frame.withColumn("id", F.col("id") + 1)
+        print(frame.collect())
+    """)
+    assert vonk("run", job).stdout == "[Row(id=1000), Row(id=1001)]\n"
+
+
+def test_an_expression_nested_too_deeply_is_refused(vonk: Vonk) -> None:
+    job = vonk.job("""
+        try:
+            spark.sql("SELECT " + "(" * 100_000 + "1" + ")" * 100_000)
+        except Exception as error:
+            print(type(error).__name__, spark.range(1).count())
+    """)
+    assert vonk("run", job).stdout == "ParseException 1\n"
+
+
+def write_zip(path: Path, name: str, text: str) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(name, text)
+
+
+def test_files_from_the_command_line_reach_udfs(vonk: Vonk) -> None:
+    write_zip(vonk.folder / "lib.zip", "zipped/__init__.py", "WORD = 'zip'")
+    write_zip(vonk.folder / "data.zip", "inside.txt", "archive")
+    (vonk.folder / "elsewhere").mkdir()
+    vonk.write("elsewhere/single.py", "WORD = 'py'")
+    vonk.write("elsewhere/note.txt", "file")
+    job = vonk.job("""
+        import single, zipped
+        from pyspark import SparkFiles
+        def words():
+            return [zipped.WORD, single.WORD, *(open(SparkFiles.get(name)).read() for name in ("note.txt", "d/inside.txt"))]
+        print(spark.range(1).select(F.udf(words, "array<string>")()).first()[0])
+    """)
+    flags = ["--py-files", "lib.zip,elsewhere/single.py", "--files", "elsewhere/note.txt", "--archives", "data.zip#d"]
+    assert vonk("run", *flags, job).stdout == "['zip', 'py', 'file', 'archive']\n"
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        ("lambda: __import__('os')._exit(3)", "exit status 3"),
+        ("lambda: __import__('os').kill(__import__('os').getpid(), 9)", "killed"),
+        ("lambda: __import__('absent')", "--py-files"),
+        ("lambda lock=__import__('threading').Lock(): 1", "cannot pickle"),
+        ("lambda: spark.range(1).count()", "SparkSession"),
+    ],
+)
+def test_a_broken_udf_names_the_cause_and_the_next_query_works(vonk: Vonk, function: str, cause: str) -> None:
+    job = vonk.job(f"""
+        try:
+            spark.range(1).select(F.udf({function})()).collect()
+        except Exception as error:
+            print(error)
+        print(spark.range(1).select(F.udf(lambda: "well")()).first()[0])
+    """)
+    stdout = vonk("run", job).stdout
+    assert cause in stdout
+    assert stdout.endswith("\nwell\n")

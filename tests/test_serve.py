@@ -1,0 +1,193 @@
+"""vonk serve, through the stock client."""
+
+import os
+import signal
+import time
+import urllib.error
+import urllib.request
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+import pytest
+from pyspark import errors
+from pyspark.sql import functions as F
+from pyspark.sql.connect.session import SparkSession
+
+from harness import Server, Vonk, wait_until
+
+# Collecting a session closes a pool that all share, which can deadlock the client.
+_sessions: list[Any] = []
+
+
+def connect(server: Server, parameters: str = "") -> Any:
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+    session = SparkSession(connection=f"{server.url}/;{parameters}".rstrip("/;"))
+    session.client.set_retry_policies([])
+    _sessions.append(session)
+    return session
+
+
+def metrics(server: Server, **headers: str) -> dict[str, int]:
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(urllib.request.Request(server.ui + "/metrics", headers=headers)) as response:
+        lines = response.read().decode().splitlines()
+    return {name: int(value) for name, value in (line.split() for line in lines if not line.startswith("#"))}
+
+
+def forever(session: Any) -> None:
+    session.range(10**15).selectExpr("max(hash(id))").collect()
+
+
+@pytest.fixture(scope="module")
+def server(shared_vonk: Vonk) -> Iterator[Server]:
+    with shared_vonk.serve() as started:
+        yield started
+
+
+@pytest.fixture
+def remote(server: Server) -> Iterator[Any]:
+    session = connect(server)
+    yield session
+    session.stop()
+
+
+def test_sessions_are_isolated(server: Server, remote: Any) -> None:
+    remote.conf.set("spark.sql.ansi.enabled", False)
+    remote.range(2).createTempView("mine")
+    other = connect(server)
+    assert other.conf.get("spark.sql.ansi.enabled") == "true"
+    assert not other.catalog.tableExists("mine")
+    assert remote.sql("SELECT id / 0 FROM mine").collect() == [(None,), (None,)]
+
+
+@pytest.mark.parametrize(
+    ("query", "kind", "condition", "state"),
+    [
+        ("SELEC 1", errors.ParseException, "PARSE_SYNTAX_ERROR", "42601"),
+        ("SELECT di FROM range(1)", errors.AnalysisException, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "42703"),
+        ("SELECT 1 / id FROM range(1)", errors.ArithmeticException, "DIVIDE_BY_ZERO", "22012"),
+        ("SELECT int('x')", errors.NumberFormatException, "CAST_INVALID_INPUT", "22018"),
+    ],
+)
+def test_errors_are_the_clients_own(remote: Any, query: str, kind: Any, condition: str, state: str) -> None:
+    with pytest.raises(kind) as raised:
+        remote.sql(query).collect()
+    assert (raised.value.getCondition(), raised.value.getSqlState()) == (condition, state)
+
+
+def test_a_long_message_arrives_whole(remote: Any) -> None:
+    with pytest.raises(errors.SparkRuntimeException, match="é{20000}"):
+        remote.sql("SELECT raise_error(repeat('é', 20000))").collect()
+
+
+def test_what_is_missing_is_refused_by_name(remote: Any) -> None:
+    with pytest.raises(errors.UnsupportedOperationException, match="Structured Streaming"):
+        remote.readStream.format("rate").load().collect()
+
+
+def test_a_large_result_keeps_its_order(remote: Any) -> None:
+    ids = remote.range(0, 3_000_000, 1, 7).toArrow()["id"].to_numpy()
+    assert len(ids) == 3_000_000
+    assert (ids[1:] - ids[:-1] == 1).all()
+
+
+def test_a_broken_stream_is_taken_up_where_it_stopped(remote: Any) -> None:
+    client, stub = remote.client, remote.client._stub
+    execute = stub.ExecutePlan
+
+    def cut(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        responses = execute(*args, **kwargs)
+        yield next(responses)
+        responses.cancel()
+
+    stub.ExecutePlan = cut
+    assert client._use_reattachable_execute
+    assert remote.range(500_000).toArrow()["id"].to_pylist() == list(range(500_000))
+
+
+def test_a_compressed_plan(remote: Any) -> None:
+    assert remote.range(1).select(F.length(F.lit("x" * 11_000_000)).alias("n")).first().n == 11_000_000
+
+
+def test_interrupt(remote: Any) -> None:
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(forever, remote)
+        wait_until(remote.interruptAll)
+        assert "OPERATION_CANCELED" in str(running.exception())
+    assert remote.range(3).count() == 3
+
+
+def test_a_udf_with_an_uploaded_module(remote: Any, vonk: Vonk) -> None:
+    remote.addArtifacts(str(vonk.folder / vonk.write("uploaded.py", "N = 42")), pyfile=True)
+    assert remote.range(1).select(F.udf(lambda: __import__("uploaded").N, "int")()).first()[0] == 42
+
+
+def test_another_python_version_is_named(remote: Any, monkeypatch: pytest.MonkeyPatch) -> None:
+    call = F.udf(lambda: 1)()
+    monkeypatch.setattr(call._expr._function, "_python_ver", "3.1")
+    with pytest.raises(errors.PythonException, match=r"pickled by Python 3\.1,"):
+        remote.range(1).select(call).collect()
+
+
+def test_many_clients_at_once_leave_nothing_behind(vonk: Vonk) -> None:
+    def work(n: int) -> None:
+        session = connect(server)
+        for _ in range(5):
+            assert session.sql(f"SELECT count(DISTINCT id % {n}) FROM range(50000)").first()[0] == n
+        next(session.range(10**12).toLocalIterator())
+        session.stop()
+
+    with vonk.serve() as server, ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(1, 9)))
+        wait_until(lambda: metrics(server)["vonk_queries_running"] == 0)
+        assert metrics(server)["vonk_sessions"] == 0
+
+
+def test_limits_and_idle_sessions(vonk: Vonk) -> None:
+    flags = ["-c", "spark.vonk.server.maxSessions=1", "-c", "spark.connect.session.manager.defaultSessionTimeout=1s"]
+    with vonk.serve(*flags) as server, ThreadPoolExecutor() as pool:
+        first = connect(server)
+        running = pool.submit(forever, first)
+        wait_until(lambda: metrics(server)["vonk_queries_running"])
+        time.sleep(1.1)  # A session that runs a query is not idle.
+        with pytest.raises(Exception, match="maxSessions"):
+            connect(server).range(1).count()
+        first.interruptAll()
+        assert running.exception()
+        wait_until(lambda: metrics(server)["vonk_sessions"] == 0)
+        with pytest.raises(Exception, match="SESSION_CLOSED"):
+            first.range(1).count()
+
+
+def test_a_token_guards_both_ports_and_not_health(vonk: Vonk) -> None:
+    token = vonk.env["VONK_TOKEN"] = uuid.uuid4().hex
+    with vonk.serve() as server:
+        assert connect(server, f"authorization=Bearer%20{token}").range(2).count() == 2
+        with pytest.raises(Exception, match="needs its token"):
+            connect(server).range(2).count()
+        assert metrics(server, Authorization=f"Bearer {token}")["vonk_sessions"] == 1
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            metrics(server)
+        with grpc.insecure_channel(server.url.removeprefix("sc://")) as channel:
+            assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x01"
+
+
+def test_off_loopback_a_token_is_required(vonk: Vonk) -> None:
+    assert "needs a token" in vonk("serve", "--host", "0.0.0.0", code=1).stderr
+
+
+def test_a_port_in_use_is_explained(server: Server, vonk: Vonk) -> None:
+    assert "another --port" in vonk("serve", "--port", server.url.rpartition(":")[2], code=1).stderr
+
+
+def test_sigterm_finishes_the_log_and_cleans_up(vonk: Vonk) -> None:
+    with vonk.serve() as server, ThreadPoolExecutor() as pool:
+        pool.submit(forever, connect(server))
+        vonk.wait_for_event("JobStart")
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(60) == 0
+    assert vonk.diagnosis()["app"]["complete"]
+    assert list(vonk.temp.iterdir()) == []
