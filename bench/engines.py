@@ -65,6 +65,7 @@ class ConnectEngine:
         self.name, self.version, self.process = name, release, psutil.Process(pid)
         self.submit = submit
         self.spark = SparkSession.builder.remote(f"sc://127.0.0.1:{port}").create()
+        self.spark.client.set_retry_policies([])  # or it waits ten minutes for a server that has died
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")
 
     def register(self, tables: dict[str, Path]) -> None:

@@ -68,6 +68,13 @@ def install() -> None:
         _correlated = True
         return original(column)
 
+    @around(DataFrame, "fillna")
+    def fill_by_column(original: Function, frame: Any, value: Any, subset: Any = None) -> Any:
+        if not (isinstance(value, dict) and len(value) == 1):
+            return original(frame, value, subset)
+        # Sent once, the entry reads as one value for all columns of its type. Classic Spark casts it.
+        return DataFrame(plans.NAFill(frame._plan, [*value] * 2, [*value.values()] * 2), frame._session)
+
     @around(UserDefinedFunction, "_build_common_inline_user_defined_function")
     def pickle_when_applied(original: Function, udf: Any, *args: Any, **kwargs: Any) -> Any:
         call = original(udf, *args, **kwargs)
