@@ -11,6 +11,9 @@ import (
 //
 //	t JOIN u ON t.k = u.k WHERE t.k < 5  =>  also u.k < 5
 func (o *optimizer) inferFilters(n plan.Node) plan.Node {
+	if slices.Contains(o.excluded, "PushDownFilters") { // whose second round this is
+		return n
+	}
 	return pusher{optimizer: o, infer: true}.push(n, nil)
 }
 

@@ -86,5 +86,16 @@ func optimized(t *testing.T, query, excluded string) string {
 	if loose := plan.Free(result); len(loose) > 0 {
 		t.Errorf("%s\nreads %s, which nothing defines", query, plan.List(loose))
 	}
-	return strings.TrimSpace(columnID.ReplaceAllString(plan.Format(result), ""))
+	return strings.TrimSpace(columnID.ReplaceAllString(plan.DrawTree(result, label, plan.Branches), ""))
+}
+
+// label adds to a node's text the type of each struct that it scans.
+func label(n plan.Node) string {
+	text := n.String()
+	for _, col := range n.Output() {
+		if _, scans := n.(*plan.Scan); scans && col.Type.IsNested() {
+			text += ", " + col.Type.String()
+		}
+	}
+	return text
 }

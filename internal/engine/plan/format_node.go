@@ -39,6 +39,12 @@ func (n *Join) String() string {
 	if n.Cond != nil {
 		text += ", " + n.Cond.String()
 	}
+	if n.LeftHint != NoStrategy {
+		text += ", leftHint=(strategy=" + n.LeftHint.String() + ")"
+	}
+	if n.RightHint != NoStrategy {
+		text += ", rightHint=(strategy=" + n.RightHint.String() + ")"
+	}
 	return text + choose(n.NullAware, ", nullAware", "")
 }
 
