@@ -1,0 +1,219 @@
+package json
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/types"
+)
+
+// shape is the type of the values that were seen at one place. It only ever widens.
+type shape struct {
+	scalar *types.Type // String also where shapes conflict
+	elem   *shape
+	fields map[string]*shape
+	names  members[*shape]
+}
+
+func (sh *shape) isEmpty() bool { return sh.scalar == nil && sh.elem == nil && sh.fields == nil }
+
+func (sh *shape) addScalar(t *types.Type) {
+	old := sh.scalar
+	switch {
+	case t == old || t == nil:
+	case sh.isEmpty():
+		sh.scalar = t
+	case old != nil && old.IsNumeric() && t.IsNumeric():
+		sh.scalar = textual.WiderNumber(old, t)
+	case old != nil && old.Kind >= types.KindTimestamp && t.Kind >= types.KindTimestamp:
+		sh.scalar = types.Timestamp
+	default:
+		*sh = shape{scalar: types.String}
+	}
+}
+
+// become reports whether the shape can be that of an array or object, and makes it so.
+func (sh *shape) become(kind token) bool {
+	switch empty := sh.isEmpty(); {
+	case empty && kind == array:
+		sh.elem = &shape{}
+	case empty:
+		sh.fields = map[string]*shape{}
+	case kind == array && sh.elem == nil || kind == object && sh.fields == nil:
+		*sh = shape{scalar: types.String}
+	}
+	return sh.scalar == nil
+}
+
+func (sh *shape) field(name string) *shape {
+	field := sh.fields[name]
+	if field == nil {
+		field = &shape{}
+		sh.fields[strings.Clone(name)] = field
+	}
+	return field
+}
+
+func (sh *shape) merge(other *shape) {
+	switch {
+	case other.elem != nil && sh.become(array):
+		sh.elem.merge(other.elem)
+	case other.fields != nil && sh.become(object):
+		for name, field := range other.fields {
+			sh.field(name).merge(field)
+		}
+	default:
+		sh.addScalar(other.scalar)
+	}
+}
+
+// observe widens a shape by the next value.
+func (f *Format) observe(s *scanner, sh *shape) {
+	kind, word := s.value()
+	switch {
+	case kind < array:
+		if sh.scalar != types.String {
+			sh.addScalar(f.typeOf(kind, word))
+		}
+	case !sh.become(kind):
+		s.skipRest(kind)
+	case kind == array:
+		for more := s.enter(']'); more; more = s.more(']') {
+			f.observe(s, sh.elem)
+		}
+	default:
+		for place, more := 0, s.enter('}'); more; place, more = place+1, s.more('}') {
+			f.observe(s, sh.names.next(s, place, sh.field))
+		}
+	}
+}
+
+// typeOf returns nil for a value that says nothing of its type.
+func (f *Format) typeOf(kind token, word string) *types.Type {
+	switch {
+	case kind == null || word == "":
+		return nil
+	case kind != text && f.primitivesAsString:
+		return types.String
+	case kind == boolean:
+		return types.Boolean
+	case kind == integer:
+		if _, ok := textual.Long(word); ok {
+			return types.Long
+		}
+	}
+	if kind == integer || f.prefersDecimal {
+		if t := textual.DecimalType(word); t != nil {
+			return t
+		}
+	}
+	if kind != text {
+		return types.Double
+	}
+	if f.inferTimestamp {
+		if t := f.times.InferTimestamp(word); t != nil {
+			return t
+		}
+	}
+	return types.String
+}
+
+// settle returns the type of a shape, or nil for one that makes no column.
+func (f *Format) settle(sh *shape) *types.Type {
+	switch {
+	case sh.elem != nil:
+		if elem := f.settle(sh.elem); elem != nil {
+			return types.Array(elem, true)
+		}
+	case sh.fields != nil:
+		var fields []types.Field
+		for _, name := range slices.Sorted(maps.Keys(sh.fields)) {
+			if t := f.settle(sh.fields[name]); t != nil && name != "" {
+				fields = append(fields, types.Field{Name: name, Type: t, Nullable: true})
+			}
+		}
+		if fields != nil {
+			return types.Struct(fields...)
+		}
+	case sh.scalar == nil && !f.dropAllNull:
+		return types.String
+	}
+	return sh.scalar
+}
+
+// survey finds the shape of records.
+type survey struct {
+	*Format
+	scanner scanner
+	root    shape
+}
+
+func (f *Format) newSurvey() *survey {
+	return &survey{Format: f, scanner: scanner{dialect: f.dialect}, root: shape{fields: map[string]*shape{}}}
+}
+
+// add returns false if the mode says to fail. A record is checked first, since a malformed one must
+// leave no trace.
+func (v *survey) add(record []byte, validUTF8 bool) bool {
+	s := &v.scanner
+	for _, visit := range [...]func(){s.skip, func() { v.observe(s, &v.root) }} {
+		s.reset(record)
+		switch c := s.peek(); {
+		case c == '{':
+			visit()
+		case c == '[':
+			for more := s.enter(']'); more; more = s.more(']') {
+				if s.peek() != '{' && s.peek() != 'n' {
+					s.fail()
+				}
+				visit()
+			}
+		case c != 0:
+			s.fail()
+		}
+		if s.broken || !validUTF8 && !utf8.Valid(record) {
+			if v.Mode == textual.Permissive {
+				v.root.field(v.Corrupt).addScalar(types.String)
+			}
+			return v.Mode != textual.FailFast
+		}
+	}
+	return true
+}
+
+func (v *survey) schema() *types.Type {
+	if schema := v.settle(&v.root); schema != nil {
+		return schema
+	}
+	return types.Struct()
+}
+
+// Infer implements files.Format.
+func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
+	parts, err := textual.Survey(ctx, f.Container, f.options, all, func(_ *source.Task, in *textual.Input) (*survey, error) {
+		part, lines, sampler := f.newSurvey(), records{Input: in, whole: f.Whole}, f.sampler
+		for {
+			record, err := lines.next()
+			if record == nil {
+				return part, err
+			}
+			if sampler.Picks() && !part.add(record, lines.validUTF8) {
+				return nil, textual.Malformed(textual.View(record))
+			}
+		}
+	})
+	whole := f.newSurvey()
+	for _, part := range parts {
+		if part != nil {
+			whole.root.merge(&part.root)
+		}
+	}
+	return whole.schema(), errors.Join(err, f.times.CheckRead())
+}

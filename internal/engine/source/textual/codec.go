@@ -1,0 +1,159 @@
+package textual
+
+import (
+	"bufio"
+	"compress/bzip2"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+
+	"vonk/internal/engine/sparkerr"
+)
+
+// codec is one of Hadoop's, which are known by the end of a file's name.
+type codec struct {
+	name, suffix string
+	expand       func(io.Reader) (io.Reader, error)
+	compress     func(io.Writer) (io.WriteCloser, error)
+}
+
+var codecs = []*codec{
+	{"gzip", ".gz",
+		func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+		func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }},
+	{"deflate", ".deflate",
+		func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
+		func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
+	{"bzip2", ".bz2",
+		func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+		func(io.Writer) (io.WriteCloser, error) { return nil, sparkerr.Unsupported("writing bzip2") }},
+	{"zstd", ".zst", expandZstd,
+		func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) }},
+	{"zstd", ".zstd", expandZstd, nil},
+	blockCodec("snappy", snappy.Encode, func(dst, src []byte) (int, error) {
+		if n, err := snappy.DecodedLen(src); err != nil || n > len(dst) {
+			return 0, errBlock
+		}
+		out, err := snappy.Decode(dst, src)
+		return len(out), err
+	}),
+	blockCodec("lz4", func(dst, src []byte) []byte {
+		n, _ := lz4.CompressBlock(src, dst, nil) // dst has room for the worst case
+		return dst[:n]
+	}, func(dst, src []byte) (int, error) { return lz4.UncompressBlock(src, dst) }),
+}
+
+// Without concurrency the decoder starts no goroutine, and so needs no Close.
+func expandZstd(r io.Reader) (io.Reader, error) {
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+}
+
+func codecOf(path string) *codec {
+	for _, c := range codecs {
+		if strings.HasSuffix(path, c.suffix) {
+			return c
+		}
+	}
+	return nil
+}
+
+func parseCodec(name string) (*codec, error) {
+	name = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(name), "org.apache.hadoop.io.compress."), "codec")
+	if name == "none" || name == "uncompressed" {
+		return nil, nil
+	}
+	for _, c := range codecs {
+		if c.name == name {
+			return c, nil
+		}
+	}
+	return nil, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "There is no codec %q. Use none, gzip, deflate, lz4, snappy or zstd.", name)
+}
+
+// Hadoop frames snappy and lz4 in blocks: the plain length, and then chunks that each begin with their
+// packed length. Its reader's buffer takes a little over blockSize.
+const (
+	blockSize    = 128 << 10
+	maxBlockSize = 256 << 20
+)
+
+var errBlock = errors.New("it is not in Hadoop's blocks, or is damaged")
+
+func blockCodec(name string, pack func(dst, src []byte) []byte, unpack func(dst, src []byte) (int, error)) *codec {
+	return &codec{name, "." + name,
+		func(r io.Reader) (io.Reader, error) { return &blockReader{in: bufio.NewReader(r), unpack: unpack}, nil },
+		func(w io.Writer) (io.WriteCloser, error) { return &blockWriter{out: w, pack: pack}, nil }}
+}
+
+type blockReader struct {
+	in                  io.Reader
+	unpack              func(dst, src []byte) (int, error)
+	packed, plain, left []byte
+}
+
+// sized reads a length, and returns buf with that length.
+func (r *blockReader) sized(buf []byte) ([]byte, error) {
+	var size uint32
+	if err := binary.Read(r.in, binary.BigEndian, &size); err != nil {
+		return nil, err
+	}
+	if size > maxBlockSize {
+		return nil, errBlock
+	}
+	return slices.Grow(buf[:0], int(size))[:size], nil
+}
+
+func (r *blockReader) Read(p []byte) (n int, err error) {
+	for len(r.left) == 0 {
+		if r.plain, err = r.sized(r.plain); err != nil {
+			return 0, err
+		}
+		for done := 0; done < len(r.plain); done += n {
+			if r.packed, err = r.sized(r.packed); err == nil {
+				_, err = io.ReadFull(r.in, r.packed)
+			}
+			if err == nil {
+				n, err = r.unpack(r.plain[done:], r.packed)
+			}
+			if errors.Is(err, io.EOF) {
+				err = io.ErrUnexpectedEOF
+			}
+			if err != nil {
+				return 0, err
+			}
+		}
+		r.left = r.plain
+	}
+	n = copy(p, r.left)
+	r.left = r.left[n:]
+	return n, nil
+}
+
+type blockWriter struct {
+	out  io.Writer
+	pack func(dst, src []byte) []byte
+	buf  []byte
+}
+
+func (w *blockWriter) Write(p []byte) (int, error) {
+	for block := range slices.Chunk(p, blockSize) {
+		w.buf = slices.Grow(w.buf[:0], 2*len(block)+64)[:2*len(block)+64]
+		packed := w.pack(w.buf[8:], block)
+		binary.BigEndian.PutUint32(w.buf, uint32(len(block)))
+		binary.BigEndian.PutUint32(w.buf[4:], uint32(len(packed)))
+		if _, err := w.out.Write(w.buf[:8+len(packed)]); err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}
+
+func (w *blockWriter) Close() error { return nil }
