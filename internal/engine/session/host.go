@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"vonk/internal/engine/conf"
@@ -44,9 +46,11 @@ type Host struct {
 	Engine      *schedule.Engine
 	Settings    conf.Conf // those that a new session starts with
 	GlobalViews Views
+	Warnings    io.Writer // nil for standard error
 
 	log     *logFile
 	changes changes
+	advised sync.Map // by the identity of a table
 }
 
 // NewHost returns the host of an engine that the caller has started.

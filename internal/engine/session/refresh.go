@@ -67,6 +67,7 @@ func (c *changes) outdate(t *listed) bool {
 func (h *Host) open(ctx context.Context, spec files.Spec) (*listed, error) {
 	age := h.changes.now()
 	table, err := formats.Open(ctx, spec)
+	h.advise(ctx, table)
 	return &listed{Table: table, spec: spec, age: age}, err
 }
 

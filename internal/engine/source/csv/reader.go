@@ -60,7 +60,7 @@ type reader struct {
 	layout
 	task    *source.Task
 	block   block
-	counted int // of its records, as malformed
+	counted int           // of its records, as malformed
 	decoded *vector.Batch // if the mode or the column of malformed records needs all columns at once
 	others  layout        // columns that are not wanted, and can still make a record malformed
 }

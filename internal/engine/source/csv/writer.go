@@ -20,7 +20,7 @@ type writer struct {
 
 	special                [256]bool // the bytes that can make a value need quotes
 	empty                  string
-	comment int // a line must not begin with it
+	comment                int // a line must not begin with it
 	quoteAll, escapeQuotes bool
 	trimLeft, trimRight    bool
 }

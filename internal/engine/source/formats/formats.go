@@ -4,24 +4,30 @@ package formats
 
 import (
 	"context"
-	"encoding/json"
+	stdjson "encoding/json"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/csv"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/json"
 	"vonk/internal/engine/source/parquet"
+	"vonk/internal/engine/source/text"
 	"vonk/internal/engine/sparkerr"
 )
 
 // fileFormats makes each format of plain folders from a reader's or writer's options.
 var fileFormats = map[string]func(files.Options, conf.Conf) (files.Format, error){
+	"csv":     csv.New,
+	"json":    json.New,
 	"parquet": parquet.New,
+	"text":    text.New,
 }
 
 // lacking are the formats that Spark knows, with or without a package, and vonk does not.
-var lacking = []string{"avro", "binaryfile", "csv", "delta", "hive", "hudi", "iceberg", "image", "jdbc", "json", "kafka", "libsvm", "orc", "text", "xml"}
+var lacking = []string{"avro", "binaryfile", "delta", "hive", "hudi", "iceberg", "image", "jdbc", "kafka", "libsvm", "orc", "xml"}
 
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
@@ -30,8 +36,8 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 	if path, ok := spec.Options.Get("path"); ok && !slices.Contains(spec.Paths, path) {
 		spec.Paths = append(slices.Clip(spec.Paths), path)
 	}
-	more, err := files.Option(spec.Options, "paths", func(text string) (paths []string, err error) {
-		err = json.Unmarshal([]byte(text), &paths)
+	more, err := files.Option(spec.Options, "paths", func(list string) (paths []string, err error) {
+		err = stdjson.Unmarshal([]byte(list), &paths)
 		return paths, err
 	}, nil)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/function/variant"
 	"vonk/internal/engine/source/textual"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -192,4 +193,16 @@ func (s *scanner) respell(dst []byte, kind token, word string) []byte {
 		return append(dst, brackets[1])
 	}
 	return append(dst, word...)
+}
+
+func (c compiler) variant() decoder {
+	var builder variant.Builder
+	return func(s *scanner, out *vector.Vector) fit {
+		s.peek()
+		start := s.pos
+		if s.skip(); s.broken || builder.AppendParsed(out, textual.View(s.data[start:s.pos])) != nil {
+			return mismatch
+		}
+		return fits
+	}
 }

@@ -1,0 +1,130 @@
+package json
+
+import (
+	"cmp"
+	"unsafe"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+func init() {
+	function.Register("json", []function.Def{
+		{Name: "from_json", Args: function.Between(2, 3), Bind: bindFrom},
+		{Name: "schema_of_json", Args: function.Between(1, 2), Bind: bindSchemaOf},
+		{Name: "to_json", Args: function.Between(1, 2), Bind: bindTo},
+	})
+}
+
+func formatArg(c *function.Call, arg int) (*Format, error) {
+	options, err := textual.OptionsArg(c, arg)
+	if err != nil {
+		return nil, err
+	}
+	return newFormat(options, c.Conf)
+}
+
+func isContainer(t *types.Type) bool { return t.Kind >= types.KindArray }
+
+func bindFrom(c *function.Call) (plan.Expr, error) {
+	schema, err := textual.SchemaArg(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	f, err := formatArg(c, 2)
+	switch {
+	case err != nil:
+		return nil, err
+	case !isContainer(schema):
+		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array or a map, not %q", schema.SQL())
+	case f.times.CheckRead() == nil && f.checkDecodable(schema) != nil:
+		return nil, c.Mismatch("INVALID_JSON_MAP_KEY_TYPE", "the keys of the maps in %q must be strings", schema.SQL())
+	case schema.Kind == types.KindMap:
+		c.Display = func([]string) string { return "entries" }
+	}
+	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c), f.CheckCorrupt(schema), f.times.CheckRead()); err != nil {
+		return nil, err
+	}
+	return textual.Call(c, f.options, schema, func() function.Body {
+		parse := compiler{Format: f, respell: true}.parserOf(schema)
+		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+			text, start := textual.ValidUTF8(args[0].Str(row)), out.Len
+			if !parse(unsafe.Slice(unsafe.StringData(text), len(text)), out) {
+				return textual.Malformed(text)
+			}
+			if out.Len == start {
+				out.AppendNull()
+			}
+			return nil
+		})
+	}), nil
+}
+
+// parserOf returns what appends the value of a text, unless that is NULL, or else returns false.
+func (c compiler) parserOf(t *types.Type) func(text []byte, out *vector.Vector) bool {
+	if t.Kind == types.KindStruct {
+		p := c.newParser(t, false)
+		return func(text []byte, out *vector.Vector) bool { return p.parse(text, true, out) }
+	}
+	s, decode := &scanner{dialect: c.dialect}, c.decoder(t)
+	var single decoder // One object also makes an array of structs.
+	if t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct {
+		single = c.decoder(t.Elem)
+	}
+	return func(text []byte, out *vector.Vector) bool {
+		start, result := out.Len, fits
+		switch s.reset(text); {
+		case s.peek() == '{' && single != nil:
+			result = single(s, out.Children[0])
+			out.EndList(out.Children[0].Len - 1)
+		case s.peek() != 0:
+			result = decode(s, out)
+		}
+		if s.broken {
+			truncate(out, start)
+		}
+		return result == fits && !s.broken || c.Mode != textual.FailFast
+	}
+}
+
+func bindTo(c *function.Call) (plan.Expr, error) {
+	f, err := formatArg(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	if !isContainer(c.Type(0)) {
+		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "the value must be a struct, an array, a map or a variant, not %q", c.Type(0).SQL())
+	}
+	return textual.Call(c, f.options, types.String, textual.Spelling(f.valueFormatter(c.Type(0), 0))), nil
+}
+
+func bindSchemaOf(c *function.Call) (plan.Expr, error) {
+	example, err := textual.ExampleArg(c)
+	if err != nil {
+		return nil, err
+	}
+	f, err := formatArg(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	s, found := &scanner{dialect: f.dialect, data: []byte(example)}, &shape{}
+	if s.peek() != 0 {
+		f.observe(s, found)
+	}
+	t := f.settle(found)
+	switch {
+	case s.broken:
+		return nil, textual.Malformed(example)
+	case t != nil:
+	case found.fields != nil:
+		t = types.Struct()
+	case found.elem != nil:
+		t = types.Array(types.Struct(), true)
+	default:
+		t = types.String
+	}
+	return function.TextLiteral(t.SQL()), nil
+}
