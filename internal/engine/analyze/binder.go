@@ -206,62 +206,6 @@ func (b *binder) path(v value, nested []string) value {
 	return v
 }
 
-// frameColumn resolves df.x.
-func (b *binder) frameColumn(ref *ast.Column) value {
-	pick := func(r *relation) (match, bool) {
-		if m, ok := b.visible(ref.Parts, r); ok {
-			return m, true
-		}
-		return b.concealed(ref.Parts, r)
-	}
-	for scope := b; scope != nil; scope = scope.enclosing {
-		t := b.trace(scope.from, ref.PlanID, pick)
-		switch {
-		case !t.frameFound:
-			continue
-		case !t.columnFound:
-			unresolved(ref.Parts, scope.fields())
-		case !scope.reach(&t.match):
-			return b.reference(&ast.Column{Parts: ref.Parts})
-		}
-		v := scope.valueOf(t.match)
-		v.aliased = scope != b
-		return v
-	}
-	foreignColumn(quote(ref.Parts...))
-	return value{}
-}
-
-func foreignColumn(name string) {
-	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "The column %s belongs to a DataFrame that this one was not made from, as in df1.select(df2.a).", name)
-}
-
-// reach reports whether the clause can use a column of a relation under it, and updates the column
-// to what it is here.
-func (b *binder) reach(m *match) bool {
-	take := func(fields []field) bool {
-		at := indexOf(fields, m.ID)
-		if at >= 0 {
-			m.field = fields[at]
-		}
-		return at >= 0
-	}
-	for _, r := range b.from {
-		if take(r.fields) {
-			return true
-		}
-		reached := take(r.hidden)
-		for r = r.below; b.deep && !reached && r != nil; r = r.below {
-			reached = take(r.fields)
-		}
-		if reached {
-			b.need(m.Column)
-			return true
-		}
-	}
-	return b.ungrouped != nil && take(b.ungrouped.fields)
-}
-
 // bareFunctions may be called without parentheses.
 var bareFunctions = []string{"current_date", "current_timestamp", "current_time", "current_user", "user", "session_user", "grouping__id"}
 

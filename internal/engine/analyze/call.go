@@ -42,13 +42,11 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	call.WithinGroup = within
 	v := value{expr: must(call.Bind())}
 	v.sql = func() string { return display(call, sqlOf(args), order) }
-	if e.Row {
-		v.sql = func() string {
-			for i, f := range v.dataType().Fields {
-				args[i].name = f.Name
-			}
-			return rowSQL(args)
-		}
+	switch {
+	case e.Syntax && name == "struct":
+		v.sql = func() string { return rowSQL(v.dataType(), args) }
+	case !e.Syntax && name == "negative":
+		call.Display = nil
 	}
 	switch def.Kind {
 	case function.AggregateKind:
@@ -62,8 +60,12 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 }
 
 // rowSQL spells (a, b).
-func rowSQL(values []value) string {
-	return "named_struct(" + strings.Join(each(values, func(v value) string { return v.name + ", " + v.sql() }), ", ") + ")"
+func rowSQL(t *types.Type, values []value) string {
+	parts := sqlOf(values)
+	for i, f := range t.Fields {
+		parts[i] = f.Name + ", " + parts[i]
+	}
+	return "named_struct(" + strings.Join(parts, ", ") + ")"
 }
 
 func (a *analyzer) functionName(e *ast.Call) string {

@@ -94,7 +94,7 @@ func (b *binder) cast(e *ast.Cast) value {
 	}
 	v := value{expr: must(function.Cast(child.expr, e.Type, mode, b.env.Zone()))}
 	if _, isCast := e.Child.(*ast.Cast); !isCast && (child.aliased || isColumn(child.expr)) {
-		v.name, v.named = child.name, child.named
+		v.name, v.named, v.aliased = child.name, child.named, child.named
 	}
 	v.sql = func() string {
 		if e.Type.IsNested() {

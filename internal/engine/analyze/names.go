@@ -111,42 +111,6 @@ func (a *analyzer) column(r *relation, name string) value {
 
 func (f field) path() []string { return append(slices.Clip(f.qualifier), f.Name) }
 
-// trace is the outcome of looking for a DataFrame's column in a relation that was made from it.
-type trace struct {
-	match
-	frameFound, columnFound bool
-	direct                  bool // the DataFrame is one of the relations searched, not a part of one
-}
-
-// trace follows a column from the DataFrame with a plan id up to the given relations. pick finds
-// the column in the DataFrame.
-func (a *analyzer) trace(relations []*relation, id int64, pick func(*relation) (match, bool)) trace {
-	var best trace
-	var owner *relation
-	for _, r := range relations {
-		var t trace
-		if r.id.HasPlanID && r.id.PlanID == id {
-			t.frameFound, t.direct = true, true
-			t.match, t.columnFound = pick(r)
-		} else if t = a.trace(r.inputs, id, pick); t.columnFound {
-			t.direct = false
-			if renamed, ok := r.renamed[t.ID]; ok {
-				t.Column = &plan.Column{ID: renamed, Name: t.Name, Type: t.Type, Nullable: t.Nullable, Metadata: t.Metadata}
-			}
-		}
-		switch {
-		case !t.columnFound:
-			best.frameFound = best.frameFound || t.frameFound
-		case !best.columnFound || !owner.offers(best.ID) || t.direct && !best.direct:
-			best, owner = t, r
-		case r.offers(t.ID) && t.direct == best.direct:
-			failWith("AMBIGUOUS_COLUMN_REFERENCE", map[string]string{"name": `"` + t.name + `"`},
-				"The column %s is ambiguous, because its DataFrame is on both sides of a join. Give each side a name with alias, and write col(\"name.%s\").", quote(t.name), t.name)
-		}
-	}
-	return best
-}
-
 func (r *relation) offers(id plan.ColumnID) bool {
 	return indexOf(r.fields, id) >= 0 || indexOf(r.hidden, id) >= 0
 }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
@@ -86,18 +87,22 @@ func (b *binder) updateField(e *ast.UpdateField) value {
 	}
 	slices.Reverse(chain)
 	base := b.operand(chain[0].Struct)
-	members, sql := b.structMembers(base.expr), base.sql
+	members, steps := b.structMembers(base.expr), []value{base}
 	for _, update := range chain {
 		var replacement plan.Expr
-		inner, step := sql, spelled("dropfield()")
+		step := spelled("dropfield()")
 		if update.Value != nil {
 			v := b.operand(update.Value)
 			replacement, step = v.expr, func() string { return "WithField(" + v.sql() + ")" }
 		}
 		members = b.update(members, update.Path, replacement)
-		sql = func() string { return "update_fields(" + inner() + ", " + step() + ")" }
+		for depth := len(update.Path) - 1; depth > 0; depth-- {
+			inner, path := step, strings.Join(update.Path[:depth], ".")
+			step = func() string { return "WithField(update_fields(" + base.sql() + "." + path + ", " + inner() + "))" }
+		}
+		steps = append(steps, value{sql: step})
 	}
-	return value{expr: b.rebuild(base.expr, members), sql: sql}
+	return value{expr: b.rebuild(base.expr, members), sql: func() string { return "update_fields(" + strings.Join(sqlOf(steps), ", ") + ")" }}
 }
 
 func (a *analyzer) structMembers(e plan.Expr) []member {

@@ -112,7 +112,7 @@ func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relat
 	if !allowMissing {
 		for _, f := range left.fields {
 			if len(a.named(right, f.Name)) == 0 {
-				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "There is no column named %s among %s.", quote(f.Name), listFields(right.fields))
+				fail("_LEGACY_ERROR_TEMP_1201", "There is no column named %s among %s.", quote(f.Name), listFields(right.fields))
 			}
 		}
 		if len(right.fields) != len(left.fields) {

@@ -73,26 +73,6 @@ func structFields(parent value) []value {
 	return values
 }
 
-// frameStar resolves df["*"].
-func (b *binder) frameStar(id int64) []value {
-	var values []value
-	for at := 0; ; at++ {
-		t := b.trace(b.from, id, func(r *relation) (match, bool) {
-			if at == len(r.fields) {
-				return match{}, false
-			}
-			return match{field: r.fields[at], name: r.fields[at].Name}, true
-		})
-		switch {
-		case t.frameFound && !t.columnFound:
-			return values
-		case !t.frameFound || !b.reach(&t.match):
-			foreignColumn("*")
-		}
-		values = append(values, b.valueOf(t.match))
-	}
-}
-
 // except leaves columns, or fields inside them, out of an expanded star.
 func (b *binder) except(values []value, names [][]string) []value {
 	for i, name := range names {

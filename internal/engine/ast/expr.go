@@ -54,7 +54,7 @@ type Call struct {
 	NameExpr Expr // IDENTIFIER(expr)(...), in place of Name
 	Args     []Expr
 	Distinct bool
-	Row      bool     // a "struct" that was written (a, b)
+	Syntax   bool     // written as -a, +a or the row (a, b), which shows in the name of its column
 	Filter   Expr     // FILTER (WHERE ...)
 	Within   []*Order // WITHIN GROUP (ORDER BY ...)
 	Nulls    NullTreatment

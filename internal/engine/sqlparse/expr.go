@@ -188,7 +188,7 @@ func (p *parser) unary() ast.Expr {
 	}
 	defer p.nest()()
 	p.next()
-	return ast.NewCall(name, p.unary())
+	return &ast.Call{Name: name, Args: []ast.Expr{p.unary()}, Syntax: true}
 }
 
 func (p *parser) postfix(expr ast.Expr) ast.Expr {
@@ -319,7 +319,7 @@ func (p *parser) parenthesized() ast.Expr {
 	}
 	items := tuple(p, p.namedExpr)
 	if len(items) > 1 {
-		return &ast.Call{Name: "struct", Args: items, Row: true}
+		return &ast.Call{Name: "struct", Args: items, Syntax: true}
 	}
 	if _, aliased := items[0].(*ast.Alias); aliased {
 		p.pos -= 2

@@ -1,0 +1,130 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/plan"
+)
+
+// picker finds a column in the DataFrame that a reference names.
+type picker func(*relation) (match, bool)
+
+// trace finds each use of the DataFrame with a plan id in the making of r, and gives its picked
+// column under the id that it has in r. used is false if there is no such use.
+func trace(r *relation, id int64, pick picker) (columns []match, used bool) {
+	if r.is(id) {
+		if m, ok := pick(r); ok {
+			return []match{m}, true
+		}
+		return nil, true
+	}
+	for _, input := range r.inputs {
+		found, ok := trace(input, id, pick)
+		columns, used = append(columns, found...), used || ok
+	}
+	for i, m := range columns {
+		if renamed, ok := r.renamed[m.ID]; ok {
+			columns[i].Column = &plan.Column{ID: renamed}
+		}
+	}
+	return columns, used
+}
+
+func (r *relation) is(id int64) bool { return r.id.HasPlanID && r.id.PlanID == id }
+
+// traced resolves a column of a DataFrame among the clause's inputs. A DataFrame that is itself an
+// input wins over its uses inside the other one.
+func (b *binder) traced(id int64, pick picker) (m match, found, used bool) {
+	inputs := slices.DeleteFunc(slices.Clone(b.from), func(r *relation) bool { return !r.is(id) })
+	if len(inputs) == 0 {
+		inputs = b.from
+	}
+	var candidates []match
+	for _, r := range inputs {
+		columns, ok := trace(r, id, pick)
+		candidates, used = append(candidates, columns...), used || ok
+	}
+	among := func(fields []field) bool {
+		for _, candidate := range candidates {
+			at := indexOf(fields, candidate.ID)
+			if at >= 0 && found && candidate.ID != m.ID {
+				failWith("AMBIGUOUS_COLUMN_REFERENCE", map[string]string{"name": `"` + m.name + `"`},
+					"The column %s is ambiguous, because its DataFrame is on both sides of a join. Give each side a name with alias, and write col(\"name.%s\").", quote(m.name), m.name)
+			}
+			if at >= 0 {
+				m, found = match{fields[at], candidate.name, candidate.nested}, true
+			}
+		}
+		return found
+	}
+	for _, r := range b.from {
+		among(r.fields)
+	}
+	if found || len(candidates) == 0 {
+		return m, found, used
+	}
+	for _, r := range b.from {
+		among(r.hidden)
+	}
+	for r := b.from[0].below; b.deep && !found && r != nil; r = r.below {
+		among(r.fields)
+	}
+	if found {
+		b.need(m.Column)
+	} else if b.ungrouped != nil {
+		among(b.ungrouped.fields)
+	}
+	return m, found, true
+}
+
+// frameColumn resolves df.x.
+func (b *binder) frameColumn(ref *ast.Column) value {
+	pick := func(r *relation) (match, bool) {
+		if m, ok := b.visible(ref.Parts, r); ok {
+			return m, true
+		}
+		return b.concealed(ref.Parts, r)
+	}
+	for scope := b; scope != nil; scope = scope.enclosing {
+		m, found, used := scope.traced(ref.PlanID, pick)
+		if found {
+			v := scope.valueOf(m)
+			v.aliased = scope != b
+			return v
+		}
+		if !used {
+			continue
+		}
+		if _, replaced := scope.local(ref.Parts); replaced {
+			fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The column %s of an earlier DataFrame has since been replaced. Write col(%q) for the new one.", quote(ref.Parts...), strings.Join(ref.Parts, "."))
+		}
+		unresolved(ref.Parts, scope.fields())
+	}
+	foreignColumn(quote(ref.Parts...))
+	return value{}
+}
+
+// frameStar resolves df["*"].
+func (b *binder) frameStar(id int64) []value {
+	var values []value
+	for at, more := 0, true; more; at++ {
+		m, found, used := b.traced(id, func(r *relation) (match, bool) {
+			if more = at < len(r.fields); !more {
+				return match{}, false
+			}
+			return match{field: r.fields[at], name: r.fields[at].Name}, true
+		})
+		if found {
+			values = append(values, b.valueOf(m))
+		} else if more || !used {
+			foreignColumn("*")
+		}
+	}
+	return values
+}
+
+func foreignColumn(name string) {
+	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "The column %s belongs to a DataFrame that this one was not made from, as in df1.select(df2.a).", name)
+}
