@@ -25,10 +25,16 @@ type Profile struct {
 // Estimator estimates plans, and remembers each node. It is not safe for concurrent use.
 type Estimator struct {
 	profiles map[plan.Node]*Profile
+	bounds   map[plan.Node][2]float64
 }
 
 // New returns an Estimator that has seen no node.
-func New() *Estimator { return &Estimator{profiles: map[plan.Node]*Profile{}} }
+func New() *Estimator {
+	return &Estimator{profiles: map[plan.Node]*Profile{}, bounds: map[plan.Node][2]float64{}}
+}
+
+// Bound tells the estimator what running has shown of a node's rows. It must come before any estimate.
+func (e *Estimator) Bound(n plan.Node, least, most float64) { e.bounds[n] = [2]float64{least, most} }
 
 // Of returns the expected size of a node's output.
 func (e *Estimator) Of(n plan.Node) Size {
@@ -50,6 +56,9 @@ func (e *Estimator) Profile(n plan.Node) *Profile {
 	p := e.profiles[n]
 	if p == nil {
 		p = e.derive(n)
+		if b, ok := e.bounds[n]; ok {
+			p = p.resized(min(max(p.Rows, b[0]), b[1]))
+		}
 		e.profiles[n] = p
 	}
 	return p

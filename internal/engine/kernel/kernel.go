@@ -126,6 +126,7 @@ type Generator struct {
 // Transform maps the rows of a partition to other rows, as mapInPandas does.
 type Transform struct {
 	Node, Name string // the plan node, such as MapInPandas, and the user's function
+	Variant    string // equal for equal functions
 	// Start begins one task. Only Push and Finish call emit, on the caller's goroutine.
 	Start func(ctx *Context, emit Emit) (Stream, error)
 }
@@ -138,7 +139,7 @@ type Stream interface {
 
 // GroupTransform maps whole groups of rows to other rows, as applyInPandas does.
 type GroupTransform struct {
-	Node, Name string
+	Node, Name, Variant string
 	// Start begins one task. Only Group and Finish call emit, on the caller's goroutine.
 	Start func(ctx *Context, emit Emit) (GroupStream, error)
 }

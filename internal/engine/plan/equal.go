@@ -15,8 +15,26 @@ type Digest [sha256.Size]byte
 
 // DigestOf returns the digest of an expression or a plan. Names and ids of the columns that it
 // defines do not count, so a plan and its Refresh agree. No two volatile calls are alike.
-func DigestOf(t Tree) Digest {
-	d := digester{hash: sha256.New(), numbers: map[ColumnID]int64{}}
+func DigestOf(t Tree) Digest { return digest(t, Attributes) }
+
+// Recipe is like DigestOf, but equal for plans that are written alike, even if two runs may give
+// different rows. It is how a query finds a cached plan in itself.
+func Recipe(n Node) Digest {
+	return digest(n, func(t Tree) []any {
+		switch t := t.(type) {
+		case *Call:
+			return []any{t.Fn.Name, t.Fn.Variant, t.Fn.Type.String()}
+		case *MapPartitions:
+			return []any{t.Fn.Node, t.Fn.Variant}
+		case *MapGroups:
+			return []any{t.Fn.Node, t.Fn.Variant}
+		}
+		return Attributes(t)
+	})
+}
+
+func digest(t Tree, attributes func(Tree) []any) Digest {
+	d := digester{hash: sha256.New(), numbers: map[ColumnID]int64{}, attributes: attributes}
 	d.onExpr = func(e Expr) Expr { d.add(e); return e }
 	d.onNode = func(n Node) Node { d.add(n); return n }
 	d.onColumn = func(col *Column) *Column {
@@ -42,6 +60,7 @@ func Equal(x, y Expr) bool {
 
 type digester struct {
 	visitor
+	attributes func(Tree) []any
 	hash    hash.Hash
 	numbers map[ColumnID]int64 // negative for a column defined inside, in order of definition
 }
@@ -54,7 +73,7 @@ func (d *digester) add(t Tree) {
 		d.hash.Write(binary.LittleEndian.AppendUint64([]byte{'#'}, uint64(d.numbers[col.ID])))
 		return
 	}
-	_, _ = fmt.Fprintf(d.hash, "%T%#v(", t, Attributes(t))
+	_, _ = fmt.Fprintf(d.hash, "%T%#v(", t, d.attributes(t))
 	t.visit(&d.visitor)
 	_, _ = io.WriteString(d.hash, ")")
 }

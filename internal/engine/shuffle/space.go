@@ -18,11 +18,16 @@ func (s *Space) Add(store *Store) {
 	s.stores = append(s.stores, store)
 }
 
+// Remove forgets a store.
+func (s *Space) Remove(store *Store) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stores = slices.DeleteFunc(s.stores, func(other *Store) bool { return other == store })
+}
+
 // Close closes a store and forgets it.
 func (s *Space) Close(store *Store) {
-	s.mu.Lock()
-	s.stores = slices.DeleteFunc(s.stores, func(other *Store) bool { return other == store })
-	s.mu.Unlock()
+	s.Remove(store)
 	store.Close()
 }
 

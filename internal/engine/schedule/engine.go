@@ -1,0 +1,79 @@
+// Package schedule runs queries: it takes each stage that the planner finds ready, runs its tasks on the
+// engine's cores, and asks for the plan again. All that it does goes into the event log, in which every
+// stage is a job, as under Spark's adaptive execution.
+package schedule
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"vonk/internal/engine/cache"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/memory"
+	"vonk/internal/engine/physical"
+	"vonk/internal/engine/shuffle"
+	"vonk/internal/engine/spill"
+	"vonk/internal/engine/vector"
+)
+
+// Options sizes an engine. The zero value uses every core and most of the machine's memory.
+type Options struct {
+	Cores       int
+	MemoryBytes int64 // the bound on the whole process
+	SpillDir    string
+	Disk        spill.Disk // instead of SpillDir
+
+	// Log, if set, takes the event log, an event a Write. The caller closes it after the engine.
+	Log            io.Writer
+	AppID, AppName string
+	Conf           conf.Conf // the application's settings, for the log
+}
+
+// Engine runs the queries of all sessions on one set of cores and one pool of memory.
+type Engine struct {
+	Cores int
+	Cache *cache.Cache
+
+	resources physical.Resources
+	cores     chan struct{} // holds a token for each that is busy
+	arenas    sync.Pool
+	log       *eventLog
+
+	lastMetric, lastRDD, executions, stages, tasks atomic.Int64
+}
+
+// Of the process's memory the pool has this share. The rest is for the program, for buffers of a fixed
+// size, and for what the collector has not yet found.
+const poolShare = 0.55
+
+// NewEngine starts an application.
+func NewEngine(options Options) *Engine {
+	cores := cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
+	e := &Engine{Cores: cores, cores: make(chan struct{}, cores), log: &eventLog{out: options.Log}}
+	e.arenas.New = func() any { return new(vector.Arena) }
+	if options.Disk == nil {
+		options.Disk = spill.In(cmp.Or(options.SpillDir, os.TempDir()))
+	}
+	pool := memory.NewPool(int64(poolShare * float64(cmp.Or(options.MemoryBytes, memory.Default()))))
+	e.resources = physical.Resources{Cores: cores, Pool: pool, Disk: options.Disk, Space: &shuffle.Space{}, NextID: func() int64 { return e.lastMetric.Add(1) }}
+	e.Cache = &cache.Cache{NextID: e.nextRDD, Changed: e.log.blocks}
+	pool.OnPressure(e.Cache.Reclaim)
+	pool.OnPressure(e.resources.Space.Reclaim)
+	e.log.start(options, cores, pool.Limit())
+	return e
+}
+
+func (e *Engine) nextRDD() int { return int(e.lastRDD.Add(1)) }
+
+// Reserved returns the bytes of the pool that are in use.
+func (e *Engine) Reserved() int64 { return e.resources.Pool.Used() }
+
+// Close ends the application.
+func (e *Engine) Close() {
+	e.Cache.Close()
+	e.log.end()
+}

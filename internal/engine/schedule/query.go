@@ -1,0 +1,243 @@
+package schedule
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"vonk/internal/engine/cache"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/exec"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/optimize"
+	"vonk/internal/engine/physical"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/spill"
+	"vonk/internal/engine/vector"
+)
+
+// Query is an analyzed plan, with what the log says of it.
+type Query struct {
+	Plan plan.Node
+	Env  *function.Env
+
+	Description string // the user's job description or SQL text; may be empty
+	CallSite    string // such as "collect at job.py:42"
+	Tags        []string
+	Group       string
+
+	// Progress, if set, is told of the tasks that are done and known, from any goroutine.
+	Progress func(done, total int)
+}
+
+// Result is what a query reports besides its rows.
+type Result struct {
+	Observed []Observation
+}
+
+// Observation is the one row of a plan.Observe.
+type Observation struct {
+	Node *plan.Observe
+	Row  *vector.Batch
+}
+
+// execution is a running query.
+type execution struct {
+	*Engine
+	Query
+	ctx     context.Context
+	id      int64
+	planned *physical.Query
+	driver  *exec.Task // does the work between stages; what is deferred to it ends with the query
+
+	values     map[plan.Digest]*plan.Literal // of the scalar subqueries that have run
+	subqueries []*physical.Node              // as they ran
+	logged     int                           // the metrics that the log has heard of
+
+	mu          sync.Mutex
+	done, total int // tasks
+}
+
+func (e *Engine) newExecution(ctx context.Context, q Query) *execution {
+	x := &execution{Engine: e, Query: q, ctx: ctx, planned: physical.NewQuery(e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
+	x.driver = x.newTask(ctx, 0, new(vector.Arena))
+	x.driver.Idle = func(wait func()) { wait() }
+	x.driver.Defer(x.planned.Close)
+	return x
+}
+
+func (x *execution) newTask(ctx context.Context, partition int, arena *vector.Arena) *exec.Task {
+	return &exec.Task{
+		Context: &kernel.Context{Context: ctx, Arena: arena, Partition: partition}, Record: &exec.Record{},
+		BatchSize: conf.BatchSize.In(x.Env.Conf), Cores: x.Cores, Pool: x.resources.Pool, Disk: x.resources.Disk,
+	}
+}
+
+func (x *execution) optimized(n plan.Node) (plan.Node, error) {
+	n, err := optimize.Optimize(n, x.Env)
+	if err != nil {
+		return nil, err
+	}
+	return physical.Prepare(n), nil
+}
+
+// execute runs a query as one SQL execution of the log. Its body gets the optimized plan, with caches
+// filled and subqueries replaced by their values, and returns the operators that ran.
+func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, plan.Node) (*physical.Node, error)) (err error) {
+	defer sparkerr.Recover(&err)
+	x := e.newExecution(ctx, q)
+	defer x.driver.Close()
+	logical, err := x.optimized(e.Cache.Substitute(q.Plan))
+	if err != nil {
+		return err
+	}
+	x.id = e.executions.Add(1) - 1
+	if e.log.isOn() {
+		e.log.queryStart(x, x.initial(logical))
+		x.logged = x.planned.Metrics()
+		defer func() { e.log.queryEnd(x, err) }()
+	}
+	defer sparkerr.Recover(&err)
+	if write, ok := logical.(*plan.Write); ok {
+		if x.planned.Write, err = write.Sink.Begin(ctx); x.planned.Write == nil || err != nil {
+			return err
+		}
+		defer func() {
+			if err != nil {
+				x.planned.Write.Abort()
+			}
+		}()
+		defer sparkerr.Recover(&err)
+	}
+	if logical, err = x.resolve(logical); err != nil {
+		return err
+	}
+	root, err := body(x, logical)
+	if err == nil && e.log.isOn() {
+		e.log.queryUpdate(x, x.planned.Adaptive(root.Shown(x.subqueries...), true))
+	}
+	return err
+}
+
+// Run optimizes and runs a query, and emits its rows in order, on one goroutine at a time.
+func (e *Engine) Run(ctx context.Context, q Query, emit kernel.Emit) (*Result, error) {
+	result := &Result{}
+	return result, e.execute(ctx, q, func(x *execution, logical plan.Node) (*physical.Node, error) {
+		root, err := x.collect(logical, true, emit)
+		if err != nil {
+			return nil, err
+		}
+		if x.planned.Write != nil {
+			if err := x.planned.Commit(x.driver, root); err != nil {
+				return nil, err
+			}
+		}
+		return root, x.planned.Observed(x.driver, func(node *plan.Observe, row *vector.Batch) {
+			result.Observed = append(result.Observed, Observation{node, row})
+		})
+	})
+}
+
+// NumPartitions returns the number of partitions of a query's result. As on Spark, that takes running
+// all stages but the last.
+func (e *Engine) NumPartitions(ctx context.Context, q Query) (count int, _ error) {
+	err := e.execute(ctx, q, func(x *execution, logical plan.Node) (*physical.Node, error) {
+		stage, err := x.lastStage(func() *physical.Node { return x.planned.Plan(logical) }, true)
+		if err != nil {
+			return nil, err
+		}
+		count = stage.Tasks
+		return stage.Root, nil
+	})
+	return count, err
+}
+
+// Checkpoint returns a plan without lineage that has the query's rows and columns. With a dir the
+// rows are kept on disk there. Unless eager, they are computed at first use.
+func (e *Engine) Checkpoint(ctx context.Context, q Query, dir string, eager bool) (plan.Node, error) {
+	var disk spill.Disk
+	if dir != "" {
+		disk = spill.In(dir)
+	}
+	scan, table := e.Cache.Checkpoint(q.Plan, disk)
+	columns, renamed := q.Plan.Output(), &plan.Project{Child: scan}
+	for i, col := range scan.Columns {
+		renamed.Items = append(renamed.Items, plan.Item{Column: columns[i], Expr: col})
+	}
+	if !eager {
+		return renamed, nil
+	}
+	q.Plan = scan
+	return renamed, e.execute(ctx, q, func(x *execution, logical plan.Node) (*physical.Node, error) {
+		return x.planned.Plan(logical), x.acquire(table)
+	})
+}
+
+// lastStage runs every stage of a plan but the last, which it returns. Only the main plan of a query
+// frees exchanges as it goes, since it may have use for those of its subqueries.
+func (x *execution) lastStage(replan func() *physical.Node, main bool) (*physical.Stage, error) {
+	for {
+		root := replan()
+		if main {
+			x.planned.Trim(root)
+		}
+		if metrics := x.planned.Metrics(); metrics > x.logged && x.log.isOn() {
+			x.logged = metrics
+			x.log.queryUpdate(x, x.planned.Adaptive(root.Shown(x.subqueries...), false))
+		}
+		ready := physical.Ready(root)
+		if len(ready) == 0 {
+			return physical.Open(x.driver, root)
+		}
+		if err := x.exchange(ready); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// exchange runs the next stage of each of some exchanges, all at once.
+func (x *execution) exchange(ready []*physical.Exchange) error {
+	stages := make([]*stage, len(ready))
+	for i, ex := range ready {
+		opened, err := x.planned.Open(x.driver, ex)
+		if err != nil {
+			return err
+		}
+		stages[i] = x.newStage(opened, "ShuffleMapTask")
+		ex.StageID = stages[i].id
+	}
+	ctx, cancel := context.WithCancelCause(x.ctx)
+	defer cancel(nil)
+	var running sync.WaitGroup
+	for _, s := range stages {
+		running.Go(func() {
+			if err := s.run(ctx); err != nil {
+				cancel(err)
+			}
+		})
+	}
+	running.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	for _, ex := range ready {
+		if x.planned.Finish(ex); ex.HasStageLeft() {
+			return x.exchange([]*physical.Exchange{ex})
+		}
+		x.log.heavyKeys(x, ex)
+	}
+	return nil
+}
+
+// acquire makes a table of the cache readable for the rest of the query.
+func (x *execution) acquire(table *cache.Table) error {
+	release, err := x.Cache.Acquire(x.ctx, table, x.fill)
+	if err == nil {
+		x.driver.Defer(release)
+	}
+	return err
+}
+
+func now() int64 { return time.Now().UnixMilli() }
