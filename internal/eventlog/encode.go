@@ -14,8 +14,6 @@ import (
 // how their line begins.
 type object []any
 
-const sqlEvents = "org.apache.spark.sql.execution.ui.SparkListener"
-
 // Append adds an event's line to dst, with every field that Spark's own reader insists on.
 func Append(dst []byte, event Event) []byte {
 	w := jx.Writer{Buf: dst}

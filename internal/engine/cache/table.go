@@ -22,15 +22,15 @@ type Table struct {
 	// Disk, if set, is where its rows must be kept.
 	Disk spill.Disk
 
-	entry  *entry
-	node   string
-	final  bool // its rows never change, so its plan can go once they are there
-	level  Level
-	schema *types.Type
-	guess  source.Stats
+	entry    *entry
+	node     string
+	final    bool // its rows never change, so its plan can go once they are there
+	level    Level
+	schema   *types.Type
+	guess    source.Stats
 	expected *physical.Node
-	plan   atomic.Pointer[plan.Node]
-	rows   atomic.Pointer[rows]
+	plan     atomic.Pointer[plan.Node]
+	rows     atomic.Pointer[rows]
 }
 
 var _ physical.Stored = (*Table)(nil)

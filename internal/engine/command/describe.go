@@ -16,6 +16,7 @@ import (
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
+	"vonk/internal/eventlog"
 	"vonk/internal/storage"
 )
 
@@ -31,7 +32,7 @@ func mapped[T, U any](list []T, f func(T) U) []U {
 
 // pairs spells options or properties in order, without their secrets.
 func pairs(values map[string]string, spell func(key, value string) string) []string {
-	return mapped(slices.Sorted(maps.Keys(values)), func(key string) string { return spell(key, redact(key, values[key])) })
+	return mapped(slices.Sorted(maps.Keys(values)), func(key string) string { return spell(key, eventlog.Redact(key, values[key])) })
 }
 
 func (r runner) describe(describe *ast.DescribeObject) (*ast.Resolved, error) {

@@ -2,12 +2,12 @@ package command
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/session"
+	"vonk/internal/eventlog"
 )
 
 func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
@@ -22,7 +22,7 @@ func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
 		if !ok {
 			value = "<undefined>"
 		}
-		return []any{key, redact(key, value)}
+		return []any{key, eventlog.Redact(key, value)}
 	}
 	var rows [][]any
 	switch {
@@ -47,14 +47,4 @@ func (r runner) reset(reset *ast.ResetConf) error {
 		return nil
 	}
 	return r.Reset(reset.Key)
-}
-
-var secret = regexp.MustCompile(`(?i)secret|password|token|(access|account|private)[._]?key|credential|\bsas\b`)
-
-// redact hides the value of a setting, option or property that looks like a secret.
-func redact(key, value string) string {
-	if secret.MatchString(key) || secret.MatchString(value) {
-		return "*********(redacted)"
-	}
-	return value
 }

@@ -11,6 +11,7 @@ import (
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/session"
+	"vonk/internal/eventlog"
 )
 
 // matches reports whether a name suits a pattern of SHOW: regular expressions with | between them,
@@ -164,7 +165,7 @@ func showProperties(t *catalog.Table, only *string) *ast.Resolved {
 	}
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		rows = append(rows, []any{key, redact(key, all[key])})
+		rows = append(rows, []any{key, eventlog.Redact(key, all[key])})
 	}
 	return session.Rows(heading("key", "value"), rows...)
 }

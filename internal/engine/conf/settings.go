@@ -1,5 +1,8 @@
 package conf
 
+// SparkVersion is the release of Spark whose behaviour and formats vonk has.
+const SparkVersion = "4.1.2"
+
 // The settings that several packages obey. The others are declared where they are used.
 var (
 	ANSI          = Declare("spark.sql.ansi.enabled", "true", Bool, "Overflow, bad casts and division by zero are errors instead of NULL.")

@@ -30,7 +30,7 @@ import (
 )
 
 const (
-	sparkVersion = "4.1.2"
+	sparkVersion = conf.SparkVersion
 	maxMessage   = 128 << 20
 	// maxPlanDepth follows from protobuf's limit of 10,000 messages, two to a level.
 	maxPlanDepth = 5000

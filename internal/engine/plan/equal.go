@@ -61,8 +61,8 @@ func Equal(x, y Expr) bool {
 type digester struct {
 	visitor
 	attributes func(Tree) []any
-	hash    hash.Hash
-	numbers map[ColumnID]int64 // negative for a column defined inside, in order of definition
+	hash       hash.Hash
+	numbers    map[ColumnID]int64 // negative for a column defined inside, in order of definition
 }
 
 func (d *digester) add(t Tree) {

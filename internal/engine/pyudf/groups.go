@@ -17,7 +17,7 @@ func (b Binder) GroupTransform(fn *ast.PythonFunction, key *types.Type, inputs [
 	if err != nil {
 		return nil, err
 	}
-	return &kernel.GroupTransform{Node: f.node, Name: fn.Name, Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.GroupStream, error) {
+	return &kernel.GroupTransform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.GroupStream, error) {
 		g := &grouper{function: f, ctx: ctx, emit: emitInPieces(emit)}
 		for _, schema := range f.inputs {
 			g.pending = append(g.pending, vector.NewBatch(nil, schema.Children(), 0))

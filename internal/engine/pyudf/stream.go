@@ -75,7 +75,7 @@ func (b Binder) Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Tr
 	if err != nil {
 		return nil, err
 	}
-	return &kernel.Transform{Node: f.node, Name: fn.Name, Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
+	return &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
 		in, err := f.define(ctx, true)
 		if err != nil {
 			return nil, err

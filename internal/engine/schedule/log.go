@@ -22,6 +22,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/eventlog"
+	"vonk/python"
 )
 
 var logHeavyKeys = conf.Declare("spark.vonk.eventLog.heavyKeys", "true", conf.Bool, "The event log names the commonest keys of each shuffle. They are your data.")
@@ -59,14 +60,21 @@ func (l *eventLog) write(events ...eventlog.Event) {
 func (l *eventLog) start(options Options, cores int, pool int64) {
 	settings, at := map[string]string{"spark.master": fmt.Sprintf("local[%d]", cores), "spark.app.id": options.AppID, "spark.app.name": options.AppName}, now()
 	maps.Copy(settings, options.Conf.Values())
-	settings["spark.vonk.version"] = cmp.Or(settings["spark.vonk.version"], Version)
+	settings["spark.vonk.version"] = python.Version()
 	l.write(
-		&eventlog.LogStart{SparkVersion: SparkVersion},
+		&eventlog.LogStart{SparkVersion: conf.SparkVersion},
 		&eventlog.ExecutorAdded{ID: executor, Host: host, Time: at, Cores: cores},
 		&eventlog.BlockManagerAdded{Executor: executor, Host: host, MaxMemory: pool, MaxOnHeap: pool, Time: at},
 		&eventlog.Environment{Spark: redacted(settings)},
 		&eventlog.ApplicationStart{ID: options.AppID, Name: options.AppName, User: os.Getenv("USER"), Time: at},
 	)
+}
+
+func redacted(settings map[string]string) map[string]string {
+	for key, value := range settings {
+		settings[key] = eventlog.Redact(key, value)
+	}
+	return settings
 }
 
 func (l *eventLog) end() {

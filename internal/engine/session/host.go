@@ -1,19 +1,20 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/memory"
 	"vonk/internal/engine/schedule"
 )
 
@@ -70,10 +71,8 @@ func Start(ctx context.Context, settings conf.Conf) (*Host, error) {
 		Cores: Master.In(settings), MemoryBytes: Memory.In(settings), SpillDir: spillDir,
 		AppID: id, AppName: appName.In(settings), Conf: settings,
 	}
-	if options.MemoryBytes > 0 {
-		// The rest is for what Go's collector does not count, such as the program's own code.
-		debug.SetMemoryLimit(options.MemoryBytes / 100 * 95)
-	}
+	options.MemoryBytes = cmp.Or(options.MemoryBytes, memory.Default())
+	memory.Bound(options.MemoryBytes)
 	host := &Host{Settings: settings}
 	if logEnabled.In(settings) {
 		if host.log, err = createLog(ctx, settings, id); err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"vonk/internal/eventlog"
 )
 
 // OnVonk reports whether vonk's engine ran the application, and not a JVM.
@@ -121,19 +123,8 @@ func (a *App) Capacities() []Capacity {
 	return changes
 }
 
-// Redacted is what Spark writes in place of a secret.
-const Redacted = "*********(redacted)"
-
-var secret = regexp.MustCompile(`(?i)secret|passw(or)?d|token|credential|(access|account|api|private)[._-]?key|://[^/\s:@]+:[^/\s@]+@|[?&]sig=`)
-
-// Redact hides a setting's value if the key or the value looks secret. Spark does the same as it writes a log, but not
-// for settings changed in a session, and old versions know fewer patterns.
-func Redact(key, value string) string {
-	if secret.MatchString(key) || secret.MatchString(value) {
-		return Redacted
-	}
-	return value
-}
+// Redact hides a setting's value if it looks secret.
+func Redact(key, value string) string { return eventlog.Redact(key, value) }
 
 // incidental matches the settings that Spark or the platform gives each run anew.
 var incidental = regexp.MustCompile(`^spark\.(app\.|driver\.(host|port|appUIAddress|bindAddress|extraJavaOptions)|executor\.(id|extraJavaOptions)$|` +
