@@ -11,7 +11,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/source/textual"
 )
 
 var advises = conf.Declare("spark.vonk.files.warnOfMisreads", "true", conf.Bool, "Warns when the beginning of a CSV or JSON file looks misread.")
@@ -19,18 +19,13 @@ var advises = conf.Declare("spark.vonk.files.warnOfMisreads", "true", conf.Bool,
 // maxAdvice is the most warnings about one table.
 const maxAdvice = 5
 
-// adviser is a format that can tell when a file is read with the wrong options.
-type adviser interface {
-	Advise(ctx context.Context, file *files.File, stored *types.Type) []string
-}
-
 // advise warns, once in an application, of what looks misread in the largest file of a table.
 func (h *Host) advise(ctx context.Context, table source.Table) {
 	t, ok := table.(*files.Table)
 	if !ok || len(t.Files) == 0 || !advises.In(t.Spec.Conf) {
 		return
 	}
-	format, ok := t.Codec.(adviser)
+	format, ok := t.Codec.(textual.Adviser)
 	if !ok {
 		return
 	}

@@ -2,12 +2,19 @@ package textual
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"regexp"
 	"unicode/utf8"
 
+	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/types"
 )
+
+// Adviser is a format that can tell when a file is read with the wrong options.
+type Adviser interface {
+	Advise(ctx context.Context, file *files.File, stored *types.Type) []string
+}
 
 // AdviseEncoding says why the first lines of a file look like no text in its encoding, or returns "".
 func AdviseEncoding(head []byte) string {
