@@ -16,6 +16,7 @@ import (
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/physical"
 	"vonk/internal/engine/shuffle"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/spill"
 	"vonk/internal/engine/vector"
 )
@@ -42,6 +43,7 @@ type Engine struct {
 	cores     chan struct{} // holds a token for each that is busy
 	arenas    sync.Pool
 	log       *eventLog
+	running   sync.Map // the execution of each job, by its id
 
 	lastMetric, lastRDD, executions, stages, tasks atomic.Int64
 }
@@ -71,6 +73,15 @@ func (e *Engine) nextRDD() int { return int(e.lastRDD.Add(1)) }
 
 // Reserved returns the bytes of the pool that are in use.
 func (e *Engine) Reserved() int64 { return e.resources.Pool.Used() }
+
+// CancelJob cancels the query of a job, given its id in the event log. It reports whether that was running.
+func (e *Engine) CancelJob(id int) bool {
+	x, running := e.running.Load(id)
+	if running {
+		x.(*execution).cancel(sparkerr.Spark.New("SPARK_JOB_CANCELLED", "Job %d cancelled from the web UI.", id))
+	}
+	return running
+}
 
 // Close ends the application.
 func (e *Engine) Close() {

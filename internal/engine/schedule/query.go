@@ -48,6 +48,7 @@ type execution struct {
 	*Engine
 	Query
 	ctx     context.Context
+	cancel  context.CancelCauseFunc
 	id      int64
 	planned *physical.Query
 	driver  *exec.Task // does the work between stages; what is deferred to it ends with the query
@@ -61,8 +62,15 @@ type execution struct {
 }
 
 func (e *Engine) newExecution(ctx context.Context, q Query) *execution {
-	x := &execution{Engine: e, Query: q, ctx: ctx, planned: physical.NewQuery(e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
-	x.driver = x.newTask(ctx, 0, new(vector.Arena))
+	x := &execution{Engine: e, Query: q, planned: physical.NewQuery(e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
+	x.ctx, x.cancel = context.WithCancelCause(ctx)
+	arena := e.arenas.Get().(*vector.Arena)
+	x.driver = x.newTask(x.ctx, 0, arena)
+	x.driver.Defer(func() {
+		x.cancel(nil)
+		arena.Release(vector.Mark{})
+		e.arenas.Put(arena)
+	})
 	x.driver.Idle = func(wait func()) { wait() }
 	x.driver.Defer(x.planned.Close)
 	return x

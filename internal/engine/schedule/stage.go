@@ -55,6 +55,8 @@ func (s *stage) run(ctx context.Context) error {
 }
 
 func (s *stage) logged(run func() error) error {
+	s.x.running.Store(s.id, s.x)
+	defer s.x.running.Delete(s.id)
 	info := s.x.log.stageStart(s)
 	err := run()
 	s.x.log.stageEnd(info, err)
