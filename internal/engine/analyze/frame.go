@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"strconv"
 
 	"vonk/internal/engine/ast"
@@ -33,7 +34,7 @@ func (b *binder) ownFrame(call *plan.WindowCall, given *ast.Frame, order []plan.
 	return b.frame(required, order)
 }
 
-// frame binds a window's frame, and spells it.
+// frame binds a window's frame, and spells it. It casts the sort key to the type of the frame's edges.
 func (b *binder) frame(f *ast.Frame, order []plan.SortKey) (plan.Frame, string) {
 	switch {
 	case f == nil && len(order) == 0:
@@ -56,6 +57,9 @@ func (b *binder) frame(f *ast.Frame, order []plan.SortKey) (plan.Frame, string) 
 	}
 	if start.offset != nil && end.offset != nil && b.evaluate(b.apply(">", start.offset, end.offset)).Value == true {
 		fail("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The frame %s ends before it begins.", sql)
+	}
+	if edge := cmp.Or(start.Edge, end.Edge); edge != nil {
+		order[0].Expr = b.env.Cast(order[0].Expr, edge.DataType())
 	}
 	return plan.Frame{Range: f.Range, Start: start.Bound, End: end.Bound}, sql
 }
@@ -100,7 +104,11 @@ func (b *binder) bound(bound ast.Bound, isRange bool, order []plan.SortKey) fram
 	if key.Descending {
 		operator = "-"
 	}
-	out.Edge = b.env.Cast(b.apply(operator, key.Expr, out.offset), key.Expr.DataType())
+	t := key.Expr.DataType()
+	if t.Kind == types.KindDecimal {
+		t = types.Decimal(min(t.Precision+1, types.MaxPrecision), t.Scale) // an edge may lie outside the key's type
+	}
+	out.Edge = b.env.Cast(b.apply(operator, key.Expr, out.offset), t)
 	if out.offset.Type.Kind == types.KindInterval {
 		out.offset = nil // these have no order
 	}

@@ -64,28 +64,14 @@ func (a *analyzer) asGenerate(join *plan.Join) (plan.Node, bool) {
 	if !join.Lateral || !ok || renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) }) {
 		return nil, false
 	}
-	outer := join.Type == plan.LeftOuter
+	// Without a condition, Spark 4.1 drops a left row that generates nothing even from an outer join.
 	source, ok := generate.Child.(*plan.Values)
-	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || outer && join.Cond != nil {
+	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || join.Type == plan.LeftOuter && join.Cond != nil {
 		return nil, false
 	}
-	call, columns := *generate.Call.(*plan.GeneratorCall), generate.Columns
-	if outer {
-		call.Outer, columns = true, each(columns, (*plan.Column).AsNullable)
-	}
-	var node plan.Node = &plan.Generate{At: a.at, Child: join.Left, Call: &call, Columns: columns}
+	var node plan.Node = &plan.Generate{At: a.at, Child: join.Left, Call: generate.Call, Columns: generate.Columns}
 	if renames {
-		items := plan.Pass(join.Left.Output())
-		for _, item := range project.Items {
-			if outer {
-				if !slices.ContainsFunc(columns, hasID(item.Expr.(*plan.Column).ID)) {
-					return nil, false
-				}
-				item = plan.Item{Column: item.Column.AsNullable(), Expr: item.Expr.(*plan.Column).AsNullable()}
-			}
-			items = append(items, item)
-		}
-		node = &plan.Project{At: a.at, Child: node, Items: items}
+		node = a.extend(node, slices.DeleteFunc(slices.Clone(project.Items), plan.Item.Passes)...)
 	}
 	if join.Cond != nil {
 		node = &plan.Filter{At: a.at, Child: node, Cond: join.Cond}

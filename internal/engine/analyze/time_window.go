@@ -164,7 +164,7 @@ func (a *analyzer) mergeSessions(node plan.Node, keys []plan.Expr, at int) plan.
 	}
 	byTime := plan.Ascending([]plan.Expr{start})
 	ended := over("max", end, others, byTime, plan.Bound{Kind: plan.Preceding, Rows: 1})
-	opens := a.env.Cast(a.apply(">", start, ended), types.Int)
+	opens := a.env.Cast(a.apply("coalesce", a.apply(">", start, ended), plan.True), types.Int)
 	number := []plan.Expr{over("sum", opens, others, byTime, plan.Bound{Kind: plan.CurrentRow})}
 	node = a.liftWindows(node, number)
 	session, all := slices.Concat(others, number), plan.Bound{Kind: plan.UnboundedFollowing}
