@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/pprof"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,12 @@ func newRoot() *cobra.Command {
 
 // Main runs one command line and returns the process's exit code.
 func Main(args []string) int {
+	// This is how the profile that guides the compiler is made; see docs/benchmarks.md.
+	if path := os.Getenv("VONK_CPU_PROFILE"); path != "" {
+		if file, err := os.Create(fmt.Sprint(path, ".", os.Getpid())); err == nil && pprof.StartCPUProfile(file) == nil {
+			defer pprof.StopCPUProfile()
+		}
+	}
 	root := newRoot()
 	root.SetArgs(args)
 	err := root.Execute()
