@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Compares vonk with Apache Spark on seeded random expressions over awkward values.
+
+Expressions come from grammar.txt. Each is asked of both Spark Connect servers, and must give the
+same type and rows, or the same error condition. Every mismatch is printed as a statement that can
+be added to a script of internal/engine/sqltest.
+"""
+
+import argparse
+import html
+import logging
+import random
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.errors import PySparkException
+from pyspark.sql.connect import plan
+from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.session import SparkSession
+
+ROWS = 3
+GROUP = 25  # expressions in one query: Spark's time goes by queries
+HOLE = re.compile(r"<([a-z][a-z_]+)>")
+
+Grammar = dict[str, list[str]]
+
+
+def read_grammar(path: Path) -> Grammar:
+    grammar: Grammar = defaultdict(list)
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            name, _, choices = line.partition(": ")
+            grammar[name] += choices.split(" ; ")
+    return dict(grammar)
+
+
+@dataclass
+class Case:
+    """An expression, and the values of the columns that it reads."""
+
+    expression: str
+    columns: dict[str, list[str]]
+
+
+class Generator:
+    def __init__(self, grammar: Grammar, seed: int) -> None:
+        self.grammar, self.random = grammar, random.Random(seed)
+        self.columns: dict[str, list[str]] = {}
+        self.named = 0
+
+    def case(self, start: str) -> Case:
+        self.columns = {}
+        return Case(self.expand(start, depth=self.random.choice([1, 1, 1, 2])), self.columns)
+
+    def fill(self, template: str, depth: int) -> str:
+        return HOLE.sub(lambda hole: self.expand(hole[1], depth), template)
+
+    def expand(self, name: str, depth: int) -> str:
+        if name not in self.grammar and f"={name}" not in self.grammar:
+            return f"<{name}>"  # part of a type, or of XML
+        if depth > 0 and f"{name}()" in self.grammar and self.random.random() < 0.5:
+            return "(" + self.fill(self.random.choice(self.grammar[f"{name}()"]), depth - 1) + ")"
+        if name in self.grammar:
+            return self.fill(self.random.choice(self.grammar[name]), depth)
+        values = self.grammar[f"={name}"]
+        if self.random.random() < 0.25:
+            return f"({self.random.choice(values)})"
+        rows = self.random.choices(values, k=ROWS)
+        if self.random.random() < 0.3:
+            rows[self.random.randrange(ROWS)] = "NULL"
+        self.named += 1
+        self.columns[f"c{self.named}"] = rows
+        return f"c{self.named}"
+
+
+def query(cases: list[Case]) -> str:
+    columns = {name: rows for case in cases for name, rows in case.columns.items()} or {"c": ["0"] * ROWS}
+    values = ", ".join("(" + ", ".join(row) + ")" for row in zip(*columns.values(), strict=True))
+    outputs = ", ".join(f"{case.expression} AS e{i}" for i, case in enumerate(cases))
+    return f"SELECT {outputs} FROM VALUES {values} t({', '.join(columns)})"
+
+
+@dataclass(frozen=True)
+class Answer:
+    error: str | None = None  # the condition; empty if it has no lasting one
+    type: str = ""
+    rows: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.type}: {' | '.join(self.rows)}" if self.error is None else f"error {self.error}"
+
+
+def ask(spark: SparkSession, cases: list[Case]) -> list[Answer]:
+    """Answers the cases in one query, and halves it to find the ones that fail."""
+    try:
+        df = DataFrame(plan.SQL(query(cases)), spark)
+        table = DataFrame(plan.HtmlString(df._plan, ROWS, 0), spark).collect()[0][0]
+        rows = [re.findall("<td>(.*?)</td>", row, re.DOTALL) for row in table.split("<tr>")[2:]]
+        return [
+            Answer(None, field.dataType.simpleString(), tuple(html.unescape(row[i]) for row in rows))
+            for i, field in enumerate(df.schema)
+        ]
+    except PySparkException as error:
+        if len(cases) == 1:
+            condition = error.getCondition() or ""
+            return [Answer("" if condition.startswith("_LEGACY") else condition)]
+    return ask(spark, cases[: len(cases) // 2]) + ask(spark, cases[len(cases) // 2 :])
+
+
+def compare(ours: SparkSession, theirs: SparkSession, cases: list[Case]) -> Iterator[tuple[Case, Answer, Answer]]:
+    answers = [(case, ask(ours, [case])[0]) for case in cases]
+    good = [pair for pair in answers if pair[1].error is None]
+    groups = [good[at : at + GROUP] for at in range(0, len(good), GROUP)]
+    for group in groups + [[pair] for pair in answers if pair[1].error is not None]:
+        for (case, got), wanted in zip(group, ask(theirs, [case for case, _ in group]), strict=True):
+            yield case, got, wanted
+
+
+def verdict(got: Answer, wanted: Answer) -> str:
+    if got == wanted or (wanted.error == "" and got.error not in (None, "INTERNAL_ERROR")):
+        return "same"
+    if wanted.error == "INTERNAL_ERROR":
+        return "fault in Spark"
+    if got.error == "UNSUPPORTED_OPERATION":
+        return "refused"
+    return "another error" if got.error is not None and wanted.error is not None else "DIFFERENT"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vonk", required=True, help="such as sc://127.0.0.1:15002")
+    parser.add_argument("--spark", required=True, help="Apache Spark's Connect server")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=1000, help="half with ANSI mode on, half off")
+    parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate")
+    args = parser.parse_args()
+    logging.disable(logging.CRITICAL)
+    generator = Generator(read_grammar(Path(__file__).with_name("grammar.txt")), args.seed)
+    ours, theirs = (SparkSession.builder.remote(remote).create() for remote in (args.vonk, args.spark))
+    verdicts: Counter[str] = Counter()
+    for ansi in ("true", "false"):
+        for spark in (ours, theirs):
+            spark.conf.set("spark.sql.ansi.enabled", ansi)
+            spark.conf.set("spark.sql.session.timeZone", "America/New_York")
+            spark.conf.set("spark.sql.shuffle.partitions", "1")
+            spark.conf.set("spark.sql.leafNodeDefaultParallelism", "1")
+        print(f"SET spark.sql.ansi.enabled = {ansi};")
+        for case, got, wanted in compare(ours, theirs, [generator.case(args.start) for _ in range(args.count // 2)]):
+            verdicts[kind := verdict(got, wanted)] += 1
+            if kind != "same":
+                print(f"-- {kind}: vonk {str(got)!r}, Spark {str(wanted)!r}\n{query([case])};", flush=True)
+    print("--", ", ".join(f"{count} {kind}" for kind, count in verdicts.most_common()))
+    for spark in (ours, theirs):
+        spark.stop()
+    return int(verdicts["DIFFERENT"] + verdicts["another error"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
