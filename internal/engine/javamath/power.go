@@ -166,6 +166,24 @@ func exp2(high, low float64) float64 {
 	return math.Ldexp(1-((z*c/(c-2)-(w+float64(z*w)))-z), int(k))
 }
 
+// Cbrt returns the cube root.
+func Cbrt(x float64) float64 {
+	size := math.Abs(x)
+	if trivial(x) {
+		return x
+	}
+	guess := top(size)/3 + 715094163
+	if size < 0x1p-1022 {
+		guess = top(size*0x1p54)/3 + 696219795
+	}
+	t := math.Float64frombits(uint64(guess) << 32)
+	s := 19.0/35 + float64(t*t/size*t)
+	t *= 5.0/14 + 45.0/28/(s+99.0/70+-864.0/1225/s)
+	t = math.Float64frombits(uint64(top(t)+1) << 32)
+	r := size / (t * t)
+	return math.Copysign(t+float64(t*((r-t)/(t+t+r))), x)
+}
+
 // Hypot returns the root of the sum of two squares.
 func Hypot(x, y float64) float64 {
 	a, b := max(math.Abs(x), math.Abs(y)), min(math.Abs(x), math.Abs(y))

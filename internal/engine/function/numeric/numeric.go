@@ -27,7 +27,7 @@ func init() {
 		ofDouble("atanh", func(x float64) float64 { return 0.5 * (math.Log1p(x) - math.Log1p(-x)) }),
 		function.Signature("bin", types.String, function.Appender(appendBinary), function.Total, types.Long),
 		{Name: "bround", Args: oneOrTwo, Bind: bindRound},
-		ofDouble("cbrt", math.Cbrt),
+		ofDouble("cbrt", javamath.Cbrt),
 		{Name: "ceil", Aliases: []string{"ceiling"}, Args: oneOrTwo, Bind: bindWhole},
 		{Name: "conv", Args: function.Exactly(3), Bind: bindConv},
 		ofDouble("cos", javamath.Cos),

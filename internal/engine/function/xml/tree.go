@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/antchfx/xpath"
@@ -81,6 +82,11 @@ func parse(text string) (*node, error) {
 		}
 	}
 }
+
+func (n *node) isElement() bool { return n.kind == xpath.ElementNode }
+func (n *node) isText() bool    { return n.kind == xpath.TextNode }
+
+func (n *node) outermost() *node { return n.children[slices.IndexFunc(n.children, (*node).isElement)] }
 
 func (n *node) appendText(dst []byte) []byte {
 	dst = append(dst, n.text...)

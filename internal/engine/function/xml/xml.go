@@ -9,6 +9,9 @@ import (
 
 func init() {
 	function.Register("xml", []function.Def{
+		{Name: "from_xml", Args: function.Between(2, 3), Bind: bindFrom},
+		{Name: "schema_of_xml", Args: function.Between(1, 2), Bind: bindSchema},
+		{Name: "to_xml", Args: function.Between(1, 2), Bind: bindTo},
 		query("xpath", types.Array(types.String, true), appendNodes),
 		query("xpath_boolean", types.Boolean, pushing(truthOf)),
 		query("xpath_double xpath_number", types.Double, pushing(numberOf)),

@@ -1,0 +1,154 @@
+package xml
+
+import (
+	"regexp"
+	"strings"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+var (
+	nameSyntax       = regexp.MustCompile(`^[\pL_:][\pL\pN\pM_:.\-·]*$`)
+	textEscapes      = strings.NewReplacer("&", "&amp;", "<", "&lt;", "]]>", "]]&gt;", "\r", "&#xd;")
+	attributeEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;", "\n", "&#xa;", "\r", "&#xd;", "\t", "&#x9;")
+)
+
+func bindTo(c *function.Call) (plan.Expr, error) {
+	switch t := c.Type(0); {
+	case t.Contains(types.KindVariant):
+		return nil, sparkerr.Unsupported("writing a VARIANT as XML")
+	case t.Kind != types.KindStruct:
+		return nil, c.WrongType(0, "a STRUCT")
+	}
+	o, err := readOptions(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	return textual.Call(c, o.given, types.String, func() function.Body {
+		w := &writer{options: o, formats: map[*types.Type]cast.Formatter{}, isName: function.Memo(checkName)}
+		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			w.out, w.err = dst, nil
+			w.element(o.rowTag, args[0], row, 0)
+			return w.out, w.err
+		})
+	}), nil
+}
+
+func checkName(name string) (bool, error) {
+	if !nameSyntax.MatchString(name) {
+		return false, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.PATTERN", "%q cannot name an XML element or attribute. Rename the field.", name)
+	}
+	return true, nil
+}
+
+type writer struct {
+	*options
+	formats map[*types.Type]cast.Formatter
+	isName  func(string) (bool, error)
+	out     []byte
+	err     error
+}
+
+// part is a named row of a vector.
+type part struct {
+	name string
+	v    *vector.Vector
+	row  int
+}
+
+func (w *writer) name(before, name string) {
+	if _, err := w.isName(name); err != nil {
+		w.err = err
+	}
+	w.out = append(append(w.out, before...), name...)
+}
+
+func (w *writer) spell(v *vector.Vector, row int) string {
+	if v.IsNull(row) {
+		return w.nullValue
+	}
+	if w.formats[v.Type] == nil {
+		w.formats[v.Type] = w.times.Formatter(v.Type)
+		if v.Type.Kind == types.KindBinary {
+			w.formats[v.Type] = cast.NewFormatter(v.Type, w.times.Zone.Location, cast.Show)
+		}
+	}
+	return string(w.formats[v.Type](nil, v, row))
+}
+
+// parts lists what a nested value holds. A field that is an array is an element for each of its own.
+func (w *writer) parts(v *vector.Vector, row int) (parts []part) {
+	add := func(name string, v *vector.Vector, row int) {
+		if !v.IsNull(row) || w.hasNullValue {
+			parts = append(parts, part{name, v, row})
+		}
+	}
+	field := func(name string, v *vector.Vector, row int) {
+		if v.Type.Kind != types.KindArray || v.IsNull(row) {
+			add(name, v, row)
+			return
+		}
+		for at, end := v.Range(row); at < end; at++ {
+			add(name, v.Elements(), at)
+		}
+	}
+	switch v, row = v.Locate(row); v.Type.Kind {
+	case types.KindArray:
+		field(w.itemTag, v, row)
+	case types.KindMap:
+		for at, end := v.Range(row); at < end; at++ {
+			field(w.spell(v.Keys(), at), v.Elements(), at)
+		}
+	default:
+		for i, child := range v.Children {
+			field(v.Type.Fields[i].Name, child, row)
+		}
+	}
+	return parts
+}
+
+func (w *writer) newline(depth int) {
+	if w.indent != "" {
+		w.out = append(append(w.out, '\n'), strings.Repeat(w.indent, depth)...)
+	}
+}
+
+func (w *writer) element(name string, v *vector.Vector, row, depth int) {
+	w.name("<", name)
+	parts := []part{{w.valueTag, v, row}}
+	if v.Type.IsNested() && !v.IsNull(row) {
+		parts = w.parts(v, row)
+	}
+	content := parts[:0]
+	for _, p := range parts {
+		if attribute, ok := strings.CutPrefix(p.name, w.attributePrefix); ok && p.name != w.valueTag {
+			w.name(" ", attribute)
+			w.out = append(w.out, `="`+attributeEscapes.Replace(w.spell(p.v, p.row))+`"`...)
+		} else {
+			content = append(content, p)
+		}
+	}
+	if len(content) == 0 {
+		w.out = append(w.out, "/>"...)
+		return
+	}
+	w.out = append(w.out, '>')
+	for _, p := range content {
+		if p.name == w.valueTag {
+			w.out = append(w.out, textEscapes.Replace(w.spell(p.v, p.row))...)
+		} else {
+			w.newline(depth + 1)
+			w.element(p.name, p.v, p.row, depth+1)
+		}
+	}
+	if content[len(content)-1].name != w.valueTag {
+		w.newline(depth)
+	}
+	w.out = append(w.out, "</"+name+">"...)
+}
