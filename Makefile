@@ -21,9 +21,9 @@ test: vonk .venv/ready
 test-peers: vonk .venv-peers/ready
 	.venv-peers/bin/python -m pytest tests/peers
 
-# Rewrites tests/scripts/*.out with Apache Spark's answers.
+# Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready
-	.venv-peers/bin/python -m pytest tests/peers/test_recorded.py --record
+	.venv-peers/bin/python -m pytest tests/peers --record -k "recorded or same_rows"
 
 # Starts a master and two workers, until Ctrl-C.
 cluster: .venv-peers/ready
