@@ -78,12 +78,11 @@ func describeTable(t *catalog.Table, extended bool) *ast.Resolved {
 			defaults = append(defaults, []any{field.Name, typeName(field), value})
 		}
 	}
-	if !extended || t.Kind == temporary {
-		return session.Rows(columnsHeading, rows...)
-	}
-	rows = append(rows, []any{"", "", ""}, []any{"# Detailed Table Information", "", ""})
-	for _, fact := range details(t) {
-		rows = append(rows, []any{fact[0], fact[1], ""})
+	if extended && t.Kind != temporary {
+		rows = append(rows, []any{"", "", ""}, []any{"# Detailed Table Information", "", ""})
+		for _, fact := range details(t) {
+			rows = append(rows, []any{fact[0], fact[1], ""})
+		}
 	}
 	if defaults != nil {
 		rows = append(append(rows, []any{"", "", ""}, []any{"# Column Default Values", "", ""}), defaults...)
@@ -140,7 +139,7 @@ func details(t *catalog.Table) (facts [][2]string) {
 func (r runner) describeColumn(t *catalog.Table, describe *ast.DescribeObject) (*ast.Resolved, error) {
 	col, err := r.column(t, describe.Column)
 	if err != nil {
-		return nil, err
+		return nil, noColumn(t, describe.Column)
 	}
 	field := t.Schema.Fields[col]
 	labels := []string{"col_name", "data_type", "comment"}

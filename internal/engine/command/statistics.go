@@ -66,7 +66,7 @@ func (r runner) measured(t *catalog.Table, analyze *ast.AnalyzeTable) (fields []
 	for _, name := range analyze.Columns {
 		col, err := r.column(t, name)
 		if err != nil {
-			return nil, sparkerr.Analysis.New("COLUMN_NOT_FOUND", "The table %s has no column `%s`.", t.ID, name)
+			return nil, noColumn(t, name)
 		}
 		fields = append(fields, t.Schema.Fields[col])
 	}

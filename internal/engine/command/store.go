@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source/files"
@@ -40,11 +41,30 @@ func (r runner) store(value plan.Expr, field types.Field, t *catalog.Table, byNa
 		if value, err = function.Cast(value, field.Type, mode, r.Env().Zone()); err != nil {
 			return nil, err
 		}
+		if c, ok := value.(*plan.Cast); ok && mode == plan.CastANSI && from.IsNumeric() && field.Type.IsNumeric() && !c.Total {
+			value = namingColumn(c, field)
+		}
 	}
 	if sized := note(field, sizedNote); sized != "" && field.Type.Kind == types.KindString {
 		return limitLength(value, sized), nil
 	}
 	return value, nil
+}
+
+// namingColumn returns a cast between numbers whose overflow names the column.
+func namingColumn(c *plan.Cast, field types.Field) plan.Expr {
+	fn := &kernel.Scalar{Name: "store", Variant: field.Name + " " + c.To.String(), Type: c.To, Nullable: c.IsNullable(), Strict: true}
+	fn.New = func() kernel.Func {
+		convert := cast.Kernel(c)
+		return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
+			out, err := convert(ctx, args, n)
+			if err != nil {
+				err = sparkerr.Arithmetic.New("CAST_OVERFLOW_IN_TABLE_INSERT", "A value is too large for the column `%s`, of type %q. With try_cast it would be NULL.", field.Name, c.To.SQL())
+			}
+			return out, err
+		}
+	}
+	return &plan.Call{Fn: fn, Args: []plan.Expr{c.Child}}
 }
 
 // reordered reports whether a struct in one type has a field at another place than in the other.

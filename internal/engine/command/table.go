@@ -73,6 +73,10 @@ func (r runner) column(t *catalog.Table, name string) (int, error) {
 	return col, nil
 }
 
+func noColumn(t *catalog.Table, name string) error {
+	return sparkerr.Analysis.New("COLUMN_NOT_FOUND", "`%s` has no column `%s`.", t.Name, name)
+}
+
 func (r runner) dropTable(drop *ast.DropTable) error {
 	t, err := r.lookUp(drop.Name)
 	switch {

@@ -3,6 +3,7 @@ package sqltest
 import (
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -134,6 +135,7 @@ func startSession(t *testing.T, variant map[string]string) (_ *session.Session, 
 	if err != nil {
 		t.Fatal(err)
 	}
+	host.Warnings = io.Discard
 	t.Cleanup(func() { _ = host.Close() })
 	return host.NewSession(), tmp
 }

@@ -62,7 +62,6 @@ type reader struct {
 	block   block
 	counted int           // of its records, as malformed
 	decoded *vector.Batch // if the mode or the column of malformed records needs all columns at once
-	others  layout        // columns that are not wanted, and can still make a record malformed
 }
 
 // Open implements files.Format.
@@ -83,11 +82,6 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 
 func (f *Format) newReader(task *source.Task, in *textual.Input, read *files.Read) (*reader, error) {
 	r := &reader{splitter: splitter{Format: f, in: in}, layout: f.layoutOf(read.Stored, read.Schema), task: task}
-	if !f.prunes {
-		r.others = f.layoutOf(read.Stored, types.Struct(slices.DeleteFunc(slices.Clone(read.Stored.Fields), func(field types.Field) bool {
-			return field.Name == f.Corrupt || files.FieldIndex(read.Schema.Fields, field.Name, read.Conf) >= 0
-		})...))
-	}
 	if !f.header || !in.First {
 		return r, nil
 	}
@@ -149,7 +143,6 @@ func (r *reader) Next() (int, error) {
 			r.tally()
 			return len(b.records), nil
 		}
-		r.others.decode(b)
 		r.decoded = r.decode(b)
 		r.tally()
 		if r.counted > 0 && r.Mode == textual.FailFast {
