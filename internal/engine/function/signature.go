@@ -26,6 +26,16 @@ func (c *Call) Typed(result *types.Type, body Body, traits Trait, args ...*types
 	return c.Scalar(result, body, traits), nil
 }
 
+// ExpectStrings checks the arguments from a position on, for a function that converts no other type.
+func (c *Call) ExpectStrings(from int) error {
+	for arg := from; arg < len(c.Args); arg++ {
+		if kind := c.Type(arg).Kind; kind != types.KindString && kind != types.KindNull {
+			return c.WrongType(arg, "STRING")
+		}
+	}
+	return nil
+}
+
 // ShowLike sets Display from a format in which %[1]s is the first argument.
 func (c *Call) ShowLike(format string) {
 	c.Display = func(args []string) string {

@@ -80,7 +80,7 @@ func (re *Regexp) analyze(tree *node) {
 	}
 	re.first, re.required = from[0], tree.required()
 	pc := 0
-	for re.program[pc].op == opSave {
+	for re.program[pc].op == opSave && (re.references || re.program[pc].slot <= 2*re.groups+1) {
 		pc++
 	}
 	switch in := re.program[pc]; {

@@ -218,27 +218,24 @@ func (re *Regexp) emitRepeat(n *node) {
 		re.emit(&node{kind: atomic, parts: []*node{{kind: repeat, parts: n.parts, min: n.min, max: n.max}}})
 		return
 	}
-	for range n.min {
-		before := len(re.program)
-		if re.emit(body); len(re.program) == before {
-			return
-		}
-	}
 	var exits []int
 	least, _ := body.length()
-	for count := n.min; count < n.max; count++ {
-		fork := re.add(instruction{op: opFork, greed: n.greed})
-		if exits = append(exits, fork); least > 0 {
+	for count := 0; count < n.max; count++ {
+		start := len(re.program)
+		if count >= n.min {
+			exits = append(exits, re.add(instruction{op: opFork, greed: n.greed}))
+		}
+		if least > 0 {
 			re.emit(body)
 		} else {
-			// A round that matches nothing counts, and is the last.
+			// A round that matches nothing counts, and is the last even if more were due.
 			slot := re.newSlot()
 			re.add(instruction{op: opSave, slot: slot})
 			re.emit(body)
 			exits = append(exits, re.add(instruction{op: opIfEmpty, slot: slot}))
 		}
-		if n.max == unbounded {
-			re.add(instruction{op: opJump, to: fork})
+		if count >= n.min && n.max == unbounded {
+			re.add(instruction{op: opJump, to: start})
 			break
 		}
 	}

@@ -213,6 +213,10 @@ func (p *parser) quantified(atom *node) *node {
 	default:
 		return atom
 	}
+	if atom.test == 'R' {
+		// Repeated, \R never gives back the second half of \r\n.
+		n.parts[0] = &node{kind: atomic, parts: []*node{atom}}
+	}
 	if p.take('?') {
 		n.greed = lazy
 	} else if p.take('+') {
@@ -362,7 +366,7 @@ func (p *parser) escape() *node {
 	case r == 'R':
 		p.at++
 		pair := &node{kind: sequence, parts: []*node{{kind: oneOf, class: ranges("\r\r")}, {kind: oneOf, class: ranges("\n\n")}}}
-		return &node{kind: choice, parts: []*node{pair, {kind: oneOf, class: p.classEscape('v')}}}
+		return &node{kind: choice, test: r, parts: []*node{pair, {kind: oneOf, class: p.classEscape('v')}}}
 	}
 	c, _ := p.escapedClass()
 	return &node{kind: oneOf, class: c}

@@ -111,9 +111,10 @@ func bindItem(c *function.Call) (plan.Expr, error) {
 		return bindLookup(c)
 	}
 	if !c.Type(1).IsIntegral() {
-		if err := c.ExpectOneOf(1, types.Int); err != nil || c.Type(1).Kind != types.KindInt || !c.ANSI() {
+		if c.Type(1).Kind != types.KindNull {
 			return nil, c.WrongType(1, "an integer")
 		}
+		c.SetArg(1, c.Cast(c.Args[1], types.Int))
 	}
 	return bindIndex(c, 0, c.ANSI())
 }
@@ -129,14 +130,14 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 }
 
 func bindElementAt(c *function.Call) (plan.Expr, error) {
-	switch t := c.Type(0); t.Kind {
+	switch c.Type(0).Kind {
 	case types.KindArray:
 		if kind := c.Type(1).Kind; kind < types.KindByte || kind > types.KindInt {
 			return nil, c.WrongType(1, "INT")
 		}
 		return bindIndex(c, 1, c.ANSI() && c.Name == "element_at")
 	case types.KindMap:
-		if err := unifyKey(c, t); err != nil {
+		if err := unifyKey(c, c.TightestType); err != nil {
 			return nil, err
 		}
 		return bindLookup(c)
@@ -145,8 +146,12 @@ func bindElementAt(c *function.Call) (plan.Expr, error) {
 }
 
 // unifyKey gives a map's keys and the key that is looked for one type.
-func unifyKey(c *function.Call, t *types.Type) error {
-	key, ok := c.CommonTypeWithoutStrings(t.Key, c.Type(1))
+func unifyKey(c *function.Call, common func(...*types.Type) (*types.Type, bool)) error {
+	t := c.Type(0)
+	if t.Kind != types.KindMap {
+		return c.Mismatch("MAP_FUNCTION_DIFF_TYPES", "argument 1 must be a MAP, and is %s", t.SQL())
+	}
+	key, ok := common(t.Key, c.Type(1))
 	if !ok {
 		return c.Mismatch("MAP_FUNCTION_DIFF_TYPES", "the keys are %s, and %s is looked for", t.Key.SQL(), c.Type(1).SQL())
 	}

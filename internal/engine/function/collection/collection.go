@@ -10,6 +10,9 @@ import (
 	"vonk/internal/engine/types"
 )
 
+// The functions of this family, unlike most, take no NULL without a type for a list.
+const higherOrderFamily = "higher-order"
+
 func init() {
 	one, two, three := function.Exactly(1), function.Exactly(2), function.Exactly(3)
 	function.Register("array", []function.Def{
@@ -59,7 +62,7 @@ func init() {
 		{Name: "named_struct", Args: function.AtLeast(0), Bind: bindNamedStruct},
 		{Name: "struct", Args: function.AtLeast(0), Bind: bindStruct},
 	})
-	function.Register("higher-order", []function.Def{
+	function.Register(higherOrderFamily, []function.Def{
 		{Name: "aggregate", Aliases: []string{"reduce"}, Args: function.Between(3, 4), Bind: bindAggregate},
 		{Name: "array_sort", Args: function.Between(1, 2), Bind: bindArraySort},
 		{Name: "exists", Args: two, Bind: bindQuantifier(true)},
@@ -76,14 +79,15 @@ func init() {
 
 // expectKind returns the type of an argument that must be an array or a map.
 func expectKind(c *function.Call, arg int, kind types.Kind) (*types.Type, error) {
-	t, wanted, empty := types.Null, "an ARRAY", types.Array(types.Null, true)
+	wanted, empty := "an ARRAY", types.Array(types.Null, true)
 	if kind == types.KindMap {
 		wanted, empty = "a MAP", types.Map(types.Null, types.Null, true)
 	}
 	if c.Args[arg] == nil {
 		return nil, misplacedLambda(c)
 	}
-	if t = c.Type(arg); t.Kind == types.KindNull && c.ANSI() {
+	t := c.Type(arg)
+	if t.Kind == types.KindNull && c.Name != "get" && function.Lookup(c.Name).Family != higherOrderFamily {
 		c.SetArg(arg, &plan.Literal{Type: empty})
 		return empty, nil
 	}

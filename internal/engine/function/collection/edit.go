@@ -101,6 +101,9 @@ func bindCompact(c *function.Call) (plan.Expr, error) {
 }
 
 func bindRemove(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).Kind != types.KindArray {
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, and is %s", c.Type(0).SQL())
+	}
 	t, err := unifyElement(c, 1, c.TightestType)
 	if err != nil {
 		return nil, err

@@ -109,14 +109,10 @@ func bindMapConcat(c *function.Call) (plan.Expr, error) {
 }
 
 func bindContainsKey(c *function.Call) (plan.Expr, error) {
-	t := c.Type(0)
 	if c.Type(1).Kind == types.KindNull {
 		return nil, c.Mismatch("NULL_TYPE", "the key is a NULL without a type")
 	}
-	if t.Kind != types.KindMap {
-		return nil, c.WrongType(0, "a MAP")
-	}
-	if err := unifyKey(c, t); err != nil {
+	if err := unifyKey(c, c.CommonTypeWithoutStrings); err != nil {
 		return nil, err
 	}
 	keys, err := c.Apply("map_keys", c.Args[0])

@@ -56,7 +56,7 @@ func unifyElement(c *function.Call, arg int, common func(...*types.Type) (*types
 
 // expectSearch checks a call that looks for its second argument in its first.
 func expectSearch(c *function.Call, common func(...*types.Type) (*types.Type, bool)) (*types.Type, error) {
-	if c.Type(0).Kind == types.KindNull || c.Type(1).Kind == types.KindNull {
+	if c.Type(0).Kind == types.KindNull || c.Type(1).Kind == types.KindNull && c.Name == "array_contains" {
 		return nil, c.Mismatch("NULL_TYPE", "an argument is a NULL without a type")
 	}
 	t, err := unifyElement(c, 1, common)
@@ -115,6 +115,9 @@ func bindExtreme(sign int) function.Binder {
 }
 
 func bindJoin(c *function.Call) (plan.Expr, error) {
+	if err := c.ExpectStrings(1); err != nil {
+		return nil, err
+	}
 	if err := c.Expect(types.Array(types.String, true), types.String); err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func countSteps(made int, start, stop, step int64) (int, error) {
 		return 1, nil
 	}
 	if cmp.Compare(stop, start) != cmp.Compare(step, 0) {
-		return 0, sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3243", "Illegal sequence boundaries: %d to %d by %d.", start, stop, step)
+		return 0, sparkerr.IllegalArgument.New("", "Illegal sequence boundaries: %d to %d by %d.", start, stop, step)
 	}
 	sign := direction(start, stop)
 	steps := int64(min(uint64(sign*(stop-start))/uint64(sign*step), MaxElements))

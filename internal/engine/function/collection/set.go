@@ -42,10 +42,15 @@ func (s *set) slot(row int) *member {
 			m.hash = hash
 			return m
 		}
-		if m.hash == hash && vector.Compare(s.of, int(m.row-1), s.of, row) == 0 {
+		if m.hash == hash && vector.Compare(s.of, int(m.row-1), s.of, row) == 0 && isNegativeZero(s.of, int(m.row-1)) == isNegativeZero(s.of, row) {
 			return m
 		}
 	}
+}
+
+// isNegativeZero is for sets, where Spark tells it from 0.
+func isNegativeZero(v *vector.Vector, row int) bool {
+	return (v.Layout == vector.Float64 && vector.At[uint64](v, row) == 1<<63 || v.Layout == vector.Float32 && vector.At[uint32](v, row) == 1<<31) && !v.IsNull(row)
 }
 
 // add returns the member that equals a row, and whether it is new.

@@ -16,11 +16,11 @@ import (
 
 func bindSortArray(c *function.Call) (plan.Expr, error) {
 	c.Defaults(1, plan.True)
-	t := c.Type(0)
-	if t.Kind != types.KindArray {
-		return nil, c.WrongType(0, "an ARRAY")
+	t, err := expectArray(c, 0)
+	if err != nil {
+		return nil, err
 	}
-	if c.Type(1).Kind != types.KindBoolean {
+	if c.Type(1).Kind > types.KindBoolean {
 		return nil, c.WrongType(1, "BOOLEAN")
 	}
 	if _, err := c.Constant(1); err != nil {

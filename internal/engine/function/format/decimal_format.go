@@ -25,11 +25,11 @@ type decimalFormat struct {
 }
 
 func bindFormatNumber(c *function.Call) (plan.Expr, error) {
-	if err := c.ExpectNumeric(0); err != nil {
-		return nil, err
-	}
-	if err := c.ExpectOneOf(1, types.Int, types.String); err != nil {
-		return nil, err
+	switch number, format := c.Type(0).Kind, c.Type(1).Kind; {
+	case !c.Type(0).IsNumeric() && number != types.KindNull:
+		return nil, c.WrongType(0, "a number")
+	case format != types.KindInt && format != types.KindString && format != types.KindNull:
+		return nil, c.WrongType(1, "INT or STRING")
 	}
 	return c.Stateful(types.String, func() function.Body {
 		var d digits

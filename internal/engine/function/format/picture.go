@@ -112,7 +112,9 @@ func bindBinaryToChar(c *function.Call) (plan.Expr, error) {
 		c.ShowFirst(name, 1)
 		return c.Apply(name, c.Args[0])
 	case "utf-8":
-		c.ShowAs("decode")
+		if c.Name == "to_char" {
+			c.ShowAs("decode")
+		}
 		return c.Apply("decode", c.Args[0], function.TextLiteral(name))
 	}
 	return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "The format of a binary must be 'base64', 'hex' or 'utf-8', and is %s.", literal)
@@ -157,10 +159,7 @@ func (p *picture) write(out []byte, d *digits, negative bool) []byte {
 
 // appendBlank appends a space, and keeps a leading sign next to the digits.
 func appendBlank(out []byte) []byte {
-	if last := len(out) - 1; last >= 0 && strings.IndexByte("+-<", out[last]) >= 0 {
-		return append(out[:last], ' ', out[last])
-	}
-	return append(out, ' ')
+	return slices.Insert(out, len(bytes.TrimRight(out, "+-<")), ' ')
 }
 
 func appendMarks(out []byte, marks string, negative bool) []byte {

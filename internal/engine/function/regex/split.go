@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -99,10 +98,8 @@ func bindSplit(c *function.Call) (plan.Expr, error) {
 
 func bindToMap(c *function.Call) (plan.Expr, error) {
 	c.Defaults(1, function.TextLiteral(","), function.TextLiteral(":"))
-	if arg := slices.IndexFunc(c.Args, func(e plan.Expr) bool {
-		return e.DataType().Kind != types.KindString && e.DataType().Kind != types.KindNull
-	}); arg >= 0 {
-		return nil, c.WrongType(arg, "STRING")
+	if err := c.ExpectStrings(0); err != nil {
+		return nil, err
 	}
 	pairs, err := bind(c, types.Map(types.String, types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		heap, inner := args[0].Heap, &patterns{name: "str_to_map"}
