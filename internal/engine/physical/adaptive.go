@@ -114,7 +114,7 @@ func (g *group) split(isSkewed func(sizes []int64, target int64) func(size int64
 		shares, tasks := make([]int, len(g.readers)), 1
 		for i, r := range g.readers {
 			if size := r.exchange.sizes[partition]; divisible[i] && skewed[i](size) {
-				shares[i] = int(min(size/max(target, 1)+1, r.exchange.store.PartitionRows[partition], 1<<10))
+				shares[i] = int(min(size/max(min(target, advisorySize.In(g.query.conf)), 1)+1, r.exchange.store.PartitionRows[partition], 1<<10))
 			}
 			shares[i] = max(shares[i], 1)
 			tasks *= shares[i]

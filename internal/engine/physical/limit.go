@@ -3,6 +3,7 @@ package physical
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"vonk/internal/engine/exec"
 	"vonk/internal/engine/exec/narrow"
@@ -35,9 +36,7 @@ type operator = func(*exec.Task, exec.Input, kernel.Emit) error
 func (p *planner) limit(n *plan.Limit) *Node {
 	input, names := n.Child, [2]string{"LocalLimit", "GlobalLimit"}
 	detail := fmt.Sprintf(" %d", n.Count)
-	var local operator = func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
-		return narrow.Limit(t.Arena, 0, reach(n), in, emit)
-	}
+	local := limiter(n)
 	var order []plan.SortKey
 	if sort := topOf(n); sort != nil {
 		input, order, names = sort.Child, sort.Keys, [2]string{"TakeOrderedAndProject", "TakeOrderedAndProject"}
@@ -75,12 +74,25 @@ func (p *planner) limit(n *plan.Limit) *Node {
 // PlanResult is Plan for rows that go to the client. A limit at the root needs no exchange then: if one
 // is returned, the scheduler applies it to the partitions in order, and starts no more than it takes.
 func (q *Query) PlanResult(logical plan.Node) (*Node, *plan.Limit) {
-	n, ok := logical.(*plan.Limit)
-	if !ok || n.Tail || topOf(n) != nil {
+	var above []*plan.Project
+	below := logical
+	for project, ok := below.(*plan.Project); ok && !slices.ContainsFunc(plan.ExprsOf(project.Items), plan.IsVolatile); project, ok = below.(*plan.Project) {
+		above, below = append(above, project), project.Child
+	}
+	n, ok := below.(*plan.Limit)
+	if !ok || n.Tail || topOf(n) != nil || n.Offset > 0 && len(above) > 0 {
 		return q.Plan(logical), nil
 	}
-	node := q.node(n, "CollectLimit", func() string { return fmt.Sprint("CollectLimit ", n.Count) }, q.Plan(n.Child))
-	return q.maps(node, duration, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
+	p := q.planner()
+	node := p.maps(p.node(n, "CollectLimit", func() string { return fmt.Sprint("CollectLimit ", n.Count) }, p.plan(n.Child, nil)), duration, limiter(n))
+	for _, project := range slices.Backward(above) {
+		node = p.projectOver(project, node)
+	}
+	return node, n
+}
+
+func limiter(n *plan.Limit) operator {
+	return func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
 		return narrow.Limit(t.Arena, 0, reach(n), in, emit)
-	}), n
+	}
 }

@@ -127,11 +127,15 @@ func (p *planner) numbers(n *plan.Range) *Node {
 }
 
 func (p *planner) project(n *plan.Project, filters []keyFilter) *Node {
-	exprs, input := plan.ExprsOf(n.Items), n.Child.Output()
-	if slices.ContainsFunc(exprs, plan.IsVolatile) {
+	if slices.ContainsFunc(plan.ExprsOf(n.Items), plan.IsVolatile) {
 		filters = nil
 	}
-	node, timer := inPlace(p.node(n, "Project", n.String, p.plan(n.Child, throughItems(filters, n.Items)))), duration
+	return p.projectOver(n, p.plan(n.Child, throughItems(filters, n.Items)))
+}
+
+func (p *planner) projectOver(n *plan.Project, child *Node) *Node {
+	exprs, input := plan.ExprsOf(n.Items), child.Columns
+	node, timer := inPlace(p.node(n, "Project", n.String, child)), duration
 	node.layout = node.layout.renamed(n.Items)
 	if last := len(exprs) - 1; last >= 0 && isPython(exprs[last]) {
 		fn := exprs[last].(*plan.Call).Fn
