@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 
+	"vonk/internal/engine/function/variant"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -12,6 +13,8 @@ var errBadShape = errors.New("the columns of a nested field do not fit together"
 // read returns some of n rows of a top-level field, from row first of the row group on.
 func (f *field) read(a *vector.Arena, first int64, n int, rows []int32) (*vector.Vector, error) {
 	switch {
+	case rows != nil && len(rows) == 0 && f.shredded:
+		return vector.New(a, types.Variant, 0), nil
 	case rows != nil && len(rows) == 0:
 		return vector.New(a, f.typ, 0), nil
 	case f.guide == nil && rows != nil:
@@ -80,6 +83,9 @@ func (f *field) assemble(a *vector.Arena, first int64, n int) (*vector.Vector, e
 		} else if child.Len != size {
 			return nil, errBadShape
 		}
+	}
+	if f.shredded {
+		return variant.Unshred(a, v)
 	}
 	return v, nil
 }

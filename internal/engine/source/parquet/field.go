@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -26,6 +27,8 @@ type field struct {
 	children []*field
 	// guide is a leaf at or below the field, whose levels give its shape; nil if the file lacks the field.
 	guide *column
+	// shredded says that the field is a variant, which the file keeps as a struct of type typ.
+	shredded bool
 
 	within  levels // of the innermost list that the field is in
 	present int32  // the definition level from which it is not NULL
@@ -40,6 +43,7 @@ type binder struct {
 	file      *file
 	calendars calendars
 	columns   []*column
+	verbatim  bool // names are the file's own
 }
 
 func idOf(f types.Field) (int, bool) {
@@ -57,8 +61,12 @@ func idOf(f types.Field) (int, bool) {
 
 // find returns the child of a group that stores a field, or nil.
 func (b *binder) find(group *node, f types.Field) (found *node, err error) {
-	id, byID := 0, false
-	if b.ByID {
+	if b.verbatim {
+		return group.children[slices.IndexFunc(group.children, func(child *node) bool { return child.name == f.Name })], nil
+	}
+	id := 0
+	f, byID := b.Locate(f)
+	if byID {
 		id, byID = idOf(f)
 	}
 	exact := conf.CaseSensitive.In(b.conf)
@@ -139,8 +147,14 @@ func (b *binder) bind(n *node, t *types.Type, within levels) (*field, error) {
 }
 
 func (b *binder) bindStruct(f *field, n *node) error {
-	if f.typ.Kind == types.KindVariant && len(n.children) > 0 && n.children[len(n.children)-1].name == "typed_value" {
-		return sparkerr.Unsupported("shredded variants, such as `%s` of %s; Spark writes plain ones with spark.sql.variant.writeShredding.enabled=false", n.dotted(), b.uri())
+	if f.typ.Kind == types.KindVariant && slices.ContainsFunc(n.children, func(child *node) bool { return child.name == "typed_value" }) {
+		var err error
+		if f.typ, err = b.structOf(n); err != nil {
+			return err
+		}
+		// The keys of an object may differ by letter case alone, and are no columns to be renamed.
+		f.shredded, b.verbatim = true, true
+		defer func() { b.verbatim = false }()
 	}
 	for _, wanted := range f.typ.Fields {
 		if err := f.add(b.bindChild(n, wanted, f.within)); err != nil {

@@ -20,6 +20,7 @@ const (
 	tailSize = 64 << 10
 	// A read fetches at least this much of a chunk: little where it is cheap, to stay in the cache.
 	localWindow, remoteWindow = 32 << 10, 8 << 20
+	parallelReads             = 16
 )
 
 var errCutOff = errors.New("it is shorter than its metadata says")

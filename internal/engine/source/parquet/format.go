@@ -28,8 +28,8 @@ import (
 
 // Format is Parquet under some options and settings.
 type Format struct {
-	// ByID has fields that carry a FieldID found by it, instead of by name.
-	ByID bool
+	// Locate returns a wanted field as files know it, and whether to go by its FieldID if it has one.
+	Locate func(types.Field) (stored types.Field, byID bool)
 
 	conf                 conf.Conf
 	merging, skipCorrupt bool
@@ -42,7 +42,7 @@ var _ files.Format = (*Format)(nil)
 
 // New returns the format, which is a *Format.
 func New(options files.Options, c conf.Conf) (files.Format, error) {
-	f := &Format{conf: c, ByID: readFieldIDs.In(c)}
+	f := &Format{conf: c, Locate: func(f types.Field) (types.Field, bool) { return f, readFieldIDs.In(c) }}
 	zone := conf.TimeZone.In(c)
 	f.readCalendars = calendars{rebase{setting: readRebase.Key, zone: zone}, rebase{setting: readRebase96.Key, zone: zone}}
 	var errs [5]error

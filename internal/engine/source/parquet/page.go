@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"vonk/internal/engine/vector"
 )
@@ -47,10 +48,39 @@ func (c *column) view(start int64, size int) (data []byte, err error) {
 	return c.window[start-c.windowStart:][:size], nil
 }
 
+// prefetch fills the first windows of a row group's columns all at once, since a store far away
+// takes much longer to answer than to send. After a failure, view asks again and reports it.
+func prefetch(columns []*column) error {
+	var pending sync.WaitGroup
+	defer pending.Wait()
+	turns := make(chan struct{}, parallelReads)
+	for _, c := range columns {
+		start, size := c.chunk.start, min(c.chunk.size, remoteWindow)
+		if size <= 0 || start >= c.file.size-int64(len(c.file.tail)) {
+			continue
+		}
+		data, err := c.file.resize(&c.windowBuffer, int(size))
+		if err != nil {
+			return err
+		}
+		*c.file.bytes += size
+		turns <- struct{}{}
+		pending.Go(func() {
+			n, _ := c.file.handle.ReadAt(data, start)
+			c.window, c.windowStart = data[:n], start
+			<-turns
+		})
+	}
+	return nil
+}
+
 // nextHeader reads the header of the next page of any kind.
 func (c *column) nextHeader() (p page, err error) {
 	// Old writers left the dictionary's header out of a chunk's size, so only the file bounds this.
 	most := c.file.size - c.next
+	if most <= 0 {
+		return p, errCutOff
+	}
 	for size := min(headerRoom, max(c.chunk.start+c.chunk.size-c.next, 32)); ; size *= 8 {
 		data, err := c.view(c.next, int(min(size, most)))
 		if err != nil {

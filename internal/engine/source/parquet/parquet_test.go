@@ -203,6 +203,9 @@ func TestRoundTrip(t *testing.T) {
 		if inferred := must(format.Infer(t.Context(), []*files.File{file})); !inferred.Equal(schema) {
 			t.Fatalf("seed %d: inferred %s", seed, inferred)
 		}
+		if seed%2 == 0 {
+			file.Store = struct{ storage.Store }{file.Store} // Any other store counts as remote.
+		}
 		wanted, seen := 0, map[int64]bool{}
 		choose := func(n int) []int32 {
 			chosen, share := []int32{}, []int{0, 2, 50, 100}[r.IntN(4)]

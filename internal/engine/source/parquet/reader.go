@@ -89,6 +89,9 @@ func (r *Reader) begin(group *rowGroup) (err error) {
 		}
 	}
 	r.batchSize = int(max(min(int64(r.task.BatchSize), batchBytes/max(size/group.rows, 1)), 1))
+	if r.file.window == remoteWindow {
+		return prefetch(r.columns)
+	}
 	return nil
 }
 
