@@ -44,6 +44,9 @@ require (
 	github.com/twmb/murmur3 v1.1.8 // indirect
 	golang.org/x/oauth2 v0.38.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
+	github.com/RoaringBitmap/roaring/v2 v2.33.3
+	github.com/bits-and-blooms/bitset v1.24.4 // indirect
+	github.com/mschoch/smat v0.2.0 // indirect
 )
 
 require (

@@ -91,7 +91,7 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	exists := err == nil
 	switch {
 	case !exists && !errors.Is(err, fs.ErrNotExist):
-		return nil, storageError(err)
+		return nil, StorageError(err)
 	case exists && s.spec.Mode == Ignore:
 		return nil, nil
 	case exists && (s.spec.Mode == ErrorIfExists || !target.Folder && s.spec.Mode == Append):
@@ -102,7 +102,7 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 		return nil, err
 	}
 	if w.stage, err = newStage(ctx, s.store, s.spec.Path, target.Folder); err != nil {
-		return nil, storageError(err)
+		return nil, StorageError(err)
 	}
 	w.Store, w.Folder = s.store, w.stage.data()
 	return w, nil
@@ -142,7 +142,7 @@ func (w *write) Commit(ctx context.Context) error {
 	case errors.Is(err, errTaken):
 		return PathExists(spec.Path)
 	}
-	return storageError(err)
+	return StorageError(err)
 }
 
 // complete adds the marker of success and, so that the schema is kept, a file to a write of no rows.

@@ -61,7 +61,7 @@ func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
 	}
 	for _, path := range spec.Paths {
 		if err := found.add(ctx, spec, path); err != nil {
-			return nil, storageError(err)
+			return nil, StorageError(err)
 		}
 	}
 	t := &Table{Spec: spec, Codec: format, Files: found.files, Partitions: &vector.Batch{Len: 1}}
@@ -79,8 +79,8 @@ func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
 	return t, format.Check(t.Stored, false)
 }
 
-// storageError gives a failure of the store a condition.
-func storageError(err error) error {
+// StorageError gives a failure of the store a condition.
+func StorageError(err error) error {
 	if _, ours := errors.AsType[*sparkerr.Error](err); ours || err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/csv"
+	"vonk/internal/engine/source/delta"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/json"
 	"vonk/internal/engine/source/parquet"
@@ -27,7 +28,7 @@ var fileFormats = map[string]func(files.Options, conf.Conf) (files.Format, error
 }
 
 // lacking are the formats that Spark knows, with or without a package, and vonk does not.
-var lacking = []string{"avro", "binaryfile", "delta", "hive", "hudi", "iceberg", "image", "jdbc", "kafka", "libsvm", "orc", "xml"}
+var lacking = []string{"avro", "binaryfile", "hive", "hudi", "iceberg", "image", "jdbc", "kafka", "libsvm", "orc", "xml"}
 
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
@@ -44,6 +45,9 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 		return nil, err
 	}
 	spec.Paths = append(slices.Clip(spec.Paths), more...)
+	if spec.Format == "delta" {
+		return delta.Open(ctx, spec)
+	}
 	format, err := fileFormat(spec.Format, spec.Options, spec.Conf)
 	if err != nil {
 		return nil, err
@@ -62,6 +66,9 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	}
 	if spec.Path == "" {
 		spec.Path, _ = spec.Options.Get("path")
+	}
+	if spec.Format == "delta" {
+		return delta.NewSink(ctx, spec)
 	}
 	format, err := fileFormat(spec.Format, spec.Options, spec.Conf)
 	if err != nil {

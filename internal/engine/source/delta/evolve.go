@@ -1,0 +1,113 @@
+package delta
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+)
+
+// evolve returns the table's type with the fields that only the data's has. As in Delta's own
+// writer, data fits a column of its own type or, if it is a small integer, of a wider one.
+func evolve(table, data *types.Type, path string) (merged *types.Type, err error) {
+	switch {
+	case data.Kind == types.KindNull, data.IsIntegral() && table.IsIntegral() && data.Kind <= table.Kind:
+		return table, nil
+	case table.Kind != data.Kind:
+	case table.Kind == types.KindArray, table.Kind == types.KindMap:
+		both := *table
+		if both.Elem, err = evolve(table.Elem, data.Elem, path); err == nil && table.Key != nil {
+			both.Key, err = evolve(table.Key, data.Key, path)
+		}
+		return &both, err
+	case table.Kind == types.KindStruct:
+		fields := slices.Clone(table.Fields)
+		for _, field := range data.Fields {
+			if at := fieldNamed(table, field.Name); at < 0 {
+				fields = append(fields, public(types.Struct(field)).AsNullable().Fields[0])
+			} else if fields[at].Type, err = evolve(fields[at].Type, field.Type, path+"."+field.Name); err != nil {
+				return nil, err
+			}
+		}
+		return types.Struct(fields...), nil
+	case table.Equal(data), table.Kind == types.KindDecimal && function.CanUpCast(data, table):
+		return table, nil
+	}
+	return nil, sparkerr.Analysis.New("DELTA_FAILED_TO_MERGE_FIELDS", "The column `%s` is %s in the table and %s in the rows. Cast it, or overwrite the table with the option overwriteSchema.", path[1:], table.SQL(), data.SQL())
+}
+
+// conform returns v in the table's type, which evolve has let it into: fields go by name, and
+// missing ones are NULL.
+func conform(ctx *kernel.Context, v *vector.Vector, from, to *types.Type) (*vector.Vector, error) {
+	switch {
+	case from.Equal(to):
+		return v, nil
+	case from.Kind == types.KindNull:
+		return vector.Const(to, nil, v.Len), nil
+	case !to.IsNested():
+		return cast.Kernel(&plan.Cast{Child: &plan.Literal{Type: from}, To: to})(ctx, []*vector.Vector{v}, v.Len)
+	}
+	flat := v.Flat(ctx.Arena)
+	out := &vector.Vector{Type: to, Len: v.Len, Layout: v.Layout, Nulls: flat.Nulls, Data: flat.Data}
+	given := from.Children()
+	for i, t := range to.Children() {
+		if to.Kind == types.KindStruct {
+			i = fieldNamed(from, to.Fields[i].Name)
+		}
+		if i < 0 {
+			out.Children = append(out.Children, vector.Const(t, nil, v.Len))
+			continue
+		}
+		child, err := conform(ctx, flat.Children[i], given[i], t)
+		if err != nil {
+			return nil, err
+		}
+		out.Children = append(out.Children, child)
+	}
+	return out, nil
+}
+
+// checkNulls enforces NOT NULL inside the values of v, which has the table's type t.
+func checkNulls(a *vector.Arena, v *vector.Vector, t *types.Type, path []string) error {
+	if !forbidsNulls(t) {
+		return nil
+	}
+	if v.MayHaveNulls() {
+		v = v.Select(a, vector.NullsOf(a, v.Len, v).Unset(a, v.Len))
+	}
+	check := func(values *vector.Vector, field types.Field) error {
+		inner := append(slices.Clip(path), field.Name)
+		if !field.Nullable && vector.NullsOf(a, values.Len, values) != nil && values.Len > 0 {
+			return sparkerr.Runtime.New("DELTA_NOT_NULL_CONSTRAINT_VIOLATED", "The column `%s` is NOT NULL, and a row has no value for it.", strings.Join(inner, "."))
+		}
+		return checkNulls(a, values, field.Type, inner)
+	}
+	if t.Kind != types.KindStruct {
+		var rows []int32
+		for _, span := range vector.Values[vector.Span](v.Flat(a)) {
+			for k := range span.Len {
+				rows = append(rows, int32(span.Off+k))
+			}
+		}
+		return check(v.Elements().Select(a, rows), types.Field{Name: "element", Type: t.Elem, Nullable: t.ElemNullable})
+	}
+	for i, field := range t.Fields {
+		if err := check(v.Field(a, i), field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func forbidsNulls(t *types.Type) bool {
+	if t.Elem != nil {
+		return !t.ElemNullable || forbidsNulls(t.Elem)
+	}
+	return t.Kind == types.KindStruct && slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !f.Nullable || forbidsNulls(f.Type) })
+}

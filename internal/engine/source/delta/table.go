@@ -1,0 +1,150 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/parquet"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
+	"vonk/internal/storage"
+)
+
+// Open returns a table at its latest version, or at the one that the options ask for.
+func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
+	if len(spec.Paths) != 1 {
+		return nil, sparkerr.IllegalArgument.New("DELTA_MULTIPLE_LOAD_PATHS", "A Delta table is read from one path, not %d. To read some of its partitions, filter it.", len(spec.Paths))
+	}
+	if feed, _ := spec.Options.Get("readChangeFeed", "readChangeData"); feed != "" && feed != "false" {
+		return nil, sparkerr.Unsupported("reading the change data feed of a Delta table")
+	}
+	l, err := listLog(ctx, spec.Paths[0], spec.Conf)
+	if err != nil {
+		return nil, err
+	}
+	version, err := l.versionFor(ctx, spec.Options)
+	if err != nil {
+		return nil, err
+	}
+	s, err := l.load(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Schema != nil && !spec.Catalog && !spec.Schema.Equal(s.schema) {
+		return nil, sparkerr.Analysis.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "%s has a schema of its own, which the given one differs from: %s.", l.name(), s.schema)
+	}
+	// The version is part of the table's identity.
+	spec.Options = maps.Collect(maps.All(spec.Options))
+	spec.Options["version"] = strconv.FormatInt(version, 10)
+	return s.table(ctx, spec)
+}
+
+func (l *tableLog) versionFor(ctx context.Context, options files.Options) (int64, error) {
+	if l.latest < 0 {
+		if _, err := l.store.Stat(ctx, l.root); errors.Is(err, fs.ErrNotExist) {
+			return 0, sparkerr.Analysis.New("PATH_NOT_FOUND", "There is nothing at %s.", l.name())
+		}
+		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE", "%s is no Delta table: it has no commits in %s.", l.name(), logFolder)
+	}
+	_, byVersion := options.Get("versionAsOf")
+	if text, byTime := options.Get("timestampAsOf"); byTime {
+		instant, ok := calendar.ParseTimestamp(text, calendar.ZoneOf(conf.TimeZone.In(l.conf)))
+		if !ok || byVersion {
+			return 0, sparkerr.Analysis.New("DELTA_TIMESTAMP_INVALID", "timestampAsOf must be a timestamp, and cannot go with versionAsOf; it is %q.", text)
+		}
+		return l.versionAt(ctx, calendar.FloorDiv(instant, 1000))
+	}
+	version, err := files.Option(options, "versionAsOf", conf.Int, int(l.latest))
+	if err == nil && (version < 0 || int64(version) > l.latest) {
+		err = sparkerr.Analysis.New("DELTA_VERSION_NOT_FOUND", "%s has no version %d; its latest is %d.", l.name(), version, l.latest)
+	}
+	return int64(version), err
+}
+
+func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, error) {
+	format, err := parquet.New(spec.Options, spec.Conf)
+	if err != nil {
+		return nil, err
+	}
+	c := &codec{Format: format.(*parquet.Format), snapshot: s, added: make(map[*files.File]*dataFile, len(s.live))}
+	c.Locate = func(f types.Field) (types.Field, bool) {
+		f.Name = s.storedName(f)
+		return numbered(f), s.mapping() == "id"
+	}
+	t := &files.Table{Spec: spec, Codec: c, Roots: []string{s.name()}, Columns: public(s.schema).AsNullable(), Stored: types.Struct(), Keep: c.keep}
+	for _, key := range s.keys {
+		t.Keys = append(t.Keys, t.Columns.Fields[fieldNamed(t.Columns, key.Name)])
+	}
+	for _, field := range t.Columns.Fields {
+		if !slices.Contains(t.Keys, field) {
+			t.Stored.Fields = append(t.Stored.Fields, field)
+		}
+	}
+	t.Partitions = vector.NewBatch(nil, types.Struct(t.Keys...).Children(), 0)
+	rows, names := map[string]int{}, s.keyNames()
+	for _, added := range inOrder(s.live) {
+		file := &files.File{Entry: storage.Entry{Size: added.Size, Modified: time.UnixMilli(orZero(added.Modified))}}
+		if file.Store, file.Path, err = s.locate(ctx, s.root, added.Path); err != nil {
+			return nil, err
+		}
+		values, err := s.partitionOf(added, names)
+		if err != nil {
+			return nil, err
+		}
+		key, known := partitionKey(values), false
+		if file.Partition, known = rows[key]; !known {
+			file.Partition, rows[key] = len(rows), len(rows)
+			for col, value := range values {
+				t.Partitions.Cols[col].AppendValue(value)
+			}
+		}
+		t.Files, c.added[file] = append(t.Files, file), added
+	}
+	t.Partitions.Len = len(rows)
+	return t, nil
+}
+
+func partitionKey(values []any) string { return fmt.Sprintf("%#v", values) }
+
+// codec reads a snapshot's Parquet files, without their deleted rows.
+type codec struct {
+	*parquet.Format
+	snapshot *snapshot
+	added    map[*files.File]*dataFile
+}
+
+func (c *codec) Name() string { return "delta" }
+
+func (c *codec) Stats(ctx context.Context, all []*files.File, schema *types.Type) source.Stats {
+	return c.Format.Stats(ctx, all, annotated(schema, c.snapshot.schema))
+}
+
+func (c *codec) Open(task *source.Task, split files.Split, read *files.Read) (source.Reader, error) {
+	if c.snapshot.mapping() != "" {
+		read = &files.Read{Stored: annotated(read.Stored, c.snapshot.schema), Schema: annotated(read.Schema, c.snapshot.schema), Filters: read.Filters, Conf: read.Conf}
+	}
+	deletions := c.added[split.File].Deletions
+	if deletions == nil {
+		return c.Format.Open(task, split, read)
+	}
+	deleted, err := deletions.load(task, c.snapshot.tableLog)
+	if err != nil {
+		return nil, err
+	}
+	r, err := c.Format.Open(task, split, read)
+	if err != nil {
+		return nil, err
+	}
+	return &survivors{Reader: r.(*parquet.Reader), task: task, deleted: deleted.Iterator()}, nil
+}
