@@ -94,6 +94,15 @@ func (r runner) register(t, old *catalog.Table, mode ast.SaveMode) error {
 func (r runner) fill(t, old *catalog.Table, rows plan.Node, mode files.Mode) error {
 	w := writeTo(t, rows, mode)
 	w.Options = session.MergeOptions(w.Options, files.Options{"partitionOverwriteMode": "static"})
+	if hasLog(t) {
+		// The log keeps the table's own properties, and its columns, which are replaced with its rows.
+		w.Options = session.MergeOptions(w.Options, files.Options{"overwriteSchema": "true"})
+		for key, value := range t.Properties {
+			if strings.HasPrefix(strings.ToLower(key), "delta.") {
+				w.Options[key] = value
+			}
+		}
+	}
 	if _, err := r.planWrite(w); err != nil {
 		return err
 	}

@@ -144,7 +144,7 @@ func (s *sink) plan(base *snapshot) (*snapshot, error) {
 		}
 	}
 	target := &snapshot{tableLog: base.tableLog, protocol: protocolFor(base.protocol, schema), metadata: base.metadata}
-	if base.version < 0 || !schema.Equal(base.schema) || !slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
+	if base.version < 0 || s.replacingAll && len(s.properties) > 0 || !schema.Equal(base.schema) || !slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
 		var err error
 		if target.metadata, err = s.describe(base, schema, keys); err != nil {
 			return nil, err
@@ -158,6 +158,8 @@ func (s *sink) describe(base *snapshot, schema *types.Type, keys []string) (*met
 	m := &metadata{ID: uuid.NewString(), Created: time.Now().UnixMilli(), Configuration: maps.Clone(s.properties)}
 	if base.version >= 0 {
 		*m = *base.metadata
+		m.Configuration = maps.Collect(maps.All(m.Configuration))
+		maps.Copy(m.Configuration, s.properties)
 	}
 	if base.mapping() != "" {
 		return nil, sparkerr.Unsupported("changing the columns of a Delta table with columnMapping")
