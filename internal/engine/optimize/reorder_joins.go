@@ -220,6 +220,41 @@ func (g *joinGraph) representative(class []*plan.Column, tables tableSet) (best 
 	return best
 }
 
+// classKeys returns a column of each side for every class that both sides have.
+func (g *joinGraph) classKeys(left, right tableSet) (x, y []*plan.Column) {
+	var classes [][]*plan.Column
+	for _, class := range g.classes {
+		if l := g.representative(class, left); l != nil {
+			if r := g.representative(class, right); r != nil {
+				classes, x, y = append(classes, class), append(x, l), append(y, r)
+			}
+		}
+	}
+	if len(classes) > 1 {
+		g.preferOneTable(classes, left, x)
+		g.preferOneTable(classes, right, y)
+	}
+	return x, y
+}
+
+// preferOneTable takes the keys from one table if it has a column of every class. They are then a
+// composite key, of which there are far fewer values than independent columns would have.
+func (g *joinGraph) preferOneTable(classes [][]*plan.Column, tables tableSet, keys []*plan.Column) {
+	for _, class := range classes {
+		var owners tableSet
+		for _, col := range class {
+			owners |= g.owner[col.ID]
+		}
+		tables &= owners
+	}
+	if tables == 0 {
+		return
+	}
+	for i, class := range classes {
+		keys[i] = g.representative(class, 1<<tables.first())
+	}
+}
+
 // appliesAt reports whether the join of two trees is the first to have what a condition reads.
 func (g *joinGraph) appliesAt(c *condition, left, right tableSet) bool {
 	return (left | right).has(c.tables) && !left.has(c.tables) && (!right.has(c.tables) || right.isSingle())
@@ -231,10 +266,9 @@ func (g *joinGraph) build(tree *joinTree) plan.Node {
 	}
 	left, right := tree.left.tables, tree.right.tables
 	var conds []plan.Expr
-	for _, class := range g.classes {
-		if x, y := g.representative(class, left), g.representative(class, right); x != nil && y != nil {
-			conds = append(conds, g.call("=", x, y))
-		}
+	x, y := g.classKeys(left, right)
+	for i := range x {
+		conds = append(conds, g.call("=", x[i], y[i]))
 	}
 	for i := range g.conds {
 		if g.appliesAt(&g.conds[i], left, right) {

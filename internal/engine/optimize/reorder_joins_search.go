@@ -126,12 +126,9 @@ func (g *joinGraph) combine(x, y, known *joinTree) (tree *joinTree, keyed bool) 
 
 // link returns the keys between two sets of tables, and the selectivity of the other conditions.
 func (g *joinGraph) link(left, right tableSet) (keys []estimate.KeyPair, selectivity float64) {
-	for _, class := range g.classes {
-		if x := g.representative(class, left); x != nil {
-			if y := g.representative(class, right); y != nil {
-				keys = append(keys, estimate.KeyPair{Left: g.values.Column(x), Right: g.values.Column(y)})
-			}
-		}
+	x, y := g.classKeys(left, right)
+	for i := range x {
+		keys = append(keys, estimate.KeyPair{Left: g.values.Column(x[i]), Right: g.values.Column(y[i])})
 	}
 	selectivity = 1
 	for i := range g.conds {
