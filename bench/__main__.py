@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("-e", "--engines", nargs="+", choices=ENGINES, default=ENGINES, help="ratios are to the first")
     add("-q", "--queries", nargs="+", metavar="NAME", help="run only these jobs, such as q1 or sessionize")
     add("-r", "--runs", type=int, default=3, help="timed runs after the warm-up; the median counts (default: 3)")
+    add("--cpu", action="store_true", help="report processor time, which a busy machine disturbs less")
     add("--cores", type=int, default=os.cpu_count(), help="threads for each engine (default: all)")
     add("--vonk", type=Path, default=ROOT / "vonk", help="the binary (default: ./vonk)")
     add("--memory", metavar="SIZE", help="vonk's --memory")
@@ -68,7 +69,7 @@ def main() -> int:
             running = [stack.enter_context(engines.start(name, settings)) for name in args.engines]
             record["versions"] = {engine.name: engine.version for engine in running}
             table = report.Table(suite.name, args.engines, max(len(job.name) for job in suite.jobs))
-            for job, results in measure.run_suite(suite, running, judge, args.runs, scratch):
+            for job, results in measure.run_suite(suite, running, judge, args.runs, args.cpu, scratch):
                 table.add(job, results)
                 failed |= "vonk" in results and results["vonk"].fault is not None
             table.finish()

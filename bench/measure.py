@@ -35,12 +35,13 @@ class Result:
 
 
 def run_suite(
-    suite: Suite, engines: list[Engine], judge: DuckEngine, runs: int, scratch: Path
+    suite: Suite, engines: list[Engine], judge: DuckEngine, runs: int, cpu: bool, scratch: Path
 ) -> Iterator[tuple[str, dict[str, Result]]]:
     """Yields each job's results by engine.
 
     The first run warms the engine up and has its memory sampled; its time counts only if runs is 0.
     The answer of every run is checked against that of the judge, a DuckDB that is never timed.
+    With cpu, a job's time is the processor time of the engine's process.
     """
     for engine in (*engines, judge):
         engine.register(suite.tables)
@@ -55,7 +56,10 @@ def run_suite(
                 try:
                     sampled = turn == 0 and isinstance(job, Job)
                     with _sample_memory(engine, result) if sampled else contextlib.nullcontext():
+                        used = sum(engine.process.cpu_times()[:2])
                         seconds, rows = engine.run(job, check.out)
+                    if cpu and isinstance(job, Job):
+                        seconds = max(sum(engine.process.cpu_times()[:2]) - used, 0.001)
                     result.fault = check.difference(rows)
                     if turn > 0 or runs == 0:
                         result.times.append(seconds)

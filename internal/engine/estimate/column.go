@@ -23,6 +23,7 @@ type Column struct {
 	ranged   bool
 	guessed  bool // Distinct is only an upper bound
 	origin   *origin
+	stored   string // the table's identity and the column's name, if the values are those of a file
 }
 
 // origin is the table that a column comes from.
@@ -135,9 +136,11 @@ func step(t *types.Type) float64 {
 func scanProfile(n *plan.Scan) *Profile {
 	stats := n.Table.Stats()
 	p := &Profile{Rows: float64(stats.Rows), columns: make(map[plan.ColumnID]Column, len(n.Columns))}
-	table := &origin{max(p.Rows, 1)}
+	table, identity := &origin{max(p.Rows, 1)}, n.Table.Identity()
 	for _, col := range n.Columns {
-		p.columns[col.ID] = storedColumn(stats.Columns[col.Name], col.Type, table)
+		values := storedColumn(stats.Columns[col.Name], col.Type, table)
+		values.stored = identity + col.Name
+		p.columns[col.ID] = values
 	}
 	return p
 }
@@ -157,8 +160,8 @@ func storedColumn(stats source.ColumnStats, t *types.Type, table *origin) Column
 	if t.Kind == types.KindBoolean {
 		col.Distinct, col.guessed = 2, false
 	}
-	if stats.Distinct > 0 {
-		col.Distinct, col.guessed = min(col.Distinct, float64(stats.Distinct)), false
+	if stats.Distinct > 0 && float64(stats.Distinct) <= col.Distinct {
+		col.Distinct, col.guessed = float64(stats.Distinct), false
 	}
 	col.Domain = col.Distinct
 	return col

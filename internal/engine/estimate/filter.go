@@ -16,6 +16,10 @@ const (
 	smallestShare = 1e-9
 )
 
+// alternativesShare is the least that an OR is taken to keep. Its branches are made of many tests,
+// which are chosen to go together, and parts of it have often been applied below already.
+const alternativesShare = 0.02
+
 // Filter returns the profile of the rows for which cond is true.
 func (p *Profile) Filter(cond plan.Expr) *Profile {
 	share, narrowed := p.narrow(cond)
@@ -64,7 +68,7 @@ func (p *Profile) test(cond plan.Expr, narrowed columns) float64 {
 		for _, arg := range cond.Args {
 			fails *= 1 - p.test(arg, maps.Clone(narrowed))
 		}
-		return 1 - fails
+		return max(1-fails, alternativesShare)
 	case *plan.Call:
 		return p.testCall(cond, narrowed)
 	}

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"vonk/internal/engine/plan"
 )
@@ -27,14 +28,19 @@ func (k KeyPair) aligned() KeyPair {
 }
 
 // values is how many values the two sides draw from: the smaller domain is taken to lie in the larger.
+// Sides that were filtered are taken to be independent samples of it, unless they come from the same
+// stored column: a table is joined with itself to find related rows.
 func (k KeyPair) values() float64 {
+	if k.Left.stored != "" && k.Left.stored == k.Right.stored {
+		return max(k.Left.Distinct, k.Right.Distinct)
+	}
 	k = k.aligned()
 	return max(k.Left.Distinct, k.Right.Distinct, min(k.Left.Domain, k.Right.Domain))
 }
 
 // KeySelectivity returns the share of all pairs of rows in which every key is equal.
 func KeySelectivity(keys []KeyPair) float64 {
-	total := 1.0
+	var factors []float64
 	counted := make([]bool, len(keys))
 	for i, key := range keys {
 		if counted[i] {
@@ -53,7 +59,13 @@ func KeySelectivity(keys []KeyPair) float64 {
 				product = min(product, table.rows)
 			}
 		}
-		total *= max(product, largest)
+		factors = append(factors, max(product, largest))
+	}
+	// Keys between different tables are seldom independent, so each counts half as much as the one before.
+	slices.Sort(factors)
+	total := 1.0
+	for _, factor := range factors {
+		total = math.Sqrt(total) * factor
 	}
 	return 1 / min(total, maxRows)
 }
@@ -75,7 +87,7 @@ func Equality(cond plan.Expr, left, right plan.ColumnSet) (l, r plan.Expr, ok bo
 
 // The least shares of rows that an anti join is taken to keep, and a residual condition to match.
 const (
-	antiShare     = 0.1
+	antiShare     = 0.4
 	residualShare = 0.5
 )
 

@@ -2,6 +2,7 @@ package optimize
 
 import (
 	"slices"
+	"strings"
 
 	"vonk/internal/engine/estimate"
 	"vonk/internal/engine/plan"
@@ -16,11 +17,8 @@ import (
 // The rows of a lower group all meet the same partners, and the group's state counts once for each, so
 // no key need be unique.
 func (o *optimizer) aggregateEagerly(n plan.Node) plan.Node {
-	return plan.Transform(n, func(n plan.Node) plan.Node {
-		agg, ok := n.(*plan.Aggregate)
-		if !ok || !all(agg.Calls, canSplit) || isVolatile(agg) || o.sizes.Profile(agg.Child).Rows < minEagerRows {
-			return n
-		}
+	agg, ok := n.(*plan.Aggregate)
+	if ok && all(agg.Calls, canSplit) && !isVolatile(agg) && o.isLarge(agg.Child) {
 		var result plan.Node
 		switch agg := overProjects(agg); child := agg.Child.(type) {
 		case *plan.Join:
@@ -28,17 +26,15 @@ func (o *optimizer) aggregateEagerly(n plan.Node) plan.Node {
 		case *plan.Expand:
 			result = o.aggregateBelowExpand(agg, child)
 		}
-		if result == nil {
-			return n
+		if result != nil {
+			n = result
 		}
-		return result
-	})
+	}
+	return plan.MapInputs(n, o.aggregateEagerly) // the new aggregate may move further down
 }
 
-const (
-	minEagerRows = 20_000
-	eagerGain    = 0.6 // the most that the new plan may cost, as a share: estimates of groups are rough
-)
+// eagerGain is the most that the new plan may cost, as a share: estimates of groups are rough.
+const eagerGain = 0.6
 
 // overProjects returns agg with the Projects below it written into its expressions, where that is cheap.
 func overProjects(agg *plan.Aggregate) *plan.Aggregate {
@@ -70,13 +66,14 @@ func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.N
 	bestCost := eagerGain * (joined*outputCost + groupingCost(joined, groups, keys))
 	for i, side := range []plan.Node{j.Left, j.Right} {
 		columns, padded := outputSet(side), i == 1 && j.Type == plan.LeftOuter
-		lowerKeys := among(plan.Free(append(plan.Conjuncts(j.Cond), keys...)...), columns)
+		calls, guards := withoutGuards(agg.Calls, columns)
+		lowerKeys := among(plan.Free(slices.Concat(plan.Conjuncts(j.Cond), keys, slices.Concat(guards...))...), columns)
 		movable := func(item plan.Item) bool {
 			// Below the join, an argument is computed for rows that have no partner too.
 			call := aggregateCall(item)
 			return columns.Covers(call) && (!plan.MayFail(call) || onlyOverflows(call)) && (!padded || skipsNulls(call, columns))
 		}
-		if len(lowerKeys) == 0 || !all(agg.Calls, movable) {
+		if len(lowerKeys) == 0 || !all(calls, movable) {
 			continue
 		}
 		input := o.sizes.Profile(side)
@@ -91,13 +88,20 @@ func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.N
 		}
 		lower := &plan.Aggregate{At: agg.At, Child: side, Keys: plan.Pass(lowerKeys)}
 		upper, below := &plan.Aggregate{At: agg.At, Keys: agg.Keys}, copyOf(j)
-		for _, item := range agg.Calls {
+		for at, item := range calls {
 			partial, final := splitCall(item)
-			if padded {
-				state := partial.Column.AsNullable()
-				aggregateCall(final).Args, aggregateCall(final).Filter = []plan.Expr{state}, o.call("isnotnull", state)
+			if same := slices.IndexFunc(lower.Calls, func(other plan.Item) bool { return plan.Equal(other.Expr, partial.Expr) }); same >= 0 {
+				partial = lower.Calls[same]
+			} else {
+				lower.Calls = append(lower.Calls, partial)
 			}
-			lower.Calls, upper.Calls = append(lower.Calls, partial), append(upper.Calls, final)
+			state, conds := partial.Column, guards[at]
+			if padded {
+				state = state.AsNullable()
+				conds = append(conds, o.call("isnotnull", state))
+			}
+			aggregateCall(final).Args, aggregateCall(final).Filter = []plan.Expr{state}, plan.And(conds...)
+			upper.Calls = append(upper.Calls, final)
 		}
 		if i == 0 {
 			below.Left = lower
@@ -108,6 +112,27 @@ func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.N
 		best, bestCost = upper, cost
 	}
 	return best
+}
+
+// withoutGuards takes from each call the conditions that read more than the columns, and returns
+// them apart. They can pick among the groups after the join as they did among the rows:
+//
+//	sum(CASE WHEN day = 'Mon' THEN x END)  =>  sum(x), day = 'Mon'
+func withoutGuards(items []plan.Item, columns plan.ColumnSet) (calls []plan.Item, guards [][]plan.Expr) {
+	for _, item := range items {
+		call := copyOf(aggregateCall(item))
+		var conds []plan.Expr
+		if call.Filter != nil && !columns.Covers(call.Filter) {
+			conds, call.Filter = plan.Conjuncts(call.Filter), nil
+		}
+		if ignoresNulls(call) && !columns.Covers(call.Args[0]) {
+			if c, ok := call.Args[0].(*plan.Case); ok && len(c.When) == 1 && isLiteral(c.Else, nil) && isHarmless(c.When[0]) {
+				conds, call.Args = append(slices.Clip(conds), c.When[0]), c.Then
+			}
+		}
+		calls, guards = append(calls, plan.Item{Column: item.Column, Expr: call}), append(guards, slices.Clip(conds))
+	}
+	return calls, guards
 }
 
 // onlyOverflows reports whether all that can fail in a call is decimal arithmetic whose result type
@@ -129,8 +154,12 @@ func onlyOverflows(call *plan.AggregateCall) bool {
 
 // skipsNulls reports whether a call ignores a row in which all of the columns are NULL.
 func skipsNulls(call *plan.AggregateCall, columns plan.ColumnSet) bool {
-	return slices.Contains([]string{"count", "sum", "avg", "min", "max"}, call.Fn.Name) &&
-		len(call.Args) == 1 && isNullWhen(call.Args[0], columns)
+	return ignoresNulls(call) && isNullWhen(call.Args[0], columns)
+}
+
+// ignoresNulls reports whether a call has one argument, and passes over the rows where it is NULL.
+func ignoresNulls(call *plan.AggregateCall) bool {
+	return len(call.Args) == 1 && slices.Contains([]string{"count", "sum", "avg", "min", "max"}, strings.TrimPrefix(call.Fn.Name, "state_"))
 }
 
 // aggregateBelowExpand computes a rollup or cube from its finest groups rather than from all rows.

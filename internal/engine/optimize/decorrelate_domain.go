@@ -55,9 +55,31 @@ func repeatableSource(n plan.Node, columns []*plan.Column) plan.Node {
 	case isRepeatable(n):
 		return n
 	case len(inputs) == 1:
-		return repeatableSource(inputs[0], columns)
+		if source := repeatableSource(inputs[0], columns); source != nil {
+			return source
+		}
+	}
+	if wider := unlimited(n); isRepeatable(wider) {
+		return wider
 	}
 	return nil
+}
+
+// unlimited returns a plan that has all rows of n: n without the limits and samples above which
+// more rows in can only mean more rows out.
+func unlimited(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Limit, *plan.Sample, *plan.Observe:
+		return unlimited(plan.Inputs(n)[0])
+	case *plan.Join:
+		if n.Type != plan.Inner && n.Type != plan.LeftSemi {
+			return n
+		}
+	case *plan.Project, *plan.Filter, *plan.Union, *plan.Sort, *plan.Repartition, *plan.Generate:
+	default:
+		return n
+	}
+	return plan.MapInputs(n, unlimited)
 }
 
 type domain struct {

@@ -10,6 +10,7 @@
 package optimize
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ var ExcludedRules = conf.Declare("spark.sql.optimizer.excludedRules", "",
 	func(text string) ([]string, error) {
 		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), nil
 	}, "Optional optimizer rules to skip, by vonk's names for them, separated by commas.")
+
+// MinRowsToRestructure keeps small queries in the shape in which they were written.
+var MinRowsToRestructure = conf.Declare("spark.vonk.optimizer.minRowsToRestructure", "20000", conf.Between(0, math.MaxInt32),
+	"The fewest rows that an aggregate must be expected to read for the optimizer to split it or to filter its input by a join.")
 
 type rule struct {
 	name     string
@@ -55,6 +60,7 @@ func improving() []rule {
 		{"InferFilters", (*optimizer).inferFilters, false},
 		{"PropagateEmptyRelations", (*optimizer).propagateEmptyRelations, false},
 		{"RemoveSortsAndRepartitions", (*optimizer).removeSortsAndRepartitions, false},
+		{"RemoveRedundantDistincts", (*optimizer).removeRedundantDistincts, false},
 		{"RemoveDependentKeys", (*optimizer).removeDependentKeys, false},
 		{"PruneColumns", (*optimizer).pruneColumns, false},
 		{"CollapseProjects", (*optimizer).collapseProjects, false},
@@ -105,6 +111,11 @@ func (o *optimizer) run(rules []rule, n plan.Node) plan.Node {
 		}
 	}
 	return n
+}
+
+// isLarge reports whether n has enough rows to pay for another operator.
+func (o *optimizer) isLarge(n plan.Node) bool {
+	return o.sizes.Profile(n).Rows >= float64(MinRowsToRestructure.In(o.env.Conf))
 }
 
 func (o *optimizer) fail(err error) {

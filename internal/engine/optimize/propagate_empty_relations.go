@@ -25,6 +25,13 @@ func withoutEmptyInputs(n plan.Node) plan.Node {
 		return withoutEmptySides(n)
 	case *plan.Union:
 		gone, left := split(n.Inputs, isEmpty)
+		if len(left) == 1 {
+			items := plan.Pass(n.Columns)
+			for i, col := range left[0].Output() {
+				items[i].Expr = col
+			}
+			return project(left[0], items)
+		}
 		if none = len(left) == 0; !none && len(gone) > 0 {
 			return &plan.Union{At: n.At, Inputs: left, Columns: n.Columns}
 		}

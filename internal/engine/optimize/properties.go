@@ -87,7 +87,9 @@ func isObserved(n plan.Node) bool {
 func isRepeatable(n plan.Node) bool {
 	return !containsNode(n, func(n plan.Node) bool {
 		switch n := n.(type) {
-		case *plan.Limit, *plan.Sample, *plan.Observe, *plan.MapPartitions, *plan.MapGroups:
+		case *plan.Limit:
+			return !isTotallyOrdered(n.Child)
+		case *plan.Sample, *plan.Observe, *plan.MapPartitions, *plan.MapGroups:
 			return true
 		case *plan.Aggregate:
 			if slices.ContainsFunc(n.Calls, dependsOnOrder) {
@@ -95,6 +97,14 @@ func isRepeatable(n plan.Node) bool {
 			}
 		}
 		return isVolatile(n)
+	})
+}
+
+// isTotallyOrdered reports whether n is sorted so that only equal rows are tied.
+func isTotallyOrdered(n plan.Node) bool {
+	sort, ok := n.(*plan.Sort)
+	return ok && sort.Global && all(sort.Output(), func(col *plan.Column) bool {
+		return slices.ContainsFunc(sort.Keys, func(key plan.SortKey) bool { return plan.Equal(key.Expr, col) })
 	})
 }
 

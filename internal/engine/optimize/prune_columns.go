@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"maps"
-	"slices"
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/vector"
@@ -121,18 +120,4 @@ func addsOnlyColumns(n *plan.Join) bool {
 		}
 	}
 	return isUniqueOn(n.Right, equated)
-}
-
-// isUniqueOn reports whether no two rows of n can agree in all of the given columns.
-func isUniqueOn(n plan.Node, columns plan.ColumnSet) bool {
-	switch n := n.(type) {
-	case *plan.Aggregate:
-		return len(neededItems(n.Keys, columns)) == len(n.Keys)
-	case *plan.Filter:
-		return isUniqueOn(n.Child, columns)
-	case *plan.Project:
-		bare := slices.DeleteFunc(plan.ExprsOf(neededItems(n.Items, columns)), func(e plan.Expr) bool { return !is[*plan.Column](e) })
-		return isUniqueOn(n.Child, also(nil, bare...))
-	}
-	return false
 }

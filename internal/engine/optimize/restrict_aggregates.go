@@ -38,10 +38,8 @@ func (o *optimizer) restrictAggregates(n plan.Node) plan.Node {
 	})
 }
 
-const (
-	minRestrictedRows = 50_000 // below it an aggregate costs less than another join
-	groupCost         = 4      // of aggregating a row into a large table, in scanned rows
-)
+// groupCost is that of aggregating a row into a large table, in scanned rows.
+const groupCost = 4
 
 // restrict returns n, perhaps without groups whose key is no value of wanted in other.
 func (o *optimizer) restrict(n plan.Node, key *plan.Column, other plan.Node, wanted *plan.Column) plan.Node {
@@ -56,7 +54,7 @@ func (o *optimizer) restrict(n plan.Node, key *plan.Column, other plan.Node, wan
 			return withInput(n, o.restrict(n.Child, source, other, wanted))
 		}
 	case *plan.Aggregate:
-		if source := sourceOf(n.Keys, key); source != nil && o.sizes.Profile(n.Child).Rows >= minRestrictedRows {
+		if source := sourceOf(n.Keys, key); source != nil && o.isLarge(n.Child) {
 			return withInput(n, o.restrictInput(n.Child, source, other, wanted))
 		}
 	}

@@ -15,6 +15,7 @@ const sampledFiles = 16
 func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Type) source.Stats {
 	stats := source.Stats{Columns: map[string]source.ColumnStats{}}
 	var sampled int64
+	growth := map[string]float64{}
 	sample := files.Sample(all, sampledFiles)
 	for _, from := range sample {
 		in, err := f.open(ctx, from, &lender{}, new(int64))
@@ -26,7 +27,7 @@ func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Typ
 			if g := b.gaugeOf(schema, []string{field.Name}); g != nil && g.node != nil {
 				column, seen := stats.Columns[field.Name]
 				if !seen {
-					column.Distinct = g.distinct(in)
+					column.Distinct, growth[field.Name] = g.distinct(in)
 				}
 				stats.Columns[field.Name] = g.extend(column, in.groups)
 			}
@@ -44,6 +45,10 @@ func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Typ
 			column.Nulls = int64(float64(column.Nulls) * scale)
 			stats.Columns[name] = column
 		}
+	}
+	for name, column := range stats.Columns {
+		column.Distinct = max(column.Distinct, int64(growth[name]*float64(stats.Rows)))
+		stats.Columns[name] = column
 	}
 	return stats
 }
@@ -63,34 +68,34 @@ func (g *gauge) extend(column source.ColumnStats, groups []rowGroup) source.Colu
 	return column
 }
 
-// distinct estimates a column's distinct values by the dictionary of its first chunk. That tells
-// only if the chunk repeats its values often, and has the range of the last chunk. Otherwise it is 0.
-func (g *gauge) distinct(in *file) int64 {
+// distinct returns the size of the dictionary of a column's first chunk, or 0. If the chunk repeats its
+// values often, and has the range of the last chunk, other chunks are taken to bring no new ones.
+// Otherwise growth is the new values that each row brings.
+func (g *gauge) distinct(in *file) (entries int64, growth float64) {
 	if len(in.groups) == 0 {
-		return 0
+		return 0, 0
 	}
 	first, last := &in.groups[0], &in.groups[len(in.groups)-1]
 	chunk := &first.chunks[g.node.leaf]
 	_, firstMax := g.extremes(&chunk.stats)
-	if lastMin, _ := g.extremes(&last.chunks[g.node.leaf].stats); first != last && firstMax != nil && lastMin != nil && files.Compare(firstMax, lastMin) < 0 {
-		return 0
-	}
-	entries := chunk.stats.distinct
+	lastMin, _ := g.extremes(&last.chunks[g.node.leaf].stats)
+	clustered := firstMax != nil && lastMin != nil && files.Compare(firstMax, lastMin) < 0
+	entries = chunk.stats.distinct
 	if entries <= 0 && chunk.start < chunk.firstData {
 		narrow := *in
 		narrow.window = headerRoom
 		c := column{file: &narrow, node: g.node}
 		defer c.close()
 		if c.begin(first) != nil {
-			return 0
+			return 0, 0
 		}
 		// A writer gives up on a dictionary that has grown to about a mebibyte.
 		if p, err := c.nextHeader(); err == nil && p.kind == dictionaryPage && p.plainSize < 900<<10 {
 			entries = int64(p.values)
 		}
 	}
-	if entries*4 > first.rows && first != last {
-		return 0
+	if entries = max(entries, 0); clustered || entries*50 > first.rows {
+		growth = float64(entries) / float64(max(first.rows, 1))
 	}
-	return max(entries, 0)
+	return entries, growth
 }
