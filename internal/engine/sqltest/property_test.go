@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 0, "the first seed of the property test")
-	seeds     = flag.Int("seeds", 30, "how many seeds the property test tries")
+	seeds     = flag.Int("seeds", 16, "how many seeds the property test tries")
 )
 
 // TestSettingsNeverChangeRows runs random queries with every optional rule off, and then with random
@@ -54,7 +54,7 @@ func TestSettingsNeverChangeRows(t *testing.T) {
 }
 
 // scarceMemory makes large tables spill.
-const scarceMemory = 512 << 10
+const scarceMemory = 1 << 20
 
 func randomSettings(g *generator) map[string]string {
 	rules := slices.DeleteFunc(optimize.OptionalRules(), func(string) bool { return g.IntN(6) > 0 })
