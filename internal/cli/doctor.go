@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,11 +15,14 @@ import (
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/doctor"
+	"vonk/internal/insight/history"
 	"vonk/internal/insight/report"
+	"vonk/internal/insight/web"
 )
 
 type doctorOptions struct {
 	json    bool
+	html    string
 	failOn  string
 	explain string
 }
@@ -28,7 +34,7 @@ func newDoctor() *cobra.Command {
 		Short: "Name the cause of a slow or failed run",
 		Long: `Reads a Spark event log and says what made the run slow, what that cost, and how to fix it.
 
-LOG is a file, a rolling or Databricks folder, a zip, or - for standard input. A folder of many
+LOG is a file, a rolling or Databricks folder, a zip, a bucket's URL, or - for standard input. A folder of many
 applications is ranked by time wasted. With no LOG, the newest run of vonk is diagnosed.
 
 The exit code is 1 if --fail-on is met, and 2 if the log cannot be read.`,
@@ -37,6 +43,7 @@ The exit code is 1 if --fail-on is met, and 2 if the log cannot be read.`,
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return unusable(err) })
 	cmd.Flags().BoolVar(&options.json, "json", false, "print JSON")
+	cmd.Flags().StringVar(&options.html, "html", "", "also write the report as one self-contained `FILE`")
 	cmd.Flags().StringVar(&options.failOn, "fail-on", "", "exit 1 on a finding of this `SEVERITY` or above: note, warning or critical")
 	cmd.Flags().StringVar(&options.explain, "explain", "", "print the help of a `RULE`")
 	return cmd
@@ -58,9 +65,15 @@ func (o *doctorOptions) run(cmd *cobra.Command, args []string) error {
 	if !slices.Contains([]doctor.Severity{"", doctor.Note, doctor.Warning, doctor.Critical}, failOn) {
 		return unusable(fmt.Errorf("--fail-on takes note, warning or critical, not %q", o.failOn))
 	}
+	if err := refuseToReplaceLog(o.html); err != nil {
+		return unusable(err)
+	}
 	name, logs, err := findLogs(cmd, args)
 	if err != nil {
 		return err
+	}
+	if o.html != "" && len(logs) > 1 {
+		return unusable(fmt.Errorf("--html reports on one application, and %s holds %d; vonk ui shows them all", name, len(logs)))
 	}
 	var findings []doctor.Finding
 	if len(logs) == 1 {
@@ -90,11 +103,29 @@ func (o *doctorOptions) diagnose(cmd *cobra.Command, name string, log *eventlog.
 	if err != nil {
 		return nil, err
 	}
-	d := doctor.Diagnose(a)
+	view := history.NewView(a)
+	d := view.Diagnosis()
+	if o.html != "" {
+		var page bytes.Buffer
+		if err := web.WriteReport(&page, view); err != nil {
+			return nil, unusable(err)
+		}
+		if err := os.WriteFile(o.html, page.Bytes(), 0o666); err != nil {
+			return nil, unusable(err)
+		}
+	}
 	if o.json {
 		return d.Findings, report.JSON(cmd.OutOrStdout(), d)
 	}
 	return d.Findings, report.Diagnosis(cmd.OutOrStdout(), d)
+}
+
+// refuseToReplaceLog guards against `vonk doctor --html LOG`, in which the log is taken for the flag's value.
+func refuseToReplaceLog(name string) error {
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && eventlog.IsLog(os.DirFS(filepath.Dir(name)), filepath.Base(name)) {
+		return fmt.Errorf("--html names the file to write, and %s is an event log", name)
+	}
+	return nil
 }
 
 func (o *doctorOptions) rank(cmd *cobra.Command, logs []*eventlog.Log) ([]doctor.Finding, error) {

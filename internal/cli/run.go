@@ -92,6 +92,7 @@ The script's output and exit code pass through. All that vonk says goes to stder
 			if err != nil {
 				return err
 			}
+			job.NewViewer = newRunUI(job.Stderr)
 			outcome, err := launch.Run(cmd.Context(), job)
 			if err != nil {
 				return err

@@ -1,19 +1,19 @@
 package cli
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os/signal"
 	"strconv"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"vonk/internal/engine/connect"
+	"vonk/internal/insight/history"
 	"vonk/internal/launch"
 )
 
@@ -23,7 +23,7 @@ const uiPortTries = 16
 func newServe() *cobra.Command {
 	var engine engineFlags
 	var access accessFlags
-	var port, uiPort int
+	var port, webPort int
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve Spark Connect to any number of PySpark clients",
@@ -49,7 +49,7 @@ func newServe() *cobra.Command {
 			if cmd.Flags().Changed("ui-port") {
 				tries = 1
 			}
-			uiListener, err := guard.listen(uiPort, tries)
+			uiListener, err := guard.listen(webPort, tries)
 			if err != nil {
 				return fmt.Errorf("%w. Choose another --ui-port", err)
 			}
@@ -58,7 +58,12 @@ func newServe() *cobra.Command {
 				return err
 			}
 			defer folder.Remove()
-			host, err := launch.StartEngine(ctx, settings, cmd.ErrOrStderr())
+			live := history.NewLive()
+			var readers []io.Writer
+			if uiEnabled.In(settings) {
+				readers = append(readers, live)
+			}
+			host, err := launch.StartEngine(ctx, settings, cmd.ErrOrStderr(), readers...)
 			if err != nil {
 				return err
 			}
@@ -68,22 +73,22 @@ func newServe() *cobra.Command {
 			defer server.Close()
 			pages := http.NewServeMux()
 			pages.HandleFunc("GET /metrics", server.Metrics)
-			web := &http.Server{Handler: guard.protect(pages), ReadHeaderTimeout: time.Minute}
-			defer func() { _ = web.Close() }()
-			scheme := "http"
-			if guard.tls != nil {
-				scheme, uiListener = "https", tls.NewListener(uiListener, guard.tls)
+			if uiEnabled.In(settings) {
+				pages.Handle("/", livePages(live, host))
 			}
+			web, address, webFailed := guard.serve(uiListener, pages)
+			defer func() { _ = web.Close() }()
 
-			failed := make(chan error, 2)
+			failed := make(chan error, 1)
 			go func() { failed <- server.Serve(listener) }()
-			go func() { failed <- web.Serve(uiListener) }()
-			cmd.PrintErrf("vonk: serving Spark Connect at sc://%s, and its UI at %s://%s\n", listener.Addr(), scheme, uiListener.Addr())
+			cmd.PrintErrf("vonk: serving Spark Connect at sc://%s, and its UI at %s\n", listener.Addr(), address)
 			select {
 			case <-ctx.Done():
 				stop() // A second signal ends the process at once.
 				return nil
 			case err := <-failed:
+				return err
+			case err := <-webFailed:
 				return err
 			}
 		},
@@ -91,7 +96,7 @@ func newServe() *cobra.Command {
 	engine.register(cmd)
 	access.register(cmd)
 	cmd.Flags().IntVar(&port, "port", 15002, "the port of Spark Connect; 0 for any that is free")
-	cmd.Flags().IntVar(&uiPort, "ui-port", 4040, "the port of the UI and of /metrics; 0 for any that is free")
+	cmd.Flags().IntVar(&webPort, "ui-port", 4040, "the port of the UI and of /metrics; 0 for any that is free")
 	return cmd
 }
 

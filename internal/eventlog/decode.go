@@ -22,6 +22,7 @@ var decoders = map[string]func(*Decoder) Event{
 	"SparkListenerApplicationStart":     (*Decoder).applicationStart,
 	"SparkListenerApplicationEnd":       (*Decoder).applicationEnd,
 	"SparkListenerEnvironmentUpdate":    (*Decoder).environment,
+	"SparkListenerResourceProfileAdded": func(d *Decoder) Event { return d.rare(&ResourceProfile{}) },
 	"SparkListenerExecutorAdded":        (*Decoder).executorAdded,
 	"SparkListenerExecutorRemoved":      (*Decoder).executorRemoved,
 	"SparkListenerBlockManagerAdded":    (*Decoder).blockManagerAdded,
@@ -41,7 +42,7 @@ var decoders = map[string]func(*Decoder) Event{
 	sqlEvents + "DriverAccumUpdates":         (*Decoder).driverUpdates,
 	streamingEvents + "QueryStartedEvent":    (*Decoder).streamingQuery,
 	streamingEvents + "QueryProgressEvent":   (*Decoder).streamingQuery,
-	"vonk.HeavyKeys":                         (*Decoder).heavyKeys,
+	"vonk.HeavyKeys":                         func(d *Decoder) Event { return d.rare(&HeavyKeys{}) },
 }
 
 // Decode reads one line. It returns nil for a well-formed event of a type that nothing here uses.

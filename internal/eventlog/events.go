@@ -36,6 +36,21 @@ type Environment struct {
 	JVM, Spark, Hadoop, System, Metrics, Classpath map[string]string
 }
 
+// ResourceProfile says what executors and tasks ask for, by resource: "cores", "memory", "gpu".
+type ResourceProfile struct {
+	isEvent
+	ID       int                        `json:"Resource Profile Id"`
+	Executor map[string]ResourceRequest `json:"Executor Resource Requests"`
+	Task     map[string]ResourceRequest `json:"Task Resource Requests"`
+}
+
+// ResourceRequest is an amount of one resource.
+type ResourceRequest struct {
+	Amount float64
+	Script string `json:"Discovery Script"`
+	Vendor string
+}
+
 // ExecutorAdded announces an executor.
 type ExecutorAdded struct {
 	isEvent

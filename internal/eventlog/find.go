@@ -73,7 +73,7 @@ func FindPath(name string) ([]*Log, error) {
 	if strings.Contains(name, "://") && !strings.HasPrefix(name, "file:") {
 		return findInStore(name)
 	}
-	abs, err := filepath.Abs(strings.TrimPrefix(name, "file://"))
+	abs, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
@@ -161,6 +161,12 @@ func (f *finder) find(name string) ([]*Log, error) {
 func notALog(why string) error {
 	return fmt.Errorf("%w: %s. To get one, run the job with --conf spark.eventLog.enabled=true "+
 		"--conf spark.eventLog.dir=DIR, or use Download in Spark's History Server", ErrNotALog, why)
+}
+
+// IsLog reports whether a file begins as a log does, or as a zip, which may hold one.
+func IsLog(fsys fs.FS, name string) bool {
+	isZip, isLog := (&finder{fsys: fsys}).look(name)
+	return isZip || isLog
 }
 
 // look tells a file's kind by its content.

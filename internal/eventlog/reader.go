@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"slices"
 )
@@ -115,6 +116,9 @@ func (r *Reader) readPart(apply func(Event), last bool) error {
 		stored = file
 	}
 	source := &countingReader{from: stored, reader: r}
+	if _, isLocal := stored.(*os.File); !isLocal && r.log.stream == nil { // each read may be a request to an object store
+		source.from = bufio.NewReaderSize(stored, int(min(r.log.Parts[r.part].Size+1, 8<<20)))
+	}
 	t := openText(source)
 	defer t.close()
 	if r.Status.Events == 0 && r.offset == 0 && !t.holdsEvents() {
@@ -126,6 +130,9 @@ func (r *Reader) readPart(apply func(Event), last bool) error {
 	var err error
 	if seeker, ok := stored.(io.Seeker); ok && t.plain && r.offset > 0 {
 		_, err = seeker.Seek(r.offset, io.SeekStart)
+		if buffered, ok := source.from.(*bufio.Reader); ok {
+			buffered.Reset(stored)
+		}
 		t.Reset(source)
 	} else {
 		_, err = io.CopyN(io.Discard, t, r.offset)

@@ -103,6 +103,13 @@ func list(value string) []string {
 	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
 }
 
+// Viewer shows a running application. It is written the event log.
+type Viewer interface {
+	io.Writer
+	// Show is called once the engine has started.
+	Show(host *session.Host)
+}
+
 // application is the engine's side of one script.
 type application struct {
 	ctx   context.Context
@@ -122,7 +129,16 @@ func (a *application) start(options map[string]string) (*session.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.host, err = StartEngine(a.ctx, settings, a.job.Stderr); err != nil {
+	var viewer Viewer
+	if a.job.NewViewer != nil {
+		viewer = a.job.NewViewer(settings)
+	}
+	if viewer == nil {
+		a.host, err = StartEngine(a.ctx, settings, a.job.Stderr)
+	} else if a.host, err = StartEngine(a.ctx, settings, a.job.Stderr, viewer); err == nil {
+		viewer.Show(a.host)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if a.job.Verbose {

@@ -12,6 +12,8 @@ import (
 	"maps"
 	"os"
 	"strings"
+
+	"vonk/internal/engine/conf"
 )
 
 // Engine is what runs a job.
@@ -36,6 +38,8 @@ type Job struct {
 	PropertiesFile string
 
 	Verbose bool // lists the settings
+	// NewViewer, if set, is asked for the viewer of a run on vonk's engine. It may return nil.
+	NewViewer func(conf.Conf) Viewer
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer

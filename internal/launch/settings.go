@@ -46,7 +46,7 @@ func engineSettings(values map[string]string) (settings conf.Conf, err error) {
 }
 
 // StartEngine starts an application, and lists once those of its settings that mean nothing here.
-func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer) (*session.Host, error) {
+func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer, readers ...io.Writer) (*session.Host, error) {
 	inert := slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Values())), func(key string) bool { return !connect.HasNoEffect(key) })
 	if len(inert) > 0 {
 		hint := ""
@@ -55,5 +55,5 @@ func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer) (*se
 		}
 		say(stderr, "no effect on vonk's engine%s: %s", hint, strings.Join(inert, ", "))
 	}
-	return session.Start(ctx, settings)
+	return session.Start(ctx, settings, readers...)
 }

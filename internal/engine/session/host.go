@@ -59,8 +59,8 @@ func NewHost(engine *schedule.Engine, settings conf.Conf) *Host {
 	return &Host{Engine: engine, Settings: settings}
 }
 
-// Start starts an engine and its event log, as the settings say.
-func Start(ctx context.Context, settings conf.Conf) (*Host, error) {
+// Start starts an engine and its event log, as the settings say. The readers get the events too, with or without a log.
+func Start(ctx context.Context, settings conf.Conf, readers ...io.Writer) (*Host, error) {
 	id := fmt.Sprintf("local-%d-%d", time.Now().UnixMilli(), os.Getpid())
 	settings, err := settings.With("spark.app.id", id)
 	if err != nil {
@@ -78,7 +78,10 @@ func Start(ctx context.Context, settings conf.Conf) (*Host, error) {
 		if host.log, err = createLog(ctx, settings, id); err != nil {
 			return nil, fmt.Errorf("starting the event log (%s chooses its folder): %w", logDir.Key, err)
 		}
-		options.Log = host.log
+		readers = append(readers, host.log)
+	}
+	if len(readers) > 0 {
+		options.Log = io.MultiWriter(readers...)
 	}
 	host.Engine = schedule.NewEngine(options)
 	return host, nil

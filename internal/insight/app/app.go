@@ -23,7 +23,10 @@ type App struct {
 	Streaming bool
 	// MissingParts counts the Databricks parts that their numbering shows to be absent.
 	MissingParts int
-	Env          eventlog.Environment
+	// Forgotten counts the jobs, stages and queries that Trim has dropped.
+	Forgotten int
+	Env       eventlog.Environment
+	Profiles  []*eventlog.ResourceProfile
 	// Log says how reading went. Whoever feeds the model sets it.
 	Log eventlog.Status
 

@@ -23,8 +23,8 @@ type Executor struct {
 	LogURLs, Attributes              map[string]string
 	Excluded                         bool
 	ExcludedInStages                 []int
-	// Running counts its tasks that have not ended.
-	Running int
+	// Started counts its tasks, and Running those that have not ended.
+	Started, Running int
 	Totals
 	Peaks eventlog.ExecutorMetrics
 	// RDDBlocks, MemoryUsed and DiskUsed are its storage now. They need block updates in the log.
@@ -76,6 +76,23 @@ func (r *RDD) Storage() (s Storage) {
 		}
 	}
 	return s
+}
+
+// LevelName words a storage level as Spark does: "Disk Memory Deserialized 1x Replicated".
+func LevelName(l eventlog.StorageLevel) string {
+	var name string
+	if l.Disk {
+		name = "Disk "
+	}
+	if l.OffHeap {
+		name += "Memory (off heap) "
+	} else if l.Memory {
+		name += "Memory "
+	}
+	if l.Deserialized {
+		return name + "Deserialized " + strconv.Itoa(l.Replication) + "x Replicated"
+	}
+	return name + "Serialized " + strconv.Itoa(l.Replication) + "x Replicated"
 }
 
 // Executor returns the executor with that id, or nil.
@@ -131,6 +148,8 @@ func (a *App) applyToCluster(event eventlog.Event) {
 		x := a.executor(e.Executor)
 		x.Host, x.Port, x.Added = e.Host, e.Port, cmp.Or(x.Added, a.see(e.Time))
 		x.MaxMemory, x.MaxOnHeap, x.MaxOffHeap = e.MaxMemory, e.MaxOnHeap, e.MaxOffHeap
+	case *eventlog.ResourceProfile:
+		a.Profiles = append(a.Profiles, e)
 	case *eventlog.Exclusion:
 		a.exclude(e)
 	case *eventlog.StageExecutorMetrics:

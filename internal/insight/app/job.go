@@ -28,6 +28,8 @@ type Job struct {
 	// Properties has the job's properties that differ from the application's settings, such as
 	// spark.job.description, spark.jobGroup.id and callSite.short.
 	Properties map[string]string
+
+	tasks int
 }
 
 // Cancelled reports whether the job was stopped on purpose, as adaptive execution does to stages it no longer needs.
@@ -131,6 +133,9 @@ func (a *App) startJob(e *eventlog.JobStart) {
 		if s.Status == Pending || s.Status == Skipped {
 			s.StageInfo = info
 		}
+		if info.Completed == 0 {
+			job.tasks += info.NumTasks
+		}
 		if info.ID > last {
 			last, job.Name = info.ID, info.Name
 		}
@@ -221,4 +226,55 @@ func (s *Stage) Operations() []string {
 		names = append(names, name)
 	}
 	return slices.Compact(names)
+}
+
+// Busy reports whether a job is running.
+func (a *App) Busy() bool {
+	return slices.ContainsFunc(a.Jobs, func(j *Job) bool { return j.Status == Running })
+}
+
+// Progress counts a job's stages and tasks as Spark's UI does.
+type Progress struct {
+	// Tasks counts those of all its stages, skipped ones too. Done counts distinct task indexes.
+	Tasks, Done, Active, Skipped         int
+	Succeeded, Failed, Killed            int
+	ActiveStages, DoneStages, LostStages int
+}
+
+// StagesOf lists the attempts that ran while a job needed them.
+func (a *App) StagesOf(j *Job) (stages []*Stage) {
+	for _, id := range j.StageIDs {
+		for _, s := range a.attempts[id] {
+			ran := s.Status != Pending && s.Status != Skipped
+			if ran && (s.Job == j || (s.Completed == 0 || s.Completed > j.Submitted) && (j.Completed == 0 || s.Submitted < j.Completed)) {
+				stages = append(stages, s)
+			}
+		}
+	}
+	return stages
+}
+
+// Progress says how far a job is.
+func (a *App) Progress(j *Job) Progress {
+	p := Progress{Tasks: j.tasks}
+	for _, id := range j.Skipped {
+		if attempts := a.attempts[id]; len(attempts) > 0 {
+			p.Skipped += attempts[0].NumTasks
+		}
+	}
+	done := map[int]bool{}
+	for _, s := range a.StagesOf(j) {
+		p.Done, p.Active = p.Done+s.Done, p.Active+len(s.Running)
+		p.Succeeded, p.Failed, p.Killed = p.Succeeded+s.Succeeded, p.Failed+s.Failed, p.Killed+s.Killed
+		switch s.Status {
+		case Running:
+			p.ActiveStages++
+		case Succeeded:
+			done[s.ID] = true
+		default:
+			p.LostStages++
+		}
+	}
+	p.DoneStages = len(done)
+	return p
 }

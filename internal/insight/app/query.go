@@ -30,14 +30,22 @@ type Accumulator struct {
 	// Sum adds up Values.
 	Sum int64
 	// Values has what each task reported, counting a partition once, or else what the driver did.
-	// Negative values, which mean "unset", are left out.
+	// Negative values, which mean "unset", are only counted, in Unset.
 	Values Column
+	Unset  int
 	// Max is the highest value. MaxStage, which is nil for the driver, and MaxTask say who reported it.
 	Max      int64
 	MaxStage *Stage
 	MaxTask  int64
 	// Shares splits Sum over the stages whose tasks reported it.
 	Shares []Share
+
+	execution int64 // for which the driver reported it
+}
+
+// ReportedFor reports whether the driver or a task gave it a value while running a query.
+func (acc *Accumulator) ReportedFor(q *Query) bool {
+	return len(acc.Shares) == 0 && acc.execution == q.ID || slices.ContainsFunc(acc.Shares, func(s Share) bool { return s.Stage.Query() == q })
 }
 
 // Share is one stage's part of an accumulator.
@@ -99,6 +107,7 @@ func (a *App) accumulator(id int64) *Accumulator {
 
 func (acc *Accumulator) add(s *Stage, task, value int64) {
 	if value < 0 {
+		acc.Unset++
 		return
 	}
 	if value > acc.Max || acc.Values.Len() == 0 {
@@ -139,7 +148,7 @@ func (a *App) applyToQuery(event eventlog.Event) {
 		// The driver posts totals, and may post them again. One event may hold many values for an id.
 		for _, update := range e.Updates {
 			if acc := a.accumulator(update.ID); len(acc.Shares) == 0 {
-				*acc = Accumulator{}
+				*acc = Accumulator{execution: e.Execution}
 			}
 		}
 		for _, update := range e.Updates {

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"vonk/internal/eventlog"
@@ -180,6 +182,7 @@ func (a *App) startTask(e *eventlog.TaskStart) {
 		s.Running = map[int64]eventlog.TaskInfo{}
 	}
 	s.Running[e.ID] = e.TaskInfo
+	executor.Started++
 	executor.Running++
 }
 
@@ -239,4 +242,28 @@ func (s *Stage) notePeaks(executor *Executor, peaks *eventlog.ExecutorMetrics) {
 	s.ExecutorPeaks[executor.ID].Raise(peaks)
 	s.Peaks.Raise(peaks)
 	executor.Peaks.Raise(peaks)
+}
+
+// TotalsByExecutor sums the stage's tasks by where they ran.
+func (s *Stage) TotalsByExecutor() map[*Executor]*Totals {
+	t, totals := &s.Tasks, map[*Executor]*Totals{}
+	for row := range t.Len() {
+		end := eventlog.TaskEnd{TaskInfo: eventlog.TaskInfo{Launch: t.Launch.At(row), Finish: t.Finish.At(row)}}
+		for m := range end.Metrics {
+			end.Metrics[m] = t.Metrics[m].At(row)
+		}
+		if reason := t.Reasons[row]; reason != nil {
+			end.Reason = *reason
+		}
+		if totals[t.Executor(row)] == nil {
+			totals[t.Executor(row)] = &Totals{}
+		}
+		totals[t.Executor(row)].add(&end, t.Outcome(row))
+	}
+	return totals
+}
+
+// RunningTasks lists the tasks that have not ended, in the order of their launch.
+func (s *Stage) RunningTasks() []eventlog.TaskInfo {
+	return slices.SortedFunc(maps.Values(s.Running), func(x, y eventlog.TaskInfo) int { return cmp.Compare(x.ID, y.ID) })
 }

@@ -22,6 +22,7 @@ func (r *run) blindSpots() []string {
 	add(!r.HasStart, "The log has no application start, so times run from its first event.")
 	add(r.Env.Spark == nil, "The log has no environment event, so every setting is taken to have its default.")
 	add(r.Log.Compacted, "The log was compacted, which drops finished jobs. `spark.history.fs.eventLog.rolling.maxFilesToRetain` on the history server controls that.")
+	add(r.Forgotten > 0, "The live UI keeps only the newest jobs, stages and queries, as `spark.ui.retainedJobs` and its like say. The log has all of them.")
 	add(r.MissingParts > 0, "%s of this Databricks log did not come with it.", units.Of(r.MissingParts, "part"))
 
 	unannounced := slices.DeleteFunc(slices.Clone(r.Stages), func(s *app.Stage) bool { return !s.Unannounced })

@@ -38,6 +38,18 @@ func (r *run) findCaches() []*cache {
 	return caches
 }
 
+// CacheReads says how many times each cached RDD was read: by scans of a DataFrame, or else by stages.
+func CacheReads(a *app.App, plans *plan.Plans) map[*app.RDD]int {
+	reads := map[*app.RDD]int{}
+	for _, rdd := range a.Cached {
+		reads[rdd] = len(rdd.Stages)
+	}
+	for _, c := range (&run{App: a, plans: plans}).findCaches() {
+		reads[c.rdd] = len(c.readers)
+	}
+	return reads
+}
+
 var moreFields = regexp.MustCompile(`^\.\.\. (\d+) more fields`)
 
 // columns returns the columns that anything reads, and the number that are cached.

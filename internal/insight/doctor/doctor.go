@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/simulate"
@@ -101,6 +102,7 @@ type Finding struct {
 	// Settings are the Spark settings among the fixes, for a program to try.
 	Settings map[string]string `json:"settings,omitempty"`
 
+	node   *eventlog.PlanNode
 	stages []*app.Stage
 	cure   simulate.Scenario
 	// driver is the time, in milliseconds, that the cure wins outside the replayed tasks.
@@ -329,8 +331,12 @@ func (r *run) atOp(op *plan.Op) *Finding { return r.inStages(op.Stages()...).at(
 
 func (f *Finding) at(op *plan.Op) *Finding {
 	f.Query, f.Node, f.Source = new(op.Query.ID), op.Name, cmp.Or(op.Metadata["source"], f.Source)
+	f.node = op.PlanNode
 	return f
 }
+
+// At reports whether the cause is in a plan node.
+func (f *Finding) At(node *eventlog.PlanNode) bool { return f.node == node }
 
 func (f *Finding) say(format string, args ...any) { f.Summary = fmt.Sprintf(format, args...) }
 

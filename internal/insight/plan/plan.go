@@ -77,6 +77,8 @@ type Op struct {
 	Parent *Op
 	// Fragment is where the operator ran. For an exchange, that is where it was read.
 	Fragment *Fragment
+	// Reader is the node with which adaptive execution merged or split an exchange's partitions, or nil.
+	Reader *eventlog.PlanNode
 
 	app *app.App
 }
@@ -104,13 +106,24 @@ type Plans struct {
 
 // Read reads the plans that ran.
 func Read(a *app.App) *Plans {
-	p := &Plans{app: a, kinds: map[string]Kind{}, shared: map[int64]*Op{}, fragments: map[*app.Stage][]*Fragment{}}
+	p := newPlans(a)
 	for _, q := range a.Queries {
 		if q.Plan != nil {
 			p.build(q, q.Plan, nil, &Fragment{})
 		}
 	}
 	return p
+}
+
+// ReadTree reads one plan of a query by itself, so that it has all of what it shares with other queries.
+func ReadTree(a *app.App, q *app.Query, root *eventlog.PlanNode) *Plans {
+	p := newPlans(a)
+	p.build(q, root, nil, &Fragment{})
+	return p
+}
+
+func newPlans(a *app.App) *Plans {
+	return &Plans{app: a, kinds: map[string]Kind{}, shared: map[int64]*Op{}, fragments: map[*app.Stage][]*Fragment{}}
 }
 
 // Of yields the operators of some kinds that ran.
@@ -174,6 +187,9 @@ func (p *Plans) build(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Frag
 		}
 		if kind == Subquery {
 			return nil
+		}
+		if len(ops) == 1 && strings.Contains(node.Name, "ShuffleRead") {
+			ops[0].Reader = node
 		}
 		return ops
 	}

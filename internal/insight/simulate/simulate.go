@@ -150,6 +150,14 @@ func slotsDuring(capacities []app.Capacity, s *app.Stage) int {
 // Slots is how many tasks could run at once during a stage.
 func (r *Replay) Slots(s *app.Stage) int { return max(1, r.slots[s]) }
 
+// CriticalPath lists the stages that the run's end waited for, last first: each is the last to end before the next began.
+func (r *Replay) CriticalPath() (path []*app.Stage) {
+	for before := len(r.byEnd); before > 0; before = r.byEnd[before-1].waitsFor {
+		path = append(path, r.byEnd[before-1].Stage)
+	}
+	return path
+}
+
 // Saves is the time that the scenario takes off the run, in milliseconds.
 func (r *Replay) Saves(scenario Scenario) float64 {
 	if len(scenario) == 0 || r.baseline == 0 {

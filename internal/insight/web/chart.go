@@ -1,0 +1,105 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"vonk/internal/insight/app"
+	"vonk/internal/insight/units"
+)
+
+// Charts give horizontal positions as shares of their width, so that they stretch and their text does not.
+
+// tick is a label on an axis. Anchor is its SVG text-anchor.
+type tick struct {
+	X            float64
+	Text, Anchor string
+}
+
+var timeUnits = []struct {
+	millis int64
+	name   string
+	steps  []int64
+}{
+	{1, "ms", []int64{1, 2, 5, 10, 20, 50, 100, 200, 500}},
+	{1000, "s", []int64{1, 2, 5, 10, 15, 30}},
+	{60_000, "min", []int64{1, 2, 5, 10, 15, 30}},
+	{3_600_000, "h", []int64{1, 2, 3, 6, 12}},
+}
+
+// timeTicks labels round times from 0 to an end, at most that many.
+func timeTicks(end int64, most int64) []tick {
+	const day = 24 * 3_600_000
+	step, size, name := (end/most/day+1)*day, int64(day), "d"
+	for _, unit := range timeUnits {
+		for _, count := range unit.steps {
+			if round := count * unit.millis; round < step && round*most >= end {
+				step, size, name = round, unit.millis, unit.name
+			}
+		}
+	}
+	if size == 1 && end > 1000 {
+		size, name = 1000, "s"
+	}
+	ticks := []tick{{0, "0", "start"}}
+	for at := step; at > 0 && float64(at) < 0.97*float64(end); at += step {
+		ticks = append(ticks, tick{units.Ratio(at, end), strconv.FormatFloat(units.Ratio(at, size), 'f', -1, 64) + " " + name, "middle"})
+	}
+	return ticks
+}
+
+type bar struct {
+	// Height is a share of the tallest until the chart is laid out, and then in pixels.
+	X, Y, Width, Height, Middle float64
+	Title, Label, Href, Class   string
+}
+
+type barChart struct {
+	Title string
+	Bars  []bar
+	Ticks []tick
+}
+
+func (c *barChart) laidOut() *barChart {
+	const base, tallest = 170, 150
+	each := 1 / float64(len(c.Bars))
+	for i := range c.Bars {
+		b := &c.Bars[i]
+		if b.Height > 0 {
+			b.Height = math.Round(max(3, b.Height*tallest))
+		}
+		b.Width, b.Middle = min(0.86*each, 0.12), (float64(i)+0.5)*each
+		b.X, b.Y = b.Middle-b.Width/2, base-b.Height
+	}
+	return c
+}
+
+// histogram counts the successful tasks by duration. Its axis starts at 0, so that even tasks look even.
+func histogram(t *app.Tasks) *barChart {
+	const bins = 30
+	sorted := t.Sorted(t.Millis)
+	if len(sorted) == 0 {
+		return nil
+	}
+	width, usual := sorted[len(sorted)-1]/bins+1, app.Quantile(sorted, 0.499)
+	var counts [bins]int
+	var tallest int
+	for _, millis := range sorted {
+		counts[millis/width]++
+		tallest = max(tallest, counts[millis/width])
+	}
+	chart := &barChart{Title: "Tasks by duration", Ticks: timeTicks(bins*width, 7)}
+	for i, count := range counts {
+		from := int64(i) * width
+		b := bar{Height: units.Ratio(count, tallest), Title: fmt.Sprintf("%s from %s to %s", units.Of(count, "task"), units.Millis(from), units.Millis(from+width))}
+		if count > 0 && (count < 1000 || count == tallest) {
+			b.Label = units.Count(count)
+		}
+		if from > 3*usual {
+			b.Class = "critical"
+		}
+		chart.Bars = append(chart.Bars, b)
+	}
+	return chart.laidOut()
+}
