@@ -22,9 +22,6 @@ import (
 
 const maxBuckets = 100_000
 
-// hasLog reports whether a table's files are those that its log lists, and not those in its folder.
-func hasLog(t *catalog.Table) bool { return t.Format == "delta" }
-
 func (r runner) createTable(create *ast.CreateTable) error {
 	id, err := r.TableID(create.Name)
 	if err != nil {
@@ -70,7 +67,7 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if rows == nil {
 		return r.register(t, old, create.Mode)
 	}
-	return r.fill(t, old, rows, mode)
+	return r.fill(create, t, old, rows, mode)
 }
 
 // register adds a table whose files, if it has any, are there already.
@@ -91,17 +88,11 @@ func (r runner) register(t, old *catalog.Table, mode ast.SaveMode) error {
 }
 
 // fill writes the rows of a new table, which appears, or replaces old, when the write commits.
-func (r runner) fill(t, old *catalog.Table, rows plan.Node, mode files.Mode) error {
+func (r runner) fill(create *ast.CreateTable, t, old *catalog.Table, rows plan.Node, mode files.Mode) error {
 	w := writeTo(t, rows, mode)
 	w.Options = session.MergeOptions(w.Options, files.Options{"partitionOverwriteMode": "static"})
 	if hasLog(t) {
-		// The log keeps the table's own properties, and its columns, which are replaced with its rows.
-		w.Options = session.MergeOptions(w.Options, files.Options{"overwriteSchema": "true"})
-		for key, value := range t.Properties {
-			if strings.HasPrefix(strings.ToLower(key), "delta.") {
-				w.Options[key] = value
-			}
-		}
+		declareInLog(w, create)
 	}
 	if _, err := r.planWrite(w); err != nil {
 		return err
@@ -292,6 +283,11 @@ func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable) error {
 	rows, err := r.bind(create.Query)
 	if err != nil {
 		return err
+	}
+	if hasLog(t) {
+		w := writeTo(t, rows, files.Append)
+		w.Options = session.MergeOptions(t.Options, create.Options)
+		return r.rewrite(t, w)
 	}
 	if len(rows.Output()) != len(t.Schema.Fields) {
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1161", "The table %s has %d columns, and the rows to append have %d.", t.ID, len(t.Schema.Fields), len(rows.Output()))

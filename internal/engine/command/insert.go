@@ -40,7 +40,7 @@ func (r runner) dropStats(t *catalog.Table) error {
 }
 
 func (r runner) planInsert(insert *ast.Insert) (*write, *catalog.Table, error) {
-	t, err := r.table(insert.Table)
+	t, err := r.target(insert.Table)
 	if err != nil {
 		return nil, nil, err
 	}

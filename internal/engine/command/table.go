@@ -44,6 +44,9 @@ func (r runner) lookUp(name []string) (*catalog.Table, error) {
 	if t == nil && err == nil {
 		err = catalog.NoTable(name...)
 	}
+	if err == nil && hasLog(t) {
+		_ = r.followLog(t) // A table whose log cannot be read can still be described and dropped.
+	}
 	return t, err
 }
 

@@ -59,7 +59,7 @@ func (r runner) format(name string) string {
 // planWrite checks a write, and touches no file.
 func (r runner) planWrite(w *write) (plan.Node, error) {
 	spec, rows, at := w.WriteSpec, w.rows, plan.At(w.rows.Origin())
-	spec.Schema, spec.Conf = plan.SchemaOf(rows.Output()), r.Conf()
+	spec.Schema, spec.Conf, spec.Condition = plan.SchemaOf(rows.Output()), r.Conf(), r.condition
 	sink, err := formats.Sink(r.ctx, spec)
 	if err != nil {
 		return nil, err

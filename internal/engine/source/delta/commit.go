@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,13 +29,16 @@ type write struct {
 	base, target *snapshot
 	output       *files.Output
 	touched      map[string]bool // the partitions that got rows
+	checks       []check
+	replaceWhere files.Condition // over the partition columns; nil without that option
+	selected     map[string]bool // what it gave for each partition
 	// inDoubt says that a commit may refer to the written files, which must then stay.
 	inDoubt bool
 }
 
 func (w *write) Open(task *source.Task) (source.Writer, error) {
 	out, err := w.output.Open(task)
-	return rowWriter{Writer: out, task: task, from: w.spec.Schema, into: w.target.schema}, err
+	return rowWriter{Writer: out, task: task, from: w.spec.Schema, into: w.target.schema, checks: w.checks}, err
 }
 
 func (w *write) Abort() {
@@ -114,12 +118,15 @@ func spellPartition(value any, t *types.Type) *string {
 
 // replaces reports whether the write takes the place of a file of the base.
 func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
-	if w.spec.Mode != files.Overwrite || len(w.base.keys) == 0 {
+	if w.spec.Mode != files.Overwrite || len(w.base.keys) == 0 && w.replaceWhere == nil {
 		return w.spec.Mode == files.Overwrite, nil
 	}
 	values, err := w.base.partitionOf(file, keyNames)
 	if err != nil {
 		return false, err
+	}
+	if w.replaceWhere != nil {
+		return w.selects(values)
 	}
 	if static := w.spec.Static; !w.dynamic || len(static) == len(values) {
 		return len(static) == 0 || partitionKey(values[:len(static)]) == partitionKey(static), nil
@@ -205,8 +212,10 @@ func (w *write) catchUp(ctx context.Context, id string) (done bool, err error) {
 	if slices.ContainsFunc(won, func(a action) bool { return a.Protocol != nil || a.Metadata != nil }) {
 		// The files are still good if the table now wants just what they hold, as when two writes create it.
 		target, err := w.plan(w.base)
-		if err != nil || target.asStored(target.schema).JSON() != w.target.asStored(w.target.schema).JSON() || !slices.Equal(target.keyNames(), w.target.keyNames()) {
-			return false, conflict("DELTA_METADATA_CHANGED", "changed the table's columns")
+		_, where := w.spec.Options.Get("replaceWhere")
+		if err != nil || where || !maps.Equal(target.metadata.Configuration, w.target.metadata.Configuration) ||
+			target.asStored(target.schema).JSON() != w.target.asStored(w.target.schema).JSON() || !slices.Equal(target.keyNames(), w.target.keyNames()) {
+			return false, conflict("DELTA_METADATA_CHANGED", "changed the table's columns or properties")
 		}
 		w.target = target
 	}

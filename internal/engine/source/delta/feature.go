@@ -15,7 +15,7 @@ var readable = []string{
 }
 
 // writable are those that ask nothing more of a writer who adds and removes whole files, or that
-// checkWritable refuses once a table uses them. A table may list a feature that it does not use.
+// we enforce, or that checkWritable refuses once a column uses them.
 var writable = append([]string{
 	"appendOnly", "invariants", "checkConstraints", "changeDataFeed", "generatedColumns", "identityColumns",
 	"domainMetadata", "inCommitTimestamp", "clustering", "allowColumnDefaults",
@@ -47,11 +47,6 @@ func (s *snapshot) checkWritable() error {
 		return sparkerr.Unsupported("version %d of Delta's writer protocol, which %s needs", s.protocol.Writer, s.name())
 	}
 	needed := slices.Clone(s.protocol.WriterFeatures)
-	for key := range s.metadata.Configuration {
-		if name, ok := strings.CutPrefix(strings.ToLower(key), "delta.constraints."); ok {
-			needed = append(needed, "checkConstraints ("+name+")")
-		}
-	}
 	mapFields(s.schema, func(f types.Field) types.Field {
 		for key := range notesOf(f) {
 			if feature, ok := columnFeatures[key]; ok {
@@ -68,11 +63,16 @@ var columnFeatures = map[string]string{
 	"delta.invariants": "invariants", "delta.generationExpression": "generatedColumns", "delta.identity.start": "identityColumns",
 }
 
-// protocolFor returns old, which may be nil, with the features that a schema needs.
-func protocolFor(old *protocol, schema *types.Type) *protocol {
+// protocolFor returns old, which may be nil, with the features that a schema, and a change data feed, need.
+func protocolFor(old *protocol, schema *types.Type, changeFeed bool) *protocol {
 	p := old
 	if p == nil {
 		p = &protocol{Reader: 1, Writer: 2}
+	}
+	if raised := *p; changeFeed && p.Writer < 4 {
+		raised.Writer, p = 4, &raised
+	} else if changeFeed && p.Writer == 7 && !slices.Contains(p.WriterFeatures, "changeDataFeed") {
+		raised.WriterFeatures, p = append(slices.Clip(p.WriterFeatures), "changeDataFeed"), &raised
 	}
 	for _, need := range []struct {
 		kind    types.Kind

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,11 @@ import (
 
 var autoMerge = conf.Declare("spark.databricks.delta.schema.autoMerge.enabled", "false", conf.Bool, "Lets a write add columns to a Delta table, as the option mergeSchema does.")
 
-// plainProperties are the table properties that a write may set, since they need no table feature.
-var plainProperties = []string{"delta.appendOnly", "delta.checkpointInterval", "delta.deletedFileRetentionDuration", "delta.logRetentionDuration"}
+// plainProperties are the table properties that a write may set when it defines a table.
+var plainProperties = []string{"delta.appendOnly", "delta.checkpointInterval", "delta.deletedFileRetentionDuration", "delta.logRetentionDuration", changeFeed}
+
+// changeFeed asks nothing of a write that only adds and removes whole files: those are its changes.
+const changeFeed = "delta.enableChangeDataFeed"
 
 type sink struct {
 	spec                           files.WriteSpec
@@ -36,9 +40,6 @@ type sink struct {
 // NewSink checks a write to a Delta table, which it creates if need be.
 func NewSink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	s := &sink{spec: spec, properties: map[string]string{}}
-	if _, ok := spec.Options.Get("replaceWhere"); ok {
-		return nil, sparkerr.Unsupported("the option replaceWhere; to replace whole partitions, set partitionOverwriteMode to dynamic")
-	}
 	if len(spec.BucketBy) > 0 {
 		return nil, sparkerr.Analysis.New("DELTA_OPERATION_NOT_ALLOWED", "A Delta table cannot be bucketed.")
 	}
@@ -59,6 +60,12 @@ func NewSink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	s.replacingAll = s.replacingAll && spec.Mode == files.Overwrite
 	if s.replacingAll && (s.dynamic || len(spec.Static) > 0) {
 		errs[4] = sparkerr.IllegalArgument.New("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE", "overwriteSchema replaces the whole table, so it cannot go with an overwrite of some partitions.")
+	}
+	if _, where := spec.Options.Get("replaceWhere"); where && spec.Mode == files.Overwrite {
+		_, byOption := spec.Options.Get("partitionOverwriteMode")
+		if s.replacingAll || s.dynamic && byOption || len(spec.Static) > 0 {
+			errs[4] = sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE", "replaceWhere cannot go with another way to say what is replaced.")
+		}
 	}
 	version, err := files.Option(spec.Options, "txnVersion", conf.Int, -1)
 	if app, ok := spec.Options.Get("txnAppId"); ok && version >= 0 {
@@ -86,8 +93,11 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	if needless, err := s.isNeedless(base); needless || err != nil {
 		return nil, err
 	}
-	w := &write{sink: s, base: base}
+	w := &write{sink: s, base: base, selected: map[string]bool{}}
 	if w.target, err = s.plan(base); err != nil {
+		return nil, err
+	}
+	if err := w.bindConditions(); err != nil {
 		return nil, err
 	}
 	spec := s.spec
@@ -126,7 +136,11 @@ func (s *sink) isNeedless(base *snapshot) (bool, error) {
 // They are the base's own if they do not change.
 func (s *sink) plan(base *snapshot) (*snapshot, error) {
 	schema, keys := public(s.spec.Schema).AsNullable(), s.spec.PartitionBy
-	if base.version >= 0 && !s.replacingAll {
+	for _, name := range s.spec.NotNull {
+		schema.Fields[fieldNamed(schema, name)].Nullable = false
+	}
+	defines := base.version < 0 || s.replacingAll
+	if !defines {
 		var err error
 		if schema, err = evolve(base.schema, s.spec.Schema, ""); err != nil {
 			return nil, err
@@ -143,8 +157,8 @@ func (s *sink) plan(base *snapshot) (*snapshot, error) {
 			}
 		}
 	}
-	target := &snapshot{tableLog: base.tableLog, protocol: protocolFor(base.protocol, schema), metadata: base.metadata}
-	if base.version < 0 || s.replacingAll && len(s.properties) > 0 || !schema.Equal(base.schema) || !slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
+	target := &snapshot{tableLog: base.tableLog, protocol: protocolFor(base.protocol, schema, defines && strings.EqualFold(s.properties[changeFeed], "true")), metadata: base.metadata}
+	if base.version < 0 || defines && (len(s.properties) > 0 || schema.JSON() != public(base.schema).JSON()) || !schema.Equal(base.schema) || !slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
 		var err error
 		if target.metadata, err = s.describe(base, schema, keys); err != nil {
 			return nil, err
@@ -159,6 +173,8 @@ func (s *sink) describe(base *snapshot, schema *types.Type, keys []string) (*met
 	if base.version >= 0 {
 		*m = *base.metadata
 		m.Configuration = maps.Collect(maps.All(m.Configuration))
+	}
+	if s.replacingAll {
 		maps.Copy(m.Configuration, s.properties)
 	}
 	if base.mapping() != "" {
@@ -187,6 +203,7 @@ type rowWriter struct {
 	source.Writer
 	task       *source.Task
 	from, into *types.Type
+	checks     []check
 }
 
 func (w rowWriter) Write(b *vector.Batch) error {
@@ -198,5 +215,11 @@ func (w rowWriter) Write(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	return w.Writer.Write(&vector.Batch{Len: b.Len, Cols: rows.Children})
+	b = &vector.Batch{Len: b.Len, Cols: rows.Children}
+	for _, c := range w.checks {
+		if passing, err := c.passing(w.task.Context, b); err != nil || len(passing) < b.Len {
+			return cmp.Or(err, c.violation)
+		}
+	}
+	return w.Writer.Write(b)
 }

@@ -13,6 +13,7 @@ import (
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
 	"vonk/internal/storage"
 )
 
@@ -47,7 +48,15 @@ type WriteSpec struct {
 	// Static has the values, as in a literal of the column's type, that INSERT OVERWRITE ... PARTITION
 	// gives for the first partition columns. Only that folder is replaced. The batches have them too.
 	Static []any
+
+	// For formats that enforce a table's rules: the columns that a new table declares NOT NULL, and
+	// a way to bind the SQL text of a condition to rows of a schema.
+	NotNull   []string
+	Condition func(text string, schema *types.Type) (Condition, error)
 }
+
+// Condition returns the rows of a batch for which it is true. Tasks may share one.
+type Condition func(*kernel.Context, *vector.Batch) ([]int32, error)
 
 // IsDynamic reports whether the write replaces just the partitions that get rows.
 func (spec WriteSpec) IsDynamic() (bool, error) {

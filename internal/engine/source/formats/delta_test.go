@@ -79,7 +79,7 @@ func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 	for _, c := range []struct{ old, new, read, write string }{
 		{`"minReaderVersion":1`, `"minReaderVersion":3,"readerFeatures":["catalogManaged"]`, "DELTA_UNSUPPORTED_FEATURES_FOR_READ", "DELTA_UNSUPPORTED_FEATURES_FOR_READ"},
 		{`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
-		{`"configuration":{}`, `"configuration":{"delta.constraints.small":"id < 2"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
+		{`\"metadata\":{}`, `\"metadata\":{\"delta.generationExpression\":\"1\"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`"configuration":{}`, `"configuration":{"delta.appendOnly":"true"}`, "1a", "DELTA_CANNOT_MODIFY_APPEND_ONLY"},
 		{`\"nullable\":true`, `\"nullable\":false`, "1a", "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"},
 	} {
