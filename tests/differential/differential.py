@@ -11,9 +11,11 @@ import html
 import logging
 import random
 import re
+import shelve
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,18 +113,23 @@ def ask(spark: SparkSession, cases: list[Case]) -> list[Answer]:
     return ask(spark, cases[: len(cases) // 2]) + ask(spark, cases[len(cases) // 2 :])
 
 
-def compare(ours: SparkSession, theirs: SparkSession, cases: list[Case]) -> Iterator[tuple[Case, Answer, Answer]]:
+def compare(
+    ours: SparkSession, theirs: SparkSession, cases: list[Case], known: MutableMapping[str, Answer]
+) -> Iterator[tuple[Case, Answer, Answer]]:
+    """Yields both answers to each case. Spark is asked only for those that are not known."""
     answers = [(case, ask(ours, [case])[0]) for case in cases]
-    good = [pair for pair in answers if pair[1].error is None]
+    new = [(case, got) for case, got in answers if query([case]) not in known]
+    good = [case for case, got in new if got.error is None]
     groups = [good[at : at + GROUP] for at in range(0, len(good), GROUP)]
-    for group in groups + [[pair] for pair in answers if pair[1].error is not None]:
-        for (case, got), wanted in zip(group, ask(theirs, [case for case, _ in group]), strict=True):
-            yield case, got, wanted
+    for group in groups + [[case] for case, got in new if got.error is not None]:
+        known.update(zip((query([case]) for case in group), ask(theirs, group), strict=True))
+    for case, got in answers:
+        yield case, got, known[query([case])]
 
 
 def verdict(got: Answer, wanted: Answer) -> str:
     if got == wanted or (wanted.error == "" and got.error not in (None, "INTERNAL_ERROR")):
-        return "same"
+        return "same" if got.error is None else "same error"
     if wanted.error == "INTERNAL_ERROR":
         return "fault in Spark"
     if got.error == "UNSUPPORTED_OPERATION":
@@ -137,10 +144,12 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="half with ANSI mode on, half off")
     parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate")
+    parser.add_argument("--keep", metavar="PATH", help="where Spark's answers are kept for the next run")
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
     generator = Generator(read_grammar(Path(__file__).with_name("grammar.txt")), args.seed)
     ours, theirs = (SparkSession.builder.remote(remote).create() for remote in (args.vonk, args.spark))
+    theirs.conf.set("spark.sql.connect.enrichError.enabled", "false")  # spares a request for each error
     verdicts: Counter[str] = Counter()
     for ansi in ("true", "false"):
         for spark in (ours, theirs):
@@ -149,10 +158,12 @@ def main() -> int:
             spark.conf.set("spark.sql.shuffle.partitions", "1")
             spark.conf.set("spark.sql.leafNodeDefaultParallelism", "1")
         print(f"SET spark.sql.ansi.enabled = {ansi};")
-        for case, got, wanted in compare(ours, theirs, [generator.case(args.start) for _ in range(args.count // 2)]):
-            verdicts[kind := verdict(got, wanted)] += 1
-            if kind != "same":
-                print(f"-- {kind}: vonk {str(got)!r}, Spark {str(wanted)!r}\n{query([case])};", flush=True)
+        cases = [generator.case(args.start) for _ in range(args.count // 2)]
+        with shelve.open(f"{args.keep}-{ansi}") if args.keep else nullcontext({}) as known:
+            for case, got, wanted in compare(ours, theirs, cases, known):
+                verdicts[kind := verdict(got, wanted)] += 1
+                if not kind.startswith("same"):
+                    print(f"-- {kind}: vonk {str(got)!r}, Spark {str(wanted)!r}\n{query([case])};", flush=True)
     print("--", ", ".join(f"{count} {kind}" for kind, count in verdicts.most_common()))
     for spark in (ours, theirs):
         spark.stop()
