@@ -4,7 +4,7 @@ PYTHON ?= python3
 GOLANGCI := .tools/golangci-lint-2.15.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo test test-peers lint format record cluster wheels clean
+.PHONY: vonk demo docs test test-peers lint format record cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -39,6 +39,9 @@ format: $(GOLANGCI) .venv/ready
 	$(GOLANGCI) fmt
 	.venv/bin/ruff check --fix-only
 	.venv/bin/ruff format
+
+docs:
+	go run ./internal/engine/compat > docs/compatibility.md
 
 wheels: .venv/ready
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} .venv/bin/pip wheel --quiet --wheel-dir dist . || exit; done

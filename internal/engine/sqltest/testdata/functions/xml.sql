@@ -13,9 +13,6 @@ SELECT xpath_int(x, 'a'), xpath_short(x, '70000'), xpath_long(x, 'count(//*)'), 
 --| NULL | NULL | NULL | NULL | NULL |
 SELECT xpath(x, x) FROM docs;
 --! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
--- own
-SELECT xpath_string('<!DOCTYPE a [<!ENTITY e "expanded">]><a>&e;</a>', 'a');
---! MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION
 SELECT from_xml(x, 'a INT, b ARRAY<STRING>, c STRUCT<_VALUE: DOUBLE, _k: STRING>, m MAP<STRING, STRING>, _id INT, d DATE, _VALUE STRING, s STRING, e STRUCT<f: INT>') AS r FROM VALUES
   ('<p id="3"><a> 1 </a><b>x</b><b/><b> y </b><c k="v">1.5</c><m z="1"><x>1</x><y>2</y></m><d>2020-01-01</d>t<s><u a="1">1</u> <v/></s><e/></p>'),
   ('<p><a>1</a><a>+2000</a><s></s><c>2</c><m/></p>'), ('<p><a>1</a>'), (''), (NULL) t(x);

@@ -1,0 +1,70 @@
+// Command compat prints docs/compatibility.md, from the registry of functions, the declared settings,
+// the refusals in the source and the SQL tests. Run it at the root of the repository: make docs.
+package main
+
+import (
+	_ "embed"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"slices"
+	"strings"
+	"text/template"
+
+	_ "vonk/internal/cli" // links everything that declares a function or a setting
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/function"
+)
+
+var (
+	//go:embed page.md.tmpl
+	page string
+	// sparkFunctions is what SHOW SYSTEM FUNCTIONS gives on Spark 4.1.2.
+	//go:embed spark_functions.txt
+	sparkFunctions string
+)
+
+// unregistered are Spark's functions that the parser or the analyzer knows by itself.
+var unregistered = []string{"case", "cast", "grouping", "grouping_id", "range", "session_window", "window", "window_time"}
+
+type facts struct {
+	Families    map[string][]string
+	Missing     []string
+	Have, Total int
+	Settings    []conf.Entry
+	Refusals    map[string][]string
+	scripts
+}
+
+func main() {
+	if err := write(os.Stdout, os.DirFS(".")); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func write(out io.Writer, repository fs.FS) (err error) {
+	f := facts{Families: map[string][]string{}, Settings: conf.Declared()}
+	for _, name := range strings.Fields(sparkFunctions) {
+		family := "syntax"
+		if def := function.Lookup(name); def != nil {
+			family = def.Family
+		} else if !slices.Contains(unregistered, name) {
+			f.Missing = append(f.Missing, name)
+			continue
+		}
+		f.Families[family] = append(f.Families[family], name)
+		f.Have++
+	}
+	f.Total = f.Have + len(f.Missing)
+	if f.Refusals, err = findRefusals(repository); err != nil {
+		return err
+	}
+	if f.scripts, err = readScripts(repository); err != nil {
+		return err
+	}
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"cell":  strings.NewReplacer("|", `\|`).Replace,
+		"names": func(names []string) string { return "`" + strings.Join(names, "` `") + "`" },
+	}).Parse(page)).Execute(out, f)
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func TestPageComesFromTheCode(t *testing.T) {
+	var page strings.Builder
+	err := write(&page, fstest.MapFS{
+		"internal/engine/source/a.go": {Data: []byte(`package source
+			var a = sparkerr.Unsupported("files of more than %d parts, such as %s", 1, "x")
+			var b = sparkerr.Unsupported("the format %s", "x")`)},
+		"internal/engine/sqltest/testdata/a.sql": {Data: []byte("SELECT 1;\n--= 1: int\n--| 1 |\n-- differs: It is odd.\n-- own\nSELECT odd();\n--! ODD\n")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"replays 1 SQL", "- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`", "`spark.sql.ansi.enabled` | `true`"} {
+		if !strings.Contains(page.String(), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if _, missing, _ := strings.Cut(page.String(), "It lacks"); !strings.Contains(missing[:strings.Index(missing, "\n")], "`java_method`") {
+		t.Error("java_method is not listed as missing")
+	}
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// eachFile calls f with the text of each file under a folder that has the suffix.
+func eachFile(repository fs.FS, folder, suffix string, f func(path, text string) error) error {
+	return fs.WalkDir(repository, folder, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, suffix) {
+			return err
+		}
+		text, err := fs.ReadFile(repository, path)
+		if err != nil {
+			return err
+		}
+		return f(path, string(text))
+	})
+}
+
+// areas has the heading for the refusals of each package of the engine.
+var areas = map[string]string{
+	"sqlparse": "SQL", "command": "SQL", "catalog": "SQL",
+	"connect": "The DataFrame API", "pyudf": "Python functions", "source": "Files",
+	"function": "Functions", "calendar": "Functions",
+}
+
+var (
+	// The clauses that give a refusal's particular case, and a format with nothing but that.
+	example     = regexp.MustCompile(`, (such as|as|which) [^;:,]*%[a-z][^;:,]*,?`)
+	verb        = regexp.MustCompile("`?%[.\\d]*[a-zA-Z]`?")
+	contentless = regexp.MustCompile(`^(the \w+ |[A-Z]+ )?…( …)?$`)
+)
+
+// findRefusals lists, by area, what the engine passes to sparkerr.Unsupported.
+func findRefusals(repository fs.FS) (map[string][]string, error) {
+	found := map[string][]string{}
+	err := eachFile(repository, "internal/engine", ".go", func(path, text string) error {
+		if strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		area, ok := areas[strings.Split(path, "/")[2]]
+		if !ok {
+			area = "Queries"
+		}
+		for node := range ast.Preorder(file) {
+			what := verb.ReplaceAllString(example.ReplaceAllString(refusalIn(node, file.Name.Name), ""), "…")
+			if what != "" && !contentless.MatchString(what) && !slices.Contains(found[area], what) {
+				found[area] = append(found[area], what)
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+// refusalIn returns the format of a call that refuses something, or "".
+func refusalIn(node ast.Node, pkg string) string {
+	call, ok := node.(*ast.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return ""
+	}
+	switch f := call.Fun.(type) {
+	case *ast.SelectorExpr:
+		ok = f.Sel.Name == "Unsupported"
+	case *ast.Ident:
+		ok = f.Name == "refuse" && pkg == "analyze"
+	default:
+		ok = false
+	}
+	literal, constant := call.Args[0].(*ast.BasicLit)
+	if !ok || !constant {
+		return ""
+	}
+	format, _ := strconv.Unquote(literal.Value) // a literal that is no string is no format
+	return format
+}
+
+// scripts is what the SQL tests tell.
+type scripts struct {
+	Recorded    int // answers of Spark's
+	Differences []difference
+}
+
+type difference struct{ Text, Example string }
+
+var (
+	answerStart = regexp.MustCompile(`(?m)^--[=!]`)
+	ownAnswer   = regexp.MustCompile(`(?m)^-- own\n(?:[^-].*\n)+--[=!]`)
+	differs     = regexp.MustCompile(`(?m)^-- differs: (.*)\n-- own\n(.*);$`)
+)
+
+func readScripts(repository fs.FS) (s scripts, err error) {
+	err = eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(_, text string) error {
+		s.Recorded += len(answerStart.FindAllString(text, -1)) - len(ownAnswer.FindAllString(text, -1))
+		for _, match := range differs.FindAllStringSubmatch(text, -1) {
+			s.Differences = append(s.Differences, difference{match[1], match[2]})
+		}
+		return nil
+	})
+	return s, err
+}

@@ -1,0 +1,36 @@
+-- Each "differs" comment here, or in any other script, is listed in docs/compatibility.md.
+
+-- differs: `sin`, `cos` and `tan` are rounded to the nearest double. The JVM's now and then differ in the last digit: here Spark's is 4.
+-- own
+SELECT string(sin(2.5));
+--= SIN(2.5): string
+--| 0.5984721441039565 |
+-- differs: `collect_set` treats NaN, and the two zeros inside arrays and structs, as `GROUP BY` does. Spark keeps every NaN.
+-- own
+SELECT collect_set(double('nan')) FROM range(2);
+--= collect_set(nan): array<double>
+--| [NaN] |
+-- differs: Neither engine promises the order of `collect_set`, or which value `mode` picks in a tie. vonk gives Spark's for single values from one partition, and otherwise may not.
+-- own
+SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
+--= collect_set(struct(id)): array<struct<id:bigint>>
+--| [{0}, {1}, {2}, {3}, {4}] |
+-- differs: The XML functions expand no entity that a DOCTYPE declares, and treat such a document as malformed.
+-- own
+SELECT xpath_string('<!DOCTYPE a [<!ENTITY e "expanded">]><a>&e;</a>', 'a');
+--! MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION
+-- differs: After a value that does not convert, `from_xml` leaves the remaining fields NULL. Spark may put that value in `_VALUE`.
+-- own
+SELECT from_xml('<p><a>x</a></p>', 'a INT, _VALUE STRING');
+--= from_xml(<p><a>x</a></p>): struct<a:int,_VALUE:string>
+--| {NULL, NULL} |
+-- differs: `kll_sketch_to_string_*` gives one line, where Spark gives a page.
+-- own
+SELECT kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)) FROM range(3);
+--= kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)): string
+--| KllLongsSketch: k 200, n 3, retained 3, min 0, max 2, rank error 1.329% |
+-- differs: `version()` has `vonk` where Spark has a commit.
+-- own
+SELECT version();
+--= version(): string
+--| 4.1.2 vonk |
