@@ -34,9 +34,6 @@ func (f *Format) structOf(group *node) (*types.Type, error) {
 			return nil, err
 		}
 		fields[i] = types.Field{Name: child.name, Type: t, Nullable: true}
-		if child.hasID {
-			fields[i].Metadata = fmt.Sprintf(`{%q:%d}`, FieldID, child.id)
-		}
 	}
 	return types.Struct(fields...), nil
 }
