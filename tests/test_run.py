@@ -189,7 +189,8 @@ def test_files_from_the_command_line_reach_udfs(vonk: Vonk) -> None:
         import single, zipped
         from pyspark import SparkFiles
         def words():
-            return [zipped.WORD, single.WORD, *(open(SparkFiles.get(name)).read() for name in ("note.txt", "d/inside.txt"))]
+            texts = [open(SparkFiles.get(name)).read() for name in ("note.txt", "d/inside.txt")]
+            return [zipped.WORD, single.WORD, *texts]
         print(spark.range(1).select(F.udf(words, "array<string>")()).first()[0])
     """)
     flags = ["--py-files", "lib.zip,elsewhere/single.py", "--files", "elsewhere/note.txt", "--archives", "data.zip#d"]

@@ -79,7 +79,7 @@ def test_errors_are_the_clients_own(remote: Any, query: str, kind: Any, conditio
 
 
 def test_a_long_message_arrives_whole(remote: Any) -> None:
-    with pytest.raises(errors.SparkRuntimeException, match="é{20000}"):
+    with pytest.raises(errors.SparkRuntimeException, match=r"é{20000}"):
         remote.sql("SELECT raise_error(repeat('é', 20000))").collect()
 
 

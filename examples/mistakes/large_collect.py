@@ -18,5 +18,7 @@ def fix(orders: DataFrame) -> int:
 
 
 spark = SparkSession.builder.getOrCreate()
-orders = spark.range(1_000_000).select("id", (F.col("id") % 997).alias("amount"), F.sha2(F.hex("id"), 512).alias("proof"))
+orders = spark.range(1_000_000).select(
+    "id", (F.col("id") % 997).alias("amount"), F.sha2(F.hex("id"), 512).alias("proof")
+)
 print((fix if "--fixed" in sys.argv else mistake)(orders))

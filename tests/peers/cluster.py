@@ -63,7 +63,9 @@ def standalone(folder: Path) -> Iterator[Cluster]:
     common = ("--host", HOST, "--webui-port", 0)
     with contextlib.ExitStack() as stack:
         no_rest = "-Dspark.master.rest.enabled=false"
-        stack.enter_context(daemon(folder / "master.log", "ALIVE", "master.Master", *common, "-p", port, options=no_rest))
+        stack.enter_context(
+            daemon(folder / "master.log", "ALIVE", "master.Master", *common, "-p", port, options=no_rest)
+        )
         for name in ("a", "b"):
             args = (*common, "--cores", 1, "--memory", "1g", "--work-dir", folder / name, cluster.url)
             worker = daemon(folder / f"{name}.log", "Successfully registered", "worker.Worker", *args)

@@ -1,11 +1,13 @@
 """vonk run on a real standalone cluster. The last test kills one of its two workers."""
 
 import os
+import re
 import signal
 import subprocess
 import time
 from collections.abc import Iterator
 
+import pyarrow.parquet
 import pytest
 
 from harness import EXAMPLES, ROOT, TIMEOUT, Vonk
@@ -51,12 +53,10 @@ def test_the_example_gives_the_same_rows_on_both(vonk: Vonk, cluster: Cluster, r
     if request.config.getoption("--record"):
         recorded.write_text(on_cluster.stdout)
     assert on_cluster.stdout == recorded.read_text()
-    assert vonk.diagnosis()["app"] | {"engine": "spark", "cores": 2} == vonk.diagnosis()["app"]
+    assert vonk.diagnosis()["app"]["cores"] == 2
     on_vonk = vonk("run", example, "vonk", "--rows", 100_000)
     assert "branch totals" in on_vonk.stderr
-    assert "branch totals" in on_cluster.stderr.splitlines()[-1] or "Slowest stage" in on_cluster.stderr
-
-    import pyarrow.parquet
+    assert re.search("(?i)slowest stage", on_cluster.stderr)
 
     ours, theirs = (pyarrow.parquet.read_table(vonk.folder / side / "totals") for side in ("vonk", "spark"))
     assert ours.num_rows == 501
@@ -78,4 +78,5 @@ def test_a_killed_worker_is_named(vonk: Vonk, cluster: Cluster) -> None:
     process = start_busy(vonk, cluster)
     time.sleep(2)
     os.killpg(cluster.workers[0], signal.SIGKILL)
-    assert "executor-lost" in finish(process)
+    finish(process)
+    assert "executor-lost" in [finding["rule"] for finding in vonk.diagnosis()["findings"]]

@@ -8,7 +8,6 @@ import pathlib
 from pyspark import SparkConf, SparkContext, SparkFiles, StorageLevel
 from pyspark.sql import Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F
-
 from scenario import case, raises, rows
 
 conf = SparkConf().setAppName("classic").set("spark.shop.country", "NL")

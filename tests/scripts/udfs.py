@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Row, SparkSession, Window
 from pyspark.sql import functions as F
-
 from scenario import case, raises, rows
 
 spark = SparkSession.builder.getOrCreate()
-sales = spark.createDataFrame([("a", 1, 1.5), ("a", 2, None), ("b", 3, 4.0), (None, 4, 0.5)], "k string, n int, x double")
+sales = spark.createDataFrame(
+    [("a", 1, 1.5), ("a", 2, None), ("b", 3, 4.0), (None, 4, 0.5)], "k string, n int, x double"
+)
 
 
 @case

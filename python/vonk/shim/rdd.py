@@ -135,7 +135,9 @@ def install() -> None:
         return frame.toDF(*(schema or frame.columns))
 
     @around(DataFrameReader, "load")
-    def load(original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any) -> Any:
+    def load(
+        original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any
+    ) -> Any:
         if not isinstance(path, RDD) or format not in ("json", "csv"):
             return original(reader, path, format, schema, **kw)
         if schema is not None:

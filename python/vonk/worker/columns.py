@@ -57,7 +57,9 @@ class Arrow:
 
     def from_scalars(self, results: list[Any], spark: Any, arrow: Any) -> Any:
         values = [result.as_py() if isinstance(result, (pa.Scalar)) else result for result in results]
-        return coerce([value.to_pylist() if isinstance(value, pa.Array) else value for value in values], arrow, self.safe)
+        return coerce(
+            [value.to_pylist() if isinstance(value, pa.Array) else value for value in values], arrow, self.safe
+        )
 
     def from_table(self, result: Any, spark: Any, schema: Any, by_name: bool) -> list[Any] | None:
         _expect(result, (pa.Table, pa.RecordBatch), "a pyarrow.Table or RecordBatch")
@@ -146,7 +148,11 @@ class Pandas:
             if self.by_name and set(spark.names) < set(result.columns):
                 result = result[spark.names]
             fields = self.from_table(result, spark, pa.schema(list(arrow)), True)
-            return pa.StructArray.from_arrays(fields, fields=list(arrow)) if fields else pa.array([{}] * len(result), arrow)
+            return (
+                pa.StructArray.from_arrays(fields, fields=list(arrow))
+                if fields
+                else pa.array([{}] * len(result), arrow)
+            )
         _expect(result, self.pd.Series, "a pandas.Series")
         return self._array(result, spark, arrow)
 

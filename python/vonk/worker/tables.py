@@ -92,7 +92,9 @@ class TableFunction:
         calls: Iterable[Any]
         if self._vectorized:
             table = self._header["table"]
-            calls = [[pa.RecordBatch.from_struct_array(c) if i == table else c for i, c in enumerate(arguments.columns)]]
+            calls = [
+                [pa.RecordBatch.from_struct_array(c) if i == table else c for i, c in enumerate(arguments.columns)]
+            ]
         elif arguments.num_columns:
             calls = zip(*map(rows.to_values, arguments.columns), strict=True)
         else:
@@ -138,7 +140,9 @@ class TableFunction:
 
     def _row(self, result: Any) -> Any:
         if not isinstance(result, (tuple, list, dict)):
-            raise TypeError(f"[UDTF_INVALID_OUTPUT_ROW_TYPE] A row is a tuple, list or dict, not {type(result).__name__}.")
+            raise TypeError(
+                f"[UDTF_INVALID_OUTPUT_ROW_TYPE] A row is a tuple, list or dict, not {type(result).__name__}."
+            )
         if len(result) != len(self._writers):
             raise ValueError(
                 f"[UDTF_RETURN_SCHEMA_MISMATCH] The schema has {len(self._writers)} columns and a row has {len(result)}."
