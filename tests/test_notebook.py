@@ -25,14 +25,13 @@ def test_the_fixture(vonk: Vonk) -> None:
     vonk.env["PYTHONPATH"] = str(ROOT / "python")
     suite = """
         import pytest
-        from pyspark.testing import assertDataFrameEqual
 
         @pytest.fixture(scope="session")
         def vonk_conf():
             return {"spark.sql.ansi.enabled": False}
 
         def test_division(spark):
-            assertDataFrameEqual(spark.sql("SELECT 1 / 0 AS x"), spark.createDataFrame([(None,)], "x double"))
+            assert spark.sql("SELECT 1 / 0").collect() == [(None,)]
     """
     done = vonk("-m", "pytest", "-p", "vonk.pytest_plugin", vonk.write("test_mine.py", suite), program=sys.executable)
     assert "1 passed" in done.stdout

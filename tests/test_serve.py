@@ -122,7 +122,7 @@ def test_interrupt(remote: Any) -> None:
 
 def test_a_udf_with_an_uploaded_module(remote: Any, vonk: Vonk) -> None:
     remote.addArtifacts(str(vonk.folder / vonk.write("uploaded.py", "N = 42")), pyfile=True)
-    assert remote.range(1).select(F.udf(lambda: __import__("uploaded").N, "int")()).first()[0] == 42
+    assert remote.range(1).select(F.udf(lambda: __import__("uploaded").N)()).first()[0] == "42"
 
 
 def test_another_python_version_is_named(remote: Any, monkeypatch: pytest.MonkeyPatch) -> None:

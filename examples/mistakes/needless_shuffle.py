@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 
 def totals(orders: DataFrame) -> DataFrame:
-    return orders.groupBy("country").agg(F.sum("amount"), F.max("receipt"))
+    return orders.groupBy("country").agg(F.sum("amount"), F.max("id"))
 
 
 def mistake(orders: DataFrame) -> DataFrame:
@@ -22,7 +22,5 @@ def fix(orders: DataFrame) -> DataFrame:
 
 
 spark = SparkSession.builder.getOrCreate()
-orders = spark.range(10_000_000).select(
-    (F.col("id") % 5).alias("country"), (F.col("id") % 997).alias("amount"), F.hex("id").alias("receipt")
-)
+orders = spark.range(30_000_000).select("id", (F.col("id") % 5).alias("country"), (F.col("id") % 997).alias("amount"))
 (fix if "--fixed" in sys.argv else mistake)(orders).orderBy("country").show()

@@ -9,8 +9,8 @@ import (
 	"vonk/internal/eventlog"
 )
 
-// localFolder returns the path of a folder that Spark names by a path or a URI, or "" if it is not on this machine.
-func localFolder(location string) string {
+// localPath returns the path of what Spark names by a path or a URI, or "" if it is not on this machine.
+func localPath(location string) string {
 	uri, err := url.Parse(location)
 	switch {
 	case err != nil || uri.Scheme == "":
@@ -28,7 +28,7 @@ type logFolder struct {
 }
 
 func watchLogs(location string) *logFolder {
-	f := &logFolder{dir: localFolder(location), before: map[string]bool{}}
+	f := &logFolder{dir: localPath(location), before: map[string]bool{}}
 	entries, _ := os.ReadDir(f.dir) // A folder that cannot be read yields no log.
 	for _, entry := range entries {
 		f.before[entry.Name()] = true

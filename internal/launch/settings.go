@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,16 @@ func engineSettings(values map[string]string) (settings conf.Conf, err error) {
 		for _, code := range list(values[key]) {
 			if !builtIn.MatchString(code) {
 				return settings, fmt.Errorf("%s asks for %s, and vonk's engine runs no Java code. %s", key, code, useSpark)
+			}
+		}
+	}
+	for _, key := range []string{"spark.submit.pyFiles", "spark.files", "spark.archives"} {
+		for _, location := range list(values[key]) {
+			name, _, _ := strings.Cut(strings.TrimSpace(location), "#")
+			if path := localPath(name); path == "" {
+				return settings, fmt.Errorf("%s names %s, and vonk's engine ships only files on this machine", key, name)
+			} else if _, err := os.Stat(path); err != nil {
+				return settings, fmt.Errorf("%s: %w", key, err)
 			}
 		}
 	}

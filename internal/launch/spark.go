@@ -99,7 +99,7 @@ func logSettings(settings map[string]string) (map[string]string, error) {
 			return nil, err
 		}
 		added[logDirKey] = (&url.URL{Scheme: "file", Path: dir}).String()
-	} else if dir := localFolder(settings[logDirKey]); dir != "" {
+	} else if dir := localPath(settings[logDirKey]); dir != "" {
 		_ = os.MkdirAll(dir, 0o777) // Spark refuses a folder that is missing, and says so.
 	}
 	maps.Copy(added, doctorSettings)

@@ -5,6 +5,7 @@ import decimal
 import os
 import pathlib
 
+import pandas as pd
 from pyspark import SparkConf, SparkContext, SparkFiles, StorageLevel
 from pyspark.sql import Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F
@@ -105,7 +106,17 @@ def values_of_every_type() -> None:
 def pandas_both_ways() -> None:
     table = people.toPandas()
     print(table.to_dict("list"))
-    rows(spark.createDataFrame(table[["id", "name"]]))
+    rows(spark.createDataFrame(table))
+    times = pd.to_datetime(["2024-03-31 01:30:00.5", "1969-12-31 23:59:59.0"])
+    plain = pd.DataFrame({"t": times, "f": pd.array([0.1, 2], "float32"), "b": [True, False], 3: ["x", "y"]})
+    rows(spark.createDataFrame(plain))
+    rows(spark.createDataFrame(plain[["b", 3]], ["flag", "text"]))
+    rows(spark.createDataFrame(table, "a int, b string, c float"))
+    rows(spark.createDataFrame(pd.DataFrame({"d": [datetime.date(2024, 1, 1), None], "e": [decimal.Decimal(1), None]})))
+    print(spark.sql("SELECT array(1, 2) a, struct(1 x) s, map(1, 2) m, 1 n").toPandas().to_dict("list"))
+    spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", True)
+    rows(spark.createDataFrame(table[["id", "age"]]))
+    spark.conf.unset("spark.sql.execution.arrow.pyspark.enabled")
 
 
 @case
@@ -173,7 +184,7 @@ def caching() -> None:
 def checkpoints() -> None:
     sc.setCheckpointDir("checkpoints")
     cut = people.where("age > 0").checkpoint()
-    print(any(path.is_file() for path in pathlib.Path("checkpoints").rglob("*")))
+    print(len(os.listdir("checkpoints")))
     rows(cut.join(people.localCheckpoint(eager=False), "id"))
 
 

@@ -24,9 +24,9 @@ def install() -> None:
     from vonk.shim import imports
 
     imports.import_client()
-    from vonk.shim import binding, context, origin, rdd, session
+    from vonk.shim import binding, context, frames, origin, rdd, session
 
-    for module in (origin, binding, session, rdd, context):
+    for module in (origin, binding, session, frames, rdd, context):
         module.install()
 
 

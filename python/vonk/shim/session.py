@@ -27,6 +27,14 @@ application: dict[str, Any] = {}
 _sessions: list[Any] = []
 
 
+class _Session(SparkSession):  # type: ignore[misc]
+    """A Connect session that passes for the class that scripts import, which is no relation of it."""
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return Classic
+
+
 def get_or_create(options: dict[str, Any]) -> Any:
     """Returns the running session with the options applied, or a new one."""
     with _lock:
@@ -49,7 +57,7 @@ def get_or_create(options: dict[str, Any]) -> Any:
 
 
 def new_session() -> Any:
-    session = SparkSession(connection=engine.Channel())
+    session = _Session(connection=engine.Channel())
     # The engine is this process's parent: no connection breaks while it lives, and no retry helps once it is gone.
     session.client.disable_reattachable_execute()
     session.client.set_retry_policies([])

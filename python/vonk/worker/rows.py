@@ -16,7 +16,9 @@ Convert = Callable[[Any], Any]
 
 _NONE = type(None)
 _DIGITS = decimal.Context(prec=100, rounding=decimal.ROUND_HALF_UP)
-_CODES = {pa.int8(): "b", pa.int16(): "h", pa.int32(): "i", pa.int64(): "q", pa.float32(): "f", pa.float64(): "d"}
+_CODES: dict[Any, Any] = dict(
+    zip((pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64()), "bhiqfd", strict=True)
+)
 
 
 def to_values(column: Any) -> list[Any]:
@@ -108,7 +110,9 @@ def _writer(t: Any) -> Convert:
         return _when((bytes, bytearray, str), lambda value: value.encode() if isinstance(value, str) else bytes(value))
     if isinstance(t, T.ArrayType):
         element = _nullable(_writer(t.elementType))
-        return _when((list, tuple, array.array), lambda values: list(map(element, values)))
+        # Bytes reach the JVM as an array, of signed numbers.
+        listed = _when((list, tuple, array.array), lambda values: list(map(element, values)))
+        return lambda value: listed(array.array("b", value) if isinstance(value, (bytes, bytearray)) else value)
     if isinstance(t, T.MapType):
         key, item = _nullable(_writer(t.keyType)), _nullable(_writer(t.valueType))
         return _when(dict, lambda entries: [(key(k), item(v)) for k, v in entries.items()])

@@ -145,7 +145,7 @@ class TableFunction:
             )
         if len(result) != len(self._writers):
             raise ValueError(
-                f"[UDTF_RETURN_SCHEMA_MISMATCH] The schema has {len(self._writers)} columns and a row has {len(result)}."
+                f"[UDTF_RETURN_SCHEMA_MISMATCH] The schema has {len(self._writers)} columns and a row {len(result)}."
             )
         return rows.fields_of(result, self._spark)
 
