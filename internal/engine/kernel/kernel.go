@@ -16,6 +16,8 @@ type Context struct {
 	Arena     *vector.Arena // memory for results and temporaries; valid for the current batch
 	Partition int
 	File      InputFile // of the current batch
+	// Untimed, if set, stops the clock of the running operator until resume is called.
+	Untimed func() (resume func())
 
 	deferred []func()
 }

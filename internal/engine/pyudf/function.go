@@ -142,6 +142,9 @@ type instance struct {
 
 // define loads the function in the task's shared worker or, with own, in another.
 func (f *function) define(ctx *kernel.Context, own bool) (*instance, error) {
+	if ctx.Untimed != nil { // Starting Python and importing is no fault of the function's.
+		defer ctx.Untimed()()
+	}
 	get := f.runtime.shared
 	if own {
 		get = f.runtime.lease

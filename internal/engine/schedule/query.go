@@ -77,10 +77,15 @@ func (e *Engine) newExecution(ctx context.Context, q Query) *execution {
 }
 
 func (x *execution) newTask(ctx context.Context, partition int, arena *vector.Arena) *exec.Task {
-	return &exec.Task{
+	t := &exec.Task{
 		Context: &kernel.Context{Context: ctx, Arena: arena, Partition: partition}, Record: &exec.Record{},
 		BatchSize: conf.BatchSize.In(x.Env.Conf), Cores: x.Cores, Pool: x.resources.Pool, Disk: x.resources.Disk,
 	}
+	t.Untimed = func() func() {
+		timer := t.Charge(nil)
+		return func() { t.Charge(timer) }
+	}
+	return t
 }
 
 func (x *execution) optimized(n plan.Node) (plan.Node, error) {

@@ -57,10 +57,12 @@ def install() -> None:
         pandas = sys.modules.get("pandas")
         if pandas is None or not isinstance(data, pandas.DataFrame) or data.empty or _uses_arrow(spark):
             return original(spark, data, schema, *args, **kwargs)
+        schema = spark._parse_ddl(schema) if isinstance(schema, str) else schema
         converted = _plain_table(data)
         if converted is None:
-            typed = spark._parse_ddl(schema) if isinstance(schema, str) else schema
-            converted = _Rows()._convert_from_pandas(data, typed, spark.conf.get("spark.sql.session.timeZone"))
+            converted = _Rows()._convert_from_pandas(data, schema, spark.conf.get("spark.sql.session.timeZone"))
+        elif isinstance(schema, StructType) and len(schema) == converted.num_columns:
+            converted = converted.rename_columns(schema.names)
         return original(spark, converted, schema or list(map(str, data.columns)), *args, **kwargs)
 
     @around(DataFrame, "toPandas")
