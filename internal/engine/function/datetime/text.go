@@ -139,6 +139,9 @@ func bindUnixTimestamp(c *function.Call) (plan.Expr, error) {
 	} else {
 		c.Defaults(1, defaultPattern)
 	}
+	if c.Type(0).IsNumeric() {
+		return nil, c.WrongType(0, "a string, a date or a timestamp")
+	}
 	return parse(c, types.Timestamp, types.Long, calendar.Second)
 }
 
