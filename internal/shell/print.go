@@ -12,10 +12,12 @@ import (
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/session"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/formats"
 	"vonk/internal/engine/vector"
 )
 
-var outputFormats = []string{"table", "tsv"}
+var outputFormats = []string{"table", "tsv", "csv", "json"}
 
 // SetFormat chooses how results are printed.
 func (sh *Shell) SetFormat(name string) error {
@@ -34,10 +36,34 @@ func (sh *Shell) print(ctx context.Context, n plan.Node) error {
 			return err
 		}
 	}
-	if sh.format == "table" {
+	switch sh.format {
+	case "table":
 		return sh.printTable(ctx, n)
+	case "tsv":
+		return sh.printTabs(ctx, n)
 	}
-	return sh.printTabs(ctx, n)
+	return sh.printFile(ctx, n)
+}
+
+// fileOptions make CSV the kind that other programs read, and lose nothing of a value.
+var fileOptions = files.Options{
+	"header": "true", "escape": `"`, "ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "ignoreNullFields": "false",
+	"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+}
+
+func (sh *Shell) printFile(ctx context.Context, n plan.Node) error {
+	format, err := formats.FileFormat(sh.format, fileOptions, sh.Session.Conf())
+	if err != nil {
+		return err
+	}
+	encoder, err := format.Create(nil, sh.Out, plan.SchemaOf(n.Output()))
+	if err != nil {
+		return err
+	}
+	if err := sh.Session.Each(ctx, n, encoder.Write); err != nil {
+		return err
+	}
+	return encoder.Close()
 }
 
 func (sh *Shell) printTable(ctx context.Context, n plan.Node) error {

@@ -167,10 +167,6 @@ func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
 	return scan, nil
 }
 
-func (sc *scope) Parse(_ context.Context, parse *ast.Parse, _ plan.Node) (plan.Node, error) {
-	return nil, sparkerr.Unsupported("reading %s from a DataFrame", parse.Format)
-}
-
 func (sc *scope) lastingView(ctx context.Context, t *catalog.Table) (ast.Relation, error) {
 	sc.uses.Views = append(sc.uses.Views, t.ID)
 	view := &View{Name: t.Name, Schema: t.Schema.Type, Columns: t.Query.Columns, Database: t.Query.Database, Settings: t.Query.Settings}

@@ -73,6 +73,9 @@ func (f *Format) adviseSeparator(head []byte, records sample) string {
 	if bytes.HasPrefix(head, []byte("sep=")) {
 		return `its first line is Excel's "sep="; remove that line, and set the option sep`
 	}
+	if bytes.HasPrefix(head, []byte(`{"`)) || bytes.HasPrefix(head, []byte(`[{"`)) {
+		return "it looks like JSON; read it in that format"
+	}
 	width, share := records.width()
 	if _, chosen := f.options.Get("sep", "delimiter"); chosen && !bytes.Contains(head, []byte(f.sep)) && len(f.sep) == 1 && f.sep[0] < '\t' {
 		return "" // A separator that occurs nowhere is a way to read whole lines.
@@ -123,6 +126,12 @@ func (f *Format) adviseShape(records sample) string {
 		return fmt.Sprintf("its first line, %.40q, looks like a title and not like the columns; remove what is above the header, or set the option comment to its first character", first[0])
 	case len(records) > 2 && len(first) < width && filled(last) > len(first):
 		return fmt.Sprintf("its first line has %d values and most others have %d; give the schema yourself", len(first), width)
+	case len(records) > 3 && strings.HasPrefix(strings.ToLower(last[0]), "total") && !strings.HasPrefix(strings.ToLower(records[1][0]), "total"):
+		return "its last line looks like a total, and is read as data; filter it out"
+	case len(records) > 3 && f.header && filled(first) < width && f.looksLikeHeader(records[1:]):
+		return "its header seems to have two lines, and the second is read as data; keep one"
+	case width > 1 && filled(last) == 0:
+		return `lines with nothing but separators are read as rows of NULLs; drop them with dropna(how="all")`
 	case !f.trimLeft && len(first) > 1 && !slices.ContainsFunc(first[1:], func(value string) bool { return !strings.HasPrefix(value, " ") }):
 		return "a space follows each separator; set the option ignoreLeadingWhiteSpace to true"
 	case !f.trimRight && f.header && slices.ContainsFunc(first, func(name string) bool { return strings.HasSuffix(name, " ") }):
@@ -131,17 +140,26 @@ func (f *Format) adviseShape(records sample) string {
 	return ""
 }
 
+func (f *Format) isText(value string) bool { return f.typeOf(value, types.KindInt) == types.String }
+
+// looksLikeHeader reports whether the first record is all text, above a column that has none.
+func (f *Format) looksLikeHeader(records sample) bool {
+	found := false
+	for col, name := range records[0] {
+		if !f.isText(name) {
+			return false
+		}
+		values := f.column(records[1:], col)
+		found = found || name != "" && len(values) > 1 && !slices.ContainsFunc(values, f.isText)
+	}
+	return found
+}
+
 func (f *Format) adviseValues(records sample, stored *types.Type) (advice []string) {
 	fields := slices.DeleteFunc(slices.Clone(stored.Fields), func(field types.Field) bool { return field.Name == f.Corrupt })
 	first, rest := records[0], records[1:]
-	isText := func(value string) bool { return f.typeOf(value, types.KindInt) == types.String }
-	if _, chosen := f.options.Get("header"); !chosen && !slices.ContainsFunc(first, func(value string) bool { return !isText(value) }) {
-		for col, name := range first {
-			if values := f.column(rest, col); name != "" && len(values) > 1 && !slices.ContainsFunc(values, isText) {
-				advice = append(advice, "its first line looks like the names of the columns, and is read as data; set the option header to true")
-				break
-			}
-		}
+	if _, chosen := f.options.Get("header"); !chosen && f.looksLikeHeader(records) {
+		advice = append(advice, "its first line looks like the names of the columns, and is read as data; set the option header to true")
 	}
 	for col, field := range fields {
 		if at := slices.IndexFunc(first, func(name string) bool { return strings.EqualFold(name, field.Name) }); f.header && at >= 0 && col < len(first) && !strings.EqualFold(first[col], field.Name) {
@@ -166,7 +184,7 @@ func (f *Format) adviseColumn(field types.Field, values []string) string {
 		}
 		return ""
 	}
-	odd := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return f.typeOf(value, types.KindInt) != types.String })
+	odd := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !f.isText(value) })
 	all := func(test func(string) bool) bool {
 		return !slices.ContainsFunc(odd, func(value string) bool { return !test(value) })
 	}

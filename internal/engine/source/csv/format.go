@@ -21,6 +21,9 @@ var prunesColumns = conf.Declare("spark.sql.csv.parser.columnPruning.enabled", "
 // none stands for a character that an option has turned off. No byte equals it.
 const none = -1
 
+// noLineEnd is the separator of lines in a text that is one record whatever is in it.
+const noLineEnd = "\uffff"
+
 // Format is CSV under some options.
 type Format struct {
 	textual.Container

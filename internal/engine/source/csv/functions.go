@@ -106,7 +106,7 @@ func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.LineSep = "\uffff" // No line ends inside the example.
+	f.LineSep = noLineEnd
 	_, values, err := (&splitter{Format: f, in: f.InputOf([]byte(example))}).first()
 	found := make([]*types.Type, len(values))
 	for col, value := range values {

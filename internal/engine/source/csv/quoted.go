@@ -31,7 +31,7 @@ func (s *splitter) quoted(l *line, open int) (_ vector.Span, stop int) {
 	}
 	start := len(s.copied)
 	var value []byte
-	if value, stop = s.unescape(l, open+1, s.copied); len(value) == start {
+	if value, stop = s.unescape(l, open, s.copied); len(value) == start {
 		value = append(value, s.empty...)
 	}
 	if value == nil {
@@ -41,11 +41,11 @@ func (s *splitter) quoted(l *line, open int) (_ vector.Span, stop int) {
 	return vector.Span{Off: uint32(start), Len: uint32(len(value) - start)}, stop
 }
 
-// unescape appends the quoted value whose text begins at pos, or returns nil for one to skip. A quote
+// unescape appends the quoted value whose first quote is at open, or returns nil for one to skip. A quote
 // or an escape means nothing until the byte after it is seen, so it waits in held.
-func (s *splitter) unescape(l *line, pos int, dst []byte) (_ []byte, stop int) {
+func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) {
 	start, held, quote := len(dst), none, byte(s.quote)
-	for ; ; pos++ {
+	for pos := open + 1; ; pos++ {
 		if pos == l.end && held != s.quote && s.Whole && l.next > l.end {
 			if held != none {
 				dst, held = append(dst, byte(held)), none
@@ -61,8 +61,8 @@ func (s *splitter) unescape(l *line, pos int, dst []byte) (_ []byte, stop int) {
 			continue
 		}
 		if pos == l.end {
-			if held != none && held != s.quote {
-				dst = append(dst, byte(held))
+			if pos == open+1 { // a quote and nothing else
+				dst = append(dst, quote)
 			}
 			return dst, pos
 		}
@@ -93,6 +93,10 @@ func (s *splitter) unescape(l *line, pos int, dst []byte) (_ []byte, stop int) {
 		if after == l.end || s.atSeparator(after, l.end) {
 			return dst, after
 		}
+		if int(s.data[pos]) == s.escape && (s.stray == stopAtDelimiter || s.stray == stopAtClosingQuote) {
+			stop = s.cellEnd(pos, l.end)
+			return s.appendTail(append(dst, quote), s.data[pos:stop]), stop
+		}
 		if s.stray == stopAtClosingQuote {
 			dst, held, pos = append(append(dst, quote), s.data[pos:after]...), none, after-1
 			continue
@@ -110,4 +114,14 @@ func (s *splitter) unescape(l *line, pos int, dst []byte) (_ []byte, stop int) {
 		dst[start] = quote
 		return append(dst, s.trimmed(s.data[pos:stop])...), stop
 	}
+}
+
+// appendTail appends the rest of a value from an escape that follows a stray quote. That escape
+// stands for itself, and swallows a quote or an escape right after it.
+func (s *splitter) appendTail(dst, tail []byte) []byte {
+	dst, tail = append(dst, tail[0]), tail[1:]
+	if len(tail) > 0 && (int(tail[0]) == s.quote || int(tail[0]) == s.escape) {
+		tail = tail[1:]
+	}
+	return append(dst, tail...)
 }

@@ -48,7 +48,7 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 	if spec.Format == "delta" {
 		return delta.Open(ctx, spec)
 	}
-	format, err := fileFormat(spec.Format, spec.Options, spec.Conf)
+	format, err := FileFormat(spec.Format, spec.Options, spec.Conf)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	if spec.Format == "delta" {
 		return delta.NewSink(ctx, spec)
 	}
-	format, err := fileFormat(spec.Format, spec.Options, spec.Conf)
+	format, err := FileFormat(spec.Format, spec.Options, spec.Conf)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,8 @@ func Name(format string) string {
 	return name
 }
 
-func fileFormat(name string, options files.Options, c conf.Conf) (files.Format, error) {
+// FileFormat returns the reader and writer of single files of a format, given its short name.
+func FileFormat(name string, options files.Options, c conf.Conf) (files.Format, error) {
 	if create, ok := fileFormats[name]; ok {
 		return create(options, c)
 	}

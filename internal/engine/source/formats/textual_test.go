@@ -37,7 +37,7 @@ func fileAt(t rapid.TB, path string, data []byte) *files.File {
 }
 
 func formatOf(t rapid.TB, name string, options files.Options) files.Format {
-	format, err := fileFormat(name, options, conf.Conf{})
+	format, err := FileFormat(name, options, conf.Conf{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -190,6 +190,9 @@ func TestAdvice(t *testing.T) {
 		{"csv", "d\n31/01/2024\n", header, dates, "dateFormat"},
 		{"csv", "n\n1\nN/A\n", typed, nil, "nullValue"},
 		{"csv", "n\n\"1,250.00\"\n", typed, nil, "numbers"},
+		{"csv", "a,b\n1,2\n3,4\nTotal,6\n", header, nil, "total"},
+		{"csv", "a,b\n1,2\n,\n", header, nil, "dropna"},
+		{"json", "{\"a\":1}\n{\"a\":2,}\n", nil, nil, "line 2"},
 		{"json", `{"d":"2024-01-31"}`, nil, dates, ""},
 		{"json", "{\n  \"a\": 1\n}\n", nil, nil, "multiLine to true"},
 		{"json", "{\"a\":1}\n{\"a\":2}\n", files.Options{"multiLine": "true"}, nil, "only the first"},

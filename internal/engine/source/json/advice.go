@@ -78,14 +78,17 @@ func (f *Format) adviseValues(head []byte, stored *types.Type) (advice []string)
 			}
 		}
 	}
-	for range sampleRecords {
+	for n := range sampleRecords {
 		record, _ := lines.next() // Memory does not fail.
 		if s.reset(record); s.peek() != '[' {
 			visit()
-			continue
+		} else {
+			for more := s.enter(']'); more; more = s.more(']') {
+				visit()
+			}
 		}
-		for more := s.enter(']'); more; more = s.more(']') {
-			visit()
+		if s.broken && !f.Whole && advice == nil && f.Mode == textual.Permissive {
+			advice = append(advice, fmt.Sprintf("line %d is no valid JSON, and is read as a row of NULLs", n+1))
 		}
 	}
 	for col, field := range stored.Fields {

@@ -123,6 +123,9 @@ func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
 			kind, word = nonNumber, strings.Replace(word, "INF", "Infinity", 1)
 		}
 	}
+	if kind == integer && word == "-0" {
+		word = "0"
+	}
 	if kind < integer || kind > nonNumber {
 		return false
 	}

@@ -2,7 +2,6 @@ package json
 
 import (
 	"cmp"
-	"unsafe"
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
@@ -52,7 +51,7 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		parse := compiler{Format: f, respell: true}.parserOf(schema)
 		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 			text, start := textual.ValidUTF8(args[0].Str(row)), out.Len
-			if !parse(unsafe.Slice(unsafe.StringData(text), len(text)), out) {
+			if !parse(bytesOf(text), out) {
 				return textual.Malformed(text)
 			}
 			if out.Len == start {

@@ -92,21 +92,27 @@ func Decimal(text string, t *types.Type) (decimal.Int128, bool) {
 	return x, err == nil
 }
 
-// DecimalType returns the narrowest type of a number without an exponent, or nil if it is none or has
-// too many digits.
+// DecimalType returns the type that has just the digits of a number, or nil if it is no number or
+// there is no such type.
 func DecimalType(text string) *types.Type {
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		text = text[1:]
 	}
+	var exponent int64
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		var ok bool
+		if exponent, ok = Long(text[at+1:]); !ok || int64(int32(exponent)) != exponent {
+			return nil
+		}
+		text = text[:at]
+	}
 	whole, fraction, _ := strings.Cut(text, ".")
-	if len(whole)+len(fraction) == 0 || strings.Trim(whole, "0123456789") != "" || strings.Trim(fraction, "0123456789") != "" {
+	digits, scale := whole+fraction, len(fraction)-int(exponent)
+	precision := max(len(strings.TrimLeft(digits, "0")), scale, 1)
+	if digits == "" || strings.Trim(digits, "0123456789") != "" || scale < 0 || precision > types.MaxPrecision {
 		return nil
 	}
-	precision := max(len(strings.TrimLeft(whole, "0"))+len(fraction), 1)
-	if precision > types.MaxPrecision {
-		return nil
-	}
-	return types.Decimal(precision, len(fraction))
+	return types.Decimal(precision, scale)
 }
 
 // WiderNumber returns the type that inference gives numbers of two types.

@@ -1,0 +1,94 @@
+package command
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/schedule"
+	"vonk/internal/engine/session"
+	"vonk/internal/engine/sparkerr"
+)
+
+// The statements of SQL are tested by the scripts of package sqltest. Here is what only DataFrames do.
+
+type fixture struct {
+	*testing.T
+	s *session.Session
+}
+
+func newFixture(t *testing.T) fixture {
+	settings, err := conf.Conf{}.With(catalog.Warehouse.Key, filepath.Join(t.TempDir(), "warehouse"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine := schedule.NewEngine(schedule.Options{Cores: 2, SpillDir: t.TempDir()})
+	t.Cleanup(engine.Close)
+	return fixture{t, session.NewHost(engine, settings).NewSession()}
+}
+
+func (f fixture) sql(text string) *ast.Resolved {
+	f.Helper()
+	result, err := SQL(f.Context(), f.s, text)
+	if err != nil {
+		f.Fatal(err)
+	}
+	return result
+}
+
+func (f fixture) wantRows(query ast.Relation, want ...string) {
+	f.Helper()
+	bound, err := f.s.Analyze(f.Context(), query)
+	if err != nil {
+		f.Fatal(err)
+	}
+	rows, err := f.s.Collect(f.Context(), bound.Plan)
+	var got []string
+	for row := range rows.Len {
+		got = append(got, fmt.Sprint(rows.Row(row)))
+	}
+	if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+		f.Errorf("got %q and %v, want %q", got, err, want)
+	}
+}
+
+func TestSaveAsTable(t *testing.T) {
+	f := newFixture(t)
+	for _, step := range []struct {
+		mode           ast.SaveMode
+		query, failure string
+		want           []string
+	}{
+		{ast.Append, "SELECT 1 AS a, 'x' AS b", "", []string{"[1 x]"}},
+		{ast.ErrorIfExists, "SELECT 2 AS a", "TABLE_OR_VIEW_ALREADY_EXISTS", []string{"[1 x]"}},
+		{ast.Ignore, "SELECT 2 AS a", "", []string{"[1 x]"}},
+		{ast.Append, "SELECT 'y' AS B, 2 AS a", "", []string{"[1 x]", "[2 y]"}},
+		{ast.Overwrite, "SELECT 1 / (a - 1) AS c FROM t", "DIVIDE_BY_ZERO", []string{"[1 x]", "[2 y]"}},
+		{ast.Overwrite, "SELECT max(b) AS c FROM t", "", []string{"[y]"}},
+	} {
+		_, err := Run(t.Context(), f.s, &ast.CreateTable{Name: []string{"t"}, Mode: step.mode, Query: f.sql(step.query)})
+		if sparkerr.Condition(err) != step.failure {
+			t.Errorf("%s: got %v, want %q", step.query, err, step.failure)
+		}
+		f.wantRows(&ast.Table{Name: []string{"t"}}, step.want...)
+	}
+}
+
+func TestADataFrameOfATableSeesLaterInserts(t *testing.T) {
+	f := newFixture(t)
+	f.sql("CREATE TABLE t AS SELECT 1 AS a")
+	earlier := f.sql("SELECT a, (SELECT max(a) FROM t) FROM t")
+	f.sql("INSERT INTO t VALUES (2)")
+	f.wantRows(earlier, "[1 2]", "[2 2]")
+}
+
+func TestRecordsFromAColumn(t *testing.T) {
+	f := newFixture(t)
+	f.wantRows(&ast.Parse{Format: "json", Input: f.sql(`VALUES ('{"a":1}'), (NULL), ('[{"a":2.5},{"b":"x"}]')`)}, "[1 <nil>]", "[2.5 <nil>]", "[<nil> x]")
+	options := map[string]string{"header": "true", "inferSchema": "true"}
+	f.wantRows(&ast.Parse{Format: "csv", Options: options, Input: f.sql(`VALUES (''), ('a,b'), ('01,x'), ('a,b'), ('2')`)}, "[1 x]", "[2 <nil>]")
+}
