@@ -6,4 +6,7 @@ package parquet
 func unpackAVX2(dst *int32, src *byte, groups int, width int, plan *[16]uint32) uint32
 
 //go:noescape
-func snappyAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int)
+func snappyAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int, int)
+
+//go:noescape
+func snappyPairsAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int, int)

@@ -43,9 +43,9 @@ group:
 	MOVL         SI, ret+40(FP)
 	RET
 
-// func snappyAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int)
+// func snappyAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int, int)
 // Requires: AVX, CMOV
-TEXT ·snappyAVX2(SB), NOSPLIT, $0-72
+TEXT ·snappyAVX2(SB), NOSPLIT, $0-80
 	MOVQ    dst+0(FP), AX
 	MOVQ    written+16(FP), CX
 	MOVQ    read+24(FP), DX
@@ -57,6 +57,7 @@ TEXT ·snappyAVX2(SB), NOSPLIT, $0-72
 	ADDQ    R13, SI
 	ADDQ    AX, CX
 	ADDQ    AX, BX
+	XORL    R14, R14
 	MOVBLZX (DX), R8
 
 element:
@@ -101,6 +102,118 @@ done:
 	SUBQ R13, DX
 	MOVQ CX, ret+56(FP)
 	MOVQ DX, ret1+64(FP)
+	MOVQ R14, ret2+72(FP)
+	RET
+
+long:
+	VMOVDQU 32(R11), Y0
+	VMOVDQU Y0, 32(CX)
+	JMP     moved
+
+// func snappyPairsAVX2(dst *byte, src *byte, written int, read int, dstLimit int, srcLimit int, tags *[256][4]uint16) (int, int, int)
+// Requires: AVX, BMI2, CMOV
+TEXT ·snappyPairsAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst+0(FP), AX
+	MOVQ written+16(FP), CX
+	MOVQ read+24(FP), DX
+	MOVQ dstLimit+32(FP), BX
+	MOVQ srcLimit+40(FP), SI
+	MOVQ tags+48(FP), DI
+	MOVQ src+8(FP), R13
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ AX, CX
+	ADDQ AX, BX
+	XORL R14, R14
+
+pair:
+	MOVQ    (DX), R8
+	TESTB   $0xf3, R8
+	JNZ     other
+	LEAL    (R8)(R8*1), R9
+	MOVQ    R8, R10
+	SHRQ    $0x10, R10
+	SHRXQ   R9, R10, R10
+	MOVBLZX R10, R11
+	SHRL    $0x08, R10
+	MOVWLZX 2(DI)(R11*8), R13
+	ANDL    R13, R10
+	MOVWLZX 4(DI)(R11*8), R13
+	ADDL    R10, R13
+	CMPL    R13, $0x08
+	JB      other
+	MOVBLZX R8, R10
+	SHRL    $0x02, R10
+	MOVWLZX (DI)(R11*8), R12
+	ADDL    R10, R12
+	CMPL    R12, $0x08
+	JAE     other
+	NEGQ    R13
+	ADDQ    CX, R13
+	CMPQ    R13, AX
+	JL      other
+	MOVQ    (R13), R13
+	SHRQ    $0x08, R8
+	XORQ    R13, R8
+	ADDL    $0x08, R9
+	BZHIQ   R9, R8, R8
+	XORQ    R13, R8
+	MOVQ    R8, (CX)
+	LEAQ    1(CX)(R12*1), CX
+	LEAQ    3(DX)(R10*1), DX
+	ANDL    $0x03, R11
+	ADDQ    R11, DX
+	CMPQ    CX, BX
+	JAE     done
+	CMPQ    DX, SI
+	JB      pair
+	JMP     done
+
+other:
+	INCQ    R14
+	MOVBLZX (DX), R8
+	MOVWLZX (DI)(R8*8), R9
+	MOVWLZX 2(DI)(R8*8), R10
+	MOVWLZX 4(DI)(R8*8), R13
+	ANDL    1(DX), R10
+	ADDL    R13, R10
+	CMPQ    R10, R9
+	JB      done
+	MOVQ    CX, R11
+	SUBQ    R10, R11
+	CMPQ    R11, AX
+	JL      done
+	MOVL    R8, R12
+	SHRL    $0x02, R12
+	ANDL    $0x03, R8
+	LEAQ    1(DX), R13
+	CMOVQEQ R13, R11
+	MOVBLZX 2(DX)(R12*1), R10
+	LEAQ    2(DX)(R12*1), R12
+	LEAQ    (R13)(R8*1), DX
+	MOVBLZX (R13)(R8*1), R8
+	CMOVQEQ R12, DX
+	CMOVQEQ R10, R8
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (CX)
+	CMPQ    R9, $0x20
+	JA      long
+
+moved:
+	ADDQ R9, CX
+	CMPQ CX, BX
+	JAE  done
+	CMPQ DX, SI
+	JB   pair
+
+done:
+	VZEROUPPER
+	MOVQ src+8(FP), R13
+	SUBQ AX, CX
+	SUBQ R13, DX
+	MOVQ CX, ret+56(FP)
+	MOVQ DX, ret1+64(FP)
+	MOVQ R14, ret2+72(FP)
 	RET
 
 long:

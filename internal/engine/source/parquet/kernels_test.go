@@ -47,6 +47,11 @@ func TestSnappyAgreesWithPortable(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for round := range 600 {
 		data := repetitive(r, 1+r.IntN(1<<r.IntN(19)))
+		if round%2 == 0 {
+			for i := range data {
+				data[i] = byte(r.Uint32()) * byte(max(min(1+round%3-i%8, 1), 0)) // integers of one to three bytes
+			}
+		}
 		block := s2.EncodeSnappy(nil, data)
 		got := append(make([]byte, len(data)), "guard"...)
 		if !decodeSnappy(got[:len(data)], block) || !bytes.Equal(got, append(data, "guard"...)) {

@@ -55,8 +55,12 @@ var snappyTags = func() (tags [256][4]uint16) {
 	return tags
 }()
 
-// snappyMargin is more than the kernel reads or writes for one element.
-const snappyMargin = 72
+const (
+	// snappyMargin is more than a kernel reads or writes in one step.
+	snappyMargin = 72
+	// snappyTrial is the bytes after which the kernel for pairs has to have paid off.
+	snappyTrial = 2 << 10
+)
 
 // decodeSnappy fills dst from a block that states dst's length, and reports whether the block is valid.
 func decodeSnappy(dst, src []byte) bool {
@@ -65,9 +69,17 @@ func decodeSnappy(dst, src []byte) bool {
 	}
 	_, read := binary.Uvarint(src)
 	written, dstLimit, srcLimit := 0, len(dst)-snappyMargin, len(src)-snappyMargin
-	for read < len(src) {
-		if written < dstLimit && read < srcLimit {
-			written, read = snappyAVX2(&dst[0], &src[0], written, read, dstLimit, srcLimit, &snappyTags)
+	for tryPairs := 0; read < len(src); {
+		switch start, misses := written, 0; {
+		case written >= dstLimit || read >= srcLimit:
+		case written < tryPairs:
+			written, read, _ = snappyAVX2(&dst[0], &src[0], written, read, min(dstLimit, tryPairs), srcLimit, &snappyTags)
+		default:
+			written, read, misses = snappyPairsAVX2(&dst[0], &src[0], written, read, min(dstLimit, written+snappyTrial), srcLimit, &snappyTags)
+			// A miss is a mispredicted branch. With one in four words, the kernel without branches is as fast.
+			if 32*misses > written-start+256 {
+				tryPairs = written + 8*snappyTrial
+			}
 		}
 		if written, read = snappyElement(dst, src, written, read); read < 0 {
 			return false

@@ -10,7 +10,8 @@ import (
 
 func main() {
 	unpack()
-	snappy()
+	snappy("snappyAVX2", false)
+	snappy("snappyPairsAVX2", true)
 	b.Generate()
 }
 
@@ -62,8 +63,9 @@ func unpack() {
 
 // snappy treats a literal and a copy alike, as a move of 32 or 64 bytes from a source that is chosen
 // without a branch. It returns at the first element that needs more, or that starts past a limit.
-func snappy() {
-	b.TEXT("snappyAVX2", b.NOSPLIT, "func(dst, src *byte, written, read, dstLimit, srcLimit int, tags *[256][4]uint16) (int, int)")
+// With pairs it tries pair first, and also returns how often that failed.
+func snappy(name string, pairs bool) {
+	b.TEXT(name, b.NOSPLIT, "func(dst, src *byte, written, read, dstLimit, srcLimit int, tags *[256][4]uint16) (int, int, int)")
 	b.Pragma("noescape")
 	dst, out, in, outLimit, inLimit, tags := param("dst"), param("written"), param("read"), param("dstLimit"), param("srcLimit"), param("tags")
 	tag, size, offset, from, skip, next := b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64()
@@ -73,6 +75,13 @@ func snappy() {
 	b.ADDQ(next, inLimit)
 	b.ADDQ(dst, out)
 	b.ADDQ(dst, outLimit)
+	misses, again := b.GP64(), o.LabelRef("element")
+	b.XORL(misses.As32(), misses.As32())
+	if pairs {
+		again = "pair"
+		pair(dst, out, in, outLimit, inLimit, tags)
+		b.INCQ(misses)
+	}
 	b.MOVBLZX(at(in, 0), tag.As32())
 
 	b.Label("element")
@@ -110,7 +119,7 @@ func snappy() {
 	b.CMPQ(out, outLimit)
 	b.JAE(o.LabelRef("done"))
 	b.CMPQ(in, inLimit)
-	b.JB(o.LabelRef("element"))
+	b.JB(again)
 
 	b.Label("done")
 	b.VZEROUPPER()
@@ -119,10 +128,63 @@ func snappy() {
 	b.SUBQ(next, in)
 	b.Store(out, b.ReturnIndex(0))
 	b.Store(in, b.ReturnIndex(1))
+	b.Store(misses, b.ReturnIndex(2))
 	b.RET()
 
 	b.Label("long")
 	b.VMOVDQU(at(from, 32), block)
 	b.VMOVDQU(block, at(out, 32))
 	b.JMP(o.LabelRef("moved"))
+}
+
+// pair decodes, in one step, a literal of up to four bytes and a copy that fills at most the rest of
+// a word. Small integers compress into little else. It falls through at any other element.
+func pair(dst, out, in, outLimit, inLimit, tags reg.Register) {
+	word, shift, rest, tag, size, offset := b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64()
+	other := o.LabelRef("other")
+	b.Label("pair")
+	b.MOVQ(at(in, 0), word)
+	b.TESTB(o.U8(0xf3), word.As8())
+	b.JNZ(other)
+	b.LEAL(at(word, 0).Idx(word, 1), shift.As32()) // its low byte is the literal's bits less 8
+	b.MOVQ(word, rest)
+	b.SHRQ(o.U8(16), rest)
+	b.SHRXQ(shift, rest, rest)
+	b.MOVBLZX(rest.As8(), tag.As32())
+	b.SHRL(o.U8(8), rest.As32())
+	b.MOVWLZX(at(tags, 2).Idx(tag, 8), offset.As32())
+	b.ANDL(offset.As32(), rest.As32())
+	b.MOVWLZX(at(tags, 4).Idx(tag, 8), offset.As32())
+	b.ADDL(rest.As32(), offset.As32())
+	b.CMPL(offset.As32(), o.U8(8)) // This also turns away a second literal, if the size does not.
+	b.JB(other)
+	b.MOVBLZX(word.As8(), rest.As32())
+	b.SHRL(o.U8(2), rest.As32()) // the literal's bytes less 1
+	b.MOVWLZX(at(tags, 0).Idx(tag, 8), size.As32())
+	b.ADDL(rest.As32(), size.As32())
+	b.CMPL(size.As32(), o.U8(8))
+	b.JAE(other)
+	b.NEGQ(offset)
+	b.ADDQ(out, offset)
+	b.CMPQ(offset, dst)
+	b.JL(other)
+
+	// The word that ends with what is copied gets the literal in place of its first bytes.
+	b.MOVQ(at(offset, 0), offset)
+	b.SHRQ(o.U8(8), word)
+	b.XORQ(offset, word)
+	b.ADDL(o.U8(8), shift.As32())
+	b.BZHIQ(shift, word, word)
+	b.XORQ(offset, word)
+	b.MOVQ(word, at(out, 0))
+	b.LEAQ(at(out, 1).Idx(size, 1), out)
+	b.LEAQ(at(in, 3).Idx(rest, 1), in)
+	b.ANDL(o.U8(3), tag.As32())
+	b.ADDQ(tag, in)
+	b.CMPQ(out, outLimit)
+	b.JAE(o.LabelRef("done"))
+	b.CMPQ(in, inLimit)
+	b.JB(o.LabelRef("pair"))
+	b.JMP(o.LabelRef("done"))
+	b.Label("other")
 }
