@@ -243,7 +243,9 @@ func (w *write) checkpoint(ctx context.Context, committed []action) {
 	if err != nil || interval <= 0 {
 		interval = checkpointInterval
 	}
-	if w.base.version > 0 && w.base.version%interval == 0 && !slices.Contains(w.base.protocol.ReaderFeatures, "v2Checkpoint") {
+	// Checkpoints of other forms are left to the writers that ask for them.
+	classic := !slices.Contains(w.base.protocol.ReaderFeatures, "v2Checkpoint") && !strings.EqualFold(w.base.property("delta.checkpoint.writeStatsAsJson"), "false")
+	if w.base.version > 0 && w.base.version%interval == 0 && classic {
 		_ = w.base.writeCheckpoint(ctx)
 	}
 }
