@@ -42,10 +42,10 @@ func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
 			}
 			seen = 1
 		default:
-			for row, pos := range v.Index {
-				bit := nulls[pos>>6] >> (pos & 63) & 1
-				union[row>>6] |= bit << (row & 63)
-				seen |= bit
+			for i := range union {
+				word := gatherBits(nulls, v.Index[i<<6:min(i<<6+64, n)])
+				union[i] |= word
+				seen |= word
 			}
 		}
 	}
@@ -53,6 +53,15 @@ func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
 		return nil
 	}
 	return union
+}
+
+// gatherBits returns the bits at up to 64 positions as one word.
+func gatherBits(b Bitmap, positions []int32) (word uint64) {
+	for i := len(positions) - 1; i >= 0; i-- {
+		pos := uint32(positions[i])
+		word = word<<1 | b[pos>>6]>>(pos&63)&1
+	}
+	return word
 }
 
 // Unset returns the rows below n whose bit is not set.

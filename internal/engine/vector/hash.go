@@ -68,8 +68,8 @@ func HashRows(a *Arena, columns []*Vector, n int) []uint64 {
 
 // hashWords reduces each row of v to one word, which for a number is the number.
 func hashWords(a *Arena, v *Vector) []uint64 {
-	if v.Index != nil && v.Layout >= Bytes && v.Base.Len < v.Len {
-		return Values[uint64](Of(v.Type, hashWords(a, v.Base)).asWords().Select(a, v.Index).Flat(a))
+	if v.Base != nil && v.Base.Len < v.Len && (v.Layout >= Bytes || v.MayHaveNulls()) {
+		return Values[uint64](Of(v.Type, hashWords(a, v.Base)).asWords().view(v.Len, v.Index).Flat(a))
 	}
 	v = v.Flat(a)
 	if v.Layout == Int64 && v.Nulls == nil {
@@ -92,11 +92,9 @@ func hashWords(a *Arena, v *Vector) []uint64 {
 			out[row] = HashRow(v, row)
 		}
 	}
-	if v.Nulls != nil {
-		for row := range out {
-			if v.Nulls.Get(row) {
-				out[row] = hashOfNull
-			}
+	for i, word := range v.Nulls {
+		for ; word != 0; word &= word - 1 {
+			out[i<<6+bits.TrailingZeros64(word)] = hashOfNull
 		}
 	}
 	return out

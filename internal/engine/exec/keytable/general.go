@@ -111,17 +111,27 @@ func (t *generalTable) makeRoom(rows int) {
 }
 
 // mismatches returns those of rows, perhaps twice, whose key is not the one with their number.
-func (t *generalTable) mismatches(a *vector.Arena, keys *vector.Batch, rows, ids []int32) (wrong []int32) {
+func (t *generalTable) mismatches(a *vector.Arena, keys *vector.Batch, all, ids []int32) (wrong []int32) {
 	for i, col := range keys.Cols {
-		stored := t.keys.Cols[i]
-		plain := !col.MayHaveNulls() && stored.Nulls == nil && col.Layout == stored.Layout
+		mark := a.Mark()
+		col, stored, rows := col.Flat(a), t.keys.Cols[i], all
+		if col.Nulls != nil || stored.Nulls != nil {
+			rows = vector.Alloc[int32](a, len(all))[:0]
+			for _, row := range all {
+				if null := col.Nulls.Get(int(row)); null != stored.Nulls.Get(int(ids[row])) {
+					wrong = append(wrong, row)
+				} else if !null {
+					rows = append(rows, row)
+				}
+			}
+		}
+		plain := col.Layout == stored.Layout
 		switch {
 		case plain && col.Layout == vector.Int32:
-			wrong = differing[int32](wrong, col.Flat(a), stored, rows, ids)
+			wrong = differing[int32](wrong, col, stored, rows, ids)
 		case plain && col.Layout == vector.Int64:
-			wrong = differing[int64](wrong, col.Flat(a), stored, rows, ids)
+			wrong = differing[int64](wrong, col, stored, rows, ids)
 		case plain && col.Layout == vector.Bytes:
-			col = col.Flat(a)
 			spans, storedSpans := vector.Values[vector.Span](col), vector.Values[vector.Span](stored)
 			for _, row := range rows {
 				if spans[row].In(col.Heap) != storedSpans[ids[row]].In(stored.Heap) {
@@ -135,6 +145,7 @@ func (t *generalTable) mismatches(a *vector.Arena, keys *vector.Batch, rows, ids
 				}
 			}
 		}
+		a.Release(mark)
 	}
 	return wrong
 }

@@ -90,6 +90,10 @@ type test struct {
 	spent         time.Duration
 	rows, dropped int
 	rest          int // reviews for which a join's filter is skipped
+
+	dictionary *vector.Vector
+	met        int     // rows of it
+	passes     []uint8 // 1 for each of its entries that the join's filter passes
 }
 
 func (s Spec) tests() []*test {
@@ -207,7 +211,33 @@ func (s *scanner) apply(t *test) (_ []int32, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.join.Select(s.task.Arena, keys[0]), nil
+	return t.selectKeys(s.task.Arena, keys[0]), nil
+}
+
+// selectKeys applies a join's filter. Of a dictionary that has been seen often enough it tests each
+// entry once.
+func (t *test) selectKeys(a *vector.Arena, key *vector.Vector) []int32 {
+	if key.Index == nil || !key.Base.Stable {
+		return t.join.Select(a, key)
+	}
+	if key.Base != t.dictionary {
+		t.dictionary, t.passes, t.met = key.Base, t.passes[:0], 0
+	}
+	if t.met += key.Len; t.met < key.Base.Len {
+		return t.join.Select(a, key)
+	}
+	if len(t.passes) == 0 {
+		t.passes = append(t.passes, make([]uint8, key.Base.Len)...)
+		for _, entry := range t.join.Select(a, key.Base) {
+			t.passes[entry] = 1
+		}
+	}
+	rows, passes, n := vector.Alloc[int32](a, key.Len), t.passes, 0
+	for row, entry := range key.Index {
+		rows[n] = int32(row)
+		n += int(passes[entry])
+	}
+	return rows[:n]
 }
 
 func (s *scanner) narrow(kept []int32) {
