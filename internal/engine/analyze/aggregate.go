@@ -13,8 +13,9 @@ import (
 type grouping struct {
 	input *relation
 	keys  []plan.Item
+	index exprIndex // of the keys
 	calls []plan.Item
-	// known finds a key or a call by its digest.
+	// known finds a call by its digest.
 	known map[plan.Digest]*plan.Column
 
 	session *plan.Column // the key that is a session window, if any
@@ -178,7 +179,7 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 	g := &grouping{input: input, known: map[plan.Digest]*plan.Column{}, sets: sets}
 	for _, key := range keys {
 		requireGroupable(key)
-		if g.keyOf(key.expr) >= 0 {
+		if _, added := g.index.add(key.expr); !added {
 			continue
 		}
 		col, passes := key.expr.(*plan.Column)
@@ -195,23 +196,7 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 }
 
 // keyOf returns the position of the key that equals e, or -1.
-func (g *grouping) keyOf(e plan.Expr) int {
-	return slices.IndexFunc(g.keys, func(key plan.Item) bool { return equivalent(key.Expr, e) })
-}
-
-// equivalent is plan.Equal, but for the order of the operands of an operator that commutes.
-func equivalent(x, y plan.Expr) bool {
-	xCall, xIs := x.(*plan.Call)
-	yCall, yIs := y.(*plan.Call)
-	switch {
-	case xIs != yIs || xIs && xCall.Fn.Name != yCall.Fn.Name:
-		return false
-	case plan.Equal(x, y):
-		return true
-	}
-	return xIs && len(xCall.Args) == 2 && slices.Contains([]string{"+", "*", "=", "<=>"}, xCall.Fn.Name) &&
-		plan.Equal(xCall.Args[0], yCall.Args[1]) && plan.Equal(xCall.Args[1], yCall.Args[0])
-}
+func (g *grouping) keyOf(e plan.Expr) int { return g.index.find(e) }
 
 // renamed returns the columns of the input that are keys under another id.
 func (g *grouping) renamed() map[plan.ColumnID]plan.ColumnID {
@@ -227,7 +212,7 @@ func (g *grouping) renamed() map[plan.ColumnID]plan.ColumnID {
 // regroup rewrites an expression over the rows of the input to one over the groups, and adds the
 // aggregate calls that it needs. Columns from elsewhere than the input stay as they are.
 func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
-	if at := g.keyOf(e); at >= 0 && !isLiteral(e) || at >= 0 && g.sets != nil {
+	if at := g.keyOf(e); at >= 0 && (!isLiteral(e) || g.sets != nil && e == g.keys[at].Expr) {
 		return g.keys[at].Column
 	}
 	switch e := e.(type) {

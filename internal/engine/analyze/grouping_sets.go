@@ -26,6 +26,7 @@ func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value
 		}
 		return keys, nil
 	}
+	var index exprIndex
 	var product func(exprs []ast.Expr) [][]int
 	alternatives := func(e ast.Expr) [][]int {
 		if spec, ok := e.(*ast.GroupingSets); ok {
@@ -33,9 +34,9 @@ func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value
 			return expandSets(spec.Kind, each(spec.Sets, product))
 		}
 		return [][]int{each(bind(e), func(v value) int {
-			at := slices.IndexFunc(keys, func(key value) bool { return equivalent(key.expr, v.expr) })
-			if at < 0 {
-				at, keys = len(keys), append(keys, v)
+			at, added := index.add(v.expr)
+			if added {
+				keys = append(keys, v)
 			}
 			return at
 		})}

@@ -151,6 +151,8 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 		return a.distinct(a.relation(r.Input), r.Columns)
 	case *ast.Join:
 		return a.join(r)
+	case *ast.AsOfJoin:
+		return a.asOfJoin(r)
 	case *ast.LateralView:
 		return a.lateralView(r)
 	case *ast.SetOp:

@@ -108,14 +108,24 @@ func (s *selection) columnOf(at int) *plan.Column {
 
 // inlined returns an expression with lateral aliases replaced by what they stand for.
 func (s *selection) inlined(e plan.Expr) plan.Expr {
-	return plan.TransformExpr(e, func(e plan.Expr) plan.Expr {
+	const maxSize = 100_000
+	size := 0
+	var inline func(e plan.Expr) plan.Expr
+	inline = func(e plan.Expr) plan.Expr {
+		if size++; size > maxSize {
+			refuse("a key of GROUP BY whose aliases expand to more than %d terms", maxSize)
+		}
 		if col, ok := e.(*plan.Column); ok {
 			if at, ok := s.lateral[col.ID]; ok {
-				return s.inlined(s.values[at].expr)
+				return inline(s.values[at].expr)
 			}
 		}
+		return plan.MapExprs(e, inline)
+	}
+	if len(s.lateral) == 0 {
 		return e
-	})
+	}
+	return inline(e)
 }
 
 func (s *selection) finish() *relation {
