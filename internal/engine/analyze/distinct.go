@@ -1,0 +1,54 @@
+package analyze
+
+import (
+	"slices"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
+)
+
+// distinct keeps one row for each value of the named columns, or of all.
+func (a *analyzer) distinct(input *relation, names []string) *relation {
+	keys := input.columns()
+	if len(names) > 0 {
+		keys = nil
+		for _, name := range names {
+			found := a.named(input, name)
+			if len(found) == 0 {
+				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "There is no column named %s among %s.", quote(name), listFields(input.fields))
+			}
+			for _, f := range found {
+				if !slices.Contains(keys, f.Column) {
+					keys = append(keys, f.Column)
+				}
+			}
+		}
+	}
+	requireComparable(keys)
+	if len(keys) == 0 {
+		return input.under(&plan.Limit{At: a.at, Child: input.node, Count: 1})
+	}
+	node := &plan.Aggregate{At: a.at, Child: input.node, Keys: plan.Pass(keys)}
+	out := &relation{fields: slices.Clone(input.fields), inputs: []*relation{input}}
+	isKey := plan.SetOf(keys)
+	for i, f := range out.fields {
+		if !isKey[f.ID] {
+			out.fields[i].Column = f.Fresh()
+			node.Calls = append(node.Calls, plan.Item{Column: out.fields[i].Column, Expr: a.apply("first", f.Column)})
+		}
+	}
+	out.node = a.narrow(node, out.columns())
+	return out.renaming(input.columns(), out.columns())
+}
+
+// requireComparable fails for columns that DISTINCT and the set operations cannot compare.
+func requireComparable(columns []*plan.Column) {
+	for _, col := range columns {
+		if col.Type.Contains(types.KindMap) {
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare maps.", quote(col.Name), col.Type.SQL())
+		}
+		if col.Type.Contains(types.KindVariant) {
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare variants.", quote(col.Name), col.Type.SQL())
+		}
+	}
+}
