@@ -40,6 +40,7 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	args := b.arguments(call, positional(name, def, e))
 	within, order := b.sortKeys(e.Within)
 	call.WithinGroup = within
+	padChars(call, args)
 	v := value{expr: must(call.Bind())}
 	v.sql = func() string { return display(call, sqlOf(args), order) }
 	switch {

@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/formats"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
@@ -18,7 +19,29 @@ func (r runner) insert(insert *ast.Insert) error {
 	if err != nil {
 		return err
 	}
-	return r.rewrite(t, w)
+	if err := r.rewrite(t, w); err != nil {
+		return err
+	}
+	if view, views := r.FindView(insert.Table); view != nil {
+		return r.Relist(r.ctx, view, views)
+	}
+	return nil
+}
+
+// viewedFiles returns the table that a temporary view is, if it only reads one folder.
+func viewedFiles(view *session.View) (*catalog.Table, error) {
+	bound, _ := view.Query.(*ast.Resolved)
+	if bound == nil {
+		return nil, notTable([]string{view.Name})
+	}
+	spec, table := session.SpecOf(bound.Plan)
+	if table == nil || len(table.Layout().Roots) != 1 {
+		return nil, sparkerr.Analysis.New("UNSUPPORTED_INSERT.RDD_BASED", "The view `%s` is more than a read of one folder, so it takes no rows.", view.Name)
+	}
+	return &catalog.Table{
+		ID: catalog.ID{Name: view.Name}, Kind: catalog.External, Schema: catalog.Schema{Type: table.Schema()}, Format: formats.Name(spec.Format),
+		Location: table.Layout().Roots[0], Options: spec.Options, PartitionBy: table.Layout().PartitionBy, BucketBy: spec.BucketBy, Buckets: spec.Buckets,
+	}, nil
 }
 
 // rewrite writes to a table, after which its statistics no longer hold.

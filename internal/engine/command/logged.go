@@ -32,8 +32,11 @@ func (r runner) followLog(t *catalog.Table) error {
 	return nil
 }
 
-// target is table, but also takes a name such as delta.`/data/sales`.
+// target is table, but also takes a temporary view of files, and a name such as delta.`/data/sales`.
 func (r runner) target(name []string) (*catalog.Table, error) {
+	if view, _ := r.FindView(name); view != nil {
+		return viewedFiles(view)
+	}
 	if len(name) != 2 || !strings.EqualFold(name[0], "delta") || !strings.Contains(name[1], "/") {
 		return r.table(name)
 	}

@@ -12,11 +12,14 @@ import (
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/formats"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
 	"vonk/internal/storage"
 )
 
 // listed is a table with what it takes to list its files again. A table's files are fixed, but as in
-// Spark a DataFrame of a catalog's table sees what the application writes to that table later.
+// Spark a DataFrame sees what the application writes later if it reads a table of the catalog, a Delta
+// table, or files that are cached.
 type listed struct {
 	source.Table
 	spec files.Spec
@@ -41,6 +44,9 @@ type changes struct {
 	mu    sync.Mutex
 	count int64
 	last  map[string]int64 // count after each path's last change
+	// cached has the identities of tables whose cached rows went stale. An old listing of one must not
+	// fill the cache again.
+	cached map[string]bool
 }
 
 func (c *changes) add(path string) {
@@ -52,6 +58,18 @@ func (c *changes) add(path string) {
 	c.last[path] = c.count
 }
 
+func (c *changes) addCached(table source.Table) {
+	for _, root := range table.Layout().Roots {
+		c.add(root)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cached == nil {
+		c.cached = map[string]bool{}
+	}
+	c.cached[table.Identity()] = true
+}
+
 func (c *changes) now() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -61,7 +79,8 @@ func (c *changes) now() int64 {
 func (c *changes) outdate(t *listed) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return t.spec.Catalog && slices.ContainsFunc(t.Layout().Roots, func(root string) bool { return c.last[root] > t.age })
+	changed := slices.ContainsFunc(t.Layout().Roots, func(root string) bool { return c.last[root] > t.age })
+	return changed && (t.spec.Catalog || formats.Name(t.spec.Format) == "delta" || c.cached[t.Identity()])
 }
 
 func (h *Host) open(ctx context.Context, spec files.Spec) (*listed, error) {
@@ -83,7 +102,11 @@ func (s *Session) Refresh(ctx context.Context, path string) error {
 		return strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
 	}
 	s.Engine.Cache.Invalidate(func(table source.Table) bool {
-		return slices.ContainsFunc(table.Layout().Roots, func(root string) bool { return within(root, path) || within(path, root) })
+		stale := slices.ContainsFunc(table.Layout().Roots, func(root string) bool { return within(root, path) || within(path, root) })
+		if stale {
+			s.changes.addCached(table)
+		}
+		return stale
 	})
 	return nil
 }
@@ -109,9 +132,14 @@ func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool
 	for _, table := range Tables(n) {
 		if old, ok := table.(*listed); ok && stale(old) {
 			spec := old.spec
-			spec.Schema = old.Schema()
+			if formats.Name(spec.Format) != "delta" { // Its log has the schema.
+				spec.Schema = old.Schema()
+			}
 			again, err := h.open(ctx, spec)
 			if err != nil {
+				return nil, err
+			}
+			if err := checkColumns(old, again); err != nil {
 				return nil, err
 			}
 			fresh[old] = again
@@ -121,6 +149,16 @@ func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool
 		return n, nil
 	}
 	return replaceTables(n, fresh), nil
+}
+
+// checkColumns refuses a table that no longer has the columns which a plan was bound to.
+func checkColumns(old, now source.Table) error {
+	for _, field := range old.Schema().Fields {
+		if !slices.ContainsFunc(now.Schema().Fields, func(other types.Field) bool { return other.Name == field.Name && other.Type.Equal(field.Type) }) {
+			return sparkerr.Analysis.New("DELTA_SCHEMA_CHANGE_SINCE_ANALYSIS", "The column `%s` has changed since the DataFrame was made. Read the table again.", field.Name)
+		}
+	}
+	return nil
 }
 
 func replaceTables(n plan.Node, with map[source.Table]source.Table) plan.Node {
@@ -138,6 +176,16 @@ func replaceTables(n plan.Node, with map[source.Table]source.Table) plan.Node {
 		}
 		return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.TransformExpr(e, inSubquery) })
 	})
+}
+
+// SpecOf returns how the files were asked for, if a plan is nothing but a scan of some.
+func SpecOf(n plan.Node) (files.Spec, source.Table) {
+	if scan, ok := n.(*plan.Scan); ok {
+		if table, ok := scan.Table.(*listed); ok {
+			return table.spec, table
+		}
+	}
+	return files.Spec{}, nil
 }
 
 // Tables returns the tables that a plan reads, in no order.

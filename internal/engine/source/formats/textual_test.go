@@ -158,7 +158,7 @@ func TestRecordsLongerThanAWindow(t *testing.T) {
 
 func TestCutOffFileIsAnError(t *testing.T) {
 	schema := stringColumns("value")
-	for _, codec := range []string{"gzip", "zstd", "lz4", "snappy", "deflate"} {
+	for _, codec := range []string{"bzip2", "gzip", "zstd", "lz4", "snappy", "deflate"} {
 		format := formatOf(t, "text", files.Options{"compression": codec})
 		data := encode(t, format, schema, slices.Repeat([][]any{{"some text"}}, 1000))
 		_, err := readSplits(t, format, fileAt(t, filepath.Join(t.TempDir(), "cut"+format.Extension()), data[:len(data)/2]), schema, 1)

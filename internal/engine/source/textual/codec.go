@@ -2,13 +2,13 @@ package textual
 
 import (
 	"bufio"
-	"compress/bzip2"
 	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/dsnet/compress/bzip2"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zlib"
@@ -33,8 +33,8 @@ var codecs = []*codec{
 		func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
 		func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
 	{"bzip2", ".bz2",
-		func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil },
-		func(io.Writer) (io.WriteCloser, error) { return nil, sparkerr.Unsupported("writing bzip2") }},
+		func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r, nil) },
+		func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }},
 	{"zstd", ".zst", expandZstd,
 		func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) }},
 	{"zstd", ".zstd", expandZstd, nil},
@@ -75,7 +75,7 @@ func parseCodec(name string) (*codec, error) {
 			return c, nil
 		}
 	}
-	return nil, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "There is no codec %q. Use none, gzip, deflate, lz4, snappy or zstd.", name)
+	return nil, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "There is no codec %q. Use none, bzip2, gzip, deflate, lz4, snappy or zstd.", name)
 }
 
 // Hadoop frames snappy and lz4 in blocks: the plain length, and then chunks that each begin with their
