@@ -174,6 +174,24 @@ def test_an_expression_nested_too_deeply_is_refused(vonk: Vonk) -> None:
     assert vonk("run", job).stdout == "ParseException 1\n"
 
 
+def test_a_worker_outlives_a_query_that_stops_early(vonk: Vonk) -> None:
+    job = vonk.job("""
+        import os
+        workers = spark.range(0, 10**9, 1, 1).select(F.udf(lambda _: os.getpid())("id"))
+        print(len({workers.first()[0] for _ in range(20)}) < 10)
+    """)
+    assert vonk("run", job).stdout == "True\n"
+
+
+def test_a_udf_sees_times_in_the_zone_of_its_process(vonk: Vonk) -> None:
+    vonk.env["TZ"] = "America/New_York"
+    job = vonk.job("""
+        times = spark.sql("SELECT timestamp_seconds(s) t FROM VALUES (0), (NULL), (1720000000) v(s)")
+        print([row[0] for row in times.select(F.udf(str)("t")).collect()])
+    """)
+    assert vonk("run", job).stdout == "['1969-12-31 19:00:00', 'None', '2024-07-03 05:46:40']\n"
+
+
 def write_zip(path: Path, name: str, text: str) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(name, text)

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -36,6 +37,9 @@ const (
 
 // maxPart bounds one part of a message. Arrow's offsets end there too.
 const maxPart = 1<<31 - 1
+
+// cancelGrace lets a worker finish its batch. Every show() cancels tasks, and a new worker takes longer than this.
+const cancelGrace = 100 * time.Millisecond
 
 const bootstrap = "import sys; sys.path[0] = sys.argv.pop(); from vonk.worker import main; main()"
 
@@ -119,9 +123,20 @@ func (w *worker) stop() {
 	_ = w.from.Close()
 }
 
+// watch kills the worker soon after ctx ends, unless unwatch comes first and so returns true.
 func (w *worker) watch(ctx context.Context) (unwatch func() bool) {
 	w.ctx, w.functions = ctx, 0
-	return context.AfterFunc(ctx, w.kill)
+	var settled atomic.Bool
+	stop := context.AfterFunc(ctx, func() {
+		time.Sleep(cancelGrace)
+		if settled.CompareAndSwap(false, true) {
+			w.kill()
+		}
+	})
+	return func() bool {
+		stop()
+		return settled.CompareAndSwap(false, true)
+	}
 }
 
 // died explains why the pipes broke.

@@ -6,6 +6,7 @@ A result of the wrong type becomes NULL, an integer that is too large wraps arou
 import array
 import datetime
 import decimal
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,18 +17,33 @@ Convert = Callable[[Any], Any]
 
 _NONE = type(None)
 _DIGITS = decimal.Context(prec=100, rounding=decimal.ROUND_HALF_UP)
-_CODES: dict[Any, Any] = dict(
-    zip((pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64()), "bhiqfd", strict=True)
-)
+_LIKE_NUMPY = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+# Outside the years 1 to 9999, NumPy gives a number where Python has no date.
+_DAYS = range(-719_162, 2_932_897)
+_MICROS_A_DAY = 86_400_000_000
+
+
+def _by_numpy(column: Any) -> list[Any]:
+    values: list[Any] = column.to_numpy(zero_copy_only=False).tolist()
+    return values
+
+
+def _has_python_dates(column: Any) -> bool:
+    kind, unit = (pa.int32(), 1) if pa.types.is_date32(column.type) else (pa.int64(), _MICROS_A_DAY)
+    numbers = column.view(kind).to_numpy(zero_copy_only=False)
+    numbers = numbers[numbers == numbers]  # NULL is NaN here.
+    return len(numbers) > 0 and int(numbers.min()) // unit in _DAYS and int(numbers.max()) // unit in _DAYS
 
 
 def to_values(column: Any) -> list[Any]:
-    """Returns what a UDF sees of a column."""
-    code = _CODES.get(column.type)
-    if code and len(column) and not column.null_count:
-        start, width = column.offset, column.type.bit_width // 8
-        data = memoryview(column.buffers()[1])[start * width : (start + len(column)) * width]
-        return list(data.cast(code).tolist())
+    """Returns what a UDF sees of a column. Arrow's to_pylist is up to 30 times as slow as the ways before it."""
+    t = column.type
+    if pa.types.is_string(t) or (not column.null_count and any(test(t) for test in _LIKE_NUMPY)):
+        return _by_numpy(column)
+    if pa.types.is_timestamp(t) and t.tz and time.tzname != ("UTC", "UTC"):
+        return list(map(T.TimestampType().fromInternal, to_values(column.view(pa.int64()))))
+    if (pa.types.is_date32(t) or pa.types.is_timestamp(t)) and _has_python_dates(column):
+        return _by_numpy(column)
     values: list[Any] = column.to_pylist()
     convert = _reader(column.type)
     return values if convert is None else [None if value is None else convert(value) for value in values]
