@@ -124,7 +124,10 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 		return true
 	case from.IsNested() && from.Kind == to.Kind:
 		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
-			return CanCast(p, q, mode) && (qNullable || !pNullable && (mode == plan.CastANSI || !ForcesNullable(p, q)))
+			if mode == plan.CastANSI {
+				return CanCast(p, q, mode) && (qNullable || !pNullable)
+			}
+			return CanCast(p, q, plan.CastLegacy) && (qNullable || !pNullable && !ForcesNullable(p, q))
 		})
 	case from.Kind == to.Kind:
 		return true

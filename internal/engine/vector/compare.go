@@ -50,6 +50,25 @@ func Compare(x *Vector, i int, y *Vector, j int) int {
 	return cmp.Compare(x.Int(i), y.Int(j))
 }
 
+// Comparer returns a faster Compare for two rows of one flat vector, neither of which is NULL.
+func Comparer(v *Vector) func(i, j int) int {
+	switch v.Layout {
+	case Int32:
+		values := Values[int32](v)
+		return func(i, j int) int { return cmp.Compare(values[i], values[j]) }
+	case Int64:
+		values := Values[int64](v)
+		return func(i, j int) int { return cmp.Compare(values[i], values[j]) }
+	case Float64:
+		values := Values[float64](v)
+		return func(i, j int) int { return CompareFloats(values[i], values[j]) }
+	case Bytes:
+		spans := Values[Span](v)
+		return func(i, j int) int { return strings.Compare(spans[i].In(v.Heap), spans[j].In(v.Heap)) }
+	}
+	return func(i, j int) int { return Compare(v, i, v, j) }
+}
+
 func compareChildren(x *Vector, i int, y *Vector, j int) int {
 	for c, child := range x.Children {
 		if order := Compare(child, i, y.Children[c], j); order != 0 {

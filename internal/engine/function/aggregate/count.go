@@ -48,3 +48,18 @@ func (c *count) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error)
 func (c *count) Result(_ *kernel.Context, lo, hi int) (*vector.Vector, error) {
 	return vector.Of(types.Long, c.rows[lo:hi]), nil
 }
+
+func bindCountIf(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Boolean); err != nil {
+		return nil, err
+	}
+	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Long},
+		New: func() kernel.Accumulator { return &countIf{} }}), nil
+}
+
+// countIf counts the rows in which its argument is true.
+type countIf struct{ count }
+
+func (c *countIf) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
+	return c.count.Update(ctx, vector.Gather(ctx.Arena, groups, args[0].TrueRows(ctx.Arena)), nil)
+}

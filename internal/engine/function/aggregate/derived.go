@@ -18,17 +18,6 @@ func bindLogical(sign int) function.Binder {
 	}
 }
 
-func bindCountIf(c *function.Call) (plan.Expr, error) {
-	if err := c.Expect(types.Boolean); err != nil {
-		return nil, err
-	}
-	whenTrue, err := c.Apply("nullif", c.Args[0], &plan.Literal{Type: types.Boolean, Value: false})
-	if err != nil {
-		return nil, err
-	}
-	return c.Apply("count", whenTrue)
-}
-
 func expectNumbers(c *function.Call) error {
 	if err := c.ExpectNumeric(0); err != nil {
 		return err

@@ -140,6 +140,7 @@ func (f *fold[T]) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error
 type anyExtreme struct {
 	sign            int
 	best, companion *cells
+	leaders         []int32 // by group, within Update: its best row of the batch, plus 1
 }
 
 func bindExtremeBy(sign int) function.Binder {
@@ -164,25 +165,38 @@ func (e *anyExtreme) Grow(groups int) {
 	for _, c := range e.all() {
 		c.grow(groups)
 	}
+	e.leaders = grown(e.leaders, groups)
 }
 
 func (e *anyExtreme) Size() (size int64) {
 	for _, c := range e.all() {
 		size += c.size()
 	}
-	return size
+	return size + 4*int64(cap(e.leaders))
 }
 
-func (e *anyExtreme) Update(_ *kernel.Context, groups []int32, args []*vector.Vector) error {
-	all, by := e.all(), args[len(args)-1]
+// Update finds each group's best row of the batch, and only then turns to the store.
+func (e *anyExtreme) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
+	all, by := e.all(), args[len(args)-1].Flat(ctx.Arena)
 	// Of equal rows, min and max keep the first, and min_by and max_by the last.
-	margin := flag(e.companion == nil)
+	margin, compare := flag(e.companion == nil), vector.Comparer(by)
+	touched := vector.Alloc[int32](ctx.Arena, len(groups))[:0]
 	for row, group := range groups {
-		if by.IsNull(row) || e.best.has(group) && e.sign*vector.Compare(by, row, e.best.store, int(e.best.at[group])) < margin {
-			continue
+		switch leader := &e.leaders[group]; {
+		case by.Nulls.Get(row):
+		case *leader == 0:
+			*leader, touched = int32(row+1), append(touched, group)
+		case e.sign*compare(row, int(*leader-1)) >= margin:
+			*leader = int32(row + 1)
 		}
-		for i, c := range all {
-			c.set(group, args[i], row)
+	}
+	for _, group := range touched {
+		row := int(e.leaders[group] - 1)
+		e.leaders[group] = 0
+		if !e.best.has(group) || e.sign*vector.Compare(by, row, e.best.store, int(e.best.at[group])) >= margin {
+			for i, c := range all {
+				c.set(group, args[i], row)
+			}
 		}
 	}
 	for _, c := range all {

@@ -97,9 +97,6 @@ func (c caster) retype(_ *kernel.Context, v *vector.Vector) (*vector.Vector, err
 }
 
 func (c caster) variant() converter {
-	if Variant.Kernel == nil {
-		return c.unsupported
-	}
 	convert := Variant.Kernel(&plan.Cast{Child: &plan.Literal{Type: c.from}, To: c.to, Mode: c.mode, Zone: c.cast.Zone})
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		return convert(ctx, []*vector.Vector{v}, v.Len)

@@ -12,7 +12,6 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -86,9 +85,6 @@ func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 		return s.nested(t, zone)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			if Variant.AppendJSON == nil {
-				panic(sparkerr.Unsupported("a variant as text"))
-			}
 			return Variant.AppendJSON(dst, v, row, zone)
 		}
 	}
@@ -134,12 +130,15 @@ func (c caster) toString() converter {
 		style = Legacy
 	}
 	format := style.formatter(c.from, c.zone)
-	var buf []byte
-	body := function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		buf = format(buf[:0], args[0], row)
-		out.AppendBytes(buf)
-		return nil
+	body := function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+		return format(dst, args[0], row), nil
 	})
+	if c.from.IsIntegral() { // the commonest, as in keys that are put together
+		digits := function.Appender(func(dst []byte, x int64) ([]byte, error) { return strconv.AppendInt(dst, x, 10), nil })
+		body = func(ctx *kernel.Context, to *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+			return digits(ctx, to, []*vector.Vector{resize(ctx.Arena, args[0], types.Long)}, n)
+		}
+	}
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		return body(ctx, c.to, []*vector.Vector{v}, v.Len)
 	}

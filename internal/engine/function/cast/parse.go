@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/decimal"
@@ -84,7 +85,21 @@ func ParseFloat(text string, bits int) (float64, bool) {
 
 // ParseDecimal reads a value of a decimal type. Its errors are those of decimal.Parse.
 func ParseDecimal(text string, t *types.Type) (decimal.Int128, error) {
-	return decimal.Parse(trim(text, false), t.Precision, t.Scale)
+	x, err := decimal.Parse(trim(text, false), t.Precision, t.Scale)
+	if errors.Is(err, decimal.ErrSyntax) {
+		return decimal.Parse(strings.Map(asciiDigit, trim(text, false)), t.Precision, t.Scale)
+	}
+	return x, err
+}
+
+// asciiDigit maps the digits of other scripts, which Java reads in a decimal and nowhere else.
+func asciiDigit(r rune) rune {
+	for _, digits := range unicode.Nd.R16 {
+		if r >= rune(digits.Lo) && r <= rune(digits.Hi) {
+			return '0' + (r-rune(digits.Lo))%10
+		}
+	}
+	return r
 }
 
 // reading makes the logic of a cast from a parser.

@@ -85,7 +85,10 @@ func (c caster) toTimestamp() converter {
 		return resizing(c.to)
 	case types.KindDecimal:
 		return each(c.to, func(x decimal.Int128) (int64, error) {
-			micros, _ := x.Shift(6-c.from.Scale, decimal.Down) // it wraps around, as in Spark
+			const digits = 34 // that Spark multiplies with
+			excess := max(x.Digits()-digits, 0)
+			x, _ = x.Shift(-excess, decimal.HalfEven)
+			micros, _ := x.Shift(6-c.from.Scale+excess, decimal.Down) // it wraps around, as in Spark
 			return int64(micros.Lo), nil
 		})
 	case types.KindFloat, types.KindDouble:

@@ -162,32 +162,3 @@ func bindNaNvl(c *function.Call) (plan.Expr, error) {
 	}
 	return c.Apply("if", isNaN, c.Args[1], c.Args[0])
 }
-
-// extreme binds greatest for a direction of 1, and least for -1. Both skip NULLs.
-func extreme(direction int) function.Binder {
-	return func(c *function.Call) (plan.Expr, error) {
-		all := plan.TypesOf(c.Args)
-		t, ok := c.CommonTypeWithoutStrings(all...)
-		if !ok {
-			return nil, c.DifferentTypes(all)
-		}
-		if !t.IsOrderable() {
-			return nil, c.Mismatch("INVALID_ORDERING_TYPE", "values of %s cannot be compared", t.SQL())
-		}
-		for arg, e := range c.Args {
-			c.SetArg(arg, c.Cast(e, t))
-		}
-		call := c.Scalar(t, function.RowsWithNulls(func(out *vector.Vector, args []*vector.Vector, row int) error {
-			best := args[0]
-			for _, arg := range args[1:] {
-				if !arg.IsNull(row) && (best.IsNull(row) || vector.Compare(arg, row, best, row)*direction > 0) {
-					best = arg
-				}
-			}
-			out.AppendRow(best, row)
-			return nil
-		}), function.Total, function.SeesNulls)
-		call.Fn.Nullable = (&plan.Coalesce{Args: c.Args}).IsNullable()
-		return call, nil
-	}
-}

@@ -34,16 +34,34 @@ func fillIntegers[T function.Integer](ctx *kernel.Context, result *types.Type, a
 	})
 }
 
-func bitwise(f func(x, y int64) int64) function.Binder {
-	return func(c *function.Call) (plan.Expr, error) {
-		showInfix(c, c.Name)
-		promoteString(c)
-		typeNulls(c, types.Int)
-		t, err := unify(c, "integers", (*types.Type).IsIntegral)
-		if err != nil {
-			return nil, err
+// bitwise is an operator by which bits it keeps: those in which the operands differ, and those that
+// both have. Each is all ones or none.
+type bitwise struct{ differing, common int8 }
+
+func (op bitwise) bind(c *function.Call) (plan.Expr, error) {
+	showInfix(c, c.Name)
+	promoteString(c)
+	typeNulls(c, types.Int)
+	t, err := unify(c, "integers", (*types.Type).IsIntegral)
+	if err != nil {
+		return nil, err
+	}
+	body := map[types.Kind]function.Body{
+		types.KindByte: combineBits[int8](op), types.KindShort: combineBits[int16](op), types.KindInt: combineBits[int32](op), types.KindLong: combineBits[int64](op),
+	}[t.Kind]
+	return c.Scalar(t, body, function.Total), nil
+}
+
+func combineBits[T function.Integer](op bitwise) function.Body {
+	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		xs, ys := vector.Values[T](args[0].Flat(ctx.Arena)), vector.Values[T](args[1].Flat(ctx.Arena))
+		out, values := vector.Make[T](ctx.Arena, result, n)
+		differing, common := T(op.differing), T(op.common)
+		for row := range values {
+			values[row] = (xs[row]^ys[row])&differing | xs[row]&ys[row]&common
 		}
-		return c.Scalar(t, onIntegers(func(x, y int64) (int64, error) { return f(x, y), nil }), function.Total), nil
+		out.Nulls = vector.NullsOf(ctx.Arena, n, args...)
+		return out, nil
 	}
 }
 
@@ -112,7 +130,10 @@ func shift(f func(x, by, size int64) int64) function.Binder {
 		if err := c.ExpectOneOf(1, types.Int); err != nil {
 			return nil, err
 		}
-		size := width(c.Type(0))
-		return c.Scalar(c.Type(0), onIntegers(func(x, by int64) (int64, error) { return f(x, by&(size-1), size), nil }), function.Total), nil
+		body := function.Binary(func(x int64, by int32) (int64, error) { return f(x, int64(by&63), 64), nil })
+		if c.Type(0).Kind == types.KindInt {
+			body = function.Binary(func(x, by int32) (int32, error) { return int32(f(int64(x), int64(by&31), 32)), nil })
+		}
+		return c.Scalar(c.Type(0), body, function.Total), nil
 	}
 }

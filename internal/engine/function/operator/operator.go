@@ -45,9 +45,9 @@ func init() {
 		{Name: "or", Args: two, Bind: bindLogical},
 	})
 	function.Register("bitwise", []function.Def{
-		{Name: "&", Args: two, Bind: bitwise(func(x, y int64) int64 { return x & y })},
-		{Name: "^", Args: two, Bind: bitwise(func(x, y int64) int64 { return x ^ y })},
-		{Name: "|", Args: two, Bind: bitwise(func(x, y int64) int64 { return x | y })},
+		{Name: "&", Args: two, Bind: bitwise{common: -1}.bind},
+		{Name: "^", Args: two, Bind: bitwise{differing: -1}.bind},
+		{Name: "|", Args: two, Bind: bitwise{differing: -1, common: -1}.bind},
 		{Name: "~", Args: one, Bind: bindComplement},
 		{Name: "bit_count", Args: one, Bind: bindBitCount},
 		{Name: "bit_get", Aliases: []string{"getbit"}, Args: two, Bind: bindBitGet},
