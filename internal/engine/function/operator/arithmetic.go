@@ -120,7 +120,7 @@ func (op operation) coerce(c *function.Call) error {
 		return err
 	}
 	typeNulls(c, types.Double)
-	if op == divide && !either(c, types.KindDecimal) && c.Type(0).Kind != types.KindBoolean && c.Type(1).Kind != types.KindBoolean &&
+	if op == divide && c.Type(0).Kind != types.KindDecimal && c.Type(0).Kind != types.KindBoolean && c.Type(1).Kind != types.KindBoolean &&
 		max(c.Type(0).Kind, c.Type(1).Kind) <= types.KindDouble {
 		castBoth(c, types.Double)
 	}

@@ -79,7 +79,7 @@ func (k comparison) coerce(c *function.Call) error {
 		case c.ANSI():
 		case t.Kind == types.KindString && other.Kind == types.KindDecimal:
 			castBoth(c, types.Double)
-		case t.Kind == types.KindString && other.Kind != types.KindNull && other.Kind < types.KindInterval,
+		case t.Kind == types.KindString && other.Kind != types.KindNull && other.Kind < types.KindYearMonth,
 			k.equality && t.Kind == types.KindBoolean && other.IsNumeric():
 			castBoth(c, other)
 		}
