@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Entry describes a file or a folder.
@@ -58,6 +60,31 @@ type Swapper interface {
 	Move(ctx context.Context, from, to string) error
 	// Swap exchanges two paths. After an error neither has changed.
 	Swap(ctx context.Context, a, b string) error
+}
+
+// Remote is a Store whose operations mostly wait, and so gain from running many at once.
+type Remote interface {
+	// Parallelism returns how many.
+	Parallelism() int
+}
+
+// Each calls f for 0 up to n until one call fails: in order, or for a Remote store many at a time.
+func Each(store Store, n int, f func(i int) error) error {
+	remote, ok := store.(Remote)
+	if !ok {
+		for i := range n {
+			if err := f(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	calls, failed := errgroup.WithContext(context.Background())
+	calls.SetLimit(remote.Parallelism())
+	for i := 0; i < n && failed.Err() == nil; i++ {
+		calls.Go(func() error { return f(i) })
+	}
+	return calls.Wait()
 }
 
 // ErrClaimed says that a folder is in use.

@@ -3,6 +3,7 @@
 package object
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"io/fs"
@@ -13,8 +14,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
+
+	"vonk/internal/storage"
 )
 
 func freePort() string {
@@ -41,6 +45,48 @@ func start(t *testing.T, ready func() error, program string, args ...string) {
 	}
 }
 
+// vonk runs the binary, and returns what it prints.
+func vonk(t *testing.T, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("VONK_BINARY"), must(filepath.Abs("../../../vonk"))), args...)
+	command.Dir = t.TempDir()
+	out, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return string(out)
+}
+
+// tables writes and reads tables in every format, with the catalog and the event log in the store too.
+func tables(t *testing.T, s *store, settings map[string]string) {
+	args := []string{"sql", "--conf", "spark.sql.warehouse.dir=" + s.root + "/warehouse", "--conf", "spark.eventLog.dir=" + s.root + "/logs"}
+	for key, value := range settings {
+		args = append(args, "--conf", key+"="+value)
+	}
+	for _, format := range []string{"parquet", "csv", "json", "delta"} {
+		vonk(t, append(args, "-e", strings.ReplaceAll(`
+			CREATE TABLE in_FORMAT USING FORMAT PARTITIONED BY (day) AS SELECT id, 'old' AS day FROM range(10);
+			INSERT OVERWRITE in_FORMAT SELECT id, 'day ' || id % 3 || ':00' FROM range(100);
+			INSERT INTO in_FORMAT SELECT id + 100, day FROM in_FORMAT`, "FORMAT", format))...)
+		const want = "200 rows, 3 days, 19900"
+		if got := vonk(t, append(args, "-e", "SELECT count(*) || ' rows, ' || count(DISTINCT day) || ' days, ' || sum(id) FROM in_"+format)...); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", format, got, want)
+		}
+	}
+	logs := must(s.List(t.Context(), s.root+"/logs", ""))
+	for _, log := range logs {
+		text := string(must(storage.ReadFile(t.Context(), s, log.Path)))
+		if strings.Contains(text, testSecret) || strings.Contains(text, azureKey) {
+			t.Errorf("%s holds the secret", log.Path)
+		}
+	}
+	if len(logs) != 8 {
+		t.Errorf("the logs are %q", names(logs))
+	}
+}
+
+var azureKey = base64.StdEncoding.EncodeToString([]byte(testSecret))
+
 func TestSeaweedFS(t *testing.T) {
 	port, users := freePort(), filepath.Join(t.TempDir(), "users.json")
 	check(t, os.WriteFile(users, fmt.Appendf(nil, `{"identities": [{"name": "tester", "actions": ["Admin"], "credentials": [{"accessKey": "tester", "secretKey": %q}]}]}`, testSecret), 0o600))
@@ -59,6 +105,15 @@ func TestSeaweedFS(t *testing.T) {
 	}, "weed", args...)
 	b.copySize, s.lease = 6<<20, 2*time.Second
 	contract(t, s)
+	tables(t, s, settings)
+
+	t.Setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:"+port)
+	t.Setenv("AWS_ACCESS_KEY_ID", "tester")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", testSecret)
+	log := must(s.List(t.Context(), "s3a://data/logs", ""))[0]
+	if report := vonk(t, "doctor", "--json", log.Path); !strings.Contains(report, log.Name()) {
+		t.Errorf("the doctor says %s", report)
+	}
 
 	settings["fs.s3a.bucket.data.secret.key"] = "wrong"
 	_, err := open(t, "s3a://data", settings).List(t.Context(), "s3a://data", "")
@@ -67,25 +122,29 @@ func TestSeaweedFS(t *testing.T) {
 
 func TestFakeGCSServer(t *testing.T) {
 	port := freePort()
-	s := open(t, "gs://data", map[string]string{"fs.gs.storage.root.url": "http://127.0.0.1:" + port, "fs.gs.auth.type": "UNAUTHENTICATED"})
+	settings := map[string]string{"fs.gs.storage.root.url": "http://127.0.0.1:" + port, "fs.gs.auth.type": "UNAUTHENTICATED"}
+	s := open(t, "gs://data", settings)
 	start(t, func() error {
 		_, err := send(t.Context(), s.bucket.(service), request{method: http.MethodPost, path: "/storage/v1/b", body: []byte(`{"name": "data"}`)})
 		return err
 	}, "fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port="+port, "-backend=memory")
 	s.lease = 2 * time.Second
 	contract(t, s)
+	tables(t, s, settings)
 }
 
 func TestAzurite(t *testing.T) {
-	port, key := freePort(), base64.StdEncoding.EncodeToString([]byte(testSecret))
-	t.Setenv("AZURITE_ACCOUNTS", "account:"+key)
-	s := open(t, "abfss://data@account.dfs.core.windows.net", map[string]string{
-		"fs.azure.endpoint": "http://127.0.0.1:" + port + "/account", "fs.azure.account.key.account.dfs.core.windows.net": key,
-	})
+	port := freePort()
+	t.Setenv("AZURITE_ACCOUNTS", "account:"+azureKey)
+	settings := map[string]string{
+		"fs.azure.endpoint": "http://127.0.0.1:" + port + "/account", "fs.azure.account.key.account.dfs.core.windows.net": azureKey,
+	}
+	s := open(t, "abfss://data@account.dfs.core.windows.net", settings)
 	start(t, func() error {
 		_, err := send(t.Context(), s.bucket.(service), request{method: http.MethodPut, query: url.Values{"restype": {"container"}}})
 		return err
 	}, "azurite-blob", "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--disableTelemetry")
 	s.lease = 2 * time.Second
 	contract(t, s)
+	tables(t, s, settings)
 }

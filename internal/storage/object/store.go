@@ -34,6 +34,9 @@ func newStore(root string, b bucket) *store {
 	return &store{root: root, bucket: b, pageSize: 1000, partSize: 16 << 20, lease: 30 * time.Second}
 }
 
+// Parallelism implements storage.Remote.
+func (s *store) Parallelism() int { return parallelism }
+
 func (s *store) key(path string) string { return strings.Trim(strings.TrimPrefix(path, s.root), "/") }
 
 // below returns the prefix of the keys in a folder.

@@ -3,6 +3,7 @@ package regex
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -108,18 +109,18 @@ func perRow[R function.Value](f func(m *javaregex.Matcher, text string) R) body 
 	}
 }
 
-// isValid reports whether a call's pattern is a constant that compiles.
-func isValid(c *function.Call) bool {
+// constantPattern returns a call's pattern if that is a constant that compiles.
+func constantPattern(c *function.Call) *javaregex.Regexp {
 	literal, ok := c.Args[1].(*plan.Literal)
-	if !ok || literal.Type.Kind != types.KindString {
-		return false
+	if !ok || literal.Type.Kind != types.KindString || literal.Value == nil {
+		return nil
 	}
-	_, err := javaregex.Compile(literal.String())
-	return err == nil
+	re, _ := javaregex.Compile(literal.String()) // The error is for the first row to raise.
+	return re
 }
 
 func totalIfValid(c *function.Call) function.Trait {
-	if isValid(c) {
+	if constantPattern(c) != nil {
 		return function.Total
 	}
 	return 0
@@ -179,6 +180,9 @@ func group(m *javaregex.Matcher, number int32) (string, error) {
 
 func bindExtract(c *function.Call) (plan.Expr, error) {
 	c.Defaults(2, function.IntLiteral(1))
+	if shared, err := extractShared(c); shared != nil || err != nil {
+		return shared, err
+	}
 	return bind(c, types.String, 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		numbers := function.Read[int32](ctx.Arena, args[2])
 		return function.FillParts(ctx, result, args, n, func(_ string, row int) (string, error) {
@@ -189,6 +193,51 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 			return group(m, numbers.At(row))
 		})
 	}, types.Int)
+}
+
+// maxShared is the most groups that are all kept for the sake of one.
+const maxShared = 32
+
+// extractShared binds the extraction of a constant group as a field of a struct of all groups. Jobs
+// take a line apart with one call for each group, and this way those calls share one match.
+func extractShared(c *function.Call) (plan.Expr, error) {
+	re := constantPattern(c)
+	literal, constant := c.Args[2].(*plan.Literal)
+	if re == nil || !constant || re.Groups() < 2 || re.Groups() > maxShared {
+		return nil, nil
+	}
+	number, ok := literal.Value.(int32)
+	if !ok || number < 0 || int(number) > re.Groups() {
+		return nil, nil
+	}
+	fields := make([]types.Field, re.Groups()+1)
+	for i := range fields {
+		fields[i] = types.Field{Name: strconv.Itoa(i), Type: types.String}
+	}
+	c.Args = c.Args[:2]
+	all, err := bind(c, types.Struct(fields...), function.Total, allGroups)
+	return &plan.Field{Child: all, Ordinal: int(number)}, err
+}
+
+func allGroups(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	out, spans := vector.StructOf(result, n, nil), make([][]vector.Span, len(result.Fields))
+	out.Nulls = vector.NullsOf(ctx.Arena, n, args[0])
+	for i := range spans {
+		spans[i] = vector.Zeroed[vector.Span](ctx.Arena, n)
+		out.Children = append(out.Children, (&parts{heap: args[0].Heap, spans: spans[i]}).vector())
+	}
+	for _, row := range out.Nulls.Unset(ctx.Arena, n) {
+		m, err := match(int(row))
+		if err != nil {
+			return nil, err
+		}
+		if m.Find() {
+			for i := range spans {
+				spans[i][row] = function.SpanOf(args[0].Heap, m.Group(i))
+			}
+		}
+	}
+	return out, nil
 }
 
 func bindExtractAll(c *function.Call) (plan.Expr, error) {

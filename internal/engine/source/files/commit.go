@@ -91,10 +91,11 @@ func (s *stage) abort() {
 
 func (s *stage) commit(ctx context.Context, c change, mayExist bool) error {
 	// An overwrite by another process may have taken the stage away while tasks were writing.
-	for _, path := range c.Add {
-		if _, err := s.store.Stat(ctx, storage.Join(s.data(), path)); err != nil {
-			return err
-		}
+	if err := storage.Each(s.store, len(c.Add), func(i int) error {
+		_, err := s.store.Stat(ctx, storage.Join(s.data(), c.Add[i]))
+		return err
+	}); err != nil {
+		return err
 	}
 	if swapper, ok := s.store.(storage.Swapper); ok {
 		done, err := s.commitInOneStep(ctx, swapper, slices.Contains(c.Replace, ""), mayExist)
@@ -177,10 +178,8 @@ func (c change) apply(ctx context.Context, store storage.Store, stage string) er
 	// once moving has begun.
 	cleared := storage.Join(stage, "cleared")
 	if _, err := store.Stat(ctx, cleared); errors.Is(err, fs.ErrNotExist) {
-		for _, path := range c.Delete {
-			if err := store.Delete(ctx, storage.Join(target, path)); err != nil {
-				return err
-			}
+		if err := storage.Each(store, len(c.Delete), func(i int) error { return store.Delete(ctx, storage.Join(target, c.Delete[i])) }); err != nil {
+			return err
 		}
 		if err := storage.WriteFile(ctx, store, cleared, nil); err != nil {
 			return err
@@ -188,8 +187,14 @@ func (c change) apply(ctx context.Context, store storage.Store, stage string) er
 	} else if err != nil {
 		return err
 	}
-	for _, path := range slices.Backward(c.Add) {
-		if err := store.Rename(ctx, storage.Join(data, path), storage.Join(target, path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	first := min(len(c.Add), 1)
+	for _, paths := range [][]string{c.Add[first:], c.Add[:first]} {
+		if err := storage.Each(store, len(paths), func(i int) error {
+			if err := store.Rename(ctx, storage.Join(data, paths[i]), storage.Join(target, paths[i])); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		}); err != nil {
 			return err
 		}
 	}

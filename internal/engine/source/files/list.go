@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -74,15 +75,8 @@ func (l *lister) add(ctx context.Context, spec Spec, path string) error {
 		}
 		roots = append(roots, root)
 	}
-	for _, root := range roots {
-		l.roots = append(l.roots, root)
-		if !root.Folder {
-			l.addFile(store, root)
-		} else if err := l.walk(ctx, store, root.Path, 0); err != nil {
-			return err
-		}
-	}
-	return nil
+	l.roots = append(l.roots, roots...)
+	return l.walk(ctx, store, roots, 0)
 }
 
 // PathNotFound is the error for a path with nothing at it.
@@ -91,27 +85,27 @@ func PathNotFound(path string) error {
 	return &sparkerr.Error{Class: sparkerr.Analysis, Condition: "PATH_NOT_FOUND", Message: "Nothing exists at " + path + ".", Params: map[string]string{"path": path}}
 }
 
-func (l *lister) walk(ctx context.Context, store storage.Store, folder string, depth int) error {
-	if depth > maxFolderDepth {
-		return sparkerr.Unsupported("folders nested more than %d deep, as at %s", maxFolderDepth, folder)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	entries, err := listSettled(ctx, store, folder)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if !entry.Folder {
-			l.addFile(store, entry)
-		} else if !hidden(entry.Name()) {
-			if err := l.walk(ctx, store, entry.Path, depth+1); err != nil {
-				return err
-			}
+// walk adds the files among some entries, and those in the folders among them, in order.
+func (l *lister) walk(ctx context.Context, store storage.Store, entries []storage.Entry, depth int) error {
+	contents := make([][]storage.Entry, len(entries))
+	err := storage.Each(store, len(entries), func(i int) (err error) {
+		switch entry := entries[i]; {
+		case !entry.Folder || depth > 0 && hidden(entry.Name()):
+			return nil
+		case depth > maxFolderDepth:
+			return sparkerr.Unsupported("folders nested more than %d deep, as at %s", maxFolderDepth, entry.Path)
+		}
+		contents[i], err = listSettled(ctx, store, entries[i].Path)
+		return cmp.Or(err, ctx.Err())
+	})
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].Folder {
+			err = l.walk(ctx, store, contents[i], depth+1)
+		} else {
+			l.addFile(store, entries[i])
 		}
 	}
-	return nil
+	return err
 }
 
 func (l *lister) addFile(store storage.Store, entry storage.Entry) {

@@ -373,3 +373,9 @@ SELECT regexp_replace(s,'\\P{Punct}{1,}?\\h+?\\A','<$0>'), regexp_replace(s,'[]a
 --| ab | <a><>b<> | [ab] |
 --| ba ab b | <>b<a><> <a><>b<> <>b<> | [ba ab b] |
 --| x=1&y=22 | <>x<>=<>1<>&<>y<>=<>2<>2<> | [x=1&y=22] |
+SELECT regexp_extract(s, '(\\w+)=(\\d+)?', 1) AS k, regexp_extract(s, '(\\w+)=(\\d+)?', 2) AS v, regexp_extract(s, '(\\w+)=(\\d+)?', 0) AS kv FROM VALUES ('a=1'), (NULL), ('é b='), ('none') t(s);
+--= k: string | v: string | kv: string
+--|  |  |  |
+--| NULL | NULL | NULL |
+--| a | 1 | a=1 |
+--| b |  | b= |
