@@ -96,14 +96,17 @@ func (a *analyzer) firstBy(node plan.Node, key plan.Expr, count int) plan.Node {
 	return &plan.Limit{At: a.at, Child: sorted, Count: int64(count)}
 }
 
+// fewCases is the most for which testing every row against each beats grouping by the pivot column first.
+const fewCases = 12
+
 // spread groups by the keys, and gives a column for each aggregate over the rows of each case.
 //
 // As in Spark, the types decide what a case without rows gives. If every aggregate is a number or a
-// boolean, the rows are first grouped by the keys and the pivot column, so that it is NULL, even
-// for a count. Otherwise it is the aggregate of no rows.
+// boolean it is NULL, even for a count. Otherwise it is the aggregate of no rows.
 func (a *analyzer) spread(input *relation, keys []value, column value, cases []pivotCase, aggregates []value) *relation {
 	keys, aggregates = slices.Clone(keys), slices.Clone(aggregates)
-	if !slices.ContainsFunc(aggregates, func(v value) bool { return !v.dataType().IsNumeric() && v.dataType().Kind != types.KindBoolean }) {
+	numbers := !slices.ContainsFunc(aggregates, func(v value) bool { return !v.dataType().IsNumeric() && v.dataType().Kind != types.KindBoolean })
+	if numbers && (len(cases) > fewCases || slices.ContainsFunc(aggregates, value.answersNoRows)) {
 		allKeys := append(slices.Clip(keys), column)
 		input = a.grouped(input, allKeys, slices.Concat(allKeys, aggregates))
 		keys, column = each(input.fields[:len(keys)], field.value), input.fields[len(keys)].value()
@@ -124,6 +127,12 @@ func (a *analyzer) spread(input *relation, keys []value, column value, cases []p
 		}
 	}
 	return a.grouped(input, keys, values)
+}
+
+// answersNoRows reports whether an aggregate may be other than NULL for no rows.
+func (v value) answersNoRows() bool {
+	call, ok := v.expr.(*plan.AggregateCall)
+	return !ok || call.Distinct || !slices.Contains([]string{"sum", "avg", "min", "max"}, call.Fn.Name)
 }
 
 func (v value) aggregateLabel() string {

@@ -28,7 +28,7 @@ var ExcludedRules = conf.Declare("spark.sql.optimizer.excludedRules", "",
 
 // MinRowsToRestructure keeps small queries in the shape in which they were written.
 var MinRowsToRestructure = conf.Declare("spark.vonk.optimizer.minRowsToRestructure", "20000", conf.Between(0, math.MaxInt32),
-	"The fewest rows that an aggregate must be expected to read for the optimizer to split it or to filter its input by a join.")
+	"The fewest rows that an aggregate or a window must be expected to read for the optimizer to add operators that spare it some.")
 
 type rule struct {
 	name     string
@@ -71,6 +71,7 @@ func improving() []rule {
 		{"PruneColumns", (*optimizer).pruneColumns, false},
 		{"CollapseProjects", (*optimizer).collapseProjects, false},
 		{"PruneNestedFields", (*optimizer).pruneNestedFields, false},
+		{"LimitWindowGroups", (*optimizer).limitWindowGroups, false},
 	}
 }
 

@@ -33,7 +33,9 @@ type Node struct {
 	role    string // tells it from others of its name that serve the same logical node
 	layout  layout
 	order   []plan.SortKey // of each partition
-	open    func(*Stage) (*pipeline, error)
+	// segmentOrder holds within each of the segments that a partition came in, one after the other.
+	segmentOrder []plan.SortKey
+	open         func(*Stage) (*pipeline, error)
 
 	reader  *reader     // set where the node reads an exchange
 	buildOf *Node       // the child whose stages run first
@@ -180,6 +182,7 @@ func openAll(s *Stage, nodes []*Node) (pipes []*pipeline, _ error) {
 
 // inPlace says that a node leaves its child's rows where they are, and in their order.
 func inPlace(n *Node) *Node {
-	n.layout, n.order = n.Children[0].layout, n.Children[0].order
+	child := n.Children[0]
+	n.layout, n.order, n.segmentOrder = child.layout, child.order, child.segmentOrder
 	return n
 }

@@ -36,6 +36,8 @@ func (p *planner) plan(logical plan.Node, filters []keyFilter) *Node {
 		return p.aggregate(n, filters)
 	case *plan.Window:
 		return p.window(n, filters)
+	case *plan.GroupLimit:
+		return p.groupLimit(n, filters)
 	case *plan.Sort:
 		return p.sort(n, filters)
 	case *plan.Limit:
@@ -54,7 +56,7 @@ func (p *planner) plan(logical plan.Node, filters []keyFilter) *Node {
 		node := p.simple(n, "Expand", n.Child, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
 			return narrow.Expand(t, n.Rows, n.Child.Output(), in, emit)
 		})
-		node.layout, node.order = node.layout.unkeyed(), nil
+		node.layout, node.order, node.segmentOrder = node.layout.unkeyed(), nil, nil
 		return node
 	case *plan.Generate:
 		return p.simple(n, "Generate", n.Child, func(t *exec.Task, in exec.Input, emit kernel.Emit) error { return narrow.Generate(t, n, in, emit) })

@@ -16,9 +16,15 @@ type sortOrder = sorting.Order
 
 // sorted returns a node that sorts each partition of the rows of a logical node.
 func (p *planner) sorted(logical plan.Node, child *Node, keys []plan.SortKey, global bool) *Node {
+	ranges := global && begins(child.layout.ranged, keys) && len(child.layout.ranged) == len(keys)
+	return p.sortNode(logical, child, keys, global, ranges)
+}
+
+// sortNode sorts each segment of a partition on its own if bySegment, which keeps the work in the cache.
+func (p *planner) sortNode(logical plan.Node, child *Node, keys []plan.SortKey, global, bySegment bool) *Node {
 	node := p.node(logical, "Sort", func() string { return fmt.Sprintf("Sort [%s], %t", plan.List(keys), global) }, child)
 	node.Columns, node.layout, node.order, node.role = child.Columns, child.layout, keys, plan.List(keys)
-	timer, ranges := p.metric(node, "sort time", "nsTiming"), global && begins(child.layout.ranged, keys) && len(child.layout.ranged) == len(keys)
+	timer := p.metric(node, "sort time", "nsTiming")
 	sort := func(t *exec.Task, in exec.Input) (*sorting.Cursor, error) {
 		defer t.Charge(t.Charge(t.Counter(timer)))
 		return sorting.Sort(t, keys, child.Columns, in)
@@ -28,7 +34,7 @@ func (p *planner) sorted(logical plan.Node, child *Node, keys []plan.SortKey, gl
 		if err != nil {
 			return nil, err
 		}
-		if !ranges {
+		if !bySegment {
 			pipe.segments = nil
 		}
 		return &pipeline{
@@ -77,12 +83,24 @@ func (p *planner) window(n *plan.Window, filters []keyFilter) *Node {
 	// A filter on a partition key drops whole partitions, and leaves the others as they are.
 	filters = slices.DeleteFunc(slices.Clone(filters), func(f keyFilter) bool { return !contains(n.PartitionBy, columnOf(f.key)) })
 	child := p.clustered(n.Child, p.plan(n.Child, filters), n.PartitionBy)
-	if keys := slices.Concat(plan.Ascending(n.PartitionBy), n.OrderBy); !begins(child.order, keys) {
+	keys := slices.Concat(plan.Ascending(n.PartitionBy), n.OrderBy)
+	whole := child.layout.positions(n.PartitionBy) != nil // no window partition spans two segments
+	switch {
+	case begins(child.order, keys), whole && begins(child.segmentOrder, keys):
+	case whole && child.reader != nil && !child.reader.murmur3:
+		child = p.sortNode(n, child, keys, false, true)
+		child.order, child.segmentOrder = nil, keys
+	default:
 		child = p.sorted(n, child, keys, false)
 	}
 	return p.maps(inPlace(p.node(n, "Window", n.String, child)), duration, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
 		return window.Run(t, n, in, emit)
 	})
+}
+
+func (p *planner) groupLimit(n *plan.GroupLimit, filters []keyFilter) *Node {
+	node := inPlace(p.node(n, "WindowGroupLimit", n.String, p.plan(n.Child, filters)))
+	return p.maps(node, duration, func(t *exec.Task, in exec.Input, emit kernel.Emit) error { return window.Limit(t, n, in, emit) })
 }
 
 func (p *planner) mapGroups(n *plan.MapGroups) *Node {

@@ -125,6 +125,8 @@ func nodeAttributes(t Tree) []any {
 		return []any{len(n.Keys)}
 	case *Window:
 		return []any{len(n.PartitionBy), directions(n.OrderBy)}
+	case *GroupLimit:
+		return []any{len(n.PartitionBy), directions(n.OrderBy), n.Count, n.Dense}
 	case *Sort:
 		return []any{n.Global, directions(n.Keys)}
 	case *Limit:

@@ -61,6 +61,10 @@ func (n *Window) String() string {
 	return fmt.Sprintf("Window [%s], [%s], [%s]", List(n.Calls), List(n.PartitionBy), List(n.OrderBy))
 }
 
+func (n *GroupLimit) String() string {
+	return fmt.Sprintf("WindowGroupLimit [%s], [%s], %s(), %d, Partial", List(n.PartitionBy), List(n.OrderBy), choose(n.Dense, "dense_rank", "rank"), n.Count)
+}
+
 func (n *Limit) String() string {
 	switch {
 	case n.Tail:

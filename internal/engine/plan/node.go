@@ -145,6 +145,17 @@ type Window struct {
 	Calls       []Item // of *WindowCall
 }
 
+// GroupLimit may drop a row once Count others of its group come strictly before it. It spares a Window
+// the rows whose rank is too high to be kept, and only the optimizer makes it.
+type GroupLimit struct {
+	At
+	Child       Node
+	PartitionBy []Expr
+	OrderBy     []SortKey
+	Count       int
+	Dense       bool // rows that tie count as one
+}
+
 // Sort orders all rows if Global, and otherwise those of each partition.
 type Sort struct {
 	At

@@ -115,6 +115,12 @@ func (n *Expand) visit(v *visitor) {
 	v.columns(&n.Columns)
 }
 
+func (n *GroupLimit) visit(v *visitor) {
+	v.node(&n.Child)
+	v.exprs(&n.PartitionBy)
+	v.keys(&n.OrderBy)
+}
+
 func (n *Window) visit(v *visitor) {
 	v.node(&n.Child)
 	v.exprs(&n.PartitionBy)

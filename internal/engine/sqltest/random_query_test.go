@@ -218,7 +218,11 @@ func (g *generator) window(in query, _ int) query {
 		over(aggregate, pick(g, partition, loose)),
 		over(aggregate, total+" ROWS"+frame),
 		over(aggregate, partition+"ORDER BY "+g.value(in.columns, integer, 0)+" + 0"+direction+" RANGE"+frame))
-	return g.selecting(append([]item{call}, g.some(in.columns)...), "FROM %s", in.from())
+	q := g.selecting(append([]item{call}, g.some(in.columns)...), "FROM %s", in.from())
+	if call.sort == integer && g.IntN(2) == 0 {
+		q.sql = fmt.Sprintf("SELECT * FROM %s WHERE %s %s %d", q.from(), q.columns[0].name, pick(g, "<", "<=", "="), g.IntN(4))
+	}
+	return q
 }
 
 func (g *generator) setOperation(left query, depth int) query {
