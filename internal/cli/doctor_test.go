@@ -133,3 +133,33 @@ func TestEscapesInALogStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestDoctorWritesHTML(t *testing.T) {
+	dir := t.TempDir()
+	log, page := saveLog(t, dir, "log", nightlyLog(lt.App{}, true)), filepath.Join(dir, "report.html")
+	for range 2 {
+		out, code := insight(nil, "doctor", log, "--html", page)
+		if written, _ := os.ReadFile(page); code != 0 || !bytes.Contains(written, []byte("Skewed keys")) {
+			t.Fatal(out)
+		}
+	}
+	if out, code := insight(nil, "doctor", "--html", log); code != 2 || !strings.Contains(out, "is an event log") {
+		t.Error(out)
+	}
+}
+
+func TestUIReadsNothingOutsideItsFolder(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	dir, outside := t.TempDir(), saveLog(t, t.TempDir(), "log", nightlyLog(lt.App{ID: "outside"}, false))
+	saveLog(t, dir, "inside", nightlyLog(lt.App{ID: "inside"}, false))
+	if err := os.Symlink(outside, filepath.Join(dir, "outside")); err != nil {
+		t.Fatal(err)
+	}
+	folder, _, err := (&uiOptions{cache: "1g"}).open(t.Context(), []string{dir})
+	if err != nil || folder.Scan(t.Context()) != nil {
+		t.Fatal(err)
+	}
+	if len(folder.Find("inside")) != 1 || len(folder.Find("outside")) != 0 {
+		t.Error(folder.Entries())
+	}
+}

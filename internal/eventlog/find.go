@@ -73,7 +73,7 @@ func FindPath(name string) ([]*Log, error) {
 	if strings.Contains(name, "://") && !strings.HasPrefix(name, "file:") {
 		return findInStore(name)
 	}
-	abs, err := filepath.Abs(name)
+	abs, err := filepath.Abs(strings.TrimPrefix(name, "file://"))
 	if err != nil {
 		return nil, err
 	}

@@ -118,7 +118,7 @@ func (r *run) adaptiveSkewJoin(f *Finding, k *skew) {
 			f.try(prefix+"advisoryPartitionSizeInBytes", fmt.Sprintf("%dm", piece))
 			advisory = fmt.Sprintf(" --conf %sadvisoryPartitionSizeInBytes=%dm", prefix, piece)
 		}
-		f.fix("Have it split this one: `--conf %sskewJoin.skewedPartitionThresholdInBytes=%dm%s`", prefix, max(1, k.bytes/4/mib), advisory)
+		f.fix("Have adaptive execution split it: `--conf %sskewJoin.skewedPartitionThresholdInBytes=%dm%s`", prefix, max(1, k.bytes/4/mib), advisory)
 	case float64(k.bytes) <= factor*float64(k.usualBytes):
 		f.set(fmt.Sprintf("Adaptive execution splits only partitions %g times the median; lower that", factor), prefix+"skewJoin.skewedPartitionFactor", 2)
 	case k.exchange.Requested():

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -72,7 +71,7 @@ func storageInfo(rdd *app.RDD) object {
 	partitions, distribution := []object{}, []object{}
 	var holders []*app.Executor
 	held := map[*app.Executor]app.Block{}
-	for _, partition := range slices.SortedFunc(maps.Keys(rdd.Blocks), func(x, y int) int { return strings.Compare(fmt.Sprint(x), fmt.Sprint(y)) }) {
+	for _, partition := range slices.Sorted(maps.Keys(rdd.Blocks)) {
 		var memory, disk int64
 		var executors []string
 		for _, b := range rdd.Blocks[partition] {

@@ -62,7 +62,7 @@ type barChart struct {
 }
 
 func (c *barChart) laidOut() *barChart {
-	const base, tallest = 170, 150
+	const base, tallest = 250, 230
 	each := 1 / float64(len(c.Bars))
 	for i := range c.Bars {
 		b := &c.Bars[i]

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -121,7 +120,7 @@ func (p *page) environment() (*content, error) {
 	add := func(title string, open bool, values map[string]string) {
 		g := group{Title: title, Open: open}
 		for _, key := range slices.Sorted(maps.Keys(values)) {
-			g.Pairs = append(g.Pairs, fact{Name: key, Text: cmp.Or(units.Clip(eventlog.Redact(key, values[key]), 4000), " ")})
+			g.Pairs = append(g.Pairs, fact{Name: key, Text: units.Clip(eventlog.Redact(key, values[key]), 4000)})
 		}
 		if len(g.Pairs) > 0 {
 			groups = append(groups, g)

@@ -15,7 +15,7 @@ import (
 const (
 	nodeWidth, nodeGap   = 264, 24
 	lineHeight, levelGap = 17, 26
-	titleChars, rowChars = 30, 40
+	titleChars, rowChars = 30, 38
 	mostNodes            = 3000
 )
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -13,7 +14,11 @@ import (
 )
 
 func jobTitle(j *app.Job) string {
-	return firstLine(cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], j.Name, "Job"), 140)
+	name := j.Name
+	if j.Query != nil && strings.HasPrefix(name, "$anonfun") { // one of Spark's own threads started it
+		name = j.Query.Description
+	}
+	return firstLine(cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], name, "Job"), 140)
 }
 
 func (p *page) jobStatus(j *app.Job) cell {
@@ -84,7 +89,7 @@ func (p *page) stageTable(stages []*app.Stage) *table {
 			by(func(s *app.Stage) int64 { return int64(s.ID) }),
 		textColumn("Description", func(s *app.Stage) cell {
 			c := cell{Text: doctor.Pipeline(p.Plans(), s), Href: p.stageLink(s, ""), Class: "wide"}
-			c.Sub = cmp.Or(firstLine(s.Failure, 200), doctor.StageSource(p.Plans(), s), units.Clip(s.Name, 100))
+			c.Sub = cmp.Or(firstLine(s.Failure, 200), doctor.StageSource(p.Plans(), s))
 			for _, f := range slices.Backward(p.Diagnosis().Findings) {
 				if f.Severity != doctor.Note && slices.Contains(f.Stages, s.ID) {
 					c.Badge, c.Tone = f.Rule, string(f.Severity)

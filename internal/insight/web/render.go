@@ -94,12 +94,15 @@ func respond(w http.ResponseWriter, f *frame, c *content, err error) {
 // span is a piece of a finding's text: words, or what was in backticks.
 type span struct {
 	Text string
-	Code bool
+	// Last marks the code that ends a text after a colon, which is there to be pasted.
+	Code, Last bool
 }
 
 func spans(text string) (all []span) {
-	for i, piece := range strings.Split(text, "`") {
-		all = append(all, span{piece, i%2 == 1})
+	pieces := strings.Split(text, "`")
+	for i, piece := range pieces {
+		isCode := i%2 == 1
+		all = append(all, span{piece, isCode, isCode && i == len(pieces)-2 && pieces[i+1] == "" && strings.HasSuffix(pieces[i-1], ": ")})
 	}
 	return all
 }

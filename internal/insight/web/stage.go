@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -46,7 +47,7 @@ func (p *page) stageSection(s *app.Stage) *content {
 	}
 	title := "Stage " + stageName(s)
 	data := map[string]any{
-		"Anchor": stageAnchor(s), "Title": title, "Name": cmp.Or(doctor.StageSource(p.Plans(), s), units.Clip(s.Name, 120)), "Status": statusCell(s.Status),
+		"Anchor": stageAnchor(s), "Title": title, "Name": strings.TrimSuffix(doctor.Pipeline(p.Plans(), s)+" · "+doctor.StageSource(p.Plans(), s), " · "), "Status": statusCell(s.Status),
 		"Facts": facts, "Error": units.Clip(s.Failure, 20_000), "Graph": p.stageGraph(s), "Summary": summary(s), "Histogram": histogram(&s.Tasks),
 		"Timeline": p.taskTimeline(s), "Tasks": p.taskTable(s),
 	}

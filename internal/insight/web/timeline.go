@@ -32,7 +32,7 @@ func (s *strip) area(top float32) string {
 	path.WriteString("M0 100")
 	last := 100
 	for at, value := range s {
-		if y := int(100.5 - 100*min(1, value/top)); y != last {
+		if y := int(100.99 - 100*min(1, value/top) - min(0.99, value)); y != last {
 			fmt.Fprintf(&path, "H%dV%d", at, y)
 			last = y
 		}
@@ -197,7 +197,7 @@ func (p *page) taskTimeline(s *app.Stage) *taskTimeline {
 	}
 	chart := &taskTimeline{Ticks: timeTicks(end-s.FirstLaunch, 10)}
 	if len(names) > mostExecutors {
-		chart.Note, names = fmt.Sprintf("The %d of %d executors that finished last.", mostExecutors, len(names)), names[:mostExecutors]
+		chart.Note, names = fmt.Sprintf("the %d of %d that finished last", mostExecutors, len(names)), names[:mostExecutors]
 	}
 	slices.SortFunc(names, func(x, y string) int { return cmp.Or(len(x)-len(y), cmp.Compare(x, y)) })
 	at := func(time int64) float64 { return units.Ratio(time-s.FirstLaunch, end-s.FirstLaunch) }
@@ -270,7 +270,7 @@ func (c *taskTimeline) paint(grid []*[lost + 1]strip) {
 		}
 	}
 	height := max(3, min(20, 520/len(grid)))
-	c.Lanes, c.Bottom = len(grid), height*len(grid)+4
+	c.Lanes, c.Bottom = len(grid), height*len(grid)
 	c.Height = c.Bottom + 20
 	for _, bars := range [][]bar{c.Executors, c.Tasks} {
 		for i := range bars {
