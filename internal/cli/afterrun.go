@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"io"
 
+	"vonk/internal/insight/doctor"
 	"vonk/internal/insight/report"
+	"vonk/internal/launch"
 )
 
-// ReportRun writes the diagnosis that ends a run: two lines when all is well. logPath is the run's closed event
-// log, and traceback is what Python printed if the script died in the driver. A log that cannot be read is said in
+// reportRun writes the diagnosis that ends a run: two lines when all is well. A log that cannot be read is said in
 // one line and is no error, since the script's own exit code must pass through.
-func ReportRun(w io.Writer, logPath, traceback string) {
-	if err := report.AfterRun(w, logPath, traceback); err != nil {
+func reportRun(w io.Writer, outcome launch.Outcome) {
+	ending := doctor.Ending{Traceback: outcome.Traceback, Succeeded: outcome.ExitCode == 0}
+	if err := report.AfterRun(w, outcome.LogPath, ending); err != nil {
 		_, _ = fmt.Fprintln(w, "vonk: no diagnosis:", report.Text(err.Error()))
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	lt "vonk/internal/eventlog/logtest"
 	"vonk/internal/insight/doctor"
+	"vonk/internal/launch"
 )
 
 // nightlyLog is a join whose stage is skewed or even.
@@ -94,7 +95,7 @@ func TestInsightCommands(t *testing.T) {
 	}
 
 	var brief strings.Builder
-	if ReportRun(&brief, healthy, ""); strings.Count(brief.String(), "\n") != 2 {
+	if reportRun(&brief, launch.Outcome{LogPath: healthy}); strings.Count(brief.String(), "\n") != 2 {
 		t.Errorf("a healthy run ends with:\n%s", brief.String())
 	}
 }

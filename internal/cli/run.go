@@ -98,7 +98,7 @@ The script's output and exit code pass through. All that vonk says goes to stder
 				return err
 			}
 			if outcome.LogPath != "" && !outcome.Interrupted {
-				ReportRun(job.Stderr, outcome.LogPath, outcome.Traceback)
+				reportRun(job.Stderr, outcome)
 			}
 			if outcome.ExitCode != 0 {
 				return &exitError{code: outcome.ExitCode}

@@ -80,6 +80,12 @@ func encode(value any) []byte {
 // Wait moves the clock while no task runs.
 func (l *Log) Wait(millis int64) { l.Now += millis }
 
+// Lose removes an executor.
+func (l *Log) Lose(executor, reason string) {
+	l.Event("SparkListenerExecutorRemoved", Object{"Timestamp": l.Now, "Executor ID": executor, "Removed Reason": reason})
+	l.cores = slices.DeleteFunc(l.cores, func(id string) bool { return id == executor })
+}
+
 // End ends the application.
 func (l *Log) End() { l.Event("SparkListenerApplicationEnd", Object{"Timestamp": l.Now}) }
 

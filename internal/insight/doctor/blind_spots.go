@@ -34,7 +34,7 @@ func (r *run) blindSpots() []string {
 	}
 	const queue = "Spark drops events when its queue is full; raise `spark.scheduler.listenerbus.eventqueue.capacity`."
 	add(len(unannounced) > 0, "%s ran tasks but the log does not show the submission. %s", stageNames(unannounced), queue)
-	add(lostEnds > 0 && !slices.ContainsFunc(r.Stages, func(s *app.Stage) bool { return s.Attempt > 0 }),
+	add(lostEnds > 0 && !r.vonk && !slices.ContainsFunc(r.Stages, func(s *app.Stage) bool { return s.Attempt > 0 }),
 		"The ends of %s of finished stages are missing. %s", units.Of(lostEnds, "task"), queue)
 	if r.vonk {
 		return spots

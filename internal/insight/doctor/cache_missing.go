@@ -53,7 +53,7 @@ func (r *run) recipes() map[*plan.Op]int {
 		case op.IsJoin():
 			key = fmt.Sprint("join", columnNames(op.Keys()), op.JoinType(), inputs)
 		case op.Kind == plan.Aggregate, op.Kind == plan.PythonUDF, op.Kind == plan.Window:
-			key = fmt.Sprint(op.Kind, plan.Clean(strings.Join(op.Keys(), ",")), inputs)
+			key = fmt.Sprint(op.Kind, plan.Clean(strings.Join(definitions(op), ",")), inputs)
 		default:
 			key = fmt.Sprint(plan.Clean(units.Clip(op.Text, 500)), inputs)
 		}
@@ -67,6 +67,22 @@ func (r *run) recipes() map[*plan.Op]int {
 		recipe(op)
 	}
 	return recipes
+}
+
+// definitions lists an operator's keys, with the expression in place of one that is computed just below it: Spark gives
+// every grouping expression the same name.
+func definitions(op *plan.Op) []string {
+	keys := op.Keys()
+	for i, key := range keys {
+		if len(op.Inputs) != 1 || op.Inputs[0].Kind != plan.Project {
+			break
+		}
+		columns := op.Inputs[0].Columns()
+		if at := slices.IndexFunc(columns, func(column string) bool { return strings.HasSuffix(column, " AS "+key) }); at >= 0 {
+			keys[i] = columns[at]
+		}
+	}
+	return keys
 }
 
 func passesThrough(op *plan.Op) bool {

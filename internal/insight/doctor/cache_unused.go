@@ -38,7 +38,9 @@ func findCacheUnused(r *run) (found []*Finding) {
 			f.note("It stores %s, of which %d are used.", units.Of(cached, "column"), len(used))
 		}
 		const mostPerValue = 1e-3 // to decode it, turn it into a row and encode it again
-		f.trim(r.engineCost(float64(rows)*float64(cached)*mostPerValue), 1-max(0.1, c.usedShare()/2), fill...)
+		// A column that nobody reads may also have been costly to compute, on any engine.
+		unused := float64(rows) * float64(cached-len(used)) * mostPerValue
+		f.trim(max(unused, r.engineCost(float64(rows)*float64(cached)*mostPerValue)), 1-max(0.1, c.usedShare()/2), fill...)
 		f.fix("Remove the `cache()`, `persist()` or `CACHE TABLE`, and any `count()` that is there to fill it.")
 		found = append(found, f)
 	}

@@ -127,12 +127,19 @@ func (d *Diagnosis) WastedSeconds() (seconds float64) {
 }
 
 // Diagnose runs every rule.
-func Diagnose(a *app.App) *Diagnosis { return DiagnoseScript(a, "") }
+func Diagnose(a *app.App) *Diagnosis { return DiagnoseScript(a, Ending{}) }
 
-// DiagnoseScript is Diagnose for a script that may have died in the driver, which no log records.
-// The traceback is what Python printed, or empty.
-func DiagnoseScript(a *app.App, traceback string) *Diagnosis {
-	r := newRun(a, traceback)
+// Ending is how a script ended, which no log records. The zero value says nothing.
+type Ending struct {
+	// Traceback is what Python printed if the script died in the driver.
+	Traceback string
+	// Succeeded says that it exited with 0, so it caught the errors that the log has.
+	Succeeded bool
+}
+
+// DiagnoseScript is Diagnose for a script that was seen to end.
+func DiagnoseScript(a *app.App, ending Ending) *Diagnosis {
+	r := newRun(a, ending)
 	findings := []Finding{}
 	for _, rule := range Rules {
 		if rule.find != nil {

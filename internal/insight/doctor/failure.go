@@ -19,6 +19,8 @@ type failure struct {
 	text string
 	// fatal says that a job or the script failed; otherwise retries got past it.
 	fatal bool
+	// caught says that the script went on after its job had failed.
+	caught bool
 	// stages has the one where it began first. It is empty for a failure in the driver.
 	stages []*app.Stage
 	// executor is the one that it began on, if that is known.
@@ -97,21 +99,23 @@ func (r *run) taskFailures(stages []*app.Stage) []*failure {
 	return failures
 }
 
-func (r *run) findFailures(traceback string) []*failure {
+func (r *run) findFailures(ending Ending) []*failure {
 	var failures []*failure
 	var survived []*app.Stage
+	traceback := strings.TrimSpace(ending.Traceback)
 	for _, stages := range groupBy(r.Stages, func(s *app.Stage) *app.Job { return s.Job }) {
 		if f := r.fatalFailure(stages[0].Job, stages); f != nil {
+			f.caught = ending.Succeeded
 			failures = append(failures, f)
 		} else {
 			survived = append(survived, stages...)
 		}
 	}
 	// A query that fails before or after its jobs ends the script only if nothing follows it.
-	if last := len(r.Queries) - 1; last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && traceback == "" && !r.interactive {
+	if last := len(r.Queries) - 1; last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && ending == (Ending{}) && !r.interactive {
 		failures = append(failures, inDriver(r.Queries[last].Error))
 	}
-	if traceback = strings.TrimSpace(traceback); traceback != "" && !r.endsInFailedJob() {
+	if traceback != "" && !r.endsInFailedJob() {
 		f := inDriver(traceback)
 		f.inScript = true
 		failures = append(failures, f)
@@ -177,7 +181,7 @@ func reportFailures(rule string, describe func(*run, *failure, *Finding)) func(*
 				continue
 			}
 			f := r.inStages(cause.stages...)
-			f.Failure, f.floor = cause.fatal, Note
+			f.Failure, f.floor = cause.fatal && !cause.caught, Note
 			f.Source = cmp.Or(userFrame(cause.text), f.Source)
 			f.subject = digits.ReplaceAllString(units.Clip(headline(cause.text), 60), "")
 			describe(r, cause, f)
@@ -209,6 +213,8 @@ func (r *run) countLosses(cause *failure, f *Finding) {
 		}
 	}
 	switch {
+	case cause.caught:
+		f.note("The job failed, and the script caught the error.")
 	case failed > 0 && cause.fatal:
 		f.note("%s failed, after %s of work, and the job gave up.", units.Of(failed, "task"), units.Millis(lost))
 	case failed > 0:

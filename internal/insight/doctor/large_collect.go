@@ -34,23 +34,26 @@ func (r *run) collected(s *app.Stage) int64 {
 func findLargeCollect(r *run) (found []*Finding) {
 	senders := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool { return r.collected(s) == 0 || inLibrary(s) })
 	for _, stages := range groupBy(senders, func(s *app.Stage) string { return s.Name }) {
-		var bytes, waiting int64
+		var bytes, rows, waiting int64
 		for _, s := range stages {
+			if ops := r.plans.In(s); len(ops) > 0 {
+				rows += max(0, ops[0].Rows())
+			}
 			bytes += r.collected(s)
 			waiting += r.idle.Around(s.LastFinish).Millis()
 		}
-		if bytes < 8*mib {
+		if bytes < 8*mib && (bytes < mib || rows < 200_000) { // narrow rows compress well, and cost Python as much
 			continue
 		}
-		const mostPerByte, packingPerByte = 0.6e-3, 30e-6 // to make Python rows of compressed bytes; to encode and send them
+		const mostPerByte, packingPerByte = 2e-3, 30e-6 // to make Python rows of compressed bytes and go over them; to encode and send them
 		f := r.inStages(stages...)
 		f.subject = stages[0].Name
-		f.driver = 0.9 * min(float64(waiting), float64(bytes)*mostPerByte)
+		f.driver = 0.9 * min(float64(waiting), float64(bytes)*mostPerByte*r.slowness)
 		f.trim(r.engineCost(float64(bytes)*packingPerByte), 0.6, stages...)
 		f.say("%s of results go to the driver, and the cores then wait %s for it.", units.Bytes(bytes), units.Millis(waiting))
 		f.note("%s.", r.took(stages...))
-		if ops := r.plans.In(stages[0]); len(ops) > 0 && ops[0].Rows() > 0 {
-			f.note("The result has %s.", units.Of(ops[0].Rows(), "row"))
+		if rows > 0 {
+			f.note("They are %s.", units.Of(rows, "row"))
 		}
 		r.collectLess(f, stages[0])
 		found = append(found, f)

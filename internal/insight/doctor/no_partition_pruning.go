@@ -48,7 +48,10 @@ func findNoPartitionPruning(r *run) (found []*Finding) {
 		byTime := len(columns) == 0 || slices.ContainsFunc(columns, timeColumn.MatchString)
 		at := slices.IndexFunc(s.conditions, func(condition string) bool {
 			testsPartition := slices.ContainsFunc(s.columns(condition), func(name string) bool { return slices.Contains(columns, name) })
-			return testsPartition || byTime && aboutTime.MatchString(condition) && !everywhere || !byTime && gathered
+			testsTime := aboutTime.MatchString(condition) || slices.ContainsFunc(s.columns(condition), func(name string) bool {
+				return strings.Contains(s.scan.Metadata["ReadSchema"], name+":timestamp") || strings.Contains(s.scan.Metadata["ReadSchema"], name+":date")
+			})
+			return testsPartition || byTime && testsTime && !everywhere || !byTime && gathered
 		})
 		if at < 0 {
 			continue

@@ -175,6 +175,12 @@ var scenarios = []scenario{
 			l.Query(totals(shuffled(pick(faulty, "orders", fmt.Sprint("orders", i)), 8e6)), stage(8, 2000))
 		}
 	}},
+	{rule: "cache-missing", name: "grouping expression", job: func(l *lt.Log, faulty bool) {
+		for i := range 4 {
+			key := lt.Op(fmt.Sprintf("Project [id#1L, (key#2L %% %d) AS _groupingexpression#9]", pick(faulty, 7, 7+i)), 8e6, lt.Scan("orders", 8e6))
+			l.Query(lt.Op("HashAggregate (keys=[_groupingexpression#9])", 56, key), stage(8, 2000))
+		}
+	}},
 	{rule: "cache-overflow", says: []string{"75% of it is read from disk", `.select("key").cache()`}, job: func(l *lt.Log, faulty bool) {
 		cache := &lt.Cache{Plan: lt.Scan("orders", 8e6), OnDisk: pick(faulty, 6, 0)}
 		for range 4 {
@@ -224,7 +230,14 @@ var scenarios = []scenario{
 			"Job aborted due to stage failure: FetchFailed")},
 	{rule: "executor-lost", note: true, sparkOnly: true, says: []string{"`host-1` was lost", "decommission"}, job: func(l *lt.Log, faulty bool) {
 		failing(pick(faulty, lt.Object{"Reason": "ExecutorLostFailure", "Executor ID": "1", "Loss Reason": "preempted"}, nil), "")(l, faulty)
-		l.Event("SparkListenerExecutorRemoved", lt.Object{"Timestamp": l.Now, "Executor ID": "1", "Removed Reason": pick(faulty, "preempted", "Executor killed by driver.")})
+		l.Lose("1", pick(faulty, "preempted", "Executor killed by driver."))
+	}},
+	{rule: "executor-lost", name: "never replaced", sparkOnly: true, says: []string{"fewer than the 4 cores"}, job: func(l *lt.Log, faulty bool) {
+		failing(lt.Object{"Reason": "ExecutorLostFailure", "Executor ID": "2", "Loss Reason": "preempted"}, "")(l, faulty)
+		if faulty {
+			l.Lose("2", "preempted")
+		}
+		l.Query(lt.Scan("returns", 8e6), stage(40, 5000))
 	}},
 	{rule: "missing-module", job: inPython("ModuleNotFoundError: No module named 'shapely'"), says: []string{"`shapely`", "--py-files"}},
 	{rule: "not-serializable", job: inPython("TypeError: cannot pickle '_thread.lock' object"), says: []string{"_thread.lock", "inside the function"}},
@@ -340,9 +353,16 @@ func TestPriceIsTheGain(t *testing.T) {
 
 func TestScriptThatDiesInTheDriver(t *testing.T) {
 	s := scenarios[0]
-	d := DiagnoseScript(load(t, s.log(onVonk, false)), frames+"KeyError: 'day'\n")
+	d := DiagnoseScript(load(t, s.log(onVonk, false)), Ending{Traceback: frames + "KeyError: 'day'\n"})
 	if f := d.Findings[0]; !d.App.Failed || f.Source != "/jobs/etl.py:12" || f.Summary != "The script fails: KeyError: 'day'" {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestScriptThatCatchesItsErrorHasNotFailed(t *testing.T) {
+	s := scenario{job: inPython("ValueError: bad date")}
+	if d := DiagnoseScript(load(t, s.log(onVonk, true)), Ending{Succeeded: true}); d.App.Failed || !strings.Contains(text(d.Findings[0]), "caught") {
+		t.Errorf("got %+v", d.Findings)
 	}
 }
 

@@ -30,6 +30,7 @@ type run struct {
 	interactive bool
 	// working is the time that savings are measured against, in milliseconds.
 	working  float64
+	slowness float64
 	failures []*failure
 	caches   []*cache
 	skews    []*skew
@@ -37,7 +38,7 @@ type run struct {
 
 var interactiveName = regexp.MustCompile(`(?i)^(Spark shell|PySparkShell|SparkSQL::|Databricks Shell|Spark Connect server|vonk (serve|sql))|thrift|livy|zeppelin|jupyter|kyuubi`)
 
-func newRun(a *app.App, traceback string) *run {
+func newRun(a *app.App, ending Ending) *run {
 	r := &run{App: a, plans: plan.Read(a), replay: simulate.New(a), idle: simulate.FindIdle(a), vonk: a.OnVonk()}
 	for _, s := range a.Stages {
 		if s.Succeeded > 0 {
@@ -55,7 +56,8 @@ func newRun(a *app.App, traceback string) *run {
 			r.working -= float64(gap.Millis())
 		}
 	}
-	r.failures, r.caches, r.skews = r.findFailures(traceback), r.findCaches(), r.findSkews()
+	r.slowness = r.findSlowness()
+	r.failures, r.caches, r.skews = r.findFailures(ending), r.findCaches(), r.findSkews()
 	return r
 }
 
@@ -158,12 +160,35 @@ func rowsIn(t *app.Tasks, row int) int64 {
 	return t.Metric(row, eventlog.InputRecords) + t.Metric(row, eventlog.ShuffleReadRecords)
 }
 
-// engineCost scales a cost that was measured on the JVM. vonk's engine keeps rows in vectors and serializes nothing.
+// findSlowness is how many times longer than its CPU time even the least hindered stage ran. It is above 1 on hosts
+// that are throttled or oversubscribed, where everything costs more than it was measured to.
+func (r *run) findSlowness() float64 {
+	const most = 20
+	least, all := float64(most+1), total(r.ran, eventlog.RunTime)
+	for _, s := range r.ran {
+		working := s.Sum[eventlog.RunTime] - s.Sum[eventlog.GCTime] - s.Sum[eventlog.FetchWaitTime]
+		if cpu := s.Sum[eventlog.CPUTime]; cpu > 0 && working > max(300, all/50) && !r.inPython(s) {
+			least = min(least, most, units.Ratio(1e6*float64(working), cpu))
+		}
+	}
+	if least > most { // no stage can tell
+		return 1
+	}
+	return max(1, least)
+}
+
+func (r *run) inPython(s *app.Stage) bool {
+	return len(r.plans.In(s, plan.PythonUDF, plan.GroupedPython)) > 0 ||
+		slices.ContainsFunc(s.RDDs, func(rdd eventlog.RDDInfo) bool { return rdd.Name == "PythonRDD" })
+}
+
+// engineCost scales a cost that was measured on the JVM of an idle host. vonk's engine keeps rows in vectors and
+// serializes nothing.
 func (r *run) engineCost(millis float64) float64 {
 	if r.vonk {
-		return millis / 20
+		millis /= 20
 	}
-	return millis
+	return millis * r.slowness
 }
 
 // shuffleMillis is the task time that writing, reading and sorting an exchange costs. The rates are those of

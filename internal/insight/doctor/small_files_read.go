@@ -35,7 +35,7 @@ func findSmallFilesRead(r *run) (found []*Finding) {
 		f.say("%s is read from %s of %s on average.", named(scan, "The input"), units.Of(files, "file"), units.Bytes(bytes/files))
 		f.note("%s, for only %s.", r.took(scan.Stages()...), units.Bytes(bytes))
 		const mostPerFile, millisPerByte = 30, 40e-6 // to open a file on an object store; to decode and process rows
-		opening := min(float64(files)*mostPerFile, taskMillis(scan.Stages())-r.engineCost(float64(bytes)*millisPerByte))
+		opening := min(float64(files)*mostPerFile*r.slowness, taskMillis(scan.Stages())-r.engineCost(float64(bytes)*millisPerByte))
 		f.trim(opening, 0.9, scan.Stages()...)
 
 		before := slices.DeleteFunc(r.preparation(scan), func(s *app.Stage) bool { return counted[s] })

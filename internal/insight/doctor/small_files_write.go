@@ -62,7 +62,7 @@ func findSmallFilesWrite(r *run) (found []*Finding) {
 		f.note("%s, to write %s.", r.took(write.Stages()...), units.Bytes(bytes))
 		const mostPerFile = 50
 		spare := 1 - units.Ratio(enough, files)
-		f.trim(float64(files-enough)*mostPerFile, 0.85*spare, write.Stages()...)
+		f.trim(float64(files-enough)*mostPerFile*r.slowness, 0.85*spare, write.Stages()...)
 		f.driver = float64(write.Metric("job commit time")) * spare
 		found = append(found, f)
 	}

@@ -82,9 +82,7 @@ func (r *run) idleCores(s *app.Stage) *Finding {
 func (r *run) isSetUp(s *app.Stage, rows int64) bool {
 	const warmUp = 10e3
 	short, small := r.StageMillis(s) < warmUp, s.Sum[eventlog.InputBytes] < mib
-	inPython := len(r.plans.In(s, plan.PythonUDF, plan.GroupedPython)) > 0 ||
-		slices.ContainsFunc(s.RDDs, func(rdd eventlog.RDDInfo) bool { return rdd.Name == "PythonRDD" })
-	return short && small && rows < 10_000 && len(r.plans.In(s, plan.Scan)) == 0 || rows < 1000 && (short || small && !inPython)
+	return short && small && rows < 10_000 && len(r.plans.In(s, plan.Scan)) == 0 || rows < 1000 && (short || small && !r.inPython(s))
 }
 
 func (r *run) spilling(s *app.Stage) *Finding {

@@ -15,8 +15,7 @@ import (
 )
 
 // AfterRun diagnoses the log at a local path and writes the report, cut to two lines when all is well.
-// The traceback is what Python printed if the script died in the driver, which no log records.
-func AfterRun(w io.Writer, logPath, traceback string) error {
+func AfterRun(w io.Writer, logPath string, ending doctor.Ending) error {
 	logs, err := eventlog.FindPath(logPath)
 	if err == nil && len(logs) > 1 {
 		err = errors.New("it holds several applications")
@@ -28,7 +27,7 @@ func AfterRun(w io.Writer, logPath, traceback string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", logPath, err)
 	}
-	d := doctor.DiagnoseScript(a, traceback)
+	d := doctor.DiagnoseScript(a, ending)
 	if len(d.Alarms()) > 0 {
 		return Diagnosis(w, d)
 	}

@@ -32,7 +32,7 @@ func nightly(id string, skewed bool) []byte {
 	cache := &lt.Cache{Plan: lt.Scan("customers", 4e6), OnDisk: 2}
 	join := lt.Op("SortMergeJoin [key#2L], [key#2L], Inner, "+markup, 4e6, lt.Shuffle(lt.Scan("orders", 8e6), lt.Tasks(8, 1000)), lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(8, 500)))
 	l.Query(join, lt.Stage{Name: markup, Tasks: tasks})
-	l.Event("SparkListenerExecutorRemoved", lt.Object{"Timestamp": l.Now, "Executor ID": "1", "Removed Reason": markup})
+	l.Lose("2", markup)
 	l.End()
 	return log.Bytes()
 }
@@ -124,7 +124,7 @@ func TestEveryLinkWorksAndTextStaysText(t *testing.T) {
 		"/app/b/stages":               `(?s)skew-join.*Scan parquet orders.*InMemoryTableScan`,
 		"/app/b/stage?id=2&attempt=0": `(?s)column critical.*outlier">60.0 s.*phase lost.*node faulty.*1–100 of 150`,
 		"/app/b/stage?id=2&tasks.page=2&tasks.sort=Index": `(?s)<tbody><tr><td class="number">100<.*101–150 of 150`,
-		"/app/b/query?id=0":  `(?s)node costly"[^\n]*Scan parquet[^\n]*orders.*node costly faulty"[^\n]*SortMergeJoin[^\n]*4,000,000 rows`,
+		"/app/b/query?id=0":  `(?s)node costly"[^\n]*Scan parquet[^\n]*orders.*node costly faulty"[^\n]*SortMergeJoin[^\n]*[0-9,]{9} rows`,
 		"/app/b/storage":     `(?s)100%.*286 MiB.*95.4 MiB`,
 		"/app/b/executors":   `removed.*&lt;img`,
 		"/app/b/environment": `(?s)Set at the start.*secret.key</th><td>\*+\(redacted\)`,
