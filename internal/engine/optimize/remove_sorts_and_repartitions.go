@@ -1,6 +1,10 @@
 package optimize
 
-import "vonk/internal/engine/plan"
+import (
+	"slices"
+
+	"vonk/internal/engine/plan"
+)
 
 // removeSortsAndRepartitions drops a Sort whose order the operator above destroys or ignores, and a
 // Repartition whose placement another undoes.
@@ -42,18 +46,9 @@ func without[T plan.Node](n plan.Node) plan.Node {
 	case is[T](n):
 		return without[T](plan.Inputs(n)[0])
 	case is[*plan.Project](n), is[*plan.Filter](n):
-		if !callsPython(n) { // a Repartition below spreads a costly function's work
+		if !slices.ContainsFunc(computed(n), callsPython) { // a Repartition below spreads a costly function's work
 			return plan.MapInputs(n, without[T])
 		}
 	}
 	return n
-}
-
-func callsPython(n plan.Node) bool {
-	return !all(computed(n), func(e plan.Expr) bool {
-		return !plan.Any(e, func(e plan.Expr) bool {
-			call, ok := e.(*plan.Call)
-			return ok && call.Fn.Python != ""
-		})
-	})
 }
