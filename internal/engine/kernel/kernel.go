@@ -92,7 +92,12 @@ type Aggregate struct {
 	Ordered bool
 
 	New func() Accumulator
+	// InPasses, if set, gives the one-row result of a group whose states do not fit in memory together.
+	InPasses func(ctx *Context, states Replay) (*vector.Vector, error)
 }
+
+// Replay emits the same batches each time that it is called.
+type Replay func(Emit) error
 
 // Accumulator holds an aggregate's state for many groups, numbered from 0, in typed arrays.
 // It copies whatever it keeps of its arguments, and takes rows and states in the order given.

@@ -97,6 +97,21 @@ func TestAFailingDiskFailsOnlyItsQuery(t *testing.T) {
 	}
 }
 
+func TestAPercentileOfAHotKeyNeedsLittleMemory(t *testing.T) {
+	const (
+		calls = `percentile(x, array(0, 0.37, 1)), median(x::INT), percentile(x, 0.6, id % 3), count(*), max(x),
+			percentile_disc(0.3) WITHIN GROUP (ORDER BY x DESC)`
+		rows = " FROM (SELECT id, if(id % 100 = 0, id % 700, -1) AS k, nullif(hash(id) % 100000, 5) / 7 AS x FROM range(200000))"
+	)
+	for _, sql := range []string{"SELECT " + calls + rows, "SELECT k, " + calls + rows + " GROUP BY k"} {
+		r := newRig(t, tight)
+		if got, want := r.must(sql), newRig(t, ample).must(sql); !same("", got, want) {
+			t.Errorf("%s: got %v, want %v", sql, got, want)
+		}
+		r.checkNothingLeft()
+	}
+}
+
 func TestAValueTooBigNamesTheSetting(t *testing.T) {
 	r := newRig(t, tight)
 	_, err := ask(t.Context(), r.Session, "SELECT size(collect_list(concat('row ', id))) FROM range(500000)")

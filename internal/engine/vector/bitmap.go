@@ -18,6 +18,26 @@ func (b Bitmap) Set(i int) { b[i>>6] |= 1 << (i & 63) }
 // Clear clears a bit.
 func (b Bitmap) Clear(i int) { b[i>>6] &^= 1 << (i & 63) }
 
+// slice returns a new bitmap of the bits from lo up to hi, or nil if none of them is set.
+func (b Bitmap) slice(a *Arena, lo, hi int) Bitmap {
+	out, src, shift := Alloc[uint64](a, words(hi-lo)), b[lo>>6:], lo&63
+	var seen uint64
+	for i := range out {
+		word := src[i] >> shift
+		if i+1 < len(src) {
+			word |= src[i+1] << (64 - shift)
+		}
+		if left := hi - lo - 64*i; left < 64 {
+			word &= 1<<left - 1
+		}
+		out[i], seen = word, seen|word
+	}
+	if seen == 0 {
+		return nil
+	}
+	return out
+}
+
 // NullsOf returns a new bitmap of the n rows where any of the vectors is NULL, or nil if none is.
 func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
 	var union Bitmap

@@ -40,7 +40,7 @@ func (v *Vector) Slice(a *Arena, lo, hi int) *Vector {
 	width := v.Layout.Width()
 	out := &Vector{Type: v.Type, Len: hi - lo, Layout: v.Layout, Data: v.Data[lo*width : hi*width : hi*width], Heap: v.Heap, Children: v.Children}
 	if v.Nulls != nil {
-		out.Nulls = NullsOf(a, hi-lo, v.view(hi-lo, Sequence(a, lo, hi)))
+		out.Nulls = v.Nulls.slice(a, lo, hi)
 	}
 	if v.Layout == Struct {
 		out.Children = make([]*Vector, len(v.Children))

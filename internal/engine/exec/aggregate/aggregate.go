@@ -5,6 +5,8 @@
 package aggregate
 
 import (
+	"errors"
+
 	"vonk/internal/engine/exec"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -82,6 +84,8 @@ func (g *groups) finishEach(inputs []exec.Input, add, emit kernel.Emit) error {
 // maxLevels of fans divide any set of keys; what is still too large is the state of one key.
 const maxLevels = 6
 
+const oneGroup = "The aggregate of one group"
+
 // finish groups an input and emits the results. Whenever memory is refused it moves the states to a
 // fan on disk, whose runs it then finishes one by one.
 func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.Emit) error {
@@ -99,8 +103,8 @@ func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.E
 		if err := add(batch); err != nil || g.memory.Resize(g.size()) {
 			return err
 		}
-		if g.table.Len() == 1 && fan == nil || level == maxLevels || len(g.node.Keys) == 0 {
-			return g.memory.Require(g.size(), "The aggregate of one group")
+		if g.table.Len() == 1 && fan == nil && !g.takesPasses() || level == maxLevels {
+			return g.memory.Require(g.size(), oneGroup)
 		}
 		return spill()
 	})
@@ -119,9 +123,21 @@ func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.E
 		return err
 	}
 	for _, run := range fan.Runs {
-		if err := g.finish(run.Replay, g.merge, level+1, emit); err != nil {
+		if err := g.finishRun(run, level+1, emit); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (g *groups) finishRun(run *exec.Run, level int, emit kernel.Emit) error {
+	if run.Rows == 0 {
+		return nil
+	}
+	if g.takesPasses() {
+		if err := g.finishInPasses(run, emit); !errors.Is(err, errSeveralGroups) {
+			return err
+		}
+	}
+	return g.finish(run.Replay, g.merge, level, emit)
 }

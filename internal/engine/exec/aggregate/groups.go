@@ -29,12 +29,18 @@ type call struct {
 	*plan.AggregateCall
 	kernel.Accumulator
 	filter, args *eval.Program // only with a FILTER
+	stateAt      int           // its first column in a batch of states
+}
+
+func (c *call) statesIn(batch *vector.Batch) []*vector.Vector {
+	return batch.Cols[c.stateAt:][:len(c.Fn.State)]
 }
 
 func callsOf(node *plan.Aggregate) []call {
-	calls := make([]call, len(node.Calls))
+	calls, at := make([]call, len(node.Calls)), len(node.Keys)
 	for i, item := range node.Calls {
-		calls[i].AggregateCall = item.Expr.(*plan.AggregateCall)
+		calls[i] = call{AggregateCall: item.Expr.(*plan.AggregateCall), stateAt: at}
+		at += len(calls[i].Fn.State)
 	}
 	return calls
 }
@@ -135,17 +141,18 @@ func (g *groups) passOn(batch *vector.Batch, emit kernel.Emit) error {
 
 // merge adds a batch of states.
 func (g *groups) merge(batch *vector.Batch) error {
-	keys := len(g.node.Keys)
-	ids := g.table.Insert(g.task.Arena, &vector.Batch{Len: batch.Len, Cols: batch.Cols[:keys]})
-	states := batch.Cols[keys:]
+	ids := g.numberStates(batch)
 	for _, c := range g.calls {
 		c.Grow(g.table.Len())
-		if err := c.Merge(g.task.Context, ids, states[:len(c.Fn.State)]); err != nil {
+		if err := c.Merge(g.task.Context, ids, c.statesIn(batch)); err != nil {
 			return err
 		}
-		states = states[len(c.Fn.State):]
 	}
 	return nil
+}
+
+func (g *groups) numberStates(batch *vector.Batch) []int32 {
+	return g.table.Insert(g.task.Arena, &vector.Batch{Len: batch.Len, Cols: batch.Cols[:len(g.node.Keys)]})
 }
 
 func (g *groups) emitStates(emit kernel.Emit) error {
@@ -167,10 +174,7 @@ func (g *groups) emitWithStates(keys *vector.Batch, first int, emit kernel.Emit)
 
 func (g *groups) emitResults(emit kernel.Emit) error {
 	return g.task.Chunks(g.table.Len(), func(lo, hi int) error {
-		out := g.table.Keys.Slice(g.task.Arena, lo, hi)
-		for i, key := range out.Cols {
-			out.Cols[i] = withoutNegativeZero(g.task.Arena, key)
-		}
+		out := g.resultKeys(lo, hi)
 		for _, c := range g.calls {
 			result, err := c.Result(g.task.Context, lo, hi)
 			if err != nil {
@@ -180,6 +184,14 @@ func (g *groups) emitResults(emit kernel.Emit) error {
 		}
 		return emit(out)
 	})
+}
+
+func (g *groups) resultKeys(lo, hi int) *vector.Batch {
+	keys := g.table.Keys.Slice(g.task.Arena, lo, hi)
+	for i, key := range keys.Cols {
+		keys.Cols[i] = withoutNegativeZero(g.task.Arena, key)
+	}
+	return keys
 }
 
 // withoutNegativeZero spells the group of -0.0 and 0.0 as 0.0, whichever came first.

@@ -149,7 +149,7 @@ func (p percentile) bind(c *function.Call) (plan.Expr, error) {
 	if t.IsNumeric() {
 		t = types.Double
 	}
-	return bagOf(c, everyRow, kernel.Aggregate{Type: p.resultType(t), Nullable: true}, p.finish, p), nil
+	return bagOf(c, everyRow, kernel.Aggregate{Type: p.resultType(t), Nullable: true, InPasses: p.inPasses(p.resultType(t))}, p.finish, p), nil
 }
 
 func (p percentile) finish(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
@@ -157,6 +157,12 @@ func (p percentile) finish(ctx *kernel.Context, out *vector.Vector, b *bag, entr
 	if err != nil {
 		return err
 	}
+	p.appendResult(out, count, at)
+	return nil
+}
+
+// appendResult takes how many values a group has, and a way to find the one of a rank.
+func (p percentile) appendResult(out *vector.Vector, count int64, at func(rank int64) float64) {
 	value := func(rank float64) float64 {
 		if p.descending {
 			return at(count - 1 - int64(rank))
@@ -175,7 +181,6 @@ func (p percentile) finish(ctx *kernel.Context, out *vector.Vector, b *bag, entr
 		}
 		return float64((above-position)*low) + float64((position-below)*high)
 	})
-	return nil
 }
 
 // ranked returns how many values a group has, and a way to find the one of a rank.
@@ -198,18 +203,27 @@ func ranked(a *vector.Arena, b *bag, entries []int32) (count int64, at func(rank
 	slices.SortFunc(entries, func(x, y int32) int { return vector.Compare(column, int(x), column, int(y)) })
 	totals := vector.Alloc[int64](a, len(entries))
 	for i, entry := range entries {
-		if !b.columns[1].IsNull(int(entry)) {
-			frequency := b.columns[1].Int(int(entry))
-			if frequency < 0 {
-				return 0, nil, sparkerr.IllegalArgument.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A frequency of percentile is %d, and may not be negative.", frequency)
-			}
-			count += frequency
+		frequency, err := frequencyAt(b.columns[1], int(entry))
+		if err != nil {
+			return 0, nil, err
 		}
+		count += frequency
 		totals[i] = count
 	}
 	return count, func(rank int64) float64 {
 		return asDouble(column, int(entries[sort.Search(len(totals)-1, func(i int) bool { return totals[i] > rank })]))
 	}, nil
+}
+
+func frequencyAt(frequencies *vector.Vector, row int) (int64, error) {
+	if frequencies.IsNull(row) {
+		return 0, nil
+	}
+	frequency := frequencies.Int(row)
+	if frequency < 0 {
+		return 0, sparkerr.IllegalArgument.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A frequency of percentile is %d, and may not be negative.", frequency)
+	}
+	return frequency, nil
 }
 
 // nth returns the value of a rank by quickselect, and sorts if that makes too little progress.
