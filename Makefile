@@ -4,7 +4,7 @@ PYTHON ?= python3
 GOLANGCI := .tools/golangci-lint-2.15.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo docs test test-peers lint format record cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers lint format record cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -20,6 +20,17 @@ test: vonk .venv/ready
 # These run Apache Spark itself, its History Server and a standalone cluster, all on loopback. They need Java 17 or 21.
 test-peers: vonk .venv-peers/ready
 	.venv-peers/bin/python -m pytest tests/peers
+
+# Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
+BENCH ?= tpch tpch:10 tpcds etl latency
+bench: vonk .venv-bench/ready
+	.venv-bench/bin/python -m bench $(BENCH)
+
+# Remakes the profile that guides the compiler.
+profile: vonk .venv-bench/ready
+	mkdir -p out && rm -f out/cpu.*
+	VONK_CPU_PROFILE=$(CURDIR)/out/cpu .venv-bench/bin/python -m bench tpch tpcds etl --engines vonk --runs 1
+	go tool pprof -proto -output cmd/vonk/default.pgo out/cpu.*
 
 # Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready
@@ -47,11 +58,12 @@ wheels: .venv/ready
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} .venv/bin/pip wheel --quiet --wheel-dir dist . || exit; done
 
 clean:
-	rm -rf vonk .venv .venv-peers .tools dist out
+	rm -rf vonk .venv .venv-peers .venv-bench .tools dist out
 
 .venv/ready: tests/requirements.txt
 .venv-peers/ready: tests/peers/requirements.txt
-.venv/ready .venv-peers/ready:
+.venv-bench/ready: bench/requirements.txt
+.venv/ready .venv-peers/ready .venv-bench/ready:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@

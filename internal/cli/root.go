@@ -41,7 +41,7 @@ func newRoot() *cobra.Command {
 
 // Main runs one command line and returns the process's exit code.
 func Main(args []string) int {
-	// This is how the profile that guides the compiler is made; see docs/benchmarks.md.
+	// This is how the profile that guides the compiler is made; see `make profile`.
 	if path := os.Getenv("VONK_CPU_PROFILE"); path != "" {
 		if file, err := os.Create(fmt.Sprint(path, ".", os.Getpid())); err == nil && pprof.StartCPUProfile(file) == nil {
 			defer pprof.StopCPUProfile()
