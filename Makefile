@@ -2,9 +2,10 @@
 
 PYTHON ?= python3
 GOLANGCI := .tools/golangci-lint-2.15.0
+APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers lint format record cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers chromium lint format record cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -17,8 +18,8 @@ test: vonk .venv/ready
 	PYSPARK_PYTHON=$(CURDIR)/.venv/bin/python go test ./...
 	.venv/bin/python -m pytest tests
 
-# These run Apache Spark itself, its History Server and a standalone cluster, all on loopback. They need Java 17 or 21.
-test-peers: vonk .venv-peers/ready
+# These run Apache Spark itself, its History Server, a standalone cluster and a browser, all on loopback. They need Java 17 or 21.
+test-peers: vonk .venv-peers/ready chromium
 	.venv-peers/bin/python -m pytest tests/peers
 
 # Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
@@ -31,6 +32,10 @@ profile: vonk .venv-bench/ready
 	mkdir -p out && rm -f out/cpu.*
 	VONK_CPU_PROFILE=$(CURDIR)/out/cpu .venv-bench/bin/python -m bench tpch tpcds etl --engines vonk --runs 1
 	go tool pprof -proto -output cmd/vonk/default.pgo out/cpu.*
+
+# Installs Debian's Chromium, unless it is on PATH or $CHROMIUM names another browser of its family.
+chromium:
+	command -v "$${CHROMIUM:-chromium}" || { $(APT) update && $(APT) install --yes --no-install-recommends chromium; }
 
 # Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready

@@ -38,10 +38,8 @@ input()
 
 @pytest.fixture
 def page() -> Iterator[Page]:
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    browser = next(filter(None, map(shutil.which, names)), None)
-    if browser is None:
-        pytest.skip("needs Chromium")
+    browser = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    assert browser, "run `make chromium`, or name a browser in $CHROMIUM"
     errors: list[str] = []
     expect.set_options(timeout=TIMEOUT * 250)
     with sync_playwright() as playwright:
