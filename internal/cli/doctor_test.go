@@ -87,7 +87,7 @@ func TestInsightCommands(t *testing.T) {
 		{[]string{"compare", healthy, slow}, 0, `^8.2× as long.*\nWhy: New: Skewed keys`},
 		{[]string{"compare", dir, slow}, 2, `holds 2 applications`},
 		{[]string{"size", slow}, 0, `spark.executor.memory: not measured(?s:.*)--conf spark.executor.instances=`},
-		{[]string{"size", slow, "--format", "k8s"}, 0, `^spec:\n  driver:(?s:.*)memoryOverhead: "384m"`},
+		{[]string{"size", slow, "--format", "k8s"}, 0, `^apiVersion: sparkoperator.k8s.io/v1beta2\n(?s:.*)instances: \d`},
 	} {
 		if out, code := insight(nil, c.args...); code != c.code || !regexp.MustCompile(c.want).MatchString(out) || strings.Contains(out, "\x1b") {
 			t.Errorf("%v: exit code %d\n%s", c.args, code, out)

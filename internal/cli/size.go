@@ -31,6 +31,6 @@ A figure that the log cannot support is marked "not measured". With no LOG, it s
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "conf", "conf for spark-submit flags, or k8s for a SparkApplication fragment")
+	cmd.Flags().StringVar(&format, "format", "conf", "conf for spark-submit flags, or k8s for a SparkApplication of the Spark operator")
 	return cmd
 }

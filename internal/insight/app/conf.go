@@ -93,6 +93,13 @@ func (a *App) Heap() int64 {
 // DriverHeap is the driver's heap in bytes.
 func (a *App) DriverHeap() int64 { return a.Size(nil, "spark.driver.memory", 1<<20, 1<<30) }
 
+// DefaultOverhead is the memory outside a heap that Spark asks for when that key, the driver's or the executors', is unset.
+func (a *App) DefaultOverhead(key string, heap int64) int64 {
+	// Kubernetes writes the factor that it chose into the settings: 0.4 for Python.
+	factor := a.Number(nil, key+"Factor", a.Number(nil, "spark.kubernetes.memoryOverheadFactor", 0.1))
+	return max(384<<20, int64(factor*float64(heap)))
+}
+
 // Slots is how many tasks an executor runs at once.
 func (a *App) Slots(e *Executor) int {
 	return e.Cores / max(1, int(a.Number(nil, "spark.task.cpus", 1)))

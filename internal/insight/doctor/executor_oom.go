@@ -29,7 +29,7 @@ var (
 
 func describeExecutorOOM(r *run, cause *failure, f *Finding) {
 	const overheadKey = "spark.executor.memoryOverhead"
-	overhead := r.Size(nil, overheadKey, mib, max(384*mib, r.Heap()/10))
+	overhead := r.Size(nil, overheadKey, mib, r.DefaultOverhead(overheadKey, r.Heap()))
 	gpu, container := onGPU.MatchString(cause.text), outsideHeap.MatchString(cause.text)
 	switch {
 	case r.vonk:

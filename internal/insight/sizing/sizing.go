@@ -49,6 +49,8 @@ type Size struct {
 	ExecutorCores, ExecutorMemory, ExecutorOverhead, Executors Figure
 	// Busy is the share of the executors' core time that tasks used.
 	Busy float64
+
+	of *app.App
 }
 
 // Figures lists the settings in the order that they are shown.
@@ -102,7 +104,7 @@ func measure(a *app.App) *usage {
 // Recommend sizes an application. For a run in local mode, it sizes a cluster that would do the same work.
 func Recommend(a *app.App, replay *simulate.Replay) *Size {
 	u := measure(a)
-	s := &Size{Busy: min(1, units.Ratio(u.totals.TaskMillis, u.coreMillis)), ExecutorCores: u.executorCores()}
+	s := &Size{of: a, Busy: min(1, units.Ratio(u.totals.TaskMillis, u.coreMillis)), ExecutorCores: u.executorCores()}
 	s.Executors = u.executorCount(replay, s.ExecutorCores.Value)
 	s.ExecutorMemory = u.executorMemory(s.ExecutorCores.Value)
 	s.ExecutorOverhead = u.overhead("spark.executor.memoryOverhead", &u.peaks, s.ExecutorMemory)
@@ -228,7 +230,7 @@ func (u *usage) driverMemory(peaks *eventlog.ExecutorMetrics) Figure {
 }
 
 func (u *usage) overhead(key string, peaks *eventlog.ExecutorMetrics, heap Figure) Figure {
-	standard := func(heap int64) int64 { return max(384*mib, heap/10) }
+	standard := func(heap int64) int64 { return u.DefaultOverhead(key, heap) }
 	f := Figure{Key: key, Current: u.Size(nil, key, mib, standard(heap.Current))}
 	if peaks[eventlog.ProcessTreeJVMRSSMemory] == 0 {
 		f.Value = max(u.Size(nil, key, mib, 0), standard(heap.Value))

@@ -24,23 +24,65 @@ func TestRecommend(t *testing.T) {
 		{"GC", 400, lt.Task{GC: 20_000}, []string{"executor.memory=32g", "executor.memoryOverhead=3277m"}},
 		{"spill", 400, lt.Task{Spilled: gib, PeakHeap: gib}, []string{"executor.memory=16g", "More partitions"}},
 	} {
-		var log bytes.Buffer
-		l := lt.Start(&log, lt.App{Executors: 10, Cores: 4, Conf: map[string]string{"spark.executor.memory": "16g"}})
 		c.task.Millis = 60_000
-		l.Run(lt.Stage{Tasks: slices.Repeat([]lt.Task{c.task}, c.tasks)})
-		l.End()
-		logs, err := eventlog.FromStream(&log)
-		if err != nil {
-			t.Fatal(err)
-		}
-		a, err := app.Load(logs[0], nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		a := run(t, lt.App{Executors: 10, Cores: 4, Conf: map[string]string{"spark.executor.memory": "16g"}}, slices.Repeat([]lt.Task{c.task}, c.tasks))
 		for _, want := range c.want {
 			if got := Recommend(a, simulate.New(a)).Conf(); !strings.Contains(got, want) {
 				t.Errorf("%s: want %q in\n%s", c.name, want, got)
 			}
 		}
 	}
+}
+
+// The fields and the rule for names are those of the operator's SparkApplication, v1beta2.
+func TestKubernetes(t *testing.T) {
+	for _, c := range []struct {
+		app          lt.App
+		command      string
+		want, absent []string
+	}{
+		{
+			app:    lt.App{Name: "2024 Nightly: Sales\n.py", Version: "3.3.0-amzn-0"},
+			want:   []string{`name: "nightly-sales"`, "type: Python", `image: "apache/spark:3.3.0"`, `"local:///opt/spark/work-dir/job.py"`, "instances: 2"},
+			absent: []string{"memoryOverhead:", "sparkConf", "mainClass"},
+		},
+		{
+			app: lt.App{Name: "表", Conf: map[string]string{
+				"spark.kubernetes.container.image": "a\"\nb: c", "spark.dynamicAllocation.enabled": "true", "spark.executor.memoryOverhead": "2g",
+				"spark.sql.shuffle.partitions": "40", "spark.master": "yarn", "spark.sql.files.token": "hunter2",
+			}},
+			command: "SparkSubmit --jars lib.jar --conf x=y.py --class a.Main s3a://code/etl.jar other.py",
+			want: []string{
+				`name: "job"`, "type: Scala", `image: "a\"\nb: c"`, `mainApplicationFile: "s3a://code/etl.jar"`, `mainClass: "a.Main"`,
+				`"spark.sql.shuffle.partitions": "40"`, `memoryOverhead: "2g"`, "maxExecutors: 2",
+			},
+			absent: []string{"instances", "yarn", "hunter2"},
+		},
+	} {
+		a := run(t, c.app, lt.Tasks(8, 1000))
+		a.Env.System = map[string]string{"sun.java.command": c.command}
+		got := Recommend(a, simulate.New(a)).Kubernetes()
+		for _, text := range slices.Concat(c.want, c.absent) {
+			if strings.Contains(got, text) != slices.Contains(c.want, text) {
+				t.Errorf("wrong about %q:\n%s", text, got)
+			}
+		}
+	}
+}
+
+func run(t *testing.T, on lt.App, tasks []lt.Task) *app.App {
+	t.Helper()
+	var log bytes.Buffer
+	l := lt.Start(&log, on)
+	l.Run(lt.Stage{Tasks: tasks})
+	l.End()
+	logs, err := eventlog.FromStream(&log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := app.Load(logs[0], nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
 }
