@@ -1,77 +1,11 @@
-"""Jobs with a planted cause, each with its fix, and healthy jobs. The labels are model-labelled.
-
-A job takes the session, the folder of the tables, and whether to apply the fix.
-"""
+"""Jobs with a planted cause, each with its fix, and healthy jobs. The labels are model-labelled."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
 
+from cases import FINE_SHUFFLE, NO_BROADCAST, case, drain, table
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
-
-Job = Callable[[SparkSession, str, bool], object]
-
-
-@dataclass(frozen=True)
-class Case:
-    job: Job
-    cause: str | None
-    fails: bool = False
-    conf: dict[str, str] = field(default_factory=dict)
-    fixed_conf: dict[str, str] = field(default_factory=dict)
-
-
-CASES: dict[str, Case] = {}
-NO_BROADCAST = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
-FINE_SHUFFLE = {"spark.sql.adaptive.enabled": "false", "spark.sql.shuffle.partitions": "12"}
-
-
-def case(
-    cause: str | None, fails: bool = False, conf: dict[str, str] | None = None, fixed: dict[str, str] | None = None
-) -> Callable[[Job], Job]:
-    def register(job: Job) -> Job:
-        CASES[job.__name__] = Case(job, cause, fails, conf or {}, fixed or {})
-        return job
-
-    return register
-
-
-def make_tables(spark: SparkSession, lake: str) -> None:
-    def pick(count: int, seed: int) -> str:
-        return f"pmod(xxhash64(id, {seed}), {count})"
-
-    rides = spark.range(2_400_000, numPartitions=8).selectExpr(
-        "id ride_id",
-        f"{pick(200_000, 1)} rider_id",
-        f"{pick(30_000, 2)} driver_id",
-        f"if({pick(100, 3)} < 90, 0, {pick(30_000, 4)}) fleet_id",
-        f"int({pick(24, 5)}) zone",
-        f"{pick(9000, 6)} / 100 fare",
-        "timestamp_seconds(1704067200 + id * 13) started",
-        "concat('R-', lpad(id, 9, '0')) code",
-        "md5(string(id)) receipt",
-    )
-    rides.write.parquet(f"{lake}/rides")
-    rides = spark.read.parquet(f"{lake}/rides")
-    rides.withColumn("month", F.month("started")).write.partitionBy("month").parquet(f"{lake}/rides_by_month")
-    rides.where("ride_id < 600000").coalesce(1).write.parquet(f"{lake}/rides_one_file")
-    few = rides.where("ride_id < 60000").select("ride_id", "zone", "fare")
-    few.write.option("maxRecordsPerFile", 50).partitionBy("zone").json(f"{lake}/drops")
-    few.coalesce(2).write.json(f"{lake}/drops_compact")
-    drivers = spark.range(30_000, numPartitions=1)
-    drivers.selectExpr("id driver_id", "md5(string(id)) name", f"{pick(40, 1)} team").write.parquet(f"{lake}/drivers")
-    rates = spark.range(24 * 40, numPartitions=1)
-    rates.selectExpr("int(id % 24) zone", "id div 24 version", f"{pick(90, 1)} / 50 rate").write.parquet(f"{lake}/rates")
-
-
-def table(spark: SparkSession, lake: str, name: str = "rides") -> DataFrame:
-    return spark.read.parquet(f"{lake}/{name}")
-
-
-def drain(frame: DataFrame) -> None:
-    frame.write.format("noop").mode("overwrite").save()
 
 
 @case("actions-in-loop")
@@ -104,7 +38,9 @@ def reports_on_totals(spark: SparkSession, lake: str, fixed: bool) -> None:
 @case("cache-missing")
 def branches_on_digests(spark: SparkSession, lake: str, fixed: bool) -> object:
     rides = table(spark, lake).where("ride_id < 1200000")
-    digests = rides.select("zone", "fleet_id", "driver_id", F.length(F.regexp_replace("receipt", "[0-9]+", "")).alias("n"))
+    digests = rides.select(
+        "zone", "fleet_id", "driver_id", F.length(F.regexp_replace("receipt", "[0-9]+", "")).alias("n")
+    )
     digests = digests.cache() if fixed else digests
     parts = [digests.groupBy((F.col(key) % 7).alias("k")).agg(F.sum("n")) for key in ("zone", "fleet_id", "driver_id")]
     return parts[0].union(parts[1]).union(parts[2]).collect()
@@ -177,7 +113,9 @@ def either_key(spark: SparkSession, lake: str, fixed: bool) -> object:
 
 @case("no-filter-pushdown")
 def lower_case_lookup(spark: SparkSession, lake: str, fixed: bool) -> object:
-    wanted = "code BETWEEN 'R-000001000' AND 'R-000001999'" if fixed else "regexp_extract(code, '(\\\\d{6})', 1) = '000001'"
+    wanted = (
+        "code BETWEEN 'R-000001000' AND 'R-000001999'" if fixed else "regexp_extract(code, '(\\\\d{6})', 1) = '000001'"
+    )
     return table(spark, lake).where(wanted).collect()
 
 
@@ -196,7 +134,12 @@ def bands_in_python(spark: SparkSession, lake: str, fixed: bool) -> object:
 @case("redundant-shuffle")
 def by_the_wrong_key(spark: SparkSession, lake: str, fixed: bool) -> object:
     rides = table(spark, lake)
-    return (rides if fixed else rides.repartition("rider_id")).groupBy("zone").agg(F.sum("fare"), F.max("started")).collect()
+    return (
+        (rides if fixed else rides.repartition("rider_id"))
+        .groupBy("zone")
+        .agg(F.sum("fare"), F.max("started"))
+        .collect()
+    )
 
 
 @case("row-explosion")

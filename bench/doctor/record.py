@@ -1,15 +1,18 @@
-"""Runs jobs.py on Apache Spark, and writes the logs with their labels.
+"""Runs the labelled jobs on Apache Spark, and writes the logs with their labels.
 
-python bench/doctor/record.py OUT_DIR [JOB...]
+python bench/doctor/record.py OUT_DIR [JOB or MODULE...]
+
+Labels that OUT_DIR has already are kept, unless their job runs again.
 """
 
+import importlib
 import json
 import shutil
 import sys
 import time
 from pathlib import Path
 
-from jobs import CASES, Case, make_tables
+from cases import CASES, Case, make_tables, table
 from pyspark.sql import SparkSession
 
 
@@ -51,17 +54,25 @@ def main() -> None:
     spark = start("tables", {})
     if not (out / "lake").exists():
         make_tables(spark, str(out / "lake"))
+    for _ in range(3):  # so that the first jobs do not pay for the JVM's start
+        table(spark, str(out / "lake")).join(table(spark, str(out / "lake"), "drivers"), "driver_id").groupBy(
+            "team"
+        ).count().collect()
     spark.stop()
-    labels: list[dict[str, object]] = []
-    for name in sys.argv[2:] or CASES:
-        case = CASES[name]
-        label: dict[str, object] = {"cause": case.cause, "also_true": []}
+    for module in ("variations", "jobs"):
+        importlib.import_module(module)
+    index, wanted = out / "labels.json", set(sys.argv[2:])
+    labels = {label["job"]: label for label in json.loads(index.read_text())} if index.exists() else {}
+    for name, case in CASES.items():
+        if wanted and not wanted & {name, case.job.__module__}:
+            continue
+        label: dict[str, object] = {"job": name, "cause": case.cause, "also_true": []}
         if case.cause and not case.fails:  # the fix goes first, so that a warm JVM counts against it
             label["fixed_log"], label["fixed_seconds"] = record(out, name, case, fixed=True)
         label["log"], label["seconds"] = record(out, name, case, fixed=False)
-        labels.append(label)
+        labels[name] = label
         print(label, flush=True)
-        (out / "labels.json").write_text(json.dumps(labels, indent=1))
+        index.write_text(json.dumps(list(labels.values()), indent=1))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ import servers
 
 # Lists whose order Spark does not define are matched by these keys, or sorted.
 IDENTITIES = [
-    keys.split() for keys in ("stageId attemptId", "jobId", "taskId", "nodeId", "id", "fromId toId", "name", "blockName")
+    keys.split()
+    for keys in ("stageId attemptId", "jobId", "taskId", "nodeId", "id", "fromId toId", "name", "blockName")
 ]
 SETS = {"stageIds", "rddIds", "jobTags", "successJobIds", "failedJobIds", "runningJobIds"}
 STAGES_AN_APP = 6
