@@ -2,6 +2,8 @@
 
 python bench/history/differential.py LOG_DIR [--answers FILE]
 
+LOG_DIR holds the logs themselves, since Spark does not look into other folders. The logs that Spark lists are compared.
+
 Every value that Spark gives counts, and so does every value that only vonk gives. The exit code is 1 under 98%.
 """
 
@@ -29,10 +31,9 @@ def record(logs: Path) -> dict[str, Any]:
     """Spark's answers, by route."""
     answers: dict[str, Any] = {}
     with servers.spark(logs) as spark:
-        listed: list[Any] = []
-        while (apps := spark.wait_for("applications")) != listed:  # it gives no sign that its scan is over
-            listed = apps
-            time.sleep(30)
+        listed = spark.wait_for("applications")
+        while "processed which may result" in spark.page() or listed != (listed := spark.get("applications")):
+            time.sleep(5)
 
         def ask(route: str) -> Any:
             answers[route] = spark.get(route)
@@ -94,7 +95,9 @@ def main() -> int:
     differing: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], str] = {}
     with servers.vonk(args.vonk, logs) as vonk:
-        vonk.wait_for("applications", sum(kind_of(route) == "applications" for route in answers))
+        vonk.wait_for("applications")
+        while "; reading " in vonk.page():
+            time.sleep(0.1)
         for route, answer in answers.items():
             kind = kind_of(route)
             theirs = {(path, field): value for path, field, value in leaves(answer)}

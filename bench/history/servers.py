@@ -32,6 +32,11 @@ class Server:
         except (urllib.error.URLError, ConnectionError):
             return None
 
+    def page(self) -> str:
+        """The front page, which says whether logs are still being read."""
+        with DIRECT.open(self.url, timeout=600) as response:
+            return str(response.read().decode())
+
     def wait_for(self, route: str, count: int = 1) -> Any:
         """Asks until the answer is a list of at least that length."""
         while len(answer := self.get(route) or []) < count:

@@ -12,7 +12,7 @@ import (
 
 var actionsInLoop = &Rule{
 	ID:     "actions-in-loop",
-	Sign:   "Ten or more alike queries come from one line, one after another. Each is planned and scheduled, and often reads the same input.",
+	Sign:   "Eight or more alike queries come from one line, one after another. Each is planned and scheduled, and often reads the same input.",
 	Remedy: "Compute all of them in one query, grouped by what the loop runs over.",
 	check:  checkPlan,
 	explains: []string{
@@ -84,11 +84,19 @@ func findActionsInLoop(r *run) (found []*Finding) {
 		shape(a.plan, &key)
 		return key.String()
 	}) {
-		if len(loop) >= 10 {
+		if len(loop) >= 8 && !iterates(loop, actions) {
 			found = append(found, r.looping(loop))
 		}
 	}
 	return found
+}
+
+// iterates reports whether a loop checkpoints as it goes: each round then builds on the last, and no one query can do them all.
+func iterates(loop, all []*action) bool {
+	return slices.ContainsFunc(all, func(a *action) bool {
+		within := loop[0].start < a.start && a.start <= loop[len(loop)-1].start
+		return within && (strings.HasPrefix(a.site, "checkpoint at ") || strings.HasPrefix(a.site, "localCheckpoint at "))
+	})
 }
 
 func (r *run) looping(loop []*action) *Finding {

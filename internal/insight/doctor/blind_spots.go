@@ -42,7 +42,7 @@ func (r *run) blindSpots() []string {
 
 	add(len(r.caches) > 0 && !r.HasBlockUpdates && r.AtLeast(2, 3),
 		"How much of each cache is in memory: set `spark.eventLog.logBlockUpdates.enabled=true`.")
-	ranOut := slices.ContainsFunc(r.failures, func(f *failure) bool { return f.rule == "executor-oom" })
+	ranOut := slices.ContainsFunc(r.failures, func(f *failure) bool { return f.rule == "executor-oom" && !onGPU.MatchString(f.text) })
 	add(ranOut && r.AtLeast(3, 0) && !slices.ContainsFunc(r.Executors, func(e *app.Executor) bool { return e.Peaks[eventlog.ProcessTreeJVMRSSMemory] > 0 }),
 		"Memory outside the heap: set `spark.executor.processTreeMetrics.enabled=true` and `spark.executor.metrics.pollingInterval=1s`.")
 	add(slices.ContainsFunc(r.skews, func(k *skew) bool { return k.heavy == nil && r.span(k.stage) > 0.1*r.working }),

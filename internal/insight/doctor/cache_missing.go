@@ -201,8 +201,8 @@ func (r *run) computedAgain(group []*plan.Op) *Finding {
 	queries := len(groupBy(group, func(op *plan.Op) *app.Query { return op.Query }))
 	f.say("%s is computed %d times, by %s, and is not cached.", work, len(group), units.Of(queries, "query"))
 	f.note("It gives %s each time. %s.", units.Of(op.Rows(), "row"), r.took(f.stages...))
-	if len(group) == 2 && r.span(repeats...) < 60e3 {
-		f.ceiling = Note // one short repeat may cost less than the cache would
+	if columnar := op.Kind == plan.Scan && function == "" && op.Location() != "" && !isText(op.Format()); len(group) == 2 && (columnar || r.span(repeats...) < 60e3) {
+		f.ceiling = Note // one short repeat, or one more read of columns, may cost less than the cache would
 	}
 	f.fix("Cache the shared DataFrame before its first use, with only the columns needed: `df = df.select(...).cache()`, and `df.unpersist()` after its last.")
 	f.fix("If it is too large for memory, write it as Parquet once and read that.")

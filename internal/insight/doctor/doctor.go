@@ -68,6 +68,28 @@ type WhatIf struct {
 	Seconds     float64 `json:"seconds"`
 }
 
+// WhatIfText words the replays on other numbers of cores, and is empty if there are none.
+func (d *Diagnosis) WhatIfText() string {
+	var guesses []string
+	for _, guess := range d.WhatIf {
+		cores, change := units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core"), guess.Seconds-d.App.Seconds
+		switch {
+		case math.Abs(change) < max(0.05, 0.02*d.App.WorkingSeconds):
+			guesses = append(guesses, "about as long on "+cores)
+		case d.App.WorkingSeconds >= d.App.Seconds:
+			guesses = append(guesses, units.Seconds(guess.Seconds)+" on "+cores)
+		case change > 0: // a session's whole duration is mostly its waits
+			guesses = append(guesses, units.Seconds(change)+" more on "+cores)
+		default:
+			guesses = append(guesses, units.Seconds(-change)+" less on "+cores)
+		}
+	}
+	if len(guesses) == 0 || d.App.Failed {
+		return ""
+	}
+	return "The same tasks would take " + units.List(guesses, 2) + "."
+}
+
 // Severity says how much a finding matters.
 type Severity string
 

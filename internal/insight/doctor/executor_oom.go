@@ -83,6 +83,8 @@ func (r *run) tooMuchForOneTask(f *Finding, s *app.Stage) {
 	if left := int64(s.NumTasks - done); done > 0 && left > 0 && (written-read)/left > 3*median(reads) {
 		f.note("The input is skewed: the %s that did not finish had %s to read, and the others a median of %s.", units.Of(left, "task"), units.Bytes(written-read), units.Bytes(median(reads)))
 		f.fix("Find the hot key, and split it or treat it apart: `df.groupBy(%s).count().orderBy(F.desc(\"count\")).show(5)`", keys)
+	} else if len(s.Parents) == 0 && s.Query() != nil && s.Sum[eventlog.InputBytes] > int64(done)*8*mib { // no shuffle comes before a scan
+		f.set("Give each task less to read", maxPartitionBytes, megabytes(r.Size(s.Query(), maxPartitionBytes, 1, 128*mib)/4))
 	} else {
 		f.fix("Give each task less: `repartition(%d)` before this step, which has %s.", 4*max(1, s.NumTasks), units.Of(s.NumTasks, "task"))
 	}

@@ -17,10 +17,11 @@ var executorShape = &Rule{
 		size := sizing.Recommend(r.App, r.replay)
 		f := r.inStages()
 		f.floor = Note
+		reshaped := size.ExecutorCores.Value != size.ExecutorCores.Current // the figures are then for executors of another size
 		for _, figure := range []sizing.Figure{size.Executors, size.ExecutorMemory} {
-			if figure.Supported && 2*figure.Value <= figure.Current {
+			if figure.Supported && !reshaped && 2*figure.Value <= figure.Current {
 				f.note("%s", figure.Reason)
-				f.set("Go from "+figure.Format(figure.Current), figure.Key, figure.Format(figure.Value))
+				f.set("Lower it from "+figure.Format(figure.Current), figure.Key, figure.Format(figure.Value))
 			}
 		}
 		if len(f.Fixes) == 0 {

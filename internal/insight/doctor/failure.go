@@ -217,6 +217,9 @@ func (r *run) countLosses(cause *failure, f *Finding) {
 		f.note("The job failed, and the script caught the error.")
 	case failed > 0 && cause.fatal:
 		f.note("%s failed, after %s of work, and the job gave up.", units.Of(failed, "task"), units.Millis(lost))
+		if job := cause.stages[0].Job; job != nil && job.Completed > 0 && r.Jobs[len(r.Jobs)-1].Submitted > job.Completed {
+			f.note("The application went on to other jobs.")
+		}
 	case failed > 0:
 		f.note("%s had to run again, which lost %s of work. The job went on.", units.Of(failed, "task"), units.Millis(lost))
 	}

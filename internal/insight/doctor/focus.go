@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -163,6 +164,9 @@ func (r *run) inputLine(s *app.Stage) string {
 	return line + "; no spill"
 }
 
+// Spark names generated code, and before 1.3 every RDD, by a number.
+var saysNothing = regexp.MustCompile(`^(WholeStageCodegen|mapPartitionsInternal$|\d+$)`)
+
 // Pipeline names what a stage does, in the order that rows flow: "Scan parquet orders → Filter → Exchange".
 func Pipeline(plans *plan.Plans, s *app.Stage) string {
 	var names []string
@@ -178,7 +182,9 @@ func Pipeline(plans *plan.Plans, s *app.Stage) string {
 	}
 	if len(names) == 0 {
 		for _, name := range s.Operations() {
-			names = append(names, units.Clip(name, 50))
+			if !saysNothing.MatchString(name) {
+				names = append(names, units.Clip(name, 50))
+			}
 		}
 	}
 	if len(names) == 0 {

@@ -28,7 +28,8 @@ func findGCPressure(r *run) []*Finding {
 		// A pause that falls on a JVM's first tasks, or on tasks of a few milliseconds, is not of their making.
 		return gcShare(s) < 0.15 || s.Sum[eventlog.RunTime] < max(s.Sum[eventlog.DeserializeTime], 50*int64(s.Succeeded))
 	})
-	if r.vonk || gcShare(stages...) < unhealthy {
+	const leastPauses = 500 // milliseconds for each core; a few collections come whatever the heap
+	if r.vonk || gcShare(stages...) < unhealthy || total(stages, eventlog.GCTime) < leastPauses*int64(r.cores) {
 		return nil
 	}
 	slices.SortStableFunc(stages, func(x, y *app.Stage) int { return cmp.Compare(y.Sum[eventlog.GCTime], x.Sum[eventlog.GCTime]) })

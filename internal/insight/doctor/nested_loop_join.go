@@ -1,6 +1,9 @@
 package doctor
 
 import (
+	"regexp"
+	"slices"
+
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/units"
 )
@@ -18,7 +21,7 @@ var nestedLoopJoin = &Rule{
 			}
 			left, right := join.Inputs[0].Rows(), join.Inputs[1].Rows()
 			pairs := float64(left) * float64(right)
-			if min(left, right) < 100 || pairs < 1e7 {
+			if min(left, right) < 50 || pairs < 5e5 {
 				continue
 			}
 			f := r.atOp(join)
@@ -30,8 +33,7 @@ var nestedLoopJoin = &Rule{
 					named(join.Inputs[0], "one side"), units.Count(right), named(join.Inputs[1], "the other"))
 			}
 			f.note("%s. The %s emits %s.", r.took(join.Stages()...), join.Name, units.Of(join.Rows(), "row"))
-			const mostPerPair = 200e-6
-			f.trim(pairs*mostPerPair, 0.92, join.Stages()...)
+			f.trim(pairs*r.mostPerPair(join)*r.slowness, 0.92, join.Stages()...)
 			switch condition := join.Condition(); {
 			case condition == "":
 				f.fix("The join has no condition. If it is not meant to be a cross join, give it its key.")
@@ -47,4 +49,17 @@ var nestedLoopJoin = &Rule{
 		}
 		return found
 	},
+}
+
+var stringTest = regexp.MustCompile(`Contains\(|StartsWith\(|EndsWith\(| LIKE |instr\(|locate\(|array_contains\(|arrays_overlap\(|\b(A?SIN|A?COS|POWER)\(`)
+
+// mostPerPair bounds the milliseconds that one pair of rows costs, so that a stage's other work is not put down to its join.
+func (r *run) mostPerPair(join *plan.Op) float64 {
+	switch condition := units.Clip(join.Condition(), 4000); {
+	case slices.ContainsFunc(join.Stages(), r.inPython), costlyFunction.MatchString(condition):
+		return 20e-3
+	case condition == "", stringTest.MatchString(condition): // without a condition, every pair goes on through the stage
+		return 1e-3
+	}
+	return 200e-6
 }

@@ -17,7 +17,11 @@ var noFilterPushdown = &Rule{
 	find: func(r *run) (found []*Finding) {
 		for _, s := range r.filteredScans(selective) {
 			pushed, known := s.scan.Entry("PushedFilters")
-			at := slices.IndexFunc(s.conditions, func(condition string) bool { return !isBare(condition) && len(s.columns(condition)) == 1 })
+			at := slices.IndexFunc(s.conditions, func(condition string) bool {
+				// A test of several columns has no bare form, unless it only glues them together.
+				columns := len(s.columns(condition))
+				return !isBare(condition) && (columns == 1 || columns > 1 && strings.HasPrefix(condition, "concat"))
+			})
 			if !known || at < 0 || isText(s.scan.Format()) {
 				continue
 			}

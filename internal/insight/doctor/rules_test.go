@@ -90,6 +90,10 @@ var scenarios = []scenario{
 	{rule: "skew-join", says: []string{"on `key`", `orders.groupBy("key")`, "job.py:10"}, job: func(l *lt.Log, faulty bool) {
 		l.Query(join("Inner", 8e6, shuffled("orders", 8e6), shuffled("customers", 2e6)), lopsided(faulty))
 	}},
+	{rule: "skew-join", name: "hot task starts last", job: func(l *lt.Log, faulty bool) {
+		last := pick(faulty, lt.Task{Millis: 20_000, Weight: 10}, lt.Task{Millis: 2000})
+		l.Query(join("Inner", 8e6, shuffled("orders", 4e6), shuffled("customers", 2e6)), lt.Stage{Tasks: append(lt.Tasks(48, 2000), last)})
+	}},
 	{rule: "skew-join", name: "heavy key", app: onVonk, job: hotKey("42"), says: []string{"`key = 42` is 60% of the rows", "job.py:5"}},
 	{rule: "skew-null-key", app: onVonk, job: hotKey("NULL"), says: []string{"`key IS NULL` is 60%", `orders.dropna(subset=["key"])`}},
 	{rule: "skew-aggregate", says: []string{`Window.partitionBy("key", "day")`}, job: func(l *lt.Log, faulty bool) {
@@ -132,6 +136,10 @@ var scenarios = []scenario{
 	{rule: "nested-loop-join", says: []string{"(at >= since)", "bucket"}, job: func(l *lt.Log, faulty bool) {
 		ranges := lt.Broadcast(lt.Scan("ranges", pick[int64](faulty, 5000, 3)))
 		l.Query(lt.Op("BroadcastNestedLoopJoin BuildRight, Inner, (at#3 >= since#7)", 1e6, lt.Scan("orders", 1e6), ranges), stage(8, 30_000))
+	}},
+	{rule: "nested-loop-join", name: "costly condition", job: func(l *lt.Log, faulty bool) {
+		condition := pick(faulty, "(levenshtein(note#4, name#7) < 3)", "(at#3 >= since#7)")
+		l.Query(lt.Op("BroadcastNestedLoopJoin BuildRight, Inner, "+condition, 100, lt.Scan("orders", 2000), lt.Broadcast(lt.Scan("names", 1000))), stage(8, 3000))
 	}},
 	{rule: "join-key-mismatch", note: true, says: []string{"`note` to double"}, job: func(l *lt.Log, faulty bool) {
 		key := pick(faulty, "cast(note#4 as double)", "cast(note#4 as bigint)")
@@ -203,7 +211,7 @@ var scenarios = []scenario{
 				top = lt.Op("Project [id#1L]", 1000, top)
 			}
 			l.Wait(int64(pick(faulty, 100*round*round, 100)))
-			l.Query(top, lt.Stage{Name: "count at job.py:21", Tasks: lt.Tasks(4, 300)})
+			l.Query(top, lt.Stage{Name: pick(faulty, "count", "localCheckpoint") + " at job.py:21", Tasks: lt.Tasks(4, 300)})
 		}
 	}},
 	{rule: "driver-idle", says: []string{"between stage 0 (job.py:10) and stage 1 (job.py:11)"}, job: func(l *lt.Log, faulty bool) {

@@ -32,7 +32,11 @@ func (r *run) funnel(s *app.Stage) *plan.Op {
 		return nil
 	}
 	for _, op := range r.plans.In(s, plan.Coalesce, plan.Exchange) {
-		if toOnePartition.MatchString(op.Text) && rowsIn(&s.Tasks, s.Tasks.Len()-1) >= 10_000 {
+		least := int64(10_000) // every global aggregate and limit ends in one task, with a row or a few from each before it
+		if op.Kind == plan.Coalesce || op.Requested() {
+			least = 1000
+		}
+		if toOnePartition.MatchString(op.Text) && rowsIn(&s.Tasks, s.Tasks.Len()-1) >= least {
 			return op
 		}
 	}

@@ -44,11 +44,12 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 	return o
 }
 
-// holdsUp reports whether the task is slow, has the data to explain it, and is most of what its stage waits for.
+// holdsUp reports whether the task is slow, has the data to explain it, and is a large part of its stage. One that starts
+// late holds the stage up for all of its time, so the replay says what it costs.
 func (o outlier) holdsUp(stageMillis int64) bool {
 	const times = 3
 	moreData := o.bytes > times*o.usualBytes && o.bytes > 64<<10 || o.rows > times*o.usualRows && o.rows > 1000
-	return moreData && o.millis > times*o.usualMillis && float64(o.millis) > 0.55*float64(stageMillis)
+	return moreData && o.millis > times*o.usualMillis && float64(o.millis) > 0.3*float64(stageMillis)
 }
 
 func (r *run) findSkews() []*skew {
@@ -69,7 +70,7 @@ func (r *run) findSkews() []*skew {
 				k.heavy = heavy
 			}
 		}
-		if k.costly || k.heavy != nil && k.heavy.Keys[0].Fraction >= 0.3 && k.heavy.Rows >= 1e5 {
+		if k.costly || k.hasHotKey() {
 			skews = append(skews, k)
 		}
 	}
@@ -101,6 +102,10 @@ func (k *skew) inJoin() bool {
 	return slices.ContainsFunc(k.stage.RDDs, func(rdd eventlog.RDDInfo) bool {
 		return rdd.Name == "CoGroupedRDD" || strings.Contains(rdd.Scope, "Join")
 	})
+}
+
+func (k *skew) hasHotKey() bool {
+	return k.heavy != nil && k.heavy.Keys[0].Fraction >= 0.3 && k.heavy.Rows >= 1e5
 }
 
 func (k *skew) onNull() bool { return k.heavy != nil && k.heavy.Keys[0].Value == "NULL" }
@@ -148,8 +153,11 @@ func (k *skew) report(r *run, work string) *Finding {
 			f.note("`%s` is another %s.", heavyKey(k.heavy, i), units.Percent(k.heavy.Keys[i].Fraction, 1))
 		}
 	}
+	if k.hasHotKey() {
+		f.floor = Note
+	}
 	if !k.costly {
-		f.floor, f.ceiling = Note, Note
+		f.ceiling = Note
 		f.note("It holds nothing up here, but one key cannot be shared out, so it will on more cores.")
 		return f
 	}

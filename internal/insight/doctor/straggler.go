@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/simulate"
 	"vonk/internal/insight/units"
@@ -75,9 +76,14 @@ func (r *run) stragglersIn(s *app.Stage) (found []*Finding) {
 		f := r.inStages(s)
 		f.subject = x.Host
 		f.say("Executor %s on `%s` is %s as slow as the others, on the same amount of data.", x.ID, x.Host, units.Times(median(p.millis), usual))
-		f.note("In stage %d its %s took %s, against %s on executor %s.", s.ID, units.Of(len(p.millis), "task"),
+		f.note("In stage %d it ran %s in a median of %s, against %s on executor %s.", s.ID, units.Of(len(p.millis), "task"),
 			units.Millis(median(p.millis)), units.Millis(usual), normal.executor.ID)
 		f.note("%s.", r.took(s))
+		if here := s.TotalsByExecutor()[x]; 2*here.Sum[eventlog.DeserializeTime] > here.TaskMillis {
+			f.say("Executor %s on `%s` takes %s to start its tasks of stage %d, which then run for %s.", x.ID, x.Host,
+				units.Millis(here.Sum[eventlog.DeserializeTime]), s.ID, units.Millis(here.Sum[eventlog.RunTime]))
+			f.fix("A new executor first fetches the job's jars and files. Put them in its image, or keep executors for longer.")
+		}
 		if !r.Enabled(nil, "spark.speculation", false) {
 			f.set("Have slow tasks run again elsewhere", "spark.speculation", true)
 		}
@@ -89,7 +95,10 @@ func (r *run) stragglersIn(s *app.Stage) (found []*Finding) {
 					tasks[i].Millis *= speed
 				}
 			}
-			return tasks
+			// With no slow task, none would have been copied.
+			return slices.DeleteFunc(tasks, func(t simulate.Task) bool {
+				return s.Tasks.Speculative(int(t.Row)) && s.Tasks.Outcome(int(t.Row)) == app.TaskKilled
+			})
 		}, s)
 		found = append(found, f)
 	}

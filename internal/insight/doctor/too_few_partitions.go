@@ -70,6 +70,7 @@ func (r *run) idleCores(s *app.Stage) *Finding {
 	f.note("%s, for %s, and keeps %.1f cores busy.", r.took(s), units.Of(rows, "row"), units.Ratio(s.TaskMillis, r.StageMillis(s)))
 	r.spreadOver(f, s)
 	r.morePartitions(f, s, 2*slots)
+	f.subject = digits.ReplaceAllString(f.Fixes[0], "") // stages are priced together only if one fix cures them
 	if out := r.plans.Output(s); out != nil && out.Requested() && s.ShuffleRead() == 0 {
 		f.ceiling = Note // the rows are spread as soon as they are read
 		f.Fixes = slices.DeleteFunc(f.Fixes, func(fix string) bool { return strings.Contains(fix, "repartition(") })

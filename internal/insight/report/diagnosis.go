@@ -69,13 +69,9 @@ func Diagnosis(w io.Writer, d *doctor.Diagnosis) error {
 		p.focus(d.Focus)
 	}
 	p.findings(d.Findings)
-	if len(d.WhatIf) > 0 && !d.App.Failed {
-		var guesses []string
-		for _, guess := range d.WhatIf {
-			guesses = append(guesses, fmt.Sprintf("%s on %s", units.Seconds(guess.Seconds), units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core")))
-		}
+	if text := d.WhatIfText(); text != "" {
 		p.line()
-		p.prose(bold, "What if  ", "The same tasks would take "+units.List(guesses, 2)+".")
+		p.prose(bold, "What if  ", text)
 	}
 	if len(d.BlindSpots) > 0 {
 		p.line()

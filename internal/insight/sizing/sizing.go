@@ -144,6 +144,8 @@ func (u *usage) executorCores() Figure {
 		f.Value, f.Reason = f.Current, "The log has no executor that ran a task."
 	case u.cores > 5 && (u.Local() || u.gcShare() > 0.1):
 		f.Value, f.Reason = 5, fmt.Sprintf("About five tasks share a heap well; the run had %d.", u.cores)
+	case u.OnVonk():
+		f.Reason = "It keeps the cores that the run had."
 	default:
 		f.Reason = fmt.Sprintf("With %s an executor, GC took %s of task time.", units.Of(u.cores, "core"), units.Percent(u.gcShare(), 1))
 	}

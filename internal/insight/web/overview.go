@@ -127,11 +127,7 @@ func (p *page) overview() (*content, error) {
 		s := p.Stage(d.Focus.Stage, d.Focus.Attempt)
 		data["Focus"] = fact{Name: "Stage " + stageName(s), Text: d.Focus.Source, Href: p.stageLink(s, "")}
 	}
-	var guesses []string
-	for _, guess := range d.WhatIf {
-		guesses = append(guesses, units.Seconds(guess.Seconds)+" on "+units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core"))
-	}
-	data["WhatIf"] = units.List(guesses, 2)
+	data["WhatIf"] = d.WhatIfText()
 	if running := slices.DeleteFunc(slices.Clone(p.Jobs), func(j *app.Job) bool { return j.Status != app.Running }); p.Running {
 		data["Active"] = p.jobTable("active", running)
 	}
