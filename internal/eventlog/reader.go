@@ -81,9 +81,13 @@ func (r *Reader) Read(apply func(Event)) error {
 		return fmt.Errorf("%w yet: the application has not flushed its first event", ErrNotALog)
 	case r.stored == 0:
 		return notALog("it is empty")
+	case r.Status.BrokenLines > 0 || r.Status.Truncated:
+		return notALog("no line of it is a whole event. " + oneALine)
 	}
 	return notALog("it holds no Spark events")
 }
+
+const oneALine = "Spark writes one to a line; if they were indented or made an array, `jq -c .` or `jq -c '.[]'` undoes that"
 
 // catchUp finds the reader's place in the log as it is now.
 func (r *Reader) catchUp() error {
@@ -192,7 +196,7 @@ func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error
 					r.Status.FirstBroken = r.place()
 				}
 				if r.Status.BrokenLines > max(mostBroken, r.Status.Events) {
-					return notALog("most of its lines are not events")
+					return notALog("most of its lines are not events. " + oneALine)
 				}
 			}
 		}

@@ -257,6 +257,8 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		"Parquet":         {files{"log": []byte("PAR1\x15\x04\x15\x10\x00\x00PAR1")}, ErrNotALog, hint},
 		"empty":           {files{"log": nil}, ErrNotALog, hint},
 		"other JSON":      {files{"log": []byte(`[{"Event":1}]`)}, ErrNotALog, hint},
+		"array of events": {files{"log": []byte(`[{"Event":"a"},{"Event":"b"}]`)}, ErrNotALog, "one to a line"},
+		"indented":        {files{"log": []byte("{\n \"Event\": \"a\"\n}\n")}, ErrNotALog, "one to a line"},
 		"zip of others":   {files{"log": files{"a.txt": []byte("a")}.zipped()}, ErrNotALog, hint},
 		"deep plan":       {files{"log": deep(`{"children":[`, "]}", MaxPlanDepth)}, ErrLimit, "levels deep"},
 		"deep JSON":       {files{"log": deep(`{"x":`, "}", 3*MaxPlanDepth)}, ErrLimit, "levels deep"},

@@ -131,6 +131,8 @@ type Finding struct {
 	driver float64
 	// subject tells apart findings of one rule that are not to be merged.
 	subject string
+	// idlesCores has it fail the check of the tasks too, whatever its rule's is.
+	idlesCores bool
 	// floor and ceiling bound the severity that the price would give. A finding without a floor may be dropped.
 	floor, ceiling Severity
 }
@@ -223,7 +225,7 @@ func (r *run) examine(rule *Rule) []Finding {
 	slices.SortStableFunc(found, func(x, y *Finding) int {
 		return cmp.Or(first(x.Failure, y.Failure), first(x.ceiling == "", y.ceiling == ""), cmp.Compare(weights[y], weights[x]))
 	})
-	merged := merge(found)
+	merged := r.merge(found)
 
 	var priced []Finding
 	for _, f := range merged[:min(len(merged), mostPriced)] {
@@ -243,7 +245,7 @@ func (r *run) examine(rule *Rule) []Finding {
 }
 
 // merge joins the findings on one subject. The first of them speaks for the rest.
-func merge(found []*Finding) []*Finding {
+func (r *run) merge(found []*Finding) []*Finding {
 	type key struct {
 		subject string
 		ceiling Severity
@@ -266,7 +268,11 @@ func merge(found []*Finding) []*Finding {
 		}
 	}
 	for leader, count := range others {
-		leader.note("The same shows in %s.", units.Of(count, "more place"))
+		if stages := distinct(leader.stages); len(stages) > 1 {
+			leader.note("The same shows in %s. %s.", units.Of(count, "more place"), r.took(stages...))
+		} else {
+			leader.note("The same shows in %s.", units.Of(count, "more place"))
+		}
 	}
 	return merged
 }

@@ -83,7 +83,12 @@ func (r *run) focus(findings []Finding) *Focus {
 	}
 	for _, f := range findings {
 		if f.Severity != Note && slices.Contains(f.Stages, s.ID) {
-			focus.Checks[Explain(f.Rule).check].Passed = false
+			if f.idlesCores {
+				focus.Checks[checkTasks].Passed = false
+			}
+			if check := Explain(f.Rule).check; !f.idlesCores || check == checkPlan {
+				focus.Checks[check].Passed = false
+			}
 		}
 	}
 	return focus

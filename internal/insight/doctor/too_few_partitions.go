@@ -40,6 +40,7 @@ func megabytes(bytes int64) string { return fmt.Sprintf("%dm", max(1, bytes/mib)
 // spreadOver has the cure share a stage's work among the cores, as far as that pays: tasks of under
 // a quarter of a second gain nothing, and each split costs a little.
 func (r *run) spreadOver(f *Finding, s *app.Stage) {
+	f.idlesCores = true
 	f.keep(1.1, s)
 	f.cure.Add(simulate.Spread(max(s.Succeeded, min(r.replay.Slots(s), int(s.TaskMillis/250)))/r.waves(s)*r.waves(s)), s)
 }

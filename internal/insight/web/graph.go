@@ -132,6 +132,7 @@ func layOut(id string, roots []*node) *graph {
 		}
 		g.Nodes, g.Height = append(g.Nodes, level...), g.Height+tallest+levelGap
 	}
+	slices.SortStableFunc(g.Edges, func(x, y edge) int { return cmp.Compare(x.Class, y.Class) }) // the costly path lies on top
 	g.Shown = min(g.Height, 760)
 	return g
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,16 @@ import (
 	"vonk/internal/insight/units"
 )
 
-func queryTitle(q *app.Query) string {
+// PySpark gives many actions a line of the JVM's reflection as their call site.
+var reflectedCall = regexp.MustCompile(`^(\w+) at (\w*Method\w*Accessor\w*\.java|<unknown>):\d+$`)
+
+// queryTitle is a query's description or, where that says nothing, its action and its largest table.
+func (p *page) queryTitle(q *app.Query) string {
+	if call := reflectedCall.FindStringSubmatch(q.Description); call != nil && q.Plan != nil {
+		if ops := plan.ReadTree(p.App, q, q.Plan).Ops; len(ops) > 0 && ops[0].Table() != "" {
+			return call[1] + ": " + units.Clip(ops[0].Table(), 100)
+		}
+	}
 	return cmp.Or(units.Clip(strings.Join(strings.Fields(units.Clip(q.Description, 400)), " "), 140), "Query")
 }
 
@@ -27,7 +37,7 @@ func (p *page) queries() (*content, error) {
 		}).
 			by(func(q *app.Query) int64 { return q.ID }),
 		textColumn("Description", func(q *app.Query) cell {
-			c := cell{Text: queryTitle(q), Href: p.queryLink(q, ""), Sub: firstLine(q.Error, 200), Class: "wide"}
+			c := cell{Text: p.queryTitle(q), Href: p.queryLink(q, ""), Sub: firstLine(q.Error, 200), Class: "wide"}
 			if c.Sub == "" && q.Root != q.ID {
 				c.Sub = fmt.Sprint("part of query ", q.Root)
 			}
@@ -58,7 +68,7 @@ func (p *page) query() (*content, error) {
 func (p *page) querySection(q *app.Query) *content {
 	title, initial := fmt.Sprint("Query ", q.ID), p.params.Get("plan") == "initial" && q.InitialPlan != nil
 	data := map[string]any{
-		"Anchor": queryAnchor(q), "Title": title, "Name": queryTitle(q), "Status": statusCell(q.Status), "Error": units.Clip(q.Error, 20_000),
+		"Anchor": queryAnchor(q), "Title": title, "Name": p.queryTitle(q), "Status": statusCell(q.Status), "Error": units.Clip(q.Error, 20_000),
 		"Facts": []fact{
 			{Name: "Duration", Text: units.Millis(p.Span(q.Start, q.End))}, {Name: "Jobs", Text: strconv.Itoa(len(q.Jobs))},
 			{Name: "Submitted (UTC)", Text: clock(q.Start)},
@@ -173,9 +183,12 @@ func (b *planner) node(op *plan.Op) *node {
 		return n
 	}
 	b.drawn[op], n.Text = n, units.Clip(op.Text, 4000)
-	if op.Kind == plan.Scan || op.Kind == plan.Write {
+	switch {
+	case op.Kind == plan.Scan || op.Kind == plan.Write:
 		n.line("detail", op.Table())
-	} else {
+	case op.Kind == plan.Filter && len(plan.Conditions(op.Condition())) > 0: // without the NULL checks that the optimizer puts first
+		n.line("detail", plan.Clean(units.Clip(strings.Join(plan.Conditions(op.Condition()), " AND "), 200)))
+	default:
 		n.line("detail", strings.TrimSpace(plan.Clean(units.Clip(strings.TrimPrefix(op.Text, op.Name), 200))))
 	}
 	if b.measured {

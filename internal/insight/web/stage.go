@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -47,7 +46,7 @@ func (p *page) stageSection(s *app.Stage) *content {
 	}
 	title := "Stage " + stageName(s)
 	data := map[string]any{
-		"Anchor": stageAnchor(s), "Title": title, "Name": strings.TrimSuffix(doctor.Pipeline(p.Plans(), s)+" · "+doctor.StageSource(p.Plans(), s), " · "), "Status": statusCell(s.Status),
+		"Anchor": stageAnchor(s), "Title": title, "Name": doctor.Pipeline(p.Plans(), s), "Source": doctor.StageSource(p.Plans(), s), "Status": statusCell(s.Status),
 		"Facts": facts, "Error": units.Clip(s.Failure, 20_000), "Graph": p.stageGraph(s), "Summary": summary(s), "Histogram": histogram(&s.Tasks),
 		"Timeline": p.taskTimeline(s), "Tasks": p.taskTable(s),
 	}
@@ -101,7 +100,7 @@ func summary(s *app.Stage) *table {
 		for _, q := range []float64{0, 0.25, 0.5, 0.75, 1} {
 			row = append(row, cell{Text: m.format(app.Quantile(sorted, q)), Class: "number"})
 		}
-		if usual := app.Quantile(sorted, 0.499); m.inTable && usual > 0 && app.Quantile(sorted, 1) > 3*usual {
+		if usual := app.Quantile(sorted, 0.499); m.inTable && (usual > 0 || m.name == "Spill") && app.Quantile(sorted, 1) > 3*usual {
 			row[len(row)-1].Class += " outlier"
 		}
 		t.Rows = append(t.Rows, row)

@@ -61,10 +61,11 @@ type runTimeline struct {
 	Ticks                          []tick
 	Stages                         []bar
 	Height, Bottom                 int
+	HasCause                       bool
 }
 
 func (p *page) timeline(millis int64) *runTimeline {
-	const mostStages, mostLanes, top, laneHeight = 500, 10, 124, 24
+	const mostStages, mostLanes, top, laneHeight, lettersAcross = 500, 10, 124, 24, 200
 	at := func(time int64) float64 { return units.Ratio(time-p.Start, millis) }
 	end := at(p.Start + p.Millis())
 	var busy, available strip
@@ -113,14 +114,15 @@ func (p *page) timeline(millis int64) *runTimeline {
 		if b.Width > 0.02 {
 			b.Label = stageName(s)
 		}
-		if b.Width > 0.1 {
-			b.Label += "  " + pipeline
+		// The chart stretches, so this is what fits at its usual width. The bar cuts off any more.
+		if room := int(b.Width*lettersAcross) - len(b.Label) - 4; room >= 12 {
+			b.Label += "  " + units.Clip(pipeline, room)
 		}
 		if !critical[s] {
 			b.Y, b.Class = top+float64(laneHeight*(1+others.take(b.X, b.X+b.Width, mostLanes))), "other"
 		}
 		if alarms := p.Diagnosis().Alarms(); s.Status == app.Failed || len(alarms) > 0 && slices.Contains(alarms[0].Stages, s.ID) {
-			b.Class += " faulty"
+			b.Class, t.HasCause = b.Class+" faulty", true
 		}
 		t.Stages = append(t.Stages, b)
 	}
