@@ -5,7 +5,7 @@ GOLANGCI := .tools/golangci-lint-2.15.0
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers chromium lint format record cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-release chromium lint format record cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -36,6 +36,10 @@ profile: vonk .venv-bench/ready
 # Installs Debian's Chromium, unless it is on PATH or $CHROMIUM names another browser of its family.
 chromium:
 	command -v "$${CHROMIUM:-chromium}" || { $(APT) update && $(APT) install --yes --no-install-recommends chromium; }
+
+# Installs, other clients, a faulty cluster, a soak, and tune on Apache Spark. These need a quiet machine and a package index.
+test-release: vonk .venv-peers/ready
+	.venv-peers/bin/python -m pytest tests/release
 
 # Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready

@@ -35,6 +35,7 @@ class Vonk:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.binary = BINARY
         self.logs = folder / "state/vonk/logs"
         self.temp = folder / "t"
         self.temp.mkdir()
@@ -58,19 +59,19 @@ class Vonk:
         """Writes job.py. The body starts on line 3, with `spark` and `F` at hand."""
         return self.write("job.py", PRELUDE + textwrap.dedent(body).lstrip("\n"))
 
-    def start(self, *args: object, program: object = BINARY) -> "subprocess.Popen[str]":
+    def start(self, *args: object, program: object = None) -> "subprocess.Popen[str]":
         pipe = subprocess.PIPE
-        command = [str(part) for part in (program, *args)]
+        command = [str(part) for part in (program or self.binary, *args)]
         return subprocess.Popen(
             command, cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8"
         )
 
     def __call__(
-        self, *args: object, code: int = 0, stdin: str = "", program: object = BINARY
+        self, *args: object, code: int = 0, stdin: str = "", program: object = None, timeout: float = TIMEOUT
     ) -> "subprocess.CompletedProcess[str]":
         process = self.start(*args, program=program)
         try:
-            stdout, stderr = process.communicate(stdin, timeout=TIMEOUT)
+            stdout, stderr = process.communicate(stdin, timeout=timeout)
         finally:
             process.kill()
         assert process.returncode == code, stdout[-3000:] + stderr[-3000:]

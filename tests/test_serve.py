@@ -1,10 +1,8 @@
 """vonk serve, through the stock client."""
 
-import os
 import signal
 import time
 import urllib.error
-import urllib.request
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,27 +12,9 @@ import grpc
 import pytest
 from pyspark import errors
 from pyspark.sql import functions as F
-from pyspark.sql.connect.session import SparkSession
 
 from harness import Server, Vonk, wait_until
-
-# Collecting a session closes a pool that all share, which can deadlock the client.
-_sessions: list[Any] = []
-
-
-def connect(server: Server, parameters: str = "") -> Any:
-    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
-    session = SparkSession(connection=f"{server.url}/;{parameters}".rstrip("/;"))
-    session.client.set_retry_policies([])
-    _sessions.append(session)
-    return session
-
-
-def metrics(server: Server, **headers: str) -> dict[str, int]:
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(urllib.request.Request(server.ui + "/metrics", headers=headers)) as response:
-        lines = response.read().decode().splitlines()
-    return {name: int(value) for name, value in (line.split() for line in lines if not line.startswith("#"))}
+from remote import connect, metrics
 
 
 def forever(session: Any) -> None:

@@ -11,7 +11,8 @@ import sys
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-SALTS = 16
+HOT_SHOP = 0
+SALTS = 256  # several for each partition, or some would still get none
 
 
 def mistake(payments: DataFrame, shops: DataFrame) -> DataFrame:
@@ -19,8 +20,9 @@ def mistake(payments: DataFrame, shops: DataFrame) -> DataFrame:
 
 
 def fix(payments: DataFrame, shops: DataFrame) -> DataFrame:
-    salted = payments.withColumn("salt", F.pmod(F.hash("id"), F.lit(SALTS)))
-    copies = shops.withColumn("salt", F.explode(F.sequence(F.lit(0), F.lit(SALTS - 1))))
+    salts = F.when(F.col("shop") == HOT_SHOP, SALTS).otherwise(1)
+    salted = payments.withColumn("salt", F.pmod(F.hash("id"), salts))
+    copies = shops.withColumn("salt", F.explode(F.sequence(F.lit(0), salts - 1)))
     return salted.join(copies, ["shop", "salt"]).drop("salt")
 
 
@@ -30,7 +32,7 @@ spark = (
     .config("spark.sql.shuffle.partitions", "32")
     .getOrCreate()
 )
-shop = F.when(F.col("id") % 10 < 9, 0).otherwise(F.col("id") % 10_007)
+shop = F.when(F.col("id") % 10 < 9, HOT_SHOP).otherwise(F.col("id") % 10_007)
 payments = spark.range(4_000_000).select("id", shop.alias("shop"))
 shops = spark.range(10_007).select(F.col("id").alias("shop"), F.repeat(F.md5(F.hex("id")), 10).alias("secret"))
 joined = (fix if "--fixed" in sys.argv else mistake)(payments, shops)
