@@ -58,15 +58,15 @@ class Figure:
         return f"{self.name:66} {self.value:9.3f} {self.unit:5} {verdict}".rstrip()
 
 
-def make_data(data: Path) -> None:
-    if (data / "ready").exists():
-        return
-    shutil.rmtree(data, ignore_errors=True)
-    (data / "real").mkdir(parents=True)
-    subprocess.run(["go", "run", "./bench/history/generate", data], cwd=ROOT, check=True)
-    env = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
-    subprocess.run([sys.executable, "-c", REAL_JOB, data / "real"], cwd=data, env=env, capture_output=True, check=True)
-    (data / "ready").touch()
+def make(folder: Path, *command: str) -> Path:
+    """Has a command fill a folder, unless it is there. An interrupted one leaves none."""
+    if not folder.exists():
+        draft = folder.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        subprocess.run([*command, draft], cwd=ROOT, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}, check=True)
+        draft.rename(folder)
+    return folder
 
 
 @dataclass(frozen=True)
@@ -164,11 +164,11 @@ def main() -> int:
     parser.add_argument("--vonk", default=str(ROOT / "vonk"), help="the binary (default: ./vonk)")
     parser.add_argument("--data", type=Path, default=ROOT / "bench" / "data", help="where generated logs are kept")
     args = parser.parse_args()
-    data = args.data.resolve() / "event-logs"
-    make_data(data)
+    data = make(args.data.resolve() / "logs-made-up", "go", "run", "./bench/history/generate")
+    real = make(args.data.resolve() / "logs-real", sys.executable, "-c", REAL_JOB)
     figures = []
     for part in (
-        beside_spark(args.vonk, data / "real"),
+        beside_spark(args.vonk, real),
         large_log(args.vonk, data / "million" / "million"),
         in_browser(args.vonk, data),
     ):

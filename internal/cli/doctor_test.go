@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -162,5 +165,35 @@ func TestUIReadsNothingOutsideItsFolder(t *testing.T) {
 	}
 	if len(folder.Find("inside")) != 1 || len(folder.Find("outside")) != 0 {
 		t.Error(folder.Entries())
+	}
+}
+
+func TestUIOnLoopbackRefusesOtherHostNames(t *testing.T) {
+	pages := (&guard{host: "127.0.0.1"}).protect(http.NotFoundHandler())
+	for host, refused := range map[string]bool{
+		"localhost:4040": false, "127.0.0.1": false, "[::1]:4040": false,
+		"other.test:4040": true, "localhost.other.test": true, "127.0.0.1.other.test:4040": true, "": true,
+	} {
+		r, w := httptest.NewRequest("GET", "/", nil), httptest.NewRecorder()
+		r.Host = host
+		if pages.ServeHTTP(w, r); (w.Code == http.StatusForbidden) != refused {
+			t.Errorf("%q: %d", host, w.Code)
+		}
+	}
+}
+
+func TestUITakesTheNextFreePort(t *testing.T) {
+	g := &guard{host: "127.0.0.1"}
+	listen := func(port int) int {
+		listener, err := g.listen(port, uiPortTries)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = listener.Close() })
+		return listener.Addr().(*net.TCPAddr).Port
+	}
+	taken := listen(0)
+	if next := listen(taken); next <= taken || next >= taken+uiPortTries {
+		t.Errorf("%d is taken, and it chose %d", taken, next)
 	}
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"vonk/internal/insight/app"
@@ -93,7 +94,7 @@ func histogram(t *app.Tasks) *barChart {
 	for i, count := range counts {
 		from := int64(i) * width
 		b := bar{Height: units.Ratio(count, tallest), Title: fmt.Sprintf("%s from %s to %s", units.Of(count, "task"), units.Millis(from), units.Millis(from+width))}
-		if count > 0 && (count < 1000 || count == tallest) {
+		if count > 0 && (count < 100 || i == slices.Index(counts[:], tallest)) { // wider numbers would run into each other
 			b.Label = units.Count(count)
 		}
 		if from > 3*usual {

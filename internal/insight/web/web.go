@@ -8,7 +8,9 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"vonk/internal/insight/history"
 	"vonk/internal/insight/rest"
@@ -66,6 +68,8 @@ func Handler(o Options) http.Handler {
 		respond(w, &frame{Root: "./"}, c, err)
 	})
 	mux.HandleFunc("GET /app/{key}", func(w http.ResponseWriter, r *http.Request) { redirect(w, "./"+url.PathEscape(r.PathValue("key"))+"/") })
+	mux.HandleFunc("GET /history/{id}", o.fromHistoryServer)
+	mux.HandleFunc("GET /history/{id}/{rest...}", o.fromHistoryServer)
 	mux.HandleFunc("GET /app/{key}/{$}", o.appPage)
 	mux.HandleFunc("GET /app/{key}/{page}", o.appPage)
 	mux.HandleFunc("POST /app/{key}/cancel", o.cancel)
@@ -100,6 +104,18 @@ func (o Options) home(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	respond(w, &frame{Root: "./", Refresh: true}, o.list(entries, pending, r.URL.Query()), nil)
+}
+
+// fromHistoryServer follows an address of Spark's History Server, such as the tracking URL that YARN keeps for a run.
+func (o Options) fromHistoryServer(w http.ResponseWriter, r *http.Request) {
+	root, attempts := strings.Repeat("../", strings.Count(r.URL.EscapedPath(), "/")-1), o.Source.Find(r.PathValue("id"))
+	if len(attempts) == 0 {
+		respond(w, &frame{Root: root}, nil, notFound("application"))
+		return
+	}
+	attempt, _, _ := strings.Cut(r.PathValue("rest"), "/")
+	at := slices.IndexFunc(attempts, func(e history.Entry) bool { return e.Attempt == attempt })
+	redirect(w, root+appLink(attempts[max(0, at)]))
 }
 
 func (o Options) appPage(w http.ResponseWriter, r *http.Request) {

@@ -169,6 +169,15 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAddressesOfSparksHistoryServerLeadToTheRun(t *testing.T) {
+	h := site(t)
+	for address, want := range map[string]string{"/history/b": "../app/b/", "/history/a/1/jobs/": "../../../../app/a/", "/history/c": ""} {
+		if got := ask(h, "GET", address).Header().Get("Location"); got != want {
+			t.Errorf("%s leads to %q", address, got)
+		}
+	}
+}
+
 func TestLiveJobShowsProgressAndCanBeCancelled(t *testing.T) {
 	live, cancelled := history.NewLive(), -1
 	h := Handler(Options{Source: live, Cancel: func(job int) bool { cancelled = job; return true }})
