@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"runtime"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -24,11 +23,11 @@ func Default() int64 {
 // few batches.
 var ballast []byte
 
-// Bound has Go's collector keep the process within a size, and rest while it is far from that.
+// Bound has Go's collector keep the process within a size. Far from that, garbage may grow to half of
+// the live data and the ballast: vectors hold no pointers, so a collection costs little however large they are.
 func Bound(bytes int64) {
-	ballast = make([]byte, min(bytes/64, 48<<20))
-	runtime.KeepAlive(ballast)
-	debug.SetGCPercent(300)
+	ballast = make([]byte, min(bytes/4, 192<<20))
+	debug.SetGCPercent(50)
 	// The rest is for what the collector does not count, such as the program's own code.
-	debug.SetMemoryLimit(bytes / 100 * 95)
+	debug.SetMemoryLimit(bytes/100*95 + int64(len(ballast)))
 }
