@@ -66,7 +66,7 @@ def main() -> None:
     for name, case in CASES.items():
         if wanted and not wanted & {name, case.job.__module__}:
             continue
-        label: dict[str, object] = {"job": name, "cause": case.cause, "also_true": []}
+        label: dict[str, object] = {"job": name, "module": case.job.__module__, "cause": case.cause, "also_true": []}
         if case.cause and not case.fails:  # the fix goes first, so that a warm JVM counts against it
             label["fixed_log"], label["fixed_seconds"] = record(out, name, case, fixed=True)
         label["log"], label["seconds"] = record(out, name, case, fixed=False)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"vonk/internal/insight/doctor"
 	"vonk/internal/insight/units"
@@ -165,7 +166,15 @@ var clusterSize = regexp.MustCompile(`^spark\.(master|executor\.(instances|cores
 
 // shapingSettings are the changed settings whose effect is not counted as a number of cores.
 func (l *ledger) shapingSettings() []Setting {
-	return slices.DeleteFunc(slices.Clone(l.Settings), func(s Setting) bool { return clusterSize.MatchString(s.Key) })
+	var ofQueries, others []Setting // those of queries are the likelier causes
+	for _, s := range l.Settings {
+		if strings.HasPrefix(s.Key, "spark.sql.") {
+			ofQueries = append(ofQueries, s)
+		} else if !clusterSize.MatchString(s.Key) {
+			others = append(others, s)
+		}
+	}
+	return append(ofQueries, others...)
 }
 
 func (l *ledger) describe(a *account) doctor.Finding {

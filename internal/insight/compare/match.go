@@ -64,7 +64,7 @@ func signature(plans *plan.Plans, s *app.Stage) (keys [3]string, table string) {
 		case plan.Exchange, plan.Aggregate, plan.ShuffledJoin, plan.BroadcastJoin, plan.Sort:
 			details = append(details, op.Keys()...)
 		}
-		names = append(names, op.Name)
+		names = append(names, strings.TrimSuffix(op.Name, "(skew=true)")) // splitting a partition is no change of plan
 	}
 	if len(ops) == 0 {
 		names, details = s.Operations(), []string{s.Name}

@@ -119,7 +119,11 @@ func (r *run) looping(loop []*action) *Finding {
 	rounds := float64(len(loop))
 	f := r.inStages(stages...)
 	f.subject = loop[0].site
-	f.say("%s run one after another, from %s.", units.Of(len(loop), "alike query"), code(strings.Join(strings.Fields(loop[0].site), " ")))
+	site := strings.Join(strings.Fields(loop[0].site), " ")
+	if call, place, _ := strings.Cut(site, " at "); foreignFile.MatchString(place) {
+		site = call
+	}
+	f.say("%s run one after another, from %s.", units.Of(len(loop), "alike query"), code(site))
 	f.note("They take %s of the %s run, %s each.", units.Millis(spent), units.Millis(r.Millis()), units.Millis(float64(spent)/rounds))
 	if scans := r.plans.In(stages[0], plan.Scan); len(inputs) == 1 && len(scans) > 0 {
 		f.note("Every one reads %s again.", named(scans[0], "the same input"))

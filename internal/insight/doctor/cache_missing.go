@@ -143,21 +143,41 @@ func conditionsBelow(top *plan.Op) (conditions []string) {
 	return conditions
 }
 
-// sharedFunction returns a costly function that most of the operators' rows go through next, or "".
+// costly is a function, or a column with the long expression that computes it.
+type costly struct{ name, expression string }
+
+// sharedFunction names something costly that most of the operators' rows go through next, or "".
 func sharedFunction(group []*plan.Op) string {
-	uses := map[string]int{}
+	uses := map[costly]int{}
 	for _, op := range group {
-		var names []string
+		var steps []costly
 		for next := op.Parent; next != nil && (next.Kind == plan.Project || next.Kind == plan.Filter || next.Name == "Generate"); next = next.Parent {
-			names = append(names, costlyFunction.FindAllString(units.Clip(next.Text, 4000), -1)...)
+			for _, name := range costlyFunction.FindAllString(units.Clip(next.Text, 4000), -1) {
+				steps = append(steps, costly{name: name})
+			}
+			steps = append(steps, longExpressions(next)...)
 		}
-		for _, name := range distinct(names) {
-			if uses[name]++; uses[name] >= max(2, (len(group)+1)/2) {
-				return name
+		for _, step := range distinct(steps) {
+			if uses[step]++; uses[step] >= max(2, (len(group)+1)/2) {
+				return step.name
 			}
 		}
 	}
 	return ""
+}
+
+// longExpressions lists the columns of a projection that take many cheap steps.
+func longExpressions(op *plan.Op) (long []costly) {
+	const steps = 12
+	if op.Kind != plan.Project || len(op.Text) > 16<<10 {
+		return nil
+	}
+	for _, column := range op.Columns() {
+		if at := strings.LastIndex(column, " AS "); at > 0 && strings.Count(column, "(") >= steps {
+			long = append(long, costly{plan.Clean(column[at+len(" AS "):]), plan.Clean(column[:at])})
+		}
+	}
+	return long
 }
 
 func (r *run) computedAgain(group []*plan.Op) *Finding {
@@ -191,7 +211,7 @@ func (r *run) computedAgain(group []*plan.Op) *Finding {
 			}
 		}
 	}
-	const filling = 0.4
+	filling := min(0.4, 1.1-share) // the costlier the work, the less it adds to store its result
 	f.keep(1+filling, op.Stages()...)
 	if len(repeats) == 0 { // branches of a union, which share one stage
 		f.keep(1-share*float64(len(group)-1)/float64(len(group)), op.Stages()...)
@@ -201,10 +221,24 @@ func (r *run) computedAgain(group []*plan.Op) *Finding {
 	queries := len(groupBy(group, func(op *plan.Op) *app.Query { return op.Query }))
 	f.say("%s is computed %d times, by %s, and is not cached.", work, len(group), units.Of(queries, "query"))
 	f.note("It gives %s each time. %s.", units.Of(op.Rows(), "row"), r.took(f.stages...))
-	if columnar := op.Kind == plan.Scan && function == "" && op.Location() != "" && !isText(op.Format()); len(group) == 2 && (columnar || r.span(repeats...) < 60e3) {
-		f.ceiling = Note // one short repeat, or one more read of columns, may cost less than the cache would
+	if len(group) == 2 && !worthOneRepeat(op, function, taskMillis(first), taskMillis(repeats)) {
+		f.ceiling = Note
 	}
 	f.fix("Cache the shared DataFrame before its first use, with only the columns needed: `df = df.select(...).cache()`, and `df.unpersist()` after its last.")
 	f.fix("If it is too large for memory, write it as Parquet once and read that.")
 	return f
+}
+
+// worthOneRepeat reports whether a cache surely pays for work that is done only twice, given the task time of each.
+// Where one is much shorter, the optimizer has left most of the work out of it, as it does for count().
+func worthOneRepeat(op *plan.Op, function string, first, second float64) bool {
+	const long = 600e3
+	switch {
+	case min(first, second) < 0.6*max(first, second):
+		return false
+	case function != "", op.Kind == plan.PythonUDF, op.Kind == plan.GroupedPython, op.Kind == plan.Window:
+		return true
+	}
+	isColumnar := op.Kind == plan.Scan && op.Location() != "" && !isText(op.Format())
+	return !isColumnar && second > long
 }

@@ -68,6 +68,17 @@ type WhatIf struct {
 	Seconds     float64 `json:"seconds"`
 }
 
+// Verdict is the word for a run whose first finding is above a note.
+func (d *Diagnosis) Verdict() string {
+	switch {
+	case d.App.Failed:
+		return "Failed"
+	case d.Findings[0].Failure:
+		return "A job failed"
+	}
+	return "Slow"
+}
+
 // WhatIfText words the replays on other numbers of cores, and is empty if there are none.
 func (d *Diagnosis) WhatIfText() string {
 	var guesses []string
@@ -181,7 +192,7 @@ func DiagnoseScript(a *app.App, ending Ending) *Diagnosis {
 	d := &Diagnosis{
 		App: Overview{
 			ID: a.ID, Name: a.Name, SparkVersion: a.SparkVersion, Engine: "spark", Seconds: seconds(float64(a.Millis())),
-			Complete: a.Complete(), Failed: len(findings) > 0 && findings[0].Failure, Jobs: len(a.Jobs), Tasks: a.TaskEnds, Cores: r.cores,
+			Complete: a.Complete(), Failed: len(findings) > 0 && findings[0].Failure && !r.wentOn(), Jobs: len(a.Jobs), Tasks: a.TaskEnds, Cores: r.cores,
 			WorkingSeconds: seconds(r.working),
 		},
 		Findings: findings, BlindSpots: r.blindSpots(), Warnings: r.warnings(), Focus: focus, WhatIf: []WhatIf{},

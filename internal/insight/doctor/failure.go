@@ -123,6 +123,18 @@ func (r *run) findFailures(ending Ending) []*failure {
 	return append(failures, r.taskFailures(survived)...)
 }
 
+// wentOn reports whether the application outlived its failed jobs: it ran another after them, with success, and did not die later.
+func (r *run) wentOn() bool {
+	if len(r.Jobs) == 0 || r.ExitCode != 0 || r.Jobs[len(r.Jobs)-1].Status != app.Succeeded || r.endsInFailedJob() {
+		return false
+	}
+	last := r.Jobs[len(r.Jobs)-1]
+	before := func(f *failure) bool {
+		return f.fatal && len(f.stages) > 0 && f.stages[0].Job != nil && f.stages[0].Job.Completed > 0 && f.stages[0].Job.Completed <= last.Submitted
+	}
+	return slices.ContainsFunc(r.failures, before) && !slices.ContainsFunc(r.failures, func(f *failure) bool { return f.fatal && !before(f) })
+}
+
 func (r *run) endsInFailedJob() bool {
 	if len(r.Jobs) == 0 {
 		return false
@@ -217,8 +229,8 @@ func (r *run) countLosses(cause *failure, f *Finding) {
 		f.note("The job failed, and the script caught the error.")
 	case failed > 0 && cause.fatal:
 		f.note("%s failed, after %s of work, and the job gave up.", units.Of(failed, "task"), units.Millis(lost))
-		if job := cause.stages[0].Job; job != nil && job.Completed > 0 && r.Jobs[len(r.Jobs)-1].Submitted > job.Completed {
-			f.note("The application went on to other jobs.")
+		if r.wentOn() {
+			f.note("The application went on, and its last job succeeded.")
 		}
 	case failed > 0:
 		f.note("%s had to run again, which lost %s of work. The job went on.", units.Of(failed, "task"), units.Millis(lost))

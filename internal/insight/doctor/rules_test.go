@@ -183,6 +183,18 @@ var scenarios = []scenario{
 			l.Query(totals(shuffled(pick(faulty, "orders", fmt.Sprint("orders", i)), 8e6)), stage(8, 2000))
 		}
 	}},
+	{rule: "cache-missing", name: "twice", says: []string{"`sha2` over `orders` is computed 2 times"}, job: func(l *lt.Log, faulty bool) {
+		for _, text := range []string{"Filter (sha2(note#4, 256) < 8)", pick(faulty, "Filter (sha2(note#4, 256) < 8)", "Filter (id#1L > 0)")} {
+			l.Query(lt.Op(text, 6e6, lt.Scan("orders", 8e6)), stage(8, 8000))
+		}
+	}},
+	{rule: "cache-missing", name: "long expression", says: []string{"`score` over `orders`"}, job: func(l *lt.Log, faulty bool) {
+		steps := pick(faulty, 12, 2)
+		for range 3 {
+			score := strings.Repeat("EXP(", steps) + "id#1L" + strings.Repeat(")", steps)
+			l.Query(lt.Op("Project [key#2L, "+score+" AS score#9]", 8e6, lt.Scan("orders", 8e6)), stage(8, 8000))
+		}
+	}},
 	{rule: "cache-missing", name: "grouping expression", job: func(l *lt.Log, faulty bool) {
 		for i := range 4 {
 			key := lt.Op(fmt.Sprintf("Project [id#1L, (key#2L %% %d) AS _groupingexpression#9]", pick(faulty, 7, 7+i)), 8e6, lt.Scan("orders", 8e6))
@@ -371,6 +383,20 @@ func TestScriptThatCatchesItsErrorHasNotFailed(t *testing.T) {
 	s := scenario{job: inPython("ValueError: bad date")}
 	if d := DiagnoseScript(load(t, s.log(onVonk, true)), Ending{Succeeded: true}); d.App.Failed || !strings.Contains(text(d.Findings[0]), "caught") {
 		t.Errorf("got %+v", d.Findings)
+	}
+}
+
+func TestApplicationThatOutlivesAFailedJobHasNotFailed(t *testing.T) {
+	s := scenario{job: func(l *lt.Log, goesOn bool) {
+		inPython("ValueError: bad date")(l, true)
+		if goesOn {
+			l.Query(lt.Scan("returns", 8e6), stage(8, 5000))
+		}
+	}}
+	for goesOn, want := range map[bool]string{false: "Failed", true: "A job failed"} {
+		if d := Diagnose(load(t, s.log(lt.App{}, goesOn))); d.Verdict() != want || d.Findings[0].Rule != "task-failure" {
+			t.Errorf("want %s, got %+v", want, d)
+		}
 	}
 }
 

@@ -103,11 +103,7 @@ func (p *page) verdict(d *doctor.Diagnosis) {
 	switch {
 	case len(alarms) > 0:
 		f := alarms[0]
-		if f.Failure {
-			p.prose(red, "Failed: ", f.Summary)
-		} else {
-			p.prose(severityStyle(f.Severity), "Slow: ", f.Summary)
-		}
+		p.prose(severityStyle(f.Severity), d.Verdict()+": ", f.Summary)
 		label := "Fix: "
 		if !f.Failure && f.SavesSeconds > 0 {
 			label = fmt.Sprintf("To win about %s (%s): ", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))

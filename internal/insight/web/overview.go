@@ -112,10 +112,8 @@ func (p *page) overview() (*content, error) {
 	switch alarms := d.Alarms(); {
 	case len(alarms) > 0:
 		f := alarms[0]
-		data["Tone"], data["Verdict"], data["Summary"] = string(f.Severity), "Slow", f.Summary
-		if f.Failure {
-			data["Verdict"] = "Failed"
-		} else if f.SavesSeconds > 0 {
+		data["Tone"], data["Verdict"], data["Summary"] = string(f.Severity), d.Verdict(), f.Summary
+		if f.SavesSeconds > 0 && !f.Failure {
 			data["Price"] = fmt.Sprintf("The fix wins about %s (%s).", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
 		}
 	case d.Focus == nil:
