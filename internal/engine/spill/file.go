@@ -7,9 +7,8 @@ package spill
 import (
 	"io"
 	"os"
+	"slices"
 	"sync"
-
-	"github.com/klauspost/compress/s2"
 
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -75,10 +74,11 @@ func (f *File) Write(s *Scratch, batch *vector.Batch) (Extent, error) {
 	s.arena.Release(vector.Mark{})
 	compact := vector.NewBatch(&s.arena, f.columns, batch.Len)
 	compact.Append(batch)
-	s.raw = encode(s.raw[:0], compact)
-	s.packed = s2.Encode(s.packed[:cap(s.packed)], s.raw)
+	e := encoder{out: s.packed[:0]}
+	e.encode(&s.arena, compact)
+	s.packed = e.out
 	handle, extent, err := f.claim(len(s.packed))
-	if extent.Raw = len(s.raw); err == nil {
+	if extent.Raw = e.raw; err == nil {
 		_, err = handle.WriteAt(s.packed, extent.offset)
 	}
 	return extent, diskError(err)
@@ -98,20 +98,19 @@ func (f *File) claim(bytes int) (_ Handle, _ Extent, err error) {
 
 // Read returns a batch, which is valid until s is used again.
 func (f *File) Read(s *Scratch, extent Extent) (*vector.Batch, error) {
-	if cap(s.packed) < extent.Bytes {
-		s.packed = make([]byte, 2*extent.Bytes)
-	}
+	s.packed, s.raw = slices.Grow(s.packed[:0], extent.Bytes), slices.Grow(s.raw[:0], extent.Raw)
 	f.mu.Lock()
 	handle := f.handle
 	f.mu.Unlock()
-	_, err := handle.ReadAt(s.packed[:extent.Bytes], extent.offset)
-	if err == nil {
-		s.raw, err = s2.Decode(s.raw[:cap(s.raw)], s.packed[:extent.Bytes])
-	}
-	if err != nil {
+	if _, err := handle.ReadAt(s.packed[:extent.Bytes], extent.offset); err != nil {
 		return nil, diskError(err)
 	}
-	return decode(s.raw, f.columns), nil
+	d := decoder{in: s.packed[:extent.Bytes], room: s.raw[:cap(s.raw)]}
+	batch := d.decode(f.columns)
+	if d.err != nil {
+		return nil, diskError(d.err)
+	}
+	return batch, nil
 }
 
 // Close frees the file's space. Closing twice is safe.
