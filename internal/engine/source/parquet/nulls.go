@@ -8,6 +8,8 @@ import (
 	"vonk/internal/engine/vector"
 )
 
+var errBadLevels = errors.New("a page has levels that the schema does not allow")
+
 // readLevels returns which of the page's next n entries are NULL, and how many are not.
 func (c *column) readLevels(a *vector.Arena, n int) (nulls vector.Bitmap, stored int, err error) {
 	p, present := &c.page, c.node.def
@@ -23,6 +25,10 @@ func (c *column) readLevels(a *vector.Arena, n int) (nulls vector.Bitmap, stored
 		fill(defs, present)
 		return nil, n, nil
 	}
+	if !c.nested && present == 1 {
+		nulls, count, err := p.defs.readZeros(a, n)
+		return nulls, n - count, err
+	}
 	if !c.nested {
 		defs = vector.Alloc[int32](a, n)
 	}
@@ -31,10 +37,42 @@ func (c *column) readLevels(a *vector.Arena, n int) (nulls vector.Bitmap, stored
 		return nil, 0, err
 	}
 	if greatest > uint32(present) {
-		return nil, 0, errors.New("a page has levels that the schema does not allow")
+		return nil, 0, errBadLevels
 	}
 	nulls, count := below(a, defs, present)
 	return nulls, n - count, nil
+}
+
+// readZeros is read and then below for levels of one bit, which are a bitmap as they lie.
+func (h *hybrid) readZeros(a *vector.Arena, n int) (marks vector.Bitmap, count int, _ error) {
+	const step = 56 // what bitsAt can give
+	marks = vector.NewBitmap(a, n+64)
+	for row := 0; row < n; {
+		if err := h.nextRun(); err != nil {
+			return nil, 0, err
+		}
+		run := min(h.left, n-row)
+		switch {
+		case h.packed != nil || h.value == 0:
+			for done := 0; done < run; done += step {
+				width, at := min(run-done, step), row+done
+				zeros := uint64(1)<<width - 1
+				if h.packed != nil {
+					zeros ^= bitsAt(h.packed, h.at+done, width)
+				}
+				marks[at>>6] |= zeros << (at & 63)
+				marks[at>>6+1] |= zeros >> (64 - at&63)
+				count += bits.OnesCount64(zeros)
+			}
+		case h.value != 1:
+			return nil, 0, errBadLevels
+		}
+		h.left, h.at, row = h.left-run, h.at+run, row+run
+	}
+	if count == 0 {
+		return nil, 0, nil
+	}
+	return marks[:len(marks)-1], count, nil
 }
 
 // below marks and counts the levels that are less than limit. With none, the bitmap is nil.
