@@ -13,6 +13,8 @@ type generalTable struct {
 	keys  *vector.Batch
 	slots []uint64
 	shift uint
+
+	witnesses []witness // by column
 }
 
 const upperHalf = 0xffffffff << 32
@@ -66,7 +68,7 @@ func (t *generalTable) insert(a *vector.Arena, keys *vector.Batch) []int32 {
 		ids[row] = int32(t.slots[pos]) - 1
 	}
 	t.keys.Append(keys.Select(a, fresh))
-	for _, row := range t.mismatches(a, keys, known, ids) {
+	for _, row := range t.verify(a, keys, fresh, known, ids) {
 		pos := t.exact(hashes[row], keys, int(row))
 		if t.slots[pos] == 0 {
 			t.keys.Append(keys.Select(a, []int32{row}))
@@ -85,7 +87,11 @@ func (t *generalTable) find(a *vector.Arena, keys *vector.Batch) []int32 {
 			known = append(known, int32(row))
 		}
 	}
-	for _, row := range t.mismatches(a, keys, known, ids) {
+	var wrong []int32
+	for i, col := range keys.Cols {
+		wrong = mismatches(a, wrong, col, t.keys.Cols[i], known, ids)
+	}
+	for _, row := range wrong {
 		ids[row] = int32(t.slots[t.exact(hashes[row], keys, int(row))]) - 1
 	}
 	return ids
@@ -108,54 +114,4 @@ func (t *generalTable) makeRoom(rows int) {
 		}
 		t.slots[pos] = slot
 	}
-}
-
-// mismatches returns those of rows, perhaps twice, whose key is not the one with their number.
-func (t *generalTable) mismatches(a *vector.Arena, keys *vector.Batch, all, ids []int32) (wrong []int32) {
-	for i, col := range keys.Cols {
-		mark := a.Mark()
-		col, stored, rows := col.Flat(a), t.keys.Cols[i], all
-		if col.Nulls != nil || stored.Nulls != nil {
-			rows = vector.Alloc[int32](a, len(all))[:0]
-			for _, row := range all {
-				if null := col.Nulls.Get(int(row)); null != stored.Nulls.Get(int(ids[row])) {
-					wrong = append(wrong, row)
-				} else if !null {
-					rows = append(rows, row)
-				}
-			}
-		}
-		plain := col.Layout == stored.Layout
-		switch {
-		case plain && col.Layout == vector.Int32:
-			wrong = differing[int32](wrong, col, stored, rows, ids)
-		case plain && col.Layout == vector.Int64:
-			wrong = differing[int64](wrong, col, stored, rows, ids)
-		case plain && col.Layout == vector.Bytes:
-			spans, storedSpans := vector.Values[vector.Span](col), vector.Values[vector.Span](stored)
-			for _, row := range rows {
-				if spans[row].In(col.Heap) != storedSpans[ids[row]].In(stored.Heap) {
-					wrong = append(wrong, row)
-				}
-			}
-		default:
-			for _, row := range rows {
-				if vector.Compare(col, int(row), stored, int(ids[row])) != 0 {
-					wrong = append(wrong, row)
-				}
-			}
-		}
-		a.Release(mark)
-	}
-	return wrong
-}
-
-func differing[T int32 | int64](wrong []int32, col, stored *vector.Vector, rows, ids []int32) []int32 {
-	values, storedValues := vector.Values[T](col), vector.Values[T](stored)
-	for _, row := range rows {
-		if values[row] != storedValues[ids[row]] {
-			wrong = append(wrong, row)
-		}
-	}
-	return wrong
 }

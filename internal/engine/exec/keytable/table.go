@@ -26,7 +26,7 @@ type Table struct {
 // New returns an empty table for keys of the given types, of which there may be none.
 func New(columns []*types.Type) *Table {
 	t := &Table{Keys: vector.NewBatch(nil, columns, 0)}
-	t.general.keys = t.Keys
+	t.general.keys, t.general.witnesses = t.Keys, make([]witness, len(columns))
 	if len(columns) == 1 && IsInteger(columns[0]) {
 		t.ints = &intTable{null: -1}
 	}
@@ -67,6 +67,9 @@ func (t *Table) Len() int { return t.Keys.Len }
 // Size returns the bytes held.
 func (t *Table) Size() int64 {
 	size := t.Keys.Size() + int64(8*len(t.general.slots)+4*cap(t.codes.ids))
+	for _, w := range t.general.witnesses {
+		size += int64(4 * cap(w.entries))
+	}
 	if t.ints != nil {
 		size += int64(16*len(t.ints.slots) + 4*len(t.ints.direct))
 	}
@@ -78,6 +81,9 @@ func (t *Table) Reset() {
 	t.Keys.Reset()
 	clear(t.general.slots)
 	t.codes.domains = nil
+	for i := range t.general.witnesses {
+		t.general.witnesses[i].dictionary = nil
+	}
 	if t.ints != nil {
 		t.ints.reset()
 	}
