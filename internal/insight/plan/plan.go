@@ -69,6 +69,8 @@ var kinds = []struct {
 // Op is one operator that did work.
 type Op struct {
 	*eventlog.PlanNode
+	// Text is the node's, up to a length that patterns can search: a generated IN list may run to many megabytes.
+	Text  string
 	Kind  Kind
 	Query *app.Query
 	// Inputs leaves out subqueries. A reused exchange or a cached plan is the input of several operators;
@@ -200,7 +202,8 @@ func (p *Plans) build(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Frag
 		f.Ops = append(f.Ops, op)
 		return []*Op{op}
 	}
-	op := &Op{PlanNode: node, Kind: kind, Query: q, Parent: parent, Fragment: f, app: p.app}
+	const longestText = 256 << 10
+	op := &Op{PlanNode: node, Text: node.Text[:min(len(node.Text), longestText)], Kind: kind, Query: q, Parent: parent, Fragment: f, app: p.app}
 	p.Ops, f.Ops = append(p.Ops, op), append(f.Ops, op)
 	switch {
 	case isExchange:
