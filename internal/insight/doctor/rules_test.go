@@ -117,6 +117,16 @@ var scenarios = []scenario{
 	{rule: "single-partition", says: []string{"`coalesce(1)`", "3 other cores wait"}, job: func(l *lt.Log, faulty bool) {
 		l.Query(lt.Op(pick(faulty, "Coalesce 1", "Coalesce 4"), 8e6, lt.Scan("orders", 8e6)), pick(faulty, stage(1, 40_000), stage(4, 10_000)))
 	}},
+	{rule: "single-partition", name: "limit", says: []string{"`limit` puts", "df.limit(n).repartition(8)"}, job: func(l *lt.Log, faulty bool) {
+		gathered := lt.Exchange("SinglePartition, ENSURE_REQUIREMENTS", lt.Scan("orders", pick[int64](faulty, 1e6, 20)), lt.Tasks(4, 500))
+		l.Query(lt.Op("GlobalLimit 1000000", gathered.Rows, gathered), stage(1, pick[int64](faulty, 40_000, 30)))
+	}},
+	{rule: "skew-join", name: "line of the join", app: onVonk, says: []string{"job.py:8"}, job: func(l *lt.Log, faulty bool) {
+		orders := shuffled("orders", 8e6)
+		joined := join("Inner", 8e6, orders, shuffled("customers", 2e6))
+		orders.HeavyKey, joined.Metadata["source"] = pick(faulty, "42", ""), "job.py:8"
+		l.Query(joined, lopsided(faulty))
+	}},
 	{rule: "small-files-read", says: []string{"`orders` is read from 20,000 files", "s3://lake/orders"}, job: func(l *lt.Log, faulty bool) {
 		l.Query(lt.Scan("orders", 1e6).With("number of files read", pick[int64](faulty, 20_000, 8)), stage(40, 3000))
 	}},

@@ -59,6 +59,10 @@ func (r *run) onOneCore(s *app.Stage, op *plan.Op) *Finding {
 		cause = "A window with no `partitionBy`"
 		f.at(consumer).fix("Give the window a key: `Window.partitionBy(...).orderBy(...)`")
 		f.fix("For a row id, use `F.monotonically_increasing_id()`. For a running total, add each partition's opening total from a small aggregate.")
+	case op.Parent != nil && op.Parent.Name == "GlobalLimit":
+		cause = "`limit`"
+		f.fix("Spread the rows again after it: `df.limit(n).repartition(%d)`", 2*r.replay.Slots(s))
+		f.fix("If any rows will do, use `df.sample(fraction)`, which stays parallel.")
 	default:
 		f.fix("Reduce the rows in parallel first: group by a key, or take a smaller `limit`.")
 	}

@@ -147,7 +147,9 @@ func (k *skew) report(r *run, work string) *Finding {
 	if k.heavy == nil {
 		f.say("Skewed keys: %s.", times)
 	} else {
-		f.Source = cmp.Or(k.heavy.Source, f.Source)
+		if k.consumer == nil || k.consumer.Metadata["source"] == "" { // the line to change is that of the join or the window
+			f.Source = cmp.Or(k.heavy.Source, f.Source)
+		}
 		f.say("`%s` is %s of the rows: %s.", heavyKey(k.heavy, 0), units.Percent(k.heavy.Keys[0].Fraction, 1), times)
 		for i := 1; i < min(3, len(k.heavy.Keys)); i++ {
 			f.note("`%s` is another %s.", heavyKey(k.heavy, i), units.Percent(k.heavy.Keys[i].Fraction, 1))
