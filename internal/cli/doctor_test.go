@@ -174,7 +174,7 @@ func TestUIOnLoopbackRefusesOtherHostNames(t *testing.T) {
 		"localhost:4040": false, "127.0.0.1": false, "[::1]:4040": false,
 		"other.test:4040": true, "localhost.other.test": true, "127.0.0.1.other.test:4040": true, "": true,
 	} {
-		r, w := httptest.NewRequest("GET", "/", nil), httptest.NewRecorder()
+		r, w := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
 		r.Host = host
 		if pages.ServeHTTP(w, r); (w.Code == http.StatusForbidden) != refused {
 			t.Errorf("%q: %d", host, w.Code)

@@ -242,11 +242,11 @@ type lineReader struct {
 // next returns a line with its line end, valid until the next call. With an error, the line is the unfinished rest.
 func (l *lineReader) next() ([]byte, error) {
 	line, err := l.in.ReadSlice('\n')
-	if err != bufio.ErrBufferFull {
+	if !errors.Is(err, bufio.ErrBufferFull) {
 		return line, err
 	}
 	l.long = append(l.long[:0], line...)
-	for err == bufio.ErrBufferFull {
+	for errors.Is(err, bufio.ErrBufferFull) {
 		line, err = l.in.ReadSlice('\n')
 		size := len(l.long) + len(line)
 		if size > MaxLine {

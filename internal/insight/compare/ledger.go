@@ -145,8 +145,7 @@ func (l *ledger) split(p Pair) {
 	cores := logRatio(min(was.Cores, tasks), min(is.Cores, tasks))
 	pace, balance := work-input, whole-work-cores
 	if input*balance < 0 { // more input makes more tasks, which fill the cores better
-		shift := math.Copysign(min(math.Abs(input), math.Abs(balance)), balance)
-		input, balance = input+shift, balance-shift
+		input += math.Copysign(min(math.Abs(input), math.Abs(balance)), balance)
 	}
 
 	l.book(account{rule: inputGrowth}, input*perUnit, p)

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"bytes"
+	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"testing"
@@ -30,7 +31,7 @@ func TestRoutes(t *testing.T) {
 	}
 	get := func(route string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
-		Handler(folder).ServeHTTP(w, httptest.NewRequest("GET", route, nil))
+		Handler(folder).ServeHTTP(w, httptest.NewRequest(http.MethodGet, route, nil))
 		return w
 	}
 	const one = "/applications/app-1"

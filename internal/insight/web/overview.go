@@ -63,10 +63,10 @@ func (p *page) finding(f doctor.Finding) finding {
 		add("Executors", p.link("executors", "executors", ""))
 	}
 	if s := p.mainStage(f); s != nil {
-		switch {
-		case picture == doctor.HistogramPicture:
+		switch picture {
+		case doctor.HistogramPicture:
 			add("Tasks of stage "+stageName(s), p.stageLink(s, "-histogram"))
-		case picture == doctor.TasksPicture:
+		case doctor.TasksPicture:
 			add("Timeline of stage "+stageName(s), p.stageLink(s, "-timeline"))
 		default:
 			add("Stage "+stageName(s), p.stageLink(s, ""))
