@@ -26,7 +26,9 @@ func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.I
 			return emit(&vector.Batch{Len: batch.Len, Cols: values})
 		}
 		for i := 0; i < len(lists) && err == nil; i++ {
-			err = t.Scoped(func() error { return emit(&vector.Batch{Len: batch.Len, Cols: slices.Clip(values[i*width : (i+1)*width])}) })
+			err = t.Scoped(func() error {
+				return emit(&vector.Batch{Len: batch.Len, Cols: slices.Clip(values[i*width : (i+1)*width])})
+			})
 		}
 		return err
 	})

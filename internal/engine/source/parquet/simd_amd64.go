@@ -70,11 +70,12 @@ func decodeSnappy(dst, src []byte) bool {
 	_, read := binary.Uvarint(src)
 	written, dstLimit, srcLimit := 0, len(dst)-snappyMargin, len(src)-snappyMargin
 	for tryPairs := 0; read < len(src); {
-		switch start, misses := written, 0; {
+		switch start := written; {
 		case written >= dstLimit || read >= srcLimit:
 		case written < tryPairs:
 			written, read, _ = snappyAVX2(&dst[0], &src[0], written, read, min(dstLimit, tryPairs), srcLimit, &snappyTags)
 		default:
+			var misses int
 			written, read, misses = snappyPairsAVX2(&dst[0], &src[0], written, read, min(dstLimit, written+snappyTrial), srcLimit, &snappyTags)
 			// A miss is a mispredicted branch. With one in four words, the kernel without branches is as fast.
 			if 32*misses > written-start+256 {
