@@ -15,7 +15,12 @@ import (
 // table's rows that found a match.
 func Probe(t *exec.Task, spec Spec, table *Table, in exec.Input, emit kernel.Emit) (vector.Bitmap, error) {
 	p := newProber(t, spec)
-	p.use(table, emit)
+	p.use(table, func(batch *vector.Batch) error {
+		if spec.givesPairs() {
+			table.gave(t.Arena, batch.Len)
+		}
+		return emit(batch)
+	})
 	if spec.NullAware {
 		in = p.withoutUnknowns(in, table.Len > 0, table.hasNullKey)
 	}
@@ -25,7 +30,7 @@ func Probe(t *exec.Task, spec Spec, table *Table, in exec.Input, emit kernel.Emi
 // Tail emits what the table's rows from lo up to hi give on their own, once all matches are known.
 func Tail(t *exec.Task, spec Spec, table *Table, matched vector.Bitmap, lo, hi int, emit kernel.Emit) error {
 	return t.Chunks(hi-lo, func(from, to int) error {
-		batch := table.rows.Select(t.Arena, vector.Sequence(t.Arena, lo+from, lo+to))
+		batch := table.rows.Load().Select(t.Arena, vector.Sequence(t.Arena, lo+from, lo+to))
 		return emitAny(spec.alone(t.Arena, batch, setAmong(t.Arena, matched, lo+from, batch.Len), spec.BuildLeft), emit)
 	})
 }
@@ -210,9 +215,9 @@ func (p *prober) combine(a *vector.Arena, batch *vector.Batch, probing, built []
 		batch = batch.Select(a, probing)
 	}
 	if p.BuildLeft {
-		return beside(p.table.rows.Select(a, built), batch)
+		return beside(p.table.rows.Load().Select(a, built), batch)
 	}
-	return beside(batch, p.table.rows.Select(a, built))
+	return beside(batch, p.table.rows.Load().Select(a, built))
 }
 
 // pairs calls f, at least once, with the matching pairs of a batch's rows and the table's, a batch's

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"vonk/internal/engine/eval"
 	"vonk/internal/engine/exec/keytable"
@@ -18,7 +19,8 @@ import (
 type Table struct {
 	Len int // rows, without the one that pads
 
-	rows       *vector.Batch
+	rows       atomic.Pointer[vector.Batch]
+	given      atomic.Int64  // rows, to all who probe
 	keys       *vector.Batch // of the rows that can match
 	hasNullKey bool
 
@@ -35,7 +37,7 @@ func Overhead(rows int64) int64 { return 48 * rows }
 
 // Build indexes a flat batch, and takes it over.
 func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (*Table, error) {
-	t := &Table{Len: rows.Len, rows: rows}
+	t := &Table{Len: rows.Len}
 	side, _ := spec.Sides()
 	t.keys = vector.NewBatch(nil, plan.TypesOf(side.Keys), 0)
 	if rows.Len > 0 {
@@ -59,15 +61,16 @@ func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (*Table, error) {
 	} else if present != nil {
 		t.order = vector.Gather(nil, present, t.order)
 	}
-	t.rows = &vector.Batch{Len: rows.Len}
+	kept := &vector.Batch{Len: rows.Len}
 	for _, col := range rows.Cols {
 		own := *col // so that the keys do not see the row that pads
 		if spec.Pads() {
 			own = *padded(col)
 		}
 		own.Stable = true
-		t.rows.Cols = append(t.rows.Cols, &own)
+		kept.Cols = append(kept.Cols, &own)
 	}
+	t.rows.Store(kept)
 	for key := range side.Keys {
 		t.filters = append(t.filters, sync.OnceValue(func() *Filter { return t.newFilter(key) }))
 	}
@@ -135,7 +138,7 @@ func (t *Table) group(ids []int32, count int) {
 
 // Size returns the bytes held.
 func (t *Table) Size() int64 {
-	size := t.rows.Size() + int64(4*(len(t.starts)+len(t.order)))
+	size := t.rows.Load().Size() + int64(4*(len(t.starts)+len(t.order)))
 	if t.dense != nil {
 		return size + t.dense.size()
 	}
