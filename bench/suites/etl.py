@@ -100,6 +100,11 @@ def _python_udf(spark: SparkSession) -> DataFrame:
     return spark.table("events").agg(F.sum(digit_sum("order_id")))
 
 
+def _light_python_udf(spark: SparkSession) -> DataFrame:
+    shard = F.udf(lambda number: number % 97, "int")
+    return spark.table("events").agg(F.sum(shard("order_id")))
+
+
 JOBS = [
     Job(
         "deduplicate",
@@ -164,4 +169,5 @@ JOBS = [
         "SELECT sum(list_sum(string_split(order_id::VARCHAR, '')::INT[])) FROM events",
         timed_on_duckdb=False,
     ),
+    Job("light_python_udf", _light_python_udf, "SELECT sum(order_id % 97) FROM events", timed_on_duckdb=False),
 ]
