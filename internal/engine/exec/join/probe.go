@@ -58,6 +58,7 @@ type prober struct {
 	Spec
 	task           *exec.Task
 	keys, residual *eval.Program
+	limits         *eval.Program // of a band, once a table has one
 
 	table   *Table
 	emit    kernel.Emit
@@ -244,21 +245,20 @@ func (p *prober) pairs(batch, keys *vector.Batch, done vector.Bitmap, f func(pro
 	if table.starts == nil || len(rows) == 0 {
 		return test(rows, ids, true)
 	}
-	var taken int32 // of the rows of ids[0]
+	from, to := p.candidates(batch, rows, ids)
 	for len(rows) > 0 {
 		err := p.task.Scoped(func() error {
 			probing, positions, n := vector.Alloc[int32](a, p.task.BatchSize), vector.Alloc[int32](a, p.task.BatchSize), 0
-			for ; len(rows) > 0; rows, ids, taken = rows[1:], ids[1:], 0 {
-				row, start, end := rows[0], table.starts[ids[0]], table.starts[ids[0]+1]
+			for ; len(rows) > 0; rows, from, to = rows[1:], from[1:], to[1:] {
+				row, at, end := rows[0], from[0], to[0]
 				if done.Get(int(row)) {
 					continue
 				}
-				at := start + taken
 				for ; at < end && n < len(probing); at, n = at+1, n+1 {
 					probing[n], positions[n] = row, at
 				}
 				if at < end {
-					taken = at - start
+					from[0] = at
 					break
 				}
 			}

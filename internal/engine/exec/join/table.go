@@ -28,6 +28,7 @@ type Table struct {
 	hashed *keytable.Table
 	starts []int32 // nil if every key has one row
 	order  []int32 // nil if that row has the key's number
+	band   *band   // for a range join
 
 	filters []func() *Filter
 }
@@ -39,11 +40,11 @@ func Overhead(rows int64) int64 { return 48 * rows }
 func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (*Table, error) {
 	t := &Table{Len: rows.Len}
 	side, _ := spec.Sides()
+	// The keys outlive the batch, and so the arena.
+	heap := &kernel.Context{Context: ctx, Partition: ctx.Partition}
+	defer heap.Close()
 	t.keys = vector.NewBatch(nil, plan.TypesOf(side.Keys), 0)
 	if rows.Len > 0 {
-		// The keys outlive the batch, and so the arena.
-		heap := &kernel.Context{Context: ctx, Partition: ctx.Partition}
-		defer heap.Close()
 		cols, err := eval.Compile(side.Keys, side.Columns).Eval(heap, rows)
 		if err != nil {
 			return nil, err
@@ -61,6 +62,7 @@ func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (*Table, error) {
 	} else if present != nil {
 		t.order = vector.Gather(nil, present, t.order)
 	}
+	t.arrange(heap, spec, rows)
 	kept := &vector.Batch{Len: rows.Len}
 	for _, col := range rows.Cols {
 		own := *col // so that the keys do not see the row that pads
@@ -139,6 +141,9 @@ func (t *Table) group(ids []int32, count int) {
 // Size returns the bytes held.
 func (t *Table) Size() int64 {
 	size := t.rows.Load().Size() + int64(4*(len(t.starts)+len(t.order)))
+	if t.band != nil {
+		size += t.band.low.Size() + t.band.reach.Size()
+	}
 	if t.dense != nil {
 		return size + t.dense.size()
 	}
