@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Compares vonk with Apache Spark on seeded random expressions over awkward values.
+"""Compares vonk with Apache Spark on seeded random expressions and queries over awkward values.
 
-Expressions come from grammar.txt. Each is asked of both Spark Connect servers, and must give the
+They come from grammar.txt. Each is asked of both Spark Connect servers, and must give the
 same type and rows, or the same error condition. Every mismatch is printed as a statement that can
 be added to a script of internal/engine/sqltest.
 """
@@ -14,7 +14,7 @@ import re
 import shelve
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,8 +25,15 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 
 ROWS = 3
+TABLE_ROWS = 6
+MAX_ROWS = 1000
 GROUP = 25  # expressions in one query: Spark's time goes by queries
 HOLE = re.compile(r"<([a-z][a-z_]+)>")
+# Differences that docs/compatibility.md lists, by what a statement that can show each has in it.
+KNOWN = {
+    "Spark negates only 34 digits": r"(abs\(|(^SELECT |\(|, )- )\(?(c\d|-?[\d.]{35}).*[\d.]{35}",
+    "-0.0 inside a key": r"^WITH .*array\(0D, -0\.0D\)",
+}
 
 Grammar = dict[str, list[str]]
 
@@ -42,10 +49,14 @@ def read_grammar(path: Path) -> Grammar:
 
 @dataclass
 class Case:
-    """An expression, and the values of the columns that it reads."""
+    """An expression, and the values of the columns that it reads. Or a whole query."""
 
-    expression: str
+    text: str
     columns: dict[str, list[str]]
+
+    @property
+    def is_query(self) -> bool:
+        return self.text.startswith("WITH ")
 
 
 class Generator:
@@ -56,7 +67,20 @@ class Generator:
 
     def case(self, start: str) -> Case:
         self.columns = {}
-        return Case(self.expand(start, depth=self.random.choice([1, 1, 1, 2])), self.columns)
+        depth = self.random.choice([1, 1, 1, 2])
+        if start != "query":
+            return Case(self.expand(start, depth), self.columns)
+        key = self.random.choice(self.grammar["keytype"])
+        return Case(f"WITH {self.table('t', key)}, {self.table('u', key)} {self.expand(start, depth)}", {})
+
+    def table(self, name: str, key: str) -> str:
+        """Rows with a unique id, a key of the given sort, and a few values. Any but the id may be NULL."""
+        columns = [[str(row) for row in range(TABLE_ROWS)]]
+        for sort in (key, "small", "money", "word"):
+            values = self.grammar[f"={sort}"]
+            few = [*self.random.sample(values, min(len(values), 4)), "NULL"]
+            columns.append([few[0], *self.random.choices(few, k=TABLE_ROWS - 1)])
+        return f"{name}(id, k, n, m, s) AS (VALUES {spell_rows(columns)})"
 
     def fill(self, template: str, depth: int) -> str:
         return HOLE.sub(lambda hole: self.expand(hole[1], depth), template)
@@ -79,11 +103,16 @@ class Generator:
         return f"c{self.named}"
 
 
+def spell_rows(columns: Iterable[list[str]]) -> str:
+    return ", ".join("(" + ", ".join(row) + ")" for row in zip(*columns, strict=True))
+
+
 def query(cases: list[Case]) -> str:
+    if cases[0].is_query:
+        return cases[0].text
     columns = {name: rows for case in cases for name, rows in case.columns.items()} or {"c": ["0"] * ROWS}
-    values = ", ".join("(" + ", ".join(row) + ")" for row in zip(*columns.values(), strict=True))
-    outputs = ", ".join(f"{case.expression} AS e{i}" for i, case in enumerate(cases))
-    return f"SELECT {outputs} FROM VALUES {values} t({', '.join(columns)})"
+    outputs = ", ".join(f"{case.text} AS e{i}" for i, case in enumerate(cases))
+    return f"SELECT {outputs} FROM VALUES {spell_rows(columns.values())} t({', '.join(columns)})"
 
 
 @dataclass(frozen=True)
@@ -96,16 +125,23 @@ class Answer:
         return f"{self.type}: {' | '.join(self.rows)}" if self.error is None else f"error {self.error}"
 
 
+def cells(spark: SparkSession, sql: str) -> list[list[str]]:
+    """Returns a result as show() spells it. Its HTML form can be split without doubt."""
+    table = DataFrame(plan.HtmlString(plan.SQL(sql), MAX_ROWS, 0), spark)._to_table()[0][0][0].as_py()
+    rows = table.split("<tr>")[2:]
+    return [[html.unescape(cell) for cell in re.findall("<td>(.*?)</td>", row, re.DOTALL)] for row in rows]
+
+
 def ask(spark: SparkSession, cases: list[Case]) -> list[Answer]:
     """Answers the cases in one query, and halves it to find the ones that fail."""
     try:
-        df = DataFrame(plan.SQL(query(cases)), spark)
-        table = DataFrame(plan.HtmlString(df._plan, ROWS, 0), spark).collect()[0][0]
-        rows = [re.findall("<td>(.*?)</td>", row, re.DOTALL) for row in table.split("<tr>")[2:]]
-        return [
-            Answer(None, field.dataType.simpleString(), tuple(html.unescape(row[i]) for row in rows))
-            for i, field in enumerate(df.schema)
-        ]
+        if cases[0].is_query:
+            rows = cells(spark, f"SELECT typeof(struct(*)), * FROM ({query(cases)})")
+            return [Answer(None, rows[0][0] if rows else "", tuple(sorted(", ".join(row[1:]) for row in rows)))]
+        # typeof spares a request for the schema.
+        outputs = ", ".join(f"typeof(e{i}), e{i}" for i in range(len(cases)))
+        columns = list(zip(*cells(spark, f"SELECT {outputs} FROM ({query(cases)})"), strict=True))
+        return [Answer(None, types[0], values) for types, values in zip(columns[::2], columns[1::2], strict=True)]
     except PySparkException as error:
         if len(cases) == 1:
             condition = error.getCondition() or ""
@@ -119,22 +155,26 @@ def compare(
     """Yields both answers to each case. Spark is asked only for those that are not known."""
     answers = [(case, ask(ours, [case])[0]) for case in cases]
     new = [(case, got) for case, got in answers if query([case]) not in known]
-    good = [case for case, got in new if got.error is None]
+    good = [case for case, got in new if got.error is None and not case.is_query]
     groups = [good[at : at + GROUP] for at in range(0, len(good), GROUP)]
-    for group in groups + [[case] for case, got in new if got.error is not None]:
+    for group in groups + [[case] for case, got in new if got.error is not None or case.is_query]:
         known.update(zip((query([case]) for case in group), ask(theirs, group), strict=True))
     for case, got in answers:
         yield case, got, known[query([case])]
 
 
-def verdict(got: Answer, wanted: Answer) -> str:
+def verdict(ours: SparkSession, case: Case, got: Answer, wanted: Answer) -> str:
     if got == wanted or (wanted.error == "" and got.error not in (None, "INTERNAL_ERROR")):
         return "same" if got.error is None else "same error"
     if wanted.error == "INTERNAL_ERROR":
         return "fault in Spark"
     if got.error == "UNSUPPORTED_OPERATION":
         return "refused"
-    return "another error" if got.error is not None and wanted.error is not None else "DIFFERENT"
+    if got.error is not None and wanted.error is not None:
+        # vonk goes through a column before the next, and Spark through a row, so either may meet its fault first.
+        rows = [Case(case.text, {name: [v[row]] * ROWS for name, v in case.columns.items()}) for row in range(ROWS)]
+        return "same error, in another row" if any(ask(ours, [row]) == [wanted] for row in rows) else "ANOTHER ERROR"
+    return next((f"known: {name}" for name, sign in KNOWN.items() if re.search(sign, query([case]))), "DIFFERENT")
 
 
 def main() -> int:
@@ -143,13 +183,19 @@ def main() -> int:
     parser.add_argument("--spark", required=True, help="Apache Spark's Connect server")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="half with ANSI mode on, half off")
-    parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate")
+    parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate or query")
     parser.add_argument("--keep", metavar="PATH", help="where Spark's answers are kept for the next run")
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
     generator = Generator(read_grammar(Path(__file__).with_name("grammar.txt")), args.seed)
     ours, theirs = (SparkSession.builder.remote(remote).create() for remote in (args.vonk, args.spark))
     theirs.conf.set("spark.sql.connect.enrichError.enabled", "false")  # spares a request for each error
+    theirs.conf.set("spark.sql.adaptive.enabled", "false")
+    for spark in (ours, theirs):
+        spark.client.disable_reattachable_execute()
+    if args.start == "query":  # Spark would spend most of its time compiling
+        theirs.conf.set("spark.sql.codegen.wholeStage", "false")
+        theirs.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
     verdicts: Counter[str] = Counter()
     for ansi in ("true", "false"):
         for spark in (ours, theirs):
@@ -161,13 +207,13 @@ def main() -> int:
         cases = [generator.case(args.start) for _ in range(args.count // 2)]
         with shelve.open(f"{args.keep}-{ansi}") if args.keep else nullcontext({}) as known:
             for case, got, wanted in compare(ours, theirs, cases, known):
-                verdicts[kind := verdict(got, wanted)] += 1
+                verdicts[kind := verdict(ours, case, got, wanted)] += 1
                 if not kind.startswith("same"):
                     print(f"-- {kind}: vonk {str(got)!r}, Spark {str(wanted)!r}\n{query([case])};", flush=True)
     print("--", ", ".join(f"{count} {kind}" for kind, count in verdicts.most_common()))
     for spark in (ours, theirs):
         spark.stop()
-    return int(verdicts["DIFFERENT"] + verdicts["another error"] > 0)
+    return int(verdicts["DIFFERENT"] + verdicts["ANOTHER ERROR"] > 0)
 
 
 if __name__ == "__main__":

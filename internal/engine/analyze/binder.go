@@ -66,6 +66,7 @@ type binder struct {
 
 	lambdas     [][]field // the parameters of the lambdas around the current expression
 	inAggregate bool
+	inWindow    bool
 	found       contents
 	missing     []*plan.Column // used, and not among the columns of from
 	timeWindow  *timeWindow
@@ -132,8 +133,11 @@ func (b *binder) reference(ref *ast.Column) value {
 	}
 	for outer := b.enclosing; outer != nil; outer = outer.enclosing {
 		if v, ok := outer.local(ref.Parts); ok {
-			inner := v.sql
-			v.sql, v.qualifier = func() string { return "outer(" + inner() + ")" }, nil
+			inner, prefix := v.sql, ""
+			for _, part := range v.qualifier {
+				prefix += part + "."
+			}
+			v.sql, v.qualifier = func() string { return "outer(" + prefix + inner() + ")" }, nil
 			v.aliased = true // the subquery defines a column of its own
 			return v
 		}
@@ -175,6 +179,9 @@ func (b *binder) local(parts []string) (value, bool) {
 	if !ok && b.deep {
 		for r := b.from[0].below; r != nil && !ok; r = r.below {
 			m, ok = b.visible(parts, r)
+		}
+		if !ok {
+			m, ok = b.amongDuplicates(parts)
 		}
 	}
 	if ok {

@@ -43,7 +43,13 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	padChars(call, args)
 	v := value{expr: must(call.Bind())}
 	v.sql = func() string { return display(call, sqlOf(args), order) }
+	if e.Label != "" {
+		v = v.as(e.Label)
+	}
 	switch {
+	case e.Shown != nil:
+		shown := each(e.Shown.Args, b.operand)
+		v.sql = func() string { return e.Shown.Name + "(" + strings.Join(sqlOf(shown), ", ") + ")" }
 	case e.Syntax && name == "struct":
 		v.sql = func() string { return rowSQL(v.dataType(), args) }
 	case !e.Syntax && name == "negative":
@@ -229,6 +235,7 @@ func (b *binder) arguments(call *function.Call, exprs []ast.Expr) []value {
 		fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "The function %s takes no lambda.", quote(call.Name))
 	}
 	call.Args = exprsOf(args)
+	call.ArgText = func(arg int) string { return args[arg].sql() }
 	call.ArgNames = make([]string, len(args))
 	for i, arg := range args {
 		switch e := exprs[min(i, len(exprs)-1)].(type) {
@@ -237,7 +244,8 @@ func (b *binder) arguments(call *function.Call, exprs []ast.Expr) []value {
 				continue
 			}
 		case *ast.Extract:
-			if key, ok := e.Key.(*ast.Literal); ok && len(args) == len(exprs) {
+			_, isField := arg.expr.(*plan.Field)
+			if key, ok := e.Key.(*ast.Literal); ok && len(args) == len(exprs) && (isField || !e.ByClient) {
 				arg.name, _ = key.Value.Value.(string)
 			}
 		}

@@ -52,3 +52,27 @@ func requireComparable(columns []*plan.Column) {
 		}
 	}
 }
+
+// amongDuplicates resolves a name to a column that was left out before a dropDuplicates, and brings
+// up its value in the row that is kept.
+func (b *binder) amongDuplicates(parts []string) (match, bool) {
+	above := b.from[0]
+	for above != nil && above.duplicates == nil {
+		above = above.below
+	}
+	if above == nil {
+		return match{}, false
+	}
+	for r := above.duplicates.below; r != nil; r = r.below {
+		if m, ok := b.visible(parts, r); ok {
+			item := plan.Define(m.Name, b.apply("first", m.Column))
+			node := widen(b.from[0].node, item)
+			if node == nil || len(plan.Free(node)) > len(plan.Free(b.from[0].node)) {
+				break
+			}
+			b.conceal(node, item.Column)
+			return match{field{Column: item.Column}, m.name, m.nested}, true
+		}
+	}
+	return match{}, false
+}

@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
@@ -167,6 +168,8 @@ func spell(x any, t *types.Type) string {
 		return cast.FormatDouble(x)
 	case float32:
 		return string(cast.AppendFloat(nil, x))
+	case decimal.Int128:
+		return string(cast.AppendDecimal(nil, x, t.Scale))
 	case types.CalendarInterval:
 		return "INTERVAL '" + string(calendar.AppendCalendarInterval(nil, x)) + "'"
 	}

@@ -16,15 +16,18 @@ func (b *binder) ownFrame(call *plan.WindowCall, given *ast.Frame, order []plan.
 	case "nth_value":
 		return b.frame(given, order)
 	case "lag", "lead":
-		if given != nil {
-			fail("_LEGACY_ERROR_TEMP_1035", "The window of %s cannot have a frame.", quote(call.Name))
-		}
 		offset := int(call.Args[1].(*plan.Literal).Value.(int32))
 		if call.Name == "lag" {
 			offset = -offset
 		}
 		required.Lower = ast.Bound{Kind: ast.Following, Offset: intLiteral(offset)}
 		required.Upper = required.Lower
+		if given != nil {
+			has, _ := b.frame(given, order)
+			if needs, _ := b.frame(required, order); has != needs {
+				fail("_LEGACY_ERROR_TEMP_1035", "The window of %s cannot have a frame.", quote(call.Name))
+			}
+		}
 	default:
 		if given != nil && *given != *required {
 			_, sql := b.frame(required, order)

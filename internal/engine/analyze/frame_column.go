@@ -108,13 +108,14 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 
 // frameStar resolves df["*"].
 func (b *binder) frameStar(id int64) []value {
-	var values []value
+	values := b.wholeFrame(id)
+	if values != nil {
+		return values
+	}
 	for at, more := 0, true; more; at++ {
 		m, found, used := b.traced(id, func(r *relation) (match, bool) {
-			if more = at < len(r.fields); !more {
-				return match{}, false
-			}
-			return match{field: r.fields[at], name: r.fields[at].Name}, true
+			more = at < len(r.fields)
+			return nthColumn(at)(r)
 		})
 		if found {
 			values = append(values, b.valueOf(m))
@@ -123,6 +124,43 @@ func (b *binder) frameStar(id int64) []value {
 		}
 	}
 	return values
+}
+
+// wholeFrame returns the columns of the one use of a DataFrame that has kept them all, or nil. So
+// df["*"] has a meaning in a join of df with a summary of itself.
+func (b *binder) wholeFrame(id int64) (values []value) {
+	var uses [][]match
+	for _, r := range b.from {
+		for at, first := 0, len(uses); ; at++ {
+			found, _ := trace(r, id, nthColumn(at))
+			if len(found) == 0 {
+				break
+			}
+			for use, m := range found {
+				if at == 0 {
+					uses = append(uses, nil)
+				}
+				uses[first+use] = append(uses[first+use], m)
+			}
+		}
+	}
+	fields := b.fields()
+	uses = slices.DeleteFunc(uses, func(use []match) bool {
+		return slices.ContainsFunc(use, func(m match) bool { return indexOf(fields, m.ID) < 0 })
+	})
+	if len(uses) != 1 {
+		return nil
+	}
+	return each(uses[0], func(m match) value { return b.valueOf(match{field: fields[indexOf(fields, m.ID)], name: m.name}) })
+}
+
+func nthColumn(at int) picker {
+	return func(r *relation) (match, bool) {
+		if at >= len(r.fields) {
+			return match{}, false
+		}
+		return match{field: r.fields[at], name: r.fields[at].Name}, true
+	}
 }
 
 func foreignColumn(name string) {

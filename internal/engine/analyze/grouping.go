@@ -146,6 +146,10 @@ func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.
 
 // over returns the plan that groups the rows of node.
 func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
+	python := slices.ContainsFunc(plan.ExprsOf(g.calls), isPythonAggregate)
+	if python && slices.ContainsFunc(g.calls, func(call plan.Item) bool { return !isPythonAggregate(call.Expr) }) {
+		fail("INVALID_PANDAS_UDF_PLACEMENT", "A grouping cannot have both aggregates in Python and built-in ones. Compute them apart, and join.")
+	}
 	if g.sets != nil {
 		if g.session != nil {
 			refuse("a session window in grouping sets")
@@ -160,7 +164,12 @@ func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 	for i, e := range exprs {
 		keys[i].Expr = e
 	}
-	return &plan.Aggregate{At: a.at, Child: node, Keys: keys, Calls: slices.Clip(g.calls)}
+	out := &plan.Aggregate{At: a.at, Child: node, Keys: keys, Calls: slices.Clip(g.calls)}
+	if python && len(keys) == 0 { // Spark gives no row for no rows
+		count := define(&out.Calls, "count", a.apply("count", longLiteral(1)))
+		return &plan.Filter{At: a.at, Child: out, Cond: a.apply(">", count, longLiteral(0))}
+	}
+	return out
 }
 
 // columnNames lists the columns that the expressions read, to name a column of a plan.

@@ -37,6 +37,9 @@ func (a *analyzer) join(r *ast.Join) *relation {
 	if r.Condition != nil {
 		b := a.binder("a join", left, right)
 		node.Cond = b.condition(b.scalar(r.Condition), "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
+		if plan.IsVolatile(node.Cond) {
+			fail("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic. Compute the random part in a column first.")
+		}
 		node.Left, node.Right = b.supply(node.Left), b.supply(node.Right)
 	}
 	out := joined(node, left, right)

@@ -31,6 +31,9 @@ func (a *analyzer) pivot(r *ast.Pivot) *relation {
 	aggregates := b.list(r.Aggregates...)
 	for _, v := range aggregates {
 		b.forbid(contents{aggregates: b.found.aggregates}, v)
+		if plan.Any(v.expr, isPythonAggregate) {
+			fail("UNSUPPORTED_FEATURE.PANDAS_UDAF_IN_PIVOT", "A pivot cannot use %q, which aggregates in Python.", v.sql())
+		}
 		if loose := plan.Free(replaceAggregates(v.expr, func(*plan.AggregateCall) plan.Expr { return plan.True })); len(loose) > 0 {
 			fail("_LEGACY_ERROR_TEMP_1006", "A pivot needs aggregates, and %s is not inside one.", quote(loose[0].Name))
 		}

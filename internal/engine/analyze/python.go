@@ -47,7 +47,29 @@ func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) 
 		defer b.enterAggregate(fn.Name)()
 	}
 	args, keywords := b.pythonArguments(fn, e.Args, b.operands)
+	for i, arg := range e.Args[:min(len(e.Args), len(args))] {
+		if call, ok := arg.(*ast.Call); ok && call.Name == "struct" && len(args) == len(e.Args) {
+			args[i].sql = structInPython(args[i])
+		}
+	}
 	return value{expr: must(b.python(fn).Call(fn, exprsOf(args), keywords)), sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(args), ", ") + ")" }}
+}
+
+// structInPython spells struct(a, b) as Spark does in a call of a Python function: with each field's name before its value.
+func structInPython(v value) func() string {
+	return func() string {
+		fields := v.dataType().Fields
+		names := each(fields, func(f types.Field) string { return f.Name })
+		if v.sql() != "struct("+strings.Join(names, ", ")+")" {
+			return v.sql()
+		}
+		return "struct(" + strings.Join(each(names, func(name string) string { return name + ", " + name }), ", ") + ")"
+	}
+}
+
+func isPythonAggregate(e plan.Expr) bool {
+	call, ok := e.(*plan.AggregateCall)
+	return ok && call.Fn.Python
 }
 
 // pythonArguments binds the arguments of a call, and gives the keyword of each, or "".

@@ -62,8 +62,9 @@ func (a *analyzer) lateralPython(r *ast.Join, left *relation) *relation {
 	if fn == nil {
 		return nil
 	}
-	if r.Type == ast.LeftJoin || r.Natural || len(r.Using) > 0 {
-		refuse("an outer, NATURAL or USING lateral join with the Python table function %s", quote(fn.Name))
+	// Without a condition, Spark 4.1 drops a left row that yields nothing even from an outer join.
+	if r.Type == ast.LeftJoin && r.Condition != nil || r.Natural || len(r.Using) > 0 {
+		refuse("an outer lateral join with a condition, or a NATURAL or USING lateral join with the Python table function %s", quote(fn.Name))
 	}
 	both, n := a.pythonTable(fn, call.Args, left), len(left.fields)
 	results := &relation{node: both.node, fields: slices.Clip(both.fields[n:]), id: call.Rel}

@@ -34,6 +34,8 @@ type relation struct {
 
 	// below is where a filter or a sort finds the columns that this relation left out.
 	below *relation
+	// duplicates is the input of a dropDuplicates, below which a filter or a sort may look too.
+	duplicates *relation
 	// group is set where a filter or a sort may still use the keys and aggregates of a grouping.
 	group *grouping
 
@@ -63,7 +65,7 @@ func newRelation(node plan.Node, inputs ...*relation) *relation {
 
 // under returns the relation of a node that has the columns of r.
 func (r *relation) under(node plan.Node) *relation {
-	return &relation{node: node, fields: slices.Clip(r.fields), hidden: r.hidden, below: r.below, group: r.group, inputs: []*relation{r}}
+	return &relation{node: node, fields: slices.Clip(r.fields), hidden: r.hidden, below: r.below, duplicates: r.duplicates, group: r.group, inputs: []*relation{r}}
 }
 
 // prefix returns the first n fields, for the caller to append more to. The first caller to ask
@@ -148,7 +150,12 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	case *ast.Sort:
 		return a.sort(r)
 	case *ast.Distinct:
-		return a.distinct(a.relation(r.Input), r.Columns)
+		input := a.relation(r.Input)
+		out := a.distinct(input, r.Columns)
+		if r.Open {
+			out.duplicates = input
+		}
+		return out
 	case *ast.Join:
 		return a.join(r)
 	case *ast.AsOfJoin:
@@ -275,7 +282,11 @@ func widen(node plan.Node, item plan.Item) plan.Node {
 		}
 	case *plan.Aggregate:
 		if isAggregate(item.Expr) {
-			return &plan.Aggregate{At: n.At, Child: n.Child, Keys: n.Keys, Calls: append(slices.Clip(n.Calls), item)}
+			child := n.Child
+			for _, col := range plan.Free(item.Expr) {
+				child = cmp.Or(widen(child, plan.Item{Column: col, Expr: col}), child)
+			}
+			return &plan.Aggregate{At: n.At, Child: child, Keys: n.Keys, Calls: append(slices.Clip(n.Calls), item)}
 		}
 	case *plan.Project:
 		if child := widen(n.Child, item); child != nil {

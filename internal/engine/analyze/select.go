@@ -86,6 +86,8 @@ func (s *selection) lateralAlias(parts []string) (value, bool) {
 		return value{}, false
 	case len(positions) > 1:
 		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "The select list defines %s %d times.", quote(parts[0]), len(positions))
+	case s.inWindow:
+		fail("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW", "The alias %s of the same select list cannot be used in a window.", quote(parts[0]))
 	case s.inAggregate:
 		fail("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC", "The alias %s of the same select list cannot be used in an aggregate.", quote(parts[0]))
 	}

@@ -68,7 +68,7 @@ func structFields(parent value) []value {
 	values := make([]value, len(parent.dataType().Fields))
 	for i, f := range parent.dataType().Fields {
 		values[i] = value{expr: &plan.Field{Child: parent.expr, Ordinal: i}, name: f.Name, named: true, metadata: f.Metadata,
-			sql: func() string { return parent.sql() + "." + f.Name }}
+			sql: func() string { return parent.sql() + "." + f.Name + " AS " + types.QuoteIfNeeded(f.Name) }}
 	}
 	return values
 }

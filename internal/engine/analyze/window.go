@@ -17,9 +17,11 @@ const overMarker = "over"
 
 func (b *binder) over(e *ast.Over) value {
 	spec := b.windowSpec(e.Spec)
+	defer func(before bool) { b.inWindow = before }(b.inWindow)
+	b.inWindow = true
 	call, ok := e.Function.(*ast.Call)
 	if !ok {
-		fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", b.expr(e.Function).sql())
+		failOver(b.expr(e.Function))
 	}
 	fn := b.call(call, true)
 	partitions := b.list(spec.PartitionBy...)
@@ -47,12 +49,19 @@ func (b *binder) over(e *ast.Over) value {
 		if call.Distinct {
 			fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "%q is DISTINCT, which a window does not support.", fn.sql())
 		}
+		if call.Filter != nil {
+			fail("_LEGACY_ERROR_TEMP_1030", "%q has a FILTER, which a window does not support. Aggregate a CASE instead.", fn.sql())
+		}
 		frame, frameSQL = b.frame(spec.Frame, order)
+		whole := len(order) == 0 && frame.Start.Kind == plan.UnboundedPreceding && frame.End.Kind == plan.UnboundedFollowing
+		if !whole && slices.Contains([]string{"median", "percentile_cont", "percentile_disc"}, name) {
+			fail("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "The window of %s cannot have an ORDER BY or a frame.", quote(name))
+		}
 		v.expr = replaceAggregates(fn.expr, func(call *plan.AggregateCall) plan.Expr {
 			return mark(&plan.WindowCall{Aggregate: call, Frame: frame, Type: call.DataType(), Nullable: call.IsNullable()})
 		})
 		if v.expr == fn.expr || def != nil && def.Kind != function.AggregateKind && call.Python == nil {
-			fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", fn.sql())
+			failOver(fn)
 		}
 	}
 	b.found.windows++
@@ -67,6 +76,13 @@ func (b *binder) over(e *ast.Over) value {
 		return fn.sql() + " OVER (" + strings.Join(append(parts, frameSQL), " ") + ")"
 	}
 	return v
+}
+
+func failOver(v value) {
+	if plan.Any(v.expr, isAggregate) {
+		fail("MISSING_GROUP_BY", "OVER must follow the aggregate itself, and follows all of %q.", v.sql())
+	}
+	fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", v.sql())
 }
 
 func (b *binder) windowSpec(spec *ast.WindowSpec) *ast.WindowSpec {

@@ -58,6 +58,8 @@ type Call struct {
 	Filter   Expr     // FILTER (WHERE ...)
 	Within   []*Order // WITHIN GROUP (ORDER BY ...)
 	Nulls    NullTreatment
+	Label    string          // the name of its column, where its syntax gives one, as v:a does
+	Shown    *Call           // what its column is named after, if not itself; only the arguments are bound
 	Python   *PythonFunction // set for a UDF that is called without being registered
 }
 
@@ -103,7 +105,10 @@ type Cast struct {
 }
 
 // Extract is child[key], and child.name with the name as a string literal.
-type Extract struct{ Child, Key Expr }
+type Extract struct {
+	Child, Key Expr
+	ByClient   bool // made with the Column API, where the key of a map does not name a field of struct()
+}
 
 // UpdateField is Column.withField or, with a nil Value, dropFields.
 type UpdateField struct {

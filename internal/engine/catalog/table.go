@@ -30,7 +30,7 @@ func (id ID) String() string { return "`" + Name + "`.`" + id.Database + "`.`" +
 
 func (id ID) file() string { return id.Database + "/" + id.Name + ".json" }
 
-// Table is the definition of a table or a view. Its partitions are whichever folders exist.
+// Table is the definition of a table or a view. Its partitions are the folders that exist, but for Unlisted.
 type Table struct {
 	ID         `json:"-"`
 	Kind       Kind              `json:"kind"`
@@ -46,7 +46,10 @@ type Table struct {
 	Buckets     int               `json:"buckets,omitempty"`
 	BucketBy    []string          `json:"bucketBy,omitempty"`
 	SortBy      []string          `json:"sortBy,omitempty"`
-	Stats       *Stats            `json:"stats,omitempty"`
+	// Unlisted is the folders, sorted, that were there before the table. As in Spark, one becomes a
+	// partition when it is recovered, added or written to.
+	Unlisted []string `json:"unlisted,omitempty"`
+	Stats    *Stats   `json:"stats,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
 
@@ -94,7 +97,7 @@ func (s *Schema) UnmarshalJSON(data []byte) (err error) {
 func (t *Table) Spec(c conf.Conf) files.Spec {
 	return files.Spec{
 		Format: t.Format, Paths: []string{t.Location}, Options: t.Options, Schema: t.Schema.Type, Conf: c,
-		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
+		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets, Unlisted: t.Unlisted,
 	}
 }
 

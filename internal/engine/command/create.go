@@ -72,8 +72,12 @@ func (r runner) createTable(create *ast.CreateTable) error {
 
 // register adds a table whose files, if it has any, are there already.
 func (r runner) register(t, old *catalog.Table, mode ast.SaveMode) error {
-	if _, err := formats.Open(r.ctx, t.Spec(r.Conf())); err != nil {
+	folders, err := r.filesByFolder(t)
+	if err != nil {
 		return err
+	}
+	if len(t.PartitionBy) > 0 {
+		t.Unlisted = slices.Sorted(maps.Keys(folders))
 	}
 	return r.edit(func(e catalog.Editor) error {
 		rival, err := e.FindTable(r.ctx, t.ID)

@@ -49,6 +49,9 @@ func (r runner) rewrite(t *catalog.Table, w *write) error {
 	if err := r.dropStats(t); err != nil {
 		return err
 	}
+	if len(t.Unlisted) > 0 {
+		return r.writeAndEnlist(t, w)
+	}
 	return r.write(w)
 }
 

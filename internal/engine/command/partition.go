@@ -78,6 +78,10 @@ func (r runner) findPartitions(t *catalog.Table, spec []ast.PartitionValue) (*pa
 		}
 		p.pattern, p.found = append(p.pattern, wanted), below
 	}
+	p.found = slices.DeleteFunc(p.found, func(folder string) bool {
+		_, unlisted := slices.BinarySearch(t.Unlisted, folder)
+		return unlisted
+	})
 	return p, nil
 }
 
@@ -129,7 +133,10 @@ func (r runner) alterPartitions(alter *ast.AlterPartitions) error {
 			return err
 		}
 	}
-	return errors.Join(r.dropStats(t), r.Refresh(r.ctx, t.Location))
+	err = r.enlist(t, func(folder string) bool {
+		return chosen == nil || slices.ContainsFunc(chosen, func(p *partitions) bool { return strings.Join(p.pattern, "/") == folder })
+	})
+	return errors.Join(err, r.dropStats(t), r.Refresh(r.ctx, t.Location))
 }
 
 func (r runner) emptyPartitions(t *catalog.Table, p *partitions, keep bool) error {

@@ -39,7 +39,11 @@ func Declared() []Entry {
 func (c Conf) With(key, value string) (Conf, error) {
 	if entry, ok := declared[key]; ok {
 		if err := entry.check(value); err != nil {
-			return c, sparkerr.IllegalArgument.New("INVALID_CONF_VALUE.TYPE_MISMATCH", "%s cannot be %q: %w.", key, value, err)
+			condition := "INVALID_CONF_VALUE.TYPE_MISMATCH"
+			if strings.HasSuffix(key, ".timeZone") {
+				condition = "INVALID_CONF_VALUE.TIME_ZONE"
+			}
+			return c, sparkerr.IllegalArgument.New(condition, "%s cannot be %q: %w.", key, value, err)
 		}
 	}
 	values := c.Values()

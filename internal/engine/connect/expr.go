@@ -74,7 +74,7 @@ func (c *converter) expr(e *pb.Expression) ast.Expr {
 	case *pb.Expression_Window_:
 		return c.window(x.Window)
 	case *pb.Expression_UnresolvedExtractValue_:
-		return &ast.Extract{Child: c.expr(x.UnresolvedExtractValue.GetChild()), Key: c.expr(x.UnresolvedExtractValue.GetExtraction())}
+		return &ast.Extract{Child: c.expr(x.UnresolvedExtractValue.GetChild()), Key: c.expr(x.UnresolvedExtractValue.GetExtraction()), ByClient: true}
 	case *pb.Expression_UpdateFields_:
 		u := x.UpdateFields
 		return &ast.UpdateField{Struct: c.expr(u.GetStructExpression()), Path: must(ast.SplitName(u.GetFieldName())), Value: c.optionalExpr(u.GetValueExpression())}

@@ -248,14 +248,25 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 		n.compute = c.higherOrder(call, operands)
 		return
 	}
-	n.compute = apply(fn.New(), operands, isPure(fn))
+	if fn.Strict && isPure(fn) && len(operands) > 1 {
+		n.compute = strict(call, fn.New(), operands)
+	} else {
+		n.compute = apply(fn.New(), operands, isPure(fn))
+	}
 	if fn.Select != nil {
 		n.filter = func(f *frame) ([]int32, error) {
 			args, err := f.evalAll(operands)
+			if err == nil {
+				return fn.Select(f.ctx, args, f.n)
+			}
+			if plan.Any(call, needsQuery) {
+				return nil, err
+			}
+			value, err := n.compute(f) // the row at fault may be one that a NULL decides
 			if err != nil {
 				return nil, err
 			}
-			return fn.Select(f.ctx, args, f.n)
+			return value.TrueRows(f.ctx.Arena), nil
 		}
 	}
 }
@@ -266,18 +277,23 @@ func apply(fn kernel.Func, operands []*node, pure bool) func(*frame) (*vector.Ve
 		if err != nil {
 			return nil, err
 		}
-		if !pure || slices.ContainsFunc(args, func(arg *vector.Vector) bool { return !arg.IsConst() }) {
-			return fn(f.ctx, args, f.n)
-		}
-		for i, arg := range args {
-			args[i] = arg.Repeat(nil, 0, 1)
-		}
-		value, err := fn(f.ctx, args, 1)
-		if err != nil {
-			return nil, err
-		}
-		return value.Repeat(f.ctx.Arena, 0, f.n), nil
+		return f.call(fn, args, pure)
 	}
+}
+
+// call runs a kernel, and a pure one just once if all its arguments are constants.
+func (f *frame) call(fn kernel.Func, args []*vector.Vector, pure bool) (*vector.Vector, error) {
+	if !pure || slices.ContainsFunc(args, func(arg *vector.Vector) bool { return !arg.IsConst() }) {
+		return fn(f.ctx, args, f.n)
+	}
+	for i, arg := range args {
+		args[i] = arg.Repeat(nil, 0, 1)
+	}
+	value, err := fn(f.ctx, args, 1)
+	if err != nil {
+		return nil, err
+	}
+	return value.Repeat(f.ctx.Arena, 0, f.n), nil
 }
 
 func (c *compiler) higherOrder(call *plan.Call, operands []*node) func(*frame) (*vector.Vector, error) {

@@ -11,13 +11,14 @@ type frame struct {
 	n      int
 	values []*vector.Vector // by slot
 
-	parent *frame
-	rows   []int32 // of parent
+	parent  *frame
+	rows    []int32 // of parent
+	retries int     // of strict calls around this frame
 }
 
 // sub returns the frame of the given rows, which may repeat.
 func (f *frame) sub(rows []int32) *frame {
-	return &frame{ctx: f.ctx, n: len(rows), values: make([]*vector.Vector, len(f.values)), parent: f, rows: rows}
+	return &frame{ctx: f.ctx, n: len(rows), values: make([]*vector.Vector, len(f.values)), parent: f, rows: rows, retries: f.retries}
 }
 
 // narrow returns the frame of some ascending rows.

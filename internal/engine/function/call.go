@@ -51,6 +51,8 @@ type Call struct {
 	WithinGroup           []plan.SortKey
 	// ArgNames is the name that each argument would have as a field of a struct, or "".
 	ArgNames []string
+	// ArgText spells an argument as the user wrote it. Calls that Apply makes have none.
+	ArgText func(arg int) string
 
 	// Display, which Bind may set, gives the name of a column that holds this call, from the SQL text
 	// of the arguments as they were written, and then of any keys of WITHIN GROUP, each with its

@@ -166,7 +166,7 @@ func fitsVariant(t *types.Type, objects bool) bool {
 	case types.KindStruct:
 		return objects && eachChild(t, t, func(p, _ *types.Type, _, _ bool) bool { return fitsVariant(p, objects) })
 	}
-	return t.Kind < types.KindTime || t.Kind == types.KindVariant
+	return t.Kind != types.KindNull && t.Kind < types.KindTime || t.Kind == types.KindVariant
 }
 
 // CanStore reports whether a value may be inserted in a column of another type under ANSI's rules.

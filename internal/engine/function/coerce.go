@@ -111,6 +111,16 @@ func (e *Env) TightestType(all ...*types.Type) (*types.Type, bool) {
 	return widening{ansi: e.ANSI(), env: e}.all(all)
 }
 
+// ElementType is TightestType for an array's element and a value, which meet as with ANSI mode off.
+func (e *Env) ElementType(all ...*types.Type) (*types.Type, bool) {
+	return widening{env: e}.all(all)
+}
+
+// WiderElementType is ElementType where decimals may grow.
+func (e *Env) WiderElementType(all ...*types.Type) (*types.Type, bool) {
+	return widening{decimals: true, env: e}.all(all)
+}
+
 func stringsFirst(t *types.Type) int {
 	for t.Kind == types.KindArray {
 		t = t.Elem

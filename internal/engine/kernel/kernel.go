@@ -94,6 +94,8 @@ type Aggregate struct {
 	New func() Accumulator
 	// InPasses, if set, gives the one-row result of a group whose states do not fit in memory together.
 	InPasses func(ctx *Context, states Replay) (*vector.Vector, error)
+	// Python says that it is a user's function.
+	Python bool
 }
 
 // Replay emits the same batches each time that it is called.

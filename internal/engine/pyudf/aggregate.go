@@ -10,7 +10,7 @@ import (
 func (f *function) aggregate() *kernel.Aggregate {
 	row := f.inputs[1]
 	return &kernel.Aggregate{Name: f.Name, Variant: f.variant(), Type: f.ReturnType, Nullable: true,
-		State: []*types.Type{types.Array(row, false)}, Holistic: true, Ordered: true,
+		State: []*types.Type{types.Array(row, false)}, Holistic: true, Python: true, Ordered: true,
 		New: func() kernel.Accumulator {
 			return &collector{function: f, rows: vector.NewBatch(nil, row.Children(), 0)}
 		}}

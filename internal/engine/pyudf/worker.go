@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -209,7 +210,7 @@ func (w *worker) await(emit func(parts [][]byte) error) (done bool, err error) {
 			return true, nil
 		case tag == tagFailed && len(parts) == 1:
 			w.busy = false
-			return true, &sparkerr.Error{Class: sparkerr.Python, Message: string(parts[0])}
+			return true, failure(string(parts[0]))
 		case tag != tagBatch || emit == nil || len(parts) == 0:
 			return true, sparkerr.Internal("a Python worker sent the unexpected message %q", tag)
 		}
@@ -217,6 +218,22 @@ func (w *worker) await(emit func(parts [][]byte) error) (done bool, err error) {
 			return true, err
 		}
 	}
+}
+
+// badResults has the class of each error that Spark raises itself, for a result that does not fit its type.
+var badResults = map[string]sparkerr.Class{
+	"NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION": sparkerr.Arithmetic,
+	"STRUCT_ARRAY_LENGTH_MISMATCH":                  sparkerr.IllegalArgument,
+}
+
+// failure returns the error for what a worker sent instead of a result.
+func failure(text string) error {
+	for condition, class := range badResults {
+		if message, ok := strings.CutPrefix(text, "["+condition+"] "); ok {
+			return class.New(condition, "A Python function returned a bad value: %s", message)
+		}
+	}
+	return &sparkerr.Error{Class: sparkerr.Python, Message: text}
 }
 
 // request sends a message and takes the whole answer.

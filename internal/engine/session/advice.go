@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
@@ -36,5 +37,16 @@ func (h *Host) advise(ctx context.Context, table source.Table) {
 	advice := format.Advise(ctx, file, t.Stored)
 	for _, text := range advice[:min(len(advice), maxAdvice)] {
 		_, _ = fmt.Fprintf(cmp.Or[io.Writer](h.Warnings, os.Stderr), "vonk: warning: %q: %s.\n", file.Path, text)
+	}
+}
+
+// adviseRepair warns, once in an application, that a table leaves out folders that look like its partitions.
+func (h *Host) adviseRepair(t *catalog.Table) {
+	if len(t.Unlisted) == 0 {
+		return
+	}
+	if _, done := h.advised.LoadOrStore(t.ID, true); !done {
+		_, _ = fmt.Fprintf(cmp.Or[io.Writer](h.Warnings, os.Stderr),
+			"vonk: warning: as in Spark, %s leaves out the folders that were there before it, such as %q. MSCK REPAIR TABLE adds them.\n", t.ID, t.Unlisted[0])
 	}
 }

@@ -131,6 +131,7 @@ func (sc *scope) storedTable(ctx context.Context, t *catalog.Table, options map[
 	if err != nil {
 		return nil, err
 	}
+	sc.adviseRepair(t)
 	if t.Stats != nil {
 		table.rows = t.Stats.Rows
 	}

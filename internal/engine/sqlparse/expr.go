@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -126,7 +127,21 @@ func (p *parser) like(operator string, value ast.Expr, negated bool) ast.Expr {
 		if p.next().key == "ALL" {
 			join = "and"
 		}
-		return balanced(join, tuple(p, func() ast.Expr { return notIf(negated, ast.NewCall(operator, value, p.expr())) }))
+		var patterns, tests []ast.Expr
+		for _, pattern := range tuple(p, p.expr) {
+			patterns, tests = append(patterns, pattern), append(tests, notIf(negated, ast.NewCall(operator, value, pattern)))
+		}
+		call := balanced(join, tests).(*ast.Call)
+		if !slices.ContainsFunc(patterns, func(e ast.Expr) bool { return !isLiteral(e) }) {
+			call.Shown = ast.NewCall(map[string]string{"and": "likeall", "or": "likeany"}[join], value)
+			if negated {
+				call.Shown.Name = "not" + call.Shown.Name
+			}
+			if operator == "ilike" {
+				call.Shown.Args[0] = ast.NewCall("lower", value)
+			}
+		}
+		return call
 	}
 	call := ast.NewCall(operator, value, p.value())
 	if p.at("ESCAPE") && !endsItem(p.peek(1)) {
@@ -204,7 +219,9 @@ func (p *parser) postfix(expr ast.Expr) ast.Expr {
 			expr = &ast.Cast{Child: expr, Type: p.dataType()}
 		case p.at(":") && (isName(p.peek(1)) || p.peek(1).key == "["):
 			expr = p.variantPath(expr)
-		case !p.collation():
+		case p.collation():
+			expr = ast.NewCall("collate", expr, stringLiteral("UTF8_BINARY"))
+		default:
 			return expr
 		}
 		p.deepen()
@@ -216,6 +233,7 @@ func (p *parser) variantPath(variant ast.Expr) ast.Expr {
 	p.expect(":")
 	var path strings.Builder
 	path.WriteByte('$')
+	var label string
 	for first := true; ; first = false {
 		switch {
 		case p.at("[") && p.peek(1).kind == tokNumber:
@@ -223,12 +241,14 @@ func (p *parser) variantPath(variant ast.Expr) ast.Expr {
 			path.WriteString("[" + p.source(p.next()) + "]")
 			p.expect("]")
 		case p.accept("["):
-			path.WriteString("['" + p.str() + "']")
+			label = p.str()
+			path.WriteString("['" + label + "']")
 			p.expect("]")
 		case first || p.accept("."):
-			path.WriteString("['" + p.identifier() + "']")
+			label = p.identifier()
+			path.WriteString("['" + label + "']")
 		default:
-			return ast.NewCall("variant_get", variant, stringLiteral(path.String()), stringLiteral("variant"))
+			return &ast.Call{Name: "variant_get", Label: label, Args: []ast.Expr{variant, stringLiteral(path.String()), stringLiteral("variant")}}
 		}
 	}
 }

@@ -15,6 +15,13 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 
 MAX_ROWS = 1000
+# Spark answers tiny queries several times sooner when it compiles no code for them.
+SETTINGS = {
+    "session.timeZone": "UTC",
+    "shuffle.partitions": "2",
+    "codegen.wholeStage": "false",
+    "codegen.factoryMode": "NO_CODEGEN",
+}
 ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
@@ -76,8 +83,9 @@ def answer(spark: SparkSession, sql: str) -> list[str]:
 def record(path: Path, remote: str, again: bool) -> None:
     steps = parse(path.read_text(encoding="utf-8"))
     spark = SparkSession.builder.remote(remote).create()
+    spark.client.disable_reattachable_execute()
     with tempfile.TemporaryDirectory() as tmp:
-        for key, value in {"session.timeZone": "UTC", "shuffle.partitions": "2"}.items():
+        for key, value in SETTINGS.items():
             spark.conf.set(f"spark.sql.{key}", value)
         spark.conf.set("tmp", tmp)
         for step in steps:

@@ -24,6 +24,10 @@ def install() -> None:
     from vonk.shim import imports
 
     imports.import_client()
+    from google._upb import _message
+
+    # Otherwise protobuf refuses to copy an expression of 50 operators, such as an OR over many columns.
+    _message.SetAllowOversizeProtos(True)
     from vonk.shim import binding, context, frames, origin, rdd, session
 
     for module in (origin, binding, session, frames, rdd, context):

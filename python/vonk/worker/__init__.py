@@ -9,7 +9,7 @@ import traceback
 from typing import Any
 
 from vonk import lean, shared
-from vonk.worker.wire import Wire
+from vonk.worker.wire import BadResult, Wire
 
 _HERE = os.path.dirname(__file__)
 
@@ -76,6 +76,8 @@ def _load(header: dict[str, Any], command: bytes, result: bytes, analysis: bytes
 
 def _explain(error: BaseException) -> str:
     """Returns the traceback from the user's first frame on, or whole if the user has none in it."""
+    if isinstance(error, BadResult):
+        return str(error)
     trace = error.__traceback__
     while trace is not None and trace.tb_frame.f_code.co_filename.startswith(_HERE):
         trace = trace.tb_next

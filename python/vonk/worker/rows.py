@@ -13,6 +13,8 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import types as T
 
+from vonk.worker.wire import BadResult
+
 Convert = Callable[[Any], Any]
 
 _NONE = type(None)
@@ -149,7 +151,7 @@ def fields_of(value: Any, t: Any) -> Any:
         named = value if isinstance(value, dict) else vars(value)
         return [named.get(name) for name in t.names]
     if len(value) != len(t.fields):
-        raise ValueError(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {t.simpleString()} cannot hold {len(value)} values.")
+        raise BadResult(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {t.simpleString()} cannot hold {len(value)} values.")
     return value
 
 
@@ -158,7 +160,7 @@ def _fit(value: decimal.Decimal, t: Any) -> decimal.Decimal:
         rounded = value.quantize(decimal.Decimal(1).scaleb(-t.scale), context=_DIGITS)
         if not rounded or rounded.adjusted() < t.precision - t.scale:
             return rounded
-    raise ArithmeticError(f"[NUMERIC_VALUE_OUT_OF_RANGE] {value} does not fit {t.simpleString()}.")
+    raise BadResult(f"[NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION] {value} does not fit {t.simpleString()}.")
 
 
 def _java_text(value: Any) -> str:

@@ -9,6 +9,10 @@ from typing import Any
 _HEAD = struct.Struct("<cII")
 
 
+class BadResult(Exception):
+    """A result that Spark rejects in the JVM, and so not with a PythonException. The text starts with [CONDITION]."""
+
+
 class Wire:
     def __init__(self, incoming: int, outgoing: int) -> None:
         for descriptor in (incoming, outgoing):

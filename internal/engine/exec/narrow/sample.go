@@ -1,8 +1,6 @@
 package narrow
 
 import (
-	"math"
-
 	"vonk/internal/engine/exec"
 	"vonk/internal/engine/function/random"
 	"vonk/internal/engine/kernel"
@@ -10,17 +8,17 @@ import (
 	"vonk/internal/engine/vector"
 )
 
-// Sample keeps rows at random. Without replacement a seed keeps the rows that it keeps on Spark.
+// Sample keeps rows at random. A seed keeps the rows that it keeps on Spark.
 func Sample(t *exec.Task, node *plan.Sample, in exec.Input, emit kernel.Emit) error {
 	generator := random.NewXORShift(node.Seed + int64(t.Partition))
 	copies := func() int {
-		if node.WithReplacement {
-			return poisson(generator, node.Upper-node.Lower)
-		}
 		if draw := generator.Float64(); draw >= node.Lower && draw < node.Upper {
 			return 1
 		}
 		return 0
+	}
+	if node.WithReplacement {
+		copies = random.NewPoisson(node.Upper-node.Lower, node.Seed, t.Partition).Next
 	}
 	return in(func(batch *vector.Batch) error {
 		rows := vector.Alloc[int32](t.Arena, batch.Len)[:0]
@@ -31,14 +29,4 @@ func Sample(t *exec.Task, node *plan.Sample, in exec.Input, emit kernel.Emit) er
 		}
 		return t.EmitAll(batch.Select(t.Arena, rows), emit)
 	})
-}
-
-// poisson counts the events of a process of rate 1 that come before a time.
-func poisson(generator *random.Generator, mean float64) (events int) {
-	for {
-		if mean += math.Log(1 - generator.Float64()); mean <= 0 {
-			return events
-		}
-		events++
-	}
 }

@@ -12,7 +12,9 @@ import (
 
 func bindPick(last bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		c.ShowFirst(c.Name, 1)
+		if c.ShowFirst(c.Name, 1); c.IgnoreNulls {
+			c.ShowFirst(function.Lookup(c.Name).Name, 1)
+		}
 		if len(c.Args) == 2 {
 			ignore, err := Setting[bool](c, 1, types.Boolean)
 			if err != nil {

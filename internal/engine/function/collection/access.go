@@ -137,7 +137,7 @@ func bindElementAt(c *function.Call) (plan.Expr, error) {
 		}
 		return bindIndex(c, 1, c.ANSI() && c.Name == "element_at")
 	case types.KindMap:
-		if err := unifyKey(c, c.TightestType); err != nil {
+		if err := unifyKey(c, c.ElementType); err != nil {
 			return nil, err
 		}
 		return bindLookup(c)

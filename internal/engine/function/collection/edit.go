@@ -104,7 +104,7 @@ func bindRemove(c *function.Call) (plan.Expr, error) {
 	if c.Type(0).Kind != types.KindArray {
 		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, and is %s", c.Type(0).SQL())
 	}
-	t, err := unifyElement(c, 1, c.TightestType)
+	t, err := unifyElement(c, 1, c.ElementType)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func bindAppend(c *function.Call) (plan.Expr, error)  { return bindAddition(c, -
 func bindPrepend(c *function.Call) (plan.Expr, error) { return bindAddition(c, 1) }
 
 func bindAddition(c *function.Call, position int32) (plan.Expr, error) {
-	if _, err := unifyElement(c, 1, c.TightestType); err != nil {
+	if _, err := unifyElement(c, 1, c.ElementType); err != nil {
 		return nil, err
 	}
 	c.Args = []plan.Expr{c.Args[0], function.IntLiteral(position), c.Args[1]}
@@ -171,7 +171,7 @@ func bindAddition(c *function.Call, position int32) (plan.Expr, error) {
 var negativeIndexBefore = conf.Declare("spark.sql.legacy.negativeIndexInArrayInsert", "false", conf.Bool, "array_insert at -1 goes before the last element.")
 
 func bindInsert(c *function.Call) (plan.Expr, error) {
-	if _, err := unifyElement(c, 2, c.TightestType); err != nil {
+	if _, err := unifyElement(c, 2, c.ElementType); err != nil {
 		return nil, err
 	}
 	if kind := c.Type(1).Kind; kind < types.KindByte || kind > types.KindInt {

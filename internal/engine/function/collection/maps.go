@@ -112,7 +112,7 @@ func bindContainsKey(c *function.Call) (plan.Expr, error) {
 	if c.Type(1).Kind == types.KindNull {
 		return nil, c.Mismatch("NULL_TYPE", "the key is a NULL without a type")
 	}
-	if err := unifyKey(c, c.CommonTypeWithoutStrings); err != nil {
+	if err := unifyKey(c, c.WiderElementType); err != nil {
 		return nil, err
 	}
 	keys, err := c.Apply("map_keys", c.Args[0])

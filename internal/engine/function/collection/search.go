@@ -67,7 +67,7 @@ func expectSearch(c *function.Call, common func(...*types.Type) (*types.Type, bo
 }
 
 func bindContains(c *function.Call) (plan.Expr, error) {
-	t, err := expectSearch(c, c.CommonTypeWithoutStrings)
+	t, err := expectSearch(c, c.WiderElementType)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func bindContains(c *function.Call) (plan.Expr, error) {
 }
 
 func bindPosition(c *function.Call) (plan.Expr, error) {
-	if _, err := expectSearch(c, c.TightestType); err != nil {
+	if _, err := expectSearch(c, c.ElementType); err != nil {
 		return nil, err
 	}
 	return c.Scalar(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {

@@ -97,7 +97,7 @@ func bindDistinct(c *function.Call) (plan.Expr, error) {
 func unifyArrays(c *function.Call) (*types.Type, error) {
 	x, y := c.Type(0), c.Type(1)
 	if x.Kind == types.KindArray && y.Kind == types.KindArray {
-		if elem, ok := c.TightestType(x.Elem, y.Elem); ok {
+		if elem, ok := c.ElementType(x.Elem, y.Elem); ok {
 			c.Args = []plan.Expr{c.Cast(c.Args[0], types.Array(elem, x.ElemNullable)), c.Cast(c.Args[1], types.Array(elem, y.ElemNullable))}
 			return elem, expectOrderable(c, elem)
 		}

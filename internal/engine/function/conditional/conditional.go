@@ -120,18 +120,39 @@ func bindNullIf(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	const traits = function.Total | function.Nullable | function.SeesNulls
+	// Comparing inside the kernel names the value once, so a chain of calls does not double with each link.
+	if call, ok := equal.(*plan.Call); ok && call.Fn.Name == "=" && call.Args[0] == c.Args[0] {
+		c.SetArg(1, call.Args[1])
+		direct := c.Stateful(c.Type(0), func() function.Body {
+			compare := call.Fn.New()
+			return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+				same, err := compare(ctx, args, n)
+				if err != nil {
+					return nil, err
+				}
+				return nullWhere(ctx, args[0], same), nil
+			}
+		}, traits)
+		direct.Fn.Variant += " comparing"
+		return direct, nil
+	}
 	c.SetArg(1, equal)
-	return c.Scalar(c.Type(0), func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		rows := args[1].TrueRows(ctx.Arena)
-		if len(rows) == 0 {
-			return args[0], nil
-		}
-		nulls := vector.NewBitmap(ctx.Arena, n)
-		for _, row := range rows {
-			nulls.Set(int(row))
-		}
-		return args[0].WithNulls(ctx.Arena, nulls), nil
-	}, function.Total, function.Nullable, function.SeesNulls), nil
+	return c.Scalar(c.Type(0), func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
+		return nullWhere(ctx, args[0], args[1]), nil
+	}, traits), nil
+}
+
+func nullWhere(ctx *kernel.Context, v, condition *vector.Vector) *vector.Vector {
+	rows := condition.TrueRows(ctx.Arena)
+	if len(rows) == 0 {
+		return v
+	}
+	nulls := vector.NewBitmap(ctx.Arena, v.Len)
+	for _, row := range rows {
+		nulls.Set(int(row))
+	}
+	return v.WithNulls(ctx.Arena, nulls)
 }
 
 func bindIsNaN(c *function.Call) (plan.Expr, error) {

@@ -64,8 +64,10 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 		body := function.Binary(func(x, y int64) (int64, error) { return (x - y) / 1000, nil })
 		return c.Typed(types.IntervalOf(types.Hour, types.Second), body, function.Nullable|function.Total, types.Time)
 	case isTimestamp(left) || isTimestamp(right):
-		if right.Kind == types.KindString && !fromText {
-			return nil, c.WrongType(1, "a TIMESTAMP")
+		for arg := range c.Args {
+			if c.Type(arg).Kind == types.KindString && !c.ANSI() {
+				return nil, c.WrongType(arg, "a TIMESTAMP")
+			}
 		}
 		return bindTimestampDifference(c)
 	case right.Kind == types.KindDate || left.Kind == types.KindDate && fromText:

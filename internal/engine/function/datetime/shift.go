@@ -154,10 +154,7 @@ func bindTimestampDiff(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := types.Timestamp
-	if c.Type(1).Kind == types.KindTimestampNTZ && c.Type(2).Kind == types.KindTimestampNTZ {
-		t = types.TimestampNTZ
-	}
+	t := types.Timestamp // even for two without a zone, so a time in a gap of daylight saving moves on
 	zone := zoneFor(c, t)
 	return c.Typed(types.Long, function.Ternary(func(_ string, start, end int64) (int64, error) {
 		start, end = zone.Local(start), zone.Local(end)

@@ -109,7 +109,9 @@ func bindBinaryToChar(c *function.Call) (plan.Expr, error) {
 	}
 	switch name := strings.ToLower(strings.TrimSpace(literal.String())); name {
 	case "hex", "base64":
-		c.ShowFirst(name, 1)
+		if c.ShowFirst(name, 1); c.Name != "to_char" {
+			c.ShowFirst(c.Name, 1)
+		}
 		return c.Apply(name, c.Args[0])
 	case "utf-8":
 		if c.Name == "to_char" {

@@ -99,7 +99,7 @@ func raised(message string) error {
 }
 
 func bindAssert(c *function.Call) (plan.Expr, error) {
-	c.Defaults(1, function.TextLiteral("'"+c.Args[0].String()+"' is not true!"))
+	c.Defaults(1, function.TextLiteral("'"+c.ArgText(0)+"' is not true!"))
 	if err := c.Expect(types.Boolean, types.String); err != nil {
 		return nil, err
 	}

@@ -132,11 +132,22 @@ func bindLog(c *function.Call) (plan.Expr, error) {
 	}), function.Total|function.Nullable, types.Double)
 }
 
-func acosh(x float64) float64 { return javamath.Log(x + math.Sqrt(float64(x*x)-1)) }
+// squareOverflows is where the hyperbolic inverses stop squaring their argument.
+var squareOverflows = math.Sqrt(math.MaxFloat64)
+
+func acosh(x float64) float64 {
+	switch {
+	case x < 1:
+		return math.NaN()
+	case x >= squareOverflows:
+		return javamath.Log(x) + math.Ln2
+	}
+	return javamath.Log(x + math.Sqrt(float64(x*x)-1))
+}
 
 func asinh(x float64) float64 {
-	if math.IsInf(x, -1) {
-		return x
+	if math.Abs(x) >= squareOverflows {
+		return math.Copysign(javamath.Log(math.Abs(x))+math.Ln2, x)
 	}
 	return javamath.Log(x + math.Sqrt(float64(x*x)+1))
 }

@@ -108,7 +108,9 @@ func (op operation) coerce(c *function.Call) error {
 			c.SetArg(arg, c.Cast(e, types.Long))
 		}
 	}
-	promoteToDecimal(c)
+	if op != quotient || !either(c, types.KindFloat) {
+		promoteToDecimal(c)
+	}
 	if c.Type(0).Kind == types.KindDecimal && c.Type(1).Kind == types.KindDecimal {
 		return nil
 	}

@@ -77,7 +77,7 @@ func (k comparison) coerce(c *function.Call) error {
 		t, other := c.Type(arg), c.Type(1-arg)
 		switch {
 		case c.ANSI():
-		case t.Kind == types.KindString && other.Kind == types.KindDecimal:
+		case t.Kind == types.KindString && other.Kind == types.KindDecimal && other.Scale > 0:
 			castBoth(c, types.Double)
 		case t.Kind == types.KindString && other.Kind != types.KindNull && other.Kind < types.KindYearMonth,
 			k.equality && t.Kind == types.KindBoolean && other.IsNumeric():

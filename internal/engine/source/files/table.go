@@ -30,6 +30,13 @@ type Spec struct {
 	PartitionBy []string // of a catalog's table, all in Schema; otherwise they are found from the paths
 	BucketBy    []string
 	Buckets     int
+	Unlisted    []string // the folders, sorted, that are not among its partitions
+}
+
+// FolderOf returns the partition of a catalog's table that holds a file, such as "year=2020/month=1".
+func (s Spec) FolderOf(file *File) string {
+	parts := strings.Split(file.Path, "/")
+	return strings.Join(parts[max(0, len(parts)-1-len(s.PartitionBy)):len(parts)-1], "/")
 }
 
 // Table is a fixed set of files. Open makes one from paths; a table format fills one in itself.
@@ -63,6 +70,12 @@ func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
 		if err := found.add(ctx, spec, path); err != nil {
 			return nil, StorageError(err)
 		}
+	}
+	if len(spec.Unlisted) > 0 {
+		found.files = slices.DeleteFunc(found.files, func(file *File) bool {
+			_, unlisted := slices.BinarySearch(spec.Unlisted, spec.FolderOf(file))
+			return unlisted
+		})
 	}
 	t := &Table{Spec: spec, Codec: format, Files: found.files, Partitions: &vector.Batch{Len: 1}}
 	for _, root := range found.roots {
