@@ -103,7 +103,7 @@ func planNode(n *physical.Node) *eventlog.PlanNode {
 
 func (l *eventLog) queryStart(x *execution, shown *physical.Node) {
 	l.write(&eventlog.SQLStart{
-		ID: x.id, Root: x.id, Description: cmp.Or(x.Description, x.CallSite), Details: x.CallSite, Time: now(),
+		ID: x.id, Root: x.id, Description: cmp.Or(eventlog.RedactText(x.Description), x.CallSite), Details: x.CallSite, Time: now(),
 		PlanText: section("Physical Plan", physical.Formatted(shown)), Plan: planNode(shown), Conf: redacted(x.Env.Conf.Values()),
 	})
 }
@@ -154,7 +154,7 @@ func (l *eventLog) stageStart(s *stage) eventlog.StageInfo {
 	info.Parents, info.RDDs = slices.Compact(info.Parents), rddsOf(s)
 	properties := map[string]string{
 		"spark.sql.execution.id": strconv.FormatInt(x.id, 10), "spark.sql.execution.root.id": strconv.FormatInt(x.id, 10), "callSite.short": x.CallSite,
-		"spark.job.description": x.Description, "spark.jobGroup.id": x.Group, "spark.job.tags": strings.Join(x.Tags, ","),
+		"spark.job.description": eventlog.RedactText(x.Description), "spark.jobGroup.id": x.Group, "spark.job.tags": strings.Join(x.Tags, ","),
 	}
 	maps.DeleteFunc(properties, func(_, value string) bool { return value == "" })
 	l.write(&eventlog.JobStart{ID: s.id, Time: info.Submitted, StageIDs: []int{s.id}, Stages: []eventlog.StageInfo{info}, Properties: properties}, &eventlog.StageSubmitted{StageInfo: info})
