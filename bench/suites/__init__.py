@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.job import Suite
-from bench.suites import etl, latency, memory, skew, tpc
+from bench.suites import etl, files, latency, memory, skew, tpc
 
 Loader = Callable[[Path, float], Suite]
 
@@ -15,6 +15,7 @@ LOADERS: dict[str, Loader] = {
     "tpch": tpc.load_tpch,
     "tpcds": tpc.load_tpcds,
     "etl": etl.load,
+    "files": files.load,
     "latency": latency.load,
     "memory": memory.load,
     "skew": skew.load,

@@ -11,6 +11,8 @@ import duckdb
 
 from bench.duck import quote
 
+PICK = "CREATE MACRO pick(i, salt, n) AS (hash(i * 1000 + salt) % n)::BIGINT"
+
 
 def generated(folder: Path, generate: Callable[[Path], object]) -> dict[str, Path]:
     """Returns the tables in folder. An interrupted generation leaves no folder of that name."""
@@ -32,7 +34,7 @@ def from_queries(folder: Path, queries: dict[str, str]) -> dict[str, Path]:
 
     def generate(into: Path) -> None:
         with duckdb.connect() as connection:
-            connection.execute("CREATE MACRO pick(i, salt, n) AS (hash(i * 1000 + salt) % n)::BIGINT")
+            connection.execute(PICK)
             for name, sql in queries.items():
                 connection.execute(f"COPY ({sql}) TO {quote(into / f'{name}.parquet')} (FORMAT parquet)")
 
