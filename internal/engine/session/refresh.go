@@ -39,6 +39,23 @@ func (t *listed) Stats() source.Stats {
 	return stats
 }
 
+// superseded reports whether any process has committed a later version of the table.
+func (t *listed) superseded(ctx context.Context) bool {
+	table, ok := t.Table.(*files.Table)
+	return ok && table.Superseded != nil && table.Superseded(ctx)
+}
+
+// declareReads tells a write that detects conflicts which tables its rows come from.
+func declareReads(n plan.Node) {
+	if write, ok := n.(*plan.Write); ok {
+		if sink, ok := write.Sink.(source.Transactional); ok {
+			for _, table := range Tables(n) {
+				sink.Reads(table)
+			}
+		}
+	}
+}
+
 // changes remembers the paths that an application has written to or refreshed.
 type changes struct {
 	mu    sync.Mutex

@@ -44,9 +44,10 @@ func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (result *schedule.Result, err error) {
 	defer sparkerr.Recover(&err)
 	defer s.stopClock()()
-	if n, err = s.relist(ctx, n, s.changes.outdate); err != nil {
+	if n, err = s.relist(ctx, n, func(t *listed) bool { return s.changes.outdate(t) || t.superseded(ctx) }); err != nil {
 		return nil, err
 	}
+	declareReads(n)
 	result, err = s.Engine.Run(ctx, s.Query(ctx, n), emit)
 	if done := actionOf(ctx).Done; done != nil && err == nil {
 		done(result)

@@ -35,6 +35,8 @@ type Layout struct {
 	PartitionBy []string // columns whose values are known for each file before it is opened
 	BucketBy    []string
 	Buckets     int
+	// Latest, for a table with versions that was asked for as it is now, is the version that it was then at.
+	Latest *int64
 }
 
 // Stats estimates a table.
@@ -106,6 +108,12 @@ type Sink interface {
 	Describe() string
 	// Begin starts the write. It returns nil if there is nothing to do, as in mode ignore.
 	Begin(context.Context) (Write, error)
+}
+
+// Transactional is a Sink that fails if rows which it would replace have changed since its query read them.
+type Transactional interface {
+	// Reads names a table that the query reads. It is called before Begin.
+	Reads(Table)
 }
 
 // Write is a write in progress. It ends with Commit or, if anything failed, Commit included, Abort.

@@ -65,7 +65,7 @@ func tables(t *testing.T, s *store, settings map[string]string) {
 	}
 	for _, format := range []string{"parquet", "csv", "json", "delta"} {
 		vonk(t, append(args, "-e", strings.ReplaceAll(`
-			CREATE TABLE in_FORMAT USING FORMAT PARTITIONED BY (day) AS SELECT id, 'old' AS day FROM range(10);
+			CREATE TABLE in_FORMAT USING FORMAT OPTIONS ('fs.s3a.secret.key' '`+testSecret+`') PARTITIONED BY (day) AS SELECT id, 'old' AS day FROM range(10);
 			INSERT OVERWRITE in_FORMAT SELECT id, 'day ' || id % 3 || ':00' FROM range(100);
 			INSERT INTO in_FORMAT SELECT id + 100, day FROM in_FORMAT`, "FORMAT", format))...)
 		const want = "200 rows, 3 days, 19900"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 )
 
 const sampleRecords = 100
+
+// decimalComma matches a number whose comma cannot be one that groups thousands.
+var decimalComma = regexp.MustCompile(`^[-+]?[\d.]*,(\d\d?|\d{4,})$`)
 
 // sample is the first records of a file.
 type sample [][]string
@@ -182,6 +186,10 @@ func (f *Format) adviseColumn(field types.Field, values []string) string {
 		if 2*len(b.bad.Unset(nil, len(values))) < len(values) {
 			return textual.AdviseColumn(field, b.firstBad())
 		}
+		_, localized := f.options.Get("locale")
+		if at := slices.IndexFunc(values, decimalComma.MatchString); at >= 0 && field.Type.Kind == types.KindDecimal && !localized {
+			return fmt.Sprintf(`the column %q has numbers such as %.40q, whose comma is dropped; if it is a decimal comma, set the option locale, perhaps to "de-DE"`, field.Name, values[at])
+		}
 		return ""
 	}
 	odd := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !f.isText(value) })
@@ -194,7 +202,7 @@ func (f *Format) adviseColumn(field types.Field, values []string) string {
 	case all(textual.LikeDate.MatchString):
 		return fmt.Sprintf("the column %q has dates such as %.40q, and is read as strings; set the option dateFormat or timestampFormat to their pattern", field.Name, odd[0])
 	case all(textual.LikeNumber.MatchString):
-		return fmt.Sprintf("the column %q has numbers such as %.40q, and is read as strings; convert them with replace and a cast", field.Name, odd[0])
+		return fmt.Sprintf("the column %q has numbers such as %.40q, and is read as strings; give it a DECIMAL type and set the option locale, or convert them with replace and a cast", field.Name, odd[0])
 	case len(odd) < len(values) && all(func(value string) bool { return value == odd[0] }):
 		return fmt.Sprintf("the column %q is read as strings only because of %.40q; if that means no value, set the option nullValue to it", field.Name, odd[0])
 	}

@@ -49,10 +49,10 @@ func (b *block) column(col int, t *types.Type, rows []int32) *vector.Vector {
 		return convert(b, col, t, rows, func(text string) (float64, bool) { return b.parseFloat(text, 64) })
 	case types.KindDecimal:
 		if t.Precision > decimal.MaxNarrowPrecision {
-			return convert(b, col, t, rows, func(text string) (decimal.Int128, bool) { return textual.Decimal(text, t) }).Narrow(b.arena)
+			return convert(b, col, t, rows, func(text string) (decimal.Int128, bool) { return textual.Decimal(b.locale.Plain(text), t) }).Narrow(b.arena)
 		}
 		return convert(b, col, t, rows, func(text string) (int64, bool) {
-			x, ok := textual.Decimal(text, t)
+			x, ok := textual.Decimal(b.locale.Plain(text), t)
 			return int64(x.Lo), ok
 		})
 	case types.KindDate:

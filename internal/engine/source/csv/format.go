@@ -31,6 +31,7 @@ type Format struct {
 	options *textual.Options
 	times   *textual.Times
 	sampler textual.Sampler
+	locale  textual.Locale
 
 	sep                                  string
 	quote, escape, escapeEscape, comment int
@@ -50,7 +51,7 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 	o := &textual.Options{Options: options, Conf: c}
 	f := &Format{
 		Container: textual.NewContainer(o, "."+o.Text("extension", "csv")), Leniency: textual.NewLeniency(o),
-		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o),
+		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
 
 		sep:     textual.Parsed(o, parseSeparator, ",", "sep", "delimiter"),
 		quote:   textual.Parsed(o, parseChar, '"', "quote"),

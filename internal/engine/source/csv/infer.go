@@ -101,7 +101,7 @@ func (f *Format) typeOf(text string, from types.Kind) *types.Type {
 		}
 		fallthrough
 	case types.KindDecimal:
-		if t := textual.DecimalType(text); t != nil && t.Scale == 0 {
+		if t := textual.DecimalType(f.locale.Plain(text)); t != nil && t.Scale == 0 {
 			return t
 		}
 		fallthrough

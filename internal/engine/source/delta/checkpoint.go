@@ -108,7 +108,7 @@ func encodeValue(src reflect.Value) any {
 }
 
 func checkpointTask(ctx context.Context) (*source.Task, files.Format) {
-	format, _ := parquet.New(nil, conf.Conf{}) // The defaults are valid.
+	format, _ := parquet.New(files.Options{parquet.VerifyChecksums: "true"}, conf.Conf{}) // These are valid.
 	return &source.Task{Context: &kernel.Context{Context: ctx}, BatchSize: vector.BatchSize}, format
 }
 

@@ -35,6 +35,7 @@ type sink struct {
 	dynamic, merging, replacingAll bool
 	txn                            *txn
 	properties                     map[string]string
+	read                           *int64 // the version at which the query reads this table, if it does
 }
 
 // NewSink checks a write to a Delta table, which it creates if need be.
@@ -81,12 +82,24 @@ func (s *sink) Describe() string {
 	return fmt.Sprintf("SaveIntoDataSourceCommand delta, %s, [%s], %s", storage.Qualified(s.spec.Path), strings.Join(s.spec.PartitionBy, ", "), s.spec.Mode)
 }
 
+// Reads implements source.Transactional.
+func (s *sink) Reads(table source.Table) {
+	layout := table.Layout()
+	if layout.Latest != nil && slices.Contains(layout.Roots, storage.Qualified(s.spec.Path)) && (s.read == nil || *layout.Latest < *s.read) {
+		s.read = layout.Latest
+	}
+}
+
 func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	l, err := listLog(ctx, s.spec.Path, s.spec.Conf)
 	if err != nil {
 		return nil, err
 	}
-	base, err := l.load(ctx, l.latest)
+	version := l.latest
+	if s.read != nil {
+		version = min(version, *s.read) // The commit then has to get past those that came after it.
+	}
+	base, err := l.load(ctx, version)
 	if err != nil {
 		return nil, err
 	}

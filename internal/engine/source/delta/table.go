@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -21,6 +22,8 @@ import (
 	"vonk/internal/storage"
 )
 
+var versionSuffix = regexp.MustCompile(`^(.+)@[vV](\d+)$`)
+
 // Open returns a table at its latest version, or at the one that the options ask for.
 func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 	if len(spec.Paths) != 1 {
@@ -29,7 +32,12 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 	if feed, _ := spec.Options.Get("readChangeFeed", "readChangeData"); feed != "" && feed != "false" {
 		return nil, sparkerr.Unsupported("reading the change data feed of a Delta table")
 	}
-	l, err := listLog(ctx, spec.Paths[0], spec.Conf)
+	path := spec.Paths[0]
+	spec.Options = maps.Collect(maps.All(spec.Options))
+	if match := versionSuffix.FindStringSubmatch(path); match != nil && !spec.Catalog {
+		path, spec.Options["versionAsOf"] = match[1], match[2]
+	}
+	l, err := listLog(ctx, path, spec.Conf)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +53,6 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 		return nil, sparkerr.Analysis.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "%s has a schema of its own, which the given one differs from: %s.", l.name(), s.schema)
 	}
 	// The version is part of the table's identity.
-	spec.Options = maps.Collect(maps.All(spec.Options))
 	spec.Options["version"] = strconv.FormatInt(version, 10)
 	return s.table(ctx, spec)
 }
@@ -83,6 +90,12 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 		return numbered(f), s.mapping() == "id"
 	}
 	t := &files.Table{Spec: spec, Codec: c, Roots: []string{s.name()}, Columns: public(s.schema).AsNullable(), Stored: types.Struct(), Keep: c.keep}
+	if _, pinned := spec.Options.Get("versionAsOf", "timestampAsOf"); !pinned {
+		t.Latest, t.Superseded = &s.version, func(ctx context.Context) bool {
+			_, err := s.store.Stat(ctx, s.commitPath(s.version+1))
+			return err == nil
+		}
+	}
 	for _, key := range s.keys {
 		t.Keys = append(t.Keys, t.Columns.Fields[fieldNamed(t.Columns, key.Name)])
 	}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
@@ -101,8 +99,9 @@ func (t *Table) prune(req source.Request) (files []*File, folders int64, err err
 			}
 		}
 	}
+	buckets := t.wantedBuckets(req.Filters)
 	for _, file := range t.Files {
-		if keep[file.Partition] && file.Size > 0 && (t.Keep == nil || t.Keep(file, req.Filters)) {
+		if keep[file.Partition] && file.Size > 0 && t.mayHold(file, buckets) && (t.Keep == nil || t.Keep(file, req.Filters)) {
 			files = append(files, file)
 		}
 	}
@@ -168,16 +167,11 @@ func pack(splits []Split, target, cost int64) [][]Split {
 	return partitions
 }
 
-var bucketPattern = regexp.MustCompile(`^.*_(\d+)(?:\..*)?$`)
-
 func (t *Table) byBucket(files []*File) ([][]Split, error) {
 	partitions := make([][]Split, t.Spec.Buckets)
 	for _, file := range files {
-		bucket := len(partitions)
-		if match := bucketPattern.FindStringSubmatch(file.Name()); match != nil {
-			bucket, _ = strconv.Atoi(match[1]) // The greatest int, if it is too long.
-		}
-		if bucket >= len(partitions) {
+		bucket, known := t.bucketOf(file)
+		if !known {
 			return nil, sparkerr.Spark.New("INVALID_BUCKET_FILE", "The name of %s does not say which of the table's %d buckets it holds.", URI(file.Path), len(partitions))
 		}
 		partitions[bucket] = append(partitions[bucket], Split{File: file, Length: file.Size})

@@ -106,6 +106,9 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	case exists && (s.spec.Mode == ErrorIfExists || !target.Folder && s.spec.Mode == Append):
 		return nil, PathExists(s.spec.Path)
 	}
+	if _, swaps := s.store.(storage.Swapper); exists && !target.Folder && !swaps {
+		return nil, sparkerr.Unsupported("overwriting the single object %s with a folder; delete it first, or write to another path", s.spec.Path)
+	}
 	w := &write{sink: s}
 	if w.Output, err = NewOutput(s.spec, s.format); err != nil {
 		return nil, err

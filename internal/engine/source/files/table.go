@@ -54,6 +54,10 @@ type Table struct {
 	// Keep, if set, is false for a file in which no row can pass the filters.
 	Keep func(*File, []source.Filter) bool
 
+	// A table that was asked for at its latest version has that, and can tell when there is a later one.
+	Latest     *int64
+	Superseded func(context.Context) bool
+
 	once  sync.Once
 	stats source.Stats
 }
@@ -162,7 +166,7 @@ func (t *Table) Schema() *types.Type { return t.Columns }
 
 // Layout implements source.Table.
 func (t *Table) Layout() source.Layout {
-	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets}
+	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets, Latest: t.Latest}
 	for _, key := range t.Keys {
 		layout.PartitionBy = append(layout.PartitionBy, key.Name)
 	}

@@ -128,3 +128,31 @@ func TestDeltaAppendsAtOnceLoseNoRow(t *testing.T) {
 	writers.Wait()
 	expect(t, fmt.Sprint(len(strings.Fields(p.read()))), "32")
 }
+
+// testdata/make.py says how the table came to have deletion vectors, a renamed column and a checkpoint.
+func TestTableOfDeltaSpark(t *testing.T) {
+	p := place{format: "delta", path: "testdata/delta-spark"}
+	expect(t, p.read(), "0a 3a 4b 5b 7b")
+	expect(t, must(p.open()).Schema().String(), "struct<id:int,part:string>")
+	expect(t, p.with("versionAsOf", "2").read(), "0a 2a 3a 4b 5b 7b")
+	expect(t, p.with("versionAsOf", "0").read(), "0a 1a 2a 3a 4b 5b 6b 7b")
+	expect(t, must(p.with("versionAsOf", "1").open()).Schema().String(), "struct<id:int,old:string>")
+}
+
+func TestDeltaOverwriteKeepsWhatCameAfterItsRead(t *testing.T) {
+	p := place{format: "delta", path: t.TempDir()}
+	overwriteFrom := func(read source.Table) error {
+		sink := must(Sink(t.Context(), p.spec(files.Overwrite)))
+		sink.(source.Transactional).Reads(read)
+		return commit(sink.Begin(t.Context()))
+	}
+	fails(t, p.write(files.Append, "1a"), "")
+	latest, pinned := must(p.open()), must(place{format: "delta", path: p.path + "@v0"}.open())
+	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "false")
+	fails(t, p.write(files.Append, "2b"), "")
+	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "true")
+	fails(t, overwriteFrom(latest), "DELTA_CONCURRENT_APPEND")
+	expect(t, p.read(), "1a 2b")
+	fails(t, overwriteFrom(pinned), "")
+	expect(t, p.read(), "")
+}

@@ -99,6 +99,10 @@ func TestBuckets(t *testing.T) {
 		buckets = append(buckets, must(readPartition(scan, bucket, table.Schema())))
 	}
 	expect(t, fmt.Sprint(buckets), "[[] [6a 9a] [2a 4a 5a] [0a 1a 3a 7a 8a]]")
+
+	filter := source.Filter{Op: source.In, Path: []string{"id"}, Type: types.Int, Values: []any{int32(6), int32(9)}}
+	scan = must(table.Scan(t.Context(), source.Request{Schema: table.Schema(), Filters: []source.Filter{filter}}))
+	expect(t, fmt.Sprint(scan.Files, must(readPartition(scan, 0, table.Schema()))), "1 [6a 9a]")
 }
 
 func TestMorePartitionsThanOpenFiles(t *testing.T) {

@@ -33,7 +33,7 @@ var lacking = []string{"avro", "binaryfile", "hive", "hudi", "iceberg", "image",
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
 func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
-	spec.Format = Name(spec.Format)
+	spec.Format, spec.Conf = Name(spec.Format), withStoreOptions(spec.Conf, spec.Options)
 	if path, ok := spec.Options.Get("path"); ok && !slices.Contains(spec.Paths, path) {
 		spec.Paths = append(slices.Clip(spec.Paths), path)
 	}
@@ -64,7 +64,7 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	if spec.Format = Name(spec.Format); spec.Format == "noop" {
 		return noop{}, nil
 	}
-	if spec.Path == "" {
+	if spec.Conf = withStoreOptions(spec.Conf, spec.Options); spec.Path == "" {
 		spec.Path, _ = spec.Options.Get("path")
 	}
 	if spec.Format == "delta" {
@@ -75,6 +75,16 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 		return nil, err
 	}
 	return files.NewSink(ctx, spec, format)
+}
+
+// withStoreOptions lets one read or write have Hadoop's settings of its own, such as fs.s3a.endpoint.
+func withStoreOptions(c conf.Conf, options files.Options) conf.Conf {
+	for key, value := range options {
+		if strings.HasPrefix(key, "fs.") {
+			c, _ = c.With(key, value) // Only a declared setting can be refused.
+		}
+	}
+	return c
 }
 
 // Name returns the short, lower-case name of a format, which may be given as Spark's class.

@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/textual"
@@ -116,6 +118,37 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 	})
 }
 
+func TestSplitInsideALongSeparator(t *testing.T) {
+	file := fileAt(t, filepath.Join(t.TempDir(), "lines"), []byte("a<br>b<br>c"))
+	for step := range file.Size {
+		expect(t, fmt.Sprint(must(readSplits(t, formatOf(t, "text", files.Options{"lineSep": "<br>"}), file, stringColumns("value"), step+1))), "[[a] [b] [c]]")
+	}
+}
+
+// The expected rows are Spark's.
+func TestOptions(t *testing.T) {
+	for _, c := range []struct{ format, option, value, data, schema, want string }{
+		{"csv", "locale", "de-DE", `"1.234,5"`, "a decimal(9,2)", "1234.50"},
+		{"csv", "locale", "en-US", `"1,234.5"`, "a decimal(9,2)", "1234.50"},
+		{"json", "locale", "de-DE", `{"a":"1,5"}` + "\n" + `{"a":2.5}`, "a decimal(9,2)", "1.50 2.50"},
+		{"json", "multiLine", "true", "\xff\xfe{\x00\"\x00a\x00\"\x00:\x007\x00}\x00", "a int", "7"},
+		{"json", "singleVariantColumn", "a", "[1.50]\n3\n{\"a\":", "a variant", "[1.5] 3 NULL"},
+	} {
+		schema := schemaOf(c.schema)
+		var got []string
+		for _, row := range must(readSplits(t, formatOf(t, c.format, files.Options{c.option: c.value}), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data)), schema, 99)) {
+			text := "NULL"
+			if of := schema.Fields[0].Type; row[0] != nil {
+				text = files.FormatPartitionValue(row[0], of, calendar.UTC)
+			}
+			got = append(got, text)
+		}
+		expect(t, strings.Join(got, " "), c.want)
+	}
+	ascii := formatOf(t, "json", files.Options{"writeNonAsciiCharacterAsCodePoint": "true"})
+	expect(t, string(encode(t, ascii, stringColumns("a"), [][]any{{"é😀"}})), `{"a":"\u00E9\uD83D\uDE00"}`+"\n")
+}
+
 func TestWrittenRowsReadBack(t *testing.T) {
 	dir, schema := t.TempDir(), stringColumns("a", "b")
 	rapid.Check(t, func(rt *rapid.T) {
@@ -188,11 +221,14 @@ func TestAdvice(t *testing.T) {
 		{"csv", "a, b\n1, 2\n", header, nil, "ignoreLeadingWhiteSpace"},
 		{"csv", "a,b\n1,x\n2,y\n", nil, nil, "header"},
 		{"csv", "d\n31/01/2024\n", header, dates, "dateFormat"},
+		{"csv", "n\n\"1,5\"\n", header, schemaOf("n decimal(9,2)"), "locale"},
 		{"csv", "n\n1\nN/A\n", typed, nil, "nullValue"},
 		{"csv", "n\n\"1,250.00\"\n", typed, nil, "numbers"},
 		{"csv", "a,b\n1,2\n3,4\nTotal,6\n", header, nil, "total"},
 		{"csv", "a,b\n1,2\n,\n", header, nil, "dropna"},
 		{"json", "{\"a\":1}\n{\"a\":2,}\n", nil, nil, "line 2"},
+		{"json", "[\n{\"a\":1},\n]", files.Options{"multiLine": "true"}, nil, "closing bracket in line 3"},
+		{"json", `{"a":1}{"a":2}`, nil, nil, "several records"},
 		{"json", `{"d":"2024-01-31"}`, nil, dates, ""},
 		{"json", "{\n  \"a\": 1\n}\n", nil, nil, "multiLine to true"},
 		{"json", "{\"a\":1}\n{\"a\":2}\n", files.Options{"multiLine": "true"}, nil, "only the first"},

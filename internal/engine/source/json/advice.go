@@ -35,7 +35,11 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 	line, _, spans := bytes.Cut(head, []byte("\n"))
 	all := first(head, f.dialect)
 	if !f.Whole {
-		if !first(line, f.dialect).broken || len(head) == 0 {
+		s := first(line, f.dialect)
+		if f.LineSep == "" && bytes.HasPrefix(bytes.TrimLeft(line[s.pos:], ", \t"), []byte("{")) {
+			return "a line has several records, and only the first is read; put each on a line of its own"
+		}
+		if !s.broken || len(head) == 0 {
 			return ""
 		}
 		if spans && (!all.broken || !whole && (head[0] == '{' || head[0] == '[')) {
@@ -53,7 +57,12 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 	if lenient.bareNames = true; !first(head, lenient).broken {
 		return "its names have no quotes; set the option allowUnquotedFieldNames to true"
 	}
-	return "its first record is no valid JSON, and so is malformed"
+	before := head[:min(all.brokeAt, len(head))]
+	number := 1 + bytes.Count(before, []byte("\n"))
+	if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) && bytes.IndexAny(head[len(before):], "]}") == 0 {
+		return fmt.Sprintf("a comma comes before the closing bracket in line %d, which makes the record malformed; remove it", number)
+	}
+	return fmt.Sprintf("its first record is no valid JSON from line %d on, and so is malformed", number)
 }
 
 // adviseValues looks for columns that are NULL although the records have something for them.

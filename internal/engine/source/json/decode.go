@@ -86,7 +86,10 @@ func (c compiler) decoder(t *types.Type) decoder {
 	case types.KindFloat, types.KindDouble:
 		return scalar(c.putFloat)
 	case types.KindDecimal:
-		return scalar(func(out *vector.Vector, _ token, word string) bool {
+		return scalar(func(out *vector.Vector, kind token, word string) bool {
+			if kind == text {
+				word = c.locale.Plain(word)
+			}
 			x, ok := textual.Decimal(word, t)
 			if ok {
 				out.AppendDecimal(x)

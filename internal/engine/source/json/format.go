@@ -4,6 +4,7 @@ package json
 
 import (
 	"errors"
+	"slices"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/files"
@@ -22,9 +23,12 @@ type Format struct {
 	options *textual.Options
 	times   *textual.Times
 	sampler textual.Sampler
+	locale  textual.Locale
+	// single, unless empty, names the column that takes each record whole, as a variant.
+	single string
 
 	primitivesAsString, prefersDecimal, dropAllNull, inferTimestamp bool
-	omitNulls, pretty                                               bool
+	omitNulls, pretty, asciiOnly                                    bool
 }
 
 // New returns the format for a reader's or writer's options.
@@ -34,7 +38,8 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 	o := &textual.Options{Options: options, Conf: c}
 	f := &Format{
 		Container: textual.NewContainer(o, ".json"), Leniency: textual.NewLeniency(o),
-		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o),
+		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
+		single: o.Text("singleVariantColumn", ""), asciiOnly: o.Flag("writeNonAsciiCharacterAsCodePoint", false),
 		dialect: dialect{
 			comments: o.Flag("allowComments", false), bareNames: o.Flag("allowUnquotedFieldNames", false),
 			singleQuotes: o.Flag("allowSingleQuotes", true), leadingZeros: o.Flag("allowNumericLeadingZeros", false),
@@ -46,12 +51,7 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 		omitNulls: o.Flag("ignoreNullFields", omitsNulls.In(c)), pretty: o.Flag("pretty", false),
 	}
 	f.Whole = o.Flag("multiLine", false)
-	if o.Flag("writeNonAsciiCharacterAsCodePoint", false) {
-		o.Fail(sparkerr.Unsupported("the option writeNonAsciiCharacterAsCodePoint"))
-	}
-	if _, ok := o.Get("singleVariantColumn"); ok {
-		o.Fail(sparkerr.Unsupported("the option singleVariantColumn; read the lines as text, and use parse_json"))
-	}
+	f.ObeysBOM = f.Whole
 	return f, o.Err
 }
 
@@ -62,6 +62,9 @@ func (*Format) Name() string { return "json" }
 func (f *Format) Check(schema *types.Type, writing bool) error {
 	if err := files.CheckTypes("JSON", schema, types.KindInterval); err != nil || writing {
 		return err
+	}
+	if f.single != "" && (f.singleIndex(schema) < 0 || len(schema.Fields) != 1+min(f.CorruptIndex(schema)+1, 1)) {
+		return sparkerr.Analysis.New("INVALID_SINGLE_VARIANT_COLUMN", "With the option singleVariantColumn, the schema is `%s` VARIANT, and perhaps `%s`.", f.single, f.Corrupt)
 	}
 	return errors.Join(f.CheckCorrupt(schema), f.checkDecodable(schema))
 }
@@ -76,4 +79,15 @@ func (f *Format) checkDecodable(t *types.Type) error {
 		}
 	}
 	return f.times.CheckRead()
+}
+
+// singleIndex returns the position of the column that takes whole records, or -1.
+func (f *Format) singleIndex(schema *types.Type) int {
+	return slices.IndexFunc(schema.Fields, func(field types.Field) bool {
+		return f.single != "" && field.Name == f.single && field.Type.Kind == types.KindVariant
+	})
+}
+
+func (f *Format) singleSchema() *types.Type {
+	return types.Struct(types.Field{Name: f.single, Type: types.Variant, Nullable: true})
 }

@@ -97,7 +97,7 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 	if !isContainer(c.Type(0)) {
 		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "the value must be a struct, an array, a map or a variant, not %q", c.Type(0).SQL())
 	}
-	return textual.Call(c, f.options, types.String, textual.Spelling(f.valueFormatter(c.Type(0), 0))), nil
+	return textual.Call(c, f.options, types.String, textual.Spelling(f.escaping(f.valueFormatter(c.Type(0), 0)))), nil
 }
 
 func bindSchemaOf(c *function.Call) (plan.Expr, error) {

@@ -197,6 +197,9 @@ func (v *survey) schema() *types.Type {
 
 // Infer implements files.Format.
 func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
+	if f.single != "" {
+		return f.singleSchema(), nil
+	}
 	parts, err := textual.Survey(ctx, f.Container, f.options, all, func(_ *source.Task, in *textual.Input) (*survey, error) {
 		part, lines, sampler := f.newSurvey(), records{Input: in, whole: f.Whole}, f.sampler
 		for {

@@ -17,12 +17,13 @@ type parser struct {
 	scanner   scanner
 	fields    *fields
 	corrupt   int
+	whole     int  // the column that takes a record whole, or -1
 	arrays    bool // an array of objects is as many rows
 	malformed int64
 }
 
 func (c compiler) newParser(schema *types.Type, arrays bool) *parser {
-	p := &parser{Format: c.Format, scanner: scanner{dialect: c.dialect}, fields: c.fieldsOf(schema), corrupt: c.CorruptIndex(schema), arrays: arrays}
+	p := &parser{Format: c.Format, scanner: scanner{dialect: c.dialect}, fields: c.fieldsOf(schema), corrupt: c.CorruptIndex(schema), whole: c.singleIndex(schema), arrays: arrays}
 	if fieldOf := p.fields.fieldOf; p.corrupt >= 0 {
 		p.fields.fieldOf = func(name string) int {
 			if name == c.Corrupt {
@@ -40,6 +41,8 @@ func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
 	s, start, worst := &p.scanner, out.Len, fits
 	s.reset(record)
 	switch c := s.peek(); {
+	case c != 0 && p.single != "":
+		worst = p.decodeWhole(out)
 	case c == '{':
 		worst = p.fields.decode(s, out)
 	case c == '[' && p.arrays:
@@ -77,6 +80,22 @@ func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
 		}
 	}
 	return true
+}
+
+// decodeWhole appends one row for a record, whatever kind of value that is.
+func (p *parser) decodeWhole(out *vector.Vector) (result fit) {
+	if p.whole < 0 {
+		p.scanner.skip()
+	} else if p.fields.decoders[p.whole](&p.scanner, out.Children[p.whole]) == mismatch {
+		result = partly
+	}
+	for _, child := range out.Children {
+		if child.Len == out.Len {
+			child.AppendNull()
+		}
+	}
+	out.EndStruct()
+	return result
 }
 
 // records yields the lines of an input or, with multiLine, all of it at once.

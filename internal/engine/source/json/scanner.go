@@ -28,12 +28,18 @@ type scanner struct {
 	pos     int
 	depth   int
 	broken  bool
+	brokeAt int
 	scratch []byte // the last string that had escapes
 }
 
 func (s *scanner) reset(record []byte) { s.data, s.pos, s.depth, s.broken = record, 0, 0, false }
 
-func (s *scanner) fail() { s.broken, s.pos = true, len(s.data) }
+func (s *scanner) fail() {
+	if !s.broken {
+		s.brokeAt = s.pos
+	}
+	s.broken, s.pos = true, len(s.data)
+}
 
 // peek returns the first byte of the next token, or 0 at the end.
 func (s *scanner) peek() byte {

@@ -12,7 +12,9 @@ import (
 
 // FromStrings implements textual.StringReader.
 func (f *Format) FromStrings(schema *types.Type, each textual.Strings) (*kernel.Generator, error) {
-	if schema == nil {
+	if schema == nil && f.single != "" {
+		schema = f.singleSchema()
+	} else if schema == nil {
 		var failure error
 		found, sampler := f.newSurvey(), f.sampler
 		err := each(func(text string) bool {

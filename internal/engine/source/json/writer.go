@@ -1,11 +1,14 @@
 package json
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/source"
@@ -32,6 +35,24 @@ func appendString(dst []byte, text string) []byte {
 		}
 	}
 	return append(append(dst, text[done:]...), '"')
+}
+
+// escaping makes a formatter of whole values obey writeNonAsciiCharacterAsCodePoint. Such characters
+// occur only inside strings.
+func (f *Format) escaping(format cast.Formatter) cast.Formatter {
+	if !f.asciiOnly {
+		return format
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		for _, unit := range utf16.Encode(bytes.Runes(format(nil, v, row))) {
+			if unit < utf8.RuneSelf {
+				dst = append(dst, byte(unit))
+			} else {
+				dst = fmt.Appendf(dst, `\u%04X`, unit)
+			}
+		}
+		return dst
+	}
 }
 
 // quoteFrom puts the end of dst in quotes.
@@ -184,7 +205,7 @@ func (f *Format) arrayFormatter(t *types.Type, depth int) cast.Formatter {
 
 // Create implements files.Format.
 func (f *Format) Create(_ *source.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
-	format, newline := f.structFormatter(schema, 0), f.Newline()
+	format, newline := f.escaping(f.structFormatter(schema, 0)), f.Newline()
 	return f.NewEncoder(out, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		rows := vector.StructOf(schema, batch.Len, batch.Cols)
 		for row := lo; row < hi; row++ {

@@ -34,6 +34,7 @@ type file struct {
 	window int
 	bytes  *int64 // counts what is read
 
+	checksums  *checksums
 	tail       []byte
 	tailBuffer buffer
 }
@@ -45,7 +46,7 @@ func (f *Format) open(ctx context.Context, from *files.File, l *lender, bytesRea
 		return nil, err
 	}
 	entry := handle.Entry()
-	in := &file{lender: l, handle: handle, size: entry.Size, window: remoteWindow, bytes: bytesRead}
+	in := &file{lender: l, handle: handle, size: entry.Size, window: remoteWindow, bytes: bytesRead, checksums: &f.checksums}
 	if _, local := from.Store.(storage.Local); local {
 		in.window = localWindow
 	}

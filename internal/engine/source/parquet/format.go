@@ -35,6 +35,7 @@ type Format struct {
 	merging, skipCorrupt bool
 	readCalendars        calendars
 	footers              footerCache
+	checksums            checksums
 	writing              writeOptions
 }
 
@@ -45,12 +46,13 @@ func New(options files.Options, c conf.Conf) (files.Format, error) {
 	f := &Format{conf: c, Locate: func(f types.Field) (types.Field, bool) { return f, readFieldIDs.In(c) }}
 	zone := conf.TimeZone.In(c)
 	f.readCalendars = calendars{rebase{setting: readRebase.Key, zone: zone}, rebase{setting: readRebase96.Key, zone: zone}}
-	var errs [5]error
+	var errs [6]error
 	f.merging, errs[0] = files.Option(options, "mergeSchema", conf.Bool, mergeSchema.In(c))
 	f.skipCorrupt, errs[1] = files.Option(options, "ignoreCorruptFiles", conf.Bool, files.IgnoreCorrupt.In(c))
 	f.readCalendars.dates.mode, errs[2] = files.Option(options, "datetimeRebaseMode", rebaseModes, readRebase.In(c))
 	f.readCalendars.int96.mode, errs[3] = files.Option(options, "int96RebaseMode", rebaseModes, readRebase96.In(c))
 	f.writing, errs[4] = writeOptionsOf(options, c)
+	errs[5] = f.checksums.configure(options, c)
 	return f, errors.Join(errs[:]...)
 }
 
@@ -75,12 +77,24 @@ func hasEmptyStruct(t *types.Type) bool {
 // Infer implements files.Format. As in Spark, the first file by path speaks for all unless schemas are merged.
 func (f *Format) Infer(ctx context.Context, all []*files.File) (merged *types.Type, err error) {
 	all = slices.SortedFunc(slices.Values(all), func(a, b *files.File) int { return strings.Compare(a.Path, b.Path) })
-	for _, from := range all {
-		if from.Size == 0 && len(all) > 1 {
-			continue
+	if len(all) > 1 {
+		all = slices.DeleteFunc(all, func(from *files.File) bool { return from.Size == 0 })
+	}
+	var footers []*footer
+	var errs []error
+	for i, from := range all {
+		if len(footers) == 0 {
+			n := 1
+			if f.merging {
+				n = min(len(all)-i, footersAtOnce)
+			}
+			footers, errs = f.readFooters(ctx, all[i:i+n])
 		}
-		schema, err := f.inferOne(ctx, from)
-		switch {
+		var schema *types.Type
+		if err = errs[0]; err == nil {
+			schema, err = f.schemaOf(footers[0])
+		}
+		switch footers, errs = footers[1:], errs[1:]; {
 		case err != nil && f.skipCorrupt && files.IsCorrupt(err):
 		case err != nil || !f.merging:
 			return schema, err
@@ -98,15 +112,21 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (merged *types.Ty
 	return merged, nil
 }
 
-func (f *Format) inferOne(ctx context.Context, from *files.File) (*types.Type, error) {
-	in, err := f.open(ctx, from, &lender{}, new(int64))
-	if err == nil {
-		err = in.close()
-	}
-	if err != nil {
-		return nil, files.ReadError(from, err)
-	}
-	return f.schemaOf(in.footer)
+// footersAtOnce keeps a store far away busy, and bounds the footers in memory.
+const footersAtOnce = 64
+
+// readFooters returns the footer of each file, or why it has none.
+func (f *Format) readFooters(ctx context.Context, all []*files.File) ([]*footer, []error) {
+	footers, errs := make([]*footer, len(all)), make([]error, len(all))
+	_ = storage.Each(all[0].Store, len(all), func(i int) error {
+		in, err := f.open(ctx, all[i], &lender{}, new(int64))
+		if err == nil {
+			footers[i], err = in.footer, in.close()
+		}
+		errs[i] = files.ReadError(all[i], err)
+		return nil
+	})
+	return footers, errs
 }
 
 // footerCache keeps the last few footers of a table's large files, which several tasks each read a part of.

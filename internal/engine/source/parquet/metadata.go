@@ -1,5 +1,7 @@
 package parquet
 
+import "strings"
+
 // physical is how a column stores its values.
 type physical int
 
@@ -52,6 +54,7 @@ type footer struct {
 	values map[string]string
 	// ordered says that the writer has declared the order that its min_value and max_value follow.
 	ordered bool
+	ours    bool // vonk wrote the file
 }
 
 type rowGroup struct {
@@ -93,6 +96,8 @@ func (f *footer) read(t *thriftReader) (elements []*node) {
 			for range t.elements {
 				f.readKeyValue(t)
 			}
+		case 6:
+			f.ours = strings.HasPrefix(string(t.bytes()), "vonk ")
 		case 7:
 			f.ordered = true
 		}

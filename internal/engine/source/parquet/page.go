@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math/bits"
 	"slices"
 	"sync"
@@ -126,8 +125,8 @@ func (c *column) body(p *page, into *buffer) (levels, data []byte, err error) {
 	if data, err = c.view(p.start, p.size); err != nil {
 		return nil, nil, err
 	}
-	if p.hasCRC && crc32.ChecksumIEEE(data) != p.crc {
-		return nil, nil, errors.New("a page does not match its checksum")
+	if err := c.file.verify(p, data); err != nil {
+		return nil, nil, err
 	}
 	levels, data = data[:p.repSize+p.defSize], data[p.repSize+p.defSize:]
 	if c.chunk.codec == uncompressed || p.uncompressed {

@@ -1,6 +1,11 @@
 package parquet
 
-import "vonk/internal/engine/conf"
+import (
+	"cmp"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source/files"
+)
 
 var rebaseModes = conf.OneOf("EXCEPTION", "CORRECTED", "LEGACY")
 
@@ -20,3 +25,11 @@ var (
 	writeRebase   = conf.Declare("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient dates are written to Parquet.")
 	writeRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient INT96 timestamps are written to Parquet.")
 )
+
+// parquetSetting takes one of Parquet's own settings from the options, or else from the session.
+func parquetSetting(given files.Options, c conf.Conf, name string) string {
+	option, _ := given.Get(name)
+	session, _ := c.Get(name)
+	hadoop, _ := c.Get("spark.hadoop." + name)
+	return cmp.Or(option, session, hadoop)
+}

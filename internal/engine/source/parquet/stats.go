@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/types"
+	"vonk/internal/storage"
 )
 
 // sampledFiles is how many footers an estimate reads.
@@ -17,9 +18,13 @@ func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Typ
 	var sampled int64
 	growth := map[string]float64{}
 	sample := files.Sample(all, sampledFiles)
-	for _, from := range sample {
-		in, err := f.open(ctx, from, &lender{}, new(int64))
-		if err != nil {
+	opened := make([]*file, len(sample))
+	_ = storage.Each(all[0].Store, len(sample), func(i int) error {
+		opened[i], _ = f.open(ctx, sample[i], &lender{}, new(int64))
+		return nil
+	})
+	for i, in := range opened {
+		if in == nil {
 			continue
 		}
 		b := binder{Format: f, file: in, calendars: f.calendarsOf(in.footer)}
@@ -35,7 +40,7 @@ func (f *Format) Stats(ctx context.Context, all []*files.File, schema *types.Typ
 		for _, group := range in.groups {
 			stats.Rows += group.rows
 		}
-		sampled += from.Size
+		sampled += sample[i].Size
 		_ = in.close() // Nothing was written.
 	}
 	if len(sample) < len(all) && sampled > 0 {

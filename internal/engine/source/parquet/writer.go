@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -29,14 +28,10 @@ type writeOptions struct {
 	dictionary          bool
 }
 
-// writeOptionsOf takes Parquet's own settings from the options, or else from the session.
 func writeOptionsOf(given files.Options, c conf.Conf) (o writeOptions, err error) {
 	options := files.Options{}
 	for _, name := range []string{"parquet.compression", "parquet.block.size", "parquet.page.size", "parquet.page.row.count.limit", "parquet.enable.dictionary"} {
-		value, _ := given.Get(name)
-		session, _ := c.Get(name)
-		hadoop, _ := c.Get("spark.hadoop." + name)
-		if value = cmp.Or(value, session, hadoop); value != "" {
+		if value := parquetSetting(given, c, name); value != "" {
 			options[name] = value
 		}
 	}

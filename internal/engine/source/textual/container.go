@@ -26,6 +26,8 @@ type Container struct {
 	LineSep string
 	// Whole says that a record may span lines, so that a file is read from its start.
 	Whole bool
+	// ObeysBOM says that without the option encoding, a byte order mark can choose UTF-16.
+	ObeysBOM bool
 
 	charset encoding.Encoding // nil for UTF-8
 	codec   *codec            // for writing

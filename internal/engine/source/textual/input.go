@@ -66,14 +66,16 @@ func (c Container) Open(task *source.Task, split files.Split) (*Input, error) {
 func (c Container) stream(task *source.Task, file storage.File, split files.Split) (r io.Reader, err error) {
 	start, end, size := split.Start, split.Start+split.Length, min(split.Size, file.Entry().Size)
 	if start > 0 {
-		if start, err = c.lineAfter(file, start, min(end+int64(len(c.LineSep))+2, size)); err != nil || start > end {
+		// A separator that begins on the split's last byte ends at most here.
+		latest := end + int64(max(len(c.LineSep)-1, 0))
+		if start, err = c.lineAfter(file, start, min(latest+3, size)); err != nil || start > latest {
 			return bytes.NewReader(nil), err
 		}
 	}
 	if end, err = c.lineAfter(file, min(end, size), size); err != nil {
 		return nil, err
 	}
-	r = counted{io.NewSectionReader(file, start, max(end-start, 0)), task}
+	r = counted{storage.Stream(split.Store, file, start, end), task}
 	if codec := codecOf(split.Path); codec != nil && size > 0 {
 		if r, err = codec.expand(bufio.NewReaderSize(r, int(min(size, windowSize)))); err != nil {
 			return nil, err
@@ -81,6 +83,8 @@ func (c Container) stream(task *source.Task, file storage.File, split files.Spli
 	}
 	if c.charset != nil {
 		r = transform.NewReader(bufio.NewReaderSize(r, int(min(size, windowSize))), c.charset.NewDecoder())
+	} else if c.ObeysBOM {
+		r = transform.NewReader(bufio.NewReaderSize(r, int(min(size, windowSize))), unicode.BOMOverride(transform.Nop))
 	}
 	return r, nil
 }

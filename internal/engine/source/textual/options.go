@@ -98,7 +98,7 @@ func (l Leniency) CheckCorrupt(schema *types.Type) error {
 func (l Leniency) CheckRead(schema *types.Type) error {
 	if len(schema.Fields) == 1 && l.CorruptIndex(schema) == 0 {
 		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
-			"A query cannot read only `%s` from files. Cache the DataFrame first. If that is its only column, no record could be parsed: a JSON file whose records span lines needs the option multiLine.", l.Corrupt)
+			"A query cannot read only `%s` from files. Cache the DataFrame first. If that is its only column, no record could be parsed: the JSON is not valid, or its records span lines and need the option multiLine.", l.Corrupt)
 	}
 	return nil
 }

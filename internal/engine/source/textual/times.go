@@ -8,7 +8,6 @@ import (
 	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -30,7 +29,7 @@ type spelling struct {
 	readErr     error // a pattern may serve only for writing
 }
 
-// NewTimes reads the options timeZone, locale and those that end in Format.
+// NewTimes reads the options timeZone and those that end in Format.
 func NewTimes(o *Options) *Times {
 	policy, _ := o.Conf.Get("spark.sql.legacy.timeParserPolicy")
 	legacy := strings.EqualFold(policy, "LEGACY")
@@ -46,9 +45,6 @@ func NewTimes(o *Options) *Times {
 		o.Fail(err)
 		s.given = given
 		return s
-	}
-	if locale := strings.ToLower(o.Text("locale", "en")); locale != "en" && !strings.HasPrefix(locale, "en-") {
-		o.Fail(sparkerr.Unsupported("the option locale with a language other than English"))
 	}
 	return &Times{
 		Zone:      calendar.ZoneOf(Parsed[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
