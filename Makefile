@@ -5,7 +5,7 @@ GOLANGCI := .tools/golangci-lint-2.15.0
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers test-release chromium lint format record cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-release chromium lint format record cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -21,6 +21,22 @@ test: vonk .venv/ready
 # These run Apache Spark itself, its History Server, a standalone cluster and a browser, all on loopback. They need Java 17 or 21.
 test-peers: vonk .venv-peers/ready chromium
 	.venv-peers/bin/python -m pytest tests/peers
+
+# Kills 200 writes, passes tables to and from delta-spark, and fuzzes the readers for FUZZ each.
+FUZZ ?= 10m
+test-data: vonk .venv-peers/ready
+	KILLS=50 DELTA_SPARK=1 .venv-peers/bin/python -m pytest tests/test_killed_writes.py tests/peers/test_tables.py
+	for f in CSV JSON DeltaLog; do go test ./internal/engine/source/formats -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
+
+# Keeps tables and event logs in servers of S3, GCS and Azure on loopback. It needs micromamba and npm.
+test-stores: vonk .tools/stores/ready
+	PATH="$(CURDIR)/.tools/stores/bin:$$PATH" go test -tags peers -count 1 -timeout 30m ./internal/storage/object
+
+.tools/stores/ready:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --channel conda-forge seaweedfs=4.18
+	npm install --global --silent --prefix $(@D) azurite@3.37.0
+	GOBIN=$(CURDIR)/$(@D)/bin go install github.com/fsouza/fake-gcs-server@v1.56.1
+	touch $@
 
 # Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
 BENCH ?= tpch tpch:10 tpcds etl latency
