@@ -76,8 +76,9 @@ format: $(GOLANGCI) .venv/ready
 	.venv/bin/ruff check --fix-only
 	.venv/bin/ruff format
 
-docs:
+docs: vonk
 	go run ./internal/engine/compat > docs/compatibility.md
+	./vonk manual > docs/commands.md
 
 wheels: .venv/ready
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} .venv/bin/pip wheel --quiet --wheel-dir dist . || exit; done

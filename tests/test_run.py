@@ -1,6 +1,9 @@
 """vonk run: what passes through, what is refused, and what is left behind."""
 
+import os
+import pty
 import signal
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -122,6 +125,38 @@ def test_a_signal_cancels_the_query_and_cleans_up(vonk: Vonk, sent: signal.Signa
     assert list(vonk.temp.iterdir()) == []
 
 
+def test_a_terminal_shows_the_progress_of_a_long_query(vonk: Vonk) -> None:
+    screen, terminal = pty.openpty()
+    command, env = [vonk.binary, "run", vonk.job(FOREVER)], vonk.env | {"TERM": "xterm"}
+    with subprocess.Popen(command, cwd=vonk.folder, env=env, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        try:
+            while b"show at job.py:3" not in shown:
+                shown += os.read(screen, 1000)
+        finally:
+            process.terminate()
+    os.close(screen)
+    assert b" tasks, " in shown
+
+
+def test_an_unwritable_spill_folder_fails_only_its_query(vonk: Vonk) -> None:
+    job = vonk.job("""
+        try:
+            spark.range(10**8).orderBy(F.hash("id")).write.format("noop").mode("overwrite").save()
+        except Exception as error:
+            print(error.getCondition(), "spark.local.dir" in str(error), spark.range(3).count())
+    """)
+    assert vonk("run", "--memory", "128m", "-c", "spark.local.dir=job.py/spill", job).stdout == "SPILL_FAILED True 3\n"
+
+
+def test_a_script_may_end_in_the_middle_of_a_result(vonk: Vonk) -> None:
+    assert (
+        vonk("run", vonk.job("rows = spark.range(10**12).toLocalIterator()\nprint(next(rows))")).stdout == "Row(id=0)\n"
+    )
+    assert vonk.events("ApplicationEnd")
+
+
 def test_a_job_group_can_be_cancelled(vonk: Vonk) -> None:
     job = vonk.job(f"""
         import threading, time
@@ -149,8 +184,8 @@ def test_the_result_limit_spares_an_iterator(vonk: Vonk) -> None:
 
 
 def test_other_rdd_use_names_the_line_and_the_way_out(vonk: Vonk) -> None:
-    stderr = vonk("run", vonk.job("spark.range(1).rdd.map(str)"), code=1).stderr
-    assert "job.py:3 uses RDD.map" in stderr
+    stderr = vonk("run", vonk.job("spark.range(1).rdd.groupBy(str)"), code=1).stderr
+    assert "job.py:3 uses RDD.groupBy" in stderr
     assert "--engine spark" in stderr
 
 

@@ -1,11 +1,16 @@
 """vonk serve, through the stock client."""
 
+import contextlib
 import signal
+import ssl
+import sys
 import time
 import urllib.error
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPSConnection
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -153,6 +158,33 @@ def test_a_token_guards_both_ports_and_not_health(vonk: Vonk) -> None:
             metrics(server)
         with grpc.insecure_channel(server.url.removeprefix("sc://")) as channel:
             assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x01"
+
+
+def test_tls_on_both_ports(vonk: Vonk) -> None:
+    maker = Path(vonk("env", "GOROOT", program="go").stdout.strip()) / "src/crypto/tls/generate_cert.go"
+    vonk("run", maker, "--ca", "--host", "127.0.0.1", "--ecdsa-curve", "P256", program="go")
+    vonk.env.update(VONK_TOKEN="secret", GRPC_DEFAULT_SSL_ROOTS_FILE_PATH="cert.pem")
+    with vonk.serve("--tls-cert", "cert.pem", "--tls-key", "key.pem") as server:
+        vonk.env["SPARK_REMOTE"] = f"{server.url}/;use_ssl=true;token=secret"
+        assert vonk(vonk.job("print(spark.range(2).count())"), program=sys.executable).stdout == "2\n"
+        trusting = ssl.create_default_context(cafile=vonk.folder / "cert.pem")
+        with contextlib.closing(HTTPSConnection(server.ui.removeprefix("https://"), context=trusting)) as page:
+            page.request("GET", "/metrics", headers={"Authorization": "Bearer secret"})
+            assert b"vonk_queries_total" in page.getresponse().read()
+
+
+def test_queries_past_the_limit_are_refused_until_one_ends(vonk: Vonk) -> None:
+    with vonk.serve("-c", "spark.vonk.server.maxQueries=1") as server, ThreadPoolExecutor() as pool:
+        session = connect(server)
+        running = pool.submit(forever, session)
+        wait_until(lambda: metrics(server)["vonk_queries_running"])
+        try:
+            with pytest.raises(Exception, match="maxQueries"):
+                session.range(1).count()
+        finally:
+            session.interruptAll()
+        assert running.exception()
+        assert session.range(1).count() == 1
 
 
 def test_off_loopback_a_token_is_required(vonk: Vonk) -> None:

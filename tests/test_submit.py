@@ -35,6 +35,10 @@ class TestSubmit:
         assert "spark.eventLog.dir" not in done.stdout
         assert "pollingInterval" not in done.stdout
         assert "hdfs:///logs" in done.stderr
+        flags = ["--properties-file", vonk.write("mine.conf", "spark.a b"), "--load-spark-defaults"]
+        args = vonk("run", "--master", "yarn", *flags, "job.py").stdout
+        assert "--load-spark-defaults" in args
+        assert "spark.eventLog.dir" not in args
 
     def test_without_java_it_says_how_to_get_it(self, vonk: Vonk) -> None:
         del vonk.env["JAVA_HOME"]

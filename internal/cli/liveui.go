@@ -36,21 +36,22 @@ type runUI struct {
 	stderr io.Writer
 }
 
-func (u runUI) Show(host *session.Host) {
+func (u runUI) Show(host *session.Host) string {
 	guard, err := (&accessFlags{host: "127.0.0.1"}).guard()
 	if err != nil {
-		return // Loopback without TLS has nothing to refuse.
+		return "" // Loopback without TLS has nothing to refuse.
 	}
 	listener, err := guard.listen(uiPort.In(host.Settings), uiPortTries)
 	if err != nil {
 		_, _ = fmt.Fprintf(u.stderr, "vonk: this run has no UI (%v); %s chooses its port\n", err, uiPort.Key)
-		return
+		return ""
 	}
 	_, address, _ := guard.serve(listener, livePages(u.Live, host)) // The script matters more than its UI.
 	_, asked := host.Settings.Values()[uiPort.Key]
 	if file, ok := u.stderr.(*os.File); asked || ok && term.IsTerminal(int(file.Fd())) {
 		_, _ = fmt.Fprintln(u.stderr, "vonk: the UI is at", address)
 	}
+	return address
 }
 
 func newRunUI(stderr io.Writer) func(conf.Conf) launch.Viewer {

@@ -35,7 +35,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newRun(), newServe(), newAttend(), newTune(), newDoctor(), newCompare(), newSize(), newUI(), newSQL())
+	root.AddCommand(newRun(), newServe(), newAttend(), newTune(), newDoctor(), newCompare(), newSize(), newUI(), newSQL(), newManual())
 	return root
 }
 

@@ -22,11 +22,12 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.SetInterspersed(false) // What follows the script is the script's.
 	flags.StringArrayVarP(&f.conf, "conf", "c", nil, "a Spark setting, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.properties, "properties-file", "", "a `FILE` of settings, as spark-defaults.conf is")
-	flags.StringVar(&f.engine, "engine", "", "vonk or spark (default: spark for a cluster's --master, otherwise vonk)")
+	flags.StringVar(&f.engine, "engine", "", "the `ENGINE`: vonk or spark (default: spark for a cluster's --master, otherwise vonk)")
 	flags.StringVar(&f.memory, "memory", "", memoryUsage)
 	flags.BoolP("verbose", "v", false, "")
-	flags.Lookup("verbose").Hidden = true
-	var others []string
+	flags.Bool("load-spark-defaults", false, "")
+	flags.Lookup("verbose").Hidden, flags.Lookup("load-spark-defaults").Hidden = true, true
+	others := []string{"--verbose", "--load-spark-defaults"}
 	for _, flag := range launch.Flags {
 		flags.String(flag.Name, "", flag.Usage)
 		if flag.Usage == "" {
@@ -66,6 +67,7 @@ func (f *jobFlags) job(cmd *cobra.Command, args []string) (launch.Job, error) {
 		}
 	}
 	job.Verbose, _ = cmd.Flags().GetBool("verbose")
+	job.LoadDefaults, _ = cmd.Flags().GetBool("load-spark-defaults")
 	return job, nil
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"vonk/internal/engine/session"
+	"vonk/internal/launch"
 	"vonk/internal/shell"
 )
 
@@ -47,7 +47,7 @@ func newSQL() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			host, err := session.Start(cmd.Context(), settings)
+			host, err := launch.StartEngine(cmd.Context(), settings, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,11 @@ func newSQL() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			if err = sh.RunScript(ctx, file, text); err != nil && errors.Is(ctx.Err(), context.Canceled) {
+			signal.Ignore(syscall.SIGPIPE) // Under `| head` the write then fails, and the event log is still finished.
+			switch err = sh.RunScript(ctx, file, text); {
+			case errors.Is(err, syscall.EPIPE):
+				return &exitError{code: 128 + int(syscall.SIGPIPE)}
+			case err != nil && errors.Is(ctx.Err(), context.Canceled):
 				return &exitError{code: 130, cause: errors.New("cancelled")}
 			}
 			return err

@@ -84,7 +84,7 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(f
 		return Outcome{}, err
 	}
 	app := &application{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr)}
-	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, Progress: app.bar.watch}})
+	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, UI: func() string { return app.ui }, Progress: app.bar.watch}})
 	go func() { _ = server.Serve(listener) }() // If it fails, so does the script's next call.
 	outcome, err := run(folder.Path, server)
 	server.Close()
@@ -106,8 +106,8 @@ func list(value string) []string {
 // Viewer shows a running application. It is written the event log.
 type Viewer interface {
 	io.Writer
-	// Show is called once the engine has started.
-	Show(host *session.Host)
+	// Show is called once the engine has started. It returns the address of its pages, or "".
+	Show(host *session.Host) string
 }
 
 // application is the engine's side of one script.
@@ -117,6 +117,7 @@ type application struct {
 	given map[string]string
 	bar   *bar
 	host  *session.Host
+	ui    string
 }
 
 func (a *application) start(options map[string]string) (*session.Host, error) {
@@ -136,7 +137,7 @@ func (a *application) start(options map[string]string) (*session.Host, error) {
 	if viewer == nil {
 		a.host, err = StartEngine(a.ctx, settings, a.job.Stderr)
 	} else if a.host, err = StartEngine(a.ctx, settings, a.job.Stderr, viewer); err == nil {
-		viewer.Show(a.host)
+		a.ui = viewer.Show(a.host)
 	}
 	if err != nil {
 		return nil, err

@@ -36,6 +36,8 @@ type Job struct {
 	Flags          map[string]string // by the Name of a Flag
 	Conf           map[string]string
 	PropertiesFile string
+	// LoadDefaults has Apache Spark read spark-defaults.conf as well as the properties file.
+	LoadDefaults bool
 
 	Verbose bool // lists the settings
 	// NewViewer, if set, is asked for the viewer of a run on vonk's engine. It may return nil.
@@ -99,6 +101,9 @@ func Run(ctx context.Context, job Job) (Outcome, error) {
 	case Vonk:
 		if err := CheckScript(job.Script); err != nil {
 			return Outcome{}, err
+		}
+		if job.LoadDefaults {
+			say(job.Stderr, "--load-spark-defaults has no effect on vonk's engine, which reads only --properties-file")
 		}
 		return runOnEngine(ctx, job, settings)
 	}

@@ -44,7 +44,7 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 		return Outcome{}, err
 	}
 	settings := map[string]string{}
-	if job.PropertiesFile == "" {
+	if job.PropertiesFile == "" || job.LoadDefaults {
 		if settings, err = spark.defaults(); err != nil {
 			return Outcome{}, err
 		}
@@ -116,6 +116,9 @@ func submitArgs(job Job, added map[string]string) (args []string) {
 	}
 	if job.PropertiesFile != "" {
 		args = append(args, "--properties-file", job.PropertiesFile)
+	}
+	if job.LoadDefaults {
+		args = append(args, "--load-spark-defaults")
 	}
 	if job.Verbose {
 		args = append(args, "--verbose")

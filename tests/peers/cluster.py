@@ -54,12 +54,23 @@ def daemon(log: Path, ready: str, main: str, *args: object, options: str = "") -
 class Cluster:
     url: str
     workers: list[int]
+    folder: Path
+
+    def flags(self) -> list[str]:
+        """Returns the flags of a job that waits for an executor on each worker."""
+        both = ["spark.cores.max=2", "spark.scheduler.minRegisteredResourcesRatio=1", "spark.sql.session.timeZone=UTC"]
+        both.append("spark.scheduler.maxRegisteredResourcesWaitingTime=10min")
+        return ["--master", self.url, "--executor-memory", "600m", *(f"--conf={setting}" for setting in both)]
+
+    def executor_on_first_worker(self) -> str:
+        """Returns its id in the latest application."""
+        return max((self.folder / "a").glob("app-*/*")).name
 
 
 @contextlib.contextmanager
 def standalone(folder: Path) -> Iterator[Cluster]:
     port = free_port()
-    cluster = Cluster(f"spark://{HOST}:{port}", [])
+    cluster = Cluster(f"spark://{HOST}:{port}", [], folder)
     common = ("--host", HOST, "--webui-port", 0)
     with contextlib.ExitStack() as stack:
         no_rest = "-Dspark.master.rest.enabled=false"

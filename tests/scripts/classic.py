@@ -1,13 +1,16 @@
 """Where classic Spark differs from Spark Connect, and what scripts ask of SparkContext."""
 
+import contextlib
 import datetime
 import decimal
+import io
 import os
 import pathlib
+import threading
 
 import pandas as pd
-from pyspark import SparkConf, SparkContext, SparkFiles, StorageLevel
-from pyspark.sql import Observation, Row, SparkSession, Window
+from pyspark import InheritableThread, SparkConf, SparkContext, SparkFiles, StorageLevel, inheritable_thread_target
+from pyspark.sql import DataFrameWriter, GroupedData, Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F
 from scenario import case, raises, rows
 
@@ -142,6 +145,88 @@ def partitions() -> None:
     numbers = spark.range(0, 100, 1, 5)
     for frame in (numbers, numbers.repartition(7), numbers.coalesce(2), numbers.repartition(3, "id")):
         print(frame.rdd.getNumPartitions())
+
+
+@case
+def asking_for_a_column() -> None:
+    nested = people.select(F.struct("name").alias("who"))
+    for name in ("who", "WHO.name", "who.age", "nobody"):
+        with raises():
+            nested[name]
+    print(isinstance(people.groupBy("age"), GroupedData), isinstance(people.write, DataFrameWriter))
+
+
+@case
+def a_column_that_is_joined_to_itself() -> None:
+    young = people.where("id > 1")
+    print(people.join(young, people.id == people.id).count(), people.join(people, people.id == people.id).count())
+    print(people.join(young, [people.age.eqNullSafe(people.age), F.lit(True)], "semi").count())
+    print(people.join(spark.range(5).toDF("n"), people.id == people.id).count())
+
+
+@case
+def local_rows_are_checked() -> None:
+    for value, schema in ((1.5, "a int"), (1, "a double"), (300, "a byte"), (None, "a int not null"), (1, "a string")):
+        with raises():
+            spark.createDataFrame([(value,)], schema)
+
+
+@case
+def rdds_without_a_shuffle() -> None:
+    print(people.select("name").rdd.flatMap(lambda row: row).collect(), people.select("id", "age").rdd.collectAsMap())
+    print(spark.range(0, 9, 1, 3).where("id > 3").rdd.glom().map(len).collect())
+    print(sc.parallelize("abcdefghijk", 4).glom().collect(), sc.parallelize([1], 3).glom().collect())
+    numbers = sc.range(1, 5000, numSlices=3).filter(lambda n: n % 3).cache()
+    print(numbers.count(), numbers.sum(), numbers.max(), numbers.take(3), numbers.zipWithIndex().max())
+    print(numbers.keyBy(lambda n: n % 2).countByKey(), numbers.aggregate(1, lambda a, _: a + 1, lambda a, b: a * b))
+    print(numbers.unpersist().mapPartitionsWithIndex(lambda i, part: [(i, next(part))]).collect())
+    with raises():
+        numbers.filter(lambda _: False).reduce(max)
+
+
+@case
+def dataframes_of_rdds() -> None:
+    pathlib.Path("lines.txt").write_bytes(b"Ada,\r\n\xc3\x89mile,7\nLin,8")
+    parts = sc.textFile("lines.txt", 2).map(lambda line: line.split(","))
+    print(parts.collect())
+    rows(parts.map(lambda p: Row(name=p[0], n=int(p[1]) if p[1] else None, at={"x": [1.5]})).toDF())
+    rows(parts.toDF(["name"]))
+    rows(spark.createDataFrame(parts.map(lambda p: len(p[0])), "int"))
+    rows(people.rdd.map(lambda row: row.asDict() | {"id": -row.id}).toDF(people.schema))
+    rows(spark.read.json(people.rdd.map(lambda row: f'{{"n": {row.id}}}')))
+
+
+@case
+def the_jvm_that_scripts_ask_for() -> None:
+    sc._jsc.hadoopConfiguration().set("fs.s3a.path.style.access", "true")
+    print(spark._jsc.hadoopConfiguration().get("fs.s3a.path.style.access"), sc.uiWebUrl.startswith("http://"))
+    print(
+        spark._jvm.org.apache.log4j.LogManager.getLogger("job").info("unseen"), spark.conf.get("spark.sql.cbo.enabled")
+    )
+
+
+@case
+def threads_inherit_the_job() -> None:
+    def show() -> None:
+        print(sc.getLocalProperty("spark.job.description"), sc.getJobTags())
+
+    sc.setJobDescription("nightly")
+    sc.addJobTag("etl")
+    for thread in (InheritableThread(show), threading.Thread(target=inheritable_thread_target(show))):
+        thread.start()
+        thread.join()
+    sc.clearJobTags()
+    sc.setJobDescription(None)
+
+
+@case
+def explain_shows_the_plan_that_ran() -> None:
+    counts = spark.range(100).groupBy(F.col("id") % 3).count()
+    for _ in range(2):
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            counts.explain()
+        print([word for word in ("isFinalPlan=true", "AQEShuffleRead", "Initial Plan") if word in text.getvalue()])
+        counts.collect()
 
 
 @case

@@ -25,7 +25,11 @@ func (c *client) analyzePlan(ctx context.Context, request *pb.AnalyzePlanRequest
 		response.Result = &pb.AnalyzePlanResponse_TreeString_{TreeString: &pb.AnalyzePlanResponse_TreeString{TreeString: tree}}
 	case *pb.AnalyzePlanRequest_Explain_:
 		mode := strings.ToLower(strings.TrimPrefix(x.Explain.GetExplainMode().String(), "EXPLAIN_MODE_"))
-		text := must(engine.Explain(ctx, c.session.Query(ctx, convert.planOf(x.Explain.GetPlan())), mode))
+		query := c.session.Query(ctx, convert.planOf(x.Explain.GetPlan()))
+		if mode != "codegen" {
+			query.Ran = c.lastRun(x.Explain.GetPlan())
+		}
+		text := must(engine.Explain(ctx, query, mode))
 		response.Result = &pb.AnalyzePlanResponse_Explain_{Explain: &pb.AnalyzePlanResponse_Explain{ExplainString: validText(text)}}
 	case *pb.AnalyzePlanRequest_IsLocal_:
 		_, local := convert.planOf(x.IsLocal.GetPlan()).(*plan.Values)

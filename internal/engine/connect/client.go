@@ -18,6 +18,7 @@ import (
 	"vonk/internal/engine/conf"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/pyudf"
+	"vonk/internal/engine/schedule"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
 )
@@ -40,6 +41,7 @@ type client struct {
 	mu         sync.Mutex
 	operations map[string]*operation
 	handles    map[string]*ast.Resolved // bound plans, which the client names by id
+	ran        map[string]*schedule.Ran // by handle
 	failures   []failure
 }
 
@@ -56,7 +58,7 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 		return nil, sparkerr.Spark.New("TOO_MANY_SESSIONS", "The server has %d sessions already. Stop one, or raise %s.", limit, maxSessions.Key)
 	}
 	c := &client{server: s, key: key, serverID: uuid.NewString(), session: newSession(), python: s.python, artifacts: s.options.Dir,
-		operations: map[string]*operation{}, handles: map[string]*ast.Resolved{}}
+		operations: map[string]*operation{}, handles: map[string]*ast.Resolved{}, ran: map[string]*schedule.Ran{}}
 	if c.python == nil {
 		c.artifacts = filepath.Join(s.options.Dir, c.serverID)
 		c.python = pyudf.NewRuntime(pyudf.Environment{}, c.artifacts)
@@ -145,10 +147,22 @@ func (c *client) handle(id string) (*ast.Resolved, error) {
 	return nil, sparkerr.Spark.New("SESSION_NOT_SAME", "The DataFrame %s belongs to another session, or to one that was stopped.", id)
 }
 
+// lastRun returns where the plans of a script's DataFrame are kept, or nil if p is anything else.
+func (c *client) lastRun(p *pb.Plan) *schedule.Ran {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	id := p.GetRoot().GetCachedRemoteRelation().GetRelationId()
+	if c.ran[id] == nil && c.handles[id] != nil && c.server.options.Script != nil {
+		c.ran[id] = &schedule.Ran{}
+	}
+	return c.ran[id]
+}
+
 func (c *client) drop(handles ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, id := range handles {
 		delete(c.handles, id)
+		delete(c.ran, id)
 	}
 }

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	_ "embed"
 	"maps"
 	"regexp"
 	"slices"
@@ -43,6 +44,20 @@ var clientDefaults = map[string]string{
 	"spark.sql.session.localRelationSizeLimit":                        "3221225472",
 }
 
+// sparkDefaults has Spark 4.1.2's default for each of its SQL settings, so that a script can print or restore any.
+//
+//go:embed spark_defaults.txt
+var sparkDefaults string
+
+func sparkDefault(key string) (string, bool) {
+	for line := range strings.Lines(sparkDefaults) {
+		if name, value, _ := strings.Cut(strings.TrimSpace(line), " "); name == key {
+			return value, true
+		}
+	}
+	return "", false
+}
+
 // Spark's own settings, and those of them that are true here without our doing anything.
 var (
 	sparksOwn = regexp.MustCompile(`^spark\.(sql|driver|executor|memory|shuffle|dynamicAllocation|serializer|kryo\w*|yarn|kubernetes|network|rpc|cores|speculation|` +
@@ -60,7 +75,10 @@ func HasNoEffect(key string) bool {
 func setting(c conf.Conf, key string) *string {
 	value, known := c.Get(key)
 	if !known {
-		if value, known = clientDefaults[key]; !known {
+		value, known = clientDefaults[key]
+	}
+	if !known {
+		if value, known = sparkDefault(key); !known {
 			return nil
 		}
 	}

@@ -18,6 +18,8 @@ import (
 type Script struct {
 	// Start starts the application with the options of the script's first session.
 	Start func(options map[string]string) (*session.Host, error)
+	// UI returns the address of the started application's pages, or "".
+	UI func() string
 	// Progress, if set, is told of each action. It returns what takes the action's count of tasks, and its end.
 	Progress func(callSite string) (update func(done, total int), stop func())
 }
@@ -54,7 +56,7 @@ func (s *Server) start(_ context.Context, request *wrapperspb.BytesValue) (*wrap
 		}
 		s.options.Host, s.python = host, pyudf.NewRuntime(start.Environment, s.options.Dir)
 	}
-	return jsonReply(map[string]any{"conf": s.options.Host.Settings.Values(), "cores": s.options.Host.Engine.Cores, "log": s.options.Host.LogPath()})
+	return jsonReply(map[string]any{"conf": s.options.Host.Settings.Values(), "cores": s.options.Host.Engine.Cores, "log": s.options.Host.LogPath(), "ui": s.options.Script.UI()})
 }
 
 func (s *Server) watchProgress(callSite string) (update func(done, total int), stop func()) {

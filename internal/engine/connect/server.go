@@ -10,9 +10,14 @@ package connect
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
+	"regexp"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,11 +50,22 @@ var (
 	maxQueries  = conf.Declare("spark.vonk.server.maxQueries", "256", conf.Between(1, 1<<20), "The most queries that a server runs at once.")
 )
 
-func parseTimeout(text string) (time.Duration, error) {
-	if text == "-1" {
-		return -1, nil
+var (
+	timeoutPattern = regexp.MustCompile(`^(-1|\d{1,9})(ms|s|m|min|h|d|)$`)
+	timeUnits      = map[string]time.Duration{
+		"": time.Millisecond, "ms": time.Millisecond, "s": time.Second, "m": time.Minute, "min": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
 	}
-	return time.ParseDuration(text)
+)
+
+// parseTimeout reads a time as Spark spells it. One of centuries is as good as none.
+func parseTimeout(text string) (time.Duration, error) {
+	match := timeoutPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if match == nil {
+		return 0, errors.New("it must be a time such as 90s, 30min, 12h or 7d")
+	}
+	count, err := strconv.ParseInt(match[1], 10, 64)
+	unit := timeUnits[match[2]]
+	return min(time.Duration(count), math.MaxInt64/unit) * unit, err
 }
 
 // Options configures a server.

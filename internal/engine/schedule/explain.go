@@ -49,7 +49,7 @@ func (e *Engine) Explain(ctx context.Context, q Query, mode string) (_ string, e
 	if err != nil {
 		return "", err
 	}
-	root := x.initial(logical)
+	root := q.Ran.or(x.initial(logical))
 	tree := section("Physical Plan", physical.Tree(root))
 	switch strings.ToLower(mode) {
 	case "simple":

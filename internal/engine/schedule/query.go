@@ -30,6 +30,8 @@ type Query struct {
 
 	// Progress, if set, is told of the tasks that are done and known, from any goroutine.
 	Progress func(done, total int)
+	// Ran, if set, gets the first and last plan of an adaptive query, and has Explain show them.
+	Ran *Ran
 }
 
 // Result is what a query reports besides its rows.
@@ -107,8 +109,12 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 		return err
 	}
 	x.id = e.executions.Add(1) - 1
+	var initial *physical.Node
+	if e.log.isOn() || q.Ran != nil {
+		initial = x.initial(logical)
+	}
 	if e.log.isOn() {
-		e.log.queryStart(x, x.initial(logical))
+		e.log.queryStart(x, initial)
 		x.logged = x.planned.Metrics()
 		defer func() { e.log.queryEnd(x, err) }()
 	}
@@ -128,6 +134,9 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 		return err
 	}
 	root, err := body(x, logical)
+	if err == nil && q.Ran != nil {
+		q.Ran.keep(initial, root.Shown(x.subqueries...))
+	}
 	if err == nil && e.log.isOn() {
 		e.log.queryUpdate(x, x.planned.Adaptive(root.Shown(x.subqueries...), true))
 	}

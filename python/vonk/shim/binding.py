@@ -62,6 +62,14 @@ def install() -> None:
             if not (_correlated and condition.startswith(("UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"))):
                 raise
 
+    @around(DataFrame, "__getitem__")
+    def check_name(original: Function, frame: Any, item: Any) -> Any:
+        column = original(frame, item)
+        if isinstance(item, str) and item != "*" and "plan" in vars(frame._plan) and item not in frame.columns:
+            # Scripts catch the error of this to learn whether a column or a field exists.
+            bind(plans.Project(frame._plan, [column]), frame._session)
+        return column
+
     @around(Column, "outer")
     def note_correlation(original: Function, column: Any) -> Any:
         global _correlated

@@ -2,21 +2,24 @@
 
 import getpass
 import os
+import sys
 import uuid
 from collections.abc import Iterable
 from typing import Any, ClassVar, TypeVar
 
 import pyspark
+from pyspark.sql import functions
+from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 
 from vonk.shared import Broadcast, publish, publish_shared
-from vonk.shim import engine, origin, session
+from vonk.shim import engine, jvm, origin, session
 from vonk.shim.patching import Function, around
-from vonk.shim.rdd import ListRDD, refuse
+from vonk.shim.rdd import FrameRDD, ListRDD
+from vonk.shim.refusal import Partial
 
 T = TypeVar("T")
 
-_LOG_LEVELS = ("ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN")
 _GROUP = "spark.jobGroup.id"
 _DESCRIPTION = "spark.job.description"
 
@@ -30,8 +33,18 @@ def _group_tag(group: str) -> str:
     return "job-group-" + group.encode().hex()
 
 
-class SparkContext:
+def _in_order(frame: Any, partitions: int) -> Any:
+    """Divides a DataFrame among more partitions, and keeps its order."""
+    numbered = frame.withColumn("position", functions.monotonically_increasing_id())
+    return numbered.repartitionByRange(partitions, "position").sortWithinPartitions("position").drop("position")
+
+
+class SparkContext(Partial):
     """The application. It has no state of its own, so every instance is the same."""
+
+    _stands_for = "SparkContext"
+    _jvm, _jsc = jvm.Package(), jvm.JavaSparkContext()
+    pythonVer = "{}.{}".format(*sys.version_info)
 
     # pyspark reads these to learn that there is no JVM.
     _active_spark_context: ClassVar[None] = None
@@ -45,11 +58,6 @@ class SparkContext:
     @classmethod
     def getOrCreate(cls, conf: Any = None) -> "SparkContext":
         return cls(conf=conf)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        refuse(f"SparkContext.{name}")
 
     def __reduce__(self) -> str:
         raise TypeError("a UDF cannot use the SparkContext, which exists only in the script's own process")
@@ -86,7 +94,7 @@ class SparkContext:
 
     @property
     def uiWebUrl(self) -> str | None:
-        return None
+        return session.application["ui"] or None
 
     @property
     def version(self) -> str:
@@ -111,9 +119,10 @@ class SparkContext:
         return os.environ.get("SPARK_USER") or getpass.getuser()
 
     def setLogLevel(self, logLevel: str) -> None:
-        """Checks the level. The engine prints only warnings, once each, so there is no log to quiet."""
-        if logLevel.upper() not in _LOG_LEVELS:
-            raise ValueError(f"the log level {logLevel!r} is not one of {', '.join(_LOG_LEVELS)}")
+        """Sets the level of the script's own loggers. The engine prints only warnings, once each."""
+        if logLevel.upper() not in jvm.LOG_LEVELS:
+            raise ValueError(f"the log level {logLevel!r} is not one of {', '.join(jvm.LOG_LEVELS)}")
+        jvm.Logger.level = logLevel.upper()
 
     def setCheckpointDir(self, dirName: str) -> None:
         folder = os.path.join(dirName if ":" in dirName else os.path.abspath(dirName), str(uuid.uuid4()))
@@ -149,6 +158,22 @@ class SparkContext:
     def cancelJobGroup(self, groupId: str) -> None:
         _spark().interruptTag(_group_tag(groupId))
 
+    def addJobTag(self, tag: str) -> None:
+        _spark().addTag(tag)
+
+    def removeJobTag(self, tag: str) -> None:
+        _spark().removeTag(tag)
+
+    def getJobTags(self) -> set[str]:
+        return set(_spark().getTags()) - {_group_tag(origin.thread.properties.get(_GROUP, ""))}
+
+    def clearJobTags(self) -> None:
+        for tag in self.getJobTags():
+            self.removeJobTag(tag)
+
+    def cancelJobsWithTag(self, tag: str) -> None:
+        _spark().interruptTag(tag)
+
     def cancelAllJobs(self) -> None:
         _spark().interruptAll()
 
@@ -166,6 +191,15 @@ class SparkContext:
 
     def parallelize(self, c: Iterable[T], numSlices: int | None = None) -> ListRDD[T]:
         return ListRDD(c, self.defaultParallelism if numSlices is None else int(numSlices))
+
+    def range(self, start: int, end: int | None = None, step: int = 1, numSlices: int | None = None) -> ListRDD[int]:
+        return self.parallelize(range(0, start, step) if end is None else range(start, end, step), numSlices)
+
+    def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> FrameRDD:
+        lines = _spark().read.text(name.split(","))
+        if minPartitions and lines.rdd.getNumPartitions() < minPartitions:
+            lines = _in_order(lines, minPartitions)
+        return FrameRDD(lines if use_unicode else lines.select(lines.value.cast("binary")), single=True)
 
     def emptyRDD(self) -> ListRDD[Any]:
         return ListRDD([], 1)
@@ -205,5 +239,6 @@ def install() -> None:
     _fill_new_confs()
     for module in (pyspark, pyspark.sql, pyspark.sql.context):
         vars(module).update(SQLContext=SQLContext, HiveContext=SQLContext)
+    DataFrame.sql_ctx = property(lambda frame: SQLContext(None, frame.sparkSession))
     context = object.__new__(SparkContext)
     SparkSession.sparkContext = SparkSession._sc = context

@@ -1,4 +1,4 @@
-"""Converts to and from pandas as classic Spark does unless Arrow is turned on; Spark Connect always uses Arrow.
+"""Takes local data as classic Spark does: rows are checked, and pandas goes by Arrow's rules only if they are turned on.
 
 Row by row, every integer is a long, NaN stays NaN instead of becoming NULL, and a struct is a Row. Arrow is still
 used wherever it gives the same, because it is many times as fast.
@@ -10,7 +10,7 @@ from typing import Any
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.pandas.conversion import SparkConversionMixin
-from pyspark.sql.types import ArrayType, MapType, StructType
+from pyspark.sql.types import ArrayType, DataType, MapType, StructType, _make_type_verifier
 
 from vonk.shim.patching import Function, around
 
@@ -52,6 +52,16 @@ class _Rows(SparkConversionMixin):  # type: ignore[misc]
 
 
 def install() -> None:
+    @around(SparkSession, "createDataFrame")
+    def verified(original: Function, spark: Any, data: Any, schema: Any, sampling: None, verify: bool) -> Any:
+        if verify and isinstance(data, (list, tuple)):
+            schema = spark._parse_ddl(schema) if isinstance(schema, str) else schema
+            if isinstance(schema, DataType):
+                check = _make_type_verifier(schema)
+                for row in data:
+                    check(row)
+        return original(spark, data, schema)
+
     @around(SparkSession, "createDataFrame")
     def from_pandas(original: Function, spark: Any, data: Any, schema: Any = None, *args: Any, **kwargs: Any) -> Any:
         pandas = sys.modules.get("pandas")

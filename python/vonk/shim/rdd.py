@@ -1,49 +1,222 @@
-"""The few uses of RDDs that DataFrame scripts make. Any other is refused, with the way out."""
+"""RDDs, as far as they need no shuffle. Each is a DataFrame and a way to read a partition of it, in a UDF worker."""
 
-from collections.abc import Iterable
-from typing import Any, Generic, NoReturn, TypeVar
+import collections
+import functools
+import itertools
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Generic, TypeVar
 
+from pyspark import StorageLevel, cloudpickle
 from pyspark.sql import functions
 from pyspark.sql.connect import plan as plans
-from pyspark.sql.connect import proto
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.readwriter import DataFrameReader
-from pyspark.sql.connect.session import SparkSession
-from pyspark.sql.connect.types import pyspark_types_to_proto_types
-from pyspark.sql.types import StringType, StructType
 
-from vonk.shared import publish
-from vonk.shim import binding, engine, origin, session
-from vonk.shim.patching import Function, around
+from vonk import partitions
+from vonk.partitions import Reader, Values, guarded
+from vonk.shim import binding, engine, session
+from vonk.shim.patching import Function
+from vonk.shim.refusal import Partial
 
 T = TypeVar("T")
 
-
-class NeedsSpark(NotImplementedError, AttributeError):
-    """The script uses a part of PySpark that only Apache Spark has."""
+_PICKLES = "pickles binary"
 
 
-def refuse(what: str) -> NoReturn:
-    raise NeedsSpark(
-        f"{origin.caller()[1]} uses {what}, which vonk's engine does not have. "
-        "Use the DataFrame API there, or run the script on Apache Spark: vonk run --engine spark"
-    )
+class RDD(Partial, Generic[T]):
+    _stands_for = "RDD"
+
+    def __init__(self, source: Callable[[], tuple[Any, Reader]]) -> None:
+        self._uncached = functools.cache(source)
+        self._cached: Any = None
+
+    def __reduce__(self) -> str:
+        raise TypeError("a function that runs on the engine cannot use an RDD")
+
+    def _source(self) -> tuple[Any, Reader]:
+        return self._uncached() if self._cached is None else (self._cached, partitions.read_pickles)
+
+    def _written(self, write: Reader, schema: Any) -> Any:
+        frame, read = self._source()
+        return frame.mapInArrow(lambda batches: write(read(batches)), schema)
+
+    def _pickled(self) -> Any:
+        return self._written(partitions.write_pickles, _PICKLES)
+
+    @property
+    def context(self) -> Any:
+        return session.get_or_create({}).sparkContext
+
+    def getNumPartitions(self) -> int:
+        frame, _ = self._source()
+        return int(engine.ask(frame.sparkSession.client, "CountPartitions", frame._plan))
+
+    def persist(self, storageLevel: Any = StorageLevel.MEMORY_ONLY) -> "RDD[T]":
+        if self._cached is None:
+            self._cached = self._pickled().persist(storageLevel)
+        return self
+
+    def cache(self) -> "RDD[T]":
+        return self.persist()
+
+    def unpersist(self, blocking: bool = False) -> "RDD[T]":
+        if self._cached is not None:
+            self._cached.unpersist(blocking)
+        self._cached = None
+        return self
+
+    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
+        return session.get_or_create({}).createDataFrame(self, schema, sampleRatio)
+
+    # Transformations.
+
+    def mapPartitionsWithIndex(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
+        def source() -> tuple[Any, Reader]:
+            frame, read = self._source()
+            return frame, lambda batches: iter(f(partitions.index(), read(batches)))
+
+        return RDD(source)
+
+    def mapPartitions(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
+        return self.mapPartitionsWithIndex(lambda _, values: f(values))
+
+    def map(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
+        return self.mapPartitions(lambda values: map(guarded(f), values))
+
+    def flatMap(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
+        return self.map(f).mapPartitions(itertools.chain.from_iterable)
+
+    def filter(self, f: Function) -> "RDD[T]":
+        return self.mapPartitions(lambda values: filter(guarded(f), values))
+
+    def glom(self) -> "RDD[list[T]]":
+        return self.mapPartitions(lambda values: [list(values)])
+
+    def keyBy(self, f: Function) -> "RDD[Any]":
+        return self.map(lambda value: (f(value), value))
+
+    def keys(self) -> "RDD[Any]":
+        return self.map(lambda pair: pair[0])
+
+    def values(self) -> "RDD[Any]":
+        return self.map(lambda pair: pair[1])
+
+    def mapValues(self, f: Function) -> "RDD[Any]":
+        return self.map(lambda pair: (pair[0], f(pair[1])))
+
+    def flatMapValues(self, f: Function) -> "RDD[Any]":
+        return self.flatMap(lambda pair: ((pair[0], value) for value in f(pair[1])))
+
+    def zipWithIndex(self) -> "RDD[Any]":
+        starts = [0, *itertools.accumulate(self._each_partition(_length))]
+        return self.mapPartitionsWithIndex(lambda i, values: zip(values, itertools.count(starts[i])))
+
+    # Actions.
+
+    def _each_partition(self, f: Function) -> list[Any]:
+        return self.mapPartitions(lambda values: [f(values)]).collect()
+
+    def collect(self) -> list[T]:
+        return list(_unpickled(self._pickled().collect()))
+
+    def toLocalIterator(self, prefetchPartitions: bool = False) -> Iterator[T]:
+        return _unpickled(self._pickled().toLocalIterator())
+
+    def take(self, num: int) -> list[T]:
+        heads = self.mapPartitions(lambda values: itertools.islice(values, num))
+        return list(_unpickled(heads._pickled().take(num)))[:num]
+
+    def first(self) -> T:
+        for value in self.take(1):
+            return value
+        raise ValueError("RDD is empty")
+
+    def isEmpty(self) -> bool:
+        return not self.take(1)
+
+    def count(self) -> int:
+        return sum(self._each_partition(_length))
+
+    def collectAsMap(self) -> dict[Any, Any]:
+        pairs: list[Any] = self.collect()
+        return dict(pairs)
+
+    def reduce(self, f: Function) -> T:
+        def reduced(values: Values) -> list[Any]:
+            return [functools.reduce(f, values, first) for first in itertools.islice(values, 1)]
+
+        for value in reduced(iter(self.mapPartitions(reduced).collect())):
+            result: T = value
+            return result
+        raise ValueError("Can not reduce() empty RDD")
+
+    def aggregate(self, zeroValue: Any, seqOp: Function, combOp: Function) -> Any:
+        parts = self._each_partition(lambda values: functools.reduce(seqOp, values, zeroValue))
+        return functools.reduce(combOp, parts, zeroValue)
+
+    def fold(self, zeroValue: Any, op: Function) -> Any:
+        return self.aggregate(zeroValue, op, op)
+
+    def sum(self) -> Any:
+        return sum(self._each_partition(sum))
+
+    def min(self, key: Function | None = None) -> T:
+        return self.reduce(functools.partial(min, key=key))
+
+    def max(self, key: Function | None = None) -> T:
+        return self.reduce(functools.partial(max, key=key))
+
+    def countByValue(self) -> dict[Any, int]:
+        return collections.defaultdict(int, sum(self._each_partition(collections.Counter), collections.Counter()))
+
+    def countByKey(self) -> dict[Any, int]:
+        return self.keys().countByValue()
+
+    def foreach(self, f: Function) -> None:
+        self.map(f).count()
+
+    def foreachPartition(self, f: Function) -> None:
+        def run(values: Values) -> Iterable[Any]:
+            result = f(values)
+            return result if isinstance(result, Iterable) else ()  # A generator does its work only when read.
+
+        self.mapPartitions(run).count()
 
 
-class RDD(Generic[T]):
-    """What `parallelize`, `df.rdd` and `df.toJSON` return."""
+def _length(values: Values) -> int:
+    return sum(1 for _ in values)
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        refuse(f"RDD.{name}")
+
+def _unpickled(rows: Iterable[Any]) -> Values:
+    return (value for (chunk,) in rows for value in pickle.loads(chunk))
+
+
+def in_slices(frame: Any, slices: int) -> Any:
+    """Divides the rows of a local DataFrame evenly among partitions."""
+    sliced = plans.Project(frame._plan, [functions.col("*")])
+    binding.bind(sliced, frame.sparkSession, slices=slices)
+    return DataFrame(sliced, frame.sparkSession)
 
 
 class ListRDD(RDD[T]):
+    """What `parallelize` returns."""
+
     def __init__(self, items: Iterable[T], slices: int) -> None:
         if slices < 1:
             raise ValueError("parallelize needs at least one slice")
-        self._items, self._slices = list(items), slices
+        super().__init__(self._upload)
+        self._items: Any = items if isinstance(items, range) else list(items)
+        self._slices = slices
+
+    def _upload(self) -> tuple[Any, Reader]:
+        items, slices = self._items, self._slices
+        chunks: Iterable[Any]
+        if isinstance(items, range) or not items:
+            chunks = (items[i * len(items) // slices : (i + 1) * len(items) // slices] for i in range(slices))
+        else:  # PySpark divides whole batches, so its slices are as uneven as these.
+            chunks = partitions.chunks(items, max(1, min(len(items) // slices, partitions.VALUES_A_BATCH)))
+        frame = session.get_or_create({}).createDataFrame([(cloudpickle.dumps(c),) for c in chunks], _PICKLES)
+        return in_slices(frame, slices), partitions.read_pickles
 
     def getNumPartitions(self) -> int:
         return self._slices
@@ -51,97 +224,28 @@ class ListRDD(RDD[T]):
     def collect(self) -> list[T]:
         return list(self._items)
 
+    def take(self, num: int) -> list[T]:
+        return list(self._items[:num])
+
     def count(self) -> int:
         return len(self._items)
-
-    def isEmpty(self) -> bool:
-        return not self._items
-
-    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
-        return session.get_or_create({}).createDataFrame(self, schema)
 
 
 class FrameRDD(RDD[Any]):
     """A DataFrame's rows or, with `single`, the values of its only column."""
 
     def __init__(self, frame: Any, single: bool = False) -> None:
+        super().__init__(lambda: (frame, partitions.read_column if single else partitions.read_rows))
         self._frame, self._single = frame, single
 
-    def getNumPartitions(self) -> int:
-        return int(engine.ask(self._frame.sparkSession.client, "CountPartitions", self._frame._plan))
-
     def collect(self) -> list[Any]:
-        return self._values(self._frame.collect())
+        return super().collect() if self._cached is not None else self._values(self._frame.collect())
 
     def take(self, num: int) -> list[Any]:
-        return self._values(self._frame.take(num))
-
-    def first(self) -> Any:
-        for value in self.take(1):
-            return value
-        raise ValueError("the RDD is empty")
+        return super().take(num) if self._cached is not None else self._values(self._frame.take(num))
 
     def count(self) -> int:
-        return int(self._frame.count())
-
-    def isEmpty(self) -> bool:
-        return bool(self._frame.isEmpty())
+        return super().count() if self._cached is not None else int(self._frame.count())
 
     def _values(self, rows: list[Any]) -> list[Any]:
         return [row[0] for row in rows] if self._single else rows
-
-
-class _Parse(plans.LogicalPlan):  # type: ignore[misc]
-    """Reads a column of strings as JSON or CSV: the protocol has this, and the Python client does not."""
-
-    def __init__(self, lines: Any, form: str, reader: Any) -> None:
-        super().__init__(lines._plan)
-        self._form, self._schema, self._options = form, reader._schema, dict(reader._options)
-
-    def plan(self, client: Any) -> Any:
-        relation = self._create_proto_relation()
-        parse = relation.parse
-        parse.input.CopyFrom(self._child.plan(client))
-        parse.format = proto.Parse.ParseFormat.Value("PARSE_FORMAT_" + self._form.upper())
-        parse.options.update({key: value for key, value in self._options.items() if value is not None})
-        if self._schema:
-            schema = client._analyze(method="ddl_parse", ddl_string=self._schema).parsed
-            parse.schema.CopyFrom(pyspark_types_to_proto_types(schema))
-        return relation
-
-
-def install() -> None:
-    publish("rdd", RDD=RDD)
-    DataFrame.rdd = property(FrameRDD)
-    DataFrame.toJSON = lambda frame, use_unicode=True: FrameRDD(
-        frame.select(functions.to_json(functions.struct("*"))), single=True
-    )
-
-    @around(SparkSession, "createDataFrame")
-    def createDataFrame(original: Function, spark: Any, data: Any, schema: Any = None, *args: Any, **kw: Any) -> Any:
-        if isinstance(data, ListRDD):
-            frame = original(spark, data._items, schema, *args, **kw)
-            sliced = plans.Project(frame._plan, [functions.col("*")])
-            binding.bind(sliced, spark, slices=data._slices)
-            return DataFrame(sliced, spark)
-        if not isinstance(data, FrameRDD):
-            return original(spark, data, schema, *args, **kw)
-        # createDataFrame(df.rdd, schema) is how scripts rename columns or cut a lineage.
-        frame = data._frame
-        if isinstance(schema, str):
-            schema = spark._parse_ddl(schema)
-        if isinstance(schema, StructType):
-            return frame.toDF(*schema.names).to(schema)
-        return frame.toDF(*(schema or frame.columns))
-
-    @around(DataFrameReader, "load")
-    def load(
-        original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any
-    ) -> Any:
-        if not isinstance(path, RDD) or format not in ("json", "csv"):
-            return original(reader, path, format, schema, **kw)
-        if schema is not None:
-            reader.schema(schema)
-        spark = reader._client
-        lines = path._frame if isinstance(path, FrameRDD) else spark.createDataFrame(path, StringType())
-        return DataFrame(_Parse(lines, format, reader.options(**kw)), spark)

@@ -4,7 +4,6 @@ import atexit
 import importlib
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,11 +15,13 @@ from vonk.shared import SparkFiles
 from vonk.shim import engine, origin
 from vonk.shim.patching import Function, around
 
+_TWINS = {"group": ["GroupedData"], "readwriter": ["DataFrameReader", "DataFrameWriter", "DataFrameWriterV2"]}
+
 _lock = threading.RLock()
 
 #: The application's settings, once the first session has started it.
 settings: dict[str, str] = {}
-#: Its cores, and the path of its log.
+#: Its cores, the path of its log, and the address of its UI.
 application: dict[str, Any] = {}
 
 # Collecting a session closes a pool that all sessions share, which can deadlock a running query.
@@ -63,6 +64,7 @@ def new_session() -> Any:
     session.client.set_retry_policies([])
     if hasattr(session.client, "_cleanup_ml_cache"):
         atexit.unregister(session.client._cleanup_ml_cache)
+    atexit.register(session.client.close)  # Left to Python's last steps, that may wait for ever.
     _sessions.append(session)
     return session
 
@@ -104,4 +106,8 @@ def install() -> None:
     SparkSession.__enter__ = lambda self: self
     SparkSession.__exit__ = lambda self, *_: self.stop()
     around(DataFrame, "toLocalIterator")(_toLocalIterator)
-    warnings.filterwarnings("ignore", message="'(samplingRatio|verifySchema)' is ignored")
+    # Scripts test for these with isinstance, and the client's are no subclasses of them.
+    for home, names in _TWINS.items():
+        twins = importlib.import_module(f"pyspark.sql.connect.{home}")
+        for module in (sys.modules["pyspark.sql"], sys.modules[f"pyspark.sql.{home}"]):
+            vars(module).update({name: getattr(twins, name) for name in names})

@@ -1,0 +1,55 @@
+"""Threads that inherit the job group, description and tags, without being handed a session as Spark Connect wants."""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import pyspark
+
+from vonk.shim import origin, session
+from vonk.shim.patching import Function
+
+
+def _bequest() -> Callable[[], None]:
+    """Returns the function that gives another thread what the calling one has now."""
+    spark = session.get_or_create({})
+    properties, tags = dict(origin.thread.properties), set(spark.getTags())
+
+    def inherit() -> None:
+        origin.thread.properties = dict(properties)
+        spark.client.thread_local.tags = set(tags)
+        type(spark)._set_default_and_active_session(spark)
+
+    return inherit
+
+
+def inheritable_thread_target(f: Any) -> Function:
+    if not callable(f):  # It is a session, and the decorated function comes next.
+        return inheritable_thread_target
+    inherit = _bequest()
+
+    @functools.wraps(f)
+    def target(*args: Any, **kwargs: Any) -> Any:
+        inherit()
+        return f(*args, **kwargs)
+
+    return target
+
+
+class InheritableThread(threading.Thread):
+    def __init__(self, target: Function, *args: Any, session: object = None, **kwargs: Any) -> None:
+        super().__init__(None, target, *args, **kwargs)
+
+    def start(self) -> None:
+        self._inherit = _bequest()
+        super().start()
+
+    def run(self) -> None:
+        self._inherit()
+        super().run()
+
+
+def install() -> None:
+    for module in (pyspark, pyspark.util):
+        vars(module).update(InheritableThread=InheritableThread, inheritable_thread_target=inheritable_thread_target)
