@@ -21,7 +21,8 @@ DRIVER = """
     spark.sparkContext.setLogLevel("OFF")
     with open("answers.txt", "w") as out, contextlib.redirect_stdout(out):
         for name, part in runpy.run_path(sys.argv[1]).items():
-            if inspect.isfunction(part) and list(inspect.signature(part).parameters) == ["spark"] and "jdbc" not in name:
+            takes = list(inspect.signature(part).parameters) if inspect.isfunction(part) else []
+            if takes == ["spark"] and "jdbc" not in name:
                 print("==", name)
                 shutil.rmtree("output", ignore_errors=True)
                 try:

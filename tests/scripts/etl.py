@@ -99,7 +99,7 @@ def flatten(frame: DataFrame) -> DataFrame:
 def clickstream_from_json() -> None:
     with open("clicks.json", "w") as file:
         for n in range(300):
-            event = {
+            event: dict[str, object] = {
                 "at": f"2025-03-30T{n * n % 5:02}:{n * 7 % 60:02}:{n // 60:02}Z",
                 "user": {"id": n % 7, "device": {"os": ["ios", "android", None][n % 3]}},
                 "kind": ["view", "view", "cart", "view", "buy"][n % 11 % 5],

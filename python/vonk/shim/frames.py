@@ -1,4 +1,4 @@
-"""Takes local data as classic Spark does: rows are checked, and pandas goes by Arrow's rules only if they are turned on.
+"""Takes local data as classic Spark does: rows are checked, and pandas goes by Arrow's rules only if told to.
 
 Row by row, every integer is a long, NaN stays NaN instead of becoming NULL, and a struct is a Row. Arrow is still
 used wherever it gives the same, because it is many times as fast.
