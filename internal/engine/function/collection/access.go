@@ -161,9 +161,10 @@ func unifyKey(c *function.Call, common func(...*types.Type) (*types.Type, bool))
 
 func bindLookup(c *function.Call) (plan.Expr, error) {
 	t := c.Type(0)
-	return c.Scalar(t.Elem, finder(func(args []*vector.Vector, row, lo, hi int) (int, error) {
-		return search(args[0].Keys(), lo, hi, args[1], row), nil
-	}), function.Total|function.Nullable), expectOrderable(c, t.Key)
+	return c.Scalar(t.Elem, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		find := searcher(args[0], args[0].Keys(), args[1])
+		return finder(func(_ []*vector.Vector, row, lo, hi int) (int, error) { return find(row, lo, hi), nil })(ctx, result, args, n)
+	}, function.Total|function.Nullable), expectOrderable(c, t.Key)
 }
 
 // bindIndex reads an array whose first element has the index first. From 1, negative indexes count

@@ -27,6 +27,30 @@ func search(among *vector.Vector, lo, hi int, value *vector.Vector, row int) int
 	return absent
 }
 
+// searcher returns search for the rows of a batch. A long list that is the same in all of them, as when a
+// script turns a dict into a map, is hashed first.
+func searcher(lists, among, values *vector.Vector) func(row, lo, hi int) int {
+	const long = 16
+	var first map[uint64]int
+	if lists.IsConst() && !lists.IsNull(0) && lists.Len > long {
+		if lo, hi := lists.Range(0); hi-lo > long {
+			first = make(map[uint64]int, hi-lo)
+			for i := hi - 1; i >= lo; i-- {
+				first[vector.HashRow(among, i)] = i
+			}
+		}
+	}
+	return func(row, lo, hi int) int {
+		if first != nil {
+			var known bool
+			if lo, known = first[vector.HashRow(values, row)]; !known {
+				return absent
+			}
+		}
+		return search(among, lo, hi, values, row)
+	}
+}
+
 func hasNull(v *vector.Vector, lo, hi int) bool {
 	if v.MayHaveNulls() {
 		for row := lo; row < hi; row++ {
@@ -72,9 +96,10 @@ func bindContains(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return c.Scalar(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		find := searcher(args[0], args[0].Elements(), args[1])
 		return function.Fill(ctx, result, args, n, func(row int) (bool, error) {
 			lo, hi := args[0].Range(row)
-			found := search(args[0].Elements(), lo, hi, args[1], row) != absent
+			found := find(row, lo, hi) != absent
 			if !found && hasNull(args[0].Elements(), lo, hi) {
 				return false, function.ErrNull
 			}
@@ -88,9 +113,10 @@ func bindPosition(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return c.Scalar(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		find := searcher(args[0], args[0].Elements(), args[1])
 		return function.Fill(ctx, result, args, n, func(row int) (int64, error) {
 			lo, hi := args[0].Range(row)
-			return int64(max(search(args[0].Elements(), lo, hi, args[1], row)-lo+1, 0)), nil
+			return int64(max(find(row, lo, hi)-lo+1, 0)), nil
 		})
 	}, function.Total), nil
 }
