@@ -25,12 +25,14 @@ IDENTITIES = [
 ]
 SETS = {"stageIds", "rddIds", "jobTags", "successJobIds", "failedJobIds", "runningJobIds"}
 STAGES_AN_APP = 6
+# By default Spark forgets all but the last 1,000 of each, and vonk's history server forgets nothing.
+KEEP_ALL = [f"spark.{kind}=1000000" for kind in ("ui.retainedJobs", "ui.retainedStages", "sql.ui.retainedExecutions")]
 
 
 def record(logs: Path) -> dict[str, Any]:
     """Spark's answers, by route."""
     answers: dict[str, Any] = {}
-    with servers.spark(logs) as spark:
+    with servers.spark(logs, *KEEP_ALL) as spark:
         listed = spark.wait_for("applications")
         while "processed which may result" in spark.page() or listed != (listed := spark.get("applications")):
             time.sleep(5)

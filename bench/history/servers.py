@@ -68,9 +68,10 @@ def serve(command: list[str], port: int, env: dict[str, str]) -> Iterator[Server
 
 
 @contextmanager
-def spark(logs: Path) -> Iterator[Server]:
+def spark(logs: Path, *settings: str) -> Iterator[Server]:
     port, home = free_port(), Path(pyspark.__file__).parent
     options = f"-Dspark.history.fs.logDirectory={logs.as_uri()} -Dspark.history.ui.port={port}"
+    options += "".join(f" -D{setting}" for setting in settings)
     env = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_HISTORY_OPTS": options}
     with serve([str(home / "bin/spark-class"), "org.apache.spark.deploy.history.HistoryServer"], port, env) as server:
         yield server

@@ -32,7 +32,8 @@ import sys
 from pyspark.sql import SparkSession, functions as F
 conf = {"spark.eventLog.enabled": "true", "spark.eventLog.dir": sys.argv[1], "spark.eventLog.compress": "false",
         "spark.eventLog.rolling.enabled": "false", "spark.sql.adaptive.enabled": "false", "spark.ui.enabled": "false",
-        "spark.sql.autoBroadcastJoinThreshold": "-1", "spark.sql.shuffle.partitions": "190"}
+        "spark.sql.autoBroadcastJoinThreshold": "-1", "spark.sql.shuffle.partitions": "200",
+        "spark.shuffle.sort.bypassMergeThreshold": "1", "spark.ui.showConsoleProgress": "false"}
 spark = SparkSession.builder.master("local[2]").config(map=conf).getOrCreate()
 for n in range(2, 12):
     left, right = (spark.range(20_000, numPartitions=4).withColumn(name, F.col("id") % (n * 100)) for name in "ab")

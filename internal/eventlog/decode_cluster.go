@@ -33,6 +33,8 @@ func (d *Decoder) applicationStart() Event {
 			e.Time = d.int64()
 		case "Driver Logs":
 			e.DriverLogs = d.stringMap()
+		case "Driver Attributes":
+			e.DriverAttributes = d.stringMap()
 		default:
 			d.skip()
 		}
@@ -108,6 +110,8 @@ func (d *Decoder) executorInfo(e *ExecutorAdded) {
 			e.LogURLs = d.stringMap()
 		case "Attributes":
 			e.Attributes = d.stringMap()
+		case "Resources":
+			e.Resources = d.resources()
 		default:
 			d.skip()
 		}
@@ -251,4 +255,24 @@ func (d *Decoder) unpersist() Event {
 		}
 	}
 	return e
+}
+
+// resources reads the addresses of an executor's devices, by their kind.
+func (d *Decoder) resources() (all map[string][]string) {
+	for key := range d.fields {
+		kind := d.intern(key)
+		for key := range d.fields {
+			if string(key) != "addresses" {
+				d.skip()
+				continue
+			}
+			if all == nil {
+				all = map[string][]string{}
+			}
+			for range d.items {
+				all[kind] = append(all[kind], d.word())
+			}
+		}
+	}
+	return all
 }

@@ -18,9 +18,9 @@ type LogStart struct {
 // ApplicationStart names the application.
 type ApplicationStart struct {
 	isEvent
-	ID, Attempt, Name, User string
-	Time                    int64
-	DriverLogs              map[string]string
+	ID, Attempt, Name, User      string
+	Time                         int64
+	DriverLogs, DriverAttributes map[string]string
 }
 
 // ApplicationEnd marks a clean stop.
@@ -58,6 +58,8 @@ type ExecutorAdded struct {
 	Time                int64
 	Cores, Profile      int
 	LogURLs, Attributes map[string]string
+	// Resources has the addresses of its devices by kind, such as "gpu".
+	Resources map[string][]string
 }
 
 // ExecutorRemoved says that an executor is gone, and why.

@@ -7,10 +7,13 @@ const Redacted = "*********(redacted)"
 
 var secret = regexp.MustCompile(`(?i)secret|passw(or)?d|token|credential|(access|account|api|private|encryption)[._-]?key|://[^/\s:@]+:[^/\s@]+@|[?&]sig=|\bsas\b`)
 
+// A switch, and the origin of a class path entry, give nothing away whatever their key.
+var harmless = regexp.MustCompile(`^(true|false|System Classpath|Added By User)$`)
+
 // Redact hides a setting's value if the key or the value looks secret. Spark does the same as it writes a log, but not
 // for settings changed in a session, and old versions know fewer patterns.
 func Redact(key, value string) string {
-	if secret.MatchString(key) || secret.MatchString(value) {
+	if !harmless.MatchString(value) && secret.MatchString(key) || secret.MatchString(value) {
 		return Redacted
 	}
 	return value

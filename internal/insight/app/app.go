@@ -96,7 +96,8 @@ func (a *App) Apply(event eventlog.Event) {
 			a.Start, a.HasStart = e.Time, true
 		}
 		if len(e.DriverLogs) > 0 {
-			a.executor(Driver).LogURLs = e.DriverLogs
+			driver := a.executor(Driver)
+			driver.LogURLs, driver.Attributes = e.DriverLogs, e.DriverAttributes
 		}
 	case *eventlog.ApplicationEnd:
 		a.End, a.ExitCode = a.see(e.Time), e.ExitCode

@@ -21,6 +21,7 @@ type Executor struct {
 	// MaxMemory is what the process has for storage and execution together.
 	MaxMemory, MaxOnHeap, MaxOffHeap int64
 	LogURLs, Attributes              map[string]string
+	Resources                        map[string][]string
 	Excluded                         bool
 	ExcludedInStages                 []int
 	// Started counts its tasks, and Running those that have not ended.
@@ -135,7 +136,7 @@ func (a *App) applyToCluster(event eventlog.Event) {
 	case *eventlog.ExecutorAdded:
 		x := a.executor(e.ID)
 		x.Host, x.Cores, x.Profile, x.LogURLs, x.Attributes = e.Host, e.Cores, e.Profile, e.LogURLs, e.Attributes
-		x.Added, x.Removed, x.RemovedReason = a.see(e.Time), 0, ""
+		x.Resources, x.Added, x.Removed, x.RemovedReason = e.Resources, a.see(e.Time), 0, ""
 	case *eventlog.ExecutorRemoved:
 		x := a.executor(e.ID)
 		if x.Removed == 0 {

@@ -39,7 +39,11 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 		}
 	}
 	// Adaptive coalescing can leave two or three tasks, of which the plain median may be the slow one itself.
-	usual := func(value func(int) int64) int64 { return t.Sorted(value)[(s.Succeeded-1)/2] }
+	middle := s.Succeeded / 2
+	if s.Succeeded <= 4 {
+		middle = (s.Succeeded - 1) / 2
+	}
+	usual := func(value func(int) int64) int64 { return t.Sorted(value)[middle] }
 	o.usualMillis, o.usualBytes, o.usualRows = usual(t.Millis), usual(bytes), usual(rows)
 	return o
 }

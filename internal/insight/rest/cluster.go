@@ -22,13 +22,17 @@ func (r *request) executors(withRemoved bool) []object {
 		if x.Removed > 0 && !withRemoved {
 			continue
 		}
+		resources := object{}
+		for kind, addresses := range x.Resources {
+			resources[kind] = object{"name": kind, "addresses": addresses}
+		}
 		o := object{
 			"id": x.ID, "hostPort": address(x), "isActive": x.Removed == 0, "rddBlocks": x.RDDBlocks, "memoryUsed": x.MemoryUsed, "diskUsed": x.DiskUsed,
 			"totalCores": x.Cores, "maxTasks": r.Slots(x), "activeTasks": x.Running, "failedTasks": x.Failed, "completedTasks": x.Succeeded,
 			"totalTasks": x.Started, "totalDuration": x.TaskMillis, "totalGCTime": x.Sum[eventlog.GCTime],
 			"totalInputBytes": x.Sum[eventlog.InputBytes], "totalShuffleRead": x.ShuffleRead(), "totalShuffleWrite": x.Sum[eventlog.ShuffleWriteBytes],
 			"isBlacklisted": x.Excluded, "isExcluded": x.Excluded, "blacklistedInStages": list(x.ExcludedInStages), "excludedInStages": list(x.ExcludedInStages),
-			"maxMemory": x.MaxMemory, "executorLogs": dictionary(x.LogURLs), "attributes": dictionary(x.Attributes), "resources": object{}, "resourceProfileId": x.Profile,
+			"maxMemory": x.MaxMemory, "executorLogs": dictionary(x.LogURLs), "attributes": dictionary(x.Attributes), "resources": resources, "resourceProfileId": x.Profile,
 		}
 		if x.ID == app.Driver { // Spark gives the driver its process's figures, not its tasks'
 			o["totalDuration"], o["totalGCTime"] = r.Millis(), x.Peaks[eventlog.TotalGCTime]

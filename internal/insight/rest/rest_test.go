@@ -17,10 +17,13 @@ import (
 // The spelling of these answers is that of Spark 4.1.2; bench/history/differential.py checks it on real logs.
 func TestRoutes(t *testing.T) {
 	var log bytes.Buffer
-	l, tasks := lt.Start(&log, lt.App{Conf: map[string]string{"spark.my.token": "hunter2"}}), lt.Tasks(30, 100)
+	l, tasks := lt.Start(&log, lt.App{Conf: map[string]string{"spark.my.token": "hunter2", "spark.my.token.renew": "true"}}), lt.Tasks(30, 100)
 	tasks[4].Reason, tasks[9].Millis = lt.Exception("Oops", "no"), 900
 	cache := &lt.Cache{Plan: lt.Scan("orders", 1e6), OnDisk: 1}
 	l.Query(lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(4, 1000)), lt.Stage{Tasks: tasks})
+	l.Event("SparkListenerExecutorAdded", lt.Object{"Timestamp": l.Now, "Executor ID": "9", "Executor Info": lt.Object{
+		"Resources": lt.Object{"gpu": lt.Object{"name": "gpu", "addresses": []string{"0", "1"}}},
+	}})
 	l.End()
 	retry := bytes.Replace(log.Bytes(), []byte(`"App ID":"app-1"`), []byte(`"App ID":"app-2","App Attempt ID":"2"`), 1)
 	folder, err := history.Open(fstest.MapFS{
@@ -59,9 +62,9 @@ func TestRoutes(t *testing.T) {
 		{one + "/stages/1/0/taskList?sortBy=-runtime&length=1", 200, `^\[\{"accumulatorUpdates":\[\],"attempt":0,"duration":900,[^]]*\]$`},
 		{one + "/stages/1/0/taskList?status=failed", 200, `"errorMessage":"Oops: no"`},
 		{one + "/stages/1/0/taskList?offset=99", 200, `^\[\]$`},
-		{one + "/allexecutors", 200, `"id":"1".*"totalCores":2`},
+		{one + "/allexecutors", 200, `"id":"1".*"totalCores":2.*"resources":\{"gpu":\{"addresses":\["0","1"\],"name":"gpu"`},
 		{one + "/storage/rdd/1", 200, `"diskUsed":25000000,"id":1,"memoryUsed":75000000.*"storageLevel":"Disk Memory Deserialized 1x Replicated"\}$`},
-		{one + "/environment", 200, `\["spark.my.token","\*+\(redacted\)"\]`},
+		{one + "/environment", 200, `\["spark.my.token","\*+\(redacted\)"\],\["spark.my.token.renew","true"\]`},
 		{one + "/sql/0", 200, `"edges":\[\{"fromId":1,"toId":0\}.*taskId\)\)\\n95.4 MiB \(23.8 MiB, 23.8 MiB, 23.8 MiB \(stage 0.0: task 0\)\)`},
 		{one + "/sql?details=false", 200, `"nodes":\[\]`},
 		{one + "/findings", 200, `"findings":\[.*task-failure`},

@@ -16,7 +16,8 @@ import (
 
 func (r *request) queries() (any, error) {
 	queries := []object{}
-	for _, q := range window(r, slices.SortedFunc(slices.Values(r.Queries), func(x, y *app.Query) int { return cmp.Compare(x.ID, y.ID) })) {
+	all := slices.SortedFunc(slices.Values(r.Queries), func(x, y *app.Query) int { return cmp.Compare(x.ID, y.ID) })
+	for _, q := range window(r, slices.DeleteFunc(all, func(q *app.Query) bool { return q.Start == 0 })) { // only its jobs tell of it
 		queries = append(queries, r.query(q))
 	}
 	return queries, nil

@@ -18,7 +18,7 @@ func jobTitle(j *app.Job) string {
 	if j.Query != nil && strings.HasPrefix(name, "$anonfun") { // one of Spark's own threads started it
 		name = j.Query.Description
 	}
-	return firstLine(cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], name, "Job"), 140)
+	return firstLine(withoutFolder(cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], name, "Job")), 140)
 }
 
 func (p *page) jobStatus(j *app.Job) cell {

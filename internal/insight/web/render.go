@@ -65,7 +65,7 @@ type frame struct {
 func (f *frame) about(v *history.View) {
 	f.App, f.Engine = titleOf(v.App), strings.TrimSpace("Spark "+units.Clip(v.SparkVersion, 30))
 	if v.OnVonk() {
-		f.Engine = "vonk"
+		f.Engine = "on vonk's engine"
 	}
 	f.Tabs = []tab{
 		{"Overview", "./"}, {"Jobs", "jobs"}, {"Stages", "stages"}, {"SQL", "sql"},

@@ -18,6 +18,11 @@ import (
 // PySpark gives many actions a line of the JVM's reflection as their call site.
 var reflectedCall = regexp.MustCompile(`^(\w+) at (\w*Method\w*Accessor\w*\.java|<unknown>):\d+$`)
 
+var callInFolder = regexp.MustCompile(`^(\w+ at )\S*/([^/\s]+:\d+)$`)
+
+// withoutFolder shortens a call site to its file's name, and leaves any other text as it is.
+func withoutFolder(site string) string { return callInFolder.ReplaceAllString(site, "$1$2") }
+
 // queryTitle is a query's description or, where that says nothing, its action and its largest table.
 func (p *page) queryTitle(q *app.Query) string {
 	if call := reflectedCall.FindStringSubmatch(q.Description); call != nil && q.Plan != nil {
@@ -25,7 +30,7 @@ func (p *page) queryTitle(q *app.Query) string {
 			return call[1] + ": " + units.Clip(ops[0].Table(), 100)
 		}
 	}
-	return cmp.Or(units.Clip(strings.Join(strings.Fields(units.Clip(q.Description, 400)), " "), 140), "Query")
+	return cmp.Or(units.Clip(strings.Join(strings.Fields(units.Clip(withoutFolder(q.Description), 400)), " "), 140), "Query")
 }
 
 func isAbout(f doctor.Finding, q *app.Query) bool { return f.Query != nil && *f.Query == q.ID }
