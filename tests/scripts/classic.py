@@ -230,6 +230,16 @@ def explain_shows_the_plan_that_ran() -> None:
 
 
 @case
+def paths_that_overlap() -> None:
+    spark.range(1).write.parquet("outer")
+    spark.range(10).write.parquet("outer/inner")
+    spark.range(100).write.parquet("parted/k=1")
+    recursive = spark.read.option("recursiveFileLookup", True)
+    print(spark.read.parquet("outer", "outer/inner").count(), spark.read.parquet("outer", "outer").count())
+    print(recursive.parquet("outer", "outer/inner").count(), spark.read.parquet("parted", "parted").count())
+
+
+@case
 def broadcast() -> None:
     names = sc.broadcast({1: "one", 2: "two"})
     rows(people.select(F.udf(lambda n: names.value.get(n))("id").alias("word")))

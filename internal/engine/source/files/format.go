@@ -59,6 +59,8 @@ type File struct {
 	Store storage.Store
 	// Partition is the row of the table's partition values that holds for the file.
 	Partition int
+
+	nested bool // it was found in a folder below the path that was given
 }
 
 // Split is a range of a file's bytes.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,19 +103,29 @@ func (l *lister) walk(ctx context.Context, store storage.Store, entries []storag
 		if entries[i].Folder {
 			err = l.walk(ctx, store, contents[i], depth+1)
 		} else {
-			l.addFile(store, entries[i])
+			l.addFile(store, entries[i], depth > 1)
 		}
 	}
 	return err
 }
 
-func (l *lister) addFile(store storage.Store, entry storage.Entry) {
+func (l *lister) addFile(store storage.Store, entry storage.Entry, nested bool) {
 	switch {
 	case hidden(entry.Name()):
 	case l.pattern != nil && !l.pattern.MatchString(entry.Name()):
 	case !l.after.IsZero() && !entry.Modified.After(l.after):
 	case !l.before.IsZero() && !entry.Modified.Before(l.before):
 	default:
-		l.files = append(l.files, &File{Entry: entry, Store: store})
+		l.files = append(l.files, &File{Entry: entry, Store: store, nested: nested})
 	}
+}
+
+// distinct drops the second listing of a file that lies under several of the paths.
+func distinct(files []*File) []*File {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(file *File) bool {
+		again := seen[file.Path]
+		seen[file.Path] = true
+		return again
+	})
 }

@@ -62,13 +62,9 @@ func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) e
 	}
 	names := t.Spec.PartitionBy
 	if len(names) == 0 && (len(folders) == 0 || t.Spec.Catalog && t.Spec.Schema != nil) {
-		given := map[string]bool{}
-		for _, root := range roots {
-			given[root.Path] = true
-		}
 		t.Files = slices.DeleteFunc(t.Files, func(file *File) bool {
 			file.Partition = 0
-			return !given[file.Path] && !given[storage.Parent(file.Path)]
+			return file.nested
 		})
 		return nil
 	}
@@ -83,7 +79,7 @@ func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) e
 			return sparkerr.Runtime.New("CONFLICTING_PARTITION_COLUMN_NAMES", "Some folders under %s are partitioned by (%s), and others by (%s).", folder.base, strings.Join(names, ", "), strings.Join(folder.names, ", "))
 		}
 	}
-	t.Files, t.Partitions = partitioned, &vector.Batch{Len: len(folders)}
+	t.Files, t.Partitions = distinct(partitioned), &vector.Batch{Len: len(folders)}
 	for col, name := range names {
 		texts := make([]string, len(folders))
 		for row, folder := range folders {

@@ -85,10 +85,10 @@ func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
 	for _, root := range found.roots {
 		t.Roots = append(t.Roots, storage.Qualified(root.Path))
 	}
-	if !found.recursive {
-		if err := t.discoverPartitions(ctx, found.roots); err != nil {
-			return nil, err
-		}
+	if found.recursive {
+		t.Files = distinct(t.Files)
+	} else if err := t.discoverPartitions(ctx, found.roots); err != nil {
+		return nil, err
 	}
 	if err := t.findSchema(ctx); err != nil {
 		return nil, err
