@@ -20,6 +20,11 @@ def test_a_reader_that_leaves_early_ends_it_quietly(vonk: Vonk) -> None:
     assert vonk.events("ApplicationEnd")
 
 
+def test_a_value_past_the_bound_names_the_flag_to_raise(vonk: Vonk) -> None:
+    for value in ("repeat(string(id), 400000000)", "sequence(id, 200000000)"):
+        assert "Raise --memory" in vonk("sql", "--memory", "128m", "-e", f"SELECT {value} FROM range(1)", code=1).stderr
+
+
 def test_the_shell_remembers_the_statements_of_the_one_before(vonk: Vonk) -> None:
     for keys in (b"SELECT 6 *\r7;\r", b"\x1b[A\r"):
         screen, terminal = pty.openpty()

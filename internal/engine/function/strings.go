@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/memory"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -17,7 +18,7 @@ func CheckLength(bytes int) error {
 	if bytes > math.MaxInt32 {
 		return sparkerr.Spark.New("EXCEED_LIMIT_LENGTH", "A string, or the strings of one batch, would pass 2 GiB. Keep values smaller, or lower spark.vonk.batchSize.")
 	}
-	return nil
+	return memory.CheckValue(int64(bytes))
 }
 
 // FillText is Fill for a string or binary result that f appends straight to the vector's heap.

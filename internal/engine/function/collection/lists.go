@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/memory"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -20,7 +21,7 @@ func CheckSize(elements int64) error {
 		return sparkerr.Runtime.New("COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER",
 			"An array, or the arrays of one batch, would have over %d elements. Keep arrays smaller, or lower spark.vonk.batchSize.", MaxElements)
 	}
-	return nil
+	return memory.CheckValue(4 * elements) // Each takes at least its index.
 }
 
 // absent, among rows to gather, stands for NULL.
