@@ -87,14 +87,15 @@ def test_memory_files_and_goroutines_stay_flat(vonk: Vonk) -> None:
     with vonk.serve("--master", "local[2]") as server:
         for _ in range(SESSIONS):
             spark = connect(server)
+            spark._set_default_and_active_session(spark)  # The client looks for it after a checkpoint.
             for kind in choice.choices(list(KINDS), list(KINDS.values()), k=QUERIES_EACH):
                 kind(spark, choice.randint(1, 1000), vonk.folder)
             spark.stop()
             wait_until(lambda: metrics(server)["vonk_queries_running"] == 0)
             samples.append(metrics(server))
+            print(samples[-1])
     third = SESSIONS // 3
     for name, slack in {"go_gc_heap_live_bytes": 8 << 20, "process_open_fds": 4, "go_goroutines": 4}.items():
         values = [sample[name] for sample in samples]
         middle, last = statistics.median(values[third:-third]), statistics.median(values[-third:])
-        print(name, values)
         assert last <= middle + slack, name
