@@ -1,7 +1,10 @@
 """vonk takes turns on the same tables with Apache Spark, delta-spark and deltalake."""
 
+import os
+
 import deltalake
 import pyarrow as pa
+import pytest
 
 from harness import Vonk
 
@@ -12,39 +15,80 @@ DELTA_SPARK = [
     *("-c", "spark.databricks.delta.snapshotPartitions=1"),
 ]
 
-# What follows it has `rows`, of every type that both formats hold, and `same` to compare a table with them.
-ROWS = '''
+# What follows it has `rows`, of every type that Delta holds, and `same` to compare a table with them.
+ROWS = r'''
 import os
-rows = spark.sql("""
-    SELECT id, id % 2 = 0 b, tinyint(id % 99) i8, smallint(id) i16, int(id % 3) i32, float(id / 3) f, id / 7 d,
+spark.conf.set("spark.sql.session.timeZone", "America/Los_Angeles")
+spark.conf.set("spark.sql.timeType.enabled", "true")
+rows = spark.sql(r"""
+    SELECT id, id % 2 = 0 b, tinyint(id % 99) i8, smallint(id) i16, int(id % 3) i32, float(id / 3) f,
+        element_at(array(id / 7, -id * 1e-300, double('NaN'), double('-Inf'), NULL), int(id % 5) + 1) d,
         CAST(id / 7 AS DECIMAL(9, 2)) d9, CAST(id AS DECIMAL(18, 4)) d18, CAST(-id * 1e20BD AS DECIMAL(38, 3)) d38,
-        nullif(concat('é a:/%+', id % 2), 'é a:/%+0') s, binary(string(id)) bin, date'1000-01-01' + int(id * 99) day,
-        timestamp_micros(id % 2 * -1234567) ts, timestamp_ntz'2021-01-01 00:00:00.5' ntz, array(id, NULL) a,
-        map(string(id), array(struct(id))) m, if(id % 5 = 0, NULL, struct(id x, struct(string(id) z) y)) st,
-        parse_json(concat('{"k":[', id, ',"x"]}')) v
+        nullif(concat('é a:/%+', id % 2), 'é a:/%+0') s, concat('"a",\\ \'😀', id) quoted, binary(string(id)) bin,
+        date'1000-01-01' + int(id * 99) day, timestamp_millis(id % 2 * -1234567) ts,
+        timestamp_ntz'2021-01-01 00:00:00.5' ntz, timestamp_micros(id * 9876543210987 - 3e16::BIGINT) exact,
+        array(id, NULL) a, map(string(id), array(struct(id))) m,
+        if(id % 5 = 0, NULL, struct(id x, struct(string(id) z) y)) st, parse_json(concat('{"k":[', id, ',"x"]}')) v
     FROM range(0, 6000, 1, 1)""")
 def same(table, expected=rows):
-    a, b = (sorted(df.select(F.to_json(F.struct(*rows.columns))).collect()) for df in (table, expected))
+    values = [F.col(name).cast("string") if name == "clock" else name for name in expected.columns]
+    a, b = (sorted(df.select(F.to_json(F.struct(*values), EXACT)).collect()) for df in (table, expected))
     assert a == b, next((pair for pair in zip(a, b) if pair[0] != pair[1]), (len(a), len(b)))
+EXACT = {"timestampFormat": "yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX"}
 '''
+
+# Each format gets all the types that it can hold, in partitions and in buckets.
+FOLDERS = """
+wide = rows.selectExpr('*', 'make_ym_interval(0, -int(id)) ym', 'make_dt_interval(0, 0, int(id), 0.25) dt',
+    'make_time(int(id % 24), 2, 3) clock')
+held = {
+    'parquet': wide,
+    'json': wide.drop('exact', 'clock'),
+    'csv': wide.drop('exact', 'clock', 'bin', 'a', 'm', 'st', 'v'),
+    'text': wide.select('quoted', 'i32'),
+}
+def write(who):
+    for name, frame in held.items():
+        keys = [key for key in ('i32', 's', 'ts') if key in frame.columns]
+        out = frame.write.format(name).partitionBy(*keys).option('path', os.path.abspath(f'{who}/{name}'))
+        out.bucketBy(2, 'quoted').sortBy('quoted').saveAsTable(f'{who}_{name}')
+def read(who, reader):
+    for name, frame in held.items():
+        same(spark.read.format(name).schema(frame.schema).load(os.path.abspath(f'{who}/{name}')), frame)
+    spark.conf.set('spark.sql.autoBroadcastJoinThreshold', -1)
+    spark.sql(f'''CREATE TABLE foreign_buckets (quoted STRING, i32 INT) USING text PARTITIONED BY (i32)
+        CLUSTERED BY (quoted) INTO 2 BUCKETS LOCATION '{os.path.abspath(who)}/text' ''')
+    spark.sql('MSCK REPAIR TABLE foreign_buckets')
+    join = f'SELECT id FROM foreign_buckets JOIN {reader}_parquet USING (quoted)'
+    plan = spark.sql('EXPLAIN ' + join).first()[0]
+    assert 'Join' in plan and 'Exchange' not in plan, plan
+    assert len(spark.sql(join).collect()) == 6000
+"""
 
 
 def run(vonk: Vonk, body: str, *flags: str) -> None:
     vonk("run", "--master", "local[2]", *flags, vonk.job(ROWS + body))
 
 
-def test_parquet_both_ways(vonk: Vonk) -> None:
-    write = "rows.write.partitionBy('i32', 's', 'ts').parquet('{}')\n"
-    read = "same(spark.read.schema(rows.schema).parquet('{}'))\n"
-    run(vonk, write.format("ours"))
-    run(vonk, read.format("ours") + write.format("theirs"), "--engine", "spark")
-    run(vonk, read.format("theirs"))
+def test_folders_both_ways(vonk: Vonk) -> None:
+    run(vonk, FOLDERS + "write('vonk')")
+    run(vonk, FOLDERS + "write('spark'); read('vonk', 'spark')", "--engine", "spark")
+    run(vonk, FOLDERS + "read('spark', 'vonk')")
 
 
+@pytest.mark.skipif("DELTA_SPARK" not in os.environ, reason="takes minutes; make test-data runs it")
 def test_delta_spark_both_ways(vonk: Vonk) -> None:
-    run(vonk, "for _ in range(12): rows.write.format('delta').mode('overwrite').partitionBy('s', 'ts').save('ours')")
+    create = """
+for version in range(12):
+    part = rows.where(rows.id >= 11 - version)
+    part.write.format('delta').mode('overwrite').partitionBy('s', 'ts').save('ours')
+"""
+    run(vonk, create)
     spark_turn = """
-same(spark.read.format('delta').load('ours'))
+ours = spark.read.format('delta')
+same(ours.load('ours'))
+same(ours.load('ours').where('id < 3 OR quoted > "#"'), rows.where('id < 3'))
+same(ours.option('versionAsOf', 10).load('ours'), rows.where('id >= 1'))
 table = f"delta.`{os.path.abspath('theirs')}`"
 rows.withColumnRenamed('d', 'old').createTempView('source')
 spark.sql(f'''CREATE TABLE {table} USING delta PARTITIONED BY (s) TBLPROPERTIES (delta.enableDeletionVectors = true,
@@ -54,18 +98,29 @@ spark.sql(f'ALTER TABLE {table} RENAME COLUMN old TO d')
 spark.sql(f'DELETE FROM {table} WHERE id % 7 = 0')
 spark.sql(f'ALTER TABLE {table} ALTER COLUMN i16 TYPE BIGINT')
 spark.sql(f'ALTER TABLE {table} ADD CONSTRAINT natural CHECK (id >= 0)')
+rows.write.format('delta').option('delta.columnMapping.mode', 'id').partitionBy('ts', 'ntz', 'b').save('by_id')
 """
     run(vonk, spark_turn, "--engine", "spark", *DELTA_SPARK)
+    assert list(vonk.folder.glob("theirs/**/deletion_vector_*.bin"))
     vonk_turn = """
+same(spark.read.format('delta').load('by_id'))
 same(spark.read.format('delta').load('theirs'), rows.where('id % 7 != 0'))
+same(spark.read.format('delta').load('theirs').where('id < 9'), rows.where('id % 7 != 0 AND id < 9'))
+same(spark.read.format('delta').option('versionAsOf', 1).load('theirs'))
 try:
     rows.withColumn('id', -rows.id).write.format('delta').mode('append').save('theirs')
+    raise SystemExit('the constraint was not enforced')
 except Exception as error:
     assert 'CHECK constraint natural' in str(error), error
 rows.where('id % 7 = 0').write.format('delta').mode('append').save('theirs')
+rows.where('id < 100').write.format('delta').mode('overwrite').save('by_id')
 """
     run(vonk, vonk_turn)
-    run(vonk, "same(spark.read.format('delta').load('theirs'))", "--engine", "spark", *DELTA_SPARK)
+    last_turn = """
+same(spark.read.format('delta').load('theirs'))
+same(spark.read.format('delta').load('by_id'), rows.where('id < 100'))
+"""
+    run(vonk, last_turn, "--engine", "spark", *DELTA_SPARK)
 
 
 def test_deltalake_both_ways(vonk: Vonk) -> None:
@@ -80,3 +135,12 @@ def test_deltalake_both_ways(vonk: Vonk) -> None:
     table.delete("id > 3")
     query = f"SELECT concat_ws('|', array_sort(collect_list(concat_ws('=', id, part)))) FROM delta.`{path}`"
     assert "1=a b/%|2|3=é:1" in vonk("sql", "-e", query).stdout
+    assert "1=a b/%|2|3=é:1|4=é:0" in vonk("sql", "-e", query + " VERSION AS OF 2").stdout
+
+
+def test_every_type_through_deltalake(vonk: Vonk) -> None:
+    # deltalake has no variants.
+    run(vonk, "rows.drop('v').write.format('delta').partitionBy('s', 'i32').save('ours')")
+    copy = deltalake.DeltaTable(vonk.folder / "ours").to_pyarrow_table()
+    deltalake.write_deltalake(vonk.folder / "theirs", copy, partition_by=["ts", "b"])
+    run(vonk, "same(spark.read.format('delta').load('theirs'), rows.drop('v'))")
