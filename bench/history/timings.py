@@ -26,7 +26,7 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 RUNS = 5
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
-# A join and an aggregate in 4,000 tasks, whose log is about 22 MB.
+# A join and an aggregate in 4,000 tasks, whose log is about 30 MB.
 REAL_JOB = """
 import sys
 from pyspark.sql import SparkSession, functions as F

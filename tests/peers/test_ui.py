@@ -69,8 +69,8 @@ def serving(vonk: Vonk, page: Page, *args: object) -> Iterator["subprocess.Popen
 def test_from_the_list_to_a_finding_its_stage_and_its_plan(vonk: Vonk, page: Page) -> None:
     with serving(vonk, page, "ui", "--port", 0):
         expect(page.get_by_text("No logs here yet")).to_be_visible()
-        for flags in (["--fixed"], []):
-            vonk("run", "--master", "local[4]", EXAMPLES / "mistakes/skewed_join.py", *flags)
+        vonk("sql", "-e", "SELECT sum(id) FROM range(1000)")
+        vonk("run", "--master", "local[4]", EXAMPLES / "mistakes/skewed_join.py")
         expect(page.get_by_role("checkbox")).to_have_count(2)
         expect(page.get_by_text("running", exact=True)).to_have_count(0)
         for box in page.get_by_role("checkbox").all():
@@ -78,7 +78,7 @@ def test_from_the_list_to_a_finding_its_stage_and_its_plan(vonk: Vonk, page: Pag
         page.get_by_role("button", name="Compare two").click()
         expect(page.get_by_text("Stages, matched by plan")).to_be_visible()
 
-        page.get_by_role("link", name="vonk").click()
+        page.locator("a.logo").click()
         page.get_by_role("link", name="skewed_join.py").first.click()
         finding = page.locator(".finding", has_text="shop = 0").first
         finding.evaluate("details => details.open = true")
