@@ -59,7 +59,7 @@ test-release: vonk .venv-peers/ready
 
 # Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready
-	.venv-peers/bin/python -m pytest tests/peers --record -k "recorded or same_rows"
+	.venv-peers/bin/python -m pytest tests/release/test_recorded.py tests/peers/test_cluster.py --record -k "recorded or same_rows"
 
 # Starts a master and two workers, until Ctrl-C.
 cluster: .venv-peers/ready

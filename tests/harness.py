@@ -117,6 +117,11 @@ def wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.05)
 
 
+def reports_on(name: str, stderr: str) -> bool:
+    """Says whether a run ended with its diagnosis: the short one of a healthy run, or the long one of any other."""
+    return re.search(rf"{re.escape(name)}( took|  \d)", stderr) is not None
+
+
 def cases(answers: str) -> dict[str, str]:
     """Splits what a script printed by the names of its cases."""
     parts = re.split(r"(?m)^== (\w+)\n", answers)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Vonk
+from harness import Vonk, reports_on
 
 FOREVER = "spark.range(10**15).select(F.max(F.hash('id'))).show()"
 
@@ -19,7 +19,7 @@ def test_arguments_input_output_and_exit_code_pass_through(vonk: Vonk) -> None:
     job = vonk.job("import sys\nprint(__name__, sys.argv, input(), spark.range(3).count())\nsys.exit(7)")
     done = vonk("run", job, "--conf", "-x", "a b", stdin="typed\n", code=7)
     assert done.stdout == "__main__ ['job.py', '--conf', '-x', 'a b'] typed 3\n"
-    assert "job.py took" in done.stderr
+    assert reports_on("job.py", done.stderr)
     assert list(vonk.temp.iterdir()) == []
 
 

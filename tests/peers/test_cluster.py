@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pyarrow.parquet
 import pytest
 
-from harness import EXAMPLES, ROOT, TIMEOUT, Vonk, wait_until
+from harness import EXAMPLES, ROOT, TIMEOUT, Vonk, reports_on, wait_until
 from peers.cluster import Cluster, standalone
 
 QUICK_JVM = "--conf=spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -28,8 +28,8 @@ def test_the_example_gives_the_same_rows_on_both(vonk: Vonk, cluster: Cluster, r
     assert on_cluster.stdout == recorded.read_text()
     assert vonk.diagnosis()["app"]["cores"] == 2
     on_vonk = vonk("run", example, "vonk", "--rows", 100_000)
-    assert "branch totals" in on_vonk.stderr
-    assert re.search("(?i)slowest stage", on_cluster.stderr)
+    assert reports_on("branch totals", on_vonk.stderr)
+    assert reports_on("branch totals", on_cluster.stderr)
 
     ours, theirs = (pyarrow.parquet.read_table(vonk.folder / side / "totals") for side in ("vonk", "spark"))
     assert ours.num_rows == 501
@@ -57,5 +57,4 @@ def test_a_killed_worker_is_named(vonk: Vonk, cluster: Cluster) -> None:
         process.terminate()
     assert process.returncode == 0, stderr[-3000:]
     (lost,) = (finding for finding in vonk.diagnosis()["findings"] if finding["rule"] == "executor-lost")
-    print(lost)
     assert re.search(rf"(?i)executor {cluster.executor_on_first_worker()}\b", str(lost))

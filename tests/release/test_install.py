@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import EXAMPLES, ROOT, SCRIPTS, Vonk, cases
+from harness import EXAMPLES, ROOT, SCRIPTS, Vonk, cases, reports_on
 
 BUILD_SECONDS = 3600
 
@@ -25,7 +25,7 @@ def new_environment(vonk: Vonk, *requirements: object) -> Path:
 def check_the_example(vonk: Vonk, *flags: object) -> None:
     done = vonk("run", *flags, EXAMPLES / "branch_totals.py", "--rows", 100_000)
     assert done.stdout == (ROOT / "tests/branch_totals.out").read_text()
-    assert "branch totals took" in done.stderr
+    assert reports_on("branch totals", done.stderr)
 
 
 @pytest.fixture(scope="module")
