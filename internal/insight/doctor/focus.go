@@ -37,7 +37,8 @@ type Focus struct {
 	Histogram []Bin `json:"histogram"`
 }
 
-// Check is one line of the six. It fails when a finding above a note, on that stage, is about what it measures.
+// Check is one line of the six. It fails when a finding above a note, on that stage, is about what it measures,
+// and the first also when the stage failed.
 type Check struct {
 	Name   string `json:"name"`
 	Passed bool   `json:"passed"`
@@ -73,7 +74,7 @@ func (r *run) focus(findings []Finding) *Focus {
 		Stage: s.ID, Attempt: s.Attempt, Slowest: s == slowest, Source: StageSource(r.plans, s),
 		Seconds: seconds(r.span(s)), Histogram: histogram(times),
 		Checks: []Check{
-			checkStage:   {"stage", true, r.stageLine(s, slowest)},
+			checkStage:   {"stage", s.Status != app.Failed || len(findings) == 0 || !findings[0].Failure, r.stageLine(s, slowest)},
 			checkTasks:   {"tasks", true, r.tasksLine(s, times)},
 			checkGC:      {"GC", true, r.gcLine(s)},
 			checkShuffle: {"shuffle", true, shuffleLine(s)},

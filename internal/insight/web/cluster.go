@@ -69,8 +69,11 @@ func (p *page) executors() (*content, error) {
 		}
 		return c
 	}
-	executors := tableOf("processes", p.params, "", p.Executors,
-		textColumn("Executor", func(x executor) cell { return cell{Text: x.ID, Sub: units.Clip(x.Host, 60)} }),
+	executors := tableOf("processes", p.params, "Executor", p.Executors,
+		textColumn("Executor", func(x executor) cell { return cell{Text: x.ID, Sub: units.Clip(x.Host, 60)} }).by(func(x executor) int64 {
+			id, _ := strconv.ParseInt(x.ID, 10, 64) // the driver, which has no number, comes first
+			return id
+		}),
 		textColumn("Status", func(x executor) cell {
 			switch {
 			case x.Removed > 0:
