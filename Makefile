@@ -5,7 +5,7 @@ GOLANGCI := .tools/golangci-lint-2.15.0
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-release chromium lint format record cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-release chromium lint format record differential cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -60,6 +60,12 @@ test-release: vonk .venv-peers/ready
 # Rewrites the *.out files under tests with Apache Spark's answers.
 record: vonk .venv-peers/ready
 	.venv-peers/bin/python -m pytest tests/release/test_recorded.py tests/peers/test_cluster.py --record -k "recorded or same_rows"
+
+# Compares vonk with Apache Spark on random expressions and queries. It needs Java 17 or 21.
+SEED ?= 1
+COUNT ?= 20000
+differential: vonk .venv-peers/ready
+	PYTHONPATH=tests:tests/peers .venv-peers/bin/python tests/differential/rounds.py --seed $(SEED) --count $(COUNT)
 
 # Starts a master and two workers, until Ctrl-C.
 cluster: .venv-peers/ready

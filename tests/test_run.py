@@ -199,6 +199,16 @@ def test_a_chain_of_a_thousand_columns(vonk: Vonk) -> None:
     assert vonk("run", job).stdout == "[Row(id=1000), Row(id=1001)]\n"
 
 
+def test_a_long_chain_of_operators(vonk: Vonk) -> None:
+    job = vonk.job("""
+        import functools, operator
+        wanted = functools.reduce(operator.or_, [F.col("id") == n for n in range(300)])
+        cleaned = functools.reduce(F.nullif, map(F.lit, range(1, 60)), F.col("id"))
+        print(spark.range(400).filter(wanted).select(F.count(cleaned)).first()[0])
+    """)
+    assert vonk("run", job).stdout == "241\n"
+
+
 def test_an_expression_nested_too_deeply_is_refused(vonk: Vonk) -> None:
     job = vonk.job("""
         try:

@@ -105,6 +105,17 @@ def test_interrupt(remote: Any) -> None:
     assert remote.range(3).count() == 3
 
 
+@pytest.mark.parametrize(
+    "query", ["SELECT {} FROM (SELECT string(id) s FROM range(1))", "SELECT {} FROM (SELECT '' s)"]
+)
+def test_endless_backtracking_can_be_interrupted(remote: Any, query: str) -> None:
+    frame = remote.sql(query.format(r"concat(repeat('a', 60), s) RLIKE r'^((a*)*)*\1b$'"))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(frame.collect)
+        wait_until(remote.interruptAll)
+        assert "OPERATION_CANCELED" in str(running.exception())
+
+
 def test_a_udf_with_an_uploaded_module(remote: Any, vonk: Vonk) -> None:
     remote.addArtifacts(str(vonk.folder / vonk.write("uploaded.py", "N = 42")), pyfile=True)
     assert remote.range(1).select(F.udf(lambda: __import__("uploaded").N)()).first()[0] == "42"

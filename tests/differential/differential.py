@@ -32,7 +32,6 @@ HOLE = re.compile(r"<([a-z][a-z_]+)>")
 # Differences that docs/compatibility.md lists, by what a statement that can show each has in it.
 KNOWN = {
     "Spark negates only 34 digits": r"(abs\(|(^SELECT |\(|, )- )\(?(c\d|-?[\d.]{35}).*[\d.]{35}",
-    "-0.0 inside a key": r"^WITH .*array\(0D, -0\.0D\)",
 }
 
 Grammar = dict[str, list[str]]

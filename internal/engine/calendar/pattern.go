@@ -52,7 +52,10 @@ const (
 )
 
 // Compile checks and compiles a pattern.
-func Compile(pattern string, use Use) (*Pattern, error) {
+func Compile(pattern string, use Use) (*Pattern, error) { return compile(pattern, use, "") }
+
+// compile is Compile that also takes some letters that it would reject, as numbers.
+func compile(pattern string, use Use, also string) (*Pattern, error) {
 	p := &Pattern{}
 	var open []int
 	for rest := pattern; rest != ""; {
@@ -60,7 +63,7 @@ func Compile(pattern string, use Use) (*Pattern, error) {
 		switch letter := s.letter; {
 		case letter|0x20 >= 'a' && letter|0x20 <= 'z':
 			s.count = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-			if err := s.check(pattern, use); err != nil {
+			if err := s.check(pattern, use); err != nil && strings.IndexByte(also, letter) < 0 {
 				return nil, err
 			}
 			s.setDigits()

@@ -42,6 +42,8 @@ func (p *Pattern) format(dst []byte, date int32, clock, instant int64, zone *Zon
 			dst = appendPadded(dst, int64(day), s.count)
 		case 'D':
 			dst = appendPadded(dst, int64(DayOfYear(date)), s.count)
+		case 'Y', 'w', 'W', 'u':
+			dst = s.appendWeek(dst, date)
 		case 'F':
 			dst = append(dst, byte('1'+(day-1)%7))
 		case 'E':

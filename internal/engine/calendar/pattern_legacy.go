@@ -5,8 +5,33 @@ import "vonk/internal/engine/sparkerr"
 // CompileLegacy compiles a pattern as Spark 2 read it: a number may have any width unless another
 // follows at once, names may be short or full, and text after the last field is ignored. Letters
 // whose meaning has changed are refused.
-func CompileLegacy(pattern string) (*Pattern, error) {
-	p, err := Compile(pattern, Formatting)
+func CompileLegacy(pattern string) (*Pattern, error) { return compileLegacy(pattern, "") }
+
+// CompileLegacyFormat is CompileLegacy for formatting only, which also has the letters of weeks.
+func CompileLegacyFormat(pattern string) (*Pattern, error) { return compileLegacy(pattern, "YwWu") }
+
+// appendWeek formats a letter of weeks. They begin on Sunday, and a year's or month's first has its first day.
+func (s *step) appendWeek(dst []byte, date int32) []byte {
+	sinceSunday := (Weekday(date) + 1) % 7
+	saturday := date + int32(6-sinceSunday)
+	var number int
+	switch _, _, day := Civil(date); s.letter {
+	case 'u':
+		number = Weekday(date) + 1
+	case 'W':
+		number = (day-sinceSunday+5)/7 + 1
+	case 'w':
+		number = (DayOfYear(saturday) + 6) / 7
+	default:
+		if number = Year(saturday); s.count == 2 {
+			number %= 100
+		}
+	}
+	return appendPadded(dst, int64(number), s.count)
+}
+
+func compileLegacy(pattern, also string) (*Pattern, error) {
+	p, err := compile(pattern, Formatting, also)
 	if err != nil {
 		return nil, sparkerr.Unsupported("the pattern %q with spark.sql.legacy.timeParserPolicy=LEGACY", pattern)
 	}

@@ -12,12 +12,13 @@ func TestPageComesFromTheCode(t *testing.T) {
 		"internal/engine/source/a.go": {Data: []byte(`package source
 			var a = sparkerr.Unsupported("files of more than %d parts, such as %s", 1, "x")
 			var b = sparkerr.Unsupported("the format %s", "x")`)},
+		"tests/frames/a.txt":                     {Data: []byte("df = f()\ndf\n#= a: int\n#| [1]\n# own\ndf.odd()\n#! Odd\n")},
 		"internal/engine/sqltest/testdata/a.sql": {Data: []byte("SELECT 1;\n--= 1: int\n--| 1 |\n-- differs: It is odd.\n-- own\nSELECT odd();\n--! ODD\n")},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"replays 1 SQL", "- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`", "`spark.sql.ansi.enabled` | `true`"} {
+	for _, want := range []string{"| 1 SQL statements", "| 1 cases of", "1 more", "- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`", "`spark.sql.ansi.enabled` | `true`"} {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("the page lacks %q", want)
 		}

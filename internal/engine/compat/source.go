@@ -89,8 +89,10 @@ func refusalIn(node ast.Node, pkg string) string {
 
 // scripts is what the SQL tests tell.
 type scripts struct {
-	Recorded    int // answers of Spark's
-	Differences []difference
+	Recorded          int // answers of Spark's
+	Differences       []difference
+	Found, Mended     int // of the differential tester's mismatches
+	Frames, OwnFrames int // DataFrame cases with Spark's answer, and with another
 }
 
 type difference struct{ Text, Example string }
@@ -98,15 +100,30 @@ type difference struct{ Text, Example string }
 var (
 	answerStart = regexp.MustCompile(`(?m)^--[=!]`)
 	ownAnswer   = regexp.MustCompile(`(?m)^-- own\n(?:[^-].*\n)+--[=!]`)
+	statement   = regexp.MustCompile(`(?m)^(SELECT|WITH) `)
+	frameAnswer = regexp.MustCompile(`(?m)^[^#\n].*\n#[=|!]`)
 	differs     = regexp.MustCompile(`(?m)^-- differs: (.*)\n-- own\n(.*);$`)
 )
 
 func readScripts(repository fs.FS) (s scripts, err error) {
-	err = eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(_, text string) error {
+	err = eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(name, text string) error {
 		s.Recorded += len(answerStart.FindAllString(text, -1)) - len(ownAnswer.FindAllString(text, -1))
 		for _, match := range differs.FindAllStringSubmatch(text, -1) {
 			s.Differences = append(s.Differences, difference{match[1], match[2]})
 		}
+		if strings.HasSuffix(name, "/mismatches.sql") {
+			s.Found = len(statement.FindAllString(text, -1))
+			s.Mended = s.Found - len(ownAnswer.FindAllString(text, -1))
+		}
+		return nil
+	})
+	if err != nil {
+		return s, err
+	}
+	err = eachFile(repository, "tests/frames", ".txt", func(_, text string) error {
+		own := strings.Count(text, "\n# own\n")
+		s.Frames += len(frameAnswer.FindAllString(text, -1)) - own
+		s.OwnFrames += own
 		return nil
 	})
 	return s, err

@@ -6,6 +6,7 @@
 package eval
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -88,7 +89,10 @@ func (p *Program) frame(ctx *kernel.Context, batch *vector.Batch) *frame {
 }
 
 // Fold returns the value of an expression, or nil if it depends on a row or is volatile.
-func Fold(e plan.Expr) (literal *plan.Literal, err error) {
+func Fold(e plan.Expr) (*plan.Literal, error) { return FoldIn(context.Background(), e) }
+
+// FoldIn is Fold that gives up when its query is cancelled: a constant can take any time.
+func FoldIn(query context.Context, e plan.Expr) (literal *plan.Literal, err error) {
 	if literal, ok := e.(*plan.Literal); ok {
 		return literal, nil
 	}
@@ -96,7 +100,7 @@ func Fold(e plan.Expr) (literal *plan.Literal, err error) {
 		return nil, nil
 	}
 	defer sparkerr.Recover(&err)
-	ctx := kernel.Background()
+	ctx := &kernel.Context{Context: query}
 	defer ctx.Close()
 	values, err := Compile([]plan.Expr{e}, nil).Eval(ctx, &vector.Batch{Len: 1})
 	if err != nil {

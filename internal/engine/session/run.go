@@ -36,7 +36,7 @@ func actionOf(ctx context.Context) Action {
 // Query returns what the engine needs to explain or run a bound plan.
 func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 	q := actionOf(ctx).Query
-	q.Plan, q.Env = n, s.Env()
+	q.Plan, q.Env = n, s.envIn(ctx)
 	return q
 }
 

@@ -40,7 +40,9 @@ type Uses struct {
 	Functions []string
 }
 
-func (s *Session) newScope() *scope { return &scope{Session: s, env: s.Env(), uses: &Uses{}} }
+func (s *Session) newScope(ctx context.Context) *scope {
+	return &scope{Session: s, env: s.envIn(ctx), uses: &Uses{}}
+}
 
 // Analyze binds a query.
 func (s *Session) Analyze(ctx context.Context, query ast.Relation) (*ast.Resolved, error) {
@@ -51,7 +53,7 @@ func (s *Session) Analyze(ctx context.Context, query ast.Relation) (*ast.Resolve
 // Trace binds a query, and says what it depends on.
 func (s *Session) Trace(ctx context.Context, query ast.Relation) (_ *ast.Resolved, _ *Uses, err error) {
 	defer sparkerr.Recover(&err)
-	sc := s.newScope()
+	sc := s.newScope(ctx)
 	resolved, err := analyze.Analyze(ctx, sc, query)
 	return resolved, sc.uses, err
 }
@@ -59,7 +61,7 @@ func (s *Session) Trace(ctx context.Context, query ast.Relation) (_ *ast.Resolve
 // Constant returns the value of an expression that reads no column.
 func (s *Session) Constant(ctx context.Context, e ast.Expr) (_ *plan.Literal, err error) {
 	defer sparkerr.Recover(&err)
-	return analyze.Constant(ctx, s.newScope(), e)
+	return analyze.Constant(ctx, s.newScope(ctx), e)
 }
 
 func (sc *scope) Env() *function.Env { return sc.env }

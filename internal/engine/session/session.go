@@ -3,6 +3,7 @@
 package session
 
 import (
+	"context"
 	"maps"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"vonk/internal/engine/eval"
 	"vonk/internal/engine/function"
 	_ "vonk/internal/engine/function/builtin" // A session knows every built-in function.
+	"vonk/internal/engine/plan"
 )
 
 // Session is one user's state. It is safe for concurrent use.
@@ -102,6 +104,13 @@ func (s *Session) Env() *function.Env {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return &function.Env{Conf: s.conf, Now: s.now, Database: s.database, Fold: eval.Fold}
+}
+
+// envIn is Env for a query that can be cancelled.
+func (s *Session) envIn(ctx context.Context) *function.Env {
+	env := s.Env()
+	env.Fold = func(e plan.Expr) (*plan.Literal, error) { return eval.FoldIn(ctx, e) }
+	return env
 }
 
 // now stands still while a query runs, so that a plan that was bound long ago sees one

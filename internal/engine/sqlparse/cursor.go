@@ -20,10 +20,10 @@ type parser struct {
 	conf   conf.Conf
 	params Params
 
-	closers     map[int]int // the index of each ( to that of its )
-	positional  int         // question marks seen
-	named       bool        // whether a :name was seen
-	sizedString bool        // whether a CHAR or VARCHAR was seen since this was cleared
+	closers     []int // for each (, the index of its ), or 0
+	positional  int   // question marks seen
+	named       bool  // whether a :name was seen
+	sizedString bool  // whether a CHAR or VARCHAR was seen since this was cleared
 }
 
 func (p *parser) peek(ahead int) token { return p.tokens[min(p.pos+ahead, len(p.tokens)-1)] }
@@ -136,7 +136,7 @@ func (p *parser) deepen() {
 // the given distance ahead. It lets a rule choose by what follows, so that none backtracks.
 func (p *parser) afterParens(ahead int) int {
 	if p.closers == nil {
-		p.closers = map[int]int{}
+		p.closers = make([]int, len(p.tokens))
 		var open []int
 		for i, t := range p.tokens {
 			if t.key == "(" {
@@ -147,7 +147,7 @@ func (p *parser) afterParens(ahead int) int {
 			}
 		}
 	}
-	if closer, ok := p.closers[p.pos+ahead]; ok {
+	if closer := p.closers[min(p.pos+ahead, len(p.tokens)-1)]; closer > 0 {
 		return closer + 1 - p.pos
 	}
 	return len(p.tokens)

@@ -15,5 +15,5 @@
 //
 // A statement after the comment "-- own" has an answer of vonk's own, such as a plan or a refusal.
 // The recorder passes over it, go test -rewrite fills it in, and it is checked under the default
-// settings only.
+// settings only. Where Spark answers otherwise, a comment before it says how.
 package sqltest

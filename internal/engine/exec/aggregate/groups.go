@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
 
@@ -201,6 +202,14 @@ func withoutNegativeZero(a *vector.Arena, key *vector.Vector) *vector.Vector {
 		return plusZero[float32](a, key)
 	case vector.Float64:
 		return plusZero[float64](a, key)
+	}
+	if key.Type.Contains(types.KindDouble) || key.Type.Contains(types.KindFloat) {
+		nested := *key
+		nested.Children = make([]*vector.Vector, len(key.Children))
+		for i, child := range key.Children {
+			nested.Children[i] = withoutNegativeZero(a, child.Flat(a))
+		}
+		return &nested
 	}
 	return key
 }

@@ -17,6 +17,9 @@ func expectSummable(c *function.Call) error {
 	if function.IsANSIInterval(c.Type(0)) {
 		return nil
 	}
+	if c.Type(0).Kind == types.KindTimestamp {
+		c.SetArg(0, c.Cast(c.Args[0], types.Double))
+	}
 	return c.ExpectNumeric(0)
 }
 

@@ -85,7 +85,7 @@ func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 		return s.nested(t, zone)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return Variant.AppendJSON(dst, v, row, zone)
+			return Variant.AppendJSON(dst, v, row, calendar.UTC)
 		}
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }

@@ -22,7 +22,7 @@ var (
 
 func bindIntervalSum(c *function.Call, sign int64) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
-	if left.Kind != right.Kind && isInterval(left) && isInterval(right) || isTimestamp(right) {
+	if left.Kind != right.Kind && isInterval(left) && isInterval(right) && (sign > 0 || right.Kind != types.KindYearMonth) || isTimestamp(right) {
 		return nil, c.WrongType(0, "a TIMESTAMP, or an interval of the same kind")
 	}
 	t, ok := c.CommonTypeWithoutStrings(left, right)

@@ -19,7 +19,11 @@ func operator(bind function.Binder) function.Binder {
 			return e, err
 		}
 		kind := "BINARY_OP_DIFF_TYPES"
-		if _, ok := c.CommonTypeWithoutStrings(left, right); ok {
+		common := c.CommonTypeWithoutStrings
+		if c.ANSI() {
+			common = c.CommonType
+		}
+		if _, ok := common(left, right); ok {
 			kind = "BINARY_OP_WRONG_TYPE"
 		}
 		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve %s %s %s: the operator does not take these types.", left.SQL(), symbol, right.SQL())

@@ -16,11 +16,14 @@ import (
 var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")
 
 var parserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
-	"LEGACY reads text with a datetime pattern as leniently as Spark 2 did.")
+	"LEGACY reads text with a datetime pattern as leniently as Spark 2 did; EXCEPTION fails where only that would read it.")
 
 // patterns returns one task's compiler of patterns.
 func patterns(c *function.Call, use calendar.Use) func(string) (*calendar.Pattern, error) {
-	if parserPolicy.In(c.Conf) == "LEGACY" {
+	switch legacy := parserPolicy.In(c.Conf) == "LEGACY"; {
+	case legacy && use == calendar.Formatting:
+		return function.Memo(calendar.CompileLegacyFormat)
+	case legacy:
 		return function.Memo(calendar.CompileLegacy)
 	}
 	return function.Memo(func(pattern string) (*calendar.Pattern, error) { return calendar.Compile(pattern, use) })
@@ -70,9 +73,17 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.Args = c.Args[:1]
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), function.Total|p.trait()), nil
 	}
-	name := c.Name
+	name, warns := c.Name, parserPolicy.In(c.Conf) == "EXCEPTION"
 	return c.Stateful(result, func() function.Body {
-		compile := patterns(c, calendar.Parsing)
+		compile, compileLegacy := patterns(c, calendar.Parsing), function.Memo(calendar.CompileLegacy)
+		onceRead := func(text, written string) bool {
+			pattern, err := compileLegacy(written)
+			if err != nil {
+				return false
+			}
+			_, ok := pattern.Parse(text)
+			return ok
+		}
 		return function.Binary(func(text, written string) (int64, error) {
 			pattern, err := compile(written)
 			if err != nil {
@@ -83,6 +94,10 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 				if instant, ok := stamp.Instant(zone); ok {
 					return instant / micros, nil
 				}
+			}
+			if !ok && warns && onceRead(text, written) {
+				return 0, sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
+					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, written, parserPolicy.Key)
 			}
 			if p == givesNull {
 				return 0, function.ErrNull

@@ -56,7 +56,12 @@ func init() {
 		{Name: "rpad", Args: function.Between(2, 3), Bind: bindPad(trailing)},
 		{Name: "rtrim", Args: function.Between(1, 2), Bind: bindTrim(trailing)},
 		{Name: "sentences", Args: function.Between(1, 3), Bind: bindSentences},
-		function.Signature("soundex", str, function.Appender(appendSoundex), total, str),
+		{Name: "soundex", Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
+			if err := c.ExpectStrings(0); err != nil {
+				return nil, err
+			}
+			return c.Typed(str, function.Appender(appendSoundex), total, str)
+		}},
 		function.Signature("space", str, function.Appender(appendSpaces), 0, types.Int),
 		{Name: "split_part", Args: function.Exactly(3), Bind: bindSplitPart},
 		{Name: "startswith", Args: two, Bind: bindPart(strings.HasPrefix, "", "%")},

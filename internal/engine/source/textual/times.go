@@ -50,7 +50,7 @@ func NewTimes(o *Options) *Times {
 		Zone:      calendar.ZoneOf(Parsed[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
 		PreferNTZ: conf.TimestampType.In(o.Conf) == "TIMESTAMP_NTZ",
 		date:      compile("dateFormat", "yyyy-MM-dd"),
-		instant:   compile("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX]"),
+		instant:   compile("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]"),
 		local:     compile("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
 		clock:     compile("timeFormat", "HH:mm:ss"),
 		fallback:  o.Flag("enableDateTimeParsingFallback", legacy),

@@ -228,3 +228,35 @@ SELECT 1 a UNION ALL SELECT 'x' UNION ALL SELECT 2.5;
 --| x |
 SELECT true a UNION ALL SELECT 'x';
 --! INCOMPATIBLE_COLUMN_TYPE
+SELECT 3BD = '3.4', 3BD != '1250', 3.5 < '1250', array_contains(array(16777217), 16777216F), array_union(array(1), array(1F));
+--= (3 = 3.4): boolean | (NOT (3 = 1250)): boolean | (3.5 < 1250): boolean | array_contains(array(16777217), 1.6777216E7): boolean | array_union(array(1), array(1.0)): array<float>
+--| true | NULL | true | true | [1.0] |
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT nullif(nullif(nullif(s, ''), 'n/a'), '-'), nullif(array(s), array('-')), nullif(double(n), 2), nullif(n, 2L), assert_true(n > 0) FROM VALUES ('', 1), ('-', 2), ('x', 3) t(s, n);
+--= nullif(nullif(nullif(s, ), n/a), -): string | nullif(array(s), array(-)): array<string> | nullif(n, 2): double | nullif(n, 2): int | assert_true((n > 0), '(n > 0)' is not true!): void
+--| NULL | NULL | NULL | NULL | NULL |
+--| NULL | [] | 1.0 | 1 | NULL |
+--| x | [x] | 3.0 | 3 | NULL |
+SELECT avg(t), sum(t), try_avg(t) FROM VALUES (TIMESTAMP'2020-01-01 00:00:00'), (TIMESTAMP'2020-01-01 00:00:01') t(t);
+--= avg(t): double | sum(t): double | try_avg(t): double
+--| 1.5778368005E9 | 3.155673601E9 | 1.5778368005E9 |
+SELECT asinh(x), acosh(x) FROM VALUES (-1e9D), (1.7e308D), (-1.7e308D) t(x);
+--= ASINH(x): double | ACOSH(x): double
+--| -710.4199840737881 | NaN |
+--| -Infinity | NaN |
+--| 710.4199840737881 | 710.4199840737881 |
+SELECT count(*) FROM range(2) a JOIN range(2) b ON a.id = b.id AND current_timestamp() > DATE'2020-01-01';
+--= count(1): bigint
+--| 2 |
+SET spark.sql.legacy.timeParserPolicy = LEGACY;
+--= key: string | value: string
+--| spark.sql.legacy.timeParserPolicy | LEGACY |
+SELECT d, date_format(d, 'u YYYY-ww YY w W') FROM VALUES (DATE'2019-12-29'), (DATE'2021-01-01'), (DATE'2021-01-03'), (DATE'2022-12-31'), (DATE'2021-05-31') t(d);
+--= d: date | date_format(d, u YYYY-ww YY w W): string
+--| 2019-12-29 | 7 2020-01 20 1 5 |
+--| 2021-01-01 | 5 2021-01 21 1 1 |
+--| 2021-01-03 | 7 2021-02 21 2 2 |
+--| 2021-05-31 | 1 2021-23 21 23 6 |
+--| 2022-12-31 | 6 2022-53 22 53 5 |

@@ -34,3 +34,42 @@ SELECT kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)) FROM range(3);
 SELECT version();
 --= version(): string
 --| 4.1.2 vonk |
+-- differs: A number with more than 34 digits keeps them all under `-` and `abs`. Spark rounds it, or fails.
+-- own
+SELECT -d FROM VALUES (12345678901234567890.123456789012345678) t(d);
+--= (- d): decimal(38,18)
+--| -12345678901234567890.123456789012345678 |
+-- differs: When several rows or arguments are at fault, the error may be that of another one than on Spark.
+-- own
+SELECT 1 DIV int(s) FROM VALUES ('0'), ('x') t(s);
+--! CAST_INVALID_INPUT
+-- differs: What nothing reads is not computed, so it cannot fail. Spark does the same with files, but computes local rows whole.
+-- own
+SELECT count(*) FROM (SELECT int(s) FROM VALUES ('x') t(s));
+--= count(1): bigint
+--| 1 |
+-- differs: A few doubles are spelled as by Spark on Java 21. On Java 17 this is 9.999999999999999E22.
+-- own
+SELECT string(1e23D);
+--= 1.0E23: string
+--| 1.0E23 |
+-- differs: `percentile_approx` of decimals has the scale of its type. Spark shows 2.5 here.
+-- own
+SELECT percentile_approx(2.50, 0.5);
+--= percentile_approx(2.50, 0.5, 10000): decimal(3,2)
+--| 2.50 |
+-- differs: The type `TIME` works. Spark 4.1 has it turned off.
+-- own
+SELECT hour(TIME'10:20:30');
+--= hour(TIME '10:20:30'): int
+--| 10 |
+-- differs: Some queries run that Spark rejects, such as an aggregate in `ORDER BY` whose argument an alias hides, or a correlated subquery in `ON`.
+-- own
+SELECT sum(n) AS n FROM VALUES (1) t(n) ORDER BY sum(n);
+--= n: bigint
+--| 1 |
+-- differs: A decimal is cut exactly when cast to an integer. Spark goes through a double, and gives 1 here.
+-- own
+SELECT int(d) FROM VALUES (0.99999999999999999999) t(d);
+--= d: int
+--| 0 |
