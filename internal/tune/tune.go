@@ -6,6 +6,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -101,11 +102,12 @@ func (s Search) Do(ctx context.Context) (*Result, error) {
 	}
 	result, best := &Result{}, original
 	for {
-		next := slices.IndexFunc(best.last.Findings, func(f doctor.Finding) bool { return result.isNew(f.Settings) })
+		findings := withSymptoms(best.last.Findings)
+		next := slices.IndexFunc(findings, func(f doctor.Finding) bool { return result.isNew(f.Settings) })
 		if next < 0 {
 			break
 		}
-		finding := best.last.Findings[next]
+		finding := findings[next]
 		candidate := &variant{settings: best.settings.with(finding.Settings)}
 		verdict, err := s.compare(ctx, best, candidate)
 		if errors.Is(err, errOutOfTime) {
@@ -121,6 +123,16 @@ func (s Search) Do(ctx context.Context) (*Result, error) {
 	result.Before, result.After, result.Kept = original.times, best.times, best.settings
 	result.Overridden, result.Remaining = best.last.Overridden, best.last.Findings
 	return result, nil
+}
+
+// withSymptoms lists what the doctor folded into other findings too, since a rerun is the better judge of
+// which is the cause. Those that promise most come first.
+func withSymptoms(findings []doctor.Finding) (all []doctor.Finding) {
+	for _, f := range findings {
+		all = append(append(all, f), withSymptoms(f.Symptoms)...)
+	}
+	slices.SortStableFunc(all, func(a, b doctor.Finding) int { return cmp.Compare(b.SavesSeconds, a.SavesSeconds) })
+	return all
 }
 
 func (r *Result) isNew(settings Settings) bool {

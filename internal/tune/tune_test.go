@@ -55,6 +55,20 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestTheSettingsOfASymptomAreTriedToo(t *testing.T) {
+	plain := model(map[string]float64{"useless": 1, "fast": 0.5}, steady, new(int))
+	folding := func(ctx context.Context, settings Settings) (Run, error) {
+		run, err := plain(ctx, settings)
+		if len(run.Findings) == 2 {
+			run.Findings[0].Symptoms, run.Findings = []doctor.Finding{run.Findings[1]}, run.Findings[:1]
+		}
+		return run, err
+	}
+	if result, err := (Search{Run: folding, Budget: time.Hour, Repeats: 3}).Do(t.Context()); err != nil || result.Kept.String() != "fast=on" {
+		t.Errorf("got %v, %v; want fast=on", result, err)
+	}
+}
+
 func TestNoiseIsSeldomTakenForAGain(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	noise := func() float64 { return 1 + 0.05*random.NormFloat64() }

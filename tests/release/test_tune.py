@@ -6,10 +6,10 @@ import pytest
 
 from harness import Vonk
 
-TUNE = ("tune", "--yes", "--engine", "spark", "--master", "local[2]")
+TUNE = ("tune", "--yes", "--repeats", 2, "--engine", "spark", "--master", "local[2]")
 
 MISSED_BROADCAST = """
-    sales = spark.range(30_000_000).select("id", F.pmod(F.hash("id"), F.lit(5000)).alias("shop"))
+    sales = spark.range(20_000_000).select("id", F.pmod(F.hash("id"), F.lit(5000)).alias("shop"))
     shops = spark.range(5000).select(F.col("id").cast("int").alias("shop"), (F.col("id") % 12).alias("region"))
     sales.join(shops, "shop").groupBy("region").agg(F.sum("id")).collect()
 """

@@ -134,6 +134,8 @@ type Finding struct {
 	Node  string `json:"node,omitempty"`
 	// Settings are the Spark settings among the fixes, for a program to try.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Symptoms are the findings that this one explains. Their settings may win even so.
+	Symptoms []Finding `json:"-"`
 
 	node   *eventlog.PlanNode
 	stages []*app.Stage
@@ -345,7 +347,7 @@ func foldSymptoms(findings []Finding) []Finding {
 			if len(symptom.Stages) > 0 && !sharesStage(symptom, cause) || !cause.Failure && accounted < enough*symptom.SavesSeconds {
 				continue
 			}
-			folded[s] = true
+			folded[s], cause.Symptoms = true, append(cause.Symptoms, *symptom)
 			if symptom.Severity != Note {
 				cause.note("With it comes %s: %s", symptom.Rule, symptom.Summary)
 			}
