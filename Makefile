@@ -5,7 +5,7 @@ GOLANGCI := .tools/golangci-lint-2.15.0
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-release chromium lint format record differential cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-race test-release chromium lint format record differential cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -37,6 +37,10 @@ test-stores: vonk .tools/stores/ready
 	npm install --global --silent --prefix $(@D) azurite@3.37.0
 	GOBIN=$(CURDIR)/$(@D)/bin go install github.com/fsouza/fake-gcs-server@v1.56.1
 	touch $@
+
+# Runs the engine's tests of concurrent queries, spilling and cancellation under the race detector.
+test-race:
+	go test -race ./internal/engine/schedule
 
 # Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
 BENCH ?= tpch tpch:10 tpcds etl latency
