@@ -1,7 +1,8 @@
 # Needs Go, Python 3.10 or later, and make. Each target installs the rest into this checkout.
 
 PYTHON ?= python3
-GOLANGCI := .tools/golangci-lint-2.15.0
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
@@ -104,6 +105,10 @@ clean:
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
+# Compiling the linter takes minutes, so conda-forge's build of it comes first.
 $(GOLANGCI):
-	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(lastword $(subst -, ,$@))
-	mv .tools/golangci-lint $@
+ifeq ($(shell command -v micromamba),)
+	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+else
+	micromamba create --yes --quiet --no-deps --prefix $(abspath $(@D)/..) --channel conda-forge golangci-lint=$(GOLANGCI_VERSION)
+endif
