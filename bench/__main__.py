@@ -64,7 +64,9 @@ def main() -> int:
         # Each suite gets new processes, so that its peak memory owes nothing to the one before.
         with contextlib.ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vonk-bench-")))
-            settings = engines.Settings(args.cores, scratch, args.vonk.resolve(), args.memory, args.conf, args.spark_memory)
+            settings = engines.Settings(
+                args.cores, scratch, args.vonk.resolve(), args.memory, args.conf, args.spark_memory
+            )
             judge = stack.enter_context(engines.start_duckdb(settings))
             running = [stack.enter_context(engines.start(name, settings)) for name in args.engines]
             record["versions"] = {engine.name: engine.version for engine in running}

@@ -169,7 +169,9 @@ def _vonk(settings: Settings, port: int) -> _Launch:
     if settings.memory:
         flags += ["--memory", settings.memory]
     release = subprocess.run([binary, "--version"], capture_output=True, text=True, check=True).stdout.split()[-1]
-    return _Launch(release, [binary, "serve", "--port", str(port), "--ui-port", "0", *flags], [binary, "run", *flags], {})
+    return _Launch(
+        release, [binary, "serve", "--port", str(port), "--ui-port", "0", *flags], [binary, "run", *flags], {}
+    )
 
 
 def _spark(settings: Settings, port: int) -> _Launch:

@@ -46,7 +46,9 @@ class Table:
         base = right.get(self.engines[0])
         cells = [f"{right[e].seconds:.3f}" if e in right else "FAILED" if e in results else "" for e in self.engines]
         cells += [f"{right[e].seconds / base.seconds:.2f}" if base and e in right else "" for e in self.engines[1:]]
-        return cells + [f"{right[e].peak_bytes >> 20}" if e in right and right[e].peak_bytes else "" for e in self.engines]
+        return cells + [
+            f"{right[e].peak_bytes >> 20}" if e in right and right[e].peak_bytes else "" for e in self.engines
+        ]
 
     def _print(self, name: str, cells: list[str]) -> None:
         print("|", " | ".join([name.ljust(self.name_width), *(cell.rjust(WIDTH) for cell in cells)]), "|", flush=True)

@@ -128,7 +128,8 @@ JOBS = [
         "parse_json",
         _parse_json,
         """SELECT p.device.os, sum(p.items), max(p.device.version) FROM (
-            SELECT from_json(payload, '{"device": {"os": "VARCHAR", "version": "INT"}, "items": "INT"}') AS p FROM events
+            SELECT from_json(payload, '{"device": {"os": "VARCHAR", "version": "INT"}, "items": "INT"}') AS p
+            FROM events
         ) GROUP BY 1 ORDER BY 1""",
     ),
     Job(
@@ -159,7 +160,8 @@ JOBS = [
         lambda spark: spark.table("events").select("id", "user_id", "happened", "kind", "amount", "request", "country"),
         "SELECT id, user_id, happened, kind, amount, request, country FROM events",
         write=Write(
-            "SELECT country, count(*), sum(amount), sum(hash(id, user_id, kind, request)) FROM written GROUP BY 1 ORDER BY 1",
+            """SELECT country, count(*), sum(amount), sum(hash(id, user_id, kind, request))
+            FROM written GROUP BY 1 ORDER BY 1""",
             partition_by="country",
         ),
     ),

@@ -17,7 +17,8 @@ STRATEGIES = {"broadcast": {}, "shuffled": {"spark.sql.autoBroadcastJoinThreshol
 def load(data: Path, scale: float) -> Suite:
     """Returns the join for each spread of keys, with broadcasts allowed and not."""
     queries = {
-        spread: f"""SELECT 'B' || CASE WHEN pick(i, 1, 100) < {share} THEN 0 ELSE pick(i, 2, {BRANCHES}) END AS branch_id,
+        spread: f"""SELECT
+            'B' || CASE WHEN pick(i, 1, 100) < {share} THEN 0 ELSE pick(i, 2, {BRANCHES}) END AS branch_id,
             (pick(i, 3, 100000) * 0.01)::DECIMAL(12, 2) AS amount FROM range({int(10_000_000 * scale)}) r(i)"""
         for spread, share in {"even": 0, "skewed": 60}.items()
     }
