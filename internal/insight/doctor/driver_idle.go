@@ -30,7 +30,7 @@ func (r *run) startUp() int64 {
 }
 
 func findDriverIdle(r *run) []*Finding {
-	const planning = 250 // what any query takes
+	planning := int64(250 * r.slowness) // what any query takes
 	if len(r.ran) == 0 || !r.HasStart || r.Log.Compacted || r.MissingParts > 0 || r.Forgotten > 0 {
 		return nil
 	}

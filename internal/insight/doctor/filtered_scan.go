@@ -54,6 +54,14 @@ func (s filteredScan) columns(condition string) []string {
 	return columnNames(inputsOf(condition, s.filter.Below()))
 }
 
+// tasksKeeping counts the scan's tasks, and those in which the filter kept a row. The others report no count.
+func (s filteredScan) tasksKeeping() (tasks, keeping int) {
+	if kept := s.filter.Accumulator(plan.OutputRows); kept != nil {
+		keeping = len(slices.DeleteFunc(kept.Values.Values(), func(rows int64) bool { return rows == 0 }))
+	}
+	return s.scan.Stages()[0].Succeeded, keeping
+}
+
 // report starts a finding whose cure is to read little more than the rows that are kept.
 func (s filteredScan) report(r *run) *Finding {
 	f := r.atOp(s.filter)

@@ -38,11 +38,7 @@ func findNoPartitionPruning(r *run) (found []*Finding) {
 		if partitions < 4 || len(plan.Conditions(strings.Join(filters, " AND "))) > 0 {
 			continue
 		}
-		// Rows that belong to a few partitions come out of a few tasks. Tasks that keep none report no count.
-		tasks, keeping := s.scan.Stages()[0].Succeeded, 0
-		if kept := s.filter.Accumulator(plan.OutputRows); kept != nil {
-			keeping = len(slices.DeleteFunc(kept.Values.Values(), func(rows int64) bool { return rows == 0 }))
-		}
+		tasks, keeping := s.tasksKeeping() // rows that belong to a few partitions come out of a few tasks
 		everywhere := tasks >= 4 && keeping == tasks && s.filter.Rows()*partitions < s.scan.Rows()/2
 		gathered := tasks >= 2 && 2*keeping <= tasks
 		byTime := len(columns) == 0 || slices.ContainsFunc(columns, timeColumn.MatchString)

@@ -176,6 +176,11 @@ var scenarios = []scenario{
 	{rule: "no-filter-pushdown", says: []string{"`lower(note) = x`", `sortWithinPartitions("note")`}, job: func(l *lt.Log, faulty bool) {
 		l.Query(lt.Op(pick(faulty, "Filter (lower(note#4) = x)", "Filter (note#4 = x)"), 1000, lt.Scan("orders", 8e6)), stage(4, 10_000))
 	}},
+	{rule: "no-filter-pushdown", name: "a tenth, in one task", job: func(l *lt.Log, faulty bool) {
+		s := stage(4, 10_000)
+		s.Tasks[0].Weight = pick[int64](faulty, 1e7, 1)
+		l.Query(lt.Op("Filter (month(at#3) = 3)", 8e5, lt.Scan("orders", 8e6)), s)
+	}},
 	{rule: "python-udf", says: []string{"`clean`", "pandas_udf"}, job: func(l *lt.Log, faulty bool) {
 		udf := lt.Op("BatchEvalPython [clean(note#4)#6], [pythonUDF0#7]", pick[int64](faulty, 8e6, 40), lt.Scan("orders", 8e6))
 		udf.With("time in clean", pick[int64](faulty, 64e9, 1e9)) // as vonk's engine measures it
