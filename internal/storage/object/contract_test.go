@@ -71,6 +71,7 @@ func contract(t *testing.T, s *store) {
 	s.pageSize, s.partSize = 3, 5<<20
 	for name, test := range map[string]func(*testing.T, *store, string){
 		"folders": testFolders, "names": testNames, "large": testLarge, "once": testPutIfAbsent, "claims": testClaims, "replaced": testReplaced,
+		"emptied": testEmptiedFolders,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s, s.root+"/"+name) })
 	}
@@ -103,6 +104,23 @@ func testFolders(t *testing.T, s *store, folder string) {
 	if got := must(fs.ReadFile(storage.FS(ctx, s, folder), "e")); string(got) != "a" {
 		t.Errorf("e holds %q", got)
 	}
+}
+
+// Every commit leaves such folders behind, and their names sort before those of the data.
+func testEmptiedFolders(t *testing.T, s *store, folder string) {
+	ctx := t.Context()
+	for _, name := range []string{".1/a/x", ".2/a/x", ".3/a/x", ".4/a/x", "kept/x"} {
+		check(t, storage.WriteFile(ctx, s, folder+"/"+name, []byte(name)))
+		if name[0] == '.' {
+			check(t, s.Delete(ctx, folder+"/"+name))
+		}
+	}
+	if !must(s.Stat(ctx, folder)).Folder {
+		t.Error("it is no folder")
+	}
+	check(t, s.Delete(ctx, folder))
+	_, err := s.Stat(ctx, folder+"/kept/x")
+	expect(t, err, fs.ErrNotExist)
 }
 
 func testNames(t *testing.T, s *store, folder string) {

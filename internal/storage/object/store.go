@@ -72,16 +72,31 @@ func (s *store) Stat(ctx context.Context, path string) (storage.Entry, error) {
 			return s.entry(o), pathError("stat", path, err)
 		}
 	}
-	found := key == ""
-	err := s.pages(ctx, listing{prefix: below(key), deep: true, limit: 1}, func(objects []object) bool {
-		found = found || len(objects) > 0
-		return !found
-	})
-	if err == nil && !found {
+	found, err := s.hasKeys(ctx, below(key))
+	if err == nil && !found && key != "" {
 		err = fs.ErrNotExist
 	}
 	return s.entry(object{key: key, folder: true}), pathError("stat", path, err)
 }
+
+// hasKeys reports whether any object is below a prefix. It goes down a folder at a time, since a
+// deep listing cannot be trusted to show one: SeaweedFS counts the emptied folders that it has not yet
+// cleared away against a page's limit, and then takes the short page for the last.
+func (s *store) hasKeys(ctx context.Context, prefix string) (found bool, err error) {
+	listErr := s.pages(ctx, listing{prefix: prefix, limit: min(s.pageSize, 100)}, func(objects []object) bool {
+		found = slices.ContainsFunc(objects, func(o object) bool { return !o.isPrefix() })
+		for i := 0; i < len(objects) && !found && err == nil; i++ {
+			if len(objects[i].key) > len(prefix) {
+				found, err = s.hasKeys(ctx, objects[i].key)
+			}
+		}
+		return !found && err == nil
+	})
+	return found, errors.Join(listErr, err)
+}
+
+// isPrefix reports whether o stands for the keys below it in a listing, and is no object itself.
+func (o object) isPrefix() bool { return o.folder && strings.HasSuffix(o.key, "/") }
 
 // List implements storage.Store. A folder that is not there has no entries, like one that a server
 // over a file system still lists for a while after its last file is gone.
@@ -184,5 +199,18 @@ func (s *store) Delete(ctx context.Context, path string) error {
 			err = s.remove(ctx, key)
 		}
 	}
-	return pathError("delete", path, err)
+	if err != nil {
+		return pathError("delete", path, err)
+	}
+	// The deep listing may have ended early; see hasKeys.
+	left, err := s.List(ctx, path, "")
+	if err != nil {
+		return err
+	}
+	return storage.Each(s, len(left), func(i int) error {
+		if s.key(left[i].Path) == key { // A key with two slashes in a row.
+			return nil
+		}
+		return s.Delete(ctx, left[i].Path)
+	})
 }
