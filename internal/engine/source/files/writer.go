@@ -99,9 +99,21 @@ func (w *writer) assign(b *vector.Batch) []*route {
 	if len(w.hashed) > 0 {
 		keys.Cols = append(keys.Cols, vector.Of(types.Int, bucketsOf(w.task.Arena, pick(b, w.hashed), w.buckets)))
 	}
+	// With one key that is a small dictionary, each entry is looked up once.
+	var entries []int32
+	var ofEntry []*route
+	if key := keys.Cols[0]; len(keys.Cols) == 1 && key.Index != nil && key.Base.Len <= b.Len {
+		entries, ofEntry = key.Index, make([]*route, key.Base.Len)
+	}
 	var touched []*route
 	for row, hash := range vector.HashRows(w.task.Arena, keys.Cols, b.Len) {
-		r := w.lookup(keys, row, hash)
+		var r *route
+		if entries == nil {
+			r = w.lookup(keys, row, hash)
+		} else if r = ofEntry[entries[row]]; r == nil {
+			r = w.lookup(keys, row, hash)
+			ofEntry[entries[row]] = r
+		}
 		if len(r.rows) == 0 {
 			touched = append(touched, r)
 		}

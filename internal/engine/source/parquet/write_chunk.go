@@ -14,6 +14,10 @@ import (
 // dictionaryBytes is where a dictionary stops growing and the rest of its chunk is written PLAIN.
 const dictionaryBytes = 1 << 20
 
+// A chunk whose first trialValues values have next to no repeats gives its dictionary up at once. In
+// random order, a dictionary that would pay for a whole page repeats at least one in twenty by then.
+const trialValues, fewestRepeats = 4096, 4096 / 50
+
 // scratch is the memory in which the pages of a file are put together, one at a time.
 type scratch struct{ plain, packed []byte }
 
@@ -74,6 +78,9 @@ func (c *chunkWriter) write(a *vector.Arena, v *vector.Vector, e entries, rows i
 	if err := c.writeValues(a, v); err != nil {
 		return err
 	}
+	if c.indexing && !c.hasIndexes && p.stored >= trialValues && p.stored-c.interner.entries().n < fewestRepeats {
+		c.abandonDictionary(a)
+	}
 	options := &c.writer.writing
 	full := c.indexing && c.interner.size() >= dictionaryBytes
 	if !full && p.rows < options.pageRows && int64(len(p.plain)+p.entries) < options.pageSize {
@@ -111,14 +118,33 @@ func (c *chunkWriter) writePlain(values raw) {
 	c.page.bounds.include(c.node, values)
 }
 
+// doubled makes room for n more. append would grow a large buffer by only a quarter, and copy it many times.
+func doubled[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
+}
+
 func appendPlain(dst []byte, values raw, n *node) []byte {
 	if n.physical != byteArray {
-		return append(dst, values.data...)
+		return append(doubled(dst, len(values.data)), values.data...)
 	}
-	for _, span := range vector.Cast[vector.Span](values.data) {
+	spans, size := vector.Cast[vector.Span](values.data), 0
+	for _, span := range spans {
+		size += 4 + int(span.Len)
+	}
+	dst = doubled(dst, size)
+	for _, span := range spans {
 		dst = append(binary.LittleEndian.AppendUint32(dst, span.Len), span.In(values.heap)...)
 	}
 	return dst
+}
+
+// abandonDictionary turns the first page into PLAIN.
+func (c *chunkWriter) abandonDictionary(a *vector.Arena) {
+	c.writePlain(c.interner.entries().pick(a, c.page.indexes, c.node.width()))
+	c.indexing, c.page.indexes, c.interner = false, c.page.indexes[:0], interner{node: c.node}
 }
 
 func (c *chunkWriter) endPage(a *vector.Arena) error {
@@ -126,9 +152,7 @@ func (c *chunkWriter) endPage(a *vector.Arena) error {
 	width := bits.Len(uint(max(entries.n-1, 1)))
 	// The first page with values decides whether a dictionary pays, as in Parquet's own writer.
 	if c.indexing && !c.hasIndexes && p.stored > 0 && c.interner.size()+p.stored*width/8 >= c.interner.size()*p.stored/entries.n {
-		c.writePlain(entries.pick(a, p.indexes, c.node.width()))
-		c.indexing = false
-		c.interner.reset(c.node)
+		c.abandonDictionary(a)
 	}
 	body := c.writer.scratch.plain[:0]
 	if c.node.rep > 0 {

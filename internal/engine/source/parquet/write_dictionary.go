@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"slices"
-
 	"vonk/internal/engine/vector"
 )
 
@@ -39,7 +37,7 @@ func (d *interner) held() int {
 
 // appendIndexes appends the number of each of v's values.
 func (d *interner) appendIndexes(a *vector.Arena, dst []int32, v *vector.Vector, store storer) ([]int32, error) {
-	dst = slices.Grow(dst, v.Len)[:len(dst)+v.Len]
+	dst = doubled(dst, v.Len)[:len(dst)+v.Len]
 	out := dst[len(dst)-v.Len:]
 	if v.Index == nil || !v.Base.Stable || v.Base.Len > stableEntries+1 {
 		values, err := store(a, v.Flat(a))
@@ -109,9 +107,10 @@ func (d *interner) intern(a *vector.Arena, out []int32, values raw) {
 func home(hash uint64, slots int) int { return int(hash >> 32 * uint64(slots) >> 32) }
 
 func (d *interner) add(value string, hash uint64) int32 {
+	d.data, d.hashes = doubled(d.data, d.node.width()), doubled(d.hashes, 1)
 	if d.node.physical == byteArray {
 		d.data = append(d.data, vector.BytesOf([]vector.Span{{Off: uint32(len(d.heap)), Len: uint32(len(value))}})...)
-		d.heap = append(d.heap, value...)
+		d.heap = append(doubled(d.heap, len(value)), value...)
 	} else {
 		d.data = append(d.data, value...)
 	}
