@@ -6,13 +6,15 @@ import deltalake
 import pyarrow as pa
 import pytest
 
-from harness import Vonk
+from harness import PRELUDE, Vonk
 
 DELTA_SPARK = [
     *("--packages", "io.delta:delta-spark_4.1_2.13:4.4.1"),
     *("-c", "spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension"),
     *("-c", "spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog"),
     *("-c", "spark.databricks.delta.snapshotPartitions=1"),
+    *("-c", "spark.sql.shuffle.partitions=1"),
+    *("-c", "spark.ui.enabled=false"),
 ]
 
 # What follows it has `rows`, of every type that Delta holds, and `same` to compare a table with them.
@@ -100,8 +102,6 @@ spark.sql(f'ALTER TABLE {table} ALTER COLUMN i16 TYPE BIGINT')
 spark.sql(f'ALTER TABLE {table} ADD CONSTRAINT natural CHECK (id >= 0)')
 rows.write.format('delta').option('delta.columnMapping.mode', 'id').partitionBy('ts', 'ntz', 'b').save('by_id')
 """
-    run(vonk, spark_turn, "--engine", "spark", *DELTA_SPARK)
-    assert list(vonk.folder.glob("theirs/**/deletion_vector_*.bin"))
     vonk_turn = """
 same(spark.read.format('delta').load('by_id'))
 same(spark.read.format('delta').load('theirs'), rows.where('id % 7 != 0'))
@@ -115,12 +115,17 @@ except Exception as error:
 rows.where('id % 7 = 0').write.format('delta').mode('append').save('theirs')
 rows.where('id < 100').write.format('delta').mode('overwrite').save('by_id')
 """
-    run(vonk, vonk_turn)
+    vonk.write("turn.py", PRELUDE + ROWS + vonk_turn)
+    # vonk takes its turn while Spark waits, which spares a second JVM.
     last_turn = """
+import subprocess
+env = {name: os.environ[name] for name in ('PATH', 'PYSPARK_PYTHON', 'XDG_STATE_HOME')}
+subprocess.run([os.environ['VONK_BINARY'], 'run', 'turn.py'], env=env, check=True)
 same(spark.read.format('delta').load('theirs'))
 same(spark.read.format('delta').load('by_id'), rows.where('id < 100'))
 """
-    run(vonk, last_turn, "--engine", "spark", *DELTA_SPARK)
+    run(vonk, spark_turn + last_turn, "--engine", "spark", *DELTA_SPARK)
+    assert list(vonk.folder.glob("theirs/**/deletion_vector_*.bin"))
 
 
 def test_deltalake_both_ways(vonk: Vonk) -> None:
