@@ -70,7 +70,7 @@ record: vonk .venv-peers/ready
 SEED ?= 1
 COUNT ?= 20000
 differential: vonk .venv-peers/ready
-	PYTHONPATH=tests:tests/peers .venv-peers/bin/python tests/differential/rounds.py --seed $(SEED) --count $(COUNT)
+	PYTHONPATH=tests .venv-peers/bin/python tests/differential/rounds.py --seed $(SEED) --count $(COUNT)
 
 # Starts a master and two workers, until Ctrl-C.
 cluster: .venv-peers/ready

@@ -204,7 +204,7 @@ def main() -> int:
             spark.conf.set("spark.sql.leafNodeDefaultParallelism", "1")
         print(f"SET spark.sql.ansi.enabled = {ansi};")
         cases = [generator.case(args.start) for _ in range(args.count // 2)]
-        with shelve.open(f"{args.keep}-{ansi}") if args.keep else nullcontext({}) as known:
+        with shelve.open(f"{args.keep}-{ansi}") if args.keep else nullcontext(dict[str, Answer]()) as known:
             for case, got, wanted in compare(ours, theirs, cases, known):
                 verdicts[kind := verdict(ours, case, got, wanted)] += 1
                 if not kind.startswith("same"):

@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cluster import daemon, free_port
 from harness import Vonk
+from peers.cluster import daemon, free_port
 
 # A query is a job for Spark, and takes it a hundred times as long as an expression.
 SHARES = {"scalar": 0.92, "aggregate": 0.05, "query": 0.03}

@@ -77,6 +77,25 @@ def columns_of_dataframes() -> None:
 
 
 @case
+def columns_of_related_dataframes() -> None:
+    older, names = people.where(people.age > 30), people.select("id", "name")
+    rows(older.select(names.name))
+    rows(names.where(older.age.isNull()))
+    pets = spark.createDataFrame([(1, "cat")], "owner int, pet string")
+    cats = pets.where("pet = 'cat'")
+    rows(names.join(pets, older.id == cats.owner).select(older.name, cats.pet))
+    counts = older.groupBy("id").count()
+    rows(people.join(counts, people.id == counts.id, "left").drop(counts.id))
+
+
+@case
+def aggregates_by_dictionary() -> None:
+    print(people.groupBy("name").agg({"id": "mean", "age": "std", "*": "count"}).columns)
+    for names in (["price", "qty", "é", "tax"], [f"amount_{n}" for n in range(5)], [f"c{n}" for n in range(40)]):
+        print(spark.range(1).select(*[F.col("id").alias(n) for n in names]).agg(dict.fromkeys(names, "Max")).columns)
+
+
+@case
 def subqueries() -> None:
     rows(people.where(F.col("id") > people.select(F.avg("id")).scalar()))
     same_age = people.alias("b").where((F.col("b.age") == F.col("a.age").outer()) & (F.col("b.id") > 2))

@@ -76,6 +76,13 @@ func (a *analyzer) drop(r *ast.Drop) *relation {
 	}
 	for _, e := range r.Columns {
 		err := a.attempt(func() {
+			// Classic Spark goes by the id alone, so after a join with a summary of itself it drops the left key.
+			if ref, ok := e.(*ast.Column); ok && ref.HasPlanID && frameOf(ref) != nil {
+				if m, ok := a.visible(ref.Parts, frameOf(ref)); ok && len(m.nested) == 0 && indexOf(input.fields, m.ID) >= 0 {
+					dropped[m.ID] = true
+					return
+				}
+			}
 			if col, ok := a.binder("drop", input).expr(e).expr.(*plan.Column); ok {
 				dropped[col.ID] = true
 			}

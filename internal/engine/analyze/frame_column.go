@@ -102,8 +102,58 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 		}
 		unresolved(ref.Parts, scope.fields())
 	}
+	if m, ok := b.inherited(ref, pick); ok {
+		return b.valueOf(m)
+	}
 	foreignColumn(quote(ref.Parts...))
 	return value{}
+}
+
+// inherited resolves df.x where the clause does not use df, through the nearest DataFrame from which df
+// has the column unchanged and which the clause does use.
+func (b *binder) inherited(ref *ast.Column, pick picker) (match, bool) {
+	r := frameOf(ref)
+	if r == nil {
+		return match{}, false
+	}
+	own, ok := pick(r)
+	if !ok {
+		return match{}, false
+	}
+	for id := own.ID; r != nil; r, id = r.source(id) {
+		if at := indexOf(r.fields, id); at >= 0 && r.id.HasPlanID {
+			if m, found, _ := b.traced(r.id.PlanID, nthColumn(at)); found {
+				return match{m.field, own.name, own.nested}, true
+			}
+		}
+	}
+	return match{}, false
+}
+
+// frameOf returns the df of df.x under classic Spark's rules, or nil.
+func frameOf(ref *ast.Column) (r *relation) {
+	if ref.Frame != nil {
+		if frame := ref.Frame(ref.PlanID); frame != nil {
+			r, _ = frame.Binding.(*relation)
+		}
+	}
+	return r
+}
+
+// source returns the input that one of r's columns comes from and its id there, or nil if r computes it.
+func (r *relation) source(id plan.ColumnID) (*relation, plan.ColumnID) {
+	for old, renamed := range r.renamed {
+		if renamed == id {
+			id = old
+			break
+		}
+	}
+	for _, input := range r.inputs {
+		if input.offers(id) {
+			return input, id
+		}
+	}
+	return nil, 0
 }
 
 // frameStar resolves df["*"].

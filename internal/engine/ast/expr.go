@@ -20,6 +20,9 @@ type Column struct {
 	PlanID    int64 // the DataFrame of df.x, if HasPlanID
 	HasPlanID bool
 	Metadata  bool // DataFrame.metadataColumn
+	// Frame, if set, finds that DataFrame or gives nil. As in classic Spark, df.x then also stands for
+	// the same column in a DataFrame that only shares an ancestor with df.
+	Frame func(planID int64) *Resolved
 }
 
 // Star is *, t.* or structColumn.*.

@@ -147,6 +147,18 @@ func (c *client) handle(id string) (*ast.Resolved, error) {
 	return nil, sparkerr.Spark.New("SESSION_NOT_SAME", "The DataFrame %s belongs to another session, or to one that was stopped.", id)
 }
 
+// frame returns the bound plan of a script's DataFrame, or nil if the script no longer has it.
+func (c *client) frame(planID int64) *ast.Resolved {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, bound := range c.handles {
+		if bound.HasPlanID && bound.PlanID == planID {
+			return bound
+		}
+	}
+	return nil
+}
+
 // lastRun returns where the plans of a script's DataFrame are kept, or nil if p is anything else.
 func (c *client) lastRun(p *pb.Plan) *schedule.Ran {
 	c.mu.Lock()

@@ -31,7 +31,11 @@ func (c *converter) expr(e *pb.Expression) ast.Expr {
 		return c.literal(x.Literal)
 	case *pb.Expression_UnresolvedAttribute_:
 		a := x.UnresolvedAttribute
-		return &ast.Column{Parts: must(ast.SplitName(a.GetUnparsedIdentifier())), PlanID: a.GetPlanId(), HasPlanID: a.PlanId != nil, Metadata: a.GetIsMetadataColumn()}
+		column := &ast.Column{Parts: must(ast.SplitName(a.GetUnparsedIdentifier())), PlanID: a.GetPlanId(), HasPlanID: a.PlanId != nil, Metadata: a.GetIsMetadataColumn()}
+		if c.classic {
+			column.Frame = c.client.frame
+		}
+		return column
 	case *pb.Expression_UnresolvedFunction_:
 		f := x.UnresolvedFunction
 		return &ast.Call{Name: f.GetFunctionName(), Args: c.exprs(f.GetArguments()), Distinct: f.GetIsDistinct()}

@@ -28,9 +28,9 @@ def install() -> None:
 
     # Otherwise protobuf refuses to copy an expression of 50 operators, such as an OR over many columns.
     _message.SetAllowOversizeProtos(True)
-    from vonk.shim import binding, context, frames, jvm, origin, rdd_frames, self_join, session, threads
+    from vonk.shim import binding, context, frames, grouping, jvm, origin, rdd_frames, self_join, session, threads
 
-    for module in (origin, binding, self_join, session, frames, rdd_frames, jvm, threads, context):
+    for module in (origin, binding, self_join, session, frames, rdd_frames, grouping, jvm, threads, context):
         module.install()
 
 
