@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"errors"
 	"io"
 )
 
@@ -63,7 +64,7 @@ func (a *ahead) fetch() {
 		n, err := a.file.ReadAt(data, start)
 		if n == len(data) {
 			err = nil
-		} else if err == io.EOF {
+		} else if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		done <- block{data, err}

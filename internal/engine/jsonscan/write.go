@@ -48,8 +48,8 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 
 // Copy reads a value and appends it without spaces, and with its fractions spelled as doubles.
 func (s *Scanner) Copy(dst []byte, pairs bool) []byte {
-	switch first := s.Peek(); {
-	case first == '{', first == '[':
+	switch first := s.Peek(); first {
+	case '{', '[':
 		dst = append(dst, first)
 		for more := s.Enter(); more; {
 			if first == '{' {
@@ -61,7 +61,7 @@ func (s *Scanner) Copy(dst []byte, pairs bool) []byte {
 			}
 		}
 		return append(dst, first+2)
-	case first == '"':
+	case '"':
 		return AppendString(dst, s.Text(), pairs)
 	}
 	switch atom := s.Atom(); {

@@ -63,9 +63,10 @@ func (f *Format) formatter(t *types.Type) cast.Formatter {
 		members = append(members, f.formatter(child))
 	}
 	brackets, between := "{}", ","
-	if t.Kind == types.KindArray {
+	switch t.Kind {
+	case types.KindArray:
 		brackets = "[]"
-	} else if t.Kind == types.KindMap {
+	case types.KindMap:
 		between = " ->"
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {

@@ -115,7 +115,8 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 		if err != nil {
 			return nil, err
 		}
-		key, known := partitionKey(values), false
+		key := partitionKey(values)
+		var known bool
 		if file.Partition, known = rows[key]; !known {
 			file.Partition, rows[key] = len(rows), len(rows)
 			for col, value := range values {

@@ -155,8 +155,10 @@ func (in *Input) read() (err error) {
 		in.Data, in.grown = append(make([]byte, 0, size), in.Data...), int64(size)
 	}
 	// Not io.ReadFull, whose error for a short read is also that of a stream that is cut off.
-	for n := 0; len(in.Data) < cap(in.Data) && err == nil; in.Data = in.Data[:len(in.Data)+n] {
+	for len(in.Data) < cap(in.Data) && err == nil {
+		var n int
 		n, err = in.in.Read(in.Data[len(in.Data):cap(in.Data)])
+		in.Data = in.Data[:len(in.Data)+n]
 	}
 	switch {
 	case errors.Is(err, io.EOF):
