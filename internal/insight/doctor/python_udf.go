@@ -12,8 +12,8 @@ import (
 
 var pythonUDF = &Rule{
 	ID: "python-udf",
-	Sign: "A stage spends much of its time waiting for a Python UDF that is called once a row (`BatchEvalPython`). " +
-		"On Spark, a UDF that already takes Arrow batches is at most a note.",
+	Sign: "A stage spends much of its time waiting for a Python UDF that is called once a row, whether its rows travel pickled or in Arrow. " +
+		"On Spark, a pandas UDF is at most a note.",
 	Remedy: "Use built-in functions. Failing that, use a pandas UDF, which is called once a batch.",
 	check:  checkPlan,
 	find:   findPythonUDF,
@@ -22,7 +22,8 @@ var pythonUDF = &Rule{
 func findPythonUDF(r *run) (found []*Finding) {
 	for op := range r.plans.Of(plan.PythonUDF) {
 		f := r.atOp(op)
-		stages, byRow := op.Stages(), strings.HasPrefix(op.Name, "Batch")
+		// The evaluation type 101 is a plain UDF whose rows travel in Arrow batches.
+		stages, byRow := op.Stages(), strings.HasPrefix(op.Name, "Batch") || strings.HasSuffix(op.Text, "], 101")
 		run := float64(total(stages, eventlog.RunTime))
 		names, millis := r.measuredUDFs(f, op)
 		if len(names) == 0 {

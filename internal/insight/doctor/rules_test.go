@@ -186,6 +186,14 @@ var scenarios = []scenario{
 		udf.With("time in clean", pick[int64](faulty, 64e9, 1e9)) // as vonk's engine measures it
 		l.Query(udf, each(8, lt.Task{Millis: 10_000, OffCPU: pick[int64](faulty, 8000, 200)}))
 	}},
+	{rule: "python-udf", name: "over Arrow", sparkOnly: true, says: []string{"pandas_udf"}, job: func(l *lt.Log, faulty bool) {
+		udf := lt.Op("ArrowEvalPython [clean(note#4)#6], [pythonUDF0#7], 101", 8e6, lt.Scan("orders", 8e6))
+		l.Query(pick(faulty, udf, udf.Children[0]), each(8, lt.Task{Millis: 10_000, OffCPU: 8000}))
+	}},
+	{rule: "skew-join", name: "coalesced", job: func(l *lt.Log, faulty bool) {
+		tasks := []lt.Task{{Millis: 8000}, {Millis: 12_000, Weight: 3}, {Millis: 33_000, Weight: 12}}
+		l.Query(join("Inner", 8e6, shuffled("orders", 8e6), shuffled("customers", 2e6)), lt.Stage{Tasks: pick(faulty, tasks, lt.Tasks(4, 13_000))})
+	}},
 	{rule: "cache-unused", sparkOnly: true, says: []string{"`orders` is cached, and only one query reads it"}, job: func(l *lt.Log, faulty bool) {
 		cache := &lt.Cache{Plan: lt.Scan("orders", 8e6)}
 		l.Query(cache.Scan("key#2L"), stage(8, 5000))

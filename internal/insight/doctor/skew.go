@@ -29,6 +29,8 @@ type outlier struct {
 	row                                int
 	millis, bytes, rows                int64
 	usualMillis, usualBytes, usualRows int64
+	// few says that the stage has so few tasks that the median one may itself be many partitions, merged.
+	few bool
 }
 
 func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
@@ -40,7 +42,7 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 	}
 	// Adaptive coalescing can leave two or three tasks, of which the plain median may be the slow one itself.
 	middle := s.Succeeded / 2
-	if s.Succeeded <= 4 {
+	if o.few = s.Succeeded <= 4; o.few {
 		middle = (s.Succeeded - 1) / 2
 	}
 	usual := func(value func(int) int64) int64 { return t.Sorted(value)[middle] }
@@ -53,7 +55,8 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 func (o outlier) holdsUp(stageMillis int64) bool {
 	const times = 3
 	moreData := o.bytes > times*o.usualBytes && o.bytes > 64<<10 || o.rows > times*o.usualRows && o.rows > 1000
-	return moreData && o.millis > times*o.usualMillis && float64(o.millis) > 0.3*float64(stageMillis)
+	slower := o.millis > times*o.usualMillis || o.few && o.millis > 2*o.usualMillis
+	return moreData && slower && float64(o.millis) > 0.3*float64(stageMillis)
 }
 
 func (r *run) findSkews() []*skew {
