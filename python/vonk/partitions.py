@@ -23,6 +23,10 @@ def index() -> int:
     return int(TaskContext.get().partitionId())
 
 
+def length(values: Values) -> int:
+    return sum(1 for _ in values)
+
+
 def chunks(values: Iterable[Any], size: int = VALUES_A_BATCH) -> Iterator[list[Any]]:
     rest = iter(values)
     return iter(lambda: list(itertools.islice(rest, size)), [])

@@ -57,7 +57,7 @@ def test_the_wheel_beside_pyspark_leaves_spark_working(vonk: Vonk, wheel: Path) 
 
 
 def test_pip_install_of_a_git_url(vonk: Vonk) -> None:
-    new_environment(vonk, f"vonk[client] @ git+{ROOT.as_uri()}")
+    new_environment(vonk, f"git+{ROOT.as_uri()}", "pyspark-client")
     check_the_example(vonk)
 
 

@@ -28,7 +28,7 @@ def full_compiler(vonk: Vonk) -> None:
     [
         pytest.param(MISSED_BROADCAST, ["spark.sql.autoBroadcastJoinThreshold=-1"], id="missed_broadcast"),
         pytest.param(
-            TOTALS, ["spark.sql.adaptive.enabled=false", "spark.sql.shuffle.partitions=10000"], id="partitions"
+            TOTALS, ["spark.sql.adaptive.enabled=false", "spark.sql.shuffle.partitions=4000"], id="partitions"
         ),
     ],
 )

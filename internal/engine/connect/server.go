@@ -64,8 +64,8 @@ func parseTimeout(text string) (time.Duration, error) {
 		return 0, errors.New("it must be a time such as 90s, 30min, 12h or 7d")
 	}
 	count, err := strconv.ParseInt(match[1], 10, 64)
-	unit := timeUnits[match[2]]
-	return min(time.Duration(count), math.MaxInt64/unit) * unit, err
+	unit := int64(timeUnits[match[2]])
+	return time.Duration(min(count, math.MaxInt64/unit) * unit), err
 }
 
 // Options configures a server.

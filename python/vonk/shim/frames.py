@@ -4,6 +4,7 @@ Row by row, every integer is a long, NaN stays NaN instead of becoming NULL, and
 used wherever it gives the same, because it is many times as fast.
 """
 
+import inspect
 import sys
 from typing import Any
 
@@ -70,7 +71,10 @@ def install() -> None:
         schema = spark._parse_ddl(schema) if isinstance(schema, str) else schema
         converted = _plain_table(data)
         if converted is None:
-            converted = _Rows()._convert_from_pandas(data, schema, spark.conf.get("spark.sql.session.timeZone"))
+            convert, arguments = _Rows()._convert_from_pandas, [spark.conf.get("spark.sql.session.timeZone")]
+            if "prefer_timestamp_ntz" in inspect.signature(convert).parameters:  # as in newer clients
+                arguments.append(spark.conf.get("spark.sql.timestampType") == "TIMESTAMP_NTZ")
+            converted = convert(data, schema, *arguments)
         elif isinstance(schema, StructType) and len(schema) == converted.num_columns:
             converted = converted.rename_columns(schema.names)
         return original(spark, converted, schema or list(map(str, data.columns)), *args, **kwargs)

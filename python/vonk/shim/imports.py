@@ -4,9 +4,11 @@ The client imports both at its top, which takes longer than all the rest of a sh
 they are stand-ins; afterwards a stand-in passes each use on to the real module.
 """
 
+import contextlib
 import importlib
 import sys
 import types
+from collections.abc import Iterator
 from typing import Any
 
 from vonk import lean
@@ -36,6 +38,18 @@ class _DeferredModule(types.ModuleType):
         return getattr(importlib.import_module(self.__name__), name)
 
 
+@contextlib.contextmanager
+def _replaced(module: types.ModuleType, name: str, value: object) -> Iterator[None]:
+    names = vars(module)
+    before = {name: names[name]} if name in names else {}
+    names[name] = value
+    try:
+        yield
+    finally:
+        del names[name]
+        names.update(before)
+
+
 def import_client() -> None:
     """Loads the client, or ends the process with a message that says what to install."""
     try:
@@ -57,7 +71,13 @@ def import_client() -> None:
 
 def _import_lean() -> None:
     lean.hide_pandas_from_pyarrow()
-    from pyspark.sql.connect import utils
+    # Newer clients check their dependencies in this very import. That loads pandas, and takes a main module
+    # without a file for a run of their own doctests.
+    with (
+        _replaced(sys.modules["__main__"], "__file__", ""),
+        _replaced(importlib.import_module("pyspark.sql.pandas.utils"), "require_minimum_pandas_version", lambda: None),
+    ):
+        from pyspark.sql.connect import utils
 
     testing = _DeferredModule("pyspark.testing.utils")
     vars(testing)["should_test_connect"] = True
@@ -67,12 +87,10 @@ def _import_lean() -> None:
         testing,
     ]
     stand_ins = {module.__name__: module for module in candidates if module.__name__ not in sys.modules}
-    check = utils.check_dependencies
-    utils.check_dependencies = lambda _: None
     sys.modules.update(stand_ins)
     try:
-        importlib.import_module("pyspark.sql.connect.session")
+        with _replaced(utils, "check_dependencies", lambda *_: None):
+            importlib.import_module("pyspark.sql.connect.session")
     finally:
-        utils.check_dependencies = check
         for name in stand_ins:
             del sys.modules[name]

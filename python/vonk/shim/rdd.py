@@ -108,7 +108,7 @@ class RDD(Partial, Generic[T]):
         return self.flatMap(lambda pair: ((pair[0], value) for value in f(pair[1])))
 
     def zipWithIndex(self) -> "RDD[Any]":
-        starts = [0, *itertools.accumulate(self._each_partition(_length))]
+        starts = [0, *itertools.accumulate(self._each_partition(partitions.length))]
         return self.mapPartitionsWithIndex(lambda i, values: zip(values, itertools.count(starts[i])))
 
     # Actions.
@@ -135,7 +135,7 @@ class RDD(Partial, Generic[T]):
         return not self.take(1)
 
     def count(self) -> int:
-        return sum(self._each_partition(_length))
+        return sum(self._each_partition(partitions.length))
 
     def collectAsMap(self) -> dict[Any, Any]:
         pairs: list[Any] = self.collect()
@@ -181,10 +181,6 @@ class RDD(Partial, Generic[T]):
             return result if isinstance(result, Iterable) else ()  # A generator does its work only when read.
 
         self.mapPartitions(run).count()
-
-
-def _length(values: Values) -> int:
-    return sum(1 for _ in values)
 
 
 def _unpickled(rows: Iterable[Any]) -> Values:

@@ -40,6 +40,13 @@ class _Parse(plans.LogicalPlan):  # type: ignore[misc]
         return relation
 
 
+class _NoPaths(list[str]):
+    """Carries an RDD past the client's check that it was given paths."""
+
+    def __init__(self, rdd: RDD[Any]) -> None:
+        self.rdd = rdd
+
+
 def _inferred(rdd: RDD[Any], names: Any, sampling: float | None) -> Any:
     def infer(row: Any) -> Any:
         return T._infer_schema(row, names and list(names))
@@ -95,15 +102,21 @@ def install() -> None:
             return data._frame.toDF(*schema.names).to(schema)
         return data._frame.toDF(*(schema or data._frame.columns))
 
+    def read_text(original: Function, reader: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
+        return original(reader, _NoPaths(path) if isinstance(path, RDD) else path, *args, **kwargs)
+
+    around(DataFrameReader, "json")(read_text)
+    around(DataFrameReader, "csv")(read_text)
+
     @around(DataFrameReader, "load")
     def load(
         original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any
     ) -> Any:
-        if not isinstance(path, RDD) or format not in ("json", "csv"):
+        if not isinstance(path, _NoPaths):
             return original(reader, path, format, schema, **kw)
         if schema is not None:
             reader.schema(schema)
-        spark = reader._client
+        spark, path = reader._client, path.rdd
         if isinstance(path, FrameRDD) and path._single:
             lines = path._frame
         else:
