@@ -143,9 +143,10 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 		}
 	}
 	columns := []string{"namespace", "tableName", "isTemporary:bool"}
-	if show.Kind == ast.ShowViews {
+	switch show.Kind {
+	case ast.ShowViews:
 		columns[1] = "viewName"
-	} else if show.Kind == ast.ShowTablesExtended {
+	case ast.ShowTablesExtended:
 		columns = append(columns, "information")
 	}
 	return session.Rows(heading(columns...), rows...), err

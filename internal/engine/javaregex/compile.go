@@ -220,7 +220,7 @@ func (re *Regexp) emitRepeat(n *node) {
 	}
 	var exits []int
 	least, _ := body.length()
-	for count := 0; count < n.max; count++ {
+	for count := range n.max {
 		start := len(re.program)
 		if count >= n.min {
 			exits = append(exits, re.add(instruction{op: opFork, greed: n.greed}))

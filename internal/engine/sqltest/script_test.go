@@ -40,7 +40,12 @@ func TestScripts(t *testing.T) {
 	err := fs.WalkDir(os.DirFS("testdata"), ".", func(path string, _ fs.DirEntry, err error) error {
 		if name, ok := strings.CutSuffix(path, ".sql"); ok {
 			for _, variant := range matrix {
-				t.Run(name+"/"+variant.name, func(t *testing.T) { replay(t, filepath.Join("testdata", path), variant.settings) })
+				t.Run(name+"/"+variant.name, func(t *testing.T) {
+					if !*rewrite { // which changes the file that the other variants read
+						t.Parallel()
+					}
+					replay(t, filepath.Join("testdata", path), variant.settings)
+				})
 			}
 		}
 		return err

@@ -97,9 +97,10 @@ func (s Style) nested(t *types.Type, zone *calendar.Zone) Formatter {
 		members = append(members, s.nullable(child, zone))
 	}
 	brackets, between := "{}", ", "
-	if t.Kind == types.KindArray {
+	switch t.Kind {
+	case types.KindArray:
 		brackets = "[]"
-	} else if t.Kind == types.KindMap {
+	case types.KindMap:
 		between = " -> "
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {

@@ -131,7 +131,7 @@ func (f *decimalFormat) parseNumber(number string) bool {
 
 func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int) []byte {
 	var x float64
-	sign := 0
+	var sign int
 	if v.Type.IsFloating() {
 		x = floatAt(v, row) * math.Pow10(f.shift)
 		if sign = int(math.Float64bits(x) >> 63); math.IsNaN(x) {
