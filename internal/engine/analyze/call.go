@@ -23,10 +23,7 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	case "window", "session_window", "window_time":
 		return b.timeWindowCall(name, e.Args)
 	}
-	def := function.Lookup(name)
-	if def == nil {
-		unknownFunction(name)
-	}
+	def := builtin(name)
 	if def.Kind == function.WindowKind && !windowed {
 		fail("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "The window function %s needs an OVER clause.", quote(name))
 	}
@@ -81,6 +78,14 @@ func (a *analyzer) functionName(e *ast.Call) string {
 		name = strings.Join(a.identifier(e.NameExpr), ".")
 	}
 	return strings.ToLower(name)
+}
+
+func builtin(name string) *function.Def {
+	def := function.Lookup(name)
+	if def == nil {
+		unknownFunction(name)
+	}
+	return def
 }
 
 func unknownFunction(name string) {

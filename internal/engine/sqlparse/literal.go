@@ -36,6 +36,9 @@ func (p *parser) number() *ast.Literal {
 	if p.accept("-") {
 		text = "-"
 	}
+	if p.kind() != tokNumber {
+		panic(p.unexpected("a number"))
+	}
 	text += strings.ToUpper(p.source(p.next()))
 	digits := strings.TrimRight(text, "YSLFDB")
 	outOfRange := func(t *types.Type, err error) {

@@ -126,6 +126,7 @@ func FuzzStatement(f *testing.F) {
 		"SELECT INTERVAL -'1 2' DAY TO HOUR, INTERVAL '1 day', 1e2BD, DATE '2020', v:a[0]::array<struct<a:int>> FROM t |> WHERE a LIKE ANY (?)",
 		"CREATE TABLE t (a VARCHAR(1) DEFAULT 'x') USING csv OPTIONS ('k' 'v') PARTITIONED BY (a)",
 		"SET a.b = `c`;", "SET TIME ZONE INTERVAL 1 HOUR", "INSERT OVERWRITE t PARTITION (a = -1) TABLE IDENTIFIER('u')",
+		"INSERT OVERWRITE t PARTITION (a = -",
 	} {
 		f.Add(seed)
 	}
