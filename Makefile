@@ -88,7 +88,7 @@ format: $(GOLANGCI) .venv/ready
 	.venv/bin/ruff format
 
 docs: vonk
-	go run ./internal/engine/compat > docs/compatibility.md
+	go run ./internal/compat > docs/compatibility.md
 	./vonk manual > docs/commands.md
 
 wheels: .venv/ready

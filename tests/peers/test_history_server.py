@@ -30,7 +30,8 @@ def test_it_shows_the_jobs_stages_and_plans(vonk: Vonk) -> None:
         assert sum(stage["numCompleteTasks"] for stage in stages) == len(vonk.events("TaskEnd"))
         assert sum(stage["outputRecords"] for stage in stages) == 100_000 + 501
         (join,) = (node for query in queries for node in query["nodes"] if node["nodeName"].endswith("Join"))
-        assert {"name": "number of output rows", "value": "100,000"} in join["metrics"]
+        # The transactions are totalled by branch before the join.
+        assert {"name": "number of output rows", "value": "501"} in join["metrics"]
         assert "HashAggregate" in get(f"history/{app['id']}/SQL/execution/?id={queries[1]['id']}")
         assert "branch_totals.py" in get(f"history/{app['id']}/jobs/")
     assert "Exception" not in (vonk.folder / "history.log").read_text()
