@@ -48,11 +48,11 @@ BENCH ?= tpch tpch:10 tpcds etl latency
 bench: vonk .venv-bench/ready
 	.venv-bench/bin/python -m bench $(BENCH)
 
-# Remakes the profile that guides the compiler.
-profile: vonk .venv-bench/ready
-	mkdir -p out && rm -f out/cpu.*
-	VONK_CPU_PROFILE=$(CURDIR)/out/cpu .venv-bench/bin/python -m bench tpch tpcds etl --engines vonk --runs 1
-	go tool pprof -proto -output cmd/vonk/default.pgo out/cpu.*
+# Remakes the profile that guides the compiler. A profile names the binary and its sources, so both are kept from naming this checkout.
+profile: .venv-bench/ready
+	d=$$(mktemp -d) && trap 'rm -r "$$d"' EXIT && go build -trimpath -pgo off -o "$$d/vonk" ./cmd/vonk && \
+	VONK_CPU_PROFILE="$$d/cpu" .venv-bench/bin/python -m bench tpch tpcds etl --engines vonk --runs 1 --vonk "$$d/vonk" && \
+	go tool pprof -symbolize none -proto -output cmd/vonk/default.pgo "$$d"/cpu.*
 
 # Installs Debian's Chromium, unless it is on PATH or $CHROMIUM names another browser of its family.
 chromium:
