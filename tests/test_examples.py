@@ -29,3 +29,8 @@ def test_a_mistake_is_found_and_its_fix_is_not(vonk: Vonk, name: str, rule: str)
     assert rows == fixed_rows
     assert rule in found
     assert rule not in still_found
+
+
+def test_the_columns_of_a_cache_are_counted_in_vonks_own_log(vonk: Vonk) -> None:
+    vonk("run", "--master", "local[4]", EXAMPLES / "mistakes/needless_cache.py")
+    assert "It stores 3 columns, and the query uses 1." in vonk.diagnosis()["findings"][0]["evidence"]

@@ -18,5 +18,5 @@ def fix(orders: DataFrame) -> DataFrame:
 
 
 spark = SparkSession.builder.getOrCreate()
-orders = spark.range(8_000_000).select("id", (F.col("id") % 997).alias("amount"), F.md5(F.hex("id")).alias("receipt"))
+orders = spark.range(16_000_000).select("id", (F.col("id") % 997).alias("amount"), F.md5(F.hex("id")).alias("receipt"))
 (fix if "--fixed" in sys.argv else mistake)(orders).show()

@@ -22,5 +22,5 @@ def fix(orders: DataFrame) -> DataFrame:
 
 
 spark = SparkSession.builder.getOrCreate()
-orders = spark.range(30_000_000).select("id", (F.col("id") % 5).alias("country"), (F.col("id") % 997).alias("amount"))
+orders = spark.range(90_000_000).select("id", (F.col("id") % 5).alias("country"), (F.col("id") % 997).alias("amount"))
 (fix if "--fixed" in sys.argv else mistake)(orders).orderBy("country").show()

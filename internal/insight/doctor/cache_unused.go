@@ -35,7 +35,7 @@ func findCacheUnused(r *run) (found []*Finding) {
 		}
 		f.note("%s, to fill the cache with %s.", r.took(fill...), units.Of(rows, "row"))
 		if len(used) < cached {
-			f.note("It stores %s, of which %d are used.", units.Of(cached, "column"), len(used))
+			f.note("It stores %s, and the query uses %d.", units.Of(cached, "column"), len(used))
 		}
 		const mostPerValue = 1e-3 // to decode it, turn it into a row and encode it again
 		// A column that nobody reads may also have been costly to compute, on any engine.

@@ -45,7 +45,7 @@ var kinds = []struct {
 	kind Kind
 	name *regexp.Regexp
 }{
-	{wrapper, regexp.MustCompile(`^(InputAdapter|AdaptiveSparkPlan|Reused|WriteFiles)|WholeStageCodegen|(Query|Map|Result)Stage|` +
+	{wrapper, regexp.MustCompile(`^(InputAdapter|AdaptiveSparkPlan|Reused|WriteFiles|InMemoryRelation)|WholeStageCodegen|(Query|Map|Result)Stage|` +
 		`ColumnarToRow|RowTo\w*Columnar|ShuffleRead|ExchangeSource|ShuffleCoalesce|CoalesceBatches|InputIterator`)},
 	{Subquery, regexp.MustCompile(`Subquery`)},
 	{CacheScan, regexp.MustCompile(`InMemoryTableScan|^Scan In-memory`)},
