@@ -7,6 +7,7 @@ Labels that OUT_DIR has already are kept, unless their job runs again.
 
 import importlib
 import json
+import os
 import shutil
 import sys
 import time
@@ -49,6 +50,7 @@ def record(out: Path, name: str, case: Case, fixed: bool) -> tuple[str, float]:
 
 
 def main() -> None:
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     out = Path(sys.argv[1]).resolve()
     (out / "logs").mkdir(parents=True, exist_ok=True)
     spark = start("tables", {})
