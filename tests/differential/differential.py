@@ -29,10 +29,10 @@ TABLE_ROWS = 6
 MAX_ROWS = 1000
 GROUP = 25  # expressions in one query: Spark's time goes by queries
 HOLE = re.compile(r"<([a-z][a-z_]+)>")
-# Differences that docs/compatibility.md lists, by what a statement that can show each has in it.
-KNOWN = {
-    "Spark negates only 34 digits": r"(abs\(|(^SELECT |\(|, )- )\(?(c\d|-?[\d.]{35}).*[\d.]{35}",
-}
+# Without these rules Spark computes local rows as it does stored ones, which now and then changes its answer.
+SHORTCUTS = ",".join(
+    f"org.apache.spark.sql.catalyst.optimizer.{rule}" for rule in ("ConvertToLocalRelation", "CollapseProject")
+)
 
 Grammar = dict[str, list[str]]
 
@@ -162,18 +162,23 @@ def compare(
         yield case, got, known[query([case])]
 
 
-def verdict(ours: SparkSession, case: Case, got: Answer, wanted: Answer) -> str:
-    if got == wanted or (wanted.error == "" and got.error not in (None, "INTERNAL_ERROR")):
+def agree(got: Answer, wanted: Answer) -> bool:
+    return got == wanted or (wanted.error == "" and got.error not in (None, "INTERNAL_ERROR"))
+
+
+def verdict(theirs: SparkSession, case: Case, got: Answer, wanted: Answer) -> str:
+    if agree(got, wanted):
         return "same" if got.error is None else "same error"
     if wanted.error == "INTERNAL_ERROR":
         return "fault in Spark"
     if got.error == "UNSUPPORTED_OPERATION":
         return "refused"
-    if got.error is not None and wanted.error is not None:
-        # vonk goes through a column before the next, and Spark through a row, so either may meet its fault first.
-        rows = [Case(case.text, {name: [v[row]] * ROWS for name, v in case.columns.items()}) for row in range(ROWS)]
-        return "same error, in another row" if any(ask(ours, [row]) == [wanted] for row in rows) else "ANOTHER ERROR"
-    return next((f"known: {name}" for name, sign in KNOWN.items() if re.search(sign, query([case]))), "DIFFERENT")
+    theirs.conf.set("spark.sql.optimizer.excludedRules", SHORTCUTS)
+    [other] = ask(theirs, [case])
+    theirs.conf.unset("spark.sql.optimizer.excludedRules")
+    if agree(got, other):
+        return "one of Spark's two answers"
+    return "DIFFERENT" if got.error is None or wanted.error is None else "ANOTHER ERROR"
 
 
 def main() -> int:
@@ -206,7 +211,7 @@ def main() -> int:
         cases = [generator.case(args.start) for _ in range(args.count // 2)]
         with shelve.open(f"{args.keep}-{ansi}") if args.keep else nullcontext(dict[str, Answer]()) as known:
             for case, got, wanted in compare(ours, theirs, cases, known):
-                verdicts[kind := verdict(ours, case, got, wanted)] += 1
+                verdicts[kind := verdict(theirs, case, got, wanted)] += 1
                 if not kind.startswith("same"):
                     print(f"-- {kind}: vonk {str(got)!r}, Spark {str(wanted)!r}\n{query([case])};", flush=True)
     print("--", ", ".join(f"{count} {kind}" for kind, count in verdicts.most_common()))

@@ -121,6 +121,7 @@ func (a *analyzer) sort(r *ast.Sort) *relation {
 		a.windows = with.Windows
 	}
 	b := a.reaching("ORDER BY", input)
+	b.prefer = b.beneathNamesakes
 	var keys []plan.SortKey
 	for _, o := range r.Order {
 		if columns := b.wholeColumns(o.Child, len(r.Order)); columns != nil {
@@ -146,6 +147,31 @@ func (a *analyzer) sort(r *ast.Sort) *relation {
 		keys[i].Expr = e
 	}
 	return b.above(&plan.Sort{At: a.at, Child: node, Keys: keys, Global: !r.Local})
+}
+
+// beneathNamesakes resolves a sort key that several outputs are named like. Spark takes it for unknown
+// there, and looks among the columns that they were made of.
+func (b *binder) beneathNamesakes(parts []string) (value, bool) {
+	input := b.from[0]
+	ambiguity, ok := errors.AsType[*sparkerr.Error](b.attempt(func() { b.visible(parts, input) }))
+	if !ok {
+		return value{}, false
+	}
+	var m match
+	ok = false
+	for r := input.below; r != nil && !ok; r = r.below {
+		if b.attempt(func() { m, ok = b.visible(parts, r) }) == nil && ok {
+			b.need(m.Column)
+		}
+	}
+	if !ok && b.ungrouped != nil {
+		_ = b.attempt(func() { m, ok = b.visible(parts, b.ungrouped) }) // the first ambiguity is the one to report
+	}
+	if !ok {
+		ambiguity.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+		check(ambiguity)
+	}
+	return b.valueOf(m), true
 }
 
 // wholeColumns returns the columns that a sort key stands for if it is a position or ALL.

@@ -92,7 +92,8 @@ func (b *binder) bound(bound ast.Bound, isRange bool, order []plan.SortKey) fram
 	if bound.Kind == ast.Preceding {
 		v.expr, out.sql = b.apply("negative", v.expr), v.sql()+" PRECEDING"
 	}
-	if out.offset = must(b.env.Fold(v.expr)); out.offset == nil || out.offset.Value == nil {
+	// An offset that the key's type cannot hold is NULL with ANSI mode off, and so is every edge.
+	if out.offset = must(b.env.Fold(v.expr)); out.offset == nil || out.offset.Value == nil && !isRange {
 		fail("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "The bound %s of a frame must be a constant that is not NULL.", v.sql())
 	}
 	if out.offset.String()[0] == '-' {
@@ -112,7 +113,7 @@ func (b *binder) bound(bound ast.Bound, isRange bool, order []plan.SortKey) fram
 		t = types.Decimal(min(t.Precision+1, types.MaxPrecision), t.Scale) // an edge may lie outside the key's type
 	}
 	out.Edge = b.env.Cast(b.apply(operator, key.Expr, out.offset), t)
-	if out.offset.Type.Kind == types.KindInterval {
+	if out.offset.Type.Kind == types.KindInterval || out.offset.Value == nil {
 		out.offset = nil // these have no order
 	}
 	return out

@@ -22,6 +22,7 @@ type Program struct {
 	roots  []*node
 	inputs []input
 	slots  int
+	impure bool // it cannot be run again on the same rows
 }
 
 // input says which column of a batch fills a slot of the outermost frame.
@@ -72,12 +73,20 @@ func Compile(exprs []plan.Expr, columns []*plan.Column) *Program {
 
 // Eval returns the value of each expression for a batch of one or more rows.
 func (p *Program) Eval(ctx *kernel.Context, batch *vector.Batch) ([]*vector.Vector, error) {
-	return p.frame(ctx, batch).evalAll(p.roots)
+	values, err := p.frame(ctx, batch).evalAll(p.roots)
+	if err != nil {
+		err = p.earliest(p.frame(ctx, batch), err, func(f *frame) error { _, err := f.evalAll(p.roots); return err })
+	}
+	return values, err
 }
 
 // Select returns the ascending rows for which the program's one expression is true.
 func (p *Program) Select(ctx *kernel.Context, batch *vector.Batch) ([]int32, error) {
-	return p.frame(ctx, batch).trueRows(p.roots[0])
+	rows, err := p.frame(ctx, batch).trueRows(p.roots[0])
+	if err != nil {
+		err = p.earliest(p.frame(ctx, batch), err, func(f *frame) error { _, err := f.trueRows(p.roots[0]); return err })
+	}
+	return rows, err
 }
 
 func (p *Program) frame(ctx *kernel.Context, batch *vector.Batch) *frame {
@@ -246,14 +255,14 @@ func (c *compiler) define(n *node, e plan.Expr, operands []*node) {
 func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 	fn := call.Fn
 	if !isPure(fn) {
-		n.column = many
+		n.column, c.impure = many, true
 	}
 	if fn.HigherOrder != nil {
 		n.compute = c.higherOrder(call, operands)
 		return
 	}
-	if fn.Strict && isPure(fn) && len(operands) > 1 {
-		n.compute = strict(call, fn.New(), operands)
+	if isPure(fn) && (fn.Strict && len(operands) > 1 || fn.Reads != nil || fn.Forgiving) {
+		n.compute = sparing(call, operands)
 	} else {
 		n.compute = apply(fn.New(), operands, isPure(fn))
 	}

@@ -13,7 +13,7 @@ type frame struct {
 
 	parent  *frame
 	rows    []int32 // of parent
-	retries int     // of strict calls around this frame
+	retries int     // of sparing calls around this frame
 }
 
 // sub returns the frame of the given rows, which may repeat.

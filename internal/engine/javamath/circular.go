@@ -37,15 +37,7 @@ const steps = 64 // of the table, in a radian
 // known holds the sine and cosine of each step up to an eighth of a turn.
 var known = func() (table [52][2]pair) {
 	for step := range table {
-		term := pair{hi: 1}
-		for power := range 30 {
-			signed, sum := term, &table[step][1-power%2]
-			if power&2 != 0 {
-				signed = term.neg()
-			}
-			*sum = sum.add(signed)
-			term = term.mul(pair{hi: float64(step) / steps}).div(pair{hi: float64(power + 1)})
-		}
+		table[step][0], table[step][1] = sincosOf(pair{hi: float64(step) / steps})
 	}
 	return table
 }()
@@ -82,6 +74,20 @@ func reduce(x float64) (quarters uint, rest pair) {
 	return k.Bit(1)<<1 | k.Bit(0), rest
 }
 
+// sincosOf sums the series of an angle of less than a quarter turn.
+func sincosOf(x pair) (sin, cos pair) {
+	term, sums := pair{hi: 1}, [2]pair{}
+	for power := range 36 {
+		signed := term
+		if power&2 != 0 {
+			signed = term.neg()
+		}
+		sums[power%2] = sums[power%2].add(signed)
+		term = term.mul(x).div(pair{hi: float64(power + 1)})
+	}
+	return sums[1], sums[0]
+}
+
 func sincos(x float64) (sin, cos pair) {
 	quarters, r := reduce(math.Abs(x))
 	step := math.Round(r.hi * steps)
@@ -104,24 +110,6 @@ func sincos(x float64) (sin, cos pair) {
 }
 
 func trivial(x float64) bool { return x == 0 || !(math.Abs(x) <= math.MaxFloat64) }
-
-// Sin returns the sine.
-func Sin(x float64) float64 {
-	if trivial(x) {
-		return math.Sin(x)
-	}
-	sin, _ := sincos(x)
-	return sin.hi
-}
-
-// Cos returns the cosine.
-func Cos(x float64) float64 {
-	if trivial(x) {
-		return math.Cos(x)
-	}
-	_, cos := sincos(x)
-	return cos.hi
-}
 
 // Tan returns the tangent.
 func Tan(x float64) float64 {

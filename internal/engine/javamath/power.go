@@ -2,9 +2,9 @@
 // package math does not: a result that is shown, rounded or compared must be Spark's.
 //
 // Java specifies most of them as the results of fdlibm's algorithms, so those are used here with
-// their published coefficients. Sine, cosine and tangent are the processor vendor's in the JVM, and
-// almost always correctly rounded; so are ours. A product that is converted to float64 is so to keep
-// the compiler from fusing it with a sum.
+// their published coefficients. Sine, cosine and tangent are the processor vendor's in the JVM: the
+// first two follow its method, and the tangent is correctly rounded, as its nearly always is. A product
+// that is converted to float64 is so to keep the compiler from fusing it with a sum.
 package javamath
 
 import "math"

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
 )
 
 // rewriteSetOperations turns INTERSECT into a semi join and EXCEPT into an anti join, on all columns
@@ -22,6 +23,9 @@ func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
 			left, leftCopy = numbered(left, plan.Refs(leftKeys), nil)
 			right, rightCopy = numbered(right, plan.Refs(rightKeys), nil)
 			leftKeys, rightKeys = append(leftKeys, leftCopy), append(rightKeys, rightCopy)
+			if slices.ContainsFunc(columns, hasTwoZeros) {
+				left = distinct(left, plan.Free(plan.Refs(leftKeys)...)) // drops no row, and spells -0.0 as 0.0
+			}
 		} else {
 			left = distinct(left, plan.Free(plan.Refs(columns)...))
 		}
@@ -31,4 +35,8 @@ func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
 		}
 		return withColumns(result, columns)
 	})
+}
+
+func hasTwoZeros(col *plan.Column) bool {
+	return col.Type.Contains(types.KindFloat) || col.Type.Contains(types.KindDouble)
 }

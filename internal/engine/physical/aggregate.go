@@ -32,8 +32,12 @@ func (p *planner) aggregate(n *plan.Aggregate, filters []keyFilter) *Node {
 		return p.lastAggregate(n, p.read(r), aggregate.Final)
 	}
 	child := p.plan(n.Child, throughItems(filters, n.Keys))
-	holistic := slices.ContainsFunc(n.Calls, func(call plan.Item) bool { return call.Expr.(*plan.AggregateCall).Fn.Holistic })
-	if child.layout.clusters(keys) || holistic && !volatile && len(keys) > 0 {
+	var holistic, twoPhased bool
+	for _, call := range n.Calls {
+		fn := call.Expr.(*plan.AggregateCall).Fn
+		holistic, twoPhased = holistic || fn.Holistic, twoPhased || fn.TwoPhased
+	}
+	if child.layout.clusters(keys) && (holistic || !twoPhased) || holistic && !volatile && len(keys) > 0 {
 		node := p.lastAggregate(n, p.clustered(n.Child, child, keys), aggregate.Complete)
 		node.layout = node.layout.renamed(n.Keys)
 		return node

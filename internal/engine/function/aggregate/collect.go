@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -39,7 +40,13 @@ func bindCollectSet(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return bagOf(c, eachValue, kernel.Aggregate{Type: types.Array(c.Type(0), false)}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
-		sortAsScalaSet(ctx.Arena, b.columns[0], entries)
+		values := b.columns[0]
+		if at := slices.IndexFunc(entries, func(entry int32) bool {
+			return values.Type.IsFloating() && math.IsNaN(asDouble(values, int(entry)))
+		}); at >= 0 { // no NaN equals another in Spark's set
+			entries = slices.Concat(entries, slices.Repeat(entries[at:at+1], int(b.index.entries[entries[at]].count)-1))
+		}
+		sortAsScalaSet(ctx.Arena, values, entries)
 		return appendList(ctx, out, b, entries)
 	}), nil
 }

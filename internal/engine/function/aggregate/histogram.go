@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"slices"
 
 	"vonk/internal/engine/function"
@@ -38,13 +37,29 @@ type histogram struct {
 
 type bin struct{ centre, height float64 }
 
-func byCentre(x, y bin) int { return cmp.Compare(x.centre, y.centre) }
+func byCentre(x, y bin) int { return totalOrder(x.centre, y.centre) }
+
+// find searches as Spark does, whose comparisons make it stop at a NaN and never equal one.
+func (h *histogram) find(x float64) (at int, found bool) {
+	for lo, hi := 0, len(h.bins); lo < hi; {
+		switch at = (lo + hi) / 2; {
+		case h.bins[at].centre > x:
+			hi = at
+		case h.bins[at].centre < x:
+			at++
+			lo = at
+		default:
+			return at, h.bins[at].centre == x
+		}
+	}
+	return at, false
+}
 
 func (h *histogram) Size() int { return 64 + 16*cap(h.bins) }
 
 func (h *histogram) Add(v *vector.Vector, row int) error {
 	b := bin{asDouble(v, row), 1}
-	if at, found := slices.BinarySearchFunc(h.bins, b, byCentre); found {
+	if at, found := h.find(b.centre); found {
 		h.bins[at].height++
 	} else {
 		h.bins = slices.Insert(h.bins, at, b)
@@ -78,9 +93,11 @@ func (h *histogram) AppendState(dst []byte) ([]byte, error) {
 }
 
 func (h *histogram) Merge(state string) error {
-	h.bins = append(h.bins, fromRaw[bin](state)...)
-	slices.SortStableFunc(h.bins, byCentre)
-	h.trim()
+	first := len(h.bins) == 0
+	if h.bins = append(h.bins, fromRaw[bin](state)...); !first {
+		slices.SortStableFunc(h.bins, byCentre)
+		h.trim()
+	}
 	return nil
 }
 

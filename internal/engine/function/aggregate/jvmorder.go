@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
+	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function/hash"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -15,13 +17,18 @@ import (
 // give the same ones on every run, and users' tests come to expect them. For single values these
 // functions give the same.
 
+// totalOrder is Java's Double.compare: NaN is the greatest, and -0.0 is less than 0.0.
+func totalOrder(x, y float64) int {
+	return cmp.Or(vector.CompareFloats(x, y), flag(x == 0)*(flag(math.Signbit(y))-flag(math.Signbit(x))))
+}
+
 func fold64(x uint64) int32 { return int32(x ^ x>>32) }
 
 // javaHash returns a value's hashCode.
 func javaHash(v *vector.Vector, row int) int32 {
 	switch {
 	case v.Type.Kind == types.KindDecimal:
-		return numberHash(v.Decimal(row).Float64(v.Type.Scale))
+		return decimalHash(v.Decimal(row), v.Type.Scale)
 	case v.Layout == vector.Bool:
 		return int32(1237 - 6*flag(vector.At[bool](v, row)))
 	case v.Layout == vector.Int64:
@@ -41,6 +48,13 @@ func javaHash(v *vector.Vector, row int) int32 {
 // scalaHash differs in that equal numbers of different types hash alike.
 func scalaHash(v *vector.Vector, row int) int32 {
 	switch {
+	case v.Type.Kind == types.KindBinary: // Spark collects it as an unsafe array: a length, a bitmap and the bytes, in words
+		value := v.Str(row)
+		header := 8 + (len(value)+63)/64*8
+		words := make([]byte, header+(len(value)+7)&^7)
+		binary.LittleEndian.PutUint64(words, uint64(len(value)))
+		copy(words[header:], value)
+		return hash.Murmur3Bytes(string(words), hash.Seed)
 	case v.Layout == vector.Float32:
 		return numberHash(float64(vector.At[float32](v, row)))
 	case v.Layout == vector.Float64:
@@ -61,6 +75,37 @@ func numberHash(x float64) int32 {
 		return int32(math.Float32bits(float32(x)))
 	}
 	return fold64(math.Float64bits(x))
+}
+
+// decimalHash is that of Scala's BigDecimal, which hashes as an integer or a double if it is one.
+func decimalHash(x decimal.Int128, scale int) int32 {
+	double := x.Float64(scale)
+	for ; scale > 0; scale-- {
+		shorter, _ := x.Shift(-1, decimal.Down)
+		if back, _ := shorter.Shift(1, decimal.Down); back != x {
+			break
+		}
+		x = shorter
+	}
+	switch digits, places := decimal.Shortest(double); {
+	case scale == 0 && x.IsInt64() && int64(x.Lo) == int64(int32(x.Lo)):
+		return int32(x.Lo)
+	case scale == 0 && x.IsInt64():
+		return fold64(x.Lo)
+	case scale == 0:
+		return bigIntegerHash(x)
+	case places == scale && decimal.FromInt64(digits) == x:
+		return numberHash(double)
+	}
+	return bigIntegerHash(x) ^ int32(bits.RotateLeft32(uint32(scale)*0xcc9e2d51, 15)*0x1b873593) // Murmur3's last step
+}
+
+func bigIntegerHash(x decimal.Int128) (code int32) {
+	size := x.Abs()
+	for _, word := range [...]int32{int32(size.Hi >> 32), int32(size.Hi), int32(size.Lo >> 32), int32(size.Lo)} {
+		code = 31*code + word
+	}
+	return code * int32(x.Cmp(decimal.Int128{}))
 }
 
 // sortAsScalaSet orders rows by their bucket in a mutable.HashSet, and in a bucket by hash.

@@ -81,6 +81,13 @@ func (q *quantiles) absorb() {
 	for nans < len(q.pending) && math.IsNaN(q.pending[nans]) {
 		nans++
 	}
+	zeros, _ := slices.BinarySearch(q.pending, 0)
+	for next := zeros; next < len(q.pending) && q.pending[next] == 0; next++ {
+		if math.Signbit(q.pending[next]) { // in Spark, -0.0 is the lesser
+			q.pending[zeros], q.pending[next] = q.pending[next], q.pending[zeros]
+			zeros++
+		}
+	}
 	old, merged := q.samples, make([]sample, 0, len(q.samples)+len(q.pending))
 	for i := range q.pending {
 		x := q.pending[(i+nans)%len(q.pending)]

@@ -71,7 +71,7 @@ func init() {
 		{Name: "to_timestamp_ntz", Args: function.Between(1, 2), Bind: bindToTimestamp},
 		{Name: "to_unix_timestamp", Args: function.Between(1, 2), Bind: bindUnixTimestamp},
 		function.Signature("to_utc_timestamp", types.Timestamp, inNamedZone((*calendar.Zone).Instant), 0, types.Timestamp, types.String),
-		function.Signature("trunc", types.Date, truncDates, function.Total|function.Nullable, types.Date, types.String),
+		{Name: "trunc", Args: function.Exactly(2), Bind: bindTrunc},
 		{Name: "try_make_interval", Args: function.Between(1, 7), Bind: bindMakeInterval},
 		{Name: "try_make_timestamp", Args: function.Between(1, 7), Bind: bindMakeTimestamp},
 		{Name: "try_make_timestamp_ltz", Args: function.Between(2, 7), Bind: bindMakeTimestamp},

@@ -33,10 +33,32 @@ func (u unit) startOf(date int32) int32 {
 	return date
 }
 
+func (u unit) spansDays() bool { return u.months > 0 || u.micros > calendar.Day }
+
+// unitFirst has a call read its other argument only where the one at position names a unit that it takes.
+func unitFirst(call *plan.Call, position int, takes func(unit) bool) *plan.Call {
+	call.Fn.Backward = position > 0
+	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
+		if arg == position {
+			return true
+		}
+		u, _ := truncationUnit(args[position].Str(row))
+		return takes(u)
+	}
+	return call
+}
+
+func bindTrunc(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Date, types.String); err != nil {
+		return nil, err
+	}
+	return unitFirst(c.Scalar(types.Date, truncDates, function.Total|function.Nullable), 1, unit.spansDays), nil
+}
+
 func truncDates(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 	unitOf := function.Memo(truncationUnit)
 	return function.Binary(func(date int32, name string) (int32, error) {
-		if u, _ := unitOf(name); u.months > 0 || u.micros > calendar.Day {
+		if u, _ := unitOf(name); u.spansDays() {
 			return u.startOf(date), nil
 		}
 		return 0, function.ErrNull
@@ -48,20 +70,21 @@ func bindDateTrunc(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	zone := zoneFor(c, types.Timestamp)
-	return c.Stateful(types.Timestamp, func() function.Body {
+	call := c.Stateful(types.Timestamp, func() function.Body {
 		unitOf := function.Memo(truncationUnit)
 		return function.Binary(func(name string, instant int64) (int64, error) {
 			switch u, _ := unitOf(name); {
 			case u == unit{}:
 				return 0, function.ErrNull
-			case u.months > 0 || u.micros > calendar.Day:
+			case u.spansDays():
 				return checked(zone.Midnight(u.startOf(zone.Date(instant))))
 			default:
 				offset := zone.Offset(instant)
 				return zone.InstantLike(instant+offset-calendar.FloorMod(instant+offset, u.micros), offset), nil
 			}
 		})
-	}, function.Nullable), nil
+	}, function.Nullable)
+	return unitFirst(call, 0, func(u unit) bool { return u != unit{} }), nil
 }
 
 // clockUnit returns the nanoseconds in a unit from an hour down.

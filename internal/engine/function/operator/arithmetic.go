@@ -88,9 +88,6 @@ func tolerate(e plan.Expr, written []plan.Expr) plan.Expr {
 		}
 		return &lenient
 	case *plan.Call:
-		if e.Fn.Total && e.Fn.Nullable {
-			return e
-		}
 		return function.OrNull(e)
 	default:
 		return e
@@ -166,7 +163,9 @@ func (op operation) bindNumeric(c *function.Call, mode plan.CastMode) (plan.Expr
 	if mode != plan.CastANSI || safe && op < divide {
 		traits |= function.Total
 	}
-	return c.Scalar(k.result, body, traits), nil
+	call := c.Scalar(k.result, body, traits)
+	call.Fn.Backward = op >= divide
+	return call, nil
 }
 
 // fail is the outcome for a row that has no answer.

@@ -29,7 +29,7 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 	}
 	// With ANSI mode off, NULL IN () is NULL.
 	emptyIsFalse := len(c.Args) == 1 && c.ANSI()
-	return predicate(c, keep, func(a *vector.Arena, args []*vector.Vector, kept []int32, n int) vector.Bitmap {
+	call := predicate(c, keep, func(a *vector.Arena, args []*vector.Vector, kept []int32, n int) vector.Bitmap {
 		nulls := vector.NullsOf(a, n, args...)
 		if nulls == nil || emptyIsFalse {
 			return nil
@@ -38,7 +38,12 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 			nulls.Clear(int(row))
 		}
 		return nulls
-	}, function.SeesNulls), nil
+	}, function.SeesNulls)
+	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
+		matches := func(item *vector.Vector) bool { return vector.Compare(args[0], row, item, row) == 0 }
+		return arg == 0 || !args[0].IsNull(row) && !slices.ContainsFunc(args[1:arg], matches)
+	}
+	return call, nil
 }
 
 // constantMembers returns the items that are not NULL, if all are literals.

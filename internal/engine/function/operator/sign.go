@@ -31,6 +31,9 @@ func bindSign(c *function.Call) (plan.Expr, error) {
 	var body function.Body
 	switch t.Kind {
 	case types.KindDecimal:
+		if t.Precision > negatedDigits {
+			return c.Scalar(t, function.Unary(s.ofLongDecimal(t))), nil
+		}
 		return c.Scalar(t, function.Unary(s.ofDecimal), function.Total), nil
 	case types.KindFloat:
 		return c.Scalar(t, signOfFloats[float32](s), function.Total), nil
@@ -58,6 +61,24 @@ func (s sign) ofDecimal(x decimal.Int128) (decimal.Int128, error) {
 		return x.Abs(), nil
 	}
 	return x.Neg(), nil
+}
+
+// negatedDigits is how many digits Spark keeps of a decimal whose sign it changes.
+const negatedDigits = 34
+
+func (s sign) ofLongDecimal(t *types.Type) func(decimal.Int128) (decimal.Int128, error) {
+	return func(x decimal.Int128) (decimal.Int128, error) {
+		if x.Fits(negatedDigits) || s.abs && x.Hi >= 0 {
+			return s.ofDecimal(x)
+		}
+		surplus := x.Digits() - negatedDigits
+		kept, _ := x.Neg().Shift(-surplus, decimal.HalfEven)
+		if kept, _ = kept.Shift(surplus, decimal.HalfEven); kept.Fits(t.Precision) {
+			return kept, nil
+		}
+		return x, sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
+			"The opposite of %s, rounded to %d digits, does not fit %s.", x.Format(t.Scale), negatedDigits, t.SQL())
+	}
 }
 
 func (s sign) ofInterval(x types.CalendarInterval) (types.CalendarInterval, error) {

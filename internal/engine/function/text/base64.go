@@ -107,7 +107,10 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 	switch format {
 	case "hex":
 	case "utf-8", "utf8":
-		return c.Apply("encode", c.Args[0], function.TextLiteral("UTF-8"))
+		read = func(dst []byte, s string) ([]byte, bool) { return append(dst, s...), true }
+		if !try {
+			return c.Apply("encode", c.Args[0], function.TextLiteral("UTF-8"))
+		}
 	case "base64":
 		if read = appendStrictUnbase64; !try {
 			traits = 0
@@ -118,7 +121,7 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 		}
 		return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, and is %q", format)
 	}
-	return c.Scalar(types.Binary, function.Appender(func(dst []byte, s string) ([]byte, error) {
+	call := c.Scalar(types.Binary, function.Appender(func(dst []byte, s string) ([]byte, error) {
 		if dst, ok := read(dst, s); ok {
 			return dst, nil
 		}
@@ -126,5 +129,7 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 			return nil, function.ErrNull
 		}
 		return nil, sparkerr.IllegalArgument.New("CONVERSION_INVALID_INPUT", "%q is not %s. try_to_binary gives NULL instead.", s, format)
-	}), traits), nil
+	}), traits)
+	call.Fn.Forgiving = try
+	return call, nil
 }

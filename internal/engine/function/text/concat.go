@@ -103,7 +103,10 @@ func bindConcatWith(c *function.Call) (plan.Expr, error) {
 
 func bindElt(c *function.Call) (plan.Expr, error) {
 	t, ansi := commonText(c.Args[1:]...), c.ANSI()
-	return c.Typed(t, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	if err := c.Expect(types.Int, t); err != nil {
+		return nil, err
+	}
+	call := c.Scalar(t, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return function.FillText(ctx, result, args[:1], n, func(dst []byte, row int) ([]byte, error) {
 			switch i := int(args[0].Int(row)); {
 			case i >= 1 && i < len(args) && !args[i].IsNull(row):
@@ -113,7 +116,11 @@ func bindElt(c *function.Call) (plan.Expr, error) {
 			}
 			return nil, function.ErrNull
 		})
-	}, function.Nullable|function.SeesNulls, types.Int, t)
+	}, function.Nullable|function.SeesNulls)
+	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
+		return arg == 0 || !args[0].IsNull(row) && args[0].Int(row) == int64(arg)
+	}
+	return call, nil
 }
 
 // appendTimes appends count copies of s.

@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -18,6 +19,7 @@ type node struct {
 	kind       xpath.NodeType
 	name       xml.Name // Space is the prefix
 	text       string
+	lead       int // of a text, how much comes before the first start or end of CDATA
 	parent     *node
 	at         int // among the parent's children or attributes
 	order      int // in the document
@@ -41,18 +43,19 @@ func parse(text string) (*node, error) {
 		return &n
 	}
 	var chars []byte // CDATA joins the text around it
+	lead := 0
 	for {
 		token, err := decoder.RawToken()
 		if data, ok := token.(xml.CharData); ok {
-			chars = append(chars, data...)
+			chars, lead = append(chars, data...), cmp.Or(lead, len(data))
 			continue
 		}
 		if len(chars) > 0 && depth > 0 {
-			add(&current.children, node{kind: xpath.TextNode, text: string(chars)})
+			add(&current.children, node{kind: xpath.TextNode, text: string(chars), lead: lead})
 		} else if strings.TrimSpace(string(chars)) != "" {
 			return nil, errors.New("there is text outside the outermost element")
 		}
-		chars = chars[:0]
+		chars, lead = chars[:0], 0
 		switch token := token.(type) {
 		case xml.StartElement:
 			if depth++; depth > maxDepth {

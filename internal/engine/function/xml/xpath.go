@@ -85,9 +85,12 @@ func appendNodes(out *vector.Vector, value any) error {
 	texts := out.Children[0]
 	start := texts.Len
 	for _, n := range nodes {
-		if n.kind == xpath.ElementNode || n.kind == xpath.RootNode {
+		switch n.kind {
+		case xpath.ElementNode, xpath.RootNode:
 			texts.AppendNull()
-		} else {
+		case xpath.TextNode: // Spark reads the first of the DOM nodes that XPath sees as one
+			texts.AppendString(n.text[:n.lead])
+		default:
 			texts.AppendString(n.text)
 		}
 	}

@@ -109,7 +109,7 @@ func (w *writer) row(dst []byte, cols []*vector.Vector, row int) []byte {
 		case w.plain[col]:
 			dst = w.columns[col](dst, v, row)
 		case w.columns[col] == nil:
-			dst = w.finish(append(dst, w.trim(v.Str(row))...), start, col)
+			dst = w.text(dst, v.Str(row), col)
 		default:
 			dst = w.finish(w.columns[col](dst, v, row), start, col)
 		}
@@ -117,14 +117,20 @@ func (w *writer) row(dst []byte, cols []*vector.Vector, row int) []byte {
 	return dst
 }
 
-func (w *writer) trim(text string) string {
+// text appends a string without the space around it. Spark chooses quotes before it trims the end.
+func (w *writer) text(dst []byte, text string, col int) []byte {
 	for w.trimLeft && text != "" && text[0] <= ' ' {
 		text = text[1:]
 	}
+	start, forced := len(dst), false
 	for w.trimRight && text != "" && text[len(text)-1] <= ' ' {
-		text = text[:len(text)-1]
+		last := text[len(text)-1]
+		text, forced = text[:len(text)-1], forced || w.special[last] && (last != w.sep[0] || len(w.sep) == 1)
 	}
-	return text
+	if dst = append(dst, text...); forced && text != "" && w.quote != none {
+		return w.quoted(dst, start)
+	}
+	return w.finish(dst, start, col)
 }
 
 func (w *writer) finish(dst []byte, start, col int) []byte {
@@ -152,7 +158,11 @@ func (w *writer) protect(dst []byte, start, col int) []byte {
 		(bytes.IndexByte(value, quote) < 0 || !w.escapeQuotes && value[0] != quote) {
 		return dst
 	}
-	end := len(dst)
+	return w.quoted(dst, start)
+}
+
+func (w *writer) quoted(dst []byte, start int) []byte {
+	value, end, quote := dst[start:], len(dst), byte(w.quote)
 	dst = append(dst, quote)
 	for _, c := range value {
 		if int(c) == w.quote && w.escape != none {
@@ -175,7 +185,7 @@ func (f *Format) Create(_ *source.Task, out io.Writer, schema *types.Type) (file
 	newline := f.Newline()
 	for col, field := range schema.Fields {
 		if f.header {
-			header = w.finish(append(header, w.trim(field.Name)...), len(header), col)
+			header = w.text(header, field.Name, col)
 			if col < len(schema.Fields)-1 {
 				header = append(header, f.sep...)
 			} else {

@@ -1,15 +1,15 @@
 -- Each "differs" comment here, or in any other script, is listed in docs/compatibility.md.
 
--- differs: `sin`, `cos` and `tan` are rounded to the nearest double. The JVM's now and then differ in the last digit: here Spark's is 4.
+-- differs: `tan` is rounded to the nearest double, and the JVM's is a last digit off for one angle in 400: here Spark's ends in 5. So can be its `sin` and `cos` on other processors than x86-64.
 -- own
-SELECT string(sin(2.5));
---= SIN(2.5): string
---| 0.5984721441039565 |
--- differs: `collect_set` treats NaN, and the two zeros inside arrays and structs, as `GROUP BY` does. Spark keeps every NaN.
+SELECT string(tan(46.5D));
+--= TAN(46.5): string
+--| -0.7197976939291436 |
+-- differs: Inside arrays and structs, `collect_set` takes the two zeros for equal, as `GROUP BY` does. Spark keeps both.
 -- own
-SELECT collect_set(double('nan')) FROM range(2);
---= collect_set(nan): array<double>
---| [NaN] |
+SELECT collect_set(array(x)) FROM VALUES (0D), (-0.0D) t(x);
+--= collect_set(array(x)): array<array<double>>
+--| [[0.0]] |
 -- differs: Neither engine promises the order of `collect_set`, or which value `mode` picks in a tie. vonk gives Spark's for single values from one partition, and otherwise may not.
 -- own
 SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
@@ -34,14 +34,9 @@ SELECT kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)) FROM range(3);
 SELECT version();
 --= version(): string
 --| 4.1.2 vonk |
--- differs: A number with more than 34 digits keeps them all under `-` and `abs`. Spark rounds it, or fails.
+-- differs: When rows are at fault in different operators, the error may be that of a later row than on Spark.
 -- own
-SELECT -d FROM VALUES (12345678901234567890.123456789012345678) t(d);
---= (- d): decimal(38,18)
---| -12345678901234567890.123456789012345678 |
--- differs: When several rows or arguments are at fault, the error may be that of another one than on Spark.
--- own
-SELECT 1 DIV int(s) FROM VALUES ('0'), ('x') t(s);
+SELECT 1 DIV id FROM range(0, 2, 1, 1) WHERE int(repeat('x', int(id)) || '1') > 0;
 --! CAST_INVALID_INPUT
 -- differs: What nothing reads is not computed, so it cannot fail. Spark does the same with files, but computes local rows whole.
 -- own
@@ -68,8 +63,14 @@ SELECT hour(TIME'10:20:30');
 SELECT sum(n) AS n FROM VALUES (1) t(n) ORDER BY sum(n);
 --= n: bigint
 --| 1 |
--- differs: A decimal is cut exactly when cast to an integer. Spark goes through a double, and gives 1 here.
+-- differs: A decimal of up to 18 digits is cut exactly when cast to an integer, as Spark does with one from a file. One that it has just computed goes through a double, and gives 1 here.
 -- own
-SELECT int(d) FROM VALUES (0.99999999999999999999) t(d);
+SELECT int(d) FROM VALUES (0.99999999999999999) t(d);
 --= d: int
 --| 0 |
+-- differs: In a lateral join with `LIMIT` that reads the outer query's CTE again, Spark can lose a match that it finds without the `LIMIT`. vonk keeps it.
+-- own
+WITH t(k, n) AS (VALUES (1, 0), (2, NULL)) SELECT * FROM t a LEFT JOIN LATERAL (SELECT k FROM (SELECT k, count(n) n FROM t GROUP BY k) b WHERE a.n = b.n LIMIT 1);
+--= k: int | n: int | k: int
+--| 1 | 0 | 2 |
+--| 2 | NULL | NULL |

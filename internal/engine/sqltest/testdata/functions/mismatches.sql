@@ -8,48 +8,33 @@ SET spark.sql.leafNodeDefaultParallelism = 1;
 SET spark.sql.ansi.enabled = true;
 --= key: string | value: string
 --| spark.sql.ansi.enabled | true |
--- Spark: [{NaN, 2.0}, {NaN, 1.0}] |
--- own
 SELECT histogram_numeric((float('NaN')), 2) AS e0 FROM VALUES (0), (0), (0) t(c);
 --= e0: array<struct<x:float,y:double>>
---| [{NaN, 3.0}] |
+--| [{NaN, 2.0}, {NaN, 1.0}] |
 SELECT histogram_numeric((-50000000000000000000000000000000000000BD), 2) AS e0 FROM VALUES (0), (0), (0) t(c);
 --= e0: array<struct<x:decimal(38,0),y:double>>
 --| [{-50000000000000000000000000000000000000, 3.0}] |
--- Spark: NaN |
--- own
 SELECT covar_samp(c32, c33) AS e0 FROM VALUES (0F, 1.4E-45F), (1.5F, 3.4E38F), (float('-Infinity'), -0.0F) t(c32, c33);
 --= e0: double
---| Infinity |
+--| NaN |
 SELECT sum(c51) AS e0 FROM VALUES (TIMESTAMP'2020-03-08 03:00:00'), (TIMESTAMP'1800-06-15 12:00:00'), (TIMESTAMP'1969-12-31 23:59:59.999999Z') t(c51);
 --= e0: double
 --| -3.766694638000001E9 |
 SELECT histogram_numeric((-9223372036854775808L), 2) AS e0 FROM VALUES (0), (0), (0) t(c);
 --= e0: array<struct<x:bigint,y:double>>
 --| [{-9223372036854775808, 3.0}] |
--- Spark: NaN |
--- own
 SELECT covar_samp(c224, (length(c225))) AS e0 FROM VALUES (1E-4D, NULL), (1.7E308D, ' pad '), (1.005D, 'a,b,,c') t(c224, c225);
 --= e0: double
---| -8.5E307 |
--- Spark: -0.0 |
--- own
+--| NaN |
 SELECT percentile_approx(c239, 0) AS e0 FROM VALUES (0F), (-0.0F), (NULL) t(c239);
 --= e0: float
---| 0.0 |
--- Spark: [[C3 A9], [00], [61 62 63]] |
--- own
+--| -0.0 |
 SELECT collect_set(c307) AS e0 FROM VALUES (X'00'), (X'616263'), (X'C3A9') t(c307);
 --= e0: array<binary>
---| [[61 62 63], [C3 A9], [00]] |
+--| [[C3 A9], [00], [61 62 63]] |
 SELECT var_pop(c321) AS e0 FROM VALUES (-2.5F), (0F), (1.4E-45F) t(c321);
 --= e0: double
 --| 1.3888888888888886 |
--- Spark: -32768000000000 |
--- own
-SELECT percentile_approx((c456 * c457), 0.5) AS e0 FROM VALUES (NULL, 32767S), (999999999.999999999, -3S), (999999999.999999999, -32768S) t(c456, c457);
---= e0: decimal(24,9)
---| -32768000000000.000000000 |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(2.5D, NULL), 0, -125.45, 'abc'), (1, NULL, 0, NULL, ' pad '), (2, array(2.5D, NULL), 1, -0.50, NULL), (3, array(2.5D, NULL), NULL, 0.00, 'abc'), (4, NULL, NULL, -0.50, ' '), (5, array(0D, -0.0D), 5, 2.50, ' pad ')), u(id, k, n, m, s) AS (VALUES (0, array(double('NaN'), 1D, double('NaN')), 0, 0.00, 'ÀéÎß'), (1, NULL, 5, -125.45, ''), (2, array(double('NaN'), 1D, double('NaN')), -2, 0.00, 'ÀéÎß'), (3, array(2.5D, NULL), -2, 0.01, '50%_'), (4, array(double('NaN'), 1D, double('NaN')), 5, 0.01, ' pad '), (5, array(0D, -0.0D), -2, 19.99, NULL)) SELECT k FROM u INTERSECT SELECT k FROM u;
 --= k: array<double>
 --| NULL |
@@ -58,42 +43,26 @@ WITH t(id, k, n, m, s) AS (VALUES (0, array(2.5D, NULL), 0, -125.45, 'abc'), (1,
 --| [NaN, 1.0, NaN] |
 SELECT div((c52 + c53), c54) AS e0 FROM VALUES (-7BD, -1L, 16777217F), (-7BD, -9223372036854775808L, 1.4E-45F), (99999999999999999999999999999999999999BD, 1L, float('NaN')) t(c52, c53, c54);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
--- Spark: DUPLICATED_MAP_KEY
--- own
 SELECT map_from_arrays(c73, (array(2, NULL, 2))) AS e0 FROM VALUES (array('b', 'a', 'b')), (array()), (array()) t(c73);
---! _LEGACY_ERROR_TEMP_2128
+--! DUPLICATED_MAP_KEY
 SELECT acosh(c140) AS e0 FROM VALUES (1D), (2147483648D), (1.7E308D) t(c140);
 --= e0: double
 --| 0.0 |
 --| 22.18070977791825 |
 --| 710.4199840737881 |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT - c315 AS e0 FROM VALUES (-0.99999999999999999999999999999999999999), (0.50000000000000000000000000000000000000), (-0.99999999999999999999999999999999999999) t(c315);
---= e0: decimal(38,38)
---| -0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT abs(c697) AS e0 FROM VALUES (0.00000000000000000000000000000000000001), (-0.99999999999999999999999999999999999999), (0.50000000000000000000000000000000000000) t(c697);
---= e0: decimal(38,38)
---| 0.00000000000000000000000000000000000001 |
---| 0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT timestampdiff(HOUR, (TIMESTAMP_NTZ'1970-01-01 00:00:00'), (TIMESTAMP_NTZ'2020-03-08 02:30:00')) AS e0 FROM VALUES (0), (0), (0) t(c);
 --= e0: bigint
 --| 439899 |
 --| 439899 |
 --| 439899 |
--- Spark: NULL_MAP_KEY
--- own
 SELECT map_from_arrays(c1100, c1101) AS e0 FROM VALUES (array('1', NULL, 'é'), array(3, 1, 2)), (array(), array(3, 1, 2)), (array(''), array(-1, 0, 300, 1)) t(c1100, c1101);
---! _LEGACY_ERROR_TEMP_2128
--- Spark: CAST_OVERFLOW
--- own
+--! NULL_MAP_KEY
 SELECT factorial((- c1145)) AS e0 FROM VALUES (9223372036854775807L), (1L), (-9223372036854775808L) t(c1145);
---! ARITHMETIC_OVERFLOW
+--! CAST_OVERFLOW
 SELECT array_prepend(c1281, (-0.0F)) AS e0 FROM VALUES (array()), (array()), (array(-1, 0, 300, 1)) t(c1281);
 --= e0: array<float>
 --| [-0.0, -1.0, 0.0, 300.0, 1.0] |
@@ -104,36 +73,24 @@ SELECT ~ ((c1406 & c1407) - (c1408 * c1409)) AS e0 FROM VALUES (9223372036854775
 --| -1 |
 --| -9223372036854775808 |
 --| NULL |
--- Spark: an error
--- own
-SELECT levenshtein((string(c1558)), c1559, c1560) AS e0 FROM VALUES (1Y, '50%_', 3), (NULL, 'a', 3), (1Y, 'abc', NULL) t(c1558, c1559, c1560);
---= e0: int
---| -1 |
---| NULL |
---| NULL |
 SELECT c2190 > c2191 AS e0 FROM VALUES (NULL, '20200101'), (TIMESTAMP_NTZ'1970-01-01 00:00:00', '2020-01-01 12:00:00+05:30'), (TIMESTAMP_NTZ'2024-12-31 23:59:59.999999', NULL) t(c2190, c2191);
 --= e0: boolean
 --| NULL |
 --| NULL |
 --| false |
--- Spark: CAST_INVALID_INPUT
--- own
 SELECT CAST(c2265 AS STRUCT<x: DECIMAL(38,38), y: TIMESTAMP >) AS e0 FROM VALUES (named_struct('a', int(NULL), 'b', '')), (named_struct('a', 1, 'b', 'x')), (named_struct('a', 1, 'b', 'x')) t(c2265);
---! NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION
--- Spark: INVALID_ARRAY_INDEX
--- own
+--! CAST_INVALID_INPUT
 SELECT elt((-2), (- c2294), c2295) AS e0 FROM VALUES (-3S, ' pad '), (2S, 'a'), (-32768S, 'abc') t(c2294, c2295);
---! ARITHMETIC_OVERFLOW
--- Spark: e0: double NULL | NULL | NULL |
--- own
+--! INVALID_ARRAY_INDEX
 SELECT try_divide(c2434, ((- c2435) | c2436)) AS e0 FROM VALUES ('0', 10L, NULL), ('1', -9223372036854775808L, 0S), (NULL, 1L, -3S) t(c2434, c2435, c2436);
---! ARITHMETIC_OVERFLOW
--- Spark: 1.67092154555868 |
--- own
+--= e0: double
+--| NULL |
+--| NULL |
+--| NULL |
 SELECT csc((round(((0.50000000000000000000000000000000000000) + c115), 8))) AS e0 FROM VALUES (2), (1250), (1) t(c115);
 --= e0: double
 --| 1.0025113042467249 |
---| 1.6709215455586797 |
+--| 1.67092154555868 |
 --| 6.867923591052833 |
 SELECT CASE c514 WHEN c515 THEN 1 ELSE 0 END AS e0 FROM VALUES (1Y, ' 7 '), (NULL, '-.5'), (0Y, NULL) t(c514, c515);
 --= e0: int
@@ -142,11 +99,9 @@ SELECT CASE c514 WHEN c515 THEN 1 ELSE 0 END AS e0 FROM VALUES (1Y, ' 7 '), (NUL
 --| 0 |
 SELECT c1064 + c1065 AS e0 FROM VALUES (TIMESTAMP'9999-12-31 00:00:00', 'N'), (TIMESTAMP'1969-12-31 23:59:59.999999Z', '.'), (TIMESTAMP'1969-12-31 23:59:59.999999Z', 'true') t(c1064, c1065);
 --! DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE
--- Spark: -1 |
--- own
 SELECT TRY_CAST(c1120 AS SMALLINT) AS e0 FROM VALUES (0.50000000000000000000000000000000000000), (NULL), (-0.99999999999999999999999999999999999999) t(c1120);
 --= e0: smallint
---| 0 |
+--| -1 |
 --| 0 |
 --| NULL |
 SELECT timestampadd(QUARTER, c1284, c1285) AS e0 FROM VALUES (NULL, '2021-02-29'), (5, '2020-1-5'), (5, '2020') t(c1284, c1285);
@@ -154,10 +109,8 @@ SELECT timestampadd(QUARTER, c1284, c1285) AS e0 FROM VALUES (NULL, '2021-02-29'
 --| 2021-04-01 00:00:00 |
 --| 2021-04-05 00:00:00 |
 --| NULL |
--- Spark: NULL_MAP_KEY
--- own
 SELECT map_from_arrays(c1603, c1604) AS e0 FROM VALUES (array('1', NULL, 'é'), array(3, 1, 2)), (array('1', NULL, 'é'), array(-1, 0, 300, 1)), (array('1', NULL, 'é'), array()) t(c1603, c1604);
---! _LEGACY_ERROR_TEMP_2128
+--! NULL_MAP_KEY
 SELECT div(c1614, c1615) AS e0 FROM VALUES (1.500000000, float('-Infinity')), (0.000000001, NULL), (-3.141592654, 3.4E38F) t(c1614, c1615);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
 SELECT timestampdiff(QUARTER, c1827, c1828) AS e0 FROM VALUES ('2020-01-01 00:00:00Z', '2020-11-01 01:30:00.123456789'), ('2020-01-01 00:00:00Z', ' 2020-03-08 02:30:00 '), (NULL, '10:20:30x') t(c1827, c1828);
@@ -165,17 +118,11 @@ SELECT timestampdiff(QUARTER, c1827, c1828) AS e0 FROM VALUES ('2020-01-01 00:00
 --| 0 |
 --| 3 |
 --| NULL |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION
--- own
-SELECT CASE ((c2019 * c2020) * (length(c2021))) WHEN NULL THEN 1 ELSE 0 END AS e0 FROM VALUES (3BD, -9223372036854775808L, 'Hello World'), (NULL, -25L, 'a😀b'), (99999999999999999999999999999999999999BD, 10L, 'İi') t(c2019, c2020, c2021);
---= e0: int
---| 0 |
---| 0 |
---| 0 |
--- Spark: e0: date NULL | NULL | NULL |
--- own
 SELECT trunc(c2075, 'HOUR') AS e0 FROM VALUES ('2020-02-29'), ('2020-1-5'), ('10:20:30x') t(c2075);
---! CAST_INVALID_INPUT
+--= e0: date
+--| NULL |
+--| NULL |
+--| NULL |
 SELECT try_multiply(c126, (c127 / c128)) AS e0 FROM VALUES (-0.75D, 0.01, 32767S), (NULL, 1.00, 0S), (9.3E18D, 0.00, -3S) t(c126, c127, c128);
 --= e0: double
 --| -2.325E-7 |
@@ -185,20 +132,10 @@ SELECT div((c257 - c258), c259) AS e0 FROM VALUES (-0.99999999999999999999999999
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
 SELECT soundex(c425) AS e0 FROM VALUES (INTERVAL '178956970-7' YEAR TO MONTH), (INTERVAL '178956970-7' YEAR TO MONTH), (INTERVAL '0-0' YEAR TO MONTH) t(c425);
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT - c575 AS e0 FROM VALUES (NULL), (-0.99999999999999999999999999999999999999), (-0.99999999999999999999999999999999999999) t(c575);
---= e0: decimal(38,38)
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
---| NULL |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT - c620 AS e0 FROM VALUES (0.50000000000000000000000000000000000000), (0.00000000000000000000000000000000000001), (-0.99999999999999999999999999999999999999) t(c620);
---= e0: decimal(38,38)
---| -0.00000000000000000000000000000000000001 |
---| -0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT div((c814 - c815), c816) AS e0 FROM VALUES (12345678901.500000000000000000, -128Y, float('-Infinity')), (-2.718281828459045235, 0Y, 0F), (1.000000000000000000, 55Y, float('NaN')) t(c814, c815, c816);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
 SELECT try_multiply(c825, (- c826)) AS e0 FROM VALUES (INTERVAL '178956970-7' YEAR TO MONTH, 0L), (NULL, -9223372036854775808L), (INTERVAL '1-1' YEAR TO MONTH, 9007199254740993L) t(c825, c826);
@@ -206,60 +143,43 @@ SELECT try_multiply(c825, (- c826)) AS e0 FROM VALUES (INTERVAL '178956970-7' YE
 --| INTERVAL '0-0' YEAR TO MONTH |
 --| NULL |
 --| NULL |
--- Spark: 1.67092154555868 | 1.67092154555868 | 1.67092154555868 |
--- own
 SELECT csc((2.5D)) AS e0 FROM VALUES (0), (0), (0) t(c);
 --= e0: double
---| 1.6709215455586797 |
---| 1.6709215455586797 |
---| 1.6709215455586797 |
--- Spark: INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE
--- own
+--| 1.67092154555868 |
+--| 1.67092154555868 |
+--| 1.67092154555868 |
 SELECT bit_get((c1102 * c1103), c1104) AS e0 FROM VALUES (-15, 0, -2), (-2147483648, -1, 0), (NULL, 1250, NULL) t(c1102, c1103, c1104);
---! ARITHMETIC_OVERFLOW
+--! INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE
 SELECT timestampdiff(YEAR, c2499, c2500) AS e0 FROM VALUES ('2020-11-01 01:30:00.123456789', NULL), ('2020-1-5', '2020-01-01 12:00:00+05:30'), (NULL, '10:20:30x') t(c2499, c2500);
 --= e0: bigint
 --| 0 |
 --| NULL |
 --| NULL |
--- Spark: e0: date NULL | NULL | NULL |
--- own
 SELECT trunc(c2574, 'DAY') AS e0 FROM VALUES (NULL), ('2020-1-5'), ('20200101') t(c2574);
---! CAST_INVALID_INPUT
+--= e0: date
+--| NULL |
+--| NULL |
+--| NULL |
 SELECT (upper(c185)) / c186 AS e0 FROM VALUES (NULL, NULL), ('aaa', TIMESTAMP'2020-11-01 06:30:00.5Z'), (' pad ', TIMESTAMP'1970-01-01 00:00:00Z') t(c185, c186);
 --! DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT - c329 AS e0 FROM VALUES (3BD), (-7BD), (99999999999999999999999999999999999999BD) t(c329);
---= e0: decimal(38,0)
---| -3 |
---| -99999999999999999999999999999999999999 |
---| 7 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT c619 <= c620 AS e0 FROM VALUES (DATE'2000-02-29', '2020-11-01 01:30:00.123456789'), (NULL, '10:20:30x'), (DATE'2020-03-08', '2020-01-01 12:00:00+05:30') t(c619, c620);
 --= e0: boolean
 --| NULL |
 --| false |
 --| true |
--- Spark: -9223372036854775798776627963.14522400 |
--- own
 SELECT - (c719 * c720) AS e0 FROM VALUES (NULL, -1L), (1.500000000, 4294967296L), (-999999999.999999999, -9223372036854775808L) t(c719, c720);
 --= e0: decimal(38,8)
 --| -6442450944.00000000 |
---| -9223372036854775798776627963.14522419 |
+--| -9223372036854775798776627963.14522400 |
 --| NULL |
 SELECT div((0.000000001), c737) AS e0 FROM VALUES (1.4E-45F), (-2.5F), (float('-Infinity')) t(c737);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
--- Spark: DUPLICATED_MAP_KEY
--- own
 SELECT map_from_arrays((array('b', 'a', 'b')), c786) AS e0 FROM VALUES (array(2, NULL, 2)), (array(1)), (array(2, NULL, 2)) t(c786);
---! _LEGACY_ERROR_TEMP_2128
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
+--! DUPLICATED_MAP_KEY
 SELECT - c859 AS e0 FROM VALUES (12345678901.500000000000000000), (99999999999999999999.999999999999999999), (0.000000000000000001) t(c859);
---= e0: decimal(38,18)
---| -0.000000000000000001 |
---| -12345678901.500000000000000000 |
---| -99999999999999999999.999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT c1060 != c1061 AS e0 FROM VALUES (TIMESTAMP'9999-12-31 00:00:00', '2020-1-5'), (NULL, '10:20:30x'), (TIMESTAMP'1969-12-31 23:59:59.999999Z', NULL) t(c1060, c1061);
 --= e0: boolean
 --| NULL |
@@ -267,31 +187,19 @@ SELECT c1060 != c1061 AS e0 FROM VALUES (TIMESTAMP'9999-12-31 00:00:00', '2020-1
 --| true |
 SELECT to_variant_object(array((array()))) AS e0 FROM VALUES (0), (0), (0) t(c);
 --! DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION
--- Spark: DUPLICATED_MAP_KEY
--- own
 SELECT map_from_arrays((array('b', 'a', 'b')), c1212) AS e0 FROM VALUES (array(2, NULL, 2)), (array(-1, 0, 300, 1)), (array(2, NULL, 2)) t(c1212);
---! _LEGACY_ERROR_TEMP_2128
--- Spark: ARITHMETIC_OVERFLOW
--- own
-SELECT CASE (- (-128Y)) WHEN NULL THEN 1 ELSE 0 END AS e0 FROM VALUES (0), (0), (0) t(c);
---= e0: int
---| 0 |
---| 0 |
---| 0 |
--- Spark: NULL_MAP_KEY
--- own
+--! DUPLICATED_MAP_KEY
 SELECT map_from_arrays(c2124, c2125) AS e0 FROM VALUES (array(''), NULL), (array('1', NULL, 'é'), array(3, 1, 2)), (array(''), array()) t(c2124, c2125);
---! _LEGACY_ERROR_TEMP_2128
+--! NULL_MAP_KEY
 SELECT div(c2298, c2299) AS e0 FROM VALUES (3BD, 16777217F), (-7BD, 16777217F), (-7BD, NULL) t(c2298, c2299);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
--- Spark: NULL_MAP_KEY
--- own
 SELECT map_from_arrays(c2353, c2354) AS e0 FROM VALUES (array('1', NULL, 'é'), array(2, NULL, 2)), (array('b', 'a', 'b'), array()), (array(''), NULL) t(c2353, c2354);
---! _LEGACY_ERROR_TEMP_2128
--- Spark: e0: boolean NULL | NULL | NULL |
--- own
+--! NULL_MAP_KEY
 SELECT NULL IN (c2433, c2434) AS e0 FROM VALUES (NULL, 10L), ('1e2', NULL), ('2147483648', -9223372036854775808L) t(c2433, c2434);
---! CAST_INVALID_INPUT
+--= e0: boolean
+--| NULL |
+--| NULL |
+--| NULL |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 1, 99999999.99, 'a😀b'), (1, array(double('NaN'), 1D, double('NaN')), 0, NULL, ' '), (2, array(2.5D, NULL), 5, 99999999.99, ''), (3, array(0D, -0.0D), 0, -0.50, ' '), (4, array(double('NaN'), 1D, double('NaN')), NULL, NULL, ''), (5, NULL, 5, 99999999.99, 'İi')), u(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 0, 0.01, 'a😀b'), (1, array(0D, -0.0D), 12, 0.01, ''), (2, NULL, NULL, 0.01, ''), (3, array(double('NaN'), 1D, double('NaN')), -2, -125.45, ''), (4, array(2.5D, NULL), 0, -125.45, NULL), (5, array(0D, -0.0D), -2, 99999999.99, 'a😀b')) SELECT * FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM (SELECT a.id, b.k, b.n, a.m, b.s FROM t a FULL JOIN u b ON a.n = b.n AND a.m > 0) GROUP BY k) a WHERE (NOT (n > 0 AND m < 2) OR EXISTS (SELECT 1 FROM (SELECT a.id, b.k, b.n, a.m, b.s FROM u a LEFT JOIN (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b ON a.k <=> b.k) b WHERE a.k = b.k));
 --= id: int | k: array<double> | n: bigint | m: decimal(20,2) | s: string
 --| 5 | NULL | 0 | 299999999.47 |  |
@@ -307,26 +215,6 @@ WITH t(id, k, n, m, s) AS (VALUES (0, array(2.5D, NULL), 12, 0.00, 'abc'), (1, N
 WITH t(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 12, 2.50, 'a,b,,c'), (1, array(double('NaN'), 1D, double('NaN')), -2, 2.50, 'a,b,,c'), (2, array(double('NaN'), 1D, double('NaN')), 12, 19.99, '日本語'), (3, NULL, NULL, 0.01, '日本語'), (4, array(0D, -0.0D), -1, 99999999.99, '日本語'), (5, NULL, 2, 2.50, 'a,b,,c')), u(id, k, n, m, s) AS (VALUES (0, array(double('NaN'), 1D, double('NaN')), 3, 0.00, '日本語'), (1, array(double('NaN'), 1D, double('NaN')), -1, 0.00, ' '), (2, NULL, -2, -0.50, NULL), (3, NULL, 3, -0.50, ''), (4, array(double('NaN'), 1D, double('NaN')), -2, NULL, NULL), (5, array(double('NaN'), 1D, double('NaN')), -1, 2.50, ' ')) SELECT k FROM (SELECT id, k, n + 1 n, coalesce(m, 1) m, upper(s) s FROM t) EXCEPT SELECT k FROM u;
 --= k: array<double>
 --| [0.0, 0.0] |
--- Spark: 3 | NULL | 4 | NULL |
--- own
-WITH t(id, k, n, m, s) AS (VALUES (0, array(''), -1, 0.00, 'abc'), (1, array('1', NULL, 'é'), NULL, 1.00, '50%_'), (2, array('b', 'a', 'b'), 3, 0.01, 'ÀéÎß'), (3, array(''), 0, 0.01, 'abc'), (4, array(), 0, 0.01, '50%_'), (5, NULL, -1, 0.00, '50%_')), u(id, k, n, m, s) AS (VALUES (0, array('1', NULL, 'é'), 5, -125.45, 'a😀b'), (1, array('1', NULL, 'é'), 0, -125.45, 'abc'), (2, array(''), 2, 1.00, 'a😀b'), (3, array(''), 2, 1.00, 'İi'), (4, array(''), -2, 0.01, 'abc'), (5, array('1', NULL, 'é'), 0, 0.01, 'a😀b')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
---= id: int | v: string
---| 0 | NULL |
---| 1 | NULL |
---| 2 | NULL |
---| 3 | 50%_ |
---| 4 | 50%_ |
---| 5 | NULL |
--- Spark: 0 | NULL |
--- own
-WITH t(id, k, n, m, s) AS (VALUES (0, DATE'2021-01-31', 0, 0.00, ' pad '), (1, DATE'1970-01-01', 1, NULL, 'a'), (2, DATE'1582-10-10', 12, 99999999.99, 'ÀéÎß'), (3, DATE'2020-03-08', NULL, NULL, 'a'), (4, DATE'1970-01-01', 12, 0.00, 'a'), (5, DATE'1970-01-01', 1, 0.00, 'ÀéÎß')), u(id, k, n, m, s) AS (VALUES (0, DATE'1969-12-31', -2, 0.00, ' pad '), (1, DATE'9999-12-31', -1, -0.50, ' pad '), (2, DATE'2000-02-29', 5, 1.00, 'a,b,,c'), (3, DATE'9999-12-31', -2, 1.00, NULL), (4, DATE'2000-02-29', -1, -125.45, ' pad '), (5, DATE'2000-02-29', -1, 0.00, 'aaa')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
---= id: int | v: string
---| 0 | a |
---| 1 |  pad  |
---| 2 | NULL |
---| 3 | NULL |
---| 4 | NULL |
---| 5 |  pad  |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(2.5D, NULL), 0, 19.99, 'İi'), (1, array(double('NaN'), 1D, double('NaN')), -2, -0.50, '日本語'), (2, array(0D, -0.0D), NULL, NULL, NULL), (3, NULL, NULL, -0.50, 'a😀b'), (4, array(double('NaN'), 1D, double('NaN')), 3, -0.50, 'a😀b'), (5, array(0D, -0.0D), 3, 19.99, '50%_')), u(id, k, n, m, s) AS (VALUES (0, array(double('NaN'), 1D, double('NaN')), 12, 1.00, 'a,b,,c'), (1, array(0D, -0.0D), 3, 99999999.99, '50%_'), (2, NULL, NULL, 0.01, 'aaa'), (3, array(0D, -0.0D), NULL, 99999999.99, NULL), (4, NULL, -1, 99999999.99, NULL), (5, array(0D, -0.0D), -1, 1.00, 'a,b,,c')) SELECT * FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) a WHERE (k IS NOT NULL OR EXISTS (SELECT 1 FROM t b WHERE a.k = b.k));
 --= id: int | k: array<double> | n: bigint | m: decimal(14,2) | s: string
 --| 0 | [2.5, NULL] | 1 | 19.99 | İi |
@@ -376,36 +264,20 @@ WITH t(id, k, n, m, s) AS (VALUES (0, array(double('NaN'), 1D, double('NaN')), 5
 --| [NaN, 1.0, NaN] | 3 | 12 |
 --| [NaN, 1.0, NaN] | 3 | NULL |
 --| [NaN, 1.0, NaN] | 3 | NULL |
--- Spark: 1000000000 |
--- own
 SELECT CAST(((999999999.999999999) - c411) AS INT) AS e0 FROM VALUES (2.50), (0.00), (NULL) t(c411);
 --= e0: int
+--| 1000000000 |
 --| 999999997 |
---| 999999999 |
 --| NULL |
 SET spark.sql.ansi.enabled = false;
 --= key: string | value: string
 --| spark.sql.ansi.enabled | false |
--- Spark: [-12.345678901500000012, 0.000000002718281828] |
--- own
 SELECT collect_set((c660 / (-999999999.999999999))) AS e0 FROM VALUES (NULL), (12345678901.500000000000000000), (-2.718281828459045235) t(c660);
 --= e0: array<decimal(38,18)>
---| [0.000000002718281828, -12.345678901500000012] |
--- Spark: NaN |
--- own
+--| [-12.345678901500000012, 0.000000002718281828] |
 SELECT regr_r2(((999999999.999999999) + c689), c690) AS e0 FROM VALUES (0.000000001, 1.7E308D), (1.500000000, 0.5D), (1.500000000, 1.005D) t(c689, c690);
 --= e0: double
---| 0.0 |
--- Spark: 0.0000000010 |
--- own
-SELECT percentile_approx((0.000000001), 0.5) AS e0 FROM VALUES (0), (0), (0) t(c);
---= e0: decimal(9,9)
---| 0.000000001 |
--- Spark: 2.5 |
--- own
-SELECT percentile_approx(c767, 0.5) AS e0 FROM VALUES (99999999.99), (-125.45), (2.50) t(c767);
---= e0: decimal(10,2)
---| 2.50 |
+--| NaN |
 SELECT var_pop((upper(c811))) AS e0 FROM VALUES ('2.'), ('-12'), ('300') t(c811);
 --= e0: double
 --| 20704.888888888887 |
@@ -456,13 +328,6 @@ WITH t(id, k, n, m, s) AS (VALUES (0, float('NaN'), -1, 0.01, '50%_'), (1, 16777
 --! MISSING_GROUP_BY
 SELECT div((-999999999.999999999), (1.4E-45F)) AS e0 FROM VALUES (0), (0), (0) t(c);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
--- Spark: -1 |
--- own
-SELECT levenshtein((string(c1787)), c1788, c1789) AS e0 FROM VALUES (1.005D, NULL, 1), (2147483648D, ' pad ', NULL), (NULL, 'İi', 3) t(c1787, c1788, c1789);
---= e0: int
---| NULL |
---| NULL |
---| NULL |
 SELECT div((c1797 * (-2.718281828459045235)), (-0.0F)) AS e0 FROM VALUES (999999999.999999999), (-3.141592654), (999999999.999999999) t(c1797);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
 SELECT acosh(c1937) AS e0 FROM VALUES (1.7E308D), (1E7D), (1E-4D) t(c1937);
@@ -470,42 +335,19 @@ SELECT acosh(c1937) AS e0 FROM VALUES (1.7E308D), (1E7D), (1E-4D) t(c1937);
 --| 16.811242831518264 |
 --| 710.4199840737881 |
 --| NaN |
--- Spark: NULL_MAP_KEY
--- own
 SELECT map_from_arrays(c2535, c2536) AS e0 FROM VALUES (NULL, NULL), (array('1', NULL, 'é'), array(3, 1, 2)), (array('b', 'a', 'b'), array(1)) t(c2535, c2536);
---! _LEGACY_ERROR_TEMP_2128
--- Spark: [<] |
--- own
+--! NULL_MAP_KEY
 SELECT xpath(c2758, '//text()') AS e0 FROM VALUES ('<a><!--n--><b><![CDATA[<]]>&amp;</b></a>'), ('<a><b x="1">2</b><b x="3">4.5</b><c>t<d/>u</c></a>'), ('<a/>') t(c2758);
 --= e0: array<string>
 --| [2, 4.5, t, u] |
---| [<&] |
+--| [<] |
 --| [] |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT abs(c2914) AS e0 FROM VALUES (-0.99999999999999999999999999999999999999), (0.50000000000000000000000000000000000000), (0.50000000000000000000000000000000000000) t(c2914);
---= e0: decimal(38,38)
---| 0.50000000000000000000000000000000000000 |
---| 0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT timestampdiff(HOUR, c2954, c2955) AS e0 FROM VALUES (TIMESTAMP_NTZ'2020-03-08 02:30:00', TIMESTAMP_NTZ'2024-12-31 23:59:59.999999'), (NULL, TIMESTAMP_NTZ'1970-01-01 00:00:00'), (TIMESTAMP_NTZ'2020-03-08 02:30:00', TIMESTAMP_NTZ'2020-03-08 02:30:00') t(c2954, c2955);
 --= e0: bigint
 --| 0 |
 --| 42236 |
---| NULL |
--- Spark: an error
--- own
-SELECT levenshtein(c3100, c3101, c3102) AS e0 FROM VALUES ('abc', '', 1), ('a😀b', 'İi', NULL), ('日本語', '', -2) t(c3100, c3101, c3102);
---= e0: int
---| -1 |
---| -1 |
---| NULL |
--- Spark: an error
--- own
-SELECT levenshtein((string(c3452)), c3453, c3454) AS e0 FROM VALUES (0.50000000000000000000000000000000000000, '', NULL), (-0.99999999999999999999999999999999999999, 'abc', 5), (0.50000000000000000000000000000000000000, ' ', 12) t(c3452, c3453, c3454);
---= e0: int
---| -1 |
---| -1 |
 --| NULL |
 SELECT c3584 - c3585 AS e0 FROM VALUES ('0001-01-01', TIMESTAMP'2020-03-08 03:00:00'), ('2020-02-29', TIMESTAMP'1969-12-31 23:59:59.999999Z'), ('2020-1-5', TIMESTAMP'1969-12-31 23:59:59.999999Z') t(c3584, c3585);
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
@@ -516,13 +358,8 @@ SELECT (3BD) != (string(c3603)) AS e0 FROM VALUES (7), (-1), (1250) t(c3603);
 --| true |
 SELECT to_variant_object(array((array()))) AS e0 FROM VALUES (0), (0), (0) t(c);
 --! DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT abs((-0.99999999999999999999999999999999999999)) AS e0 FROM VALUES (0), (0), (0) t(c);
---= e0: decimal(38,38)
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT soundex(((1.4E-45F) != c3426)) AS e0 FROM VALUES (9223372036854775808BD), (-7BD), (NULL) t(c3426);
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
 SELECT to_csv(named_struct('v', c4312, 'w', (upper(c4313)))) AS e0 FROM VALUES (TIMESTAMP'9999-12-31 00:00:00', '2021-02-29'), (TIMESTAMP'1800-06-15 12:00:00', ' 2020-03-08 02:30:00 '), (TIMESTAMP'9999-12-31 00:00:00', '2020-11-01 01:30:00.123456789') t(c4312, c4313);
@@ -530,26 +367,17 @@ SELECT to_csv(named_struct('v', c4312, 'w', (upper(c4313)))) AS e0 FROM VALUES (
 --| 1800-06-15T12:00:00.000-04:56:02,2020-03-08 02:30:00 |
 --| 9999-12-31T00:00:00.000-05:00,2020-11-01 01:30:00.123456789 |
 --| 9999-12-31T00:00:00.000-05:00,2021-02-29 |
--- Spark: [<] |
--- own
 SELECT xpath(c4460, '//text()') AS e0 FROM VALUES (''), ('<a><!--n--><b><![CDATA[<]]>&amp;</b></a>'), (NULL) t(c4460);
 --= e0: array<string>
 --| NULL |
 --| NULL |
---| [<&] |
--- Spark: DUPLICATED_MAP_KEY
--- own
+--| [<] |
 SELECT map_from_arrays(c3199, c3200) AS e0 FROM VALUES (array('b', 'a', 'b'), array(2, NULL, 2)), (array(''), array(2, NULL, 2)), (array('1', NULL, 'é'), array(3, 1, 2)) t(c3199, c3200);
---! _LEGACY_ERROR_TEMP_2128
+--! DUPLICATED_MAP_KEY
 SELECT soundex((c3582 & c3583)) AS e0 FROM VALUES (0, 1L), (-15, -25L), (7, 10L) t(c3582, c3583);
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT abs(c3704) AS e0 FROM VALUES (-0.99999999999999999999999999999999999999), (0.50000000000000000000000000000000000000), (-0.99999999999999999999999999999999999999) t(c3704);
---= e0: decimal(38,38)
---| 0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT (INTERVAL '0 0:0:0' DAY TO SECOND) - (INTERVAL '1-1' YEAR TO MONTH) AS e0 FROM VALUES (0), (0), (0) t(c);
 --! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
 SELECT to_variant_object(array((array()))) AS e0 FROM VALUES (0), (0), (0) t(c);
@@ -561,18 +389,11 @@ SELECT to_variant_object(array(c3636)) AS e0 FROM VALUES (TIMESTAMP'1969-12-31 2
 --| ["1800-06-15 16:56:02+00:00"] |
 --| ["1800-06-15 16:56:02+00:00"] |
 --| ["1969-12-31 23:59:59.999999+00:00"] |
--- Spark: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
--- own
 SELECT abs(c4420) AS e0 FROM VALUES (-0.99999999999999999999999999999999999999), (-0.99999999999999999999999999999999999999), (0.50000000000000000000000000000000000000) t(c4420);
---= e0: decimal(38,38)
---| 0.50000000000000000000000000000000000000 |
---| 0.99999999999999999999999999999999999999 |
---| 0.99999999999999999999999999999999999999 |
--- Spark: false,"5" |
--- own
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT to_csv(named_struct('v', c4571, 'w', (upper(c4572)))) AS e0 FROM VALUES (false, '\t5\n'), (true, '-'), (false, 'yes') t(c4571, c4572);
 --= e0: string
---| false,5 |
+--| false,"5" |
 --| false,YES |
 --| true,- |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 12, 2.50, 'İi'), (1, array(0D, -0.0D), 12, -125.45, 'a,b,,c'), (2, array(2.5D, NULL), 12, 2.50, NULL), (3, array(double('NaN'), 1D, double('NaN')), NULL, -0.50, '日本語'), (4, NULL, 2, 0.00, 'a,b,,c'), (5, array(0D, -0.0D), 0, NULL, '日本語')), u(id, k, n, m, s) AS (VALUES (0, array(double('NaN'), 1D, double('NaN')), 12, 19.99, 'ÀéÎß'), (1, array(double('NaN'), 1D, double('NaN')), -2, 99999999.99, 'ÀéÎß'), (2, array(double('NaN'), 1D, double('NaN')), 12, 1.00, NULL), (3, array(0D, -0.0D), 2, 99999999.99, 'ÀéÎß'), (4, array(0D, -0.0D), -1, 99999999.99, NULL), (5, array(2.5D, NULL), -1, 99999999.99, 'ÀéÎß')) SELECT k FROM (SELECT id, k, n + 1 n, coalesce(m, 1) m, upper(s) s FROM u) UNION SELECT k FROM u;
@@ -580,28 +401,107 @@ WITH t(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 12, 2.50, 'İi'), (1, ar
 --| [0.0, 0.0] |
 --| [2.5, NULL] |
 --| [NaN, 1.0, NaN] |
--- Spark: id: int | v: bigint | w: int 0 | 3 | NULL | 1 | 3 | NULL | 2 | 3 | -1 | 3 | 3 | 1 | 4 | 3 | 1 | 5 | 3 | 1 |
--- own
 WITH t(id, k, n, m, s) AS (VALUES (0, double('NaN'), 1, -0.50, 'a'), (1, double('NaN'), -1, NULL, 'a'), (2, 9.3E18D, 1, NULL, 'a'), (3, double('NaN'), 1, 0.00, '50%_'), (4, double('NaN'), 1, -0.50, NULL), (5, 9.3E18D, NULL, NULL, ' pad ')), u(id, k, n, m, s) AS (VALUES (0, double('Infinity'), -1, 99999999.99, '日本語'), (1, 1.7E308D, -1, -125.45, NULL), (2, 1.7E308D, -1, 99999999.99, ''), (3, NULL, -1, 0.01, '日本語'), (4, double('Infinity'), 5, 0.01, 'ÀéÎß'), (5, NULL, -1, NULL, 'ÀéÎß')) SELECT id, sum(n) OVER (ORDER BY m ASC RANGE BETWEEN 2 PRECEDING AND UNBOUNDED FOLLOWING) v, lag(n) IGNORE NULLS OVER (PARTITION BY m > n ORDER BY n ASC NULLS LAST, id) w FROM t;
---! DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE
--- Spark: [0.0, 0.0] |
--- own
+--= id: int | v: bigint | w: int
+--| 0 | 3 | NULL |
+--| 1 | 3 | NULL |
+--| 2 | 3 | -1 |
+--| 3 | 3 | 1 |
+--| 4 | 3 | 1 |
+--| 5 | 3 | 1 |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(0D, -0.0D), 5, 99999999.99, ' pad '), (1, NULL, 12, 0.00, 'a😀b'), (2, array(0D, -0.0D), 12, 0.00, ' '), (3, NULL, -2, 1.00, 'ÀéÎß'), (4, array(double('NaN'), 1D, double('NaN')), 0, NULL, NULL), (5, array(0D, -0.0D), 0, 1.00, ' pad ')), u(id, k, n, m, s) AS (VALUES (0, array(2.5D, NULL), 12, 99999999.99, 'a😀b'), (1, array(0D, -0.0D), 2, 1.00, NULL), (2, array(0D, -0.0D), NULL, 1.00, NULL), (3, array(double('NaN'), 1D, double('NaN')), -2, NULL, NULL), (4, array(double('NaN'), 1D, double('NaN')), -1, 1.00, 'a😀b'), (5, array(2.5D, NULL), -1, 0.01, 'a,b,,c')) SELECT k FROM t EXCEPT ALL SELECT k FROM u;
 --= k: array<double>
 --| NULL |
 --| NULL |
---| [0.0, -0.0] |
--- Spark: 4 | NULL |
--- own
-WITH t(id, k, n, m, s) AS (VALUES (0, array(2, NULL, 2), -2, 1.00, 'a'), (1, array(2, NULL, 2), 0, NULL, 'Hello World'), (2, array(2, NULL, 2), -2, 0.00, 'aaa'), (3, array(1), -2, 99999999.99, 'aaa'), (4, array(1), 2, NULL, 'Hello World'), (5, array(), 0, 1.00, 'Hello World')), u(id, k, n, m, s) AS (VALUES (0, array(3, 1, 2), 3, 2.50, '50%_'), (1, array(), 3, 2.50, 'abc'), (2, array(), NULL, 0.01, 'abc'), (3, array(), NULL, -125.45, '50%_'), (4, array(3, 1, 2), 5, 2.50, 'aaa'), (5, array(3, 1, 2), NULL, 0.01, '50%_')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
---= id: int | v: string
---| 0 | NULL |
---| 1 | NULL |
---| 2 | NULL |
---| 3 | NULL |
---| 4 | Hello World |
---| 5 | NULL |
--- Spark: id: int | v: bigint | w: string 0 | 1 | ÀéÎß | 1 | 1 | a,b,,c | 2 | 1 | a,b,,c | 3 | 1 | NULL | 4 | 1 | 日本語 | 5 | 1 | NULL |
--- own
+--| [0.0, 0.0] |
 WITH t(id, k, n, m, s) AS (VALUES (0, 9007199254740993L, 2, 0.00, 'ÀéÎß'), (1, 9007199254740993L, 2, 0.00, 'a,b,,c'), (2, -9223372036854775808L, -1, NULL, 'a,b,,c'), (3, NULL, NULL, -0.50, NULL), (4, 0L, 2, -0.50, '日本語'), (5, -9223372036854775808L, -1, 0.00, NULL)), u(id, k, n, m, s) AS (VALUES (0, -1L, 3, -0.50, 'İi'), (1, 4294967296L, 3, NULL, ' pad '), (2, NULL, 2, -0.50, NULL), (3, 9007199254740993L, -2, -0.50, 'İi'), (4, -1L, -2, 2.50, 'İi'), (5, 4294967296L, -2, 19.99, ' pad ')) SELECT id, count(*) OVER (ORDER BY m DESC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND 1 FOLLOWING) v, last(s) OVER (PARTITION BY 1 ORDER BY m DESC NULLS FIRST, id) w FROM t;
---! DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE
+--= id: int | v: bigint | w: string
+--| 0 | 1 | ÀéÎß |
+--| 1 | 1 | a,b,,c |
+--| 2 | 1 | a,b,,c |
+--| 3 | 1 | NULL |
+--| 4 | 1 | 日本語 |
+--| 5 | 1 | NULL |
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+-- A row reads only the arguments that it needs.
+SELECT date_trunc('x', s), date_trunc(f, s), trunc(s, f) FROM VALUES ('bad', 'x'), ('2020-02-02', 'year') t(s, f);
+--= date_trunc(x, s): timestamp | date_trunc(f, s): timestamp | trunc(s, f): date
+--| NULL | 2020-01-01 00:00:00 | 2020-01-01 |
+--| NULL | NULL | NULL |
+SELECT elt(n, s, int(t)) FROM VALUES (1, '1', 'x'), (2, '1', '7'), (NULL, '1', 'x') t(n, s, t);
+--= elt(n, s, t): string
+--| 1 |
+--| 7 |
+--| NULL |
+SELECT elt(5, s, int(t)) FROM VALUES ('1', 'x') t(s, t);
+--! INVALID_ARRAY_INDEX
+SELECT n IN (a, int(t)) FROM VALUES (1, 'x', NULL), (1, 'x', 1), (1, '2', 2), (1, '2', 3) t(a, t, n);
+--= (n IN (a, t)): boolean
+--| NULL |
+--| false |
+--| true |
+--| true |
+SELECT n IN (a, int(t)) FROM VALUES (1, 'x', 1), (1, 'x', 2) t(a, t, n);
+--! CAST_INVALID_INPUT
+-- Some try_ functions also forgive their arguments.
+SELECT try_add(s, int(t)), try_multiply(d, int(t)), try_mod(s, int(t)) FROM VALUES ('1', 'x', INTERVAL 1 DAY), ('7', '2', INTERVAL 1 DAY) t(s, t, d);
+--= try_add(s, t): bigint | try_multiply(d, t): interval day to second | try_mod(s, t): bigint
+--| 9 | INTERVAL '2 00:00:00' DAY TO SECOND | 1 |
+--| NULL | NULL | NULL |
+SELECT try_to_binary(string(int(t)), 'utf-8'), try_aes_decrypt(binary(string(int(t))), '1234567890123456') FROM VALUES ('x'), ('1') t(t);
+--= try_to_binary(t, utf-8): binary | try_aes_decrypt(t, 1234567890123456, GCM, DEFAULT, ): binary
+--| NULL | NULL |
+--| [31] | NULL |
+SELECT try_add(1, int(t)) FROM VALUES ('x') t(t);
+--! CAST_INVALID_INPUT
+-- The first row at fault gives the error.
+SELECT 1 DIV int(s) FROM VALUES ('1'), ('0'), ('x') t(s);
+--! DIVIDE_BY_ZERO
+SELECT * FROM VALUES ('1'), ('0'), ('x') t(s) WHERE 1 DIV int(s) > 0;
+--! DIVIDE_BY_ZERO
+SELECT -d, abs(d), abs(-d) FROM VALUES (12345678901234567890.123456789012345000), (-12345678901234567890.123456789012335000), (1.5) t(d);
+--= (- d): decimal(38,18) | abs(d): decimal(38,18) | abs((- d)): decimal(38,18)
+--| -1.500000000000000000 | 1.500000000000000000 | 1.500000000000000000 |
+--| -12345678901234567890.123456789012340000 | 12345678901234567890.123456789012345000 | 12345678901234567890.123456789012340000 |
+--| 12345678901234567890.123456789012340000 | 12345678901234567890.123456789012340000 | 12345678901234567890.123456789012340000 |
+SELECT try_cast(d AS INT), bigint(d) FROM VALUES (2147483647.9999999999999999999), (-2147483648.9999999999999999999), (-2147483648.5), (0.9999999999999999999) t(d);
+--= d: int | d: bigint
+--| -2147483648 | -2147483648 |
+--| 1 | 0 |
+--| NULL | -2147483648 |
+--| NULL | 2147483647 |
+SELECT to_csv(struct('\t5\n', ' a ', '\n', ' a,', 'a\r', '\ra', 'a \n ')) a, to_csv(struct('a\t', '\ta', 'a '), map('sep', '\t')) b;
+--= a: string | b: string
+--| "5",a,"","a,","a",a,"a" | "a"\ta\ta |
+SELECT k FROM VALUES (-0.0D) t(k) INTERSECT ALL SELECT 0D;
+--= k: double
+--| 0.0 |
+SELECT histogram_numeric(x, 3), collect_set(x) FROM VALUES (double('nan')), (1D), (double('nan')), (2D), (0D), (-0.0D), (double('nan')) t(x);
+--= histogram_numeric(x, 3): array<struct<x:double,y:double>> | collect_set(x): array<double>
+--| [{NaN, 5.0}, {NaN, 1.0}, {NaN, 1.0}] | [0.0, 1.0, 2.0, NaN, NaN, NaN] |
+SELECT collect_set(x) FROM VALUES (12345678901234567890.123456789), (2.00), (22345678901234567890.00), (0.01), (-99999999999999999999.00), (99999999999), (1.123456789012345678) t(x);
+--= collect_set(x): array<decimal(38,18)>
+--| [12345678901234567890.123456789000000000, 0.010000000000000000, -99999999999999999999.000000000000000000, 2.000000000000000000, 22345678901234567890.000000000000000000, 1.123456789012345678, 99999999999.000000000000000000] |
+SELECT sin(x), cos(x) FROM VALUES (2.5D), (-0.75D), (90111D), (90113D), (1E22D), (-1.7E308D), (4.9E-324D) t(x);
+--= SIN(x): double | COS(x): double
+--| -0.4292620581357578 | 0.9031799850777548 |
+--| -0.6426231888487488 | -0.7661823785195436 |
+--| -0.6816387600233341 | 0.7316888688738209 |
+--| -0.8522008497671888 | 0.523214785395139 |
+--| 0.5952560848632077 | 0.803536056087918 |
+--| 0.5984721441039564 | -0.8011436155469337 |
+--| 4.9E-324 | 1.0 |
+SELECT id + 1 id, -id id FROM range(2) ORDER BY id DESC;
+--= id: bigint | id: bigint (ordered)
+--| 2 | -1 |
+--| 1 | 0 |
+SELECT id + 1 id, -id id FROM range(2) GROUP BY id ORDER BY id DESC;
+--= id: bigint | id: bigint (ordered)
+--| 2 | -1 |
+--| 1 | 0 |
+SELECT a.id, b.id FROM range(2) a, range(2) b ORDER BY id;
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
+SELECT DISTINCT id + 1 id, -id id FROM range(2) ORDER BY id;
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
