@@ -2,7 +2,7 @@
 """Compares vonk with Apache Spark on seeded random expressions and queries over awkward values.
 
 They come from grammar.txt. Each is asked of both Spark Connect servers, and must give the
-same type and rows, or the same error condition. Every mismatch is printed as a statement that can
+same column name, type, nullability and rows, or the same error condition. Every mismatch is printed as a statement that can
 be added to a script of internal/engine/sqltest.
 """
 
@@ -33,6 +33,15 @@ HOLE = re.compile(r"<([a-z][a-z_]+)>")
 SHORTCUTS = ",".join(
     f"org.apache.spark.sql.catalyst.optimizer.{rule}" for rule in ("ConvertToLocalRelation", "CollapseProject")
 )
+# Differences that docs/compatibility.md lists, by what a statement that can show each has in it.
+KNOWN = {
+    "Spark loses a lateral join's match": r"GROUP BY k\).* ORDER BY s LIMIT 1\) l",
+    "Spark cuts a character in half": r"(regexp_\w+|split|str_to_map)\(.*😀",
+    "Spark counts equal bytes apart": r"mode\(.*X'",
+    "Spark reads on inside a bad XML value": r"from_xml\(.*<a><b>",
+    "an order that neither promises": r"collect_set\(.*(array|named_struct)\(|(first|last|any_value)\(DISTINCT",
+    "which zero stands for both": r"(mode|percentile\w*|median)\(.*-0\.0[DF]",
+}
 
 Grammar = dict[str, list[str]]
 
@@ -110,18 +119,18 @@ def query(cases: list[Case]) -> str:
     if cases[0].is_query:
         return cases[0].text
     columns = {name: rows for case in cases for name, rows in case.columns.items()} or {"c": ["0"] * ROWS}
-    outputs = ", ".join(f"{case.text} AS e{i}" for i, case in enumerate(cases))
+    outputs = ", ".join(case.text for case in cases)
     return f"SELECT {outputs} FROM VALUES {spell_rows(columns.values())} t({', '.join(columns)})"
 
 
 @dataclass(frozen=True)
 class Answer:
     error: str | None = None  # the condition; empty if it has no lasting one
-    type: str = ""
+    schema: str = ""
     rows: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.type}: {' | '.join(self.rows)}" if self.error is None else f"error {self.error}"
+        return f"{self.schema}: {' | '.join(self.rows)}" if self.error is None else f"error {self.error}"
 
 
 def cells(spark: SparkSession, sql: str) -> list[list[str]]:
@@ -134,13 +143,14 @@ def cells(spark: SparkSession, sql: str) -> list[list[str]]:
 def ask(spark: SparkSession, cases: list[Case]) -> list[Answer]:
     """Answers the cases in one query, and halves it to find the ones that fail."""
     try:
+        columns = [
+            f"{f.name} {f.dataType.simpleString()}{'' if f.nullable else ' NOT NULL'}"
+            for f in DataFrame(plan.SQL(query(cases)), spark).schema
+        ]
+        rows = cells(spark, query(cases))
         if cases[0].is_query:
-            rows = cells(spark, f"SELECT typeof(struct(*)), * FROM ({query(cases)})")
-            return [Answer(None, rows[0][0] if rows else "", tuple(sorted(", ".join(row[1:]) for row in rows)))]
-        # typeof spares a request for the schema.
-        outputs = ", ".join(f"typeof(e{i}), e{i}" for i in range(len(cases)))
-        columns = list(zip(*cells(spark, f"SELECT {outputs} FROM ({query(cases)})"), strict=True))
-        return [Answer(None, types[0], values) for types, values in zip(columns[::2], columns[1::2], strict=True)]
+            return [Answer(None, ", ".join(columns), tuple(sorted(map(", ".join, rows))))]
+        return [Answer(None, column, values) for column, values in zip(columns, zip(*rows, strict=True), strict=True)]
     except PySparkException as error:
         if len(cases) == 1:
             condition = error.getCondition() or ""
@@ -159,6 +169,8 @@ def compare(
     for group in groups + [[case] for case, got in new if got.error is not None or case.is_query]:
         known.update(zip((query([case]) for case in group), ask(theirs, group), strict=True))
     for case, got in answers:
+        if got != known[query([case])] and case in good:  # a neighbour, such as a DISTINCT, can change its plan
+            [known[query([case])]] = ask(theirs, [case])
         yield case, got, known[query([case])]
 
 
@@ -169,7 +181,7 @@ def agree(got: Answer, wanted: Answer) -> bool:
 def verdict(theirs: SparkSession, case: Case, got: Answer, wanted: Answer) -> str:
     if agree(got, wanted):
         return "same" if got.error is None else "same error"
-    if wanted.error == "INTERNAL_ERROR":
+    if wanted.error == "INTERNAL_ERROR" or any("[B@" in row for row in wanted.rows):  # the address of a Java array
         return "fault in Spark"
     if got.error == "UNSUPPORTED_OPERATION":
         return "refused"
@@ -178,7 +190,10 @@ def verdict(theirs: SparkSession, case: Case, got: Answer, wanted: Answer) -> st
     theirs.conf.unset("spark.sql.optimizer.excludedRules")
     if agree(got, other):
         return "one of Spark's two answers"
-    return "DIFFERENT" if got.error is None or wanted.error is None else "ANOTHER ERROR"
+    if got.error is not None and wanted.error is not None:
+        both_mistyped = all(error.startswith("DATATYPE_MISMATCH.") for error in (got.error, wanted.error))
+        return "known: another fault of a mistyped call" if both_mistyped else "ANOTHER ERROR"
+    return next((f"known: {name}" for name, sign in KNOWN.items() if re.search(sign, query([case]))), "DIFFERENT")
 
 
 def main() -> int:

@@ -40,7 +40,12 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 		}
 		col, passes := key.expr.(*plan.Column)
 		if !passes || sets != nil {
-			col = plan.NewColumn(key.label(), key.dataType(), key.expr.IsNullable() || sets != nil)
+			leftOut := slices.ContainsFunc(sets, func(set []int) bool { return !slices.Contains(set, len(g.keys)) })
+			nullable := key.expr.IsNullable()
+			if passes && indexOf(input.fields, col.ID) >= 0 { // under grouping sets every column is bound as nullable
+				nullable = input.fields[indexOf(input.fields, col.ID)].Nullable
+			}
+			col = plan.NewColumn(key.label(), key.dataType(), nullable || leftOut)
 			col.Metadata = key.metadata
 		}
 		g.keys = append(g.keys, plan.Item{Column: col, Expr: key.expr})

@@ -25,6 +25,16 @@ func (a *analyzer) setOperation(r *ast.SetOp) *relation {
 	common := a.commonTypes(setNames[r.Kind], left, right)
 	node := &plan.SetOp{At: a.at, Left: a.castColumns(left, common), Right: a.castColumns(right, common), Except: r.Kind == ast.Except, All: r.All}
 	requireComparable(node.Output())
+	items, narrowed := plan.Pass(node.Output()), false
+	for i, col := range node.Right.Output() {
+		if kept := items[i].Column; !node.Except && kept.Nullable && !col.Nullable { // no NULL is on both sides
+			items[i].Column, narrowed = kept.Fresh(), true
+			items[i].Column.Nullable = false
+		}
+	}
+	if narrowed {
+		return likeFirst(&plan.Project{At: a.at, Child: node, Items: items}, left)
+	}
 	return likeFirst(node, left)
 }
 

@@ -62,14 +62,16 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 	var total uint64
 	fits := true
 	for unit := t.Start; unit <= t.End; unit++ {
-		size, digits := uint64(UnitSize[unit]), 18
+		size, digits := uint64(UnitSize[unit]), math.MaxInt
 		if unit > t.Start {
 			s.need(separators[unit])
 			if unit != types.Month {
 				digits = 2
 			}
 		}
+		before := len(s.rest)
 		count := uint64(s.number(1, digits))
+		fits = fits && before-len(s.rest) <= 18
 		hi, lo := bits.Mul64(count, size)
 		fits = fits && hi == 0 && lo <= 1<<63 && (unit == t.Start || lo < uint64(UnitSize[unit-1]))
 		total += lo

@@ -56,6 +56,9 @@ func Compile(pattern string, use Use) (*Pattern, error) { return compile(pattern
 
 // compile is Compile that also takes some letters that it would reject, as numbers.
 func compile(pattern string, use Use, also string) (*Pattern, error) {
+	if err := checkLetters(pattern, use, also); err != nil {
+		return nil, err
+	}
 	p := &Pattern{}
 	var open []int
 	for rest := pattern; rest != ""; {
@@ -63,7 +66,7 @@ func compile(pattern string, use Use, also string) (*Pattern, error) {
 		switch letter := s.letter; {
 		case letter|0x20 >= 'a' && letter|0x20 <= 'z':
 			s.count = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-			if err := s.check(pattern, use); err != nil && strings.IndexByte(also, letter) < 0 {
+			if err := s.check(pattern); err != nil && strings.IndexByte(also, letter) < 0 {
 				return nil, err
 			}
 			s.setDigits()
@@ -114,14 +117,36 @@ func quotedText(s string) (string, int) {
 	return "", 0
 }
 
-func (s step) check(pattern string, use Use) error {
+// checkLetters rejects the letters that Java has and Spark forbids, which it looks for before other faults.
+func checkLetters(pattern string, use Use, also string) error {
+	forbidden := "ABnNp"
+	if use == Parsing {
+		forbidden += "EFqQ"
+	}
+	for i, part := range strings.Split(pattern, "'") {
+		if i%2 == 1 {
+			continue
+		}
+		part = strings.Map(func(r rune) rune {
+			if strings.ContainsRune(also, r) {
+				return -1
+			}
+			return r
+		}, part)
+		if at := strings.IndexAny(part, "YWwuec"); at >= 0 {
+			return patternError(pattern, weekBased, "the letter "+part[at:at+1]+" is week-based; write y for the year, or use extract for weeks")
+		}
+		if at := strings.IndexAny(part, forbidden); at >= 0 {
+			return patternError(pattern, "ILLEGAL_CHARACTER", "the letter "+part[at:at+1]+" cannot be used here")
+		}
+	}
+	return nil
+}
+
+func (s step) check(pattern string) error {
 	letter := string(s.letter)
 	longest, known := longestRun[s.letter]
 	switch {
-	case strings.Contains("YWwuec", letter):
-		return patternError(pattern, weekBased, "the letter "+letter+" is week-based; write y for the year, or use extract for weeks")
-	case strings.Contains("ABnNp", letter) || use == Parsing && strings.Contains("EFqQ", letter):
-		return patternError(pattern, "ILLEGAL_CHARACTER", "the letter "+letter+" cannot be used here")
 	case !known:
 		return badPattern(pattern, "the letter "+letter+" means nothing, and must be in quotes")
 	case s.count > longest && strings.Contains("GyMLEQq", letter):

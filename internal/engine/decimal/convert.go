@@ -90,27 +90,6 @@ func leadingDigits(text string, keep int) (x Int128) {
 	return x
 }
 
-// Shortest returns the digits and scale of the shortest decimal that reads back as the finite x.
-func Shortest(x float64) (unscaled int64, scale int) {
-	var buf [32]byte
-	text := strconv.AppendFloat(buf[:0], math.Abs(x), 'e', -1, 64)
-	scale = -1
-	for i, c := range text {
-		if c == 'e' {
-			exponent, _ := strconv.Atoi(string(text[i+1:])) // AppendFloat wrote it
-			scale -= exponent
-			break
-		}
-		if c != '.' {
-			unscaled, scale = unscaled*10+int64(c-'0'), scale+1
-		}
-	}
-	if x < 0 {
-		unscaled = -unscaled
-	}
-	return unscaled, scale
-}
-
 // FromFloat rounds the printed form of the finite x to a scale, as Spark does, and reports whether
 // the result is within 128 bits.
 func FromFloat(x float64, scale int, rounding Rounding) (Int128, bool) {
@@ -121,7 +100,7 @@ func FromFloat(x float64, scale int, rounding Rounding) (Int128, bool) {
 			return FromInt64(int64(nearest)), true
 		}
 	}
-	unscaled, from := Shortest(x)
+	unscaled, from := Printed(x, 64)
 	return FromInt64(unscaled).Shift(scale-from, rounding)
 }
 

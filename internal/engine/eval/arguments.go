@@ -11,18 +11,18 @@ import (
 // maxRetries bounds how many calls around one failure try again, each of which repeats the work inside it.
 const maxRetries = 3
 
-// sparing computes a pure call that does not fail for every argument that does. Spark evaluates no
+// sparing evaluates the arguments of a call, which does not fail for every one that does. Spark evaluates no
 // argument that a row has no use for, so n + CAST(s AS INT) cannot fail in a row without n. Narrowing
 // the rows for each argument would slow every call, so that happens only after one has failed.
-func sparing(call *plan.Call, operands []*node) func(*frame) (*vector.Vector, error) {
-	fn, order := call.Fn.New(), make([]int, len(operands))
+func sparing(call *plan.Call, operands []*node) func(*frame) ([]*vector.Vector, error) {
+	order := make([]int, len(operands))
 	for i := range order {
 		order[i] = i
 	}
 	if call.Fn.Backward {
 		slices.Reverse(order)
 	}
-	return func(f *frame) (*vector.Vector, error) {
+	return func(f *frame) ([]*vector.Vector, error) {
 		args := make([]*vector.Vector, len(operands))
 		for _, i := range order {
 			value, err := f.eval(operands[i])
@@ -41,7 +41,7 @@ func sparing(call *plan.Call, operands []*node) func(*frame) (*vector.Vector, er
 			}
 			args[i] = value
 		}
-		return f.call(fn, args, true)
+		return args, nil
 	}
 }
 

@@ -262,7 +262,14 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 		return
 	}
 	if isPure(fn) && (fn.Strict && len(operands) > 1 || fn.Reads != nil || fn.Forgiving) {
-		n.compute = sparing(call, operands)
+		compute, arguments := fn.New(), sparing(call, operands)
+		n.compute = func(f *frame) (*vector.Vector, error) {
+			args, err := arguments(f)
+			if err != nil {
+				return nil, err
+			}
+			return f.call(compute, args, true)
+		}
 	} else {
 		n.compute = apply(fn.New(), operands, isPure(fn))
 	}
@@ -324,8 +331,9 @@ func (c *compiler) higherOrder(call *plan.Call, operands []*node) func(*frame) (
 		}
 		bodies, paramSlots = append(bodies, operands[i]), append(paramSlots, slots)
 	}
+	arguments := sparing(call, plain) // they come before the lambdas
 	return func(f *frame) (*vector.Vector, error) {
-		args, err := f.evalAll(plain)
+		args, err := arguments(f)
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,8 @@ func newCast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Loc
 	from := child.DataType()
 	cast := &plan.Cast{Child: child, To: to, Mode: mode, Zone: zone, Nullable: child.IsNullable() || ForcesNullable(from, to)}
 	if mode == plan.CastTry {
-		cast.Nullable = child.IsNullable() || !CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)
+		cast.Nullable = child.IsNullable() || !CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary) ||
+			from.Kind == types.KindVariant
 	}
 	cast.Total = mode == plan.CastTry || neverFails(from, to, mode)
 	return cast

@@ -36,6 +36,16 @@ func (c *Call) ExpectStrings(from int) error {
 	return nil
 }
 
+// ExpectExactly is Expect for a function that converts nothing but a NULL without a type.
+func (c *Call) ExpectExactly(wanted ...*types.Type) error {
+	for arg := range c.Args {
+		if t, kind := wanted[min(arg, len(wanted)-1)], c.Type(arg).Kind; kind != t.Kind && kind != types.KindNull {
+			return c.WrongType(arg, t.SQL())
+		}
+	}
+	return c.Expect(wanted...)
+}
+
 // ShowLike sets Display from a format in which %[1]s is the first argument.
 func (c *Call) ShowLike(format string) {
 	c.Display = func(args []string) string {

@@ -42,6 +42,7 @@ func lowering() []rule {
 		{"CollapseProjects", (*optimizer).collapseProjects, false},
 		{"NormalizeNegations", (*optimizer).normalizeNegations, true},
 		{"SimplifyExpressions", (*optimizer).simplifyExpressions, false},
+		{"CountRows", (*optimizer).countRows, false},
 		{"AttachHints", (*optimizer).attachHints, true},
 		{"RewriteSetOperations", (*optimizer).rewriteSetOperations, true},
 		{"Decorrelate", (*optimizer).decorrelate, true},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/sparkerr"
@@ -68,6 +69,9 @@ func (p *parser) dataType() *types.Type {
 	}
 	if t := simpleTypes[word]; t != nil && !p.at("(") {
 		return t
+	}
+	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		panic(p.needsQuotes(start))
 	}
 	panic(p.errorAt(start, "UNSUPPORTED_DATATYPE", "%s is not a data type, or takes no parameters", p.since(start)))
 }

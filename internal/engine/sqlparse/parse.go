@@ -64,6 +64,9 @@ func Schema(text string, c conf.Conf) (*types.Type, error) {
 		return t, nil
 	}
 	return parse(text, c, func(p *parser) *types.Type {
+		if p.kind() == tokEnd {
+			panic(p.errorAt(0, "PARSE_EMPTY_STATEMENT", "The schema is empty"))
+		}
 		if p.peek(1).key == "<" || p.peek(1).key == "(" || p.peek(1).kind == tokEnd {
 			panic(err)
 		}

@@ -112,12 +112,12 @@ func briefKey(key string, descending bool) string {
 // soleKey returns the key of a call that needs WITHIN GROUP with exactly one.
 func soleKey(c *function.Call) (plan.SortKey, error) {
 	switch {
+	case c.Distinct:
+		return plan.SortKey{}, badWithin(c, "DISTINCT_UNSUPPORTED", "does not take DISTINCT with WITHIN GROUP")
 	case len(c.WithinGroup) == 0:
 		return plan.SortKey{}, badWithin(c, "WITHIN_GROUP_MISSING", "needs WITHIN GROUP (ORDER BY ...)")
 	case len(c.WithinGroup) > 1:
 		return plan.SortKey{}, badWithin(c, "WRONG_NUM_ORDERINGS", "orders by one expression")
-	case c.Distinct:
-		return plan.SortKey{}, badWithin(c, "DISTINCT_UNSUPPORTED", "does not take DISTINCT with WITHIN GROUP")
 	}
 	return c.WithinGroup[0], nil
 }

@@ -95,7 +95,7 @@ func (a *average) exact(s *exactSum, group int) (decimal.Int128, error) {
 		mean, ok = decimal.FromFloat(sum.Float64(0)/float64(rows)/math.Pow10(s.result.Scale), a.result.Scale, decimal.HalfUp)
 	}
 	if !ok || isDecimal && !mean.Fits(a.result.Precision) {
-		return mean, s.overflow()
+		return mean, s.overflow(true)
 	}
 	return mean, nil
 }

@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -125,6 +126,9 @@ func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
 }
 
 func bindMode(c *function.Call) (plan.Expr, error) {
+	if c.Distinct {
+		return nil, badWithin(c, "DISTINCT_UNSUPPORTED", "takes no DISTINCT")
+	}
 	sign, err := modeTies(c)
 	if err != nil {
 		return nil, err
@@ -135,7 +139,7 @@ func bindMode(c *function.Call) (plan.Expr, error) {
 			return withinGroup("mode()", briefKey(args[0], false)+strings.Repeat(" DESC", flag(sign == least)))
 		}
 	}
-	if err := expectComparable(c); err != nil {
+	if err := expectComparable(c); err != nil && (sign != 0 || c.Type(0).Contains(types.KindVariant)) {
 		return nil, err
 	}
 	return bagOf(c, eachValue, kernel.Aggregate{Type: c.Type(0), Nullable: true}, func(_ *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
@@ -171,6 +175,15 @@ func modeTies(c *function.Call) (sign int, _ error) {
 	case len(c.WithinGroup) > 0:
 		return 0, badWithin(c, "WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, and not both")
 	case len(c.Args) == 2:
+		literal, err := c.Fold(c.Args[1])
+		switch {
+		case err != nil:
+			return 0, err
+		case literal == nil:
+			return 0, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "Argument 2 of `mode` must be a constant.")
+		case literal.Type.Kind != types.KindBoolean && literal.Value != nil:
+			return 0, sparkerr.Analysis.New("UNEXPECTED_INPUT_TYPE", "Argument 2 of `mode` must be BOOLEAN, and is %s.", literal.Type.SQL())
+		}
 		lowest, err := Setting[bool](c, 1, types.Boolean)
 		c.Args = c.Args[:1]
 		c.ShowFirst(c.Name, 1)

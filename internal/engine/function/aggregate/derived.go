@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -22,7 +24,23 @@ func expectNumbers(c *function.Call) error {
 	if err := c.ExpectNumeric(0); err != nil {
 		return err
 	}
-	return c.ExpectNumeric(1)
+	if err := c.ExpectNumeric(1); err != nil {
+		return err
+	}
+	spareUnpaired(c)
+	return nil
+}
+
+// spareUnpaired drops the other argument of a regression if one is the constant NULL: no row then counts.
+func spareUnpaired(c *function.Call) {
+	if slices.ContainsFunc(c.Args, func(arg plan.Expr) bool {
+		literal, _ := c.Fold(arg) // one that fails does so when a row reaches it
+		return literal != nil && literal.Value == nil
+	}) {
+		for arg := range c.Args {
+			c.SetArg(arg, &plan.Literal{Type: c.Type(arg)})
+		}
+	}
 }
 
 func bindPairedCount(c *function.Call) (plan.Expr, error) {

@@ -56,7 +56,10 @@ func scalaHash(v *vector.Vector, row int) int32 {
 		copy(words[header:], value)
 		return hash.Murmur3Bytes(string(words), hash.Seed)
 	case v.Layout == vector.Float32:
-		return numberHash(float64(vector.At[float32](v, row)))
+		if x := float64(vector.At[float32](v, row)); !math.IsNaN(x) {
+			return numberHash(x)
+		}
+		return 0x7fc00000
 	case v.Layout == vector.Float64:
 		return numberHash(vector.At[float64](v, row))
 	case v.Layout == vector.Int64 && v.Type.Kind != types.KindDecimal && v.Int(row) == int64(int32(v.Int(row))):
@@ -67,6 +70,8 @@ func scalaHash(v *vector.Vector, row int) int32 {
 
 func numberHash(x float64) int32 {
 	switch whole := x == math.Trunc(x); {
+	case math.IsNaN(x):
+		return 0x7ff80000
 	case whole && x >= math.MinInt32 && x <= math.MaxInt32:
 		return int32(x)
 	case whole && math.Abs(x) < 0x1p63:
@@ -87,7 +92,7 @@ func decimalHash(x decimal.Int128, scale int) int32 {
 		}
 		x = shorter
 	}
-	switch digits, places := decimal.Shortest(double); {
+	switch digits, places := decimal.Printed(double, 64); {
 	case scale == 0 && x.IsInt64() && int64(x.Lo) == int64(int32(x.Lo)):
 		return int32(x.Lo)
 	case scale == 0 && x.IsInt64():

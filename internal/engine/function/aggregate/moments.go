@@ -146,6 +146,10 @@ type pairs struct{ n, xMean, yMean, xx, xy, yy float64 }
 
 func ofPairs(result func(*pairs) (float64, error)) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
+		if err := c.Expect(types.Double); err != nil {
+			return nil, err
+		}
+		spareUnpaired(c)
 		// Spark rounds the sums of squares one way for a correlation and another for a regression.
 		correlation := c.Name == "corr" || c.Name == "regr_r2"
 		swapped := c.Name == "regr_slope" || c.Name == "regr_intercept"

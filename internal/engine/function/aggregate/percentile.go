@@ -142,6 +142,9 @@ func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
 }
 
 func (p percentile) bind(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).Kind == types.KindTimestamp {
+		return nil, c.WrongType(0, "a number or an interval")
+	}
 	if err := expectSummable(c); err != nil {
 		return nil, err
 	}

@@ -30,12 +30,12 @@ func bindQuantiles(c *function.Call) (plan.Expr, error) {
 	if err := expectMeasurable(c); err != nil {
 		return nil, err
 	}
+	if !c.Type(2).IsIntegral() && c.Type(2).Kind != types.KindNull {
+		return nil, c.WrongType(2, "an integer")
+	}
 	f, err := fractionsAt(c, 1)
 	if err != nil {
 		return nil, err
-	}
-	if !c.Type(2).IsIntegral() && c.Type(2).Kind != types.KindNull {
-		return nil, c.WrongType(2, "an integer")
 	}
 	accuracy, err := Setting[int64](c, 2, types.Long)
 	if err != nil {

@@ -48,7 +48,7 @@ func bindSum(c *function.Call) (plan.Expr, error) {
 		t = boundedDecimal(t.Precision+sumDigits, t.Scale)
 	}
 	return call(c, kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{exactState},
-		New: func() kernel.Accumulator { return &exactSum{result: t, strict: strict} }}), nil
+		New: func() kernel.Accumulator { return &exactSum{result: t, strict: strict, distinct: c.Distinct} }}), nil
 }
 
 func plainSumOf[S int64 | float64](t *types.Type) kernel.Aggregate {

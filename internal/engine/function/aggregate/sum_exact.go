@@ -21,11 +21,12 @@ var overflowed = decimal.Int128{Hi: math.MinInt64}
 // low + high. Rows are added to low, an int64; only when that would overflow does it move to high,
 // which until then is not even allocated.
 type exactSum struct {
-	result *types.Type
-	strict bool // overflow is an error, and not NULL
-	low    []int64
-	high   []decimal.Int128
-	seen   seen
+	result   *types.Type
+	strict   bool // overflow is an error, and not NULL
+	distinct bool
+	low      []int64
+	high     []decimal.Int128
+	seen     seen
 }
 
 func (s *exactSum) Grow(groups int) {
@@ -140,16 +141,19 @@ func (s *exactSum) checked(group int) (decimal.Int128, error) {
 	case s.fits(sum):
 		return sum, nil
 	}
-	return sum, s.overflow()
+	return sum, s.overflow(s.distinct)
 }
 
-func (s *exactSum) overflow() error {
+// overflow is the outcome of a sum that is too large. Spark has another condition for it if it notices late.
+func (s *exactSum) overflow(late bool) error {
 	if !s.strict {
 		return function.ErrNull
 	}
 	condition := "ARITHMETIC_OVERFLOW"
 	if function.IsANSIInterval(s.result) {
-		condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
+		condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+	} else if late && s.result.Kind == types.KindDecimal {
+		condition = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
 	}
 	return sparkerr.Arithmetic.New(condition, "A sum overflows %s. Cast the values to a wider type, or use try_sum or try_avg to get NULL.", s.result.SQL())
 }

@@ -161,12 +161,12 @@ func AppendDecimal(dst []byte, x decimal.Int128, scale int) []byte {
 func FormatDouble(x float64) string { return string(AppendDouble(nil, x)) }
 
 // AppendDouble appends what FormatDouble returns.
-func AppendDouble(dst []byte, x float64) []byte { return appendJava(dst, x, 64, 53) }
+func AppendDouble(dst []byte, x float64) []byte { return appendJava(dst, x, 64) }
 
 // AppendFloat is AppendDouble for a float.
-func AppendFloat(dst []byte, x float32) []byte { return appendJava(dst, float64(x), 32, 24) }
+func AppendFloat(dst []byte, x float32) []byte { return appendJava(dst, float64(x), 32) }
 
-func appendJava(dst []byte, x float64, size, mantissa int) []byte {
+func appendJava(dst []byte, x float64, size int) []byte {
 	start := len(dst)
 	switch abs := math.Abs(x); {
 	case math.IsNaN(x):
@@ -181,33 +181,11 @@ func appendJava(dst []byte, x float64, size, mantissa int) []byte {
 		}
 		return dst
 	}
-	if unscaled, scale, ok := wholeDigits(x, mantissa); ok {
-		digits := decimal.FromInt64(unscaled)
-		point := digits.Digits() - 1
-		if dst = digits.Append(dst, point); point == 0 {
-			dst = append(dst, ".0"...)
-		}
-		return strconv.AppendInt(append(dst, 'E'), int64(point-scale), 10)
+	unscaled, scale := decimal.Printed(x, size)
+	digits := decimal.FromInt64(unscaled)
+	point := digits.Digits() - 1
+	if dst = digits.Append(dst, point); point == 0 {
+		dst = append(dst, ".0"...)
 	}
-	if dst = strconv.AppendFloat(dst, x, 'e', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
-		dst = strconv.AppendFloat(dst[:start], x, 'e', 1, size)
-	}
-	mark := bytes.LastIndexByte(dst, 'e')
-	exponent, _ := strconv.Atoi(string(dst[mark+1:])) // AppendFloat wrote it
-	return strconv.AppendInt(append(dst[:mark], 'E'), int64(exponent), 10)
-}
-
-// wholeDigits returns the digits that Java 17 prints for a float too large to have a fraction and
-// small enough for a long. They can be more than the fewest that read back: 2.14748365E9.
-func wholeDigits(x float64, mantissa int) (unscaled int64, scale int, ok bool) {
-	abs := math.Abs(x)
-	if abs < float64(int64(1)<<mantissa) || abs >= 1<<63 {
-		return 0, 0, false
-	}
-	scale = -int(float64(max(math.Ilogb(abs)-mantissa-1, 0)) * (math.Ln2 / math.Ln10))
-	rounded, _ := decimal.FromInt64(int64(x)).Shift(scale, decimal.HalfUp)
-	for unscaled = int64(rounded.Lo); unscaled%10 == 0; unscaled /= 10 {
-		scale--
-	}
-	return unscaled, scale, true
+	return strconv.AppendInt(append(dst, 'E'), int64(point-scale), 10)
 }

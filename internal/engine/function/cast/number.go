@@ -131,13 +131,7 @@ func (c caster) floatToDecimal(x float64) (decimal.Int128, error) {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return decimal.Int128{}, function.ErrNull
 	}
-	var d decimal.Int128
-	var ok bool
-	if unscaled, scale, whole := wholeDigits(x, 53); whole {
-		d, ok = decimal.FromInt64(unscaled).Shift(c.to.Scale-scale, decimal.HalfUp)
-	} else {
-		d, ok = decimal.FromFloat(x, c.to.Scale, decimal.HalfUp)
-	}
+	d, ok := decimal.FromFloat(x, c.to.Scale, decimal.HalfUp)
 	if !ok || !d.Fits(c.to.Precision) {
 		return d, c.overflow(FormatDouble(x))
 	}

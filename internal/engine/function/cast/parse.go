@@ -87,12 +87,15 @@ func ParseFloat(text string, bits int) (float64, bool) {
 func ParseDecimal(text string, t *types.Type) (decimal.Int128, error) {
 	x, err := decimal.Parse(trim(text, false), t.Precision, t.Scale)
 	if errors.Is(err, decimal.ErrSyntax) {
-		return decimal.Parse(strings.Map(asciiDigit, trim(text, false)), t.Precision, t.Scale)
+		return decimal.Parse(ASCIIDigits(trim(text, false)), t.Precision, t.Scale)
 	}
 	return x, err
 }
 
 // asciiDigit maps the digits of other scripts, which Java reads in a decimal and nowhere else.
+// ASCIIDigits spells the digits of other scripts, which Java's integers and decimals may have, as ours.
+func ASCIIDigits(text string) string { return strings.Map(asciiDigit, text) }
+
 func asciiDigit(r rune) rune {
 	for _, digits := range unicode.Nd.R16 {
 		if r >= rune(digits.Lo) && r <= rune(digits.Hi) {

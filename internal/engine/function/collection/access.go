@@ -209,8 +209,9 @@ func mayFindNull(c *function.Call, first int, strict bool) bool {
 		if at := place(int(vector.Const(index.Type, index.Value, 1).Int(0)), first, len(array.Args)); at != absent {
 			return array.Args[at].IsNullable()
 		}
+		return !strict || c.Type(0).ElemNullable
 	}
-	return !strict || c.Type(0).ElemNullable
+	return true
 }
 
 var sizeOfNull = conf.Declare("spark.sql.legacy.sizeOfNull", "true", conf.Bool, "With ANSI mode off, the size of a NULL array or map is -1.")

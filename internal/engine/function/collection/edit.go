@@ -171,11 +171,14 @@ func bindAddition(c *function.Call, position int32) (plan.Expr, error) {
 var negativeIndexBefore = conf.Declare("spark.sql.legacy.negativeIndexInArrayInsert", "false", conf.Bool, "array_insert at -1 goes before the last element.")
 
 func bindInsert(c *function.Call) (plan.Expr, error) {
-	if _, err := unifyElement(c, 2, c.ElementType); err != nil {
-		return nil, err
+	if c.Type(0).Kind != types.KindArray {
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, and is %s", c.Type(0).SQL())
 	}
 	if kind := c.Type(1).Kind; kind < types.KindByte || kind > types.KindInt {
 		return nil, c.WrongType(1, "INT")
+	}
+	if _, err := unifyElement(c, 2, c.ElementType); err != nil {
+		return nil, err
 	}
 	return insertion(c, negativeIndexBefore.In(c.Conf)), nil
 }

@@ -50,6 +50,7 @@ func bindAggregate(c *function.Call) (plan.Expr, error) {
 		return vector.Interleave(ctx.Arena, []*vector.Vector{results}, [][]int32{present}, n), nil
 	})
 	call.Fn.Nullable = call.Fn.Nullable || c.Args[3].IsNullable()
+	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool { return arg == 0 || !args[0].IsNull(row) }
 	return call, nil
 }
 

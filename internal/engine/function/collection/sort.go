@@ -9,7 +9,6 @@ import (
 	"vonk/internal/engine/function/random"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -98,67 +97,12 @@ func bindArraySort(c *function.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		order, err := mergeSort(ctx, u, lambdas[0])
+		order, err := sortBy(ctx, u, lambdas[0])
 		if err != nil {
 			return nil, err
 		}
 		return u.list(t, u.Children[0].Select(ctx.Arena, order)), nil
 	}), nil
-}
-
-// merge is two neighbouring sorted runs on their way to becoming one, which is filled up to to.
-type merge struct{ left, leftEnd, right, rightEnd, to int }
-
-// mergeSort sorts all the arrays at once, so that one call of the comparator advances every merge.
-func mergeSort(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, error) {
-	order, next := vector.Sequence(ctx.Arena, 0, len(u.Owners)), vector.Sequence(ctx.Arena, 0, len(u.Owners))
-	defer onHeap(ctx)()
-	for width := 1; ; width *= 2 {
-		var merges []merge
-		for _, span := range u.Spans {
-			for lo, hi := span.Bounds(); lo+width < hi; lo += 2 * width {
-				merges = append(merges, merge{lo, lo + width, lo + width, min(lo+2*width, hi), lo})
-			}
-		}
-		if len(merges) == 0 {
-			return order, nil
-		}
-		for len(merges) > 0 {
-			lefts, rights, owners := make([]int32, len(merges)), make([]int32, len(merges)), make([]int32, len(merges))
-			for i, m := range merges {
-				lefts[i], rights[i], owners[i] = order[m.left], order[m.right], u.Owners[m.left]
-			}
-			signs, err := compare(ctx, []*vector.Vector{u.Children[0].Select(nil, rights), u.Children[0].Select(nil, lefts)}, owners)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
-			}
-			if hasNull(signs, 0, signs.Len) {
-				return nil, sparkerr.Spark.New("COMPARATOR_RETURNS_NULL", "The comparator of `array_sort` gave NULL. It must give a negative number, 0 or a positive number.")
-			}
-			merges = advance(merges, signs, order, next)
-		}
-		copy(order, next)
-	}
-}
-
-// advance moves one element in each merge, and returns those that have more to compare.
-func advance(merges []merge, signs *vector.Vector, from, to []int32) []merge {
-	open := merges[:0]
-	for i, m := range merges {
-		head := &m.left
-		if vector.At[int32](signs, i) < 0 {
-			head = &m.right
-		}
-		to[m.to] = from[*head]
-		*head++
-		if m.to++; m.left < m.leftEnd && m.right < m.rightEnd {
-			open = append(open, m)
-		} else {
-			copy(to[m.to:], from[m.left:m.leftEnd])
-			copy(to[m.to:], from[m.right:m.rightEnd])
-		}
-	}
-	return open
 }
 
 func bindShuffle(c *function.Call) (plan.Expr, error) {

@@ -83,7 +83,7 @@ func showCase(args []string) string {
 
 func bindIf(c *function.Call) (plan.Expr, error) {
 	c.Display = func(args []string) string { return "(IF(" + strings.Join(args, ", ") + "))" }
-	if c.Type(0).Kind == types.KindNull {
+	if _, agree := c.CommonType(c.Type(1), c.Type(2)); agree && c.Type(0).Kind == types.KindNull {
 		c.SetArg(0, c.Cast(c.Args[0], types.Boolean))
 	}
 	out, err := newCase(c)

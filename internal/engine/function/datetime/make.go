@@ -76,7 +76,7 @@ func localFromDateAndTime(args []*vector.Vector, row int) (int64, error) {
 
 func bindMakeTimestamp(c *function.Call) (plan.Expr, error) {
 	t, p := timestampType(c), ansiPolicy(c)
-	read, traits := localFromFields, p.trait()
+	read, traits, expect := localFromFields, p.trait(), c.Expect
 	wanted := []*types.Type{types.Int, types.Int, types.Int, types.Int, types.Int, secondsType, types.String}
 	switch n := len(c.Args); {
 	case n == 4 || n == 5 || n == 3 && strings.HasSuffix(c.Name, "_ntz"):
@@ -91,11 +91,11 @@ func bindMakeTimestamp(c *function.Call) (plan.Expr, error) {
 		if c.Name == "try_make_timestamp_ntz" {
 			c.ShowLike("try_make_timestamp_ntz(make_timestamp_ntz(%[1]s, %[2]s))")
 		}
-		p = fails
+		p, expect = fails, c.ExpectExactly
 	case c.Name == "try_make_timestamp":
 		c.ShowLike("try_make_timestamp(%[1]s, %[2]s, %[3]s, %[4]s, %[5]s, %[6]s)")
 	}
-	if err := c.Expect(wanted...); err != nil {
+	if err := expect(wanted...); err != nil {
 		return nil, err
 	}
 	session := zoneFor(c, t)

@@ -23,7 +23,8 @@ func operator(bind function.Binder) function.Binder {
 		if c.ANSI() {
 			common = c.CommonType
 		}
-		if _, ok := common(left, right); ok {
+		if _, ok := common(left, right); ok && (left.Kind == right.Kind || left.Kind == types.KindString || right.Kind == types.KindString ||
+			symbol != "*" && symbol != "/" && (left.Kind == types.KindNull || right.Kind == types.KindNull)) {
 			kind = "BINARY_OP_WRONG_TYPE"
 		}
 		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve %s %s %s: the operator does not take these types.", left.SQL(), symbol, right.SQL())

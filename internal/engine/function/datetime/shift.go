@@ -32,7 +32,7 @@ func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 		if err != nil || literal == nil {
 			return nil, cmp.Or(err, c.WrongType(1, "an INT, SMALLINT or TINYINT"))
 		}
-		if days, _ := c.Fold(c.Cast(literal, types.Int)); literal.Value != nil && (days == nil || days.Value == nil) {
+		if days, _ := c.Fold(c.Cast(literal, types.Int)); literal.Value != nil && (days == nil || days.Value == nil || strings.Contains(literal.String(), ".")) {
 			return nil, sparkerr.Analysis.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "The days of `%s` must be an integer, and are %q.", c.Name, literal.Value)
 		}
 	}

@@ -2,6 +2,8 @@ package datetime
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/calendar"
@@ -70,8 +72,12 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.SetArg(0, c.Cast(c.Args[0], types.Timestamp))
 	}
 	if c.Type(0).Kind != types.KindString {
+		traits := function.Total | p.trait()
+		if c.Args[1].IsNullable() {
+			traits |= function.Nullable
+		}
 		c.Args = c.Args[:1]
-		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), function.Total|p.trait()), nil
+		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
 	name, warns := c.Name, parserPolicy.In(c.Conf) == "EXCEPTION"
 	return c.Stateful(result, func() function.Body {
@@ -86,7 +92,9 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		}
 		return function.Binary(func(text, written string) (int64, error) {
 			pattern, err := compile(written)
-			if err != nil {
+			if fault, ok := errors.AsType[*sparkerr.Error](err); ok && as.Kind == types.KindTimestampNTZ { // Spark 2 had no such type to compare with
+				return 0, sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "%s", fault.Message)
+			} else if err != nil {
 				return 0, err
 			}
 			stamp, ok := pattern.Parse(text)
@@ -154,8 +162,11 @@ func bindUnixTimestamp(c *function.Call) (plan.Expr, error) {
 	} else {
 		c.Defaults(1, defaultPattern)
 	}
-	if c.Type(0).IsNumeric() {
+	if !slices.Contains([]types.Kind{types.KindNull, types.KindString, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ}, c.Type(0).Kind) {
 		return nil, c.WrongType(0, "a string, a date or a timestamp")
+	}
+	if err := c.ExpectStrings(1); err != nil {
+		return nil, err
 	}
 	return parse(c, types.Timestamp, types.Long, calendar.Second)
 }

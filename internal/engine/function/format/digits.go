@@ -21,8 +21,13 @@ func (d *digits) setDecimal(x decimal.Int128, scale int) {
 	d.trim()
 }
 
-// setFloat takes so many significant digits of a finite x, or for 0 the fewest that read back.
+// setFloat takes so many significant digits of a finite x, or for 0 those that Java prints.
 func (d *digits) setFloat(x float64, significant int) {
+	if significant == 0 {
+		unscaled, scale := decimal.Printed(x, 64)
+		d.setDecimal(decimal.FromInt64(unscaled), scale)
+		return
+	}
 	text := strconv.AppendFloat(d.text[:0], math.Abs(x), 'e', significant-1, 64)
 	mark := bytes.IndexByte(text, 'e')
 	exponent, _ := strconv.Atoi(string(text[mark+1:])) // AppendFloat wrote it

@@ -8,6 +8,7 @@ import (
 
 	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -262,7 +263,7 @@ func (r *reading) run() (count int) {
 }
 
 func (p *picture) read(text string) (decimal.Int128, bool) {
-	r := reading{rest: text}
+	r := reading{rest: cast.ASCIIDigits(text)}
 	ok := r.marks(p.before)
 	if len(p.groups) > 0 {
 		sizes := append(make([]int, 0, 16), r.run())

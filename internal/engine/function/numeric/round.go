@@ -154,7 +154,7 @@ func (r rounder) double(x float64, bits int) float64 {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return x
 	}
-	unscaled, scale := decimal.Shortest(x)
+	unscaled, scale := decimal.Printed(x, 64)
 	if scale <= r.scale {
 		return x + 0
 	}

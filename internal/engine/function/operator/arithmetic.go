@@ -63,6 +63,9 @@ func (op operation) bindTry(c *function.Call) (plan.Expr, error) {
 	var err error
 	if op.isTemporal(c) {
 		strict := *c.Env
+		if _, err = c.Apply("datetime"+op.String(), c.Args...); err != nil { // the session's mode says which types go together
+			return nil, err
+		}
 		if strict.Conf, err = c.Conf.With(conf.ANSI.Key, "true"); err == nil {
 			e, err = strict.Apply("datetime"+op.String(), c.Args...)
 		}

@@ -3,7 +3,9 @@ package operator
 import (
 	"math"
 	"slices"
+	"strconv"
 
+	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -55,6 +57,7 @@ func (k comparison) bind(c *function.Call) (plan.Expr, error) {
 	if !isWord(c) {
 		showInfix(c, function.Lookup(c.Name).Name)
 	}
+	k.roundLiteral(c)
 	if err := k.coerce(c); err != nil {
 		return nil, err
 	}
@@ -65,6 +68,36 @@ func (k comparison) bind(c *function.Call) (plan.Expr, error) {
 		return predicate(c, keepSame, nil, function.NeverNull), nil
 	}
 	return predicate(c, k.keep, anyNull), nil
+}
+
+// roundLiteral turns n > 1.5 into n > 1 for an integer n, as Spark does, and so names its column.
+func (k comparison) roundLiteral(c *function.Call) {
+	for arg, e := range c.Args {
+		literal, ok := e.(*plan.Literal)
+		if k.equality || !ok || literal.Type.Kind != types.KindDecimal || literal.Value == nil || !c.Type(1-arg).IsIntegral() {
+			continue
+		}
+		rounding := decimal.Floor
+		if k.swap == (arg == 0) { // n < 1.5 or n >= 1.5, either way round
+			rounding = decimal.Ceiling
+		}
+		whole, _ := vector.Const(literal.Type, literal.Value, 1).Decimal(0).Shift(-literal.Type.Scale, rounding)
+		if whole.IsInt64() {
+			c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(whole.Lo)})
+		}
+		infix := c.Display
+		if infix == nil {
+			return
+		}
+		c.Display = func(args []string) string {
+			if !whole.IsInt64() {
+				return strconv.FormatBool((whole.Hi >= 0) == (rounding == decimal.Ceiling) != (k.invert == 1))
+			}
+			args = slices.Clone(args)
+			args[arg] = whole.Format(0)
+			return infix(args)
+		}
+	}
 }
 
 func unorderable(c *function.Call) error {

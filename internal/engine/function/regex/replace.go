@@ -15,7 +15,7 @@ import (
 
 func bindReplace(c *function.Call) (plan.Expr, error) {
 	c.Defaults(3, function.IntLiteral(1))
-	if err := c.ExpectOneOf(3, types.Int); err != nil {
+	if err := c.Expect(types.String, types.String, types.String, types.Int); err != nil {
 		return nil, err
 	}
 	literal, err := c.Constant(3)

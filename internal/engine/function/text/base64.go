@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -90,9 +91,6 @@ func appendUnhex(dst []byte, s string) ([]byte, bool) {
 }
 
 func bindToBinary(c *function.Call) (plan.Expr, error) {
-	if err := c.Expect(types.String); err != nil {
-		return nil, err
-	}
 	format, try := "hex", c.Name == "try_to_binary"
 	if len(c.Args) == 2 {
 		literal, err := c.Constant(1)
@@ -100,8 +98,14 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 		if format = strings.ToLower(literal.String()); literal.Value == nil {
-			return &plan.Literal{Type: types.Binary}, nil
+			return &plan.Literal{Type: types.Binary}, c.Expect(types.String)
 		}
+		if !slices.Contains([]string{"hex", "utf-8", "utf8", "base64"}, format) && (!try || literal.Type.IsNested()) {
+			return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, and is %q", format)
+		}
+	}
+	if err := c.Expect(types.String); err != nil {
+		return nil, err
 	}
 	read, traits := appendUnhex, function.Nullable
 	switch format {
@@ -116,10 +120,7 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 			traits = 0
 		}
 	default:
-		if try {
-			return &plan.Literal{Type: types.Binary}, nil
-		}
-		return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, and is %q", format)
+		return &plan.Literal{Type: types.Binary}, nil
 	}
 	call := c.Scalar(types.Binary, function.Appender(func(dst []byte, s string) ([]byte, error) {
 		if dst, ok := read(dst, s); ok {

@@ -121,13 +121,10 @@ func bindMask(c *function.Call) (plan.Expr, error) {
 	}
 	c.Defaults(1, defaults...)
 	var masks [4]string // for upper case, lower case, digits and the rest
-	for arg := range c.Args {
-		if kind := c.Type(arg).Kind; kind != types.KindString && kind != types.KindNull {
-			return nil, c.WrongType(arg, "a STRING")
-		}
-		if arg == 0 {
-			continue
-		}
+	if err := c.ExpectStrings(0); err != nil {
+		return nil, err
+	}
+	for arg := 1; arg < len(c.Args); arg++ {
 		literal, err := c.Constant(arg)
 		if err != nil {
 			return nil, err

@@ -127,7 +127,13 @@ func sentenceEnd(s string) int {
 // "don't" and "3.14".
 func nextWord(s string) (word, rest string) {
 	inWord := func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	whole := s
 	s = strings.TrimLeftFunc(s, func(r rune) bool { return !inWord(r) })
+	if before, _ := utf8.DecodeLastRuneInString(whole[:len(whole)-len(s)]); s != "" && s[0]-'0' < 10 && (strings.ContainsRune(".#", before) || unicode.Is(unicode.Sc, before)) {
+		// The mark belongs to the number, which so does not begin as a word must.
+		_, rest = nextWord(s)
+		return nextWord(rest)
+	}
 	for rest = s; ; {
 		rest = strings.TrimLeftFunc(rest, inWord)
 		word = s[:len(s)-len(rest)]

@@ -28,7 +28,7 @@ func init() {
 }
 
 func bindParse(c *function.Call) (plan.Expr, error) {
-	if err := c.Expect(types.String); err != nil {
+	if err := c.ExpectExactly(types.String); err != nil {
 		return nil, err
 	}
 	strict := c.ANSI() && c.Name == "parse_url"

@@ -35,10 +35,10 @@ func init() {
 		{Name: "schema_of_variant_agg", Kind: function.AggregateKind, Args: one, Bind: ofVariant(bindSchemaOfAll)},
 		{Name: "to_variant_object", Args: one, Bind: bindToObject},
 		{Name: "try_parse_json", Args: one, Bind: bindParse},
-		{Name: "try_variant_get", Args: function.Between(2, 3), Bind: ofVariant(bindGet)},
+		{Name: "try_variant_get", Args: function.Between(2, 3), Bind: bindGet},
 		{Name: "variant_explode", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplode)},
 		{Name: "variant_explode_outer", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplode)},
-		{Name: "variant_get", Args: function.Between(2, 3), Bind: ofVariant(bindGet)},
+		{Name: "variant_get", Args: function.Between(2, 3), Bind: bindGet},
 	})
 	cast.Variant.Kernel = func(c *plan.Cast) kernel.Func {
 		if c.To.Kind == types.KindVariant {
@@ -53,10 +53,9 @@ func init() {
 
 func ofVariant(bind function.Binder) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if kind := c.Type(0).Kind; kind != types.KindVariant && kind != types.KindNull {
-			return nil, c.WrongType(0, "VARIANT")
+		if err := c.ExpectExactly(types.Variant); err != nil {
+			return nil, err
 		}
-		c.SetArg(0, c.Cast(c.Args[0], types.Variant))
 		return bind(c)
 	}
 }
@@ -125,11 +124,11 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 		}
 		c.Args, to = c.Args[:2], to.AsNullable()
 	}
+	if err := c.ExpectExactly(types.Variant, types.String); err != nil {
+		return nil, err
+	}
 	if !function.CanCast(types.Variant, to, plan.CastANSI) {
 		return nil, c.Mismatch("CAST_WITHOUT_SUGGESTION", "a VARIANT cannot be read as %s", to.SQL())
-	}
-	if err := c.ExpectOneOf(1, types.String); err != nil {
-		return nil, err
 	}
 	return c.Stateful(to, func() function.Body {
 		paths := function.Memo(parsePath)

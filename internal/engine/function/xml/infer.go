@@ -13,11 +13,11 @@ import (
 )
 
 func bindSchema(c *function.Call) (plan.Expr, error) {
-	text, err := textual.ExampleArg(c)
+	o, err := readOptions(c, 1)
 	if err != nil {
 		return nil, err
 	}
-	o, err := readOptions(c, 1)
+	text, err := textual.ExampleArg(c)
 	if err != nil {
 		return nil, err
 	}

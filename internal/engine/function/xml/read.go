@@ -91,6 +91,9 @@ func (o *options) convert(n *node, t *types.Type) (any, bool) {
 }
 
 func (o *options) entries(element *node, t *types.Type) (any, bool) {
+	if len(element.children) > 0 && element.children[0].isText() && strings.TrimSpace(element.children[0].text) != "" {
+		return nil, false // Spark takes an element that begins with text for a single value
+	}
 	var entries [][2]any
 	places := map[string]int{}
 	for name, n := range o.members(element) {

@@ -20,15 +20,17 @@ var (
 )
 
 func bindTo(c *function.Call) (plan.Expr, error) {
+	o, err := readOptions(c, 1)
+	if err != nil {
+		return nil, err
+	}
 	switch t := c.Type(0); {
+	case t.Kind == types.KindNull:
+		return textual.NullText(c), nil
 	case t.Contains(types.KindVariant):
 		return nil, sparkerr.Unsupported("writing a VARIANT as XML")
 	case t.Kind != types.KindStruct:
 		return nil, c.WrongType(0, "a STRUCT")
-	}
-	o, err := readOptions(c, 1)
-	if err != nil {
-		return nil, err
 	}
 	return textual.Call(c, o.given, types.String, func() function.Body {
 		w := &writer{options: o, formats: map[*types.Type]cast.Formatter{}, isName: function.Memo(checkName)}
@@ -72,6 +74,9 @@ func (w *writer) name(before, name string) {
 func (w *writer) spell(v *vector.Vector, row int) string {
 	if v.IsNull(row) {
 		return w.nullValue
+	}
+	if function.IsANSIInterval(v.Type) && w.err == nil {
+		w.err = sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3238", "XML has no spelling for %s. Cast it to STRING.", v.Type.SQL())
 	}
 	if w.formats[v.Type] == nil {
 		w.formats[v.Type] = w.times.Formatter(v.Type)

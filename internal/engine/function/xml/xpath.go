@@ -21,10 +21,10 @@ import (
 func query(names string, result *types.Type, appendValue func(out *vector.Vector, value any) error) function.Def {
 	all := strings.Fields(names)
 	return function.Def{Name: all[0], Aliases: all[1:], Args: function.Exactly(2), Bind: func(c *function.Call) (plan.Expr, error) {
-		if err := c.Expect(types.String); err != nil {
+		if _, err := c.Constant(1); err != nil {
 			return nil, err
 		}
-		if _, err := c.Constant(1); err != nil {
+		if err := c.ExpectExactly(types.String); err != nil {
 			return nil, err
 		}
 		return c.Stateful(result, func() function.Body {

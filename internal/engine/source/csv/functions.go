@@ -47,7 +47,7 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	wanted := f.layoutOf(schema, schema)
-	return textual.Call(c, f.options, schema, func() function.Body {
+	call := textual.Call(c, f.options, schema, func() function.Body {
 		s := &splitter{Format: f}
 		return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 			b, nulls := s.cutTexts(ctx.Arena, args[0], wanted.width), vector.NullsOf(ctx.Arena, n, args[0])
@@ -57,7 +57,9 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 			}
 			return out, s.err
 		}
-	}), nil
+	})
+	call.Fn.Nullable = c.Args[0].IsNullable()
+	return call, nil
 }
 
 // cutTexts cuts each string of a vector as one record.
@@ -84,6 +86,9 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Type(0).Kind == types.KindNull {
+		return textual.NullText(c), nil
+	}
 	if t := c.Type(0); t.Kind != types.KindStruct || t.Contains(types.KindVariant) {
 		return nil, c.Mismatch("UNSUPPORTED_INPUT_TYPE", "the value must be a struct without a variant, not %q", t.SQL())
 	}
@@ -98,11 +103,11 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 }
 
 func bindSchemaOf(c *function.Call) (plan.Expr, error) {
-	example, err := textual.ExampleArg(c)
+	f, err := formatArg(c, 1)
 	if err != nil {
 		return nil, err
 	}
-	f, err := formatArg(c, 1)
+	example, err := textual.ExampleArg(c)
 	if err != nil {
 		return nil, err
 	}

@@ -94,6 +94,9 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Type(0).Kind == types.KindNull {
+		return textual.NullText(c), nil
+	}
 	if !isContainer(c.Type(0)) {
 		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "the value must be a struct, an array, a map or a variant, not %q", c.Type(0).SQL())
 	}
@@ -101,11 +104,11 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 }
 
 func bindSchemaOf(c *function.Call) (plan.Expr, error) {
-	example, err := textual.ExampleArg(c)
+	f, err := formatArg(c, 1)
 	if err != nil {
 		return nil, err
 	}
-	f, err := formatArg(c, 1)
+	example, err := textual.ExampleArg(c)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +118,7 @@ func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	}
 	t := f.settle(found)
 	switch {
-	case s.broken:
+	case s.broken, t != nil && t.IsNumeric() && s.pos < len(example) && example[s.pos] > ' ': // only space may end a number
 		return nil, textual.Malformed(example)
 	case t != nil:
 	case found.fields != nil:

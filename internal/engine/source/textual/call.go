@@ -1,7 +1,9 @@
 package textual
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"vonk/internal/engine/function"
@@ -21,12 +23,12 @@ func OptionsArg(c *function.Call, arg int) (files.Options, error) {
 		return options, nil
 	}
 	t := c.Type(arg)
-	if t.Kind != types.KindMap {
-		return nil, sparkerr.Analysis.New("INVALID_OPTIONS.NON_MAP_FUNCTION", "The options of %s are given as map('name', 'value').", c.Name)
-	}
-	given, err := c.Constant(arg)
+	given, err := c.Fold(c.Args[arg])
 	if err != nil {
 		return nil, err
+	}
+	if t.Kind != types.KindMap || given == nil {
+		return nil, sparkerr.Analysis.New("INVALID_OPTIONS.NON_MAP_FUNCTION", "The options of %s are given as map('name', 'value').", c.Name)
 	}
 	entries, _ := given.Value.([][2]any)
 	if len(entries) > 0 && (t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString) {
@@ -39,6 +41,8 @@ func OptionsArg(c *function.Call, arg int) (files.Options, error) {
 	}
 	return options, nil
 }
+
+var listOfFields = regexp.MustCompile(`^[^\s<(]+\s+\w`)
 
 // SchemaArg returns the type that an argument spells in SQL or in JSON.
 func SchemaArg(c *function.Call, arg int) (*types.Type, error) {
@@ -54,6 +58,9 @@ func SchemaArg(c *function.Call, arg int) (*types.Type, error) {
 		return t.AsNullable(), nil
 	}
 	t, err := sqlparse.Schema(text, c.Conf)
+	if fault, ok := errors.AsType[*sparkerr.Error](err); ok && fault.Condition == "UNSUPPORTED_DATATYPE" && listOfFields.MatchString(text) {
+		fault.Condition = "PARSE_SYNTAX_ERROR" // Spark says why it is no single type
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +91,7 @@ func (l Leniency) CheckFunction(c *function.Call) error {
 }
 
 // Call returns the call of a kernel on the first argument; the others have decided what it does.
-func Call(c *function.Call, o *Options, result *types.Type, newBody func() function.Body) plan.Expr {
+func Call(c *function.Call, o *Options, result *types.Type, newBody func() function.Body) *plan.Call {
 	if c.Display == nil {
 		c.ShowFirst(c.Name, 1)
 	}
@@ -92,6 +99,12 @@ func Call(c *function.Call, o *Options, result *types.Type, newBody func() funct
 		Name: c.Name, Variant: fmt.Sprint(c.Variant(), result, o.Options), Type: result, Nullable: true, Strict: true,
 		New: func() kernel.Func { return newBody().Returning(result) },
 	}}
+}
+
+// NullText returns what a call such as to_json makes of a NULL without a type.
+func NullText(c *function.Call) plan.Expr {
+	c.ShowFirst(c.Name, 1)
+	return &plan.Literal{Type: types.String}
 }
 
 // Spelling returns the body of a function that gives the text of each value.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function/cast"
@@ -12,6 +13,9 @@ import (
 
 // Long reads digits with an optional sign, and nothing else.
 func Long(text string) (int64, bool) {
+	if text != "" && text[len(text)-1] >= utf8.RuneSelf {
+		text = cast.ASCIIDigits(text)
+	}
 	if len(text) > 18 {
 		if text[1]-'0' > 9 { // This spares strconv's error, which allocates.
 			return 0, false
@@ -88,7 +92,7 @@ func Decimal(text string, t *types.Type) (decimal.Int128, bool) {
 		}
 		return decimal.FromInt64(magnitude), fits
 	}
-	x, err := decimal.Parse(strings.ReplaceAll(text, ",", ""), t.Precision, t.Scale)
+	x, err := decimal.Parse(cast.ASCIIDigits(strings.ReplaceAll(text, ",", "")), t.Precision, t.Scale)
 	return x, err == nil
 }
 

@@ -19,7 +19,7 @@ SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
 -- own
 SELECT xpath_string('<!DOCTYPE a [<!ENTITY e "expanded">]><a>&e;</a>', 'a');
 --! MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION
--- differs: After a value that does not convert, `from_xml` leaves the remaining fields NULL. Spark may put that value in `_VALUE`.
+-- differs: After a value that does not convert, `from_xml` leaves the remaining fields NULL. Spark may put that value, or what is nested in it, in another field.
 -- own
 SELECT from_xml('<p><a>x</a></p>', 'a INT, _VALUE STRING');
 --= from_xml(<p><a>x</a></p>): struct<a:int,_VALUE:string>
@@ -43,11 +43,11 @@ SELECT 1 DIV id FROM range(0, 2, 1, 1) WHERE int(repeat('x', int(id)) || '1') > 
 SELECT count(*) FROM (SELECT int(s) FROM VALUES ('x') t(s));
 --= count(1): bigint
 --| 1 |
--- differs: A few doubles are spelled as by Spark on Java 21. On Java 17 this is 9.999999999999999E22.
+-- differs: Floats are spelled as by Spark on Java 17, which has a few digits more than on Java 21. There this is 1.0E23.
 -- own
 SELECT string(1e23D);
---= 1.0E23: string
---| 1.0E23 |
+--= 9.999999999999999E22: string
+--| 9.999999999999999E22 |
 -- differs: `percentile_approx` of decimals has the scale of its type. Spark shows 2.5 here.
 -- own
 SELECT percentile_approx(2.50, 0.5);
@@ -74,3 +74,17 @@ WITH t(k, n) AS (VALUES (1, 0), (2, NULL)) SELECT * FROM t a LEFT JOIN LATERAL (
 --= k: int | n: int | k: int
 --| 1 | 0 | 2 |
 --| 2 | NULL | NULL |
+-- differs: A regular expression never matches between the two halves of a character such as an emoji. On Spark it can, and leaves `?` for each half.
+-- own
+SELECT regexp_replace('a😀b', 'x*', '-');
+--= regexp_replace(a😀b, x*, -, 1): string
+--| -a-😀-b- |
+-- differs: `mode` finds equal binary values equal. Spark counts each apart, and gives `31` here.
+-- own
+SELECT hex(mode(b, true)) FROM VALUES (X'61'), (X'61'), (X'31') t(b);
+--= hex(mode() WITHIN GROUP (ORDER BY b DESC)): string
+--| 61 |
+-- differs: A call with several faults is refused by both, but not always for the same one.
+-- own
+SELECT sort_array(NULL, id) FROM range(1);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE

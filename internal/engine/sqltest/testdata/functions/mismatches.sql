@@ -505,3 +505,354 @@ SELECT a.id, b.id FROM range(2) a, range(2) b ORDER BY id;
 --! UNRESOLVED_COLUMN.WITH_SUGGESTION
 SELECT DISTINCT id + 1 id, -id id FROM range(2) ORDER BY id;
 --! UNRESOLVED_COLUMN.WITH_SUGGESTION
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT array_insert(NULL, c2552, ('0')) FROM VALUES (NULL), (1), (5) t(c2552);
+--! DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES
+SELECT array_insert(c308, c309, c310) FROM VALUES (array(1), array(0D, -0.0D), '{"a":1,"b":"x"}'), (array(3, 1, 2), array(0D, -0.0D), '{"a":1,"b":"x"}'), (array(1), array(0D, -0.0D), NULL) t(c308, c309, c310);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT avg(((c168 / c169) / c170)) FROM VALUES (1.000000000000000000, 99999999.99, -0.50), (99999999999999999999.999999999999999999, 0.01, 2.50), (12345678901.500000000000000000, 99999999.99, 19.99) t(c168, c169, c170);
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION
+SELECT c17419 + c17420 FROM VALUES (TIMESTAMP'1800-06-15 12:00:00', TIMESTAMP_NTZ'2020-03-08 02:30:00'), (TIMESTAMP'2020-11-01 06:30:00.5Z', TIMESTAMP_NTZ'2020-03-08 02:30:00'), (TIMESTAMP'1970-01-01 00:00:00Z', TIMESTAMP_NTZ'1970-01-01 00:00:00') t(c17419, c17420);
+--! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
+SELECT collect_set(c1439) FROM VALUES (1.4E-45F), (-0.0F), (float('NaN')) t(c1439);
+--= collect_set(c1439): array<float>
+--| [-0.0, NaN, 1.4E-45] |
+SELECT corr(NULL, c1906) FROM VALUES ('2020-01-01 12:00:00+05:30'), (' 2020-03-08 02:30:00 '), ('20200101') t(c1906);
+--= corr(NULL, c1906): double
+--| NULL |
+SELECT covar_samp(NULL, c717) FROM VALUES ('{"a":[{"b":1},{"b":[2,3]},{"c":"é\\n"}]}'), ('-1.50'), ('-1.50') t(c717);
+--= covar_samp(NULL, c717): double
+--| NULL |
+SELECT every(((999999999.999999999) >= (127Y))) FROM VALUES (0), (0), (0) t(c);
+--= every((999999999 >= 127)): boolean
+--| true |
+SELECT from_csv(c5146, ('Hello World')) FROM VALUES (' 7 '), (NULL), ('0') t(c5146);
+--! PARSE_SYNTAX_ERROR
+SELECT from_json(c785, ('日本語'), (2)) FROM VALUES (NULL), ('10:20:30x'), ('2020-1-5') t(c785);
+--! INVALID_IDENTIFIER
+SELECT from_json(c7970, ('Hello World')) FROM VALUES (NULL), (DATE'1970-01-01'), (DATE'1582-10-10') t(c7970);
+--! PARSE_SYNTAX_ERROR
+SELECT from_xml(('-12'), (' '), c2302) FROM VALUES ('-12'), ('1.5'), ('-12') t(c2302);
+--! PARSE_EMPTY_STATEMENT
+SELECT if((c2595 >= (0.000000000000000001)), c2596, (c2597 * c2598)) FROM VALUES (-1Y, 99999999999999999999.999999999999999999, 64, 255S), (NULL, 12345678901.500000000000000000, 2147483647, 0S), (7Y, 99999999999999999999.999999999999999999, -2147483648, -3S) t(c2595, c2596, c2597, c2598);
+--= (IF((c2595 >= 1), c2596, (c2597 * c2598))): decimal(38,18)
+--| 0.000000000000000000 |
+--| 16320.000000000000000000 |
+--| 99999999999999999999.999999999999999999 |
+SELECT locate(('a😀b'), (string((- c6471))), c6472) FROM VALUES (NULL, 2), (-2147483648, NULL), (64, 2) t(c6471, c6472);
+--= locate(a😀b, (- c6471), c6472): int
+--| 0 |
+--| 0 |
+--| NULL |
+SELECT make_timestamp(('-12'), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT make_timestamp(('a')) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT make_timestamp_ltz((''), c475, c476) FROM VALUES ('a', 12), ('', -2), (' ', 1) t(c475, c476);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT make_timestamp_ntz(('0'), c7911) FROM VALUES ('1e2'), (' 7 '), ('300') t(c7911);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT make_timestamp_ntz(('aaa'), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT mask(('Hello World'), c1082, (2)) FROM VALUES (''), ('İi'), ('50%_') t(c1082);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT mode(c69) FROM VALUES (map('', 0, '1', 300)), (map('', 0, '1', 300)), (map('b', 2, 'a', NULL)) t(c69);
+--= mode(c69): map<string,int>
+--| { -> 0, 1 -> 300} |
+SELECT parse_url(('2020-01-05T10:20'), c2487) FROM VALUES (-1), (-2), (12) t(c2487);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT percentile_approx(('300'), c355, ('{"a":1,"b":"x"}')) FROM VALUES ('3000000000'), ('"12"'), ('[{"a":"x"}]') t(c355);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT percentile_approx(c491, NULL, c492) FROM VALUES (2, NULL), (5, 'abc'), (1, 'abc') t(c491, c492);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT reduce(c9517, (c9518 / c9519), (a, x) -> a, a -> a * 2) FROM VALUES (array(-1, 0, 300, 1), -2.718281828459045235, 1250), (NULL, -2.718281828459045235, 0), (array(1), 99999999999999999999.999999999999999999, NULL) t(c9517, c9518, c9519);
+--= reduce(c9517, (c9518 / c9519), lambdafunction(namedlambdavariable(), namedlambdavariable(), namedlambdavariable()), lambdafunction((namedlambdavariable() * 2), namedlambdavariable())): decimal(38,16)
+--| -0.0043492509255345 |
+--| NULL |
+--| NULL |
+SELECT regexp_replace(NULL, c4999, c5000, (c5001 ^ (1250))) FROM VALUES (array(), ' pad ', 7Y), (array('1', NULL, 'é'), 'Hello World', 7Y), (array('1', NULL, 'é'), 'İi', 127Y) t(c4999, c5000, c5001);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT regr_avgx(c1233, NULL) FROM VALUES ('20200101'), ('2020-01-01 00:00:00Z'), ('2020-11-01 01:30:00.123456789') t(c1233);
+--= regr_avgx(c1233, NULL): double
+--| NULL |
+SELECT regr_avgy(NULL, c945) FROM VALUES ('-1.50'), ('{"a":[{"b":1},{"b":[2,3]},{"c":"é\\n"}]}'), ('["a",true,1e3]') t(c945);
+--= regr_avgy(NULL, c945): double
+--| NULL |
+SELECT regr_slope(c1024, NULL) FROM VALUES ('{"a":[{"b":1},{"b":[2,3]},{"c":"é\\n"}]}'), ('3000000000'), ('-1.50') t(c1024);
+--= regr_slope(c1024, NULL): double
+--| NULL |
+SELECT regr_sxx(NULL, ('2020-01-01 00:00:00Z')) FROM VALUES (0), (0), (0) t(c);
+--= regr_sxx(NULL, 2020-01-01 00:00:00Z): double
+--| NULL |
+SELECT schema_of_json(NULL, NULL) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_json(c4443, NULL) FROM VALUES ('-12'), ('1e2'), ('2.') t(c4443);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_xml((1), c6101) FROM VALUES ('0001-01-01'), ('2020-01-05T10:20'), ('2020') t(c6101);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT sum(c390) FROM VALUES (INTERVAL '178956970-7' YEAR TO MONTH), (INTERVAL '-0-7' YEAR TO MONTH), (INTERVAL '178956970-7' YEAR TO MONTH) t(c390);
+--! INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
+SELECT to_binary(('["a",true,1e3]'), c3280) FROM VALUES (NULL), (array('')), (array()) t(c3280);
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+SELECT to_csv(NULL) FROM VALUES (0), (0), (0) t(c);
+--= to_csv(NULL): string
+--| NULL |
+--| NULL |
+--| NULL |
+SELECT to_date(c5605, ('a,b,,c')) FROM VALUES ('İi'), ('a,b,,c'), ('aaa') t(c5605);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT to_date(c8276, c8277) FROM VALUES ('2020-01-01 00:00:00Z', NULL), ('2020-1-5', 'nul'), ('2020-02-29', "{'a':1}") t(c8276, c8277);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT to_json(NULL) FROM VALUES (0), (0), (0) t(c);
+--= to_json(NULL): string
+--| NULL |
+--| NULL |
+--| NULL |
+SELECT to_timestamp(c1841, c1842) FROM VALUES ('007', 'nul'), ('-12', NULL), (' 7 ', '1x') t(c1841, c1842);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT to_timestamp_ltz(c1288, c1289) FROM VALUES ('0', 'a,b,,c'), ('1.5', NULL), ('300', '50%_') t(c1288, c1289);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT to_timestamp_ltz(c2292, c2293) FROM VALUES ('İi', '{"a":0.000,"b":1E-7}'), ('ÀéÎß', '{"a":1,"b":"x"}'), (NULL, '{"a":0.000,"b":1E-7}') t(c2292, c2293);
+--! INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER
+SELECT to_unix_timestamp(('-12'), c7515) FROM VALUES (1), (12), (-1) t(c7515);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT to_unix_timestamp(NULL, (5)) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT to_unix_timestamp(c208, (c209 IS NULL)) FROM VALUES ('2020-01-05T10:20', array()), (NULL, array('b', 'a', 'b')), ('2020', array('1', NULL, 'é')) t(c208, c209);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT to_xml((5), ('1')) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT to_xml(NULL) FROM VALUES (0), (0), (0) t(c);
+--= to_xml(NULL): string
+--| NULL |
+--| NULL |
+--| NULL |
+SELECT try_make_timestamp(c8161) FROM VALUES ('1e2'), ('007'), (NULL) t(c8161);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_make_timestamp_ltz(NULL, ('{"a":1,}')) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_make_timestamp_ltz(c190, ('2020')) FROM VALUES ('İi'), ('abc'), (' ') t(c190);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_make_timestamp_ntz(('1x'), c6100) FROM VALUES ('1e2'), ('-12'), (NULL) t(c6100);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_make_timestamp_ntz(('300'), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_parse_url(c661, NULL) FROM VALUES (1), (1), (-1) t(c661);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_to_binary((map('a', 1)), (named_struct('a', 1, 'b', 'x'))) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.INVALID_ARG_VALUE
+SELECT try_to_date(c7787, c7788) FROM VALUES ('', '{"a":0.000,"b":1E-7}'), (NULL, '-1.50'), ('a', '"12"') t(c7787, c7788);
+--! INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER
+SELECT try_to_number(c9019, 'MI999D99') AS e0 FROM VALUES ('-'), ('9223372036854775808'), ('١') t(c9019);
+--= e0: decimal(5,2)
+--| 1.00 |
+--| NULL |
+--| NULL |
+SELECT try_to_timestamp(('Hello World'), c7659) FROM VALUES (false), (true), (false) t(c7659);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT try_variant_get(c3702, ('2020'), NULL) FROM VALUES ('a'), ('a😀b'), (' ') t(c3702);
+--! INVALID_SCHEMA.NON_STRING_LITERAL
+SELECT unix_timestamp(('Hello World'), c6186) FROM VALUES (NULL), (5), (0) t(c6186);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT unix_timestamp(NULL, (5)) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT variant_get((named_struct('a', 1, 'b', 'x')), NULL, ('0')) FROM VALUES (0), (0), (0) t(c);
+--! PARSE_SYNTAX_ERROR
+SELECT variant_get(NULL, c4215) FROM VALUES (0.50000000000000000000000000000000000000), (0.00000000000000000000000000000000000001), (0.00000000000000000000000000000000000001) t(c4215);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT variant_get(c3249, NULL, NULL) FROM VALUES (-2), (12), (12) t(c3249);
+--! INVALID_SCHEMA.NON_STRING_LITERAL
+SELECT xpath_double((5), ('10:20:30x')) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT xpath_int((-2), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT xpath_short((array(0D, -0.0D)), c7534) FROM VALUES (-2), (-1), (-2) t(c7534);
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+SET spark.sql.ansi.enabled = false;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | false |
+SELECT CAST((string(c14617)) AS INTERVAL MONTH) AS e0 FROM VALUES (10L), (-9223372036854775808L), (9223372036854775807L) t(c14617);
+--! INVALID_INTERVAL_FORMAT.INTERVAL_PARSING
+SELECT array_position(c12627, NULL) FROM VALUES (0), (3), (1) t(c12627);
+--! DATATYPE_MISMATCH.NULL_TYPE
+SELECT array_sort((array('1', NULL, 'é')), (x, y) -> if(x < y, 1, if(x > y, -1, 0))) FROM VALUES (0), (0), (0) t(c);
+--= array_sort(array(1, NULL, é), lambdafunction((IF((namedlambdavariable() < namedlambdavariable()), 1, (IF((namedlambdavariable() > namedlambdavariable()), -1, 0)))), namedlambdavariable(), namedlambdavariable())): array<string>
+--| [1, NULL, é] |
+--| [1, NULL, é] |
+--| [1, NULL, é] |
+SELECT atan2(c21635, c21636) AS e0 FROM VALUES (1250, 0.5D), (-1, 2147483648D), (2, 4.9E-324D) t(c21635, c21636);
+--= e0: double
+--| -4.6566128730773926E-10 |
+--| 1.57039632681623 |
+--| 1.5707963267948966 |
+SELECT c15960 / c15961 AS e0 FROM VALUES (NULL, NULL), (1250, 1.7E308D), (-1, 2147483648D) t(c15960, c15961);
+--= e0: double
+--| -4.6566128730773926E-10 |
+--| 7.352941176470589E-306 |
+--| NULL |
+SELECT date_add(c23149, ('-.5')) FROM VALUES (' '), ('a'), ('Hello World') t(c23149);
+--! SECOND_FUNCTION_ARGUMENT_NOT_INTEGER
+SELECT elt(c15975, (' pad '), ((12345678901.500000000000000000) < c15976)) FROM VALUES (' ', 0Y), ('a', 55Y), (' ', NULL) t(c15975, c15976);
+--= elt(c15975,  pad , (12345678901 < c15976)): string
+--| NULL |
+--| NULL |
+--| NULL |
+SELECT exists(c5839, x -> x > (0.000000001)) FROM VALUES (array(2, NULL, 2)), (array(3, 1, 2)), (array()) t(c5839);
+--= exists(c5839, lambdafunction((namedlambdavariable() > 0), namedlambdavariable())): boolean
+--| false |
+--| true |
+--| true |
+SELECT from_csv((upper(c10747)), (''), (12)) FROM VALUES ('a😀b'), ('aaa'), ('日本語') t(c10747);
+--! PARSE_EMPTY_STATEMENT
+SELECT from_csv(c21556, 'a TINYINT, b STRING') AS e0 FROM VALUES ('-inf'), ('١'), (NULL) t(c21556);
+--= e0: struct<a:tinyint,b:string>
+--| NULL |
+--| {1, NULL} |
+--| {NULL, NULL} |
+SELECT from_csv(c9451, ('ÀéÎß'), c9452) FROM VALUES ('yes', 5), ('0x10', -2), (NULL, -2) t(c9451, c9452);
+--! INVALID_IDENTIFIER
+SELECT from_json(c10274, ('')) FROM VALUES (true), (true), (true) t(c10274);
+--! PARSE_EMPTY_STATEMENT
+SELECT from_unixtime(('+3'), c9765) FROM VALUES ('-1.50'), ('null'), ('[{"a":"x"}]') t(c9765);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT from_xml(('<r a="2"><b/><b> y </b></r>'), 'b MAP<STRING, STRING>') FROM VALUES (0), (0), (0) t(c);
+--= from_xml(<r a="2"><b/><b> y </b></r>): struct<b:map<string,string>>
+--| {NULL} |
+--| {NULL} |
+--| {NULL} |
+SELECT from_xml(c13916, ('日本語')) FROM VALUES (NULL), ('-.5'), ('-.5') t(c13916);
+--! INVALID_IDENTIFIER
+SELECT histogram_numeric((((99999999999999999999.999999999999999999) + (-1L)) % c892), 2) FROM VALUES (1L), (-9223372036854775808L), (4294967296L) t(c892);
+--= histogram_numeric(((99999999999999999999.999999999999999999 + -1) % c892), 2): array<struct<x:decimal(37,17),y:double>>
+--| [{830996479.50000000000000000, 2.0}, {7766279631452241900.00000000000000000, 1.0}] |
+SELECT if(NULL, c27903, c27904) FROM VALUES (2.5D, array()), (1.005D, NULL), (2147483648D, array('')) t(c27903, c27904);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT instr(((7Y) >= (0.000000001)), c9782) FROM VALUES ('3000000000'), (' {"a" : "2020-01-05"} '), (' {"a" : "2020-01-05"} ') t(c9782);
+--= instr((7 >= 1), c9782): int
+--| 0 |
+--| 0 |
+--| 0 |
+SELECT make_timestamp_ltz(('a'), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT mask(c13557, (''), c13558) FROM VALUES (NULL, 3), ('50%_', 3), ('aaa', NULL) t(c13557, c13558);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT median(c3283) FROM VALUES (TIMESTAMP'1970-01-01 00:00:00Z'), (TIMESTAMP'1800-06-15 12:00:00'), (TIMESTAMP'2020-11-01 06:30:00.5Z') t(c3283);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT mode(('-12'), (map('', 0, '1', 300))) FROM VALUES (0), (0), (0) t(c);
+--! UNEXPECTED_INPUT_TYPE
+SELECT mode((1), c2131) FROM VALUES ('1e2'), (NULL), ('2147483648') t(c2131);
+--! NON_FOLDABLE_ARGUMENT
+SELECT mode(DISTINCT ('a😀b')) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED
+SELECT parse_url((0), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT percentile_cont(DISTINCT c3083) FROM VALUES (map('b', 2, 'a', NULL)), (NULL), (map('a', 1)) t(c3083);
+--! INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED
+SELECT percentile_disc(DISTINCT ('+3')) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED
+SELECT printf('%.2f|%e|%,.1f', (0.5D), c8474, (-3.5D)) FROM VALUES (1D), (4.9E-324D), (1D) t(c8474);
+--= printf(%.2f|%e|%,.1f, 0.5, c8474, -3.5): string
+--| 0.50|1.000000e+00|-3.5 |
+--| 0.50|1.000000e+00|-3.5 |
+--| 0.50|4.900000e-324|-3.5 |
+SELECT schema_of_csv((array('')), c15368) FROM VALUES (NULL), (2), (12) t(c15368);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_csv(NULL, (X'')) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_csv(c15788, (-2)) FROM VALUES ('1.5'), (' 7 '), ('1') t(c15788);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_json((array('')), c9983) FROM VALUES (X'C3A9'), (X'C3A9'), (X'31') t(c9983);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_xml(NULL, ('2.')) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT schema_of_xml(c5858, NULL) FROM VALUES ('1e2'), ('1.5'), ('1e2') t(c5858);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT sentences(c16936) FROM VALUES (' 7 '), ('-.5'), ('2147483648') t(c16936);
+--= sentences(c16936, , ): array<array<string>>
+--| [[2147483648]] |
+--| [[7]] |
+--| [[]] |
+SELECT to_binary(c15148, ('007')) FROM VALUES (named_struct('a', 1, 'b', 'x')), (named_struct('a', int(NULL), 'b', '')), (named_struct('a', 1, 'b', 'x')) t(c15148);
+--! DATATYPE_MISMATCH.INVALID_ARG_VALUE
+SELECT to_csv(NULL, c10831) FROM VALUES (map('', 0, '1', 300)), (map('a', 1)), (map('b', 2, 'a', NULL)) t(c10831);
+--! INVALID_OPTIONS.NON_MAP_FUNCTION
+SELECT to_date(c11978, c11979) FROM VALUES ('3000000000', '[]'), ('[[1,2],[],[3,["x"]]]', '{"a":0.000,"b":1E-7}'), (NULL, NULL) t(c11978, c11979);
+--! INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER
+SELECT to_timestamp(('{"a":0.000,"b":1E-7}'), (INTERVAL '400 0:0:0' DAY TO SECOND)) FROM VALUES (0), (0), (0) t(c);
+--! INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER
+SELECT to_timestamp(c13947, (c13948 <=> (3BD))) FROM VALUES ('2020-01-05T10:20', 10L), ('0001-01-01', 1L), (' 2020-03-08 02:30:00 ', 9223372036854775807L) t(c13947, c13948);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT to_xml(named_struct('v', (INTERVAL '-0 0:0:0.000001' DAY TO SECOND))) FROM VALUES (0), (0), (0) t(c);
+--! _LEGACY_ERROR_TEMP_3238
+SELECT try_add(c13677, c13678) FROM VALUES (TIMESTAMP_NTZ'1970-01-01 00:00:00', '20200101'), (TIMESTAMP_NTZ'2020-03-08 02:30:00', '2020-1-5'), (TIMESTAMP_NTZ'1970-01-01 00:00:00', '2021-02-29') t(c13677, c13678);
+--! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
+SELECT try_divide(c30609, NULL) FROM VALUES (TIMESTAMP'9999-12-31 00:00:00'), (TIMESTAMP'9999-12-31 00:00:00'), (TIMESTAMP'9999-12-31 00:00:00') t(c30609);
+--! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
+SELECT try_make_timestamp(('abc')) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_multiply((TIMESTAMP'2020-03-08 03:00:00'), NULL) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES
+SELECT try_subtract(c25015, c25016) FROM VALUES (TIMESTAMP'1970-01-01 00:00:00Z', 'a,b,,c'), (TIMESTAMP'2020-11-01 06:30:00.5Z', '50%_'), (TIMESTAMP'1800-06-15 12:00:00', 'a😀b') t(c25015, c25016);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT try_to_binary((array('1', NULL, 'é')), c8861) FROM VALUES (12), (5), (-2) t(c8861);
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+SELECT try_to_date(c16373, c16374) FROM VALUES (NULL, ' {"a" : "2020-01-05"} '), ('["a",true,1e3]', '[[1,2],[],[3,["x"]]]'), ('[{"a":"x"}]', 'null') t(c16373, c16374);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT try_to_date(c8969, ('a,b,,c')) FROM VALUES (NULL), (' '), ('日本語') t(c8969);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT try_to_timestamp(c14778, (INTERVAL '0-0' YEAR TO MONTH)) FROM VALUES ('10:20:30x'), (' 2020-03-08 02:30:00 '), (NULL) t(c14778);
+--! INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER
+SELECT try_variant_get(('a'), c9514, ('{"a":0.000,"b":1E-7}')) FROM VALUES ('a,b,,c'), ('a'), ('a😀b') t(c9514);
+--! PARSE_SYNTAX_ERROR
+SELECT try_variant_get(NULL, (-1)) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT unix_timestamp(('20200101'), c13731) FROM VALUES ('["a",true,1e3]'), (NULL), ('[]') t(c13731);
+--! INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN
+SELECT variant_get((true), c10329, ('İi')) FROM VALUES (' {"a" : "2020-01-05"} '), (NULL), ('{"b":{"a":[1,2.50,null]},"a":null}') t(c10329);
+--! INVALID_IDENTIFIER
+SELECT variant_get(c10554, c10555, ('a')) FROM VALUES (-1, '-.5'), (0, '1.5'), (2, '-12') t(c10554, c10555);
+--! UNSUPPORTED_DATATYPE
+SELECT xpath_short((5), (-1)) FROM VALUES (0), (0), (0) t(c);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT id > 1.5, id >= 1.5, id < 1.5, id <= 1.5, 1.5 > id, 1.5 >= id, 1.5 < id, 1.5 <= id, id = 1.5, id > 1e30BD, id >= 1e-38BD FROM range(3);
+--= (id > 1): boolean | (id >= 2): boolean | (id < 2): boolean | (id <= 1): boolean | (2 > id): boolean | (1 >= id): boolean | (1 < id): boolean | (2 <= id): boolean | (id = 1.5): boolean | false: boolean | (id >= 1): boolean
+--| false | false | true | true | true | true | false | false | false | false | false |
+--| false | false | true | true | true | true | false | false | false | false | true |
+--| true | true | false | false | false | false | true | true | false | false | true |
+SELECT string(x), string(float(x)) FROM VALUES (1E23D), (2E23D), (1.28E25D), (4.5712507554178166E25D), (pow(2, -31)), (pow(2, 70)), (9.9E-324D), (2147483648D) t(x);
+--= x: string | x: string
+--| 1.0E-323 | 0.0 |
+--| 1.1805916207174113E21 | 1.1805916E21 |
+--| 1.2799999999999999E25 | 1.28E25 |
+--| 1.9999999999999998E23 | 2.0E23 |
+--| 2.147483648E9 | 2.14748365E9 |
+--| 4.5712507554178166E25 | 4.5712508E25 |
+--| 4.6566128730773926E-10 | 4.656613E-10 |
+--| 9.999999999999999E22 | 1.0E23 |
+SELECT from_csv('١٢,１.５,١.٥,١', 'a INT, b DOUBLE, c DECIMAL(5,1), d LONG') a, schema_of_csv('١٢,１.５') b, sentences('a .5 $4 #3 5% -x') c;
+--= a: struct<a:int,b:double,c:decimal(5,1),d:bigint> | b: string | c: array<array<string>>
+--| {12, NULL, 1.5, 1} | STRUCT<_c0: INT, _c1: STRING> | [[a, 5%, x]] |
+SELECT array_sort(a, (x, y) -> if(x < y, 1, if(x > y, -1, 0))) s FROM VALUES (array(1, NULL, 3, 2, NULL, 5)), (array(5, 4, NULL, 9)), (array(1, 2, 3, 3, NULL)) t(a);
+--= s: array<int>
+--| [1, NULL, 3, 2, NULL, 5] |
+--| [3, 3, 2, 1, NULL] |
+--| [5, 4, NULL, 9] |
+SELECT array_sort(transform(sequence(1, n), i -> i * 37 % 71), (x, y) -> x % 9 - y % 9) s FROM VALUES (30), (31), (32), (63), (150) t(n);
+--= s: array<int>
+--| [9, 18, 27, 36, 45, 37, 46, 55, 64, 2, 11, 3, 12, 21, 30, 39, 40, 49, 58, 67, 5, 6, 15, 24, 33, 42, 43, 52, 61, 70, 8] |
+--| [9, 18, 27, 36, 45, 37, 46, 55, 64, 2, 11, 3, 12, 21, 30, 39, 48, 40, 49, 58, 67, 5, 6, 15, 24, 33, 42, 43, 52, 61, 70, 8] |
+--| [9, 18, 27, 36, 45, 37, 46, 55, 64, 2, 3, 12, 21, 30, 39, 40, 49, 58, 67, 5, 6, 15, 24, 33, 42, 43, 52, 61, 70, 8] |
+--| [9, 18, 27, 36, 45, 54, 63, 0, 9, 18, 27, 36, 45, 54, 63, 0, 9, 37, 46, 55, 64, 1, 10, 19, 28, 37, 46, 55, 64, 1, 10, 19, 28, 37, 46, 2, 11, 20, 29, 38, 47, 56, 65, 2, 11, 20, 29, 38, 47, 56, 65, 3, 12, 21, 30, 39, 48, 57, 66, 3, 12, 21, 30, 39, 48, 57, 66, 3, 12, 40, 49, 58, 67, 4, 13, 22, 31, 40, 49, 58, 67, 4, 13, 22, 31, 40, 5, 14, 23, 32, 41, 50, 59, 68, 5, 14, 23, 32, 41, 50, 59, 68, 6, 15, 24, 33, 42, 51, 60, 69, 6, 15, 24, 33, 42, 51, 60, 69, 6, 43, 52, 61, 70, 7, 16, 25, 34, 43, 52, 61, 70, 7, 16, 25, 34, 43, 8, 17, 26, 35, 44, 53, 62, 8, 17, 26, 35, 44, 53, 62] |
+--| [9, 18, 27, 36, 45, 54, 63, 37, 46, 55, 64, 1, 10, 19, 2, 11, 20, 29, 38, 47, 56, 3, 12, 21, 30, 39, 48, 57, 66, 40, 49, 58, 67, 4, 13, 22, 5, 14, 23, 32, 41, 50, 59, 6, 15, 24, 33, 42, 51, 60, 69, 43, 52, 61, 70, 7, 16, 8, 17, 26, 35, 44, 53] |
+SELECT to_timestamp_ntz('2020', 'YYYY');
+--! INVALID_DATETIME_PATTERN.WITH_SUGGESTION
+SELECT to_timestamp_ntz(s, 'Hello World') FROM VALUES ('1') t(s);
+--! INVALID_DATETIME_PATTERN.WITH_SUGGESTION
+SELECT regr_count(a * -9223372036854775808L, b), count(a * -9223372036854775808L) FROM VALUES (-3S, 1.5), (0S, 2.5) t(a, b) WHERE b > 2;
+--= regr_count((a * -9223372036854775808), b): bigint | count((a * -9223372036854775808)): bigint
+--| 1 | 1 |
