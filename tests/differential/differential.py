@@ -9,20 +9,26 @@ be added to a script of internal/engine/sqltest.
 import argparse
 import html
 import logging
+import os
 import random
 import re
 import shelve
 import sys
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql.connect import plan
+from pyspark.sql import types
+from pyspark.sql.connect import functions, plan
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.connect.window import Window
 
 ROWS = 3
 TABLE_ROWS = 6
@@ -57,14 +63,12 @@ def read_grammar(path: Path) -> Grammar:
 
 @dataclass
 class Case:
-    """An expression, and the values of the columns that it reads. Or a whole query."""
+    """An expression, and the values of the columns that it reads. Or a query or a frame, and its tables."""
 
     text: str
-    columns: dict[str, list[str]]
-
-    @property
-    def is_query(self) -> bool:
-        return self.text.startswith("WITH ")
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    tables: str = ""  # the clause WITH
+    is_frame: bool = False
 
 
 class Generator:
@@ -76,10 +80,11 @@ class Generator:
     def case(self, start: str) -> Case:
         self.columns = {}
         depth = self.random.choice([1, 1, 1, 2])
-        if start != "query":
+        if start not in ("query", "frame"):
             return Case(self.expand(start, depth), self.columns)
         key = self.random.choice(self.grammar["keytype"])
-        return Case(f"WITH {self.table('t', key)}, {self.table('u', key)} {self.expand(start, depth)}", {})
+        tables = f"WITH {self.table('t', key)}, {self.table('u', key)}"
+        return Case(self.expand(start, depth + (start == "frame")), {}, tables, start == "frame")
 
     def table(self, name: str, key: str) -> str:
         """Rows with a unique id, a key of the given sort, and a few values. Any but the id may be NULL."""
@@ -116,8 +121,8 @@ def spell_rows(columns: Iterable[list[str]]) -> str:
 
 
 def query(cases: list[Case]) -> str:
-    if cases[0].is_query:
-        return cases[0].text
+    if cases[0].tables:
+        return f"{cases[0].tables} {cases[0].text}"
     columns = {name: rows for case in cases for name, rows in case.columns.items()} or {"c": ["0"] * ROWS}
     outputs = ", ".join(case.text for case in cases)
     return f"SELECT {outputs} FROM VALUES {spell_rows(columns.values())} t({', '.join(columns)})"
@@ -133,9 +138,14 @@ class Answer:
         return f"{self.schema}: {' | '.join(self.rows)}" if self.error is None else f"error {self.error}"
 
 
-def cells(spark: SparkSession, sql: str) -> list[list[str]]:
+def frame(spark: SparkSession, case: Case) -> Any:
+    scope = {name: DataFrame(plan.SQL(f"{case.tables} SELECT * FROM {name}"), spark) for name in ("t", "u")}
+    return eval(case.text, {**scope, "F": functions, "c": functions.col, "W": Window, "T": types, "D": Decimal})
+
+
+def cells(df: DataFrame) -> list[list[str]]:
     """Returns a result as show() spells it. Its HTML form can be split without doubt."""
-    table = DataFrame(plan.HtmlString(plan.SQL(sql), MAX_ROWS, 0), spark)._to_table()[0][0][0].as_py()
+    table = DataFrame(plan.HtmlString(df._plan, MAX_ROWS, 0), df.sparkSession)._to_table()[0][0][0].as_py()
     rows = table.split("<tr>")[2:]
     return [[html.unescape(cell) for cell in re.findall("<td>(.*?)</td>", row, re.DOTALL)] for row in rows]
 
@@ -143,12 +153,12 @@ def cells(spark: SparkSession, sql: str) -> list[list[str]]:
 def ask(spark: SparkSession, cases: list[Case]) -> list[Answer]:
     """Answers the cases in one query, and halves it to find the ones that fail."""
     try:
-        columns = [
-            f"{f.name} {f.dataType.simpleString()}{'' if f.nullable else ' NOT NULL'}"
-            for f in DataFrame(plan.SQL(query(cases)), spark).schema
-        ]
-        rows = cells(spark, query(cases))
-        if cases[0].is_query:
+        df = frame(spark, cases[0]) if cases[0].is_frame else DataFrame(plan.SQL(query(cases)), spark)
+        if not isinstance(df, DataFrame):
+            return [Answer(None, "", (repr(df),))]
+        columns = [f"{f.name} {f.dataType.simpleString()}{'' if f.nullable else ' NOT NULL'}" for f in df.schema]
+        rows = cells(df)
+        if cases[0].tables:
             return [Answer(None, ", ".join(columns), tuple(sorted(map(", ".join, rows))))]
         return [Answer(None, column, values) for column, values in zip(columns, zip(*rows, strict=True), strict=True)]
     except PySparkException as error:
@@ -164,9 +174,9 @@ def compare(
     """Yields both answers to each case. Spark is asked only for those that are not known."""
     answers = [(case, ask(ours, [case])[0]) for case in cases]
     new = [(case, got) for case, got in answers if query([case]) not in known]
-    good = [case for case, got in new if got.error is None and not case.is_query]
+    good = [case for case, got in new if got.error is None and not case.tables]
     groups = [good[at : at + GROUP] for at in range(0, len(good), GROUP)]
-    for group in groups + [[case] for case, got in new if got.error is not None or case.is_query]:
+    for group in groups + [[case] for case, got in new if got.error is not None or case.tables]:
         known.update(zip((query([case]) for case in group), ask(theirs, group), strict=True))
     for case, got in answers:
         if got != known[query([case])] and case in good:  # a neighbour, such as a DISTINCT, can change its plan
@@ -202,17 +212,19 @@ def main() -> int:
     parser.add_argument("--spark", required=True, help="Apache Spark's Connect server")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="half with ANSI mode on, half off")
-    parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate or query")
+    parser.add_argument("--start", default="scalar", help="a rule of the grammar, such as aggregate, query or frame")
     parser.add_argument("--keep", metavar="PATH", help="where Spark's answers are kept for the next run")
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
+    warnings.simplefilter("ignore")
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
     generator = Generator(read_grammar(Path(__file__).with_name("grammar.txt")), args.seed)
     ours, theirs = (SparkSession.builder.remote(remote).create() for remote in (args.vonk, args.spark))
     theirs.conf.set("spark.sql.connect.enrichError.enabled", "false")  # spares a request for each error
     theirs.conf.set("spark.sql.adaptive.enabled", "false")
     for spark in (ours, theirs):
         spark.client.disable_reattachable_execute()
-    if args.start == "query":  # Spark would spend most of its time compiling
+    if args.start in ("query", "frame"):  # Spark would spend most of its time compiling
         theirs.conf.set("spark.sql.codegen.wholeStage", "false")
         theirs.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
     verdicts: Counter[str] = Counter()

@@ -46,7 +46,7 @@ type analyzer struct {
 	caseSensitive bool
 
 	surroundings
-	depth int
+	depth, inlinedCalls int
 	// borrowed says that the plan already holds a relation that was bound earlier. Two of those may
 	// define the same columns, so all but the first are copied.
 	borrowed bool

@@ -142,8 +142,11 @@ func (b *binder) reference(ref *ast.Column) value {
 			return v
 		}
 	}
-	unresolved(ref.Parts, b.fields())
-	return value{}
+	v, ok := b.variable(ref.Parts)
+	if !ok {
+		unresolved(ref.Parts, b.fields())
+	}
+	return v
 }
 
 func (b *binder) fields() (all []field) {

@@ -17,6 +17,9 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	if fn := b.userFunction(name, e.Python); fn != nil {
 		return b.pythonCall(fn, e, windowed)
 	}
+	if v, ok := b.sqlCall(name, e); ok {
+		return v
+	}
 	switch name {
 	case "grouping", "grouping_id":
 		return b.groupingCall(name, e.Args)
@@ -185,15 +188,28 @@ func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 			fail("_LEGACY_ERROR_TEMP_1021", "count(%s.*) is not allowed. Write count(*), or list the columns.", quote(star.Target...))
 		}
 	}
-	first := slices.IndexFunc(e.Args, func(arg ast.Expr) bool { _, ok := arg.(*ast.NamedArg); return ok })
-	if first < 0 {
+	if !slices.ContainsFunc(e.Args, isNamed) {
 		return e.Args
 	}
 	if def.Params == nil {
 		fail("NAMED_PARAMETERS_NOT_SUPPORTED", "The function %s takes no arguments by name.", quote(name))
 	}
-	args := slices.Clone(e.Args[:first])
-	for _, arg := range e.Args[first:] {
+	args := placeNamed(name, def, e.Args)
+	if at := slices.Index(args, nil); at >= def.Args.Min {
+		refuse("leaving out the parameter %s of %s while giving a later one", quote(def.Params[at]), quote(name))
+	} else if at >= 0 {
+		fail("REQUIRED_PARAMETER_NOT_FOUND", "The call of %s lacks the parameter %s.", quote(name), quote(def.Params[at]))
+	}
+	return args
+}
+
+func isNamed(arg ast.Expr) bool { _, ok := arg.(*ast.NamedArg); return ok }
+
+// placeNamed moves the arguments that have names, of which there is one at least, to their positions. It leaves nil in the gaps.
+func placeNamed(name string, def *function.Def, given []ast.Expr) []ast.Expr {
+	first := slices.IndexFunc(given, isNamed)
+	args := slices.Clone(given[:first])
+	for _, arg := range given[first:] {
 		named, ok := arg.(*ast.NamedArg)
 		if !ok {
 			fail("UNEXPECTED_POSITIONAL_ARGUMENT", "In the call of %s, an argument without a name follows one with a name.", quote(name))
@@ -209,11 +225,6 @@ func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 		}
 		args = append(args, make([]ast.Expr, max(0, at+1-len(args)))...)
 		args[at] = named.Value
-	}
-	if at := slices.Index(args, nil); at >= def.Args.Min {
-		refuse("leaving out the parameter %s of %s while giving a later one", quote(def.Params[at]), quote(name))
-	} else if at >= 0 {
-		fail("REQUIRED_PARAMETER_NOT_FOUND", "The call of %s lacks the parameter %s.", quote(name), quote(def.Params[at]))
 	}
 	return args
 }

@@ -66,7 +66,7 @@ func (a *analyzer) replace(r *ast.Replace) *relation {
 		if !chosen[col.ID] || len(r.Old) == 0 || !alike(col.Type, r.Old[0].Value.Type) {
 			return nil
 		}
-		swap := &plan.Case{Else: col.AsNullable(), Type: col.Type}
+		swap := &plan.Case{Else: col, Type: col.Type}
 		for i, old := range r.Old {
 			swap.When = append(swap.When, a.apply("=", col, old.Value))
 			swap.Then = append(swap.Then, must(function.Cast(r.New[i].Value, col.Type, a.env.CastMode(), a.env.Zone())))

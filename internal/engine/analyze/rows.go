@@ -13,6 +13,9 @@ import (
 func (a *analyzer) rowCount(clause string, e ast.Expr) int64 {
 	b := a.binder(clause)
 	b.fallback = func(parts []string) (value, bool) {
+		if v, ok := b.variable(parts); ok {
+			return v, true
+		}
 		return field{Column: plan.NewColumn(parts[0], types.Int, true)}.value(), true
 	}
 	v := b.scalar(e)

@@ -25,6 +25,10 @@ type Session interface {
 	Parse(ctx context.Context, parse *ast.Parse, input plan.Node) (plan.Node, error)
 	// Function returns the user's function or table function of a name, or nil.
 	Function(name string) *ast.PythonFunction
+	// SQLFunction returns the SQL function of a name in lower case, or nil, and the session of its body.
+	SQLFunction(name string) (*ast.SQLFunction, Session, error)
+	// Variable returns the value of a session variable, or nil.
+	Variable(name string) *plan.Literal
 	// Python returns what runs users' functions, or nil where there is no Python.
 	Python() Python
 	// Collect runs a plan whose values decide the shape of the query, and returns all its rows.

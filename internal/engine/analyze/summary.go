@@ -1,12 +1,14 @@
 package analyze
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -52,11 +54,15 @@ func (a *analyzer) statistic(name string, col *plan.Column, fractions []float64)
 		number = must(function.Cast(col, types.Double, plan.CastTry, a.env.Zone()))
 	}
 	if fraction, ok := percentage(name); ok {
-		if col.Type.Kind == types.KindDecimal { // Spark shows these without their trailing zeros
+		if col.Type.Kind == types.KindDecimal {
 			number = a.env.Cast(col, types.Double)
 		}
 		all := a.apply("percentile_approx", number, fractionsLiteral(fractions))
-		return a.apply("get", all, function.IntLiteral(int32(slices.Index(fractions, fraction))))
+		one := a.apply("get", all, function.IntLiteral(int32(slices.Index(fractions, fraction))))
+		if col.Type.Kind == types.KindDecimal {
+			return &plan.Call{Fn: plainly, Args: []plan.Expr{one}}
+		}
+		return one
 	}
 	switch lower := strings.ToLower(name); lower {
 	case "count", "approx_count_distinct", "min", "max":
@@ -72,6 +78,17 @@ func (a *analyzer) statistic(name string, col *plan.Column, fractions []float64)
 		"%q is not count, count_distinct, approx_count_distinct, mean, stddev, min, max, or a percentile such as 75%%.", name))
 	return nil
 }
+
+// plainly spells a percentile of decimals as Spark does: with the digits of a double, and no exponent.
+var plainly = &kernel.Scalar{Name: "plainly", Type: types.String, Nullable: true, Strict: true, Total: true, New: func() kernel.Func {
+	return function.Unary(func(x float64) (string, error) {
+		text := strconv.FormatFloat(x, 'f', -1, 64)
+		if math.Abs(x) < 1e7 && !strings.Contains(text, ".") {
+			text += ".0"
+		}
+		return text, nil
+	}).Returning(types.String)
+}}
 
 func percentage(name string) (fraction float64, ok bool) {
 	digits, ok := strings.CutSuffix(name, "%")

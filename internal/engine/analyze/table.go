@@ -99,6 +99,9 @@ func (a *analyzer) tableFunction(r *ast.TableFunction) *relation {
 	if fn := a.userFunction(name, r.Python); fn != nil {
 		return a.pythonTable(fn, r.Args, nil)
 	}
+	if out := a.sqlTable(name, r.Args); out != nil {
+		return out
+	}
 	if name == "range" {
 		return a.rangeFunction(r.Args)
 	}

@@ -22,7 +22,7 @@ func SQL(ctx context.Context, s *session.Session, text string) (*ast.Resolved, e
 	return Run(ctx, s, statement)
 }
 
-// Run binds a query without running it. It runs any other statement, and returns its rows as a
+// Run binds a query, also that of EXECUTE IMMEDIATE, without running it. It runs any other statement, and returns its rows as a
 // *plan.Values.
 func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *ast.Resolved, err error) {
 	defer sparkerr.Recover(&err)
@@ -32,6 +32,8 @@ func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *a
 		return s.Analyze(ctx, statement.Relation)
 	case *ast.Explain:
 		return r.explain(statement)
+	case *ast.Execute:
+		return r.execute(statement)
 	case *ast.SetConf:
 		return r.set(statement)
 	case *ast.Show:
@@ -56,6 +58,14 @@ func (r runner) change(statement ast.Statement) error {
 	switch statement := statement.(type) {
 	case *ast.ResetConf:
 		return r.reset(statement)
+	case *ast.DeclareVariables:
+		return r.declareVariables(statement)
+	case *ast.SetVariables:
+		return r.setVariables(statement)
+	case *ast.CreateFunction:
+		return r.createFunction(statement)
+	case *ast.DropTemporary:
+		return r.dropTemporary(statement)
 	case *ast.Save:
 		return r.save(statement)
 	case *ast.CreateView:

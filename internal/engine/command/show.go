@@ -92,7 +92,7 @@ func (r runner) functionNames(kind ast.ShowKind) (names []string) {
 		names = slices.DeleteFunc(function.Names(), func(name string) bool { return function.Lookup(name).Hidden })
 	}
 	if kind != ast.ShowSystemFunctions {
-		names = slices.AppendSeq(names, maps.Keys(r.Functions()))
+		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(r.Functions())), maps.Keys(r.Declared().Functions))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -103,6 +103,8 @@ func (r runner) createLastingView(create *ast.CreateView, view *session.View, us
 		return sparkerr.Unsupported("a lasting view whose query has parameters")
 	case len(uses.TempViews) > 0:
 		return tempReference(id, "view", uses.TempViews[0].Name)
+	case len(uses.Variables) > 0:
+		return tempReference(id, "variable", uses.Variables[0])
 	case len(uses.Functions) > 0:
 		return tempReference(id, "function", uses.Functions[0])
 	}

@@ -33,7 +33,9 @@ func (c *converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
 	if isQuery {
 		query.Relation.Common().Source = r.GetCommon().GetOrigin().GetPythonOrigin().GetCallSite()
 	}
-	return c.execute(statement), isQuery
+	rows = c.execute(statement)
+	_, computed := rows.Plan.(*plan.Values)
+	return rows, isQuery || !computed
 }
 
 func (c *converter) sqlRelation(r *pb.Relation) ast.Relation {

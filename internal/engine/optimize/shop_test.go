@@ -51,7 +51,11 @@ func newShop(t *testing.T, excludedRules string) shop {
 	return shop{env: &function.Env{Conf: settings, Now: time.Now, Fold: eval.Fold}}
 }
 
-func (s shop) Env() *function.Env                { return s.env }
+func (s shop) Env() *function.Env          { return s.env }
+func (shop) Variable(string) *plan.Literal { return nil }
+func (shop) SQLFunction(string) (*ast.SQLFunction, analyze.Session, error) {
+	return nil, nil, nil
+}
 func (shop) Function(string) *ast.PythonFunction { return nil }
 
 func (s shop) Table(_ context.Context, name []string, _ map[string]string) (ast.Relation, error) {

@@ -28,8 +28,9 @@ var (
 type scope struct {
 	*Session
 	env     *function.Env
-	depth   int  // of views
-	lasting bool // inside a lasting view, which sees nothing temporary
+	depth   int      // of views
+	lasting bool     // inside a lasting view, which sees nothing temporary
+	calling []string // the SQL functions that it is inside
 	uses    *Uses
 }
 
@@ -38,6 +39,7 @@ type Uses struct {
 	TempViews []*View
 	Views     []catalog.ID
 	Functions []string
+	Variables []string
 }
 
 func (s *Session) newScope(ctx context.Context) *scope {
@@ -173,7 +175,7 @@ func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
 func (sc *scope) lastingView(ctx context.Context, t *catalog.Table) (ast.Relation, error) {
 	sc.uses.Views = append(sc.uses.Views, t.ID)
 	view := &View{Name: t.Name, Schema: t.Schema.Type, Columns: t.Query.Columns, Database: t.Query.Database, Settings: t.Query.Settings}
-	settings, err := settingsOf(view, sc.env.Conf)
+	settings, err := settingsOf(view.Settings, sc.env.Conf)
 	if err != nil {
 		return nil, err
 	}
@@ -193,17 +195,24 @@ func (sc *scope) bindView(ctx context.Context, view *View, lasting bool) (*ast.R
 	if sc.depth >= maxViewDepth.In(sc.env.Conf) {
 		return nil, sparkerr.Analysis.New("VIEW_EXCEED_MAX_NESTED_DEPTH", "The view `%s` is nested deeper than %s allows.", view.Name, maxViewDepth.Key)
 	}
-	settings, err := settingsOf(view, sc.env.Conf)
+	inner, err := sc.within(view.Database, view.Settings)
 	if err != nil {
 		return nil, err
 	}
-	env := *sc.env
-	env.Conf, env.Database = settings, view.Database
-	resolved, err := analyze.Analyze(ctx, &scope{Session: sc.Session, env: &env, depth: sc.depth + 1, lasting: lasting, uses: sc.uses}, view.Query)
+	inner.depth, inner.lasting = sc.depth+1, lasting
+	resolved, err := analyze.Analyze(ctx, inner, view.Query)
 	if err != nil {
 		return nil, err
 	}
-	return conform(resolved.Plan, view, &env)
+	return conform(resolved.Plan, view, inner.env)
+}
+
+// within returns the scope of a view or a function that was made in a database, under some settings.
+func (sc *scope) within(database string, settings map[string]string) (_ *scope, err error) {
+	inner, env := *sc, *sc.env
+	env.Conf, err = settingsOf(settings, env.Conf)
+	inner.env, env.Database = &env, database
+	return &inner, err
 }
 
 // conform gives a view's query the columns that the view was made with, whatever has become of the

@@ -28,6 +28,7 @@ type Session struct {
 	conf      conf.Conf
 	database  string
 	functions map[string]*ast.PythonFunction
+	declared  Declared
 	python    func(conf.Conf) analyze.Python
 	running   int       // queries
 	began     time.Time // the first of them
@@ -44,7 +45,7 @@ func (s *Session) Clone() *Session {
 	defer s.mu.Unlock()
 	return &Session{
 		Host: s.Host, TempViews: Views{views: s.TempViews.snapshot()},
-		conf: s.conf, database: s.database, functions: maps.Clone(s.functions), python: s.python,
+		conf: s.conf, database: s.database, functions: maps.Clone(s.functions), declared: s.declared, python: s.python,
 	}
 }
 

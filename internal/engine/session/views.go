@@ -100,13 +100,13 @@ func decidesMeaning(key string) bool {
 }
 
 // settingsOf returns the settings under which a view is bound.
-func settingsOf(view *View, c conf.Conf) (_ conf.Conf, err error) {
+func settingsOf(settings map[string]string, c conf.Conf) (_ conf.Conf, err error) {
 	for key := range c.Values() {
 		if decidesMeaning(key) {
 			c = c.Without(key)
 		}
 	}
-	for key, value := range view.Settings {
+	for key, value := range settings {
 		if c, err = c.With(key, value); err != nil {
 			return c, err
 		}

@@ -27,6 +27,10 @@ func (p *parser) create() ast.Statement {
 	switch {
 	case p.accept("VIEW"):
 		return p.createView(&ast.CreateView{Scope: scope, Mode: mode})
+	case scope == ast.TempView && p.accept("FUNCTION"):
+		return p.createFunction(mode == ast.Overwrite)
+	case p.at("FUNCTION"):
+		panic(sparkerr.Unsupported("a lasting function; write CREATE TEMPORARY FUNCTION"))
 	case scope != ast.LastingView:
 		panic(p.refuse("CREATE TEMPORARY", "TABLE "+lackingObjects, "VIEW"))
 	case p.accept("TABLE"):
@@ -364,7 +368,11 @@ func (p *parser) drop() ast.Statement {
 	}
 	word := p.acceptAny("TABLE", "VIEW")
 	if word == "" {
-		p.acceptAny("TEMPORARY", "TEMP")
+		if p.acceptAny("TEMPORARY", "TEMP") != "" {
+			if kind := p.acceptAny("FUNCTION", "VARIABLE", "VAR"); kind != "" {
+				return &ast.DropTemporary{Function: kind == "FUNCTION", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}
+			}
+		}
 		panic(p.refuse("DROP", lackingObjects, "TABLE, VIEW or DATABASE"))
 	}
 	drop := &ast.DropTable{View: word == "VIEW", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}

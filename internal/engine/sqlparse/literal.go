@@ -189,7 +189,9 @@ func (p *parser) parameter() ast.Expr {
 	var value ast.Expr
 	if p.next().key == ":" {
 		marker.Name, p.named = p.identifier(), true
-		value = p.params.Named[marker.Name]
+		if value = p.params.Named[marker.Name]; p.params.Unnamed {
+			panic(sparkerr.Analysis.New("ALL_PARAMETERS_MUST_BE_NAMED", "The statement has the parameter :%s, so each value needs a name.", marker.Name))
+		}
 	} else if p.positional++; marker.Position < len(p.params.Positional) {
 		value = p.params.Positional[marker.Position]
 	}

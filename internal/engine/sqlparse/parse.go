@@ -31,6 +31,7 @@ var (
 type Params struct {
 	Named      map[string]ast.Expr
 	Positional []ast.Expr
+	Unnamed    bool // a value has no name, which rules the markers :name out
 }
 
 // Statement parses one query or command. Semicolons may follow it.

@@ -13,8 +13,8 @@ import (
 
 // lacking names the statements of Spark SQL that we do not run, by their first word.
 var lacking = map[string]string{
-	"ADD": "ADD JAR, FILE or ARCHIVE", "BEGIN": "SQL scripts (BEGIN ... END)", "CALL": "CALL", "DECLARE": "DECLARE VARIABLE",
-	"DELETE": "DELETE", "EXECUTE": "EXECUTE IMMEDIATE", "LIST": "LIST JAR, FILE or ARCHIVE", "LOAD": "LOAD DATA",
+	"ADD": "ADD JAR, FILE or ARCHIVE", "BEGIN": "SQL scripts (BEGIN ... END)", "CALL": "CALL",
+	"DELETE": "DELETE", "LIST": "LIST JAR, FILE or ARCHIVE", "LOAD": "LOAD DATA",
 	"MERGE": "MERGE INTO", "UPDATE": "UPDATE", "OPTIMIZE": "OPTIMIZE", "VACUUM": "VACUUM", "GRANT": "GRANT", "REVOKE": "REVOKE",
 	"START": "transactions", "COMMIT": "transactions", "ROLLBACK": "transactions",
 }
@@ -49,10 +49,14 @@ func (p *parser) statement() ast.Statement {
 		return alter
 	case "CREATE":
 		return p.create()
+	case "DECLARE":
+		return p.declare()
 	case "DESCRIBE", "DESC":
 		return p.describe()
 	case "DROP":
 		return p.drop()
+	case "EXECUTE":
+		return p.execute()
 	case "EXPLAIN":
 		mode := strings.ToLower(p.acceptAny("EXTENDED", "CODEGEN", "COST", "FORMATTED"))
 		if mode == "" {
@@ -133,8 +137,9 @@ func (p *parser) set() ast.Statement {
 	case p.at("CATALOG") && (isName(p.peek(1)) || p.peek(1).kind == tokString):
 		p.next()
 		return &ast.Use{Catalog: true, Name: []string{p.nameOrString()}}
-	case (p.at("VAR") || p.at("VARIABLE")) && isName(p.peek(1)):
-		panic(sparkerr.Unsupported("SET VARIABLE"))
+	case (p.at("VAR") || p.at("VARIABLE")) && (isName(p.peek(1)) || p.peek(1).key == "("):
+		p.next()
+		return p.setVariables()
 	}
 	set := &ast.SetConf{Key: p.settingKey()}
 	if set.Key == "" || !strings.HasPrefix(p.key(), "=") {

@@ -453,18 +453,6 @@ SELECT 'a' COLLATE UTF8_BINARY, collation('a');
 -- own
 SELECT 'a' COLLATE UTF8_LCASE = 'A';
 --! UNSUPPORTED_OPERATION
--- Spark: no error
--- own
-DECLARE VARIABLE lim INT DEFAULT 2;
---! UNSUPPORTED_OPERATION
--- Spark: id: int 2 |
--- own
-EXECUTE IMMEDIATE 'SELECT id FROM e WHERE id = ?' USING 2;
---! UNSUPPORTED_OPERATION
--- Spark: no error
--- own
-CREATE TEMPORARY FUNCTION twice(x INT) RETURNS INT RETURN x * 2;
---! UNSUPPORTED_OPERATION
 SET my.key = 3;
 --= key: string | value: string
 --| my.key | 3 |
