@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compares vonk with Apache Spark on seeded random expressions and queries over awkward values.
 
-They come from grammar.txt. Each is asked of both Spark Connect servers, and must give the
-same column name, type, nullability and rows, or the same error condition. Every mismatch is printed as a statement that can
-be added to a script of internal/engine/sqltest.
+They come from grammar.txt. Each is asked of both Spark Connect servers, and must give the same column
+names, types, nullability and rows, or the same error condition. Every mismatch is printed as a statement
+that can be added to a script of internal/engine/sqltest, or as the tables and code for tests/frames.
 """
 
 import argparse
@@ -46,6 +46,7 @@ KNOWN = {
     "Spark counts equal bytes apart": r"mode\(.*X'",
     "Spark reads on inside a bad XML value": r"from_xml\(.*<a><b>",
     "an order that neither promises": r"collect_set\(.*(array|named_struct)\(|(first|last|any_value)\(DISTINCT",
+    "Spark Connect rejects what classic Spark runs": r"\.pivot\(.*count\('\*'\)",
     "which zero stands for both": r"(mode|percentile\w*|median)\(.*-0\.0[DF]",
 }
 

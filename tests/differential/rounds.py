@@ -10,7 +10,7 @@ from harness import Vonk
 from peers.cluster import daemon, free_port
 
 # A query is a job for Spark, and takes it a hundred times as long as an expression.
-SHARES = {"scalar": 0.92, "aggregate": 0.05, "query": 0.03}
+SHARES = {"scalar": 0.85, "aggregate": 0.05, "query": 0.05, "frame": 0.05}
 
 
 def main() -> int:

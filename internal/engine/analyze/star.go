@@ -94,10 +94,24 @@ func (b *binder) except(values []value, names [][]string) []value {
 			values = slices.Delete(values, at, at+1)
 		} else {
 			b.path(values[at], m.nested)
-			values[at].expr = b.withField(values[at].expr, m.nested, nil)
+			values[at].expr = b.without(values[at], m.nested)
 		}
 	}
 	return values
+}
+
+// without returns a struct less a nested field. Unlike dropFields, it makes a struct of NULLs of a NULL.
+func (b *binder) without(parent value, path []string) plan.Expr {
+	var kept []member
+	for _, m := range b.structMembers(parent.expr) {
+		switch child := b.path(parent, []string{m.name}); {
+		case !b.same(m.name, path[0]):
+			kept = append(kept, member{m.name, child.expr})
+		case len(path) > 1:
+			kept = append(kept, member{m.name, b.without(child, path[1:])})
+		}
+	}
+	return b.newStruct(kept)
 }
 
 // matching resolves DataFrame.colRegex.

@@ -67,7 +67,11 @@ func (p *Pattern) format(dst []byte, date int32, clock, instant int64, zone *Zon
 		case 's':
 			dst = appendPadded(dst, clock/Second%60, s.count)
 		case 'S':
-			dst = appendPadded(dst, clock%Second*1000/powersOfTen[9-s.count], s.count)
+			if s.legacy { // it is a count of milliseconds, however wide
+				dst = appendPadded(dst, clock%Second/Millisecond, s.count)
+			} else {
+				dst = appendPadded(dst, clock%Second*1000/powersOfTen[9-s.count], s.count)
+			}
 		case 'V':
 			dst = zone.AppendID(dst)
 		case 'z', 'v':

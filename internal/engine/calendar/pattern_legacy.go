@@ -1,6 +1,10 @@
 package calendar
 
-import "vonk/internal/engine/sparkerr"
+import (
+	"regexp"
+
+	"vonk/internal/engine/sparkerr"
+)
 
 // CompileLegacy compiles a pattern as Spark 2 read it: a number may have any width unless another
 // follows at once, names may be short or full, and text after the last field is ignored. Letters
@@ -30,15 +34,28 @@ func (s *step) appendWeek(dst []byte, date int32) []byte {
 	return appendPadded(dst, int64(number), s.count)
 }
 
+// loose finds quoted text, and then what Spark 2 let be spelled in more ways than Spark does now.
+var loose = regexp.MustCompile(`'[^']*'|a+|G+|Z+|M{5,}|E{5,}|z{5,}`)
+
+func tightened(part string) string {
+	switch part[0] {
+	case '\'':
+		return part
+	case 'a', 'G', 'Z':
+		return part[:1]
+	}
+	return part[:4]
+}
+
 func compileLegacy(pattern, also string) (*Pattern, error) {
-	p, err := compile(pattern, Formatting, also)
+	p, err := compile(loose.ReplaceAllStringFunc(pattern, tightened), Formatting, also)
 	if err != nil {
 		return nil, sparkerr.Unsupported("the pattern %q with spark.sql.legacy.timeParserPolicy=LEGACY", pattern)
 	}
 	p.legacy = true
 	for i := range p.steps {
 		s := &p.steps[i]
-		if s.letter == '[' || s.letter == 'F' || s.letter == 'S' && s.count != 3 {
+		if s.letter == '[' || s.letter == 'F' {
 			return nil, sparkerr.Unsupported("the pattern %q with spark.sql.legacy.timeParserPolicy=LEGACY", pattern)
 		}
 		s.legacy, s.reserved = true, 0

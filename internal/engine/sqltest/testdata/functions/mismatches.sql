@@ -856,3 +856,7 @@ SELECT to_timestamp_ntz(s, 'Hello World') FROM VALUES ('1') t(s);
 SELECT regr_count(a * -9223372036854775808L, b), count(a * -9223372036854775808L) FROM VALUES (-3S, 1.5), (0S, 2.5) t(a, b) WHERE b > 2;
 --= regr_count((a * -9223372036854775808), b): bigint | count((a * -9223372036854775808)): bigint
 --| 1 | 1 |
+SELECT * EXCEPT (s.a, s.t.b, u.only) FROM VALUES (named_struct('a', 1, 't', named_struct('b', 2, 'c', 3)), named_struct('only', 1)), (NULL, NULL) t(s, u);
+--= s: struct<t:struct<c:int>> | u: struct<>
+--| {{3}} | {} |
+--| {{NULL}} | {} |
