@@ -44,7 +44,6 @@ KNOWN = {
     "Spark loses a lateral join's match": r"GROUP BY k\).* ORDER BY s LIMIT 1\) l",
     "Spark cuts a character in half": r"(regexp_\w+|split|str_to_map)\(.*😀",
     "Spark counts equal bytes apart": r"mode\(.*X'",
-    "Spark reads on inside a bad XML value": r"from_xml\(.*<a><b>",
     "an order that neither promises": r"collect_set\(.*(array|named_struct)\(|(first|last|any_value)\(DISTINCT",
     "Spark Connect rejects what classic Spark runs": r"\.pivot\(.*count\('\*'\)",
     "which zero stands for both": r"(mode|percentile\w*|median)\(.*-0\.0[DF]",

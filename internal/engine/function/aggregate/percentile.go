@@ -111,6 +111,8 @@ func bindMedian(c *function.Call) (plan.Expr, error) {
 func bindPercentile(c *function.Call) (plan.Expr, error) {
 	if len(c.Args) == 2 {
 		c.ShowAs(c.Name, "1")
+	} else if c.Type(2).Kind == types.KindNull {
+		c.SetArg(2, &plan.Literal{Type: types.Long})
 	} else if !c.Type(2).IsIntegral() {
 		return nil, c.WrongType(2, "an integer")
 	}

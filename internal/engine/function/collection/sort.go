@@ -19,11 +19,11 @@ func bindSortArray(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Type(1).Kind > types.KindBoolean {
-		return nil, c.WrongType(1, "BOOLEAN")
-	}
 	if _, err := c.Constant(1); err != nil {
 		return nil, err
+	}
+	if c.Type(1).Kind > types.KindBoolean {
+		return nil, c.WrongType(1, "BOOLEAN")
 	}
 	return c.Scalar(t, sorter(true), function.Total), expectOrderable(c, t.Elem)
 }

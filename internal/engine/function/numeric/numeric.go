@@ -187,7 +187,9 @@ func factorial(n int32) (int64, error) {
 func bindWidthBucket(c *function.Call) (plan.Expr, error) {
 	if kind := c.Type(0).Kind; function.IsANSIInterval(c.Type(0)) {
 		for arg := range 3 {
-			if c.Type(arg).Kind != kind {
+			if other := c.Type(arg); other.Kind == types.KindString || function.IsANSIInterval(other) && other.Kind != kind || other.IsNumeric() {
+				return nil, c.DifferentTypes(plan.TypesOf(c.Args[:3]))
+			} else if other.Kind != kind {
 				return nil, c.WrongType(arg, c.Type(0).SQL())
 			}
 		}

@@ -57,7 +57,9 @@ func (k comparison) bind(c *function.Call) (plan.Expr, error) {
 	if !isWord(c) {
 		showInfix(c, function.Lookup(c.Name).Name)
 	}
-	k.roundLiteral(c)
+	if verdict := k.roundLiteral(c); verdict != nil {
+		return verdict, nil
+	}
 	if err := k.coerce(c); err != nil {
 		return nil, err
 	}
@@ -70,34 +72,33 @@ func (k comparison) bind(c *function.Call) (plan.Expr, error) {
 	return predicate(c, k.keep, anyNull), nil
 }
 
-// roundLiteral turns n > 1.5 into n > 1 for an integer n, as Spark does, and so names its column.
-func (k comparison) roundLiteral(c *function.Call) {
+// roundLiteral turns n > 1.5 into n > 1 for an integer n, as Spark does, and so names its column. Against a
+// number beyond all integers it returns the verdict, which Spark gives even for a NULL.
+func (k comparison) roundLiteral(c *function.Call) *plan.Literal {
 	for arg, e := range c.Args {
 		literal, ok := e.(*plan.Literal)
 		if k.equality || !ok || literal.Type.Kind != types.KindDecimal || literal.Value == nil || !c.Type(1-arg).IsIntegral() {
+			continue
+		}
+		if arg == 0 && c.ArgText == nil { // to Spark the first operand of BETWEEN is no constant
 			continue
 		}
 		rounding := decimal.Floor
 		if k.swap == (arg == 0) { // n < 1.5 or n >= 1.5, either way round
 			rounding = decimal.Ceiling
 		}
-		whole, _ := vector.Const(literal.Type, literal.Value, 1).Decimal(0).Shift(-literal.Type.Scale, rounding)
-		if whole.IsInt64() {
-			c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(whole.Lo)})
+		whole, _ := literal.Value.(decimal.Int128).Shift(-literal.Type.Scale, rounding)
+		if !whole.IsInt64() {
+			verdict := (whole.Hi >= 0) == (rounding == decimal.Ceiling) != (k.invert == 1)
+			c.Display = func([]string) string { return strconv.FormatBool(verdict) }
+			return &plan.Literal{Type: types.Boolean, Value: verdict}
 		}
-		infix := c.Display
-		if infix == nil {
-			return
-		}
-		c.Display = func(args []string) string {
-			if !whole.IsInt64() {
-				return strconv.FormatBool((whole.Hi >= 0) == (rounding == decimal.Ceiling) != (k.invert == 1))
-			}
-			args = slices.Clone(args)
-			args[arg] = whole.Format(0)
-			return infix(args)
+		c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(whole.Lo)})
+		if infix := c.Display; infix != nil {
+			c.Display = func(args []string) string { return infix(slices.Replace(slices.Clone(args), arg, arg+1, whole.Format(0))) }
 		}
 	}
+	return nil
 }
 
 func unorderable(c *function.Call) error {

@@ -15,8 +15,8 @@ import (
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source/textual"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/sqlparse"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -112,17 +112,11 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 2)
 	to, strict, zone := types.Variant, c.Name == "variant_get", c.Zone()
 	if len(c.Args) == 3 {
-		literal, err := c.Fold(c.Args[2])
-		if err != nil {
+		var err error
+		if to, err = textual.SchemaArg(c, 2); err != nil {
 			return nil, err
 		}
-		if literal == nil || literal.Type.Kind != types.KindString || literal.Value == nil {
-			return nil, sparkerr.Analysis.New("INVALID_SCHEMA.NON_STRING_LITERAL", "The type that `%s` gives must be a constant string.", c.Name)
-		}
-		if to, err = sqlparse.Schema(literal.Value.(string), c.Conf); err != nil {
-			return nil, err
-		}
-		c.Args, to = c.Args[:2], to.AsNullable()
+		c.Args = c.Args[:2]
 	}
 	if err := c.ExpectExactly(types.Variant, types.String); err != nil {
 		return nil, err

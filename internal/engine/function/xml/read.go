@@ -57,6 +57,9 @@ func (o *options) fill(fields []any, element *node, t *types.Type) bool {
 			continue
 		}
 		value, ok := o.convert(n, t.Fields[at].Type)
+		if !ok && !t.Fields[at].Type.IsNested() { // Spark's parser reads on from where it failed, up to the end of that element
+			o.fill(fields, &node{children: n.children}, t)
+		}
 		if !ok {
 			return false
 		}
@@ -78,10 +81,9 @@ func (o *options) convert(n *node, t *types.Type) (any, bool) {
 		return []any{value}, ok
 	case types.KindMap:
 		return o.entries(n, t)
-	case types.KindString:
-		if slices.ContainsFunc(n.children, (*node).isElement) {
-			return strings.TrimSpace(string(n.appendInner(nil))), true
-		}
+	}
+	if slices.ContainsFunc(n.children, (*node).isElement) {
+		return strings.TrimSpace(string(n.appendInner(nil))), t.Kind == types.KindString
 	}
 	text, present := o.value(n)
 	if !present || text == "" && t.Kind != types.KindString {

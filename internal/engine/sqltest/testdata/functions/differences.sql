@@ -19,11 +19,6 @@ SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
 -- own
 SELECT xpath_string('<!DOCTYPE a [<!ENTITY e "expanded">]><a>&e;</a>', 'a');
 --! MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION
--- differs: After a value that does not convert, `from_xml` leaves the remaining fields NULL. Spark may put that value, or what is nested in it, in another field.
--- own
-SELECT from_xml('<p><a>x</a></p>', 'a INT, _VALUE STRING');
---= from_xml(<p><a>x</a></p>): struct<a:int,_VALUE:string>
---| {NULL, NULL} |
 -- differs: `kll_sketch_to_string_*` gives one line, where Spark gives a page.
 -- own
 SELECT kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)) FROM range(3);
@@ -86,5 +81,10 @@ SELECT hex(mode(b, true)) FROM VALUES (X'61'), (X'61'), (X'31') t(b);
 --| 61 |
 -- differs: A call with several faults is refused by both, but not always for the same one.
 -- own
-SELECT sort_array(NULL, id) FROM range(1);
---! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT listagg(X'00', id) FROM range(1);
+--! DATATYPE_MISMATCH.DATA_DIFF_TYPES
+-- differs: Where a group has both zeros, `mode` and `percentile` may give the other one than Spark.
+-- own
+SELECT mode(x, true) FROM VALUES (3F), (0F), (-0.0F) t(x);
+--= mode() WITHIN GROUP (ORDER BY x DESC): float
+--| 0.0 |

@@ -860,3 +860,43 @@ SELECT * EXCEPT (s.a, s.t.b, u.only) FROM VALUES (named_struct('a', 1, 't', name
 --= s: struct<t:struct<c:int>> | u: struct<>
 --| {{3}} | {} |
 --| {{NULL}} | {} |
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT from_xml(c8752, 'a INT, b STRING') FROM VALUES ('<r><a><b>true</b></a>t</r>'), ('<r>'), (NULL) t(c8752);
+--= from_xml(c8752): struct<a:int,b:string>
+--| NULL |
+--| {NULL, NULL} |
+--| {NULL, true} |
+SELECT variant_get(c1781, c1782, ('Hello World')) FROM VALUES ('2020-01-05T10:20', 5), (NULL, 3), ('2020-11-01 01:30:00.123456789', 2) t(c1781, c1782);
+--! PARSE_SYNTAX_ERROR
+SELECT width_bucket(c7125, ('50%_'), c7126, c7127) FROM VALUES (INTERVAL '1-1' YEAR TO MONTH, 'İi', '20200101'), (INTERVAL '0-0' YEAR TO MONTH, 'a😀b', '2020'), (INTERVAL '0-0' YEAR TO MONTH, 'a😀b', '0001-01-01') t(c7125, c7126, c7127);
+--! DATATYPE_MISMATCH.DATA_DIFF_TYPES
+SET spark.sql.ansi.enabled = false;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | false |
+SELECT map_filter(c14216, (k, v) -> v > (-50000000000000000000000000000000000000BD)) FROM VALUES (map('b', 2, 'a', NULL)), (map('', 0, '1', 300)), (map('a', 1)) t(c14216);
+--= map_filter(c14216, lambdafunction(true, namedlambdavariable(), namedlambdavariable())): map<string,int>
+--| { -> 0, 1 -> 300} |
+--| {a -> 1} |
+--| {b -> 2, a -> NULL} |
+SELECT percentile(c1053, c1054, NULL) FROM VALUES (-2, 0), (1, 5), (12, -2) t(c1053, c1054);
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+SELECT percentile(c780, ('abc'), NULL) FROM VALUES (1), (5), (0) t(c780);
+--! DATATYPE_MISMATCH.UNEXPECTED_NULL
+SELECT sort_array(NULL, c15027) FROM VALUES ('a'), (NULL), ('a') t(c15027);
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT from_xml(x, 'a INT, b STRING, c INT, _VALUE STRING') v FROM VALUES ('<p><a>x</a><b>1</b></p>'), ('<r><a><b>1</b></a><c>2</c></r>') t(x);
+--= v: struct<a:int,b:string,c:int,_VALUE:string>
+--| {NULL, 1, NULL, NULL} |
+--| {NULL, NULL, NULL, x} |
+SELECT count(*) > 1e30BD FROM range(3);
+--= false: boolean
+--| false |
+SELECT width_bucket(INTERVAL 1 DAY, 1, 2, 3);
+--! DATATYPE_MISMATCH.DATA_DIFF_TYPES
+SELECT width_bucket(INTERVAL 1 DAY, INTERVAL 1 YEAR, INTERVAL 1 DAY, 3);
+--! DATATYPE_MISMATCH.DATA_DIFF_TYPES
