@@ -62,7 +62,11 @@ func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 		if t := fields[col].Type; t.Kind >= types.KindInterval || t.Kind == types.KindNull {
 			return nil, sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is of type %q, which cannot name a folder.", name, t.SQL())
 		}
-		o.keyCols, o.Keys, isKey[col] = append(o.keyCols, col), append(o.Keys, fields[col]), true
+		key := fields[col]
+		if spec.Format != "delta" { // Spark spells the folders as the writer was told to, and Delta as its schema does
+			key.Name = name
+		}
+		o.keyCols, o.Keys, isKey[col] = append(o.keyCols, col), append(o.Keys, key), true
 	}
 	for _, name := range spec.BucketBy {
 		col := FieldIndex(fields, name, spec.Conf)
