@@ -28,7 +28,7 @@ func sparing(call *plan.Call, operands []*node) func(*frame) ([]*vector.Vector, 
 			value, err := f.eval(operands[i])
 			switch {
 			case err == nil:
-			case !isRowsFault(err) || plan.Any(call.Args[i], needsQuery):
+			case !f.isRowsFault(err) || plan.Any(call.Args[i], needsQuery):
 			case call.Fn.Forgiving:
 				value, err = f.orNull(operands[i], call.Args[i])
 			case f.retries < maxRetries:
@@ -80,7 +80,7 @@ func (f *frame) orNull(n *node, e plan.Expr) (*vector.Vector, error) {
 		switch value, err := f.sub([]int32{row}).eval(n); {
 		case err == nil:
 			out.AppendRow(value, 0)
-		case isRowsFault(err):
+		case f.isRowsFault(err):
 			out.AppendNull()
 		default:
 			return nil, err

@@ -8,16 +8,16 @@ import (
 )
 
 // isRowsFault tells an error that a value caused from the end of the query.
-func isRowsFault(err error) bool {
+func (f *frame) isRowsFault(err error) bool {
 	_, ok := errors.AsType[*sparkerr.Error](err)
-	return ok
+	return ok && f.ctx.Err() == nil
 }
 
 // earliest returns the error of the first row that has one, given that run failed with err on a batch.
 // Spark finishes a row before it begins the next, and a program finishes a column, so where several
 // rows are at fault the two would meet different ones. Halving repeats the batch's work about once.
 func (p *Program) earliest(f *frame, err error, run func(*frame) error) error {
-	if p.impure || !isRowsFault(err) || f.n == 1 {
+	if p.impure || !f.isRowsFault(err) || f.n == 1 {
 		return err
 	}
 	try := func(lo, hi int) error { return run(f.sub(vector.Sequence(f.ctx.Arena, lo, hi))) }
