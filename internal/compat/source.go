@@ -91,7 +91,7 @@ func refusalIn(node ast.Node, pkg string) string {
 type scripts struct {
 	Recorded          int // answers of Spark's
 	Differences       []difference
-	Found, Mended     int // of the differential tester's mismatches
+	Mended            int // of the differential tester's mismatches
 	Frames, OwnFrames int // DataFrame cases with Spark's answer, and with another
 }
 
@@ -112,8 +112,7 @@ func readScripts(repository fs.FS) (s scripts, err error) {
 			s.Differences = append(s.Differences, difference{match[1], match[2]})
 		}
 		if strings.HasSuffix(name, "/mismatches.sql") {
-			s.Found = len(statement.FindAllString(text, -1))
-			s.Mended = s.Found - len(ownAnswer.FindAllString(text, -1))
+			s.Mended = len(statement.FindAllString(text, -1))
 		}
 		return nil
 	})

@@ -109,6 +109,9 @@ func bindMedian(c *function.Call) (plan.Expr, error) {
 }
 
 func bindPercentile(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).IsNested() {
+		return nil, c.WrongType(0, "a number or an interval")
+	}
 	if len(c.Args) == 2 {
 		c.ShowAs(c.Name, "1")
 	} else if c.Type(2).Kind == types.KindNull {

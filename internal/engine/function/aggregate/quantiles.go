@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -33,12 +34,11 @@ func bindQuantiles(c *function.Call) (plan.Expr, error) {
 	if !c.Type(2).IsIntegral() && c.Type(2).Kind != types.KindNull {
 		return nil, c.WrongType(2, "an integer")
 	}
-	f, err := fractionsAt(c, 1)
-	if err != nil {
-		return nil, err
-	}
+	f, badFractions := fractionsAt(c, 1)
 	accuracy, err := Setting[int64](c, 2, types.Long)
-	if err != nil {
+	if badFractions != nil && (err == nil || sparkerr.Condition(badFractions) == "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE") {
+		return nil, badFractions
+	} else if err != nil {
 		return nil, err
 	}
 	if accuracy <= 0 || accuracy > math.MaxInt32 {

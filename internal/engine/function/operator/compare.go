@@ -80,9 +80,6 @@ func (k comparison) roundLiteral(c *function.Call) *plan.Literal {
 		if k.equality || !ok || literal.Type.Kind != types.KindDecimal || literal.Value == nil || !c.Type(1-arg).IsIntegral() {
 			continue
 		}
-		if arg == 0 && c.ArgText == nil { // to Spark the first operand of BETWEEN is no constant
-			continue
-		}
 		rounding := decimal.Floor
 		if k.swap == (arg == 0) { // n < 1.5 or n >= 1.5, either way round
 			rounding = decimal.Ceiling

@@ -10,7 +10,7 @@ SELECT string(tan(46.5D));
 SELECT collect_set(array(x)) FROM VALUES (0D), (-0.0D) t(x);
 --= collect_set(array(x)): array<array<double>>
 --| [[0.0]] |
--- differs: Neither engine promises the order of `collect_set`, or which value `mode` picks in a tie. vonk gives Spark's for single values from one partition, and otherwise may not.
+-- differs: Neither engine promises the order of `collect_set`, which value `mode` picks in a tie, or which `first(DISTINCT x)` does. vonk gives Spark's for single values from one partition, and otherwise may not.
 -- own
 SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
 --= collect_set(struct(id)): array<struct<id:bigint>>
@@ -53,7 +53,7 @@ SELECT percentile_approx(2.50, 0.5);
 SELECT hour(TIME'10:20:30');
 --= hour(TIME '10:20:30'): int
 --| 10 |
--- differs: Some queries run that Spark rejects, such as an aggregate in `ORDER BY` whose argument an alias hides, or a correlated subquery in `ON`.
+-- differs: Some queries run that Spark rejects, such as a pivot of `count(*)` over Spark Connect, an aggregate in `ORDER BY` whose argument an alias hides, or a correlated subquery in `ON`.
 -- own
 SELECT sum(n) AS n FROM VALUES (1) t(n) ORDER BY sum(n);
 --= n: bigint

@@ -900,3 +900,12 @@ SELECT width_bucket(INTERVAL 1 DAY, 1, 2, 3);
 --! DATATYPE_MISMATCH.DATA_DIFF_TYPES
 SELECT width_bucket(INTERVAL 1 DAY, INTERVAL 1 YEAR, INTERVAL 1 DAY, 3);
 --! DATATYPE_MISMATCH.DATA_DIFF_TYPES
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT percentile((map('a', 1)), ((c351 % (9223372036854775807L)) + (c352 & (1))), c353) FROM VALUES (-999999999.999999999, NULL, 5), (0.000000001, -1, 0), (1.500000000, 1, 5) t(c351, c352, c353);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT percentile(c304, ('0001-01-01'), (7Y)) FROM VALUES (array('b', 'a', 'b')), (array('1', NULL, 'é')), (array('')) t(c304);
+--! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+SELECT percentile_approx(c239, (12), NULL) FROM VALUES ('1.5'), ('1e2'), ('-12') t(c239);
+--! DATATYPE_MISMATCH.UNEXPECTED_NULL
