@@ -137,15 +137,15 @@ func (p *planner) project(n *plan.Project, filters []keyFilter) *Node {
 
 func (p *planner) projectOver(n *plan.Project, child *Node) *Node {
 	exprs, input := plan.ExprsOf(n.Items), child.Columns
-	node, timer := inPlace(p.node(n, "Project", n.String, child)), duration
+	node, timer, project := inPlace(p.node(n, "Project", n.String, child)), duration, narrow.Project
 	node.layout = node.layout.renamed(n.Items)
 	if last := len(exprs) - 1; last >= 0 && isPython(exprs[last]) {
 		fn := exprs[last].(*plan.Call).Fn
-		node.Name, timer = fn.Python, "time in "+fn.Name
+		node.Name, timer, project = fn.Python, "time in "+fn.Name, narrow.ProjectGathered
 		node.Text = func() string { return fmt.Sprintf("%s [%s], [%s]", fn.Python, exprs[last], n.Items[last].Column) }
 	}
 	return p.maps(node, timer, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
-		return narrow.Project(t, exprs, input, in, emit)
+		return project(t, exprs, input, in, emit)
 	})
 }
 

@@ -120,7 +120,7 @@ func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types
 	f := &function{PythonFunction: fn, runtime: r, node: eval.node, inputs: inputs, result: result.AsNullable(), declared: len(result.Fields),
 		header: header{Kind: eval.kind, Pandas: eval.pandas, Version: fn.PythonVersion, Table: -1,
 			Zone: arrowconv.ZoneName(conf.TimeZone.In(c)), Safe: safeCasts.In(c), ByName: columnsByName.In(c), IntToDecimal: intToDecimal.In(c)}}
-	if f.maxRows = MaxRecordsPerBatch.In(c); f.maxRows <= 0 {
+	if f.maxRows = MaxRecordsPerBatch.In(c); f.maxRows <= 0 || eval.kind == "plain" {
 		f.maxRows = maxPart
 	}
 	return f, nil

@@ -92,7 +92,9 @@ func (k comparison) roundLiteral(c *function.Call) *plan.Literal {
 		}
 		c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(whole.Lo)})
 		if infix := c.Display; infix != nil {
-			c.Display = func(args []string) string { return infix(slices.Replace(slices.Clone(args), arg, arg+1, whole.Format(0))) }
+			c.Display = func(args []string) string {
+				return infix(slices.Replace(slices.Clone(args), arg, arg+1, whole.Format(0)))
+			}
 		}
 	}
 	return nil
