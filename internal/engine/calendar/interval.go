@@ -46,6 +46,9 @@ func AppendInterval(dst []byte, value int64, t *types.Type) []byte {
 
 var unitNames = [...]string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}
 
+// leadingDigits is how many digits each unit may have as the first of an interval.
+var leadingDigits = [...]int{math.MaxInt, math.MaxInt, 9, 10, 12, 13}
+
 // ParseInterval reads a value of a year-month or day-time type as a cast does: the type's fields,
 // such as -1 02:03, alone or as AppendInterval spells them.
 func ParseInterval(text string, t *types.Type) (int64, error) {
@@ -62,7 +65,7 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 	var total uint64
 	fits := true
 	for unit := t.Start; unit <= t.End; unit++ {
-		size, digits := uint64(UnitSize[unit]), math.MaxInt
+		size, digits := uint64(UnitSize[unit]), leadingDigits[unit]
 		if unit > t.Start {
 			s.need(separators[unit])
 			if unit != types.Month {

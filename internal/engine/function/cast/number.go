@@ -194,7 +194,7 @@ func (c caster) rescale(from *types.Type) converter {
 		return general
 	}
 	factor := int64(decimal.Pow10(up).Lo)
-	room := function.Bits([]int64{int64(decimal.Pow10(min(to.Precision, decimal.MaxNarrowPrecision)).Lo) / factor}) - 1
+	room := function.Bits([]int64{int64(decimal.Pow10(min(to.Precision, decimal.MaxNarrowPrecision)).Lo)/factor - 1}) - 1
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		widens := from.Precision+up <= to.Precision
 		if up == 0 && widens {

@@ -88,3 +88,7 @@ SELECT listagg(X'00', id) FROM range(1);
 SELECT mode(x, true) FROM VALUES (3F), (0F), (-0.0F) t(x);
 --= mode() WITHIN GROUP (ORDER BY x DESC): float
 --| 0.0 |
+-- differs: A string with more than an interval can hold is an error. On Spark it may wrap around: this is -67519912 days.
+-- own
+SELECT CAST('999999999' AS INTERVAL DAY);
+--! INVALID_INTERVAL_FORMAT.INTERVAL_PARSING

@@ -909,3 +909,19 @@ SELECT percentile(c304, ('0001-01-01'), (7Y)) FROM VALUES (array('b', 'a', 'b'))
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
 SELECT percentile_approx(c239, (12), NULL) FROM VALUES ('1.5'), ('1e2'), ('-12') t(c239);
 --! DATATYPE_MISMATCH.UNEXPECTED_NULL
+SET spark.sql.ansi.enabled = false;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | false |
+SELECT CAST(x AS DECIMAL(2, 2)), CAST(x AS DECIMAL(18, 18)), CAST(x AS DECIMAL(19, 18)), CAST(CAST(x AS DECIMAL(5, 0)) AS DECIMAL(1, 1)) FROM VALUES (-1L), (0L) t(x);
+--= x: decimal(2,2) | x: decimal(18,18) | x: decimal(19,18) | CAST(CAST(x AS DECIMAL(5,0)) AS DECIMAL(1,1)): decimal(1,1)
+--| 0.00 | 0.000000000000000000 | 0.000000000000000000 | 0.0 |
+--| NULL | NULL | -1.000000000000000000 | NULL |
+SELECT CAST('9999999999' AS INTERVAL DAY);
+--! INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE
+SELECT CAST('-9007199254740993' AS INTERVAL SECOND);
+--! INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE
+SET spark.sql.ansi.enabled = true;
+--= key: string | value: string
+--| spark.sql.ansi.enabled | true |
+SELECT CAST(-1 AS DECIMAL(2, 2));
+--! NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION
