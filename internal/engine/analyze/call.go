@@ -194,7 +194,7 @@ func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 	if def.Params == nil {
 		fail("NAMED_PARAMETERS_NOT_SUPPORTED", "The function %s takes no arguments by name.", quote(name))
 	}
-	args := placeNamed(name, def, e.Args)
+	args := placeNamed(name, def.Params, e.Args)
 	if at := slices.Index(args, nil); at >= def.Args.Min {
 		refuse("leaving out the parameter %s of %s while giving a later one", quote(def.Params[at]), quote(name))
 	} else if at >= 0 {
@@ -206,7 +206,7 @@ func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 func isNamed(arg ast.Expr) bool { _, ok := arg.(*ast.NamedArg); return ok }
 
 // placeNamed moves the arguments that have names, of which there is one at least, to their positions. It leaves nil in the gaps.
-func placeNamed(name string, def *function.Def, given []ast.Expr) []ast.Expr {
+func placeNamed(name string, params []string, given []ast.Expr) []ast.Expr {
 	first := slices.IndexFunc(given, isNamed)
 	args := slices.Clone(given[:first])
 	for _, arg := range given[first:] {
@@ -214,10 +214,10 @@ func placeNamed(name string, def *function.Def, given []ast.Expr) []ast.Expr {
 		if !ok {
 			fail("UNEXPECTED_POSITIONAL_ARGUMENT", "In the call of %s, an argument without a name follows one with a name.", quote(name))
 		}
-		at := slices.IndexFunc(def.Params, func(param string) bool { return strings.EqualFold(param, named.Name) })
+		at := slices.IndexFunc(params, func(param string) bool { return strings.EqualFold(param, named.Name) })
 		switch {
 		case at < 0:
-			fail("UNRECOGNIZED_PARAMETER_NAME", "%s has no parameter %s, only %s.", quote(name), quote(named.Name), bracket(def.Params))
+			fail("UNRECOGNIZED_PARAMETER_NAME", "%s has no parameter %s, only %s.", quote(name), quote(named.Name), bracket(params))
 		case at < first:
 			fail("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.BOTH_POSITIONAL_AND_NAMED", "The parameter %s of %s is given twice.", quote(named.Name), quote(name))
 		case at < len(args) && args[at] != nil:

@@ -42,8 +42,10 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 		if !passes || sets != nil {
 			leftOut := slices.ContainsFunc(sets, func(set []int) bool { return !slices.Contains(set, len(g.keys)) })
 			nullable := key.expr.IsNullable()
-			if passes && indexOf(input.fields, col.ID) >= 0 { // under grouping sets every column is bound as nullable
-				nullable = input.fields[indexOf(input.fields, col.ID)].Nullable
+			if passes { // under grouping sets every column is bound as nullable
+				if at := indexOf(input.fields, col.ID); at >= 0 {
+					nullable = input.fields[at].Nullable
+				}
 			}
 			col = plan.NewColumn(key.label(), key.dataType(), nullable || leftOut)
 			col.Metadata = key.metadata

@@ -80,13 +80,13 @@ func (b *binder) tableBody(fn *ast.SQLFunction) plan.Node {
 
 // sqlArguments binds a value for each parameter. It also returns those that the call's name shows.
 func (b *binder) sqlArguments(fn *ast.SQLFunction, given []ast.Expr) (all, shown []value) {
-	def := &function.Def{Params: each(fn.Params, func(param ast.Param) string { return param.Name })}
+	names := each(fn.Params, func(param ast.Param) string { return param.Name })
 	byName := slices.ContainsFunc(given, isNamed)
 	if byName {
-		given = placeNamed(fn.Name, def, given)
+		given = placeNamed(fn.Name, names, given)
 	}
 	if len(given) > len(fn.Params) || !byName && len(given) < len(fn.Params) && fn.Params[len(given)].Default == nil {
-		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s has the parameters %s, and was given %d.", quote(fn.Name), bracket(def.Params), len(given))
+		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s has the parameters %s, and was given %d.", quote(fn.Name), bracket(names), len(given))
 	}
 	for i, param := range fn.Params {
 		switch {

@@ -11,10 +11,18 @@ import (
 // maxRetries bounds how many calls around one failure try again, each of which repeats the work inside it.
 const maxRetries = 3
 
+// arguments evaluates those of a call.
+type arguments func(*frame) ([]*vector.Vector, error)
+
+// each evaluates every operand for every row.
+func each(operands []*node) arguments {
+	return func(f *frame) ([]*vector.Vector, error) { return f.evalAll(operands) }
+}
+
 // sparing evaluates the arguments of a call, which does not fail for every one that does. Spark evaluates no
 // argument that a row has no use for, so n + CAST(s AS INT) cannot fail in a row without n. Narrowing
 // the rows for each argument would slow every call, so that happens only after one has failed.
-func sparing(call *plan.Call, operands []*node) func(*frame) ([]*vector.Vector, error) {
+func sparing(call *plan.Call, operands []*node) arguments {
 	order := make([]int, len(operands))
 	for i := range order {
 		order[i] = i

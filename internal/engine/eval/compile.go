@@ -228,11 +228,11 @@ func (c *compiler) define(n *node, e plan.Expr, operands []*node) {
 	case *plan.Call:
 		c.defineCall(n, e, operands)
 	case *plan.Cast:
-		n.compute = apply(cast.Kernel(e), operands, true)
+		n.compute = apply(cast.Kernel(e), each(operands), true)
 	case *plan.Field:
 		n.compute = apply(func(ctx *kernel.Context, args []*vector.Vector, rows int) (*vector.Vector, error) {
 			return args[0].Field(ctx.Arena, e.Ordinal).WithNulls(ctx.Arena, vector.NullsOf(ctx.Arena, rows, args[0])), nil
-		}, operands, true)
+		}, each(operands), true)
 	case *plan.Logical:
 		n.compute = func(f *frame) (*vector.Vector, error) { return f.logical(operands, e.Or) }
 		n.filter = func(f *frame) ([]int32, error) { return f.trueInAll(operands) }
@@ -261,18 +261,11 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 		n.compute = c.higherOrder(call, operands)
 		return
 	}
+	args := each(operands)
 	if isPure(fn) && (fn.Strict && len(operands) > 1 || fn.Reads != nil || fn.Forgiving) {
-		compute, arguments := fn.New(), sparing(call, operands)
-		n.compute = func(f *frame) (*vector.Vector, error) {
-			args, err := arguments(f)
-			if err != nil {
-				return nil, err
-			}
-			return f.call(compute, args, true)
-		}
-	} else {
-		n.compute = apply(fn.New(), operands, isPure(fn))
+		args = sparing(call, operands)
 	}
+	n.compute = apply(fn.New(), args, isPure(fn))
 	if fn.Select != nil {
 		n.filter = func(f *frame) ([]int32, error) {
 			args, err := f.evalAll(operands)
@@ -291,9 +284,9 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 	}
 }
 
-func apply(fn kernel.Func, operands []*node, pure bool) func(*frame) (*vector.Vector, error) {
+func apply(fn kernel.Func, evaluate arguments, pure bool) func(*frame) (*vector.Vector, error) {
 	return func(f *frame) (*vector.Vector, error) {
-		args, err := f.evalAll(operands)
+		args, err := evaluate(f)
 		if err != nil {
 			return nil, err
 		}
@@ -331,9 +324,9 @@ func (c *compiler) higherOrder(call *plan.Call, operands []*node) func(*frame) (
 		}
 		bodies, paramSlots = append(bodies, operands[i]), append(paramSlots, slots)
 	}
-	arguments := sparing(call, plain) // they come before the lambdas
+	evaluate := sparing(call, plain) // they come before the lambdas
 	return func(f *frame) (*vector.Vector, error) {
-		args, err := arguments(f)
+		args, err := evaluate(f)
 		if err != nil {
 			return nil, err
 		}

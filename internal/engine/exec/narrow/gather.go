@@ -8,7 +8,7 @@ import (
 )
 
 // A call of a Python worker costs a fifth of a millisecond, however few its rows. Eight batches a call
-// spare the ETL suite's light UDF a fifth of its time; more gain nothing.
+// spare the ETL suite's light UDF a fifth of its time.
 const (
 	gatheredBatches = 8
 	gatheredBytes   = 4 << 20

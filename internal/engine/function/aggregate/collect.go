@@ -41,15 +41,21 @@ func bindCollectSet(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return bagOf(c, eachValue, kernel.Aggregate{Type: types.Array(c.Type(0), false)}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
-		values := b.columns[0]
-		if at := slices.IndexFunc(entries, func(entry int32) bool {
-			return values.Type.IsFloating() && math.IsNaN(asDouble(values, int(entry)))
-		}); at >= 0 { // no NaN equals another in Spark's set
-			entries = slices.Concat(entries, slices.Repeat(entries[at:at+1], int(b.index.entries[entries[at]].count)-1))
+		if b.columns[0].Type.IsFloating() {
+			entries = withEveryNaN(b, entries)
 		}
-		sortAsScalaSet(ctx.Arena, values, entries)
+		sortAsScalaSet(ctx.Arena, b.columns[0], entries)
 		return appendList(ctx, out, b, entries)
 	}), nil
+}
+
+// withEveryNaN repeats the entry of NaN as often as it occurred: none equals another in Spark's set.
+func withEveryNaN(b *bag, entries []int32) []int32 {
+	at := slices.IndexFunc(entries, func(entry int32) bool { return math.IsNaN(asDouble(b.columns[0], int(entry))) })
+	if at < 0 {
+		return entries
+	}
+	return slices.Concat(entries, slices.Repeat(entries[at:at+1], int(b.index.entries[entries[at]].count)-1))
 }
 
 func bindListagg(c *function.Call) (plan.Expr, error) {

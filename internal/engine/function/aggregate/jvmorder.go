@@ -84,7 +84,6 @@ func numberHash(x float64) int32 {
 
 // decimalHash is that of Scala's BigDecimal, which hashes as an integer or a double if it is one.
 func decimalHash(x decimal.Int128, scale int) int32 {
-	double := x.Float64(scale)
 	for ; scale > 0; scale-- {
 		shorter, _ := x.Shift(-1, decimal.Down)
 		if back, _ := shorter.Shift(1, decimal.Down); back != x {
@@ -92,14 +91,16 @@ func decimalHash(x decimal.Int128, scale int) int32 {
 		}
 		x = shorter
 	}
-	switch digits, places := decimal.Printed(double, 64); {
+	switch {
 	case scale == 0 && x.IsInt64() && int64(x.Lo) == int64(int32(x.Lo)):
 		return int32(x.Lo)
 	case scale == 0 && x.IsInt64():
 		return fold64(x.Lo)
 	case scale == 0:
 		return bigIntegerHash(x)
-	case places == scale && decimal.FromInt64(digits) == x:
+	}
+	double := x.Float64(scale)
+	if digits, places := decimal.Printed(double, 64); places == scale && decimal.FromInt64(digits) == x {
 		return numberHash(double)
 	}
 	return bigIntegerHash(x) ^ int32(bits.RotateLeft32(uint32(scale)*0xcc9e2d51, 15)*0x1b873593) // Murmur3's last step

@@ -151,9 +151,11 @@ func (c caster) fromDecimal() converter {
 	// Spark's checked cast takes a decimal that it does not hold in a long through a double.
 	rounds := c.mode != plan.CastLegacy && c.to.Kind < types.KindLong && c.from.Precision > decimal.MaxNarrowPrecision
 	return asInteger(c.to, func(x decimal.Int128) (int64, error) {
-		whole, _ := x.Shift(-scale, decimal.Down)
+		var whole decimal.Int128
 		if rounds {
 			whole = decimal.FromInt64(Saturate(x.Float64(scale)))
+		} else {
+			whole, _ = x.Shift(-scale, decimal.Down)
 		}
 		if c.mode != plan.CastLegacy && (!whole.IsInt64() || !fits(int64(whole.Lo), c.to)) {
 			return 0, c.overflow(x.Format(scale))

@@ -92,11 +92,13 @@ func ParseDecimal(text string, t *types.Type) (decimal.Int128, error) {
 	return x, err
 }
 
-// asciiDigit maps the digits of other scripts, which Java reads in a decimal and nowhere else.
 // ASCIIDigits spells the digits of other scripts, which Java's integers and decimals may have, as ours.
 func ASCIIDigits(text string) string { return strings.Map(asciiDigit, text) }
 
 func asciiDigit(r rune) rune {
+	if r <= unicode.MaxASCII {
+		return r
+	}
 	for _, digits := range unicode.Nd.R16 {
 		if r >= rune(digits.Lo) && r <= rune(digits.Hi) {
 			return '0' + (r-rune(digits.Lo))%10

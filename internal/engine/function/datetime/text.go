@@ -92,9 +92,10 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		}
 		return function.Binary(func(text, written string) (int64, error) {
 			pattern, err := compile(written)
-			if fault, ok := errors.AsType[*sparkerr.Error](err); ok && as.Kind == types.KindTimestampNTZ { // Spark 2 had no such type to compare with
-				return 0, sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "%s", fault.Message)
-			} else if err != nil {
+			if err != nil {
+				if fault, ok := errors.AsType[*sparkerr.Error](err); ok && as.Kind == types.KindTimestampNTZ { // Spark 2 had no such type to compare with
+					err = sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "%s", fault.Message)
+				}
 				return 0, err
 			}
 			stamp, ok := pattern.Parse(text)

@@ -126,14 +126,22 @@ func sentenceEnd(s string) int {
 // nextWord returns the first run of letters and digits, with any single marks inside it, as in
 // "don't" and "3.14".
 func nextWord(s string) (word, rest string) {
-	inWord := func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
-	whole := s
-	s = strings.TrimLeftFunc(s, func(r rune) bool { return !inWord(r) })
-	if before, _ := utf8.DecodeLastRuneInString(whole[:len(whole)-len(s)]); s != "" && s[0]-'0' < 10 && (strings.ContainsRune(".#", before) || unicode.Is(unicode.Sc, before)) {
-		// The mark belongs to the number, which so does not begin as a word must.
-		_, rest = nextWord(s)
-		return nextWord(rest)
+	for {
+		begun := strings.TrimLeftFunc(s, func(r rune) bool { return !inWord(r) })
+		before, _ := utf8.DecodeLastRuneInString(s[:len(s)-len(begun)])
+		word, s = cutWord(begun)
+		// A mark before a number belongs to it, which so does not begin as a word must.
+		marked := word != "" && word[0]-'0' < 10 && (strings.ContainsRune(".#", before) || unicode.Is(unicode.Sc, before))
+		if !marked {
+			return word, s
+		}
 	}
+}
+
+func inWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
+
+// cutWord splits off the word that s begins with.
+func cutWord(s string) (word, rest string) {
 	for rest = s; ; {
 		rest = strings.TrimLeftFunc(rest, inWord)
 		word = s[:len(s)-len(rest)]

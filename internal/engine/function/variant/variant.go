@@ -70,8 +70,8 @@ func bindIsNull(c *function.Call) (plan.Expr, error) {
 }
 
 func bindParse(c *function.Call) (plan.Expr, error) {
-	if kind := c.Type(0).Kind; kind != types.KindString && kind != types.KindNull {
-		return nil, c.WrongType(0, "STRING")
+	if err := c.ExpectStrings(0); err != nil {
+		return nil, err
 	}
 	try, duplicates, traits := c.Name == "try_parse_json", duplicateKeys.In(c.Conf), function.Trait(0)
 	if try {

@@ -63,9 +63,7 @@ func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 			return nil, sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is of type %q, which cannot name a folder.", name, t.SQL())
 		}
 		key := fields[col]
-		if spec.Format != "delta" { // Spark spells the folders as the writer was told to, and Delta as its schema does
-			key.Name = name
-		}
+		key.Name = name // Spark spells the folders as the writer was told to
 		o.keyCols, o.Keys, isKey[col] = append(o.keyCols, col), append(o.Keys, key), true
 	}
 	for _, name := range spec.BucketBy {
