@@ -26,7 +26,8 @@ const bootstrap = "import sys; sys.path[:] = [sys.argv.pop(), *filter(None, sys.
 
 // runOnEngine starts Python on the shim, which runs the script.
 func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome, error) {
-	return serveShim(ctx, job, given, func(folder string, server *connect.Server) (Outcome, error) {
+	return serveShim(ctx, job, given, func(app *application) (Outcome, error) {
+		folder := app.folder
 		home, err := python.Install(folder)
 		if err != nil {
 			return Outcome{}, err
@@ -34,7 +35,7 @@ func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome
 		interpreter := cmp.Or(given["spark.pyspark.python"], python.Interpreter())
 		cmd := job.command(ctx, interpreter, slices.Concat([]string{"-c", bootstrap, job.Script}, job.Args, []string{home})...)
 		cmd.Env = append(os.Environ(), "VONK_RUN="+folder, "VONK_ARTIFACTS="+filepath.Join(folder, "artifacts"))
-		outcome, err := supervise(cmd, server.InterruptAll)
+		outcome, err := supervise(cmd, app.server.InterruptAll)
 		if isMissing(err) {
 			err = fmt.Errorf("cannot find %s. Install Python 3.10 or later, or name it in PYSPARK_PYTHON", interpreter)
 		}
@@ -47,14 +48,21 @@ func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome
 // Attend serves a Python process that installs the shim itself, as vonk.session() does. It prints the run's
 // folder, and ends when stdin does, which is at the latest when that process dies.
 func Attend(ctx context.Context, job Job) error {
-	_, err := serveShim(ctx, job, nil, func(folder string, _ *connect.Server) (Outcome, error) {
+	_, err := serveShim(ctx, job, nil, func(app *application) (Outcome, error) {
+		// A notebook may not show this process's stderr, so the shim copies warnings from this file to sys.stderr.
+		warnings, err := os.OpenFile(filepath.Join(app.folder, "warnings"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer func() { _ = warnings.Close() }()
+		app.warnings = warnings
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		go func() {
 			defer cancel()
 			_, _ = io.Copy(io.Discard, job.Stdin)
 		}()
-		if _, err := fmt.Fprintln(job.Stdout, folder); err != nil {
+		if _, err := fmt.Fprintln(job.Stdout, app.folder); err != nil {
 			return Outcome{}, err
 		}
 		<-ctx.Done()
@@ -65,7 +73,7 @@ func Attend(ctx context.Context, job Job) error {
 
 // serveShim serves the engine on a socket in a private folder while run runs. The application starts only
 // when Python builds its session, because the builder may choose cores, memory and the log.
-func serveShim(ctx context.Context, job Job, given map[string]string, run func(folder string, server *connect.Server) (Outcome, error)) (Outcome, error) {
+func serveShim(ctx context.Context, job Job, given map[string]string, run func(*application) (Outcome, error)) (Outcome, error) {
 	if _, err := engineSettings(given); err != nil {
 		return Outcome{}, err
 	}
@@ -83,14 +91,15 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(f
 	if err != nil {
 		return Outcome{}, err
 	}
-	app := &application{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr)}
+	app := &application{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr), folder: folder.Path, warnings: job.Stderr}
 	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, UI: func() string { return app.ui }, Progress: app.bar.watch}})
 	go func() { _ = server.Serve(listener) }() // If it fails, so does the script's next call.
-	outcome, err := run(folder.Path, server)
+	app.server = server
+	outcome, err := run(app)
 	server.Close()
 	if app.host != nil {
 		if closeErr := app.host.Close(); closeErr != nil {
-			say(job.Stderr, "the event log is incomplete: %v", closeErr)
+			say(job.Stderr, "%v", closeErr)
 		} else {
 			outcome.LogPath = app.host.LogPath()
 		}
@@ -112,12 +121,15 @@ type Viewer interface {
 
 // application is the engine's side of one script.
 type application struct {
-	ctx   context.Context
-	job   Job
-	given map[string]string
-	bar   *bar
-	host  *session.Host
-	ui    string
+	ctx      context.Context
+	job      Job
+	given    map[string]string
+	folder   string
+	server   *connect.Server
+	bar      *bar
+	host     *session.Host
+	warnings io.Writer
+	ui       string
 }
 
 func (a *application) start(options map[string]string) (*session.Host, error) {
@@ -142,6 +154,7 @@ func (a *application) start(options map[string]string) (*session.Host, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.host.Script, a.host.Warnings = true, a.warnings
 	if a.job.Verbose {
 		say(a.job.Stderr, "settings: %s", strings.Join(slices.Sorted(maps.Keys(values)), ", "))
 	}

@@ -18,6 +18,7 @@ import (
 	"vonk/internal/engine/schedule"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sqlparse"
+	"vonk/internal/engine/warning"
 )
 
 // Shell runs statements in a session. Results go to Out, and all else to Err.
@@ -26,6 +27,7 @@ type Shell struct {
 	Out, Err io.Writer
 	MaxRows  int // of a table
 	format   string
+	warnings *warning.Recipient
 }
 
 // Decode returns the text of a script that is saved as UTF-8 or, with a byte order mark, as UTF-16.
@@ -64,7 +66,10 @@ func (sh *Shell) RunScript(ctx context.Context, file, script string) error {
 }
 
 func (sh *Shell) run(ctx context.Context, text, callSite string) error {
-	ctx = session.WithAction(ctx, session.Action{Query: schedule.Query{Description: text, CallSite: callSite}})
+	if sh.warnings == nil {
+		sh.warnings = warning.NewRecipient(warning.PrintTo(sh.Err))
+	}
+	ctx = session.WithAction(sh.warnings.Attach(ctx), session.Action{Query: schedule.Query{Description: text, CallSite: callSite}})
 	result, err := command.SQL(ctx, sh.Session, text)
 	if err != nil || len(result.Plan.Output()) == 0 {
 		return err

@@ -21,6 +21,7 @@ import (
 	"vonk/internal/engine/schedule"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/warning"
 )
 
 // client is one Spark Connect session: a session of the engine, and what the protocol adds to it.
@@ -31,6 +32,7 @@ type client struct {
 	session   *session.Session
 	python    *pyudf.Runtime
 	artifacts string
+	warnings  *warning.Recipient
 	ctx       context.Context // ends with the session
 	cancel    context.CancelFunc
 
@@ -43,6 +45,8 @@ type client struct {
 	handles    map[string]*ast.Resolved // bound plans, which the client names by id
 	ran        map[string]*schedule.Ran // by handle
 	failures   []failure
+
+	waitingWarnings []string
 }
 
 func (s *Server) wasClosed(key clientKey) bool { return slices.Contains(s.closed, key) }
@@ -64,6 +68,7 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 		c.python = pyudf.NewRuntime(pyudf.Environment{}, c.artifacts)
 	}
 	c.session.SetPython(func(settings conf.Conf) analyze.Python { return c.python.Binder(settings) })
+	c.warnings = warning.NewRecipient(c.receiveWarning)
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	s.clients[key] = c
 	s.ending.Add(1)

@@ -52,7 +52,7 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 			check(json.Unmarshal(extension.GetValue(), &e.job))
 		}
 	}
-	ctx, cancel := context.WithCancel(c.ctx)
+	ctx, cancel := context.WithCancel(c.warnings.Attach(c.ctx))
 	o.cancel = cancel
 	if err := c.admit(o); err != nil {
 		cancel()
@@ -75,6 +75,8 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 			c.server.counts.failed.Add(1)
 			if ctx.Err() != nil {
 				err = errCanceled
+			} else {
+				err = c.withWarnings(err)
 			}
 		}
 		c.server.counts.running.Add(-1)

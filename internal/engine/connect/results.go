@@ -56,6 +56,9 @@ func (c *converter) bind(r *pb.Relation) *ast.Resolved {
 // show returns the one cell in which the client expects a drawn table.
 func (c *converter) show(input *pb.Relation, column string, options session.ShowOptions) ast.Relation {
 	text := must(c.client.session.Show(c.ctx, c.bind(input).Plan, options))
+	if !options.HTML {
+		text += c.client.takeWarningLines()
+	}
 	return session.Rows(types.Struct(types.Field{Name: column, Type: types.String}), []any{validText(text)})
 }
 

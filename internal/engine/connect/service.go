@@ -21,8 +21,8 @@ func (s *Server) service() *grpc.ServiceDesc {
 	return &grpc.ServiceDesc{
 		ServiceName: "spark.connect.SparkConnectService",
 		Methods: []grpc.MethodDesc{
-			unary(s, "AnalyzePlan", (*client).analyzePlan),
-			unary(s, "Config", (*client).config),
+			unary(s, "AnalyzePlan", (*client).analyzeWithWarnings),
+			unary(s, "Config", (*client).configWithWarnings),
 			unary(s, "ArtifactStatus", (*client).artifactStatus),
 			unary(s, "Interrupt", (*client).interrupt),
 			unary(s, "FetchErrorDetails", (*client).fetchErrorDetails),
@@ -56,7 +56,7 @@ func unary[In any, P interface {
 }, Out proto.Message](s *Server, name string, serve func(*client, context.Context, P) (Out, error)) grpc.MethodDesc {
 	return sessionless(name, func(ctx context.Context, in *In) (out Out, err error) {
 		err = s.within(P(in), func(c *client) error {
-			ctx, cancel := context.WithCancel(ctx)
+			ctx, cancel := context.WithCancel(c.warnings.Attach(ctx))
 			defer cancel()
 			defer context.AfterFunc(c.ctx, cancel)()
 			if out, err = serve(c, ctx, in); err == nil {

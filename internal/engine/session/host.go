@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/schedule"
+	"vonk/internal/engine/warning"
 )
 
 // The settings that size the engine.
@@ -48,10 +50,15 @@ type Host struct {
 	Settings    conf.Conf // those that a new session starts with
 	GlobalViews Views
 	Warnings    io.Writer // nil for standard error
+	// Script says that the application is one run of a script, as under vonk run and vonk.session().
+	// It is set before the first session is made.
+	Script bool
 
 	log     *logFile
 	changes changes
-	advised sync.Map // by the identity of a table
+
+	cleanUpMu sync.Mutex
+	cleanUps  []func() error
 }
 
 // NewHost returns the host of an engine that the caller has started.
@@ -95,11 +102,30 @@ func (h *Host) LogPath() string {
 	return h.log.path
 }
 
-// Close ends the application, and finishes its event log.
-func (h *Host) Close() error {
-	h.Engine.Close()
-	if h.log == nil {
-		return nil
+// PrintWarning writes a warning where the application's owner sees it.
+func (h *Host) PrintWarning(text string) {
+	warning.PrintTo(cmp.Or[io.Writer](h.Warnings, os.Stderr))(text)
+}
+
+// OnClose has Close call cleanUp, while the engine still runs. The last that was added runs first.
+func (h *Host) OnClose(cleanUp func() error) {
+	h.cleanUpMu.Lock()
+	defer h.cleanUpMu.Unlock()
+	h.cleanUps = append(h.cleanUps, cleanUp)
+}
+
+// Close runs the clean-ups, ends the application, and finishes its event log.
+func (h *Host) Close() (err error) {
+	h.cleanUpMu.Lock()
+	cleanUps := h.cleanUps
+	h.cleanUps = nil
+	h.cleanUpMu.Unlock()
+	for _, cleanUp := range slices.Backward(cleanUps) {
+		err = errors.Join(err, cleanUp())
 	}
-	return h.log.finish()
+	h.Engine.Close()
+	if h.log != nil {
+		err = errors.Join(err, h.log.finish())
+	}
+	return err
 }

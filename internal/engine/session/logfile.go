@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func pruneLogs(ctx context.Context, store storage.Store, dir string) {
 
 func (f *logFile) finish() error {
 	if err := f.Close(); err != nil {
-		return err
+		return fmt.Errorf("the event log is incomplete: %w", err)
 	}
 	return f.store.Rename(context.Background(), f.path+inProgress, f.path)
 }

@@ -4,22 +4,105 @@ package warning
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
+	"io"
 	"os"
+	"sync"
+
+	"vonk/internal/terminal"
 )
 
-type receiverKey struct{}
+const (
+	// maxPerRequest keeps a warning for each of a million files from burying the job's own output.
+	maxPerRequest = 50
+	// maxRemembered bounds the memory of a session that lasts for months. Past it, a warning may come again.
+	maxRemembered = 10_000
+)
 
-// SendTo returns a context whose warnings go to receive, which tasks may call concurrently.
-func SendTo(ctx context.Context, receive func(text string)) context.Context {
-	return context.WithValue(ctx, receiverKey{}, receive)
+// Recipient is one session's user, who is told each thing once.
+type Recipient struct {
+	receive func(text string)
+
+	mu   sync.Mutex
+	told map[uint64]bool // by the hash of a warning's text or topic
 }
 
-// Issue sends a warning to the context's receiver or, if it has none, to standard error.
+// NewRecipient returns a recipient whose warnings go to receive, which tasks may call concurrently.
+// Each is one line of text that cannot drive a terminal.
+func NewRecipient(receive func(text string)) *Recipient {
+	return &Recipient{receive: receive, told: map[uint64]bool{}}
+}
+
+// PrintTo returns a receiver that writes each warning as a line.
+func PrintTo(w io.Writer) func(text string) {
+	return func(text string) { _, _ = io.WriteString(w, Line(text)) } // There is nowhere else to report a failure.
+}
+
+// Line returns a warning as it is printed.
+func Line(text string) string { return "vonk: warning: " + text + "\n" }
+
+var seed = maphash.MakeSeed()
+
+// isNew reports whether the recipient has not heard of a text or topic, and remembers that it now has.
+func (r *Recipient) isNew(subject string) bool {
+	key := maphash.String(seed, subject)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.told[key] {
+		return false
+	}
+	if len(r.told) == maxRemembered {
+		clear(r.told)
+	}
+	r.told[key] = true
+	return true
+}
+
+// request counts the warnings of one request.
+type request struct {
+	*Recipient
+	counting sync.Mutex
+	issued   int
+}
+
+type requestKey struct{}
+
+// Attach returns the context of one request, whose warnings go to r.
+func (r *Recipient) Attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, requestKey{}, &request{Recipient: r})
+}
+
+// SendTo returns a context whose warnings go to a recipient of its own.
+func SendTo(ctx context.Context, receive func(text string)) context.Context {
+	return NewRecipient(receive).Attach(ctx)
+}
+
+var standardError = NewRecipient(PrintTo(os.Stderr))
+
+func requestOf(ctx context.Context) *request {
+	if r, ok := ctx.Value(requestKey{}).(*request); ok {
+		return r
+	}
+	return &request{Recipient: standardError}
+}
+
+// Issue sends a warning to the context's recipient or, if it has none, to standard error. A recipient who has had
+// the same text does not get it again, so any number of tasks and analyses may issue it.
 func Issue(ctx context.Context, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if receive, ok := ctx.Value(receiverKey{}).(func(string)); ok {
-		receive(text)
+	r := requestOf(ctx)
+	r.counting.Lock()
+	defer r.counting.Unlock()
+	if r.issued > maxPerRequest || !r.isNew(text) {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "vonk: warning: "+text)
+	r.issued++
+	if r.issued > maxPerRequest {
+		text = fmt.Sprintf("there are more warnings than these %d.", maxPerRequest)
+	}
+	r.receive(terminal.Escape(text))
 }
+
+// IsFirst reports whether this is the first call with a topic for the context's recipient. It spares the work of
+// looking again for what would not be told again.
+func IsFirst(ctx context.Context, topic string) bool { return requestOf(ctx).isNew(topic) }

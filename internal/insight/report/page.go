@@ -6,26 +6,17 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"vonk/internal/terminal"
 )
 
 // Text makes a string safe to print: control characters, and those that reorder text, are spelt out.
-func Text(s string) string {
-	var safe strings.Builder
-	for _, r := range s { // a byte that is not UTF-8 comes out as U+FFFD
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
+func Text(s string) string { return terminal.Escape(s) }
 
 // JSON writes a value as indented JSON.
 func JSON(w io.Writer, value any) error {
