@@ -6,161 +6,234 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
+	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 )
 
-// Local is this machine's file system.
-type Local struct{}
+// Local is a disk with folders and renames. Its zero value is this machine's.
+type Local struct {
+	// Private has the files and folders that it makes be for their owner alone.
+	Private bool
+	// System, if set, stands in for the operating system.
+	System System
+}
 
 var (
 	_ Store   = Local{}
 	_ Swapper = Local{}
 )
 
-type localFile struct {
-	*os.File
-	entry Entry
+func (l Local) system() System {
+	if l.System == nil {
+		return operatingSystem{}
+	}
+	return l.System
 }
 
-func (f localFile) Entry() Entry { return f.entry }
-
-func entryOf(path string, info fs.FileInfo) Entry {
-	return Entry{Path: path, Size: info.Size(), Modified: info.ModTime(), Folder: info.IsDir()}
+// mode returns the permissions of a new file or folder, from the widest that it may have.
+func (l Local) mode(widest fs.FileMode) fs.FileMode {
+	if l.Private {
+		return widest & 0o700
+	}
+	return widest
 }
 
 // Open implements Store.
-func (Local) Open(_ context.Context, path string) (File, error) {
-	// os.Open would offer the file to the poller, which costs five more system calls.
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	for errors.Is(err, unix.EINTR) {
-		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	}
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-	}
-	file := os.NewFile(uintptr(fd), path)
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return localFile{file, entryOf(path, info)}, nil
-}
+func (l Local) Open(_ context.Context, path string) (File, error) { return l.system().Open(path) }
 
 // Stat implements Store.
-func (Local) Stat(_ context.Context, path string) (Entry, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, unix.ENOTDIR) {
-		err = &fs.PathError{Op: "stat", Path: path, Err: fs.ErrNotExist}
-	}
-	if err != nil {
-		return Entry{}, err
-	}
-	return entryOf(path, info), nil
-}
+func (l Local) Stat(_ context.Context, path string) (Entry, error) { return l.system().Stat(path) }
 
-// List implements Store. It follows symbolic links.
-func (l Local) List(ctx context.Context, folder, prefix string) ([]Entry, error) {
-	found, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	var entries []Entry
-	for _, item := range found {
-		if !strings.HasPrefix(item.Name(), prefix) {
-			continue
-		}
-		entry, err := l.Stat(ctx, Join(folder, item.Name()))
-		if err == nil {
-			entries = append(entries, entry)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+// List implements Store. It follows symbolic links, and leaves out those that lead nowhere.
+func (l Local) List(_ context.Context, folder, prefix string) ([]Entry, error) {
+	// An entry that is gone before it is described was replaced by one that the listing lacks, so the
+	// folder is listed again. The limit is for folders that never come to rest, such as /tmp.
+	const attempts = 10
+	for attempt := 1; ; attempt++ {
+		names, err := l.system().ReadDir(folder)
+		if err != nil {
 			return nil, err
 		}
+		entries, complete, err := l.describe(folder, prefix, names)
+		if err != nil || complete || attempt == attempts {
+			return entries, err
+		}
 	}
-	return entries, nil
+}
+
+func (l Local) describe(folder, prefix string, names []Name) (entries []Entry, complete bool, err error) {
+	complete = true
+	for _, name := range names {
+		if !strings.HasPrefix(name.Text, prefix) {
+			continue
+		}
+		entry, err := l.system().Stat(Join(folder, name.Text))
+		switch {
+		case err == nil:
+			entry.Link = name.Link
+			entries = append(entries, entry)
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, false, err
+		case !name.Link:
+			complete = false
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return entries, complete, nil
+}
+
+// MakeFolder implements Store.
+func (l Local) MakeFolder(ctx context.Context, folder string) error {
+	err := l.withParents(ctx, folder, func() error { return l.system().Mkdir(folder, l.mode(0o777)) })
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }
 
 // withParents runs an operation that makes path, again after making its folders if it lacked them.
-func withParents(path string, operation func() error) error {
+func (l Local) withParents(ctx context.Context, path string, operation func() error) error {
 	err := operation()
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
+	// Another write that fails removes the folders that it finds empty, so they may have to be made again.
+	const attempts = 3
+	for attempt := 0; attempt < attempts && errors.Is(err, fs.ErrNotExist) && Parent(path) != path; attempt++ {
+		if err := l.MakeFolder(ctx, Parent(path)); err != nil {
+			return err
+		}
+		err = operation()
 	}
-	if err := os.MkdirAll(Parent(path), 0o777); err != nil {
-		return err
-	}
-	return operation()
+	return err
 }
 
 // Create implements Store.
-func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
-	var file *os.File
-	err := withParents(path, func() (err error) {
-		file, err = os.Create(path)
+func (l Local) Create(ctx context.Context, path string) (file io.WriteCloser, err error) {
+	err = l.withParents(ctx, path, func() (err error) {
+		file, err = l.system().Create(path, l.mode(0o666))
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return file, nil
+	return file, err
 }
 
-// PutIfAbsent implements Store, by a hard link to a finished draft.
-func (l Local) PutIfAbsent(ctx context.Context, path string, data []byte) error {
+// Put implements Store, by giving a finished draft the file's name.
+func (l Local) Put(ctx context.Context, path string, data []byte, replacing string) (string, error) {
 	draft := Join(Parent(path), "."+Base(path)+"."+rand.Text()+".tmp")
-	defer func() { _ = os.Remove(draft) }()
-	if err := WriteFile(ctx, l, draft, data); err != nil {
-		return err
+	version, err := l.writeDraft(ctx, draft, data)
+	if err == nil {
+		err = l.publish(draft, path, replacing)
 	}
-	return os.Link(draft, path)
+	_ = l.system().Remove(draft) // It is hidden, and after a rename gone already.
+	if err != nil {
+		return "", err
+	}
+	return version, l.Sync(ctx, Parent(path))
+}
+
+func (l Local) writeDraft(ctx context.Context, draft string, data []byte) (version string, err error) {
+	if err := WriteFile(ctx, l, draft, data); err != nil {
+		return "", err
+	}
+	if err := l.system().Sync([]string{draft}); err != nil {
+		return "", err
+	}
+	entry, err := l.system().Stat(draft)
+	return entry.Version, err
+}
+
+func (l Local) publish(draft, path, replacing string) error {
+	if replacing != Absent {
+		if err := l.checkVersion(path, replacing); err != nil {
+			return err
+		}
+		return l.system().Rename(draft, path)
+	}
+	err := l.system().Link(draft, path)
+	if errors.Is(err, fs.ErrExist) {
+		return &fs.PathError{Op: "create", Path: path, Err: ErrChanged}
+	}
+	return err
+}
+
+func (l Local) checkVersion(path, version string) error {
+	entry, err := l.system().Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && entry.Version != version) {
+		return &fs.PathError{Op: "replace", Path: path, Err: ErrChanged}
+	}
+	return err
+}
+
+// PutIfAbsent implements Store.
+func (l Local) PutIfAbsent(ctx context.Context, path string, data []byte) error {
+	_, err := l.Put(ctx, path, data, Absent)
+	if errors.Is(err, ErrChanged) {
+		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
+	}
+	return err
 }
 
 // Rename implements Store.
-func (Local) Rename(_ context.Context, from, to string) error {
-	return withParents(to, func() error { return os.Rename(from, to) })
+func (l Local) Rename(ctx context.Context, from, to string) error {
+	return l.withParents(ctx, to, func() error { return l.system().Rename(from, to) })
 }
 
 // Delete implements Store.
-func (Local) Delete(_ context.Context, path string) error { return os.RemoveAll(path) }
+func (l Local) Delete(_ context.Context, path string) error { return l.system().RemoveAll(path) }
 
-// Claim implements Store, with a lock that the kernel drops when its holder dies.
-func (Local) Claim(_ context.Context, folder string) (func(), error) {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
-		if errors.Is(err, unix.EWOULDBLOCK) {
-			err = ErrClaimed
+// Remove implements Store.
+func (l Local) Remove(_ context.Context, entry Entry) error {
+	if entry.Folder && !entry.Link {
+		err := l.system().RemoveFolder(entry.Path)
+		// ENOTEMPTY counts as fs.ErrExist, and a symbolic link to a folder gives ENOTDIR.
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.ENOTDIR) {
+			return nil
 		}
-		return nil, errors.Join(err, file.Close())
+		return err
 	}
-	return func() { _ = file.Close() }, nil
-}
-
-// Move implements Swapper.
-func (Local) Move(_ context.Context, from, to string) error {
-	err := unix.Rename(from, to)
-	if errors.Is(err, unix.ENOTDIR) {
-		err = fs.ErrExist
+	if entry.Version != "" {
+		found, err := l.system().Stat(entry.Path)
+		if err == nil && found.Version != entry.Version {
+			return &fs.PathError{Op: "remove", Path: entry.Path, Err: ErrChanged}
+		}
 	}
-	if err != nil {
-		return &os.LinkError{Op: "move", Old: from, New: to, Err: err}
+	if err := l.system().Remove(entry.Path); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }
 
-// Swap implements Swapper. It refuses a symbolic link, which it would replace instead of following.
-func (Local) Swap(_ context.Context, a, b string) error {
-	for _, path := range []string{a, b} {
-		if _, err := os.Readlink(path); err == nil {
-			return errors.ErrUnsupported
+// Sync implements Store. Another process may have made the folders above a path, and not synced them.
+func (l Local) Sync(_ context.Context, paths ...string) error {
+	var all []string
+	seen := map[string]bool{}
+	for _, path := range paths {
+		for ; !seen[path]; path = Parent(path) {
+			seen[path] = true
+			all = append(all, path)
 		}
 	}
-	return exchange(a, b)
+	return l.system().Sync(all)
 }
+
+// Claim implements Store, with a lock that the kernel drops when its holder dies.
+func (l Local) Claim(_ context.Context, folder string) (func(), error) {
+	if err := l.system().Mkdir(folder, l.mode(0o777)); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	release, err := l.system().Lock(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrClaimed // Its last holder has just removed it.
+	}
+	return release, err
+}
+
+// Move implements Swapper.
+func (l Local) Move(_ context.Context, from, to string) error {
+	err := l.system().Rename(from, to)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return &fs.PathError{Op: "move", Path: to, Err: fs.ErrExist}
+	}
+	return err
+}
+
+// Swap implements Swapper.
+func (l Local) Swap(_ context.Context, a, b string) error { return l.system().Exchange(a, b) }

@@ -109,6 +109,7 @@ type CreateTable struct {
 	Name              []string
 	Mode              SaveMode // IF NOT EXISTS is Ignore, and OR REPLACE is Overwrite
 	MustExist         bool     // REPLACE TABLE
+	SaveAsTable       bool     // its Overwrite replaces the rows, and not always the definition
 	Columns           []ColumnDef
 	Query             Relation // may be nil
 	Like              []string
@@ -209,7 +210,19 @@ type AlterPartitions struct {
 	Drop       bool
 	Lenient    bool // IF EXISTS or IF NOT EXISTS
 	Partitions [][]PartitionValue
+	Locations  []string // of each partition that is added; empty for its usual folder
+	Repair     Repair   // with no Partitions
 }
+
+// Repair says what MSCK REPAIR TABLE does.
+type Repair uint8
+
+// The kinds of repair.
+const (
+	AddPartitions  Repair = iota // those whose folders exist
+	DropPartitions               // those whose folders are gone
+	SyncPartitions               // both
+)
 
 // AnalyzeTable is ANALYZE TABLE or, with no Table, ANALYZE TABLES in Database.
 type AnalyzeTable struct {

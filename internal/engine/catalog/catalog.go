@@ -70,6 +70,9 @@ func Open(ctx context.Context, settings conf.Conf) (*Catalog, error) {
 
 // Change runs f while no other process or session changes the catalog.
 func (c *Catalog) Change(ctx context.Context, f func(Editor) error) error {
+	if err := c.store.MakeFolder(ctx, c.root); err != nil {
+		return err
+	}
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		release, err := c.store.Claim(ctx, storage.Join(c.root, ".lock"))
 		if err == nil {

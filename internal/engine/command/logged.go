@@ -48,6 +48,7 @@ func (r runner) target(name []string) (*catalog.Table, error) {
 // replaced along with the rows.
 func declareInLog(w *write, create *ast.CreateTable) {
 	w.Options = session.MergeOptions(w.Options, files.Options{"overwriteSchema": "true"})
+	w.Definition = &files.Definition{Properties: create.Properties, Comment: create.Comment, Replace: true}
 	for key, value := range create.Properties {
 		if strings.HasPrefix(strings.ToLower(key), "delta.") {
 			w.Options[key] = value
@@ -55,7 +56,7 @@ func declareInLog(w *write, create *ast.CreateTable) {
 	}
 	for _, column := range create.Columns {
 		if column.NotNull {
-			w.NotNull = append(w.NotNull, column.Name)
+			w.Definition.NotNull = append(w.Definition.NotNull, column.Name)
 		}
 	}
 }

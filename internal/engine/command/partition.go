@@ -86,11 +86,7 @@ func (r runner) findPartitions(t *catalog.Table, spec []ast.PartitionValue) (*pa
 }
 
 func (r runner) makeFolder(store storage.Store, folder string) error {
-	release, err := store.Claim(r.ctx, folder)
-	if err == nil {
-		release()
-	}
-	return err
+	return store.MakeFolder(r.ctx, folder)
 }
 
 func noPartition(t *catalog.Table, p *partitions) error {
@@ -104,6 +100,9 @@ func (r runner) alterPartitions(alter *ast.AlterPartitions) error {
 	}
 	if len(t.PartitionBy) == 0 && alter.Partitions == nil {
 		return sparkerr.Analysis.New("NOT_A_PARTITIONED_TABLE", "The table %s has no partitions to recover.", t.ID)
+	}
+	if strings.Join(alter.Locations, "") != "" {
+		return sparkerr.Unsupported("a partition with a LOCATION of its own")
 	}
 	if alter.Drop && t.Kind != catalog.Managed {
 		return sparkerr.Unsupported("dropping a partition of an external table, whose partitions are the folders that exist")

@@ -26,7 +26,7 @@ func (c *converter) write(w *pb.WriteOperation) ast.Statement {
 	}
 	name := must(sqlparse.Name(w.GetTable().GetTableName()))
 	if w.GetTable().GetSaveMethod() != pb.WriteOperation_SaveTable_TABLE_SAVE_METHOD_INSERT_INTO {
-		return &ast.CreateTable{Layout: layout, Name: name, Mode: mode, Query: query}
+		return &ast.CreateTable{Layout: layout, Name: name, Mode: mode, Query: query, SaveAsTable: true}
 	}
 	if len(layout.PartitionBy) > 0 || layout.Buckets > 0 {
 		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1309", "insertInto takes its partitions and buckets from the table. Leave out partitionBy and bucketBy."))

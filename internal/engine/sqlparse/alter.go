@@ -63,6 +63,13 @@ func (p *parser) alterColumn() *ast.ColumnDef {
 	return column
 }
 
+func (p *parser) partitionLocation() string {
+	if p.accept("LOCATION") {
+		return p.location()
+	}
+	return ""
+}
+
 func (p *parser) alterPartitions(table []string) ast.Statement {
 	alter := &ast.AlterPartitions{Table: table, Drop: p.next().key == "DROP"}
 	alter.Lenient = alter.Drop && p.accept("IF", "EXISTS") || !alter.Drop && p.accept("IF", "NOT", "EXISTS")
@@ -71,8 +78,8 @@ func (p *parser) alterPartitions(table []string) ast.Statement {
 	}
 	for p.at("PARTITION") {
 		alter.Partitions = append(alter.Partitions, p.partition())
-		if p.at("LOCATION") {
-			panic(sparkerr.Unsupported("a partition with a LOCATION of its own"))
+		if !alter.Drop {
+			alter.Locations = append(alter.Locations, p.partitionLocation())
 		}
 		p.accept(",")
 	}

@@ -71,8 +71,13 @@ func (p *parser) statement() ast.Statement {
 	case "REPAIR":
 		p.expect("TABLE")
 		repair := &ast.AlterPartitions{Table: p.name()}
-		if p.acceptAny("ADD", "DROP", "SYNC") != "" {
-			p.expect("PARTITIONS")
+		switch {
+		case p.accept("DROP", "PARTITIONS"):
+			repair.Repair = ast.DropPartitions
+		case p.accept("SYNC", "PARTITIONS"):
+			repair.Repair = ast.SyncPartitions
+		default:
+			p.accept("ADD", "PARTITIONS")
 		}
 		return repair
 	case "REFRESH":

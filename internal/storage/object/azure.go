@@ -21,6 +21,7 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
 )
 
 // container uses the Blob interface of Azure Storage, which accounts with a hierarchical namespace
@@ -34,7 +35,7 @@ type container struct {
 	tokens    oauth2.TokenSource
 }
 
-func openAzure(ctx context.Context, authority string, s settings) (bucket, error) {
+func openAzure(ctx context.Context, authority string, s settings) (Bucket, error) {
 	name, host, ok := strings.Cut(authority, "@")
 	if !ok {
 		return nil, errors.New("the path must be like abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/folder")
@@ -119,18 +120,18 @@ func (c *container) review(answer *response, failure *statusError) *statusError 
 
 func blobPath(key string) string { return "/" + escapeKey(key) }
 
-func (c *container) head(ctx context.Context, key string) (object, error) {
+func (c *container) Head(ctx context.Context, key string) (Object, error) {
 	answer, err := send(ctx, c, request{method: http.MethodHead, path: blobPath(key)})
 	if err != nil {
-		return object{}, err
+		return Object{}, err
 	}
 	o := answer.describe(key)
-	o.folder = answer.header.Get("x-ms-meta-hdi_isfolder") == "true"
+	o.Folder = answer.header.Get("x-ms-meta-hdi_isfolder") == "true"
 	return o, nil
 }
 
-func (c *container) read(ctx context.Context, o object, p []byte, offset int64) error {
-	_, err := send(ctx, c, request{method: http.MethodGet, path: blobPath(o.key), into: p, header: map[string]string{"x-ms-range": byteRange(offset, int64(len(p))), "If-Match": o.version}})
+func (c *container) Read(ctx context.Context, o Object, p []byte, offset int64) error {
+	_, err := send(ctx, c, request{method: http.MethodGet, path: blobPath(o.Key), into: p, header: map[string]string{"x-ms-range": byteRange(offset, int64(len(p))), "If-Match": o.Version}})
 	return err
 }
 
@@ -141,10 +142,11 @@ type listedBlob struct {
 	}
 	Size     int64  `xml:"Properties>Content-Length"`
 	Modified string `xml:"Properties>Last-Modified"`
+	ETag     string `xml:"Properties>Etag"`
 	Folder   string `xml:"Metadata>hdi_isfolder"`
 }
 
-func (c *container) list(ctx context.Context, q listing) (objects []object, next string, err error) {
+func (c *container) List(ctx context.Context, q Listing) (objects []Object, next string, err error) {
 	query := q.pageQuery("maxresults", "marker")
 	maps.Copy(query, url.Values{"restype": {"container"}, "comp": {"list"}, "include": {"metadata"}})
 	page, _, err := fetch[struct {
@@ -153,17 +155,20 @@ func (c *container) list(ctx context.Context, q listing) (objects []object, next
 		NextMarker string
 	}](ctx, c, request{method: http.MethodGet, query: query}, xml.Unmarshal)
 	for i, blob := range slices.Concat(page.Blobs, page.Folders) {
-		o := object{key: blob.Name.Text, size: blob.Size, folder: i >= len(page.Blobs) || blob.Folder == "true"}
-		o.modified, _ = http.ParseTime(blob.Modified)
+		o := Object{Key: blob.Name.Text, Size: blob.Size, Folder: i >= len(page.Blobs) || blob.Folder == "true"}
+		o.Modified, _ = http.ParseTime(blob.Modified)
+		if blob.ETag != "" {
+			o.Version = `"` + strings.Trim(blob.ETag, `"`) + `"` // A header has it in quotes, and a listing does not.
+		}
 		if blob.Name.Encoded && err == nil {
-			o.key, err = url.PathUnescape(o.key)
+			o.Key, err = url.PathUnescape(o.Key)
 		}
 		objects = append(objects, o)
 	}
 	return objects, page.NextMarker, err
 }
 
-func (c *container) put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
+func (c *container) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
 	header := conditions(replacing)
 	header["x-ms-blob-type"] = "BlockBlob"
 	answer, err := send(ctx, c, request{method: http.MethodPut, path: blobPath(key), body: data, header: header})
@@ -173,8 +178,8 @@ func (c *container) put(ctx context.Context, key string, data []byte, replacing 
 	return answer.header.Get("ETag"), nil
 }
 
-func (c *container) copy(ctx context.Context, from object, to string) error {
-	source := strings.TrimSuffix(c.root+blobPath(from.key)+"?"+c.signature, "?")
+func (c *container) Copy(ctx context.Context, from Object, to string) error {
+	source := strings.TrimSuffix(c.root+blobPath(from.Key)+"?"+c.signature, "?")
 	for r := (request{method: http.MethodPut, path: blobPath(to), header: map[string]string{"x-ms-copy-source": source}}); ; {
 		answer, err := send(ctx, c, r)
 		if err != nil {
@@ -192,8 +197,8 @@ func (c *container) copy(ctx context.Context, from object, to string) error {
 	}
 }
 
-func (c *container) remove(ctx context.Context, key string) error {
-	_, err := send(ctx, c, request{method: http.MethodDelete, path: blobPath(key)})
+func (c *container) Remove(ctx context.Context, key, version string) error {
+	_, err := send(ctx, c, request{method: http.MethodDelete, path: blobPath(key), header: conditions(version)})
 	return err
 }
 
@@ -205,11 +210,11 @@ type blockList struct {
 	path      string
 }
 
-func (c *container) startUpload(_ context.Context, key string) (upload, error) {
+func (c *container) StartUpload(_ context.Context, key string) (Upload, error) {
 	return &blockList{container: c, path: blobPath(key)}, nil
 }
 
-func (u *blockList) add(ctx context.Context, part []byte, last bool) error {
+func (u *blockList) Add(ctx context.Context, part []byte, last bool) error {
 	id := base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	u.Latest = append(u.Latest, id)
 	_, err := send(ctx, u.container, request{method: http.MethodPut, path: u.path, query: url.Values{"comp": {"block"}, "blockid": {id}}, body: part})
@@ -224,4 +229,4 @@ func (u *blockList) add(ctx context.Context, part []byte, last bool) error {
 }
 
 // abort leaves the blocks to the service, which drops those that are not committed within a week.
-func (*blockList) abort(context.Context) {}
+func (*blockList) Abort(context.Context) {}

@@ -71,7 +71,7 @@ func contract(t *testing.T, s *store) {
 	s.pageSize, s.partSize = 3, 5<<20
 	for name, test := range map[string]func(*testing.T, *store, string){
 		"folders": testFolders, "names": testNames, "large": testLarge, "once": testPutIfAbsent, "claims": testClaims, "replaced": testReplaced,
-		"emptied": testEmptiedFolders,
+		"emptied": testEmptiedFolders, "conditions": testConditions,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s, s.root+"/"+name) })
 	}
@@ -184,17 +184,33 @@ func testClaims(t *testing.T, s *store, folder string) {
 	release := must(s.Claim(ctx, folder))
 	_, err := s.Claim(ctx, folder)
 	expect(t, err, storage.ErrClaimed)
-	check(t, s.PutIfAbsent(ctx, folder+"/commit-1", []byte("1")))
 	release()
 
-	// One that stalls loses its claim, and then cannot commit.
-	stalled := newStore(s.root, s.bucket)
+	// One that stalls loses its claim, and leaves alone that of its successor.
+	stalled := *s
 	stalled.lease = time.Hour
-	defer must(stalled.Claim(ctx, folder))()
-	for release, err = s.Claim(ctx, folder); errors.Is(err, storage.ErrClaimed); {
-		release, err = s.Claim(ctx, folder)
+	releaseStalled := must(stalled.Claim(ctx, folder))
+	defer must(storage.AwaitClaim(ctx, s, folder))()
+	releaseStalled()
+	_, err = stalled.Claim(ctx, folder)
+	expect(t, err, storage.ErrClaimed)
+}
+
+func testConditions(t *testing.T, s *store, folder string) {
+	ctx, path := t.Context(), folder+"/file"
+	first := must(s.Put(ctx, path, []byte("first"), storage.Absent))
+	second := must(s.Put(ctx, path, []byte("second"), first))
+	for _, stale := range []string{storage.Absent, first} {
+		_, err := s.Put(ctx, path, []byte("late"), stale)
+		expect(t, err, storage.ErrChanged)
 	}
-	check(t, err)
-	defer release()
-	expect(t, stalled.PutIfAbsent(ctx, folder+"/commit-2", []byte("2")), errClaimLost)
+	expect(t, s.Remove(ctx, storage.Entry{Path: path, Version: first}), storage.ErrChanged)
+	check(t, s.Remove(ctx, storage.Entry{Path: folder, Folder: true}))
+	listed := must(s.List(ctx, folder, ""))
+	if len(listed) != 1 || listed[0].Version != second {
+		t.Fatalf("got %+v, want the version %s", listed, second)
+	}
+	check(t, errors.Join(s.Remove(ctx, listed[0]), s.Remove(ctx, listed[0])))
+	_, err := s.Put(ctx, path, []byte("late"), second)
+	expect(t, err, storage.ErrChanged)
 }

@@ -22,7 +22,7 @@ const (
 type file struct {
 	ctx    context.Context
 	store  *store
-	object object
+	object Object
 
 	mu     sync.Mutex
 	window []byte // what a short read fetched, from start on
@@ -31,7 +31,7 @@ type file struct {
 
 // Open implements storage.Store. Reads fail if the object is replaced meanwhile.
 func (s *store) Open(ctx context.Context, path string) (storage.File, error) {
-	o, err := s.bucket.head(ctx, s.key(path))
+	o, err := s.bucket.Head(ctx, s.key(path))
 	if err != nil {
 		return nil, pathError("open", path, err)
 	}
@@ -45,14 +45,14 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	if offset < 0 {
 		return 0, pathError("read", f.Entry().Path, fs.ErrInvalid)
 	}
-	wanted := p[:max(min(int64(len(p)), f.object.size-offset), 0)]
+	wanted := p[:max(min(int64(len(p)), f.object.Size-offset), 0)]
 	read := f.fetch
 	if len(wanted) > 0 && len(wanted) < minWindow {
 		read = f.readShort
 	}
 	switch err := read(wanted, offset); {
-	case errors.Is(err, errCondition):
-		return 0, pathError("read", f.Entry().Path, errors.New("the file was replaced while it was being read"))
+	case errors.Is(err, storage.ErrChanged):
+		return 0, pathError("read", f.Entry().Path, storage.ErrChanged)
 	case err != nil:
 		return 0, pathError("read", f.Entry().Path, err)
 	case len(wanted) < len(p):
@@ -71,8 +71,8 @@ func (f *file) readShort(p []byte, offset int64) error {
 		if offset >= f.start && offset <= end {
 			size = min(max(size, 2*int64(len(f.window))), rangeSize)
 		}
-		start := max(min(offset, f.object.size-minWindow), 0)
-		window := make([]byte, min(size, f.object.size-start))
+		start := max(min(offset, f.object.Size-minWindow), 0)
+		window := make([]byte, min(size, f.object.Size-start))
 		if err := f.fetch(window, start); err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (f *file) fetch(p []byte, offset int64) error {
 	ranges.SetLimit(parallelism)
 	for at := 0; at < len(p); at += rangeSize {
 		ranges.Go(func() error {
-			return f.store.bucket.read(ctx, f.object, p[at:min(at+rangeSize, len(p))], offset+int64(at))
+			return f.store.bucket.Read(ctx, f.object, p[at:min(at+rangeSize, len(p))], offset+int64(at))
 		})
 	}
 	return ranges.Wait()
@@ -101,7 +101,7 @@ type writer struct {
 
 	filling, sent []byte
 	parts         int
-	upload        upload
+	upload        Upload
 	sending       errgroup.Group // keeps its first error
 	closed        bool
 }
@@ -135,11 +135,11 @@ func (w *writer) send(last bool) error {
 	w.filling, w.sent, w.parts = w.sent[:0], part, w.parts+1
 	w.sending.Go(func() (err error) {
 		if w.upload == nil {
-			if w.upload, err = w.store.bucket.startUpload(w.ctx, w.store.key(w.path)); err != nil {
+			if w.upload, err = w.store.bucket.StartUpload(w.ctx, w.store.key(w.path)); err != nil {
 				return err
 			}
 		}
-		return w.upload.add(w.ctx, part, last)
+		return w.upload.Add(w.ctx, part, last)
 	})
 	return nil
 }
@@ -149,7 +149,7 @@ func (w *writer) Close() error {
 		return pathError("close", w.path, fs.ErrClosed)
 	}
 	if w.closed = true; w.parts == 0 {
-		_, err := w.store.bucket.put(w.ctx, w.store.key(w.path), w.filling, anything)
+		_, err := w.store.bucket.Put(w.ctx, w.store.key(w.path), w.filling, Anything)
 		return pathError("write", w.path, err)
 	}
 	err := w.send(true)
@@ -157,7 +157,7 @@ func (w *writer) Close() error {
 		err = w.sending.Wait()
 	}
 	if err != nil && w.upload != nil {
-		w.upload.abort(context.WithoutCancel(w.ctx))
+		w.upload.Abort(context.WithoutCancel(w.ctx))
 	}
 	return pathError("write", w.path, err)
 }

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
+
+	"vonk/internal/storage"
 )
 
 const gcsScope = "https://www.googleapis.com/auth/devstorage.read_write"
@@ -24,7 +26,7 @@ type gcsBucket struct {
 	tokens     oauth2.TokenSource // nil for none
 }
 
-func openGCS(ctx context.Context, name string, s settings) (bucket, error) {
+func openGCS(ctx context.Context, name string, s settings) (Bucket, error) {
 	b := &gcsBucket{name: url.PathEscape(name), root: withScheme(cmp.Or(s.first("gs.storage.root.url"), "storage.googleapis.com"), true)}
 	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); emulator != "" {
 		b.root = withScheme(emulator, false)
@@ -91,32 +93,32 @@ type gcsObject struct {
 	Updated          time.Time
 }
 
-func (o gcsObject) object() object {
-	return object{key: o.Name, version: o.Generation, size: o.Size, modified: o.Updated}
+func (o gcsObject) object() Object {
+	return Object{Key: o.Name, Version: o.Generation, Size: o.Size, Modified: o.Updated}
 }
 
-func (b *gcsBucket) head(ctx context.Context, key string) (object, error) {
+func (b *gcsBucket) Head(ctx context.Context, key string) (Object, error) {
 	found, answer, err := fetch[gcsObject](ctx, b, request{method: http.MethodGet, path: b.path(key)}, json.Unmarshal)
 	o := found.object()
 	if err == nil {
-		o.age = answer.since(o.modified)
+		o.Age = answer.since(o.Modified)
 	}
 	return o, err
 }
 
-func (b *gcsBucket) read(ctx context.Context, o object, p []byte, offset int64) error {
+func (b *gcsBucket) Read(ctx context.Context, o Object, p []byte, offset int64) error {
 	// To accept gzip is to get the bytes as they are stored.
 	_, err := send(ctx, b, request{
-		method: http.MethodGet, path: b.path(o.key), query: url.Values{"alt": {"media"}, "generation": {o.version}}, into: p,
+		method: http.MethodGet, path: b.path(o.Key), query: url.Values{"alt": {"media"}, "generation": {o.Version}}, into: p,
 		header: map[string]string{"Range": byteRange(offset, int64(len(p))), "Accept-Encoding": "gzip"},
 	})
 	if errors.Is(err, os.ErrNotExist) {
-		return errCondition
+		return storage.ErrChanged
 	}
 	return err
 }
 
-func (b *gcsBucket) list(ctx context.Context, q listing) (objects []object, next string, err error) {
+func (b *gcsBucket) List(ctx context.Context, q Listing) (objects []Object, next string, err error) {
 	page, _, err := fetch[struct {
 		Items         []gcsObject
 		Prefixes      []string
@@ -126,17 +128,17 @@ func (b *gcsBucket) list(ctx context.Context, q listing) (objects []object, next
 		objects = append(objects, item.object())
 	}
 	for _, key := range page.Prefixes {
-		objects = append(objects, object{key: key, folder: true})
+		objects = append(objects, Object{Key: key, Folder: true})
 	}
 	return objects, page.NextPageToken, err
 }
 
-func (b *gcsBucket) put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
+func (b *gcsBucket) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
 	query := url.Values{"uploadType": {"media"}, "name": {key}}
-	if replacing == nothing {
+	if replacing == storage.Absent {
 		replacing = "0"
 	}
-	if replacing != anything {
+	if replacing != Anything {
 		query.Set("ifGenerationMatch", replacing)
 	}
 	made, _, err := fetch[gcsObject](ctx, b, request{
@@ -145,8 +147,8 @@ func (b *gcsBucket) put(ctx context.Context, key string, data []byte, replacing 
 	return made.Generation, err
 }
 
-func (b *gcsBucket) copy(ctx context.Context, from object, to string) error {
-	r := request{method: http.MethodPost, path: b.path(from.key) + "/rewriteTo/b/" + b.name + "/o/" + url.PathEscape(to)}
+func (b *gcsBucket) Copy(ctx context.Context, from Object, to string) error {
+	r := request{method: http.MethodPost, path: b.path(from.Key) + "/rewriteTo/b/" + b.name + "/o/" + url.PathEscape(to)}
 	for {
 		progress, _, err := fetch[struct {
 			Done         bool
@@ -159,8 +161,12 @@ func (b *gcsBucket) copy(ctx context.Context, from object, to string) error {
 	}
 }
 
-func (b *gcsBucket) remove(ctx context.Context, key string) error {
-	_, err := send(ctx, b, request{method: http.MethodDelete, path: b.path(key)})
+func (b *gcsBucket) Remove(ctx context.Context, key, version string) error {
+	query := url.Values{}
+	if version != Anything {
+		query.Set("ifGenerationMatch", version)
+	}
+	_, err := send(ctx, b, request{method: http.MethodDelete, path: b.path(key), query: query})
 	return err
 }
 
@@ -170,7 +176,7 @@ type resumable struct {
 	sent    int64
 }
 
-func (b *gcsBucket) startUpload(ctx context.Context, key string) (upload, error) {
+func (b *gcsBucket) StartUpload(ctx context.Context, key string) (Upload, error) {
 	answer, err := send(ctx, b, request{
 		method: http.MethodPost, path: "/upload" + b.objects(), query: url.Values{"uploadType": {"resumable"}, "name": {key}},
 		body: []byte("{}"), header: map[string]string{"Content-Type": "application/json"},
@@ -185,7 +191,7 @@ func (b *gcsBucket) startUpload(ctx context.Context, key string) (upload, error)
 	return &resumable{bucket: b, session: session}, nil
 }
 
-func (u *resumable) add(ctx context.Context, part []byte, last bool) error {
+func (u *resumable) Add(ctx context.Context, part []byte, last bool) error {
 	end, total := u.sent+int64(len(part)), "*"
 	if last {
 		total = fmt.Sprint(end)
@@ -204,6 +210,6 @@ func (u *resumable) add(ctx context.Context, part []byte, last bool) error {
 	return nil
 }
 
-func (u *resumable) abort(ctx context.Context) {
+func (u *resumable) Abort(ctx context.Context) {
 	_, _ = send(ctx, u.bucket, request{method: http.MethodDelete, path: u.session.EscapedPath(), query: u.session.Query()})
 }

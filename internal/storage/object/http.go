@@ -18,6 +18,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"vonk/internal/storage"
 )
 
 const (
@@ -68,8 +70,6 @@ type service interface {
 	review(answer *response, failure *statusError) *statusError
 }
 
-var errCondition = errors.New("the object is not as it was expected to be")
-
 // statusError is a service's refusal.
 type statusError struct {
 	status        int
@@ -82,6 +82,8 @@ func (e *statusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %.300s", e.status, cmp.Or(e.code, http.StatusText(e.status)), e.message), ": ")
 }
 
+func (e *statusError) Is(target error) bool { return target == ErrRetried && e.retried }
+
 func (e *statusError) Unwrap() error {
 	switch {
 	case e.status == http.StatusNotFound:
@@ -89,7 +91,7 @@ func (e *statusError) Unwrap() error {
 	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
 		return fs.ErrPermission
 	case e.status == http.StatusPreconditionFailed || e.code == "BlobAlreadyExists":
-		return errCondition
+		return storage.ErrChanged
 	}
 	return nil
 }
@@ -192,11 +194,11 @@ func fetch[T any](ctx context.Context, s service, r request, decode func([]byte,
 }
 
 // describe reads the headers of an object.
-func (r *response) describe(key string) object {
-	o := object{key: key, version: r.header.Get("ETag")}
-	o.size, _ = strconv.ParseInt(r.header.Get("Content-Length"), 10, 64)
-	o.modified, _ = http.ParseTime(r.header.Get("Last-Modified"))
-	o.age = r.since(o.modified)
+func (r *response) describe(key string) Object {
+	o := Object{Key: key, Version: r.header.Get("ETag")}
+	o.Size, _ = strconv.ParseInt(r.header.Get("Content-Length"), 10, 64)
+	o.Modified, _ = http.ParseTime(r.header.Get("Last-Modified"))
+	o.Age = r.since(o.Modified)
 	return o
 }
 
@@ -215,7 +217,7 @@ func byteRange(offset, length int64) string {
 
 // conditions returns the headers that make a write replace only what it is told to.
 func conditions(replacing string) map[string]string {
-	if replacing == nothing {
+	if replacing == storage.Absent {
 		return map[string]string{"If-None-Match": "*"}
 	}
 	return map[string]string{"If-Match": replacing}
@@ -238,13 +240,13 @@ func withScheme(endpoint string, secure bool) string {
 }
 
 // pageQuery returns the parameters of a listing, under the names that a service has for two of them.
-func (q listing) pageQuery(limit, token string) url.Values {
-	query := url.Values{"prefix": {q.prefix}, limit: {strconv.Itoa(q.limit)}}
-	if !q.deep {
+func (q Listing) pageQuery(limit, token string) url.Values {
+	query := url.Values{"prefix": {q.Prefix}, limit: {strconv.Itoa(q.Limit)}}
+	if !q.Deep {
 		query.Set("delimiter", "/")
 	}
-	if q.token != "" {
-		query.Set(token, q.token)
+	if q.Token != "" {
+		query.Set(token, q.Token)
 	}
 	return query
 }

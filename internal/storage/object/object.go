@@ -12,7 +12,6 @@ import (
 	"maps"
 	"strings"
 	"sync"
-	"time"
 
 	"vonk/internal/storage"
 )
@@ -21,47 +20,6 @@ func init() {
 	for scheme, open := range map[string]opener{"s3": openS3, "s3a": openS3, "gs": openGCS, "abfs": openAzure, "abfss": openAzure} {
 		storage.Register(scheme, open.driver)
 	}
-}
-
-// bucket is what the three services have in common. Errors wrap fs.ErrNotExist and errCondition.
-type bucket interface {
-	head(ctx context.Context, key string) (object, error)
-	// read fills p from an offset of the object, unless that has changed since head.
-	read(ctx context.Context, o object, p []byte, offset int64) error
-	list(ctx context.Context, q listing) (objects []object, next string, err error)
-	// put writes an object if the key holds the version replacing, and returns the new version.
-	put(ctx context.Context, key string, data []byte, replacing string) (string, error)
-	startUpload(ctx context.Context, key string) (upload, error)
-	copy(ctx context.Context, from object, to string) error
-	remove(ctx context.Context, key string) error
-}
-
-// What put may be told to replace, beside a version.
-const (
-	anything = ""
-	nothing  = "none"
-)
-
-type object struct {
-	key, version string
-	size         int64
-	modified     time.Time
-	age          time.Duration // by the service's clock; from head only
-	folder       bool
-}
-
-// listing asks for one page of the keys with a prefix.
-type listing struct {
-	prefix, token string
-	deep          bool // otherwise keys that go on past a slash come as one folder
-	limit         int
-}
-
-// upload is an object being written in parts, one after the other.
-type upload interface {
-	// add sends a part. The last one makes the object appear.
-	add(ctx context.Context, part []byte, last bool) error
-	abort(ctx context.Context)
 }
 
 // settings are the ones that begin with "fs.", which is left off.
@@ -77,7 +35,7 @@ func (s settings) first(keys ...string) string {
 	return ""
 }
 
-type opener func(ctx context.Context, authority string, s settings) (bucket, error)
+type opener func(ctx context.Context, authority string, s settings) (Bucket, error)
 
 // stores keeps a store for each bucket and set of settings, and with it its credentials.
 var stores sync.Map
@@ -106,8 +64,8 @@ func (open opener) driver(ctx context.Context, url string, all map[string]string
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", root, err)
 		}
-		known, _ = stores.LoadOrStore(id, newStore(root, b))
+		known, _ = stores.LoadOrStore(id, NewStore(root, b))
 	}
-	s, _ := known.(*store)
+	s, _ := known.(storage.Store)
 	return s, nil
 }

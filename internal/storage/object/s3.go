@@ -25,6 +25,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"vonk/internal/storage"
 )
 
 type s3Bucket struct {
@@ -39,7 +41,7 @@ type s3Bucket struct {
 	copySize    int64             // the most that one request copies
 }
 
-func openS3(ctx context.Context, name string, s settings) (bucket, error) {
+func openS3(ctx context.Context, name string, s settings) (Bucket, error) {
 	get := func(keys ...string) (value string) {
 		for _, key := range keys {
 			value = cmp.Or(value, s.first("s3a.bucket."+name+"."+key, "s3a."+key))
@@ -142,28 +144,28 @@ func (b *s3Bucket) review(answer *response, failure *statusError) *statusError {
 	return failure
 }
 
-func (b *s3Bucket) head(ctx context.Context, key string) (object, error) {
+func (b *s3Bucket) Head(ctx context.Context, key string) (Object, error) {
 	answer, err := send(ctx, b, request{method: http.MethodHead, path: escapeKey(key)})
 	if err != nil {
-		return object{}, err
+		return Object{}, err
 	}
 	o := answer.describe(key)
-	o.folder = o.size == 0 && strings.Contains(answer.header.Get("Content-Type"), "directory")
+	o.Folder = o.Size == 0 && strings.Contains(answer.header.Get("Content-Type"), "directory")
 	return o, nil
 }
 
-func (b *s3Bucket) read(ctx context.Context, o object, p []byte, offset int64) error {
-	_, err := send(ctx, b, request{method: http.MethodGet, path: escapeKey(o.key), into: p, header: map[string]string{"Range": byteRange(offset, int64(len(p))), "If-Match": o.version}})
+func (b *s3Bucket) Read(ctx context.Context, o Object, p []byte, offset int64) error {
+	_, err := send(ctx, b, request{method: http.MethodGet, path: escapeKey(o.Key), into: p, header: map[string]string{"Range": byteRange(offset, int64(len(p))), "If-Match": o.Version}})
 	return err
 }
 
-func (b *s3Bucket) list(ctx context.Context, q listing) (objects []object, next string, err error) {
+func (b *s3Bucket) List(ctx context.Context, q Listing) (objects []Object, next string, err error) {
 	query := q.pageQuery("max-keys", "continuation-token")
 	query.Set("list-type", "2")
 	query.Set("encoding-type", "url") // XML cannot hold every key.
 	page, _, err := fetch[struct {
 		Contents []struct {
-			Key          string
+			Key, ETag    string
 			Size         int64
 			LastModified time.Time
 		}
@@ -172,13 +174,13 @@ func (b *s3Bucket) list(ctx context.Context, q listing) (objects []object, next 
 		IsTruncated                         bool
 	}](ctx, b, request{method: http.MethodGet, query: query}, xml.Unmarshal)
 	for _, item := range page.Contents {
-		objects = append(objects, object{key: item.Key, size: item.Size, modified: item.LastModified})
+		objects = append(objects, Object{Key: item.Key, Version: item.ETag, Size: item.Size, Modified: item.LastModified})
 	}
 	for _, key := range page.Folders {
-		objects = append(objects, object{key: key, folder: true})
+		objects = append(objects, Object{Key: key, Folder: true})
 	}
 	for i := 0; i < len(objects) && err == nil && page.EncodingType == "url"; i++ {
-		objects[i].key, err = url.QueryUnescape(objects[i].key)
+		objects[i].Key, err = url.QueryUnescape(objects[i].Key)
 	}
 	if !page.IsTruncated {
 		return objects, "", err
@@ -194,7 +196,7 @@ func (b *s3Bucket) writing(header map[string]string) map[string]string {
 	return header
 }
 
-func (b *s3Bucket) put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
+func (b *s3Bucket) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
 	answer, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: b.writing(conditions(replacing))})
 	if err != nil {
 		return "", err
@@ -202,9 +204,9 @@ func (b *s3Bucket) put(ctx context.Context, key string, data []byte, replacing s
 	return answer.header.Get("ETag"), nil
 }
 
-func (b *s3Bucket) copy(ctx context.Context, from object, to string) error {
-	header := map[string]string{"x-amz-copy-source": "/" + b.name + "/" + escapeKey(from.key)}
-	if from.size <= b.copySize {
+func (b *s3Bucket) Copy(ctx context.Context, from Object, to string) error {
+	header := map[string]string{"x-amz-copy-source": "/" + b.name + "/" + escapeKey(from.Key)}
+	if from.Size <= b.copySize {
 		_, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(to), header: b.writing(header)})
 		return err
 	}
@@ -212,19 +214,30 @@ func (b *s3Bucket) copy(ctx context.Context, from object, to string) error {
 	if err != nil {
 		return err
 	}
-	for at := int64(0); at < from.size && err == nil; at += b.copySize {
-		header["x-amz-copy-source-range"] = byteRange(at, min(b.copySize, from.size-at))
-		err = u.send(ctx, request{header: header}, at+b.copySize >= from.size)
+	for at := int64(0); at < from.Size && err == nil; at += b.copySize {
+		header["x-amz-copy-source-range"] = byteRange(at, min(b.copySize, from.Size-at))
+		err = u.send(ctx, request{header: header}, at+b.copySize >= from.Size)
 	}
 	if err != nil {
-		u.abort(context.WithoutCancel(ctx))
+		u.Abort(context.WithoutCancel(ctx))
 	}
 	return err
 }
 
-func (b *s3Bucket) remove(ctx context.Context, key string) error {
-	_, err := send(ctx, b, request{method: http.MethodDelete, path: escapeKey(key)})
-	return err
+func (b *s3Bucket) Remove(ctx context.Context, key, version string) error {
+	_, err := send(ctx, b, request{method: http.MethodDelete, path: escapeKey(key), header: conditions(version)})
+	if refusal, ok := errors.AsType[*statusError](err); !ok || refusal.status != http.StatusNotImplemented || version == Anything {
+		return err
+	}
+	// The service has no conditional deletes, so the comparison is a request of its own.
+	found, err := b.Head(ctx, key)
+	switch {
+	case err != nil:
+		return err
+	case found.Version != version:
+		return storage.ErrChanged
+	}
+	return b.Remove(ctx, key, Anything)
 }
 
 type multipart struct {
@@ -240,7 +253,7 @@ type sentPart struct {
 	ETag       string
 }
 
-func (b *s3Bucket) startUpload(ctx context.Context, key string) (upload, error) {
+func (b *s3Bucket) StartUpload(ctx context.Context, key string) (Upload, error) {
 	u, err := b.startMultipart(ctx, key)
 	if err != nil {
 		return nil, err
@@ -255,7 +268,7 @@ func (b *s3Bucket) startMultipart(ctx context.Context, key string) (*multipart, 
 	return &multipart{bucket: b, path: escapeKey(key), id: started.ID}, err
 }
 
-func (u *multipart) add(ctx context.Context, part []byte, last bool) error {
+func (u *multipart) Add(ctx context.Context, part []byte, last bool) error {
 	return u.send(ctx, request{body: part}, last)
 }
 
@@ -279,6 +292,6 @@ func (u *multipart) send(ctx context.Context, r request, last bool) error {
 	return err
 }
 
-func (u *multipart) abort(ctx context.Context) {
+func (u *multipart) Abort(ctx context.Context) {
 	_, _ = send(ctx, u.bucket, request{method: http.MethodDelete, path: u.path, query: url.Values{"uploadId": {u.id}}})
 }

@@ -94,7 +94,7 @@ func (f *flakyS3) list(w io.Writer, query url.Values) {
 	count, last, prefix, more := 0, query.Get("continuation-token"), query.Get("prefix"), false
 	for _, key := range slices.Sorted(maps.Keys(f.objects)) {
 		rest, ok := strings.CutPrefix(key, prefix)
-		item := "<Contents><Key>%s</Key><Size>" + strconv.Itoa(len(f.objects[key].data)) + "</Size></Contents>"
+		item := "<Contents><Key>%s</Key><Size>" + strconv.Itoa(len(f.objects[key].data)) + "</Size><ETag>" + f.objects[key].etag + "</ETag></Contents>"
 		if name, _, nested := strings.Cut(rest, "/"); nested && query.Has("delimiter") {
 			key, item = prefix+name+"/", "<CommonPrefixes><Prefix>%s</Prefix></CommonPrefixes>"
 		}

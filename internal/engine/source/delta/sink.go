@@ -149,7 +149,7 @@ func (s *sink) isNeedless(base *snapshot) (bool, error) {
 // They are the base's own if they do not change.
 func (s *sink) plan(base *snapshot) (*snapshot, error) {
 	schema, keys := public(s.spec.Schema).AsNullable(), s.spec.PartitionBy
-	for _, name := range s.spec.NotNull {
+	for _, name := range cmp.Or(s.spec.Definition, &files.Definition{}).NotNull {
 		schema.Fields[fieldNamed(schema, name)].Nullable = false
 	}
 	defines := base.version < 0 || s.replacingAll

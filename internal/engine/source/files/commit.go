@@ -66,6 +66,9 @@ func newStage(ctx context.Context, store storage.Store, target string, exists bo
 		if _, swaps := store.(storage.Swapper); swaps && !exists {
 			s.path = s.beside
 		}
+		if err = store.MakeFolder(ctx, storage.Parent(s.path)); err != nil {
+			break
+		}
 		if s.release, err = store.Claim(ctx, s.path); err == nil {
 			if _, err = store.Stat(ctx, s.path); err == nil {
 				return s, nil

@@ -49,10 +49,19 @@ type WriteSpec struct {
 	// gives for the first partition columns. Only that folder is replaced. The batches have them too.
 	Static []any
 
-	// For formats that enforce a table's rules: the columns that a new table declares NOT NULL, and
-	// a way to bind the SQL text of a condition to rows of a schema.
-	NotNull   []string
+	// Definition is set for the write that creates or replaces a table of the catalog.
+	Definition *Definition
+	// Condition binds the SQL text of a condition to rows of a schema, for formats that enforce a table's rules.
 	Condition func(text string, schema *types.Type) (Condition, error)
+}
+
+// Definition is what a statement declares of a table, for a format that keeps this with the data.
+type Definition struct {
+	Properties map[string]string
+	Comment    string
+	NotNull    []string
+	// Replace has it, the columns and the partitioning take the place of those that the table has, as in REPLACE TABLE.
+	Replace bool
 }
 
 // Condition returns the rows of a batch for which it is true. Tasks may share one.

@@ -46,6 +46,10 @@ func (f faulty) Claim(ctx context.Context, folder string) (func(), error) {
 	return f.Local.Claim(ctx, local(folder))
 }
 
+func (f faulty) MakeFolder(ctx context.Context, folder string) error {
+	return f.Local.MakeFolder(ctx, local(folder))
+}
+
 func (f faulty) change(do func() error) error {
 	if *f.left--; *f.left == -1 || *f.left < 0 && f.killed {
 		return errInjected
