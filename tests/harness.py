@@ -28,6 +28,9 @@ class Server:
     process: "subprocess.Popen[str]"
     url: str
     ui: str
+    #: The same two as they were printed, with their tokens.
+    printed_url: str
+    printed_ui: str
 
 
 class Vonk:
@@ -104,7 +107,7 @@ class Vonk:
             line = process.stderr.readline()
             addresses = re.findall(r"\w+://[\d.]+:\d+", line)
             assert len(addresses) == 2, line
-            yield Server(process, *addresses)
+            yield Server(process, *addresses, *re.findall(r"\w+://\S+", line))
         finally:
             process.send_signal(signal.SIGTERM)
             process.communicate(timeout=TIMEOUT)

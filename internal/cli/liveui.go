@@ -37,7 +37,7 @@ type runUI struct {
 }
 
 func (u runUI) Show(host *session.Host) string {
-	guard, err := (&accessFlags{host: "127.0.0.1"}).guard()
+	guard, err := (&accessFlags{host: "127.0.0.1"}).guard("")
 	if err != nil {
 		return "" // Loopback without TLS has nothing to refuse.
 	}
@@ -46,12 +46,12 @@ func (u runUI) Show(host *session.Host) string {
 		_, _ = fmt.Fprintf(u.stderr, "vonk: this run has no UI (%v); %s chooses its port\n", err, uiPort.Key)
 		return ""
 	}
-	_, address, _ := guard.serve(listener, livePages(u.Live, host)) // The script matters more than its UI.
+	pages := guard.serve(listener, livePages(u.Live, host)) // The script matters more than its UI.
 	_, asked := host.Settings.Values()[uiPort.Key]
 	if file, ok := u.stderr.(*os.File); asked || ok && term.IsTerminal(int(file.Fd())) {
-		_, _ = fmt.Fprintln(u.stderr, "vonk: the UI is at", address)
+		_, _ = fmt.Fprintln(u.stderr, "vonk: the UI is at", pages.printed)
 	}
-	return address
+	return pages.address
 }
 
 func newRunUI(stderr io.Writer) func(conf.Conf) launch.Viewer {

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os/signal"
-	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,7 +35,7 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			guard, err := access.guard()
+			guard, err := access.guard(sparkToken(settings))
 			if err != nil {
 				return err
 			}
@@ -69,26 +67,26 @@ func newServe() *cobra.Command {
 			}
 			defer func() { err = errors.Join(err, host.Close()) }()
 
-			server := connect.NewServer(connect.Options{Dir: folder.Path, Host: host, Token: guard.token, TLS: guard.tls})
+			server := connect.NewServer(connect.Options{Dir: folder.Path, Host: host, Access: guard.connect, TLS: guard.tls})
 			defer server.Close()
 			pages := http.NewServeMux()
 			pages.HandleFunc("GET /metrics", server.Metrics)
 			if uiEnabled.In(settings) {
 				pages.Handle("/", livePages(live, host))
 			}
-			web, address, webFailed := guard.serve(uiListener, pages)
+			web := guard.serve(uiListener, pages)
 			defer func() { _ = web.Close() }()
 
 			failed := make(chan error, 1)
 			go func() { failed <- server.Serve(listener) }()
-			cmd.PrintErrf("vonk: serving Spark Connect at sc://%s, and its UI at %s\n", listener.Addr(), address)
+			cmd.PrintErrf("vonk: serving Spark Connect at %s and its UI at %s\n", guard.connectAddress(listener), web.printed)
 			select {
 			case <-ctx.Done():
 				stop() // A second signal ends the process at once.
 				return nil
 			case err := <-failed:
 				return err
-			case err := <-webFailed:
+			case err := <-web.failed:
 				return err
 			}
 		},
@@ -98,14 +96,4 @@ func newServe() *cobra.Command {
 	cmd.Flags().IntVar(&port, "port", 15002, "the port of Spark Connect; 0 for any that is free")
 	cmd.Flags().IntVar(&webPort, "ui-port", 4040, "the port of the UI and of /metrics; 0 for any that is free")
 	return cmd
-}
-
-// listen takes the first free one of some ports.
-func (g *guard) listen(port, tries int) (listener net.Listener, err error) {
-	for i := range tries {
-		if listener, err = net.Listen("tcp", net.JoinHostPort(g.host, strconv.Itoa(port+i))); !errors.Is(err, syscall.EADDRINUSE) {
-			break
-		}
-	}
-	return listener, err
 }

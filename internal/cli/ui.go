@@ -2,17 +2,13 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +49,7 @@ With no DIR, it shows the runs of vonk. New and running logs appear by themselve
 func (o *uiOptions) run(cmd *cobra.Command, args []string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	guard, err := o.access.guard()
+	guard, err := o.access.guard("")
 	if err != nil {
 		return err
 	}
@@ -69,9 +65,9 @@ func (o *uiOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w. Choose another --port", err)
 	}
-	server, address, failed := guard.serve(listener, web.Handler(web.Options{Source: folder, Location: location}))
+	server := guard.serve(listener, web.Handler(web.Options{Source: folder, Location: location}))
 	defer func() { _ = server.Close() }()
-	cmd.PrintErrf("vonk: showing %s at %s\n", report.Text(location), address)
+	cmd.PrintErrf("vonk: showing %s at %s\n", report.Text(location), server.printed)
 
 	watched := make(chan struct{})
 	go func() {
@@ -83,7 +79,7 @@ func (o *uiOptions) run(cmd *cobra.Command, args []string) error {
 		stop() // A second signal ends the process without waiting for the index to be saved.
 		<-watched
 		return nil
-	case err := <-failed:
+	case err := <-server.failed:
 		return err
 	}
 }
@@ -150,15 +146,4 @@ func logsAt(ctx context.Context, location string, settings map[string]string) (f
 		return nil, "", "", err
 	}
 	return root.FS(), name, canonical, nil
-}
-
-// serve serves pages under the guard's rules. It returns the server, its URL, and the error with which it ends.
-func (g *guard) serve(listener net.Listener, pages http.Handler) (*http.Server, string, <-chan error) {
-	scheme := "http://"
-	if g.tls != nil {
-		scheme, listener = "https://", tls.NewListener(listener, g.tls)
-	}
-	server, failed := &http.Server{Handler: g.protect(pages), ReadHeaderTimeout: time.Minute}, make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	return server, scheme + listener.Addr().String(), failed
 }

@@ -55,10 +55,10 @@ func (c *client) analyzePlan(ctx context.Context, request *pb.AnalyzePlanRequest
 		digest := plan.DigestOf(convert.planOf(x.SemanticHash.GetPlan()))
 		response.Result = &pb.AnalyzePlanResponse_SemanticHash_{SemanticHash: &pb.AnalyzePlanResponse_SemanticHash{Result: int32(binary.BigEndian.Uint32(digest[:]))}}
 	case *pb.AnalyzePlanRequest_Persist_:
-		engine.Cache.Persist(convert.bind(x.Persist.GetRelation()).Plan, storageLevel(x.Persist.GetStorageLevel()), "")
+		c.session.Persist(convert.bind(x.Persist.GetRelation()).Plan, storageLevel(x.Persist.GetStorageLevel()), "")
 		response.Result = &pb.AnalyzePlanResponse_Persist_{Persist: &pb.AnalyzePlanResponse_Persist{}}
 	case *pb.AnalyzePlanRequest_Unpersist_:
-		engine.Cache.Unpersist(convert.bind(x.Unpersist.GetRelation()).Plan)
+		c.session.Unpersist(convert.bind(x.Unpersist.GetRelation()).Plan)
 		response.Result = &pb.AnalyzePlanResponse_Unpersist_{Unpersist: &pb.AnalyzePlanResponse_Unpersist{}}
 	case *pb.AnalyzePlanRequest_GetStorageLevel_:
 		level := engine.Cache.Level(convert.bind(x.GetStorageLevel.GetRelation()).Plan)

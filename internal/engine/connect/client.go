@@ -7,8 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,12 +38,15 @@ type client struct {
 	ctx       context.Context // ends with the session
 	cancel    context.CancelFunc
 
+	madeCheckpoint atomic.Bool
+
 	// The server's lock guards these two.
 	users  int
 	expiry *time.Timer
 
 	mu         sync.Mutex
 	operations map[string]*operation
+	ended      endedOperations
 	handles    map[string]*ast.Resolved // bound plans, which the client names by id
 	ran        map[string]*schedule.Ran // by handle
 	failures   []failure
@@ -75,11 +80,19 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 	return c, nil
 }
 
+// collectAfter lets the goroutines of an ended session return, so that nothing refers to it any more.
+const collectAfter = time.Second
+
 // cleanUp runs once the session has ended and nothing uses it.
 func (c *client) cleanUp() {
 	defer c.server.ending.Done()
 	for _, o := range c.allOperations() {
 		o.close()
+	}
+	c.session.ReleaseCaches()
+	if c.madeCheckpoint.Load() {
+		// The collector frees a checkpoint when no plan refers to it, and on an idle server it rarely runs.
+		time.AfterFunc(collectAfter, runtime.GC)
 	}
 	if c.server.options.Script == nil {
 		c.python.Close()
@@ -123,15 +136,6 @@ func (c *client) allOperations() []*operation {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Values(c.operations))
-}
-
-func (c *client) forget(o *operation) {
-	o.close()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.operations[o.id] == o {
-		delete(c.operations, o.id)
-	}
 }
 
 // keep returns a handle for a bound plan.

@@ -53,6 +53,7 @@ func (e *execution) checkpoint(command *pb.CheckpointCommand) string {
 			panic(sparkerr.Spark.New("_LEGACY_ERROR_TEMP_3016", "A checkpoint needs a folder: call sparkContext.setCheckpointDir, or set %s.", checkpointDir))
 		}
 	}
+	e.client.madeCheckpoint.Store(true)
 	bound := e.bind(command.GetRelation())
 	node := must(e.client.session.Engine.Checkpoint(e.ctx, e.client.session.Query(e.ctx, bound.Plan), dir, command.GetEager()))
 	return e.client.keep(&ast.Resolved{Plan: node})

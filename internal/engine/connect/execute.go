@@ -40,7 +40,11 @@ type execution struct {
 }
 
 func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerStream) error {
-	o := &operation{id: cmp.Or(request.GetOperationId(), uuid.NewString()), tags: request.GetTags()}
+	o := &operation{
+		id: cmp.Or(request.GetOperationId(), uuid.NewString()), tags: request.GetTags(),
+		presence: schedule.NewPresence(), patience: detachedTimeout.In(c.session.Settings),
+	}
+	o.abandoned = func() { c.abandon(o) }
 	o.changed = sync.NewCond(&o.mu)
 	e := &execution{operation: o}
 	for _, option := range request.GetRequestOptions() {
@@ -59,12 +63,12 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 		return err
 	}
 	if o.keep == 0 {
-		defer c.forget(o)
+		defer c.release(o)
 	}
 	progress, stopProgress := c.server.watchProgress(e.job.CallSite)
 	e.converter = c.converter(session.WithAction(ctx, session.Action{Done: e.observe, Query: schedule.Query{
 		CallSite: e.job.CallSite, Description: e.job.Properties["spark.job.description"], Group: e.job.Properties["spark.jobGroup.id"],
-		Tags: o.tags, Progress: progress, Ran: c.lastRun(request.GetPlan()),
+		Tags: o.tags, Progress: progress, Presence: o.presence, Ran: c.lastRun(request.GetPlan()),
 	}}))
 	c.server.hold(c)
 	go func() {
@@ -83,7 +87,7 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 		c.server.counts.finished.Add(1)
 		o.finish(err)
 	}()
-	return o.stream(stream.Context(), "", stream.SendMsg, func() { c.forget(o) })
+	return o.stream(stream.Context(), "", stream.SendMsg)
 }
 
 func (c *client) admit(o *operation) error {
@@ -91,6 +95,9 @@ func (c *client) admit(o *operation) error {
 	defer c.mu.Unlock()
 	if c.operations[o.id] != nil {
 		return sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation %s was started already.", o.id)
+	}
+	if refusal := c.ended.refusals[o.id]; refusal != nil {
+		return refusal
 	}
 	if limit := maxQueries.In(c.server.options.Host.Settings); c.server.counts.running.Add(1) > int64(limit) {
 		c.server.counts.running.Add(-1)
@@ -154,14 +161,18 @@ func unpacked(p *pb.Plan) *pb.Plan {
 }
 
 func (c *client) reattachExecute(request *pb.ReattachExecuteRequest, stream grpc.ServerStream) error {
-	o := c.operation(request.GetOperationId())
+	c.mu.Lock()
+	o, refusal := c.operations[request.GetOperationId()], c.ended.refusals[request.GetOperationId()]
+	c.mu.Unlock()
 	switch {
+	case refusal != nil:
+		return refusal
 	case o == nil:
 		return sparkerr.Spark.New("INVALID_HANDLE.OPERATION_NOT_FOUND", "This session has no operation %s.", request.GetOperationId())
 	case o.keep == 0:
 		return sparkerr.Spark.New("INVALID_CURSOR.NOT_REATTACHABLE", "The operation %s did not ask to be reattachable.", o.id)
 	}
-	return o.stream(stream.Context(), request.GetLastResponseId(), stream.SendMsg, func() { c.forget(o) })
+	return o.stream(stream.Context(), request.GetLastResponseId(), stream.SendMsg)
 }
 
 func (c *client) interrupt(_ context.Context, request *pb.InterruptRequest) (*pb.InterruptResponse, error) {

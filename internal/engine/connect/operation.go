@@ -9,7 +9,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"vonk/internal/engine/conf"
 	pb "vonk/internal/engine/connect/sparkpb"
+	"vonk/internal/engine/schedule"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -18,17 +20,22 @@ const (
 	maxUnsent = 8 << 20
 	// maxUnreleased is how much of what was sent is kept for a client whose connection breaks.
 	maxUnreleased = 32 << 20
-	// abandonAfter is how long an operation waits for such a client.
-	abandonAfter = 5 * time.Minute
 )
+
+var detachedTimeout = conf.Declare("spark.connect.execute.manager.detachedTimeout", "5m", parseTimeout,
+	"How long a server keeps the query of a client whose connection broke; -1 for ever.")
 
 // operation is one ExecutePlan request. It runs apart from the stream that carries its responses,
 // so that a client can attach another stream and go on from the last response that it saw.
 type operation struct {
-	id     string
-	tags   []string
-	keep   int // bytes of sent responses
-	cancel context.CancelFunc
+	id       string
+	tags     []string
+	keep     int // bytes of sent responses
+	cancel   context.CancelFunc
+	presence *schedule.Presence
+	// abandoned is called once no stream has been attached for as long as patience.
+	abandoned func()
+	patience  time.Duration
 
 	mu       sync.Mutex
 	changed  *sync.Cond
@@ -37,6 +44,7 @@ type operation struct {
 	next     int // the number of the response to send
 	total    int // bytes of all responses so far
 	done     bool
+	closed   bool
 	err      error
 	attached int         // counts the streams; only the last one is served
 	abandon  *time.Timer // runs while no stream is attached
@@ -86,6 +94,16 @@ func (o *operation) finish(err error) {
 	o.changed.Broadcast()
 }
 
+// wait returns the operation's error once it has finished.
+func (o *operation) wait() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for !o.done {
+		o.changed.Wait()
+	}
+	return o.err
+}
+
 // interrupt cancels the operation, and reports whether it was still running.
 func (o *operation) interrupt() bool {
 	o.mu.Lock()
@@ -99,6 +117,7 @@ func (o *operation) close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.cancel()
+	o.closed = true
 	if o.abandon != nil {
 		o.abandon.Stop()
 	}
@@ -120,8 +139,8 @@ func (o *operation) dropBefore(number int) {
 }
 
 // stream sends the responses after the one with the id last, or all if it is empty, and returns the
-// operation's error. If no other stream follows in time, it calls abandoned.
-func (o *operation) stream(ctx context.Context, last string, send func(any) error, abandoned func()) error {
+// operation's error.
+func (o *operation) stream(ctx context.Context, last string, send func(any) error) error {
 	defer context.AfterFunc(ctx, o.wake)()
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -140,11 +159,16 @@ func (o *operation) stream(ctx context.Context, last string, send func(any) erro
 	}
 	o.next = from
 	o.attached++
+	o.presence.SetAway(false)
 	mine := o.attached
 	o.changed.Broadcast()
 	defer func() {
-		if o.attached == mine && o.keep > 0 {
-			o.abandon = time.AfterFunc(abandonAfter, abandoned)
+		if o.attached != mine || o.keep == 0 || o.closed {
+			return
+		}
+		o.presence.SetAway(true)
+		if o.patience >= 0 {
+			o.abandon = time.AfterFunc(o.patience, o.abandoned)
 		}
 	}()
 	for ctx.Err() == nil {

@@ -27,6 +27,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 
+	"vonk/internal/access"
 	"vonk/internal/engine/conf"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/pyudf"
@@ -75,9 +76,9 @@ type Options struct {
 	// Host runs the queries. With a Script, it comes from its Start.
 	Host   *session.Host
 	Script *Script
-	// Token, if set, must come with every request.
-	Token string
-	TLS   *tls.Config
+	// Access says who may use a server that has no Script.
+	Access access.Policy
+	TLS    *tls.Config
 }
 
 // Server serves Spark Connect.
@@ -150,6 +151,9 @@ func (s *Server) enter(r request) (*client, error) {
 	defer s.mu.Unlock()
 	key := keyOf(r)
 	c := s.clients[key]
+	if _, reattaches := r.(*pb.ReattachExecuteRequest); reattaches && c == nil && !s.wasClosed(key) {
+		return nil, errUnknownOutcome(key)
+	}
 	if observer, ok := r.(interface{ GetClientObservedServerSideSessionId() string }); ok && !s.wasClosed(key) {
 		if seen := observer.GetClientObservedServerSideSessionId(); seen != "" && (c == nil || c.serverID != seen) {
 			return nil, sparkerr.Spark.New("INVALID_HANDLE.SESSION_CHANGED", "The server has restarted or forgotten session %s. Create a new session.", key.session)
@@ -243,7 +247,7 @@ func (s *Server) releaseExecute(_ context.Context, request *pb.ReleaseExecuteReq
 		if until := request.GetReleaseUntil(); until != nil {
 			o.release(until.GetResponseId())
 		} else {
-			c.forget(o)
+			c.release(o)
 		}
 	}
 	return response, nil

@@ -30,6 +30,8 @@ type Query struct {
 
 	// Progress, if set, is told of the tasks that are done and known, from any goroutine.
 	Progress func(done, total int)
+	// Presence, if set, says whether the query's client is connected.
+	Presence *Presence
 	// Ran, if set, gets the first and last plan of an adaptive query, and has Explain show them.
 	Ran *Ran
 }

@@ -76,21 +76,25 @@ func (s *stage) launch(ctx context.Context, permits <-chan struct{}, body func(*
 				return
 			}
 		}
-		select {
-		case s.x.cores <- struct{}{}:
-		case <-ctx.Done():
+		giveBack := s.x.takeCore(ctx)
+		if giveBack == nil {
 			return
 		}
+		lendCore := func(wait func()) {
+			giveBack()
+			wait()
+			giveBack = s.x.takeCore(context.WithoutCancel(ctx))
+		}
 		running.Go(func() {
-			defer func() { <-s.x.cores }()
-			ended(partition, s.task(ctx, partition, body))
+			defer func() { giveBack() }()
+			ended(partition, s.task(ctx, partition, lendCore, body))
 			s.x.progress(1, 0)
 		})
 	}
 }
 
 // task runs one task on the core that it has been given.
-func (s *stage) task(ctx context.Context, partition int, body func(*exec.Task) error) (err error) {
+func (s *stage) task(ctx context.Context, partition int, lendCore func(wait func()), body func(*exec.Task) error) (err error) {
 	runtime.LockOSThread() // so that the thread's CPU time is the task's
 	defer runtime.UnlockOSThread()
 	arena := s.x.arenas.Get().(*vector.Arena)
@@ -102,9 +106,7 @@ func (s *stage) task(ctx context.Context, partition int, body func(*exec.Task) e
 	t.Idle = func(wait func()) {
 		defer t.Charge(t.Charge(nil))
 		start := time.Now()
-		<-s.x.cores
-		wait()
-		s.x.cores <- struct{}{}
+		lendCore(wait)
 		idle += time.Since(start)
 	}
 	info, start, cpu := s.x.log.taskStart(s, partition), time.Now(), threadTime()

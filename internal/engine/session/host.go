@@ -54,8 +54,9 @@ type Host struct {
 	// It is set before the first session is made.
 	Script bool
 
-	log     *logFile
-	changes changes
+	log       *logFile
+	changes   changes
+	persisted persisted
 
 	cleanUpMu sync.Mutex
 	cleanUps  []func() error
