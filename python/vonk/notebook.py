@@ -33,12 +33,17 @@ def binary() -> str:
 def session(options: dict[str, object]) -> Any:
     with _starting:
         if "vonk.shim.session" not in sys.modules:
-            if "VONK_RUN" not in os.environ:
+            starts_engine = "VONK_RUN" not in os.environ
+            if starts_engine:
                 _start_engine()
             try:
                 shim.install()
             except SystemExit as error:  # It suits a script, and would end a notebook's kernel.
                 raise ImportError(error.code) from None
+            if starts_engine:
+                from vonk.shim import engine_warnings
+
+                engine_warnings.install()
     from vonk.shim.session import get_or_create
 
     return get_or_create(options)
