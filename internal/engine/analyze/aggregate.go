@@ -97,7 +97,7 @@ func (s *selection) sqlKey(e ast.Expr) []value {
 func (s *selection) asKey(at int) value {
 	v := &s.values[at]
 	v.expr = s.inlined(v.expr)
-	if plan.Any(v.expr, func(e plan.Expr) bool { _, ok := e.(*plan.GeneratorCall); return ok || isMarker(e, overMarker) }) {
+	if plan.Any(v.expr, func(e plan.Expr) bool { _, ok := e.(*plan.GeneratorCall); return ok || isMarker[*overMarker](e) }) {
 		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%q holds a window function or a generator, which cannot be a key of GROUP BY.", v.sql())
 	}
 	return *v

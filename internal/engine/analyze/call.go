@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -100,11 +101,6 @@ func unknownFunction(name string) {
 	failWith("UNRESOLVED_ROUTINE", map[string]string{"routineName": quote(name)}, "vonk has no function named %s.%s", quote(name), hint)
 }
 
-var (
-	takesNullTreatment = []string{"any_value", "first", "lag", "last", "lead", "nth_value"}
-	takesOrder         = []string{"listagg", "mode", "percentile_cont", "percentile_disc"}
-)
-
 func checkModifiers(name string, def *function.Def, e *ast.Call) {
 	var modifier string
 	switch plain := def.Kind != function.AggregateKind; {
@@ -112,9 +108,9 @@ func checkModifiers(name string, def *function.Def, e *ast.Call) {
 		modifier = "DISTINCT"
 	case plain && e.Filter != nil:
 		modifier = "FILTER"
-	case e.Within != nil && !slices.Contains(takesOrder, def.Name):
+	case e.Within != nil && !def.Takes.Has(function.WithinGroup):
 		modifier = "WITHIN GROUP"
-	case e.Nulls == ast.IgnoreNulls && !slices.Contains(takesNullTreatment, def.Name):
+	case e.Nulls == ast.IgnoreNulls && !def.Takes.Has(function.NullTreatment):
 		modifier = "IGNORE NULLS"
 	default:
 		return
@@ -181,7 +177,7 @@ func display(call *function.Call, args []string, order []value) string {
 
 // positional returns a call's arguments, with those passed by name in their places.
 func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
-	if name == "count" && len(e.Args) == 1 && !e.Distinct {
+	if def.Op == kernel.OpCount && len(e.Args) == 1 && !e.Distinct {
 		if star, ok := e.Args[0].(*ast.Star); ok && len(star.Target) == 0 {
 			return []ast.Expr{intLiteral(1)}
 		} else if ok {
@@ -247,7 +243,7 @@ func (b *binder) arguments(call *function.Call, exprs []ast.Expr) []value {
 			args = append(args, b.operand(e))
 		}
 	}
-	if call.Lambdas != nil && !slices.Contains(higherOrder, function.Lookup(call.Name).Name) {
+	if call.Lambdas != nil && !call.Def().Takes.Has(function.Lambdas) {
 		fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "The function %s takes no lambda.", quote(call.Name))
 	}
 	call.Args = exprsOf(args)
@@ -269,9 +265,6 @@ func (b *binder) arguments(call *function.Call, exprs []ast.Expr) []value {
 	}
 	return args
 }
-
-var higherOrder = []string{"aggregate", "array_sort", "exists", "filter", "forall", "map_filter", "map_zip_with", "reduce",
-	"transform", "transform_keys", "transform_values", "zip_with"}
 
 func (b *binder) lambda(e *ast.Lambda) (arg function.LambdaArg, sql func() string) {
 	var body value

@@ -11,15 +11,12 @@ import (
 	"vonk/internal/engine/types"
 )
 
-var (
-	charType    = regexp.MustCompile(`"__CHAR_VARCHAR_TYPE_STRING":\s*"char\((\d+)\)"`)
-	comparisons = []string{"=", "==", "<=>", "<", "<=", ">", ">=", "in", "between"}
-)
+var charType = regexp.MustCompile(`"__CHAR_VARCHAR_TYPE_STRING":\s*"char\((\d+)\)"`)
 
 // padChars gives the sides of a comparison one length if they are CHAR columns and string literals,
 // so that the spaces with which a column was padded count for nothing.
 func padChars(call *function.Call, args []value) {
-	if !slices.Contains(comparisons, call.Name) || len(args) != len(call.Args) {
+	if !call.Def().Compares || len(args) != len(call.Args) {
 		return
 	}
 	lengths, found := make([]int, len(args)), false

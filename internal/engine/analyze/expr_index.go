@@ -1,32 +1,16 @@
 package analyze
 
 import (
-	"reflect"
-	"slices"
-
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
 // exprIndex numbers distinct expressions from 0. The order of the operands of an operator that
 // commutes does not count. The zero value is empty.
 type exprIndex struct {
-	heads     map[head]bool // spares most look-ups their digest
-	positions map[any]int   // by digest, or by the expression itself if it is volatile
+	heads     map[plan.Head]bool // spares most look-ups their digest
+	positions map[any]int        // by digest, or by the expression itself if it is volatile
 	count     int
-}
-
-// head is what an expression shows without its operands.
-type head struct {
-	kind reflect.Type
-	name string
-}
-
-func headOf(e plan.Expr) head {
-	h := head{kind: reflect.TypeOf(e)}
-	if call, ok := e.(*plan.Call); ok {
-		h.name = call.Fn.Name
-	}
-	return h
 }
 
 func identityOf(e plan.Expr) any {
@@ -41,7 +25,7 @@ func identityOf(e plan.Expr) any {
 
 // find returns the number of an expression, or -1.
 func (x *exprIndex) find(e plan.Expr) int {
-	if x.heads[headOf(e)] {
+	if x.heads[plan.HeadOf(e)] {
 		if at, ok := x.positions[identityOf(e)]; ok {
 			return at
 		}
@@ -55,10 +39,10 @@ func (x *exprIndex) add(e plan.Expr) (at int, added bool) {
 		return at, false
 	}
 	if x.count == 0 {
-		x.heads, x.positions = map[head]bool{}, map[any]int{}
+		x.heads, x.positions = map[plan.Head]bool{}, map[any]int{}
 	}
-	x.heads[headOf(e)], x.positions[identityOf(e)] = true, x.count
-	if call, ok := e.(*plan.Call); ok && len(call.Args) == 2 && slices.Contains([]string{"+", "*", "=", "<=>"}, call.Fn.Name) {
+	x.heads[plan.HeadOf(e)], x.positions[identityOf(e)] = true, x.count
+	if call, ok := e.(*plan.Call); ok && call.Fn.Properties.Has(kernel.Commutative) {
 		x.positions[identityOf(&plan.Call{Fn: call.Fn, Args: []plan.Expr{call.Args[1], call.Args[0]}})] = x.count
 	}
 	x.count++

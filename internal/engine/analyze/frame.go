@@ -5,19 +5,20 @@ import (
 	"strconv"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
 
 // ownFrame returns the frame of a window function, which for most is not the user's to choose.
 func (b *binder) ownFrame(call *plan.WindowCall, given *ast.Frame, order []plan.SortKey) (plan.Frame, string) {
-	required := &ast.Frame{Range: call.Name == "cume_dist", Upper: ast.Bound{Kind: ast.CurrentRow}}
-	switch call.Name {
-	case "nth_value":
+	required := &ast.Frame{Range: call.Op == kernel.OpCumeDist, Upper: ast.Bound{Kind: ast.CurrentRow}}
+	switch call.Op {
+	case kernel.OpNthValue:
 		return b.frame(given, order)
-	case "lag", "lead":
+	case kernel.OpLag, kernel.OpLead:
 		offset := int(call.Args[1].(*plan.Literal).Value.(int32))
-		if call.Name == "lag" {
+		if call.Op == kernel.OpLag {
 			offset = -offset
 		}
 		required.Lower = ast.Bound{Kind: ast.Following, Offset: intLiteral(offset)}

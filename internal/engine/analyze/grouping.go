@@ -99,7 +99,7 @@ func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
 		values := each(e.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
 		return &plan.Subquery{Kind: e.Kind, Plan: plan.Substitute(e.Plan, keys), Values: values}
 	case *plan.Call:
-		if isMarker(e, "grouping") || isMarker(e, "grouping_id") {
+		if isMarker[groupingMarker](e) {
 			return a.groupingBits(g, e)
 		}
 	}

@@ -123,17 +123,21 @@ func (g *grouping) placed(call plan.Item) plan.Item {
 	return plan.Item{Column: call.Column, Expr: plan.Substitute(call.Expr, g.copies)}
 }
 
+// groupingMarker marks a call of grouping, or of grouping_id if it is for all keys.
+type groupingMarker struct{ allKeys bool }
+
 // groupingCall binds grouping or grouping_id to a marker, which regroup replaces.
 func (b *binder) groupingCall(name string, exprs []ast.Expr) value {
 	args, result := b.list(exprs...), types.Long
-	if name == "grouping" {
+	marker := groupingMarker{allKeys: name == "grouping_id"}
+	if !marker.allKeys {
 		if result = types.Byte; len(args) != 1 {
 			fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`grouping` takes 1 argument, and was given %d.", len(args))
 		}
 	}
 	b.found.groupings++
 	return value{
-		expr: &plan.Call{Fn: &kernel.Scalar{Name: name, Type: result, Volatile: true}, Args: exprsOf(args)},
+		expr: &plan.Call{Fn: &kernel.Scalar{Name: name, Marker: marker, Type: result, Volatile: true}, Args: exprsOf(args)},
 		sql:  func() string { return fmt.Sprintf("%s(%s)", name, strings.Join(sqlOf(args), ", ")) },
 	}
 }
@@ -152,7 +156,7 @@ func (a *analyzer) groupingBits(g *grouping, marker *plan.Call) plan.Expr {
 		}
 		return g.keyOf(arg)
 	})
-	if marker.Fn.Name == "grouping_id" {
+	if marker.Fn.Marker.(groupingMarker).allKeys {
 		for i, at := range positions {
 			if at != i || len(positions) != len(g.keys) {
 				fail("GROUPING_ID_COLUMN_MISMATCH", "The arguments of grouping_id must be exactly the keys of GROUP BY.")

@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -135,7 +136,7 @@ func (a *analyzer) spread(input *relation, keys []value, column value, cases []p
 // answersNoRows reports whether an aggregate may be other than NULL for no rows.
 func (v value) answersNoRows() bool {
 	call, ok := v.expr.(*plan.AggregateCall)
-	return !ok || call.Distinct || !slices.Contains([]string{"sum", "avg", "min", "max"}, call.Fn.Name)
+	return !ok || call.Distinct || !call.Fn.Properties.Has(kernel.NullWithoutRows)
 }
 
 func (v value) aggregateLabel() string {
@@ -149,7 +150,7 @@ func (v value) aggregateLabel() string {
 // instead, and so has first and last pass over NULL.
 func (a *analyzer) restricted(call *plan.AggregateCall, matches plan.Expr) plan.Expr {
 	conditions := append(plan.Conjuncts(call.Filter), matches)
-	if call.Fn.Name == "first" || call.Fn.Name == "last" {
+	if call.Fn.Properties.Has(kernel.PicksByPosition) {
 		conditions = append(conditions, a.apply("isnotnull", call.Args[0]))
 	}
 	return &plan.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: call.Distinct, Filter: plan.And(conditions...)}

@@ -30,12 +30,6 @@ func isPython(e plan.Expr) bool {
 	return ok && call.Fn.Python != ""
 }
 
-// aggregates reports whether PySpark's evaluation type is that of a grouped aggregate.
-func aggregates(fn *ast.PythonFunction) bool {
-	const pandasAggregate, arrowAggregate = 202, 252
-	return fn.EvalType == pandasAggregate || fn.EvalType == arrowAggregate
-}
-
 func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) value {
 	if e.Distinct || e.Filter != nil || e.Within != nil || e.Nulls == ast.IgnoreNulls {
 		fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The Python function %s takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", quote(fn.Name))
@@ -43,7 +37,7 @@ func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) 
 	if len(b.lambdas) > 0 {
 		fail("UNSUPPORTED_FEATURE.LAMBDA_FUNCTION_WITH_PYTHON_UDF", "The Python function %s cannot be called inside a lambda.", quote(fn.Name))
 	}
-	if aggregates(fn) && !windowed {
+	if b.python(fn).IsAggregate(fn) && !windowed {
 		defer b.enterAggregate(fn.Name)()
 	}
 	args, keywords := b.pythonArguments(fn, e.Args, b.operands)

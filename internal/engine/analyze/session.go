@@ -13,7 +13,7 @@ import (
 
 // Session is all that analysis needs from the outside.
 type Session interface {
-	// Env returns the settings, the clock and the constant folder of the query.
+	// Env returns the settings and the constant folder of the query.
 	Env() *function.Env
 	// Table returns what a name that is no CTE stands for: an *ast.Resolved for a view, table or
 	// files, or the parsed query of a view that is stored as text. It is an error if there is none.
@@ -37,6 +37,8 @@ type Session interface {
 
 // Python makes kernels of users' functions.
 type Python interface {
+	// IsAggregate reports whether Call gives a *plan.AggregateCall.
+	IsAggregate(fn *ast.PythonFunction) bool
 	// Call returns a *plan.Call or a *plan.AggregateCall. names has the keyword of each argument, or "".
 	Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (plan.Expr, error)
 	// TableFunction returns the plan of a call of a table function.

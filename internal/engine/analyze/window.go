@@ -11,9 +11,12 @@ import (
 	"vonk/internal/engine/types"
 )
 
-// Until it is lifted into a Window node, a window call travels inside a call named overMarker, whose
-// arguments are the call, the partition keys and the sort keys. So every rewrite sees the keys too.
-const overMarker = "over"
+// overMarker marks the call in which a window call travels until it is lifted into a Window node. The
+// arguments are the window call, the partition keys and the sort keys, so that every rewrite sees the keys too.
+type overMarker struct {
+	partitionKeys int
+	order         []plan.SortKey // only their directions count
+}
 
 func (b *binder) over(e *ast.Over) value {
 	spec := b.windowSpec(e.Spec)
@@ -37,8 +40,13 @@ func (b *binder) over(e *ast.Over) value {
 	var frameSQL string
 	v := value{}
 	name := b.functionName(call)
-	if def := function.Lookup(name); def != nil && def.Kind == function.WindowKind && call.Python == nil {
-		windowCall := *fn.expr.(*plan.WindowCall)
+	def := function.Lookup(name)
+	if b.userFunction(name, call.Python) != nil {
+		def = nil // The user's function hides the built-in one.
+	}
+	windowCall, isWindowFunction := fn.expr.(*plan.WindowCall)
+	if isWindowFunction {
+		windowCall := *windowCall
 		if len(order) == 0 {
 			fail("_LEGACY_ERROR_TEMP_1037", "The window function %s needs an ORDER BY in its window.", quote(name))
 		}
@@ -54,13 +62,13 @@ func (b *binder) over(e *ast.Over) value {
 		}
 		frame, frameSQL = b.frame(spec.Frame, order)
 		whole := len(order) == 0 && frame.Start.Kind == plan.UnboundedPreceding && frame.End.Kind == plan.UnboundedFollowing
-		if !whole && slices.Contains([]string{"median", "percentile_cont", "percentile_disc"}, name) {
+		if !whole && def != nil && def.WholePartition {
 			fail("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "The window of %s cannot have an ORDER BY or a frame.", quote(name))
 		}
 		v.expr = replaceAggregates(fn.expr, func(call *plan.AggregateCall) plan.Expr {
 			return mark(&plan.WindowCall{Aggregate: call, Frame: frame, Type: call.DataType(), Nullable: call.IsNullable()})
 		})
-		if v.expr == fn.expr || def != nil && def.Kind != function.AggregateKind && call.Python == nil {
+		if v.expr == fn.expr || def != nil && def.Kind != function.AggregateKind {
 			failOver(fn)
 		}
 	}
@@ -100,42 +108,33 @@ func (b *binder) windowSpec(spec *ast.WindowSpec) *ast.WindowSpec {
 	return nil
 }
 
-// marked wraps a window call with its keys. The variant has a letter for each key: p for a
-// partition key, and a digit for the direction of a sort key.
+// marked wraps a window call with its keys.
 func marked(call *plan.WindowCall, partitions []plan.Expr, order []plan.SortKey) plan.Expr {
-	shape := []byte(strings.Repeat("p", len(partitions)))
-	for _, key := range order {
-		direction := byte('0')
-		if key.Descending {
-			direction |= 1
-		}
-		if key.NullsFirst {
-			direction |= 2
-		}
-		shape = append(shape, direction)
-	}
+	marker := &overMarker{partitionKeys: len(partitions), order: order}
 	return &plan.Call{
 		// Volatile keeps the folder away from it.
-		Fn:   &kernel.Scalar{Name: overMarker, Variant: string(shape), Type: call.Type, Nullable: call.Nullable, Volatile: true},
+		Fn:   &kernel.Scalar{Name: "over", Marker: marker, Type: call.Type, Nullable: call.Nullable, Volatile: true},
 		Args: slices.Concat([]plan.Expr{call}, partitions, plan.KeyExprs(order)),
 	}
 }
 
 // unmarked is the inverse of marked.
-func unmarked(marker *plan.Call) (call plan.Expr, partitions []plan.Expr, order []plan.SortKey) {
-	for i, key := range marker.Args[1:] {
-		if shape := marker.Fn.Variant[i]; shape == 'p' {
-			partitions = append(partitions, key)
-		} else {
-			order = append(order, plan.SortKey{Expr: key, Descending: shape&1 != 0, NullsFirst: shape&2 != 0})
-		}
+func unmarked(wrapped *plan.Call) (call plan.Expr, partitions []plan.Expr, order []plan.SortKey) {
+	marker, keys := wrapped.Fn.Marker.(*overMarker), wrapped.Args[1:]
+	order = slices.Clone(marker.order)
+	for i := range order {
+		order[i].Expr = keys[marker.partitionKeys+i]
 	}
-	return marker.Args[0], partitions, order
+	return wrapped.Args[0], slices.Clone(keys[:marker.partitionKeys]), order
 }
 
-func isMarker(e plan.Expr, name string) bool {
+// isMarker reports whether e is a stand-in whose marker is an M.
+func isMarker[M any](e plan.Expr) bool {
 	call, ok := e.(*plan.Call)
-	return ok && call.Fn.Name == name && call.Fn.New == nil && call.Fn.HigherOrder == nil
+	if ok {
+		_, ok = call.Fn.Marker.(M)
+	}
+	return ok
 }
 
 // liftWindows computes the window calls of the expressions in nodes above a plan, and changes the
@@ -148,7 +147,7 @@ func (a *analyzer) liftWindows(node plan.Node, exprs []plan.Expr) plan.Node {
 	var windows []lifted
 	levels := map[plan.ColumnID]int{}
 	lift := func(e plan.Expr) plan.Expr {
-		if !isMarker(e, overMarker) {
+		if !isMarker[*overMarker](e) {
 			return e
 		}
 		level := 1

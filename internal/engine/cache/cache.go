@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"vonk/internal/engine/physical"
 	"vonk/internal/engine/plan"
@@ -47,6 +48,7 @@ type entry struct {
 	plan    plan.Node
 	recipe  plan.Digest
 	nodes   int
+	planned time.Time     // when it was persisted, or last went stale
 	filling chan struct{} // holds a token while a query fills it
 	rows    *rows
 	version int // counts the times that its rows went stale
@@ -62,7 +64,7 @@ type rows struct {
 }
 
 func (c *Cache) newEntry(name string, level Level) *entry {
-	return &entry{id: c.NextID(), name: name, level: level, filling: make(chan struct{}, 1)}
+	return &entry{id: c.NextID(), name: name, level: level, planned: time.Now(), filling: make(chan struct{}, 1)}
 }
 
 func (c *Cache) find(recipe plan.Digest) *entry {
@@ -133,6 +135,7 @@ func (c *Cache) Invalidate(stale func(source.Table) bool) {
 	for _, e := range c.persisted {
 		plan.Walk(e.plan, func(n plan.Node) {
 			if scan, ok := n.(*plan.Scan); ok && stale(scan.Table) {
+				e.planned = time.Now()
 				c.drop(e)
 			}
 		})

@@ -37,7 +37,7 @@ func (c *Cache) Substitute(n plan.Node) plan.Node {
 		// Comparing sizes first spares a deep plan a digest at every level.
 		if nodes := count(n, counts); slices.ContainsFunc(c.persisted, func(e *entry) bool { return e.nodes == nodes }) {
 			if e := c.find(plan.Recipe(n)); e != nil {
-				return newTable(e, below, "InMemoryTableScan").scan(n.Output())
+				return newTable(e, atTime(below, e.planned), "InMemoryTableScan").scan(n.Output())
 			}
 		}
 		return below
@@ -49,7 +49,7 @@ func (c *Cache) Substitute(n plan.Node) plan.Node {
 // a disk they are kept only there. They are freed when no plan refers to them any more.
 func (c *Cache) Checkpoint(n plan.Node, disk spill.Disk) (*plan.Scan, *Table) {
 	e := c.newEntry("Checkpoint", Level{Disk: true, Memory: disk == nil, Replication: 1})
-	t := newTable(e, c.Substitute(n), "Scan ExistingRDD")
+	t := newTable(e, atTime(c.Substitute(n), e.planned), "Scan ExistingRDD")
 	t.Disk, t.final = disk, true
 	runtime.AddCleanup(t, func(e *entry) {
 		c.mu.Lock()

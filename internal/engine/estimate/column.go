@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/types"
@@ -74,13 +75,14 @@ func (p *Profile) computed(operands []plan.Expr, least float64) Column {
 	return out
 }
 
-var cycles = map[string]float64{"quarter": 4, "month": 12, "day": 31, "dayofmonth": 31, "dayofweek": 7, "hour": 24}
+// cycles is how many values each part of a date or time has.
+var cycles = map[kernel.Op]float64{kernel.OpQuarter: 4, kernel.OpMonth: 12, kernel.OpDayOfMonth: 31, kernel.OpDayOfWeek: 7, kernel.OpHour: 24}
 
 func (p *Profile) datePart(call *plan.Call) (Column, bool) {
-	if count, ok := cycles[call.Fn.Name]; ok {
+	if count, ok := cycles[call.Fn.Op]; ok {
 		return Column{Distinct: count, Domain: count}, true
 	}
-	if call.Fn.Name != "year" {
+	if call.Fn.Op != kernel.OpYear {
 		return Column{}, false
 	}
 	dates := p.Column(call.Args[0])

@@ -3,6 +3,7 @@ package estimate
 import (
 	"maps"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -75,22 +76,21 @@ func (p *Profile) test(cond plan.Expr, narrowed columns) float64 {
 	return 0.5
 }
 
-var mirrored = map[string]string{"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
 func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
-	name := call.Fn.Name
-	switch name {
-	case "not":
+	op := call.Fn.Op
+	switch op {
+	case kernel.OpNot:
 		return max(1-p.test(call.Args[0], maps.Clone(narrowed)), equalShare)
-	case "like", "startswith", "endswith", "contains", "rlike":
+	case kernel.OpLike, kernel.OpStartsWith, kernel.OpEndsWith, kernel.OpContains, kernel.OpRegexLike:
 		return patternShare
-	case "isnull", "isnotnull", "in", "=", "<=>", "<", "<=", ">", ">=":
+	case kernel.OpIsNull, kernel.OpIsNotNull, kernel.OpIn,
+		kernel.OpEqual, kernel.OpNullSafeEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual:
 	default:
 		return unknownShare
 	}
 	subject, others := call.Args[0], call.Args[1:]
-	if _, ok := subject.(*plan.Literal); ok && mirrored[name] != "" {
-		subject, others, name = others[0], call.Args[:1], mirrored[name]
+	if _, ok := subject.(*plan.Literal); ok && op.IsComparison() {
+		subject, others, op = others[0], call.Args[:1], op.Mirrored()
 	}
 	col := p.Column(subject)
 	if bare, ok := subject.(*plan.Column); ok {
@@ -100,13 +100,13 @@ func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
 		defer func() { narrowed[bare.ID] = col }()
 	}
 	present := 1 - col.nulls
-	switch name {
-	case "isnull":
+	switch op {
+	case kernel.OpIsNull:
 		return max(col.nulls, nullShare)
-	case "isnotnull":
+	case kernel.OpIsNotNull:
 		col.nulls = 0
 		return present
-	case "in", "=", "<=>":
+	case kernel.OpIn, kernel.OpEqual, kernel.OpNullSafeEqual:
 		if other := p.Column(others[0]); other.Domain > 1 && len(others) == 1 {
 			return KeySelectivity([]KeyPair{{col, other}})
 		}
@@ -116,7 +116,7 @@ func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
 	if !col.ranged || !bound.ranged || bound.min != bound.max {
 		return inequalShare
 	}
-	return present * col.keepRange(name, bound.min, step(subject.DataType()))
+	return present * col.keepRange(op, bound.min, step(subject.DataType()))
 }
 
 // keepValues narrows c to a number of its values, and returns the share of rows that have them.
@@ -131,14 +131,14 @@ func (c *Column) keepValues(count float64) float64 {
 }
 
 // keepRange narrows c to the values that compare so with bound, and returns their share.
-func (c *Column) keepRange(op string, bound, step float64) float64 {
+func (c *Column) keepRange(op kernel.Op, bound, step float64) float64 {
 	lo, hi := c.min, c.max
 	switch op {
-	case "<":
+	case kernel.OpLess:
 		hi = min(hi, bound-step)
-	case "<=":
+	case kernel.OpLessOrEqual:
 		hi = min(hi, bound)
-	case ">":
+	case kernel.OpGreater:
 		lo = max(lo, bound+step)
 	default:
 		lo = max(lo, bound)

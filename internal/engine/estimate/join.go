@@ -74,7 +74,7 @@ func KeySelectivity(keys []KeyPair) float64 {
 // of the right columns.
 func Equality(cond plan.Expr, left, right plan.ColumnSet) (l, r plan.Expr, ok bool) {
 	call, ok := cond.(*plan.Call)
-	if !ok || call.Fn.Name != "=" && call.Fn.Name != "<=>" {
+	if !ok || !call.Fn.Op.IsEquality() {
 		return nil, nil, false
 	}
 	within := func(e plan.Expr, side plan.ColumnSet) bool { return len(plan.Free(e)) > 0 && side.Covers(e) }

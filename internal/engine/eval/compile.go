@@ -7,7 +7,7 @@ package eval
 
 import (
 	"context"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
 	"vonk/internal/engine/function/cast"
@@ -51,7 +51,7 @@ type compiler struct {
 	positions map[plan.ColumnID]int
 	columns   map[plan.ColumnID]*node
 	byPointer map[plan.Expr]*node
-	byKey     map[string]*node
+	byKey     map[nodeKey]*node
 	nodes     int
 }
 
@@ -59,7 +59,7 @@ type compiler struct {
 func Compile(exprs []plan.Expr, columns []*plan.Column) *Program {
 	c := compiler{
 		Program: &Program{}, positions: make(map[plan.ColumnID]int, len(columns)),
-		columns: map[plan.ColumnID]*node{}, byPointer: map[plan.Expr]*node{}, byKey: map[string]*node{},
+		columns: map[plan.ColumnID]*node{}, byPointer: map[plan.Expr]*node{}, byKey: map[nodeKey]*node{},
 	}
 	for i, col := range columns {
 		c.positions[col.ID] = i
@@ -192,16 +192,20 @@ func (c *compiler) column(col *plan.Column) *node {
 	return n
 }
 
-// keyOf is equal for expressions that compute the same from the same nodes.
-func keyOf(e plan.Expr, operands []*node) string {
-	key := fmt.Appendf(nil, "%T%#v", e, plan.Attributes(e))
-	if _, ok := e.(*plan.Lambda); ok {
-		key = fmt.Appendf(key, "%p", e)
-	}
+// nodeKey is equal for expressions that compute the same from the same nodes.
+type nodeKey struct {
+	head     plan.Head
+	lambda   *plan.Lambda // each has parameters of its own
+	operands string
+}
+
+func keyOf(e plan.Expr, operands []*node) nodeKey {
+	var ids []byte
 	for _, operand := range operands {
-		key = fmt.Appendf(key, " %d", operand.id)
+		ids = binary.AppendUvarint(ids, uint64(operand.id))
 	}
-	return string(key)
+	lambda, _ := e.(*plan.Lambda)
+	return nodeKey{plan.HeadOf(e), lambda, string(ids)}
 }
 
 func (n *node) inheritColumn(operands []*node) {

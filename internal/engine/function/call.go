@@ -18,8 +18,6 @@ type Binder func(*Call) (plan.Expr, error)
 // Env is what a function knows of its query.
 type Env struct {
 	Conf conf.Conf
-	// Now returns when the query began. Called from a kernel it gives the running query's time.
-	Now func() time.Time
 	// Database is the session's current database.
 	Database string
 	// Fold returns the value of an expression that reads no column, or nil if it does read one.
@@ -35,6 +33,11 @@ func (e *Env) Zone() *time.Location { return conf.TimeZone.In(e.Conf) }
 // Apply binds a call of a function that is known to exist.
 func (e *Env) Apply(name string, args ...plan.Expr) (plan.Expr, error) {
 	return (&Call{Env: e, Name: name, Args: args}).Bind()
+}
+
+// ApplyOp is Apply for a function that planning recognises.
+func (e *Env) ApplyOp(op kernel.Op, args ...plan.Expr) (plan.Expr, error) {
+	return e.Apply(byOp[op].Name, args...)
 }
 
 // Call is one call being bound. Bind may change Args.
@@ -58,6 +61,8 @@ type Call struct {
 	// of the arguments as they were written, and then of any keys of WITHIN GROUP, each with its
 	// direction and place of NULLs. Without it the name is "name(a, b)".
 	Display func(args []string) string
+
+	settings string // the values of those that it obeys
 }
 
 // LambdaArg is a lambda whose parameters have no types yet.
@@ -67,9 +72,12 @@ type LambdaArg struct {
 	Bind func(params ...types.Field) (*plan.Lambda, error)
 }
 
+// Def returns the definition of the function that is called, or nil if there is none.
+func (c *Call) Def() *Def { return Lookup(c.Name) }
+
 // Bind resolves the call.
 func (c *Call) Bind() (plan.Expr, error) {
-	def := Lookup(c.Name)
+	def := c.Def()
 	if def == nil {
 		return nil, sparkerr.Unsupported("the function %s", c.Name)
 	}
@@ -155,19 +163,30 @@ func (c *Call) Stateful(result *types.Type, newBody func() Body, traits ...Trait
 	for _, trait := range traits {
 		all |= trait
 	}
+	def := c.Def()
 	return &plan.Call{Args: c.Args, Fn: &kernel.Scalar{
-		Name:     Lookup(c.Name).Name,
-		Variant:  c.Variant(),
-		Type:     result,
-		Nullable: all&NeverNull == 0 && (all&Nullable != 0 || plan.AnyNullable(c.Args)),
-		Strict:   all&(SeesNulls|NeverNull) == 0,
-		Total:    all&Total != 0,
-		Volatile: all&Volatile != 0,
-		New:      func() kernel.Func { return newBody().Returning(result) },
+		Name:       def.Name,
+		Op:         def.Op,
+		Properties: def.Properties,
+		Variant:    c.Variant(),
+		Type:       result,
+		Nullable:   all&NeverNull == 0 && (all&Nullable != 0 || plan.AnyNullable(c.Args)),
+		Strict:     all&(SeesNulls|NeverNull) == 0,
+		Total:      all&Total != 0,
+		Volatile:   all&Volatile != 0,
+		New:        func() kernel.Func { return newBody().Returning(result) },
 	}}
 }
 
 // Variant spells what, beside its arguments, the meaning of most calls depends on.
 func (c *Call) Variant() string {
-	return fmt.Sprint(c.Name, c.ANSI(), c.Zone(), c.IgnoreNulls)
+	return fmt.Sprint(c.Name, c.ANSI(), c.Zone(), c.IgnoreNulls) + c.settings
+}
+
+// Obey returns the value of a setting that decides what a call computes. It becomes part of the call's Variant, so
+// that a plan that was cached under one value does not answer for another. Call it before making the kernel.
+func Obey[T any](c *Call, setting conf.Setting[T]) T {
+	value := setting.In(c.Conf)
+	c.settings += fmt.Sprint(" ", value)
+	return value
 }

@@ -25,7 +25,8 @@ func (c *Call) ShowFirst(name string, n int) {
 // OrNull returns a call that gives NULL for the rows on which the given one, or an argument of it, fails.
 func OrNull(call *plan.Call) *plan.Call {
 	fn := *call.Fn
-	fn.Name, fn.Nullable, fn.Total, fn.Forgiving, fn.Select = "try("+fn.Name+")", true, true, true, nil
+	fn.Name, fn.Op, fn.Properties = "try("+fn.Name+")", kernel.OpNone, 0
+	fn.Nullable, fn.Total, fn.Forgiving, fn.Select = true, true, true, nil
 	fn.New = func() kernel.Func {
 		compute := call.Fn.New()
 		return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {

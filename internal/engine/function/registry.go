@@ -19,6 +19,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"vonk/internal/engine/kernel"
 )
 
 // Kind is where a function may be called.
@@ -44,6 +46,19 @@ func Between(lo, hi int) Arity { return Arity{lo, hi} }
 // AtLeast takes n or more arguments.
 func AtLeast(n int) Arity { return Arity{n, math.MaxInt} }
 
+// Syntax is a set of things that a call may have besides plain arguments.
+type Syntax uint8
+
+// The syntax that only some functions take.
+const (
+	Lambdas       Syntax = 1 << iota
+	NullTreatment        // IGNORE NULLS
+	WithinGroup
+)
+
+// Has reports whether the set holds a piece of syntax.
+func (s Syntax) Has(syntax Syntax) bool { return s&syntax != 0 }
+
 // Def defines a function.
 type Def struct {
 	Name    string
@@ -52,17 +67,34 @@ type Def struct {
 	Args    Arity
 	Params  []string // optional: the names by which arguments may be passed
 	Hidden  bool     // it serves syntax or the client, and is not listed
+	Takes   Syntax
 	Bind    Binder
+
+	// These are what planning knows of it. Its kernels carry them.
+	Op         kernel.Op
+	Properties kernel.Properties
+
+	Compares       bool // it compares its arguments, so CHAR values are padded to one length
+	WholePartition bool // over a window it takes no ORDER BY and no frame
 
 	Family string // set by Register
 }
 
-var registry = map[string]*Def{}
+var (
+	registry = map[string]*Def{}
+	byOp     = map[kernel.Op]*Def{}
+)
 
 // Register adds a family's table.
 func Register(family string, defs []Def) {
 	for _, def := range defs {
 		def.Family = family
+		if def.Op != kernel.OpNone {
+			if byOp[def.Op] != nil {
+				panic("function: " + def.Name + " has the Op of another function")
+			}
+			byOp[def.Op] = &def
+		}
 		for _, name := range append([]string{def.Name}, def.Aliases...) {
 			if registry[name] != nil {
 				panic("function: " + name + " is registered twice")

@@ -61,9 +61,12 @@ type SelectFunc func(ctx *Context, args []*vector.Vector, n int) ([]int32, error
 
 // Scalar is a function bound to its argument types.
 type Scalar struct {
-	// Name and Variant identify it: two that agree in both compute the same from the same arguments.
+	// Two that agree in Name, Variant and Type compute the same from the same arguments. A user chooses the Name of
+	// their own function, so planning never looks for one: it goes by Op and Properties.
 	Name, Variant string
 	Type          *types.Type
+	Op            Op
+	Properties    Properties
 
 	Nullable bool // it may give NULL
 	Strict   bool // it gives NULL when any argument is NULL
@@ -79,6 +82,9 @@ type Scalar struct {
 	// Python, if set, is the plan node that shows a user's function: BatchEvalPython or ArrowEvalPython.
 	Python string
 
+	// Marker is set on a stand-in without a kernel, which the analyzer replaces before it finishes a plan.
+	Marker any
+
 	New         func() Func
 	HigherOrder HigherOrderFunc // instead of New
 	Select      SelectFunc      // optional: a predicate's faster way into a filter
@@ -88,6 +94,8 @@ type Scalar struct {
 type Aggregate struct {
 	Name, Variant string
 	Type          *types.Type
+	Op            Op
+	Properties    Properties
 	Nullable      bool
 
 	// State is the types of the columns in which partial results travel and spill.
@@ -144,7 +152,7 @@ type Generator struct {
 // Transform maps the rows of a partition to other rows, as mapInPandas does.
 type Transform struct {
 	Node, Name string // the plan node, such as MapInPandas, and the user's function
-	Variant    string // equal for equal functions
+	Variant    string // equal for equal code over equal types, and never empty
 	// Start begins one task. Only Push and Finish call emit, on the caller's goroutine.
 	Start func(ctx *Context, emit Emit) (Stream, error)
 }

@@ -2,9 +2,9 @@ package optimize
 
 import (
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/estimate"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -139,7 +139,7 @@ func withoutGuards(items []plan.Item, columns plan.ColumnSet) (calls []plan.Item
 // has room for every result.
 func onlyOverflows(call *plan.AggregateCall) bool {
 	return !plan.Any(call, func(e plan.Expr) bool {
-		if _, ok := called(e, "+", "-", "*"); ok && e.DataType().Precision > 0 && e.DataType().Precision < 38 {
+		if _, ok := called(e, kernel.OpAdd, kernel.OpSubtract, kernel.OpMultiply); ok && e.DataType().Precision > 0 && e.DataType().Precision < 38 {
 			return false
 		}
 		switch e := e.(type) {
@@ -159,7 +159,7 @@ func skipsNulls(call *plan.AggregateCall, columns plan.ColumnSet) bool {
 
 // ignoresNulls reports whether a call has one argument, and passes over the rows where it is NULL.
 func ignoresNulls(call *plan.AggregateCall) bool {
-	return len(call.Args) == 1 && slices.Contains([]string{"count", "sum", "avg", "min", "max"}, strings.TrimPrefix(call.Fn.Name, "state_"))
+	return len(call.Args) == 1 && call.Fn.Properties.Has(kernel.SkipsNulls)
 }
 
 // aggregateBelowExpand computes a rollup or cube from its finest groups rather than from all rows.

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -10,7 +11,15 @@ import (
 
 // call binds a built-in function.
 func (o *optimizer) call(name string, args ...plan.Expr) plan.Expr {
-	e, err := o.env.Apply(name, args...)
+	return o.bound(o.env.Apply(name, args...))
+}
+
+// callOp is call for a function that planning recognises.
+func (o *optimizer) callOp(op kernel.Op, args ...plan.Expr) plan.Expr {
+	return o.bound(o.env.ApplyOp(op, args...))
+}
+
+func (o *optimizer) bound(e plan.Expr, err error) plan.Expr {
 	if err != nil {
 		o.fail(err)
 		return null(types.Boolean)
@@ -97,10 +106,10 @@ func empty(n plan.Node) plan.Node {
 }
 
 // numbered adds the number of each row within its partition, from 1.
-func numbered(n plan.Node, partitionBy []plan.Expr, orderBy []plan.SortKey) (plan.Node, *plan.Column) {
-	number := plan.Define("row_number", &plan.WindowCall{
-		Name: "row_number", Type: types.Int, Frame: plan.Frame{End: plan.Bound{Kind: plan.CurrentRow}},
-	})
+func (o *optimizer) numbered(n plan.Node, partitionBy []plan.Expr, orderBy []plan.SortKey) (plan.Node, *plan.Column) {
+	call := o.callOp(kernel.OpRowNumber).(*plan.WindowCall)
+	call.Frame.End.Kind = plan.CurrentRow
+	number := plan.Define("row_number", call)
 	return &plan.Window{At: at(n), Child: n, PartitionBy: partitionBy, OrderBy: orderBy, Calls: []plan.Item{number}}, number.Column
 }
 

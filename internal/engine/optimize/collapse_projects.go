@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -165,8 +166,9 @@ func isCheap(e plan.Expr) bool {
 			return false
 		case *plan.Cast:
 			return !e.To.IsNumeric() || !e.Child.DataType().IsNumeric()
+		case *plan.Call:
+			return !e.Fn.Properties.Has(kernel.Cheap)
 		}
-		_, ok := called(e, "+", "-", "*", "/", "=", "<=>", "<", "<=", ">", ">=", "not", "isnull", "isnotnull", "year", "month")
-		return !ok
+		return true
 	})
 }

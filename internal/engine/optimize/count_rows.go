@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -16,7 +17,7 @@ func (o *optimizer) countRows(n plan.Node) plan.Node {
 		}
 		return plan.MapExprs(n, func(e plan.Expr) plan.Expr {
 			call, ok := e.(*plan.AggregateCall)
-			if !ok || call.Fn.Name != "count" || call.Distinct || plan.AnyNullable(call.Args) || all(call.Args, isConstant) {
+			if !ok || call.Fn.Op != kernel.OpCount || call.Distinct || plan.AnyNullable(call.Args) || all(call.Args, isConstant) {
 				return e
 			}
 			rows := copyOf(o.call("count", intLiteral(1)).(*plan.AggregateCall))

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -92,7 +93,7 @@ func (o *optimizer) rewriteFilter(n *plan.Filter) plan.Node {
 
 // asPredicate returns the EXISTS or IN that e is, or is the negation of.
 func asPredicate(e plan.Expr) (sub *plan.Subquery, negated bool) {
-	if args, ok := called(e, "not"); ok {
+	if args, ok := called(e, kernel.OpNot); ok {
 		e, negated = args[0], true
 	}
 	if sub, ok := e.(*plan.Subquery); ok && sub.Kind != plan.ScalarSubquery {

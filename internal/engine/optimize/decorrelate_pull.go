@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -89,7 +90,7 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 func (p *puller) splitConditions(cond plan.Expr, guarded bool) (pulled, rest []plan.Expr) {
 	pulled, rest = split(plan.Conjuncts(cond), func(e plan.Expr) bool {
 		if p.isCorrelated(e) {
-			_, isKey := called(e, "=")
+			_, isKey := called(e, kernel.OpEqual)
 			guarded = guarded || !isKey
 			return true
 		}
@@ -123,7 +124,7 @@ func (p *puller) onKeys(conds []plan.Expr, key func(plan.Expr) plan.Expr) []plan
 		if p.outer.Covers(cond) {
 			return cond
 		}
-		if args, ok := called(cond, "=", "<=>"); ok {
+		if args, ok := called(cond, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
 			for inner := range args {
 				if !p.isCorrelated(args[inner]) && p.outer.Covers(args[1-inner]) {
 					args = slices.Clone(args)
@@ -162,7 +163,7 @@ func orderOf(n plan.Node) (plan.Node, []plan.SortKey) {
 
 // limitEach applies a limit to the rows of each value of the keys.
 func (o *optimizer) limitEach(limit *plan.Limit, n plan.Node, keys []plan.Expr, order []plan.SortKey) plan.Node {
-	n, number := numbered(n, keys, order)
+	n, number := o.numbered(n, keys, order)
 	conds := []plan.Expr{o.call(">", number, longLiteral(limit.Offset))}
 	if limit.Count >= 0 {
 		conds = append(conds, o.call("<=", number, longLiteral(limit.Offset+limit.Count)))

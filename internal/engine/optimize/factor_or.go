@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -49,7 +50,7 @@ func containsCondition(conds []plan.Expr, wanted plan.Expr) bool {
 func (o *optimizer) listEqualities(branches []plan.Expr) plan.Expr {
 	var list []plan.Expr
 	for _, branch := range branches {
-		args, ok := called(branch, "=", "in")
+		args, ok := called(branch, kernel.OpEqual, kernel.OpIn)
 		if !ok || !is[*plan.Column](args[0]) || args[0].DataType().IsNested() || args[0].DataType().IsFloating() ||
 			!all(args[1:], isConstant) || list != nil && !plan.Equal(list[0], args[0]) {
 			return or(branches...)

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -60,7 +61,7 @@ func factsAmong(conds []plan.Expr, col *plan.Column) []plan.Expr {
 		if logical, ok := cond.(*plan.Logical); ok {
 			return all(logical.Args, isFact)
 		}
-		args, ok := called(cond, "=", "<", "<=", ">", ">=", "in", "startswith")
+		args, ok := called(cond, kernel.OpEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual, kernel.OpIn, kernel.OpStartsWith)
 		return ok && plan.Equal(args[0], col) && all(args[1:], isConstant)
 	}
 	facts, _ := split(conds, isFact)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -31,7 +32,7 @@ func (o *optimizer) limitWindowGroups(n plan.Node) plan.Node {
 		for _, item := range w.Calls {
 			if count := upperBound(f.Cond, item.Column); count > 0 && count <= windowGroupLimit.In(o.env.Conf) {
 				return withInput(f, withInput(w, &plan.GroupLimit{At: w.At, Child: w.Child, PartitionBy: w.PartitionBy, OrderBy: w.OrderBy,
-					Count: count, Dense: item.Expr.(*plan.WindowCall).Name == "dense_rank"}))
+					Count: count, Dense: item.Expr.(*plan.WindowCall).Op == kernel.OpDenseRank}))
 			}
 		}
 		return n
@@ -39,7 +40,8 @@ func (o *optimizer) limitWindowGroups(n plan.Node) plan.Node {
 }
 
 func isRank(item plan.Item) bool {
-	return slices.Contains([]string{"row_number", "rank", "dense_rank"}, item.Expr.(*plan.WindowCall).Name)
+	op := item.Expr.(*plan.WindowCall).Op
+	return op == kernel.OpRowNumber || op == kernel.OpRank || op == kernel.OpDenseRank
 }
 
 func callsPython(e plan.Expr) bool {
@@ -49,9 +51,9 @@ func callsPython(e plan.Expr) bool {
 // upperBound returns a value that an INT column cannot exceed where cond holds, or 0 if it finds none.
 func upperBound(cond plan.Expr, col *plan.Column) int {
 	for _, part := range plan.Conjuncts(cond) {
-		if args, ok := called(part, "<", "<=", "="); ok && plan.Equal(args[0], col) && isConstant(args[1]) {
+		if args, ok := called(part, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpEqual); ok && plan.Equal(args[0], col) && isConstant(args[1]) {
 			bound, _ := args[1].(*plan.Literal).Value.(int32)
-			if _, strict := called(part, "<"); strict {
+			if _, strict := called(part, kernel.OpLess); strict {
 				return int(bound) - 1
 			}
 			return int(bound)

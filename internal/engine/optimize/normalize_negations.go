@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -15,7 +16,7 @@ func (o *optimizer) normalizeNegations(n plan.Node) plan.Node {
 			return n
 		}
 		return transformOwn(n, func(e plan.Expr) plan.Expr {
-			if args, ok := called(e, "not"); ok && hasSubquery(e) {
+			if args, ok := called(e, kernel.OpNot); ok && hasSubquery(e) {
 				return o.negate(args[0])
 			}
 			return e
@@ -23,10 +24,7 @@ func (o *optimizer) normalizeNegations(n plan.Node) plan.Node {
 	})
 }
 
-var opposites = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<", "isnull": "isnotnull", "isnotnull": "isnull"}
-
-// negate returns NOT e, with the NOT as deep as it goes. NaN is ordered like any value, so the
-// opposite of a comparison is a comparison.
+// negate returns NOT e, with the NOT as deep as it goes.
 func (o *optimizer) negate(e plan.Expr) plan.Expr {
 	switch e := e.(type) {
 	case *plan.Logical:
@@ -37,11 +35,11 @@ func (o *optimizer) negate(e plan.Expr) plan.Expr {
 		}
 		return e
 	case *plan.Call:
-		if args, ok := called(e, "not"); ok {
+		if args, ok := called(e, kernel.OpNot); ok {
 			return args[0]
 		}
-		if opposite, ok := opposites[e.Fn.Name]; ok && e.Fn.Python == "" {
-			return o.call(opposite, e.Args...)
+		if opposite := e.Fn.Op.Negated(); opposite != kernel.OpNone {
+			return o.callOp(opposite, e.Args...)
 		}
 	}
 	return o.call("not", e)

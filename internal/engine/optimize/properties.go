@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -11,10 +12,10 @@ func is[T any](value any) bool {
 	return ok
 }
 
-// called returns the arguments of e if it calls one of the named functions.
-func called(e plan.Expr, names ...string) ([]plan.Expr, bool) {
+// called returns the arguments of e if it calls one of some built-in functions.
+func called(e plan.Expr, ops ...kernel.Op) ([]plan.Expr, bool) {
 	call, ok := e.(*plan.Call)
-	if !ok || call.Fn.Python != "" || !slices.Contains(names, call.Fn.Name) {
+	if !ok || !slices.Contains(ops, call.Fn.Op) {
 		return nil, false
 	}
 	return call.Args, true
@@ -29,7 +30,7 @@ func disjuncts(e plan.Expr) []plan.Expr {
 
 // equatedColumns returns the sides of an "=" between two bare columns.
 func equatedColumns(cond plan.Expr) (x, y *plan.Column, ok bool) {
-	args, ok := called(cond, "=")
+	args, ok := called(cond, kernel.OpEqual)
 	if !ok || !all(args, func(e plan.Expr) bool { return is[*plan.Column](e) }) {
 		return nil, nil, false
 	}
@@ -152,7 +153,7 @@ func isNullWhen(e plan.Expr, nulls plan.ColumnSet) bool {
 		}
 		return isNull(e.Else)
 	case *plan.Call:
-		if args, ok := called(e, "in"); ok {
+		if args, ok := called(e, kernel.OpIn); ok {
 			return isNull(args[0])
 		}
 		return e.Fn.Strict && slices.ContainsFunc(e.Args, isNull)
@@ -169,7 +170,7 @@ func rejectsNulls(cond plan.Expr, nulls plan.ColumnSet) bool {
 		}
 		return slices.ContainsFunc(logical.Args, rejects)
 	}
-	if args, ok := called(cond, "isnotnull"); ok {
+	if args, ok := called(cond, kernel.OpIsNotNull); ok {
 		return isNullWhen(args[0], nulls)
 	}
 	return cond != nil && isNullWhen(cond, nulls)

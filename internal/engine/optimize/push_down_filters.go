@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -204,7 +205,7 @@ func asAntiJoin(n *plan.Join, conds []plan.Expr) (plan.Node, []plan.Expr) {
 	}
 	right := n.Right.Output()
 	tests, rest := split(conds, func(cond plan.Expr) bool {
-		args, ok := called(cond, "isnull")
+		args, ok := called(cond, kernel.OpIsNull)
 		return ok && slices.ContainsFunc(right, func(col *plan.Column) bool {
 			return plan.Equal(col, args[0]) && rejectsNulls(n.Cond, plan.ColumnSet{col.ID: true})
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/estimate"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -198,7 +199,7 @@ func (g *joinGraph) classify() {
 	for i := range g.conds {
 		c := &g.conds[i]
 		c.selectivity = g.values.Selectivity(c.expr)
-		if args, ok := called(c.expr, "=", "<=>"); ok {
+		if args, ok := called(c.expr, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
 			c.left, c.right = g.tablesOf(args[0]), g.tablesOf(args[1])
 			c.key = estimate.KeyPair{Left: g.values.Column(args[0]), Right: g.values.Column(args[1])}
 		}

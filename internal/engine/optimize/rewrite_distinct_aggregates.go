@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -41,7 +42,7 @@ func distinctLists(calls []plan.Item) (lists []*distinctList, plain []plan.Item)
 	for _, item := range calls {
 		call := copyOf(aggregateCall(item))
 		item.Expr = call
-		isDistinct := call.Distinct && call.Fn.Name != "min" && call.Fn.Name != "max"
+		isDistinct := call.Distinct && !call.Fn.Properties.Has(kernel.IgnoresDuplicates)
 		if call.Distinct = false; !isDistinct {
 			plain = append(plain, item)
 			continue

@@ -20,8 +20,8 @@ func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
 		leftKeys, rightKeys := slices.Clone(columns), slices.Clone(right.Output())
 		if op.All {
 			var leftCopy, rightCopy *plan.Column
-			left, leftCopy = numbered(left, plan.Refs(leftKeys), nil)
-			right, rightCopy = numbered(right, plan.Refs(rightKeys), nil)
+			left, leftCopy = o.numbered(left, plan.Refs(leftKeys), nil)
+			right, rightCopy = o.numbered(right, plan.Refs(rightKeys), nil)
 			leftKeys, rightKeys = append(leftKeys, leftCopy), append(rightKeys, rightCopy)
 			if slices.ContainsFunc(columns, hasTwoZeros) {
 				left = distinct(left, plan.Free(plan.Refs(leftKeys)...)) // drops no row, and spells -0.0 as 0.0

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"testing"
-	"time"
 
 	"vonk/internal/engine/analyze"
 	"vonk/internal/engine/ast"
@@ -48,7 +47,7 @@ func newShop(t *testing.T, excludedRules string) shop {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return shop{env: &function.Env{Conf: settings, Now: time.Now, Fold: eval.Fold}}
+	return shop{env: &function.Env{Conf: settings, Fold: eval.Fold}}
 }
 
 func (s shop) Env() *function.Env          { return s.env }

@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -99,35 +100,33 @@ func (o *optimizer) simplifyCall(e *plan.Call) plan.Expr {
 	if e.Fn.Strict && slices.ContainsFunc(e.Args, func(arg plan.Expr) bool { return isLiteral(arg, nil) }) {
 		return null(e.Fn.Type)
 	}
-	switch name := e.Fn.Name; name {
-	case "not":
+	switch op := e.Fn.Op; op {
+	case kernel.OpNot:
 		return o.negate(e.Args[0])
-	case "isnull", "isnotnull":
+	case kernel.OpIsNull, kernel.OpIsNotNull:
 		if is[*plan.Column](e.Args[0]) && !e.Args[0].IsNullable() {
-			return &plan.Literal{Type: types.Boolean, Value: name == "isnotnull"}
+			return &plan.Literal{Type: types.Boolean, Value: op == kernel.OpIsNotNull}
 		}
-	case "in":
+	case kernel.OpIn:
 		if len(e.Args) == 2 && !e.Args[0].DataType().IsNested() {
 			return o.simplify(o.call("=", e.Args...))
 		}
 		return o.unwrapCast(e)
-	case "=", "<=>", "<", "<=", ">", ">=":
+	case kernel.OpEqual, kernel.OpNullSafeEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual:
 		switch {
 		case isConstant(e.Args[0]):
-			return o.simplify(o.call(mirrors[name], e.Args[1], e.Args[0]))
-		case name == "=" && isLiteral(e.Args[1], true) && !hasSubquery(e):
+			return o.simplify(o.callOp(op.Mirrored(), e.Args[1], e.Args[0]))
+		case op == kernel.OpEqual && isLiteral(e.Args[1], true) && !hasSubquery(e):
 			return e.Args[0]
-		case name == "<=>" && isLiteral(e.Args[1], nil):
+		case op == kernel.OpNullSafeEqual && isLiteral(e.Args[1], nil):
 			return o.simplify(o.call("isnull", e.Args[0]))
-		case name == "<=>" && !plan.AnyNullable(e.Args):
+		case op == kernel.OpNullSafeEqual && !plan.AnyNullable(e.Args):
 			return o.simplify(o.call("=", e.Args...))
 		}
 		return o.unwrapCast(e)
 	}
 	return e
 }
-
-var mirrors = map[string]string{"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 func (o *optimizer) simplifyLogical(e *plan.Logical) plan.Expr {
 	var args []plan.Expr

@@ -2,6 +2,7 @@ package optimize
 
 import (
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -16,7 +17,7 @@ func (o *optimizer) unwrapCast(e *plan.Call) plan.Expr {
 	if !ok || !all(e.Args[1:], isConstant) || !widensExactly(cast.Child.DataType(), cast.To) {
 		return e
 	}
-	name, args := e.Fn.Name, []plan.Expr{cast.Child}
+	op, args := e.Fn.Op, []plan.Expr{cast.Child}
 	for _, constant := range e.Args[1:] {
 		narrow := o.convert(constant, cast.Child.DataType())
 		back := o.convert(narrow, cast.To)
@@ -24,18 +25,28 @@ func (o *optimizer) unwrapCast(e *plan.Call) plan.Expr {
 			return e
 		}
 		if !isLiteral(o.fold(o.call("=", back, constant)), true) {
-			// No narrow value lies between the constant and its conversion.
-			inexact := map[string]string{"<": "<", "<=": "<", ">": ">=", ">=": ">="}
-			if isLiteral(o.fold(o.call("<", back, constant)), true) {
-				inexact = map[string]string{"<": "<=", "<=": "<=", ">": ">", ">=": ">"}
-			}
-			if name = inexact[name]; name == "" || cast.To.IsFloating() {
+			if !op.IsInequality() || cast.To.IsFloating() {
 				return e
 			}
+			op = againstRounded(op, isLiteral(o.fold(o.call("<", back, constant)), true))
 		}
 		args = append(args, narrow)
 	}
-	return o.simplify(o.call(name, args...))
+	return o.simplify(o.callOp(op, args...))
+}
+
+// againstRounded returns the inequality that holds of a constant's conversion where op holds of the constant, which
+// it does not equal. No narrow value lies between the two.
+func againstRounded(op kernel.Op, roundedDown bool) kernel.Op {
+	switch below := op == kernel.OpLess || op == kernel.OpLessOrEqual; {
+	case below && roundedDown:
+		return kernel.OpLessOrEqual
+	case below:
+		return kernel.OpLess
+	case roundedDown:
+		return kernel.OpGreater
+	}
+	return kernel.OpGreaterOrEqual
 }
 
 // convert returns a constant in another type, or nil if it is nil or NULL or does not fit.

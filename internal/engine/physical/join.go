@@ -30,7 +30,7 @@ func specOf(n *plan.Join) join.Spec {
 			continue
 		}
 		spec.Left.Keys, spec.Right.Keys = append(spec.Left.Keys, l), append(spec.Right.Keys, r)
-		spec.NullSafe = append(spec.NullSafe, cond.(*plan.Call).Fn.Name == "<=>")
+		spec.NullSafe = append(spec.NullSafe, cond.(*plan.Call).Fn.Op == kernel.OpNullSafeEqual)
 	}
 	spec.Residual = plan.And(rest...)
 	return spec

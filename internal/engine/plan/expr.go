@@ -19,7 +19,7 @@ type Expr interface {
 	DataType() *types.Type
 	IsNullable() bool
 	String() string
-	visit(*visitor)
+	Tree
 }
 
 // ColumnID identifies a column in the process.
@@ -71,10 +71,7 @@ var (
 	False = &Literal{types.Boolean, false}
 )
 
-// Call applies a scalar function. Operators are calls named by their symbol; the ones that planning
-// looks for are "=", "<=>", "<", "<=", ">", ">=", "not", "isnull", "isnotnull", "in" (the value and
-// then the list), "like", "startswith", "endswith", "contains", "+", "-", "*" and "/".
-// The two sides of a comparison have equal types.
+// Call applies a scalar function. Operators are calls too.
 type Call struct {
 	Fn   *kernel.Scalar
 	Args []Expr
@@ -194,11 +191,10 @@ type Frame struct {
 // WindowCall is a call of a window function, or of an aggregate over a frame. In a finished plan it
 // is only ever the whole expression of one of the Calls of a Window.
 type WindowCall struct {
-	Aggregate *AggregateCall // or nil, and then Name is set
+	Aggregate *AggregateCall // or nil, and then Op is set
 
-	// Name is row_number, rank, dense_rank, percent_rank, cume_dist, ntile (a literal int),
-	// lag or lead (value, literal int offset, default), or nth_value (value, literal int).
-	Name        string
+	Op          kernel.Op
+	Name        string // for display
 	Args        []Expr
 	IgnoreNulls bool
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/types"
 )
 
@@ -83,6 +84,14 @@ func MayFail(e Expr) bool {
 		}
 		return false
 	})
+}
+
+// OpOf returns which built-in function e calls, or kernel.OpNone.
+func OpOf(e Expr) kernel.Op {
+	if call, ok := e.(*Call); ok {
+		return call.Fn.Op
+	}
+	return kernel.OpNone
 }
 
 // Conjuncts splits a condition at AND. A nil condition has none.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/types"
 )
 
@@ -56,9 +57,9 @@ func (e *Literal) String() string {
 
 func (e *Call) String() string {
 	switch name := e.Fn.Name; {
-	case name == "not":
+	case e.Fn.Op == kernel.OpNot:
 		return "NOT " + e.Args[0].String()
-	case name == "in":
+	case e.Fn.Op == kernel.OpIn:
 		return fmt.Sprintf("%s IN (%s)", e.Args[0], List(e.Args[1:]))
 	case len(e.Args) == 2 && !strings.ContainsFunc(name, unicode.IsLetter):
 		return fmt.Sprintf("(%s %s %s)", e.Args[0], name, e.Args[1])

@@ -14,7 +14,7 @@ type Node interface {
 	Origin() string
 	// String describes the node on one line, without its inputs.
 	String() string
-	visit(*visitor)
+	Tree
 }
 
 // At is the user's "file:line" that made a node.

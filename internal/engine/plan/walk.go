@@ -3,7 +3,10 @@ package plan
 import "reflect"
 
 // Tree is a Node or an Expr.
-type Tree interface{ visit(*visitor) }
+type Tree interface {
+	visit(*visitor)
+	attributes() any
+}
 
 func shallowCopy[T any](pointer T) T {
 	value := reflect.ValueOf(pointer).Elem()
@@ -54,6 +57,20 @@ func Transform(n Node, f func(Node) Node) Node {
 // TransformExpr rewrites an expression from the leaves up. It does not enter subqueries' plans.
 func TransformExpr(e Expr, f func(Expr) Expr) Expr {
 	return f(MapExprs(e, func(operand Expr) Expr { return TransformExpr(operand, f) }))
+}
+
+// ReplaceCalls rewrites every call of a scalar function in a plan from the leaves up, subqueries' included.
+func ReplaceCalls(n Node, f func(*Call) Expr) Node {
+	var v visitor
+	v.onNode = func(n Node) Node { return rewritten(n, v) }
+	v.onExpr = func(e Expr) Expr {
+		e = rewritten(e, v)
+		if call, ok := e.(*Call); ok {
+			return f(call)
+		}
+		return e
+	}
+	return v.onNode(n)
 }
 
 // Any reports whether f holds for e or any expression in it, outside subqueries' plans.

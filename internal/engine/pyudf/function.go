@@ -59,7 +59,9 @@ var evalTypes = map[int]evalType{
 }
 
 // IsAggregate reports whether fn is called as an aggregate function.
-func IsAggregate(fn *ast.PythonFunction) bool { return evalTypes[fn.EvalType].kind == "aggregate" }
+func (Binder) IsAggregate(fn *ast.PythonFunction) bool {
+	return evalTypes[fn.EvalType].kind == "aggregate"
+}
 
 // header is what a worker is told of a function besides its pickle.
 type header struct {
@@ -126,9 +128,10 @@ func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types
 	return f, nil
 }
 
-// variant tells apart two functions of one name.
+// variant identifies the function by all that a worker is told of it: its code, its settings, and the types that it
+// takes and gives. Those hold the names of columns, which a function of whole rows can see.
 func (f *function) variant() string {
-	return fmt.Sprintf("%x %v %s", sha256.Sum256(f.Command), f.header, f.result)
+	return fmt.Sprintf("%x %x %#v %d %s %s", sha256.Sum256(f.Command), sha256.Sum256(f.analysis), f.header, f.maxRows, f.inputs, f.result)
 }
 
 // instance is a function defined in a worker, for one task.

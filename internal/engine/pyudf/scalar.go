@@ -16,7 +16,7 @@ func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (
 		return nil, err
 	}
 	inputs := []*types.Type{schemaOf(typesOf(args)...)}
-	if IsAggregate(fn) {
+	if b.IsAggregate(fn) {
 		inputs = []*types.Type{schemaOf(types.Int), inputs[0]}
 	}
 	f, err := b.bind(fn, schemaOf(fn.ReturnType), inputs, "plain", "scalar", "aggregate")
@@ -24,7 +24,7 @@ func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (
 		return nil, err
 	}
 	f.header.Names = names
-	if IsAggregate(fn) {
+	if b.IsAggregate(fn) {
 		return &plan.AggregateCall{Fn: f.aggregate(), Args: args}, nil
 	}
 	return &plan.Call{Args: args, Fn: &kernel.Scalar{Name: fn.Name, Variant: f.variant(), Type: fn.ReturnType,

@@ -58,9 +58,10 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 	for _, e := range exprs {
 		project.Items = append(project.Items, plan.Define("argument", e))
 	}
-	transform := &kernel.Transform{Node: f.node, Name: fn.Name, Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
+	transform := &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant()}
+	transform.Start = func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
 		return &tableStream{function: f, ctx: ctx, emit: emitInPieces(emit), kept: len(kept)}, nil
-	}}
+	}
 	node := &plan.MapPartitions{Child: project, Fn: transform, Columns: plan.NewColumns(plan.SchemaOf(kept))}
 	node.Columns = append(node.Columns, plan.NewColumns(declared.AsNullable())...)
 	return node, nil

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"slices"
+	"time"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/kernel"
@@ -23,9 +24,9 @@ type Action struct {
 
 type actionKey struct{}
 
-// WithAction returns a context under which every query belongs to the action.
+// WithAction returns a context under which every query belongs to the action, and tells the time at which it began.
 func WithAction(ctx context.Context, action Action) context.Context {
-	return context.WithValue(ctx, actionKey{}, action)
+	return context.WithValue(kernel.WithStartTime(ctx, time.Now()), actionKey{}, action)
 }
 
 func actionOf(ctx context.Context) Action {
@@ -43,7 +44,7 @@ func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 // Run runs a bound plan and emits its rows in order.
 func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (result *schedule.Result, err error) {
 	defer sparkerr.Recover(&err)
-	defer s.stopClock()()
+	ctx = kernel.Started(ctx)
 	if n, err = s.relist(ctx, n, func(t *listed) bool { return s.changes.outdate(t) || t.superseded(ctx) }); err != nil {
 		return nil, err
 	}

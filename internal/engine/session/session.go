@@ -7,7 +7,6 @@ import (
 	"maps"
 	"strings"
 	"sync"
-	"time"
 
 	"vonk/internal/engine/analyze"
 	"vonk/internal/engine/ast"
@@ -16,6 +15,7 @@ import (
 	"vonk/internal/engine/eval"
 	"vonk/internal/engine/function"
 	_ "vonk/internal/engine/function/builtin" // A session knows every built-in function.
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 )
 
@@ -30,8 +30,6 @@ type Session struct {
 	functions map[string]*ast.PythonFunction
 	declared  Declared
 	python    func(conf.Conf) analyze.Python
-	running   int       // queries
-	began     time.Time // the first of them
 }
 
 // NewSession returns a session with the host's settings and nothing else.
@@ -104,36 +102,13 @@ func (s *Session) Functions() map[string]*ast.PythonFunction {
 func (s *Session) Env() *function.Env {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &function.Env{Conf: s.conf, Now: s.now, Database: s.database, Fold: eval.Fold}
+	return &function.Env{Conf: s.conf, Database: s.database, Fold: eval.Fold}
 }
 
-// envIn is Env for a query that can be cancelled.
+// envIn is Env for one query, which can be cancelled and has one start time.
 func (s *Session) envIn(ctx context.Context) *function.Env {
+	ctx = kernel.Started(ctx)
 	env := s.Env()
 	env.Fold = func(e plan.Expr) (*plan.Literal, error) { return eval.FoldIn(ctx, e) }
 	return env
-}
-
-// now stands still while a query runs, so that a plan that was bound long ago sees one
-// current_timestamp in all its tasks. Queries that overlap share the time of the first.
-func (s *Session) now() time.Time {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.running > 0 {
-		return s.began
-	}
-	return time.Now()
-}
-
-func (s *Session) stopClock() (resume func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.running++; s.running == 1 {
-		s.began = time.Now()
-	}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.running--
-	}
 }

@@ -35,11 +35,11 @@ func (s Spec) bounds() (built, probing []plan.Expr) {
 	built, probing = make([]plan.Expr, 2), make([]plan.Expr, 2)
 	for _, cond := range plan.Conjuncts(s.Residual) {
 		call, ok := cond.(*plan.Call)
-		if !ok || call.Fn.Python != "" || !slices.Contains([]string{"<", "<=", ">", ">="}, call.Fn.Name) {
+		if !ok || !call.Fn.Op.IsInequality() {
 			continue
 		}
 		less, greater := call.Args[0], call.Args[1]
-		if call.Fn.Name[0] == '>' {
+		if call.Fn.Op == kernel.OpGreater || call.Fn.Op == kernel.OpGreaterOrEqual {
 			less, greater = greater, less
 		}
 		switch {

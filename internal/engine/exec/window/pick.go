@@ -1,6 +1,7 @@
 package window
 
 import (
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/vector"
 )
@@ -86,7 +87,7 @@ func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vec
 // shifted computes lag and lead.
 func shifted(c *chunk, call call) function {
 	offset := int64(call.Args[1].(*plan.Literal).Value.(int32))
-	if call.Name == "lag" {
+	if call.Op == kernel.OpLag {
 		offset = -offset
 	}
 	p := newPicker(c, call.args[0], call.IgnoreNulls && offset != 0)

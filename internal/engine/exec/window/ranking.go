@@ -1,28 +1,29 @@
 package window
 
 import (
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/vector"
 )
 
 // ranking computes the functions of a row's place in its partition.
 func ranking(c *chunk, call call) function {
-	if call.Name == "percent_rank" || call.Name == "cume_dist" {
+	if call.Op == kernel.OpPercentRank || call.Op == kernel.OpCumeDist {
 		return relativeRank(c, call)
 	}
 	var dense int32
 	return func(b *block) (*vector.Vector, error) {
 		out, values := vector.Make[int32](c.task.Arena, call.Type, b.Len)
-		switch call.Name {
-		case "row_number":
+		switch call.Op {
+		case kernel.OpRowNumber:
 			for row, start := range b.partition.lo {
 				values[row] = int32(b.first-start) + int32(row) + 1
 			}
-		case "rank":
+		case kernel.OpRank:
 			for row, start := range b.partition.lo {
 				values[row] = int32(b.peers.lo[row]-start) + 1
 			}
-		case "dense_rank":
+		case kernel.OpDenseRank:
 			for row, start := range b.partition.lo {
 				if pos := b.first + int64(row); pos == start {
 					dense = 1
@@ -51,7 +52,7 @@ func tile(row, rows, buckets int64) int32 {
 }
 
 func relativeRank(c *chunk, call call) function {
-	cumulative := call.Name == "cume_dist"
+	cumulative := call.Op == kernel.OpCumeDist
 	return func(b *block) (*vector.Vector, error) {
 		out, values := vector.Make[float64](c.task.Arena, call.Type, b.Len)
 		for row, start := range b.partition.lo {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -63,19 +64,19 @@ func typedState(call call, grows bool) state {
 	if len(call.args) != 1 {
 		return nil
 	}
-	name, col, t := call.Aggregate.Fn.Name, call.args[0], call.Aggregate.Args[0].DataType()
+	op, col, t := call.Aggregate.Fn.Op, call.args[0], call.Aggregate.Args[0].DataType()
 	switch {
-	case name == "count":
+	case op == kernel.OpCount:
 		return &exactSum{col: col, counts: true}
-	case name == "sum" && (t.IsIntegral() || t.Kind == types.KindDecimal && t.Precision <= 28): // leaves 10 digits of room
+	case op == kernel.OpSum && (t.IsIntegral() || t.Kind == types.KindDecimal && t.Precision <= 28): // leaves 10 digits of room
 		return &exactSum{col: col}
 	case !grows:
 		return nil
-	case (name == "sum" || name == "avg") && call.Type.Kind == types.KindDouble && (t.Kind == types.KindDouble || t.IsIntegral()):
-		return &floatSum{col: col, mean: name == "avg"}
-	case name == "min":
+	case (op == kernel.OpSum || op == kernel.OpAverage) && call.Type.Kind == types.KindDouble && (t.Kind == types.KindDouble || t.IsIntegral()):
+		return &floatSum{col: col, mean: op == kernel.OpAverage}
+	case op == kernel.OpMin:
 		return &extreme{col: col, better: -1, best: vector.New(nil, t, 1)}
-	case name == "max":
+	case op == kernel.OpMax:
 		return &extreme{col: col, better: 1, best: vector.New(nil, t, 1)}
 	}
 	return nil

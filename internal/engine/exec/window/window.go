@@ -11,6 +11,7 @@ import (
 
 	"vonk/internal/engine/eval"
 	"vonk/internal/engine/exec"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/vector"
@@ -82,8 +83,8 @@ func (w *operator) addCall(e *plan.WindowCall) error {
 }
 
 func (c call) readsPeers() bool {
-	switch c.Name {
-	case "rank", "dense_rank", "percent_rank", "cume_dist":
+	switch c.Op {
+	case kernel.OpRank, kernel.OpDenseRank, kernel.OpPercentRank, kernel.OpCumeDist:
 		return true
 	}
 	return c.Frame.Range && (c.Frame.Start.Kind == plan.CurrentRow || c.Frame.End.Kind == plan.CurrentRow)
@@ -147,9 +148,9 @@ func (w *operator) flush() error {
 		switch {
 		case call.Aggregate != nil:
 			functions[i] = aggregate(c, call)
-		case call.Name == "lag" || call.Name == "lead":
+		case call.Op == kernel.OpLag || call.Op == kernel.OpLead:
 			functions[i] = shifted(c, call)
-		case call.Name == "nth_value":
+		case call.Op == kernel.OpNthValue:
 			functions[i] = nthValue(c, call, int(call.Args[1].(*plan.Literal).Value.(int32)), call.IgnoreNulls)
 		default:
 			functions[i] = ranking(c, call)

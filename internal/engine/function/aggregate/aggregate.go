@@ -16,10 +16,11 @@ import (
 
 func init() {
 	one, two := function.Exactly(1), function.Exactly(2)
+	const ofValues = kernel.SkipsNulls | kernel.NullWithoutRows
 	defs := []function.Def{
-		{Name: "any_value", Args: function.Between(1, 2), Bind: bindPick(false)},
+		{Name: "any_value", Args: function.Between(1, 2), Takes: function.NullTreatment, Bind: bindPick(false)},
 		{Name: "approx_count_distinct", Args: function.Between(1, 2), Bind: bindCardinality},
-		{Name: "avg", Aliases: []string{"mean"}, Args: one, Bind: bindAverage},
+		{Name: "avg", Aliases: []string{"mean"}, Args: one, Op: kernel.OpAverage, Properties: ofValues, Bind: bindAverage},
 		{Name: "bit_and", Args: one, Bind: bindBits},
 		{Name: "bit_or", Args: one, Bind: bindBits},
 		{Name: "bit_xor", Args: one, Bind: bindBits},
@@ -32,26 +33,28 @@ func init() {
 		{Name: "collect_list", Aliases: []string{"array_agg"}, Args: one, Bind: bindCollectList},
 		{Name: "collect_set", Args: one, Bind: bindCollectSet},
 		{Name: "corr", Args: two, Bind: bindCorrelation},
-		{Name: "count", Args: function.AtLeast(1), Bind: bindCount},
+		{Name: "count", Args: function.AtLeast(1), Op: kernel.OpCount, Properties: kernel.SkipsNulls, Bind: bindCount},
 		{Name: "count_if", Args: one, Bind: bindCountIf},
 		{Name: "count_min_sketch", Args: function.Exactly(4), Params: []string{"column", "epsilon", "confidence", "seed"}, Bind: bindCountMin},
 		{Name: "covar_pop", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return p.xy / p.n, nil })},
 		{Name: "covar_samp", Args: two, Bind: ofPairs(func(p *pairs) (float64, error) { return ratio(p.xy, p.n-1) })},
-		{Name: "first", Aliases: []string{"first_value"}, Args: function.Between(1, 2), Bind: bindPick(false)},
+		{Name: "first", Aliases: []string{"first_value"}, Args: function.Between(1, 2),
+			Takes: function.NullTreatment, Properties: kernel.PicksByPosition, Bind: bindPick(false)},
 		{Name: "histogram_numeric", Args: two, Bind: bindHistogram},
 		{Name: "kurtosis", Args: one, Bind: ofMoments(4, (*moments).kurtosis)},
-		{Name: "last", Aliases: []string{"last_value"}, Args: function.Between(1, 2), Bind: bindPick(true)},
-		{Name: "listagg", Aliases: []string{"string_agg"}, Args: function.Between(1, 2), Bind: bindListagg},
-		{Name: "max", Args: one, Bind: bindExtreme(greatest)},
+		{Name: "last", Aliases: []string{"last_value"}, Args: function.Between(1, 2),
+			Takes: function.NullTreatment, Properties: kernel.PicksByPosition, Bind: bindPick(true)},
+		{Name: "listagg", Aliases: []string{"string_agg"}, Args: function.Between(1, 2), Takes: function.WithinGroup, Bind: bindListagg},
+		{Name: "max", Args: one, Op: kernel.OpMax, Properties: ofValues | kernel.IgnoresDuplicates, Bind: bindExtreme(greatest)},
 		{Name: "max_by", Args: two, Bind: bindExtremeBy(greatest)},
-		{Name: "median", Args: one, Bind: bindMedian},
-		{Name: "min", Args: one, Bind: bindExtreme(least)},
+		{Name: "median", Args: one, WholePartition: true, Bind: bindMedian},
+		{Name: "min", Args: one, Op: kernel.OpMin, Properties: ofValues | kernel.IgnoresDuplicates, Bind: bindExtreme(least)},
 		{Name: "min_by", Args: two, Bind: bindExtremeBy(least)},
-		{Name: "mode", Args: function.Between(0, 2), Bind: bindMode},
+		{Name: "mode", Args: function.Between(0, 2), Takes: function.WithinGroup, Bind: bindMode},
 		{Name: "percentile", Args: function.Between(2, 3), Bind: bindPercentile},
 		{Name: "percentile_approx", Aliases: []string{"approx_percentile"}, Args: function.Between(2, 3), Bind: bindQuantiles},
-		{Name: "percentile_cont", Args: one, Bind: bindPercentileWithin},
-		{Name: "percentile_disc", Args: one, Bind: bindPercentileWithin},
+		{Name: "percentile_cont", Args: one, Takes: function.WithinGroup, WholePartition: true, Bind: bindPercentileWithin},
+		{Name: "percentile_disc", Args: one, Takes: function.WithinGroup, WholePartition: true, Bind: bindPercentileWithin},
 		{Name: "product", Args: one, Hidden: true, Bind: bindProduct},
 		{Name: "regr_avgx", Args: two, Bind: bindPairedAverage(1)},
 		{Name: "regr_avgy", Args: two, Bind: bindPairedAverage(0)},
@@ -65,7 +68,7 @@ func init() {
 		{Name: "skewness", Args: one, Bind: ofMoments(3, (*moments).skewness)},
 		{Name: "stddev_pop", Args: one, Bind: ofMoments(2, deviation(0))},
 		{Name: "stddev_samp", Aliases: []string{"std", "stddev"}, Args: one, Bind: ofMoments(2, deviation(1))},
-		{Name: "sum", Args: one, Bind: bindSum},
+		{Name: "sum", Args: one, Op: kernel.OpSum, Properties: ofValues, Bind: bindSum},
 		{Name: "try_avg", Args: one, Bind: bindAverage},
 		{Name: "try_sum", Args: one, Bind: bindSum},
 		{Name: "var_pop", Args: one, Bind: ofMoments(2, variance(0))},
@@ -79,7 +82,9 @@ func init() {
 
 // call returns the call of fn on the call's arguments. The settings are what else fn depends on.
 func call(c *function.Call, fn kernel.Aggregate, settings ...any) *plan.AggregateCall {
-	fn.Name, fn.Variant = function.Lookup(c.Name).Name, fmt.Sprint(c.Variant(), settings)
+	def := c.Def()
+	fn.Op, fn.Properties = def.Op, def.Properties
+	fn.Name, fn.Variant = def.Name, fmt.Sprint(c.Variant(), settings)
 	return &plan.AggregateCall{Fn: &fn, Args: c.Args}
 }
 

@@ -205,7 +205,7 @@ func mayFindNull(c *function.Call, first int, strict bool) bool {
 	if !ok || index.Value == nil {
 		return true
 	}
-	if array, ok := c.Args[0].(*plan.Call); ok && array.Fn.Name == "array" {
+	if array, ok := c.Args[0].(*plan.Call); ok && array.Fn.Op == kernel.OpArray {
 		if at := place(int(vector.Const(index.Type, index.Value, 1).Int(0)), first, len(array.Args)); at != absent {
 			return array.Args[at].IsNullable()
 		}
@@ -222,7 +222,7 @@ func bindSize(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	legacy, traits := c.Name != "array_size" && !c.ANSI() && sizeOfNull.In(c.Conf), function.Total
+	legacy, traits := c.Name != "array_size" && !c.ANSI() && function.Obey(c, sizeOfNull), function.Total
 	if legacy {
 		traits |= function.NeverNull
 	}

@@ -6,17 +6,15 @@ package collection
 
 import (
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
 
-// The functions of this family, unlike most, take no NULL without a type for a list.
-const higherOrderFamily = "higher-order"
-
 func init() {
 	one, two, three := function.Exactly(1), function.Exactly(2), function.Exactly(3)
 	function.Register("array", []function.Def{
-		{Name: "array", Args: function.AtLeast(0), Bind: bindArray},
+		{Name: "array", Args: function.AtLeast(0), Op: kernel.OpArray, Bind: bindArray},
 		{Name: "array_append", Args: two, Bind: bindAppend},
 		{Name: "array_compact", Args: one, Bind: bindCompact},
 		{Name: "array_concat", Args: function.AtLeast(1), Hidden: true, Bind: bindConcat},
@@ -62,18 +60,18 @@ func init() {
 		{Name: "named_struct", Args: function.AtLeast(0), Bind: bindNamedStruct},
 		{Name: "struct", Args: function.AtLeast(0), Bind: bindStruct},
 	})
-	function.Register(higherOrderFamily, []function.Def{
-		{Name: "aggregate", Aliases: []string{"reduce"}, Args: function.Between(3, 4), Bind: bindAggregate},
-		{Name: "array_sort", Args: function.Between(1, 2), Bind: bindArraySort},
-		{Name: "exists", Args: two, Bind: bindQuantifier(true)},
-		{Name: "filter", Args: two, Bind: bindFilter(types.KindArray)},
-		{Name: "forall", Args: two, Bind: bindQuantifier(false)},
-		{Name: "map_filter", Args: two, Bind: bindFilter(types.KindMap)},
-		{Name: "map_zip_with", Args: three, Bind: bindMapZipWith},
-		{Name: "transform", Args: two, Bind: bindTransform(types.KindArray)},
-		{Name: "transform_keys", Args: two, Bind: bindTransformKeys},
-		{Name: "transform_values", Args: two, Bind: bindTransform(types.KindMap)},
-		{Name: "zip_with", Args: three, Bind: bindZipWith},
+	function.Register("higher-order", []function.Def{
+		{Name: "aggregate", Aliases: []string{"reduce"}, Args: function.Between(3, 4), Takes: function.Lambdas, Bind: bindAggregate},
+		{Name: "array_sort", Args: function.Between(1, 2), Takes: function.Lambdas, Bind: bindArraySort},
+		{Name: "exists", Args: two, Takes: function.Lambdas, Bind: bindQuantifier(true)},
+		{Name: "filter", Args: two, Takes: function.Lambdas, Bind: bindFilter(types.KindArray)},
+		{Name: "forall", Args: two, Takes: function.Lambdas, Bind: bindQuantifier(false)},
+		{Name: "map_filter", Args: two, Takes: function.Lambdas, Bind: bindFilter(types.KindMap)},
+		{Name: "map_zip_with", Args: three, Takes: function.Lambdas, Bind: bindMapZipWith},
+		{Name: "transform", Args: two, Takes: function.Lambdas, Bind: bindTransform(types.KindArray)},
+		{Name: "transform_keys", Args: two, Takes: function.Lambdas, Bind: bindTransformKeys},
+		{Name: "transform_values", Args: two, Takes: function.Lambdas, Bind: bindTransform(types.KindMap)},
+		{Name: "zip_with", Args: three, Takes: function.Lambdas, Bind: bindZipWith},
 	})
 }
 
@@ -87,7 +85,8 @@ func expectKind(c *function.Call, arg int, kind types.Kind) (*types.Type, error)
 		return nil, misplacedLambda(c)
 	}
 	t := c.Type(arg)
-	if t.Kind == types.KindNull && c.Name != "get" && function.Lookup(c.Name).Family != higherOrderFamily {
+	// Higher-order functions, unlike most, take no NULL without a type for a list.
+	if t.Kind == types.KindNull && c.Name != "get" && !c.Def().Takes.Has(function.Lambdas) {
 		c.SetArg(arg, &plan.Literal{Type: empty})
 		return empty, nil
 	}

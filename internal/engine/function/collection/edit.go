@@ -180,7 +180,7 @@ func bindInsert(c *function.Call) (plan.Expr, error) {
 	if _, err := unifyElement(c, 2, c.ElementType); err != nil {
 		return nil, err
 	}
-	return insertion(c, negativeIndexBefore.In(c.Conf)), nil
+	return insertion(c, function.Obey(c, negativeIndexBefore)), nil
 }
 
 // insertion puts a value at a position of an array, which is padded with NULL to reach it.

@@ -122,7 +122,7 @@ func bindNullIf(c *function.Call) (plan.Expr, error) {
 	}
 	const traits = function.Total | function.Nullable | function.SeesNulls
 	// Comparing inside the kernel names the value once, so a chain of calls does not double with each link.
-	if call, ok := equal.(*plan.Call); ok && call.Fn.Name == "=" && call.Args[0] == c.Args[0] {
+	if call, ok := equal.(*plan.Call); ok && call.Fn.Op == kernel.OpEqual && call.Args[0] == c.Args[0] {
 		c.SetArg(1, call.Args[1])
 		direct := c.Stateful(c.Type(0), func() function.Body {
 			compare := call.Fn.New()

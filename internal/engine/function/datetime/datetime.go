@@ -22,9 +22,9 @@ func init() {
 
 		function.Signature("add_months", types.Date, function.Binary(addMonths), 0, types.Date, types.Int),
 		{Name: "convert_timezone", Args: function.Between(2, 3), Bind: bindConvertTimezone},
-		{Name: "current_date", Aliases: []string{"curdate"}, Bind: bindCurrent(types.Date)},
-		{Name: "current_time", Args: function.Between(0, 1), Bind: bindCurrentTime},
-		{Name: "current_timestamp", Aliases: []string{"now"}, Bind: bindCurrent(types.Timestamp)},
+		{Name: "current_date", Aliases: []string{"curdate"}, Properties: kernel.ReadsClock, Bind: bindCurrent(types.Date)},
+		{Name: "current_time", Args: function.Between(0, 1), Properties: kernel.ReadsClock, Bind: bindCurrentTime},
+		{Name: "current_timestamp", Aliases: []string{"now"}, Properties: kernel.ReadsClock, Bind: bindCurrent(types.Timestamp)},
 		{Name: "current_timezone", Bind: bindCurrentTimezone},
 		{Name: "date_add", Aliases: []string{"dateadd"}, Args: function.Exactly(2), Bind: bindDateAdd(1)},
 		{Name: "date_format", Args: function.Exactly(2), Bind: bindDateFormat},
@@ -32,16 +32,16 @@ func init() {
 		{Name: "date_sub", Args: function.Exactly(2), Bind: bindDateAdd(-1)},
 		{Name: "date_trunc", Args: function.Exactly(2), Bind: bindDateTrunc},
 		function.Signature("datediff date_diff", types.Int, dateDiff, function.Total, types.Date, types.Date),
-		datePart("dayofmonth day", dayOfMonth),
+		knownAs(kernel.OpDayOfMonth, 0, datePart("dayofmonth day", dayOfMonth)),
 		function.Signature("dayname", types.String, function.Unary(dayName), function.Total, types.Date),
-		datePart("dayofweek", dayOfWeek),
+		knownAs(kernel.OpDayOfWeek, 0, datePart("dayofweek", dayOfWeek)),
 		datePart("dayofyear", calendar.DayOfYear),
 		{Name: "extract", Aliases: []string{"date_part", "datepart"}, Args: function.Exactly(2), Bind: bindExtract},
 		{Name: "from_unixtime", Args: function.Between(1, 2), Bind: bindFromUnixTime},
 		function.Signature("from_utc_timestamp", types.Timestamp, inNamedZone((*calendar.Zone).Local), 0, types.Timestamp, types.String),
-		{Name: "hour", Args: function.Exactly(1), Bind: bindClockPart(types.Hour)},
+		{Name: "hour", Args: function.Exactly(1), Op: kernel.OpHour, Bind: bindClockPart(types.Hour)},
 		function.Signature("last_day", types.Date, each(lastDay), function.Total, types.Date),
-		{Name: "localtimestamp", Bind: bindCurrent(types.TimestampNTZ)},
+		{Name: "localtimestamp", Properties: kernel.ReadsClock, Bind: bindCurrent(types.TimestampNTZ)},
 		{Name: "make_date", Args: function.Exactly(3), Bind: bindMakeDate},
 		{Name: "make_dt_interval", Args: function.Between(0, 4), Bind: bindMakeDayTime},
 		{Name: "make_interval", Args: function.Between(0, 7), Bind: bindMakeInterval},
@@ -51,11 +51,11 @@ func init() {
 		{Name: "make_timestamp_ntz", Args: function.Between(2, 6), Bind: bindMakeTimestamp},
 		{Name: "make_ym_interval", Args: function.Between(0, 2), Bind: bindMakeYearMonth},
 		{Name: "minute", Args: function.Exactly(1), Bind: bindClockPart(types.Minute)},
-		datePart("month", month),
+		knownAs(kernel.OpMonth, kernel.Cheap, datePart("month", month)),
 		function.Signature("monthname", types.String, function.Unary(monthName), function.Total, types.Date),
 		{Name: "months_between", Args: function.Between(2, 3), Bind: bindMonthsBetween},
 		{Name: "next_day", Args: function.Exactly(2), Bind: bindNextDay},
-		datePart("quarter", quarter),
+		knownAs(kernel.OpQuarter, 0, datePart("quarter", quarter)),
 		{Name: "second", Args: function.Exactly(1), Bind: bindClockPart(types.Second)},
 		function.Signature("time_diff", types.Long, function.Ternary(timeDiff), function.Nullable, types.String, types.Time, types.Time),
 		{Name: "time_trunc", Args: function.Exactly(2), Bind: bindTimeTrunc},
@@ -86,8 +86,14 @@ func init() {
 		{Name: "unix_timestamp", Args: function.Between(0, 2), Bind: bindUnixTimestamp},
 		datePart("weekday", calendar.Weekday),
 		datePart("weekofyear", weekOfYear),
-		datePart("year", calendar.Year),
+		knownAs(kernel.OpYear, kernel.Cheap, datePart("year", calendar.Year)),
 	})
+}
+
+// knownAs adds to a definition what planning knows of it.
+func knownAs(op kernel.Op, properties kernel.Properties, def function.Def) function.Def {
+	def.Op, def.Properties = op, properties
+	return def
 }
 
 // each adapts a function that is safe for any value. It need not look for NULLs, so its loop is tight.

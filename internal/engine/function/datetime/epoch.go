@@ -129,9 +129,9 @@ func bindCurrent(t *types.Type) function.Binder {
 		if c.Name == "curdate" {
 			c.ShowAs("current_date")
 		}
-		zone, now := zoneFor(c, types.Timestamp), c.Now
-		return c.Scalar(t, func(_ *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
-			instant := now().UnixMicro()
+		zone := zoneFor(c, types.Timestamp)
+		return c.Scalar(t, func(ctx *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
+			instant := ctx.StartTime().UnixMicro()
 			switch t.Kind {
 			case types.KindDate:
 				return vector.Const(t, zone.Date(instant), n), nil

@@ -22,7 +22,7 @@ var parserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED"
 
 // patterns returns one task's compiler of patterns.
 func patterns(c *function.Call, use calendar.Use) func(string) (*calendar.Pattern, error) {
-	switch legacy := parserPolicy.In(c.Conf) == "LEGACY"; {
+	switch legacy := function.Obey(c, parserPolicy) == "LEGACY"; {
 	case legacy && use == calendar.Formatting:
 		return function.Memo(calendar.CompileLegacyFormat)
 	case legacy:
@@ -79,7 +79,7 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.Args = c.Args[:1]
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
-	name, warns := c.Name, parserPolicy.In(c.Conf) == "EXCEPTION"
+	name, warns := c.Name, function.Obey(c, parserPolicy) == "EXCEPTION"
 	return c.Stateful(result, func() function.Body {
 		compile, compileLegacy := patterns(c, calendar.Parsing), function.Memo(calendar.CompileLegacy)
 		onceRead := func(text, written string) bool {

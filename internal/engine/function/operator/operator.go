@@ -5,6 +5,7 @@ package operator
 
 import (
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
@@ -12,10 +13,10 @@ import (
 func init() {
 	one, two := function.Exactly(1), function.Exactly(2)
 	function.Register("math", []function.Def{
-		{Name: "+", Args: two, Bind: add.bind},
-		{Name: "-", Args: two, Bind: subtract.bind},
-		{Name: "*", Args: two, Bind: multiply.bind},
-		{Name: "/", Args: two, Bind: divide.bind},
+		{Name: "+", Args: two, Op: kernel.OpAdd, Properties: kernel.Cheap | kernel.Commutative, Bind: add.bind},
+		{Name: "-", Args: two, Op: kernel.OpSubtract, Properties: kernel.Cheap, Bind: subtract.bind},
+		{Name: "*", Args: two, Op: kernel.OpMultiply, Properties: kernel.Cheap | kernel.Commutative, Bind: multiply.bind},
+		{Name: "/", Args: two, Properties: kernel.Cheap, Bind: divide.bind},
 		{Name: "%", Aliases: []string{"mod"}, Args: two, Bind: remainder.bind},
 		{Name: "abs", Args: one, Bind: bindSign},
 		{Name: "div", Args: two, Bind: quotient.bind},
@@ -29,19 +30,21 @@ func init() {
 		{Name: "try_subtract", Args: two, Bind: subtract.bindTry},
 	})
 	function.Register("predicate", []function.Def{
-		{Name: "<", Args: two, Bind: less.bind},
-		{Name: "<=", Args: two, Bind: atMost.bind},
-		{Name: "<=>", Aliases: []string{"equal_null"}, Args: two, Bind: same.bind},
-		{Name: "=", Aliases: []string{"=="}, Args: two, Bind: equal.bind},
-		{Name: "!=", Aliases: []string{"<>"}, Args: two, Bind: bindUnequal},
-		{Name: ">", Args: two, Bind: greater.bind},
-		{Name: ">=", Args: two, Bind: atLeast.bind},
+		{Name: "<", Args: two, Op: kernel.OpLess, Properties: kernel.Cheap, Compares: true, Bind: less.bind},
+		{Name: "<=", Args: two, Op: kernel.OpLessOrEqual, Properties: kernel.Cheap, Compares: true, Bind: atMost.bind},
+		{Name: "<=>", Aliases: []string{"equal_null"}, Args: two,
+			Op: kernel.OpNullSafeEqual, Properties: kernel.Cheap | kernel.Commutative, Compares: true, Bind: same.bind},
+		{Name: "=", Aliases: []string{"=="}, Args: two,
+			Op: kernel.OpEqual, Properties: kernel.Cheap | kernel.Commutative, Compares: true, Bind: equal.bind},
+		{Name: "!=", Aliases: []string{"<>"}, Args: two, Compares: true, Bind: bindUnequal},
+		{Name: ">", Args: two, Op: kernel.OpGreater, Properties: kernel.Cheap, Compares: true, Bind: greater.bind},
+		{Name: ">=", Args: two, Op: kernel.OpGreaterOrEqual, Properties: kernel.Cheap, Compares: true, Bind: atLeast.bind},
 		{Name: "and", Args: two, Bind: bindLogical},
-		{Name: "between", Args: function.Exactly(3), Bind: bindBetween},
-		{Name: "in", Args: function.AtLeast(1), Bind: bindIn},
-		{Name: "isnotnull", Args: one, Bind: bindNullTest},
-		{Name: "isnull", Args: one, Bind: bindNullTest},
-		{Name: "not", Aliases: []string{"!"}, Args: one, Bind: bindNot},
+		{Name: "between", Args: function.Exactly(3), Compares: true, Bind: bindBetween},
+		{Name: "in", Args: function.AtLeast(1), Op: kernel.OpIn, Compares: true, Bind: bindIn},
+		{Name: "isnotnull", Args: one, Op: kernel.OpIsNotNull, Properties: kernel.Cheap, Bind: bindNullTest},
+		{Name: "isnull", Args: one, Op: kernel.OpIsNull, Properties: kernel.Cheap, Bind: bindNullTest},
+		{Name: "not", Aliases: []string{"!"}, Args: one, Op: kernel.OpNot, Properties: kernel.Cheap, Bind: bindNot},
 		{Name: "or", Args: two, Bind: bindLogical},
 	})
 	function.Register("bitwise", []function.Def{

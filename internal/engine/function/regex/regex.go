@@ -25,7 +25,7 @@ func init() {
 		{Name: "regexp_instr", Args: twoOrThree, Bind: bindPosition},
 		{Name: "regexp_replace", Args: function.Between(3, 4), Bind: bindReplace},
 		{Name: "regexp_substr", Args: two, Bind: bindSubstring},
-		{Name: "rlike", Aliases: []string{"regexp", "regexp_like"}, Args: two, Bind: bindLike},
+		{Name: "rlike", Aliases: []string{"regexp", "regexp_like"}, Args: two, Op: kernel.OpRegexLike, Bind: bindLike},
 		{Name: "split", Args: twoOrThree, Bind: bindSplit},
 	})
 	function.Register("map", []function.Def{{Name: "str_to_map", Args: function.Between(1, 3), Bind: bindToMap}})

@@ -174,7 +174,7 @@ func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
 }
 
 func recode(c *function.Call, from, to *types.Type, convert func(charset, []byte, string, bool) ([]byte, error)) (plan.Expr, error) {
-	lenient := replacesBadCharacters.In(c.Conf)
+	lenient := function.Obey(c, replacesBadCharacters)
 	return c.Typed(to, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		set, err := charsetOf(args[1].Str(row))
 		if err != nil {

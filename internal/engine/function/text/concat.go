@@ -25,7 +25,7 @@ func bindConcat(c *function.Call) (plan.Expr, error) {
 	// a || b || c would otherwise copy a twice.
 	var parts []plan.Expr
 	for _, arg := range c.Args {
-		if inner, ok := arg.(*plan.Call); ok && inner.Fn.Name == "concat" && len(parts)+len(inner.Args) < 64 {
+		if inner, ok := arg.(*plan.Call); ok && inner.Fn.Op == kernel.OpConcat && len(parts)+len(inner.Args) < 64 {
 			parts = append(parts, inner.Args...)
 		} else {
 			parts = append(parts, arg)

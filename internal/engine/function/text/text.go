@@ -25,13 +25,13 @@ func init() {
 		function.Signature("char chr", str, function.Appender(appendChar), total, types.Long),
 		{Name: "collate", Args: two, Bind: bindCollate},
 		{Name: "collation", Args: one, Bind: bindCollation},
-		{Name: "concat", Aliases: []string{"||"}, Args: function.AtLeast(0), Bind: bindConcat},
+		{Name: "concat", Aliases: []string{"||"}, Args: function.AtLeast(0), Op: kernel.OpConcat, Bind: bindConcat},
 		{Name: "concat_ws", Args: function.AtLeast(1), Bind: bindConcatWith},
-		{Name: "contains", Args: two, Bind: bindPart(strings.Contains, "%", "%")},
+		{Name: "contains", Args: two, Op: kernel.OpContains, Bind: bindPart(strings.Contains, "%", "%")},
 		{Name: "decode", Args: function.AtLeast(2), Bind: bindDecode},
 		{Name: "elt", Args: function.AtLeast(2), Bind: bindElt},
 		{Name: "encode", Args: two, Bind: bindEncode},
-		{Name: "endswith", Args: two, Bind: bindPart(strings.HasSuffix, "%", "")},
+		{Name: "endswith", Args: two, Op: kernel.OpEndsWith, Bind: bindPart(strings.HasSuffix, "%", "")},
 		function.Signature("find_in_set", types.Int, function.Binary(findInSet), total, str, str),
 		function.Signature("initcap", str, initcap, total, str),
 		function.Signature("instr", types.Int, function.Binary(instr), total, str, str),
@@ -64,7 +64,7 @@ func init() {
 		}},
 		function.Signature("space", str, function.Appender(appendSpaces), 0, types.Int),
 		{Name: "split_part", Args: function.Exactly(3), Bind: bindSplitPart},
-		{Name: "startswith", Args: two, Bind: bindPart(strings.HasPrefix, "", "%")},
+		{Name: "startswith", Args: two, Op: kernel.OpStartsWith, Bind: bindPart(strings.HasPrefix, "", "%")},
 		{Name: "substring", Aliases: []string{"substr"}, Args: function.Between(2, 3), Bind: bindSubstring},
 		function.Signature("substring_index", str, substringIndex, total, str, str, types.Int),
 		{Name: "to_binary", Args: function.Between(1, 2), Bind: bindToBinary},
@@ -78,7 +78,7 @@ func init() {
 	})
 	function.Register("predicate", []function.Def{
 		{Name: "ilike", Args: function.Between(2, 3), Bind: bindLike},
-		{Name: "like", Args: function.Between(2, 3), Bind: bindLike},
+		{Name: "like", Args: function.Between(2, 3), Op: kernel.OpLike, Bind: bindLike},
 	})
 }
 

@@ -73,7 +73,7 @@ func bindParse(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectStrings(0); err != nil {
 		return nil, err
 	}
-	try, duplicates, traits := c.Name == "try_parse_json", duplicateKeys.In(c.Conf), function.Trait(0)
+	try, duplicates, traits := c.Name == "try_parse_json", function.Obey(c, duplicateKeys), function.Trait(0)
 	if try {
 		traits = function.Total | function.Nullable
 	}

@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/types"
 )
 
 func init() {
 	defs := []function.Def{
-		{Name: "cume_dist", Bind: ranking(types.Double, strings.ToLower)},
-		{Name: "dense_rank", Args: function.AtLeast(0), Bind: ranking(types.Int, strings.ToUpper)},
-		{Name: "lag", Args: function.Between(1, 3), Bind: bindOffset},
-		{Name: "lead", Args: function.Between(1, 3), Bind: bindOffset},
-		{Name: "nth_value", Args: function.Between(2, 3), Bind: bindNthValue},
-		{Name: "ntile", Args: function.Between(0, 1), Bind: bindNtile},
-		{Name: "percent_rank", Args: function.AtLeast(0), Bind: ranking(types.Double, strings.ToUpper)},
-		{Name: "rank", Args: function.AtLeast(0), Bind: ranking(types.Int, strings.ToUpper)},
-		{Name: "row_number", Bind: ranking(types.Int, strings.ToLower)},
+		{Name: "cume_dist", Op: kernel.OpCumeDist, Bind: ranking(types.Double, strings.ToLower)},
+		{Name: "dense_rank", Args: function.AtLeast(0), Op: kernel.OpDenseRank, Bind: ranking(types.Int, strings.ToUpper)},
+		{Name: "lag", Args: function.Between(1, 3), Op: kernel.OpLag, Takes: function.NullTreatment, Bind: bindOffset},
+		{Name: "lead", Args: function.Between(1, 3), Op: kernel.OpLead, Takes: function.NullTreatment, Bind: bindOffset},
+		{Name: "nth_value", Args: function.Between(2, 3), Op: kernel.OpNthValue, Takes: function.NullTreatment, Bind: bindNthValue},
+		{Name: "ntile", Args: function.Between(0, 1), Op: kernel.OpNtile, Bind: bindNtile},
+		{Name: "percent_rank", Args: function.AtLeast(0), Op: kernel.OpPercentRank, Bind: ranking(types.Double, strings.ToUpper)},
+		{Name: "rank", Args: function.AtLeast(0), Op: kernel.OpRank, Bind: ranking(types.Int, strings.ToUpper)},
+		{Name: "row_number", Op: kernel.OpRowNumber, Bind: ranking(types.Int, strings.ToLower)},
 	}
 	for i := range defs {
 		defs[i].Kind = function.WindowKind
@@ -32,7 +33,7 @@ var one = &plan.Literal{Type: types.Int, Value: int32(1)}
 func ranking(t *types.Type, spell func(string) string) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
 		c.ShowFirst(spell(c.Name), 0)
-		return &plan.WindowCall{Name: c.Name, Type: t}, nil
+		return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Type: t}, nil
 	}
 }
 
@@ -60,7 +61,7 @@ func bindNtile(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &plan.WindowCall{Name: c.Name, Args: []plan.Expr{buckets}, Type: types.Int}, nil
+	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: []plan.Expr{buckets}, Type: types.Int}, nil
 }
 
 func bindOffset(c *function.Call) (plan.Expr, error) {
@@ -73,7 +74,8 @@ func bindOffset(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	args := []plan.Expr{c.Args[0], offset, c.Args[2]}
-	return &plan.WindowCall{Name: c.Name, Args: args, IgnoreNulls: c.IgnoreNulls, Type: c.Type(0), Nullable: plan.AnyNullable(args)}, nil
+	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: args, IgnoreNulls: c.IgnoreNulls,
+		Type: c.Type(0), Nullable: plan.AnyNullable(args)}, nil
 }
 
 func bindNthValue(c *function.Call) (plan.Expr, error) {
@@ -93,5 +95,6 @@ func bindNthValue(c *function.Call) (plan.Expr, error) {
 	if show := c.Display; ignoreNulls {
 		c.Display = func(args []string) string { return show(args) + " ignore nulls" }
 	}
-	return &plan.WindowCall{Name: c.Name, Args: []plan.Expr{c.Args[0], position}, IgnoreNulls: ignoreNulls, Type: c.Type(0), Nullable: true}, nil
+	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: []plan.Expr{c.Args[0], position}, IgnoreNulls: ignoreNulls,
+		Type: c.Type(0), Nullable: true}, nil
 }
