@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
@@ -37,10 +38,11 @@ func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr)
 	} else {
 		s.add(r.Exprs...)
 		s.fallback = s.groupAlias
-		keys, sets = s.groupingKeys(r.GroupBy, s.sqlKey)
-	}
-	if r.All {
-		keys = s.allKeys()
+		if s.isAll(r.GroupBy) {
+			keys = s.allKeys()
+		} else {
+			keys, sets = s.groupingKeys(r.GroupBy, s.sqlKey)
+		}
 	}
 	s.group = a.newGrouping(s.from[0], keys, sets)
 	if w := s.timeWindow; w != nil && w.name == "session_window" {
@@ -110,6 +112,24 @@ func (s *selection) groupAlias(parts []string) (value, bool) {
 		return value{}, false
 	}
 	return s.path(s.asKey(positions[0]), parts[1:]), true
+}
+
+// isAll reports whether a GROUP BY is the word ALL, and no column or alias has that name.
+func (s *selection) isAll(keys []ast.Expr) bool {
+	if len(keys) != 1 || !isWordAll(keys[0]) {
+		return false
+	}
+	name := keys[0].(*ast.Column).Parts
+	_, isColumn := s.local(name)
+	if !isColumn {
+		_, isColumn = s.groupAlias(name)
+	}
+	return !isColumn
+}
+
+func isWordAll(e ast.Expr) bool {
+	col, ok := e.(*ast.Column)
+	return ok && len(col.Parts) == 1 && !col.HasPlanID && strings.EqualFold(col.Parts[0], "all")
 }
 
 // allKeys returns the keys of GROUP BY ALL.

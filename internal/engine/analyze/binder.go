@@ -61,6 +61,8 @@ type binder struct {
 	prefer, fallback func(parts []string) (value, bool)
 	// ungrouped is where the arguments of aggregates are found, if not in from.
 	ungrouped *relation
+	// namesakes is, for a column of ungrouped that was reached as df.x, the input's column that is now called x.
+	namesakes map[plan.ColumnID]*plan.Column
 	// rolledUp says that outside aggregates any column may be NULL, as a key of a grouping set.
 	rolledUp bool
 
@@ -183,9 +185,11 @@ func (b *binder) local(parts []string) (value, bool) {
 		for r := b.from[0].below; r != nil && !ok; r = r.below {
 			m, ok = b.visible(parts, r)
 		}
-		if !ok {
-			m, ok = b.amongDuplicates(parts)
-		}
+	}
+	if !ok {
+		m, ok = b.amongDuplicates(func(fields []field) (match, bool) {
+			return b.search(parts, func(name string) []field { return b.among(fields, name) })
+		})
 	}
 	if ok {
 		b.need(m.Column)

@@ -53,9 +53,12 @@ func requireComparable(columns []*plan.Column) {
 	}
 }
 
-// amongDuplicates resolves a name to a column that was left out before a dropDuplicates, and brings
-// up its value in the row that is kept.
-func (b *binder) amongDuplicates(parts []string) (match, bool) {
+// amongDuplicates resolves a column that was left out before a dropDuplicates, and brings up its value in the row
+// that is kept. Any clause may use the hidden columns, and a deep one also those that a projection dropped.
+func (b *binder) amongDuplicates(find func([]field) (match, bool)) (match, bool) {
+	if len(b.from) != 1 {
+		return match{}, false
+	}
 	above := b.from[0]
 	for above != nil && above.duplicates == nil {
 		above = above.below
@@ -63,16 +66,18 @@ func (b *binder) amongDuplicates(parts []string) (match, bool) {
 	if above == nil {
 		return match{}, false
 	}
-	for r := above.duplicates.below; r != nil; r = r.below {
-		if m, ok := b.visible(parts, r); ok {
-			item := plan.Define(m.Name, b.apply("first", m.Column))
-			node := widen(b.from[0].node, item)
-			if node == nil || len(plan.Free(node)) > len(plan.Free(b.from[0].node)) {
-				break
-			}
-			b.conceal(node, item.Column)
-			return match{field{Column: item.Column}, m.name, m.nested}, true
-		}
+	m, ok := find(above.duplicates.hidden)
+	for r := above.duplicates.below; b.deep && !ok && r != nil; r = r.below {
+		m, ok = find(r.fields)
 	}
-	return match{}, false
+	if !ok {
+		return match{}, false
+	}
+	item := plan.Define(m.Name, b.apply("first", m.Column))
+	node := widen(b.from[0].node, item)
+	if node == nil || len(plan.Free(node)) > len(plan.Free(b.from[0].node)) {
+		return match{}, false
+	}
+	b.conceal(node, item.Column)
+	return match{field{Column: item.Column}, m.name, m.nested}, true
 }

@@ -31,7 +31,7 @@ func (a *analyzer) repartition(input *relation, r *ast.Repartition) *relation {
 				node.Distribution, e = plan.ByID, by.Args[0]
 			}
 		}
-		key.Expr = b.scalar(e).expr
+		key.Expr = a.normalizedKey(b.scalar(e).expr)
 		switch t := key.Expr.DataType(); {
 		case node.Distribution == plan.ByRange:
 			requireOrderable(t, "partitioning by range")

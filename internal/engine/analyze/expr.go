@@ -19,6 +19,11 @@ func (b *binder) expr(e ast.Expr) value {
 	b.descend()
 	v := b.dispatchExpr(e)
 	b.depth--
+	switch e.(type) {
+	case *ast.Literal, *ast.Ordinal, *ast.Parameter, *ast.Alias:
+	default:
+		v.expr = b.env.NotLiteral(v.expr)
+	}
 	return v
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
@@ -29,7 +28,7 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 		return node
 	}
 	g := *shared
-	g.known, g.calls = maps.Clone(g.known), slices.Clip(g.calls)
+	g.known, g.calls, g.namesakes = maps.Clone(g.known), slices.Clip(g.calls), b.namesakes
 	for i, e := range exprs {
 		replaceAggregates(e, func(call *plan.AggregateCall) plan.Expr { b.requireUngrouped(&g, call); return call })
 		exprs[i] = b.regroupClause(&g, e)
@@ -181,7 +180,7 @@ func (b *binder) wholeColumns(key ast.Expr, keys int) []field {
 	case *ast.Ordinal:
 		return input.fields[position(key, len(input.fields), "ORDER"):][:1]
 	case *ast.Column:
-		if keys == 1 && len(key.Parts) == 1 && !key.HasPlanID && strings.EqualFold(key.Parts[0], "all") {
+		if keys == 1 && isWordAll(key) {
 			if _, isColumn := b.local(key.Parts); !isColumn {
 				return input.fields
 			}

@@ -71,6 +71,12 @@ func (b *binder) traced(id int64, pick picker) (m match, found, used bool) {
 	for r := b.from[0].below; b.deep && !found && r != nil; r = r.below {
 		among(r.fields)
 	}
+	if !found {
+		m, found = b.amongDuplicates(func(fields []field) (match, bool) {
+			ok := among(fields)
+			return m, ok
+		})
+	}
 	if found {
 		b.need(m.Column)
 	} else if b.ungrouped != nil {
@@ -90,6 +96,7 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 	for scope := b; scope != nil; scope = scope.enclosing {
 		m, found, used := scope.traced(ref.PlanID, pick)
 		if found {
+			scope.noteNamesake(ref, m)
 			v := scope.valueOf(m)
 			v.aliased = scope != b
 			return v
@@ -107,6 +114,20 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 	}
 	foreignColumn(quote(ref.Parts...))
 	return value{}
+}
+
+// noteNamesake serves a filter or a sort above a grouping. If df.x turns out to be no part of a key or an aggregate,
+// Spark Connect looks for the name x again, among the results of the grouping.
+func (b *binder) noteNamesake(ref *ast.Column, m match) {
+	if b.ungrouped == nil || ref.Frame != nil || b.from[0].offers(m.ID) {
+		return
+	}
+	if found := b.named(b.from[0], m.name); len(found) == 1 && found[0].Type.Equal(m.Type) {
+		if b.namesakes == nil {
+			b.namesakes = map[plan.ColumnID]*plan.Column{}
+		}
+		b.namesakes[m.ID] = found[0].Column
+	}
 }
 
 // inherited resolves df.x where the clause does not use df, through the nearest DataFrame from which df

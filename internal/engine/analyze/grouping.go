@@ -17,6 +17,9 @@ type grouping struct {
 	// known finds a call by its digest.
 	known map[plan.Digest]*plan.Column
 
+	// namesakes stand in for the columns of the input that are not keys; see binder.namesakes.
+	namesakes map[plan.ColumnID]*plan.Column
+
 	session *plan.Column // the key that is a session window, if any
 
 	sets [][]int      // of positions in keys; nil without grouping sets
@@ -39,7 +42,7 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 			continue
 		}
 		col, passes := key.expr.(*plan.Column)
-		if !passes || sets != nil {
+		if !passes || sets != nil || key.dataType().Contains(types.KindMap) {
 			leftOut := slices.ContainsFunc(sets, func(set []int) bool { return !slices.Contains(set, len(g.keys)) })
 			nullable := key.expr.IsNullable()
 			if passes { // under grouping sets every column is bound as nullable
@@ -56,6 +59,14 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 		g.id = plan.NewColumn("spark_grouping_id", types.Long, false)
 	}
 	return g
+}
+
+// normalizedKey returns a key of a grouping or a partitioning in the form in which equal values are stored alike.
+func (a *analyzer) normalizedKey(e plan.Expr) plan.Expr {
+	if e.DataType().Contains(types.KindMap) {
+		return a.apply("map_sort", e)
+	}
+	return e
 }
 
 // keyOf returns the position of the key that equals e, or -1.
@@ -82,6 +93,9 @@ func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
 	case *plan.AggregateCall:
 		return a.aggregateColumn(g, e)
 	case *plan.Column:
+		if namesake := g.namesakes[e.ID]; namesake != nil {
+			return namesake
+		}
 		if g.input.offers(e.ID) {
 			g.failLoose(e)
 		}
@@ -163,7 +177,7 @@ func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 		}
 		return g.overSets(a, node)
 	}
-	keys, exprs := slices.Clone(g.keys), plan.ExprsOf(g.keys)
+	keys, exprs := slices.Clone(g.keys), each(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, exprs, nil)
 	if g.session != nil {
 		node = a.mergeSessions(node, exprs, g.keyOf(g.session))

@@ -85,7 +85,7 @@ func crossSets(left, right [][]int) (sets [][]int) {
 
 // overSets repeats each row for each set, with NULL for the keys outside it, and groups the lot.
 func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
-	values := plan.ExprsOf(g.keys)
+	values := each(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, values, nil)
 	// All of the input's columns go through, since a sort above may add aggregates of any.
 	input := node.Output()

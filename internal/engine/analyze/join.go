@@ -75,7 +75,7 @@ func (a *analyzer) usingNames(r *ast.Join, left, right *relation) []string {
 	names := r.Using
 	if r.Natural {
 		for _, f := range left.fields {
-			if len(a.named(right, f.Name)) > 0 && !slices.Contains(names, f.Name) {
+			if len(a.named(right, f.Name)) > 0 && !slices.ContainsFunc(names, func(name string) bool { return a.same(name, f.Name) }) {
 				names = append(names, f.Name)
 			}
 		}
@@ -91,7 +91,7 @@ func (a *analyzer) usingKey(side *relation, which, name string) field {
 	return found[0]
 }
 
-// joinUsing joins on columns of the same name, which come first in the result, and only once.
+// joinUsing joins on columns of the same name, which come first in the result.
 func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []string) *relation {
 	both := joined(node, left, right)
 	out := &relation{inputs: both.inputs}
@@ -100,9 +100,7 @@ func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []str
 	keys := plan.ColumnSet{}
 	for _, name := range names {
 		l, r := a.usingKey(left, "left", name), a.usingKey(right, "right", name)
-		if keys[l.ID] {
-			continue
-		}
+		repeated := keys[l.ID]
 		keys[l.ID], keys[r.ID] = true, true
 		equalities = append(equalities, a.apply("=", l.Column, r.Column))
 		key, item := l, plan.Item{Column: l.Column, Expr: l.Column}
@@ -112,6 +110,10 @@ func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []str
 		case plan.FullOuter:
 			item = plan.Define(l.Name, a.apply("coalesce", l.AsNullable(), r.AsNullable()))
 			key = field{Column: item.Column}
+		}
+		if repeated && item.Passes() { // as in Spark, a key that is named twice is given twice
+			item.Column = item.Column.Fresh()
+			key.Column, key.copyOf = item.Column, key.origin()
 		}
 		out.fields, items = append(out.fields, key), append(items, item)
 	}

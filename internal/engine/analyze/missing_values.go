@@ -61,7 +61,13 @@ func (a *analyzer) dropNA(r *ast.DropNA) *relation {
 // replace binds na.replace, in the columns of the same sort as the old values.
 func (a *analyzer) replace(r *ast.Replace) *relation {
 	input := a.relation(r.Input)
-	chosen := plan.SetOf(each(a.subset(input, r.Columns), topLevel))
+	chosen := plan.ColumnSet{}
+	for _, v := range a.subset(input, r.Columns) {
+		// Spark finds a column in any letter case here, and then changes only one that is spelled as it was asked for.
+		if col := topLevel(v); col.Name == v.name {
+			chosen[col.ID] = true
+		}
+	}
 	return a.changeColumns(input, func(col *plan.Column) plan.Expr {
 		if !chosen[col.ID] || len(r.Old) == 0 || !alike(col.Type, r.Old[0].Value.Type) {
 			return nil

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/ast"
@@ -106,7 +107,8 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 	var key []types.Field
 	for side, r := range inputs {
 		input := a.relation(r)
-		values := each(keys[side], a.binder("groupBy", input).scalar)
+		b := a.binder("groupBy", input)
+		values := each(keys[side], b.scalar)
 		if side > 0 && len(values) != len(key) {
 			check(sparkerr.IllegalArgument.New("", "The sides of a cogroup must have the same number of keys, and have %d and %d.", len(key), len(values)))
 		}
@@ -122,7 +124,9 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 			}
 			key[i].Type = common
 		}
-		node.Inputs, node.Keys = append(node.Inputs, input.node), append(node.Keys, exprsOf(values))
+		node.Inputs = append(node.Inputs, a.narrow(b.input(), slices.Concat(input.columns(), b.missing)))
+		node.Keys = append(node.Keys, exprsOf(values))
+		node.Widths = append(node.Widths, len(input.fields))
 		schemas = append(schemas, plan.SchemaOf(input.columns()))
 	}
 	for _, exprs := range node.Keys {

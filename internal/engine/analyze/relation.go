@@ -2,7 +2,9 @@ package analyze
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"vonk/internal/engine/ast"
@@ -138,6 +140,8 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	case *ast.WithParameters:
 		a.parameters = r
 		return a.relation(r.Input)
+	case *ast.Seeded:
+		return a.seeded(r)
 
 	case *ast.Project:
 		return a.project(a.relation(r.Input), r.Exprs...)
@@ -229,6 +233,15 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	}
 	refuse("the operation %s", kindOf(r))
 	return nil
+}
+
+func (a *analyzer) seeded(r *ast.Seeded) *relation {
+	outer, inner := a.env, *a.env
+	defer func() { a.env = outer }()
+	seeds := sync.OnceValue(func() *rand.PCG { return rand.NewPCG(r.Seed(), 0) })
+	inner.NextSeed = func() int64 { return int64(seeds().Uint64()) }
+	a.env = &inner
+	return a.relation(r.Input)
 }
 
 func (a *analyzer) resolved(r *ast.Resolved) *relation {

@@ -8,6 +8,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -76,7 +77,8 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 			return v.expr
 		})
 	}
-	node := &plan.Values{At: a.at, Rows: &vector.Batch{Len: len(rows)}}
+	var columns []*plan.Column
+	readsClock := false
 	for col := range rows[0] {
 		name := "col" + strconv.Itoa(col+1)
 		if alias, ok := r.Rows[0][col].(*ast.Alias); ok {
@@ -87,11 +89,30 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 		if !ok {
 			fail("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "The values in the column %s of VALUES have no common type.", quote(name))
 		}
-		node.Columns = append(node.Columns, plan.NewColumn(name, t, plan.AnyNullable(cells)))
-		values := each(cells, func(cell plan.Expr) any { return a.evaluate(a.env.Cast(cell, t)).Value })
-		node.Rows.Cols = append(node.Rows.Cols, vector.FromValues(t, values...))
+		columns = append(columns, plan.NewColumn(name, t, plan.AnyNullable(cells)))
+		for _, row := range rows {
+			row[col] = a.env.Cast(row[col], t)
+			if plan.Any(row[col], isClock) {
+				readsClock = true
+			} else {
+				row[col] = a.evaluate(row[col])
+			}
+		}
 	}
-	return newRelation(node)
+	if readsClock { // The time is that of each query that reads these rows.
+		return newRelation(&plan.Expand{At: a.at, Child: oneRow(), Columns: columns, Rows: rows, InOrder: true})
+	}
+	batch := &vector.Batch{Len: len(rows)}
+	for col, column := range columns {
+		values := each(rows, func(row []plan.Expr) any { return row[col].(*plan.Literal).Value })
+		batch.Cols = append(batch.Cols, vector.FromValues(column.Type, values...))
+	}
+	return newRelation(&plan.Values{At: a.at, Columns: columns, Rows: batch})
+}
+
+func isClock(e plan.Expr) bool {
+	call, ok := e.(*plan.Call)
+	return ok && call.Fn.Properties.Has(kernel.ReadsClock)
 }
 
 func (a *analyzer) tableFunction(r *ast.TableFunction) *relation {

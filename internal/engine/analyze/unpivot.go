@@ -29,7 +29,7 @@ func (a *analyzer) unpivot(r *ast.Unpivot) *relation {
 		ids = input.unread(plainColumns(unpivoted, "value"))
 	}
 
-	node := &plan.Expand{At: a.at, Child: b.input()}
+	node := &plan.Expand{At: a.at, Child: b.input(), InOrder: true}
 	for _, id := range ids {
 		col := plan.NewColumn(id.label(), id.dataType(), id.expr.IsNullable())
 		col.Metadata = id.metadata

@@ -30,6 +30,9 @@ func (b *binder) over(e *ast.Over) value {
 	partitions := b.list(spec.PartitionBy...)
 	for _, v := range partitions {
 		requireGroupable(v)
+		if v.dataType().Contains(types.KindMap) {
+			fail("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "A window cannot be partitioned by %q, which is %s.", v.sql(), v.dataType().SQL())
+		}
 	}
 	order, orderValues := b.sortKeys(spec.OrderBy)
 

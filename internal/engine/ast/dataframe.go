@@ -172,3 +172,10 @@ type PythonFunction struct {
 	Command       []byte
 	PythonVersion string
 }
+
+// Seeded is Input, in which the random functions that have no seed get the same ones each time that it is bound.
+type Seeded struct {
+	Rel
+	Input Relation
+	Seed  func() uint64 // is called only if there is such a function
+}

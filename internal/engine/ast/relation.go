@@ -118,7 +118,6 @@ type Aggregate struct {
 	Rel
 	Input   Relation
 	GroupBy []Expr // may hold GroupingSets and Ordinal
-	All     bool   // GROUP BY ALL
 	Exprs   []Expr
 	// KeepKeys puts the grouping columns before Exprs, as the DataFrame API does.
 	KeepKeys bool

@@ -201,15 +201,16 @@ func ParseTime(text string) (int64, bool) {
 
 // ParseSpecial reads epoch, now, today, yesterday or tomorrow, which Spark takes only in literals
 // and in casts of constants. It returns the local time in zone.
-func ParseSpecial(text string, now time.Time, zone *Zone) (local int64, ok bool) {
+func ParseSpecial(text string, now time.Time, zone *Zone) (_ Special, ok bool) {
 	word, zoneName, _ := strings.Cut(trim(text), " ")
-	local = zone.Local(now.UnixMicro())
+	local := zone.Local(now.UnixMicro())
 	today := local - FloorMod(local, Day)
+	knownZone := func() bool { return zoneName == "" || NamedZone(trim(zoneName)) != nil }
 	switch strings.ToLower(word) {
 	case "now":
-		return local, zoneName == ""
+		return Special{local, now.UnixMicro()}, zoneName == ""
 	case "epoch":
-		local = 0
+		return Special{}, knownZone()
 	case "today":
 		local = today
 	case "yesterday":
@@ -217,7 +218,10 @@ func ParseSpecial(text string, now time.Time, zone *Zone) (local int64, ok bool)
 	case "tomorrow":
 		local = today + Day
 	default:
-		return 0, false
+		return Special{}, false
 	}
-	return local, zoneName == "" || NamedZone(trim(zoneName)) != nil
+	return Special{local, zone.Instant(local)}, knownZone()
 }
+
+// Special is what a word such as "today" means as a local time, and as an instant. For "epoch" those are not one moment.
+type Special struct{ Local, Instant int64 }

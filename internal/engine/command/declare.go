@@ -33,6 +33,21 @@ func variableKeys(names ...[]string) (keys []string, _ error) {
 	return keys, nil
 }
 
+// checkNotVariable refuses SET name = value where the name is that of a variable, which it would leave unchanged.
+func (r runner) checkNotVariable(key string) error {
+	name, err := ast.SplitName(key)
+	if err != nil {
+		return nil //nolint:nilerr // What is not a name is not a variable.
+	}
+	if bare := analyze.Unprefixed(name); len(bare) == 1 {
+		if _, declared := r.Declared().Variables[strings.ToLower(bare[0])]; declared {
+			return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
+				"%s is a variable, and SET changes only settings. Write SET VARIABLE.", quoted(name))
+		}
+	}
+	return nil
+}
+
 // assignable converts a value to the type of a variable.
 func (r runner) assignable(value *plan.Literal, t *types.Type) (*plan.Literal, error) {
 	converted, err := function.Cast(value, t.AsNullable(), plan.CastANSI, r.Env().Zone())

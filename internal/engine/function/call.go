@@ -1,6 +1,7 @@
 package function
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,10 @@ type Binder func(*Call) (plan.Expr, error)
 // Env is what a function knows of its query.
 type Env struct {
 	Conf conf.Conf
+	// Context is done when the query is cancelled, and holds its start time.
+	Context context.Context
+	// NextSeed, if set, gives the seed of each random function that is called without one.
+	NextSeed func() int64
 	// Database is the session's current database.
 	Database string
 	// Fold returns the value of an expression that reads no column, or nil if it does read one.

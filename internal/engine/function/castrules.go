@@ -26,6 +26,15 @@ func (e *Env) Cast(child plan.Expr, to *types.Type) plan.Expr {
 	return newCast(child, to, e.CastMode(), e.Zone())
 }
 
+// NotLiteral returns an expression with the same value that is not a numeric literal. Beside a decimal, such a literal has
+// just its own digits, and CAST(3 AS INT) or a variable that holds 3 has those of its type.
+func (e *Env) NotLiteral(value plan.Expr) plan.Expr {
+	if literal, ok := value.(*plan.Literal); ok && literal.Value != nil && literal.Type.IsNumeric() {
+		return newCast(literal, literal.Type, e.CastMode(), e.Zone())
+	}
+	return value
+}
+
 // Cast returns a cast that a user wrote, or the error that says why it cannot be done.
 func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Location) (plan.Expr, error) {
 	from := child.DataType()

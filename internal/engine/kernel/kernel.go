@@ -82,6 +82,8 @@ type Scalar struct {
 	// Python, if set, is the plan node that shows a user's function: BatchEvalPython or ArrowEvalPython.
 	Python string
 
+	// Redrawn is set on a random function. It returns the function for a round of a recursion, from 0.
+	Redrawn func(round int) *Scalar
 	// Marker is set on a stand-in without a kernel, which the analyzer replaces before it finishes a plan.
 	Marker any
 

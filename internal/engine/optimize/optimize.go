@@ -39,9 +39,11 @@ type rule struct {
 // lowering runs on a query and on each of its subqueries, the innermost first.
 func lowering() []rule {
 	return []rule{
+		{"EvaluateLocalRows", (*optimizer).evaluateLocalRows, true},
 		{"CollapseProjects", (*optimizer).collapseProjects, false},
 		{"NormalizeNegations", (*optimizer).normalizeNegations, true},
 		{"SimplifyExpressions", (*optimizer).simplifyExpressions, false},
+		{"RewriteConstantIn", (*optimizer).rewriteConstantIn, true},
 		{"CountRows", (*optimizer).countRows, false},
 		{"AttachHints", (*optimizer).attachHints, true},
 		{"RewriteSetOperations", (*optimizer).rewriteSetOperations, true},

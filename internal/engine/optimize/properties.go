@@ -153,7 +153,7 @@ func isNullWhen(e plan.Expr, nulls plan.ColumnSet) bool {
 		}
 		return isNull(e.Else)
 	case *plan.Call:
-		if args, ok := called(e, kernel.OpIn); ok {
+		if args, ok := called(e, kernel.OpIn); ok && len(args) > 1 {
 			return isNull(args[0])
 		}
 		return e.Fn.Strict && slices.ContainsFunc(e.Args, isNull)

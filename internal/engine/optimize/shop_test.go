@@ -47,7 +47,7 @@ func newShop(t *testing.T, excludedRules string) shop {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return shop{env: &function.Env{Conf: settings, Fold: eval.Fold}}
+	return shop{env: &function.Env{Conf: settings, Context: context.Background(), Fold: eval.Fold}}
 }
 
 func (s shop) Env() *function.Env          { return s.env }

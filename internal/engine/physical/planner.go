@@ -54,6 +54,9 @@ func (p *planner) plan(logical plan.Node, filters []keyFilter) *Node {
 		return p.write(n)
 	case *plan.Expand:
 		node := p.simple(n, "Expand", n.Child, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
+			if n.InOrder {
+				return narrow.ExpandInOrder(t, n.Rows, n.Child.Output(), in, emit)
+			}
 			return narrow.Expand(t, n.Rows, n.Child.Output(), in, emit)
 		})
 		node.layout, node.order, node.segmentOrder = node.layout.unkeyed(), nil, nil

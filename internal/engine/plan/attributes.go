@@ -96,7 +96,7 @@ func (*Filter) attributes() any      { return nil }
 func (n *Join) attributes() any      { return tuple(n.Type, n.Lateral, n.NullAware) }
 func (*Hint) attributes() any        { return nil }
 func (n *Aggregate) attributes() any { return len(n.Keys) }
-func (n *Expand) attributes() any    { return len(n.Rows) }
+func (n *Expand) attributes() any    { return tuple(len(n.Rows), n.InOrder) }
 func (n *Window) attributes() any    { return tuple(len(n.PartitionBy), directions(n.OrderBy)) }
 func (n *GroupLimit) attributes() any {
 	return tuple(len(n.PartitionBy), directions(n.OrderBy), n.Count, n.Dense)
@@ -115,7 +115,7 @@ func (n *Recursion) attributes() any { return n.MaxLevels }
 func (n *Write) attributes() any     { return fmt.Sprintf("%p", n) } // No two writes are one.
 
 func (n *Values) attributes() any {
-	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.Rows.Digest())
+	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.Distributed, n.Rows.Digest())
 }
 
 func (n *MapPartitions) attributes() any {
@@ -123,7 +123,7 @@ func (n *MapPartitions) attributes() any {
 }
 
 func (n *MapGroups) attributes() any {
-	return functionKey{n.Fn.Node, userCode(n.Fn.Name, n.Fn.Variant), SchemaOf(n.Columns).String()}
+	return tuple(functionKey{n.Fn.Node, userCode(n.Fn.Name, n.Fn.Variant), SchemaOf(n.Columns).String()}, fmt.Sprint(n.Widths))
 }
 
 func directions(keys []SortKey) string {

@@ -44,6 +44,8 @@ type Values struct {
 	Columns    []*Column
 	Rows       *vector.Batch
 	Partitions int // 0 for the default
+	// Distributed says that the rows stand for an RDD, and so are in their partitions before any expression sees them.
+	Distributed bool
 }
 
 // Range counts from Start up to End.
@@ -134,6 +136,8 @@ type Expand struct {
 	Child   Node
 	Columns []*Column
 	Rows    [][]Expr
+	// InOrder says that all the rows of one row of Child come before those of the next. An aggregate need not pay for that.
+	InOrder bool
 }
 
 // Window adds a column for each call to Child's.
@@ -245,12 +249,13 @@ type MapPartitions struct {
 	Columns []*Column
 }
 
-// MapGroups gives what Fn makes of each group of one input, or of two side by side. Fn gets all
-// columns of each. Keys has a list for each input, of equal types.
+// MapGroups gives what Fn makes of each group of one input, or of two side by side. Keys has a list for each
+// input, of equal types.
 type MapGroups struct {
 	At
 	Inputs  []Node
 	Keys    [][]Expr
+	Widths  []int // how many of the first columns of each input Fn gets; only Keys read the others
 	Fn      *kernel.GroupTransform
 	Columns []*Column
 }
@@ -262,6 +267,18 @@ type Recursion struct {
 	Anchor, Step Node
 	Columns      []*Column
 	MaxLevels    int // negative for no limit
+}
+
+// Round returns a copy of Step for a round, from 0. It has columns of its own, since planning knows a node by its
+// identity, and its random functions draw other values than in the other rounds.
+func (n *Recursion) Round(round int) Node {
+	step, _ := Refresh(n.Step)
+	return ReplaceCalls(step, func(call *Call) Expr {
+		if call.Fn.Redrawn == nil {
+			return call
+		}
+		return &Call{Fn: call.Fn.Redrawn(round), Args: call.Args}
+	})
 }
 
 // Previous stands, inside the Step of the Recursion with the same ID, for the last round's rows.

@@ -23,6 +23,7 @@ import (
 type Session struct {
 	*Host
 	TempViews Views
+	Pins      Pins
 
 	mu        sync.Mutex
 	conf      conf.Conf
@@ -98,17 +99,14 @@ func (s *Session) Functions() map[string]*ast.PythonFunction {
 	return maps.Clone(s.functions)
 }
 
-// Env returns the session's present settings, for binding or running one query.
-func (s *Session) Env() *function.Env {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return &function.Env{Conf: s.conf, Database: s.database, Fold: eval.Fold}
-}
+// Env returns the session's present settings, for work outside a query.
+func (s *Session) Env() *function.Env { return s.envIn(context.Background()) }
 
-// envIn is Env for one query, which can be cancelled and has one start time.
+// envIn is Env for binding or running one query, which can be cancelled and has one start time.
 func (s *Session) envIn(ctx context.Context) *function.Env {
 	ctx = kernel.Started(ctx)
-	env := s.Env()
-	env.Fold = func(e plan.Expr) (*plan.Literal, error) { return eval.FoldIn(ctx, e) }
-	return env
+	fold := func(e plan.Expr) (*plan.Literal, error) { return eval.FoldIn(ctx, e) }
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &function.Env{Conf: s.conf, Context: ctx, Database: s.database, Fold: fold}
 }

@@ -21,7 +21,7 @@ func (p *parser) datetimeLiteral(word, text string) *ast.Literal {
 		return literal(t, value)
 	}
 	zone := calendar.ZoneOf(conf.TimeZone.In(p.conf))
-	local, special := calendar.ParseSpecial(text, time.Now(), zone)
+	moment, special := calendar.ParseSpecial(text, time.Now(), zone)
 	stamp, _ := calendar.ParseStamp(text)
 	wallClock := word == "TIMESTAMP_NTZ" || word == "TIMESTAMP" && p.timestampType() == types.TimestampNTZ && stamp.Zone == nil
 	switch {
@@ -29,18 +29,18 @@ func (p *parser) datetimeLiteral(word, text string) *ast.Literal {
 		nanos, ok := calendar.ParseTime(text)
 		return valid(types.Time, nanos, ok)
 	case word == "DATE" && special:
-		date, _ := calendar.Split(local)
+		date, _ := calendar.Split(moment.Local)
 		return literal(types.Date, date)
 	case word == "DATE":
 		date, ok := calendar.ParseDate(text)
 		return valid(types.Date, date, ok)
 	case wallClock && special:
-		return literal(types.TimestampNTZ, local)
+		return literal(types.TimestampNTZ, moment.Local)
 	case wallClock:
 		micros, ok := calendar.ParseTimestampNTZ(text)
 		return valid(types.TimestampNTZ, micros, ok)
 	case special:
-		return literal(types.Timestamp, zone.Instant(local))
+		return literal(types.Timestamp, moment.Instant)
 	}
 	micros, ok := calendar.ParseTimestamp(text, zone)
 	return valid(types.Timestamp, micros, ok)

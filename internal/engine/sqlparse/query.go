@@ -207,8 +207,7 @@ func (p *parser) hints() []*ast.Hint {
 
 func (p *parser) groupBy(aggregate *ast.Aggregate) ast.Relation {
 	if after := p.peek(1); p.at("ALL") && (isName(after) || after.key == "|>" || endsItem(after) && after.key != ",") {
-		p.next()
-		aggregate.All = true
+		aggregate.GroupBy = []ast.Expr{ast.NewColumn(p.identifier())}
 		return aggregate
 	}
 	keys := list(p, func() ast.Expr {

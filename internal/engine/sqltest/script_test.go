@@ -3,7 +3,6 @@ package sqltest
 import (
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/warning"
 )
 
 var rewrite = flag.Bool("rewrite", false, `fill in the answers of statements marked "-- own"`)
@@ -140,7 +140,6 @@ func startSession(t *testing.T, variant map[string]string) (_ *session.Session, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	host.Warnings = io.Discard
 	t.Cleanup(func() { _ = host.Close() })
 	return host.NewSession(), tmp
 }
@@ -157,11 +156,12 @@ func answer(t *testing.T, s *session.Session, text string, own bool) (lines []st
 			lines = []string{"--! " + sparkerr.Condition(err)}
 		}
 	}()
-	result, err := command.SQL(t.Context(), s, text)
+	ctx := warning.SendTo(t.Context(), func(string) {})
+	result, err := command.SQL(ctx, s, text)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.Collect(t.Context(), result.Plan)
+	rows, err := s.Collect(ctx, result.Plan)
 	columns := result.Plan.Output()
 	if err != nil || len(columns) == 0 {
 		return nil, err

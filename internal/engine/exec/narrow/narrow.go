@@ -34,6 +34,28 @@ func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.I
 	})
 }
 
+// ExpandInOrder is Expand that gives all the rows of one input row before those of the next.
+func ExpandInOrder(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
+	program, width := eval.Compile(slices.Concat(lists...), columns), len(lists[0])
+	return in(func(batch *vector.Batch) error {
+		values, err := program.Eval(t.Context, batch)
+		if err != nil {
+			return err
+		}
+		stacks := make([]stack, width)
+		for col := range stacks {
+			stacks[col] = stackOf(t.Arena, values[col:], width)
+		}
+		return t.Chunks(batch.Len*len(lists), func(lo, hi int) error {
+			out := &vector.Batch{Len: hi - lo}
+			for _, stack := range stacks {
+				out.Cols = append(out.Cols, stack.interleaved(t.Arena, lo, hi))
+			}
+			return emit(out)
+		})
+	})
+}
+
 // Filter keeps the rows for which a condition is true.
 func Filter(t *exec.Task, cond plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
 	program := eval.Compile([]plan.Expr{cond}, columns)

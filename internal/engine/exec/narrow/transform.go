@@ -26,7 +26,7 @@ func MapGroups(t *exec.Task, node *plan.MapGroups, inputs []*sorting.Cursor, emi
 	memory := t.Reserve()
 	groups := make([]*vector.Batch, len(inputs))
 	for i, input := range node.Inputs {
-		groups[i] = vector.NewBatch(nil, plan.TypesOf(input.Output()), 0)
+		groups[i] = vector.NewBatch(nil, plan.TypesOf(input.Output()[:node.Widths[i]]), 0)
 	}
 	for {
 		key, err := sorting.NextKey(1, inputs...)
@@ -40,7 +40,7 @@ func MapGroups(t *exec.Task, node *plan.MapGroups, inputs []*sorting.Cursor, emi
 		for i, group := range groups {
 			group.Reset()
 			err := inputs[i].Through(key)(func(batch *vector.Batch) error {
-				group.Append(batch)
+				group.Append(&vector.Batch{Len: batch.Len, Cols: batch.Cols[:len(group.Cols)]})
 				return memory.Require(held+group.Size(), "One group of "+node.Fn.Name)
 			})
 			if held += group.Size(); err != nil {

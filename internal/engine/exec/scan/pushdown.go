@@ -86,13 +86,12 @@ func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32
 	return rows, nil
 }
 
-var (
-	tests = map[string]source.Op{
-		"=": source.EqualTo, "<=>": source.EqualTo, "<": source.LessThan, "<=": source.LessThanOrEqual, ">": source.GreaterThan, ">=": source.GreaterThanOrEqual,
-		"in": source.In, "isnull": source.IsNull, "isnotnull": source.IsNotNull, "startswith": source.StringStartsWith,
-	}
-	mirrored = map[string]string{"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-)
+var tests = map[kernel.Op]source.Op{
+	kernel.OpEqual: source.EqualTo, kernel.OpNullSafeEqual: source.EqualTo, kernel.OpIn: source.In,
+	kernel.OpLess: source.LessThan, kernel.OpLessOrEqual: source.LessThanOrEqual,
+	kernel.OpGreater: source.GreaterThan, kernel.OpGreaterOrEqual: source.GreaterThanOrEqual,
+	kernel.OpIsNull: source.IsNull, kernel.OpIsNotNull: source.IsNotNull, kernel.OpStartsWith: source.StringStartsWith,
+}
 
 // translate returns a filter that holds wherever a condition is true.
 func translate(cond plan.Expr) (source.Filter, bool) {
@@ -111,29 +110,26 @@ func translate(cond plan.Expr) (source.Filter, bool) {
 		}
 		return filter, len(filter.Operands) > 0
 	case *plan.Call:
-		if cond.Fn.Python == "" {
-			return translateCall(cond.Fn.Name, cond.Args)
-		}
+		return translateCall(cond.Fn.Op, cond.Args)
 	case *plan.Column, *plan.Field:
-		return translateCall("=", []plan.Expr{cond, plan.True})
+		return translateCall(kernel.OpEqual, []plan.Expr{cond, plan.True})
 	}
 	return source.Filter{}, false
 }
 
-func translateCall(name string, args []plan.Expr) (filter source.Filter, ok bool) {
-	if name == "not" {
-		inner, isCall := args[0].(*plan.Call)
-		if !isCall || inner.Fn.Name != "=" && inner.Fn.Name != "in" {
+func translateCall(op kernel.Op, args []plan.Expr) (filter source.Filter, ok bool) {
+	if op == kernel.OpNot {
+		if inner := plan.OpOf(args[0]); inner != kernel.OpEqual && inner != kernel.OpIn {
 			return filter, false
 		}
-		operand, ok := translate(inner)
+		operand, ok := translate(args[0])
 		return source.Filter{Op: source.Not, Operands: []source.Filter{operand}}, ok
 	}
-	if filter.Op = tests[name]; filter.Op == "" {
+	if filter.Op = tests[op]; filter.Op == "" {
 		return filter, false
 	}
-	if _, first := args[0].(*plan.Literal); first && mirrored[name] != "" {
-		filter.Op, args = tests[mirrored[name]], []plan.Expr{args[1], args[0]}
+	if _, first := args[0].(*plan.Literal); first && op.IsComparison() {
+		filter.Op, args = tests[op.Mirrored()], []plan.Expr{args[1], args[0]}
 	}
 	filter.Path, filter.Type = pathOf(args[0]), args[0].DataType()
 	for _, arg := range args[1:] {

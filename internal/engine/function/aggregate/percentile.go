@@ -154,7 +154,12 @@ func (p percentile) bind(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	t := c.Type(0)
-	if t.IsNumeric() {
+	switch t.Kind { // What lies between two intervals may need all the fields.
+	case types.KindYearMonth:
+		t = types.YearMonth
+	case types.KindDayTime:
+		t = types.DayTime
+	default:
 		t = types.Double
 	}
 	return bagOf(c, everyRow, kernel.Aggregate{Type: p.resultType(t), Nullable: true, InPasses: p.inPasses(p.resultType(t))}, p.finish, p), nil

@@ -170,23 +170,23 @@ func (c caster) readDecimal(text string) (decimal.Int128, error) {
 }
 
 func (c caster) readDatetime(text string) (int64, bool) {
-	var local int64
+	var moment calendar.Special
 	var special bool
 	if c.literal {
-		local, special = calendar.ParseSpecial(text, time.Now(), c.zone)
+		moment, special = calendar.ParseSpecial(text, time.Now(), c.zone)
 	}
 	switch {
 	case c.to.Kind == types.KindDate && special:
-		return int64(calendar.UTC.Date(local)), true
+		return int64(calendar.UTC.Date(moment.Local)), true
 	case c.to.Kind == types.KindDate:
 		date, ok := calendar.ParseDate(text)
 		return int64(date), ok
 	case c.to.Kind == types.KindTimestamp && special:
-		return c.zone.Instant(local), true
+		return moment.Instant, true
 	case c.to.Kind == types.KindTimestamp:
 		return calendar.ParseTimestamp(text, c.zone)
 	case special:
-		return local, true
+		return moment.Local, true
 	}
 	return calendar.ParseTimestampNTZ(text)
 }

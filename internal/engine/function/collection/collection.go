@@ -54,6 +54,7 @@ func init() {
 		{Name: "map_from_arrays", Args: two, Bind: bindFromArrays},
 		{Name: "map_from_entries", Args: one, Bind: bindFromEntries},
 		{Name: "map_keys", Args: one, Bind: bindMapSide(0)},
+		{Name: "map_sort", Args: one, Hidden: true, Bind: bindSortMaps},
 		{Name: "map_values", Args: one, Bind: bindMapSide(1)},
 	})
 	function.Register("struct", []function.Def{

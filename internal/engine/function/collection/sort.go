@@ -111,11 +111,11 @@ func bindShuffle(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	seed, err := random.Seed(c, 1)
+	from, err := random.SeedOf(c, 1)
 	if err != nil {
 		return nil, err
 	}
-	return c.Stateful(t, func() function.Body {
+	return from.Call(c, t, func(seed int64) function.Body {
 		var source *random.Twister
 		shuffle := rearrange(func(_ []*vector.Vector, _ int, rows []int32) {
 			// Spark's inside-out Fisher-Yates, which draws for the first element too.
@@ -130,5 +130,5 @@ func bindShuffle(c *function.Call) (plan.Expr, error) {
 			}
 			return shuffle(ctx, result, args, n)
 		}
-	}, function.Total|function.Volatile), nil
+	}, function.Total), nil
 }

@@ -139,8 +139,10 @@ func bindTimestampAdd(c *function.Call) (plan.Expr, error) {
 		if count, fits = calendar.Multiply(count, u.months+u.micros); u.months > 0 {
 			instant, inRange = zone.Shift(instant, int64(int32(count)), 0, 0)
 			fits = fits && count == int64(int32(count))
-		} else {
-			instant, inRange = zone.Shift(instant, 0, count/calendar.Day, count%calendar.Day)
+		} else if u.micros >= calendar.Day {
+			instant, inRange = zone.Shift(instant, 0, count/calendar.Day, 0)
+		} else { // 24 hours are not a day when the clocks change
+			instant, inRange = calendar.Add(instant, count)
 		}
 		if !fits || !inRange {
 			return 0, sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "timestampadd gives a timestamp that is out of range.")

@@ -99,7 +99,10 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 				return 0, err
 			}
 			stamp, ok := pattern.Parse(text)
-			if ok && (stamp.Zone == nil || as.Kind != types.KindTimestampNTZ) {
+			if as.Kind == types.KindTimestampNTZ {
+				stamp.Zone = nil
+			}
+			if ok {
 				if instant, ok := stamp.Instant(zone); ok {
 					return instant / micros, nil
 				}

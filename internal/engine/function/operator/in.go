@@ -27,8 +27,7 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 	if members := constantMembers(c, t); members != nil {
 		keep = setOf(members)
 	}
-	// With ANSI mode off, NULL IN () is NULL.
-	emptyIsFalse := len(c.Args) == 1 && c.ANSI()
+	emptyIsFalse := len(c.Args) == 1 && !function.NullInEmptyListIsNull(c.Conf)
 	call := predicate(c, keep, func(a *vector.Arena, args []*vector.Vector, kept []int32, n int) vector.Bitmap {
 		nulls := vector.NullsOf(a, n, args...)
 		if nulls == nil || emptyIsFalse {
@@ -39,6 +38,9 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 		}
 		return nulls
 	}, function.SeesNulls)
+	if emptyIsFalse {
+		call.Fn.Variant = "never NULL"
+	}
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
 		matches := func(item *vector.Vector) bool { return vector.Compare(args[0], row, item, row) == 0 }
 		return arg == 0 || !args[0].IsNull(row) && !slices.ContainsFunc(args[1:arg], matches)

@@ -78,9 +78,7 @@ func bindNullTest(c *function.Call) (plan.Expr, error) {
 }
 
 func bindBetween(c *function.Call) (plan.Expr, error) {
-	if literal, ok := c.Args[0].(*plan.Literal); ok && literal.Type.IsNumeric() { // Spark does not fit this constant to the bounds
-		c.SetArg(0, &plan.Cast{Child: literal, To: literal.Type, Zone: c.Zone(), Nullable: literal.IsNullable(), Total: true})
-	}
+	c.SetArg(0, c.NotLiteral(c.Args[0])) // Spark does not fit a constant to the bounds.
 	above, err := c.Apply(">=", c.Args[0], c.Args[1])
 	if err != nil {
 		return nil, err

@@ -26,11 +26,37 @@ func init() {
 	})
 }
 
-// Seed returns the seed that is the argument at a position, or a random one if the call ends before.
-func Seed(c *function.Call, arg int) (int64, error) {
-	if arg >= len(c.Args) {
-		return rand.Int64(), nil
+// Seed is where a random function begins to draw. Each partition adds its own number to it.
+type Seed struct {
+	value int64
+	step  int64 // from one round of a recursion to the next
+}
+
+// Call returns the call of a volatile kernel that draws from a seed.
+func (s Seed) Call(c *function.Call, t *types.Type, newBody func(seed int64) function.Body, traits function.Trait) *plan.Call {
+	call := c.Stateful(t, func() function.Body { return newBody(s.value) }, traits|function.Volatile)
+	call.Fn.Variant += fmt.Sprint(s.value)
+	call.Fn.Redrawn = func(round int) *kernel.Scalar {
+		return Seed{s.value + int64(round)*s.step, s.step}.Call(c, t, newBody, traits).Fn
 	}
+	return call
+}
+
+// SeedOf returns the seed that is the argument at a position, or a random one if the call ends before.
+func SeedOf(c *function.Call, arg int) (Seed, error) {
+	if arg < len(c.Args) {
+		value, err := givenSeed(c, arg)
+		return Seed{value, 1}, err
+	}
+	// Spark steps by 1 here too, and so a round repeats the values of the round before in its next partition.
+	const beyondAllPartitions = 1 << 32
+	if c.NextSeed != nil {
+		return Seed{c.NextSeed(), beyondAllPartitions}, nil
+	}
+	return Seed{rand.Int64(), beyondAllPartitions}, nil
+}
+
+func givenSeed(c *function.Call, arg int) (int64, error) {
 	literal, err := c.Fold(c.Args[arg])
 	switch {
 	case err != nil:
@@ -46,8 +72,8 @@ func Seed(c *function.Call, arg int) (int64, error) {
 }
 
 // draws returns the call that draws a value for each row, from a generator for each partition.
-func draws[G any, R function.Value](c *function.Call, t *types.Type, seed int64, start func(int64) *G, draw func(*G) R) *plan.Call {
-	call := c.Stateful(t, func() function.Body {
+func draws[G any, R function.Value](c *function.Call, t *types.Type, from Seed, start func(int64) *G, draw func(*G) R) *plan.Call {
+	return from.Call(c, t, func(seed int64) function.Body {
 		var generator *G
 		return func(ctx *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
 			if generator == nil {
@@ -55,14 +81,12 @@ func draws[G any, R function.Value](c *function.Call, t *types.Type, seed int64,
 			}
 			return function.Fill(ctx, t, nil, n, func(int) (R, error) { return draw(generator), nil })
 		}
-	}, function.Total, function.NeverNull, function.Volatile)
-	call.Fn.Variant += fmt.Sprint(seed)
-	return call
+	}, function.Total|function.NeverNull)
 }
 
 func bindDouble(draw func(*Generator) float64) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		seed, err := Seed(c, 0)
+		seed, err := SeedOf(c, 0)
 		return draws(c, types.Double, seed, NewXORShift, draw), err
 	}
 }
@@ -80,7 +104,7 @@ func bindString(c *function.Call) (plan.Expr, error) {
 	if length < 0 {
 		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "randstr cannot make %d characters.", length)
 	}
-	seed, err := Seed(c, 1)
+	seed, err := SeedOf(c, 1)
 	return draws(c, types.String, seed, NewXORShift, func(r *Generator) string {
 		text := make([]byte, length)
 		for i := range text {
@@ -92,7 +116,7 @@ func bindString(c *function.Call) (plan.Expr, error) {
 }
 
 func bindUniform(c *function.Call) (plan.Expr, error) {
-	seed, err := Seed(c, 2)
+	seed, err := SeedOf(c, 2)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +148,7 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 
 func bindUUID(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 0)
-	seed, err := Seed(c, 0)
+	seed, err := SeedOf(c, 0)
 	return draws(c, types.String, seed, NewTwister, func(r *Twister) string {
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:], r.Uint64()&^0xf000|0x4000) // version 4
