@@ -106,6 +106,8 @@ func TestPages(t *testing.T) {
 		{owners + "/a", headers{"Host": "localhost:1"}, "200 /a"},
 		{owners + "/a", headers{"Host": "[::1]"}, "200 /a"},
 		{owners + "/a", headers{"Host": "rebound.example"}, "403"},
+		{owners + "/a", headers{"Host": "localhost.example"}, "403"},
+		{owners + "/a", headers{"Host": "127.0.0.1.example:4040"}, "403"},
 		{owners + "/token=T/a", headers{"Host": "proxy.example"}, "200 /a"},
 		{owners + "/a", headers{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "script"}, "403"},
 		{owners + "/a", headers{"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"}, "403"},

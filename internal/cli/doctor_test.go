@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -165,20 +163,6 @@ func TestUIReadsNothingOutsideItsFolder(t *testing.T) {
 	}
 	if len(folder.Find("inside")) != 1 || len(folder.Find("outside")) != 0 {
 		t.Error(folder.Entries())
-	}
-}
-
-func TestUIOnLoopbackRefusesOtherHostNames(t *testing.T) {
-	pages := (&guard{host: "127.0.0.1"}).protect(http.NotFoundHandler())
-	for host, refused := range map[string]bool{
-		"localhost:4040": false, "127.0.0.1": false, "[::1]:4040": false,
-		"other.test:4040": true, "localhost.other.test": true, "127.0.0.1.other.test:4040": true, "": true,
-	} {
-		r, w := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
-		r.Host = host
-		if pages.ServeHTTP(w, r); (w.Code == http.StatusForbidden) != refused {
-			t.Errorf("%q: %d", host, w.Code)
-		}
 	}
 }
 

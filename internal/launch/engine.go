@@ -34,7 +34,9 @@ func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome
 		}
 		interpreter := cmp.Or(given["spark.pyspark.python"], python.Interpreter())
 		cmd := job.command(ctx, interpreter, slices.Concat([]string{"-c", bootstrap, job.Script}, job.Args, []string{home})...)
-		cmd.Env = append(os.Environ(), "VONK_RUN="+folder, "VONK_ARTIFACTS="+filepath.Join(folder, "artifacts"))
+		// spark-submit fixes the seed unless the user has, so a script's sets have one order in every run.
+		cmd.Env = append([]string{"PYTHONHASHSEED=0"}, os.Environ()...)
+		cmd.Env = append(cmd.Env, "VONK_RUN="+folder, "VONK_ARTIFACTS="+filepath.Join(folder, "artifacts"))
 		outcome, err := supervise(cmd, app.server.InterruptAll)
 		if isMissing(err) {
 			err = fmt.Errorf("cannot find %s. Install Python 3.10 or later, or name it in PYSPARK_PYTHON", interpreter)
