@@ -13,6 +13,9 @@ var jsonNames = map[Kind]string{KindByte: "byte", KindShort: "short", KindInt: "
 // JSON spells the type as Spark's DataType.json does, which is how Parquet footers and Delta logs
 // keep a schema.
 func (t *Type) JSON() string {
+	if t.UserDefined != "" {
+		return t.UserDefined
+	}
 	switch t.Kind {
 	case KindArray:
 		return fmt.Sprintf(`{"type":"array","elementType":%s,"containsNull":%t}`, t.Elem.JSON(), t.ElemNullable)
@@ -29,14 +32,15 @@ func (t *Type) JSON() string {
 	return `"` + cmp.Or(jsonNames[t.Kind], t.String()) + `"`
 }
 
-// ParseJSON is the inverse of JSON. A user-defined type gives the type that it is stored as.
+// ParseJSON is the inverse of JSON. A user-defined type gives the type that it is stored as, and
+// a collated string a string, both marked for Unsupported.
 func ParseJSON(text string) (*Type, error) {
 	var parsed jsonType
 	if err := json.Unmarshal([]byte(text), &parsed); err != nil {
 		return nil, err
 	}
 	if parsed.Type == nil {
-		return nil, fmt.Errorf("%s is no type", text)
+		return nil, fmt.Errorf("%s is not a type", text)
 	}
 	return parsed.Type, nil
 }
@@ -46,8 +50,12 @@ type jsonType struct{ *Type }
 func (j *jsonType) UnmarshalJSON(data []byte) error {
 	var name string
 	if json.Unmarshal(data, &name) == nil {
+		name, collation, collated := strings.Cut(name, " collate ")
 		if j.Type = named(name); j.Type == nil {
-			return fmt.Errorf("%s is no type", data)
+			return fmt.Errorf("%s is not a type", data)
+		}
+		if collated {
+			j.Type = j.collated(collation)
 		}
 		return nil
 	}
@@ -71,7 +79,9 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 	case object.Type == "map" && object.KeyType.Type != nil && object.ValueType.Type != nil:
 		j.Type = Map(object.KeyType.Type, object.ValueType.Type, object.ValueContainsNull)
 	case object.Type == "udt" && object.SQLType.Type != nil:
-		j.Type = object.SQLType.Type
+		stored := *object.SQLType.Type
+		stored.UserDefined = string(data)
+		j.Type = &stored
 	case object.Type == "struct":
 		j.Type = Struct()
 		for _, f := range object.Fields {
@@ -81,11 +91,12 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 			field := Field{Name: f.Name, Type: f.Type.Type, Nullable: f.Nullable == nil || *f.Nullable}
 			if metadata := string(f.Metadata); metadata != "{}" && metadata != "null" {
 				field.Metadata = metadata
+				field.Type = field.Type.withCollations(metadata)
 			}
 			j.Fields = append(j.Fields, field)
 		}
 	default:
-		return fmt.Errorf("%.100s is no type", data)
+		return fmt.Errorf("%.100s is not a type", data)
 	}
 	return nil
 }

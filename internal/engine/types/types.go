@@ -64,6 +64,10 @@ type Type struct {
 	ElemNullable bool
 
 	Fields []Field // struct, variant
+
+	// Only a type from ParseJSON has these; see Unsupported. Equal ignores them.
+	Collation   string // of its strings, unless they compare by their bytes
+	UserDefined string // the JSON of the user-defined type that is stored as this type
 }
 
 // Field is a field of a struct, or a column of a schema.
@@ -183,20 +187,23 @@ func (t *Type) Equal(other *Type) bool {
 
 // AsNullable returns t with NULL allowed at every level inside it.
 func (t *Type) AsNullable() *Type {
+	if !t.IsNested() {
+		return t
+	}
+	out := *t
 	switch t.Kind {
 	case KindArray:
-		return Array(t.Elem.AsNullable(), true)
+		out.Elem, out.ElemNullable = t.Elem.AsNullable(), true
 	case KindMap:
-		return Map(t.Key.AsNullable(), t.Elem.AsNullable(), true)
-	case KindStruct:
-		fields := make([]Field, len(t.Fields))
+		out.Key, out.Elem, out.ElemNullable = t.Key.AsNullable(), t.Elem.AsNullable(), true
+	default:
+		out.Fields = make([]Field, len(t.Fields))
 		for i, field := range t.Fields {
 			field.Type, field.Nullable = field.Type.AsNullable(), true
-			fields[i] = field
+			out.Fields[i] = field
 		}
-		return Struct(fields...)
 	}
-	return t
+	return &out
 }
 
 // Width estimates the bytes of one value, for planning.

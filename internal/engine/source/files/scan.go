@@ -55,6 +55,10 @@ func (t *Table) newScan(req source.Request) (*scan, error) {
 	s := &scan{table: t, read: &Read{Stored: t.Stored, Conf: req.Conf}}
 	var wanted []types.Field
 	for _, field := range req.Schema.Fields {
+		if what := t.Columns.UnsupportedIn(types.Struct(field)); what != "" {
+			return nil, sparkerr.Unsupported("%s, which the column `%s` has. Leave the column out or, if the files are not a Delta table, "+
+				"give a schema with the plain type that it is stored as", what, field.Name)
+		}
 		key := t.keyIndex(field.Name)
 		s.columns = append(s.columns, struct{ key, stored int }{key, len(wanted)})
 		if key < 0 {

@@ -55,6 +55,9 @@ func SchemaArg(c *function.Call, arg int) (*types.Type, error) {
 	}
 	text := strings.TrimSpace(given.Value.(string))
 	if t, err := types.ParseJSON(text); err == nil {
+		if what := t.Unsupported(); what != "" {
+			return nil, sparkerr.Unsupported("%s in the schema of %s", what, c.Name)
+		}
 		return t.AsNullable(), nil
 	}
 	t, err := sqlparse.Schema(text, c.Conf)
