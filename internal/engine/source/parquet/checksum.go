@@ -1,52 +1,123 @@
 package parquet
 
 import (
-	"cmp"
-	"errors"
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"os"
-	"sync"
-
-	"vonk/internal/engine/conf"
-	"vonk/internal/engine/source/files"
+	"slices"
+	"strings"
 )
 
-// VerifyChecksums is Parquet's own setting. Spark leaves it off, and reads damaged pages without a word.
+// VerifyChecksums is Parquet's own setting. Spark leaves it off, and relies on the .crc files of a local disk.
+// Here it is on unless the user turns it off, and then no checksum of any kind is verified.
 const VerifyChecksums = "parquet.page.verify-checksum.enabled"
 
-var (
-	errChecksum = errors.New("a page does not match its checksum")
-
-	warnings io.Writer = os.Stderr
+// The format has checksums only for the bodies of pages, although a wrong bit in a header, the statistics
+// or the schema changes rows too. So our files have more, all CRC-32, which other readers pass over:
+//
+//   - Under keyChecksum, the footer has its own length and the checksum of all its other bytes. The length tells
+//     a damaged footer from one that another tool has rewritten and left the key in.
+//   - After each column index comes the checksum of it and of its offset index.
+//   - After each offset index come the checksums of the chunk's page headers, the dictionary's first.
+const (
+	keyChecksum   = "vonk.footer.checksum"
+	blankChecksum = "00000000:00000000"
+	checksumSize  = 4
 )
 
-// checksums says what a page that does not match its checksum leads to. If the user has not said,
-// another writer's file gives the values that Spark reads, and a warning; one of ours fails.
-type checksums struct {
-	chosen, verified bool
-	warned           sync.Map // by path
+func checksumError(what string) error {
+	return fmt.Errorf("%s does not match its checksum, so it is damaged; to read it anyway, set the option %s to false", what, VerifyChecksums)
 }
 
-func (c *checksums) configure(options files.Options, settings conf.Conf) (err error) {
-	text := parquetSetting(options, settings, VerifyChecksums)
-	c.chosen = text != ""
-	c.verified, err = files.Option(files.Options{VerifyChecksums: cmp.Or(text, "true")}, VerifyChecksums, conf.Bool, true)
-	return err
+// checksumOf returns the value of keyChecksum for a footer in which that value lies at the given place.
+func checksumOf(footer []byte, value extent) string {
+	sum := crc32.ChecksumIEEE(footer[:value.start])
+	sum = crc32.Update(sum, crc32.IEEETable, footer[value.start+value.size:])
+	return fmt.Sprintf("%08x:%08x", len(footer), sum)
 }
 
-func (f *file) verify(p *page, data []byte) error {
-	c := f.checksums
-	if !p.hasCRC || !c.verified || crc32.ChecksumIEEE(data) == p.crc {
+// encodeWithChecksum returns the bytes of a footer that has keyChecksum.
+func (f *footer) encodeWithChecksum() []byte {
+	f.values[keyChecksum] = blankChecksum
+	data := f.encode()
+	// The key sorts last, so that no text of the user's comes after it.
+	value := extent{int64(bytes.LastIndex(data, []byte(blankChecksum))), int64(len(blankChecksum))}
+	copy(data[value.start:], checksumOf(data, value))
+	return data
+}
+
+// verifyFooter reports whether a footer is one of ours as we wrote it, and fails if it is that but damaged.
+// It searches the bytes, since damage can lead a parser past the key.
+func verifyFooter(data []byte) (verified bool, _ error) {
+	// Thrift puts the field's type and the value's length between the key and the value.
+	_, rest, found := bytes.Cut(data, append([]byte(keyChecksum), 1<<4|tBinary, byte(len(blankChecksum))))
+	if !found || len(rest) < len(blankChecksum) {
+		return false, nil
+	}
+	stated, rest := string(rest[:len(blankChecksum)]), rest[len(blankChecksum):]
+	if !strings.HasPrefix(stated, fmt.Sprintf("%08x:", len(data))) || !bytes.Contains(rest, []byte(writerName)) {
+		return false, nil
+	}
+	value := extent{int64(len(data) - len(rest) - len(stated)), int64(len(stated))}
+	if stated != checksumOf(data, value) {
+		return false, checksumError("its footer")
+	}
+	return true, nil
+}
+
+func indexChecksum(offsets, bounds []byte) []byte {
+	sum := crc32.Update(crc32.ChecksumIEEE(offsets), crc32.IEEETable, bounds)
+	return binary.LittleEndian.AppendUint32(nil, sum)
+}
+
+// fetchPageIndex returns a chunk's offset index and column index, verified if the file allows that.
+func (f *file) fetchPageIndex(c *chunk) (offsets, bounds []byte, err error) {
+	var b buffer
+	defer f.release(&b)
+	if offsets, err = f.fetch(&b, c.offsetIndex.start, int(c.offsetIndex.size)); err != nil {
+		return nil, nil, err
+	}
+	offsets = slices.Clone(offsets)
+	wanted := c.columnIndex
+	if f.verified {
+		wanted.size += checksumSize
+	}
+	if bounds, err = f.fetch(&b, wanted.start, int(wanted.size)); err != nil {
+		return nil, nil, err
+	}
+	bounds, sum := slices.Clone(bounds[:c.columnIndex.size]), bounds[c.columnIndex.size:]
+	if f.verified && !bytes.Equal(sum, indexChecksum(offsets, bounds)) {
+		return nil, nil, checksumError("the index of its pages")
+	}
+	return offsets, bounds, nil
+}
+
+// headerSumsSize returns how many bytes follow a chunk's offset index, or somewhat more.
+func (f *file) headerSumsSize(c *chunk) int64 {
+	if !f.verified {
+		return 0
+	}
+	// A page takes more bytes in the index than its checksum does, and the footer follows at the latest.
+	return min(c.offsetIndex.size+checksumSize, f.size-c.offsetIndex.end())
+}
+
+// verifyHeader checks the bytes of a chunk's next page header, if their checksum is known.
+func (c *column) verifyHeader(header []byte) error {
+	if c.headerSums == nil {
 		return nil
 	}
-	if c.chosen || f.ours {
-		return errChecksum
+	if len(c.headerSums) < checksumSize || crc32.ChecksumIEEE(header) != binary.LittleEndian.Uint32(c.headerSums) {
+		return checksumError("the header of a page")
 	}
-	path := f.handle.Entry().Path
-	if _, done := c.warned.LoadOrStore(path, true); !done {
-		_, _ = fmt.Fprintf(warnings, "vonk: warning: %q: %v, so some values may be wrong; to fail instead, set the option %s to true.\n", path, errChecksum, VerifyChecksums)
+	c.headerSums = c.headerSums[checksumSize:]
+	return nil
+}
+
+// verifyBody checks the body of a page, unless the .crc file has vouched for it.
+func (f *file) verifyBody(p *page, body []byte) error {
+	if f.verifies && !f.checked && p.hasCRC && crc32.ChecksumIEEE(body) != p.crc {
+		return checksumError("a page")
 	}
 	return nil
 }

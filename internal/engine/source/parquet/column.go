@@ -26,10 +26,13 @@ type column struct {
 	entriesLeft int64 // in the pages from there on
 	row         int64 // of the row group, that the next entry begins
 	page        page
+	pageStarts  []int64 // by the offset index, the first row of the next page and of those after it; nil if unknown
+	headerSums  []byte  // the checksums of the next page's header and of those after it; nil if unknown
 	dictionary  dictionary
 
 	window      []byte
 	windowStart int64
+	readAhead   int // the least that a read fetches, if not the file's window
 
 	// A nested column keeps the levels of the last read, for its lists and structs to be built from.
 	nested     bool
@@ -41,6 +44,7 @@ type column struct {
 func (c *column) begin(group *rowGroup) error {
 	c.chunk = &group.chunks[c.node.leaf]
 	c.next, c.entriesLeft, c.row, c.page, c.dictionary = c.chunk.start, c.chunk.values, 0, page{}, dictionary{}
+	c.pageStarts, c.headerSums = nil, nil
 	if c.chunk.elsewhere {
 		return sparkerr.Unsupported("Parquet columns that are encrypted or kept in another file, as `%s` of %s is", c.node.dotted(), c.file.handle.Entry().Path)
 	}
@@ -66,11 +70,19 @@ func (c *column) read(a *vector.Arena, first int64, n int, rows []int32) (v *vec
 		c.defs, c.reps = c.defs[:0], c.reps[:0]
 		v, err = c.readRows(a, n, rows)
 	}
-	if _, ours := errors.AsType[*sparkerr.Error](err); err != nil && !ours {
-		err = fmt.Errorf("in column `%s`, %w", c.node.dotted(), err)
+	if err != nil {
+		return nil, c.named(err)
 	}
 	c.row += int64(n)
-	return v, err
+	return v, nil
+}
+
+// named adds the column's name to an error that has no condition.
+func (c *column) named(err error) error {
+	if _, ours := errors.AsType[*sparkerr.Error](err); ours {
+		return err
+	}
+	return fmt.Errorf("in column `%s`, %w", c.node.dotted(), err)
 }
 
 func shifted(a *vector.Arena, rows []int32, by int32) []int32 {

@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -57,6 +58,28 @@ func idOf(f types.Field) (int, bool) {
 		return 0, false
 	}
 	return *metadata.ID, true
+}
+
+// checkFieldIDs refuses a file without any field id, if a wanted field would be found by one.
+func (b *binder) checkFieldIDs(wanted *types.Type) error {
+	if !b.goesByID(wanted) || ignoreNoIDs.In(b.conf) || b.file.root.containsID() {
+		return nil
+	}
+	return fmt.Errorf("the schema has field ids and the file has none; to read NULLs instead, set %s to true", ignoreNoIDs.Key)
+}
+
+func (b *binder) goesByID(t *types.Type) bool {
+	for _, f := range t.Fields {
+		stored, byID := b.Locate(f)
+		if _, hasID := idOf(stored); byID && hasID {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.Children(), b.goesByID)
+}
+
+func (n *node) containsID() bool {
+	return n.hasID || slices.ContainsFunc(n.children, (*node).containsID)
 }
 
 // find returns the child of a group that stores a field, or nil.

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -34,7 +35,8 @@ type file struct {
 	window int
 	bytes  *int64 // counts what is read
 
-	checksums  *checksums
+	verifies   bool // checksums
+	checked    bool // handle checks each read against the .crc file
 	tail       []byte
 	tailBuffer buffer
 }
@@ -46,52 +48,100 @@ func (f *Format) open(ctx context.Context, from *files.File, l *lender, bytesRea
 		return nil, err
 	}
 	entry := handle.Entry()
-	in := &file{lender: l, handle: handle, size: entry.Size, window: remoteWindow, bytes: bytesRead, checksums: &f.checksums}
+	in := &file{lender: l, handle: handle, size: entry.Size, window: remoteWindow, bytes: bytesRead, verifies: f.verifies}
 	if _, local := from.Store.(storage.Local); local {
 		in.window = localWindow
 	}
-	if in.footer = f.footers.get(entry); in.footer != nil {
-		return in, nil
-	}
-	if err := in.readFooter(); err != nil {
+	if err := in.load(ctx, from, &f.footers); err != nil {
 		if damaged, ok := errors.AsType[footerError](err); ok {
 			err = sparkerr.Spark.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "%s cannot be read as Parquet: %w.", files.URI(from.Path), damaged.error)
 		}
 		return nil, errors.Join(err, in.close())
 	}
-	f.footers.put(entry, in.footer)
 	return in, nil
+}
+
+func (f *file) load(ctx context.Context, from *files.File, cache *footerCache) error {
+	f.footer = cache.get(f.handle.Entry())
+	if f.footer != nil {
+		_, err := f.useCRCFile(ctx, from)
+		return err
+	}
+	footerStart, err := f.readFooter()
+	if err != nil {
+		return err
+	}
+	checked, err := f.useCRCFile(ctx, from)
+	if checked != nil {
+		err = checked.Verify(f.tail, f.size-int64(len(f.tail)))
+	}
+	if beforeTail := f.size - int64(len(f.tail)) - footerStart; checked != nil && err == nil && beforeTail > 0 {
+		_, err = checked.ReadAt(make([]byte, beforeTail), footerStart)
+	}
+	if err == nil {
+		cache.put(f.handle.Entry(), f.footer)
+	}
+	return err
+}
+
+// useCRCFile has all further reads checked against the file's .crc file, if it has one and needs one.
+func (f *file) useCRCFile(ctx context.Context, from *files.File) (*files.Checked, error) {
+	if !f.verifies || f.verified {
+		return nil, nil
+	}
+	checked, err := from.Check(ctx, f.handle)
+	if checked != nil {
+		f.handle, f.checked = checked, true
+	}
+	return checked, err
+}
+
+// wholeBlocks widens a range to the usual blocks of a .crc file, which spares reading their ends separately.
+func (f *file) wholeBlocks(part extent) extent {
+	const block = files.ChecksumBlock
+	start := part.start / block * block
+	end := max(min((part.end()+block-1)/block*block, f.size), part.end())
+	return extent{start, end - start}
 }
 
 // footerError is a fault in a footer, as opposed to one in reaching it.
 type footerError struct{ error }
 
-func (f *file) readFooter() error {
+// readFooter returns where the footer begins.
+func (f *file) readFooter() (start int64, err error) {
 	tail, err := f.fetch(&f.tailBuffer, max(f.size-tailSize, 0), int(min(f.size, tailSize)))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	f.tail = tail
 	switch {
 	case bytes.HasSuffix(tail, []byte("PARE")):
-		return sparkerr.Unsupported("encrypted Parquet files, such as %s", files.URI(f.handle.Entry().Path))
+		return 0, sparkerr.Unsupported("encrypted Parquet files, such as %s", files.URI(f.handle.Entry().Path))
 	case len(tail) < 12 || !bytes.HasSuffix(tail, []byte(magic)):
-		return footerError{f.diagnose()}
+		return 0, footerError{f.diagnose()}
 	}
 	size := int64(binary.LittleEndian.Uint32(tail[len(tail)-8:]))
 	if size > f.size-12 {
-		return footerError{errCutOff}
+		return 0, footerError{errCutOff}
 	}
+	start = f.size - 8 - size
 	var b buffer
 	defer f.release(&b)
-	data, err := f.fetch(&b, f.size-8-size, int(size))
+	data, err := f.fetch(&b, start, int(size))
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if f.footer, err = parseFooter(slices.Clone(data)); err != nil {
-		return footerError{err}
+	f.footer, err = parseFooter(slices.Clone(data))
+	if err == nil {
+		err = f.validate(start)
 	}
-	return nil
+	if err == nil && f.verifies {
+		f.verified, err = verifyFooter(data)
+	}
+	if err != nil {
+		return 0, footerError{err}
+	}
+	return start, nil
 }
 
 // diagnose says why a file does not end as Parquet files do.
@@ -120,13 +170,8 @@ func parseFooter(data []byte) (*footer, error) {
 		return nil, errBadMetadata
 	}
 	f.root = elements[0]
-	if _, err := f.adopt(f.root, elements[1:], 0); err != nil {
-		return nil, err
-	}
-	for _, group := range f.groups {
-		if len(group.chunks) != len(f.leaves) || group.rows < 0 || group.rows > 0 && slices.ContainsFunc(group.chunks, func(c chunk) bool { return c.values < group.rows && !c.elsewhere }) {
-			return nil, errBadMetadata
-		}
+	if rest, err := f.adopt(f.root, elements[1:], 0); err != nil || len(rest) > 0 {
+		return nil, cmp.Or(err, errBadMetadata)
 	}
 	return f, nil
 }

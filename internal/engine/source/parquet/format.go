@@ -13,6 +13,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,7 +36,7 @@ type Format struct {
 	merging, skipCorrupt bool
 	readCalendars        calendars
 	footers              footerCache
-	checksums            checksums
+	verifies             bool // checksums
 	writing              writeOptions
 }
 
@@ -52,7 +53,8 @@ func New(options files.Options, c conf.Conf) (files.Format, error) {
 	f.readCalendars.dates.mode, errs[2] = files.Option(options, "datetimeRebaseMode", rebaseModes, readRebase.In(c))
 	f.readCalendars.int96.mode, errs[3] = files.Option(options, "int96RebaseMode", rebaseModes, readRebase96.In(c))
 	f.writing, errs[4] = writeOptionsOf(options, c)
-	errs[5] = f.checksums.configure(options, c)
+	verifies := cmp.Or(parquetSetting(options, c, VerifyChecksums), "true")
+	f.verifies, errs[5] = files.Option(files.Options{VerifyChecksums: verifies}, VerifyChecksums, conf.Bool, true)
 	return f, errors.Join(errs[:]...)
 }
 

@@ -1,7 +1,5 @@
 package parquet
 
-import "strings"
-
 // physical is how a column stores its values.
 type physical int
 
@@ -52,9 +50,31 @@ type footer struct {
 	leaves []*node
 	groups []rowGroup
 	values map[string]string
-	// ordered says that the writer has declared the order that its min_value and max_value follow.
-	ordered bool
-	ours    bool // vonk wrote the file
+	rows   int64
+	// orders has, for each leaf, the order that its min_value and max_value follow, unless the writer has not said.
+	orders []int
+
+	verified bool // vonk wrote the file, and the footer matches its checksum
+}
+
+// The members of Parquet's ColumnOrder that are known here.
+const (
+	typeOrder  = 1
+	totalOrder = 2 // of IEEE 754
+)
+
+// fieldSet is the numbers of the fields that a struct has had.
+type fieldSet uint64
+
+func (s *fieldSet) add(id int) { *s |= 1 << uint(id) }
+
+// require fails unless the struct has had some fields. One wrong bit can renumber all that follow it.
+func (s fieldSet) require(t *thriftReader, ids ...int) {
+	for _, id := range ids {
+		if s>>id&1 == 0 {
+			t.fail(errBadMetadata)
+		}
+	}
 }
 
 type rowGroup struct {
@@ -64,44 +84,60 @@ type rowGroup struct {
 
 // chunk is one column of a row group.
 type chunk struct {
+	physical                 physical
+	path                     []string // read only in the first row group
 	codec                    codec
 	values                   int64
 	start, size, plainSize   int64
 	firstData                int64
 	stats                    statistics
 	columnIndex, offsetIndex extent
-	elsewhere                bool // in another file, or encrypted
+	elsewhere                bool   // in another file, or encrypted
+	headerSums               []byte // of a chunk that is being written
 }
 
 type extent struct{ start, size int64 }
+
+func (e extent) end() int64 { return e.start + e.size }
 
 type statistics struct {
 	min, max        []byte // nil if unknown
 	signed          bool   // they are the old fields, found by comparing signed values or bytes
 	nulls, distinct int64  // nulls is -1 if unknown
+	nans            int64
+	hasNaNCount     bool
 }
 
 func (f *footer) read(t *thriftReader) (elements []*node) {
+	var seen fieldSet
 	for id := range t.fields {
+		seen.add(id)
 		switch id {
 		case 2:
 			for range t.elements {
 				elements = append(elements, readNode(t))
 			}
+		case 3:
+			f.rows = t.int64()
 		case 4:
 			for range t.elements {
-				f.groups = append(f.groups, readRowGroup(t, len(elements)))
+				f.groups = append(f.groups, readRowGroup(t, len(elements), len(f.groups) == 0))
 			}
 		case 5:
 			for range t.elements {
 				f.readKeyValue(t)
 			}
-		case 6:
-			f.ours = strings.HasPrefix(string(t.bytes()), "vonk ")
 		case 7:
-			f.ordered = true
+			for range t.elements {
+				order := 0
+				for member := range t.fields {
+					order = member
+				}
+				f.orders = append(f.orders, order)
+			}
 		}
 	}
+	seen.require(t, 2, 3, 4)
 	return elements
 }
 
@@ -118,8 +154,10 @@ func (f *footer) readKeyValue(t *thriftReader) {
 	f.values[string(key)] = string(value)
 }
 
-func readRowGroup(t *thriftReader, columns int) (g rowGroup) {
+func readRowGroup(t *thriftReader, columns int, withPaths bool) (g rowGroup) {
+	var seen fieldSet
 	for id := range t.fields {
+		seen.add(id)
 		switch id {
 		case 1:
 			for n := range t.elements {
@@ -127,22 +165,23 @@ func readRowGroup(t *thriftReader, columns int) (g rowGroup) {
 					g.chunks = make([]chunk, 0, min(n, columns))
 				}
 				g.chunks = append(g.chunks, chunk{stats: statistics{nulls: -1}})
-				g.chunks[len(g.chunks)-1].read(t)
+				g.chunks[len(g.chunks)-1].read(t, withPaths)
 			}
 		case 3:
 			g.rows = t.int64()
 		}
 	}
+	seen.require(t, 1, 3)
 	return g
 }
 
-func (c *chunk) read(t *thriftReader) {
+func (c *chunk) read(t *thriftReader, withPath bool) {
 	for id := range t.fields {
 		switch id {
 		case 1:
 			c.elsewhere = len(t.bytes()) > 0
 		case 3:
-			c.readMetadata(t)
+			c.readMetadata(t, withPath)
 		case 4:
 			c.offsetIndex.start = t.int64()
 		case 5:
@@ -157,9 +196,19 @@ func (c *chunk) read(t *thriftReader) {
 	}
 }
 
-func (c *chunk) readMetadata(t *thriftReader) {
+func (c *chunk) readMetadata(t *thriftReader, withPath bool) {
+	var seen fieldSet
 	for id := range t.fields {
+		seen.add(id)
 		switch id {
+		case 1:
+			c.physical = physical(t.int())
+		case 3:
+			if withPath {
+				for range t.elements {
+					c.path = append(c.path, string(t.bytes()))
+				}
+			}
 		case 4:
 			c.codec = codec(t.int())
 		case 5:
@@ -176,6 +225,7 @@ func (c *chunk) readMetadata(t *thriftReader) {
 			c.stats.read(t)
 		}
 	}
+	seen.require(t, 1, 4, 5, 7, 9)
 	// Some writers put 0 for a dictionary, or for data pages, that the chunk does not have.
 	if c.start <= 0 || c.firstData > 0 && c.start > c.firstData {
 		c.start = c.firstData
@@ -198,6 +248,8 @@ func (s *statistics) read(t *thriftReader) {
 			s.max = t.bytes()
 		case 6:
 			s.min = t.bytes()
+		case 9:
+			s.nans, s.hasNaNCount = t.int64(), true
 		}
 	}
 	if s.min == nil && s.max == nil {
@@ -216,7 +268,9 @@ type pageHeader struct {
 }
 
 func (h *pageHeader) read(t *thriftReader) {
+	var seen fieldSet
 	for id := range t.fields {
+		seen.add(id)
 		switch id {
 		case 1:
 			h.kind = t.int()
@@ -235,6 +289,15 @@ func (h *pageHeader) read(t *thriftReader) {
 		case 8:
 			h.readV2(t)
 		}
+	}
+	seen.require(t, 1, 2, 3)
+	switch h.kind {
+	case dataPage:
+		seen.require(t, 5)
+	case dictionaryPage:
+		seen.require(t, 7)
+	case dataPageV2:
+		seen.require(t, 8)
 	}
 }
 
@@ -263,26 +326,40 @@ type pageEntry struct {
 	allNull  bool
 }
 
-// readPageIndex joins a chunk's offset index and column index. It returns nil if they are damaged.
-func readPageIndex(offsets, bounds []byte) (pages []pageEntry) {
+// readPageStarts returns the first row of each page of an offset index, or nil if they make no sense.
+func readPageStarts(offsets []byte, rows int64) (starts []int64) {
 	t := &thriftReader{data: offsets, kind: tStruct}
 	for id := range t.fields {
 		if id != 1 {
 			continue
 		}
 		for range t.elements {
-			page := pageEntry{stats: statistics{nulls: -1}}
+			start := int64(-1)
 			for id := range t.fields {
 				if id == 3 {
-					page.firstRow = t.int64()
+					start = t.int64()
 				}
 			}
-			pages = append(pages, page)
+			if start >= rows || len(starts) == 0 && start != 0 || len(starts) > 0 && start <= starts[len(starts)-1] {
+				t.fail(errBadMetadata)
+			}
+			starts = append(starts, start)
 		}
 	}
-	t = &thriftReader{data: bounds, kind: tStruct, err: t.err}
+	if t.err != nil {
+		return nil
+	}
+	return starts
+}
+
+// readPageIndex joins a chunk's offset index and column index. It returns nil if they make no sense.
+func readPageIndex(offsets, bounds []byte, rows int64) (pages []pageEntry) {
+	for _, start := range readPageStarts(offsets, rows) {
+		pages = append(pages, pageEntry{firstRow: start, stats: statistics{nulls: -1}})
+	}
+	t := &thriftReader{data: bounds, kind: tStruct}
 	for id := range t.fields {
-		if id > 5 {
+		if id > 5 && id != 8 {
 			continue
 		}
 		i := 0
@@ -300,6 +377,8 @@ func readPageIndex(offsets, bounds []byte) (pages []pageEntry) {
 				page.stats.max = t.bytes()
 			case 5:
 				page.stats.nulls = t.int64()
+			case 8:
+				page.stats.nans, page.stats.hasNaNCount = t.int64(), true
 			}
 			i++
 		}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -38,11 +39,15 @@ type page struct {
 // view returns a range of the file, from a window that moves forward through the chunk.
 func (c *column) view(start int64, size int) (data []byte, err error) {
 	if at := start - c.windowStart; at < 0 || at+int64(size) > int64(len(c.window)) {
-		ahead := min(int64(max(size+headerRoom, c.file.window)), min(c.chunk.start+c.chunk.size, c.file.size)-start)
-		if c.window, err = c.file.fetch(&c.windowBuffer, start, max(size, int(ahead))); err != nil {
+		ahead := min(int64(max(size+headerRoom, cmp.Or(c.readAhead, c.file.window))), min(c.chunk.start+c.chunk.size, c.file.size)-start)
+		wanted := extent{start, max(int64(size), ahead)}
+		if c.file.checked {
+			wanted = c.file.wholeBlocks(wanted)
+		}
+		if c.window, err = c.file.fetch(&c.windowBuffer, wanted.start, int(wanted.size)); err != nil {
 			return nil, err
 		}
-		c.windowStart = start
+		c.windowStart = wanted.start
 	}
 	return c.window[start-c.windowStart:][:size], nil
 }
@@ -75,10 +80,14 @@ func prefetch(columns []*column) error {
 
 // nextHeader reads the header of the next page of any kind.
 func (c *column) nextHeader() (p page, err error) {
-	// Old writers left the dictionary's header out of a chunk's size, so only the file bounds this.
-	most := c.file.size - c.next
+	// Old writers left the dictionary's header out of a chunk's size.
+	end := c.chunk.start + c.chunk.size
+	if c.dictionary.page.kind == dictionaryPage {
+		end += c.dictionary.page.start - c.chunk.start
+	}
+	most := min(end, c.file.size) - c.next
 	if most <= 0 {
-		return p, errCutOff
+		return p, errShortChunk
 	}
 	for size := min(headerRoom, max(c.chunk.start+c.chunk.size-c.next, 32)); ; size *= 8 {
 		data, err := c.view(c.next, int(min(size, most)))
@@ -94,8 +103,17 @@ func (c *column) nextHeader() (p page, err error) {
 		if t.err != nil || min(p.size, p.plainSize, p.values, p.defSize, p.repSize) < 0 || p.defSize+p.repSize > min(p.size, p.plainSize) || int64(p.plainSize) > max(c.chunk.plainSize, 64<<20) {
 			return p, errors.New("the header of a page is damaged")
 		}
+		if err := c.verifyHeader(data[:t.at]); err != nil {
+			return p, err
+		}
 		p.start = c.next + int64(t.at)
 		c.next = p.start + int64(p.size)
+		if p.kind == dictionaryPage {
+			end += int64(t.at)
+		}
+		if c.next > end {
+			return p, errors.New("its pages are longer than the footer states")
+		}
 		return p, nil
 	}
 }
@@ -103,10 +121,13 @@ func (c *column) nextHeader() (p page, err error) {
 // nextPage moves to the next data page that has entries.
 func (c *column) nextPage() error {
 	for c.entriesLeft > 0 {
+		first := c.next == c.chunk.start
 		p, err := c.nextHeader()
 		switch {
 		case err != nil:
 			return err
+		case p.kind == dictionaryPage && !first:
+			return errors.New("a dictionary comes after other pages")
 		case p.kind == dictionaryPage:
 			c.dictionary = dictionary{page: p}
 		case int64(p.values) > c.entriesLeft:
@@ -114,7 +135,10 @@ func (c *column) nextPage() error {
 		case (p.kind == dataPage || p.kind == dataPageV2) && p.values > 0:
 			p.left, p.indexed = p.values, p.encoding == encDictionary || p.encoding == encPlainDictionary
 			c.page, c.entriesLeft = p, c.entriesLeft-int64(p.values)
-			return nil
+			return c.checkPageRows()
+		default:
+			// Writers disagree on whether the offset index lists such a page.
+			c.pageStarts = nil
 		}
 	}
 	return errShortChunk
@@ -125,10 +149,13 @@ func (c *column) body(p *page, into *buffer) (levels, data []byte, err error) {
 	if data, err = c.view(p.start, p.size); err != nil {
 		return nil, nil, err
 	}
-	if err := c.file.verify(p, data); err != nil {
+	if err := c.file.verifyBody(p, data); err != nil {
 		return nil, nil, err
 	}
 	levels, data = data[:p.repSize+p.defSize], data[p.repSize+p.defSize:]
+	if c.chunk.codec == uncompressed && p.size != p.plainSize {
+		return nil, nil, errPageSize
+	}
 	if c.chunk.codec == uncompressed || p.uncompressed {
 		return levels, data, nil
 	}

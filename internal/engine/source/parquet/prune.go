@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
@@ -24,12 +23,12 @@ type gauge struct {
 	node    *node // nil if the file lacks the column
 	typ     *types.Type
 	convert converter // nil if the order of the stored values is not that of the type
-	ordered bool
+	ordered bool      // the writer has declared the order of min_value and max_value
 }
 
 // gaugeOf returns nil if nothing can be known of the field at a path.
 func (b *binder) gaugeOf(schema *types.Type, path []string) *gauge {
-	g := &gauge{node: b.file.root, typ: schema, ordered: b.file.ordered}
+	g := &gauge{node: b.file.root, typ: schema}
 	for _, name := range path {
 		i := slices.IndexFunc(g.typ.Fields, func(f types.Field) bool { return f.Name == name })
 		if i < 0 || g.node.physical != groupType || g.node.logical != noLogical {
@@ -56,10 +55,19 @@ func (b *binder) gaugeOf(schema *types.Type, path []string) *gauge {
 		bits++
 	}
 	wraps := (n.physical == int32Type || n.physical == int64Type) && g.typ.Kind != types.KindDecimal && 8*g.typ.Width() < bits
-	if wraps || n.physical == int96Type || n.logical == logDecimal && vector.LayoutOf(g.typ) == vector.Bytes {
+	g.ordered = len(b.file.orders) == len(b.file.leaves)
+	unknownOrder := g.ordered && !n.isOrderedBy(b.file.orders[n.leaf])
+	if wraps || unknownOrder || n.physical == int96Type || n.logical == logDecimal && vector.LayoutOf(g.typ) == vector.Bytes {
 		g.convert = nil
 	}
 	return g
+}
+
+func (n *node) isFloating() bool { return n.physical == floatType || n.physical == doubleType }
+
+// isOrderedBy reports whether bounds that follow an order enclose the leaf's values as Spark compares them, NaN aside.
+func (n *node) isOrderedBy(order int) bool {
+	return order == typeOrder || order == totalOrder && n.isFloating()
 }
 
 // extremes returns the least and greatest value that the statistics state, or nil.
@@ -93,7 +101,12 @@ func (g *gauge) bounds(s *statistics, rows int64) files.Bounds {
 		if isNaN(b.Min) || isNaN(b.Max) {
 			b.Min = nil
 		}
-		b.Max = nil
+		if !s.hasNaNCount || s.nans != 0 || isNaN(b.Max) {
+			b.Max = nil
+		}
+	}
+	if b.Min != nil && b.Max != nil && files.Compare(b.Min, b.Max) > 0 {
+		b.Min, b.Max = nil, nil
 	}
 	return b
 }
@@ -111,7 +124,7 @@ type pruner struct {
 	gauges  map[string]*gauge
 }
 
-func pathKey(f source.Filter) string { return strings.Join(f.Path, "\x00") }
+func pathKey(f source.Filter) string { return SummaryKey(f.Path) }
 
 func (b *binder) newPruner(read *files.Read) *pruner {
 	p := &pruner{file: b.file, filters: read.Filters, gauges: map[string]*gauge{}}
@@ -174,26 +187,14 @@ func (p *pruner) narrows(key string, whole files.Bounds) bool {
 
 // pageIndex returns nil if the chunk has no index that can be used.
 func (p *pruner) pageIndex(c *chunk, rows int64) ([]pageEntry, error) {
-	var parts [2][]byte
-	var b buffer
-	defer p.file.release(&b)
-	for i, part := range []extent{c.offsetIndex, c.columnIndex} {
-		if c.offsetIndex.size <= 0 || c.columnIndex.size <= 0 {
-			return nil, nil
-		}
-		data, err := p.file.fetch(&b, part.start, int(part.size))
-		if err != nil {
-			return nil, err
-		}
-		parts[i] = slices.Clone(data)
+	if c.offsetIndex.size <= 0 || c.columnIndex.size <= 0 {
+		return nil, nil
 	}
-	pages := readPageIndex(parts[0], parts[1])
-	for i, page := range pages {
-		if page.firstRow >= rows || i == 0 && page.firstRow != 0 || i > 0 && page.firstRow <= pages[i-1].firstRow {
-			return nil, nil
-		}
+	offsets, bounds, err := p.file.fetchPageIndex(c)
+	if err != nil {
+		return nil, err
 	}
-	return pages, nil
+	return readPageIndex(offsets, bounds, rows), nil
 }
 
 // without takes a gap out of ascending ranges.

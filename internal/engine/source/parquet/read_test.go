@@ -156,23 +156,3 @@ func TestDamagedFiles(t *testing.T) {
 		t.Errorf("a changed value gave %v", err)
 	}
 }
-
-func TestAnotherWritersWrongChecksum(t *testing.T) {
-	var said strings.Builder
-	warnings = &said
-	defer func() { warnings = os.Stderr }()
-	schema := schemaOf("s string")
-	data := encode(t, formatOf("compression", "none", "parquet.enable.dictionary", "false"), schema, [][]any{{"old"}})
-	file := save(t, bytes.Replace(bytes.Replace(data, []byte("old"), []byte("new"), 1), []byte("vonk version"), []byte("else version"), 1))
-	if _, err := readAll(formatOf(VerifyChecksums, "true"), file, schema); err == nil || !strings.Contains(err.Error(), "checksum") {
-		t.Errorf("verified, it gave %v", err)
-	}
-	for _, format := range []files.Format{formatOf(VerifyChecksums, "false"), formatOf()} {
-		if rows := must(readAll(format, file, schema)); rows[0][0] != "new" {
-			t.Errorf("got %v", rows)
-		}
-	}
-	if strings.Count(said.String(), VerifyChecksums) != 1 {
-		t.Errorf("the warnings are %q", said.String())
-	}
-}

@@ -20,6 +20,7 @@ type Reader struct {
 	pruner *pruner
 
 	nextGroup  int
+	begun      *rowGroup  // that the columns are in; nil after an error
 	groupStart int64      // the number of the row group's first row in the file
 	ranges     []rowRange // what is left to read of it
 	batchSize  int
@@ -37,6 +38,9 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 		return nil, err
 	}
 	r := &Reader{binder: binder{Format: f, file: in, calendars: f.calendarsOf(in.footer)}, task: task, split: split}
+	if err := r.checkFieldIDs(read.Schema); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	for _, wanted := range read.Schema.Fields {
 		bound, err := r.bindChild(in.root, wanted, levels{})
 		if err != nil {
@@ -51,6 +55,9 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 // Next implements source.Reader.
 func (r *Reader) Next() (int, error) {
 	for len(r.ranges) == 0 {
+		if err := r.endGroup(); err != nil {
+			return 0, err
+		}
 		if r.nextGroup == len(r.file.groups) {
 			return 0, nil
 		}
@@ -89,8 +96,26 @@ func (r *Reader) begin(group *rowGroup) (err error) {
 		}
 	}
 	r.batchSize = int(max(min(int64(r.task.BatchSize), batchBytes/max(size/group.rows, 1)), 1))
+	if err := r.file.loadOffsetIndexes(r.columns, group.rows); err != nil {
+		return err
+	}
+	r.begun = group
 	if r.file.window == remoteWindow {
 		return prefetch(r.columns)
+	}
+	return nil
+}
+
+func (r *Reader) endGroup() error {
+	group := r.begun
+	if group == nil {
+		return nil
+	}
+	r.begun = nil
+	for _, c := range r.columns {
+		if err := c.end(group.rows); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -126,16 +151,29 @@ func (r *Reader) shareOf(group *rowGroup) rowRange {
 // Position returns the number, in its file, of the first row of the current batch.
 func (r *Reader) Position() int64 { return r.groupStart + r.first }
 
+// FileTotals returns the rows of the whole file, and its size when it was opened.
+func (r *Reader) FileTotals() (rows, bytes int64) {
+	for _, group := range r.file.groups {
+		rows += group.rows
+	}
+	return rows, r.file.size
+}
+
 // Column implements source.Reader.
 func (r *Reader) Column(col int, rows []int32) (*vector.Vector, error) {
-	return r.fields[col].read(r.task.Arena, r.first, r.n, rows)
+	values, err := r.fields[col].read(r.task.Arena, r.first, r.n, rows)
+	if err != nil {
+		r.begun = nil
+	}
+	return values, err
 }
 
 // Close implements source.Reader.
 func (r *Reader) Close() error {
+	err := r.endGroup()
 	for _, c := range r.columns {
 		c.close()
 	}
 	defer r.task.Memory.Release()
-	return r.file.close()
+	return errors.Join(err, r.file.close())
 }

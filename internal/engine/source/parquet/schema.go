@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -85,6 +86,9 @@ func (f *Format) leafType(n *node) *types.Type {
 	binary := n.physical == byteArray
 	switch n.logical {
 	case noLogical, logNull:
+		if n.logical == logNull && respectUnknown.In(f.conf) {
+			return types.Null
+		}
 		if binary && binaryAsString.In(f.conf) {
 			return types.String
 		}
@@ -130,11 +134,13 @@ func when(condition bool, t *types.Type) *types.Type {
 // merge returns the type that has the fields of both, as mergeSchema does.
 func (f *Format) merge(a, b *types.Type, path string) (merged *types.Type, err error) {
 	switch {
-	case a.Equal(b) || b.Kind == types.KindNull:
+	case a.Equal(b) && a.Unsupported() == b.Unsupported(), b.Kind == types.KindNull:
 		return a, nil
 	case a.Kind == types.KindNull:
 		return b, nil
 	case a.Kind != b.Kind:
+	case a.Collation != b.Collation || (a.UserDefined != "" || b.UserDefined != "") && a.Unsupported() != b.Unsupported():
+		return nil, fmt.Errorf("`%s` has %s in only some of the files", path[1:], cmp.Or(a.Unsupported(), b.Unsupported()))
 	case a.Kind == types.KindDecimal && a.Scale == b.Scale:
 		return types.Decimal(max(a.Precision, b.Precision), a.Scale), nil
 	case a.Kind == types.KindYearMonth || a.Kind == types.KindDayTime:

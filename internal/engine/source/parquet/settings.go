@@ -18,7 +18,13 @@ var (
 	readFieldIDs   = conf.Declare("spark.sql.parquet.fieldId.read.enabled", "false", conf.Bool, "Finds Parquet columns by the parquet.field.id of a schema's fields instead of their names.")
 	readRebase     = conf.Declare("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient dates in Parquet files that do not name theirs.")
 	readRebase96   = conf.Declare("spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient INT96 timestamps in Parquet files that do not name theirs.")
+	ignoreNoIDs    = conf.Declare("spark.sql.parquet.fieldId.read.ignoreMissing", "false", conf.Bool,
+		"Reads NULLs, instead of failing, from a Parquet file without field ids under a schema that has some.")
+	respectUnknown = conf.Declare("spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled", "false", conf.Bool,
+		"Infers void for Parquet columns that are annotated as UNKNOWN.")
 
+	writeFieldIDs = conf.Declare("spark.sql.parquet.fieldId.write.enabled", "true", conf.Bool,
+		"Writes the parquet.field.id of a schema's fields to Parquet files.")
 	compression   = conf.Declare("spark.sql.parquet.compression.codec", "snappy", parseCodec, "The codec of written Parquet files.")
 	timestampType = conf.Declare("spark.sql.parquet.outputTimestampType", "INT96", conf.OneOf("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"), "How Parquet files store timestamps.")
 	legacyFormat  = conf.Declare("spark.sql.parquet.writeLegacyFormat", "false", conf.Bool, "Writes decimals, arrays and maps as Spark 1.4 did, for Hive and Impala.")

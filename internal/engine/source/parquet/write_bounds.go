@@ -16,6 +16,7 @@ const boundBytes = 64
 type bounds struct {
 	min, max []byte
 	unknown  bool // the type has no order, or there is a NaN, on whose place readers disagree
+	nans     int64
 }
 
 func (b *bounds) include(n *node, values raw) {
@@ -31,9 +32,9 @@ func (b *bounds) include(n *node, values raw) {
 	case int64Type:
 		more = extremes(vector.Cast[int64](values.data))
 	case floatType:
-		more = extremes(vector.Cast[float32](values.data))
+		more = floatExtremes(vector.Cast[float32](values.data))
 	case doubleType:
-		more = extremes(vector.Cast[float64](values.data))
+		more = floatExtremes(vector.Cast[float64](values.data))
 	case int96Type:
 		more.unknown = true
 	default:
@@ -54,7 +55,21 @@ func extremes[T byte | int32 | int64 | float32 | float64](values []T) bounds {
 	if lo == 0 {
 		lo = T(math.Copysign(0, -1))
 	}
-	return bounds{vector.BytesOf([]T{lo}), vector.BytesOf([]T{hi}), math.IsNaN(float64(hi))}
+	return bounds{min: vector.BytesOf([]T{lo}), max: vector.BytesOf([]T{hi}), unknown: math.IsNaN(float64(hi))}
+}
+
+// floatExtremes also counts NaNs, once it is known that there are any.
+func floatExtremes[T float32 | float64](values []T) bounds {
+	b := extremes(values)
+	if !b.unknown {
+		return b
+	}
+	for _, x := range values {
+		if math.IsNaN(float64(x)) {
+			b.nans++
+		}
+	}
+	return b
 }
 
 func extremeBytes(n *node, values raw) bounds {
@@ -81,6 +96,7 @@ func extremeBytes(n *node, values raw) bounds {
 }
 
 func (b *bounds) merge(n *node, more bounds) {
+	b.nans += more.nans
 	if b.unknown = b.unknown || more.unknown; b.unknown || more.min == nil {
 		return
 	}
@@ -127,7 +143,7 @@ func (b bounds) statistics(n *node, nulls int64) statistics {
 	if b.unknown || hi == nil {
 		lo, hi = nil, nil
 	}
-	return statistics{min: lo, max: hi, nulls: nulls}
+	return statistics{min: lo, max: hi, nulls: nulls, nans: b.nans, hasNaNCount: n.isFloating()}
 }
 
 // above returns something greater than all that begins with prefix, or nil. Text stays UTF-8.

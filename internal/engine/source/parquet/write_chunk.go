@@ -165,6 +165,10 @@ func (c *chunkWriter) endPage(a *vector.Arena) error {
 		header.encoding, c.hasIndexes = encPlainDictionary, true
 		body = appendHybrid(append(body, byte(width)), p.indexes, width)
 		p.bounds.include(c.node, entries.pick(a, distinct(a, p.indexes, entries.n), c.node.width()))
+		if p.bounds.nans > 0 { // They must be counted as often as they occur.
+			p.bounds = bounds{}
+			p.bounds.include(c.node, entries.pick(a, p.indexes, c.node.width()))
+		}
 	case c.node.physical == boolean:
 		body = appendPacked(body, p.plain, 1)
 	default:
@@ -208,6 +212,12 @@ func (c *chunkWriter) seal(h pageHeader, body []byte) (sealed []byte, err error)
 	}
 	s.plain, h.plainSize, h.size, h.crc = body, len(body), len(s.packed), crc32.ChecksumIEEE(s.packed)
 	head := h.encode()
+	sum := binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(head))
+	if h.kind == dictionaryPage { // It is sealed last and stored first.
+		c.chunk.headerSums = append(sum, c.chunk.headerSums...)
+	} else {
+		c.chunk.headerSums = append(c.chunk.headerSums, sum...)
+	}
 	c.chunk.size += int64(len(head) + h.size)
 	c.chunk.plainSize += int64(len(head) + h.plainSize)
 	return append(head, s.packed...), nil

@@ -9,7 +9,8 @@ const (
 	// sparkVersion tells Spark which calendar the file's dates are in.
 	sparkVersion = "4.1.2"
 	// createdBy numbers the writer's revisions, in the form that readers parse before they trust statistics.
-	createdBy = "vonk version 1.0.0 (build vonk)"
+	createdBy  = writerName + "1.0.0 (build vonk)"
+	writerName = "vonk version "
 )
 
 func (f *footer) encode() []byte {
@@ -39,8 +40,8 @@ func (f *footer) encode() []byte {
 		}
 		t.string(6, createdBy)
 		t.list(7, tStruct, len(f.leaves))
-		for range f.leaves {
-			t.object(0, func() { t.object(1, nil) })
+		for _, order := range f.orders {
+			t.object(0, func() { t.object(order, nil) })
 		}
 	})
 	return t.out
@@ -154,6 +155,9 @@ func (c chunk) encode(t *thriftWriter, leaf *node) {
 			t.bool(7, leaf.physical != byteArray)
 			t.bool(8, leaf.physical != byteArray)
 		}
+		if c.stats.hasNaNCount {
+			t.int64(9, c.stats.nans)
+		}
 	})
 }
 
@@ -209,6 +213,9 @@ func columnIndexOf(pages []pageEntry) []byte {
 		each(3, tBinary, func(page pageEntry) { t.bytes(0, page.stats.max) })
 		t.int(4, 0) // The pages are in no particular order.
 		each(5, tI64, func(page pageEntry) { t.int64(0, page.stats.nulls) })
+		if pages[0].stats.hasNaNCount {
+			each(8, tI64, func(page pageEntry) { t.int64(0, page.stats.nans) })
+		}
 	})
 	return t.out
 }

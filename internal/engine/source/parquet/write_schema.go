@@ -17,7 +17,9 @@ type storer func(*vector.Arena, *vector.Vector) (raw, error)
 // declare adds a field to the file's schema, in the form that Spark gives it.
 func (w *writer) declare(parent *node, f types.Field, repetition int) *shredder {
 	n := parent.add(&node{name: f.Name, repetition: repetition, physical: groupType})
-	n.id, n.hasID = idOf(f)
+	if writeFieldIDs.In(w.conf) {
+		n.id, n.hasID = idOf(f)
+	}
 	s, t, legacy := &shredder{node: n}, f.Type, legacyFormat.In(w.conf)
 	switch t.Kind {
 	case types.KindArray:

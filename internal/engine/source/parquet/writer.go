@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
@@ -76,7 +78,7 @@ func (f *Format) Create(task *source.Task, out io.Writer, schema *types.Type) (f
 		return nil, sparkerr.Unsupported("Parquet files compressed with LZO")
 	}
 	w := &writer{Format: f, arena: task.Arena, out: bufio.NewWriterSize(out, 32<<10), schema: schema.AsNullable()}
-	w.root, w.ordered = &node{name: "spark_schema", physical: groupType}, true
+	w.root = &node{name: "spark_schema", physical: groupType}
 	w.values = map[string]string{keyVersion: sparkVersion, keySchema: w.schema.JSON()}
 	for key, mode := range map[string]string{keyLegacyDates: writeRebase.In(f.conf), keyLegacyInt96: writeRebase96.In(f.conf)} {
 		if mode == "LEGACY" {
@@ -87,6 +89,7 @@ func (f *Format) Create(task *source.Task, out io.Writer, schema *types.Type) (f
 	for _, field := range w.schema.Fields {
 		w.columns = append(w.columns, w.declare(w.root, field, optional))
 	}
+	w.orders = slices.Repeat([]int{typeOrder}, len(w.leaves))
 	w.put([]byte(magic))
 	return w, nil
 }
@@ -167,35 +170,52 @@ func (w *writer) Close() error {
 		return err
 	}
 	for i, pages := range w.indexes {
-		w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)].columnIndex = w.put(columnIndexOf(pages))
+		if index := columnIndexOf(pages); index != nil {
+			w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)].columnIndex = w.put(index)
+			w.put(indexChecksum(offsetIndexOf(pages), index))
+		}
 	}
 	for i, pages := range w.indexes {
-		w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)].offsetIndex = w.put(offsetIndexOf(pages))
+		c := &w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)]
+		c.offsetIndex = w.put(offsetIndexOf(pages))
+		w.put(c.headerSums)
 	}
-	meta := w.encode()
+	meta := w.encodeWithChecksum()
 	w.put(append(binary.LittleEndian.AppendUint32(meta, uint32(len(meta))), magic...))
 	return w.out.Flush()
 }
 
-// Summary has the statistics of a written file's top-level columns that are not nested. The
-// minimum and maximum of a string enclose its values and need not be among them.
+// Summary has the statistics of a written file's columns and fields of structs that are not nested themselves,
+// by SummaryKey. A field is NULL also where a struct around it is. The minimum and maximum of a string
+// enclose its values and need not be among them.
 type Summary map[string]source.ColumnStats
+
+// SummaryKey returns the key of a column, which is its name, or of a field in it.
+func SummaryKey(path []string) string { return strings.Join(path, "\x00") }
 
 func (w *writer) Summary() any {
 	summary := Summary{}
-	b := binder{Format: w.Format, file: &file{footer: &w.footer}, calendars: w.calendarsOf(&w.footer)}
-	for _, field := range w.schema.Fields {
-		g := b.gaugeOf(w.schema, []string{field.Name})
-		if g == nil || g.node == nil {
-			continue
-		}
-		stats := g.extend(source.ColumnStats{}, w.groups)
-		for _, group := range w.groups {
-			if s := group.chunks[g.node.leaf].stats; s.max == nil && s.nulls < group.rows {
-				stats.Min, stats.Max = nil, nil
-			}
-		}
-		summary[field.Name] = stats
-	}
+	b := &binder{Format: w.Format, file: &file{footer: &w.footer}, calendars: w.calendarsOf(&w.footer)}
+	w.summarize(summary, b, w.schema, nil)
 	return summary
+}
+
+func (w *writer) summarize(summary Summary, b *binder, t *types.Type, path []string) {
+	if t.Kind == types.KindStruct {
+		for _, field := range t.Fields {
+			w.summarize(summary, b, field.Type, append(slices.Clip(path), field.Name))
+		}
+		return
+	}
+	g := b.gaugeOf(w.schema, path)
+	if g == nil || g.node == nil {
+		return
+	}
+	stats := g.extend(source.ColumnStats{}, w.groups)
+	for _, group := range w.groups {
+		if s := group.chunks[g.node.leaf].stats; s.max == nil && s.nulls < group.rows {
+			stats.Min, stats.Max = nil, nil
+		}
+	}
+	summary[SummaryKey(path)] = stats
 }
