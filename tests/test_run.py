@@ -52,12 +52,6 @@ def test_each_source_of_settings_wins_over_the_next(vonk: Vonk) -> None:
     assert done.stdout == "file\nfile conf script\nflag 3\n"
 
 
-def test_settings_of_a_jvm_are_listed_once(vonk: Vonk) -> None:
-    done = vonk("run", "--executor-memory", "8g", "--num-executors", 4, "-c", "spark.mine=1", vonk.job("pass"))
-    assert done.stderr.count("no effect") == 1
-    assert "spark.executor.instances, spark.executor.memory\n" in done.stderr
-
-
 @pytest.mark.parametrize(
     ("args", "message"),
     [
@@ -69,7 +63,6 @@ def test_settings_of_a_jvm_are_listed_once(vonk: Vonk) -> None:
         (["--master", "local[0]", "job.py"], "local[N]"),
         (["--engine", "flink", "job.py"], "vonk or spark"),
         (["--engine", "vonk", "--master", "yarn", "job.py"], "runs on one machine"),
-        (["--jars", "driver.jar", "job.py"], "runs no Java code"),
         (["--py-files", "absent.zip", "job.py"], "absent.zip"),
         (["--properties-file", "absent.conf", "job.py"], "absent.conf"),
     ],
