@@ -2,32 +2,32 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"vonk/internal/engine/session"
 	"vonk/internal/launch"
 )
 
 // jobFlags are the flags of the commands that run a script: spark-submit's, and two of our own.
 type jobFlags struct {
-	conf                       []string
-	engine, memory, properties string
+	settingFlags
+	engine string
 }
 
 func (f *jobFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // What follows the script is the script's.
-	flags.StringArrayVarP(&f.conf, "conf", "c", nil, "a Spark setting, as `KEY=VALUE`; may be repeated")
-	flags.StringVar(&f.properties, "properties-file", "", "a `FILE` of settings, as spark-defaults.conf is")
+	f.settingFlags.register(cmd)
 	flags.StringVar(&f.engine, "engine", "", "the `ENGINE`: vonk or spark (default: spark for a cluster's --master, otherwise vonk)")
-	flags.StringVar(&f.memory, "memory", "", memoryUsage)
 	flags.BoolP("verbose", "v", false, "")
 	flags.Bool("load-spark-defaults", false, "")
-	flags.Lookup("verbose").Hidden, flags.Lookup("load-spark-defaults").Hidden = true, true
-	others := []string{"--verbose", "--load-spark-defaults"}
+	flags.Bool("supervise", false, "")
+	var others []string
+	for _, name := range []string{"verbose", "load-spark-defaults", "supervise"} {
+		flags.Lookup(name).Hidden = true
+		others = append(others, "--"+name)
+	}
 	for _, flag := range launch.Flags {
 		flags.String(flag.Name, "", flag.Usage)
 		if flag.Usage == "" {
@@ -46,21 +46,11 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 }
 
 func (f *jobFlags) job(cmd *cobra.Command, args []string) (launch.Job, error) {
-	job := launch.Job{
-		Script: args[0], Args: args[1:], Engine: launch.Engine(strings.ToLower(f.engine)),
-		Flags: map[string]string{}, Conf: map[string]string{}, PropertiesFile: f.properties,
-		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+	job, err := f.settingFlags.job(cmd)
+	if err != nil {
+		return job, err
 	}
-	for _, pair := range f.conf {
-		key, value, err := splitSetting(pair)
-		if err != nil {
-			return job, err
-		}
-		job.Conf[key] = value
-	}
-	if f.memory != "" {
-		job.Conf[session.Memory.Key] = f.memory
-	}
+	job.Script, job.Args, job.Engine = args[0], args[1:], launch.Engine(strings.ToLower(f.engine))
 	for _, flag := range launch.Flags {
 		if given := cmd.Flags().Lookup(flag.Name); given.Changed {
 			job.Flags[flag.Name] = given.Value.String()
@@ -68,15 +58,8 @@ func (f *jobFlags) job(cmd *cobra.Command, args []string) (launch.Job, error) {
 	}
 	job.Verbose, _ = cmd.Flags().GetBool("verbose")
 	job.LoadDefaults, _ = cmd.Flags().GetBool("load-spark-defaults")
+	job.Supervise, _ = cmd.Flags().GetBool("supervise")
 	return job, nil
-}
-
-func splitSetting(pair string) (key, value string, err error) {
-	key, value, ok := strings.Cut(pair, "=")
-	if !ok {
-		err = fmt.Errorf("--conf takes KEY=VALUE, and %q has no =", pair)
-	}
-	return strings.TrimSpace(key), value, err
 }
 
 func newRun() *cobra.Command {

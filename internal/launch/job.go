@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -36,10 +37,11 @@ type Job struct {
 	Flags          map[string]string // by the Name of a Flag
 	Conf           map[string]string
 	PropertiesFile string
-	// LoadDefaults has Apache Spark read spark-defaults.conf as well as the properties file.
+	// LoadDefaults has spark-defaults.conf read below the properties file. Without such a file it always is.
 	LoadDefaults bool
 
-	Verbose bool // lists the settings
+	Verbose   bool // lists the settings
+	Supervise bool // has a standalone cluster restart a driver that fails
 	// NewViewer, if set, is asked for the viewer of a run on vonk's engine. It may return nil.
 	NewViewer func(conf.Conf) Viewer
 
@@ -54,6 +56,8 @@ type Flag struct {
 	Usage string
 }
 
+const remoteKey = "spark.remote"
+
 // Flags lists those of spark-submit's flags that take a value and apply to a Python script.
 var Flags = []Flag{
 	{"master", "spark.master", "`local[N]` for N cores (default: all), or a cluster: spark://HOST:PORT, yarn, k8s://URL"},
@@ -61,7 +65,7 @@ var Flags = []Flag{
 	{"py-files", "spark.submit.pyFiles", "`FILES` (.py, .zip, .egg) that the script and its UDFs can import, with commas between"},
 	{"files", "spark.files", "`FILES` that SparkFiles.get finds"},
 	{"archives", "spark.archives", "`ARCHIVES` to unpack for UDFs, each as FILE or FILE#FOLDER"},
-	{"deploy-mode", "spark.submit.deployMode", ""},
+	{"deploy-mode", deployModeKey, ""},
 	{"driver-class-path", "spark.driver.extraClassPath", ""},
 	{"driver-cores", "spark.driver.cores", ""},
 	{"driver-java-options", "spark.driver.extraJavaOptions", ""},
@@ -77,6 +81,7 @@ var Flags = []Flag{
 	{"principal", "spark.kerberos.principal", ""},
 	{"proxy-user", "spark.proxy.user", ""},
 	{"queue", "spark.yarn.queue", ""},
+	{"remote", remoteKey, ""},
 	{"repositories", "spark.jars.repositories", ""},
 	{"total-executor-cores", "spark.cores.max", ""},
 }
@@ -102,8 +107,8 @@ func Run(ctx context.Context, job Job) (Outcome, error) {
 		if err := CheckScript(job.Script); err != nil {
 			return Outcome{}, err
 		}
-		if job.LoadDefaults {
-			say(job.Stderr, "--load-spark-defaults has no effect on vonk's engine, which reads only --properties-file")
+		if settings, err = job.settingsOnEngine(); err != nil {
+			return Outcome{}, err
 		}
 		return runOnEngine(ctx, job, settings)
 	}
@@ -127,25 +132,30 @@ func (j Job) Settings() (settings map[string]string, err error) {
 	return settings, nil
 }
 
-// FileSettings returns those of the properties file or, on Apache Spark without one, of spark-defaults.conf.
+// FileSettings returns those of the properties file or, without one, of spark-defaults.conf.
 func (j Job) FileSettings(ctx context.Context) (map[string]string, error) {
 	if j.PropertiesFile != "" {
 		return readProperties(j.PropertiesFile)
 	}
 	given, err := j.Settings()
-	if err != nil || j.engineFor(given) != Spark {
-		return map[string]string{}, err
+	if err != nil {
+		return nil, err
+	}
+	if j.engineFor(given) != Spark {
+		defaults, err := readDefaults(sparkConfDir())
+		dropClusterDefaults(defaults)
+		return defaults, err
 	}
 	spark, err := findSpark(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return spark.defaults()
+	return readDefaults(spark.confDir())
 }
 
 // engineFor returns the engine that runs the job with its Settings.
 func (j Job) engineFor(settings map[string]string) Engine {
-	if isCluster(settings["spark.master"]) {
+	if isCluster(settings["spark.master"]) || isCluster(settings[remoteKey]) {
 		return cmp.Or(j.Engine, Spark)
 	}
 	return cmp.Or(j.Engine, Vonk)
@@ -167,6 +177,9 @@ func CheckScript(path string) error {
 		return fmt.Errorf("%s is a folder, not a script", path)
 	case strings.HasSuffix(path, ".jar"):
 		return fmt.Errorf("vonk runs Python scripts. Give %s to spark-submit, and its event log to vonk doctor", path)
+	case strings.EqualFold(filepath.Ext(path), ".ipynb"):
+		return fmt.Errorf("%s is a notebook, and vonk runs scripts. Convert it with jupyter nbconvert --to script, "+
+			"or call vonk.session() in its first cell", path)
 	}
 	return nil
 }

@@ -6,65 +6,122 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/connect"
 	"vonk/internal/engine/session"
 )
 
 const useSpark = "To run on Apache Spark, add --engine spark"
 
-// javaKeys load code into a JVM. What builtIn matches, the engine has without it.
-var (
-	javaKeys = []string{"spark.jars", "spark.jars.packages", "spark.sql.extensions", "spark.plugins", "spark.extraListeners", "spark.sql.queryExecutionListeners"}
-	builtIn  = regexp.MustCompile(`io\.delta|delta-(spark|core|storage)|hadoop-(aws|azure|common|client|cloud)|aws-java-sdk|awssdk|gcs-connector|azure-storage`)
-)
+// shippedKeys name the files that a script and its UDFs get.
+var shippedKeys = []string{"spark.submit.pyFiles", "spark.files", "spark.archives"}
 
-// engineSettings checks settings, and refuses those that the engine could only ignore to the script's harm.
-func engineSettings(values map[string]string) (settings conf.Conf, err error) {
-	if master := values[session.Master.Key]; isCluster(master) {
-		return settings, fmt.Errorf("the master %s is a cluster, and vonk's engine runs on one machine. %s", master, useSpark)
+// listenerKeys name Java code that watches a run. Its users should know that it sees nothing, though no row depends on it.
+var listenerKeys = []string{"spark.extraListeners", "spark.sql.queryExecutionListeners"}
+
+// settingsOnEngine returns the Settings of a job on vonk's engine, with its installation's defaults and with globs expanded.
+func (j Job) settingsOnEngine() (map[string]string, error) {
+	settings, err := j.Settings()
+	if err != nil {
+		return nil, err
 	}
-	if values["spark.submit.deployMode"] == "cluster" {
-		return settings, fmt.Errorf("--deploy-mode cluster needs a cluster as --master")
+	if err := j.addDefaults(settings); err != nil {
+		return nil, err
 	}
-	for _, key := range javaKeys {
-		for _, code := range list(values[key]) {
-			if !builtIn.MatchString(code) {
-				return settings, fmt.Errorf("%s asks for %s, and vonk's engine runs no Java code. %s", key, code, useSpark)
-			}
-		}
-	}
-	for _, key := range []string{"spark.submit.pyFiles", "spark.files", "spark.archives"} {
-		for _, location := range list(values[key]) {
-			name, _, _ := strings.Cut(strings.TrimSpace(location), "#")
-			if path := localPath(name); path == "" {
-				return settings, fmt.Errorf("%s names %s, and vonk's engine ships only files on this machine", key, name)
-			} else if _, err := os.Stat(path); err != nil {
-				return settings, fmt.Errorf("%s: %w", key, err)
-			}
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if settings, err = settings.With(key, values[key]); err != nil {
-			return settings, err
-		}
-	}
-	return settings, nil
+	return settings, findShippedFiles(settings)
 }
 
-// StartEngine starts an application, and lists once those of its settings that mean nothing here.
-func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer, readers ...io.Writer) (*session.Host, error) {
-	inert := slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Values())), func(key string) bool { return !connect.HasNoEffect(key) })
-	if len(inert) > 0 {
-		hint := ""
-		if slices.ContainsFunc(inert, func(key string) bool { return strings.HasSuffix(key, ".memory") }) {
-			hint = " (--memory bounds its memory)"
+// EngineConf returns the checked settings of an engine that runs no script, and so has no builder to wait for.
+func (j Job) EngineConf() (conf.Conf, error) {
+	settings, err := j.settingsOnEngine()
+	if err != nil {
+		return conf.Conf{}, err
+	}
+	return engineSettings(settings)
+}
+
+// engineSettings checks settings, and refuses those that the engine could only ignore to the script's harm.
+func engineSettings(given map[string]string) (conf.Conf, error) {
+	if master := given[session.Master.Key]; isCluster(master) {
+		return conf.Conf{}, fmt.Errorf("the master %s is a cluster, and vonk's engine runs on one machine. %s", master, useSpark)
+	}
+	if given[deployModeKey] == "cluster" {
+		return conf.Conf{}, fmt.Errorf("--deploy-mode cluster needs a cluster as --master")
+	}
+	properties, err := javaProperties(given)
+	if err != nil {
+		return conf.Conf{}, err
+	}
+	// Spark takes its settings from the JVM's properties too, below all other sources.
+	values := maps.Clone(properties)
+	maps.DeleteFunc(values, func(key, _ string) bool { return !strings.HasPrefix(key, "spark.") })
+	maps.Copy(values, given)
+	if err := findShippedFiles(values); err != nil {
+		return conf.Conf{}, err
+	}
+	settings, err := conf.Conf{}.WithJavaProperties(properties)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if err == nil {
+			settings, err = settings.With(key, values[key])
 		}
-		say(stderr, "no effect on vonk's engine%s: %s", hint, strings.Join(inert, ", "))
+	}
+	return settings, err
+}
+
+// findShippedFiles checks that the files to ship exist, and replaces each glob among them with its files.
+func findShippedFiles(settings map[string]string) error {
+	for _, key := range shippedKeys {
+		var found []string
+		for _, location := range conf.List(settings[key]) {
+			files, err := expandGlob(location)
+			if err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+			found = append(found, files...)
+		}
+		if has(settings, key) {
+			settings[key] = strings.Join(found, ",")
+		}
+	}
+	return nil
+}
+
+// expandGlob returns the files that a location stands for. An archive's location may end in #FOLDER.
+func expandGlob(location string) ([]string, error) {
+	name, folder, renamed := strings.Cut(location, "#")
+	path := localPath(name)
+	if path == "" {
+		return nil, fmt.Errorf("%s is not on this machine, and vonk's engine ships no other files", name)
+	}
+	if _, err := os.Stat(path); err == nil || !strings.ContainsAny(path, "*?[") {
+		return []string{location}, err
+	}
+	files, err := filepath.Glob(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	files = slices.DeleteFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err != nil || info.IsDir()
+	})
+	if renamed && len(files) > 1 {
+		return nil, fmt.Errorf("%s matches %d files, which cannot all be named %s", name, len(files), folder)
+	}
+	if renamed && len(files) == 1 {
+		files[0] += "#" + folder
+	}
+	return files, nil
+}
+
+// StartEngine starts an application.
+func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer, readers ...io.Writer) (*session.Host, error) {
+	for _, key := range listenerKeys {
+		if classes, _ := settings.Get(key); strings.TrimSpace(classes) != "" {
+			say(stderr, "%s is not loaded, as vonk's engine runs no Java code", key)
+		}
 	}
 	return session.Start(ctx, settings, readers...)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -45,7 +44,7 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 	}
 	settings := map[string]string{}
 	if job.PropertiesFile == "" || job.LoadDefaults {
-		if settings, err = spark.defaults(); err != nil {
+		if settings, err = readDefaults(spark.confDir()); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -88,7 +87,7 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 func logSettings(settings map[string]string) (map[string]string, error) {
 	added := map[string]string{markerKey: uuid.NewString()}
 	if settings[logDirKey] == "" {
-		if settings["spark.submit.deployMode"] == "cluster" {
+		if settings[deployModeKey] == "cluster" {
 			return added, nil
 		}
 		dir, err := eventlog.DefaultDir()
@@ -100,7 +99,7 @@ func logSettings(settings map[string]string) (map[string]string, error) {
 		}
 		added[logDirKey] = (&url.URL{Scheme: "file", Path: dir}).String()
 	} else if dir := localPath(settings[logDirKey]); dir != "" {
-		_ = os.MkdirAll(dir, 0o777) // Spark refuses a folder that is missing, and says so.
+		_ = os.MkdirAll(dir, 0o700) // Spark refuses a folder that is missing, and says so.
 	}
 	maps.Copy(added, doctorSettings)
 	added[logEnabledKey] = "true"
@@ -119,6 +118,9 @@ func submitArgs(job Job, added map[string]string) (args []string) {
 	}
 	if job.LoadDefaults {
 		args = append(args, "--load-spark-defaults")
+	}
+	if job.Supervise {
+		args = append(args, "--supervise")
 	}
 	if job.Verbose {
 		args = append(args, "--verbose")
@@ -148,10 +150,7 @@ func findSpark(ctx context.Context) (*installation, error) {
 			return nil, fmt.Errorf("SPARK_HOME is %s, which has no bin/spark-submit", spark.home)
 		}
 	} else if path, err := exec.LookPath("spark-submit"); err == nil {
-		spark.submit = path
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			spark.home = filepath.Dir(filepath.Dir(target))
-		}
+		spark.submit, spark.home = path, homeOf(path)
 	} else {
 		found, _ := exec.CommandContext(ctx, python.Interpreter(), "-c", findPySpark).Output()
 		spark.home = strings.TrimSpace(string(found))
@@ -169,14 +168,6 @@ func findSpark(ctx context.Context) (*installation, error) {
 
 func (s *installation) confDir() string {
 	return cmp.Or(os.Getenv("SPARK_CONF_DIR"), filepath.Join(s.home, "conf"))
-}
-
-func (s *installation) defaults() (map[string]string, error) {
-	settings, err := readProperties(filepath.Join(s.confDir(), "spark-defaults.conf"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return map[string]string{}, nil
-	}
-	return settings, err
 }
 
 // tail keeps the end of what is written to it.

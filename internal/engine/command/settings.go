@@ -3,6 +3,7 @@ package command
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/conf"
@@ -10,11 +11,28 @@ import (
 	"vonk/internal/eventlog"
 )
 
+// reducerKeys are Hadoop's names for the number of shuffle partitions. SET takes them for Spark's, and conf.set does not.
+var reducerKeys = []string{"mapred.reduce.tasks", "mapreduce.job.reduces"}
+
+// assign runs SET key=value.
+func (r runner) assign(key, value string) (*ast.Resolved, error) {
+	name := key
+	if text, _ := r.Conf().Get("spark.sql.variable.substitute"); strings.EqualFold(text, "true") {
+		name = strings.TrimPrefix(key, "hivevar:")
+	}
+	if err := r.Set(name, value); err != nil {
+		return nil, err
+	}
+	return session.Rows(heading("key", "value"), []any{key, eventlog.Redact(key, value)}), nil
+}
+
 func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
+	key := set.Key
+	if slices.Contains(reducerKeys, key) {
+		key = conf.ShufflePartitions.Key
+	}
 	if set.Value != nil {
-		if err := r.Set(set.Key, *set.Value); err != nil {
-			return nil, err
-		}
+		return r.assign(key, *set.Value)
 	}
 	settings := r.Conf()
 	row := func(key string) []any {
@@ -31,8 +49,8 @@ func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
 			rows = append(rows, append(row(entry.Key), entry.Doc, ""))
 		}
 		return session.Rows(heading("key", "value", "meaning", "Since version"), rows...), nil
-	case set.Key != "":
-		rows = append(rows, row(set.Key))
+	case key != "":
+		rows = append(rows, row(key))
 	default:
 		for _, key := range slices.Sorted(maps.Keys(settings.Values())) {
 			rows = append(rows, row(key))

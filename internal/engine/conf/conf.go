@@ -1,5 +1,10 @@
 // Package conf holds a session's settings. A Conf is immutable, so a query keeps the settings that
-// it began with. Each setting that the engine obeys is declared once, with Spark's default.
+// it began with.
+//
+// It is also the registry that keeps a key from being accepted and ignored. Each setting that the engine obeys is declared
+// once, with Spark's default. The folder recorded lists all the keys that Spark, Delta and the stores' connectors define,
+// and the folder classes says of each undeclared one whether it is obeyed elsewhere, harmless or refused. With, CheckUse and
+// CheckOptions do the refusing.
 package conf
 
 import (
@@ -7,12 +12,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"vonk/internal/engine/sparkerr"
 )
 
 // Conf is a set of settings. The zero value has none set.
-type Conf struct{ values map[string]string }
+type Conf struct {
+	values         map[string]string
+	javaProperties map[string]string
+}
 
 // Entry describes a declared setting.
 type Entry struct {
@@ -35,27 +41,35 @@ func Declared() []Entry {
 	return slices.SortedFunc(maps.Values(declared), func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 }
 
-// With returns c with key set, or an error if the value does not suit a declared setting.
+// With returns c with key set, or an error if the value does not suit the setting or vonk refuses it.
 func (c Conf) With(key, value string) (Conf, error) {
-	if entry, ok := declared[key]; ok {
-		if err := entry.check(value); err != nil {
-			condition := "INVALID_CONF_VALUE.TYPE_MISMATCH"
-			if strings.HasSuffix(key, ".timeZone") {
-				condition = "INVALID_CONF_VALUE.TIME_ZONE"
-			}
-			return c, sparkerr.IllegalArgument.New(condition, "%s cannot be %q: %w.", key, value, err)
-		}
+	if err := check(key, value); err != nil {
+		return c, err
 	}
-	values := c.Values()
-	values[key] = value
-	return Conf{values}, nil
+	c.values = c.Values()
+	c.values[key] = value
+	return c, nil
 }
 
 // Without returns c with key unset.
 func (c Conf) Without(key string) Conf {
-	values := c.Values()
-	delete(values, key)
-	return Conf{values}
+	c.values = c.Values()
+	delete(c.values, key)
+	return c
+}
+
+// zoneProperty is the JVM's time zone, which is that of every session that sets none.
+const zoneProperty = "user.timezone"
+
+// WithJavaProperties returns c with the system properties that Spark's driver would have.
+func (c Conf) WithJavaProperties(properties map[string]string) (Conf, error) {
+	if zone, ok := properties[zoneProperty]; ok {
+		if _, err := Zone(zone); err != nil {
+			return c, invalidValue("-D"+zoneProperty, zone, err)
+		}
+	}
+	c.javaProperties = properties
+	return c, nil
 }
 
 // Values returns a copy of the settings that are set.
@@ -65,13 +79,32 @@ func (c Conf) Values() map[string]string {
 	return values
 }
 
-// Get returns the text of a key that is set, or else of its declared default.
-func (c Conf) Get(key string) (string, bool) {
+// Chosen returns the value that the user gave a key, under that name or under one that stands in for it.
+func (c Conf) Chosen(key string) (string, bool) {
 	if value, ok := c.values[key]; ok {
 		return value, true
 	}
-	entry, ok := declared[key]
-	return entry.Default, ok
+	if key == TimeZone.Key {
+		zone, ok := c.javaProperties[zoneProperty]
+		return zone, ok
+	}
+	for _, standIn := range settingRegistry().defined[key].standIns {
+		if value, ok := c.Chosen(standIn); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Get returns the chosen value of a key, or else its default.
+func (c Conf) Get(key string) (string, bool) {
+	if value, ok := c.Chosen(key); ok {
+		return value, true
+	}
+	if entry, ok := declared[key]; ok {
+		return entry.Default, true
+	}
+	return sparkDefault(key)
 }
 
 // Setting is a declared setting whose value is a T.
@@ -96,7 +129,7 @@ func Declare[T any](key, fallback string, parse func(string) (T, error), doc str
 
 // In returns the setting's value in c.
 func (s Setting[T]) In(c Conf) T {
-	text, ok := c.values[s.Key]
+	text, ok := c.Chosen(s.Key)
 	if !ok {
 		return s.fallback
 	}
@@ -106,6 +139,6 @@ func (s Setting[T]) In(c Conf) T {
 
 // IsSet reports whether the user chose the value. One left unset may be chosen for this machine.
 func (s Setting[T]) IsSet(c Conf) bool {
-	_, ok := c.values[s.Key]
+	_, ok := c.Chosen(s.Key)
 	return ok
 }

@@ -13,6 +13,17 @@ import (
 // Text accepts any value.
 func Text(text string) (string, error) { return text, nil }
 
+// List splits a value that holds several, with commas between them.
+func List(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 // Bool parses true or false.
 func Bool(text string) (bool, error) {
 	value, err := OneOf("TRUE", "FALSE")(text)

@@ -2,10 +2,9 @@ package connect
 
 import (
 	"context"
-	_ "embed"
 	"maps"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -14,75 +13,32 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// clientDefaults are Spark's defaults of the settings that the client obeys, and asks the server for.
+// clientDefaults are the defaults that the client must see in another form than Spark records them.
 var clientDefaults = map[string]string{
-	"spark.connect.session.planCompression.threshold":                 "10485760",
-	"spark.connect.session.planCompression.defaultAlgorithm":          "ZSTD",
-	"spark.python.sql.dataFrameDebugging.enabled":                     "true",
-	"spark.sql.connect.serverStacktrace.enabled":                      "false",
-	"spark.sql.execution.arrow.pyspark.enabled":                       "false",
-	"spark.sql.execution.arrow.pyspark.fallback.enabled":              "true",
-	"spark.sql.execution.arrow.pyspark.selfDestruct.enabled":          "false",
-	"spark.sql.execution.arrow.useLargeVarTypes":                      "false",
-	"spark.sql.execution.pandas.inferPandasDictAsMap":                 "false",
-	"spark.sql.execution.pandas.structHandlingMode":                   "legacy",
-	"spark.sql.execution.pyspark.binaryAsBytes":                       "true",
-	"spark.sql.execution.pythonUDF.arrow.enabled":                     "false",
-	"spark.sql.execution.pythonUDTF.arrow.enabled":                    "false",
-	"spark.sql.pyspark.inferNestedDictAsStruct.enabled":               "false",
-	"spark.sql.pyspark.jvmStacktrace.enabled":                         "false",
-	"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled": "false",
-	"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled":      "false",
-	"spark.sql.pyspark.plotting.max_rows":                             "1000",
-	"spark.sql.repl.eagerEval.enabled":                                "false",
-	"spark.sql.repl.eagerEval.maxNumRows":                             "20",
-	"spark.sql.repl.eagerEval.truncate":                               "20",
-	"spark.sql.session.localRelationBatchOfChunksSizeBytes":           "1073741824",
-	"spark.sql.session.localRelationCacheThreshold":                   "1048576",
-	"spark.sql.session.localRelationChunkSizeBytes":                   "16777216",
-	"spark.sql.session.localRelationChunkSizeRows":                    "10000",
-	"spark.sql.session.localRelationSizeLimit":                        "3221225472",
-}
-
-// sparkDefaults has Spark 4.1.2's default for each of its SQL settings, so that a script can print or restore any.
-//
-//go:embed spark_defaults.txt
-var sparkDefaults string
-
-func sparkDefault(key string) (string, bool) {
-	for line := range strings.Lines(sparkDefaults) {
-		if name, value, _ := strings.Cut(strings.TrimSpace(line), " "); name == key {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-// Spark's own settings, and those of them that are true here without our doing anything.
-var (
-	sparksOwn = regexp.MustCompile(`^spark\.(sql|driver|executor|memory|shuffle|dynamicAllocation|serializer|kryo\w*|yarn|kubernetes|network|rpc|cores|speculation|` +
-		`task|locality|scheduler|storage|broadcast|rdd|io|reducer|databricks|kerberos|proxy)\b`)
-	alreadyTrue = regexp.MustCompile(`^spark\.(driver\.(host|bindAddress)|sql\.(extensions|catalog\.spark_catalog))$`)
-)
-
-// HasNoEffect reports whether Spark obeys a setting that neither the engine nor its client does.
-func HasNoEffect(key string) bool {
-	_, declared := conf.Lookup(key)
-	return !declared && clientDefaults[key] == "" && sparksOwn.MatchString(key) && !alreadyTrue.MatchString(key)
+	"spark.sql.connect.serverStacktrace.enabled": "false",      // vonk has no JVM's stack to show
+	"spark.sql.session.localRelationSizeLimit":   "3221225472", // some clients read it as a plain number
 }
 
 // setting returns the value of a key or its default, or nil if it has neither.
 func setting(c conf.Conf, key string) *string {
-	value, known := c.Get(key)
-	if !known {
-		value, known = clientDefaults[key]
+	if _, chosen := c.Chosen(key); !chosen && clientDefaults[key] != "" {
+		return new(clientDefaults[key])
 	}
-	if !known {
-		if value, known = sparkDefault(key); !known {
-			return nil
-		}
+	if value, known := c.Get(key); known {
+		return &value
 	}
-	return &value
+	return nil
+}
+
+// configure applies an option of a session's builder. Spark only warns of one that it cannot apply. Here a value that is
+// refused or invalid is an error, since the job would otherwise go on to compute something else.
+func (c *client) configure(key, value string) (warnings []string) {
+	before, _ := c.session.Conf().Get(key)
+	check(c.session.Configure(key, value))
+	if value != before && session.ComesTooLate(key) {
+		return []string{validText(key + " is fixed when the application starts, so the builder's value is not used. Give it with --conf.")}
+	}
+	return nil
 }
 
 func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.ConfigResponse, error) {
@@ -93,13 +49,10 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 	switch x := request.GetOperation().GetOpType().(type) {
 	case *pb.ConfigRequest_Operation_Set:
 		for _, pair := range x.Set.GetPairs() {
-			if !x.Set.GetSilent() {
+			if x.Set.GetSilent() {
+				response.Warnings = append(response.Warnings, c.configure(pair.GetKey(), pair.GetValue())...)
+			} else {
 				check(c.session.Set(pair.GetKey(), pair.GetValue()))
-			} else if err := c.session.Configure(pair.GetKey(), pair.GetValue()); err != nil {
-				response.Warnings = append(response.Warnings, validText(err.Error()))
-			}
-			if _, known := current.Get(pair.GetKey()); !known && HasNoEffect(pair.GetKey()) {
-				response.Warnings = append(response.Warnings, pair.GetKey()+" has no effect on vonk's engine.")
 			}
 		}
 	case *pb.ConfigRequest_Operation_Unset:
@@ -109,7 +62,7 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 	case *pb.ConfigRequest_Operation_Get:
 		for _, key := range x.Get.GetKeys() {
 			value := setting(current, key)
-			if value == nil {
+			if kind := conf.KindOf(key); value == nil && kind != conf.Session && kind != conf.Static {
 				return nil, sparkerr.NoSuchElement.New("SQL_CONF_NOT_FOUND", "The setting %q is not set, and has no default.", key)
 			}
 			answer(key, value)
@@ -119,9 +72,8 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 			answer(key, setting(current, key))
 		}
 	case *pb.ConfigRequest_Operation_GetWithDefault:
-		set := current.Values()
 		for _, pair := range x.GetWithDefault.GetPairs() {
-			if value, isSet := set[pair.GetKey()]; isSet {
+			if value, isSet := current.Chosen(pair.GetKey()); isSet {
 				answer(pair.GetKey(), &value)
 			} else {
 				answer(pair.GetKey(), pair.Value)
@@ -136,11 +88,7 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 		}
 	case *pb.ConfigRequest_Operation_IsModifiable:
 		for _, key := range x.IsModifiable.GetKeys() {
-			modifiable := "false"
-			if session.IsModifiable(key) || clientDefaults[key] != "" {
-				modifiable = "true"
-			}
-			answer(key, &modifiable)
+			answer(key, new(strconv.FormatBool(session.IsModifiable(key))))
 		}
 	default:
 		return nil, refusal(chosen(request.GetOperation(), "op_type"))

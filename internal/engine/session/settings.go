@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/sparkerr"
 )
@@ -12,30 +11,47 @@ import (
 // DefaultFormat is the format of a read, write or table that names none.
 var DefaultFormat = conf.Declare("spark.sql.sources.default", "parquet", conf.Text, "The format of a read, write or table that names none.")
 
-// staticKeys are fixed when the application starts.
-var staticKeys = []string{
-	catalog.Warehouse.Key, globalDatabase.Key, Memory.Key,
-	"spark.sql.catalogImplementation", "spark.sql.extensions", "spark.sql.queryExecutionListeners",
-}
+// startKeys are read when the application starts, though Spark does not register them as such.
+var startKeys = []string{Master.Key, Memory.Key, localDir.Key}
 
-// applicationKeys are Spark's own settings, outside SQL, that people try to change too late.
-var applicationKeys = []string{
-	Master.Key, localDir.Key, logDir.Key, logEnabled.Key, "spark.default.parallelism", "spark.serializer", "spark.jars", "spark.jars.packages",
+// oftenTooLate are harmless, but people expect something of them, and so hear as on Spark that they come too late.
+var oftenTooLate = []string{
 	"spark.driver.cores", "spark.driver.memory", "spark.executor.cores", "spark.executor.instances", "spark.executor.memory",
+	"spark.jars", "spark.jars.packages", "spark.serializer", "spark.sql.queryExecutionListeners",
 }
 
-// IsModifiable reports whether a key is a setting that a running session obeys when it changes.
+// readByEachQuery are fixed at the start on Spark, and not here.
+var readByEachQuery = []string{"spark.checkpoint.dir", "spark.driver.maxResultSize"}
+
+// isFixed reports whether a key is one that only the start of an application or of a session may set.
+func isFixed(key string) bool {
+	switch kind := conf.KindOf(key); {
+	case slices.Contains(startKeys, key) || slices.Contains(oftenTooLate, key):
+		return true
+	case kind == conf.Static || kind == conf.Application:
+		return conf.ClassOf(key) != conf.Harmless && !slices.Contains(readByEachQuery, key)
+	}
+	return false
+}
+
+// ComesTooLate reports whether the engine obeys a key only when the application starts, and not for each session.
+func ComesTooLate(key string) bool {
+	return isFixed(key) && conf.ClassOf(key) != conf.Harmless && !strings.HasPrefix(key, "spark.sql.")
+}
+
+// IsModifiable reports whether a key is a setting that a running session may change.
 func IsModifiable(key string) bool {
 	_, declared := conf.Lookup(key)
-	return declared && checkModifiable(key) == nil && (strings.HasPrefix(key, "spark.sql.") || strings.HasPrefix(key, "spark.vonk."))
+	return conf.KindOf(key) == conf.Session || declared && strings.HasPrefix(key, "spark.vonk.") && !isFixed(key)
 }
 
 func checkModifiable(key string) error {
-	condition := "CANNOT_MODIFY_CONFIG"
-	if slices.Contains(staticKeys, key) {
-		condition = "CANNOT_MODIFY_STATIC_CONFIG"
-	} else if !slices.Contains(applicationKeys, key) {
+	if !isFixed(key) {
 		return nil
+	}
+	condition := "CANNOT_MODIFY_CONFIG"
+	if conf.KindOf(key) == conf.Static || key == Memory.Key {
+		condition = "CANNOT_MODIFY_STATIC_CONFIG"
 	}
 	return sparkerr.Analysis.New(condition, "%s is fixed when the application starts. Give it to the session's builder, or with --conf.", key)
 }

@@ -59,8 +59,11 @@ type File struct {
 	Store storage.Store
 	// Partition is the row of the table's partition values that holds for the file.
 	Partition int
+	// NoChecksums says that the listing of its folder had no .crc file for it, which spares looking for one.
+	NoChecksums bool
 
-	nested bool // it was found in a folder below the path that was given
+	nested   bool // it was found in a folder below the path that was given
+	excluded bool // pathGlobFilter, modifiedAfter or modifiedBefore leaves it out, but its folder is still a partition
 }
 
 // Split is a range of a file's bytes.
@@ -148,6 +151,9 @@ func checkDistinctNames(fields []types.Field, c conf.Conf) error {
 
 // Resolve returns the store and the canonical form of a path that a user gave.
 func Resolve(ctx context.Context, path string, c conf.Conf) (storage.Store, string, error) {
+	if err := c.CheckUse(path); err != nil {
+		return nil, "", err
+	}
 	store, canonical, err := storage.Resolve(ctx, path, c.Values())
 	if err != nil {
 		return nil, "", sparkerr.IllegalArgument.New("INVALID_PATH", "The path cannot be used: %w.", err)

@@ -5,6 +5,7 @@ package formats
 import (
 	"context"
 	stdjson "encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ var lacking = []string{"avro", "binaryfile", "hive", "hudi", "iceberg", "image",
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
 func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
-	spec.Format, spec.Conf = Name(spec.Format), withStoreOptions(spec.Conf, spec.Options)
+	spec.Format = Name(spec.Format)
 	if path, ok := spec.Options.Get("path"); ok && !slices.Contains(spec.Paths, path) {
 		spec.Paths = append(slices.Clip(spec.Paths), path)
 	}
@@ -45,6 +46,9 @@ func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 		return nil, err
 	}
 	spec.Paths = append(slices.Clip(spec.Paths), more...)
+	if spec.Conf, err = settingsFor(conf.Read, spec.Format, spec.Options, spec.Conf, spec.Paths...); err != nil {
+		return nil, err
+	}
 	if spec.Format == "delta" {
 		return delta.Open(ctx, spec)
 	}
@@ -64,8 +68,12 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	if spec.Format = Name(spec.Format); spec.Format == "noop" {
 		return noop{}, nil
 	}
-	if spec.Conf = withStoreOptions(spec.Conf, spec.Options); spec.Path == "" {
+	if spec.Path == "" {
 		spec.Path, _ = spec.Options.Get("path")
+	}
+	var err error
+	if spec.Conf, err = settingsFor(conf.Write, spec.Format, spec.Options, spec.Conf, spec.Path); err != nil {
+		return nil, err
 	}
 	if spec.Format == "delta" {
 		return delta.NewSink(ctx, spec)
@@ -77,14 +85,31 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 	return files.NewSink(ctx, spec, format)
 }
 
-// withStoreOptions lets one read or write have Hadoop's settings of its own, such as fs.s3a.endpoint.
-func withStoreOptions(c conf.Conf, options files.Options) conf.Conf {
-	for key, value := range options {
-		if strings.HasPrefix(key, "fs.") {
-			c, _ = c.With(key, value) // Only a declared setting can be refused.
+// settingsFor returns the settings of one read or write, whose options may be Hadoop's settings, such as fs.s3a.endpoint.
+// It refuses the options and settings that the read or write would have to ignore.
+func settingsFor(action conf.Use, format string, options files.Options, c conf.Conf, paths ...string) (_ conf.Conf, err error) {
+	uses := []conf.Use{action, conf.Use(format)}
+	if format == "csv" || format == "json" {
+		uses = append(uses, conf.Textual)
+	}
+	if err := conf.CheckOptions(format, options, uses...); err != nil {
+		return c, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		isRefused := !strings.HasPrefix(key, "spark.") && conf.ClassOf(key) == conf.Refused
+		if !isRefused && !strings.HasPrefix(key, "fs.") {
+			continue
+		}
+		if c, err = c.With(key, options[key]); err != nil {
+			return c, err
 		}
 	}
-	return c
+	for _, path := range paths {
+		if err := c.CheckUse(path, uses...); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
 }
 
 // Name returns the short, lower-case name of a format, which may be given as Spark's class.
@@ -99,6 +124,9 @@ func Name(format string) string {
 // FileFormat returns the reader and writer of single files of a format, given its short name.
 func FileFormat(name string, options files.Options, c conf.Conf) (files.Format, error) {
 	if create, ok := fileFormats[name]; ok {
+		if err := conf.CheckOptions(name, options); err != nil {
+			return nil, err
+		}
 		return create(options, c)
 	}
 	if slices.Contains(lacking, name) {
