@@ -1,0 +1,155 @@
+"""A setting is obeyed, harmless or refused by name, whichever way it arrives."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from harness import Vonk
+
+REFUSED = "spark.sql.legacy.parseQueryWithoutEof"
+WRITE = 'spark.range(1).write.parquet("out")'
+ZONE = 'print(spark.conf.get("spark.sql.session.timeZone"))'
+
+
+def install(vonk: Vonk, name: str, text: str, variable: str = "SPARK_CONF_DIR") -> None:
+    """Writes one file of an installation of Spark or Hadoop."""
+    (vonk.folder / variable).mkdir(exist_ok=True)
+    vonk.write(f"{variable}/{name}", text)
+    vonk.env[variable] = str(vonk.folder / variable)
+
+
+def test_the_settings_of_a_cluster_run_quietly(vonk: Vonk) -> None:
+    flags = ["--executor-memory", "8g", "--num-executors", 4, "--jars", "unused.jar", "--packages", "org.example:db:1"]
+    flags += ["--supervise", "-c", "spark.hadoop.fs.gs.encryption.key=unused", "-c", "spark.mine=1"]
+    done = vonk("run", *flags, vonk.job('spark.conf.set("spark.sql.cbo.enabled", True)\n' + WRITE))
+    assert "spark." not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        (["-c", f"{REFUSED}=true"], ""),
+        (["--properties-file", "refused.conf"], ""),
+        (["--driver-java-options", f"-Xmx1g -D{REFUSED}=true"], ""),
+        ([], f'spark.sql("SET {REFUSED}=true")'),
+        ([], f'spark.conf.set("{REFUSED}", True)'),
+        ([], f'SparkSession.builder.config("{REFUSED}", True).getOrCreate()'),
+    ],
+)
+def test_a_refusal_comes_before_the_write(vonk: Vonk, flags: list[str], line: str) -> None:
+    vonk.write("refused.conf", f"{REFUSED} true")
+    done = vonk("run", *flags, vonk.job(f"{line}\n{WRITE}"), code=1)
+    assert f"does not support the setting {REFUSED}" in done.stderr
+    assert not (vonk.folder / "out").exists()
+
+
+def test_a_builder_raises_a_refusal_everywhere(vonk: Vonk) -> None:
+    build = "from pyspark.sql import SparkSession\nSparkSession.builder{}.config('" + REFUSED + "', True).getOrCreate()"
+    assert REFUSED in vonk("run", vonk.write("first.py", build.format("")), code=1).stderr
+    with vonk.serve() as server:
+        done = vonk("-c", build.format(f".remote({server.url!r})"), program=sys.executable, code=1)
+    assert f"does not support the setting {REFUSED}" in done.stderr
+
+
+def test_options_that_would_be_ignored_are_refused(vonk: Vonk) -> None:
+    job = vonk.job(
+        """
+        def attempt(action):
+            try:
+                action()
+            except Exception as error:
+                print(str(error).split("support the ")[1].split()[1].rstrip("."))
+        rows = spark.range(3)
+        rows.write.format("delta").save("table")
+        upsert = lambda: spark.range(1).write.format("delta").mode("overwrite")
+        attempt(lambda: upsert().option("replaceUsing", "id").save("table"))
+        attempt(lambda: upsert().option("replaceOn", "true").save("table"))
+        attempt(lambda: rows.write.option("parquet.encryption.column.keys", "k:id").parquet("out"))
+        attempt(lambda: spark.sql("CREATE TABLE t USING parquet OPTIONS (parquet.encryption.footer.key 'k') AS SELECT 1 a"))
+        attempt(lambda: spark._jsc.hadoopConfiguration().set("parquet.crypto.factory.class", "Keys"))
+        spark._jsc.hadoopConfiguration().set("mapreduce.output.fileoutputformat.compress", "true")
+        attempt(lambda: rows.write.csv("out"))
+        print(spark.read.format("delta").load("table").count(), spark.catalog.tableExists("t"))
+        """
+    )
+    assert vonk("run", job).stdout.split() == [
+        *("replaceUsing", "replaceOn", "parquet.encryption.column.keys", "parquet.encryption.footer.key"),
+        *("spark.hadoop.parquet.crypto.factory.class", "spark.hadoop.mapreduce.output.fileoutputformat.compress"),
+        *("3", "False"),
+    ]
+    assert not (vonk.folder / "out").exists()
+
+
+def test_spark_defaults_are_read_unless_a_properties_file_is_given(vonk: Vonk) -> None:
+    install(vonk, "spark-defaults.conf", "spark.sql.session.timeZone Asia/Tokyo\nspark.a defaults\nb defaults\n")
+    vonk.write("own.conf", "spark.a own")
+
+    def seen(*flags: str) -> str:
+        return vonk("run", *flags, job).stdout.replace("\n", " ")
+
+    job = vonk.job(f'{ZONE}\nprint(spark.conf.get("spark.a"), spark.conf.get("b", None))')
+    assert seen("-c", "spark.a=flag") == "Asia/Tokyo flag None "
+    assert seen("--properties-file", "own.conf") == "UTC own None "
+    assert seen("--properties-file", "own.conf", "--load-spark-defaults") == "Asia/Tokyo own None "
+    assert "Asia/Tokyo" in vonk("sql", "-e", "SELECT current_timezone()").stdout
+
+
+def test_the_defaults_of_a_cluster_leave_the_job_on_this_machine(vonk: Vonk) -> None:
+    install(vonk, "spark-defaults.conf", "spark.master yarn\nspark.submit.deployMode cluster\nspark.eventLog.dir hdfs:/logs")
+    done = vonk("run", vonk.job("print(spark.sparkContext.master)"))
+    assert done.stdout == "local[*]\n"
+    assert "running on this machine" in done.stderr
+
+
+def test_a_refused_default_is_traced_to_its_file(vonk: Vonk) -> None:
+    site = "<configuration><property><name>fs.defaultFS</name><value>hdfs://cluster</value></property></configuration>"
+    install(vonk, "core-site.xml", site, "HADOOP_CONF_DIR")
+    assert str(Path("HADOOP_CONF_DIR", "core-site.xml")) in vonk("sql", "-e", "SELECT 1", code=1).stderr
+    vonk("sql", "-e", "SELECT 1", "-c", "spark.hadoop.fs.defaultFS=file:///")
+    install(vonk, "spark-defaults.conf", f"{REFUSED} true")
+    assert "spark-defaults.conf" in vonk("serve", "--port", 0, "--ui-port", 0, code=1).stderr
+
+
+def test_the_zone_of_the_jvm_is_that_of_the_session(vonk: Vonk) -> None:
+    job = vonk.job(
+        f"""
+        {ZONE}
+        spark.conf.set("spark.sql.session.timeZone", "Europe/Paris")
+        {ZONE}
+        spark.conf.unset("spark.sql.session.timeZone")
+        print(spark.sql("SELECT string(timestamp_seconds(0))").first()[0])
+        """
+    )
+    done = vonk("run", "--driver-java-options", "-Dx='a b' -Duser.timezone=Asia/Tokyo", job)
+    assert done.stdout == "Asia/Tokyo\nEurope/Paris\n1970-01-01 09:00:00\n"
+
+
+def test_globs_of_shipped_files_are_expanded(vonk: Vonk) -> None:
+    (vonk.folder / "lib").mkdir()
+    vonk.write("lib/one.py", "N = 1")
+    vonk.write("lib/two.py", "N = 2")
+    job = vonk.job(
+        """
+        import one
+        print(one.N, spark.range(1).select(F.udf(lambda: __import__("two").N, "int")()).first()[0])
+        """
+    )
+    assert vonk("run", "--py-files", "lib/*.py,none/*.zip", job).stdout == "1 2\n"
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["run", "--proxy-user", "ann", "job.py"], "spark.proxy.user"),
+        (["run", "--engine", "vonk", "--remote", "sc://127.0.0.1:1", "job.py"], "spark.remote"),
+        (["run", "--driver-java-options", "-Duser.timezone=Mars", "job.py"], "user.timezone"),
+        (["run", "--driver-java-options", "-Dx='a", "job.py"], "a quote is not closed"),
+        (["run", "--archives", "*.py#lib", "job.py"], "cannot all be named lib"),
+        (["run", "cells.ipynb"], "is a notebook"),
+        (["serve", "--port", 0, "--ui-port", 0, "-c", "spark.files=job.py"], "addArtifacts"),
+    ],
+)
+def test_a_flag_that_cannot_be_obeyed_is_named(vonk: Vonk, args: list[object], message: str) -> None:
+    for name in ("job.py", "other.py", "cells.ipynb"):
+        vonk.write(name, "{}")
+    assert message in vonk(*args, code=1).stderr
