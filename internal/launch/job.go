@@ -178,7 +178,7 @@ func CheckScript(path string) error {
 	case strings.HasSuffix(path, ".jar"):
 		return fmt.Errorf("vonk runs Python scripts. Give %s to spark-submit, and its event log to vonk doctor", path)
 	case strings.EqualFold(filepath.Ext(path), ".ipynb"):
-		return fmt.Errorf("%s is a notebook, and vonk runs scripts. Convert it with jupyter nbconvert --to script, "+
+		return fmt.Errorf("%s is a notebook, and vonk run takes only Python scripts. Convert it with `jupyter nbconvert --to script`, "+
 			"or call vonk.session() in its first cell", path)
 	}
 	return nil

@@ -16,6 +16,9 @@ var reducerKeys = []string{"mapred.reduce.tasks", "mapreduce.job.reduces"}
 
 // assign runs SET key=value.
 func (r runner) assign(key, value string) (*ast.Resolved, error) {
+	if err := r.checkNotVariable(key); err != nil {
+		return nil, err
+	}
 	name := key
 	if text, _ := r.Conf().Get("spark.sql.variable.substitute"); strings.EqualFold(text, "true") {
 		name = strings.TrimPrefix(key, "hivevar:")

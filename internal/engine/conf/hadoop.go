@@ -63,12 +63,12 @@ func parsePlace(path string) place {
 	if path == "" {
 		return place{}
 	}
-	scheme, rest, found := strings.Cut(path, "://")
-	if !found {
+	scheme, rest, found := strings.Cut(path, ":/")
+	if !found || strings.Contains(scheme, "/") {
 		scheme, rest = "file", ""
 	}
 	scheme = strings.ToLower(scheme)
-	authority, _, _ := strings.Cut(rest, "/")
+	authority, _, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "/")
 	host := authority[strings.LastIndexByte(authority, '@')+1:]
 	return place{scheme: scheme, host: host, uses: storeUses[scheme]}
 }
