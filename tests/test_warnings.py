@@ -1,9 +1,11 @@
 """A warning about a user's data reaches that user, once, however the engine was started."""
 
+import sys
+
 import pytest
 from pyspark.errors import AnalysisException
 
-from harness import Vonk
+from harness import ROOT, Vonk
 from remote import connect
 
 ADVICE = "set the option sep"
@@ -21,6 +23,18 @@ def test_run(vonk: Vonk) -> None:
 
 def test_sql(vonk: Vonk) -> None:
     assert vonk("sql", "-e", "SELECT * FROM csv.`sales.csv`; " * 2).stderr.count(ADVICE) == 1
+
+
+def test_a_notebook_gets_it_on_its_own_stderr(vonk: Vonk) -> None:
+    vonk.env["PYTHONPATH"] = str(ROOT / "python")
+    cells = f"""
+        import contextlib, sys, vonk
+        spark = vonk.session()
+        with contextlib.redirect_stderr(sys.stdout):
+            {READ_TWICE}
+    """
+    done = vonk(vonk.write("cells.py", cells), program=sys.executable)
+    assert (done.stdout.count(ADVICE), done.stderr.count(ADVICE)) == (1, 0)
 
 
 def test_each_client_of_a_server_gets_its_own(vonk: Vonk, capsys: pytest.CaptureFixture[str]) -> None:

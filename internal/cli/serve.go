@@ -66,6 +66,7 @@ func newServe() *cobra.Command {
 				return err
 			}
 			defer func() { err = errors.Join(err, host.Close()) }()
+			host.RollLogWhenLarge()
 
 			server := connect.NewServer(connect.Options{Dir: folder.Path, Host: host, Access: guard.connect, TLS: guard.tls})
 			defer server.Close()

@@ -43,6 +43,8 @@ var decoders = map[string]func(*Decoder) Event{
 	streamingEvents + "QueryStartedEvent":    (*Decoder).streamingQuery,
 	streamingEvents + "QueryProgressEvent":   (*Decoder).streamingQuery,
 	"vonk.HeavyKeys":                         func(d *Decoder) Event { return d.rare(&HeavyKeys{}) },
+	"vonk.ScriptFailure":                     func(d *Decoder) Event { return d.rare(&ScriptFailure{}) },
+	"vonk.EventsLost":                        func(d *Decoder) Event { return d.rare(&EventsLost{}) },
 }
 
 // Decode reads one line. It returns nil for a well-formed event of a type that nothing here uses.

@@ -1,11 +1,13 @@
-// Package eventlog reads Spark's event log, the joint between an engine and everything that explains a run.
+// Package eventlog reads and writes Spark's event log, the joint between an engine and everything that explains a run.
 //
 // A [Log] is one application's record: a file, a rolling folder, a Databricks folder, any of those inside a zip,
 // or a stream. It has one or more parts, each plain or compressed, that hold one JSON event a line.
 //
 //	Find ─▶ Log ─▶ Reader ─▶ parts ─▶ decompress ─▶ lines ─▶ Decoder ─▶ Event
 //
-// Codecs are told by their first bytes, never by a name.
+// Codecs are told by their first bytes, never by a name. A [Redactor] masks each line before it is decoded.
+//
+// An engine turns events into lines with [Append], and stores them with a [Writer].
 package eventlog
 
 import (

@@ -120,6 +120,10 @@ func objectOf(event Event) object {
 		return object{"Event", sqlEvents + "SQLExecutionEnd", "executionId", e.ID, "time", e.Time, "errorMessage", e.Error}
 	case *DriverUpdates:
 		return object{"Event", sqlEvents + "DriverAccumUpdates", "executionId", e.Execution, "accumUpdates", list(e.Updates, func(u Update) []any { return []any{u.ID, u.Value} })}
+	case *ScriptFailure:
+		return object{"Event", "vonk.ScriptFailure", "exitCode", e.ExitCode, "error", e.Error}
+	case *EventsLost:
+		return object{"Event", "vonk.EventsLost", "count", e.Count}
 	case *HeavyKeys:
 		return object{"Event", "vonk.HeavyKeys", "executionId", e.Execution, "stageId", e.Stage, "columns", e.Columns, "source", e.Source, "rows", e.Rows, "keys", e.Keys}
 	}

@@ -279,13 +279,31 @@ type StreamingQuery struct{ isEvent }
 // HeavyKeys lists the commonest keys of an exchange. Only vonk's engine writes it.
 type HeavyKeys struct {
 	isEvent
-	Execution int64    `json:"executionId"`
-	Stage     int      `json:"stageId"` // the map stage that wrote the exchange
-	Columns   []string `json:"columns"`
-	Source    string   `json:"source"`
-	Rows      int64    `json:"rows"`
-	Keys      []struct {
-		Value    string  `json:"value"` // SQL text
-		Fraction float64 `json:"fraction"`
-	} `json:"keys"`
+	Execution int64      `json:"executionId"`
+	Stage     int        `json:"stageId"` // the map stage that wrote the exchange
+	Columns   []string   `json:"columns"`
+	Source    string     `json:"source"`
+	Rows      int64      `json:"rows"`
+	Keys      []HeavyKey `json:"keys"`
+}
+
+// HeavyKey is one key, with its share of the rows.
+type HeavyKey struct {
+	Value    string  `json:"value"` // SQL text
+	Fraction float64 `json:"fraction"`
+}
+
+// ScriptFailure says that the application's script ended badly. vonk writes it, also into the log of a run on Spark.
+type ScriptFailure struct {
+	isEvent
+	// ExitCode is 128 plus the signal's number for a script that was killed.
+	ExitCode int `json:"exitCode"`
+	// Error is Python's traceback, if there is one.
+	Error string `json:"error"`
+}
+
+// EventsLost stands where vonk's engine could not write some events, as on a full disk.
+type EventsLost struct {
+	isEvent
+	Count int `json:"count"`
 }

@@ -38,6 +38,7 @@ type Log struct {
 	Err error
 
 	folder bool
+	marker string // the file whose name says whether the log is in progress
 	stream io.Reader
 	zipped int64 // the size of the zip around the log
 }
@@ -186,7 +187,7 @@ func (f *finder) look(name string) (isZip, isLog bool) {
 
 func (f *finder) single(name string, info fs.FileInfo) *Log {
 	return &Log{
-		FS: f.fsys, Path: name, Name: name, Parts: []Part{{name, info.Size(), info.ModTime()}},
+		FS: f.fsys, Path: name, Name: name, marker: name, Parts: []Part{{name, info.Size(), info.ModTime()}},
 		InProgress: strings.HasSuffix(name, inProgress), Compacted: strings.HasSuffix(name, compact),
 	}
 }
@@ -241,8 +242,10 @@ func (f *finder) entry(name string, entry fs.DirEntry, depth int) error {
 }
 
 const (
-	inProgress = ".inprogress"
-	compact    = ".compact"
+	inProgress    = ".inprogress"
+	compact       = ".compact"
+	rollingPrefix = "eventlog_v2_"
+	markerPrefix  = "appstatus_"
 )
 
 var (
@@ -262,7 +265,8 @@ func partsOf(fsys fs.FS, dir string, entries []fs.DirEntry) *Log {
 		switch {
 		case entry.IsDir():
 			continue
-		case strings.HasPrefix(name, "appstatus_"):
+		case strings.HasPrefix(name, markerPrefix):
+			log.marker = path.Join(dir, name)
 			hasStatus, log.InProgress = true, strings.HasSuffix(name, inProgress)
 			continue
 		case rollingPart.MatchString(name):

@@ -18,13 +18,14 @@ type Reader struct {
 	// Status says how the reading has gone so far.
 	Status Status
 
-	log     *Log
-	decoder Decoder
-	part    int   // the part being read
-	offset  int64 // where in its text the next line starts
-	line    int   // how many of its lines have been read
-	stored  int64
-	started bool
+	log      *Log
+	decoder  Decoder
+	redactor logRedactor
+	part     int   // the part being read
+	offset   int64 // where in its text the next line starts
+	line     int   // how many of its lines have been read
+	stored   int64
+	started  bool
 }
 
 // Status is what a reader has seen besides events.
@@ -40,14 +41,16 @@ type Status struct {
 	// Truncated says that the log stops inside a line or a compressed block.
 	Truncated  bool
 	InProgress bool
-	Compacted  bool
+	// Abandoned says that the log is in progress, and that its engine is dead.
+	Abandoned bool
+	Compacted bool
 }
 
 // NewReader returns a reader at the start of the log.
 func NewReader(log *Log) *Reader { return &Reader{log: log} }
 
-// Read hands over each event that it has not handed over before, up to the present end of the log. Broken lines are
-// skipped and counted. Task events are valid only during the call.
+// Read hands over each event that it has not handed over before, up to the present end of the log. Secrets are
+// masked, and broken lines are skipped and counted. Task events are valid only during the call.
 func (r *Reader) Read(apply func(Event)) error {
 	if r.started {
 		if r.log.stream != nil || r.log.zipped > 0 {
@@ -62,6 +65,7 @@ func (r *Reader) Read(apply func(Event)) error {
 		return r.log.Err
 	}
 	r.Status.InProgress, r.Status.Compacted = r.log.InProgress, r.log.Compacted
+	r.Status.Abandoned = r.log.IsAbandoned()
 	for {
 		last := r.part == len(r.log.Parts)-1
 		if err := r.readPart(apply, last); err != nil {
@@ -179,7 +183,7 @@ func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error
 			return end
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
-			event, err := r.decoder.Decode(line)
+			event, err := r.decoder.Decode(r.redactor.Event(line))
 			switch {
 			case err == nil:
 				r.Status.Events++

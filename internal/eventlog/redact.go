@@ -1,35 +1,88 @@
 package eventlog
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Redacted is what Spark writes in place of a secret.
 const Redacted = "*********(redacted)"
 
-var secret = regexp.MustCompile(`(?i)secret|passw(or)?d|token|credential|(access|account|api|private|encryption)[._-]?key|://[^/\s:@]+:[^/\s@]+@|[?&]sig=|\bsas\b`)
+// Pattern is a compiled regular expression of the user's. A *regexp.Regexp is one.
+type Pattern interface {
+	FindAllStringIndex(text string, limit int) [][]int
+}
 
-// A switch, and the origin of a class path entry, give nothing away whatever their key.
-var harmless = regexp.MustCompile(`^(true|false|System Classpath|Added By User)$`)
+// Redactor masks secrets: in settings (here), in statements, plans and errors (redact_text.go), and so in whole events
+// (redact_event.go). A secret that it has once recognised it also masks where nothing marks it as one.
+//
+// The zero value follows the built-in rules alone. A Redactor is not safe for concurrent use.
+type Redactor struct {
+	// Settings match the keys or values of settings and options that are secret, as spark.redaction.regex does.
+	Settings []Pattern
+	// Texts match the secret parts of plans and other texts, as spark.redaction.string.regex does.
+	Texts []Pattern
 
-// Redact hides a setting's value if the key or the value looks secret. Spark does the same as it writes a log, but not
-// for settings changed in a session, and old versions know fewer patterns.
-func Redact(key, value string) string {
-	if !harmless.MatchString(value) && secret.MatchString(key) || secret.MatchString(value) {
+	known []string
+}
+
+// The kinds of key that are secret, unlike the key of a join or of a map.
+var secretKeyKinds = []string{"access", "account", "api", "private", "encryption", "secret"}
+
+var (
+	secretWords = `secret|passw(or)?d|passphrase|token|credentials?|(` + strings.Join(secretKeyKinds, "|") + `)[._-]?key`
+	// mentionsSecret is the test for a setting, whose key may have the word anywhere: fs.azure.account.key.ACCOUNT.
+	mentionsSecret = regexp.MustCompile(`(?i)` + secretWords + `|\bsas\b`)
+	// namesSecret is the stricter test for a word in any text, which "tokenizer" and "password_length" do not pass.
+	namesSecret = regexp.MustCompile(`(?i)(` + secretWords + `|pwd|authorization|^sig|-signature)$`)
+	// A switch, and the origin of a class path entry, give nothing away whatever their key.
+	harmlessValues = []string{"", "true", "false", "System Classpath", "Added By User", Redacted}
+)
+
+// Redact hides a setting's value if the key or the value looks secret by the built-in rules.
+func Redact(key, value string) string { return new(Redactor).Setting(key, value) }
+
+// RedactText hides what the built-in rules find in a statement, a plan or an error.
+func RedactText(text string) string { return new(Redactor).Text(text) }
+
+// Setting returns the value of a setting or an option, or Redacted if its key or the value itself looks secret.
+func (r *Redactor) Setting(key, value string) string {
+	if slices.Contains(harmlessValues, value) {
+		return value
+	}
+	if hasHint(key) {
+		if namesSecret.MatchString(key) {
+			r.remember(value)
+			return Redacted
+		}
+		if mentionsSecret.MatchString(key) {
+			return Redacted
+		}
+	}
+	if matchesAny(r.Settings, key) || matchesAny(r.Settings, value) || r.Text(value) != value {
+		return Redacted
+	}
+	if hasHint(value) && mentionsSecret.MatchString(value) {
 		return Redacted
 	}
 	return value
 }
 
-var (
-	storeSetting = regexp.MustCompile(`(\bfs\.[\w.-]+['"\x60]?(?:\s*=\s*|\s+))('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^\s;,)]+)`)
-	urlUser      = regexp.MustCompile(`(://)[^/\s:@]+:[^\s@]+(@)`)
-	urlSignature = regexp.MustCompile(`([?&]sig=)[\w%+/=]+`)
+func matchesAny(patterns []Pattern, text string) bool {
+	return slices.ContainsFunc(patterns, func(p Pattern) bool { return len(p.FindAllStringIndex(text, 1)) > 0 })
+}
+
+const (
+	// A shorter secret would be found by chance in ordinary text.
+	shortestRemembered = 8
+	// Every later event is searched for each secret that is remembered.
+	mostRemembered = 32
 )
 
-// RedactText hides the credentials of object stores in a text such as a SQL statement.
-func RedactText(text string) string {
-	text = storeSetting.ReplaceAllStringFunc(text, func(setting string) string {
-		parts := storeSetting.FindStringSubmatch(setting)
-		return parts[1] + Redact(parts[1], parts[2])
-	})
-	return urlSignature.ReplaceAllString(urlUser.ReplaceAllString(text, "${1}"+Redacted+"${2}"), "${1}"+Redacted)
+func (r *Redactor) remember(secret string) {
+	isPath := strings.HasPrefix(secret, "/") // It says where the secret is kept.
+	if len(secret) >= shortestRemembered && !isPath && len(r.known) < mostRemembered && !slices.Contains(r.known, secret) {
+		r.known = append(r.known, secret)
+	}
 }

@@ -99,13 +99,16 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	app.server = server
 	outcome, err := run(app)
 	server.Close()
-	if app.host != nil {
-		if closeErr := app.host.Close(); closeErr != nil {
-			say(job.Stderr, "%v", closeErr)
-		} else {
-			outcome.LogPath = app.host.LogPath()
-		}
+	if app.host == nil {
+		return outcome, err
 	}
+	if outcome.ExitCode != 0 {
+		app.host.Engine.ScriptFailed(outcome.ExitCode, outcome.loggedError())
+	}
+	if closeErr := app.host.Close(); closeErr != nil {
+		say(job.Stderr, "%v", closeErr)
+	}
+	outcome.LogPath = app.host.LogPath()
 	return outcome, err
 }
 

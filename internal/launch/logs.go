@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -46,6 +47,25 @@ func (f *logFolder) find(marker string) string {
 	}
 	return ""
 }
+
+// conclude finds the run's log, and adds to it how the script ended if that was badly, which Spark does not record.
+func (f *logFolder) conclude(marker string, outcome Outcome, stderr io.Writer) string {
+	path := f.find(marker)
+	// A driver on the cluster may outlive spark-submit, and still be writing.
+	if path == "" || outcome.ExitCode == 0 || LoggedSettings(path)["spark.submit.deployMode"] == "cluster" {
+		return path
+	}
+	path, err := eventlog.Conclude(path, &eventlog.ScriptFailure{ExitCode: outcome.ExitCode, Error: outcome.loggedError()})
+	if err != nil {
+		say(stderr, "cannot add the script's exit code to its event log: %v", err)
+	}
+	return path
+}
+
+// maxLoggedError is enough for the traceback of a deep recursion.
+const maxLoggedError = 256 << 10
+
+func (o Outcome) loggedError() string { return o.Traceback[:min(len(o.Traceback), maxLoggedError)] }
 
 // LoggedSettings returns the settings that the application of a log started with, or nil if they cannot be read.
 func LoggedSettings(path string) (settings map[string]string) {

@@ -71,7 +71,7 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 	if outcome.ExitCode != 0 {
 		outcome.Traceback = output.traceback()
 	}
-	switch outcome.LogPath = logs.find(added[markerKey]); {
+	switch outcome.LogPath = logs.conclude(added[markerKey], outcome, job.Stderr); {
 	case outcome.LogPath != "" || outcome.ExitCode != 0:
 	case settings[logDirKey] == "":
 		say(job.Stderr, "no diagnosis: the driver ran on the cluster. Set %s to a folder that it can write to and you can read", logDirKey)

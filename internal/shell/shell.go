@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -54,6 +55,9 @@ func (sh *Shell) RunScript(ctx context.Context, file, script string) error {
 			callSite = fmt.Sprintf("sql at %s:%d", filepath.Base(file), line)
 		}
 		err := sh.run(ctx, statement.Text, callSite)
+		if err != nil && !errors.Is(err, syscall.EPIPE) { // A reader that has had enough is no failure.
+			sh.Session.Engine.ScriptFailed(1, err.Error())
+		}
 		switch {
 		case err == nil:
 		case file != "":

@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -56,7 +57,11 @@ func (s *Server) start(_ context.Context, request *wrapperspb.BytesValue) (*wrap
 		}
 		s.options.Host, s.python = host, pyudf.NewRuntime(start.Environment, s.options.Dir)
 	}
-	return jsonReply(map[string]any{"conf": s.options.Host.Settings.Values(), "cores": s.options.Host.Engine.Cores, "log": s.options.Host.LogPath(), "ui": s.options.Script.UI()})
+	host := s.options.Host
+	return jsonReply(map[string]any{
+		"conf": host.Settings.Values(), "cores": host.Engine.Cores, "ui": s.options.Script.UI(),
+		"runningLog": host.LogPath(), "log": strings.TrimSuffix(host.LogPath(), ".inprogress"),
+	})
 }
 
 func (s *Server) watchProgress(callSite string) (update func(done, total int), stop func()) {

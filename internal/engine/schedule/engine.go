@@ -55,7 +55,7 @@ const poolShare = 0.55
 // NewEngine starts an application.
 func NewEngine(options Options) *Engine {
 	cores := cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
-	e := &Engine{Cores: cores, cores: make(chan struct{}, cores), log: &eventLog{out: options.Log}}
+	e := &Engine{Cores: cores, cores: make(chan struct{}, cores), log: (&logOutput{out: options.Log}).under(options.Conf)}
 	e.arenas.New = func() any { return new(vector.Arena) }
 	if options.Disk == nil {
 		options.Disk = spill.In(cmp.Or(options.SpillDir, os.TempDir()))
@@ -82,6 +82,9 @@ func (e *Engine) CancelJob(id int) bool {
 	}
 	return running
 }
+
+// ScriptFailed puts into the log how the application's script ended. The text is its error, and may be empty.
+func (e *Engine) ScriptFailed(exitCode int, text string) { e.log.scriptFailed(exitCode, text) }
 
 // Close ends the application.
 func (e *Engine) Close() {

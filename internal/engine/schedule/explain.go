@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/estimate"
 	"vonk/internal/engine/physical"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/redaction"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -41,7 +42,13 @@ func (x *execution) withSubqueries(root *physical.Node, logical plan.Node) *phys
 }
 
 // Explain returns the text of explain in a mode: simple, extended, formatted, cost or codegen.
-func (e *Engine) Explain(ctx context.Context, q Query, mode string) (_ string, err error) {
+// Secrets are masked, since what a job prints is often kept where others can read it.
+func (e *Engine) Explain(ctx context.Context, q Query, mode string) (string, error) {
+	text, err := e.explain(ctx, q, mode)
+	return redaction.For(q.Env.Conf).Text(text), err
+}
+
+func (e *Engine) explain(ctx context.Context, q Query, mode string) (_ string, err error) {
 	defer sparkerr.Recover(&err)
 	x := e.newExecution(ctx, q)
 	defer x.driver.Close()

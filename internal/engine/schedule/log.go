@@ -11,21 +11,19 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vonk/internal/engine/cache"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/exec"
 	"vonk/internal/engine/physical"
-	"vonk/internal/engine/plan"
+	"vonk/internal/engine/redaction"
 	"vonk/internal/engine/shuffle"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 	"vonk/internal/eventlog"
 	"vonk/python"
 )
-
-var logHeavyKeys = conf.Declare("spark.vonk.eventLog.heavyKeys", "true", conf.Bool, "The event log names the commonest keys of each shuffle. They are your data.")
 
 // As in Spark's local mode, the driver is the one executor.
 const (
@@ -35,11 +33,24 @@ const (
 
 // eventLog tells what the engine does in Spark's events. Without a writer it does nothing.
 type eventLog struct {
-	out io.Writer
+	*logOutput
+	// Each query has its own, which follows its session's settings and learns its secrets. The output's lock guards it.
+	redactor *eventlog.Redactor
+}
+
+// logOutput is what the logs of all queries share.
+type logOutput struct {
+	out      io.Writer
+	exitCode atomic.Int64
 
 	mu    sync.Mutex
 	line  []byte
 	ended bool
+}
+
+// under returns the log as it is written under some settings.
+func (o *logOutput) under(settings conf.Conf) *eventLog {
+	return &eventLog{logOutput: o, redactor: redaction.For(settings)}
 }
 
 func (l *eventLog) isOn() bool { return l.out != nil }
@@ -50,11 +61,20 @@ func (l *eventLog) write(events ...eventlog.Event) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, event := range events {
-		if l.line = eventlog.Append(l.line[:0], event); !l.ended {
-			_, _ = l.out.Write(l.line) // A log that cannot be written fails no query; its owner hears of it.
-		}
+	if l.ended {
+		return
 	}
+	for _, event := range events {
+		l.line = eventlog.Append(l.line[:0], event)
+		_, _ = l.out.Write(l.redactor.Event(l.line)) // A log that cannot be written fails no query; its owner hears of it.
+	}
+}
+
+// isSecret reports whether a value is to be masked, by its own look or by that of its column's name.
+func (l *eventLog) isSecret(name, value string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.redactor.Setting(name, value) != value
 }
 
 func (l *eventLog) start(options Options, cores int, pool int64) {
@@ -65,20 +85,18 @@ func (l *eventLog) start(options Options, cores int, pool int64) {
 		&eventlog.LogStart{SparkVersion: conf.SparkVersion},
 		&eventlog.ExecutorAdded{ID: executor, Host: host, Time: at, Cores: cores},
 		&eventlog.BlockManagerAdded{Executor: executor, Host: host, MaxMemory: pool, MaxOnHeap: pool, Time: at},
-		&eventlog.Environment{Spark: redacted(settings)},
+		&eventlog.Environment{Spark: settings},
 		&eventlog.ApplicationStart{ID: options.AppID, Name: options.AppName, User: os.Getenv("USER"), Time: at},
 	)
 }
 
-func redacted(settings map[string]string) map[string]string {
-	for key, value := range settings {
-		settings[key] = eventlog.Redact(key, value)
-	}
-	return settings
+func (l *eventLog) scriptFailed(exitCode int, text string) {
+	l.write(&eventlog.ScriptFailure{ExitCode: exitCode, Error: text})
+	l.exitCode.Store(int64(exitCode))
 }
 
 func (l *eventLog) end() {
-	l.write(&eventlog.ApplicationEnd{Time: now()})
+	l.write(&eventlog.ApplicationEnd{Time: now(), ExitCode: int(l.exitCode.Load())})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.ended = true
@@ -103,8 +121,8 @@ func planNode(n *physical.Node) *eventlog.PlanNode {
 
 func (l *eventLog) queryStart(x *execution, shown *physical.Node) {
 	l.write(&eventlog.SQLStart{
-		ID: x.id, Root: x.id, Description: cmp.Or(eventlog.RedactText(x.Description), x.CallSite), Details: x.CallSite, Time: now(),
-		PlanText: section("Physical Plan", physical.Formatted(shown)), Plan: planNode(shown), Conf: redacted(x.Env.Conf.Values()),
+		ID: x.id, Root: x.id, Description: cmp.Or(x.Description, x.CallSite), Details: x.CallSite, Time: now(),
+		PlanText: section("Physical Plan", physical.Formatted(shown)), Plan: planNode(shown), Conf: x.Env.Conf.Values(),
 	})
 }
 
@@ -154,7 +172,7 @@ func (l *eventLog) stageStart(s *stage) eventlog.StageInfo {
 	info.Parents, info.RDDs = slices.Compact(info.Parents), rddsOf(s)
 	properties := map[string]string{
 		"spark.sql.execution.id": strconv.FormatInt(x.id, 10), "spark.sql.execution.root.id": strconv.FormatInt(x.id, 10), "callSite.short": x.CallSite,
-		"spark.job.description": eventlog.RedactText(x.Description), "spark.jobGroup.id": x.Group, "spark.job.tags": strings.Join(x.Tags, ","),
+		"spark.job.description": x.Description, "spark.jobGroup.id": x.Group, "spark.job.tags": strings.Join(x.Tags, ","),
 	}
 	maps.DeleteFunc(properties, func(_, value string) bool { return value == "" })
 	l.write(&eventlog.JobStart{ID: s.id, Time: info.Submitted, StageIDs: []int{s.id}, Stages: []eventlog.StageInfo{info}, Properties: properties}, &eventlog.StageSubmitted{StageInfo: info})
@@ -201,6 +219,7 @@ func (l *eventLog) taskEnd(s *stage, info eventlog.TaskInfo, r *exec.Record, ran
 		return
 	}
 	info.Finish = now()
+	s.noteFetched(r)
 	end := &eventlog.TaskEnd{TaskInfo: info, Type: s.taskType, Reason: eventlog.EndReason{Kind: "Success"}, HasMetrics: true, SQL: updates(r), Metrics: eventlog.TaskMetrics{
 		eventlog.RunTime: ran.Milliseconds(), eventlog.CPUTime: int64(cpu), eventlog.ResultSize: r.ResultBytes,
 		eventlog.PeakExecutionMemory: r.PeakMemory, eventlog.PeakOnHeapExecutionMemory: r.PeakMemory,
@@ -219,42 +238,6 @@ func (l *eventLog) taskEnd(s *stage, info eventlog.TaskInfo, r *exec.Record, ran
 		}
 	}
 	l.write(end)
-}
-
-func (l *eventLog) heavyKeys(x *execution, ex *physical.Exchange) {
-	if !l.isOn() || !logHeavyKeys.In(x.Env.Conf) {
-		return
-	}
-	const leastShare, longest = 0.05, 200
-	keys, rows, values, shares := ex.HeavyKeys(leastShare)
-	if len(shares) == 0 {
-		return
-	}
-	event := &eventlog.HeavyKeys{Execution: x.id, Stage: ex.StageID, Rows: rows, Source: ex.Source()}
-	for _, key := range keys {
-		if col, ok := key.(*plan.Column); ok {
-			event.Columns = append(event.Columns, col.Name)
-		} else {
-			event.Columns = append(event.Columns, key.String())
-		}
-	}
-	event.Keys = slices.Grow(event.Keys, len(shares))[:len(shares)]
-	for row, share := range shares {
-		var texts []string
-		for _, col := range values.Cols {
-			text := fmt.Sprintf("%.*s", longest, &plan.Literal{Type: col.Type, Value: col.Value(row)})
-			if col.IsNull(row) {
-				text = "NULL"
-			} else if col.Type.Kind == types.KindString {
-				text = "'" + strings.ReplaceAll(text, "'", `\'`) + "'"
-			}
-			texts = append(texts, text)
-		}
-		if event.Keys[row].Value, event.Keys[row].Fraction = strings.Join(texts, ", "), share; len(texts) > 1 {
-			event.Keys[row].Value = "(" + event.Keys[row].Value + ")"
-		}
-	}
-	l.write(event)
 }
 
 // blocks is cache.Cache.Changed.

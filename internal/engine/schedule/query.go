@@ -54,12 +54,14 @@ type execution struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	id      int64
+	log     *eventLog
 	planned *physical.Query
 	driver  *exec.Task // does the work between stages; what is deferred to it ends with the query
 
-	values     map[plan.Digest]*plan.Literal // of the scalar subqueries that have run
-	subqueries []*physical.Node              // as they ran
-	logged     int                           // the metrics that the log has heard of
+	values       map[plan.Digest]*plan.Literal // of the scalar subqueries that have run
+	subqueries   []*physical.Node              // as they ran
+	logged       int                           // the metrics that the log has heard of
+	unloggedKeys sync.Map                      // the heavy keys of exchanges, by the id of the stage that wrote them
 
 	mu          sync.Mutex
 	done, total int // tasks
@@ -67,6 +69,7 @@ type execution struct {
 
 func (e *Engine) newExecution(ctx context.Context, q Query) *execution {
 	x := &execution{Engine: e, Query: q, planned: physical.NewQuery(e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
+	x.log = e.log.under(q.Env.Conf)
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
 	arena := e.arenas.Get().(*vector.Arena)
 	x.driver = x.newTask(x.ctx, 0, arena)
@@ -112,13 +115,13 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 	}
 	x.id = e.executions.Add(1) - 1
 	var initial *physical.Node
-	if e.log.isOn() || q.Ran != nil {
+	if x.log.isOn() || q.Ran != nil {
 		initial = x.initial(logical)
 	}
-	if e.log.isOn() {
-		e.log.queryStart(x, initial)
+	if x.log.isOn() {
+		x.log.queryStart(x, initial)
 		x.logged = x.planned.Metrics()
-		defer func() { e.log.queryEnd(x, err) }()
+		defer func() { x.log.queryEnd(x, err) }()
 	}
 	defer sparkerr.Recover(&err)
 	if write, ok := logical.(*plan.Write); ok {
@@ -139,8 +142,8 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 	if err == nil && q.Ran != nil {
 		q.Ran.keep(initial, root.Shown(x.subqueries...))
 	}
-	if err == nil && e.log.isOn() {
-		e.log.queryUpdate(x, x.planned.Adaptive(root.Shown(x.subqueries...), true))
+	if err == nil && x.log.isOn() {
+		x.log.queryUpdate(x, x.planned.Adaptive(root.Shown(x.subqueries...), true))
 	}
 	return err
 }
@@ -250,7 +253,7 @@ func (x *execution) exchange(ready []*physical.Exchange) error {
 		if x.planned.Finish(ex); ex.HasStageLeft() {
 			return x.exchange([]*physical.Exchange{ex})
 		}
-		x.log.heavyKeys(x, ex)
+		x.sampleKeys(ex)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ type stage struct {
 	x        *execution
 	id       int
 	taskType string
+	fetched  fetched // guarded by the execution's lock
 }
 
 func (x *execution) newStage(opened *physical.Stage, taskType string) *stage {
@@ -59,6 +60,7 @@ func (s *stage) logged(run func() error) error {
 	defer s.x.running.Delete(s.id)
 	info := s.x.log.stageStart(s)
 	err := run()
+	s.logKeysIfSkewed()
 	s.x.log.stageEnd(info, err)
 	return err
 }

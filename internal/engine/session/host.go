@@ -18,6 +18,7 @@ import (
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/schedule"
 	"vonk/internal/engine/warning"
+	"vonk/internal/eventlog"
 )
 
 // The settings that size the engine.
@@ -54,7 +55,7 @@ type Host struct {
 	// It is set before the first session is made.
 	Script bool
 
-	log       *logFile
+	log       *eventlog.Writer
 	changes   changes
 	persisted persisted
 
@@ -83,7 +84,7 @@ func Start(ctx context.Context, settings conf.Conf, readers ...io.Writer) (*Host
 	memory.Bound(options.MemoryBytes)
 	host := &Host{Settings: settings}
 	if logEnabled.In(settings) {
-		if host.log, err = createLog(ctx, settings, id); err != nil {
+		if host.log, err = host.createLog(ctx, id); err != nil {
 			return nil, fmt.Errorf("starting the event log (%s chooses its folder): %w", logDir.Key, err)
 		}
 		readers = append(readers, host.log)
@@ -93,14 +94,6 @@ func Start(ctx context.Context, settings conf.Conf, readers ...io.Writer) (*Host
 	}
 	host.Engine = schedule.NewEngine(options)
 	return host, nil
-}
-
-// LogPath returns where the event log is after Close, or "" if there is none.
-func (h *Host) LogPath() string {
-	if h.log == nil {
-		return ""
-	}
-	return h.log.path
 }
 
 // PrintWarning writes a warning where the application's owner sees it.
@@ -125,8 +118,5 @@ func (h *Host) Close() (err error) {
 		err = errors.Join(err, cleanUp())
 	}
 	h.Engine.Close()
-	if h.log != nil {
-		err = errors.Join(err, h.log.finish())
-	}
-	return err
+	return errors.Join(err, h.closeLog())
 }

@@ -3,74 +3,75 @@ package session
 import (
 	"context"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
+	"math"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/eventlog"
-	"vonk/internal/storage"
+	"vonk/internal/terminal"
 )
 
 var (
 	logEnabled = conf.Declare("spark.eventLog.enabled", "true", conf.Bool, "Writes an event log.")
-	logDir     = conf.Declare("spark.eventLog.dir", "", conf.Text, "The folder of event logs. Unset, it is a per-user folder that keeps only the latest.")
+	logDir     = conf.Declare("spark.eventLog.dir", "", conf.Text,
+		"The folder of event logs. Unset, it is a per-user folder that keeps only the latest.")
+	logCompressed = conf.Declare("spark.eventLog.compress", "false", conf.Bool, "Writes the event log in zstd.")
+	logRolls      = conf.Declare("spark.eventLog.rolling.enabled", "false", conf.Bool,
+		"Writes the event log as a folder of parts. Unset, the log of a server becomes one when it outgrows a part.")
+	logPartBytes = conf.Declare("spark.eventLog.rolling.maxFileSize", "128m", conf.Size, "The most text in one part of a rolling log.")
+	logKeptParts = conf.Declare("spark.history.fs.eventLog.rolling.maxFilesToRetain", "2147483647", conf.Between(1, math.MaxInt32),
+		"How many parts of a rolling log keep their events. Unset, it is 4 in the per-user folder, and all in another.")
 )
 
-// The per-user folder keeps the latest logs that fit in both bounds.
-const (
-	keptLogs     = 200
-	keptLogBytes = 1 << 30
-)
+// partsInDefaultDir leaves half of the per-user folder's gibibyte to other logs.
+const partsInDefaultDir = 4
 
-const inProgress = ".inprogress"
-
-// logFile is an event log that is being written.
-type logFile struct {
-	io.WriteCloser
-	store storage.Store
-	path  string
-}
-
-func createLog(ctx context.Context, settings conf.Conf, appID string) (_ *logFile, err error) {
+func (h *Host) createLog(ctx context.Context, appID string) (_ *eventlog.Writer, err error) {
+	settings := h.Settings
+	options := eventlog.WriterOptions{
+		AppID: appID, Compress: logCompressed.In(settings),
+		Rolling: logRolls.In(settings), PartBytes: logPartBytes.In(settings), KeptParts: logKeptParts.In(settings),
+		Warn: func(err error) {
+			h.PrintWarning(terminal.Escape(fmt.Sprintf("the event log cannot be written: %v. Queries go on, and it may lack their events.", err)))
+		},
+	}
 	dir := logDir.In(settings)
-	bounded := dir == ""
-	if bounded {
-		if dir, err = eventlog.DefaultDir(); err != nil {
+	if dir == "" {
+		if dir, err = eventlog.PrepareDefaultDir(); err != nil {
 			return nil, err
 		}
-	}
-	ctx = context.WithoutCancel(ctx) // A cancelled run has a log too.
-	store, dir, err := files.Resolve(ctx, dir, settings)
-	if err != nil {
-		return nil, err
-	}
-	if bounded {
-		pruneLogs(ctx, store, dir)
-	}
-	log := &logFile{store: store, path: storage.Join(dir, appID)}
-	log.WriteCloser, err = store.Create(ctx, log.path+inProgress)
-	return log, err
-}
-
-// pruneLogs ignores errors: a log that stays is no reason to refuse a job.
-func pruneLogs(ctx context.Context, store storage.Store, dir string) {
-	logs, _ := store.List(ctx, dir, "local-")
-	slices.SortFunc(logs, func(a, b storage.Entry) int { return b.Modified.Compare(a.Modified) })
-	var bytes int64
-	for i, log := range logs {
-		bytes += log.Size
-		mayBeRunning := strings.HasSuffix(log.Path, inProgress)
-		if i >= keptLogs || i > 0 && bytes > keptLogBytes && !mayBeRunning {
-			_ = store.Delete(ctx, log.Path)
+		if !logKeptParts.IsSet(settings) {
+			options.KeptParts = partsInDefaultDir
 		}
 	}
+	// A cancelled run has a log too.
+	if options.Store, options.Dir, err = files.Resolve(context.WithoutCancel(ctx), dir, settings); err != nil {
+		return nil, err
+	}
+	return eventlog.NewWriter(options)
 }
 
-func (f *logFile) finish() error {
-	if err := f.Close(); err != nil {
+// RollLogWhenLarge suits an application with no end in sight. A user's own choice of rolling or not stands.
+func (h *Host) RollLogWhenLarge() {
+	if h.log != nil && !logRolls.IsSet(h.Settings) {
+		h.log.RollWhenLarge()
+	}
+}
+
+// LogPath returns where the event log is now, or "" if there is none. It changes when the host is closed.
+func (h *Host) LogPath() string {
+	if h.log == nil {
+		return ""
+	}
+	return h.log.Path()
+}
+
+func (h *Host) closeLog() error {
+	if h.log == nil {
+		return nil
+	}
+	if err := h.log.Close(); err != nil {
 		return fmt.Errorf("the event log is incomplete: %w", err)
 	}
-	return f.store.Rename(context.Background(), f.path+inProgress, f.path)
+	return nil
 }

@@ -18,6 +18,10 @@ type App struct {
 	// Last is the latest time in the log.
 	Last     int64
 	ExitCode int
+	// ScriptFailure is how the script ended, if badly and under vonk run.
+	ScriptFailure eventlog.ScriptFailure
+	// LostEvents counts those that the engine could not write.
+	LostEvents int
 	// HasStart says that the log has the application's start event.
 	HasStart  bool
 	Streaming bool
@@ -101,6 +105,10 @@ func (a *App) Apply(event eventlog.Event) {
 		}
 	case *eventlog.ApplicationEnd:
 		a.End, a.ExitCode = a.see(e.Time), e.ExitCode
+	case *eventlog.ScriptFailure:
+		a.ScriptFailure = *e
+	case *eventlog.EventsLost:
+		a.LostEvents += e.Count
 	case *eventlog.Environment:
 		a.Env = *e
 		if !a.HasStart {

@@ -164,15 +164,7 @@ func (d *Diagnosis) WastedSeconds() (seconds float64) {
 }
 
 // Diagnose runs every rule.
-func Diagnose(a *app.App) *Diagnosis { return DiagnoseScript(a, Ending{}) }
-
-// Ending is how a script ended, which no log records. The zero value says nothing.
-type Ending struct {
-	// Traceback is what Python printed if the script died in the driver.
-	Traceback string
-	// Succeeded says that it exited with 0, so it caught the errors that the log has.
-	Succeeded bool
-}
+func Diagnose(a *app.App) *Diagnosis { return DiagnoseScript(a, endingOf(a)) }
 
 // DiagnoseScript is Diagnose for a script that was seen to end.
 func DiagnoseScript(a *app.App, ending Ending) *Diagnosis {

@@ -27,6 +27,8 @@ type failure struct {
 	executor *app.Executor
 	// inScript says that it comes from the script's traceback.
 	inScript bool
+	// killed says that something outside the script stopped it.
+	killed bool
 }
 
 // The first pattern that matches an error decides its rule.
@@ -111,13 +113,19 @@ func (r *run) findFailures(ending Ending) []*failure {
 			survived = append(survived, stages...)
 		}
 	}
-	// A query that fails before or after its jobs ends the script only if nothing follows it.
-	if last := len(r.Queries) - 1; last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && ending == (Ending{}) && !r.interactive {
-		failures = append(failures, inDriver(r.Queries[last].Error))
-	}
-	if traceback != "" && !r.endsInFailedJob() {
+	explained := len(failures) > 0 && r.endsInFailedJob()
+	last := len(r.Queries) - 1
+	switch {
+	case explained:
+	case traceback != "":
 		f := inDriver(traceback)
 		f.inScript = true
+		failures, explained = append(failures, f), true
+	// A query that fails before or after its jobs ends the script only if nothing follows it.
+	case last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && !ending.Succeeded && !r.interactive && ending.ExitCode <= signalBase:
+		failures, explained = append(failures, inDriver(r.Queries[last].Error)), true
+	}
+	if f := r.unexplainedExit(ending.ExitCode, explained); f != nil {
 		failures = append(failures, f)
 	}
 	return append(failures, r.taskFailures(survived)...)

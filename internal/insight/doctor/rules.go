@@ -30,7 +30,7 @@ var Rules = []*Rule{
 	cacheUnused, cacheMissing, cacheOverflow,
 	largeCollect, actionsInLoop, longLineage, driverIdle,
 	aqeOff, executorShape, inputGrowth,
-	maxResultSize, driverOOM, executorOOM, executorLost, missingModule, notSerializable, taskFailure,
+	maxResultSize, driverOOM, executorOOM, executorLost, missingModule, notSerializable, taskFailure, scriptExit,
 }
 
 // Explain returns the rule with that id, or nil.

@@ -285,6 +285,10 @@ var scenarios = []scenario{
 	{rule: "missing-module", job: inPython("ModuleNotFoundError: No module named 'shapely'"), says: []string{"`shapely`", "--py-files"}},
 	{rule: "not-serializable", job: inPython("TypeError: cannot pickle '_thread.lock' object"), says: []string{"_thread.lock", "inside the function"}},
 	{rule: "task-failure", job: inPython("ValueError: bad date"), says: []string{"ValueError: bad date", "/jobs/etl.py:12"}},
+	{rule: "script-exit", says: []string{"exited with code 3"}, job: func(l *lt.Log, faulty bool) {
+		l.Query(lt.Scan("orders", 8e6), stage(8, 5000))
+		l.Event("vonk.ScriptFailure", lt.Object{"exitCode": pick(faulty, 3, 0)})
+	}},
 }
 
 func load(t testing.TB, log []byte) *app.App {

@@ -5,7 +5,7 @@ import "strings"
 var taskFailure = &Rule{
 	ID: "task-failure",
 	Sign: "Any other failure, traced past retries, killed tasks and wrapping exceptions to its first cause. " +
-		"After `vonk run` it also covers an exception in the script itself, which no log records.",
+		"After `vonk run` it also covers an exception in the script itself, which Spark's own logs do not record.",
 	Remedy: "Read the message, at the line of your own code that the finding gives.",
 	find:   reportFailures("task-failure", describeTaskFailure),
 }

@@ -64,7 +64,7 @@ type View struct {
 // NewView returns the view of an application as it is now.
 func NewView(a *app.App) *View {
 	return &View{
-		App: a, Running: a.Log.InProgress && a.End == 0,
+		App: a, Running: a.Log.InProgress && !a.Log.Abandoned && a.End == 0,
 		Plans:     sync.OnceValue(func() *plan.Plans { return plan.Read(a) }),
 		Replay:    sync.OnceValue(func() *simulate.Replay { return simulate.New(a) }),
 		Diagnosis: sync.OnceValue(func() *doctor.Diagnosis { return doctor.Diagnose(a) }),

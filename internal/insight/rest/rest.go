@@ -204,7 +204,7 @@ func dictionary(pairs map[string]string) map[string]string {
 	return pairs
 }
 
-// download sends the logs of some attempts as they are stored, in a zip.
+// download sends the logs of some attempts in a zip, with their secrets masked.
 func download(w http.ResponseWriter, source history.Source, attempts []history.Entry) error {
 	var logs []*eventlog.Log
 	for _, e := range attempts {
@@ -219,34 +219,25 @@ func download(w http.ResponseWriter, source history.Source, attempts []history.E
 	w.Header().Set("Content-Disposition", "attachment; filename=eventLogs-"+attempts[0].Key+".zip")
 	archive := zip.NewWriter(w)
 	for _, log := range logs {
-		for _, part := range log.Parts {
-			if addPart(archive, log, part) != nil {
-				panic(http.ErrAbortHandler) // the status has been sent, so only a broken connection can say that it failed
-			}
+		if addLog(archive, log) != nil {
+			panic(http.ErrAbortHandler) // the status has been sent, so only a broken connection can say that it failed
 		}
 	}
 	return archive.Close()
 }
 
-func addPart(archive *zip.Writer, log *eventlog.Log, part eventlog.Part) error {
-	name := path.Base(part.Path)
-	if part.Path != log.Path {
-		name = path.Join(path.Base(log.Path), name)
-	}
+func addLog(archive *zip.Writer, log *eventlog.Log) error {
+	folder := path.Base(log.Path)
 	// Spark opens a rolling log only if it has its marker.
-	if rest, ok := strings.CutPrefix(path.Base(log.Path), "eventlog_v2_"); ok && part == log.Parts[0] {
-		if _, err := archive.Create(path.Join(path.Dir(name), "appstatus_"+rest)); err != nil {
+	if id, isRolling := strings.CutPrefix(folder, "eventlog_v2_"); isRolling {
+		if _, err := archive.Create(path.Join(folder, "appstatus_"+id)); err != nil {
 			return err
 		}
 	}
-	from, err := log.FS.Open(part.Path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = from.Close() }()
-	to, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: part.Modified})
-	if err == nil {
-		_, err = io.Copy(to, from)
-	}
-	return err
+	return log.Export(func(name string, part eventlog.Part) (io.Writer, error) {
+		if part.Path != log.Path {
+			name = path.Join(folder, name)
+		}
+		return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: part.Modified})
+	})
 }

@@ -1,0 +1,103 @@
+package eventlog
+
+import (
+	"slices"
+	"strings"
+)
+
+// Nearly all of a log holds no secret, and regular expressions are a hundred times slower than the reader. So one quick
+// pass looks for hints, the few words that every built-in rule depends on, and the rules run only where it finds one.
+// Hints are found in JSON as they are in the text that it stands for.
+
+type hintKind uint8
+
+const (
+	hintOfName hintKind = iota
+	hintOfURL
+	hintOfCipher
+)
+
+// hint is a word in lower case. If isReal is set, it judges the word by the texts before and after it.
+type hint struct {
+	word   string
+	kind   hintKind
+	isReal func(before, after string) bool
+}
+
+var hints = []hint{
+	{word: "secret"}, {word: "passw"}, {word: "passphrase"}, {word: "pwd"}, {word: "token"}, {word: "credential"},
+	{word: "authoriz"}, {word: "-signature"},
+	{word: "key", isReal: followsSecretKind},
+	{word: "sas", isReal: endsWord},
+	{word: "sig", isReal: endsWord},
+	{word: "://", kind: hintOfURL, isReal: mayHaveUser},
+	{word: `:\/\/`, kind: hintOfURL},
+	{word: ":thin:", kind: hintOfURL},
+	{word: "crypt", kind: hintOfCipher},
+}
+
+func followsSecretKind(before, _ string) bool {
+	before = strings.TrimRight(before, "._-")
+	return slices.ContainsFunc(secretKeyKinds, func(kind string) bool { return hasSuffixFold(before, kind) })
+}
+
+func endsWord(_, after string) bool { return after == "" || !isWordByte(after[0]) }
+
+// longestUser bounds the user and password of a URL.
+const longestUser = 2048
+
+func mayHaveUser(_, after string) bool {
+	after = after[:min(len(after), longestUser)]
+	end := strings.IndexAny(after, `@" `)
+	return end >= 0 && after[end] == '@'
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+func hasSuffixFold(text, suffix string) bool {
+	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
+}
+
+// A trigram is the low five bits of each of three bytes. Those are the same for both cases of a letter.
+const trigramMask = 1<<15 - 1
+
+func nextTrigram(trigram uint32, c byte) uint32 { return trigram<<5 | uint32(c&31) }
+
+// hintEnding has the hint that ends in each trigram, as its index plus one.
+var hintEnding = func() (table [trigramMask + 1]uint8) {
+	for i, h := range hints {
+		var trigram uint32
+		for _, c := range []byte(h.word) {
+			trigram = nextTrigram(trigram, c)
+		}
+		if table[trigram&trigramMask] != 0 {
+			panic("eventlog: two hints end alike: " + h.word)
+		}
+		table[trigram&trigramMask] = uint8(i + 1)
+	}
+	return table
+}()
+
+// nextHint finds the first hint that begins at from or later. It returns where that ends, or -1.
+func nextHint(text string, from int) (end int, kind hintKind) {
+	var trigram uint32
+	for i := from; i < len(text); i++ {
+		trigram = nextTrigram(trigram, text[i])
+		index := hintEnding[trigram&trigramMask]
+		if index == 0 {
+			continue
+		}
+		h, end := &hints[index-1], i+1
+		if hasSuffixFold(text[from:end], h.word) && (h.isReal == nil || h.isReal(text[:end-len(h.word)], text[end:])) {
+			return end, h.kind
+		}
+	}
+	return -1, 0
+}
+
+func hasHint(text string) bool {
+	end, _ := nextHint(text, 0)
+	return end >= 0
+}
