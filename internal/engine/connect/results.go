@@ -50,7 +50,7 @@ func isReply(r *pb.Relation) bool {
 }
 
 func (c *converter) bind(r *pb.Relation) *ast.Resolved {
-	return must(c.client.session.Analyze(c.ctx, c.relation(r)))
+	return must(c.client.session.Analyze(c.ctx, c.relation(c.pin(r))))
 }
 
 // show returns the one cell in which the client expects a drawn table.

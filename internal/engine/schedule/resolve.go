@@ -148,8 +148,7 @@ func (x *execution) recurse(n *plan.Recursion, wanted int64) (plan.Node, error) 
 		if n.MaxLevels >= 0 && level >= n.MaxLevels+1 {
 			return nil, sparkerr.Spark.New("RECURSION_LEVEL_LIMIT_EXCEEDED", "The recursive query has not ended after %d levels. Check its stop condition, or raise spark.sql.cteRecursionLevelLimit.", n.MaxLevels)
 		}
-		round, _ = plan.Refresh(n.Step) // Planning knows a node by its identity, and each round's is another.
-		round = plan.Transform(round, func(step plan.Node) plan.Node {
+		round = plan.Transform(n.Round(level-1), func(step plan.Node) plan.Node {
 			if previous, ok := step.(*plan.Previous); ok && previous.ID == n.ID {
 				return &plan.Repartition{Child: cache.Over(store, previous.Columns), Distribution: plan.Coalesced, Partitions: x.Cores}
 			}
