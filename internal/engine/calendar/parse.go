@@ -123,6 +123,9 @@ type Stamp struct {
 	Clock    int64 // microseconds since midnight
 	Zone     *Zone // nil if none was written
 	TimeOnly bool  // no date was written
+
+	legacy       bool   // a pattern of Spark 2 read it
+	abbreviation string // by which such a pattern read its zone
 }
 
 // ParseStamp reads a timestamp as a cast does: a date, a time or both, and after seconds a zone.
@@ -154,6 +157,9 @@ func (s Stamp) Local() (int64, bool) {
 
 // Instant returns the stamp's instant, in zone unless it names its own. A time alone is today's.
 func (s Stamp) Instant(zone *Zone) (int64, bool) {
+	if s.legacy {
+		return s.legacyInstant(zone)
+	}
 	if s.Zone != nil {
 		zone = s.Zone
 	}

@@ -10,7 +10,7 @@ import (
 type Pattern struct {
 	steps  []step
 	era    bool // it has an era, and so counts years from 1 in both directions
-	legacy bool // see CompileLegacy
+	legacy bool // see pattern_legacy.go
 }
 
 // step is a run of one pattern letter, a bracket, or with letter 0 some literal text.
@@ -18,7 +18,7 @@ type step struct {
 	letter byte
 	count  int
 	text   string
-	legacy bool
+	abuts  bool // in a legacy pattern: another number follows this one at once
 
 	minDigits, maxDigits int // of a number; 0 for other steps
 	reserved             int // digits that a number leaves for the fixed-width ones right after it
@@ -52,11 +52,8 @@ const (
 )
 
 // Compile checks and compiles a pattern.
-func Compile(pattern string, use Use) (*Pattern, error) { return compile(pattern, use, "") }
-
-// compile is Compile that also takes some letters that it would reject, as numbers.
-func compile(pattern string, use Use, also string) (*Pattern, error) {
-	if err := checkLetters(pattern, use, also); err != nil {
+func Compile(pattern string, use Use) (*Pattern, error) {
+	if err := checkLetters(pattern, use); err != nil {
 		return nil, err
 	}
 	p := &Pattern{}
@@ -64,9 +61,9 @@ func compile(pattern string, use Use, also string) (*Pattern, error) {
 	for rest := pattern; rest != ""; {
 		s := step{letter: rest[0], count: 1}
 		switch letter := s.letter; {
-		case letter|0x20 >= 'a' && letter|0x20 <= 'z':
+		case isLetter(letter):
 			s.count = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-			if err := s.check(pattern); err != nil && strings.IndexByte(also, letter) < 0 {
+			if err := s.check(pattern); err != nil {
 				return nil, err
 			}
 			s.setDigits()
@@ -101,6 +98,8 @@ func compile(pattern string, use Use, also string) (*Pattern, error) {
 	return p, nil
 }
 
+func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
 // quotedText returns the text in the quotes that s begins with, and their length, or 0 if unclosed.
 func quotedText(s string) (string, int) {
 	for i := 1; i < len(s); i++ {
@@ -118,7 +117,7 @@ func quotedText(s string) (string, int) {
 }
 
 // checkLetters rejects the letters that Java has and Spark forbids, which it looks for before other faults.
-func checkLetters(pattern string, use Use, also string) error {
+func checkLetters(pattern string, use Use) error {
 	forbidden := "ABnNp"
 	if use == Parsing {
 		forbidden += "EFqQ"
@@ -127,12 +126,6 @@ func checkLetters(pattern string, use Use, also string) error {
 		if i%2 == 1 {
 			continue
 		}
-		part = strings.Map(func(r rune) rune {
-			if strings.ContainsRune(also, r) {
-				return -1
-			}
-			return r
-		}, part)
 		if at := strings.IndexAny(part, "YWwuec"); at >= 0 {
 			return patternError(pattern, weekBased, "the letter "+part[at:at+1]+" is week-based; write y for the year, or use extract for weeks")
 		}
@@ -193,7 +186,7 @@ func (s *step) setDigits() {
 
 // name spells a month or weekday in full for four letters, and else short.
 func (s *step) name(full string) string {
-	if s.count == 4 {
+	if s.count >= 4 {
 		return full
 	}
 	return full[:3]

@@ -1,11 +1,6 @@
 package calendar
 
-import (
-	"strings"
-	"time"
-
-	"vonk/internal/engine/sparkerr"
-)
+import "strings"
 
 // Append formats an instant in a zone. For a local time pass UTC.
 func (p *Pattern) Append(dst []byte, instant int64, zone *Zone) []byte {
@@ -17,6 +12,9 @@ func (p *Pattern) Append(dst []byte, instant int64, zone *Zone) []byte {
 func (p *Pattern) AppendDate(dst []byte, date int32) []byte { return p.format(dst, date, 0, 0, UTC) }
 
 func (p *Pattern) format(dst []byte, date int32, clock, instant int64, zone *Zone) []byte {
+	if p.legacy {
+		return p.formatLegacy(dst, date, clock, instant, zone)
+	}
 	year, month, day := Civil(date)
 	hour := clock / Hour
 	for i := range p.steps {
@@ -42,8 +40,6 @@ func (p *Pattern) format(dst []byte, date int32, clock, instant int64, zone *Zon
 			dst = appendPadded(dst, int64(day), s.count)
 		case 'D':
 			dst = appendPadded(dst, int64(DayOfYear(date)), s.count)
-		case 'Y', 'w', 'W', 'u':
-			dst = s.appendWeek(dst, date)
 		case 'F':
 			dst = append(dst, byte('1'+(day-1)%7))
 		case 'E':
@@ -67,11 +63,7 @@ func (p *Pattern) format(dst []byte, date int32, clock, instant int64, zone *Zon
 		case 's':
 			dst = appendPadded(dst, clock/Second%60, s.count)
 		case 'S':
-			if s.legacy { // it is a count of milliseconds, however wide
-				dst = appendPadded(dst, clock%Second/Millisecond, s.count)
-			} else {
-				dst = appendPadded(dst, clock%Second*1000/powersOfTen[9-s.count], s.count)
-			}
+			dst = appendPadded(dst, clock%Second*1000/powersOfTen[9-s.count], s.count)
 		case 'V':
 			dst = zone.AppendID(dst)
 		case 'z', 'v':
@@ -110,7 +102,10 @@ type offsetStyle struct {
 	required, allowed int
 }
 
-var isoOffset = offsetStyle{zero: "Z", hourWidth: 2, colon: true, required: 2, allowed: 3}
+var (
+	isoOffset = offsetStyle{zero: "Z", hourWidth: 2, colon: true, required: 2, allowed: 3}
+	rfcOffset = offsetStyle{hourWidth: 2, required: 2, allowed: 2}
+)
 
 func (s *step) offsetStyle() offsetStyle {
 	switch {
@@ -121,7 +116,7 @@ func (s *step) offsetStyle() offsetStyle {
 	case s.letter == 'Z' && s.count == 5:
 		return isoOffset
 	case s.letter == 'Z':
-		return offsetStyle{hourWidth: 2, required: 2, allowed: 2}
+		return rfcOffset
 	}
 	style := offsetStyle{hourWidth: 2, colon: s.count == 3 || s.count == 5, required: min(s.count, 2), allowed: 2 + s.count/4}
 	if s.letter == 'X' {
@@ -163,58 +158,4 @@ func (z *Zone) AppendID(dst []byte) []byte {
 		return append(dst, name[:sign]...)
 	}
 	return isoOffset.append(append(dst, name[:sign]...), z.offsets[0])
-}
-
-// zoneName is what a zone is called at some time of year, and a region that is called so.
-type zoneName struct {
-	short, long, region string
-	offset              int64
-}
-
-var zoneNames = []zoneName{
-	{"UTC", "Coordinated Universal Time", "UTC", 0},
-	{"GMT", "Greenwich Mean Time", "UTC", 0},
-	{"BST", "British Summer Time", "Europe/London", Hour},
-	{"WET", "Western European Standard Time", "Europe/Lisbon", 0},
-	{"WEST", "Western European Summer Time", "Europe/Lisbon", Hour},
-	{"CET", "Central European Standard Time", "Europe/Paris", Hour},
-	{"CEST", "Central European Summer Time", "Europe/Paris", 2 * Hour},
-	{"EET", "Eastern European Standard Time", "Europe/Bucharest", 2 * Hour},
-	{"EEST", "Eastern European Summer Time", "Europe/Bucharest", 3 * Hour},
-	{"MSK", "Moscow Standard Time", "Europe/Moscow", 3 * Hour},
-	{"IST", "India Standard Time", "Asia/Kolkata", 5*Hour + 30*Minute},
-	{"JST", "Japan Standard Time", "Asia/Tokyo", 9 * Hour},
-	{"KST", "Korean Standard Time", "Asia/Seoul", 9 * Hour},
-	{"HKT", "Hong Kong Standard Time", "Asia/Hong_Kong", 8 * Hour},
-	{"AEST", "Australian Eastern Standard Time", "Australia/Sydney", 10 * Hour},
-	{"AEDT", "Australian Eastern Daylight Time", "Australia/Sydney", 11 * Hour},
-	{"NZST", "New Zealand Standard Time", "Pacific/Auckland", 12 * Hour},
-	{"NZDT", "New Zealand Daylight Time", "Pacific/Auckland", 13 * Hour},
-	{"EST", "Eastern Standard Time", "America/New_York", -5 * Hour},
-	{"EDT", "Eastern Daylight Time", "America/New_York", -4 * Hour},
-	{"CST", "Central Standard Time", "America/Chicago", -6 * Hour},
-	{"CDT", "Central Daylight Time", "America/Chicago", -5 * Hour},
-	{"CST", "China Standard Time", "Asia/Shanghai", 8 * Hour},
-	{"MST", "Mountain Standard Time", "America/Denver", -7 * Hour},
-	{"MDT", "Mountain Daylight Time", "America/Denver", -6 * Hour},
-	{"PST", "Pacific Standard Time", "America/Los_Angeles", -8 * Hour},
-	{"PDT", "Pacific Daylight Time", "America/Los_Angeles", -7 * Hour},
-}
-
-func (s *step) appendZoneName(dst []byte, instant int64, zone *Zone) []byte {
-	short, seconds := time.UnixMicro(instant).In(zone.Location).Zone()
-	numeric := strings.ContainsAny(short, "+-")
-	switch {
-	case numeric && short == zone.Location.String():
-		return zone.AppendID(dst)
-	case s.letter == 'z' && s.count < 4 && !numeric && short != "LMT":
-		return append(dst, short...)
-	}
-	for _, name := range zoneNames {
-		if s.letter == 'z' && name.short == short && name.offset == int64(seconds)*Second {
-			return append(dst, name.long...)
-		}
-	}
-	// The names are Java's locale data, of which only the commonest are here.
-	panic(sparkerr.Unsupported("the pattern %s for the time zone %s; use VV or XXX", strings.Repeat(string(s.letter), s.count), zone.Location))
 }

@@ -1,9 +1,6 @@
 package calendar
 
-import (
-	"strings"
-	"time"
-)
+import "strings"
 
 // The fields that a pattern reads.
 const (
@@ -60,13 +57,15 @@ func (r *reading) take(text string) bool {
 
 // Parse reads the whole of text. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
 func (p *Pattern) Parse(text string) (Stamp, bool) {
+	if p.legacy {
+		return p.parseLegacy(text)
+	}
 	r := reading{rest: text}
 	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay] = 1970, 1, 1
-	if !p.read(&r, 0, len(p.steps)) || r.rest != "" && !p.legacy {
+	if !p.read(&r, 0, len(p.steps)) || r.rest != "" {
 		return Stamp{}, false
 	}
 	date, dateOK := r.date(p.era)
-	dateOK = dateOK && r.set(fieldWeekday, int64(Weekday(date)))
 	clock, clockOK := r.clock()
 	if r.has(fieldOffset) {
 		r.zone = offsetZone(r.values[fieldOffset])
@@ -95,9 +94,6 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 		case s.letter == 'M' || s.letter == 'L':
 			month := r.name(s, MonthNames)
 			ok = month >= 0 && r.set(fieldMonth, int64(month+1))
-		case s.letter == 'E':
-			weekday := r.name(s, WeekdayNames)
-			ok = weekday >= 0 && r.set(fieldWeekday, int64(weekday))
 		case s.letter == 'a':
 			ok = r.either(fieldHalfDay, halfDayNames)
 		case s.letter == 'G':
@@ -117,7 +113,7 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 // name returns the position of the name that comes next, or -1.
 func (r *reading) name(s *step, names []string) int {
 	for i, full := range names {
-		if s.legacy && (r.take(full) || r.take(full[:3])) || r.take(s.name(full)) {
+		if r.take(s.name(full)) {
 			return i
 		}
 	}
@@ -129,10 +125,7 @@ func (r *reading) either(field int, names []string) bool {
 }
 
 func (r *reading) number(s *step) bool {
-	if s.legacy {
-		r.rest = strings.TrimLeft(r.rest, " \t")
-	}
-	padded := s.letter == 'y' && s.count >= 4 && !s.legacy
+	padded := s.letter == 'y' && s.count >= 4
 	negative := s.letter == 'y' && s.count != 2 && r.take("-")
 	plus := padded && !negative && r.take("+")
 	n := 0
@@ -153,12 +146,6 @@ func (r *reading) number(s *step) bool {
 		return false
 	case negative:
 		value = -value
-	case s.letter == 'y' && s.legacy:
-		if first := int64(time.Now().Year() - 80); s.count <= 2 && n == 2 {
-			value = first + FloorMod(value-first, 100)
-		}
-	case s.letter == 'S' && s.legacy:
-		value *= Millisecond
 	case s.letter == 'y' && s.count == 2:
 		value += 2000
 	case s.letter == 'S':
@@ -212,14 +199,24 @@ func (r *reading) zoneName(s *step) bool {
 		}
 		*r = before
 	}
-	for _, name := range zoneNames {
-		if s.letter != 'V' && (s.count == 4 && r.take(name.long) || s.count < 4 && r.take(name.short)) {
+	if s.letter != 'V' && s.count == 4 {
+		if name := r.longZoneName(); name != nil {
 			r.zone = NamedZone(name.region)
 			return true
 		}
 	}
 	end := strings.IndexFunc(r.rest+" ", func(c rune) bool { return c <= ' ' || c > 'z' || strings.ContainsRune("[](),;'\"", c) })
-	r.zone, r.rest = NamedZone(r.rest[:end]), r.rest[end:]
+	var short string
+	if s.letter != 'V' && s.count < 4 {
+		short = abbreviationAt(r.rest)
+	}
+	if len(short) < end {
+		r.zone = NamedZone(r.rest[:end])
+	}
+	if short != "" && (len(short) == end || r.zone == nil) {
+		r.zone, end = NamedZone(abbreviations()[short].region), len(short)
+	}
+	r.rest = r.rest[end:]
 	return r.zone != nil
 }
 

@@ -20,15 +20,18 @@ var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")
 var parserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
 	"LEGACY reads text with a datetime pattern as leniently as Spark 2 did; EXCEPTION fails where only that would read it.")
 
-// patterns returns one task's compiler of patterns.
-func patterns(c *function.Call, use calendar.Use) func(string) (*calendar.Pattern, error) {
-	switch legacy := function.Obey(c, parserPolicy) == "LEGACY"; {
+// compiler compiles a pattern.
+type compiler func(pattern string) (*calendar.Pattern, error)
+
+// compilerFor returns the compiler of patterns for values of a type. Spark 2 had neither TIMESTAMP_NTZ nor TIME.
+func compilerFor(c *function.Call, t *types.Type, use calendar.Use) compiler {
+	switch legacy := t.Kind == types.KindTimestamp && function.Obey(c, parserPolicy) == "LEGACY"; {
 	case legacy && use == calendar.Formatting:
-		return function.Memo(calendar.CompileLegacyFormat)
+		return calendar.CompileLegacyFormat
 	case legacy:
-		return function.Memo(calendar.CompileLegacy)
+		return calendar.CompileLegacy
 	}
-	return function.Memo(func(pattern string) (*calendar.Pattern, error) { return calendar.Compile(pattern, use) })
+	return func(pattern string) (*calendar.Pattern, error) { return calendar.Compile(pattern, use) }
 }
 
 // format binds a call that spells its first argument, in units of microseconds, by a pattern.
@@ -36,9 +39,9 @@ func format(c *function.Call, from *types.Type, micros int64, traits function.Tr
 	if err := c.Expect(from, types.String); err != nil {
 		return nil, err
 	}
-	zone := zoneFor(c, types.Timestamp)
+	zone, compiler := zoneFor(c, types.Timestamp), compilerFor(c, types.Timestamp, calendar.Formatting)
 	return c.Stateful(types.String, func() function.Body {
-		compile := patterns(c, calendar.Formatting)
+		compile := function.Memo(compiler)
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			pattern, err := compile(args[1].Str(row))
 			if err != nil {
@@ -79,9 +82,10 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.Args = c.Args[:1]
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
-	name, warns := c.Name, function.Obey(c, parserPolicy) == "EXCEPTION"
+	name, warns := c.Name, function.Obey(c, parserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
+	compiler := compilerFor(c, as, calendar.Parsing)
 	return c.Stateful(result, func() function.Body {
-		compile, compileLegacy := patterns(c, calendar.Parsing), function.Memo(calendar.CompileLegacy)
+		compile, compileLegacy := function.Memo(compiler), function.Memo(calendar.CompileLegacy)
 		onceRead := func(text, written string) bool {
 			pattern, err := compileLegacy(written)
 			if err != nil {
@@ -179,12 +183,12 @@ func bindToTime(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.String); err != nil {
 		return nil, err
 	}
-	p := tryPolicy(c)
+	p, compiler := tryPolicy(c), compilerFor(c, types.Time, calendar.Parsing)
 	if p == givesNull {
 		c.Display = func(args []string) string { return "try_to_time(to_time(" + strings.Join(args, ", ") + "))" }
 	}
 	return c.Stateful(types.Time, func() function.Body {
-		compile := patterns(c, calendar.Parsing)
+		compile := function.Memo(compiler)
 		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 			text := args[0].Str(row)
 			nanos, ok := calendar.ParseTime(text)

@@ -48,3 +48,33 @@ SELECT median(i) a, percentile(i, 0.5) b, percentile(i, array(0.25, 1)) c, perce
 SELECT median(i) a, percentile(i, 0.5) b, percentile_disc(0.5) WITHIN GROUP (ORDER BY i) e, percentile_approx(i, 0.5) f, avg(i) g FROM VALUES (INTERVAL 1 YEAR), (INTERVAL 2 YEAR) t(i);
 --= a: interval year to month | b: interval year to month | e: interval year to month | f: interval year | g: interval year to month
 --| INTERVAL '1-6' YEAR TO MONTH | INTERVAL '1-6' YEAR TO MONTH | INTERVAL '1-0' YEAR TO MONTH | INTERVAL '1' YEAR | INTERVAL '1-6' YEAR TO MONTH |
+-- The abbreviations of zones.
+SELECT z, unix_timestamp('2022-07-04 10:00 ' || z, 'yyyy-MM-dd HH:mm z') - 1656928800 t FROM VALUES ('SGT'), ('sgt'), ('PST'), ('PT'), ('EAT'), ('EAST'), ('WIB'), ('WITA'), ('AKDT'), ('BRT'), ('NPT'), ('SAST'), ('HST'), ('EST'), ('EST5EDT'), ('CET'), ('UTC'), ('Asia/Tokyo'), ('Etc/UTC'), ('Z') t(z);
+--= z: string | t: bigint
+--| AKDT | 28800 |
+--| Asia/Tokyo | -32400 |
+--| BRT | 10800 |
+--| CET | -7200 |
+--| EAST | 21600 |
+--| EAT | -10800 |
+--| EST | 14400 |
+--| EST5EDT | 14400 |
+--| Etc/UTC | 0 |
+--| HST | 36000 |
+--| NPT | -20700 |
+--| PST | 25200 |
+--| PT | 25200 |
+--| SAST | -7200 |
+--| SGT | -28800 |
+--| UTC | 0 |
+--| WIB | -25200 |
+--| WITA | -28800 |
+--| Z | 0 |
+--| sgt | -28800 |
+SELECT try_to_timestamp('10:00 XYZ', 'HH:mm z') a, try_to_timestamp('SGT10', 'zHH') b, try_to_timestamp('10 SGT', 'HH VV') c, try_to_timestamp('10 Pacific Standard Time', 'HH zzzz') d;
+--= a: timestamp | b: timestamp | c: timestamp | d: timestamp
+--| NULL | 1969-12-31 19:30:00 | NULL | 1970-01-01 11:00:00 |
+-- Spark reads it.
+-- own
+SELECT try_to_timestamp('10 Nepal Time', 'HH zzzz') a;
+--! UNSUPPORTED_OPERATION
