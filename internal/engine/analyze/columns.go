@@ -29,26 +29,19 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 			added = append(added, col)
 		}
 	}
-	define := func(col *ast.Alias) {
-		v := s.expr(col)
-		if col.Metadata == "" {
-			v.metadata = ""
-		}
-		s.push(v)
-	}
 	s.kept = input.fields
 	for id := range replacements {
 		s.kept = input.fields[:min(len(s.kept), indexOf(input.fields, id))]
 	}
 	for _, f := range input.fields[len(s.kept):] {
 		if col := replacements[f.ID]; col != nil {
-			define(col)
+			s.push(s.expr(col))
 		} else {
 			s.values = append(s.values, f.kept())
 		}
 	}
 	for _, col := range added {
-		define(col)
+		s.push(s.expr(col))
 	}
 	return s.finish()
 }

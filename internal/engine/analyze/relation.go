@@ -121,7 +121,7 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	case *ast.Table:
 		return a.table(r)
 	case *ast.Read:
-		return newRelation(must(a.session.Read(a.ctx, r)))
+		return a.scan(must(a.session.Read(a.ctx, r)))
 	case *ast.Parse:
 		return newRelation(must(a.session.Parse(a.ctx, r, a.relation(r.Input).node)))
 	case *ast.Range:
@@ -247,7 +247,7 @@ func (a *analyzer) seeded(r *ast.Seeded) *relation {
 func (a *analyzer) resolved(r *ast.Resolved) *relation {
 	bound, ok := r.Binding.(*relation)
 	if !ok || bound.node != r.Plan {
-		bound = newRelation(r.Plan)
+		bound = a.scan(r.Plan)
 	}
 	if a.borrowed {
 		return bound.copied()

@@ -1,6 +1,8 @@
 package connect
 
 import (
+	"cmp"
+
 	"vonk/internal/engine/ast"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/session"
@@ -21,7 +23,7 @@ func (c *converter) dataFrameOperation(r *pb.Relation) ast.Relation {
 	case *pb.Relation_ToSchema:
 		return &ast.ToSchema{Input: c.relation(x.ToSchema.GetInput()), Schema: structType(c.dataType(x.ToSchema.GetSchema()))}
 	case *pb.Relation_WithColumns:
-		return &ast.WithColumns{Input: c.relation(x.WithColumns.GetInput()), Columns: each(x.WithColumns.GetAliases(), c.alias)}
+		return c.withColumns(x.WithColumns)
 	case *pb.Relation_WithColumnsRenamed:
 		renames := x.WithColumnsRenamed.GetRenames()
 		return &ast.Rename{Input: c.relation(x.WithColumnsRenamed.GetInput()),
@@ -93,4 +95,14 @@ func (c *converter) unpivot(u *pb.Unpivot) ast.Relation {
 		unpivot.Values = append(unpivot.Values, ast.UnpivotValue{Columns: []ast.Expr{c.expr(value)}})
 	}
 	return unpivot
+}
+
+func (c *converter) withColumns(w *pb.WithColumns) ast.Relation {
+	input, columns := c.relation(w.GetInput()), each(w.GetAliases(), c.alias)
+	if !c.classic { // Spark Connect drops the metadata that an expression has, and classic Spark keeps it.
+		for _, column := range columns {
+			column.Metadata = cmp.Or(column.Metadata, "{}")
+		}
+	}
+	return &ast.WithColumns{Input: input, Columns: columns}
 }

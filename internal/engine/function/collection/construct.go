@@ -116,13 +116,16 @@ func bindNamedStruct(c *function.Call) (plan.Expr, error) {
 	return structOf(names, values), nil
 }
 
-// structOf returns the call that the optimizer knows as "struct", whose arguments are its fields.
+// structOf returns a call whose arguments are the fields of a struct.
 func structOf(names []string, values []plan.Expr) *plan.Call {
 	fields := make([]types.Field, len(values))
 	for i, value := range values {
 		fields[i] = types.Field{Name: names[i], Type: value.DataType(), Nullable: value.IsNullable()}
-		if column, ok := value.(*plan.Column); ok {
-			fields[i].Metadata = column.Metadata
+		switch value := value.(type) {
+		case *plan.Column:
+			fields[i].Metadata = value.Metadata
+		case *plan.Field:
+			fields[i].Metadata = value.Child.DataType().Fields[value.Ordinal].Metadata
 		}
 	}
 	t := types.Struct(fields...)

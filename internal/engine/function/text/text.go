@@ -64,6 +64,7 @@ func init() {
 		}},
 		function.Signature("space", str, function.Appender(appendSpaces), 0, types.Int),
 		{Name: "split_part", Args: function.Exactly(3), Bind: bindSplitPart},
+		{Name: "read_side_padding", Args: function.AtLeast(2), Hidden: true, Bind: bindPadChars},
 		{Name: "startswith", Args: two, Op: kernel.OpStartsWith, Bind: bindPart(strings.HasPrefix, "", "%")},
 		{Name: "substring", Aliases: []string{"substr"}, Args: function.Between(2, 3), Bind: bindSubstring},
 		function.Signature("substring_index", str, substringIndex, total, str, str, types.Int),
