@@ -5,8 +5,11 @@ import (
 	"strings"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/plan"
 )
+
+var groupByAliases = conf.Declare("spark.sql.groupByAliases", "true", conf.Bool, "GROUP BY may name an alias of the select list.")
 
 // having binds HAVING together with the select list under it.
 func (a *analyzer) having(input ast.Relation, condition ast.Expr) *relation {
@@ -108,7 +111,7 @@ func (s *selection) asKey(at int) value {
 // groupAlias resolves a key of GROUP BY to the value of the select list that has that alias.
 func (s *selection) groupAlias(parts []string) (value, bool) {
 	positions := s.aliases[s.key(parts[0])]
-	if len(positions) == 0 {
+	if len(positions) == 0 || !groupByAliases.In(s.env.Conf) {
 		return value{}, false
 	}
 	return s.path(s.asKey(positions[0]), parts[1:]), true

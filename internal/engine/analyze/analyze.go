@@ -63,6 +63,10 @@ type surroundings struct {
 	ctes       *cte
 	windows    []ast.NamedWindow
 	parameters *ast.WithParameters
+
+	// level counts the definitions of CTEs and the subqueries in expressions around a relation.
+	// definingLevel is that of the WITH whose definition is the nearest of them.
+	level, definingLevel int
 }
 
 func newAnalyzer(ctx context.Context, session Session) *analyzer {

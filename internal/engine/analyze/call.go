@@ -5,12 +5,16 @@ import (
 	"strings"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
+
+var countsStar = conf.Declare("spark.sql.legacy.allowStarWithSingleTableIdentifierInCount", "false", conf.Bool,
+	"count(t.*) counts the rows in which no column of t is NULL.")
 
 // call binds a call of a function. windowed says that OVER follows it.
 func (b *binder) call(e *ast.Call, windowed bool) value {
@@ -38,7 +42,7 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	}
 
 	call := &function.Call{Env: b.env, Name: name, Distinct: e.Distinct, IgnoreNulls: e.Nulls == ast.IgnoreNulls}
-	args := b.arguments(call, positional(name, def, e))
+	args := b.arguments(call, b.positional(name, def, e))
 	within, order := b.sortKeys(e.Within)
 	call.WithinGroup = within
 	padChars(call, args)
@@ -176,11 +180,11 @@ func display(call *function.Call, args []string, order []value) string {
 }
 
 // positional returns a call's arguments, with those passed by name in their places.
-func positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
+func (a *analyzer) positional(name string, def *function.Def, e *ast.Call) []ast.Expr {
 	if def.Op == kernel.OpCount && len(e.Args) == 1 && !e.Distinct {
 		if star, ok := e.Args[0].(*ast.Star); ok && len(star.Target) == 0 {
 			return []ast.Expr{intLiteral(1)}
-		} else if ok {
+		} else if ok && !countsStar.In(a.env.Conf) {
 			fail("_LEGACY_ERROR_TEMP_1021", "count(%s.*) is not allowed. Write count(*), or list the columns.", quote(star.Target...))
 		}
 	}

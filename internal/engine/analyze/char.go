@@ -26,7 +26,7 @@ var (
 
 // scan returns the relation of a table's rows, with the values of its CHAR columns padded.
 func (a *analyzer) scan(node plan.Node) *relation {
-	if _, ok := node.(*plan.Scan); !ok || !readSidePadding.In(a.env.Conf) {
+	if _, ok := node.(*plan.Scan); !ok || !readSidePadding.In(a.env.Conf) || function.CharAsString.In(a.env.Conf) {
 		return newRelation(node)
 	}
 	var items []plan.Item
@@ -66,7 +66,7 @@ func charLengths(col *plan.Column) (lengths []plan.Expr) {
 // padChars gives the sides of a comparison one length if they are CHAR columns and string literals,
 // so that the spaces with which a column was padded count for nothing.
 func padChars(call *function.Call, args []value) {
-	if !call.Def().Compares || len(args) != len(call.Args) {
+	if !call.Def().Compares || len(args) != len(call.Args) || function.CharAsString.In(call.Conf) {
 		return
 	}
 	lengths, found := make([]int, len(args)), false

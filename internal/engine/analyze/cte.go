@@ -9,13 +9,18 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-var recursionLimit = conf.Declare("spark.sql.cteRecursionLevelLimit", "100", conf.Int, "The most rounds of a recursive CTE; -1 for no limit.")
+var (
+	recursionLimit = conf.Declare("spark.sql.cteRecursionLevelLimit", "100", conf.Int, "The most rounds of a recursive CTE; -1 for no limit.")
+	ctePrecedence  = conf.Declare("spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
+		"Of two nested CTEs of one name the inner wins; with LEGACY the outer, and with EXCEPTION neither.")
+)
 
 // cte is a common table expression in scope, and a link to those defined before it.
 type cte struct {
 	name  string
 	bound *relation // nil while the anchor of a recursive one is being bound
 	uses  int
+	level int // see surroundings
 	next  *cte
 }
 
@@ -29,12 +34,49 @@ func (c *cte) use() *relation {
 	return c.bound
 }
 
+// findCTE returns the CTE that a name stands for, or nil.
+func (a *analyzer) findCTE(name string) (found *cte) {
+	legacy := a.ctes != nil && ctePrecedence.In(a.env.Conf) == "LEGACY"
+	for c := a.ctes; c != nil; c = c.next {
+		switch {
+		case !a.same(c.name, name):
+		case !legacy:
+			return c
+		// Spark 2 binds one level after another, from the outside in. Each reaches into the bodies of the
+		// WITH clauses on the levels below it, and not into their definitions.
+		case c.level >= a.definingLevel && (found == nil || c.level < found.level):
+			found = c
+		}
+	}
+	return found
+}
+
+// checkNamesakes fails, if the setting says so, for a CTE or a subquery that begins by defining a name that is in scope.
+func (a *analyzer) checkNamesakes(query ast.Relation) {
+	with, ok := query.(*ast.With)
+	if !ok || ctePrecedence.In(a.env.Conf) != "EXCEPTION" {
+		return
+	}
+	for _, def := range with.CTEs {
+		if a.findCTE(def.Name) != nil {
+			fail("AMBIGUOUS_ALIAS_IN_NESTED_CTE", "The CTE %s hides an outer one. Rename it, or set %s to CORRECTED for the inner to win.",
+				quote(def.Name), ctePrecedence.Key)
+		}
+	}
+}
+
 func (a *analyzer) with(r *ast.With) *relation {
+	if r.Recursive && ctePrecedence.In(a.env.Conf) == "LEGACY" {
+		fail("RECURSIVE_CTE_IN_LEGACY_MODE", "A CTE cannot be recursive when %s is LEGACY.", ctePrecedence.Key)
+	}
+	level, definingLevel := a.level, a.definingLevel
+	a.level, a.definingLevel = level+1, level
 	for i, def := range r.CTEs {
 		if slices.ContainsFunc(r.CTEs[:i], func(other ast.CTE) bool { return a.same(other.Name, def.Name) }) {
 			fail("DUPLICATED_CTE_NAMES", "WITH defines %s more than once.", quote(def.Name))
 		}
-		c := &cte{name: def.Name, next: a.ctes}
+		a.checkNamesakes(def.Query)
+		c := &cte{name: def.Name, level: level, next: a.ctes}
 		if r.Recursive {
 			a.ctes = c
 			c.bound, c.uses = a.recursion(c, def, def.Query), 0
@@ -43,6 +85,7 @@ func (a *analyzer) with(r *ast.With) *relation {
 		}
 		a.ctes = c
 	}
+	a.level, a.definingLevel = level, definingLevel
 	return a.relation(r.Body)
 }
 

@@ -98,7 +98,7 @@ func (b *binder) cast(e *ast.Cast) value {
 	case ast.CastTry:
 		mode, word = plan.CastTry, "TRY_CAST"
 	}
-	v := value{expr: must(function.Cast(child.expr, e.Type, mode, b.env.Zone()))}
+	v := value{expr: must(b.env.WrittenCast(child.expr, e.Type, mode))}
 	if _, isCast := e.Child.(*ast.Cast); !isCast && (child.aliased || isColumn(child.expr)) {
 		v.name, v.named, v.aliased = child.name, child.named, child.named
 	}

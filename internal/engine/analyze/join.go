@@ -15,6 +15,7 @@ var joinTypes = map[ast.JoinType]plan.JoinType{
 func (a *analyzer) join(r *ast.Join) *relation {
 	left := a.relation(r.Left)
 	node := &plan.Join{At: a.at, Left: left.node, Type: joinTypes[r.Type]}
+	node.Implicit = node.Type <= plan.FullOuter && r.Type != ast.CrossJoin && !r.Lateral
 	var right *relation
 	if r.Lateral {
 		if node.Type != plan.Inner && node.Type != plan.LeftOuter {

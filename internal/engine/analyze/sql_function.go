@@ -41,7 +41,7 @@ func (a *analyzer) castTo(e plan.Expr, t *types.Type) plan.Expr {
 	if t == nil {
 		return e
 	}
-	return must(function.Cast(e, t, a.env.CastMode(), a.env.Zone()))
+	return must(a.env.WrittenCast(e, t, a.env.CastMode()))
 }
 
 // inside runs bind with a binder that sees a function's parameters and nothing of its caller.

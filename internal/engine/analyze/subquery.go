@@ -13,7 +13,9 @@ import (
 func (b *binder) nested(query ast.Relation) *relation {
 	outer := b.outer
 	b.outer = b
+	b.level++
 	r := b.relation(query)
+	b.level--
 	b.outer = outer
 	return r
 }
@@ -25,6 +27,7 @@ func (b *binder) subquery(e *ast.Subquery) value {
 	case len(b.lambdas) > 0:
 		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION", "A subquery cannot be used inside a lambda.")
 	}
+	b.checkNamesakes(e.Query)
 	query := b.nested(e.Query)
 	spell := func(word string) func() string {
 		return func() string {

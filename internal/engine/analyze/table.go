@@ -22,10 +22,8 @@ func (a *analyzer) table(r *ast.Table) *relation {
 	}
 	last := len(name) - 1
 	alias := &ast.SubqueryAlias{Name: name[last], Qualifier: name[:last]}
-	for c := a.ctes; c != nil && last == 0; c = c.next {
-		if a.same(c.name, name[0]) {
-			return a.alias(c.use(), alias)
-		}
+	if c := a.findCTE(name[0]); c != nil && last == 0 {
+		return a.alias(c.use(), alias)
 	}
 	found := must(a.session.Table(a.ctx, name, r.Options))
 	a.surroundings = surroundings{at: a.at}

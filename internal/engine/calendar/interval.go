@@ -6,9 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
+
+// LegacyIntervals is obeyed by the parser and by the operator minus.
+var LegacyIntervals = conf.Declare("spark.sql.legacy.interval.enabled", "false", conf.Bool,
+	"An interval literal, and the difference of two dates or timestamps, has Spark 2's type of months, days and microseconds.")
 
 // UnitSize is the size of each interval field: in months for years and months, else in microseconds.
 var UnitSize = [...]int64{types.Year: 12, types.Month: 1, types.Day: Day, types.Hour: Hour, types.Minute: Minute, types.Second: Second}

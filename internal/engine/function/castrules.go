@@ -23,7 +23,24 @@ func (e *Env) Cast(child plan.Expr, to *types.Type) plan.Expr {
 	if child.DataType().Equal(to) {
 		return child
 	}
-	return newCast(child, to, e.CastMode(), e.Zone())
+	return e.spelled(newCast(child, to, e.CastMode(), e.Zone()))
+}
+
+// WrittenCast is the function Cast, under the session's settings.
+func (e *Env) WrittenCast(child plan.Expr, to *types.Type, mode plan.CastMode) (plan.Expr, error) {
+	result, err := Cast(child, to, mode, e.Zone())
+	if cast, ok := result.(*plan.Cast); ok && result != child {
+		return e.spelled(cast), err
+	}
+	return result, err
+}
+
+// spelled completes a new cast with the session's way of writing values as strings.
+func (e *Env) spelled(cast *plan.Cast) *plan.Cast {
+	if cast.To.Contains(types.KindString) {
+		cast.Spelling = plan.Spelling{Brackets: legacyBrackets.In(e.Conf), Dates: ParserPolicy.In(e.Conf) == "LEGACY"}
+	}
+	return cast
 }
 
 // NotLiteral returns an expression with the same value that is not a numeric literal. Beside a decimal, such a literal has

@@ -62,6 +62,7 @@ func improving() []rule {
 		{"SimplifyExpressions", (*optimizer).simplifyExpressions, false},
 		{"InferFilters", (*optimizer).inferFilters, false},
 		{"PropagateEmptyRelations", (*optimizer).propagateEmptyRelations, false},
+		{"CheckCrossJoins", (*optimizer).checkCrossJoins, true},
 		{"RemoveSortsAndRepartitions", (*optimizer).removeSortsAndRepartitions, false},
 		{"RemoveRedundantDistincts", (*optimizer).removeRedundantDistincts, false},
 		{"RemoveDependentKeys", (*optimizer).removeDependentKeys, false},

@@ -31,7 +31,7 @@ func userCode(name, variant string) string {
 type functionKey struct{ name, variant, result string }
 
 func (e *Column) attributes() any   { return e.ID }
-func (e *Cast) attributes() any     { return tuple(e.To.String(), e.Mode, e.Zone.String()) }
+func (e *Cast) attributes() any     { return tuple(e.To.String(), e.Mode, e.Zone.String(), e.Spelling) }
 func (e *Field) attributes() any    { return e.Ordinal }
 func (e *Logical) attributes() any  { return e.Or }
 func (*Case) attributes() any       { return nil }

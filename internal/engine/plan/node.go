@@ -105,6 +105,8 @@ type Join struct {
 	Cond        Expr // may be nil
 	Mark        *Column
 
+	// Implicit says that the user wrote an inner or outer join, without CROSS. It decides only whether that is allowed.
+	Implicit bool
 	// Lateral says that Right reads columns of Left. The optimizer rewrites it away.
 	Lateral bool
 	// NullAware marks the LeftAnti of NOT IN: Cond is one equality of a left and a right

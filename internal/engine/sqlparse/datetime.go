@@ -72,7 +72,8 @@ func (p *parser) atIntervalValue(ahead int) bool {
 }
 
 // interval reads INTERVAL '1 day 2 hours', INTERVAL 1 DAY 2 HOURS or INTERVAL '1 02' DAY TO HOUR.
-func (p *parser) interval() *ast.Literal {
+// With legacy its type is the one INTERVAL of Spark 2.
+func (p *parser) interval(legacy bool) *ast.Literal {
 	start := p.pos
 	p.expect("INTERVAL")
 	if !p.atIntervalValue(0) {
@@ -81,13 +82,13 @@ func (p *parser) interval() *ast.Literal {
 		if err != nil {
 			panic(p.errorAt(start, "INVALID_TYPED_LITERAL", "%q is not a valid INTERVAL literal", clip(text, 60)))
 		}
-		return p.intervalOf(start, value, text)
+		return p.intervalOf(start, value, text, legacy)
 	}
 	var words []string
 	for p.atIntervalValue(0) {
 		negative, amount := p.acceptAny("-", "+") == "-", p.intervalAmount()
 		if p.peek(1).key == "TO" && words == nil {
-			return p.intervalRange(start, amount, negative)
+			return p.intervalRange(start, amount, negative, legacy)
 		}
 		if negative && strings.HasPrefix(amount, "-") {
 			amount = amount[1:]
@@ -101,7 +102,7 @@ func (p *parser) interval() *ast.Literal {
 	if err != nil {
 		panic(err)
 	}
-	return p.intervalOf(start, value, text)
+	return p.intervalOf(start, value, text, legacy)
 }
 
 func (p *parser) intervalAmount() string {
@@ -118,7 +119,7 @@ func (p *parser) intervalAmount() string {
 	return value.Value.String()
 }
 
-func (p *parser) intervalRange(start int, text string, negative bool) *ast.Literal {
+func (p *parser) intervalRange(start int, text string, negative, legacy bool) *ast.Literal {
 	t := p.unitRange()
 	if t == nil {
 		panic(p.errorAt(start, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION", "These two units make no interval type"))
@@ -130,14 +131,22 @@ func (p *parser) intervalRange(start int, text string, negative bool) *ast.Liter
 	if negative {
 		value = -value
 	}
-	if t.Kind == types.KindYearMonth {
+	switch {
+	case legacy && t.Kind == types.KindYearMonth:
+		return literal(types.Interval, types.CalendarInterval{Months: int32(value)})
+	case legacy:
+		return literal(types.Interval, types.CalendarInterval{Days: int32(value / calendar.Day), Micros: value % calendar.Day})
+	case t.Kind == types.KindYearMonth:
 		return literal(t, int32(value))
 	}
 	return literal(t, value)
 }
 
 // intervalOf gives a value the type that spans the units in its text.
-func (p *parser) intervalOf(start int, value types.CalendarInterval, text string) *ast.Literal {
+func (p *parser) intervalOf(start int, value types.CalendarInterval, text string, legacy bool) *ast.Literal {
+	if legacy {
+		return literal(types.Interval, value)
+	}
 	var fields []types.Unit
 	for word := range strings.FieldsSeq(strings.ToUpper(text)) {
 		if field, ok := intervalField(word); ok {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/types"
 )
 
@@ -280,7 +281,7 @@ func (p *parser) primary() ast.Expr {
 	case p.at("CASE") && !endsItem(after) && after.key != "FROM" && after.key != "AS" && (operators[after.key].power == 0 || prefixOperators[after.key] != ""):
 		return p.caseExpr()
 	case p.at("INTERVAL") && (after.kind == tokString || after.kind == tokNumber || p.atIntervalValue(1)):
-		return p.interval()
+		return p.interval(calendar.LegacyIntervals.In(p.conf))
 	case after.kind == tokString, after.key == "?" && p.kind() == tokWord:
 		return p.typedLiteral()
 	case p.at("EXISTS", "(") && p.atQuery(2):

@@ -65,7 +65,7 @@ func (p *parser) number() *ast.Literal {
 		return literal(types.Long, whole(types.Long, 64))
 	case suffix == "F":
 		return literal(types.Float, float32(floating(types.Float, 32)))
-	case suffix == "D", suffix == "" && strings.Contains(digits, "E"):
+	case suffix == "D", suffix == "" && strings.Contains(digits, "E") && !exponentIsDecimal.In(p.conf):
 		return literal(types.Double, floating(types.Double, 64))
 	case suffix == "":
 		if n, err := strconv.ParseInt(digits, 10, 64); err == nil && n == int64(int32(n)) {

@@ -5,9 +5,6 @@
 package sqlparse
 
 import (
-	"regexp"
-	"strings"
-
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/sparkerr"
@@ -25,6 +22,17 @@ var (
 	regexColumns  = conf.Declare("spark.sql.parser.quotedRegexColumnNames", "false", conf.Bool, "A name in backticks in a select list is a regular expression.")
 	groupOrdinals = conf.Declare("spark.sql.groupByOrdinal", "true", conf.Bool, "An integer in GROUP BY is a position in the select list.")
 	orderOrdinals = conf.Declare("spark.sql.orderByOrdinal", "true", conf.Bool, "An integer in ORDER BY is a position in the select list.")
+)
+
+// The settings that bring back Spark 2's syntax.
+var (
+	setOperatorsInOrder = conf.Declare("spark.sql.legacy.setopsPrecedence.enabled", "false", conf.Bool,
+		"INTERSECT binds no tighter than UNION and EXCEPT.")
+	exponentIsDecimal = conf.Declare("spark.sql.legacy.exponentLiteralAsDecimal.enabled", "false", conf.Bool,
+		"A literal such as 1E2 is a DECIMAL and not a DOUBLE.")
+	bangIsNot     = conf.Declare("spark.sql.legacy.bangEqualsNot", "false", conf.Bool, "! may stand for NOT anywhere, as in `x ! IN (1)`.")
+	havingIsWhere = conf.Declare("spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false", conf.Bool,
+		"HAVING without GROUP BY filters the rows, and does not make them one group.")
 )
 
 // Params are the values of the markers :name and ? in a statement.
@@ -77,7 +85,12 @@ func Schema(text string, c conf.Conf) (*types.Type, error) {
 
 func parse[T any](text string, c conf.Conf, rule func(*parser) T) (result T, err error) {
 	defer sparkerr.Recover(&err)
-	p := &parser{text: expandSettings(text, c), conf: c}
+	if substitute.In(c) {
+		if text, err = c.Substitute(text); err != nil {
+			return result, err
+		}
+	}
+	p := &parser{text: text, conf: c}
 	p.tokens = tokenize(p.text)
 	if doubleQuoted.In(c) && conf.ANSI.In(c) {
 		for i, t := range p.tokens {
@@ -86,26 +99,16 @@ func parse[T any](text string, c conf.Conf, rule func(*parser) T) (result T, err
 			}
 		}
 	}
+	if bangIsNot.In(c) {
+		for i, t := range p.tokens {
+			if t.key == "!" {
+				p.tokens[i].key = "NOT"
+			}
+		}
+	}
 	parsed := rule(p)
 	if p.kind() != tokEnd {
 		panic(p.unexpected("nothing more"))
 	}
 	return parsed, nil
-}
-
-var settingPattern = regexp.MustCompile(`\$\{(?:(?:spark|sparkconf|hivevar|hiveconf):)?([^\s}]+)\}`)
-
-// expandSettings replaces ${key} with the value of the setting, or with nothing if it has none.
-func expandSettings(text string, c conf.Conf) string {
-	if !strings.Contains(text, "${") || !substitute.In(c) {
-		return text
-	}
-	return settingPattern.ReplaceAllStringFunc(text, func(reference string) string {
-		key := settingPattern.FindStringSubmatch(reference)[1]
-		if strings.HasPrefix(key, "env:") || strings.HasPrefix(key, "system:") {
-			panic(sparkerr.Unsupported("the reference %s in SQL text", reference))
-		}
-		value, _ := c.Get(key)
-		return value
-	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
 )
 
 var (
@@ -81,8 +82,11 @@ func (p *parser) setOperations(left ast.Relation) ast.Relation {
 	left = p.intersections(left)
 	for p.at("UNION") || p.at("EXCEPT") || p.at("MINUS") {
 		op := p.setOperator(left)
-		op.Right = p.intersections(p.queryPrimary())
-		left = op
+		op.Right = p.queryPrimary()
+		if !setOperatorsInOrder.In(p.conf) {
+			op.Right = p.intersections(op.Right)
+		}
+		left = p.intersections(op)
 	}
 	return left
 }
@@ -147,6 +151,8 @@ func (p *parser) selectQuery(input ast.Relation) ast.Relation {
 	var query ast.Relation = &ast.Project{Input: input, Exprs: items}
 	if p.accept("GROUP", "BY") {
 		query = p.groupBy(&ast.Aggregate{Input: input, Exprs: items})
+	} else if havingIsWhere.In(p.conf) && p.accept("HAVING") {
+		query = &ast.Filter{Input: query, Condition: &ast.Cast{Child: p.expr(), Type: types.Boolean}}
 	} else if p.at("HAVING") {
 		query = &ast.Aggregate{Input: input, Exprs: items}
 	}
@@ -167,6 +173,8 @@ func (p *parser) selectQuery(input ast.Relation) ast.Relation {
 func hinted(query ast.Relation, hints []*ast.Hint) ast.Relation {
 	switch q := query.(type) {
 	case *ast.WithWindows:
+		q.Input = hinted(q.Input, hints)
+	case *ast.Filter:
 		q.Input = hinted(q.Input, hints)
 	case *ast.Distinct:
 		q.Input = hinted(q.Input, hints)

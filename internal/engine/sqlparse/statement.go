@@ -180,14 +180,14 @@ func (p *parser) settingKey() string {
 
 func (p *parser) timeZone() string {
 	if p.accept("LOCAL") {
-		zone, _ := conf.Conf{}.Get(conf.TimeZone.Key)
+		zone, _ := p.conf.Without(conf.TimeZone.Key).Get(conf.TimeZone.Key)
 		return zone
 	}
 	if !p.at("INTERVAL") {
 		return p.str()
 	}
 	start := p.pos
-	interval := p.interval().Value
+	interval := p.interval(false).Value
 	micros, _ := interval.Value.(int64)
 	offset := time.Duration(micros) * time.Microsecond
 	if interval.Type.Kind != types.KindDayTime || max(micros, -micros) > (18*time.Hour).Microseconds() || offset%time.Second != 0 {

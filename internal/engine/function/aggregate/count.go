@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -8,7 +9,15 @@ import (
 	"vonk/internal/engine/vector"
 )
 
+var countsNothing = conf.Declare("spark.sql.legacy.allowParameterlessCount", "false", conf.Bool, "count() is allowed, and is 0.")
+
 func bindCount(c *function.Call) (plan.Expr, error) {
+	if len(c.Args) == 0 {
+		if !countsNothing.In(c.Conf) {
+			return nil, c.WrongCount(function.AtLeast(1).String())
+		}
+		c.Args = []plan.Expr{&plan.Literal{Type: types.Int}}
+	}
 	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Long},
 		New: func() kernel.Accumulator { return &count{} }}), nil
 }

@@ -1,9 +1,11 @@
 package aggregate
 
 import (
+	"errors"
 	"math"
 	"unsafe"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -85,11 +87,28 @@ func ratio(x, y float64) (float64, error) {
 	return x / y, nil
 }
 
+var undefinedIsNaN = conf.Declare("spark.sql.legacy.statisticalAggregate", "false", conf.Bool,
+	"A statistic that divides by zero, such as the stddev of one row, is NaN and not NULL.")
+
+// orNaN returns the result of a statistic that, if the setting says so, is NaN where it has rows and no value.
+func orNaN[S any](c *function.Call, result func(*S) (float64, error)) func(*S) (float64, error) {
+	if !function.Obey(c, undefinedIsNaN) {
+		return result
+	}
+	return func(state *S) (float64, error) {
+		value, err := result(state)
+		if errors.Is(err, function.ErrNull) {
+			return math.NaN(), nil
+		}
+		return value, err
+	}
+}
+
 // moments holds the sums of the powers of the distances from the mean.
 type moments struct{ n, mean, m2, m3, m4 float64 }
 
 func ofMoments(order int, result func(*moments) (float64, error)) function.Binder {
-	return statistic[moments]{merge: (*moments).merge, result: result, update: func(states []moments, groups []int32, values, _ []float64) {
+	update := func(states []moments, groups []int32, values, _ []float64) {
 		for row, group := range groups {
 			m := &states[group]
 			m.n++
@@ -102,7 +121,10 @@ func ofMoments(order int, result func(*moments) (float64, error)) function.Binde
 				m.m4 = m.m4 - 4*step*m.m3 - 6*(step*step)*m.m2 + d*(d*(d*d)-step*(step*step))
 			}
 		}
-	}}.bind
+	}
+	return func(c *function.Call) (plan.Expr, error) {
+		return statistic[moments]{merge: (*moments).merge, result: orNaN(c, result), update: update}.bind(c)
+	}
 }
 
 func (m *moments) merge(o *moments) {
@@ -187,9 +209,16 @@ func (p *pairs) merge(o *pairs) {
 	}
 }
 
+func bindSampleCovariance(c *function.Call) (plan.Expr, error) {
+	return ofPairs(orNaN(c, func(p *pairs) (float64, error) { return ratio(p.xy, p.n-1) }))(c)
+}
+
 func bindCorrelation(c *function.Call) (plan.Expr, error) {
-	strict := c.ANSI()
+	strict, legacy := c.ANSI(), function.Obey(c, undefinedIsNaN)
 	return ofPairs(func(p *pairs) (float64, error) {
+		if legacy && p.n == 1 {
+			return math.NaN(), nil
+		}
 		r, err := ratio(p.xy, math.Sqrt(p.xx*p.yy))
 		if err != nil && strict && p.n > 1 {
 			err = sparkerr.Arithmetic.New("DIVIDE_BY_ZERO", "corr divides by zero, since one of its arguments never varies. It gives NULL when spark.sql.ansi.enabled is false.")

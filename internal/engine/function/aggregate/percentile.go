@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
@@ -102,6 +103,7 @@ func appendFromDouble(out *vector.Vector, x float64) {
 type percentile struct {
 	fractions
 	descending, discrete bool
+	roundsDown           bool // see legacyDiscrete
 }
 
 func bindMedian(c *function.Call) (plan.Expr, error) {
@@ -130,6 +132,9 @@ func bindPercentile(c *function.Call) (plan.Expr, error) {
 	return percentile{fractions: f}.bind(c)
 }
 
+var legacyDiscrete = conf.Declare("spark.sql.legacy.percentileDiscCalculation", "false", conf.Bool,
+	"percentile_disc rounds its position down, as early releases of Spark did.")
+
 func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
 	key, err := soleKey(c)
 	if err != nil {
@@ -143,7 +148,9 @@ func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
 		return withinGroup(c.Name+"("+args[0]+")", briefKey(args[1], key.Descending))
 	}
 	c.Args = []plan.Expr{key.Expr}
-	return percentile{fractions: f, descending: key.Descending, discrete: c.Name == "percentile_disc"}.bind(c)
+	p := percentile{fractions: f, descending: key.Descending, discrete: c.Name == "percentile_disc"}
+	p.roundsDown = p.discrete && legacyDiscrete.In(c.Conf)
+	return p.bind(c)
 }
 
 func (p percentile) bind(c *function.Call) (plan.Expr, error) {
@@ -183,6 +190,9 @@ func (p percentile) appendResult(out *vector.Vector, count int64, at func(rank i
 		return at(int64(rank))
 	}
 	p.appendEach(out, count == 0, func(fraction float64) float64 {
+		if p.roundsDown {
+			return value(math.Floor(float64(count-1) * fraction))
+		}
 		if p.discrete {
 			return value(max(math.Ceil(float64(count)*fraction)-1, 0))
 		}

@@ -231,7 +231,7 @@ func init() {
 	} {
 		defs = append(defs, function.Def{Name: name, Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
 			c.Display = func(args []string) string { return args[0] }
-			return function.Cast(c.Args[0], to, c.CastMode(), c.Zone())
+			return c.WrittenCast(c.Args[0], to, c.CastMode())
 		}})
 	}
 	function.Register("conversion", defs)

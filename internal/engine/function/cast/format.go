@@ -31,13 +31,22 @@ const (
 
 // NewFormatter returns the formatter of a type, which also spells NULL.
 func NewFormatter(t *types.Type, zone *time.Location, style Style) Formatter {
-	return style.nullable(t, calendar.ZoneOf(zone))
+	return speller{style: style}.nullable(t, calendar.ZoneOf(zone))
 }
 
-func (s Style) nullable(t *types.Type, zone *calendar.Zone) Formatter {
+// speller makes formatters.
+type speller struct {
+	style  Style
+	legacy plan.Spelling
+}
+
+func (s speller) nullable(t *types.Type, zone *calendar.Zone) Formatter {
 	format, null := s.formatter(t, zone), "null"
-	if s == Show {
+	switch {
+	case s.style == Show:
 		null = "NULL"
+	case s.legacy.Brackets:
+		null = ""
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		if v.IsNull(row) {
@@ -47,11 +56,13 @@ func (s Style) nullable(t *types.Type, zone *calendar.Zone) Formatter {
 	}
 }
 
+var legacyDate, _ = calendar.CompileLegacyFormat("yyyy-MM-dd")
+
 func spelling[T vector.Fixed](appendValue func([]byte, T) []byte) Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte { return appendValue(dst, vector.At[T](v, row)) }
 }
 
-func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
+func (s speller) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	switch t.Kind {
 	case types.KindNull, types.KindBoolean:
 		return spelling(strconv.AppendBool)
@@ -60,16 +71,19 @@ func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	case types.KindDouble:
 		return spelling(AppendDouble)
 	case types.KindDecimal:
-		if s == Legacy {
+		if s.style == Legacy {
 			return func(dst []byte, v *vector.Vector, row int) []byte { return AppendDecimal(dst, v.Decimal(row), t.Scale) }
 		}
 		return func(dst []byte, v *vector.Vector, row int) []byte { return v.Decimal(row).Append(dst, t.Scale) }
 	case types.KindString, types.KindBinary:
-		if s == Show && t.Kind == types.KindBinary {
+		if s.style == Show && t.Kind == types.KindBinary {
 			return func(dst []byte, v *vector.Vector, row int) []byte { return fmt.Appendf(dst, "[% X]", v.Str(row)) }
 		}
 		return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Str(row)...) }
 	case types.KindDate:
+		if s.legacy.Dates {
+			return spelling(legacyDate.AppendDate)
+		}
 		return spelling(calendar.AppendDate)
 	case types.KindTimestamp:
 		return spelling(func(dst []byte, x int64) []byte { return calendar.AppendTimestamp(dst, x, zone) })
@@ -91,16 +105,16 @@ func (s Style) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
 }
 
-func (s Style) nested(t *types.Type, zone *calendar.Zone) Formatter {
+func (s speller) nested(t *types.Type, zone *calendar.Zone) Formatter {
 	var members []Formatter
 	for _, child := range t.Children() {
 		members = append(members, s.nullable(child, zone))
 	}
 	brackets, between := "{}", ", "
-	switch t.Kind {
-	case types.KindArray:
+	if t.Kind == types.KindArray || s.legacy.Brackets {
 		brackets = "[]"
-	case types.KindMap:
+	}
+	if t.Kind == types.KindMap {
 		between = " -> "
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -118,6 +132,9 @@ func (s Style) nested(t *types.Type, zone *calendar.Zone) Formatter {
 				if i > 0 {
 					dst = append(dst, between...)
 				}
+				if s.legacy.Brackets && (at > lo || i > 0) && v.Children[i].IsNull(at) {
+					dst = dst[:len(dst)-1] // The space before it goes too.
+				}
 				dst = format(dst, v.Children[i], at)
 			}
 		}
@@ -130,7 +147,7 @@ func (c caster) toString() converter {
 	if c.mode == plan.CastLegacy {
 		style = Legacy
 	}
-	format := style.formatter(c.from, c.zone)
+	format := speller{style, c.cast.Spelling}.formatter(c.from, c.zone)
 	body := function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		return format(dst, args[0], row), nil
 	})

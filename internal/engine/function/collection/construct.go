@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -13,11 +14,23 @@ import (
 	"vonk/internal/engine/vector"
 )
 
+var emptyHoldsStrings = conf.Declare("spark.sql.legacy.createEmptyCollectionUsingStringType", "false", conf.Bool,
+	"array() and map() hold strings, and not values without a type.")
+
+// memberType returns the type of the members of a collection that is written out, given the one that they have in common.
+func memberType(c *function.Call, common *types.Type) *types.Type {
+	if len(c.Args) == 0 && emptyHoldsStrings.In(c.Conf) {
+		return types.String
+	}
+	return common
+}
+
 func bindArray(c *function.Call) (plan.Expr, error) {
 	elem, err := c.Unify(0)
 	if err != nil {
 		return nil, err
 	}
+	elem = memberType(c, elem)
 	return c.Scalar(types.Array(elem, plan.AnyNullable(c.Args)), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return listOf(result, evenSpans(ctx.Arena, n, len(args)), nil, Weave(ctx.Arena, elem, args, n)), nil
 	}, function.Total|function.NeverNull), nil
@@ -61,6 +74,7 @@ func bindMap(c *function.Call) (plan.Expr, error) {
 		if common[side], ok = c.CommonType(plan.TypesOf(sides[side])...); !ok {
 			return nil, c.Mismatch("CREATE_MAP_"+what+"_DIFF_TYPES", "each %s must have the same type", strings.ToLower(what))
 		}
+		common[side] = memberType(c, common[side])
 	}
 	for arg, e := range c.Args {
 		c.SetArg(arg, c.Cast(e, common[arg%2]))

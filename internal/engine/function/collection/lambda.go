@@ -3,6 +3,7 @@ package collection
 import (
 	"slices"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -156,6 +157,9 @@ func bindFilter(kind types.Kind) function.Binder {
 	}
 }
 
+var existsMayBeNull = conf.Declare("spark.sql.legacy.followThreeValuedLogicInArrayExists", "true", conf.Bool,
+	"exists is NULL, and not false, if no element passes and one gives NULL.")
+
 // bindQuantifier makes exists, which one true element decides, and forall, which one false one does.
 func bindQuantifier(decisive bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
@@ -166,12 +170,16 @@ func bindQuantifier(decisive bool) function.Binder {
 		if err := expectResult(c, 1, types.Boolean); err != nil {
 			return nil, err
 		}
+		undecided := function.ErrNull // what a row comes to if an element gives NULL and none decides
+		if decisive && !function.Obey(c, existsMayBeNull) {
+			undecided = nil
+		}
 		quantify := overElements(lambda, func(ctx *kernel.Context, u *Unnested, tests *vector.Vector) (*vector.Vector, error) {
 			tests = tests.Flat(ctx.Arena)
 			return function.Fill(ctx, types.Boolean, []*vector.Vector{u.list(tests.Type)}, len(u.Spans), func(row int) (_ bool, err error) {
 				for i, end := u.Spans[row].Bounds(); i < end; i++ {
 					if tests.Nulls.Get(i) {
-						err = function.ErrNull
+						err = undecided
 					} else if vector.Values[bool](tests)[i] == decisive {
 						return decisive, nil
 					}
@@ -184,14 +192,14 @@ func bindQuantifier(decisive bool) function.Binder {
 				return out, nil
 			}
 			// The element that failed may come after the one that decides, where Spark never looks.
-			return quantifyInOrder(ctx, args[0], lambdas[0], decisive)
+			return quantifyInOrder(ctx, args[0], lambdas[0], decisive, undecided)
 		})
-		call.Fn.Nullable = plan.AnyNullable(c.Args)
+		call.Fn.Nullable = c.Args[0].IsNullable() || undecided != nil && c.Args[1].IsNullable()
 		return call, nil
 	}
 }
 
-func quantifyInOrder(ctx *kernel.Context, arrays *vector.Vector, test kernel.Lambda, decisive bool) (*vector.Vector, error) {
+func quantifyInOrder(ctx *kernel.Context, arrays *vector.Vector, test kernel.Lambda, decisive bool, onNull error) (*vector.Vector, error) {
 	defer onHeap(ctx)()
 	return function.Fill(ctx, types.Boolean, []*vector.Vector{arrays}, arrays.Len, func(row int) (_ bool, undecided error) {
 		for i, end := arrays.Range(row); i < end; i++ {
@@ -199,7 +207,7 @@ func quantifyInOrder(ctx *kernel.Context, arrays *vector.Vector, test kernel.Lam
 			case err != nil:
 				return false, err
 			case passed.IsNull(0):
-				undecided = function.ErrNull
+				undecided = onNull
 			case vector.At[bool](passed, 0) == decisive:
 				return decisive, nil
 			}

@@ -76,6 +76,9 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 		}
 		return bindTimestampDifference(c)
 	case right.Kind == types.KindDate || left.Kind == types.KindDate && fromText:
+		if calendar.LegacyIntervals.In(c.Conf) {
+			return c.Typed(types.Interval, function.Binary(monthsAndDaysBetween), function.Total, types.Date)
+		}
 		p := tryPolicy(c)
 		return c.Typed(types.IntervalOf(types.Day, types.Day), function.Binary(func(x, y int32) (int64, error) {
 			micros, err := checked(calendar.Multiply(int64(x)-int64(y), calendar.Day))
@@ -85,11 +88,32 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 	return bindShift(c, -1, "%[1]s", "%[2]s")
 }
 
+// monthsAndDaysBetween returns end - start in whole months, and the days that are left. The two have one sign.
+func monthsAndDaysBetween(end, start int32) (types.CalendarInterval, error) {
+	endYear, endMonth, endDay := calendar.Civil(end)
+	startYear, startMonth, startDay := calendar.Civil(start)
+	months, days := (endYear-startYear)*12+endMonth-startMonth, endDay-startDay
+	switch {
+	case months > 0 && days < 0:
+		months--
+		days = int(int64(end) - calendar.AddMonths(start, int64(months)))
+	case months < 0 && days > 0:
+		months++
+		days -= calendar.MonthLength(endYear, endMonth)
+	}
+	return types.CalendarInterval{Months: int32(months), Days: int32(days)}, nil
+}
+
 // bindTimestampDifference subtracts wall clocks, so a day across a change of offset is still one day.
 func bindTimestampDifference(c *function.Call) (plan.Expr, error) {
 	t := types.Timestamp
 	if c.Type(0).Kind == types.KindTimestampNTZ || c.Type(1).Kind == types.KindTimestampNTZ {
 		t = types.TimestampNTZ
+	}
+	if calendar.LegacyIntervals.In(c.Conf) { // Spark 2 subtracts the instants.
+		return c.Typed(types.Interval, function.Binary(func(x, y int64) (types.CalendarInterval, error) {
+			return types.CalendarInterval{Micros: x - y}, nil
+		}), function.Total, t)
 	}
 	zone, p := zoneFor(c, t), tryPolicy(c)
 	return c.Typed(types.DayTime, function.Binary(func(x, y int64) (int64, error) {

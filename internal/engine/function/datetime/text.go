@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -17,15 +16,12 @@ import (
 
 var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")
 
-var parserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
-	"LEGACY reads text with a datetime pattern as leniently as Spark 2 did; EXCEPTION fails where only that would read it.")
-
 // compiler compiles a pattern.
 type compiler func(pattern string) (*calendar.Pattern, error)
 
 // compilerFor returns the compiler of patterns for values of a type. Spark 2 had neither TIMESTAMP_NTZ nor TIME.
 func compilerFor(c *function.Call, t *types.Type, use calendar.Use) compiler {
-	switch legacy := t.Kind == types.KindTimestamp && function.Obey(c, parserPolicy) == "LEGACY"; {
+	switch legacy := t.Kind == types.KindTimestamp && function.Obey(c, function.ParserPolicy) == "LEGACY"; {
 	case legacy && use == calendar.Formatting:
 		return calendar.CompileLegacyFormat
 	case legacy:
@@ -82,7 +78,7 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.Args = c.Args[:1]
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
-	name, warns := c.Name, function.Obey(c, parserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
+	name, warns := c.Name, function.Obey(c, function.ParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
 	compiler := compilerFor(c, as, calendar.Parsing)
 	return c.Stateful(result, func() function.Body {
 		compile, compileLegacy := function.Memo(compiler), function.Memo(calendar.CompileLegacy)
@@ -113,7 +109,7 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 			}
 			if !ok && warns && onceRead(text, written) {
 				return 0, sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
-					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, written, parserPolicy.Key)
+					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, written, function.ParserPolicy.Key)
 			}
 			if p == givesNull {
 				return 0, function.ErrNull

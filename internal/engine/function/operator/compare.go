@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
@@ -28,6 +29,9 @@ var (
 	atLeast = comparison{invert: 1}
 	atMost  = comparison{swap: true, invert: 1}
 )
+
+var datetimeAsString = conf.Declare("spark.sql.legacy.typeCoercion.datetimeToString.enabled", "false", conf.Bool,
+	"With ANSI mode off, a date or a timestamp is compared with a string as a string.")
 
 // selector returns the ascending rows for which a predicate is true.
 type selector func(a *vector.Arena, args []*vector.Vector, n int) []int32
@@ -110,6 +114,9 @@ func (k comparison) coerce(c *function.Call) error {
 		t, other := c.Type(arg), c.Type(1-arg)
 		switch {
 		case c.ANSI():
+		case t.Kind == types.KindString && (other.Kind == types.KindDate || other.Kind == types.KindTimestamp && !k.equality) &&
+			datetimeAsString.In(c.Conf):
+			castBoth(c, types.String)
 		case t.Kind == types.KindString && other.Kind == types.KindDecimal && other.Scale > 0:
 			castBoth(c, types.Double)
 		case t.Kind == types.KindString && other.Kind != types.KindNull && other.Kind < types.KindYearMonth,

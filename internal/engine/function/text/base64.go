@@ -6,11 +6,24 @@ import (
 	"strings"
 	"unsafe"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 )
+
+var base64InLines = conf.Declare("spark.sql.chunkBase64String.enabled", "true", conf.Bool, "base64 breaks lines after 76 characters.")
+
+func bindBase64(c *function.Call) (plan.Expr, error) {
+	encode := appendBase64
+	if !function.Obey(c, base64InLines) {
+		encode = func(dst []byte, s string) ([]byte, error) {
+			return base64.StdEncoding.AppendEncode(dst, []byte(s)), nil
+		}
+	}
+	return c.Typed(types.String, function.Appender(encode), function.Total, types.Binary)
+}
 
 // appendBase64 breaks lines after 76 characters, as MIME does.
 func appendBase64(dst []byte, s string) ([]byte, error) {

@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -13,12 +14,20 @@ import (
 
 func isArray(e plan.Expr) bool { return e.DataType().Kind == types.KindArray }
 
+var (
+	concatGivesString = conf.Declare("spark.sql.function.concatBinaryAsString", "false", conf.Bool, "concat of binary values is a string.")
+	eltGivesString    = conf.Declare("spark.sql.function.eltOutputAsString", "false", conf.Bool, "elt of binary values is a string.")
+)
+
 func bindConcat(c *function.Call) (plan.Expr, error) {
 	c.ShowAs("concat")
 	if slices.ContainsFunc(c.Args, isArray) {
 		return c.Apply("array_concat", c.Args...)
 	}
 	t := commonText(c.Args...)
+	if concatGivesString.In(c.Conf) {
+		t = types.String
+	}
 	if err := c.Expect(t); err != nil {
 		return nil, err
 	}
@@ -103,6 +112,9 @@ func bindConcatWith(c *function.Call) (plan.Expr, error) {
 
 func bindElt(c *function.Call) (plan.Expr, error) {
 	t, ansi := commonText(c.Args[1:]...), c.ANSI()
+	if eltGivesString.In(c.Conf) {
+		t = types.String
+	}
 	if err := c.Expect(types.Int, t); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func init() {
 	str, bin, one, two := types.String, types.Binary, function.Exactly(1), function.Exactly(2)
 	function.Register("string", []function.Def{
 		function.Signature("ascii", types.Int, measure(firstCodePoint), total, str),
-		function.Signature("base64", str, function.Appender(appendBase64), total, bin),
+		{Name: "base64", Args: function.Exactly(1), Bind: bindBase64},
 		{Name: "bit_length", Args: one, Bind: bindByteLength(8)},
 		{Name: "btrim", Args: function.Between(1, 2), Bind: bindTrim(both)},
 		function.Signature("char chr", str, function.Appender(appendChar), total, types.Long),

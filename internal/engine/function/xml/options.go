@@ -6,7 +6,6 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/source/textual"
-	"vonk/internal/engine/sparkerr"
 )
 
 // options says how elements stand for structs.
@@ -26,10 +25,8 @@ func readOptions(c *function.Call, arg int) (*options, error) {
 		return nil, err
 	}
 	o := &textual.Options{Options: given, Conf: c.Conf}
-	for _, name := range []string{"rowValidationXSDPath", "wildcardColName", "singleVariantColumn"} {
-		if _, ok := o.Get(name); ok {
-			return nil, sparkerr.Unsupported("the XML option %s", name)
-		}
+	if err := conf.CheckOptions("xml", given); err != nil {
+		return nil, err
 	}
 	_, hasNullValue := o.Get("nullValue")
 	read := &options{

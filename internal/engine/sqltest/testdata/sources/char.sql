@@ -28,3 +28,13 @@ SELECT c || '.' c FROM padded;
 --| äbcd. |
 DROP TABLE padded;
 DROP TABLE plain;
+RESET spark.sql.readSideCharPadding;
+CREATE TABLE sized (c CHAR(3)) USING parquet;
+INSERT INTO sized VALUES ('a');
+SET spark.sql.legacy.charVarcharAsString = true;
+--= key: string | value: string
+--| spark.sql.legacy.charVarcharAsString | true |
+SELECT c || '.' c, c = 'a' same FROM sized;
+--= c: string | same: boolean
+--| a  . | false |
+DROP TABLE sized;
