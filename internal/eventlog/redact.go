@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,18 +26,8 @@ type Redactor struct {
 	known []string
 }
 
-// The kinds of key that are secret, unlike the key of a join or of a map.
-var secretKeyKinds = []string{"access", "account", "api", "private", "encryption", "secret"}
-
-var (
-	secretWords = `secret|passw(or)?d|passphrase|token|credentials?|(` + strings.Join(secretKeyKinds, "|") + `)[._-]?key`
-	// mentionsSecret is the test for a setting, whose key may have the word anywhere: fs.azure.account.key.ACCOUNT.
-	mentionsSecret = regexp.MustCompile(`(?i)` + secretWords + `|\bsas\b`)
-	// namesSecret is the stricter test for a word in any text, which "tokenizer" and "password_length" do not pass.
-	namesSecret = regexp.MustCompile(`(?i)(` + secretWords + `|pwd|authorization|^sig|-signature)$`)
-	// A switch, and the origin of a class path entry, give nothing away whatever their key.
-	harmlessValues = []string{"", "true", "false", "System Classpath", "Added By User", Redacted}
-)
+// A switch, and the origin of a class path entry, give nothing away whatever their key.
+var harmlessValues = []string{"", "true", "false", "System Classpath", "Added By User", Redacted}
 
 // Redact hides a setting's value if the key or the value looks secret by the built-in rules.
 func Redact(key, value string) string { return new(Redactor).Setting(key, value) }
@@ -51,19 +40,11 @@ func (r *Redactor) Setting(key, value string) string {
 	if slices.Contains(harmlessValues, value) {
 		return value
 	}
-	if hasHint(key) {
-		if namesSecret.MatchString(key) {
-			r.remember(value)
-			return Redacted
-		}
-		if mentionsSecret.MatchString(key) {
-			return Redacted
-		}
-	}
-	if matchesAny(r.Settings, key) || matchesAny(r.Settings, value) || r.Text(value) != value {
+	if namesSecret(key) {
+		r.remember(value)
 		return Redacted
 	}
-	if hasHint(value) && mentionsSecret.MatchString(value) {
+	if mentionsSecret(key) || mentionsSecret(value) || matchesAny(r.Settings, key) || matchesAny(r.Settings, value) || r.Text(value) != value {
 		return Redacted
 	}
 	return value

@@ -20,7 +20,7 @@ var settingsObjects = []string{
 var proseMembers = []string{
 	"description", "details", "physicalPlanDescription", "simpleString", "errorMessage", "error", "value", "columns",
 	"Description", "Details", "Message", "Full Stack Trace", "Failure Reason", "Kill Reason", "Name", "Stage Name",
-	"spark.job.description", "callSite.short", "callSite.long", "spark.rdd.scope",
+	"spark.job.description", "callSite.short", "callSite.long", "spark.rdd.scope", "sun.java.command",
 }
 
 // Event returns one line of a log with its secrets masked, which is the same slice if it has none.
@@ -114,7 +114,7 @@ func (r *Redactor) maskMember(object, member, text string) string {
 		return r.Text(text)
 	case slices.Contains(idProperties, member):
 		return text
-	case slices.Contains(settingsObjects, object) || hasHint(member) && namesSecret.MatchString(member):
+	case slices.Contains(settingsObjects, object) || namesSecret(member):
 		return r.Setting(member, text)
 	}
 	return mask(text, r.builtInSpans(text))
@@ -154,7 +154,7 @@ type logRedactor struct {
 }
 
 func (r *logRedactor) Event(line []byte) []byte {
-	if !r.hasSettings && isEventOf(line, "SparkListenerEnvironmentUpdate") {
+	if !r.hasSettings && isEventOf(line, "SparkListenerEnvironmentUpdate") && bytes.Contains(line, []byte(".redaction.")) {
 		event, _ := new(Decoder).Decode(line) // A broken line has no settings.
 		if environment, ok := event.(*Environment); ok {
 			r.hasSettings = true

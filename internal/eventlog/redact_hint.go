@@ -12,7 +12,8 @@ import (
 type hintKind uint8
 
 const (
-	hintOfName hintKind = iota
+	hintOfSecret hintKind = iota // a word that marks a setting as secret, wherever in it
+	hintOfName                   // one that does so only at the end of a name
 	hintOfURL
 	hintOfCipher
 )
@@ -25,23 +26,53 @@ type hint struct {
 }
 
 var hints = []hint{
-	{word: "secret"}, {word: "passw"}, {word: "passphrase"}, {word: "pwd"}, {word: "token"}, {word: "credential"},
-	{word: "authoriz"}, {word: "-signature"},
+	{word: "secret"}, {word: "passw"}, {word: "passphrase"}, {word: "token"}, {word: "credential"},
 	{word: "key", isReal: followsSecretKind},
-	{word: "sas", isReal: endsWord},
-	{word: "sig", isReal: endsWord},
+	{word: "sas", isReal: isWholeWord},
+	{word: "sig", kind: hintOfName, isReal: isWholeWord},
+	{word: "pwd", kind: hintOfName}, {word: "authoriz", kind: hintOfName}, {word: "-signature", kind: hintOfName},
 	{word: "://", kind: hintOfURL, isReal: mayHaveUser},
 	{word: `:\/\/`, kind: hintOfURL},
 	{word: ":thin:", kind: hintOfURL},
 	{word: "crypt", kind: hintOfCipher},
 }
 
+// The kinds of key that are secret, unlike the key of a join or of a map.
+var secretKeyKinds = []string{"access", "account", "api", "private", "encryption", "secret"}
+
 func followsSecretKind(before, _ string) bool {
 	before = strings.TrimRight(before, "._-")
 	return slices.ContainsFunc(secretKeyKinds, func(kind string) bool { return hasSuffixFold(before, kind) })
 }
 
-func endsWord(_, after string) bool { return after == "" || !isWordByte(after[0]) }
+func isWholeWord(before, after string) bool {
+	const escapedAmpersand = `\u0026`
+	begins := before == "" || !isWordByte(before[len(before)-1]) || strings.HasSuffix(before, escapedAmpersand)
+	return begins && (after == "" || !isWordByte(after[0]))
+}
+
+// mentionsSecret is the test for a setting, whose key may have the word anywhere: fs.azure.account.key.ACCOUNT.
+func mentionsSecret(text string) bool {
+	for at, kind := nextHint(text, 0); at >= 0; at, kind = nextHint(text, at) {
+		if kind == hintOfSecret {
+			return true
+		}
+	}
+	return false
+}
+
+// Each of these holds a hint.
+var secretEndings = []string{
+	"secret", "password", "passwd", "passphrase", "pwd", "token", "credential", "credentials", "authorization", "-signature",
+}
+
+// namesSecret is the stricter test for a word in any text, which "tokenizer" and "password_length" do not pass.
+func namesSecret(name string) bool {
+	if hasSuffixFold(name, "key") {
+		return followsSecretKind(name[:len(name)-len("key")], "")
+	}
+	return strings.EqualFold(name, "sig") || slices.ContainsFunc(secretEndings, func(ending string) bool { return hasSuffixFold(name, ending) })
+}
 
 // longestUser bounds the user and password of a URL.
 const longestUser = 2048

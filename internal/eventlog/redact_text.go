@@ -68,10 +68,10 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 	ciphers := cipherCalls{text: text}
 	for at, kind := nextHint(text, 0); at >= 0; at, kind = nextHint(text, at) {
 		switch kind {
-		case hintOfName:
+		case hintOfSecret, hintOfName:
 			key := keyAround(text, at)
 			at = key.end
-			if name := text[key.start:key.end]; namesSecret.MatchString(name) || isSettingKey(name) && mentionsSecret.MatchString(name) {
+			if name := text[key.start:key.end]; namesSecret(name) || isSettingKey(name) && mentionsSecret(name) {
 				value := valueOf(text, key)
 				spans, at = append(spans, value), max(at, value.end)
 			}
@@ -144,6 +144,9 @@ const contextBytes = 24
 func valueOf(text string, key span) span {
 	name, before := text[key.start:key.end], text[max(0, key.start-contextBytes):key.start]
 	match := separator.FindStringSubmatch(text[key.end:])
+	if match[0] == "" {
+		return span{}
+	}
 	start := key.end + len(match[0])
 	rest := text[start:]
 	isQuoted, sign, isSpaced := match[1] != "", match[2], len(match[0]) > len(match[1])+len(match[2])

@@ -96,7 +96,7 @@ def test_from_the_list_to_a_finding_its_stage_and_its_plan(vonk: Vonk, page: Pag
 
         for header in ({"Host": "other.test"}, {"Origin": "http://other.test"}):
             with pytest.raises(urllib.error.HTTPError, match="403"):
-                urllib.request.urlopen(urllib.request.Request(page.url, headers=header))
+                urllib.request.urlopen(urllib.request.Request(re.sub(r"token=\w+/", "", page.url), headers=header))
 
     vonk("doctor", "--html", "report.html")
     page.goto((vonk.folder / "report.html").as_uri())
