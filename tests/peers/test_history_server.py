@@ -10,6 +10,10 @@ from peers.cluster import HOST, daemon, free_port
 
 def test_it_shows_the_jobs_stages_and_plans(vonk: Vonk) -> None:
     vonk("run", EXAMPLES / "branch_totals.py", "--rows", 100_000)
+    events = {kind: vonk.events(kind) for kind in ("JobStart", "TaskEnd")}
+    rolling = ["-c", "spark.eventLog.rolling.enabled=true", "-c", "spark.eventLog.rolling.maxFileSize=30k"]
+    failing = vonk.job("for _ in range(40): spark.range(3).count()\nraise KeyError")
+    vonk("run", "--name", "rolled", "-c", "spark.eventLog.compress=true", *rolling, failing, code=1)
     port = free_port()
 
     def get(path: str) -> str:
@@ -22,12 +26,14 @@ def test_it_shows_the_jobs_stages_and_plans(vonk: Vonk) -> None:
 
     options = f"-Dspark.history.fs.logDirectory=file://{vonk.logs} -Dspark.history.ui.port={port}"
     with daemon(vonk.folder / "history.log", "Bound HistoryServer", "history.HistoryServer", options=options):
-        wait_until(api)
-        (app,) = api()
+        wait_until(lambda: len(api()) == 2)
+        rolled, app = api()
+        assert (rolled["name"], rolled["attempts"][0]["completed"]) == ("rolled", True)
+        assert 0 < len(api(f"/{rolled['id']}/sql?length=99")) < 40  # The oldest parts have been dropped.
         assert (app["name"], app["attempts"][0]["completed"]) == ("branch totals", True)
         jobs, stages, queries = (api(f"/{app['id']}/{part}") for part in ("jobs", "stages", "sql"))
-        assert [job["status"] for job in jobs] == ["SUCCEEDED"] * len(vonk.events("JobStart"))
-        assert sum(stage["numCompleteTasks"] for stage in stages) == len(vonk.events("TaskEnd"))
+        assert [job["status"] for job in jobs] == ["SUCCEEDED"] * len(events["JobStart"])
+        assert sum(stage["numCompleteTasks"] for stage in stages) == len(events["TaskEnd"])
         assert sum(stage["outputRecords"] for stage in stages) == 100_000 + 501
         (join,) = (node for query in queries for node in query["nodes"] if node["nodeName"].endswith("Join"))
         # The transactions are totalled by branch before the join.

@@ -73,11 +73,7 @@ func (r *run) unbroadcastJoin(join *plan.Op, side int, small, large *plan.Op) *F
 	if r.vonk && r.Setting(join.Query, broadcastThreshold) != "" {
 		f.fix("Leave `%s` unset: vonk then broadcasts whatever fits in memory.", broadcastThreshold)
 	}
-	frame, other := variable(large, "large"), variable(small, "small")
-	if frame == other {
-		frame, other = "large", "small"
-	}
-	f.fix("Broadcast the small side: `%s.join(F.broadcast(%s), %s%s)`", frame, other, joinOn(columnNames(join.Keys())), how(join, 1-side))
+	f.fix("Broadcast the small side: %s", newJoinCode(join, 1-side).broadcasting(side))
 	switch {
 	case r.vonk:
 	case threshold < 0:

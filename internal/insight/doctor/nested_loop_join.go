@@ -34,16 +34,22 @@ var nestedLoopJoin = &Rule{
 			}
 			f.note("%s. The %s emits %s.", r.took(join.Stages()...), join.Name, units.Of(join.Rows(), "row"))
 			f.trim(pairs*r.mostPerPair(join)*r.slowness, 0.92, join.Stages()...)
+			isInner := join.JoinType() == "Inner" || join.JoinType() == "Cross" || join.Name == "CartesianProduct"
 			switch condition := join.Condition(); {
 			case condition == "":
 				f.fix("The join has no condition. If it is not meant to be a cross join, give it its key.")
 			case len(plan.Conditions(condition)) == 1 && len(plan.Split(plan.Conditions(condition)[0], " OR ")) > 1:
 				f.note("Its condition is %s.", code(condition))
-				f.fix("Make one join on each arm of the OR, union them, and drop the duplicates.")
+				f.fix("Make one inner join on each arm of the OR, and union them. So that no pair comes twice, " +
+					"leave out of each what an earlier arm matched: `second & ~first.eqNullSafe(True)`")
 			default:
 				f.note("Its condition is %s.", code(condition))
 				f.fix("Add an equality that the condition implies. For a range, give both sides a bucket such as `F.floor(value / width)` " +
 					"(explode a range over the buckets that it spans), and join on the bucket too.")
+			}
+			if !isInner && join.Condition() != "" {
+				f.note("This is a %s join, which the fix would give other rows. Use the fix to find the pairs that match, "+
+					"by an inner join, and then join those back by a row id.", join.JoinType())
 			}
 			found = append(found, f)
 		}

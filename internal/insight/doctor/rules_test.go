@@ -15,7 +15,7 @@ import (
 	"vonk/internal/insight/app"
 )
 
-var rewrite = flag.Bool("rewrite", false, "rewrite docs/rules.md")
+var rewrite = flag.Bool("rewrite", false, "rewrite docs/rules.md and testdata")
 
 // scenario is a job with a cause, and its twin without.
 type scenario struct {

@@ -287,14 +287,6 @@ func arguments(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// joinOn is the second argument of DataFrame.join.
-func joinOn(names []string) string {
-	if len(names) > 1 {
-		return "[" + arguments(names) + "]"
-	}
-	return arguments(names)
-}
-
 // moreMemory is the fix of last resort.
 func (r *run) moreMemory(f *Finding) {
 	const why = "Give it more memory"

@@ -50,15 +50,17 @@ func (r *run) onOneCore(s *app.Stage, op *plan.Op) *Finding {
 	case op.Kind == plan.Coalesce:
 		cause = "`coalesce(1)`"
 		f.fix("Remove `coalesce(1)` and write several files; every reader of Spark's output takes a folder.")
-		f.fix("If it must be one file, use `repartition(1)` as the last step, so that only the writing is on one core.")
+		f.fix("If it must be one file, use `repartition(1)` as the last step, so that only the writing is on one core. " +
+			"Rows that must be in order need `sortWithinPartitions` after it.")
 	case op.Requested():
 		cause = "`repartition(1)`"
 		f.fix("Remove `repartition(1)` and write several files, or join them afterwards.")
 		r.dropShuffle(f, op, 0.5)
 	case consumer != nil && consumer.Kind == plan.Window:
 		cause = "A window with no `partitionBy`"
-		f.at(consumer).fix("Give the window a key: `Window.partitionBy(...).orderBy(...)`")
-		f.fix("For a row id, use `F.monotonically_increasing_id()`. For a running total, add each partition's opening total from a small aggregate.")
+		f.at(consumer).fix("If its values may start again for each key, give the window one: `Window.partitionBy(...).orderBy(...)`")
+		f.fix("For a row id that may have gaps, use `F.monotonically_increasing_id()`. " +
+			"For a running total, add each partition's opening total from a small aggregate.")
 	case op.Parent != nil && op.Parent.Name == "GlobalLimit":
 		cause = "`limit`"
 		f.fix("Spread the rows again after it: `df.limit(n).repartition(%d)`", 2*r.replay.Slots(s))

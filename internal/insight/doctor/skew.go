@@ -115,7 +115,10 @@ func (k *skew) hasHotKey() bool {
 	return k.heavy != nil && k.heavy.Keys[0].Fraction >= 0.3 && k.heavy.Rows >= 1e5
 }
 
-func (k *skew) onNull() bool { return k.heavy != nil && k.heavy.Keys[0].Value == "NULL" }
+// onNull reports whether the hot key is a NULL that matches nothing.
+func (k *skew) onNull() bool {
+	return k.heavy != nil && k.heavy.Keys[0].Value == "NULL" && (k.consumer == nil || !nullKeysMatter(k.consumer))
+}
 
 func (k *skew) keys() []string {
 	if k.heavy != nil {
@@ -129,7 +132,7 @@ func (k *skew) keys() []string {
 
 // heavyKey is the SQL condition that picks one of the heavy keys.
 func heavyKey(heavy *eventlog.HeavyKeys, index int) string {
-	columns, value := strings.Join(heavy.Columns, ", "), units.Clip(heavy.Keys[index].Value, 200)
+	columns, value := plan.Clean(strings.Join(heavy.Columns, ", ")), units.Clip(heavy.Keys[index].Value, 200)
 	if len(heavy.Columns) > 1 {
 		columns = "(" + columns + ")"
 	}

@@ -29,12 +29,15 @@ func (r *run) skewedAggregate(k *skew) *Finding {
 		return f
 	}
 	var f *Finding
-	frame, keys := variable(k.exchange, "df"), arguments(k.keys())
+	frame, keys := variable(k.exchange, "df"), "*keys" // Naming only some of them would give other groups.
+	if names := plainColumns(k.exchange.Keys()); names != nil {
+		keys = arguments(names)
+	}
 	salt := fmt.Sprintf(`(F.rand() * %d).cast("int")`, r.salts(k))
 	switch {
 	case k.consumer == nil:
 		f = k.report(r, "the shuffle")
-		f.fix("Spread each key over several tasks: `%s.repartition(%s, %s)`", frame, keys, salt)
+		f.fix("If nothing after it needs a key's rows together, spread them over several tasks: `%s.repartition(%s, %s)`", frame, keys, salt)
 		if r.AtLeast(3, 2) && r.adaptive(k.exchange.Query) && !r.vonk {
 			f.fix("Or let adaptive execution split the large partitions: `%s.hint(\"rebalance\", %s)`", frame, keys)
 		}
@@ -44,10 +47,12 @@ func (r *run) skewedAggregate(k *skew) *Finding {
 		f.fix("If the window only spreads a total over its rows, use `groupBy(%s).agg(...)` and broadcast the result back.", keys)
 	case k.consumer.Kind == plan.GroupedPython:
 		f = k.report(r, "the grouped function")
-		f.fix("Group by more than `%s`, or handle the hot group apart: a whole group goes to one Python worker.", keys)
+		f.fix("A whole group goes to one Python worker. If the function can work on a part of one, group by more than `%s`.", keys)
 	default:
 		f = k.report(r, "the aggregate")
-		f.fix("Aggregate in two phases: `%s.groupBy(%s, %s.alias(\"salt\")).agg(...).groupBy(%s).agg(...)`", frame, keys, salt, keys)
+		f.fix("Aggregate in two phases: `%s.groupBy(%s, %s.alias(\"salt\")).agg(...).groupBy(%s).agg(...)`. The second combines what "+
+			"the first gives: it sums counts, divides sums for an average, and flattens lists. A median or a distinct count cannot be split so.",
+			frame, keys, salt, keys)
 	}
 	k.findKey(f, frame)
 	return f

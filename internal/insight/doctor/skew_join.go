@@ -14,7 +14,7 @@ var skewJoin = &Rule{
 	Sign: "In a join's stage, one task reads and runs over three times as much as the median task, and the stage waits for it. " +
 		"All rows of a key go to one task, so more cores do not help.",
 	Remedy: "Broadcast the small side. Let adaptive execution split the partition; the finding says why it did not. " +
-		"Join the hot key apart from the rest. Salt the key.",
+		"Join the hot key apart from the rest. Salt the key. Only a side whose unmatched rows are dropped may be broadcast or copied.",
 	check: checkTasks, explains: skewSymptoms,
 	find: func(r *run) (found []*Finding) {
 		for _, k := range r.skews {
@@ -32,32 +32,86 @@ func (r *run) skewedJoin(k *skew) *Finding {
 		f.fix("Find the hot key with `countByKey` on a sample, then broadcast the small side or join that key apart.")
 		return f
 	}
-	join, side := k.consumer, k.side()
+	side := k.side()
+	join := newJoinCode(k.consumer, side)
 	other := join.Inputs[1-side].Skip(plan.Sort, plan.Project)
-	large, small, on := variable(k.exchange, "large"), variable(other, "small"), joinOn(k.keys())
-	if large == small {
-		large, small = "large", "small"
-	}
-	if other.Kind == plan.Exchange && other.Bytes() < 4*r.broadcastLimit() && canBroadcast(join, 1-side) {
-		f.fix("Broadcast the other side, which is %s: `%s.join(F.broadcast(%s), %s%s)`", units.Bytes(other.Bytes()), large, small, on, how(join, side))
+	// A side can be copied, to every task or for every salt, only if its unmatched rows are not kept.
+	canCopy := canBroadcast(join.Op, 1-side)
+	if other.Kind == plan.Exchange && other.Bytes() < 4*r.broadcastLimit() && canCopy {
+		f.fix("Broadcast the other side, which is %s: %s", units.Bytes(other.Bytes()), join.broadcasting(1-side))
 	}
 	r.adaptiveSkewJoin(f, k)
-	k.findKey(f, large)
-	if k.heavy == nil && keepsNulls(join, side) {
+	k.findKey(f, join.frames[side])
+	if k.heavy == nil && join.keepsUnmatched(side) && join.keys != nil {
 		f.fix("This outer join shuffles NULL keys too, all to one task. If the hot key is NULL, join only the other rows and union those back.")
 		if k.costly {
 			r.dropShuffle(f, k.exchange, units.Ratio(k.rows, k.stage.Sum[eventlog.ShuffleReadRecords])/2)
 		}
 	}
-	hot := "hot"
-	if k.heavy != nil {
-		hot = fmt.Sprintf("%q", heavyKey(k.heavy, 0))
+	switch {
+	case !join.isWritable():
+	case canCopy:
+		k.joinHotKeyApart(f, join, side)
+		saltJoin(f, join, side, r.salts(k))
+	case join.onlyFilters():
+		reduceRightSide(f, join)
+	default:
+		splitOuterJoin(f, join, side)
 	}
-	f.fix("Join the hot key apart, by broadcast, and union it with the rest: `%s.where(%s).join(F.broadcast(%s.where(%s)), %s%s)`",
-		large, hot, small, hot, on, how(join, side))
-	f.fix("Salt: give `%s` the column `(F.rand() * %d).cast(\"int\")`, give `%s` every value with `F.explode(F.sequence(F.lit(0), F.lit(%d)))`, and join on it too.",
-		large, r.salts(k), small, r.salts(k)-1)
 	return f
+}
+
+func (k *skew) joinHotKeyApart(f *Finding, join joinCode, side int) {
+	if join.keys == nil {
+		f.fix("Split both sides into the rows of the hot key and all others, NULL keys included. " +
+			"Join the first pair by broadcast and the second as now, and union the results.")
+		return
+	}
+	isHot := fmt.Sprintf("(F.col(%q) == HOT_KEY)", join.keys[0])
+	if k.heavy != nil {
+		isHot = fmt.Sprintf("F.expr(%q)", heavyKey(k.heavy, 0))
+	}
+	large, small := join.frames[side], join.frames[1-side]
+	f.fix("Join the hot key apart, by broadcast. With `hot = %s.eqNullSafe(True)`, that is `%s.union(%s)`", isHot,
+		join.of(side, large+".where(hot)", "F.broadcast("+small+".where(hot))"), join.of(side, large+".where(~hot)", small+".where(~hot)"))
+}
+
+func saltJoin(f *Finding, join joinCode, side, salts int) {
+	large, small := join.frames[side], join.frames[1-side]
+	oneSalt, everySalt := fmt.Sprintf(`(F.rand() * %d).cast("int")`, salts), fmt.Sprintf("F.explode(F.sequence(F.lit(0), F.lit(%d)))", salts-1)
+	if join.keys == nil {
+		f.fix("Salt: give `%s` the column `%s`, give `%s` the column `%s`, and add their equality to the join's condition.",
+			large, oneSalt, small, everySalt)
+		return
+	}
+	salted := func(frame, salt string) string { return fmt.Sprintf(`%s.withColumn("_salt", %s)`, frame, salt) }
+	f.fix("Salt the key: `%s.drop(\"_salt\")`", join.of(side, salted(large, oneSalt), salted(small, everySalt), "_salt"))
+}
+
+func reduceRightSide(f *Finding, join joinCode) {
+	const why = "This join only asks whether `%s` has a match, so drop its repeats first"
+	if join.keys == nil {
+		f.fix(why+": select the columns that the condition uses, and call `distinct()`.", join.frames[1])
+		return
+	}
+	f.fix(why+": `%s`", join.frames[1], join.of(0, join.frames[0], distinctKeys(join, 1)))
+}
+
+func distinctKeys(join joinCode, side int) string {
+	return fmt.Sprintf("%s.select(%s).distinct()", join.frames[side], arguments(join.keys))
+}
+
+// splitOuterJoin is for an outer join that keeps the rows of the side that is not skewed.
+func splitOuterJoin(f *Finding, join joinCode, side int) {
+	const how = "Copies of `%s` would add rows to this outer join. Make it an inner join, which can be broadcast or salted, " +
+		"and add the rows without a match"
+	kept := join.frames[1-side]
+	if join.keys == nil || join.keepsUnmatched(side) {
+		f.fix(how+", which `\"anti\"` joins find.", kept)
+		return
+	}
+	f.fix(how+": `%s.join(%s, %s).unionByName(%[1]s.join(%[5]s, %[4]s, \"anti\"), allowMissingColumns=True)`",
+		kept, join.frames[0], join.frames[1], join.on(), distinctKeys(join, side))
 }
 
 func (r *run) salts(k *skew) int { return min(64, max(8, 2*r.replay.Slots(k.stage))) }
@@ -72,25 +126,6 @@ func (k *skew) side() int {
 		return 0
 	}
 	return 1
-}
-
-// keepsNulls reports whether a side's rows reach the join even when their key is NULL.
-func keepsNulls(join *plan.Op, side int) bool {
-	kind := join.JoinType()
-	return kind == "FullOuter" || side == 0 && (kind == "LeftOuter" || kind == "LeftAnti") || side == 1 && kind == "RightOuter"
-}
-
-// how is the third argument of DataFrame.join, when it is called on the given side.
-func how(join *plan.Op, side int) string {
-	switch kind := join.JoinType(); {
-	case kind == "LeftOuter" && side == 0, kind == "RightOuter" && side == 1:
-		return `, "left"`
-	case kind == "LeftOuter", kind == "RightOuter":
-		return `, "right"`
-	case kind == "FullOuter", kind == "LeftSemi", kind == "LeftAnti":
-		return fmt.Sprintf(", %q", strings.ToLower(strings.TrimPrefix(strings.TrimSuffix(kind, "Outer"), "Left")))
-	}
-	return ""
 }
 
 // adaptiveSkewJoin says why adaptive execution left the partition whole, and how to change that.
