@@ -46,7 +46,7 @@ func (c *client) analyzePlan(ctx context.Context, request *pb.AnalyzePlanRequest
 		parsed := must(sqlparse.Schema(x.DdlParse.GetDdlString(), convert.conf))
 		response.Result = &pb.AnalyzePlanResponse_DdlParse{DdlParse: &pb.AnalyzePlanResponse_DDLParse{Parsed: typeToProto(parsed)}}
 	case *pb.AnalyzePlanRequest_JsonToDdl:
-		ddl := schemaDDL(structType(must(types.ParseJSON(x.JsonToDdl.GetJsonString()))))
+		ddl := schemaDDL(structType(convert.schemaText(x.JsonToDdl.GetJsonString())))
 		response.Result = &pb.AnalyzePlanResponse_JsonToDdl{JsonToDdl: &pb.AnalyzePlanResponse_JsonToDDL{DdlString: ddl}}
 	case *pb.AnalyzePlanRequest_SameSemantics_:
 		same := plan.DigestOf(convert.planOf(x.SameSemantics.GetTargetPlan())) == plan.DigestOf(convert.planOf(x.SameSemantics.GetOtherPlan()))
