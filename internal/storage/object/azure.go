@@ -21,7 +21,6 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
-
 )
 
 // container uses the Blob interface of Azure Storage, which accounts with a hierarchical namespace
@@ -32,10 +31,10 @@ type container struct {
 	// One of these is set.
 	key       []byte
 	signature string
-	tokens    oauth2.TokenSource
+	bearer    bearer
 }
 
-func openAzure(ctx context.Context, authority string, s settings) (Bucket, error) {
+func openAzure(ctx context.Context, authority string, s settings) (remoteBucket, error) {
 	name, host, ok := strings.Cut(authority, "@")
 	if !ok {
 		return nil, errors.New("the path must be like abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/folder")
@@ -67,7 +66,7 @@ func openAzure(ctx context.Context, authority string, s settings) (Bucket, error
 		} else {
 			client.EndpointParams = url.Values{"resource": {"https://storage.azure.com/"}}
 		}
-		c.tokens = client.TokenSource(ctx)
+		c.bearer.tokens = client.TokenSource(ctx)
 	default:
 		err = errors.New("set spark.hadoop.fs.azure.account.key, sas.fixed.token or account.oauth2.client.*; managed identities and custom providers are not supported")
 	}
@@ -80,8 +79,8 @@ func (c *container) authorize(r *http.Request, body []byte) error {
 	r.Header.Set("x-ms-version", "2021-08-06")
 	r.Header.Set("x-ms-date", time.Now().UTC().Format(http.TimeFormat))
 	switch {
-	case c.tokens != nil:
-		return bearer(r, c.tokens)
+	case c.bearer.tokens != nil:
+		return c.bearer.authorize(r)
 	case c.signature != "":
 		r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+c.signature, "&")
 		return nil
@@ -125,13 +124,13 @@ func (c *container) Head(ctx context.Context, key string) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	o := answer.describe(key)
-	o.Folder = answer.header.Get("x-ms-meta-hdi_isfolder") == "true"
-	return o, nil
+	return answer.describe(key, answer.header.Get("x-ms-meta-hdi_isfolder") == "true")
 }
 
 func (c *container) Read(ctx context.Context, o Object, p []byte, offset int64) error {
-	_, err := send(ctx, c, request{method: http.MethodGet, path: blobPath(o.Key), into: p, header: map[string]string{"x-ms-range": byteRange(offset, int64(len(p))), "If-Match": o.Version}})
+	part := &objectPart{into: p, offset: offset, size: o.Size, etag: o.Version}
+	header := map[string]string{"x-ms-range": part.byteRange(), "If-Match": o.Version}
+	_, err := send(ctx, c, request{method: http.MethodGet, path: blobPath(o.Key), part: part, header: header})
 	return err
 }
 
@@ -153,7 +152,11 @@ func (c *container) List(ctx context.Context, q Listing) (objects []Object, next
 		Blobs      []listedBlob `xml:"Blobs>Blob"`
 		Folders    []listedBlob `xml:"Blobs>BlobPrefix"`
 		NextMarker string
+		XMLName    xml.Name
 	}](ctx, c, request{method: http.MethodGet, query: query}, xml.Unmarshal)
+	if err := q.checkPage(err, page.XMLName.Local == "EnumerationResults", page.NextMarker); err != nil {
+		return nil, "", err
+	}
 	for i, blob := range slices.Concat(page.Blobs, page.Folders) {
 		o := Object{Key: blob.Name.Text, Size: blob.Size, Folder: i >= len(page.Blobs) || blob.Folder == "true"}
 		o.Modified, _ = http.ParseTime(blob.Modified)
@@ -171,11 +174,7 @@ func (c *container) List(ctx context.Context, q Listing) (objects []Object, next
 func (c *container) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
 	header := conditions(replacing)
 	header["x-ms-blob-type"] = "BlockBlob"
-	answer, err := send(ctx, c, request{method: http.MethodPut, path: blobPath(key), body: data, header: header})
-	if err != nil {
-		return "", err
-	}
-	return answer.header.Get("ETag"), nil
+	return writtenVersion(send(ctx, c, request{method: http.MethodPut, path: blobPath(key), body: data, header: header}))
 }
 
 func (c *container) Copy(ctx context.Context, from Object, to string) error {
@@ -223,10 +222,11 @@ func (u *blockList) Add(ctx context.Context, part []byte, last bool) error {
 	}
 	body, err := xml.Marshal(u)
 	if err == nil {
-		_, err = send(ctx, u.container, request{method: http.MethodPut, path: u.path, query: url.Values{"comp": {"blocklist"}}, body: body})
+		commit := request{method: http.MethodPut, path: u.path, query: url.Values{"comp": {"blocklist"}}, body: body}
+		_, err = writtenVersion(send(ctx, u.container, commit))
 	}
 	return err
 }
 
-// abort leaves the blocks to the service, which drops those that are not committed within a week.
+// Abort leaves the blocks to the service, which drops those that are not committed within a week.
 func (*blockList) Abort(context.Context) {}

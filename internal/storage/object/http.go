@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
@@ -23,7 +21,6 @@ import (
 )
 
 const (
-	attempts = 8
 	// A request gets this long, and a second more for every slowestRate bytes that it moves.
 	patience    = 3 * time.Minute
 	slowestRate = 32 << 10
@@ -31,19 +28,14 @@ const (
 	maxAnswer = 64 << 20
 )
 
-// firstPause doubles with each attempt. Tests shorten it.
-var firstPause = 50 * time.Millisecond
-
-var httpClient = &http.Client{
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		IdleConnTimeout:     time.Minute,
-		MaxIdleConnsPerHost: 256,
-		DisableCompression:  true,
-	},
+// transport follows no redirect, and its errors do not quote the URL, which may hold a signature.
+var transport = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	TLSHandshakeTimeout: 10 * time.Second,
+	IdleConnTimeout:     time.Minute,
+	MaxIdleConnsPerHost: 256,
+	DisableCompression:  true,
 }
 
 type request struct {
@@ -52,10 +44,22 @@ type request struct {
 	query  url.Values
 	header map[string]string // an empty value is left out
 	body   []byte
-	into   []byte // the content that is wanted, to the byte
+	part   *objectPart // if the answer is an object's content
+	// alsoGood is a status outside the 200s that is not a failure of this request.
+	alsoGood int
 }
 
+// objectPart is a range of an object that is wanted, to the byte.
+type objectPart struct {
+	into         []byte
+	offset, size int64  // size is that of the whole object
+	etag         string // empty if the request itself pins the version
+}
+
+func (p *objectPart) byteRange() string { return byteRange(p.offset, int64(len(p.into))) }
+
 type response struct {
+	status int
 	header http.Header
 	body   []byte
 }
@@ -74,15 +78,12 @@ type service interface {
 type statusError struct {
 	status        int
 	code, message string
-	transient     bool
-	retried       bool // an earlier attempt may have worked
+	attempts      int // how often the request is worth sending; 0 if the refusal is final
 }
 
 func (e *statusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %.300s", e.status, cmp.Or(e.code, http.StatusText(e.status)), e.message), ": ")
 }
-
-func (e *statusError) Is(target error) bool { return target == ErrRetried && e.retried }
 
 func (e *statusError) Unwrap() error {
 	switch {
@@ -103,40 +104,28 @@ func failureIn(status int, body []byte) *statusError {
 	var inJSON struct{ Error struct{ Message string } }
 	_, _ = xml.Unmarshal(body, &inXML), json.Unmarshal(body, &inJSON) // It is one of them, or neither.
 	message, _, _ := strings.Cut(inXML.Message+inJSON.Error.Message, "\n")
-	transient := status >= 500 && status != http.StatusNotImplemented || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
-	return &statusError{status: status, code: inXML.Code, message: message, transient: transient}
+	return &statusError{status: status, code: inXML.Code, message: message, attempts: attemptsAfter(status)}
 }
 
-// brokenError is a failure of the connection.
-type brokenError struct{ error }
-
-func (e brokenError) Unwrap() error { return e.error }
+// foreignAnswer is the error for a success that lacks what the service would have sent.
+func foreignAnswer(fault string) error {
+	return fmt.Errorf("the answer %s, so it may come from a proxy or from another kind of server; check the endpoint", fault)
+}
 
 // send makes a request, again and again while it fails in a way that may pass.
 func send(ctx context.Context, s service, r request) (*response, error) {
-	for attempt := 1; ; attempt++ {
-		answer, err := sendOnce(ctx, s, r)
-		_, again := errors.AsType[brokenError](err)
-		if refusal, ok := errors.AsType[*statusError](err); ok {
-			again, refusal.retried = refusal.transient, attempt > 1
-		}
-		if !again || attempt == attempts {
-			return answer, err
-		}
-		pause := firstPause << attempt
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		}
-	}
+	return retry(ctx, func() (*response, error) { return sendOnce(ctx, s, r) })
 }
 
 func sendOnce(ctx context.Context, s service, r request) (*response, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration((len(r.body)+len(r.into))/slowestRate)*time.Second)
+	moved := len(r.body)
+	if r.part != nil {
+		moved = len(r.part.into)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(moved/slowestRate)*time.Second)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, r.method, s.address()+r.path, bytes.NewReader(r.body))
-	if err != nil {
+	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
 		return nil, errors.New("the endpoint is not a valid URL")
 	}
 	req.URL.RawQuery = strings.ReplaceAll(r.query.Encode(), "+", "%20")
@@ -148,58 +137,118 @@ func sendOnce(ctx context.Context, s service, r request) (*response, error) {
 	if err := s.authorize(req, r.body); err != nil {
 		return nil, err
 	}
-	got, err := httpClient.Do(req)
+	got, err := exchange(req)
 	if err != nil {
-		// The wrapper quotes the URL, which may hold a signature.
-		err = errors.Unwrap(err)
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
-			return nil, err
-		}
-		return nil, brokenError{err}
+		return nil, err
 	}
 	defer func() { _ = got.Body.Close() }()
-	return receive(s, got, r.into)
-}
-
-func receive(s service, got *http.Response, into []byte) (_ *response, err error) {
-	answer, ok := &response{header: got.Header}, got.StatusCode/100 == 2
-	switch {
-	case !ok || into == nil:
-		answer.body, err = io.ReadAll(io.LimitReader(got.Body, maxAnswer))
-	case got.StatusCode != http.StatusPartialContent && got.ContentLength != int64(len(into)):
-		return nil, errors.New("the service sent the whole object instead of a range of it")
-	default:
-		_, err = io.ReadFull(got.Body, into)
+	good := got.StatusCode/100 == 2 || got.StatusCode == r.alsoGood
+	if good && r.part != nil {
+		return nil, r.part.receive(got)
 	}
+	answer, err := readAnswer(got)
 	if err != nil {
-		return nil, brokenError{err}
+		return nil, err
 	}
 	var failure *statusError
-	if !ok {
+	if !good {
 		failure = failureIn(got.StatusCode, answer.body)
+	} else if strings.HasPrefix(http.DetectContentType(answer.body), "text/html") {
+		return nil, foreignAnswer("is a web page")
 	}
 	if failure = s.review(answer, failure); failure != nil {
-		return nil, failure
+		return nil, transientError{failure, failure.attempts, answer.retryAfter()}
 	}
 	return answer, nil
 }
 
-// fetch is send for an answer that is decoded.
-func fetch[T any](ctx context.Context, s service, r request, decode func([]byte, any) error) (value T, _ *response, _ error) {
-	answer, err := send(ctx, s, r)
-	if err == nil {
-		err = decode(answer.body, &value)
+func readAnswer(got *http.Response) (*response, error) {
+	body, err := io.ReadAll(io.LimitReader(got.Body, maxAnswer))
+	if err != nil {
+		return nil, broken(err)
 	}
+	return &response{status: got.StatusCode, header: got.Header, body: body}, nil
+}
+
+// receive reads an answer's body, if its headers show that it is the wanted part.
+func (p *objectPart) receive(got *http.Response) error {
+	first, last, size := int64(0), got.ContentLength-1, got.ContentLength
+	if got.StatusCode == http.StatusPartialContent {
+		if _, err := fmt.Sscanf(got.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &size); err != nil {
+			return foreignAnswer("does not say which bytes it holds")
+		}
+	}
+	bare := func(etag string) string { return strings.Trim(strings.TrimPrefix(etag, "W/"), `"`) }
+	// The service may ignore If-Match.
+	if etag := got.Header.Get("ETag"); p.etag != "" && etag != "" && bare(etag) != bare(p.etag) {
+		return storage.ErrChanged
+	}
+	if first != p.offset || last-first+1 != int64(len(p.into)) || size != p.size {
+		return foreignAnswer("holds other bytes than were asked for")
+	}
+	if _, err := io.ReadFull(got.Body, p.into); err != nil {
+		return broken(err)
+	}
+	return nil
+}
+
+// fetch is send for an answer that is decoded. One that cannot be may have been cut off, so it is asked for again.
+func fetch[T any](ctx context.Context, s service, r request, decode func([]byte, any) error) (value T, _ *response, _ error) {
+	answer, err := retry(ctx, func() (*response, error) {
+		answer, err := sendOnce(ctx, s, r)
+		if err != nil {
+			return nil, err
+		}
+		var decoded T
+		if err := decode(answer.body, &decoded); err != nil {
+			return nil, transientError{error: foreignAnswer("is cut off or malformed"), attempts: attemptsIfUnreachable}
+		}
+		value = decoded
+		return answer, nil
+	})
 	return value, answer, err
 }
 
-// describe reads the headers of an object.
-func (r *response) describe(key string) Object {
-	o := Object{Key: key, Version: r.header.Get("ETag")}
-	o.Size, _ = strconv.ParseInt(r.header.Get("Content-Length"), 10, 64)
+// describe reads the headers of an object, or of a folder.
+func (r *response) describe(key string, folder bool) (o Object, err error) {
+	o = Object{Key: key, Version: r.header.Get("ETag"), Folder: folder}
 	o.Modified, _ = http.ParseTime(r.header.Get("Last-Modified"))
 	o.Age = r.since(o.Modified)
-	return o
+	o.Size, err = strconv.ParseInt(r.header.Get("Content-Length"), 10, 64)
+	if !folder && (err != nil || o.Version == "" && o.Modified.IsZero()) {
+		return Object{}, foreignAnswer("does not describe an object")
+	}
+	return o, nil
+}
+
+// writtenVersion takes the outcome of a request that wrote an object, and returns its ETag.
+func writtenVersion(answer *response, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	if etag := answer.header.Get("ETag"); etag != "" {
+		return etag, nil
+	}
+	return "", errUnconfirmed
+}
+
+var errUnconfirmed = foreignAnswer("does not confirm the write")
+
+// checkPage returns the error of a request for a page, or of an answer that is not a listing or leads back to itself.
+func (q Listing) checkPage(err error, isListing bool, next string) error {
+	// A folder that is not there has an empty listing. So "not found" is of the bucket, if the service says so, or else of nothing.
+	refusal, _ := errors.AsType[*statusError](err)
+	switch {
+	case refusal != nil && refusal.status == http.StatusNotFound && (q.Token != "" || refusal.code+refusal.message == ""):
+		return foreignAnswer("to a listing is HTTP 404")
+	case err != nil:
+		return err
+	case !isListing:
+		return foreignAnswer("is not a listing")
+	case next != "" && next == q.Token:
+		return errors.New("the service gave the same page of a listing twice")
+	}
+	return nil
 }
 
 // since returns how long ago a time is by the service's clock, or 0 if either is unknown.

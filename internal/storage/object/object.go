@@ -7,11 +7,13 @@ package object
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
 	"strings"
 	"sync"
+	"time"
 
 	"vonk/internal/storage"
 )
@@ -35,12 +37,22 @@ func (s settings) first(keys ...string) string {
 	return ""
 }
 
-type opener func(ctx context.Context, authority string, s settings) (Bucket, error)
+// remoteBucket is a bucket that is reached over HTTP.
+type remoteBucket interface {
+	Bucket
+	service
+}
 
-// stores keeps a store for each bucket and set of settings, and with it its credentials.
+type opener func(ctx context.Context, authority string, s settings) (remoteBucket, error)
+
+// storeLife is how long a store is handed out again, which spares each query a sign-in. After that its
+// credentials are dropped, and the files that they came from are read anew.
+const storeLife = 10 * time.Minute
+
+// stores has a store for each bucket and set of settings that was asked for lately. Its keys are digests, as settings hold secrets.
 var stores sync.Map
 
-func (open opener) driver(ctx context.Context, url string, all map[string]string) (storage.Store, error) {
+func (open opener) driver(_ context.Context, url string, all map[string]string) (storage.Store, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
 	authority, _, _ := strings.Cut(rest, "/")
 	// The URL is not repeated, as what is wrong with it may be a secret.
@@ -56,16 +68,18 @@ func (open opener) driver(ctx context.Context, url string, all map[string]string
 		}
 	}
 	maps.Copy(own, overrides)
-	root := scheme + "://" + authority
-	id := fmt.Sprintf("%s %q", root, own)
-	known, ok := stores.Load(id)
-	if !ok {
-		b, err := open(context.WithoutCancel(ctx), authority, own)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", root, err)
-		}
-		known, _ = stores.LoadOrStore(id, NewStore(root, b))
+	root := strings.ToLower(scheme) + "://" + authority
+	id := sha256.Sum256(fmt.Appendf(nil, "%s %q", root, own))
+	if known, ok := stores.Load(id); ok {
+		return known.(storage.Store), nil
 	}
-	s, _ := known.(storage.Store)
-	return s, nil
+	b, err := open(withTokenClient(context.Background()), authority, own)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", root, err)
+	}
+	known, existed := stores.LoadOrStore(id, NewStore(root, withProbe(b)))
+	if !existed {
+		time.AfterFunc(storeLife, func() { stores.Delete(id) })
+	}
+	return known.(storage.Store), nil
 }

@@ -27,6 +27,8 @@ func freePort() string {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
+func serviceOf(s *store) service { return s.bucket.(*probedBucket).remoteBucket }
+
 // start runs a server until the test ends, and returns once ready has succeeded.
 func start(t *testing.T, ready func() error, program string, args ...string) {
 	t.Helper()
@@ -97,10 +99,10 @@ func TestSeaweedFS(t *testing.T) {
 	}
 	settings := s3Settings("http://127.0.0.1:" + port)
 	s := open(t, "s3a://data", settings)
-	b, _ := s.bucket.(*s3Bucket)
+	b, _ := serviceOf(s).(*s3Bucket)
 	start(t, func() error {
 		_, _ = send(t.Context(), b, request{method: http.MethodPut})
-		_, err := b.put(t.Context(), "ready", make([]byte, 1<<20), anything)
+		_, err := b.Put(t.Context(), "ready", make([]byte, 1<<20), Anything)
 		return err
 	}, "weed", args...)
 	b.copySize, s.lease = 6<<20, 2*time.Second
@@ -125,7 +127,7 @@ func TestFakeGCSServer(t *testing.T) {
 	settings := map[string]string{"fs.gs.storage.root.url": "http://127.0.0.1:" + port, "fs.gs.auth.type": "UNAUTHENTICATED"}
 	s := open(t, "gs://data", settings)
 	start(t, func() error {
-		_, err := send(t.Context(), s.bucket.(service), request{method: http.MethodPost, path: "/storage/v1/b", body: []byte(`{"name": "data"}`)})
+		_, err := send(t.Context(), serviceOf(s), request{method: http.MethodPost, path: "/storage/v1/b", body: []byte(`{"name": "data"}`)})
 		return err
 	}, "fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port="+port, "-backend=memory")
 	s.lease = 2 * time.Second
@@ -141,7 +143,7 @@ func TestAzurite(t *testing.T) {
 	}
 	s := open(t, "abfss://data@account.dfs.core.windows.net", settings)
 	start(t, func() error {
-		_, err := send(t.Context(), s.bucket.(service), request{method: http.MethodPut, query: url.Values{"restype": {"container"}}})
+		_, err := send(t.Context(), serviceOf(s), request{method: http.MethodPut, query: url.Values{"restype": {"container"}}})
 		return err
 	}, "azurite-blob", "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--disableTelemetry")
 	s.lease = 2 * time.Second

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,13 +36,14 @@ type s3Bucket struct {
 	pathStyle   bool
 	region      atomic.Pointer[string]
 	credentials aws.CredentialsProvider // nil for none
+	found       *aws.CredentialsCache   // behind credentials, unless the settings have keys
 	signer      *v4.Signer
 	payer       bool
 	onWrite     map[string]string // headers for a new object
 	copySize    int64             // the most that one request copies
 }
 
-func openS3(ctx context.Context, name string, s settings) (Bucket, error) {
+func openS3(ctx context.Context, name string, s settings) (remoteBucket, error) {
 	get := func(keys ...string) (value string) {
 		for _, key := range keys {
 			value = cmp.Or(value, s.first("s3a.bucket."+name+"."+key, "s3a."+key))
@@ -72,10 +74,16 @@ func openS3(ctx context.Context, name string, s settings) (Bucket, error) {
 		if b.endpoint, err = url.Parse(withScheme(endpoint, !strings.EqualFold(get("connection.ssl.enabled"), "false"))); err != nil {
 			return nil, errors.New("fs.s3a.endpoint is not a valid URL")
 		}
+		if match := regionInHost.FindStringSubmatch(b.endpoint.Hostname()); match != nil && get("endpoint.region") == "" {
+			b.region.Store(&match[1])
+		}
 		b.pathStyle = b.pathStyle || net.ParseIP(b.endpoint.Hostname()) != nil || b.endpoint.Hostname() == "localhost"
 	}
 	if id := get("access.key"); id != "" {
 		c.Credentials = credentials.NewStaticCredentialsProvider(id, get("secret.key"), get("session.token"))
+	} else {
+		b.found = aws.NewCredentialsCache(defaultCredentials(c.Region))
+		c.Credentials = b.found
 	}
 	switch provider := get("aws.credentials.provider"); {
 	case strings.Contains(provider, "Anonymous") && !strings.Contains(provider, ","):
@@ -85,6 +93,41 @@ func openS3(ctx context.Context, name string, s settings) (Bucket, error) {
 		b.credentials = c.Credentials
 	}
 	return b, nil
+}
+
+// credentialsLife is how long keys without an expiry of their own are used before they are looked for again.
+const credentialsLife = 5 * time.Minute
+
+// defaultCredentials finds those that the AWS CLI would. The SDK reads their files only once, and other programs rotate the keys in them.
+func defaultCredentials(region string) aws.CredentialsProviderFunc {
+	return func(ctx context.Context) (aws.Credentials, error) {
+		c, err := config.LoadDefaultConfig(ctx, config.WithRegion(region))
+		if err != nil {
+			return aws.Credentials{}, err
+		}
+		found, err := c.Credentials.Retrieve(ctx)
+		if !found.CanExpire {
+			found.CanExpire, found.Expires = true, time.Now().Add(credentialsLife)
+		}
+		return found, err
+	}
+}
+
+var regionInHost = regexp.MustCompile(`(?:^|\.)s3[.-](?:dualstack\.)?([a-z]{2}(?:-[a-z]+)+-\d+)\.amazonaws\.com(?:\.cn)?$`)
+
+// regionDomains has the domains of the regions that are not under amazonaws.com, by how their names begin.
+var regionDomains = map[string]string{
+	"cn-": "amazonaws.com.cn", "eusc-": "amazonaws.eu",
+	"us-iso-": "c2s.ic.gov", "us-isob-": "sc2s.sgov.gov", "us-isof-": "csp.hci.ic.gov", "eu-isoe-": "cloud.adc-e.uk",
+}
+
+func amazonHost(region string) string {
+	for prefix, domain := range regionDomains {
+		if strings.HasPrefix(region, prefix) {
+			return "s3." + region + "." + domain
+		}
+	}
+	return "s3." + region + ".amazonaws.com"
 }
 
 // cannedACL turns Hadoop's BucketOwnerFullControl into bucket-owner-full-control.
@@ -102,7 +145,7 @@ func cannedACL(name string) string {
 func (b *s3Bucket) address() string {
 	endpoint := b.endpoint
 	if endpoint == nil {
-		endpoint = &url.URL{Scheme: "https", Host: "s3." + *b.region.Load() + ".amazonaws.com"}
+		endpoint = &url.URL{Scheme: "https", Host: amazonHost(*b.region.Load())}
 	}
 	// A name with a dot would not match the endpoint's certificate.
 	if b.pathStyle || strings.Contains(b.name, ".") {
@@ -117,7 +160,9 @@ func (b *s3Bucket) authorize(r *http.Request, body []byte) error {
 	}
 	found, err := b.credentials.Retrieve(r.Context())
 	if err != nil {
-		return fmt.Errorf("there are no AWS credentials; set spark.hadoop.fs.s3a.access.key and secret.key, or those of the AWS CLI: %w", err)
+		// It is not wrapped, or a file of credentials that does not exist would pass for an object that does not.
+		return errors.New("there are no AWS credentials; set spark.hadoop.fs.s3a.access.key and secret.key, or those of the AWS CLI: " +
+			err.Error())
 	}
 	if b.payer {
 		r.Header.Set("x-amz-request-payer", "requester")
@@ -132,15 +177,28 @@ func (b *s3Bucket) review(answer *response, failure *statusError) *statusError {
 	if failure == nil {
 		// A copy or the end of an upload can fail after its status has been sent.
 		if bytes.Contains(answer.body[:min(len(answer.body), 4096)], []byte("<Error>")) {
-			return failureIn(http.StatusInternalServerError, answer.body)
+			failure = failureIn(http.StatusInternalServerError, answer.body)
+			if failure.code == "SlowDown" {
+				failure.attempts = attemptsIfThrottled
+			}
+			return failure
 		}
 		return nil
 	}
-	if region := answer.header.Get("x-amz-bucket-region"); region != "" && !strings.ContainsAny(region, "./:@#?") && failure.status <= http.StatusBadRequest {
+	region := answer.header.Get("x-amz-bucket-region")
+	if region != "" && !strings.ContainsAny(region, "./:@#?") && failure.status <= http.StatusBadRequest {
 		b.region.Store(&region)
-		failure.transient = true
+		failure.attempts = attemptsIfCorrected
 	}
-	failure.transient = failure.transient || failure.code == "RequestTimeout" || failure.code == "ConditionalRequestConflict"
+	// The answer to HEAD has no body, and so no code.
+	expired := failure.code == "ExpiredToken" || failure.code == "" && failure.status == http.StatusBadRequest
+	if b.found != nil && (expired || failure.status == http.StatusForbidden) {
+		b.found.Invalidate()
+		failure.attempts = attemptsIfCorrected
+	}
+	if failure.code == "RequestTimeout" || failure.code == "ConditionalRequestConflict" {
+		failure.attempts = attemptsIfFailing
+	}
 	return failure
 }
 
@@ -149,13 +207,14 @@ func (b *s3Bucket) Head(ctx context.Context, key string) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	o := answer.describe(key)
-	o.Folder = o.Size == 0 && strings.Contains(answer.header.Get("Content-Type"), "directory")
-	return o, nil
+	isEmpty := cmp.Or(answer.header.Get("Content-Length"), "0") == "0"
+	return answer.describe(key, isEmpty && strings.Contains(answer.header.Get("Content-Type"), "directory"))
 }
 
 func (b *s3Bucket) Read(ctx context.Context, o Object, p []byte, offset int64) error {
-	_, err := send(ctx, b, request{method: http.MethodGet, path: escapeKey(o.Key), into: p, header: map[string]string{"Range": byteRange(offset, int64(len(p))), "If-Match": o.Version}})
+	part := &objectPart{into: p, offset: offset, size: o.Size, etag: o.Version}
+	header := map[string]string{"Range": part.byteRange(), "If-Match": o.Version}
+	_, err := send(ctx, b, request{method: http.MethodGet, path: escapeKey(o.Key), part: part, header: header})
 	return err
 }
 
@@ -171,8 +230,19 @@ func (b *s3Bucket) List(ctx context.Context, q Listing) (objects []Object, next 
 		}
 		Folders                             []string `xml:"CommonPrefixes>Prefix"`
 		EncodingType, NextContinuationToken string
-		IsTruncated                         bool
+		IsTruncated                         *bool
+		XMLName                             xml.Name
 	}](ctx, b, request{method: http.MethodGet, query: query}, xml.Unmarshal)
+	next = page.NextContinuationToken
+	if page.IsTruncated != nil && !*page.IsTruncated {
+		next = ""
+	}
+	if err := q.checkPage(err, page.IsTruncated != nil || page.XMLName.Local == "ListBucketResult", next); err != nil {
+		return nil, "", err
+	}
+	if page.IsTruncated != nil && *page.IsTruncated && next == "" {
+		return nil, "", errors.New("the service cut a listing short and gave no way to go on")
+	}
 	for _, item := range page.Contents {
 		objects = append(objects, Object{Key: item.Key, Version: item.ETag, Size: item.Size, Modified: item.LastModified})
 	}
@@ -182,13 +252,7 @@ func (b *s3Bucket) List(ctx context.Context, q Listing) (objects []Object, next 
 	for i := 0; i < len(objects) && err == nil && page.EncodingType == "url"; i++ {
 		objects[i].Key, err = url.QueryUnescape(objects[i].Key)
 	}
-	if !page.IsTruncated {
-		return objects, "", err
-	}
-	if page.NextContinuationToken == "" {
-		err = errors.New("the service cut a listing short and gave no way to go on")
-	}
-	return objects, page.NextContinuationToken, err
+	return objects, next, err
 }
 
 func (b *s3Bucket) writing(header map[string]string) map[string]string {
@@ -197,17 +261,22 @@ func (b *s3Bucket) writing(header map[string]string) map[string]string {
 }
 
 func (b *s3Bucket) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
-	answer, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: b.writing(conditions(replacing))})
-	if err != nil {
-		return "", err
+	return writtenVersion(send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: b.writing(conditions(replacing))}))
+}
+
+// confirmed takes the outcome of a copy, a part or the end of an upload, whose ETag may be in the body, and returns that.
+func confirmed(answer *response, err error) (etag string, _ error) {
+	var result struct{ ETag string }
+	if err == nil && xml.Unmarshal(answer.body, &result) == nil && result.ETag != "" {
+		return result.ETag, nil
 	}
-	return answer.header.Get("ETag"), nil
+	return writtenVersion(answer, err)
 }
 
 func (b *s3Bucket) Copy(ctx context.Context, from Object, to string) error {
 	header := map[string]string{"x-amz-copy-source": "/" + b.name + "/" + escapeKey(from.Key)}
 	if from.Size <= b.copySize {
-		_, err := send(ctx, b, request{method: http.MethodPut, path: escapeKey(to), header: b.writing(header)})
+		_, err := confirmed(send(ctx, b, request{method: http.MethodPut, path: escapeKey(to), header: b.writing(header)}))
 		return err
 	}
 	u, err := b.startMultipart(ctx, to)
@@ -265,6 +334,9 @@ func (b *s3Bucket) startMultipart(ctx context.Context, key string) (*multipart, 
 	started, _, err := fetch[struct {
 		ID string `xml:"UploadId"`
 	}](ctx, b, request{method: http.MethodPost, path: escapeKey(key), query: url.Values{"uploads": {""}}, header: b.onWrite}, xml.Unmarshal)
+	if err == nil && started.ID == "" {
+		err = errUnconfirmed
+	}
 	return &multipart{bucket: b, path: escapeKey(key), id: started.ID}, err
 }
 
@@ -275,19 +347,15 @@ func (u *multipart) Add(ctx context.Context, part []byte, last bool) error {
 func (u *multipart) send(ctx context.Context, r request, last bool) error {
 	part := sentPart{PartNumber: len(u.Part) + 1}
 	r.method, r.path, r.query = http.MethodPut, u.path, url.Values{"uploadId": {u.id}, "partNumber": {strconv.Itoa(part.PartNumber)}}
-	answer, err := send(ctx, u.bucket, r)
-	if err != nil {
-		return err
-	}
-	if part.ETag = answer.header.Get("ETag"); r.body == nil {
-		err = xml.Unmarshal(answer.body, &part)
-	}
-	if u.Part = append(u.Part, part); err != nil || !last {
+	var err error
+	part.ETag, err = confirmed(send(ctx, u.bucket, r))
+	u.Part = append(u.Part, part)
+	if err != nil || !last {
 		return err
 	}
 	body, err := xml.Marshal(u)
 	if err == nil {
-		_, err = send(ctx, u.bucket, request{method: http.MethodPost, path: u.path, query: url.Values{"uploadId": {u.id}}, body: body})
+		_, err = confirmed(send(ctx, u.bucket, request{method: http.MethodPost, path: u.path, query: url.Values{"uploadId": {u.id}}, body: body}))
 	}
 	return err
 }

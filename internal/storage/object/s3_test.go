@@ -68,6 +68,7 @@ func (f *flakyS3) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 		_, _ = io.WriteString(w, "<Result><UploadId>1</UploadId></Result>")
 	case query.Has("partNumber"):
 		f.parts[key+query.Get("partNumber")] = body
+		w.Header().Set("ETag", `"part"`)
 	case r.Method == http.MethodDelete && !query.Has("uploadId"):
 		delete(f.objects, key)
 	case r.Method == http.MethodPut || r.Method == http.MethodPost:
