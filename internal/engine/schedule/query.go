@@ -125,6 +125,7 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 	}
 	defer sparkerr.Recover(&err)
 	if write, ok := logical.(*plan.Write); ok {
+		declareScans(write.Sink, logical)
 		if x.planned.Write, err = write.Sink.Begin(ctx); x.planned.Write == nil || err != nil {
 			return err
 		}

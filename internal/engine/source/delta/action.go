@@ -9,6 +9,10 @@ package delta
 import (
 	"fmt"
 	"net/url"
+	"strings"
+	"unicode"
+
+	"vonk/internal/engine/source/files"
 )
 
 // action is a line of a commit or a row of a checkpoint. One field is set.
@@ -21,6 +25,7 @@ type action struct {
 	Remove     *dataFile   `json:"remove,omitempty"`
 	Domain     *domain     `json:"domainMetadata,omitempty"`
 	Sidecar    *dataFile   `json:"sidecar,omitempty"`
+	Change     *struct{}   `json:"cdc,omitempty"` // a file of the change data feed
 }
 
 // commitInfo may hold anything, so the fields that only people read take any JSON.
@@ -30,10 +35,28 @@ type commitInfo struct {
 	Operation           any   `json:"operation"`
 	OperationParameters any   `json:"operationParameters"`
 	OperationMetrics    any   `json:"operationMetrics"`
+	ReadVersion         any   `json:"readVersion,omitempty"`
 	IsBlindAppend       any   `json:"isBlindAppend"`
 	UserMetadata        any   `json:"userMetadata,omitempty"`
+	Tags                any   `json:"tags,omitempty"`
 	EngineInfo          any   `json:"engineInfo"`
 	TxnID               any   `json:"txnId"`
+}
+
+// infoOf returns what a commit says of itself, which may be nothing.
+func infoOf(commit []action) commitInfo {
+	for _, a := range commit {
+		if a.CommitInfo != nil {
+			return *a.CommitInfo
+		}
+	}
+	return commitInfo{}
+}
+
+// member returns a member of a value that was decoded from JSON, or nil.
+func member(object any, name string) any {
+	members, _ := object.(map[string]any)
+	return members[name]
 }
 
 type protocol struct {
@@ -83,6 +106,20 @@ type dataFile struct {
 	Tags       map[string]*string `json:"tags,omitempty"`
 	Deletions  *deletionVector    `json:"deletionVector,omitempty"`
 	Clustering string             `json:"clusteringProvider,omitempty"`
+}
+
+// escapePath spells a file's path below the table as a relative URI.
+func escapePath(path string) string {
+	var uri strings.Builder
+	for _, r := range files.EscapeURI(path) {
+		// A colon in the first part would make it a scheme. Java's URIs take any character past ASCII but spaces and controls.
+		if r == ':' || unicode.In(r, unicode.Z, unicode.Cc) {
+			uri.WriteString(url.QueryEscape(string(r)))
+		} else {
+			uri.WriteRune(r)
+		}
+	}
+	return uri.String()
 }
 
 // unescaped returns the file's path, which writers escape in more than one way.

@@ -3,7 +3,6 @@ package delta
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/source"
@@ -20,11 +18,10 @@ import (
 	"vonk/internal/engine/source/parquet"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
-	"vonk/internal/storage"
 )
 
-// checkpointSchema has a column for each kind of action; the sidecar is the last.
-var checkpointSchema = types.Struct(columnType(reflect.TypeFor[action]()).Fields[1:]...)
+// checkpointSchema has a column for each kind of action from the protocol to the sidecar.
+var checkpointSchema = types.Struct(columnType(reflect.TypeFor[action]()).Fields[1:8]...)
 
 // columnType returns the type under which a checkpoint keeps what JSON keeps in a Go type.
 func columnType(t reflect.Type) *types.Type {
@@ -112,59 +109,103 @@ func checkpointTask(ctx context.Context) (*source.Task, files.Format) {
 	return &source.Task{Context: &kernel.Context{Context: ctx}, BatchSize: vector.BatchSize}, format
 }
 
-// readCheckpoint applies a part of a checkpoint and, unless it is one itself, the sidecars that it names.
-func (l *tableLog) readCheckpoint(ctx context.Context, file *files.File, s *snapshot, top bool) (err error) {
+// loadCheckpoint returns the table at a checkpoint.
+func (l *tableLog) loadCheckpoint(ctx context.Context, c checkpoint) (*snapshot, error) {
+	s := newSnapshot(l)
+	s.version = c.version
+	var actions int64
+	for _, part := range c.parts {
+		n, err := s.readCheckpoint(ctx, &files.File{Entry: part, Store: l.store}, true)
+		if err != nil {
+			return nil, err
+		}
+		actions += n
+	}
+	if s.protocol == nil || s.metadata == nil {
+		return nil, s.damaged("has a checkpoint without protocol or metadata, " + c.parts[0].Name())
+	}
+	if l.hint.describes(c) && l.hint.countsMore(c, actions, int64(len(s.live))) {
+		return nil, s.damaged("has a checkpoint, " + c.parts[0].Name() + ", with fewer actions than " + hintName + " counts")
+	}
+	return s, nil
+}
+
+// readCheckpoint applies a part of a checkpoint and, unless it is one itself, the sidecars that it names. It counts their actions.
+func (s *snapshot) readCheckpoint(ctx context.Context, file *files.File, top bool) (count int64, err error) {
 	var actions []action
 	if strings.HasSuffix(file.Path, ".json") {
-		actions, err = l.readJSON(ctx, file.Path)
+		actions, err = s.readJSON(ctx, file.Path)
 	} else {
 		actions, err = readActions(ctx, file)
 	}
-	if err != nil {
-		return files.ReadError(file, err)
+	if err == nil {
+		err = checkActions(actions)
 	}
+	if err != nil {
+		return 0, files.ReadError(file, err)
+	}
+	count = int64(len(actions))
 	for _, a := range actions {
-		if s.apply(a); a.Sidecar == nil || !top {
+		s.apply(a)
+		if a.Sidecar == nil || !top {
 			continue
 		}
-		store, path, err := l.locate(ctx, l.path("_sidecars"), a.Sidecar.Path)
+		store, path, err := s.locate(ctx, s.path("_sidecars"), a.Sidecar.Path)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		entry, err := store.Stat(ctx, path)
 		if err != nil {
-			return files.StorageError(err)
+			return 0, files.StorageError(err)
 		}
-		if err := l.readCheckpoint(ctx, &files.File{Entry: entry, Store: store}, s, false); err != nil {
-			return err
+		n, err := s.readCheckpoint(ctx, &files.File{Entry: entry, Store: store}, false)
+		if err != nil {
+			return 0, err
 		}
+		count += n
 	}
-	return nil
+	return count, nil
 }
 
 func readActions(ctx context.Context, file *files.File) (actions []action, err error) {
+	lacksStats := false
+	err = readColumns(ctx, file, checkpointSchema, func(row, col int, value any) {
+		if row == len(actions) {
+			actions = append(actions, action{})
+		}
+		a := &actions[row]
+		decodeValue(reflect.ValueOf(a).Elem().Field(col+1), value)
+		lacksStats = lacksStats || a.Add != nil && a.Add.Stats == ""
+	})
+	if err == nil && lacksStats {
+		err = readParsedStats(ctx, file, actions)
+	}
+	return actions, err
+}
+
+// readColumns calls visit for each value of some columns of a Parquet file, with the rows of a column in order.
+func readColumns(ctx context.Context, file *files.File, schema *types.Type, visit func(row, col int, value any)) (err error) {
 	task, format := checkpointTask(ctx)
-	r, err := format.Open(task, files.Split{File: file, Length: file.Size}, &files.Read{Schema: checkpointSchema})
+	r, err := format.Open(task, files.Split{File: file, Length: file.Size}, &files.Read{Schema: schema})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	for {
+	for first := 0; ; {
 		n, err := r.Next()
 		if n == 0 {
-			return actions, err
+			return err
 		}
-		first := len(actions)
-		actions = append(actions, make([]action, n)...)
-		for col := range checkpointSchema.Fields {
+		for col := range schema.Fields {
 			v, err := r.Column(col, nil)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			for row := range n {
-				decodeValue(reflect.ValueOf(&actions[first+row]).Elem().Field(col+1), v.Value(row))
+				visit(first+row, col, v.Value(row))
 			}
 		}
+		first += n
 	}
 }
 
@@ -172,7 +213,9 @@ func readActions(ctx context.Context, file *files.File) (actions []action, err e
 func (s *snapshot) summarize() []action {
 	actions := []action{{Protocol: s.protocol}, {Metadata: s.metadata}}
 	for _, app := range slices.Sorted(maps.Keys(s.txns)) {
-		actions = append(actions, action{Txn: s.txns[app]})
+		if t := s.transaction(app); t != nil {
+			actions = append(actions, action{Txn: t})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.domains)) {
 		actions = append(actions, action{Domain: s.domains[name]})
@@ -181,7 +224,10 @@ func (s *snapshot) summarize() []action {
 		actions = append(actions, action{Add: file})
 	}
 	// A removed file is remembered for as long as VACUUM must leave it alone.
-	kept := s.retention()
+	kept := 7 * day
+	if s.property(tombstoneRetention) != "" {
+		kept = propertyOr(s, tombstoneRetention, parseDuration, forever)
+	}
 	for _, file := range inOrder(s.dead) {
 		if time.Since(time.UnixMilli(orZero(file.Deleted))) < kept {
 			actions = append(actions, action{Remove: file})
@@ -190,50 +236,59 @@ func (s *snapshot) summarize() []action {
 	return actions
 }
 
+// checkpointIsDue reports whether the writer of this version should write a checkpoint.
+func (s *snapshot) checkpointIsDue() bool {
+	const defaultInterval = 10
+	interval := int64(propertyOr(s, checkpointInterval, conf.Between(1, maxInt32), defaultInterval))
+	// V2 checkpoints are left to the writers that ask for them.
+	return s.version > 0 && s.version%interval == 0 && !slices.Contains(s.protocol.ReaderFeatures, "v2Checkpoint")
+}
+
 func (s *snapshot) writeCheckpoint(ctx context.Context) error {
+	if err := s.interpret(); err != nil {
+		return err
+	}
+	actions := s.summarize()
+	data, err := s.encodeCheckpoint(ctx, actions)
+	if err != nil {
+		return err
+	}
+	if err := s.store.PutIfAbsent(ctx, s.path(fmt.Sprintf("%020d.checkpoint.parquet", s.version)), data); err != nil {
+		return err
+	}
+	live := int64(len(s.live))
+	return s.writeHint(ctx, lastCheckpoint{Version: s.version, Actions: int64(len(actions)), Bytes: int64(len(data)), Files: &live})
+}
+
+func (s *snapshot) encodeCheckpoint(ctx context.Context, actions []action) ([]byte, error) {
+	adds := s.addColumn()
+	fields := slices.Clone(checkpointSchema.Fields[:len(checkpointSchema.Fields)-1])
+	addAt := fieldNamed(checkpointSchema, "add")
+	fields[addAt].Type = adds.typ
+	schema := types.Struct(fields...)
+
 	task, format := checkpointTask(ctx)
-	schema, actions := types.Struct(checkpointSchema.Fields[:len(checkpointSchema.Fields)-1]...), s.summarize()
 	var out bytes.Buffer
 	w, err := format.Create(task, &out, schema)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for part := range slices.Chunk(actions, vector.BatchSize) {
 		batch := vector.NewBatch(nil, schema.Children(), len(part))
 		for col, v := range batch.Cols {
 			for _, a := range part {
-				v.AppendValue(encodeValue(reflect.ValueOf(a).Field(col + 1)))
+				if col == addAt && a.Add != nil {
+					v.AppendValue(adds.encode(a.Add))
+				} else {
+					v.AppendValue(encodeValue(reflect.ValueOf(a).Field(col + 1)))
+				}
 			}
 		}
 		batch.Len = len(part)
 		if err := w.Write(batch); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if err := w.Close(); err != nil {
-		return err
-	}
-	if err := s.store.PutIfAbsent(ctx, s.path(fmt.Sprintf("%020d.checkpoint.parquet", s.version)), out.Bytes()); err != nil {
-		return err
-	}
-	hint, err := json.Marshal(map[string]int64{"version": s.version, "size": int64(len(actions))})
-	draft := s.path(fmt.Sprintf("._last_checkpoint.%d.tmp", s.version))
-	if err = errors.Join(err, storage.WriteFile(ctx, s.store, draft, hint)); err != nil {
-		return err
-	}
-	return s.store.Rename(ctx, draft, s.path("_last_checkpoint"))
-}
-
-// retention returns how long the table keeps removed files.
-func (s *snapshot) retention() time.Duration {
-	const day = 24 * time.Hour
-	text := s.property("delta.deletedFileRetentionDuration")
-	if text == "" {
-		return 7 * day
-	}
-	interval, err := calendar.ParseCalendarInterval(text)
-	if err != nil || interval.Months != 0 || interval.Days > 36500 {
-		return 36500 * day
-	}
-	return time.Duration(interval.Days)*day + time.Duration(interval.Micros)*time.Microsecond
+	err = w.Close()
+	return out.Bytes(), err
 }

@@ -11,9 +11,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
@@ -21,33 +23,68 @@ import (
 	"vonk/internal/storage"
 )
 
-const checkpointInterval = 10
+var skipEmptyCommits = conf.Declare("spark.databricks.delta.skipRecordingEmptyCommits", "true", conf.Bool,
+	"Leaves a Delta table at its version if a write changes nothing.")
 
 // write is a transaction. It expects to follow base, and moves base on when others commit first.
 type write struct {
 	*sink
 	base, target *snapshot
 	output       *files.Output
-	touched      map[string]bool // the partitions that got rows
-	checks       []check
+	makesRoot    bool // the table's folder was not there before
+
+	stored *types.Type // the target's columns that files hold, and its partition columns
+	rule   *rule
+	checks []check
+
 	replaceWhere files.Condition // over the partition columns; nil without that option
 	selected     map[string]bool // what it gave for each partition
+	touched      map[string]bool // the partitions that got rows
+	moved        map[string]bool // with dataChange=false, the keys of the files whose rows were written again
+
 	// inDoubt says that a commit may refer to the written files, which must then stay.
 	inDoubt bool
 }
 
 func (w *write) Open(task *source.Task) (source.Writer, error) {
 	out, err := w.output.Open(task)
-	return rowWriter{Writer: out, task: task, from: w.spec.Schema, into: w.target.schema, checks: w.checks}, err
+	return rowWriter{Writer: out, task: task, from: w.spec.Schema, into: w.target.schema, stored: w.stored, rule: w.rule, checks: w.checks}, err
 }
 
+// Abort removes the written files, and the folders that this leaves empty. No reader sees what it fails to remove.
 func (w *write) Abort() {
 	if w.inDoubt {
 		return
 	}
-	for _, file := range w.output.Written() {
-		_ = w.base.store.Delete(context.Background(), storage.Join(w.base.root, file.Path)) // No reader sees what is left.
+	ctx, store, root := context.Background(), w.base.store, w.base.root
+	paths := w.writtenPaths()
+	_ = storage.Each(store, len(paths), func(i int) error {
+		_ = store.Remove(ctx, storage.Entry{Path: paths[i]})
+		return nil
+	})
+	if w.base.isRemote() {
+		return
 	}
+	folders := map[string]bool{}
+	for _, path := range paths {
+		for folder := storage.Parent(path); len(folder) > len(root); folder = storage.Parent(folder) {
+			folders[folder] = true
+		}
+	}
+	if w.makesRoot {
+		folders[w.base.path("")], folders[root] = true, true
+	}
+	// Backwards, a folder comes before the one that holds it.
+	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(folders))) {
+		_ = store.Remove(ctx, storage.Entry{Path: folder, Folder: true})
+	}
+}
+
+func (w *write) writtenPaths() (paths []string) {
+	for _, file := range w.output.Written() {
+		paths = append(paths, storage.Join(w.base.root, file.Path))
+	}
+	return paths
 }
 
 func (w *write) Commit(ctx context.Context) error {
@@ -55,118 +92,179 @@ func (w *write) Commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := w.base.store.Sync(ctx, w.writtenPaths()...); err != nil {
+		return files.StorageError(err)
+	}
 	id := uuid.NewString()
 	for {
-		actions, err := w.compose(ctx, id, added)
+		actions, err := w.compose(added)
 		if err != nil {
 			return err
 		}
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		for _, a := range actions {
-			err = errors.Join(err, encoder.Encode(a))
-		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		w.inDoubt = true
-		if err = w.base.store.PutIfAbsent(context.WithoutCancel(ctx), w.base.commitPath(w.base.version+1), text.Bytes()); err == nil {
-			w.checkpoint(ctx, actions)
+		if len(actions) == 0 && skipEmptyCommits.In(w.spec.Conf) {
 			return nil
 		}
-		if !errors.Is(err, fs.ErrExist) {
-			return files.StorageError(err)
+		text, err := w.encode(ctx, id, actions)
+		if err != nil {
+			return err
 		}
-		if done, err := w.catchUp(ctx, id); done || err != nil {
+		rival, err := w.put(ctx, id, text)
+		if err != nil {
+			return err
+		}
+		if rival == nil {
+			w.base.advance(actions)
+			if w.base.checkpointIsDue() {
+				_ = w.base.writeCheckpoint(ctx) // The commit stands either way, and the next one due tries again.
+			}
+			return nil
+		}
+		needless, err := w.follow(rival)
+		if needless {
+			w.Abort()
+		}
+		if needless || err != nil {
 			return err
 		}
 	}
 }
 
+// put makes the text, whose txnId is id, the commit after the base. If another has that place, it returns its actions.
+func (w *write) put(ctx context.Context, id string, text []byte) (rival []action, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// From here on a cancelled query has to learn what has happened.
+	ctx = context.WithoutCancel(ctx)
+	store, path := w.base.store, w.base.commitPath(w.base.version+1)
+	w.inDoubt = true
+	putErr := store.PutIfAbsent(ctx, path, text)
+	if putErr == nil {
+		return nil, nil
+	}
+	// The reply may have been lost, or a request that was sent again may have found its own first attempt.
+	found, err := w.base.readJSON(ctx, path)
+	switch {
+	case err == nil && infoOf(found).TxnID != id:
+		w.inDoubt = false
+		return found, nil
+	case err == nil:
+		err = store.Sync(ctx, path)
+	case errors.Is(err, fs.ErrNotExist) && !w.base.isRemote():
+		w.inDoubt = false // Only a request to a service can still arrive.
+		return nil, files.StorageError(putErr)
+	case !errors.Is(putErr, fs.ErrExist):
+		err = putErr
+	}
+	if err != nil {
+		return nil, sparkerr.Spark.New("FAILED_FILE_OPERATION",
+			"It is not known whether the write became version %d of %s: %w. Look at the table before you run it again.",
+			w.base.version+1, w.base.name(), err)
+	}
+	return nil, nil
+}
+
 func (w *write) additions() (added []action, err error) {
-	now, names := time.Now().UnixMilli(), w.target.keyNames()
+	now, names, stats := time.Now().UnixMilli(), w.target.keyNames(), w.target.statsWriter()
 	w.touched = map[string]bool{}
 	for _, file := range w.output.Written() {
-		// A colon in the first part of a relative URI would make it a scheme.
-		path := strings.ReplaceAll(files.EscapeURI(file.Path), ":", "%3A")
-		add := &dataFile{Path: path, Partition: map[string]*string{}, Size: file.Size, Modified: &now, DataChange: true}
+		add := &dataFile{Path: escapePath(file.Path), Partition: map[string]*string{}, Size: file.Size, Modified: &now, DataChange: w.dataChange}
 		for i, value := range file.Partition {
-			add.Partition[names[i]] = spellPartition(value, w.target.keys[i].Type)
+			if add.Partition[names[i]], err = spellPartition(value, w.target.keys[i]); err != nil {
+				return nil, err
+			}
 		}
 		values, err := w.target.partitionOf(add, names)
 		if err != nil {
 			return nil, err
 		}
-		if add.Stats, err = statsOf(file, w.output.Stored); err != nil {
+		if add.Stats, err = stats.spell(file); err != nil {
 			return nil, err
 		}
-		added, w.touched[partitionKey(values)] = append(added, action{Add: add}), true
+		added = append(added, action{Add: add})
+		w.touched[partitionKey(values)] = true
 	}
 	return added, nil
 }
 
-func spellPartition(value any, t *types.Type) *string {
-	text := files.FormatPartitionValue(value, t, utc)
+// spellPartition returns a partition's value as the log has it, which is nil for NULL.
+func spellPartition(value any, key types.Field) (*string, error) {
+	text := files.FormatPartitionValue(value, key.Type, utc)
+	// As in Delta, the strings that share NULL's folder are NULL.
+	isNull := files.PartitionFolder(key.Name, text) == files.PartitionFolder(key.Name, "")
 	switch {
-	case text == "":
-		return nil
-	case t.Kind == types.KindTimestamp:
+	case isNull && !key.Nullable:
+		return nil, violatesNotNull(key.Name)
+	case isNull:
+		return nil, nil
+	case !utf8.ValidString(text):
+		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE",
+			"The partition column `%s` has the value %q, which is not UTF-8, so a Delta log cannot hold it. Partition by its hex() instead.",
+			key.Name, text)
+	case key.Type.Kind == types.KindTimestamp:
 		text = strings.Replace(text, " ", "T", 1) + "Z"
 	}
-	return &text
+	return &text, nil
 }
 
-// replaces reports whether the write takes the place of a file of the base.
-func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
-	if w.spec.Mode != files.Overwrite || len(w.base.keys) == 0 && w.replaceWhere == nil {
-		return w.spec.Mode == files.Overwrite, nil
-	}
-	values, err := w.base.partitionOf(file, keyNames)
-	if err != nil {
-		return false, err
-	}
-	if w.replaceWhere != nil {
-		return w.selects(values)
-	}
-	if static := w.spec.Static; !w.dynamic || len(static) == len(values) {
-		return len(static) == 0 || partitionKey(values[:len(static)]) == partitionKey(static), nil
-	}
-	return w.touched[partitionKey(values)], nil
-}
-
-// compose returns the commit that follows the base.
-func (w *write) compose(ctx context.Context, id string, added []action) ([]action, error) {
-	now := time.Now().UnixMilli()
-	actions := []action{{CommitInfo: w.describeCommit(id, now)}}
-	if strings.EqualFold(w.base.property("delta.enableInCommitTimestamps"), "true") {
-		last, err := w.base.timestampIn(ctx, w.base.version)
-		if err != nil {
-			return nil, err
-		}
-		actions[0].CommitInfo.InCommitTimestamp = max(now, last+1)
-	}
+// compose returns the actions of the commit that follows the base, apart from its commitInfo.
+func (w *write) compose(added []action) (actions []action, err error) {
 	if w.target.protocol != w.base.protocol {
 		actions = append(actions, action{Protocol: w.target.protocol})
 	}
 	if w.target.metadata != w.base.metadata {
 		actions = append(actions, action{Metadata: w.target.metadata})
 	}
+	if clustering := w.target.domains[clusteringDomain]; clustering != w.base.domains[clusteringDomain] {
+		actions = append(actions, action{Domain: clustering})
+	}
 	if w.txn != nil {
 		actions = append(actions, action{Txn: w.txn})
 	}
-	names := w.base.keyNames()
+	if w.spec.Mode != files.Overwrite {
+		return append(actions, added...), nil
+	}
+	now, names, keys := time.Now().UnixMilli(), w.base.keyNames(), map[string]bool{}
 	for _, file := range inOrder(w.base.live) {
-		switch replaced, err := w.replaces(file, names); {
-		case err != nil:
+		replaced, err := w.replaces(file, names)
+		if err != nil {
 			return nil, err
-		case replaced && strings.EqualFold(w.base.property("delta.appendOnly"), "true"):
-			return nil, sparkerr.NotSupported.New("DELTA_CANNOT_MODIFY_APPEND_ONLY", "%s has delta.appendOnly set, so its rows cannot be replaced.", w.base.name())
-		case replaced:
-			removed := &dataFile{Path: file.Path, Partition: file.Partition, Size: file.Size, Deleted: &now, Extended: true, DataChange: true, Tags: file.Tags, Deletions: file.Deletions}
-			actions = append(actions, action{Remove: removed})
+		}
+		if replaced {
+			keys[file.key()] = true
+			actions = append(actions, action{Remove: &dataFile{
+				Path: file.Path, Partition: file.Partition, Size: file.Size, Tags: file.Tags, Deletions: file.Deletions,
+				Deleted: &now, Extended: true, DataChange: w.dataChange,
+			}})
 		}
 	}
+	if !w.dataChange {
+		w.moved = keys
+	}
 	return append(actions, added...), nil
+}
+
+// encode returns the text of a commit: its commitInfo, with the checksum of the actions, and then those.
+func (w *write) encode(ctx context.Context, id string, actions []action) ([]byte, error) {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	for _, a := range actions {
+		if err := encoder.Encode(a); err != nil {
+			return nil, err
+		}
+	}
+	now := time.Now().UnixMilli()
+	info := w.describeCommit(id, now)
+	info.Tags = map[string]string{checksumTag: checksumOf(lines.Bytes())}
+	if w.target.enabled(inCommitTimestamps) {
+		last, err := w.base.timestampIn(ctx, w.base.version)
+		if err != nil {
+			return nil, err
+		}
+		info.InCommitTimestamp = max(now, last+1)
+	}
+	first, err := json.Marshal(action{CommitInfo: info})
+	return slices.Concat(first, []byte("\n"), lines.Bytes()), err
 }
 
 func (w *write) describeCommit(id string, now int64) *commitInfo {
@@ -176,76 +274,22 @@ func (w *write) describeCommit(id string, now int64) *commitInfo {
 	}
 	keys, _ := json.Marshal(append([]string{}, w.spec.PartitionBy...)) // Strings are always JSON.
 	info := &commitInfo{
-		Timestamp: now, Operation: "WRITE", EngineInfo: "vonk", TxnID: id, IsBlindAppend: w.spec.Mode != files.Overwrite,
+		Timestamp: now, Operation: "WRITE", EngineInfo: engineName, TxnID: id,
+		IsBlindAppend:       w.spec.Mode != files.Overwrite && len(w.reads) == 0,
 		OperationParameters: map[string]string{"mode": w.spec.Mode.String(), "partitionBy": string(keys)},
 		OperationMetrics: map[string]string{
-			"numFiles": strconv.Itoa(len(w.output.Written())), "numOutputRows": strconv.FormatInt(rows, 10), "numOutputBytes": strconv.FormatInt(size, 10),
+			"numFiles":       strconv.Itoa(len(w.output.Written())),
+			"numOutputRows":  strconv.FormatInt(rows, 10),
+			"numOutputBytes": strconv.FormatInt(size, 10),
 		},
+	}
+	if w.base.version >= 0 {
+		info.ReadVersion = w.base.version
 	}
 	if note, ok := w.spec.Options.Get("userMetadata"); ok {
 		info.UserMetadata = note
+	} else if sessionNote.IsSet(w.spec.Conf) {
+		info.UserMetadata = sessionNote.In(w.spec.Conf)
 	}
 	return info
-}
-
-// catchUp moves the base past the commit that won, and fails if the write cannot follow that.
-func (w *write) catchUp(ctx context.Context, id string) (done bool, err error) {
-	won, err := w.base.advance(ctx)
-	if err != nil {
-		return false, err
-	}
-	// A store that retried the request may have found its own first attempt.
-	if slices.ContainsFunc(won, func(a action) bool { return a.CommitInfo != nil && a.CommitInfo.TxnID == id }) {
-		return true, nil
-	}
-	w.inDoubt = false
-	conflict := func(condition, what string) error {
-		return sparkerr.Spark.New(condition, "Version %d of %s, which another write committed meanwhile, %s. Nothing was changed; run the write again.", w.base.version, w.base.name(), what)
-	}
-	if err := w.base.interpret(); err != nil {
-		return false, err
-	}
-	if needless, err := w.isNeedless(w.base); needless || err != nil {
-		w.Abort()
-		return needless, err
-	}
-	if slices.ContainsFunc(won, func(a action) bool { return a.Protocol != nil || a.Metadata != nil }) {
-		// The files are still good if the table now wants just what they hold, as when two writes create it.
-		target, err := w.plan(w.base)
-		_, where := w.spec.Options.Get("replaceWhere")
-		if err != nil || where || !maps.Equal(target.metadata.Configuration, w.target.metadata.Configuration) ||
-			target.asStored(target.schema).JSON() != w.target.asStored(w.target.schema).JSON() || !slices.Equal(target.keyNames(), w.target.keyNames()) {
-			return false, conflict("DELTA_METADATA_CHANGED", "changed the table's columns or properties")
-		}
-		w.target = target
-	}
-	names := w.base.keyNames()
-	for _, a := range won {
-		for condition, file := range map[string]*dataFile{"DELTA_CONCURRENT_APPEND": a.Add, "DELTA_CONCURRENT_DELETE_READ": a.Remove} {
-			if file == nil || !file.DataChange {
-				continue
-			}
-			if replaced, err := w.replaces(file, names); err != nil || replaced || w.spec.Mode == files.Overwrite && file.Partition == nil {
-				return false, errors.Join(err, conflict(condition, "changed rows that this one would replace"))
-			}
-		}
-	}
-	return false, nil
-}
-
-// checkpoint writes one if it is due. The commit stands either way, and the next one due tries again.
-func (w *write) checkpoint(ctx context.Context, committed []action) {
-	for _, a := range committed {
-		w.base.apply(a)
-	}
-	w.base.version++
-	interval, err := strconv.ParseInt(w.base.property("delta.checkpointInterval"), 10, 64)
-	if err != nil || interval <= 0 {
-		interval = checkpointInterval
-	}
-	// Checkpoints of other forms are left to the writers that ask for them.
-	classic := !slices.Contains(w.base.protocol.ReaderFeatures, "v2Checkpoint") && !strings.EqualFold(w.base.property("delta.checkpoint.writeStatsAsJson"), "false")
-	if w.base.version > 0 && w.base.version%interval == 0 && classic {
-		_ = w.base.writeCheckpoint(ctx)
-	}
 }

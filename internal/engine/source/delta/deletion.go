@@ -56,7 +56,11 @@ func (v *deletionVector) fetch(ctx context.Context, l *tableLog) (data []byte, e
 	store, path := l.store, ""
 	switch prefix := len(v.Place) - 20; {
 	case v.Storage == "i":
-		return decodeZ85(v.Place), nil
+		data = decodeZ85(v.Place)
+		if v.Size < 0 || len(data) < int(v.Size) {
+			return nil, errBadDeletions
+		}
+		return data[:v.Size], nil
 	case v.Storage == "p":
 		store, path, err = l.locate(ctx, l.root, v.Place)
 	case v.Storage == "u" && prefix >= 0:
@@ -84,17 +88,31 @@ func (v *deletionVector) fetch(ctx context.Context, l *tableLog) (data []byte, e
 	return data[:v.Size], nil
 }
 
-// decodeZ85 returns nil if the text is not valid.
+// decodeZ85 returns nil if the text is not valid. Five digits make four bytes. Java's writers fill the last
+// group up with zeros; Rust's put a # in front of it for each byte that it lacks, which no whole group can begin with.
 func decodeZ85(text string) (data []byte) {
-	var word uint32
-	for i := range len(text) {
-		digit := strings.IndexByte(z85Digits, text[i])
-		if digit < 0 {
+	const groupDigits, groupBytes = 5, 4
+	if len(text)%groupDigits != 0 {
+		return nil
+	}
+	for ; text != ""; text = text[groupDigits:] {
+		digits := text[:groupDigits]
+		if len(text) == groupDigits {
+			digits = strings.TrimLeft(digits, "#")
+		}
+		var word uint64
+		for i := range len(digits) {
+			digit := strings.IndexByte(z85Digits, digits[i])
+			if digit < 0 {
+				return nil
+			}
+			word = word*uint64(len(z85Digits)) + uint64(digit)
+		}
+		size := len(digits) - 1
+		if size < 1 || word>>(8*size) != 0 {
 			return nil
 		}
-		if word = word*85 + uint32(digit); i%5 == 4 {
-			data, word = binary.BigEndian.AppendUint32(data, word), 0
-		}
+		data = append(data, binary.BigEndian.AppendUint32(nil, uint32(word))[groupBytes-size:]...)
 	}
 	return data
 }

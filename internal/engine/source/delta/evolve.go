@@ -2,7 +2,6 @@ package delta
 
 import (
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
@@ -19,6 +18,8 @@ func evolve(table, data *types.Type, path string) (merged *types.Type, err error
 	switch {
 	case data.Kind == types.KindNull, data.IsIntegral() && table.IsIntegral() && data.Kind <= table.Kind:
 		return table, nil
+	case table.Kind == types.KindNull:
+		return public(data).AsNullable(), nil
 	case table.Kind != data.Kind:
 	case table.Kind == types.KindArray, table.Kind == types.KindMap:
 		both := *table
@@ -71,43 +72,4 @@ func conform(ctx *kernel.Context, v *vector.Vector, from, to *types.Type) (*vect
 		out.Children = append(out.Children, child)
 	}
 	return out, nil
-}
-
-// checkNulls enforces NOT NULL inside the values of v, which has the table's type t.
-func checkNulls(a *vector.Arena, v *vector.Vector, t *types.Type, path []string) error {
-	if !forbidsNulls(t) {
-		return nil
-	}
-	if v.MayHaveNulls() {
-		v = v.Select(a, vector.NullsOf(a, v.Len, v).Unset(a, v.Len))
-	}
-	check := func(values *vector.Vector, field types.Field) error {
-		inner := append(slices.Clip(path), field.Name)
-		if !field.Nullable && vector.NullsOf(a, values.Len, values) != nil && values.Len > 0 {
-			return sparkerr.Runtime.New("DELTA_NOT_NULL_CONSTRAINT_VIOLATED", "The column `%s` is NOT NULL, and a row has no value for it.", strings.Join(inner, "."))
-		}
-		return checkNulls(a, values, field.Type, inner)
-	}
-	if t.Kind != types.KindStruct {
-		var rows []int32
-		for _, span := range vector.Values[vector.Span](v.Flat(a)) {
-			for k := range span.Len {
-				rows = append(rows, int32(span.Off+k))
-			}
-		}
-		return check(v.Elements().Select(a, rows), types.Field{Name: "element", Type: t.Elem, Nullable: t.ElemNullable})
-	}
-	for i, field := range t.Fields {
-		if err := check(v.Field(a, i), field); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func forbidsNulls(t *types.Type) bool {
-	if t.Elem != nil {
-		return !t.ElemNullable || forbidsNulls(t.Elem)
-	}
-	return t.Kind == types.KindStruct && slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !f.Nullable || forbidsNulls(f.Type) })
 }

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"io/fs"
+	"math"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
@@ -18,76 +16,138 @@ import (
 	"vonk/internal/engine/source/parquet"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 	"vonk/internal/storage"
 )
 
-var autoMerge = conf.Declare("spark.databricks.delta.schema.autoMerge.enabled", "false", conf.Bool, "Lets a write add columns to a Delta table, as the option mergeSchema does.")
+var (
+	autoMerge = conf.Declare("spark.databricks.delta.schema.autoMerge.enabled", "false", conf.Bool,
+		"Lets a write add columns to a Delta table, as the option mergeSchema does.")
+	sessionNote = conf.Declare("spark.databricks.delta.commitInfo.userMetadata", "", conf.Text,
+		"A note in each commit to a Delta table, as the option userMetadata gives.")
+	sessionApp = conf.Declare("spark.databricks.delta.write.txnAppId", "", conf.Text,
+		"The option txnAppId, for the Delta writes that have none.")
+	sessionVersion = conf.Declare("spark.databricks.delta.write.txnVersion", "0", parseTxnVersion,
+		"The option txnVersion, for the Delta writes that have none.")
 
-// plainProperties are the table properties that a write may set when it defines a table.
-var plainProperties = []string{"delta.appendOnly", "delta.checkpointInterval", "delta.deletedFileRetentionDuration", "delta.logRetentionDuration", changeFeed}
-
-// changeFeed asks nothing of a write that only adds and removes whole files: those are its changes.
-const changeFeed = "delta.enableChangeDataFeed"
+	parseTxnVersion = conf.Between(0, math.MaxInt)
+)
 
 type sink struct {
-	spec                           files.WriteSpec
-	dynamic, merging, replacingAll bool
-	txn                            *txn
-	properties                     map[string]string
-	read                           *int64 // the version at which the query reads this table, if it does
+	spec       files.WriteSpec
+	definition files.Definition // the spec's, or else empty
+
+	dynamic         bool    // an overwrite of a partitioned table replaces only the partitions that get rows
+	where           *string // replaceWhere, in an overwrite
+	merging         bool    // mergeSchema
+	replacesColumns bool    // overwriteSchema, or REPLACE TABLE
+	dataChange      bool    // false if the write only moves rows to other files
+	txn             *txn
+
+	reads reads
 }
 
 // NewSink checks a write to a Delta table, which it creates if need be.
 func NewSink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
-	s := &sink{spec: spec, properties: map[string]string{}}
 	if len(spec.BucketBy) > 0 {
 		return nil, sparkerr.Analysis.New("DELTA_OPERATION_NOT_ALLOWED", "A Delta table cannot be bucketed.")
 	}
-	for key, value := range spec.Options {
-		if at := slices.IndexFunc(plainProperties, func(name string) bool { return strings.EqualFold(name, key) }); at >= 0 {
-			s.properties[plainProperties[at]] = value
-		} else if strings.HasPrefix(strings.ToLower(key), "delta.") {
-			return nil, sparkerr.Unsupported("setting the table property %s", key)
-		}
+	s := &sink{spec: spec, definition: orZero(spec.Definition)}
+	var err error
+	if _, s.spec.Path, err = files.Resolve(ctx, spec.Path, spec.Conf); err != nil {
+		return nil, err
 	}
-	var errs [7]error
-	_, s.spec.Path, errs[0] = files.Resolve(ctx, spec.Path, spec.Conf)
+	if err := s.readOptions(); err != nil {
+		return nil, err
+	}
+	if s.txn, err = transactionOf(spec); err != nil {
+		return nil, err
+	}
+	return s, files.CheckTypes("Delta", spec.Schema, types.KindInterval, types.KindDayTime, types.KindYearMonth, types.KindTime)
+}
+
+// option is files.Option with Delta's condition for a bad value.
+func option[T any](options files.Options, name string, parse func(string) (T, error), fallback T) (T, error) {
+	value, err := files.Option(options, name, parse, fallback)
+	if bad, ok := errors.AsType[*sparkerr.Error](err); ok {
+		bad.Condition = "DELTA_ILLEGAL_OPTION"
+	}
+	return value, err
+}
+
+func (s *sink) readOptions() (err error) {
+	spec := s.spec
+	if s.merging, err = option(spec.Options, "mergeSchema", conf.Bool, autoMerge.In(spec.Conf)); err != nil {
+		return err
+	}
+	if s.dataChange, err = option(spec.Options, "dataChange", conf.Bool, true); err != nil {
+		return err
+	}
+	overwriteSchema, err := option(spec.Options, "overwriteSchema", conf.Bool, s.definition.Replace)
+	if err != nil || spec.Mode != files.Overwrite {
+		return err
+	}
+	if text, ok := spec.Options.Get("replaceWhere"); ok {
+		s.where = &text
+	}
+	if s.definition.Replace {
+		if !overwriteSchema || s.where != nil {
+			return sparkerr.IllegalArgument.New("DELTA_ILLEGAL_USAGE",
+				"Replacing a table replaces all of its columns and rows, so it cannot go with replaceWhere or with overwriteSchema=false.")
+		}
+		s.replacesColumns = true
+		return nil
+	}
+	// As in Delta, overwriteSchema does nothing if a condition says which rows to keep.
+	s.replacesColumns = overwriteSchema && s.where == nil && len(spec.Static) == 0
 	// The table may have partition columns that the write does not repeat.
 	spec.PartitionBy = make([]string, len(spec.Static)+1)
-	s.dynamic, errs[1] = spec.IsDynamic()
-	s.merging, errs[2] = files.Option(spec.Options, "mergeSchema", conf.Bool, autoMerge.In(spec.Conf))
-	s.replacingAll, errs[3] = files.Option(spec.Options, "overwriteSchema", conf.Bool, false)
-	s.replacingAll = s.replacingAll && spec.Mode == files.Overwrite
-	if s.replacingAll && (s.dynamic || len(spec.Static) > 0) {
-		errs[4] = sparkerr.IllegalArgument.New("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE", "overwriteSchema replaces the whole table, so it cannot go with an overwrite of some partitions.")
+	s.dynamic, err = spec.IsDynamic()
+	return err
+}
+
+// checkOverwrite refuses options that disagree on what is replaced in a table with these partition columns.
+func (s *sink) checkOverwrite(keys []types.Field) error {
+	dynamic := s.dynamic && len(keys) > 0
+	_, byOption := s.spec.Options.Get("partitionOverwriteMode")
+	if s.where != nil && (dynamic && byOption || len(s.spec.Static) > 0) {
+		return sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE",
+			"replaceWhere cannot go with another way to say what is replaced.")
 	}
-	if _, where := spec.Options.Get("replaceWhere"); where && spec.Mode == files.Overwrite {
-		_, byOption := spec.Options.Get("partitionOverwriteMode")
-		if s.replacingAll || s.dynamic && byOption || len(spec.Static) > 0 {
-			errs[4] = sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE", "replaceWhere cannot go with another way to say what is replaced.")
-		}
+	if s.replacesColumns && dynamic {
+		return sparkerr.IllegalArgument.New("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE",
+			"overwriteSchema replaces the whole table, so it cannot go with an overwrite of some partitions.")
 	}
-	version, err := files.Option(spec.Options, "txnVersion", conf.Int, -1)
-	if app, ok := spec.Options.Get("txnAppId"); ok && version >= 0 {
-		s.txn = &txn{App: app, Version: int64(version), Updated: time.Now().UnixMilli()}
-	} else if errs[5] = err; err == nil && (ok || version >= 0) {
-		errs[5] = sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", "txnAppId and txnVersion must be given together.")
+	return nil
+}
+
+// transactionOf returns the application and version that the write's options name, or else the session's settings, or nil.
+func transactionOf(spec files.WriteSpec) (*txn, error) {
+	app, hasApp := spec.Options.Get("txnAppId")
+	_, hasVersion := spec.Options.Get("txnVersion")
+	version, err := option(spec.Options, "txnVersion", parseTxnVersion, 0)
+	if !hasApp && !hasVersion {
+		app, hasApp = sessionApp.In(spec.Conf), sessionApp.IsSet(spec.Conf)
+		version, hasVersion = sessionVersion.In(spec.Conf), sessionVersion.IsSet(spec.Conf)
 	}
-	errs[6] = files.CheckTypes("Delta", spec.Schema, types.KindInterval, types.KindDayTime, types.KindYearMonth, types.KindTime)
-	return s, errors.Join(errs[:]...)
+	switch {
+	case err != nil:
+		return nil, err
+	case hasApp != hasVersion:
+		return nil, sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", "txnAppId and txnVersion must be given together.")
+	case !hasApp:
+		return nil, nil
+	}
+	return &txn{App: app, Version: int64(version), Updated: time.Now().UnixMilli()}, nil
 }
 
 func (s *sink) Describe() string {
-	return fmt.Sprintf("SaveIntoDataSourceCommand delta, %s, [%s], %s", storage.Qualified(s.spec.Path), strings.Join(s.spec.PartitionBy, ", "), s.spec.Mode)
+	keys := strings.Join(s.spec.PartitionBy, ", ")
+	return fmt.Sprintf("SaveIntoDataSourceCommand delta, %s, [%s], %s", storage.Qualified(s.spec.Path), keys, s.spec.Mode)
 }
 
-// Reads implements source.Transactional.
-func (s *sink) Reads(table source.Table) {
-	layout := table.Layout()
-	if layout.Latest != nil && slices.Contains(layout.Roots, storage.Qualified(s.spec.Path)) && (s.read == nil || *layout.Latest < *s.read) {
-		s.read = layout.Latest
-	}
+// commitChecker is a store that can find out, before any rows are written, that it could not commit them safely.
+type commitChecker interface {
+	CheckCommits(ctx context.Context, folder string) error
 }
 
 func (s *sink) Begin(ctx context.Context) (source.Write, error) {
@@ -95,13 +155,14 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	version := l.latest
-	if s.read != nil {
-		version = min(version, *s.read) // The commit then has to get past those that came after it.
-	}
-	base, err := l.load(ctx, version)
+	// If the query read an earlier version, the commit has to get past those that came after it.
+	base, err := l.load(ctx, s.reads.earliest(l.latest))
 	if err != nil {
 		return nil, err
+	}
+	if s.isRepeat(base) {
+		// The job will take the rows for stored, and their writer may have died before it synced its commit.
+		return nil, files.StorageError(l.store.Sync(ctx, l.path("")))
 	}
 	if needless, err := s.isNeedless(base); needless || err != nil {
 		return nil, err
@@ -110,26 +171,62 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 	if w.target, err = s.plan(base); err != nil {
 		return nil, err
 	}
-	if err := w.bindConditions(); err != nil {
+	if err := cmp.Or(s.checkOverwrite(w.target.keys), w.bindConditions(), w.prepareOutput()); err != nil {
 		return nil, err
 	}
-	spec := s.spec
-	spec.Schema, spec.PartitionBy = w.target.asStored(w.target.schema), w.target.keyNames()
-	// The protocol has timestamps in microseconds, and all dates in today's calendar.
-	for key, value := range map[string]string{"outputTimestampType": "TIMESTAMP_MICROS", "datetimeRebaseModeInWrite": "CORRECTED", "writeLegacyFormat": "false"} {
+	if store, ok := l.store.(commitChecker); ok {
+		if err := store.CheckCommits(ctx, l.path("")); err != nil {
+			return nil, files.StorageError(err)
+		}
+	}
+	if base.version < 0 && !l.isRemote() {
+		_, err := l.store.Stat(ctx, l.root)
+		w.makesRoot = errors.Is(err, fs.ErrNotExist)
+	}
+	return w, nil
+}
+
+func (w *write) prepareOutput() (err error) {
+	if what := w.target.schema.Unsupported(); what != "" {
+		return sparkerr.Unsupported("%s, which the Delta table %s has", what, w.base.name())
+	}
+	w.rule = ruleOf(types.Field{Type: w.target.schema, Nullable: true}, "", "")
+	if w.stored, err = withoutVoid(w.target.schema, ""); err != nil {
+		return err
+	}
+	if len(w.target.keys) == len(w.stored.Fields) && len(w.stored.Fields) < len(w.target.schema.Fields) {
+		return sparkerr.Analysis.New("DELTA_NON_PARTITION_COLUMN_ABSENT", "Every column that is not a partition column is VOID. Cast one.")
+	}
+	spec := w.spec
+	spec.Schema, spec.PartitionBy = w.target.asStored(w.stored), w.target.keyNames()
+	// The protocol has timestamps in microseconds, all dates in today's calendar, and the numbers of mapped columns.
+	required := map[string]string{
+		"outputTimestampType": "TIMESTAMP_MICROS", "datetimeRebaseModeInWrite": "CORRECTED", "writeLegacyFormat": "false",
+		"fieldId.write.enabled": "true",
+	}
+	for key, value := range required {
 		if spec.Conf, err = spec.Conf.With("spark.sql.parquet."+key, value); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	format, err := parquet.New(spec.Options, spec.Conf)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if w.output, err = files.NewOutput(spec, format); err != nil {
-		return nil, err
+		return err
 	}
-	w.output.Store, w.output.Folder = l.store, l.root
-	return w, nil
+	w.output.Store, w.output.Folder = w.base.store, w.base.root
+	return nil
+}
+
+// isRepeat reports whether the write's application has committed this version, or a later one.
+func (s *sink) isRepeat(base *snapshot) bool {
+	if s.txn == nil {
+		return false
+	}
+	last := base.transaction(s.txn.App)
+	return last != nil && last.Version >= s.txn.Version
 }
 
 // isNeedless reports whether the write has nothing to do on a table, or fails if it may not touch it.
@@ -138,101 +235,13 @@ func (s *sink) isNeedless(base *snapshot) (bool, error) {
 	case base.version < 0:
 		return false, nil
 	case s.spec.Mode == files.ErrorIfExists:
-		return false, sparkerr.Analysis.New("DELTA_PATH_EXISTS", `The Delta table %s exists already. Write in mode "append" or "overwrite".`, base.name())
-	case s.spec.Mode == files.Ignore, s.txn != nil && base.txns[s.txn.App] != nil && base.txns[s.txn.App].Version >= s.txn.Version:
+		return false, sparkerr.Analysis.New("DELTA_PATH_EXISTS",
+			`The Delta table %s exists already. Write in mode "append" or "overwrite".`, base.name())
+	case s.spec.Mode == files.Ignore:
 		return true, nil
+	case s.spec.Mode == files.Overwrite && base.enabled(appendOnly) && (len(base.live) > 0 || !s.definition.Replace):
+		return false, sparkerr.NotSupported.New("DELTA_CANNOT_MODIFY_APPEND_ONLY",
+			"%s has %s set, so it cannot be overwritten.", base.name(), appendOnly)
 	}
 	return false, base.checkWritable()
-}
-
-// plan returns a snapshot without files that has the protocol and metadata which the write leaves.
-// They are the base's own if they do not change.
-func (s *sink) plan(base *snapshot) (*snapshot, error) {
-	schema, keys := public(s.spec.Schema).AsNullable(), s.spec.PartitionBy
-	for _, name := range cmp.Or(s.spec.Definition, &files.Definition{}).NotNull {
-		schema.Fields[fieldNamed(schema, name)].Nullable = false
-	}
-	defines := base.version < 0 || s.replacingAll
-	if !defines {
-		var err error
-		if schema, err = evolve(base.schema, s.spec.Schema, ""); err != nil {
-			return nil, err
-		}
-		if !s.merging && !schema.Equal(base.schema) {
-			return nil, sparkerr.Analysis.New("DELTA_METADATA_MISMATCH", "The rows, %s, have columns that the table, %s, lacks. To add them, set the option mergeSchema.", s.spec.Schema, base.schema)
-		}
-		if keys = base.metadata.PartitionBy; len(s.spec.PartitionBy) > 0 && !slices.EqualFunc(keys, s.spec.PartitionBy, strings.EqualFold) {
-			return nil, sparkerr.Analysis.New("DELTA_METADATA_MISMATCH", "The table is partitioned by %v, not %v. To change that, overwrite it with the option overwriteSchema.", keys, s.spec.PartitionBy)
-		}
-		for _, field := range schema.Fields {
-			if _, defaulted := notesOf(field)["CURRENT_DEFAULT"]; defaulted && fieldNamed(s.spec.Schema, field.Name) < 0 {
-				return nil, sparkerr.Unsupported("filling in the default of the Delta column `%s`", field.Name)
-			}
-		}
-	}
-	target := &snapshot{tableLog: base.tableLog, protocol: protocolFor(base.protocol, schema, defines && strings.EqualFold(s.properties[changeFeed], "true")), metadata: base.metadata}
-	if base.version < 0 || defines && (len(s.properties) > 0 || schema.JSON() != public(base.schema).JSON()) || !schema.Equal(base.schema) || !slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
-		var err error
-		if target.metadata, err = s.describe(base, schema, keys); err != nil {
-			return nil, err
-		}
-	}
-	return target, target.interpret()
-}
-
-// describe returns the metadata of a new table, or of one with other columns.
-func (s *sink) describe(base *snapshot, schema *types.Type, keys []string) (*metadata, error) {
-	m := &metadata{ID: uuid.NewString(), Created: time.Now().UnixMilli(), Configuration: maps.Clone(s.properties)}
-	if base.version >= 0 {
-		*m = *base.metadata
-		m.Configuration = maps.Collect(maps.All(m.Configuration))
-	}
-	if s.replacingAll {
-		maps.Copy(m.Configuration, s.properties)
-	}
-	if base.mapping() != "" {
-		return nil, sparkerr.Unsupported("changing the columns of a Delta table with columnMapping")
-	}
-	err := files.CheckTypes("Delta", schema, types.KindNull)
-	mapFields(schema, func(f types.Field) types.Field {
-		if strings.ContainsAny(f.Name, " ,;{}()\n\t=") {
-			err = sparkerr.Analysis.New("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES", "The column `%s` has one of the characters \" ,;{}()\\n\\t=\", which a Delta table does not allow. Rename it.", f.Name)
-		}
-		return f
-	})
-	m.Format.Provider, m.Format.Options, m.Schema, m.PartitionBy = "parquet", map[string]string{}, schema.JSON(), []string{}
-	for _, name := range keys {
-		at := fieldNamed(schema, name)
-		if at < 0 {
-			return nil, sparkerr.Analysis.New("DELTA_PARTITION_COLUMN_NOT_FOUND", "There is no column `%s` to partition by in %s.", name, schema)
-		}
-		m.PartitionBy = append(m.PartitionBy, schema.Fields[at].Name)
-	}
-	return m, err
-}
-
-// rowWriter brings a task's rows into the table's schema.
-type rowWriter struct {
-	source.Writer
-	task       *source.Task
-	from, into *types.Type
-	checks     []check
-}
-
-func (w rowWriter) Write(b *vector.Batch) error {
-	defer w.task.Arena.Release(w.task.Arena.Mark())
-	rows, err := conform(w.task.Context, vector.StructOf(w.from, b.Len, b.Cols), w.from, w.into)
-	if err == nil {
-		err = checkNulls(w.task.Arena, rows, w.into, nil)
-	}
-	if err != nil {
-		return err
-	}
-	b = &vector.Batch{Len: b.Len, Cols: rows.Children}
-	for _, c := range w.checks {
-		if passing, err := c.passing(w.task.Context, b); err != nil || len(passing) < b.Len {
-			return cmp.Or(err, c.violation)
-		}
-	}
-	return w.Writer.Write(b)
 }

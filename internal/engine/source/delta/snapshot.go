@@ -2,13 +2,14 @@ package delta
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
 )
 
 // snapshot is a table at one version.
@@ -51,42 +52,48 @@ func (s *snapshot) apply(a action) {
 	}
 }
 
-// advance applies the next commit, and returns its actions.
-func (s *snapshot) advance(ctx context.Context) ([]action, error) {
-	actions, err := s.readJSON(ctx, s.commitPath(s.version+1))
-	if err != nil {
-		return nil, err
-	}
-	for _, a := range actions {
+// advance applies the actions of the next commit.
+func (s *snapshot) advance(commit []action) {
+	for _, a := range commit {
 		s.apply(a)
 	}
 	s.version++
-	return actions, nil
 }
 
 // interpret checks that the table can be read, and finds its columns.
 func (s *snapshot) interpret() (err error) {
-	damaged := func(what string) error {
-		return sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR", "The log of %s, at version %d, %s.", s.name(), s.version, what)
-	}
 	if s.protocol == nil || s.metadata == nil {
-		return damaged("has no protocol or no metadata")
+		return s.damaged("has no protocol or no metadata")
 	}
 	if err := s.checkReadable(); err != nil {
 		return err
 	}
-	if s.schema, err = types.ParseJSON(s.metadata.Schema); err != nil || s.schema.Kind != types.KindStruct {
-		return damaged("has a schema that cannot be read")
+	s.schema, err = types.ParseJSON(s.metadata.Schema)
+	if err != nil || s.schema.Kind != types.KindStruct {
+		return s.damaged("has a schema that cannot be read")
 	}
 	s.keys = nil
 	for _, name := range s.metadata.PartitionBy {
 		col := files.FieldIndex(s.schema.Fields, name, s.conf)
 		if col < 0 {
-			return damaged("is partitioned by `" + name + "`, which is no column")
+			return s.damaged("is partitioned by `" + name + "`, which is not a column")
 		}
 		s.keys = append(s.keys, s.schema.Fields[col])
 	}
 	return nil
+}
+
+func (s *snapshot) damaged(what string) error {
+	return sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR", "The log of %s, at version %d, %s.", s.name(), s.version, what)
+}
+
+// transaction returns how far an application has come, or nil if the table does not know or has forgotten.
+func (s *snapshot) transaction(app string) *txn {
+	t := s.txns[app]
+	if t == nil || time.Since(time.UnixMilli(t.Updated)) > propertyOr(s, transactionRetention, parseDuration, forever) {
+		return nil
+	}
+	return t
 }
 
 func (s *snapshot) property(name string) string {
@@ -124,6 +131,15 @@ func (s *snapshot) partitionOf(f *dataFile, names []string) (values []any, err e
 		}
 	}
 	return values, nil
+}
+
+// partitionRow returns the values that partitionOf gave as a batch of one row.
+func (s *snapshot) partitionRow(values []any) *vector.Batch {
+	row := &vector.Batch{Len: 1}
+	for i, value := range values {
+		row.Cols = append(row.Cols, vector.FromValues(s.keys[i].Type, value))
+	}
+	return row
 }
 
 func (s *snapshot) keyNames() (names []string) {

@@ -10,36 +10,53 @@ import (
 	"vonk/internal/engine/decimal"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
-	"vonk/internal/engine/source/parquet"
 	"vonk/internal/engine/types"
 )
 
 const (
-	// indexedColumns is how many columns get statistics, as in Delta's own writer.
-	indexedColumns = 32
 	// exactDigits is what survives in writers that put a decimal's bounds through a double.
 	exactDigits = 15
+	// wholeMinutesFrom is the start of 1973, in microseconds. Until 1972 some time zones had offsets with seconds.
+	wholeMinutesFrom = 94_694_400_000_000
 )
 
 // fileStats is the statistics of a file. The maps nest as the columns do.
 type fileStats struct {
 	Rows  *int64         `json:"numRecords"`
-	Min   map[string]any `json:"minValues"`
-	Max   map[string]any `json:"maxValues"`
-	Nulls map[string]any `json:"nullCount"`
+	Min   map[string]any `json:"minValues,omitempty"`
+	Max   map[string]any `json:"maxValues,omitempty"`
+	Nulls map[string]any `json:"nullCount,omitempty"`
+}
+
+// decodeStats decodes a file's statistics, with their numbers as json.Number.
+func (f *dataFile) decodeStats(into any) error {
+	decoder := json.NewDecoder(strings.NewReader(f.Stats))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+// rows returns how many rows the file has, deleted ones included, if its statistics say.
+func (f *dataFile) rows() (count int64, known bool) {
+	var stats struct {
+		Rows *int64 `json:"numRecords"`
+	}
+	err := f.decodeStats(&stats)
+	return orZero(stats.Rows), err == nil && stats.Rows != nil
 }
 
 var utc = calendar.ZoneOf(time.UTC)
 
-// keep is false if a file's statistics show that none of its rows passes the filters.
 func (c *codec) keep(file *files.File, filters []source.Filter) bool {
-	if len(filters) == 0 {
+	return c.snapshot.mayMatch(c.added[file], filters)
+}
+
+// mayMatch is false if a file's statistics show that none of its rows passes the filters.
+func (s *snapshot) mayMatch(file *dataFile, filters []source.Filter) bool {
+	var stats fileStats
+	if len(filters) == 0 || file.decodeStats(&stats) != nil {
 		return true
 	}
-	var stats fileStats
-	decoder := json.NewDecoder(strings.NewReader(c.added[file].Stats))
-	decoder.UseNumber()
-	return decoder.Decode(&stats) != nil || files.MayMatch(filters, func(test source.Filter) files.Bounds { return c.snapshot.bounds(&stats, test) })
+	return files.MayMatch(filters, func(test source.Filter) files.Bounds { return s.bounds(&stats, test) })
 }
 
 func (s *snapshot) bounds(stats *fileStats, test source.Filter) (b files.Bounds) {
@@ -50,8 +67,7 @@ func (s *snapshot) bounds(stats *fileStats, test source.Filter) (b files.Bounds)
 			return b
 		}
 		for i := range found {
-			object, _ := found[i].(map[string]any)
-			found[i] = object[s.storedName(t.Fields[at])]
+			found[i] = member(found[i], s.storedName(t.Fields[at]))
 		}
 		t = t.Fields[at].Type
 	}
@@ -72,7 +88,18 @@ func (s *snapshot) bounds(stats *fileStats, test source.Filter) (b files.Bounds)
 			b.Max = greatest + 1000
 		}
 	}
+	if t.Kind == types.KindTimestamp {
+		b.Min, b.Max = shiftIfOld(b.Min, -time.Minute), shiftIfOld(b.Max, time.Minute)
+	}
 	return b
+}
+
+// shiftIfOld widens a bound that delta-spark may have spelled in local time, with the seconds of its offset left out.
+func shiftIfOld(bound any, by time.Duration) any {
+	if micros, ok := bound.(int64); ok && micros < wholeMinutesFrom {
+		return micros + by.Microseconds()
+	}
+	return bound
 }
 
 // boundOf returns nil for a bound that cannot be trusted: those of floats leave out NaN, for one.
@@ -89,23 +116,6 @@ func boundOf(stated any, t *types.Type) any {
 		return value
 	}
 	return nil
-}
-
-// statsOf spells the statistics of a written file.
-func statsOf(file *files.Written, stored *types.Type) (string, error) {
-	stats := fileStats{Rows: &file.Rows, Min: map[string]any{}, Max: map[string]any{}, Nulls: map[string]any{}}
-	for _, field := range stored.Fields[:min(len(stored.Fields), indexedColumns)] {
-		column, ok := file.Summary.(parquet.Summary)[field.Name]
-		if !ok {
-			continue
-		}
-		stats.Nulls[field.Name] = column.Nulls
-		if lo, hi := spellBound(column.Min, field.Type), spellBound(column.Max, field.Type); lo != nil && hi != nil {
-			stats.Min[field.Name], stats.Max[field.Name] = lo, hi
-		}
-	}
-	text, err := json.Marshal(stats)
-	return string(text), err
 }
 
 func spellBound(value any, t *types.Type) any {

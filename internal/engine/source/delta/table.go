@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"vonk/internal/engine/calendar"
@@ -24,17 +25,22 @@ import (
 
 var versionSuffix = regexp.MustCompile(`^(.+)@[vV](\d+)$`)
 
+var versionInPath = conf.Declare("spark.databricks.delta.timeTravel.resolveOnIdentifier.enabled", "true", conf.Bool,
+	"Takes a Delta path that ends in `@v3` for version 3 of the table.")
+
 // Open returns a table at its latest version, or at the one that the options ask for.
 func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
 	if len(spec.Paths) != 1 {
 		return nil, sparkerr.IllegalArgument.New("DELTA_MULTIPLE_LOAD_PATHS", "A Delta table is read from one path, not %d. To read some of its partitions, filter it.", len(spec.Paths))
 	}
-	if feed, _ := spec.Options.Get("readChangeFeed", "readChangeData"); feed != "" && feed != "false" {
-		return nil, sparkerr.Unsupported("reading the change data feed of a Delta table")
+	for _, name := range []string{"readChangeFeed", "readChangeData"} {
+		if feed, _ := spec.Options.Get(name); feed != "" && !strings.EqualFold(feed, "false") {
+			return nil, sparkerr.Unsupported("reading the change data feed of a Delta table")
+		}
 	}
 	path := spec.Paths[0]
 	spec.Options = maps.Collect(maps.All(spec.Options))
-	if match := versionSuffix.FindStringSubmatch(path); match != nil && !spec.Catalog {
+	if match := versionSuffix.FindStringSubmatch(path); match != nil && !spec.Catalog && versionInPath.In(spec.Conf) {
 		path, spec.Options["versionAsOf"] = match[1], match[2]
 	}
 	l, err := listLog(ctx, path, spec.Conf)
@@ -62,7 +68,7 @@ func (l *tableLog) versionFor(ctx context.Context, options files.Options) (int64
 		if _, err := l.store.Stat(ctx, l.root); errors.Is(err, fs.ErrNotExist) {
 			return 0, sparkerr.Analysis.New("PATH_NOT_FOUND", "There is nothing at %s.", l.name())
 		}
-		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE", "%s is no Delta table: it has no commits in %s.", l.name(), logFolder)
+		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE", "%s is not a Delta table: it has no commits in %s.", l.name(), logFolder)
 	}
 	_, byVersion := options.Get("versionAsOf")
 	if text, byTime := options.Get("timestampAsOf"); byTime {
@@ -91,10 +97,7 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 	}
 	t := &files.Table{Spec: spec, Codec: c, Roots: []string{s.name()}, Columns: public(s.schema).AsNullable(), Stored: types.Struct(), Keep: c.keep}
 	if _, pinned := spec.Options.Get("versionAsOf", "timestampAsOf"); !pinned {
-		t.Latest, t.Superseded = &s.version, func(ctx context.Context) bool {
-			_, err := s.store.Stat(ctx, s.commitPath(s.version+1))
-			return err == nil
-		}
+		t.Latest, t.Superseded = &s.version, s.isSuperseded
 	}
 	for _, key := range s.keys {
 		t.Keys = append(t.Keys, t.Columns.Fields[fieldNamed(t.Columns, key.Name)])
@@ -109,6 +112,9 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 	for _, added := range inOrder(s.live) {
 		file := &files.File{Entry: storage.Entry{Size: added.Size, Modified: time.UnixMilli(orZero(added.Modified))}}
 		if file.Store, file.Path, err = s.locate(ctx, s.root, added.Path); err != nil {
+			return nil, err
+		}
+		if err := s.checkLive(added); err != nil {
 			return nil, err
 		}
 		values, err := s.partitionOf(added, names)
@@ -127,6 +133,20 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 	}
 	t.Partitions.Len = len(rows)
 	return t, nil
+}
+
+// isSuperseded is false only if the store shows that this is still the latest version.
+func (s *snapshot) isSuperseded(ctx context.Context) bool {
+	if _, err := s.store.Stat(ctx, s.commitPath(s.version+1)); !errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
+	// The next commit may be missing because the log was cleaned up, or the table made anew.
+	commit, listed := s.commits[s.version]
+	if !listed {
+		return false
+	}
+	now, err := s.store.Stat(ctx, commit.Path)
+	return err != nil || now.Size != commit.Size
 }
 
 func partitionKey(values []any) string { return fmt.Sprintf("%#v", values) }
@@ -148,17 +168,35 @@ func (c *codec) Open(task *source.Task, split files.Split, read *files.Read) (so
 	if c.snapshot.mapping() != "" {
 		read = &files.Read{Stored: annotated(read.Stored, c.snapshot.schema), Schema: annotated(read.Schema, c.snapshot.schema), Filters: read.Filters, Conf: read.Conf}
 	}
-	deletions := c.added[split.File].Deletions
-	if deletions == nil {
-		return c.Format.Open(task, split, read)
-	}
-	deleted, err := deletions.load(task, c.snapshot.tableLog)
-	if err != nil {
-		return nil, err
-	}
 	r, err := c.Format.Open(task, split, read)
 	if err != nil {
 		return nil, err
 	}
-	return &survivors{Reader: r.(*parquet.Reader), task: task, deleted: deleted.Iterator()}, nil
+	rows, err := c.rowsOf(task, r.(*parquet.Reader), c.added[split.File])
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return rows, nil
+}
+
+// rowsOf checks an open file against what the log says of it, and leaves out its deleted rows.
+func (c *codec) rowsOf(task *source.Task, r *parquet.Reader, added *dataFile) (source.Reader, error) {
+	rows, size := r.FileTotals()
+	if size != added.Size {
+		return nil, fmt.Errorf("it has %d bytes, and the table's log says %d", size, added.Size)
+	}
+	if stated, known := added.rows(); known && stated != rows {
+		return nil, fmt.Errorf("it has %d rows, and the table's log says %d", rows, stated)
+	}
+	if added.Deletions == nil {
+		return r, nil
+	}
+	deleted, err := added.Deletions.load(task, c.snapshot.tableLog)
+	if err != nil {
+		return nil, err
+	}
+	if !deleted.IsEmpty() && deleted.Maximum() >= uint64(rows) {
+		return nil, errBadDeletions
+	}
+	return &survivors{Reader: r, task: task, deleted: deleted.Iterator()}, nil
 }

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/types"
+	"vonk/internal/engine/vector"
 )
 
 func commitPath(p place, version int) string {
@@ -23,6 +25,26 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func editFile(t *testing.T, path string, edit func(string) string) {
+	t.Helper()
+	old := string(must(os.ReadFile(path)))
+	if edit(old) == old {
+		t.Fatalf("the edit leaves %s as it is:\n%s", path, old)
+	}
+	check(t, os.WriteFile(path, []byte(edit(old)), 0o600))
+}
+
+func replacing(old, new string) func(string) string {
+	return func(text string) string { return strings.ReplaceAll(text, old, new) }
+}
+
+// editCommit makes a commit of vonk's one that another engine could have written.
+func editCommit(t *testing.T, p place, version int, old, new string) {
+	t.Helper()
+	editFile(t, commitPath(p, version), replacing(old, new))
+	editFile(t, commitPath(p, version), replacing("vonk.crc32", "other"))
 }
 
 func TestDeltaTimeTravelAndCheckpoints(t *testing.T) {
@@ -81,11 +103,12 @@ func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 		{`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`\"metadata\":{}`, `\"metadata\":{\"delta.generationExpression\":\"1\"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`"configuration":{}`, `"configuration":{"delta.appendOnly":"true"}`, "1a", "DELTA_CANNOT_MODIFY_APPEND_ONLY"},
+		{`"configuration":{}`, `"configuration":{"delta.universalFormat.enabledFormats":"hudi"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`\"nullable\":true`, `\"nullable\":false`, "1a", "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"},
 	} {
 		p := place{format: "delta", path: t.TempDir()}
 		fails(t, p.write(files.Append, "1a"), "")
-		check(t, os.WriteFile(commitPath(p, 0), []byte(strings.ReplaceAll(string(must(os.ReadFile(commitPath(p, 0)))), c.old, c.new)), 0o600))
+		editCommit(t, p, 0, c.old, c.new)
 		fails(t, commit(stage(p.spec(files.Overwrite), [][]any{{int32(2), nil}})), c.write)
 		expect(t, p.read(), c.read)
 		expect(t, fmt.Sprint(len(must(filepath.Glob(p.path+"/*.parquet")))), "1")
@@ -106,7 +129,8 @@ func TestDeltaConflicts(t *testing.T) {
 	fails(t, race(dynamic, files.Overwrite, "0b", appending(p, "3b")), "DELTA_CONCURRENT_APPEND")
 	fails(t, race(dynamic, files.Overwrite, "4a", appending(p, "5b")), "")
 	once := p.with("txnAppId", "job").with("txnVersion", "1")
-	fails(t, race(once, files.Append, "6c", appending(once, "6c")), "")
+	fails(t, race(once, files.Append, "6c", appending(once, "6c")), "DELTA_CONCURRENT_TRANSACTION")
+	fails(t, once.write(files.Append, "6c"), "")
 	expect(t, p.read(), "2b 3b 4a 5b 6c")
 	other := place{format: "delta", path: p.path}.with("overwriteSchema", "true")
 	fails(t, race(p, files.Append, "7a", func() error { return other.write(files.Overwrite, "8a") }), "DELTA_METADATA_CHANGED")
@@ -155,4 +179,102 @@ func TestDeltaOverwriteKeepsWhatCameAfterItsRead(t *testing.T) {
 	expect(t, p.read(), "1a 2b")
 	fails(t, overwriteFrom(pinned), "")
 	expect(t, p.read(), "")
+}
+
+func TestDeltaWritesOutlastACompaction(t *testing.T) {
+	p := place{format: "delta", path: t.TempDir()}
+	fails(t, p.write(files.Append, "1a"), "")
+	write, err := stage(p.spec(files.Overwrite), rowsOf("2b"))
+	fails(t, p.with("dataChange", "false").write(files.Overwrite, "1a"), "")
+	fails(t, commit(write, err), "")
+	expect(t, p.read(), "2b")
+}
+
+func TestDeltaAppendThatReadsItsTable(t *testing.T) {
+	for level, want := range map[string]string{"Serializable": "DELTA_CONCURRENT_APPEND", "WriteSerializable": ""} {
+		p := place{format: "delta", path: t.TempDir()}
+		fails(t, p.write(files.Append, "1a"), "")
+		editCommit(t, p, 0, `"configuration":{}`, `"configuration":{"delta.isolationLevel":"`+level+`"}`)
+		link := place{format: "delta", path: filepath.Join(t.TempDir(), "link")}
+		check(t, os.Symlink(p.path, link.path))
+		sink := must(Sink(t.Context(), p.spec(files.Append)))
+		sink.(source.Transactional).Reads(must(link.open()))
+		fails(t, p.write(files.Append, "2b"), "")
+		write := must(sink.Begin(t.Context()))
+		w := must(write.Open(newTask()))
+		row := &vector.Batch{Len: 1, Cols: []*vector.Vector{vector.FromValues(types.Int, int32(3)), vector.FromValues(types.String, "c")}}
+		check(t, errors.Join(w.Write(row), w.Close()))
+		fails(t, commit(write, nil), want)
+	}
+}
+
+func TestDeltaFailedWriteLeavesNothing(t *testing.T) {
+	p := place{format: "delta", path: filepath.Join(t.TempDir(), "t"), partitionBy: []string{"part"}}
+	fails(t, p.write(files.Append, "1a 2\xe9"), "INVALID_PARTITION_VALUE")
+	if _, err := os.Stat(p.path); err == nil {
+		t.Error("the table's folder is left")
+	}
+	fails(t, p.write(files.Append, "1a"), "")
+	fails(t, p.write(files.Append, "2a 3b 4\xff\xfe"), "INVALID_PARTITION_VALUE")
+	expect(t, strings.ReplaceAll(strings.Join(must(filepath.Glob(p.path+"/*")), " "), p.path, ""), "/_delta_log /part=a")
+	expect(t, p.read(), "1a")
+}
+
+func TestDeltaPathsAreURIs(t *testing.T) {
+	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
+	fails(t, commit(stage(p.spec(files.Append), [][]any{{int32(1), "é\u00a0 :"}})), "")
+	expect(t, p.read(), "1é\u00a0 :")
+	if text := string(must(os.ReadFile(commitPath(p, 0)))); !strings.Contains(text, `"path":"part=é%C2%A0%20%253A/`) {
+		t.Errorf("the path is not escaped:\n%s", text)
+	}
+}
+
+func TestDeltaInlineDeletionVectors(t *testing.T) {
+	// The bitmap of row 3 has 34 bytes. Java's and Rust's writers fill its last group up in different ways.
+	const start = "^Bg9^0rr910000000000iXQKl0rr91000005c8Xg"
+	for last, want := range map[string]string{
+		"0@@D7": "0a 1a 2a 4a", "##093": "0a 1a 2a 4a", "%%%%%": "FAILED_READ_FILE.NO_HINT", "0@@D": "FAILED_READ_FILE.NO_HINT",
+		"##0zz": "FAILED_READ_FILE.NO_HINT",
+	} {
+		p := place{format: "delta", path: t.TempDir()}
+		fails(t, p.write(files.Append, "0a 1a 2a 3a 4a"), "")
+		deleted := `"deletionVector":{"storageType":"i","pathOrInlineDv":"` + start + last + `","sizeInBytes":34,"cardinality":1},`
+		editCommit(t, p, 0, `{"add":{`, `{"add":{`+deleted)
+		expect(t, p.read(), want)
+	}
+}
+
+// delta-spark spells bounds in local time, without the seconds that offsets once had, and then skips the file itself.
+func TestDeltaBoundsWithAShortenedOffset(t *testing.T) {
+	for offset, seconds := range map[string]int{"+00:53": 53*60 + 28, "-04:56": -(4*3600 + 56*60 + 2), "Z": -52} {
+		p := place{format: "delta", path: t.TempDir(), schema: "at timestamp"}
+		at := time.Date(1901, 1, 1, 1, 1, 1, 0, time.FixedZone("", seconds))
+		fails(t, commit(stage(p.spec(files.Append), [][]any{{at.UnixMicro()}})), "")
+		editCommit(t, p, 0, at.UTC().Format("2006-01-02T15:04:05.000Z"), "1901-01-01T01:01:01.000"+offset)
+		equal := source.Filter{Op: source.EqualTo, Path: []string{"at"}, Type: types.Timestamp, Values: []any{at.UnixMicro()}}
+		expect(t, p.read(equal), fmt.Sprint(at.UnixMicro()))
+	}
+}
+
+func TestDeltaClusteringColumnsGetStatistics(t *testing.T) {
+	p := place{format: "delta", path: t.TempDir(), schema: "id int, s struct<a:int,b:int>"}.with("delta.dataSkippingNumIndexedCols", "0")
+	rows := [][]any{{int32(1), []any{int32(2), int32(3)}}}
+	fails(t, commit(stage(p.spec(files.Append), rows)), "")
+	domain := `{"domainMetadata":{"domain":"delta.clustering","configuration":"{\"clusteringColumns\":[[\"s\",\"b\"]]}"}}`
+	editCommit(t, p, 0, `{"add":`, domain+"\n"+`{"add":`)
+	fails(t, commit(stage(p.spec(files.Append), rows)), "")
+	if text := string(must(os.ReadFile(commitPath(p, 1)))); !strings.Contains(text, `\"minValues\":{\"s\":{\"b\":3}}`) {
+		t.Errorf("the statistics are not those of s.b alone:\n%s", text)
+	}
+	p.schema = "id int"
+	fails(t, commit(stage(p.with("overwriteSchema", "true").spec(files.Overwrite), nil)), "UNSUPPORTED_OPERATION")
+}
+
+func TestDeltaForgetsOldTransactions(t *testing.T) {
+	p := place{format: "delta", path: t.TempDir()}.with("txnAppId", "job").with("txnVersion", "1")
+	fails(t, p.with("delta.setTransactionRetentionDuration", "1 day").write(files.Append, "1a"), "")
+	fails(t, p.write(files.Append, "2a"), "")
+	editCommit(t, p, 0, `"lastUpdated":`, `"lastUpdated":1,"ignored":`)
+	fails(t, p.write(files.Append, "3a"), "")
+	expect(t, p.read(), "1a 3a")
 }
