@@ -10,6 +10,9 @@ import (
 	"vonk/internal/engine/vector"
 )
 
+// sparksLocalRule is the one rule of Spark's whose exclusion changes rows here too.
+const sparksLocalRule = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
+
 // evaluateLocalRows computes volatile expressions that stand directly over local rows:
 //
 //	SELECT monotonically_increasing_id() FROM VALUES (7), (8), (9)  =>  VALUES (0), (1), (2)
@@ -17,6 +20,9 @@ import (
 // It is required because it decides results. Spark computes projections, filters and limits of local rows while it
 // plans, as one partition, and only then splits the rows. Where nothing is volatile no one can tell, and tasks do the work.
 func (o *optimizer) evaluateLocalRows(n plan.Node) plan.Node {
+	if slices.Contains(o.excluded, sparksLocalRule) {
+		return n
+	}
 	result, _ := o.localRows(n)
 	return result
 }

@@ -20,7 +20,7 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// ExcludedRules turns optional rules off. Names that are not ours, such as Spark's, exclude nothing.
+// ExcludedRules turns optional rules off. Spark's names exclude nothing, but for sparksLocalRule.
 var ExcludedRules = conf.Declare("spark.sql.optimizer.excludedRules", "",
 	func(text string) ([]string, error) {
 		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), nil

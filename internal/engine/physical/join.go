@@ -132,6 +132,9 @@ func (p *planner) join(n *plan.Join, filters []keyFilter) *Node {
 
 func (p *planner) joinNode(n *plan.Join, name string, spec join.Spec, left, right *Node) *Node {
 	node := p.node(n, name, nil, left, right)
+	if spec.NullAware || slices.Contains(spec.NullSafe, true) {
+		node.Metadata = func() map[string]string { return map[string]string{"nullKeys": "matter"} } // The doctor reads it.
+	}
 	if node.buildOf = right; spec.BuildLeft {
 		node.buildOf = left
 	}

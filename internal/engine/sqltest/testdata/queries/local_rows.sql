@@ -54,3 +54,14 @@ SELECT 1 / (a - 3) q, rand(0) r FROM t;
 SELECT collect_list(v) l FROM (SELECT /*+ COALESCE(1) */ * FROM VALUES (0, 1, NULL), (10, NULL, 12), (20, 21, 22) t(a, b, c)) UNPIVOT (v FOR n IN (a, b, c));
 --= l: array<int>
 --| [0, 1, 10, 12, 20, 21, 22] |
+-- Without Spark's rule the rows are in their partitions first.
+SET spark.sql.optimizer.excludedRules = org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation;
+--= key: string | value: string
+--| spark.sql.optimizer.excludedRules | org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation |
+SELECT a, spark_partition_id() p FROM t;
+--= a: int | p: int
+--| 1 | 0 |
+--| 2 | 0 |
+--| 3 | 1 |
+--| 4 | 1 |
+--| 5 | 1 |
