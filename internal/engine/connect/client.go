@@ -51,7 +51,7 @@ type client struct {
 	ran        map[string]*schedule.Ran // by handle
 	failures   []failure
 
-	waitingWarnings []string
+	waiting waiting
 }
 
 func (s *Server) wasClosed(key clientKey) bool { return slices.Contains(s.closed, key) }
@@ -73,7 +73,7 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 		c.python = pyudf.NewRuntime(pyudf.Environment{}, c.artifacts)
 	}
 	c.session.SetPython(func(settings conf.Conf) analyze.Python { return c.python.Binder(settings) })
-	c.warnings = warning.NewRecipient(c.receiveWarning)
+	c.warnings = c.newRecipient()
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	s.clients[key] = c
 	s.ending.Add(1)

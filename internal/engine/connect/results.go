@@ -57,7 +57,7 @@ func (c *converter) bind(r *pb.Relation) *ast.Resolved {
 func (c *converter) show(input *pb.Relation, column string, options session.ShowOptions) ast.Relation {
 	text := must(c.client.session.Show(c.ctx, c.bind(input).Plan, options))
 	if !options.HTML {
-		text += c.client.takeWarningLines()
+		text += c.client.warningsBelowTable()
 	}
 	return session.Rows(types.Struct(types.Field{Name: column, Type: types.String}), []any{validText(text)})
 }

@@ -17,37 +17,50 @@ import (
 // maxWaitingWarnings bounds what is kept for a client that makes none of those calls.
 const maxWaitingWarnings = 100
 
-func (c *client) receiveWarning(text string) {
+// waiting is what a session has yet to show. Its client's lock guards it.
+type waiting struct{ warnings, hints []string }
+
+func (c *client) newRecipient() *warning.Recipient {
+	recipient := warning.NewRecipient(func(text string) { c.receive(&c.waiting.warnings, text) })
+	recipient.ReceiveHint = func(text string) { c.receive(&c.waiting.hints, text) }
+	return recipient
+}
+
+func (c *client) receive(queue *[]string, text string) {
 	c.session.PrintWarning(text)
 	if c.server.options.Script != nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.waitingWarnings) < maxWaitingWarnings {
-		c.waitingWarnings = append(c.waitingWarnings, text)
+	if len(*queue) < maxWaitingWarnings {
+		*queue = append(*queue, text)
 	}
 }
 
-func (c *client) takeWarnings() []string {
+func (c *client) take(queue *[]string) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	warnings := c.waitingWarnings
-	c.waitingWarnings = nil
-	return warnings
+	texts := *queue
+	*queue = nil
+	return texts
 }
 
-// takeWarningLines returns the waiting warnings as they are printed.
-func (c *client) takeWarningLines() string {
-	return strings.Join(each(c.takeWarnings(), warning.Line), "")
+func (c *client) takeWarningsAndHints() []string {
+	return append(c.take(&c.waiting.warnings), c.take(&c.waiting.hints)...)
 }
+
+// warningsBelowTable returns what to add to the text of show(). That is the program's output, so hints stay out of it.
+func (c *client) warningsBelowTable() string { return asLines(c.take(&c.waiting.warnings)) }
+
+func asLines(warnings []string) string { return strings.Join(each(warnings, warning.Line), "") }
 
 // withWarnings adds the waiting warnings to a query's error, which they often explain.
 func (c *client) withWarnings(err error) error {
 	if err == nil {
 		return nil
 	}
-	if lines := c.takeWarningLines(); lines != "" {
+	if lines := asLines(c.takeWarningsAndHints()); lines != "" {
 		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(lines, "\n"))
 	}
 	return err
@@ -57,7 +70,7 @@ func (c *client) configWithWarnings(ctx context.Context, request *pb.ConfigReque
 	response, err := c.config(ctx, request)
 	shown := request.GetOperation().GetSet() != nil || request.GetOperation().GetUnset() != nil
 	if err == nil && shown {
-		response.Warnings = append(response.Warnings, c.takeWarnings()...)
+		response.Warnings = append(response.Warnings, c.takeWarningsAndHints()...)
 	}
 	return response, err
 }

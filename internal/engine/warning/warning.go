@@ -22,6 +22,8 @@ const (
 // Recipient is one session's user, who is told each thing once.
 type Recipient struct {
 	receive func(text string)
+	// ReceiveHint, if set before the recipient is used, gets hints in place of receive.
+	ReceiveHint func(text string)
 
 	mu   sync.Mutex
 	told map[uint64]bool // by the hash of a warning's text or topic
@@ -89,8 +91,22 @@ func requestOf(ctx context.Context) *request {
 // Issue sends a warning to the context's recipient or, if it has none, to standard error. A recipient who has had
 // the same text does not get it again, so any number of tasks and analyses may issue it.
 func Issue(ctx context.Context, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
 	r := requestOf(ctx)
+	r.tell(r.receive, fmt.Sprintf(format, args...))
+}
+
+// Hint is Issue for a state that correct programs pass through too, such as a table whose partitions are yet to be added.
+// It is kept out of a program's own output.
+func Hint(ctx context.Context, format string, args ...any) {
+	r := requestOf(ctx)
+	receive := r.ReceiveHint
+	if receive == nil {
+		receive = r.receive
+	}
+	r.tell(receive, fmt.Sprintf(format, args...))
+}
+
+func (r *request) tell(receive func(text string), text string) {
 	r.counting.Lock()
 	defer r.counting.Unlock()
 	if r.issued > maxPerRequest || !r.isNew(text) {
@@ -100,7 +116,7 @@ func Issue(ctx context.Context, format string, args ...any) {
 	if r.issued > maxPerRequest {
 		text = fmt.Sprintf("there are more warnings than these %d.", maxPerRequest)
 	}
-	r.receive(terminal.Escape(text))
+	receive(terminal.Escape(text))
 }
 
 // IsFirst reports whether this is the first call with a topic for the context's recipient. It spares the work of

@@ -46,3 +46,14 @@ func TestAFloodIsCutShortForOneRequestOnly(t *testing.T) {
 		t.Errorf("got %q", (*got)[maxPerRequest:])
 	}
 }
+
+func TestAHintGoesWithTheWarningsUnlessItHasAPlaceOfItsOwn(t *testing.T) {
+	recipient, warnings := recorder()
+	Hint(recipient.Attach(t.Context()), "first")
+	var hints []string
+	recipient.ReceiveHint = func(text string) { hints = append(hints, text) }
+	Hint(recipient.Attach(t.Context()), "second")
+	if !slices.Equal(*warnings, []string{"first"}) || !slices.Equal(hints, []string{"second"}) {
+		t.Errorf("got %q and %q", *warnings, hints)
+	}
+}
