@@ -1,40 +1,128 @@
 package analyze
 
 import (
-	"vonk/internal/engine/function"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/source"
 )
 
-const metadataName = "_metadata"
+const metadataName = source.MetadataName
 
-// fileMetadata resolves the hidden column that describes the file from which a row was read.
-func (b *binder) fileMetadata(parts []string) (value, bool) {
+// fileMetadata resolves the hidden column that describes the file from which a row was read. A scan reads that
+// column only once a query names it, so this adds it to the scan, and to the nodes between that and the clause.
+func (b *binder) fileMetadata(parts []string) (value, bool) { return b.frameMetadata(&ast.Column{Parts: parts}) }
+
+// frameMetadata is fileMetadata for a reference that may name its DataFrame.
+func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 	if len(b.from) != 1 {
 		return value{}, false
 	}
-	if len(parts) > 1 && len(b.from[0].fields) > 0 && b.qualifies(parts[:1], b.from[0].fields[0]) {
-		parts = parts[1:]
-	}
-	if !b.same(parts[0], metadataName) {
+	input, parts := b.from[0], ref.Parts
+	isHidden := func(part string) bool { return strings.HasSuffix(strings.ToLower(part), metadataName) }
+	at := slices.IndexFunc(parts, isHidden)
+	if at < 0 {
 		return value{}, false
 	}
-	if m, ok := b.concealed(parts, b.from...); ok {
-		b.need(m.Column)
-		return b.valueOf(m), true
+	qualifier, name := parts[:at], parts[at]
+	scans := slices.DeleteFunc(scansUnder(input.node), func(scan *plan.Scan) bool {
+		hidden := scan.Table.Layout().Metadata
+		// DataFrame.metadataColumn asks for it by its usual name, even if a column of the table has that.
+		return hidden == nil || !b.same(name, hidden.Name) && !b.same(name, metadataName)
+	})
+	if len(qualifier) > 0 {
+		scans = b.scansQualified(scans, qualifier)
 	}
-	path := b.apply("input_file_name")
-	item := plan.Define(metadataName, b.newStruct([]member{
-		{"file_path", path},
-		{"file_name", b.apply("substring_index", path, function.TextLiteral("/"), function.IntLiteral(-1))},
-		{"file_size", b.apply("input_file_size")},
-		{"file_block_start", b.apply("input_file_block_start")},
-		{"file_block_length", b.apply("input_file_block_length")},
-		{"file_modification_time", b.apply("timestamp_micros", b.apply("input_file_modified"))},
-	}))
-	node := widen(b.from[0].node, item)
-	if node == nil {
+	if ref.HasPlanID && len(scans) > 1 {
+		scans = scansWithAny(scans, columnsOfFrame(input, ref.PlanID))
+	}
+	if len(scans) == 0 {
 		return value{}, false
 	}
-	b.conceal(node, item.Column)
-	return b.valueOf(match{field{Column: item.Column}, parts[0], parts[1:]}), true
+	if len(scans) > 1 {
+		fail("AMBIGUOUS_REFERENCE", "Several tables have the column %s. Qualify it with the name of one, or select it before the join.", quote(name))
+	}
+	node, col := withMetadata(input.node, scans[0])
+	node = widen(node, plan.Item{Column: col, Expr: col})
+	columns := node.Output()
+	col = columns[slices.IndexFunc(columns, hasID(col.ID))] // An outer join makes it nullable.
+	b.from = []*relation{input.under(b.narrow(node, input.columns()))}
+	b.need(col)
+	return b.valueOf(match{field{Column: col}, col.Name, parts[at+1:]}), true
+}
+
+// scansQualified returns the scans that have a column with a qualifier in the clause's input.
+func (b *binder) scansQualified(scans []*plan.Scan, qualifier []string) []*plan.Scan {
+	qualified := slices.DeleteFunc(slices.Clone(b.from[0].fields), func(f field) bool { return !b.qualifies(qualifier, f) })
+	if len(scans) == 1 && len(qualified) == len(b.from[0].fields) {
+		return scans // All its columns may have been computed.
+	}
+	return scansWithAny(scans, qualified)
+}
+
+func scansWithAny(scans []*plan.Scan, fields []field) []*plan.Scan {
+	return slices.DeleteFunc(scans, func(scan *plan.Scan) bool {
+		return !slices.ContainsFunc(scan.Columns, func(col *plan.Column) bool { return indexOf(fields, col.ID) >= 0 })
+	})
+}
+
+// columnsOfFrame returns the columns of a DataFrame, under the ids that they have in a relation made from it.
+func columnsOfFrame(r *relation, id int64) (fields []field) {
+	for at := 0; ; at++ {
+		found, _ := trace(r, id, nthColumn(at))
+		if len(found) == 0 {
+			return fields
+		}
+		for _, m := range found {
+			fields = append(fields, m.field)
+		}
+	}
+}
+
+// passingInputs returns the inputs of a node from which widen can bring a column up.
+func passingInputs(node plan.Node) []plan.Node {
+	switch n := node.(type) {
+	case *plan.Join:
+		if n.Type <= plan.FullOuter {
+			return plan.Inputs(n)
+		}
+		return []plan.Node{n.Left}
+	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Window, *plan.Generate,
+		*plan.Hint, *plan.Repartition, *plan.Sample, *plan.Observe:
+		return plan.Inputs(n)
+	}
+	return nil
+}
+
+func scansUnder(node plan.Node) (scans []*plan.Scan) {
+	if scan, ok := node.(*plan.Scan); ok {
+		return []*plan.Scan{scan}
+	}
+	for _, input := range passingInputs(node) {
+		scans = append(scans, scansUnder(input)...)
+	}
+	return scans
+}
+
+// withMetadata returns a plan in which one of the scans under it reads the hidden column, and that column.
+func withMetadata(root plan.Node, scan *plan.Scan) (plan.Node, *plan.Column) {
+	hidden := scan.Table.Layout().Metadata
+	if at := slices.IndexFunc(scan.Columns, func(col *plan.Column) bool { return col.Name == hidden.Name }); at >= 0 {
+		return root, scan.Columns[at]
+	}
+	col := plan.NewColumn(hidden.Name, hidden.Type, false)
+	col.Metadata = hidden.Metadata
+	var replace func(plan.Node) plan.Node
+	replace = func(node plan.Node) plan.Node {
+		if node == plan.Node(scan) {
+			return &plan.Scan{At: scan.At, Table: scan.Table, Columns: append(slices.Clip(scan.Columns), col)}
+		}
+		if passingInputs(node) == nil {
+			return node
+		}
+		return plan.MapInputs(node, replace)
+	}
+	return replace(root), col
 }

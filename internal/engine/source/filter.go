@@ -16,9 +16,11 @@ const (
 	IsNull             Op = "IsNull"
 	IsNotNull          Op = "IsNotNull"
 	StringStartsWith   Op = "StringStartsWith"
+	StringEndsWith     Op = "StringEndsWith"
+	StringContains     Op = "StringContains"
 	And                Op = "And"
 	Or                 Op = "Or"
-	Not                Op = "Not" // only ever of EqualTo or In
+	Not                Op = "Not" // only ever of EqualTo, In or a test of strings
 )
 
 // Filter is a test of a bare column against constants, simple enough to try on statistics.
@@ -28,4 +30,5 @@ type Filter struct {
 	Type     *types.Type
 	Values   []any    // as in a literal of Type; never nil
 	Operands []Filter // of And, Or and Not
+	FromJoin bool     // it is not in the query, but was learned from a join's other side
 }

@@ -37,7 +37,12 @@ type Layout struct {
 	Buckets     int
 	// Latest, for a table with versions that was asked for as it is now, is the version that it was then at.
 	Latest *int64
+	// Metadata, unless nil, is a hidden column that says where each row is stored. A Request may ask for it.
+	Metadata *types.Field
 }
+
+// MetadataName is the usual name of Layout.Metadata.
+const MetadataName = "_metadata"
 
 // Stats estimates a table.
 type Stats struct {

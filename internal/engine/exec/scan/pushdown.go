@@ -56,7 +56,7 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) source.Request {
 			pruning = append(pruning, j)
 		} else if ok && j.Min != nil {
 			for op, value := range map[source.Op]any{source.GreaterThanOrEqual: j.Min, source.LessThanOrEqual: j.Max} {
-				if f := (source.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}}); node.Table.Pushes(f) {
+				if f := (source.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}); node.Table.Pushes(f) {
 					request.Filters = append(request.Filters, f)
 				}
 			}
@@ -91,7 +91,11 @@ var tests = map[kernel.Op]source.Op{
 	kernel.OpLess: source.LessThan, kernel.OpLessOrEqual: source.LessThanOrEqual,
 	kernel.OpGreater: source.GreaterThan, kernel.OpGreaterOrEqual: source.GreaterThanOrEqual,
 	kernel.OpIsNull: source.IsNull, kernel.OpIsNotNull: source.IsNotNull, kernel.OpStartsWith: source.StringStartsWith,
+	kernel.OpEndsWith: source.StringEndsWith, kernel.OpContains: source.StringContains,
 }
+
+// negatable are the tests that a filter may have under Not.
+var negatable = []kernel.Op{kernel.OpEqual, kernel.OpIn, kernel.OpStartsWith, kernel.OpEndsWith, kernel.OpContains}
 
 // translate returns a filter that holds wherever a condition is true.
 func translate(cond plan.Expr) (source.Filter, bool) {
@@ -119,7 +123,7 @@ func translate(cond plan.Expr) (source.Filter, bool) {
 
 func translateCall(op kernel.Op, args []plan.Expr) (filter source.Filter, ok bool) {
 	if op == kernel.OpNot {
-		if inner := plan.OpOf(args[0]); inner != kernel.OpEqual && inner != kernel.OpIn {
+		if !slices.Contains(negatable, plan.OpOf(args[0])) {
 			return filter, false
 		}
 		operand, ok := translate(args[0])

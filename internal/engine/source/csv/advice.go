@@ -99,7 +99,11 @@ func (f *Format) adviseQuotes(head []byte, records sample) string {
 	}
 	doubling := func(f *Format) { f.escape, f.escapeEscape = f.quote, f.quote }
 	quote := string(rune(f.quote))
-	if _, chosen := f.options.Get("escape"); !chosen && !bytes.Contains(head, []byte(`\`+quote)) &&
+	_, chosen := f.options.Get("escape")
+	if !chosen && backslashEndsValues(records, f.sampleOf(head, doubling), quote) {
+		return fmt.Sprintf("a quoted value ends in a backslash, which escapes its closing quote; set the option escape to '%s'", quote)
+	}
+	if !chosen && !bytes.Contains(head, []byte(`\`+quote)) &&
 		!slices.EqualFunc(records, f.sampleOf(head, doubling), func(a, b []string) bool { return slices.Equal(a, b) || !strings.Contains(strings.Join(b, ""), quote) }) {
 		return fmt.Sprintf("quotes inside its values are doubled, as spreadsheets write them; set the option escape to '%s'", quote)
 	}
@@ -110,6 +114,20 @@ func (f *Format) adviseQuotes(head []byte, records sample) string {
 		return "some of its quoted values span lines; set the option multiLine to true"
 	}
 	return ""
+}
+
+// backslashEndsValues compares some records with the same lines as read when a backslash escapes nothing.
+func backslashEndsValues(records, unescaped sample, quote string) bool {
+	_, share := records.width()
+	_, unescapedShare := unescaped.width()
+	for row, record := range unescaped {
+		changed := row >= len(records) || !slices.Equal(record, records[row])
+		endsInBackslash := slices.ContainsFunc(record, func(value string) bool { return strings.HasSuffix(value, `\`) })
+		if changed && endsInBackslash && !strings.Contains(strings.Join(record, ""), quote) {
+			return unescapedShare >= share
+		}
+	}
+	return false
 }
 
 func (f *Format) adviseShape(records sample) string {
@@ -190,7 +208,7 @@ func (f *Format) adviseColumn(field types.Field, values []string) string {
 		if at := slices.IndexFunc(values, decimalComma.MatchString); at >= 0 && field.Type.Kind == types.KindDecimal && !localized {
 			return fmt.Sprintf(`the column %q has numbers such as %.40q, whose comma is dropped; if it is a decimal comma, set the option locale, perhaps to "de-DE"`, field.Name, values[at])
 		}
-		return ""
+		return f.adviseCodes(field, values)
 	}
 	odd := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !f.isText(value) })
 	all := func(test func(string) bool) bool {

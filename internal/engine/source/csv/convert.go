@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -20,6 +21,7 @@ type block struct {
 	cells     []vector.Span // width for each record
 	records   []vector.Span
 	bad       vector.Bitmap // the records that are known to be malformed
+	err       error         // of a value that may not be called malformed
 }
 
 // column converts the cells of a column, at some rows or, if rows is nil, at all.
@@ -57,6 +59,8 @@ func (b *block) column(col int, t *types.Type, rows []int32) *vector.Vector {
 		})
 	case types.KindDate:
 		return convert(b, col, t, rows, b.times.Date)
+	case types.KindInterval:
+		return b.intervals(col, rows)
 	case types.KindYearMonth:
 		return convert(b, col, t, rows, narrowed[int32](b.times.Parser(t)))
 	}
@@ -77,6 +81,20 @@ func convert[T vector.Fixed](b *block, col int, t *types.Type, rows []int32, par
 			values[i] = *new(T)
 			out.SetNull(i)
 			b.bad.Set(int(row))
+			b.err = cmp.Or(b.err, b.times.CheckMalformed(t, text))
+		}
+	}
+	return out
+}
+
+// intervals gives NULL for what is not a calendar interval, and as in Spark does not call that malformed.
+func (b *block) intervals(col int, rows []int32) *vector.Vector {
+	texts, out := b.strings(col, types.String, rows), vector.New(b.arena, types.Interval, len(rows))
+	for row := range rows {
+		if texts.IsNull(row) {
+			out.AppendNull()
+		} else {
+			textual.AppendInterval(out, texts.Str(row))
 		}
 	}
 	return out

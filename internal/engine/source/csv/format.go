@@ -16,7 +16,16 @@ import (
 	"vonk/internal/engine/types"
 )
 
-var prunesColumns = conf.Declare("spark.sql.csv.parser.columnPruning.enabled", "true", conf.Bool, "Only the columns that a query reads can make a CSV record malformed.")
+var (
+	prunesColumns = conf.Declare("spark.sql.csv.parser.columnPruning.enabled", "true", conf.Bool,
+		"Only the columns that a query reads can make a CSV record malformed.")
+	pushesFilters = conf.Declare("spark.sql.csv.filterPushdown.enabled", "true", conf.Bool,
+		"A CSV record that a simple filter drops does not fail the mode FAILFAST.")
+	timeFallback = conf.Declare("spark.sql.legacy.csv.enableDateTimeParsingFallback", "false", conf.Bool,
+		"Tries a cast on a CSV date or timestamp that does not fit the pattern. Unset, only if there is no pattern, or under LEGACY.")
+	quotesNulls = conf.Declare("spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv", "false", conf.Bool,
+		"Writes NULL to CSV as an empty string is written, unless the option nullValue is set.")
+)
 
 // none stands for a character that an option has turned off. No byte equals it.
 const none = -1
@@ -38,6 +47,7 @@ type Format struct {
 	stray                                string // what to do about a quote inside a quoted value
 	null, empty, nan, inf, negativeInf   string
 	maxColumns, maxChars                 int
+	limitsColumns                        bool // the user has set maxColumns, so that every record is counted to its end
 
 	header, enforceSchema, prunes bool
 	inferTypes, preferDate        bool
@@ -68,11 +78,14 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 		trimLeft: o.Flag("ignoreLeadingWhiteSpace", false), trimRight: o.Flag("ignoreTrailingWhiteSpace", false),
 	}
 	f.Whole = o.Flag("multiLine", false)
+	f.times.ObeyFallback(o, timeFallback)
+	f.preferDate = f.preferDate && !f.times.Legacy // Spark 2's parser would take any timestamp for a date.
+	if f.preferDate {
+		f.times.RequireISODates()
+	}
+	_, f.limitsColumns = o.Get("maxColumns")
 	f.prunes = o.Flag("columnPruning", prunesColumns.In(c) && !f.Whole)
 	f.escapeEscape = textual.Parsed(o, parseChar, f.escape, "charToEscapeQuoteEscaping")
-	if _, ok := o.Get("singleVariantColumn"); ok {
-		o.Fail(sparkerr.Unsupported("the option singleVariantColumn of CSV"))
-	}
 	if strings.ContainsAny(o.Text("extension", ""), "/\\.") {
 		o.Fail(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.EXTENSION", "The option extension is a few letters, such as tsv."))
 	}
@@ -116,7 +129,8 @@ func (*Format) Name() string { return "csv" }
 
 // Check implements files.Format.
 func (f *Format) Check(schema *types.Type, writing bool) error {
-	if err := files.CheckTypes("CSV", schema, types.KindNull, types.KindInterval, types.KindArray, types.KindMap, types.KindStruct, types.KindVariant); err != nil || writing {
+	refused := []types.Kind{types.KindNull, types.KindInterval, types.KindArray, types.KindMap, types.KindStruct, types.KindVariant}
+	if err := files.CheckTypes("CSV", schema, refused...); err != nil || writing {
 		return err
 	}
 	return errors.Join(f.CheckCorrupt(schema), f.times.CheckRead())

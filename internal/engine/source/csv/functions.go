@@ -22,7 +22,7 @@ func init() {
 
 // formatArg returns the format of a function, whose every text is one record whatever is in it.
 func formatArg(c *function.Call, arg int) (*Format, error) {
-	options, err := textual.OptionsArg(c, arg)
+	options, err := textual.CheckedOptionsArg(c, arg, "csv")
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,10 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c), f.Check(schema, false)); err != nil {
+	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c)); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkFunctionTypes(schema), f.CheckCorrupt(schema), f.times.CheckRead()); err != nil {
 		return nil, err
 	}
 	wanted := f.layoutOf(schema, schema)
@@ -55,11 +58,24 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 			if out.Nulls = nulls; f.Mode == textual.FailFast && len(b.bad.Unset(ctx.Arena, n)) < n {
 				return nil, textual.Malformed(b.firstBad())
 			}
-			return out, s.err
+			return out, cmp.Or(s.err, b.err)
 		}
 	})
 	call.Fn.Nullable = c.Args[0].IsNullable()
 	return call, nil
+}
+
+// checkFunctionTypes refuses what from_csv cannot read. Unlike a file, it can have calendar intervals.
+func checkFunctionTypes(schema *types.Type) error {
+	for _, field := range schema.Fields {
+		switch t := field.Type; {
+		case t.Kind == types.KindVariant:
+			return sparkerr.Unsupported("reading CSV as VARIANT")
+		case t.Kind == types.KindNull || t.IsNested():
+			return sparkerr.NotSupported.New("UNSUPPORTED_DATATYPE", "from_csv cannot read the field `%s`, of type %q.", field.Name, t.SQL())
+		}
+	}
+	return nil
 }
 
 // cutTexts cuts each string of a vector as one record.

@@ -62,6 +62,9 @@ type reader struct {
 	block   block
 	counted int           // of its records, as malformed
 	decoded *vector.Batch // if the mode or the column of malformed records needs all columns at once
+
+	filters []source.Filter
+	short   map[int]int // under FAILFAST, how many values each record of the batch has that has too few
 }
 
 // Open implements files.Format.
@@ -81,7 +84,10 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 }
 
 func (f *Format) newReader(task *source.Task, in *textual.Input, read *files.Read) (*reader, error) {
-	r := &reader{splitter: splitter{Format: f, in: in}, layout: f.layoutOf(read.Stored, read.Schema), task: task}
+	r := &reader{
+		splitter: splitter{Format: f, in: in}, layout: f.layoutOf(read.Stored, read.Schema),
+		task: task, filters: read.Filters, short: map[int]int{},
+	}
 	if !f.header || !in.First {
 		return r, nil
 	}
@@ -108,6 +114,7 @@ func (l layout) checkHeader(names []string, c conf.Conf) error {
 func (r *reader) cut() error {
 	arena, width := r.task.Arena, r.width
 	limit := min(r.task.BatchSize, maxCells/max(width, 1)+1)
+	clear(r.short)
 	b := &r.block
 	*b = block{
 		Format: r.Format, arena: arena, width: width, bad: vector.NewBitmap(arena, limit),
@@ -121,6 +128,7 @@ func (r *reader) cut() error {
 			}
 			if b.records = append(b.records, record); count != width && r.exact {
 				b.bad.Set(n)
+				r.noteCount(n, count)
 			}
 		}
 		if b.heap, b.validUTF8 = r.heap, r.validUTF8; len(b.records) > 0 {
@@ -129,6 +137,12 @@ func (r *reader) cut() error {
 		if more, err := r.advance(); !more {
 			return err
 		}
+	}
+}
+
+func (r *reader) noteCount(row, count int) {
+	if r.Mode == textual.FailFast && count < r.width {
+		r.short[row] = count
 	}
 }
 
@@ -145,10 +159,15 @@ func (r *reader) Next() (int, error) {
 		}
 		r.decoded = r.decode(b)
 		r.tally()
-		if r.counted > 0 && r.Mode == textual.FailFast {
-			return 0, textual.MalformedInFile(b.firstBad())
+		if b.err != nil {
+			return 0, b.err
 		}
-		if r.counted > 0 && r.Mode == textual.DropMalformed {
+		if r.counted > 0 && r.Mode == textual.FailFast {
+			if record, found := r.firstFailure(); found {
+				return 0, textual.MalformedInFile(record)
+			}
+		}
+		if r.counted > 0 && r.Mode != textual.Permissive {
 			r.decoded = r.decoded.Select(b.arena, b.bad.Unset(b.arena, len(b.records)))
 		}
 		if r.decoded.Len > 0 {
@@ -171,7 +190,8 @@ func (r *reader) Column(col int, rows []int32) (*vector.Vector, error) {
 	switch {
 	case r.decoded == nil:
 		defer r.tally()
-		return r.block.column(r.places[col], r.wanted.Fields[col].Type, rows), nil
+		values := r.block.column(r.places[col], r.wanted.Fields[col].Type, rows)
+		return values, r.block.err
 	case rows == nil:
 		return r.decoded.Cols[col], nil
 	}

@@ -84,7 +84,7 @@ type line struct{ start, end, next int }
 // split fills cells from a record, and returns how many values it has, or len(cells)+1 if more than
 // that. It returns -1 if the record goes on past the window.
 func (s *splitter) split(l *line, cells []vector.Span) int {
-	if len(s.sep) > 1 || s.trimLeft || s.trimRight || s.maxChars >= 0 {
+	if len(s.sep) > 1 || s.trimLeft || s.trimRight || s.maxChars >= 0 || s.limitsColumns {
 		return s.splitFrom(l, l.start, cells, 0)
 	}
 	data, marks, quote, pos, end := s.data, s.marks, s.quote, l.start, l.end
@@ -112,13 +112,16 @@ func (s *splitter) split(l *line, cells []vector.Span) int {
 
 // splitFrom is split under any options, from the value of a column on.
 func (s *splitter) splitFrom(l *line, pos int, cells []vector.Span, col int) int {
-	for ; col < len(cells) || s.Whole; col++ {
+	for ; col < len(cells) || s.Whole || s.limitsColumns; col++ {
 		cell, stop := s.cell(l, pos)
 		if stop < 0 {
 			return -1
 		}
 		if s.maxChars >= 0 && int(cell.Len) > s.maxChars && utf8.RuneCountInString(cell.In(s.heap)) > s.maxChars {
 			s.err = fmt.Errorf("a value is longer than the option maxCharsPerColumn, %d", s.maxChars)
+		}
+		if s.limitsColumns && col == s.maxColumns {
+			s.err = s.tooManyColumns()
 		}
 		if col < len(cells) {
 			cells[col] = cell
@@ -130,6 +133,10 @@ func (s *splitter) splitFrom(l *line, pos int, cells []vector.Span, col int) int
 		pos = stop + len(s.sep)
 	}
 	return len(cells) + 1
+}
+
+func (f *Format) tooManyColumns() error {
+	return fmt.Errorf("a record has more values than the option maxColumns, %d", f.maxColumns)
 }
 
 // cell returns the value at pos, and where the separator after it is.
@@ -201,7 +208,7 @@ func (s *splitter) first() (text string, values []string, err error) {
 		}
 		switch {
 		case count > s.maxColumns:
-			return "", nil, fmt.Errorf("a record has more values than the option maxColumns, %d", s.maxColumns)
+			return "", nil, s.tooManyColumns()
 		case count > width:
 			width *= 4
 			s.in.Rewind(int(record.Off))

@@ -49,7 +49,7 @@ func (f *Format) FromStrings(schema *types.Type, each textual.Strings) (_ *kerne
 					kept = append(kept, int32(row))
 				}
 			}
-			return batch.Select(ctx.Arena, kept), kept, s.err
+			return batch.Select(ctx.Arena, kept), kept, cmp.Or(s.err, b.err)
 		}
 	}), cmp.Or(err, f.Check(schema, false))
 }

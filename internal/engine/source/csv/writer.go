@@ -22,6 +22,7 @@ type writer struct {
 	empty                  string
 	comment                int // a line must not begin with it
 	quoteAll, escapeQuotes bool
+	nullsAsEmpty           bool
 	trimLeft, trimRight    bool
 }
 
@@ -31,6 +32,7 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 		Format: f, empty: o.Text("emptyValue", `""`), quoteAll: o.Flag("quoteAll", false), escapeQuotes: o.Flag("escapeQuotes", true),
 		trimLeft: o.Flag("ignoreLeadingWhiteSpace", true), trimRight: o.Flag("ignoreTrailingWhiteSpace", true),
 	}
+	w.nullsAsEmpty = f.null == "" && quotesNulls.In(o.Conf)
 	if w.comment = f.comment; f.comment == none {
 		w.comment = '#'
 	}
@@ -103,9 +105,12 @@ func (w *writer) row(dst []byte, cols []*vector.Vector, row int) []byte {
 		}
 		start := len(dst)
 		switch {
-		case v.IsNull(row) && w.null == "" && !w.quoteAll:
 		case v.IsNull(row):
-			dst = w.protect(append(dst, w.null...), start, col)
+			if w.nullsAsEmpty {
+				dst = w.finish(dst, start, col)
+			} else if w.null != "" || w.quoteAll {
+				dst = w.protect(append(dst, w.null...), start, col)
+			}
 		case w.plain[col]:
 			dst = w.columns[col](dst, v, row)
 		case w.columns[col] == nil:
@@ -176,7 +181,7 @@ func (w *writer) quoted(dst []byte, start int) []byte {
 }
 
 // Create implements files.Format.
-func (f *Format) Create(_ *source.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
+func (f *Format) Create(task *source.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
 	w, err := f.newWriter(schema)
 	if err != nil {
 		return nil, err
@@ -193,7 +198,7 @@ func (f *Format) Create(_ *source.Task, out io.Writer, schema *types.Type) (file
 			}
 		}
 	}
-	return f.NewEncoder(out, header, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
+	return f.NewEncoder(task, out, header, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		for row := lo; row < hi; row++ {
 			start := len(dst)
 			if dst = w.row(dst, batch.Cols, row); len(dst) > start { // Spark writes no empty line.

@@ -41,8 +41,7 @@ func mayMatch(f source.Filter, boundsOf func(source.Filter) Bounds) bool {
 		return slices.ContainsFunc(f.Operands, func(operand source.Filter) bool { return mayMatch(operand, boundsOf) })
 	case source.Not:
 		b := boundsOf(f.Operands[0])
-		single := b.Min != nil && b.Max != nil && Compare(b.Min, b.Max) == 0
-		return !b.AllNulls && (!single || !slices.ContainsFunc(f.Operands[0].Values, b.encloses))
+		return !b.AllNulls && (!b.isSingle() || !mayMatch(f.Operands[0], boundsOf))
 	}
 	b := boundsOf(f)
 	if f.Op == source.IsNull {
@@ -66,9 +65,16 @@ func mayMatch(f source.Filter, boundsOf func(source.Filter) Bounds) bool {
 		prefix := f.Values[0].(string)
 		low, _ := b.Min.(string)
 		return low[:min(len(low), len(prefix))] <= prefix && (b.Max == nil || b.Max.(string) >= prefix)
+	case source.StringEndsWith:
+		return !b.isSingle() || strings.HasSuffix(b.Min.(string), f.Values[0].(string))
+	case source.StringContains:
+		return !b.isSingle() || strings.Contains(b.Min.(string), f.Values[0].(string))
 	}
 	return true
 }
+
+// isSingle reports whether all values that are not NULL are one.
+func (b Bounds) isSingle() bool { return b.Min != nil && b.Max != nil && Compare(b.Min, b.Max) == 0 }
 
 func (b Bounds) encloses(value any) bool {
 	return (b.Min == nil || Compare(b.Min, value) <= 0) && (b.Max == nil || Compare(b.Max, value) >= 0)

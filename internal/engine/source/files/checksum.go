@@ -41,7 +41,7 @@ type Checked struct {
 // Check returns an open file with its .crc file, or nil if it has none. Closing the result closes both.
 // Like Spark, it ignores a .crc file that was copied to an object store, or that is in another format.
 func (f *File) Check(ctx context.Context, data storage.File) (*Checked, error) {
-	if !strings.HasPrefix(f.Path, "/") {
+	if f.NoChecksums || !f.isLocal() {
 		return nil, nil
 	}
 	sums, err := f.Store.Open(ctx, ChecksumPath(f.Path))
@@ -61,6 +61,8 @@ func (f *File) Check(ctx context.Context, data storage.File) (*Checked, error) {
 	}
 	return c, nil
 }
+
+func (f *File) isLocal() bool { return strings.HasPrefix(f.Path, "/") }
 
 func (c *Checked) blocksIn(size int64) int64 { return (size + c.block - 1) / c.block }
 

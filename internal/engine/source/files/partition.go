@@ -13,6 +13,13 @@ import (
 	"vonk/internal/storage"
 )
 
+var (
+	ignoreInvalidPaths = conf.Declare("spark.sql.files.ignoreInvalidPartitionPaths", "false", conf.Bool,
+		"Leaves out the folders that are not partitions of a partitioned table, instead of failing.")
+	validatePartitions = conf.Declare("spark.sql.sources.validatePartitionColumns", "true", conf.Bool,
+		"Fails on a partition's value that does not fit the given schema, instead of reading it as NULL.")
+)
+
 // partitionPath is a folder taken apart: base/names[0]=values[0]/names[1]=values[1].
 type partitionPath struct {
 	base          string
@@ -61,14 +68,18 @@ func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) e
 		}
 	}
 	names := t.Spec.PartitionBy
-	if len(names) == 0 && (len(folders) == 0 || t.Spec.Catalog && t.Spec.Schema != nil) {
+	if len(names) == 0 && len(folders) == 0 {
 		t.Files = slices.DeleteFunc(t.Files, func(file *File) bool {
 			file.Partition = 0
 			return file.nested
 		})
 		return nil
 	}
-	if len(found) > 1 {
+	lenient, err := Option(t.Spec.Options, "ignoreInvalidPartitionPaths", conf.Bool, ignoreInvalidPaths.In(t.Spec.Conf))
+	if err != nil {
+		return err
+	}
+	if len(found) > 1 && !lenient {
 		return sparkerr.Runtime.New("CONFLICTING_DIRECTORY_STRUCTURES", "The folders under %s are not the partitions of one table. Set the option basePath to the table's folder, or read each on its own.", strings.Join(t.Roots, ", "))
 	}
 	if len(names) == 0 {
@@ -83,7 +94,7 @@ func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) e
 	for col, name := range names {
 		texts := make([]string, len(folders))
 		for row, folder := range folders {
-			texts[row] = unescapePath(folder.values[col])
+			texts[row] = folder.values[col]
 		}
 		if err := t.addKey(name, texts); err != nil {
 			return err
@@ -114,6 +125,7 @@ func (t *Table) basePaths(ctx context.Context, roots []storage.Entry) (map[strin
 	return map[string]bool{base: true}, err
 }
 
+// addKey adds a partition column, given its values as the folders' names spell them.
 func (t *Table) addKey(name string, texts []string) error {
 	c := t.Spec.Conf
 	zone, err := zoneOf(t.Spec.Options, c)
@@ -129,8 +141,8 @@ func (t *Table) addKey(name string, texts []string) error {
 	}
 	values := vector.New(nil, key.Type, len(texts))
 	for _, text := range texts {
-		value, err := ParsePartitionValue(text, key, zone)
-		if err != nil {
+		value, err := ParsePartitionValue(unescapePath(text), key, zone)
+		if err != nil && validatePartitions.In(c) {
 			return err
 		}
 		values.AppendValue(value)

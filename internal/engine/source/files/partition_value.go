@@ -45,6 +45,7 @@ var (
 	numberShape    = regexp.MustCompile(`^[+-]?(NaN|Infinity|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?)$`)
 	wholeShape     = regexp.MustCompile(`^[+-]?(\d+)(?:\.(\d*))?(?:[eE]([+-]?\d{1,2}))?$`)
 	dateShape      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+	timeShape      = regexp.MustCompile(`^\d\d:\d\d:\d\d(\.\d{1,6})?$`)
 	timestampShape = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
 )
 
@@ -57,7 +58,7 @@ func inferPartitionType(texts []string, c conf.Conf) *types.Type {
 			t, common = common, t
 		}
 		switch {
-		case common.Kind == types.KindNull, t.Equal(common), common.Kind == types.KindDate,
+		case common.Kind == types.KindNull, t.Equal(common), common.Kind == types.KindDate && t.Kind != types.KindTime,
 			common.Kind == types.KindInt && (t.Kind == types.KindLong || t.Kind == types.KindDouble):
 			common = t
 		case t.Kind == types.KindDecimal:
@@ -69,6 +70,7 @@ func inferPartitionType(texts []string, c conf.Conf) *types.Type {
 	return common
 }
 
+// typeOfPartitionValue takes escaped text. Like Spark, it unescapes only what could be a time.
 func typeOfPartitionValue(text string, c conf.Conf) *types.Type {
 	if text == nullPartition {
 		return types.Null
@@ -85,13 +87,17 @@ func typeOfPartitionValue(text string, c conf.Conf) *types.Type {
 			return types.Decimal(x.Digits(), 0)
 		}
 	}
-	_, valid := calendar.ParseTimestampNTZ(text)
+	unescaped := unescapePath(text)
+	_, valid := calendar.ParseTimestampNTZ(unescaped)
+	_, validTime := calendar.ParseTime(unescaped)
 	switch {
-	case numberShape.MatchString(text):
+	case numberShape.MatchString(strings.TrimSpace(text)): // Java allows space around a double, and no other number.
 		return types.Double
+	case validTime && timeShape.MatchString(unescaped):
+		return types.Time
 	case valid && dateShape.MatchString(text):
 		return types.Date
-	case !valid || !timestampShape.MatchString(text):
+	case !valid || !timestampShape.MatchString(unescaped):
 		return types.String
 	case conf.TimestampType.In(c) == "TIMESTAMP_NTZ":
 		return types.TimestampNTZ
@@ -145,7 +151,7 @@ func ParsePartitionValue(text string, key types.Field, zone *calendar.Zone) (any
 		ok = false
 	}
 	if !ok || err != nil {
-		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE", "The partition column `%s` has the value %q, which is no %s.", key.Name, text, key.Type.SQL())
+		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE", "The partition column `%s` has the value %q, which is not of type %s.", key.Name, text, key.Type.SQL())
 	}
 	return value, nil
 }

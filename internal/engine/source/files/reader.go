@@ -21,6 +21,7 @@ type reader struct {
 	file    *File
 	current source.Reader
 	keys    []*vector.Vector // the file's partition values, as constants
+	facts   []*vector.Vector // see factsOf
 	rows    int
 	decoded []*vector.Vector // of the batch, if corrupt files are skipped
 }
@@ -31,8 +32,12 @@ func (r *reader) Next() (int, error) {
 		if err == nil && r.rows > 0 {
 			return r.rows, nil
 		}
-		if err = errors.Join(err, r.Close()); err != nil && !r.ignores(err) {
+		closeErr := r.Close()
+		if err != nil && !r.ignores(err) {
 			return 0, ReadError(r.file, err)
+		}
+		if closeErr != nil {
+			return 0, closeErr
 		}
 	}
 	return 0, nil
@@ -70,6 +75,9 @@ func (r *reader) open() error {
 	}
 	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length,
 		Size: split.Size, Modified: split.Modified.UnixMicro()}
+	if r.metadata != nil {
+		r.facts = factsOf(split, r.metadata)
+	}
 	r.task.Files++
 	current, err := r.table.Codec.Open(r.task, split, r.read)
 	if err == nil {
@@ -86,18 +94,27 @@ func (r *reader) ignores(err error) bool {
 }
 
 func (r *reader) Column(col int, rows []int32) (*vector.Vector, error) {
-	place := r.columns[col]
-	switch {
-	case place.key >= 0 && rows == nil:
-		return r.keys[place.key].Repeat(nil, 0, r.rows), nil
-	case place.key >= 0:
-		return r.keys[place.key].Repeat(nil, 0, len(rows)), nil
-	case r.ignoreCorrupt && rows == nil:
-		return r.decoded[place.stored], nil
-	case r.ignoreCorrupt:
-		return r.decoded[place.stored].Select(r.task.Arena, rows), nil
+	place, n := r.columns[col], r.rows
+	if rows != nil {
+		n = len(rows)
 	}
-	values, err := r.current.Column(place.stored, rows)
+	switch {
+	case place.key >= 0:
+		return r.keys[place.key].Repeat(nil, 0, n), nil
+	case place.isMetadata:
+		return r.metadataColumn(place, rows, n)
+	}
+	return r.storedColumn(place.stored, rows)
+}
+
+func (r *reader) storedColumn(col int, rows []int32) (*vector.Vector, error) {
+	switch {
+	case r.ignoreCorrupt && rows == nil:
+		return r.decoded[col], nil
+	case r.ignoreCorrupt:
+		return r.decoded[col].Select(r.task.Arena, rows), nil
+	}
+	values, err := r.current.Column(col, rows)
 	if err != nil {
 		return nil, ReadError(r.file, err)
 	}
@@ -109,7 +126,11 @@ func (r *reader) Close() error {
 	if r.current = nil; current == nil {
 		return nil
 	}
-	return current.Close()
+	// A format may find damage as it leaves a file that was not read to its end.
+	if err := current.Close(); err != nil && !r.ignores(err) {
+		return ReadError(r.file, err)
+	}
+	return nil
 }
 
 // ReadError names the file in an error from reading it, unless the error has a condition already.

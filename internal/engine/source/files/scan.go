@@ -17,8 +17,8 @@ import (
 const tasksPerCore = 4
 
 // Scan implements source.Table.
-func (t *Table) Scan(_ context.Context, req source.Request) (*source.Scan, error) {
-	files, folders, err := t.prune(req)
+func (t *Table) Scan(ctx context.Context, req source.Request) (*source.Scan, error) {
+	files, folders, err := t.prune(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -44,30 +44,45 @@ func (t *Table) Scan(_ context.Context, req source.Request) (*source.Scan, error
 
 // scan is what the readers of a request share.
 type scan struct {
-	table *Table
-	read  *Read
-	// For each wanted column, its place among the table's keys or else, with key -1, in read.Schema.
-	columns                      []struct{ key, stored int }
+	table    *Table
+	read     *Read
+	columns  []place
+	metadata *types.Type // the wanted fields of the hidden column; nil if it is not wanted
+
 	ignoreMissing, ignoreCorrupt bool
+}
+
+// place is where a wanted column comes from.
+type place struct {
+	key        int // among the table's keys, or -1
+	stored     int // otherwise in read.Schema; for the hidden column, that of RowIndex if it is wanted
+	isMetadata bool
 }
 
 func (t *Table) newScan(req source.Request) (*scan, error) {
 	s := &scan{table: t, read: &Read{Stored: t.Stored, Conf: req.Conf}}
 	var wanted []types.Field
+	metadataName := t.metadataName()
 	for _, field := range req.Schema.Fields {
 		if what := t.Columns.UnsupportedIn(types.Struct(field)); what != "" {
 			return nil, sparkerr.Unsupported("%s, which the column `%s` has. Leave the column out or, if the files are not a Delta table, "+
 				"give a schema with the plain type that it is stored as", what, field.Name)
 		}
-		key := t.keyIndex(field.Name)
-		s.columns = append(s.columns, struct{ key, stored int }{key, len(wanted)})
-		if key < 0 {
+		at := place{key: t.keyIndex(field.Name), stored: len(wanted), isMetadata: field.Name == metadataName}
+		s.columns = append(s.columns, at)
+		switch {
+		case at.isMetadata:
+			s.metadata = field.Type
+			if slices.ContainsFunc(field.Type.Fields, func(f types.Field) bool { return f.Name == rowIndexName }) {
+				wanted = append(wanted, RowIndex)
+			}
+		case at.key < 0:
 			wanted = append(wanted, field)
 		}
 	}
 	s.read.Schema = types.Struct(wanted...)
 	for _, filter := range req.Filters {
-		if t.Pushes(filter) {
+		if t.Pushes(filter) && !t.readsMetadata(filter) {
 			s.read.Filters = append(s.read.Filters, filter)
 		}
 	}
@@ -78,7 +93,7 @@ func (t *Table) newScan(req source.Request) (*scan, error) {
 }
 
 // prune returns the files that a request needs, and the number of partition folders that they are in.
-func (t *Table) prune(req source.Request) (files []*File, folders int64, err error) {
+func (t *Table) prune(ctx context.Context, req source.Request) (files []*File, folders int64, err error) {
 	keep := slices.Repeat([]bool{true}, t.Partitions.Len)
 	if len(t.Keys) > 0 && len(keep) > 0 {
 		if req.Prune != nil {
@@ -104,12 +119,39 @@ func (t *Table) prune(req source.Request) (files []*File, folders int64, err err
 		}
 	}
 	buckets := t.wantedBuckets(req.Filters)
+	onData := slices.DeleteFunc(slices.Clone(req.Filters), t.readsMetadata)
 	for _, file := range t.Files {
-		if keep[file.Partition] && file.Size > 0 && t.mayHold(file, buckets) && (t.Keep == nil || t.Keep(file, req.Filters)) {
+		switch {
+		case !keep[file.Partition] || !t.mayHold(file, buckets):
+		case len(onData) < len(req.Filters) && !t.metadataMayMatch(file, req.Filters):
+		case t.Keep != nil && !t.Keep(file, onData):
+		case file.Size > 0:
 			files = append(files, file)
+		case t.Keep == nil && wasOrIsFilled(ctx, file):
+			// Its reader takes all that it has now, or reports the loss.
+			filled := *file
+			filled.Size = 1
+			files = append(files, &filled)
 		}
 	}
 	return files, folders, nil
+}
+
+// wasOrIsFilled reports whether a local file that was listed as empty has been written since, or had content by its .crc file.
+func wasOrIsFilled(ctx context.Context, file *File) bool {
+	if !file.isLocal() {
+		return false
+	}
+	handle, err := file.Store.Open(ctx, file.Path)
+	if err != nil {
+		return false
+	}
+	checked, err := file.Check(ctx, handle)
+	if checked != nil {
+		handle = checked
+	}
+	defer func() { _ = handle.Close() }() // Nothing was written.
+	return err != nil || handle.Entry().Size > 0
 }
 
 // divide cuts files into splits and packs those into partitions. If the user has set a size or a

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type Spec struct {
 	Paths   []string // with the options path and paths, if they are set
 	Options Options
 	Schema  *types.Type // nil to infer it; partition columns may be left out
+	Stored  *types.Type // for a table that is listed again, its Table.Stored; otherwise nil
 	Conf    conf.Conf
 
 	// Catalog says that the path is a table's location: it is no glob, and need not exist yet.
@@ -85,11 +87,15 @@ func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
 	for _, root := range found.roots {
 		t.Roots = append(t.Roots, storage.Qualified(root.Path))
 	}
+	if err := t.keepCommitted(ctx, found.roots); err != nil {
+		return nil, err
+	}
 	if found.recursive {
 		t.Files = distinct(t.Files)
 	} else if err := t.discoverPartitions(ctx, found.roots); err != nil {
 		return nil, err
 	}
+	t.Files = slices.DeleteFunc(t.Files, func(file *File) bool { return file.excluded })
 	if err := t.findSchema(ctx); err != nil {
 		return nil, err
 	}
@@ -104,28 +110,53 @@ func StorageError(err error) error {
 	return sparkerr.Spark.New("FAILED_FILE_OPERATION", "A file operation failed: %w.", err)
 }
 
-func (t *Table) findSchema(ctx context.Context) error {
-	schema, c := t.Spec.Schema, t.Spec.Conf
-	if schema == nil {
-		if len(t.Files) == 0 {
-			return NoSchema(t.Codec.Name())
-		}
-		var err error
-		if schema, err = t.Codec.Infer(ctx, t.Files); err != nil {
+// Fixed is a Format that may know its schema without any file.
+type Fixed interface {
+	// FixedSchema returns nil if it does not.
+	FixedSchema() *types.Type
+}
+
+func (t *Table) inferSchema(ctx context.Context) (*types.Type, error) {
+	if format, ok := t.Codec.(Fixed); ok && format.FixedSchema() != nil {
+		return format.FixedSchema(), nil
+	}
+	if len(t.Files) == 0 {
+		return nil, NoSchema(t.Codec.Name())
+	}
+	return t.Codec.Infer(ctx, t.Files)
+}
+
+// checkNestedNames refuses a struct, at any depth, with two fields of one name.
+func checkNestedNames(t *types.Type, c conf.Conf) error {
+	for _, child := range t.Children() {
+		if err := checkNestedNames(child, c); err != nil {
 			return err
 		}
 	}
-	if err := checkDistinctNames(schema.Fields, c); err != nil {
+	if len(t.Fields) < 2 {
+		return nil
+	}
+	return checkDistinctNames(t.Fields, c)
+}
+
+func (t *Table) findSchema(ctx context.Context) (err error) {
+	schema, c := t.Spec.Schema, t.Spec.Conf
+	if schema == nil {
+		if schema, err = t.inferSchema(ctx); err != nil {
+			return err
+		}
+	}
+	if err := checkNestedNames(schema, c); err != nil {
 		return err
 	}
 	// As in Spark, a partition column that the files hold too keeps its place, and takes its value
-	// from the path. The others come last.
+	// from the path. The others come last. A schema that the user gives describes no such column of the files.
 	var stored, all []types.Field
 	for _, field := range schema.AsNullable().Fields {
 		if key := FieldIndex(t.Keys, field.Name, c); key < 0 {
 			stored, all = append(stored, field), append(all, field)
 		} else if t.Spec.Schema == nil {
-			all = append(all, t.Keys[key])
+			stored, all = append(stored, field), append(all, t.Keys[key])
 		}
 	}
 	for _, key := range t.Keys {
@@ -133,7 +164,7 @@ func (t *Table) findSchema(ctx context.Context) error {
 			all = append(all, key)
 		}
 	}
-	t.Stored, t.Columns = types.Struct(stored...), types.Struct(all...)
+	t.Stored, t.Columns = cmp.Or(t.Spec.Stored, types.Struct(stored...)), types.Struct(all...)
 	return nil
 }
 
@@ -167,6 +198,7 @@ func (t *Table) Schema() *types.Type { return t.Columns }
 // Layout implements source.Table.
 func (t *Table) Layout() source.Layout {
 	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets, Latest: t.Latest}
+	layout.Metadata = t.metadataField()
 	for _, key := range t.Keys {
 		layout.PartitionBy = append(layout.PartitionBy, key.Name)
 	}
@@ -243,7 +275,8 @@ func Sample(files []*File, n int) []*File {
 
 // Pushes implements source.Table. Filters on partition columns are listed apart, so it leaves them out.
 func (t *Table) Pushes(f source.Filter) bool {
-	return !slices.ContainsFunc(Tests(f), func(test source.Filter) bool { return t.keyIndex(test.Path[0]) >= 0 }) && t.Codec.Pushes(f)
+	readsKey := slices.ContainsFunc(Tests(f), func(test source.Filter) bool { return t.keyIndex(test.Path[0]) >= 0 })
+	return !readsKey && (t.readsMetadata(f) || t.Codec.Pushes(f))
 }
 
 func (t *Table) keyIndex(name string) int {

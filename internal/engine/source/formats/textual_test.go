@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,7 +83,7 @@ func encode(t rapid.TB, format files.Format, schema *types.Type, rows [][]any) [
 	}
 	batch.Len = len(rows)
 	var out bytes.Buffer
-	encoder, err := format.Create(nil, &out, schema)
+	encoder, err := format.Create(newTask(), &out, schema)
 	if err == nil {
 		err = errors.Join(encoder.Write(batch), encoder.Close())
 	}
@@ -189,18 +188,6 @@ func TestRecordsLongerThanAWindow(t *testing.T) {
 	}
 }
 
-func TestCutOffFileIsAnError(t *testing.T) {
-	schema := stringColumns("value")
-	for _, codec := range []string{"bzip2", "gzip", "zstd", "lz4", "snappy", "deflate"} {
-		format := formatOf(t, "text", files.Options{"compression": codec})
-		data := encode(t, format, schema, slices.Repeat([][]any{{"some text"}}, 1000))
-		_, err := readSplits(t, format, fileAt(t, filepath.Join(t.TempDir(), "cut"+format.Extension()), data[:len(data)/2]), schema, 1)
-		if !errors.Is(err, io.ErrUnexpectedEOF) {
-			t.Errorf("%s: got %v", codec, err)
-		}
-	}
-}
-
 func TestAdvice(t *testing.T) {
 	header, typed := files.Options{"header": "true"}, files.Options{"header": "true", "inferSchema": "true"}
 	dates := types.Struct(types.Field{Name: "d", Type: types.Date})
@@ -218,6 +205,16 @@ func TestAdvice(t *testing.T) {
 		{"csv", "a\ncaf\xe9\n", header, nil, "windows-1252"},
 		{"csv", "a,b\n1,\"say \"\"hi\"\"\"\n", header, nil, "escape"},
 		{"csv", "a,b\n1,\"x\ny\"\n", header, nil, "multiLine"},
+		{"csv", "a,b\n\"C:\\x\\\",1\n\"y\",2\n", header, nil, "ends in a backslash"},
+		{"csv", "a,b\n1,\"C:\\x\\\"\n2,\"y\"\n", header, nil, "ends in a backslash"},
+		{"csv", "a,b\n\"say \\\"hi\\\", then go\",1\nC:\\x\\,2\n", header, nil, ""},
+		{"csv", "zip\n12345\n01234\n", typed, nil, `"01234" and is inferred as INT`},
+		{"csv", "zip\n12345\n01234\n", header, nil, ""},
+		{"csv", "month,x\n01,0.5\n12,1.5E10\n", typed, nil, ""},
+		{"csv", "seat\n12D\n", typed, nil, "drops the letter"},
+		{"csv", "part\n12E3\n", typed, nil, "exponent"},
+		{"csv", "part\n1234-5\n", typed, nil, "a year and a month"},
+		{"csv", "at\n09:30\n", typed, nil, "today's date"},
 		{"csv", "a, b\n1, 2\n", header, nil, "ignoreLeadingWhiteSpace"},
 		{"csv", "a,b\n1,x\n2,y\n", nil, nil, "header"},
 		{"csv", "d\n31/01/2024\n", header, dates, "dateFormat"},

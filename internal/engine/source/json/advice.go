@@ -62,7 +62,7 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 	if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) && bytes.IndexAny(head[len(before):], "]}") == 0 {
 		return fmt.Sprintf("a comma comes before the closing bracket in line %d, which makes the record malformed; remove it", number)
 	}
-	return fmt.Sprintf("its first record is no valid JSON from line %d on, and so is malformed", number)
+	return fmt.Sprintf("its first record is not valid JSON from line %d on, and so is malformed", number)
 }
 
 // adviseValues looks for columns that are NULL although the records have something for them.
@@ -80,7 +80,7 @@ func (f *Format) adviseValues(head []byte, stored *types.Type) (advice []string)
 				name = strings.Clone(name)
 				unused[strings.ToLower(name)] = name
 				s.skip()
-			} else if start := s.pos; decoders.decoders[col](s, vector.New(nil, stored.Fields[col].Type, 1)) != mismatch {
+			} else if start := s.pos; decoders.decoders[col](s, vector.New(nil, stored.Fields[col].Type, 1)) < mismatch {
 				good[col]++
 			} else if !s.broken {
 				bad[col] = append(bad[col], strings.Trim(string(s.data[start:s.pos]), `" `))
@@ -97,7 +97,7 @@ func (f *Format) adviseValues(head []byte, stored *types.Type) (advice []string)
 			}
 		}
 		if s.broken && !f.Whole && advice == nil && f.Mode == textual.Permissive {
-			advice = append(advice, fmt.Sprintf("line %d is no valid JSON, and is read as a row of NULLs", n+1))
+			advice = append(advice, fmt.Sprintf("line %d is not valid JSON, and is read as a row of NULLs", n+1))
 		}
 	}
 	for col, field := range stored.Fields {

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"cmp"
 	"encoding/base64"
 	"math"
 	"strings"
@@ -20,6 +21,9 @@ const (
 	fits     fit = iota
 	partly       // it was appended, with NULL for a field that does not fit
 	mismatch     // nothing was appended
+	// abandoned is a mismatch inside a nested object, without partial results. Spark then goes on from
+	// that place as if it were in the record itself, and so does the scanner.
+	abandoned
 )
 
 // decoder reads one value, and appends it unless it is a mismatch.
@@ -39,7 +43,7 @@ func scalar(put func(out *vector.Vector, kind token, word string) bool) decoder 
 		kind, word := s.value()
 		switch {
 		case kind >= array:
-			s.skipRest(kind)
+			s.skipMismatch(kind)
 		case kind == null:
 			out.AppendNull()
 			return fits
@@ -67,10 +71,53 @@ func push(out *vector.Vector, x int64) bool {
 	return true
 }
 
+// skipMismatch passes the rest of a value that was wanted and does not fit.
+func (s *scanner) skipMismatch(kind token) {
+	if kind != undecodable {
+		s.skipRest(kind)
+	}
+}
+
 func (c compiler) decoder(t *types.Type) decoder {
+	decode := c.plainDecoder(t)
+	if !emptyStrings.In(c.options.Conf) || !emptyMeansNull(t) {
+		return decode
+	}
+	return func(s *scanner, out *vector.Vector) fit {
+		if quote := s.peek(); !s.isQuote(quote) || s.pos+1 == len(s.data) || s.data[s.pos+1] != quote {
+			return decode(s, out)
+		}
+		s.skip()
+		out.AppendNull()
+		return fits
+	}
+}
+
+// emptyMeansNull reports whether Spark 2 read an empty string as a NULL of the type.
+func emptyMeansNull(t *types.Type) bool {
 	switch t.Kind {
-	case types.KindNull, types.KindInterval:
-		return scalar(func(*vector.Vector, token, string) bool { return false })
+	case types.KindString, types.KindBinary, types.KindVariant,
+		types.KindFloat, types.KindDouble, types.KindDate, types.KindTimestamp, types.KindYearMonth, types.KindDayTime:
+		return false
+	}
+	return true
+}
+
+func (c compiler) plainDecoder(t *types.Type) decoder {
+	switch t.Kind {
+	case types.KindNull:
+		return func(s *scanner, out *vector.Vector) fit {
+			s.skip()
+			out.AppendNull()
+			return fits
+		}
+	case types.KindInterval:
+		return scalar(func(out *vector.Vector, kind token, word string) bool {
+			if kind == text {
+				textual.AppendInterval(out, word)
+			}
+			return kind == text
+		})
 	case types.KindBoolean:
 		return scalar(func(out *vector.Vector, kind token, word string) bool {
 			if kind == boolean {
@@ -112,11 +159,26 @@ func (c compiler) decoder(t *types.Type) decoder {
 	case types.KindMap:
 		return container(object, c.entries(t))
 	case types.KindStruct:
-		return container(object, c.fieldsOf(t).decode)
+		return container(object, c.nestedFieldsOf(t).decode)
 	case types.KindVariant:
 		return c.variant()
 	}
-	return scalar(c.putTime(t))
+	return c.timeDecoder(t)
+}
+
+func (c compiler) timeDecoder(t *types.Type) decoder {
+	decode := scalar(c.putTime(t))
+	if !c.times.RefusesLegacy {
+		return decode
+	}
+	return func(s *scanner, out *vector.Vector) fit {
+		again := scanner{dialect: s.dialect, data: s.data, pos: s.pos}
+		result := decode(s, out)
+		if kind, word := again.value(); result == mismatch && kind == text {
+			s.err = cmp.Or(s.err, c.times.CheckMalformed(t, word))
+		}
+		return result
+	}
 }
 
 func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
@@ -147,7 +209,7 @@ func (c compiler) putTime(t *types.Type) func(*vector.Vector, token, string) boo
 		var x int64
 		var ok bool
 		if kind == text {
-			if x, ok = parse(word); !ok && t.Kind == types.KindDate && !c.times.HasDatePattern() {
+			if x, ok = parse(word); !ok && t.Kind == types.KindDate && c.times.DatesFallBack() {
 				x, ok = textual.Long(word)
 			}
 		} else if kind == integer && t.Kind == types.KindTimestamp {
@@ -166,6 +228,8 @@ func (c compiler) decodeString(s *scanner, out *vector.Vector) fit {
 		out.AppendNull()
 	case kind == text:
 		out.AppendString(word)
+	case kind == undecodable:
+		return mismatch
 	case c.respell:
 		out.AppendBytes(s.respell(nil, kind, word))
 	default:
@@ -180,6 +244,12 @@ func (s *scanner) respell(dst []byte, kind token, word string) []byte {
 	switch kind {
 	case text, nonNumber:
 		return appendString(dst, word)
+	case undecodable:
+		s.fail()
+	case integer:
+		if word == "-0" {
+			word = "0"
+		}
 	case float:
 		x, _ := textual.Float(word, 64)
 		return cast.AppendDouble(dst, x)

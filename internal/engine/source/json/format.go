@@ -13,7 +13,20 @@ import (
 	"vonk/internal/engine/types"
 )
 
-var omitsNulls = conf.Declare("spark.sql.jsonGenerator.ignoreNullFields", "true", conf.Bool, "Written JSON leaves out the fields that are NULL.")
+var (
+	omitsNulls = conf.Declare("spark.sql.jsonGenerator.ignoreNullFields", "true", conf.Bool,
+		"Written JSON leaves out the fields that are NULL.")
+	partialResults = conf.Declare("spark.sql.json.enablePartialResults", "true", conf.Bool,
+		"A nested JSON value with a field that does not fit keeps its other fields.")
+	exactStrings = conf.Declare("spark.sql.json.enableExactStringParsing", "true", conf.Bool,
+		"A JSON number, array or object that is read from a file as a string keeps its spelling.")
+	pushesFilters = conf.Declare("spark.sql.json.filterPushdown.enabled", "true", conf.Bool,
+		"A JSON record that a simple filter drops is not malformed.")
+	emptyStrings = conf.Declare("spark.sql.legacy.json.allowEmptyString.enabled", "false", conf.Bool,
+		"Reads an empty JSON string as NULL for most types, instead of calling the record malformed.")
+	timeFallback = conf.Declare("spark.sql.legacy.json.enableDateTimeParsingFallback", "false", conf.Bool,
+		"Tries a cast on a JSON date or timestamp that does not fit the pattern. Unset, only if there is no pattern, or under LEGACY.")
+)
 
 // Format is JSON under some options.
 type Format struct {
@@ -26,6 +39,8 @@ type Format struct {
 	locale  textual.Locale
 	// single, unless empty, names the column that takes each record whole, as a variant.
 	single string
+	// With the option encoding, even UTF-8, Spark parses characters and not bytes.
+	encodingGiven bool
 
 	primitivesAsString, prefersDecimal, dropAllNull, inferTimestamp bool
 	omitNulls, pretty, asciiOnly                                    bool
@@ -51,8 +66,21 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 		omitNulls: o.Flag("ignoreNullFields", omitsNulls.In(c)), pretty: o.Flag("pretty", false),
 	}
 	f.Whole = o.Flag("multiLine", false)
+	f.times.ObeyFallback(o, timeFallback)
 	f.ObeysBOM = f.Whole
+	_, f.encodingGiven = o.Get("encoding", "charset")
+	f.extraDepth = textual.Parsed(o, conf.Between(maxDepth, deepestAllowed), maxDepth, "maxNestingDepth") - maxDepth
+	refuseLowerLimit(o, "maxNumLen", 1000)
+	refuseLowerLimit(o, "maxStringLen", 20_000_000)
 	return f, o.Err
+}
+
+// refuseLowerLimit takes an option by which Spark calls long values malformed. Here their length has no limit,
+// which is what a job that raises Spark's wants.
+func refuseLowerLimit(o *textual.Options, name string, sparks int) {
+	if textual.Parsed(o, conf.Int, sparks, name) < sparks {
+		o.Fail(sparkerr.Unsupported("a value below %d for the option %s of JSON; leave it out, and filter by length", sparks, name))
+	}
 }
 
 // Name implements files.Format.
@@ -88,6 +116,10 @@ func (f *Format) singleIndex(schema *types.Type) int {
 	})
 }
 
-func (f *Format) singleSchema() *types.Type {
+// FixedSchema implements files.Fixed.
+func (f *Format) FixedSchema() *types.Type {
+	if f.single == "" {
+		return nil
+	}
 	return types.Struct(types.Field{Name: f.single, Type: types.Variant, Nullable: true})
 }

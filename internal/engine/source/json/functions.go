@@ -19,7 +19,7 @@ func init() {
 }
 
 func formatArg(c *function.Call, arg int) (*Format, error) {
-	options, err := textual.OptionsArg(c, arg)
+	options, err := textual.CheckedOptionsArg(c, arg, "json")
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,8 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		parse := compiler{Format: f, respell: true}.parserOf(schema)
 		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 			text, start := textual.ValidUTF8(args[0].Str(row)), out.Len
-			if !parse(bytesOf(text), out) {
-				return textual.Malformed(text)
+			if err := parse(bytesOf(text), out); err != nil {
+				return err
 			}
 			if out.Len == start {
 				out.AppendNull()
@@ -62,31 +62,44 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	}), nil
 }
 
-// parserOf returns what appends the value of a text, unless that is NULL, or else returns false.
-func (c compiler) parserOf(t *types.Type) func(text []byte, out *vector.Vector) bool {
+// parserOf returns what appends the value of a text, unless that is NULL.
+func (c compiler) parserOf(t *types.Type) func(text []byte, out *vector.Vector) error {
 	if t.Kind == types.KindStruct {
 		p := c.newParser(t, false)
-		return func(text []byte, out *vector.Vector) bool { return p.parse(text, true, out) }
+		return func(text []byte, out *vector.Vector) error { return p.parseText(text, out) }
 	}
 	s, decode := &scanner{dialect: c.dialect}, c.decoder(t)
 	var single decoder // One object also makes an array of structs.
 	if t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct {
 		single = c.decoder(t.Elem)
 	}
-	return func(text []byte, out *vector.Vector) bool {
+	return func(text []byte, out *vector.Vector) error {
 		start, result := out.Len, fits
 		switch s.reset(text); {
 		case s.peek() == '{' && single != nil:
 			result = single(s, out.Children[0])
-			out.EndList(out.Children[0].Len - 1)
+			if result != abandoned {
+				out.EndList(out.Children[0].Len - 1)
+			}
 		case s.peek() != 0:
 			result = decode(s, out)
 		}
 		if s.broken {
 			truncate(out, start)
 		}
-		return result == fits && !s.broken || c.Mode != textual.FailFast
+		if s.err == nil && (result != fits || s.broken) && c.Mode == textual.FailFast {
+			return textual.Malformed(textual.View(text))
+		}
+		return s.err
 	}
+}
+
+// parseText is parse for a string of a column, which is valid UTF-8.
+func (p *parser) parseText(text []byte, out *vector.Vector) error {
+	if p.parse(text, true, out) {
+		return nil
+	}
+	return cmp.Or(p.scanner.err, textual.Malformed(textual.View(text)))
 }
 
 func bindTo(c *function.Call) (plan.Expr, error) {
@@ -115,6 +128,11 @@ func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	s, found := &scanner{dialect: f.dialect, data: []byte(example)}, &shape{}
 	if s.peek() != 0 {
 		f.observe(s, found)
+	}
+	if f.needsOrder(found) {
+		found = &shape{}
+		s.reset([]byte(example))
+		f.observeInOrder(s, found)
 	}
 	t := f.settle(found)
 	switch {

@@ -3,11 +3,10 @@ package json
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/textual"
@@ -61,13 +60,19 @@ func (sh *shape) field(name string) *shape {
 	return field
 }
 
-func (sh *shape) merge(other *shape) {
+// merge widens a shape by another. With ignoreCase, one that resembles it gives it no new names.
+func (sh *shape) merge(other *shape, ignoreCase bool) {
 	switch {
 	case other.elem != nil && sh.become(array):
-		sh.elem.merge(other.elem)
+		sh.elem.merge(other.elem, ignoreCase)
 	case other.fields != nil && sh.become(object):
-		for name, field := range other.fields {
-			sh.field(name).merge(field)
+		names := other.sortedNames()
+		into := names
+		if ignoreCase && sh.resembles(other) {
+			into = sh.sortedNames()
+		}
+		for i, name := range names {
+			sh.field(into[i]).merge(other.fields[name], ignoreCase)
 		}
 	default:
 		sh.addScalar(other.scalar)
@@ -121,6 +126,9 @@ func (f *Format) typeOf(kind token, word string) *types.Type {
 		if t := f.times.InferTimestamp(word); t != nil {
 			return t
 		}
+		if stamp, ok := calendar.ParseStamp(word); ok && f.times.Legacy && stamp.Zone == nil && !stamp.TimeOnly {
+			return types.Timestamp // Under that policy Spark takes a local time too, though not the pattern's.
+		}
 	}
 	return types.String
 }
@@ -134,7 +142,7 @@ func (f *Format) settle(sh *shape) *types.Type {
 		}
 	case sh.fields != nil:
 		var fields []types.Field
-		for _, name := range slices.Sorted(maps.Keys(sh.fields)) {
+		for _, name := range sh.sortedNames() {
 			if t := f.settle(sh.fields[name]); t != nil && name != "" {
 				fields = append(fields, types.Field{Name: name, Type: t, Nullable: true})
 			}
@@ -153,17 +161,21 @@ type survey struct {
 	*Format
 	scanner scanner
 	root    shape
+	inOrder bool // see observeInOrder
 }
 
-func (f *Format) newSurvey() *survey {
-	return &survey{Format: f, scanner: scanner{dialect: f.dialect}, root: shape{fields: map[string]*shape{}}}
+func (f *Format) newSurvey(inOrder bool) *survey {
+	return &survey{Format: f, scanner: scanner{dialect: f.dialect}, root: shape{fields: map[string]*shape{}}, inOrder: inOrder}
 }
 
 // add returns false if the mode says to fail. A record is checked first, since a malformed one must
 // leave no trace.
 func (v *survey) add(record []byte, validUTF8 bool) bool {
 	s := &v.scanner
-	for _, visit := range [...]func(){s.skip, func() { v.observe(s, &v.root) }} {
+	if !validUTF8 && !utf8.Valid(record) {
+		record = v.decodable(record)
+	}
+	for _, visit := range [...]func(){s.skip, v.observeRecord} {
 		s.reset(record)
 		switch c := s.peek(); {
 		case c == '{':
@@ -178,7 +190,7 @@ func (v *survey) add(record []byte, validUTF8 bool) bool {
 		case c != 0:
 			s.fail()
 		}
-		if s.broken || !validUTF8 && !utf8.Valid(record) {
+		if s.broken {
 			if v.Mode == textual.Permissive {
 				v.root.field(v.Corrupt).addScalar(types.String)
 			}
@@ -188,6 +200,14 @@ func (v *survey) add(record []byte, validUTF8 bool) bool {
 	return true
 }
 
+func (v *survey) observeRecord() {
+	if v.inOrder {
+		v.observeInOrder(&v.scanner, &v.root)
+	} else {
+		v.observe(&v.scanner, &v.root)
+	}
+}
+
 func (v *survey) schema() *types.Type {
 	if schema := v.settle(&v.root); schema != nil {
 		return schema
@@ -195,13 +215,29 @@ func (v *survey) schema() *types.Type {
 	return types.Struct()
 }
 
+// infer returns the schema of the records that addAll gives a survey. It may ask for them twice.
+func (f *Format) infer(addAll func(*survey) error) (*types.Type, error) {
+	found := f.newSurvey(false)
+	err := addAll(found)
+	if err == nil && f.needsOrder(&found.root) {
+		found = f.newSurvey(true)
+		err = addAll(found)
+	}
+	return found.schema(), err
+}
+
 // Infer implements files.Format.
 func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
-	if f.single != "" {
-		return f.singleSchema(), nil
+	if schema := f.FixedSchema(); schema != nil {
+		return schema, nil
 	}
-	parts, err := textual.Survey(ctx, f.Container, f.options, all, func(_ *source.Task, in *textual.Input) (*survey, error) {
-		part, lines, sampler := f.newSurvey(), records{Input: in, whole: f.Whole}, f.sampler
+	schema, err := f.infer(func(found *survey) error { return found.addFiles(ctx, all) })
+	return schema, errors.Join(err, f.times.CheckRead())
+}
+
+func (v *survey) addFiles(ctx context.Context, all []*files.File) error {
+	parts, err := textual.Survey(ctx, v.Container, v.options, all, func(_ *source.Task, in *textual.Input) (*survey, error) {
+		part, lines, sampler := v.newSurvey(v.inOrder), records{Input: in, whole: v.Whole}, v.sampler
 		for {
 			record, err := lines.next()
 			if record == nil {
@@ -212,11 +248,10 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 			}
 		}
 	})
-	whole := f.newSurvey()
 	for _, part := range parts {
 		if part != nil {
-			whole.root.merge(&part.root)
+			v.root.merge(&part.root, v.inOrder)
 		}
 	}
-	return whole.schema(), errors.Join(err, f.times.CheckRead())
+	return err
 }

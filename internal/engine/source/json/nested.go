@@ -16,7 +16,7 @@ func container(wanted token, members decoder) decoder {
 			out.AppendNull()
 			return fits
 		default:
-			s.skipRest(kind)
+			s.skipMismatch(kind)
 			return mismatch
 		}
 	}
@@ -43,6 +43,9 @@ func (c compiler) elements(t *types.Type) decoder {
 		start := out.Children[0].Len
 		for more := s.enter(']'); more; more = s.more(']') {
 			worst = max(worst, element(s, out.Children[0]))
+			if worst == abandoned {
+				return abandoned
+			}
 		}
 		if worst != mismatch {
 			out.EndList(start)
@@ -52,7 +55,7 @@ func (c compiler) elements(t *types.Type) decoder {
 }
 
 func (c compiler) entries(t *types.Type) decoder {
-	value := c.decoder(t.Elem)
+	value, partial := c.decoder(t.Elem), partialResults.In(c.options.Conf)
 	return func(s *scanner, out *vector.Vector) (worst fit) {
 		keys, values := out.Children[0], out.Children[1]
 		start := keys.Len
@@ -60,6 +63,9 @@ func (c compiler) entries(t *types.Type) decoder {
 			keys.AppendString(s.name())
 			if worst = max(worst, value(s, values)); values.Len < keys.Len {
 				values.AppendNull()
+				if !partial {
+					return abandoned
+				}
 			}
 		}
 		if worst != mismatch {
@@ -104,9 +110,10 @@ func (m *members[T]) next(s *scanner, place int, meaningOf func(name string) T) 
 
 // fields decodes objects as structs.
 type fields struct {
-	decoders []decoder
-	names    members[int]
-	fieldOf  func(name string) int // -1 for none
+	decoders     []decoder
+	names        members[int]
+	fieldOf      func(name string) int // -1 for none
+	allOrNothing bool                  // a field that does not fit abandons the object
 }
 
 func (c compiler) fieldsOf(t *types.Type) *fields {
@@ -115,6 +122,13 @@ func (c compiler) fieldsOf(t *types.Type) *fields {
 		f.decoders, positions[field.Name] = append(f.decoders, c.decoder(field.Type)), i+1
 	}
 	f.fieldOf = func(name string) int { return positions[name] - 1 }
+	return f
+}
+
+// nestedFieldsOf is fieldsOf for an object that is not a record by itself.
+func (c compiler) nestedFieldsOf(t *types.Type) *fields {
+	f := c.fieldsOf(t)
+	f.allOrNothing = !partialResults.In(c.options.Conf)
 	return f
 }
 
@@ -131,10 +145,14 @@ func (f *fields) decode(s *scanner, out *vector.Vector) (worst fit) {
 			truncate(child, row)
 			filled--
 		}
-		if result := f.decoders[field](s, child); result == mismatch {
-			worst = partly
-		} else {
+		switch result := f.decoders[field](s, child); {
+		case result < mismatch:
 			worst, filled = max(worst, result), filled+1
+		case f.allOrNothing:
+			truncate(out, row)
+			return abandoned
+		default:
+			worst = partly
 		}
 	}
 	if filled < len(out.Children) {

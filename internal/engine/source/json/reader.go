@@ -2,6 +2,8 @@ package json
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"unicode/utf8"
 
 	"vonk/internal/engine/source"
@@ -15,57 +17,93 @@ import (
 type parser struct {
 	*Format
 	scanner   scanner
+	schema    *types.Type
 	fields    *fields
+	elements  *fields // of an array of objects, which is as many rows; nil if that is malformed
 	corrupt   int
-	whole     int  // the column that takes a record whole, or -1
-	arrays    bool // an array of objects is as many rows
+	whole     int // the column that takes a record whole, or -1
+	filters   []source.Filter
 	malformed int64
 }
 
 func (c compiler) newParser(schema *types.Type, arrays bool) *parser {
-	p := &parser{Format: c.Format, scanner: scanner{dialect: c.dialect}, fields: c.fieldsOf(schema), corrupt: c.CorruptIndex(schema), whole: c.singleIndex(schema), arrays: arrays}
-	if fieldOf := p.fields.fieldOf; p.corrupt >= 0 {
-		p.fields.fieldOf = func(name string) int {
-			if name == c.Corrupt {
-				return -1
-			}
-			return fieldOf(name)
-		}
+	p := &parser{Format: c.Format, scanner: scanner{dialect: c.dialect}, schema: schema}
+	p.corrupt, p.whole = c.CorruptIndex(schema), c.singleIndex(schema)
+	p.fields = c.fieldsOf(schema).without(p.corrupt)
+	if arrays {
+		p.elements = c.nestedFieldsOf(schema).without(p.corrupt)
 	}
 	return p
 }
 
-// parse appends the rows of a record: none if it is blank. It returns false if the mode says to fail.
-// As in Spark, whatever follows the first value is passed over.
+// without has a field, unless that is -1, never filled from a record.
+func (f *fields) without(field int) *fields {
+	fieldOf := f.fieldOf
+	f.fieldOf = func(name string) int {
+		if found := fieldOf(name); found != field {
+			return found
+		}
+		return -1
+	}
+	return f
+}
+
+// parse appends the rows of a record: none if it is blank. It returns false if the mode says to fail, or
+// the scanner has an error. As in Spark, whatever follows the first value is passed over.
 func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
-	s, start, worst := &p.scanner, out.Len, fits
-	s.reset(record)
+	s, start, worst, text := &p.scanner, out.Len, fits, record
+	if !validUTF8 && !utf8.Valid(record) {
+		text = p.decodable(record)
+	}
+	s.reset(text)
 	switch c := s.peek(); {
 	case c != 0 && p.single != "":
 		worst = p.decodeWhole(out)
 	case c == '{':
 		worst = p.fields.decode(s, out)
-	case c == '[' && p.arrays:
-		for more := s.enter(']'); more; more = s.more(']') {
-			if s.peek() != '{' {
-				s.fail()
-				break
-			}
-			worst = max(worst, p.fields.decode(s, out))
-		}
+	case c == '[' && p.elements != nil:
+		worst = p.decodeElements(out)
 	case c != 0:
 		s.fail()
 	}
-	if s.broken = s.broken || !validUTF8 && !utf8.Valid(record); worst == fits && !s.broken {
+	if worst == fits && !s.broken {
 		return true
 	}
-	if p.malformed++; s.broken || p.Mode == textual.DropMalformed {
+	p.malformed++
+	// What the scan's own filter would make of the record matters only if it is not the values that were read.
+	dropped := p.Mode == textual.DropMalformed || (s.broken || p.Mode == textual.FailFast) && p.filteredOut(text)
+	switch {
+	case s.err != nil:
+		return false
+	case dropped:
 		truncate(out, start)
+		return true
+	case p.Mode == textual.FailFast:
+		return false
 	}
-	if p.Mode != textual.Permissive {
-		return p.Mode != textual.FailFast
+	p.keepMalformed(record, out, start)
+	return true
+}
+
+func (p *parser) decodeElements(out *vector.Vector) (worst fit) {
+	s := &p.scanner
+	for more := s.enter(']'); more; more = s.more(']') {
+		if s.peek() != '{' {
+			s.fail()
+			break
+		}
+		worst = max(worst, p.elements.decode(s, out))
+		if worst == abandoned {
+			s.fail()
+		}
 	}
-	if s.broken {
+	return worst
+}
+
+// keepMalformed completes the rows of a malformed record, which begin at start.
+func (p *parser) keepMalformed(record []byte, out *vector.Vector, start int) {
+	if p.scanner.broken {
+		truncate(out, start)
 		for _, child := range out.Children {
 			child.AppendNull()
 		}
@@ -79,7 +117,6 @@ func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
 			vector.Push(column, span)
 		}
 	}
-	return true
 }
 
 // decodeWhole appends one row for a record, whatever kind of value that is.
@@ -132,6 +169,7 @@ type reader struct {
 	records
 	parser *parser
 	task   *source.Task
+	wanted *types.Type
 	rows   *vector.Vector // reused, so that its buffers reach their size once
 	taken  int
 }
@@ -145,11 +183,49 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 	if err != nil {
 		return nil, err
 	}
-	return source.Eager(task, f.newReader(task, in, read.Schema).batch, in.Close), nil
+	return source.Eager(task, f.newReader(task, in, split.File, read).batch, in.Close), nil
 }
 
-func (f *Format) newReader(task *source.Task, in *textual.Input, schema *types.Type) *reader {
-	return &reader{records: records{Input: in, whole: f.Whole}, parser: compiler{Format: f}.newParser(schema, true), task: task, rows: vector.New(nil, schema, 0)}
+func (f *Format) newReader(task *source.Task, in *textual.Input, file *files.File, read *files.Read) *reader {
+	// Spark can copy the text of a value only from bytes that it can go back in.
+	respell := !exactStrings.In(f.options.Conf) || f.encodingGiven || f.Whole && textual.IsCompressed(file)
+	decoded := f.decodedSchema(read)
+	p := compiler{Format: f, respell: respell}.newParser(decoded, true)
+	p.filters = read.Filters
+	return &reader{records: records{Input: in, whole: f.Whole}, parser: p, task: task, wanted: read.Schema, rows: vector.New(nil, decoded, 0)}
+}
+
+// decodedSchema returns the wanted columns with all their nested fields, wherever one that the query leaves
+// out could still show: Spark reads a column whole, so any of its fields can make the record malformed.
+func (f *Format) decodedSchema(read *files.Read) *types.Type {
+	if f.Mode == textual.Permissive && f.CorruptIndex(read.Schema) < 0 && partialResults.In(f.options.Conf) {
+		return read.Schema
+	}
+	fields := slices.Clone(read.Schema.Fields)
+	for i, wanted := range fields {
+		if stored := fieldIndex(read.Stored, wanted.Name); stored >= 0 {
+			fields[i].Type = read.Stored.Fields[stored].Type
+		}
+	}
+	return types.Struct(fields...)
+}
+
+func fieldIndex(t *types.Type, name string) int {
+	return slices.IndexFunc(t.Fields, func(field types.Field) bool { return field.Name == name })
+}
+
+// narrowed returns a flat vector with only those fields of its structs that a type has.
+func narrowed(v *vector.Vector, to *types.Type) *vector.Vector {
+	if to.Kind != types.KindStruct || v.Type == to {
+		return v
+	}
+	children := make([]*vector.Vector, len(to.Fields))
+	for i, field := range to.Fields {
+		children[i] = narrowed(v.Children[fieldIndex(v.Type, field.Name)], field.Type)
+	}
+	out := vector.StructOf(to, v.Len, children)
+	out.Nulls = v.Nulls
+	return out
 }
 
 func (r *reader) batch() (*vector.Batch, error) {
@@ -160,7 +236,7 @@ func (r *reader) batch() (*vector.Batch, error) {
 			return nil, err
 		}
 	}
-	batch, lo := &vector.Batch{Len: r.rows.Len, Cols: r.rows.Children}, r.taken
+	batch, lo := &vector.Batch{Len: r.rows.Len, Cols: narrowed(r.rows, r.wanted).Children}, r.taken
 	if r.taken = min(lo+r.task.BatchSize, batch.Len); r.taken-lo < batch.Len {
 		batch = batch.Slice(r.task.Arena, lo, r.taken)
 	}
@@ -175,7 +251,7 @@ func (r *reader) decode() error {
 			return err
 		}
 		if size += len(record); !r.parser.parse(record, r.validUTF8, r.rows) {
-			return textual.MalformedInFile(textual.View(record))
+			return cmp.Or(r.parser.scanner.err, textual.MalformedInFile(textual.View(record)))
 		}
 	}
 	return nil

@@ -15,9 +15,14 @@ import (
 // maxDepth is how deep arrays and objects may nest, as in Spark. A deeper record is malformed.
 const maxDepth = 1000
 
+// deepestAllowed bounds the option maxNestingDepth, and with it the stack of a task.
+const deepestAllowed = 20_000
+
 // dialect is what is accepted besides standard JSON.
 type dialect struct {
 	comments, bareNames, singleQuotes, leadingZeros, nonNumbers, anyEscape, controls bool
+
+	extraDepth int // beyond maxDepth
 }
 
 // scanner reads the tokens of one record. After a syntax error it is broken, and at the end of the
@@ -29,6 +34,7 @@ type scanner struct {
 	depth   int
 	broken  bool
 	brokeAt int
+	err     error  // of a value that may not be called malformed
 	scratch []byte // the last string that had escapes
 }
 
@@ -83,7 +89,7 @@ func (s *scanner) skipComment() {
 
 // enter passes the bracket that opens an array or object, and reports whether a member follows.
 func (s *scanner) enter(closer byte) bool {
-	if s.pos, s.depth = s.pos+1, s.depth+1; s.depth > maxDepth {
+	if s.pos, s.depth = s.pos+1, s.depth+1; s.depth > maxDepth && s.depth > maxDepth+s.extraDepth {
 		s.fail()
 	}
 	if s.peek() == closer {
@@ -235,6 +241,7 @@ const (
 	text
 	array
 	object
+	undecodable // a string that is not UTF-8
 )
 
 // value reads a value and returns its text, except that it stops before an array or object.
@@ -251,6 +258,8 @@ func (s *scanner) value() (token, string) {
 		return array, ""
 	}
 	switch word := s.word(); word {
+	case undecodableWord:
+		return undecodable, ""
 	case "null":
 		return null, word
 	case "true", "false":
@@ -309,6 +318,8 @@ func (s *scanner) skipRest(kind token) {
 			s.name()
 			s.skip()
 		}
+	case undecodable: // Spark gets past one only where it reads the value.
+		s.fail()
 	}
 }
 

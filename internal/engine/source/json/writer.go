@@ -204,9 +204,9 @@ func (f *Format) arrayFormatter(t *types.Type, depth int) cast.Formatter {
 }
 
 // Create implements files.Format.
-func (f *Format) Create(_ *source.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
+func (f *Format) Create(task *source.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
 	format, newline := f.escaping(f.structFormatter(schema, 0)), f.Newline()
-	return f.NewEncoder(out, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
+	return f.NewEncoder(task, out, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		rows := vector.StructOf(schema, batch.Len, batch.Cols)
 		for row := lo; row < hi; row++ {
 			dst = append(format(dst, rows, row), newline...)

@@ -14,6 +14,9 @@ import (
 // Pushes implements files.Format.
 func (f *Format) Pushes(filter source.Filter) bool {
 	return pushFilters.In(f.conf) && !slices.ContainsFunc(files.Tests(filter), func(test source.Filter) bool {
+		if test.Op == source.StringEndsWith || test.Op == source.StringContains {
+			return true // Bounds next to never decide these.
+		}
 		return test.Type != nil && (test.Type.IsNested() || test.Type.Kind == types.KindVariant)
 	})
 }

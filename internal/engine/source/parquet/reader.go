@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
 
@@ -16,7 +17,7 @@ type Reader struct {
 	binder
 	task   *source.Task
 	split  files.Split
-	fields []*field
+	fields []*field // nil for files.RowIndex
 	pruner *pruner
 
 	nextGroup  int
@@ -42,6 +43,10 @@ func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (s
 		return nil, errors.Join(err, r.Close())
 	}
 	for _, wanted := range read.Schema.Fields {
+		if wanted == files.RowIndex {
+			r.fields = append(r.fields, nil)
+			continue
+		}
 		bound, err := r.bindChild(in.root, wanted, levels{})
 		if err != nil {
 			return nil, errors.Join(err, r.Close())
@@ -161,11 +166,28 @@ func (r *Reader) FileTotals() (rows, bytes int64) {
 
 // Column implements source.Reader.
 func (r *Reader) Column(col int, rows []int32) (*vector.Vector, error) {
+	if r.fields[col] == nil {
+		return r.rowIndexes(rows), nil
+	}
 	values, err := r.fields[col].read(r.task.Arena, r.first, r.n, rows)
 	if err != nil {
 		r.begun = nil
 	}
 	return values, err
+}
+
+// NumbersRows implements files.Numbering.
+func (*Format) NumbersRows() bool { return true }
+
+func (r *Reader) rowIndexes(rows []int32) *vector.Vector {
+	if rows == nil {
+		rows = vector.Sequence(r.task.Arena, 0, r.n)
+	}
+	out, indexes := vector.Make[int64](r.task.Arena, types.Long, len(rows))
+	for i, row := range rows {
+		indexes[i] = r.Position() + int64(row)
+	}
+	return out
 }
 
 // Close implements source.Reader.

@@ -12,10 +12,7 @@ import (
 
 // Spark 2 and Hive count in a calendar that is Julian before 15 October 1582, and in zones that have
 // today's standard offset before 1900. Rebasing keeps what a value reads as on the wall.
-const (
-	firstGregorianDay = -141427
-	year1900          = -2_208_988_800_000_000
-)
+const year1900 = -2_208_988_800_000_000
 
 // calendars says how a file counts dates and timestamps, and INT96 timestamps.
 type calendars struct{ dates, int96 rebase }
@@ -66,9 +63,9 @@ func rebased(convert converter, rebase rebaser) converter {
 
 func (r rebase) days(writing bool) rebaser {
 	if writing {
-		return rebaseBelow(r, writing, firstGregorianDay, toJulian)
+		return rebaseBelow(r, writing, calendar.FirstGregorianDay, calendar.ToJulian)
 	}
-	return rebaseBelow(r, writing, firstGregorianDay, fromJulian)
+	return rebaseBelow(r, writing, calendar.FirstGregorianDay, calendar.FromJulian)
 }
 
 func (r rebase) timestamps(writing bool) rebaser {
@@ -82,10 +79,10 @@ func (r rebase) timestamps(writing bool) rebaser {
 	return rebaseBelow(r, writing, year1900, func(instant int64) int64 {
 		if writing {
 			day, clock := calendar.Split(zone.Local(instant))
-			return int64(toJulian(day))*microsPerDay + clock - standard
+			return int64(calendar.ToJulian(day))*microsPerDay + clock - standard
 		}
 		day, clock := calendar.Split(instant + standard)
-		return zone.Instant(int64(fromJulian(day))*microsPerDay + clock)
+		return zone.Instant(int64(calendar.FromJulian(day))*microsPerDay + clock)
 	})
 }
 
@@ -113,31 +110,4 @@ func rebaseBelow[T int32 | int64](r rebase, writing bool, limit T, move func(T) 
 		}
 		return moved, nil
 	}
-}
-
-// julianMarch is 1 March of the Julian year 0. Years counted from March end with their leap day.
-const julianMarch = -719470
-
-func fromJulian(date int32) int32 {
-	if date >= firstGregorianDay {
-		return date
-	}
-	days := int64(date) - julianMarch
-	year := calendar.FloorDiv(4*days+3, 1461)
-	days -= calendar.FloorDiv(1461*year, 4)
-	// A leap day that the Gregorian year lacks becomes 1 March.
-	return int32(calendar.Days(int(year), 3, 1) + days)
-}
-
-func toJulian(date int32) int32 {
-	if date >= firstGregorianDay {
-		return date
-	}
-	year, month, _ := calendar.Civil(date)
-	if month < 3 {
-		year--
-	}
-	days := int64(date) - calendar.Days(year, 3, 1)
-	// The ten days that were left out in October 1582 become the day after them.
-	return int32(min(julianMarch+calendar.FloorDiv(1461*int64(year), 4)+days, firstGregorianDay))
 }

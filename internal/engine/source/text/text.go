@@ -12,22 +12,41 @@ import (
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
+	"vonk/internal/engine/warning"
 )
 
-type format struct{ textual.Container }
+type format struct {
+	textual.Container
+	ignoresEncoding bool // the user has named another one than UTF-8
+}
 
 // New returns the format for a reader's or writer's options.
 func New(options files.Options, c conf.Conf) (files.Format, error) {
 	o := &textual.Options{Options: options, Conf: c}
-	f := format{textual.NewContainer(o, ".txt")}
+	container := textual.NewContainer(o, ".txt")
+	f := format{Container: container.Verbatim(), ignoresEncoding: container.IsRecoded()}
 	f.Whole = o.Flag("wholetext", false)
 	return f, o.Err
 }
 
 func (format) Name() string { return "text" }
 
-func (format) Infer(context.Context, []*files.File) (*types.Type, error) {
-	return types.Struct(types.Field{Name: "value", Type: types.String, Nullable: true}), nil
+func (format) Pushes(source.Filter) bool { return false }
+
+// FixedSchema implements files.Fixed.
+func (format) FixedSchema() *types.Type {
+	return types.Struct(types.Field{Name: "value", Type: types.String, Nullable: true})
+}
+
+func (f format) Infer(context.Context, []*files.File) (*types.Type, error) {
+	return f.FixedSchema(), nil
+}
+
+func (f format) warnOfEncoding(ctx context.Context) {
+	if f.ignoresEncoding {
+		warning.Issue(ctx, "as in Spark, the option encoding of a text file applies only to lineSep, and lines keep their bytes; "+
+			"convert them with decode or encode, or use the format csv.")
+	}
 }
 
 func (format) Check(schema *types.Type, _ bool) error {
@@ -43,6 +62,7 @@ func (format) Check(schema *types.Type, _ bool) error {
 }
 
 func (f format) Open(task *source.Task, split files.Split, read *files.Read) (source.Reader, error) {
+	f.warnOfEncoding(task)
 	in, err := f.Container.Open(task, split)
 	if err != nil {
 		return nil, err
@@ -68,9 +88,10 @@ func (f format) Open(task *source.Task, split files.Split, read *files.Read) (so
 	}, in.Close), nil
 }
 
-func (f format) Create(_ *source.Task, w io.Writer, _ *types.Type) (files.Encoder, error) {
+func (f format) Create(task *source.Task, w io.Writer, _ *types.Type) (files.Encoder, error) {
+	f.warnOfEncoding(task)
 	newline := f.Newline()
-	return f.NewEncoder(w, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
+	return f.NewEncoder(task, w, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		for row := lo; row < hi; row++ {
 			if !batch.Cols[0].IsNull(row) {
 				dst = append(dst, batch.Cols[0].Str(row)...)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -15,6 +16,15 @@ import (
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
+
+// CheckedOptionsArg is OptionsArg that refuses the options of a format which would be ignored.
+func CheckedOptionsArg(c *function.Call, arg int, format string) (files.Options, error) {
+	options, err := OptionsArg(c, arg)
+	if err != nil {
+		return nil, err
+	}
+	return options, conf.CheckOptions(format, options)
+}
 
 // OptionsArg returns the options of a call such as from_json, which are a constant map if given.
 func OptionsArg(c *function.Call, arg int) (files.Options, error) {

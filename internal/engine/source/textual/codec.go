@@ -20,24 +20,27 @@ import (
 
 // codec is one of Hadoop's, which are known by the end of a file's name.
 type codec struct {
-	name, suffix string
-	expand       func(io.Reader) (io.Reader, error)
-	compress     func(io.Writer) (io.WriteCloser, error)
+	name, suffix  string
+	expand        func(io.Reader) (io.Reader, error)
+	compress      func(io.Writer) (io.WriteCloser, error)
+	lacksChecksum bool // a wrong bit can give other text without an error
 }
 
 var codecs = []*codec{
-	{"gzip", ".gz",
-		func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-		func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }},
-	{"deflate", ".deflate",
-		func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
-		func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
-	{"bzip2", ".bz2",
-		func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r, nil) },
-		func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }},
-	{"zstd", ".zst", expandZstd,
-		func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) }},
-	{"zstd", ".zstd", expandZstd, nil},
+	{name: "gzip", suffix: ".gz", expand: expandGzip,
+		compress: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }},
+	{name: "gzip", suffix: ".gzip", expand: expandGzip},
+	{name: "deflate", suffix: ".deflate",
+		expand:   func(r io.Reader) (io.Reader, error) { return &zlibStreams{in: bufio.NewReader(r)}, nil },
+		compress: func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
+	{name: "bzip2", suffix: ".bz2",
+		expand:   func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r, nil) },
+		compress: func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }},
+	{name: "zstd", suffix: ".zst", expand: expandZstd,
+		compress: func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) }},
+	{name: "zstd", suffix: ".zstd", expand: expandZstd},
+	{suffix: ".lzo", expand: refuseLZO},
+	{suffix: ".lzo_deflate", expand: refuseLZO},
 	blockCodec("snappy", snappy.Encode, func(dst, src []byte) (int, error) {
 		if n, err := snappy.DecodedLen(src); err != nil || n > len(dst) {
 			return 0, errBlock
@@ -56,9 +59,39 @@ func expandZstd(r io.Reader) (io.Reader, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
 }
 
+func refuseLZO(io.Reader) (io.Reader, error) {
+	return nil, sparkerr.Unsupported("CSV, JSON and text files compressed with LZO")
+}
+
+func expandGzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+
+// zlibStreams reads one stream after another, as Hadoop does.
+type zlibStreams struct {
+	in      *bufio.Reader
+	current io.Reader
+}
+
+func (z *zlibStreams) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil {
+		if z.current == nil {
+			if _, err := z.in.Peek(1); err != nil {
+				return 0, err
+			}
+			if z.current, err = zlib.NewReader(z.in); err != nil {
+				return 0, err
+			}
+		}
+		n, err = z.current.Read(p)
+		if errors.Is(err, io.EOF) {
+			z.current, err = nil, nil
+		}
+	}
+	return n, err
+}
+
 func codecOf(path string) *codec {
 	for _, c := range codecs {
-		if strings.HasSuffix(path, c.suffix) {
+		if strings.EqualFold(path[max(len(path)-len(c.suffix), 0):], c.suffix) {
 			return c
 		}
 	}
@@ -71,7 +104,7 @@ func parseCodec(name string) (*codec, error) {
 		return nil, nil
 	}
 	for _, c := range codecs {
-		if c.name == name {
+		if c.name == name && c.compress != nil {
 			return c, nil
 		}
 	}
@@ -88,9 +121,9 @@ const (
 var errBlock = errors.New("it is not in Hadoop's blocks, or is damaged")
 
 func blockCodec(name string, pack func(dst, src []byte) []byte, unpack func(dst, src []byte) (int, error)) *codec {
-	return &codec{name, "." + name,
-		func(r io.Reader) (io.Reader, error) { return &blockReader{in: bufio.NewReader(r), unpack: unpack}, nil },
-		func(w io.Writer) (io.WriteCloser, error) { return &blockWriter{out: w, pack: pack}, nil }}
+	return &codec{name: name, suffix: "." + name, lacksChecksum: true,
+		expand:   func(r io.Reader) (io.Reader, error) { return &blockReader{in: bufio.NewReader(r), unpack: unpack}, nil },
+		compress: func(w io.Writer) (io.WriteCloser, error) { return &blockWriter{out: w, pack: pack}, nil }}
 }
 
 type blockReader struct {

@@ -4,16 +4,14 @@
 package textual
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
 	"vonk/internal/engine/source/files"
@@ -29,9 +27,10 @@ type Container struct {
 	// ObeysBOM says that without the option encoding, a byte order mark can choose UTF-16.
 	ObeysBOM bool
 
-	charset encoding.Encoding // nil for UTF-8
-	codec   *codec            // for writing
-	suffix  string
+	charset  encoding.Encoding // nil for UTF-8
+	codec    *codec            // for writing
+	suffix   string
+	verbatim bool
 }
 
 // NewContainer reads the options lineSep, encoding and compression. Files are named with the suffix.
@@ -46,27 +45,21 @@ func NewContainer(o *Options, suffix string) Container {
 	return c
 }
 
-func parseCharset(name string) (encoding.Encoding, error) {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "utf8":
-		return nil, nil
-	case "utf32":
-		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM), nil
-	case "utf32be":
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), nil
-	case "utf32le":
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), nil
-	case "utf16":
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM), nil
+// Verbatim returns the container of files whose bytes are the values, as text files are in Spark: the option
+// encoding says only how lineSep is spelled, and a whole file keeps its byte order mark.
+func (c Container) Verbatim() Container {
+	if c.charset != nil && c.LineSep != "" {
+		c.LineSep, _ = encoding.ReplaceUnsupported(c.charset.NewEncoder()).String(c.LineSep) // It replaces, and never fails.
 	}
-	if charset, _ := ianaindex.IANA.Encoding(name); charset != nil {
-		return charset, nil
-	}
-	return htmlindex.Get(name)
+	c.charset, c.verbatim = nil, true
+	return c
 }
 
 // IsRecoded reports whether the files are in another encoding than UTF-8.
 func (c Container) IsRecoded() bool { return c.charset != nil }
+
+// IsCompressed reports whether a file's name says that it is compressed.
+func IsCompressed(file *files.File) bool { return codecOf(file.Path) != nil }
 
 // Splittable implements files.Format. A separator such as || could be found at two places.
 func (c Container) Splittable(file *files.File) bool {
@@ -100,15 +93,21 @@ const (
 )
 
 type encoder struct {
-	out    io.Writer
-	layers []io.Closer // between out and the file, innermost last
-	rows   Rows
-	buf    []byte
+	out      io.Writer
+	layers   []io.Closer // between out and the file, innermost last
+	rows     Rows
+	buf      []byte
+	verbatim bool
+	sums     *files.Checksummer // nil unless the file needs a .crc file
 }
 
 // NewEncoder returns the encoder of a file that begins with a header, which may be empty.
-func (c Container) NewEncoder(w io.Writer, header []byte, rows Rows) (files.Encoder, error) {
-	e := &encoder{out: w, rows: rows, buf: header}
+func (c Container) NewEncoder(ctx context.Context, w io.Writer, header []byte, rows Rows) (files.Encoder, error) {
+	e := &encoder{out: w, rows: rows, buf: header, verbatim: c.verbatim}
+	if c.codec != nil && c.codec.lacksChecksum {
+		e.sums = &files.Checksummer{}
+		e.out = io.MultiWriter(w, e.sums)
+	}
 	if c.codec != nil {
 		layer, err := c.codec.compress(e.out)
 		if err != nil {
@@ -117,7 +116,7 @@ func (c Container) NewEncoder(w io.Writer, header []byte, rows Rows) (files.Enco
 		e.out, e.layers = layer, append(e.layers, layer)
 	}
 	if c.charset != nil {
-		layer := transform.NewWriter(e.out, c.charset.NewEncoder())
+		layer := transform.NewWriter(e.out, encoderOf(ctx, c.charset))
 		e.out, e.layers = layer, append(e.layers, layer)
 	}
 	return e, nil
@@ -128,18 +127,42 @@ func (e *encoder) Write(batch *vector.Batch) error {
 		if e.buf = e.rows(e.buf, batch, lo, min(lo+rowsAtATime, batch.Len)); len(e.buf) < writeSize {
 			continue
 		}
-		if _, err := e.out.Write(e.buf); err != nil {
+		if err := e.writeBuffer(); err != nil {
 			return err
 		}
-		e.buf = e.buf[:0]
 	}
 	return nil
 }
 
-func (e *encoder) Buffered() int64 { return int64(cap(e.buf) + len(e.layers)<<20) }
+// writeBuffer replaces what is not UTF-8, as Java does, so that the file can be read back.
+func (e *encoder) writeBuffer() error {
+	lines := e.buf
+	if !e.verbatim && !utf8.Valid(lines) {
+		lines = []byte(ValidUTF8(View(lines)))
+	}
+	e.buf = e.buf[:0]
+	_, err := e.out.Write(lines)
+	return err
+}
+
+func (e *encoder) Buffered() int64 {
+	size := int64(cap(e.buf) + len(e.layers)<<20)
+	if e.sums != nil {
+		size += e.sums.Held()
+	}
+	return size
+}
+
+// Checksums returns, after Close, the content of a .crc file to put beside the file, or nil if it needs none.
+func (e *encoder) Checksums() []byte {
+	if e.sums == nil {
+		return nil
+	}
+	return e.sums.Bytes()
+}
 
 func (e *encoder) Flush() error {
-	_, err := e.out.Write(e.buf)
+	err := e.writeBuffer()
 	e.buf = nil
 	return err
 }

@@ -38,14 +38,15 @@ type Input struct {
 	// Last says that End is the end of the split, and First that Data begins the file.
 	Last, First bool
 
-	task    *source.Task
-	file    io.Closer
-	in      io.Reader
-	pooled  *[windowSize]byte
-	lineSep []byte
-	nextCR  int // the first \r at or after some earlier line's start, or End
-	nextLF  int
-	grown   int64 // bytes reserved
+	task     *source.Task
+	file     io.Closer
+	in       io.Reader
+	pooled   *[windowSize]byte
+	lineSep  []byte
+	keepsBOM bool
+	nextCR   int // the first \r at or after some earlier line's start, or End
+	nextLF   int
+	grown    int64 // bytes reserved
 }
 
 // Open returns the input of the lines that begin in a split. Fill reads the first.
@@ -54,7 +55,14 @@ func (c Container) Open(task *source.Task, split files.Split) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{task: task, file: file, lineSep: []byte(c.LineSep), First: split.Start == 0}
+	checked, err := split.Check(task, file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	if checked != nil {
+		file = checked
+	}
+	in := &Input{task: task, file: file, lineSep: []byte(c.LineSep), First: split.Start == 0, keepsBOM: c.verbatim && c.Whole}
 	if in.in, err = c.stream(task, file, split); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -64,7 +72,11 @@ func (c Container) Open(task *source.Task, split files.Split) (*Input, error) {
 }
 
 func (c Container) stream(task *source.Task, file storage.File, split files.Split) (r io.Reader, err error) {
-	start, end, size := split.Start, split.Start+split.Length, min(split.Size, file.Entry().Size)
+	start, end, size := split.Start, split.Start+split.Length, file.Entry().Size
+	// The file may have been replaced by a longer one since it was listed. Its last split then takes the rest.
+	if end >= split.Size {
+		end = max(end, size)
+	}
 	if start > 0 {
 		// A separator that begins on the split's last byte ends at most here.
 		latest := end + int64(max(len(c.LineSep)-1, 0))
@@ -82,7 +94,16 @@ func (c Container) stream(task *source.Task, file storage.File, split files.Spli
 		}
 	}
 	if c.charset != nil {
-		r = transform.NewReader(bufio.NewReaderSize(r, int(min(size, windowSize))), c.charset.NewDecoder())
+		encoded := bufio.NewReaderSize(r, int(min(size, windowSize)))
+		// Hadoop's reader of lines drops UTF-8's byte order mark, whatever the encoding.
+		head, err := encoded.Peek(len(byteOrderMark))
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		if start == 0 && !c.Whole && bytes.Equal(head, byteOrderMark) {
+			_, _ = encoded.Discard(len(head)) // They are in the buffer.
+		}
+		r = transform.NewReader(encoded, c.charset.NewDecoder())
 	} else if c.ObeysBOM {
 		r = transform.NewReader(bufio.NewReaderSize(r, int(min(size, windowSize))), unicode.BOMOverride(transform.Nop))
 	}
@@ -133,7 +154,7 @@ func (in *Input) Fill() (bool, error) {
 			return false, err
 		}
 	}
-	if in.First && had == 0 && bytes.HasPrefix(in.Data, byteOrderMark) {
+	if in.First && had == 0 && !in.keepsBOM && bytes.HasPrefix(in.Data, byteOrderMark) {
 		in.Data = in.Data[:copy(in.Data, in.Data[len(byteOrderMark):])]
 		in.End -= len(byteOrderMark)
 	}

@@ -143,6 +143,3 @@ func (c Container) Stats(ctx context.Context, all []*files.File, _ *types.Type) 
 	lines := max(bytes.Count(head, []byte(c.Newline())), 1)
 	return source.Stats{Rows: int64(float64(size) * float64(lines) / float64(max(len(head), 1)))}
 }
-
-// Pushes implements files.Format: lines have no statistics.
-func (Container) Pushes(source.Filter) bool { return false }

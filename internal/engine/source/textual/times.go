@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -18,42 +19,95 @@ type Times struct {
 	Zone *calendar.Zone
 	// PreferNTZ says that inference takes a timestamp without a zone for TIMESTAMP_NTZ.
 	PreferNTZ bool
+	// Legacy says that dates and timestamps are read as Spark 2 read them.
+	Legacy bool
+	// RefusesLegacy says that a text which only Spark 2 could read is an error; see CheckMalformed.
+	RefusesLegacy bool
 
 	date, instant, local, clock spelling
-	fallback                    bool // to a cast, when the user's pattern fails
 }
 
 type spelling struct {
 	given       bool
 	read, write *calendar.Pattern
-	readErr     error // a pattern may serve only for writing
+	readErr     error             // a pattern may serve only for writing
+	lenient     *calendar.Lenient // how Spark 2 read it; nil under the default policy
+	fallback    bool              // to a cast, when the pattern fails
 }
+
+const (
+	policyKey       = "spark.sql.legacy.timeParserPolicy"
+	fallbackOption  = "enableDateTimeParsingFallback"
+	isoDatePattern  = "yyyy-MM-dd"
+	legacyTimestamp = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
+)
 
 // NewTimes reads the options timeZone and those that end in Format.
 func NewTimes(o *Options) *Times {
-	policy, _ := o.Conf.Get("spark.sql.legacy.timeParserPolicy")
-	legacy := strings.EqualFold(policy, "LEGACY")
-	compile := func(option, standard string) (s spelling) {
-		pattern, given := o.Get(option)
-		var err error
-		if s.write, err = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting); given && legacy {
-			s.read, s.readErr = calendar.CompileLegacy(pattern)
-			s.write, err = cmp.Or(s.write, s.read), s.readErr
-		} else if given {
-			s.read, s.readErr = calendar.Compile(pattern, calendar.Parsing)
-		}
-		o.Fail(err)
-		s.given = given
-		return s
+	policy, _ := o.Conf.Get(policyKey)
+	t := &Times{
+		Zone:          calendar.ZoneOf(Parsed[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
+		PreferNTZ:     conf.TimestampType.In(o.Conf) == "TIMESTAMP_NTZ",
+		Legacy:        strings.EqualFold(policy, "LEGACY"),
+		RefusesLegacy: strings.EqualFold(policy, "EXCEPTION"),
+		local:         newSpelling(o, "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
+		clock:         newSpelling(o, "timeFormat", "HH:mm:ss"),
 	}
-	return &Times{
-		Zone:      calendar.ZoneOf(Parsed[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
-		PreferNTZ: conf.TimestampType.In(o.Conf) == "TIMESTAMP_NTZ",
-		date:      compile("dateFormat", "yyyy-MM-dd"),
-		instant:   compile("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]"),
-		local:     compile("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
-		clock:     compile("timeFormat", "HH:mm:ss"),
-		fallback:  o.Flag("enableDateTimeParsingFallback", legacy),
+	if t.Legacy {
+		t.date = newLegacySpelling(o, "dateFormat", isoDatePattern)
+		t.instant = newLegacySpelling(o, "timestampFormat", legacyTimestamp)
+	} else {
+		t.date = newSpelling(o, "dateFormat", isoDatePattern)
+		t.instant = newSpelling(o, "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]")
+	}
+	if t.RefusesLegacy {
+		// A pattern that Spark 2 did not have read nothing there.
+		t.date.lenient, _ = calendar.CompileLenient(o.Text("dateFormat", isoDatePattern))
+		t.instant.lenient, _ = calendar.CompileLenient(o.Text("timestampFormat", legacyTimestamp))
+	}
+	t.date.fallback = o.Flag(fallbackOption, t.Legacy || !t.date.given)
+	t.instant.fallback = o.Flag(fallbackOption, t.Legacy || !t.instant.given)
+	return t
+}
+
+// ObeyFallback applies a format's own setting for the default of the option enableDateTimeParsingFallback.
+func (t *Times) ObeyFallback(o *Options, setting conf.Setting[bool]) {
+	if setting.IsSet(o.Conf) {
+		fallback := o.Flag(fallbackOption, setting.In(o.Conf))
+		t.date.fallback, t.instant.fallback = fallback, fallback
+	}
+}
+
+func newSpelling(o *Options, option, standard string) (s spelling) {
+	pattern, given := o.Get(option)
+	var err error
+	s.write, err = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
+	o.Fail(err)
+	if given {
+		s.given = true
+		s.read, s.readErr = calendar.Compile(pattern, calendar.Parsing)
+	}
+	return s
+}
+
+func newLegacySpelling(o *Options, option, standard string) (s spelling) {
+	_, s.given = o.Get(option)
+	pattern := o.Text(option, standard)
+	s.lenient, s.readErr = calendar.CompileLenient(pattern)
+	var err error
+	s.write, err = calendar.CompileLegacyFormat(pattern)
+	o.Fail(err)
+	// In these files S was always a fraction, as it is today, and not a number of milliseconds.
+	if today, _ := calendar.Compile(pattern, calendar.Formatting); today != nil && today.Uses("S") {
+		s.write = today
+	}
+	return s
+}
+
+// RequireISODates has dates without a pattern read only as yyyy-MM-dd, unless the fallback is on.
+func (t *Times) RequireISODates() {
+	if !t.date.given && !t.date.fallback {
+		t.date.read = t.date.write
 	}
 }
 
@@ -61,6 +115,25 @@ func NewTimes(o *Options) *Times {
 func (t *Times) CheckRead() error {
 	return cmp.Or(t.date.readErr, t.instant.readErr, t.local.readErr, t.clock.readErr)
 }
+
+// CheckMalformed takes a text that does not fit a type, and returns an error if the policy forbids calling it malformed.
+func (t *Times) CheckMalformed(of *types.Type, text string) error {
+	lenient := t.date.lenient
+	if of.Kind == types.KindTimestamp {
+		lenient = t.instant.lenient
+	}
+	if !t.RefusesLegacy || lenient == nil || of.Kind != types.KindDate && of.Kind != types.KindTimestamp {
+		return nil
+	}
+	if _, ok := lenient.Parse(text); !ok {
+		return nil
+	}
+	return sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
+		"Only Spark 2 read %q as a %s. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, of.SQL(), policyKey)
+}
+
+// DatesFallBack reports whether a date that does not fit the pattern is tried in other spellings.
+func (t *Times) DatesFallBack() bool { return t.date.fallback }
 
 // HasDatePattern reports whether the user gave dateFormat.
 func (t *Times) HasDatePattern() bool { return t.date.given }
@@ -79,29 +152,55 @@ func isoDate(text string) (int32, bool) {
 
 // StrictDate reads a date in the user's pattern or else as yyyy-MM-dd, as inference does.
 func (t *Times) StrictDate(text string) (int32, bool) {
-	if t.date.read == nil {
+	switch {
+	case t.Legacy:
+		return t.legacyDate(text)
+	case t.date.read == nil:
 		return isoDate(text)
 	}
 	stamp, ok := t.date.read.Parse(text)
 	return stamp.Date, ok
 }
 
+func (t *Times) legacyDate(text string) (int32, bool) {
+	if t.date.lenient == nil {
+		return 0, false
+	}
+	stamp, ok := t.date.lenient.Parse(text)
+	if !ok || stamp.Zone == nil {
+		return stamp.Date, ok
+	}
+	instant, ok := t.date.lenient.Instant(text, t.Zone)
+	return t.Zone.Date(instant), ok
+}
+
 // Date reads a date.
 func (t *Times) Date(text string) (int32, bool) {
-	if date, ok := t.StrictDate(text); ok || t.date.given && !t.fallback {
+	if date, ok := t.StrictDate(text); ok || !t.date.fallback && (t.Legacy || t.date.read != nil) {
 		return date, ok
 	}
 	return calendar.ParseDate(text)
 }
 
-// Timestamp reads an instant.
-func (t *Times) Timestamp(text string) (int64, bool) {
-	if t.instant.read != nil {
+// strictTimestamp reads an instant without the fallback, as inference does.
+func (t *Times) strictTimestamp(text string) (int64, bool) {
+	switch {
+	case t.Legacy && t.instant.lenient != nil:
+		return t.instant.lenient.Instant(text, t.Zone)
+	case t.instant.read == nil:
+		return calendar.ParseTimestamp(text, t.Zone)
+	default:
 		if stamp, ok := t.instant.read.Parse(text); ok {
 			return stamp.Instant(t.Zone)
-		} else if !t.fallback {
-			return 0, false
 		}
+	}
+	return 0, false
+}
+
+// Timestamp reads an instant.
+func (t *Times) Timestamp(text string) (int64, bool) {
+	if instant, ok := t.strictTimestamp(text); ok || !t.instant.fallback {
+		return instant, ok
 	}
 	return calendar.ParseTimestamp(text, t.Zone)
 }
@@ -128,7 +227,7 @@ func (t *Times) InferTimestamp(text string) *types.Type {
 			return types.TimestampNTZ
 		}
 	}
-	if _, ok := t.Timestamp(text); ok {
+	if _, ok := t.strictTimestamp(text); ok {
 		return types.Timestamp
 	}
 	return nil
@@ -161,6 +260,16 @@ func (t *Times) Parser(of *types.Type) func(string) (int64, bool) {
 		}
 	}
 	return nil
+}
+
+// AppendInterval appends the calendar interval that a text spells, or else NULL.
+func AppendInterval(out *vector.Vector, text string) {
+	interval, err := calendar.ParseCalendarInterval(text)
+	if err != nil {
+		out.AppendNull()
+		return
+	}
+	vector.Push(out, interval)
 }
 
 // Formatter returns how a value that is not NULL is spelled.

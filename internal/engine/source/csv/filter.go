@@ -1,0 +1,53 @@
+package csv
+
+import (
+	"slices"
+
+	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/vector"
+)
+
+// Pushes implements files.Format.
+func (f *Format) Pushes(filter source.Filter) bool {
+	return f.CanPush(filter, pushesFilters, f.options.Conf)
+}
+
+// firstFailure returns the first malformed record of the batch that Spark would not have filtered out.
+func (r *reader) firstFailure() (record string, found bool) {
+	b := &r.block
+	for row, record := range b.records {
+		if b.bad.Get(row) && !r.filteredOut(row) {
+			return record.In(b.heap), true
+		}
+	}
+	return "", false
+}
+
+// filteredOut tests each filter at the last of its columns, provided that the record has a value there
+// which fits. Other values that do not fit count as NULL.
+func (r *reader) filteredOut(row int) bool {
+	values := map[string]any{}
+	for col, field := range r.wanted.Fields {
+		values[field.Name] = r.decoded.Cols[col].Value(row)
+	}
+	return slices.ContainsFunc(r.filters, func(filter source.Filter) bool {
+		names, last := textual.ColumnsOf(filter), -1
+		for col, field := range r.wanted.Fields {
+			if slices.Contains(names, field.Name) && (last < 0 || r.places[col] > r.places[last]) {
+				last = col
+			}
+		}
+		return last >= 0 && r.fits(row, last) && textual.Fails(filter, values)
+	})
+}
+
+func (r *reader) fits(row, col int) bool {
+	if count, short := r.short[row]; short && r.places[col] >= count {
+		return false
+	}
+	trial := r.block
+	trial.bad = vector.NewBitmap(trial.arena, len(trial.records))
+	trial.column(r.places[col], r.wanted.Fields[col].Type, []int32{int32(row)})
+	return !trial.bad.Get(row)
+}
