@@ -38,7 +38,12 @@ def test_secrets_stay_out_of_the_log(vonk: Vonk) -> None:
 def test_a_log_with_secrets_is_masked_in_everything_made_from_it(vonk: Vonk) -> None:
     vonk("sql", "-e", "SELECT raise_error('PLANT') FROM range(1) WHERE string(id) != 'PLANT'", code=1)
     planted = "jdbc:x://db?password=LEAK aes_decrypt(a, LEAK, GCM, DEFAULT, )"
-    text = vonk.last_log().read_text().replace("PLANT", planted).replace('"spark.master"', '"fs.s3a.secret.key":"LEAK","m"')
+    text = (
+        vonk.last_log()
+        .read_text()
+        .replace("PLANT", planted)
+        .replace('"spark.master"', '"fs.s3a.secret.key":"LEAK","m"')
+    )
     vonk.last_log().write_text(text)
     shown = [vonk("doctor", "--json", "--html", "report.html").stdout, (vonk.folder / "report.html").read_text()]
     process = vonk.start("ui", "--port", 0)

@@ -44,7 +44,8 @@ func (r *Redactor) Setting(key, value string) string {
 		r.remember(value)
 		return Redacted
 	}
-	if mentionsSecret(key) || mentionsSecret(value) || matchesAny(r.Settings, key) || matchesAny(r.Settings, value) || r.Text(value) != value {
+	looksSecret := func(text string) bool { return mentionsSecret(text) || matchesAny(r.Settings, text) }
+	if looksSecret(key) || looksSecret(value) || r.Text(value) != value {
 		return Redacted
 	}
 	return value

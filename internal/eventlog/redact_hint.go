@@ -71,7 +71,8 @@ func namesSecret(name string) bool {
 	if hasSuffixFold(name, "key") {
 		return followsSecretKind(name[:len(name)-len("key")], "")
 	}
-	return strings.EqualFold(name, "sig") || slices.ContainsFunc(secretEndings, func(ending string) bool { return hasSuffixFold(name, ending) })
+	return strings.EqualFold(name, "sig") ||
+		slices.ContainsFunc(secretEndings, func(ending string) bool { return hasSuffixFold(name, ending) })
 }
 
 // longestUser bounds the user and password of a URL.

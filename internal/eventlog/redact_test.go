@@ -83,7 +83,9 @@ func TestRedact(t *testing.T) {
 }
 
 func TestAnyTextLeavesAnEventWhole(t *testing.T) {
-	pieces := []string{"password", "aes_encrypt", "://", "@", ":", "=", ",", ", GCM, ", "(", ")", "'", `"`, `\`, " ", "\n", "é", "x", "0x6", "{", "}"}
+	pieces := []string{
+		"password", "aes_encrypt", "://", "@", ":", "=", ",", ", GCM, ", "(", ")", "'", `"`, `\`, " ", "\n", "é", "x", "0x6", "{", "}",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		line := Append(nil, &SQLStart{Description: text, Plan: &PlanNode{Text: text}, Conf: map[string]string{text: text}})

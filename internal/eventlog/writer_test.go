@@ -201,7 +201,9 @@ func TestPruningSparesRunningApplications(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	want := []string{"eventlog_v2_app-5", "eventlog_v2_" + deadApp, unlocked, "local-4.zstd.inprogress", "local-8-1", "local-9-1", "notes.txt"}
+	want := []string{
+		"eventlog_v2_app-5", "eventlog_v2_" + deadApp, unlocked, "local-4.zstd.inprogress", "local-8-1", "local-9-1", "notes.txt",
+	}
 	for _, bytes := range []int64{1 << 20, 1} {
 		prune(dir, 2, bytes)
 		if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, want) {

@@ -32,7 +32,8 @@ func (h *Host) createLog(ctx context.Context, appID string) (_ *eventlog.Writer,
 		AppID: appID, Compress: logCompressed.In(settings),
 		Rolling: logRolls.In(settings), PartBytes: logPartBytes.In(settings), KeptParts: logKeptParts.In(settings),
 		Warn: func(err error) {
-			h.PrintWarning(terminal.Escape(fmt.Sprintf("the event log cannot be written: %v. Queries go on, and it may lack their events.", err)))
+			text := fmt.Sprintf("the event log cannot be written: %v. Queries go on, and it may lack their events.", err)
+			h.PrintWarning(terminal.Escape(text))
 		},
 	}
 	dir := logDir.In(settings)

@@ -21,7 +21,8 @@ func (r *run) blindSpots() []string {
 	add(!r.Complete() && !r.onDatabricks(), "The log has no application end: it is still running, its driver was killed, or the copy is cut short. Times run to its last event.")
 	add(!r.HasStart, "The log has no application start, so times run from its first event.")
 	add(r.Env.Spark == nil, "The log has no environment event, so every setting is taken to have its default.")
-	add(r.Log.Compacted, "The log was compacted, which drops finished jobs. `spark.history.fs.eventLog.rolling.maxFilesToRetain` controls that.")
+	add(r.Log.Compacted, "The log was compacted, which drops finished jobs. "+
+		"`spark.history.fs.eventLog.rolling.maxFilesToRetain` controls that.")
 	add(r.Forgotten > 0, "The live UI keeps only the newest jobs, stages and queries, as `spark.ui.retainedJobs` and its like say. The log has all of them.")
 	add(r.MissingParts > 0, "%s of this Databricks log did not come with it.", units.Of(r.MissingParts, "part"))
 
@@ -56,7 +57,8 @@ func (r *run) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("Skipped %s in the log, the first at %s.", units.Of(r.Log.BrokenLines, "broken line"), r.Log.FirstBroken))
 	}
 	if r.LostEvents > 0 {
-		warnings = append(warnings, fmt.Sprintf("The log lacks %s that could not be written, as on a full disk.", units.Of(r.LostEvents, "event")))
+		lost := units.Of(r.LostEvents, "event")
+		warnings = append(warnings, fmt.Sprintf("The log lacks %s that could not be written, as on a full disk.", lost))
 	}
 	for _, damage := range r.Log.Damaged {
 		warnings = append(warnings, fmt.Sprintf("The log cannot be decompressed from %s; the rest of that file is lost.", damage))

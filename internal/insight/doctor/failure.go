@@ -115,6 +115,7 @@ func (r *run) findFailures(ending Ending) []*failure {
 	}
 	explained := len(failures) > 0 && r.endsInFailedJob()
 	last := len(r.Queries) - 1
+	mayHaveRaised := !ending.Succeeded && ending.ExitCode <= signalBase && !r.interactive
 	switch {
 	case explained:
 	case traceback != "":
@@ -122,7 +123,7 @@ func (r *run) findFailures(ending Ending) []*failure {
 		f.inScript = true
 		failures, explained = append(failures, f), true
 	// A query that fails before or after its jobs ends the script only if nothing follows it.
-	case last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && !ending.Succeeded && !r.interactive && ending.ExitCode <= signalBase:
+	case last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && mayHaveRaised:
 		failures, explained = append(failures, inDriver(r.Queries[last].Error)), true
 	}
 	if f := r.unexplainedExit(ending.ExitCode, explained); f != nil {

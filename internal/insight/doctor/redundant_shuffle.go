@@ -80,7 +80,8 @@ func (r *run) shuffledInVain(exchange, next *plan.Op) *Finding {
 	r.dropShuffle(f, exchange, 1)
 	f.note("%s.", r.took(f.stages...))
 	if strings.Contains(exchange.Text, "rangepartitioning") {
-		f.fix("Remove the `orderBy`: the next shuffle loses its order. If `first` or `collect_list` counts on it, order within those instead.")
+		f.fix("Remove the `orderBy`: the next shuffle loses its order. " +
+			"If `first` or `collect_list` counts on it, order within those instead.")
 	} else {
 		f.fix("Remove the `repartition`: the join or aggregate after it places the rows itself.")
 	}

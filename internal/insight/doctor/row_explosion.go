@@ -45,7 +45,8 @@ func findRowExplosion(r *run) (found []*Finding) {
 		}
 		f.note("%s.", r.took(f.stages...))
 		frame := variable(smaller, "other")
-		f.fix("If the repeats are not meant, reduce one side to a row a key first: `%s.groupBy(%s).agg(...)` or `%[1]s.dropDuplicates([%[2]s])`", frame, arguments(keys))
+		f.fix("If the repeats are not meant, reduce one side to a row a key first: "+
+			"`%s.groupBy(%s).agg(...)` or `%[1]s.dropDuplicates([%[2]s])`", frame, arguments(keys))
 		f.fix("If the rows are versions or dates, add that column to the join's key. If the join only tests for a match, make it `\"left_semi\"`.")
 		found = append(found, f)
 	}

@@ -52,7 +52,8 @@ func (r *run) unexplainedExit(code int, explained bool) *failure {
 		f.text = "The log stops without an end, and no process here is writing it: vonk was killed, unless this is a copy of a running log."
 	case code > signalBase && code <= signalBase+lastSignal:
 		f.killed = true
-		f.text = fmt.Sprintf("The script was stopped by signal %d (%s), with exit code %d.", code-signalBase, syscall.Signal(code-signalBase), code)
+		signal := syscall.Signal(code - signalBase)
+		f.text = fmt.Sprintf("The script was stopped by signal %d (%s), with exit code %d.", int(signal), signal, code)
 	case code != 0 && !explained:
 		f.text = fmt.Sprintf("The script exited with code %d.", code)
 	default:

@@ -51,7 +51,8 @@ func (r *run) skewedAggregate(k *skew) *Finding {
 	default:
 		f = k.report(r, "the aggregate")
 		f.fix("Aggregate in two phases: `%s.groupBy(%s, %s.alias(\"salt\")).agg(...).groupBy(%s).agg(...)`. The second combines what "+
-			"the first gives: it sums counts, divides sums for an average, and flattens lists. A median or a distinct count cannot be split so.",
+			"the first gives: it sums counts, divides sums for an average, and flattens lists. "+
+			"A median or a distinct count cannot be split so.",
 			frame, keys, salt, keys)
 	}
 	k.findKey(f, frame)

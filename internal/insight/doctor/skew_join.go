@@ -78,7 +78,8 @@ func (k *skew) joinHotKeyApart(f *Finding, join joinCode, side int) {
 
 func saltJoin(f *Finding, join joinCode, side, salts int) {
 	large, small := join.frames[side], join.frames[1-side]
-	oneSalt, everySalt := fmt.Sprintf(`(F.rand() * %d).cast("int")`, salts), fmt.Sprintf("F.explode(F.sequence(F.lit(0), F.lit(%d)))", salts-1)
+	oneSalt := fmt.Sprintf(`(F.rand() * %d).cast("int")`, salts)
+	everySalt := fmt.Sprintf("F.explode(F.sequence(F.lit(0), F.lit(%d)))", salts-1)
 	if join.keys == nil {
 		f.fix("Salt: give `%s` the column `%s`, give `%s` the column `%s`, and add their equality to the join's condition.",
 			large, oneSalt, small, everySalt)

@@ -52,7 +52,8 @@ func findSmallFilesRead(r *run) (found []*Finding) {
 		f.driver = min(float64(r.idle.Within(r.idle.Around(since-1).Start, scan.Stages()[0].FirstLaunch)), float64(files)*listingPerFile) / 2
 
 		// The log lacks the reader's options, and shows a Delta table as its Parquet files.
-		f.fix("Compact `%s` once, and use the copy. Read it as the job does, with the same format and options, and then `.repartition(%d).write`",
+		f.fix("Compact `%s` once, and use the copy. Read it as the job does, with the same format and options, "+
+			"and then `.repartition(%d).write`",
 			scan.Location(), max(filesFor(bytes), int64(min(r.cores, 8))))
 		if partitions := scan.Metric(partitionsRead); partitions > files/4 {
 			f.fix("Partition the table by something coarser: its %s hold %s each.", units.Of(partitions, "partition"), units.Bytes(bytes/partitions))

@@ -1,4 +1,4 @@
-"""Shows the engine's warnings on sys.stderr, which a notebook and pytest capture, before the call that caused them ends.
+"""Shows the engine's warnings on sys.stderr, which a notebook captures, before the call that caused them ends.
 
 The engine of vonk.session() appends them to a file in the run's folder. That of `vonk run` prints them itself.
 """
