@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import Vonk
+from harness import ROOT, Vonk
 
 REFUSED = "spark.sql.legacy.parseQueryWithoutEof"
 WRITE = 'spark.range(1).write.parquet("out")'
@@ -153,3 +153,10 @@ def test_a_flag_that_cannot_be_obeyed_is_named(vonk: Vonk, args: list[object], m
     for name in ("job.py", "other.py", "cells.ipynb"):
         vonk.write(name, "{}")
     assert message in vonk(*args, code=1).stderr
+
+
+def test_a_notebook_reads_the_defaults_and_the_arguments_for_spark_submit(vonk: Vonk) -> None:
+    install(vonk, "spark-defaults.conf", "spark.a defaults\nspark.b defaults")
+    vonk.env |= {"PYSPARK_SUBMIT_ARGS": "--conf 'spark.b=a flag' --jars x.jar pyspark-shell", "PYTHONPATH": str(ROOT / "python")}
+    cell = "import vonk; print(*map(vonk.session().conf.get, ['spark.a', 'spark.b']))"
+    assert vonk("-c", cell, program=sys.executable).stdout == "defaults a flag\n"

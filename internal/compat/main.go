@@ -1,5 +1,5 @@
-// Command compat prints docs/compatibility.md, from the registry of functions, the declared settings,
-// the refusals in the source and the SQL tests. Run it at the root of the repository: make docs.
+// Command compat prints docs/compatibility.md, from the registry of functions, the refusals in the source and the SQL tests.
+// With the argument "settings" it prints docs/settings.md. Run it at the root of the repository: make docs.
 package main
 
 import (
@@ -13,7 +13,6 @@ import (
 	"text/template"
 
 	_ "vonk/internal/cli" // links everything that declares a function or a setting
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 )
 
@@ -32,19 +31,27 @@ type facts struct {
 	Families    map[string][]string
 	Missing     []string
 	Have, Total int
-	Settings    []conf.Entry
 	Refusals    map[string][]string
 	scripts
 }
 
 func main() {
-	if err := write(os.Stdout, os.DirFS(".")); err != nil {
+	var err error
+	if slices.Contains(os.Args[1:], "settings") {
+		err = writeSettings(os.Stdout)
+	} else {
+		err = write(os.Stdout, os.DirFS("."))
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
+// cell makes a text fit a cell of a table.
+func cell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
+
 func write(out io.Writer, repository fs.FS) (err error) {
-	f := facts{Families: map[string][]string{}, Settings: conf.Declared()}
+	f := facts{Families: map[string][]string{}}
 	for _, name := range strings.Fields(sparkFunctions) {
 		family := "syntax"
 		if def := function.Lookup(name); def != nil {
@@ -64,7 +71,7 @@ func write(out io.Writer, repository fs.FS) (err error) {
 		return err
 	}
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"cell":  strings.NewReplacer("|", `\|`).Replace,
+		"cell":  cell,
 		"names": func(names []string) string { return "`" + strings.Join(names, "` `") + "`" },
 	}).Parse(page)).Execute(out, f)
 }

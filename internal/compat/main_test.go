@@ -18,7 +18,7 @@ func TestPageComesFromTheCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"| 1 SQL statements", "| 1 cases of", "1 more", "- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`", "`spark.sql.ansi.enabled` | `true`"} {
+	for _, want := range []string{"| 1 SQL statements", "| 1 cases of", "1 more", "### Other rows or values\n\n- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`"} {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("the page lacks %q", want)
 		}

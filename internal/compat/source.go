@@ -89,10 +89,10 @@ func refusalIn(node ast.Node, pkg string) string {
 
 // scripts is what the SQL tests tell.
 type scripts struct {
-	Recorded          int // answers of Spark's
-	Differences       []difference
-	Mended            int // of the differential tester's mismatches
-	Frames, OwnFrames int // DataFrame cases with Spark's answer, and with another
+	Recorded          int                     // answers of Spark's
+	Differences       map[string][]difference // by their harm: "" for other rows, "error" or "form"
+	Mended            int                     // of the differential tester's mismatches
+	Frames, OwnFrames int                     // DataFrame cases with Spark's answer, and with another
 }
 
 type difference struct{ Text, Example string }
@@ -102,14 +102,15 @@ var (
 	ownAnswer   = regexp.MustCompile(`(?m)^-- own\n(?:[^-].*\n)+--[=!]`)
 	statement   = regexp.MustCompile(`(?m)^(SELECT|WITH) `)
 	frameAnswer = regexp.MustCompile(`(?m)^[^#\n].*\n#[=|!]`)
-	differs     = regexp.MustCompile(`(?m)^-- differs: (.*)\n-- own\n(.*);$`)
+	differs     = regexp.MustCompile(`(?m)^-- differs(?: in (error|form))?: (.*)\n-- own\n(.*);$`)
 )
 
 func readScripts(repository fs.FS) (s scripts, err error) {
+	s.Differences = map[string][]difference{}
 	err = eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(name, text string) error {
 		s.Recorded += len(answerStart.FindAllString(text, -1)) - len(ownAnswer.FindAllString(text, -1))
 		for _, match := range differs.FindAllStringSubmatch(text, -1) {
-			s.Differences = append(s.Differences, difference{match[1], match[2]})
+			s.Differences[match[1]] = append(s.Differences[match[1]], difference{match[2], match[3]})
 		}
 		if strings.HasSuffix(name, "/mismatches.sql") {
 			s.Mended = len(statement.FindAllString(text, -1))

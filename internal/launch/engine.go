@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/connect"
 	"vonk/internal/engine/session"
 	"vonk/python"
@@ -32,7 +33,7 @@ func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome
 		if err != nil {
 			return Outcome{}, err
 		}
-		interpreter := cmp.Or(given["spark.pyspark.python"], python.Interpreter())
+		interpreter := cmp.Or(given["spark.pyspark.driver.python"], given["spark.pyspark.python"], python.Interpreter())
 		cmd := job.command(ctx, interpreter, slices.Concat([]string{"-c", bootstrap, job.Script}, job.Args, []string{home})...)
 		// spark-submit fixes the seed unless the user has, so a script's sets have one order in every run.
 		cmd.Env = append([]string{"PYTHONHASHSEED=0"}, os.Environ()...)
@@ -50,7 +51,11 @@ func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome
 // Attend serves a Python process that installs the shim itself, as vonk.session() does. It prints the run's
 // folder, and ends when stdin does, which is at the latest when that process dies.
 func Attend(ctx context.Context, job Job) error {
-	_, err := serveShim(ctx, job, nil, func(app *application) (Outcome, error) {
+	given, err := job.settingsOnEngine()
+	if err != nil {
+		return err
+	}
+	_, err = serveShim(ctx, job, given, func(app *application) (Outcome, error) {
 		// A notebook may not show this process's stderr, so the shim copies warnings from this file to sys.stderr.
 		warnings, err := os.OpenFile(filepath.Join(app.folder, "warnings"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
@@ -85,7 +90,7 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	}
 	defer folder.Remove()
 	artifacts := filepath.Join(folder.Path, "artifacts")
-	shown, _ := json.Marshal(map[string]any{"pyFiles": list(given["spark.submit.pyFiles"]), "conf": given}) // Strings always marshal.
+	shown, _ := json.Marshal(map[string]any{"pyFiles": conf.List(given["spark.submit.pyFiles"]), "conf": given}) // Strings always marshal.
 	if err := errors.Join(os.MkdirAll(filepath.Join(artifacts, "files"), 0o700), os.WriteFile(filepath.Join(folder.Path, "launch.json"), shown, 0o600)); err != nil {
 		return Outcome{}, err
 	}
@@ -110,11 +115,6 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	}
 	outcome.LogPath = app.host.LogPath()
 	return outcome, err
-}
-
-// list splits a setting that holds several values.
-func list(value string) []string {
-	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
 }
 
 // Viewer shows a running application. It is written the event log.

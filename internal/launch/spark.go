@@ -90,11 +90,8 @@ func logSettings(settings map[string]string) (map[string]string, error) {
 		if settings[deployModeKey] == "cluster" {
 			return added, nil
 		}
-		dir, err := eventlog.DefaultDir()
+		dir, err := eventlog.PrepareDefaultDir()
 		if err != nil {
-			return nil, err
-		}
-		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
 		}
 		added[logDirKey] = (&url.URL{Scheme: "file", Path: dir}).String()

@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/redaction"
 	"vonk/internal/engine/session"
 	"vonk/internal/eventlog"
 )
@@ -43,7 +44,7 @@ func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
 		if !ok {
 			value = "<undefined>"
 		}
-		return []any{key, eventlog.Redact(key, value)}
+		return []any{key, redaction.Option(settings, key, value)}
 	}
 	var rows [][]any
 	switch {

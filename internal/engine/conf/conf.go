@@ -24,7 +24,7 @@ type Conf struct {
 type Entry struct {
 	Key     string
 	Default string // as Spark reports it
-	Doc     string
+	Doc     string // if the default is not what the engine uses, it has a sentence that begins "Unset, "
 	check   func(string) error
 }
 

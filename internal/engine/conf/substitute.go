@@ -11,7 +11,7 @@ import (
 )
 
 // maxSubstituted bounds the bytes that references may grow to. A few variables that each name the next twice would fill memory.
-const maxSubstituted = 1 << 26
+const maxSubstituted = 1 << 24
 
 var reference = regexp.MustCompile(`\$\{(?:(\w+?):)?(\S+?)\}`)
 
