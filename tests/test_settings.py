@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from harness import ROOT, Vonk
 
 REFUSED = "spark.sql.legacy.parseQueryWithoutEof"
@@ -65,8 +66,9 @@ def test_options_that_would_be_ignored_are_refused(vonk: Vonk) -> None:
         attempt(lambda: upsert().option("replaceUsing", "id").save("table"))
         attempt(lambda: upsert().option("replaceOn", "true").save("table"))
         attempt(lambda: rows.write.option("parquet.encryption.column.keys", "k:id").parquet("out"))
-        attempt(lambda: spark.sql("CREATE TABLE t USING parquet OPTIONS (parquet.encryption.footer.key 'k') AS SELECT 1 a"))
-        attempt(lambda: spark._jsc.hadoopConfiguration().set("parquet.crypto.factory.class", "Keys"))
+        attempt(lambda: spark.sql("CREATE TABLE t USING parquet OPTIONS (parquet.encryption.footer.key 'k') SELECT 1"))
+        spark._jsc.hadoopConfiguration().set("parquet.crypto.factory.class", "Keys")
+        attempt(lambda: rows.write.format("delta").save("out"))
         spark._jsc.hadoopConfiguration().set("mapreduce.output.fileoutputformat.compress", "true")
         attempt(lambda: rows.write.csv("out"))
         print(spark.read.format("delta").load("table").count(), spark.catalog.tableExists("t"))
@@ -95,7 +97,9 @@ def test_spark_defaults_are_read_unless_a_properties_file_is_given(vonk: Vonk) -
 
 
 def test_the_defaults_of_a_cluster_leave_the_job_on_this_machine(vonk: Vonk) -> None:
-    install(vonk, "spark-defaults.conf", "spark.master yarn\nspark.submit.deployMode cluster\nspark.eventLog.dir hdfs:/logs")
+    install(
+        vonk, "spark-defaults.conf", "spark.master yarn\nspark.submit.deployMode cluster\nspark.eventLog.dir hdfs:/logs"
+    )
     done = vonk("run", vonk.job("print(spark.sparkContext.master)"))
     assert done.stdout == "local[*]\n"
     assert "running on this machine" in done.stderr
@@ -157,6 +161,9 @@ def test_a_flag_that_cannot_be_obeyed_is_named(vonk: Vonk, args: list[object], m
 
 def test_a_notebook_reads_the_defaults_and_the_arguments_for_spark_submit(vonk: Vonk) -> None:
     install(vonk, "spark-defaults.conf", "spark.a defaults\nspark.b defaults")
-    vonk.env |= {"PYSPARK_SUBMIT_ARGS": "--conf 'spark.b=a flag' --jars x.jar pyspark-shell", "PYTHONPATH": str(ROOT / "python")}
+    vonk.env |= {
+        "PYSPARK_SUBMIT_ARGS": "--conf 'spark.b=a flag' --jars x.jar pyspark-shell",
+        "PYTHONPATH": str(ROOT / "python"),
+    }
     cell = "import vonk; print(*map(vonk.session().conf.get, ['spark.a', 'spark.b']))"
     assert vonk("-c", cell, program=sys.executable).stdout == "defaults a flag\n"

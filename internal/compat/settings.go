@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source/delta"
 )
 
 //go:embed settings.md.tmpl
@@ -22,7 +23,7 @@ var chosenWhenUnset = []string{
 // writeSettings prints docs/settings.md.
 func writeSettings(out io.Writer) error {
 	page := template.New("").Funcs(template.FuncMap{
-		"cell": cell, "default": shownDefault, "groups": groupsOf, "keys": listKeys, "uses": describeUses,
+		"cell": cell, "default": shownDefault, "groups": groupsOf, "keys": listKeys, "properties": listProperties, "uses": describeUses,
 	})
 	return template.Must(page.Parse(settingsPage)).Execute(out, conf.Declared())
 }
@@ -75,6 +76,17 @@ func sharedPrefix(rules []*conf.Rule) string {
 		}
 	}
 	return shared[:strings.LastIndexByte(shared, '.')+1]
+}
+
+// listProperties spells Delta's table properties of one class.
+func listProperties(class delta.Class) string {
+	group := &conf.Group{}
+	for _, property := range delta.Properties() {
+		if property.Class == class {
+			group.Rules = append(group.Rules, &conf.Rule{Pattern: property.Name})
+		}
+	}
+	return listKeys(group)
 }
 
 // occasions words each combination of uses for which a group is refused.

@@ -20,11 +20,7 @@ func (r runner) assign(key, value string) (*ast.Resolved, error) {
 	if err := r.checkNotVariable(key); err != nil {
 		return nil, err
 	}
-	name := key
-	if text, _ := r.Conf().Get("spark.sql.variable.substitute"); strings.EqualFold(text, "true") {
-		name = strings.TrimPrefix(key, "hivevar:")
-	}
-	if err := r.Set(name, value); err != nil {
+	if err := r.Set(strings.TrimPrefix(key, "hivevar:"), value); err != nil {
 		return nil, err
 	}
 	return session.Rows(heading("key", "value"), []any{key, eventlog.Redact(key, value)}), nil

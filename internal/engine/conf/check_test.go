@@ -49,16 +49,15 @@ func TestTheSettingsOfAClusterAreAccepted(t *testing.T) {
 
 func TestASettingIsRefusedByNameAndWithoutItsValue(t *testing.T) {
 	for key, value := range map[string]string{
-		"spark.sql.legacy.parseQueryWithoutEof":     "true",
-		"spark.sql.defaultCatalog":                  "",
-		"spark.sql.extensions":                      "io.delta.sql.DeltaSparkSessionExtension,com.example.Secret",
-		"spark.io.encryption.enabled":               "true",
-		"spark.acls.enable":                         "true",
-		"spark.ui.filters":                          "com.example.Secret",
-		"spark.proxy.user":                          "Secret",
-		"spark.hadoop.fs.defaultFS":                 "hdfs://Secret",
-		"spark.hadoop.parquet.crypto.factory.class": "com.example.Secret",
-		"parquet.encryption.footer.key":             "Secret",
+		"spark.sql.legacy.parseQueryWithoutEof": "true",
+		"spark.sql.defaultCatalog":              "",
+		"spark.sql.extensions":                  "io.delta.sql.DeltaSparkSessionExtension,com.example.Secret",
+		"spark.io.encryption.enabled":           "true",
+		"spark.acls.enable":                     "true",
+		"spark.ui.filters":                      "com.example.Secret",
+		"spark.proxy.user":                      "Secret",
+		"spark.hadoop.fs.defaultFS":             "hdfs://Secret",
+		"parquet.read.filter":                   "com.example.Secret",
 	} {
 		c, err := Conf{}.With(key, value)
 		if sparkerr.Condition(err) != "UNSUPPORTED_OPERATION" || !strings.Contains(err.Error(), key) || strings.Contains(err.Error(), "Secret") {
@@ -101,6 +100,7 @@ func TestSomeSettingsStopOnlyTheJobsThatTheyBearOn(t *testing.T) {
 		{"fs.s3a.aws.credentials.provider=my.Own fs.s3a.bucket.b.aws.credentials.provider=com.amazonaws.auth.X", "s3://a/t", "s3://b/t", nil},
 		{"spark.hadoop.fs.s3a.committer.staging.conflict-mode=replace", "s3a://b/t", "/data", []Use{Write}},
 		{"spark.hadoop.fs.permissions.umask-mode=077", "/data", "s3a://b/t", []Use{Write}},
+		{"spark.hadoop.parquet.crypto.factory.class=Keys", "/data", "", []Use{Write, "parquet"}},
 		{"spark.delta.logStore.s3a.impl" + dynamo, "s3a://b/t", "/data", []Use{"delta"}},
 		{"spark.delta.logStore.class" + dynamo, "/data", "", []Use{"delta"}},
 		{"spark.hive.metastore.uris=thrift://metastore", "", "", []Use{Catalog}},

@@ -19,8 +19,8 @@ import (
 //	refused for write s3: These stop only a job that makes all of those uses
 //	  fs.s3a.object.content.encoding
 //
-// A star stands for any text. A key's own line wins over a pattern, and a longer pattern over a shorter one. A refused key
-// is accepted at its recorded default, and at the values after its = sign, where vonk does what Spark does.
+// A star stands for any text. A key's first own line wins over a pattern, and a longer pattern over a shorter one. A refused
+// key is accepted at its recorded default, and at the values after its = sign, where vonk does what Spark does.
 //
 //go:embed classes/*.txt
 var classFiles embed.FS
@@ -149,10 +149,7 @@ var unclassed = &Rule{group: &Group{Class: Refused, Reason: "vonk does not know 
 
 // ruleOf returns the rule that gives a key its class, or nil if the key is the user's own.
 func (r *registry) ruleOf(key string) *Rule {
-	if rule := r.find(key, forEveryJob); rule != nil {
-		return rule
-	}
-	if rule := r.find(key, forSomeUse); rule != nil {
+	if rule := r.find(key, func(*Group) bool { return true }); rule != nil {
 		return rule
 	}
 	if _, defined := r.defined[r.fold(key)]; defined {

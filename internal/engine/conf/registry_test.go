@@ -75,6 +75,17 @@ func TestNoKeyIsListedTwice(t *testing.T) {
 	}
 }
 
+// A reader's options and Hadoop's site files pass on only the keys that are not harmless.
+func TestNoPatternHidesARefusal(t *testing.T) {
+	for _, group := range Groups("hadoop") {
+		for _, rule := range group.Rules {
+			if key := strings.ReplaceAll(rule.Pattern, "*", "x"); group.Class == Refused && ClassOf(key) != Refused {
+				t.Errorf("%s is %s", key, ClassOf(key))
+			}
+		}
+	}
+}
+
 func TestEveryUseIsOneThatJobsMake(t *testing.T) {
 	known := slices.Concat(slices.Collect(maps.Values(storeUses))...)
 	known = append(known, Read, Write, Textual, Catalog, Serve, "delta", "parquet")

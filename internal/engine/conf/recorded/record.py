@@ -177,7 +177,9 @@ def hadoop_keys(jvm: JVM, jars: list[Path]) -> Iterator[Key]:
         for _, value in jvm.statics(name):
             if hasattr(value, "getClass") and value.getClass().getSimpleName() == "HadoopConfigurationProperty":
                 key, default = value.getKey(), jvm.java.java.util.Objects.toString(value.getDefault(), "")
-                yield Key("fs.gs" + key.removeprefix("fs.gs"), "hadoop", None if default in ("", "[]", "{}") else default)
+                yield Key(
+                    "fs.gs" + key.removeprefix("fs.gs"), "hadoop", None if default in ("", "[]", "{}") else default
+                )
 
 
 def by_name(keys: Iterable[Key]) -> dict[str, Key]:

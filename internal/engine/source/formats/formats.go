@@ -89,8 +89,11 @@ func Sink(ctx context.Context, spec files.WriteSpec) (source.Sink, error) {
 // It refuses the options and settings that the read or write would have to ignore.
 func settingsFor(action conf.Use, format string, options files.Options, c conf.Conf, paths ...string) (_ conf.Conf, err error) {
 	uses := []conf.Use{action, conf.Use(format)}
-	if format == "csv" || format == "json" {
+	switch format {
+	case "csv", "json":
 		uses = append(uses, conf.Textual)
+	case "delta":
+		uses = append(uses, "parquet")
 	}
 	if err := conf.CheckOptions(format, options, uses...); err != nil {
 		return c, err

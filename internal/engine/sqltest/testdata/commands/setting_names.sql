@@ -64,8 +64,6 @@ SET spark.sql.legacy.parquet.int96RebaseModeInRead=CORRECTED;
 SET spark.sql.cbo.enabled;
 --= key: string | value: string
 --| spark.sql.cbo.enabled | false |
-SET spark.ui.port=4050;
---! CANNOT_MODIFY_CONFIG
 SET spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension;
 --! CANNOT_MODIFY_STATIC_CONFIG
 -- Secrets are not shown.

@@ -1,3 +1,0 @@
-package conf_test
-
-import _ "vonk/internal/cli" // Only a package that is linked declares its settings.
