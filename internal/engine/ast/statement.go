@@ -110,6 +110,7 @@ type CreateTable struct {
 	Mode              SaveMode // IF NOT EXISTS is Ignore, and OR REPLACE is Overwrite
 	MustExist         bool     // REPLACE TABLE
 	SaveAsTable       bool     // its Overwrite replaces the rows, and not always the definition
+	Hive              bool     // STORED AS
 	Columns           []ColumnDef
 	Query             Relation // may be nil
 	Like              []string
@@ -157,14 +158,16 @@ type PartitionValue struct {
 // Insert is INSERT, insertInto, and writeTo's append and overwrites.
 type Insert struct {
 	Stmt
-	Table     []string
-	Overwrite bool
-	Dynamic   bool // overwrites only the partitions that get rows, whatever the settings say
-	Partition []PartitionValue
-	Columns   []string
-	ByName    bool
-	Options   map[string]string
-	Query     Relation
+	// FromWriter says that it is insertInto or saveAsTable, whose options only a table with a log obeys.
+	FromWriter bool
+	Table      []string
+	Overwrite  bool
+	Dynamic    bool // overwrites only the partitions that get rows, whatever the settings say
+	Partition  []PartitionValue
+	Columns    []string
+	ByName     bool
+	Options    map[string]string
+	Query      Relation
 }
 
 // Save writes rows to a path: DataFrameWriter.save, or INSERT OVERWRITE DIRECTORY.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ func check(t *testing.T, err error) {
 func open(t *testing.T, dir string) (*Catalog, error) {
 	settings, err := conf.Conf{}.With(Warehouse.Key, filepath.Join(dir, "warehouse"))
 	check(t, err)
-	return Open(t.Context(), settings)
+	return Open(t.Context(), settings, "")
 }
 
 func mustOpen(t *testing.T, dir string) *Catalog {
@@ -38,6 +39,10 @@ func newTable(c *Catalog, comment string) *Table {
 	return &Table{ID: orders, Kind: Managed, Created: time.Now(), Comment: comment, Schema: Schema{types.Struct()}, Location: c.warehouse + "/orders"}
 }
 
+func put(t *testing.T, c *Catalog, table *Table) {
+	check(t, c.Edit(t.Context(), table.ID, func(e *Editor) error { return e.Put(t.Context(), table) }))
+}
+
 // wantComment checks which definition holds; "" is none.
 func wantComment(t *testing.T, c *Catalog, want string) {
 	t.Helper()
@@ -48,42 +53,20 @@ func wantComment(t *testing.T, c *Catalog, want string) {
 	}
 }
 
-func TestTheDataDecidesWhichDefinitionHolds(t *testing.T) {
-	c := mustOpen(t, t.TempDir())
-	change := func(f func(Editor) error) { check(t, c.Change(t.Context(), f)) }
-	first, second := newTable(c, "first"), newTable(c, "second")
-	file := first.Location + "/part-0"
-
-	change(func(e Editor) error { return e.Announce(t.Context(), nil, first, "") })
-	wantComment(t, c, "")
-	check(t, os.MkdirAll(file, 0o700))
-	wantComment(t, c, "first")
-
-	change(func(e Editor) error { return e.Announce(t.Context(), first, second, file) })
-	wantComment(t, c, "first")
-	check(t, os.Remove(file))
-	wantComment(t, c, "second")
-	change(func(e Editor) error { return e.Withdraw(t.Context(), second) })
-	wantComment(t, c, "first")
-}
-
 func TestConcurrentChangesAreAllKept(t *testing.T) {
 	const writers = 8
 	dir := t.TempDir()
 	c := mustOpen(t, dir)
-	check(t, c.Change(t.Context(), func(e Editor) error { return e.PutTable(t.Context(), newTable(c, "0")) }))
+	put(t, c, newTable(c, "0"))
 	var group sync.WaitGroup
 	for range writers {
 		own := mustOpen(t, dir)
 		group.Go(func() {
-			err := own.Change(t.Context(), func(e Editor) error {
-				table, err := e.Table(t.Context(), orders)
-				if err != nil {
-					return err
-				}
+			err := own.Edit(t.Context(), orders, func(e *Editor) error {
+				table := e.Table
 				n, _ := strconv.Atoi(table.Comment)
 				table.Comment = strconv.Itoa(n + 1)
-				return e.PutTable(t.Context(), table)
+				return e.Put(t.Context(), table)
 			})
 			if err != nil {
 				t.Error(err)
@@ -97,7 +80,7 @@ func TestConcurrentChangesAreAllKept(t *testing.T) {
 func TestAMovedWarehouseTakesItsTablesAlong(t *testing.T) {
 	before, after := filepath.Join(t.TempDir(), "a"), filepath.Join(t.TempDir(), "b")
 	c := mustOpen(t, before)
-	check(t, c.Change(t.Context(), func(e Editor) error { return e.PutTable(t.Context(), newTable(c, "")) }))
+	put(t, c, newTable(c, ""))
 	check(t, os.Rename(before, after))
 	table, err := mustOpen(t, after).Table(t.Context(), orders)
 	if check(t, err); table.Location != after+"/warehouse/orders" {
@@ -105,8 +88,27 @@ func TestAMovedWarehouseTakesItsTablesAlong(t *testing.T) {
 	}
 }
 
+func TestACatalogIsItsOwnersUnlessItIsShared(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o002))
+	dir := filepath.Join(t.TempDir(), "new")
+	wantModes := func(want map[string]os.FileMode) {
+		t.Helper()
+		c := mustOpen(t, dir)
+		put(t, c, newTable(c, ""))
+		for path, mode := range want {
+			info, err := os.Stat(filepath.Join(dir, path))
+			if check(t, err); info.Mode().Perm() != mode {
+				t.Errorf("%s has the mode %o, not %o", path, info.Mode().Perm(), mode)
+			}
+		}
+	}
+	wantModes(map[string]os.FileMode{".": 0o775, "warehouse.catalog": 0o700, "warehouse.catalog/default/orders.json": 0o600})
+	check(t, os.Chmod(filepath.Join(dir, "warehouse.catalog"), 0o770))
+	wantModes(map[string]os.FileMode{"warehouse.catalog": 0o770, "warehouse.catalog/default/orders.json": 0o664})
+}
+
 func TestUnknownAndDamagedFilesAreRefused(t *testing.T) {
-	for text, want := range map[string]string{`{"version": 2}`: "UNSUPPORTED_OPERATION", `{"vers`: "CORRUPTED_CATALOG"} {
+	for text, want := range map[string]string{`{"version": 3}`: "UNSUPPORTED_OPERATION", `{"vers`: "CORRUPTED_CATALOG"} {
 		dir := t.TempDir()
 		check(t, os.Mkdir(dir+"/warehouse.catalog", 0o700))
 		check(t, os.WriteFile(dir+"/warehouse.catalog/format.json", []byte(text), 0o600))

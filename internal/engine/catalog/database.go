@@ -28,14 +28,19 @@ func (c *Catalog) FindDatabase(ctx context.Context, name string) (*Database, err
 	if !validName.MatchString(name) {
 		return nil, nil
 	}
-	db, err := read[Database](ctx, c, name+databaseSuffix)
+	db, _, err := c.readDatabase(ctx, name)
+	return db, err
+}
+
+func (c *Catalog) readDatabase(ctx context.Context, name string) (db *Database, version string, err error) {
+	db, version, err = read[Database](ctx, c, name+databaseSuffix)
 	if db == nil && err == nil && name == DefaultDatabase {
 		db = &Database{Comment: "default database"}
 	}
 	if db != nil {
 		db.Name = name
 	}
-	return db, err
+	return db, version, err
 }
 
 // Database returns a database that must exist.
@@ -66,18 +71,42 @@ func (c *Catalog) Folder(db *Database) string {
 	return storage.Join(c.warehouse, db.Name+".db")
 }
 
-// PutDatabase adds or replaces a database.
-func (e Editor) PutDatabase(ctx context.Context, db *Database) error {
-	if err := CheckName(db.Name); err != nil {
-		return err
-	}
-	return e.write(ctx, db.Name+databaseSuffix, db)
+// DatabaseEditor changes the database of one name, whose lock it holds.
+type DatabaseEditor struct {
+	*Catalog
+	Database *Database // nil if there is none
+
+	name, version string
 }
 
-// RemoveDatabase forgets a database and all that is in it. It leaves their data.
-func (e Editor) RemoveDatabase(ctx context.Context, db *Database) error {
-	if err := e.store.Delete(ctx, storage.Join(e.root, db.Name)); err != nil {
+// EditDatabase runs f while no other process or session changes a database, or adds a name to it. It must not edit a table.
+func (c *Catalog) EditDatabase(ctx context.Context, name string, f func(*DatabaseEditor) error) error {
+	if err := CheckName(name); err != nil {
 		return err
 	}
-	return e.store.Delete(ctx, storage.Join(e.root, db.Name+databaseSuffix))
+	unlock, err := c.lock(ctx, name+databaseSuffix, true)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	d := &DatabaseEditor{Catalog: c, name: name}
+	if d.Database, d.version, err = c.readDatabase(ctx, name); err != nil {
+		return err
+	}
+	return f(d)
+}
+
+// Put adds or replaces the database.
+func (d *DatabaseEditor) Put(ctx context.Context, db *Database) error {
+	_, err := d.write(ctx, d.name+databaseSuffix, db, d.version)
+	return err
+}
+
+// Remove forgets the database, which has no tables.
+func (d *DatabaseEditor) Remove(ctx context.Context) error {
+	if err := d.remove(ctx, d.name+databaseSuffix, d.version); err != nil {
+		return err
+	}
+	_ = d.store.Remove(ctx, storage.Entry{Path: storage.Join(d.root, d.name), Folder: true}) // It does no harm if it stays.
+	return nil
 }

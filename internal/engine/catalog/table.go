@@ -2,7 +2,7 @@ package catalog
 
 import (
 	"context"
-	"slices"
+	"maps"
 	"strings"
 	"time"
 
@@ -30,30 +30,70 @@ func (id ID) String() string { return "`" + Name + "`.`" + id.Database + "`.`" +
 
 func (id ID) file() string { return id.Database + "/" + id.Name + ".json" }
 
-// Table is the definition of a table or a view. Its partitions are the folders that exist, but for Unlisted.
+// Table is the definition of a table or a view.
 type Table struct {
 	ID         `json:"-"`
-	Kind       Kind              `json:"kind"`
-	Created    time.Time         `json:"created"`
+	Kind       Kind              `json:"kind,omitempty"`
+	Created    time.Time         `json:"created,omitzero"`
 	Schema     Schema            `json:"schema,omitzero"` // with the partition columns last
 	Comment    string            `json:"comment,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
 
 	Format      string            `json:"format,omitempty"`
+	Hive        bool              `json:"hive,omitempty"` // made with STORED AS
 	Location    string            `json:"location,omitempty"`
 	Options     map[string]string `json:"options,omitempty"`
 	PartitionBy []string          `json:"partitionBy,omitempty"`
 	Buckets     int               `json:"buckets,omitempty"`
 	BucketBy    []string          `json:"bucketBy,omitempty"`
 	SortBy      []string          `json:"sortBy,omitempty"`
-	// Unlisted is the folders, sorted, that were there before the table. As in Spark, one becomes a
-	// partition when it is recovered, added or written to.
-	Unlisted []string `json:"unlisted,omitempty"`
-	Stats    *Stats   `json:"stats,omitempty"`
+	// Partitions is the sorted folders, such as year=2020/month=1, that have been written, added or recovered.
+	Partitions storage.Paths `json:"partitions,omitempty"`
+	// Discovers says that the table was declared without partition columns, and takes them from whatever folders there are.
+	Discovers bool   `json:"discovers,omitempty"`
+	Stats     *Stats `json:"stats,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
 
-	Pending *Pending `json:"pending,omitempty"`
+	unmigrated *unmigrated
+}
+
+// HasLog reports whether a table's files are those that its log lists, and not those in its folder.
+func (t *Table) HasLog() bool { return t.Format == "delta" }
+
+// Is reports whether another definition is of the same table, which has not been replaced or moved.
+func (t *Table) Is(other *Table) bool {
+	return other != nil && t.Created.Equal(other.Created) && t.Location == other.Location
+}
+
+// LastingOptions returns the options that hold for each read and write of the table. Those that a table
+// with a log was made with were for that write alone, but for the ones that say how to reach its store.
+func (t *Table) LastingOptions() files.Options {
+	if t.HasLog() {
+		return StoreOptions(t.Options)
+	}
+	options := maps.Collect(maps.All(t.Options))
+	for key, value := range t.Properties {
+		if t.Hive && strings.HasPrefix(key, "parquet.") {
+			options[key] = value
+		}
+	}
+	return options
+}
+
+// StoreOptions returns those of some options that say how to reach a store.
+func StoreOptions(all files.Options) files.Options {
+	options := maps.Clone(all)
+	maps.DeleteFunc(options, func(key, _ string) bool { return !strings.HasPrefix(key, "fs.") })
+	return options
+}
+
+// StoreSettings returns the settings with which to reach the table's files.
+func (t *Table) StoreSettings(c conf.Conf) conf.Conf {
+	for key, value := range StoreOptions(t.Options) {
+		c, _ = c.With(key, value) // One that is refused kept the table from being made.
+	}
+	return c
 }
 
 // Query is the text of a view, and all else that decides its meaning.
@@ -96,8 +136,8 @@ func (s *Schema) UnmarshalJSON(data []byte) (err error) {
 // Spec says how to read a table's files.
 func (t *Table) Spec(c conf.Conf) files.Spec {
 	return files.Spec{
-		Format: t.Format, Paths: []string{t.Location}, Options: t.Options, Schema: t.Schema.Type, Conf: c,
-		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets, Unlisted: t.Unlisted,
+		Format: t.Format, Paths: []string{t.Location}, Options: t.LastingOptions(), Schema: t.Schema.Type, Conf: c,
+		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
 	}
 }
 
@@ -110,48 +150,6 @@ func NoTable(name ...string) error {
 	}
 }
 
-// FindTable returns a table or view, or nil if there is none.
-func (c *Catalog) FindTable(ctx context.Context, id ID) (*Table, error) {
-	if !validName.MatchString(id.Database) || !validName.MatchString(id.Name) {
-		return nil, nil
-	}
-	t, err := read[Table](ctx, c, id.file())
-	if t == nil {
-		return nil, err
-	}
-	if t, err = c.settle(ctx, t); t == nil {
-		return nil, err
-	}
-	if t.Schema.Type == nil || (t.Kind == View) != (t.Query != nil) || t.Query != nil && len(t.Query.Columns) != len(t.Schema.Fields) {
-		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
-	}
-	t.ID, t.Location = id, c.absolute(t.Location)
-	return t, nil
-}
-
-// relative shortens a path in the warehouse, so that a copy of the warehouse and its catalog has
-// nothing to do with the original.
-func (c *Catalog) relative(path string) string {
-	if rest, ok := strings.CutPrefix(path, c.warehouse+"/"); ok {
-		return "./" + rest
-	}
-	return path
-}
-
-func (c *Catalog) absolute(path string) string {
-	if rest, ok := strings.CutPrefix(path, "./"); ok {
-		return storage.Join(c.warehouse, rest)
-	}
-	return path
-}
-
-// stored returns a table as its file has it.
-func (c *Catalog) stored(t *Table) *Table {
-	stored := *t
-	stored.Location = c.relative(t.Location)
-	return &stored
-}
-
 // Table returns a table or view that must exist.
 func (c *Catalog) Table(ctx context.Context, id ID) (*Table, error) {
 	t, err := c.FindTable(ctx, id)
@@ -159,51 +157,4 @@ func (c *Catalog) Table(ctx context.Context, id ID) (*Table, error) {
 		err = NoTable(Name, id.Database, id.Name)
 	}
 	return t, err
-}
-
-// Tables returns the tables and views of a database, in order of name.
-func (c *Catalog) Tables(ctx context.Context, database string) ([]*Table, error) {
-	if _, err := c.Database(ctx, database); err != nil {
-		return nil, err
-	}
-	names, err := c.names(ctx, storage.Join(c.root, database), ".json")
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(names)
-	var tables []*Table
-	for _, name := range names {
-		t, err := c.FindTable(ctx, ID{database, name})
-		if err != nil {
-			return nil, err
-		}
-		if t != nil { // or else it has just been dropped
-			tables = append(tables, t)
-		}
-	}
-	return tables, nil
-}
-
-// PutTable adds or replaces a table or view.
-func (e Editor) PutTable(ctx context.Context, t *Table) error {
-	if _, err := e.Database(ctx, t.Database); err != nil {
-		return err
-	}
-	if err := CheckName(t.Name); err != nil {
-		return err
-	}
-	return e.write(ctx, t.file(), e.stored(t))
-}
-
-// RenameTable gives a table or view a name that is free.
-func (e Editor) RenameTable(ctx context.Context, from, to ID) error {
-	if err := CheckName(to.Name); err != nil {
-		return err
-	}
-	return e.store.Rename(ctx, storage.Join(e.root, from.file()), storage.Join(e.root, to.file()))
-}
-
-// RemoveTable forgets a table or view. It leaves the data.
-func (e Editor) RemoveTable(ctx context.Context, t *Table) error {
-	return e.store.Delete(ctx, storage.Join(e.root, t.file()))
 }

@@ -58,19 +58,19 @@ func (r runner) cacheTable(statement *ast.CacheTable) error {
 func (r runner) persist(name []string, level cache.Level) (plan.Node, error) {
 	table, err := r.bindTable(name)
 	if err == nil {
-		r.Engine.Cache.Persist(table, level, "In-memory table "+name[len(name)-1])
+		r.Persist(table, level, "In-memory table "+name[len(name)-1])
 	}
 	return table, err
 }
 
 func (r runner) uncacheTable(statement *ast.UncacheTable) error {
 	if statement.Name == nil {
-		r.Engine.Cache.Clear()
+		r.ClearCache()
 		return nil
 	}
 	table, err := r.bindTable(statement.Name)
 	if err == nil {
-		r.Engine.Cache.Unpersist(table)
+		r.Unpersist(table)
 	} else if statement.IfExists && sparkerr.Condition(err) == "TABLE_OR_VIEW_NOT_FOUND" {
 		return nil
 	}

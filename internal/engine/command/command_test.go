@@ -21,8 +21,11 @@ type fixture struct {
 	s *session.Session
 }
 
-func newFixture(t *testing.T) fixture {
-	settings, err := conf.Conf{}.With(catalog.Warehouse.Key, filepath.Join(t.TempDir(), "warehouse"))
+func newFixture(t *testing.T) fixture { return fixtureIn(t, t.TempDir()) }
+
+// fixtureIn starts an application whose warehouse is in a folder.
+func fixtureIn(t *testing.T, folder string) fixture {
+	settings, err := conf.Conf{}.With(catalog.Warehouse.Key, filepath.Join(folder, "warehouse"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +73,7 @@ func TestSaveAsTable(t *testing.T) {
 		{ast.Overwrite, "SELECT 1 / (a - 1) AS c FROM t", "DIVIDE_BY_ZERO", []string{"[1 x]", "[2 y]"}},
 		{ast.Overwrite, "SELECT max(b) AS c FROM t", "", []string{"[y]"}},
 	} {
-		_, err := Run(t.Context(), f.s, &ast.CreateTable{Name: []string{"t"}, Mode: step.mode, Query: f.sql(step.query)})
+		_, err := Run(t.Context(), f.s, &ast.CreateTable{Name: []string{"t"}, Mode: step.mode, SaveAsTable: true, Query: f.sql(step.query)})
 		if sparkerr.Condition(err) != step.failure {
 			t.Errorf("%s: got %v, want %q", step.query, err, step.failure)
 		}

@@ -1,26 +1,37 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/catalog"
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/source/files"
-	"vonk/internal/engine/source/formats"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 	"vonk/internal/storage"
 )
 
-const maxBuckets = 100_000
+var allowsFilesInLocation = conf.Declare("spark.sql.legacy.allowNonEmptyLocationInCTAS", "false", conf.Bool,
+	"CREATE TABLE ... LOCATION ... AS overwrites the files that are there, instead of failing.")
+
+// creation is a CREATE TABLE that holds the lock of its name.
+type creation struct {
+	runner
+	statement *ast.CreateTable
+	editor    *catalog.Editor
+	table     *catalog.Table
+	rows      plan.Node      // nil if the statement gives none
+	old       *catalog.Table // the table that it overwrites, or nil
+}
+
+// errAppends says that the table appeared while a first append waited for its name.
+var errAppends = errors.New("the table exists by now")
 
 func (r runner) createTable(create *ast.CreateTable) error {
 	id, err := r.TableID(create.Name)
@@ -31,270 +42,232 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	old, err := c.FindTable(r.ctx, id)
-	switch {
-	case err != nil:
+	if format := r.format(create.Format); create.MustExist && !(&catalog.Table{Format: format}).HasLog() {
+		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"A %s table does not support REPLACE TABLE, and %s was not changed. To replace it, drop it first or overwrite it with saveAsTable.", format, id)
+	}
+	for {
+		old, err := c.FindTable(r.ctx, id)
+		if err != nil {
+			return err
+		}
+		if old != nil && create.Mode == ast.Ignore && !r.IsLeftOver(id.String()) {
+			return nil
+		}
+		if appends, err := r.appendsTo(old, create, c.Folder(db)); err != nil {
+			return err
+		} else if appends {
+			return r.appendTo(old, create, c.Folder(db))
+		}
+		err = c.Edit(r.ctx, id, func(e *catalog.Editor) error { return r.createLocked(e, create, c.Folder(db)) })
+		if !errors.Is(err, errAppends) {
+			return err
+		}
+	}
+}
+
+func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder string) error {
+	if appends, err := r.appendsTo(e.Table, create, folder); err != nil {
 		return err
-	case old == nil && create.MustExist:
+	} else if appends {
+		return errAppends
+	}
+	c := &creation{runner: r, statement: create, editor: e}
+	leftOver := e.Table != nil && r.IsLeftOver(e.ID.String())
+	switch {
+	case e.Table == nil && create.MustExist:
 		return catalog.NoTable(create.Name...)
-	case old == nil:
+	case e.Table == nil:
+	case create.Mode == ast.Overwrite && e.Table.Kind != catalog.View:
+		c.old = e.Table
+	case leftOver:
 	case create.Mode == ast.Ignore:
 		return nil
 	case create.Mode == ast.ErrorIfExists:
-		return tableExists(id)
-	case old.Kind == catalog.View:
+		return tableExists(e.ID)
+	default:
 		return notTable(create.Name)
-	case create.Mode == ast.Append:
-		return r.appendTo(old, create)
 	}
-	t, rows, err := r.define(create, id, c.Folder(db))
+	var err error
+	if c.table, c.rows, err = r.define(create, e.ID, folder); err != nil {
+		return err
+	}
+	if leftOver && c.old == nil {
+		if kept, err := c.keepLeftOver(); kept || err != nil {
+			return err
+		}
+	}
+	if c.table.HasLog() {
+		err = c.makeWithLog()
+	} else {
+		err = c.makePlain()
+	}
 	if err != nil {
 		return err
 	}
-	mode := writeModes[create.Mode]
-	if t.Kind == catalog.Managed && (old == nil || old.Location != t.Location) {
-		if free, err := r.removeIfEmpty(t.Location); !free {
-			return cmp.Or(err, sparkerr.Runtime.New("LOCATION_ALREADY_EXISTS",
-				"The new table %s would own the folder %s, which has files already. Remove them, or give the folder as the table's location.", id, storage.Qualified(t.Location)))
-		}
+	r.NoteDefinition(e.ID.String(), true)
+	return c.deleteOldData()
+}
+
+// overwritesManaged reports whether the new table takes the folder of the managed table that it overwrites.
+func (c *creation) overwritesManaged() bool {
+	return c.old != nil && c.old.Kind == catalog.Managed && c.old.Location == c.table.Location
+}
+
+// makePlain creates a table whose files are those in its folder.
+func (c *creation) makePlain() error {
+	t, external := c.table, c.table.Kind == catalog.External
+	if c.rows == nil && external {
+		return c.editor.Put(c.ctx, t)
+	}
+	mode := files.Overwrite
+	overwritesLocation := external && (c.statement.Mode == ast.Overwrite || allowsFilesInLocation.In(c.Conf()))
+	if !overwritesLocation && !c.overwritesManaged() {
 		mode = files.ErrorIfExists
+		if err := c.checkVacant(t); err != nil {
+			return err
+		}
+		if c.rows == nil {
+			return c.makeEmpty()
+		}
 	}
-	if rows == nil && (t.Kind == catalog.Managed && (old != nil || hasLog(t))) {
-		rows = session.Rows(t.Schema.Type).Plan
-	} else if rows == nil && hasLog(t) && create.Columns != nil {
-		rows, mode = session.Rows(t.Schema.Type).Plan, files.Ignore
+	w := c.firstWrite(mode)
+	// As in Spark, a managed table is dropped before it is overwritten, and the files of an external one are not.
+	if c.overwritesManaged() || (c.statement.Mode == ast.Overwrite && !c.statement.SaveAsTable) {
+		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "static"})
 	}
-	if rows == nil {
-		return r.register(t, old, create.Mode)
+	w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) (err error) {
+		if t.RegistersPartitions() && mode == files.Overwrite && !slices.Contains(folders.Replaced, "") {
+			if t.Partitions, err = c.editor.FindPartitions(ctx, t); err != nil {
+				return err
+			}
+		}
+		return c.editor.PutWithCommit(ctx, t.WithPartitions(folders), t.Location, commit)
 	}
-	return r.fill(create, t, old, rows, mode)
+	return c.overwrite(w, c.old)
 }
 
-// register adds a table whose files, if it has any, are there already.
-func (r runner) register(t, old *catalog.Table, mode ast.SaveMode) error {
-	folders, err := r.filesByFolder(t)
+// makeEmpty creates a managed table without rows. Its folder tells it from one whose warehouse has been deleted.
+func (c *creation) makeEmpty() error {
+	store, folder, err := c.resolve(c.table)
+	if err == nil {
+		err = store.MakeFolder(c.ctx, folder)
+	}
+	if err != nil {
+		return files.StorageError(err)
+	}
+	return c.editor.Put(c.ctx, c.table)
+}
+
+// firstWrite returns the write of the statement's rows, or of none.
+func (c *creation) firstWrite(mode files.Mode) *write {
+	rows := c.rows
+	if rows == nil {
+		rows = session.Rows(c.table.Schema.Type).Plan
+	}
+	w := writeTo(c.table, rows, mode)
+	w.Options = session.MergeOptions(w.Options, withoutPath(c.statement.Options))
+	w.Definition = &files.Definition{Properties: c.statement.Properties, Comment: c.statement.Comment}
+	for _, column := range c.statement.Columns {
+		if column.NotNull {
+			w.Definition.NotNull = append(w.Definition.NotNull, column.Name)
+		}
+	}
+	return w
+}
+
+// checkVacant refuses a new table whose folder has data.
+func (r runner) checkVacant(t *catalog.Table) error {
+	store, folder, err := r.resolve(t)
 	if err != nil {
 		return err
 	}
-	if len(t.PartitionBy) > 0 {
-		t.Unlisted = slices.Sorted(maps.Keys(folders))
+	taken, err := staging.HasData(r.ctx, store, folder)
+	if taken {
+		return locationTaken(t)
 	}
-	return r.edit(func(e catalog.Editor) error {
-		rival, err := e.FindTable(r.ctx, t.ID)
-		switch {
-		case err != nil || rival != nil && mode == ast.Ignore:
-			return err
-		case rival != nil && mode == ast.ErrorIfExists:
-			return tableExists(t.ID)
-		}
-		return r.replace(e, t, old)
+	return files.StorageError(err)
+}
+
+func locationTaken(t *catalog.Table) error {
+	class, condition := sparkerr.Analysis, "_LEGACY_ERROR_TEMP_1241"
+	if t.HasLog() {
+		condition = "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"
+	} else if t.Kind == catalog.Managed {
+		class, condition = sparkerr.Runtime, "LOCATION_ALREADY_EXISTS"
+	}
+	return class.New(condition, "The folder for the table %s, %s, already exists and is not empty. To make a table of its files, "+
+		"use CREATE TABLE ... LOCATION without a query. To replace them, remove them first.", t.ID, storage.Qualified(t.Location))
+}
+
+// deleteOldData deletes the folder of the managed table that was overwritten by one in another place.
+func (c *creation) deleteOldData() error {
+	if c.old == nil || c.old.Kind != catalog.Managed || overlap(c.old.Location, c.table.Location) {
+		return nil
+	}
+	err := c.deleteFiles(c.old, staging.Change{Replace: []string{""}, Vacates: true}, func(commit func(staging.Terms) error) error {
+		return commit(c.editor.Terms())
 	})
-}
-
-// fill writes the rows of a new table, which appears, or replaces old, when the write commits.
-func (r runner) fill(create *ast.CreateTable, t, old *catalog.Table, rows plan.Node, mode files.Mode) error {
-	w := writeTo(t, rows, mode)
-	w.Options = session.MergeOptions(w.Options, files.Options{"partitionOverwriteMode": "static"})
-	if hasLog(t) {
-		declareInLog(w, create)
-	}
-	if _, err := r.planWrite(w); err != nil {
+	if err != nil {
 		return err
 	}
-	witness := ""
-	if old != nil && old.Location == t.Location && !hasLog(t) {
-		witness, _ = r.someFile(old) // A table that cannot be listed can still be replaced.
-	}
-	if old == nil || witness != "" {
-		if err := r.edit(func(e catalog.Editor) error { return e.Announce(r.ctx, old, t, witness) }); err != nil {
-			return err
-		}
-	}
-	err := r.write(w)
-	r.ctx = context.WithoutCancel(r.ctx)
-	return errors.Join(err, r.edit(func(e catalog.Editor) error {
-		if err != nil {
-			return e.Withdraw(r.ctx, t)
-		}
-		return r.replace(e, t, old)
-	}))
-}
-
-// someFile returns the path of one of a table's files, or "" if it has none.
-func (r runner) someFile(t *catalog.Table) (string, error) {
-	table, err := formats.Open(r.ctx, t.Spec(r.Conf()))
-	if plain, ok := table.(*files.Table); ok && len(plain.Files) > 0 {
-		return plain.Files[0].Path, nil
-	}
-	return "", err
-}
-
-func (r runner) replace(e catalog.Editor, t, old *catalog.Table) error {
-	if err := e.PutTable(r.ctx, t); err != nil || old == nil || old.Kind != catalog.Managed || overlap(old.Location, t.Location) {
-		return err
-	}
-	return r.deleteFolder(old.Location)
+	return c.removeIfEmpty(c.old.Location)
 }
 
 func overlap(a, b string) bool {
 	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
 }
 
-func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
-	return &write{rows: rows, sortBy: t.SortBy, WriteSpec: files.WriteSpec{
-		Format: t.Format, Path: t.Location, Mode: mode, Options: t.Options, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
-	}}
-}
-
-// define returns the table that a statement describes, and its first rows or nil.
-func (r runner) define(create *ast.CreateTable, id catalog.ID, folder string) (t *catalog.Table, rows plan.Node, err error) {
-	if err := catalog.CheckName(id.Name); err != nil {
-		return nil, nil, err
+// appendsTo reports whether a statement adds rows to the table that has its name.
+func (r runner) appendsTo(old *catalog.Table, create *ast.CreateTable, folder string) (bool, error) {
+	if old == nil || create.Mode != ast.Append || old.Kind == catalog.View {
+		return false, nil
 	}
-	t = &catalog.Table{
-		ID: id, Kind: catalog.Managed, Created: time.Now(), Comment: create.Comment, Properties: create.Properties,
-		Format: r.format(create.Format), Location: storage.Join(folder, id.Name), Options: maps.Clone(create.Options),
-		PartitionBy: create.PartitionBy, Buckets: create.Buckets, BucketBy: create.BucketBy, SortBy: create.SortBy,
+	if !r.IsLeftOver(old.ID.String()) {
+		return true, nil
 	}
-	path, _ := files.Options(t.Options).Get("path")
-	maps.DeleteFunc(t.Options, func(key, _ string) bool { return strings.EqualFold(key, "path") })
-	if path = cmp.Or(create.Location, path); path != "" {
-		t.Kind = catalog.External
-		if t.Location, err = r.locate(path, folder); err != nil {
-			return nil, nil, err
-		}
+	location, err := r.givenLocation(create, folder)
+	if err != nil || (location != "" && location != old.Location) {
+		return false, err
 	}
-	var fields []types.Field
-	switch {
-	case create.Query != nil:
-		if rows, err = r.bind(create.Query); err == nil {
-			fields = plan.SchemaOf(rows.Output()).Fields
-		}
-	case create.Like != nil:
-		fields, err = r.copyLayout(t, create)
-	case create.Columns != nil:
-		fields, err = r.declare(create.Columns)
-	case t.Kind == catalog.Managed:
-		err = files.NoSchema(t.Format)
-	}
-	if err == nil && t.Kind == catalog.External && rows == nil && (fields == nil || t.PartitionBy == nil) {
-		fields, err = r.discoverLayout(t, fields)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return t, rows, r.arrange(t, fields)
-}
-
-// declare returns the fields of columns' definitions.
-func (r runner) declare(columns []ast.ColumnDef) ([]types.Field, error) {
-	fields := make([]types.Field, len(columns))
-	for i, column := range columns {
-		field := types.Field{Name: column.Name, Type: column.Type, Nullable: true}
-		if column.Comment != nil {
-			field = withNote(field, commentNote, *column.Comment)
-		}
-		fields[i] = withNote(withNote(field, sizedNote, column.Sized), defaultNote, column.Default)
-		if _, err := r.defaultOf(fields[i]); err != nil {
-			return nil, err
-		}
-	}
-	return fields, nil
-}
-
-func (r runner) copyLayout(t *catalog.Table, create *ast.CreateTable) ([]types.Field, error) {
-	model, err := r.lookUp(create.Like)
-	if err != nil {
-		return nil, err
-	}
-	t.PartitionBy, t.Buckets, t.BucketBy, t.SortBy = model.PartitionBy, model.Buckets, model.BucketBy, model.SortBy
-	if create.Format == "" && model.Format != "" {
-		t.Format, t.Options = model.Format, session.MergeOptions(model.Options, t.Options)
-	}
-	return model.Schema.Fields, nil
-}
-
-// discoverLayout takes a table's partition columns, and all columns if there are none, from its files.
-func (r runner) discoverLayout(t *catalog.Table, fields []types.Field) ([]types.Field, error) {
-	spec := files.Spec{Format: t.Format, Paths: []string{t.Location}, Options: t.Options, Conf: r.Conf()}
-	if fields != nil {
-		spec.Schema = types.Struct(fields...)
-	}
-	table, err := formats.Open(r.ctx, spec)
-	if err != nil {
-		if fields != nil && sparkerr.Condition(err) == "PATH_NOT_FOUND" {
-			return fields, nil
-		}
-		return nil, err
-	}
-	t.PartitionBy = table.Layout().PartitionBy
-	all := slices.Clone(fields)
-	for _, field := range table.Schema().Fields {
-		if files.FieldIndex(fields, field.Name, r.Conf()) < 0 {
-			all = append(all, field)
-		}
-	}
-	return all, nil
-}
-
-// arrange gives a table its schema, with the partition columns last, and checks its layout.
-func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
-	if err := r.checkDistinct(fields); err != nil {
-		return err
-	}
-	for _, names := range []*[]string{&t.PartitionBy, &t.BucketBy, &t.SortBy} {
-		*names = slices.Clone(*names)
-		for i, name := range *names {
-			col := files.FieldIndex(fields, name, r.Conf())
-			if col < 0 {
-				return sparkerr.Analysis.New("COLUMN_NOT_DEFINED_IN_TABLE", "The table %s has no column `%s` to partition, bucket or sort by.", t.ID, name)
-			}
-			(*names)[i] = fields[col].Name
-		}
-	}
-	if len(t.SortBy) > 0 && len(t.BucketBy) == 0 {
-		return sparkerr.Analysis.New("SORT_BY_WITHOUT_BUCKETING", "sortBy goes only with bucketBy.")
-	}
-	if len(t.BucketBy) > 0 && (t.Buckets < 1 || t.Buckets > maxBuckets) {
-		return sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "A table has from 1 to %d buckets, not %d.", maxBuckets, t.Buckets)
-	}
-	if fields = slices.Clone(fields); !hasLog(t) {
-		slices.SortStableFunc(fields, func(a, b types.Field) int {
-			return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name)
-		})
-	}
-	t.Schema.Type = types.Struct(fields...).AsNullable()
-	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, files.Append))
-	if t.Kind == catalog.External && sparkerr.Condition(err) == "UNSUPPORTED_OPERATION" {
-		return nil // It can be read without being written.
-	}
-	return err
+	gone, err := r.hasLostItsFolder(old)
+	return !gone && err == nil, err
 }
 
 // appendTo is saveAsTable in mode append, to a table that exists.
-func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable) error {
+func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable, folder string) error {
+	location, err := r.givenLocation(create, folder)
+	if err != nil {
+		return err
+	}
 	same := func(given, has []string) bool {
 		return len(given) == 0 || slices.EqualFunc(given, has, strings.EqualFold)
 	}
 	switch {
 	case create.Format != "" && r.format(create.Format) != t.Format:
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is of the format %s, not %s.", t.ID, t.Format, create.Format)
+	case t.HasLog(): // Its log has the layout.
+	case location != "" && location != t.Location:
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is at %s, not %s.", t.ID, storage.Qualified(t.Location), location)
 	case !same(create.PartitionBy, t.PartitionBy):
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1163", "The table %s is partitioned by %q, not by %q.", t.ID, t.PartitionBy, create.PartitionBy)
-	case !same(create.BucketBy, t.BucketBy) || !same(create.SortBy, t.SortBy) || create.Buckets != 0 && create.Buckets != t.Buckets:
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1164", "The table %s has %d buckets by %q, sorted by %q; the write asks for others.", t.ID, t.Buckets, t.BucketBy, t.SortBy)
+	case !same(create.BucketBy, t.BucketBy) || !same(create.SortBy, t.SortBy) || (create.Buckets != 0 && create.Buckets != t.Buckets):
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1164",
+			"The table %s has %d buckets by %q, sorted by %q; the write asks for others.", t.ID, t.Buckets, t.BucketBy, t.SortBy)
 	}
 	rows, err := r.bind(create.Query)
 	if err != nil {
 		return err
 	}
-	if hasLog(t) {
+	if t.HasLog() {
 		w := writeTo(t, rows, files.Append)
-		w.Options = session.MergeOptions(t.Options, create.Options)
-		return r.rewrite(t, w)
+		w.Options = session.MergeOptions(w.Options, withoutPath(create.Options))
+		w.PartitionBy, w.BucketBy = create.PartitionBy, create.BucketBy
+		return r.writeTable(t, w)
 	}
 	if len(rows.Output()) != len(t.Schema.Fields) {
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1161", "The table %s has %d columns, and the rows to append have %d.", t.ID, len(t.Schema.Fields), len(rows.Output()))
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1161",
+			"The table %s has %d columns, and the rows to append have %d.", t.ID, len(t.Schema.Fields), len(rows.Output()))
 	}
-	return r.insert(&ast.Insert{Table: []string{t.Database, t.Name}, ByName: true, Options: create.Options, Query: &ast.Resolved{Plan: rows}})
+	return r.insertInto(t, &ast.Insert{ByName: true, FromWriter: true, Options: create.Options, Query: &ast.Resolved{Plan: rows}})
 }

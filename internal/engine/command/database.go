@@ -1,13 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"errors"
-	"io/fs"
 	"maps"
 	"strings"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/catalog"
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
@@ -42,22 +43,30 @@ func (r runner) use(use *ast.Use) error {
 }
 
 // locate returns the canonical form of a location, which if relative is inside a folder.
-func (r runner) locate(location, folder string) (string, error) {
+func (r runner) locate(location, folder string, settings conf.Conf) (string, error) {
 	if !strings.HasPrefix(location, "/") && !strings.Contains(location, ":") {
 		location = storage.Join(folder, location)
 	}
-	_, path, err := files.Resolve(r.ctx, location, r.Conf())
+	_, path, err := files.Resolve(r.ctx, location, settings)
 	return path, err
 }
 
-func (r runner) placeDatabase(e catalog.Editor, db *catalog.Database, location string) (err error) {
+func (r runner) placeDatabase(e *catalog.DatabaseEditor, db *catalog.Database, location string) (err error) {
 	if location != "" {
-		db.Location, err = r.locate(location, e.Folder(&catalog.Database{Name: catalog.DefaultDatabase}))
+		db.Location, err = r.locate(location, e.Folder(&catalog.Database{Name: catalog.DefaultDatabase}), r.Conf())
 	}
 	if err != nil {
 		return err
 	}
-	return e.PutDatabase(r.ctx, db)
+	return e.Put(r.ctx, db)
+}
+
+func (r runner) editDatabase(name string, f func(*catalog.DatabaseEditor) error) error {
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return err
+	}
+	return c.EditDatabase(r.ctx, name, f)
 }
 
 func (r runner) createDatabase(create *ast.CreateDatabase) error {
@@ -68,26 +77,33 @@ func (r runner) createDatabase(create *ast.CreateDatabase) error {
 	if name == r.GlobalDatabase() {
 		return sparkerr.Analysis.New("RESERVED_DATABASE_NAME", "The name `%s` is kept for global temporary views.", name)
 	}
-	return r.edit(func(e catalog.Editor) error {
-		old, err := e.FindDatabase(r.ctx, name)
+	return r.editDatabase(name, func(e *catalog.DatabaseEditor) error {
+		leftOver := name != catalog.DefaultDatabase && r.IsLeftOver(name)
+		var err error
 		switch {
-		case err != nil || old != nil && create.IfNotExists:
-			return err
-		case old != nil:
-			return sparkerr.Analysis.New("SCHEMA_ALREADY_EXISTS", "The database `%s` exists already.", name)
+		case e.Database == nil || (leftOver && create.Location != ""):
+			err = r.placeDatabase(e, &catalog.Database{Name: name, Comment: create.Comment, Properties: create.Properties}, create.Location)
+		case !leftOver && !create.IfNotExists:
+			err = sparkerr.Analysis.New("SCHEMA_ALREADY_EXISTS", "The database `%s` exists already.", name)
 		}
-		return r.placeDatabase(e, &catalog.Database{Name: name, Comment: create.Comment, Properties: create.Properties}, create.Location)
+		if err == nil {
+			r.NoteDefinition(name, true)
+		}
+		return err
 	})
 }
 
 func (r runner) alterDatabase(alter *ast.AlterDatabase) error {
-	return r.edit(func(e catalog.Editor) error {
-		_, db, err := r.database(alter.Name)
-		if err != nil {
-			return err
+	_, db, err := r.database(alter.Name)
+	if err != nil {
+		return err
+	}
+	return r.editDatabase(db.Name, func(e *catalog.DatabaseEditor) error {
+		if e.Database == nil {
+			return catalog.NoDatabase(db.Name)
 		}
-		db.Properties = withProperties(db.Properties, alter.Properties)
-		return r.placeDatabase(e, db, alter.Location)
+		e.Database.Properties = withProperties(e.Database.Properties, alter.Properties)
+		return r.placeDatabase(e, e.Database, alter.Location)
 	})
 }
 
@@ -99,7 +115,7 @@ func withProperties(old, set map[string]string) map[string]string {
 }
 
 func (r runner) dropDatabase(drop *ast.DropDatabase) error {
-	_, db, err := r.database(drop.Name)
+	c, db, err := r.database(drop.Name)
 	switch {
 	case drop.IfExists && sparkerr.Condition(err) == "SCHEMA_NOT_FOUND":
 		return nil
@@ -108,39 +124,48 @@ func (r runner) dropDatabase(drop *ast.DropDatabase) error {
 	case db.Name == catalog.DefaultDatabase:
 		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped.")
 	}
-	return r.edit(func(e catalog.Editor) error {
-		tables, err := e.Tables(r.ctx, db.Name)
-		if err != nil {
+	for {
+		if err := r.emptyDatabase(c, db.Name, drop.Cascade); err != nil {
 			return err
 		}
-		if len(tables) > 0 && !drop.Cascade {
-			return sparkerr.Analysis.New("SCHEMA_NOT_EMPTY", "The database `%s` has tables or views. Add CASCADE to drop them too.", db.Name)
-		}
-		for _, t := range tables {
-			if err := r.removeTable(e, t); err != nil {
+		err := c.EditDatabase(r.ctx, db.Name, func(e *catalog.DatabaseEditor) error {
+			if names, err := c.TableNames(r.ctx, db.Name); err != nil || len(names) > 0 {
+				return cmp.Or(err, errNewTables)
+			}
+			// Files that are no managed table's are not ours to delete.
+			if err := r.removeIfEmpty(c.Folder(db)); err != nil {
 				return err
 			}
-		}
-		// Files that are no managed table's are not ours to delete.
-		if _, err := r.removeIfEmpty(e.Folder(db)); err != nil {
+			return e.Remove(r.ctx)
+		})
+		if !errors.Is(err, errNewTables) {
 			return err
 		}
-		return e.RemoveDatabase(r.ctx, db)
-	})
+	}
 }
 
-// removeIfEmpty removes a folder with nothing in it, and reports whether the path is now free.
-func (r runner) removeIfEmpty(folder string) (bool, error) {
+var errNewTables = errors.New("tables were made while the database was emptied")
+
+func (r runner) emptyDatabase(c *catalog.Catalog, database string, cascade bool) error {
+	names, err := c.TableNames(r.ctx, database)
+	for i := 0; i < len(names) && err == nil; i++ {
+		if cascade {
+			r.forget([]string{database, names[i]})
+		}
+		err = c.Edit(r.ctx, catalog.ID{Database: database, Name: names[i]}, func(e *catalog.Editor) error {
+			if e.Table != nil && !cascade {
+				return sparkerr.Analysis.New("SCHEMA_NOT_EMPTY", "The database `%s` has tables or views. Add CASCADE to drop them too.", database)
+			}
+			return r.removeTable(e)
+		})
+	}
+	return err
+}
+
+func (r runner) removeIfEmpty(folder string) error {
 	store, folder, err := files.Resolve(r.ctx, folder, r.Conf())
 	if err != nil {
-		return false, err
+		return err
 	}
-	entries, err := store.List(r.ctx, folder, "")
-	if errors.Is(err, fs.ErrNotExist) {
-		return true, nil
-	}
-	if err != nil || len(entries) > 0 {
-		return false, err
-	}
-	return true, store.Delete(r.ctx, folder)
+	return files.StorageError(store.Remove(r.ctx, storage.Entry{Path: folder, Folder: true}))
 }

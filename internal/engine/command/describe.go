@@ -13,10 +13,10 @@ import (
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/redaction"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
-	"vonk/internal/eventlog"
 	"vonk/internal/storage"
 )
 
@@ -31,8 +31,10 @@ func mapped[T, U any](list []T, f func(T) U) []U {
 }
 
 // pairs spells options or properties in order, without their secrets.
-func pairs(values map[string]string, spell func(key, value string) string) []string {
-	return mapped(slices.Sorted(maps.Keys(values)), func(key string) string { return spell(key, eventlog.Redact(key, values[key])) })
+func (r runner) pairs(values map[string]string, spell func(key, value string) string) []string {
+	return mapped(slices.Sorted(maps.Keys(values)), func(key string) string {
+		return spell(key, redaction.Option(r.Conf(), key, values[key]))
+	})
 }
 
 func (r runner) describe(describe *ast.DescribeObject) (*ast.Resolved, error) {
@@ -57,14 +59,14 @@ func (r runner) describe(describe *ast.DescribeObject) (*ast.Resolved, error) {
 	if describe.Column != "" {
 		return r.describeColumn(t, describe)
 	}
-	return describeTable(t, describe.Extended), nil
+	return r.describeTable(t, describe.Extended), nil
 }
 
 func columnRow(field types.Field) []any {
 	return []any{field.Name, typeName(field), orNull(note(field, commentNote))}
 }
 
-func describeTable(t *catalog.Table, extended bool) *ast.Resolved {
+func (r runner) describeTable(t *catalog.Table, extended bool) *ast.Resolved {
 	rows := mapped(t.Schema.Fields, columnRow)
 	if len(t.PartitionBy) > 0 {
 		rows = append(rows, []any{"# Partition Information", "", ""}, []any{"# col_name", "data_type", "comment"})
@@ -80,7 +82,7 @@ func describeTable(t *catalog.Table, extended bool) *ast.Resolved {
 	}
 	if extended && t.Kind != temporary {
 		rows = append(rows, []any{"", "", ""}, []any{"# Detailed Table Information", "", ""})
-		for _, fact := range details(t) {
+		for _, fact := range r.details(t) {
 			rows = append(rows, []any{fact[0], fact[1], ""})
 		}
 	}
@@ -91,7 +93,7 @@ func describeTable(t *catalog.Table, extended bool) *ast.Resolved {
 }
 
 // details returns what is known of a table, under Spark's labels, which scripts look for.
-func details(t *catalog.Table) (facts [][2]string) {
+func (r runner) details(t *catalog.Table) (facts [][2]string) {
 	add := func(label, value string) {
 		if value != "" && value != "[]" {
 			facts = append(facts, [2]string{label, value})
@@ -101,7 +103,7 @@ func details(t *catalog.Table) (facts [][2]string) {
 		return "[" + strings.Join(mapped(columns, func(name string) string { return "`" + name + "`" }), ", ") + "]"
 	}
 	settings := func(values map[string]string) string {
-		return "[" + strings.Join(pairs(values, func(key, value string) string { return key + "=" + value }), ", ") + "]"
+		return "[" + strings.Join(r.pairs(values, func(key, value string) string { return key + "=" + value }), ", ") + "]"
 	}
 	if t.Kind == temporary {
 		return [][2]string{{"Table", t.Name}, {"Type", string(catalog.View)}}
@@ -168,7 +170,7 @@ func (r runner) describeDatabase(describe *ast.DescribeObject) (*ast.Resolved, e
 	}
 	rows := [][]any{{"Catalog Name", catalog.Name}, {"Namespace Name", db.Name}, {"Comment", db.Comment}, {"Location", storage.Qualified(c.Folder(db))}}
 	if describe.Extended {
-		properties := strings.Join(pairs(db.Properties, func(key, value string) string { return "(" + key + "," + value + ")" }), ", ")
+		properties := strings.Join(r.pairs(db.Properties, func(key, value string) string { return "(" + key + "," + value + ")" }), ", ")
 		if properties != "" {
 			properties = "(" + properties + ")"
 		}

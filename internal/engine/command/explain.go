@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/session"
 )
@@ -35,7 +36,10 @@ func (r runner) planOf(statement ast.Statement) (plan.Node, error) {
 	case *ast.Save:
 		w, err = r.planSave(statement)
 	case *ast.Insert:
-		w, _, err = r.planInsert(statement)
+		var t *catalog.Table
+		if t, err = r.target(statement.Table); err == nil {
+			w, err = r.planInsert(t, statement)
+		}
 	case *ast.CreateTable:
 		if statement.Query != nil {
 			return r.planOf(&ast.Query{Relation: statement.Query})

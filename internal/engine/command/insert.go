@@ -15,11 +15,11 @@ import (
 )
 
 func (r runner) insert(insert *ast.Insert) error {
-	w, t, err := r.planInsert(insert)
+	t, err := r.target(insert.Table)
 	if err != nil {
 		return err
 	}
-	if err := r.rewrite(t, w); err != nil {
+	if err := r.insertInto(t, insert); err != nil {
 		return err
 	}
 	if view, views := r.FindView(insert.Table); view != nil {
@@ -44,55 +44,74 @@ func viewedFiles(view *session.View) (*catalog.Table, error) {
 	}, nil
 }
 
-// rewrite writes to a table, after which its statistics no longer hold.
-func (r runner) rewrite(t *catalog.Table, w *write) error {
-	if err := r.dropStats(t); err != nil {
+func (r runner) insertInto(t *catalog.Table, insert *ast.Insert) error {
+	w, err := r.planInsert(t, insert)
+	if err != nil {
 		return err
 	}
-	if len(t.Unlisted) > 0 {
-		return r.writeAndEnlist(t, w)
-	}
-	return r.write(w)
+	return r.writeTable(t, w)
 }
 
-func (r runner) dropStats(t *catalog.Table) error {
-	if t.Stats == nil {
-		return nil
-	}
-	return r.update([]string{t.Database, t.Name}, func(t *catalog.Table) error {
-		t.Stats = nil
-		return nil
-	})
-}
-
-func (r runner) planInsert(insert *ast.Insert) (*write, *catalog.Table, error) {
-	t, err := r.target(insert.Table)
+func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error) {
+	t, err := r.withFoundPartitions(t)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	static, err := r.partitionValues(t, insert.Partition)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	rows, err := r.fit(t, insert, static)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	w := writeTo(t, rows, files.Append)
-	w.Options = session.MergeOptions(t.Options, insert.Options)
-	if !insert.Overwrite {
-		return w, t, nil
-	}
-	if w.Mode = files.Overwrite; insert.Dynamic {
-		w.Options = session.MergeOptions(w.Options, files.Options{"partitionOverwriteMode": "dynamic"})
+	if insert.Overwrite {
+		w.Mode = files.Overwrite
 	}
 	for _, name := range t.PartitionBy[:len(static)] {
-		if static[name] == nil {
-			return nil, nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1168", "The partition columns that have a value must be the first of %q.", t.PartitionBy)
+		if static[name] != nil {
+			w.Static = append(w.Static, static[name].Value)
 		}
-		w.Static = append(w.Static, static[name].Value)
 	}
-	return w, t, nil
+	switch {
+	case len(w.Static) < len(static) && insert.Overwrite:
+		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1168", "The partition columns that have a value must be the first of %q.", t.PartitionBy)
+	case !insert.Overwrite && (len(w.Static) < len(t.PartitionBy) || t.HasLog()):
+		w.Static = nil // An append only needs it to register a partition that gets no rows.
+	}
+	return w, r.addInsertOptions(w, t, insert)
+}
+
+// withFoundPartitions gives a table that declares no partition columns those of the folders that others have made in it.
+func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
+	if t.Kind != catalog.External || t.HasLog() || len(t.PartitionBy) > 0 || t.Created.IsZero() {
+		return t, nil
+	}
+	found := *t
+	fields, err := r.discoverLayout(&found, t.Schema.Fields)
+	if err != nil || !found.Discovers {
+		return t, err
+	}
+	return &found, r.arrange(&found, fields)
+}
+
+func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert) error {
+	asked := *w
+	asked.Options = session.MergeOptions(w.Options, withoutPath(insert.Options))
+	if insert.FromWriter && !t.HasLog() {
+		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
+	} else {
+		w.Options = asked.Options
+	}
+	// Hive's tables always keep the partitions that get no rows.
+	if insert.Dynamic || t.Hive {
+		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "dynamic"})
+	} else if r.isDynamic(&asked) && !r.isDynamic(w) && len(t.Partitions) > 0 {
+		return sparkerr.Unsupported("the option %s with insertInto: Spark ignores it, and deletes all other partitions. "+
+			"Set spark.sql.sources.%[1]s instead, or leave the option out", overwriteModeOption)
+	}
+	return nil
 }
 
 // fit returns the rows of an insert with exactly the table's columns.

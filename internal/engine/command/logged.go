@@ -17,9 +17,6 @@ import (
 	"vonk/internal/engine/vector"
 )
 
-// hasLog reports whether a table's files are those that its log lists, and not those in its folder.
-func hasLog(t *catalog.Table) bool { return t.Format == "delta" }
-
 // followLog gives a table the columns that its log has now, which any writer may have changed.
 func (r runner) followLog(t *catalog.Table) error {
 	table, err := formats.Open(r.ctx, t.Spec(r.Conf()))
@@ -42,23 +39,6 @@ func (r runner) target(name []string) (*catalog.Table, error) {
 	}
 	t := &catalog.Table{ID: catalog.ID{Database: "delta", Name: name[1]}, Kind: catalog.External, Format: "delta", Location: name[1]}
 	return t, r.followLog(t)
-}
-
-// declareInLog has the first write of a table record what its definition says. The columns are
-// replaced along with the rows.
-func declareInLog(w *write, create *ast.CreateTable) {
-	w.Options = session.MergeOptions(w.Options, files.Options{"overwriteSchema": "true"})
-	w.Definition = &files.Definition{Properties: create.Properties, Comment: create.Comment, Replace: true}
-	for key, value := range create.Properties {
-		if strings.HasPrefix(strings.ToLower(key), "delta.") {
-			w.Options[key] = value
-		}
-	}
-	for _, column := range create.Columns {
-		if column.NotNull {
-			w.Definition.NotNull = append(w.Definition.NotNull, column.Name)
-		}
-	}
 }
 
 // condition is a write's files.WriteSpec.Condition.

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/session"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
 )
@@ -37,60 +36,77 @@ func (r runner) partitionValues(t *catalog.Table, spec []ast.PartitionValue) (ma
 	return values, nil
 }
 
-// partitions is the folders of a table that a PARTITION clause chooses.
-type partitions struct {
-	store   storage.Store
-	pattern []string // the name of the folder at each level, or "" for any
-	found   []string // below the table's location
+// partitionPattern has the name of a folder for each partition column, or "" for any.
+type partitionPattern []string
+
+func (p partitionPattern) String() string { return strings.Join(p, "/") }
+
+func (p partitionPattern) isComplete() bool { return !slices.Contains(p, "") }
+
+// among returns the folders that match. The name of a column may be in any case, and its value may not.
+func (p partitionPattern) among(folders []string) (found []string) {
+	matches := func(wanted, name string) bool {
+		_, wantedValue, _ := strings.Cut(wanted, "=")
+		_, value, _ := strings.Cut(name, "=")
+		return wanted == "" || value == wantedValue
+	}
+	for _, folder := range folders {
+		if slices.EqualFunc(p, strings.Split(folder, "/"), matches) {
+			found = append(found, folder)
+		}
+	}
+	return found
 }
 
-func (r runner) findPartitions(t *catalog.Table, spec []ast.PartitionValue) (*partitions, error) {
-	if hasLog(t) {
-		return nil, sparkerr.Unsupported("commands on the partitions of a Delta table")
+func checkPartitioned(t *catalog.Table) error {
+	if t.HasLog() {
+		return sparkerr.Unsupported("commands on the partitions of a Delta table")
 	}
-	if len(t.PartitionBy) == 0 {
-		return nil, sparkerr.Analysis.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "The table %s is not partitioned.", t.ID)
+	if !t.RegistersPartitions() {
+		return sparkerr.Analysis.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "The table %s is not partitioned.", t.ID)
+	}
+	return nil
+}
+
+// patternOf returns the folders that a PARTITION clause chooses.
+func (r runner) patternOf(t *catalog.Table, spec []ast.PartitionValue) (partitionPattern, error) {
+	if err := checkPartitioned(t); err != nil {
+		return nil, err
 	}
 	values, err := r.partitionValues(t, spec)
 	if err != nil {
 		return nil, err
 	}
-	p := &partitions{found: []string{""}}
-	if p.store, _, err = files.Resolve(r.ctx, t.Location, r.Conf()); err != nil {
+	pattern := make(partitionPattern, len(t.PartitionBy))
+	for i, key := range t.PartitionBy {
+		if value := values[key]; value != nil {
+			pattern[i] = files.PartitionFolder(key, files.FormatPartitionValue(value.Value, value.Type, calendar.ZoneOf(r.Env().Zone())))
+		}
+	}
+	return pattern, nil
+}
+
+// showPartitions returns the partitions that a PARTITION clause chooses, under the names of the table's columns.
+func (r runner) showPartitions(t *catalog.Table, spec []ast.PartitionValue) ([]string, error) {
+	pattern, err := r.patternOf(t, spec)
+	if err != nil {
 		return nil, err
 	}
-	for _, key := range t.PartitionBy {
-		wanted := ""
-		if value := values[key]; value != nil {
-			wanted = files.PartitionFolder(key, files.FormatPartitionValue(value.Value, value.Type, calendar.ZoneOf(r.Env().Zone())))
+	found := pattern.among(t.Partitions)
+	for i, folder := range found {
+		names := strings.Split(folder, "/")
+		for level, name := range names {
+			_, value, _ := strings.Cut(name, "=")
+			names[level] = files.PartitionPrefix(t.PartitionBy[level]) + value
 		}
-		var below []string
-		for _, folder := range p.found {
-			entries, err := p.store.List(r.ctx, storage.Join(t.Location, folder), wanted)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-			for _, entry := range entries {
-				if name := entry.Name(); entry.Folder && (name == wanted || wanted == "" && name[0] != '.' && strings.Contains(name, "=")) {
-					below = append(below, strings.TrimPrefix(folder+"/"+name, "/"))
-				}
-			}
-		}
-		p.pattern, p.found = append(p.pattern, wanted), below
+		found[i] = strings.Join(names, "/")
 	}
-	p.found = slices.DeleteFunc(p.found, func(folder string) bool {
-		_, unlisted := slices.BinarySearch(t.Unlisted, folder)
-		return unlisted
-	})
-	return p, nil
+	slices.Sort(found)
+	return found, nil
 }
 
-func (r runner) makeFolder(store storage.Store, folder string) error {
-	return store.MakeFolder(r.ctx, folder)
-}
-
-func noPartition(t *catalog.Table, p *partitions) error {
-	return sparkerr.Analysis.New("PARTITIONS_NOT_FOUND", "The table %s has no partition %s.", t.ID, strings.Join(p.pattern, "/"))
+func noPartition(t *catalog.Table, p partitionPattern) error {
+	return sparkerr.Analysis.New("PARTITIONS_NOT_FOUND", "The table %s has no partition %s.", t.ID, p)
 }
 
 func (r runner) alterPartitions(alter *ast.AlterPartitions) error {
@@ -98,58 +114,118 @@ func (r runner) alterPartitions(alter *ast.AlterPartitions) error {
 	if err != nil {
 		return err
 	}
-	if len(t.PartitionBy) == 0 && alter.Partitions == nil {
+	if alter.Partitions == nil && !t.HasLog() && !t.RegistersPartitions() {
 		return sparkerr.Analysis.New("NOT_A_PARTITIONED_TABLE", "The table %s has no partitions to recover.", t.ID)
 	}
-	if strings.Join(alter.Locations, "") != "" {
-		return sparkerr.Unsupported("a partition with a LOCATION of its own")
+	if err := checkPartitioned(t); err != nil {
+		return err
 	}
-	if alter.Drop && t.Kind != catalog.Managed {
-		return sparkerr.Unsupported("dropping a partition of an external table, whose partitions are the folders that exist")
-	}
-	var chosen []*partitions
-	for _, spec := range alter.Partitions {
-		p, err := r.findPartitions(t, spec)
+	err = r.editData(t, func(e *catalog.Editor) error {
 		switch {
-		case err != nil:
-			return err
-		case alter.Drop && len(p.found) == 0 && !alter.Lenient:
-			return noPartition(t, p)
-		case !alter.Drop && slices.Contains(p.pattern, ""):
-			return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1232", "A new partition of %s needs a value for each of %q.", t.ID, t.PartitionBy)
-		case !alter.Drop && len(p.found) > 0 && !alter.Lenient:
-			return sparkerr.Analysis.New("PARTITIONS_ALREADY_EXIST", "The table %s has the partition %s already.", t.ID, p.found[0])
+		case alter.Partitions == nil:
+			return r.recoverPartitions(e, alter.Repair)
+		case alter.Drop:
+			return r.dropPartitions(e, alter)
 		}
-		chosen = append(chosen, p)
-	}
-	for _, p := range chosen {
-		if alter.Drop {
-			err = r.edit(func(catalog.Editor) error { return r.emptyPartitions(t, p, false) })
-		} else {
-			err = r.makeFolder(p.store, storage.Join(t.Location, strings.Join(p.pattern, "/")))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	err = r.enlist(t, func(folder string) bool {
-		return chosen == nil || slices.ContainsFunc(chosen, func(p *partitions) bool { return strings.Join(p.pattern, "/") == folder })
+		return r.addPartitions(e, alter)
 	})
-	return errors.Join(err, r.dropStats(t), r.Refresh(r.ctx, t.Location))
+	if err != nil {
+		return err
+	}
+	return r.Refresh(r.ctx, t.Location)
 }
 
-func (r runner) emptyPartitions(t *catalog.Table, p *partitions, keep bool) error {
-	for _, name := range p.found {
-		folder := storage.Join(t.Location, name)
-		err := r.deleteFolder(folder)
-		if err == nil && keep {
-			err = r.makeFolder(p.store, folder)
+func (r runner) recoverPartitions(e *catalog.Editor, repair ast.Repair) error {
+	found, err := e.FindPartitions(r.ctx, e.Table)
+	if err != nil {
+		return err
+	}
+	var change files.Folders
+	if repair != ast.DropPartitions {
+		change.Written = found
+	}
+	for _, folder := range e.Table.Partitions {
+		if _, exists := slices.BinarySearch(found, folder); !exists && repair != ast.AddPartitions {
+			change.Replaced = append(change.Replaced, folder)
 		}
+	}
+	return e.Put(r.ctx, e.Table.WithPartitions(change))
+}
+
+func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) error {
+	t := e.Table
+	// On Spark, a script that creates its table finds none of the partitions that an earlier run added.
+	lenient := alter.Lenient || r.IsKept(t.ID.String())
+	var added []string
+	for i, spec := range alter.Partitions {
+		pattern, err := r.patternOf(t, spec)
 		if err != nil {
 			return err
 		}
+		if !pattern.isComplete() {
+			return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1232", "A new partition of %s needs a value for each of %q.", t.ID, t.PartitionBy)
+		}
+		if err := r.checkPartitionLocation(t, pattern.String(), alter.Locations[i]); err != nil {
+			return err
+		}
+		if found := pattern.among(t.Partitions); len(found) == 0 {
+			added = append(added, pattern.String())
+		} else if !lenient {
+			return sparkerr.Analysis.New("PARTITIONS_ALREADY_EXIST", "The table %s has the partition %s already.", t.ID, found[0])
+		}
 	}
-	return nil
+	store, root, err := r.resolve(t)
+	for i := 0; i < len(added) && err == nil; i++ {
+		err = store.MakeFolder(r.ctx, storage.Join(root, added[i]))
+	}
+	if err != nil {
+		return files.StorageError(err)
+	}
+	return e.Put(r.ctx, t.WithPartitions(files.Folders{Written: added}))
+}
+
+func (r runner) checkPartitionLocation(t *catalog.Table, folder, location string) error {
+	if location == "" {
+		return nil
+	}
+	usual := storage.Join(t.Location, folder)
+	location, err := r.locate(location, t.Location, t.StoreSettings(r.Conf()))
+	if err == nil && location != usual {
+		return sparkerr.Unsupported("a partition with a LOCATION other than its folder in the table, %s", storage.Qualified(usual))
+	}
+	return err
+}
+
+func (r runner) dropPartitions(e *catalog.Editor, alter *ast.AlterPartitions) error {
+	t := e.Table
+	var dropped []string
+	for _, spec := range alter.Partitions {
+		pattern, err := r.patternOf(t, spec)
+		if err != nil {
+			return err
+		}
+		found := pattern.among(t.Partitions)
+		if len(found) == 0 && !alter.Lenient {
+			return noPartition(t, pattern)
+		}
+		dropped = append(dropped, found...)
+	}
+	next := t.WithPartitions(files.Folders{Replaced: dropped})
+	if t.Kind != catalog.Managed {
+		return e.Put(r.ctx, next)
+	}
+	return r.emptyFolders(e, dropped, next)
+}
+
+// emptyFolders deletes the files in some of a table's folders, and gives it the partitions of next.
+func (r runner) emptyFolders(e *catalog.Editor, folders []string, next *catalog.Table) error {
+	if len(folders) == 0 {
+		return nil
+	}
+	slices.Sort(folders)
+	return r.deleteFiles(e.Table, staging.Change{Replace: slices.Compact(folders)}, func(commit func(staging.Terms) error) error {
+		return commitWith(r.ctx, e, next, commit)
+	})
 }
 
 func (r runner) truncate(truncate *ast.Truncate) error {
@@ -157,21 +233,23 @@ func (r runner) truncate(truncate *ast.Truncate) error {
 	if err != nil {
 		return err
 	}
-	if t.Kind != catalog.Managed {
+	if t.Kind != catalog.Managed && !t.HasLog() {
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1266", "%s is an external table, whose files TRUNCATE leaves alone.", t.ID)
 	}
-	if truncate.Partition == nil {
+	if truncate.Partition == nil && !t.RegistersPartitions() {
 		w := writeTo(t, session.Rows(t.Schema.Type).Plan, files.Overwrite)
-		w.Options = session.MergeOptions(w.Options, files.Options{"partitionOverwriteMode": "static"})
-		return r.rewrite(t, w)
+		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "static"})
+		return r.writeTable(t, w)
 	}
-	p, err := r.findPartitions(t, truncate.Partition)
+	pattern, err := r.patternOf(t, truncate.Partition)
 	if err != nil {
 		return err
 	}
-	if len(p.found) == 0 && !slices.Contains(p.pattern, "") {
-		return noPartition(t, p)
-	}
-	err = r.edit(func(catalog.Editor) error { return r.emptyPartitions(t, p, true) })
-	return errors.Join(err, r.dropStats(t), r.Refresh(r.ctx, t.Location))
+	return r.editData(t, func(e *catalog.Editor) error {
+		found := pattern.among(e.Table.Partitions)
+		if len(found) == 0 && pattern.isComplete() {
+			return noPartition(t, pattern)
+		}
+		return r.emptyFolders(e, found, e.Table)
+	})
 }

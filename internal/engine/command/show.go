@@ -10,8 +10,8 @@ import (
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/redaction"
 	"vonk/internal/engine/session"
-	"vonk/internal/eventlog"
 )
 
 // matches reports whether a name suits a pattern of SHOW: regular expressions with | between them,
@@ -73,18 +73,18 @@ func (r runner) show(show *ast.Show) (*ast.Resolved, error) {
 		}
 		return listing("col_name", names, nil), nil
 	case ast.ShowProperties:
-		return showProperties(t, show.Pattern), nil
+		return r.showProperties(t, show.Pattern), nil
 	case ast.ShowCreateTable:
-		return showCreate(t)
+		return r.showCreate(t)
 	}
 	if isView(t) {
 		return nil, notTable(show.Name)
 	}
-	p, err := r.findPartitions(t, show.Partition)
+	partitions, err := r.showPartitions(t, show.Partition)
 	if err != nil {
 		return nil, err
 	}
-	return listing("partition", p.found, nil), nil
+	return listing("partition", partitions, nil), nil
 }
 
 func (r runner) functionNames(kind ast.ShowKind) (names []string) {
@@ -133,7 +133,7 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 		row := []any{t.Database, strings.ToLower(t.Name), t.Kind == temporary}
 		if show.Kind == ast.ShowTablesExtended {
 			var information strings.Builder
-			for _, fact := range append(details(t), [2]string{"Schema", t.Schema.String()}) {
+			for _, fact := range append(r.details(t), [2]string{"Schema", t.Schema.String()}) {
 				fmt.Fprintf(&information, "%s: %s\n", fact[0], fact[1])
 			}
 			row = append(row, information.String())
@@ -152,7 +152,7 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 	return session.Rows(heading(columns...), rows...), err
 }
 
-func showProperties(t *catalog.Table, only *string) *ast.Resolved {
+func (r runner) showProperties(t *catalog.Table, only *string) *ast.Resolved {
 	all := withProperties(t.Properties, nil)
 	for key, value := range t.Options {
 		all["option."+key] = value
@@ -166,7 +166,7 @@ func showProperties(t *catalog.Table, only *string) *ast.Resolved {
 	}
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		rows = append(rows, []any{key, eventlog.Redact(key, all[key])})
+		rows = append(rows, []any{key, redaction.Option(r.Conf(), key, all[key])})
 	}
 	return session.Rows(heading("key", "value"), rows...)
 }

@@ -18,7 +18,7 @@ var literalEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 func stringLiteral(text string) string { return "'" + literalEscapes.Replace(text) + "'" }
 
 // showCreate spells the statement that would make a table or view again.
-func showCreate(t *catalog.Table) (*ast.Resolved, error) {
+func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	if t.Kind == temporary {
 		return nil, sparkerr.Analysis.New("EXPECT_PERMANENT_VIEW_NOT_TEMP", "`%s` is a temporary view.", t.Name)
 	}
@@ -30,15 +30,17 @@ func showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	}
 	block := func(items []string) string { return "(\n  " + strings.Join(items, ",\n  ") + ")" }
 	settings := func(values map[string]string) string {
-		return block(pairs(values, func(key, value string) string { return stringLiteral(key) + " = " + stringLiteral(value) }))
+		return block(r.pairs(values, func(key, value string) string { return stringLiteral(key) + " = " + stringLiteral(value) }))
 	}
 	names := func(columns []string) string { return strings.Join(mapped(columns, types.QuoteIfNeeded), ", ") }
 	view := isView(t)
 	columns := block(mapped(t.Schema.Fields, func(field types.Field) string { return declaration(field, !view) }))
 	line(view, "CREATE VIEW %s.%s %s", t.Database, t.Name, columns)
-	line(!view, "CREATE TABLE %s.%s.%s %s\nUSING %s", catalog.Name, t.Database, t.Name, columns, t.Format)
+	line(!view, "CREATE TABLE %s.%s.%s %s", catalog.Name, t.Database, t.Name, columns)
+	line(!view && !t.Hive, "USING %s", t.Format)
+	line(t.Hive, "STORED AS PARQUET")
 	line(len(t.Options) > 0, "OPTIONS %s", settings(t.Options))
-	line(len(t.PartitionBy) > 0, "PARTITIONED BY (%s)", names(t.PartitionBy))
+	line(len(t.PartitionBy) > 0 && !t.Discovers, "PARTITIONED BY (%s)", names(t.PartitionBy))
 	line(t.Buckets > 0, "CLUSTERED BY (%s)", names(t.BucketBy))
 	line(len(t.SortBy) > 0, "SORTED BY (%s)", names(t.SortBy))
 	line(t.Buckets > 0, "INTO %d BUCKETS", t.Buckets)

@@ -45,7 +45,8 @@ func (r runner) store(value plan.Expr, field types.Field, t *catalog.Table, byNa
 			value = namingColumn(c, field)
 		}
 	}
-	if sized := note(field, sizedNote); sized != "" && field.Type.Kind == types.KindString {
+	limitsLength := !t.HasLog() && !function.CharAsString.In(r.Conf()) // A log has limits of its own.
+	if sized := note(field, sizedNote); sized != "" && field.Type.Kind == types.KindString && limitsLength {
 		return limitLength(value, sized), nil
 	}
 	return value, nil

@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
 )
@@ -44,7 +45,7 @@ func (r runner) lookUp(name []string) (*catalog.Table, error) {
 	if t == nil && err == nil {
 		err = catalog.NoTable(name...)
 	}
-	if err == nil && hasLog(t) {
+	if err == nil && t.HasLog() {
 		_ = r.followLog(t) // A table whose log cannot be read can still be described and dropped.
 	}
 	return t, err
@@ -93,7 +94,16 @@ func (r runner) dropTable(drop *ast.DropTable) error {
 	case drop.View != isView(t):
 		return sparkerr.Analysis.New("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is of the kind %s. DROP TABLE drops tables, and DROP VIEW views.", t.ID, t.Kind)
 	}
-	return r.edit(func(e catalog.Editor) error { return r.removeTable(e, t) })
+	r.forget([]string{t.Database, t.Name})
+	return r.edit(t.ID, func(e *catalog.Editor) error {
+		if e.Table == nil && !drop.IfExists {
+			return catalog.NoTable(drop.Name...)
+		}
+		if e.Table == nil || drop.View != isView(e.Table) {
+			return nil // Another statement has dropped it meanwhile.
+		}
+		return r.removeTable(e)
+	})
 }
 
 // dropTempView reports whether there was such a view.
@@ -106,31 +116,29 @@ func (r runner) dropTempView(name []string) bool {
 	return view != nil
 }
 
-// removeTable moves a managed table's data aside in one step, where the store can, so that a drop
-// that is cut short leaves neither a part of the rows nor a folder in the way of a new table.
-func (r runner) removeTable(e catalog.Editor, t *catalog.Table) error {
-	r.forget([]string{t.Database, t.Name})
-	if t.Kind == catalog.Managed {
-		if err := r.deleteFolder(t.Location); err != nil {
-			return err
-		}
+// removeTable drops the editor's table or view. The rows of a managed table go in the same step as its name.
+func (r runner) removeTable(e *catalog.Editor) error {
+	t := e.Table
+	if t == nil || t.Kind != catalog.Managed {
+		return e.Put(r.ctx, nil)
 	}
-	return e.RemoveTable(r.ctx, t)
-}
-
-func (r runner) deleteFolder(folder string) error {
-	store, folder, err := files.Resolve(r.ctx, folder, r.Conf())
+	store, folder, err := r.resolve(t)
 	if err != nil {
 		return err
 	}
-	doomed, aside := folder, storage.Join(storage.Parent(folder), ".dropped")
-	if swapper, ok := store.(storage.Swapper); ok && store.Delete(r.ctx, aside) == nil && swapper.Move(r.ctx, folder, aside) == nil {
-		doomed = aside
+	if _, remote := store.(storage.Remote); !remote {
+		siblings, _ := store.List(r.ctx, storage.Parent(folder), storage.Base(folder))
+		if len(siblings) > 0 && siblings[0].Path == folder && siblings[0].Link {
+			// What the link leads to is not the table's to delete.
+			if err := e.Put(r.ctx, nil); err != nil {
+				return err
+			}
+			return files.StorageError(store.Remove(r.ctx, siblings[0]))
+		}
 	}
-	if err := store.Delete(r.ctx, doomed); err != nil {
-		return err
-	}
-	return r.Refresh(r.ctx, folder)
+	return r.deleteFiles(t, staging.Change{Replace: []string{""}, Vacates: true}, func(commit func(staging.Terms) error) error {
+		return e.PutWithCommit(r.ctx, nil, folder, commit)
+	})
 }
 
 // checkKind refuses ALTER TABLE of a view, and ALTER VIEW of a table.
@@ -154,76 +162,81 @@ func (r runner) renameTable(rename *ast.RenameTable) error {
 		views.Remove(view.Name)
 		return nil
 	}
-	return r.edit(func(e catalog.Editor) error {
-		t, err := r.lookUp(rename.Name)
-		if err != nil {
-			return err
-		}
-		id := catalog.ID{Database: t.Database, Name: strings.ToLower(name)}
-		if given, err := r.TableID(rename.To); err != nil || len(rename.To) > 1 && given != id {
-			return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1073", "%s cannot move to another database.", t.ID)
-		}
-		if rival, err := e.FindTable(r.ctx, id); err != nil {
-			return err
-		} else if rival != nil {
+	t, err := r.lookUp(rename.Name)
+	if err != nil {
+		return err
+	}
+	id := catalog.ID{Database: t.Database, Name: strings.ToLower(name)}
+	if given, err := r.TableID(rename.To); err != nil || (len(rename.To) > 1 && given != id) {
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1073", "%s cannot move to another database.", t.ID)
+	}
+	if id == t.ID {
+		return tableExists(id)
+	}
+	r.forget([]string{t.Database, t.Name})
+	return r.editBoth(t.ID, id, func(from, to *catalog.Editor) error {
+		switch {
+		case from.Table == nil:
+			return catalog.NoTable(rename.Name...)
+		case to.Table != nil && (to.Table.Kind == catalog.Managed || !r.IsLeftOver(id.String())):
 			return tableExists(id)
 		}
-		if t.Kind == catalog.Managed {
-			return r.moveTable(e, t, id)
+		r.NoteDefinition(id.String(), true)
+		if from.Table.Kind == catalog.Managed {
+			return r.moveTable(from, to)
 		}
-		return e.RenameTable(r.ctx, t.ID, id)
+		return from.Rename(r.ctx, to)
+	})
+}
+
+// editBoth locks two names of a database in their order, so that two renames cannot wait for each other.
+func (r runner) editBoth(a, b catalog.ID, f func(a, b *catalog.Editor) error) error {
+	if b.Name < a.Name {
+		return r.editBoth(b, a, func(b, a *catalog.Editor) error { return f(a, b) })
+	}
+	return r.edit(a, func(a *catalog.Editor) error {
+		return r.edit(b, func(b *catalog.Editor) error { return f(a, b) })
 	})
 }
 
 // moveTable renames a managed table, and its folder too.
-func (r runner) moveTable(e catalog.Editor, t *catalog.Table, id catalog.ID) error {
-	store, from, err := files.Resolve(r.ctx, t.Location, r.Conf())
+func (r runner) moveTable(from, to *catalog.Editor) error {
+	store, folder, err := r.resolve(from.Table)
 	if err != nil {
 		return err
 	}
-	swapper, ok := store.(storage.Swapper)
-	if !ok {
+	if _, ok := store.(storage.Swapper); !ok {
 		return sparkerr.Unsupported("renaming a managed table in an object store")
 	}
-	if err := catalog.CheckName(id.Name); err != nil {
+	moved := *from.Table
+	moved.ID, moved.Location = to.ID, storage.Join(storage.Parent(folder), to.ID.Name)
+	if err := r.checkVacant(&moved); err != nil {
 		return err
 	}
-	moved := *t
-	moved.ID, moved.Location = id, storage.Join(storage.Parent(from), id.Name)
-	if free, err := r.removeIfEmpty(moved.Location); err != nil {
-		return err
-	} else if !free {
-		return sparkerr.Runtime.New("LOCATION_ALREADY_EXISTS", "The folder %s has files already.", storage.Qualified(moved.Location))
+	if err := store.Delete(r.ctx, moved.Location); err != nil { // It has at most what a dropped table left.
+		return files.StorageError(err)
 	}
-	r.forget([]string{t.Database, t.Name})
-	if err := e.Announce(r.ctx, t, &moved, from); err != nil {
-		return err
-	}
-	if err := e.RenameTable(r.ctx, t.ID, id); err != nil {
-		return err
-	}
-	if _, err := store.Stat(r.ctx, from); err == nil { // A table that was never written has no folder.
-		if err := swapper.Move(r.ctx, from, moved.Location); err != nil {
-			return err
-		}
-	}
-	return e.PutTable(r.ctx, &moved)
+	return from.Move(r.ctx, to, &moved)
 }
 
 // update changes the definition of a table or view.
 func (r runner) update(name []string, f func(*catalog.Table) error) error {
-	return r.edit(func(e catalog.Editor) error {
-		t, err := r.lookUp(name)
-		if err != nil {
+	found, err := r.lookUp(name)
+	if err != nil {
+		return err
+	}
+	if found.Kind == temporary {
+		return sparkerr.Analysis.New("EXPECT_PERMANENT_VIEW_NOT_TEMP", "%s is a temporary view.", quoted(name))
+	}
+	return r.edit(found.ID, func(e *catalog.Editor) error {
+		if e.Table == nil {
+			return catalog.NoTable(name...)
+		}
+		t := *e.Table
+		if err := f(&t); err != nil {
 			return err
 		}
-		if t.Kind == temporary {
-			return sparkerr.Analysis.New("EXPECT_PERMANENT_VIEW_NOT_TEMP", "%s is a temporary view.", quoted(name))
-		}
-		if err := f(t); err != nil {
-			return err
-		}
-		return e.PutTable(r.ctx, t)
+		return e.Put(r.ctx, &t)
 	})
 }
 
@@ -232,12 +245,15 @@ func (r runner) alterTable(alter *ast.AlterTable) error {
 		if err := checkKind(t, alter.View); err != nil {
 			return err
 		}
-		if hasLog(t) && alter.Comment == nil {
+		if t.HasLog() && alter.Comment == nil {
 			return sparkerr.Unsupported("ALTER TABLE of a Delta table")
 		}
 		t.Properties = withProperties(t.Properties, alter.Set)
 		for _, key := range alter.Unset {
 			delete(t.Properties, key)
+		}
+		if slices.Contains(alter.Unset, "comment") {
+			t.Comment = ""
 		}
 		if comment, ok := t.Properties["comment"]; ok {
 			t.Comment = comment
@@ -250,11 +266,14 @@ func (r runner) alterTable(alter *ast.AlterTable) error {
 			return r.alterColumn(t, alter.Column)
 		case alter.AddColumns != nil:
 			return r.addColumns(t, alter.AddColumns)
+		case alter.Location != "" && len(t.Partitions) > 0:
+			return sparkerr.Unsupported("SET LOCATION of a table with partitions, which on Spark stay where they are; " +
+				"create a table at the new location instead")
 		case alter.Location != "":
 			c, db, err := r.database([]string{t.Database})
 			if err == nil {
 				t.Stats = nil
-				t.Location, err = r.locate(alter.Location, c.Folder(db))
+				t.Location, err = r.locate(alter.Location, c.Folder(db), t.StoreSettings(r.Conf()))
 			}
 			return err
 		}

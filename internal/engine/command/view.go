@@ -115,26 +115,30 @@ func (r runner) createLastingView(create *ast.CreateView, view *session.View, us
 		ID: id, Kind: catalog.View, Created: time.Now(), Schema: catalog.Schema{Type: view.Schema}, Comment: create.Comment, Properties: create.Properties,
 		Query: &catalog.Query{Text: create.Text, Database: view.Database, Columns: view.Columns, Settings: view.Settings},
 	}
-	return r.edit(func(e catalog.Editor) error {
-		old, err := e.FindTable(r.ctx, id)
+	return r.edit(id, func(e *catalog.Editor) error {
+		old, leftOver := e.Table, r.IsLeftOver(id.String()) && !create.Alter
 		switch {
-		case err != nil:
-			return err
 		case old == nil && create.Alter:
 			return catalog.NoTable(create.Name...)
 		case old == nil:
-		case create.Mode == ast.Ignore:
+		case leftOver && old.Kind == catalog.Managed:
+			return leftOverTable(id, differenceOf(old, t))
+		case !leftOver && create.Mode == ast.Ignore:
 			return nil
-		case create.Mode != ast.Overwrite:
+		case !leftOver && create.Mode != ast.Overwrite:
 			return tableExists(id)
-		case old.Kind != catalog.View:
+		case !leftOver && old.Kind != catalog.View:
 			return sparkerr.Analysis.New("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "%s is a table, not a view.", id)
 		case slices.Contains(uses.Views, id):
 			return recursiveView(create.Name)
 		case create.Alter:
 			t.Created, t.Comment, t.Properties = old.Created, old.Comment, old.Properties
 		}
-		return e.PutTable(r.ctx, t)
+		if err := e.Put(r.ctx, t); err != nil {
+			return err
+		}
+		r.NoteDefinition(id.String(), true)
+		return nil
 	})
 }
 
@@ -144,15 +148,6 @@ func tempReference(view catalog.ID, kind, name string) error {
 
 func tableExists(id catalog.ID) error {
 	return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS", "%s exists already. Drop or replace it, or choose another name.", id)
-}
-
-// edit runs f while nothing else changes the catalog.
-func (r runner) edit(f func(catalog.Editor) error) error {
-	c, err := r.Catalog(r.ctx)
-	if err != nil {
-		return err
-	}
-	return c.Change(r.ctx, f)
 }
 
 func (r runner) checkDistinct(fields []types.Field) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
@@ -34,14 +33,3 @@ func (h *Host) advise(ctx context.Context, table source.Table) {
 		warning.Issue(ctx, "%q: %s.", file.Path, text)
 	}
 }
-
-// adviseRepair warns that a table leaves out folders that look like its partitions.
-func adviseRepair(ctx context.Context, t *catalog.Table) {
-	if len(t.Unlisted) > 0 {
-		warning.Issue(ctx, "as in Spark, %s leaves out the folders that were there before it, such as %q. MSCK REPAIR TABLE adds them.",
-			t.ID, t.Unlisted[0])
-	}
-}
-
-// adviseRepair is for callers that have no request's context, and so warns on standard error.
-func (h *Host) adviseRepair(t *catalog.Table) { adviseRepair(context.Background(), t) }

@@ -55,9 +55,10 @@ type Host struct {
 	// It is set before the first session is made.
 	Script bool
 
-	log       *eventlog.Writer
-	changes   changes
-	persisted persisted
+	log        *eventlog.Writer
+	changes    changes
+	catalogUse catalogUse
+	persisted  persisted
 
 	cleanUpMu sync.Mutex
 	cleanUps  []func() error

@@ -1,17 +1,11 @@
 package session
 
 import (
-	"context"
 	"strings"
 
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/sparkerr"
 )
-
-// Catalog returns the lasting catalog of the session's warehouse.
-func (s *Session) Catalog(ctx context.Context) (*catalog.Catalog, error) {
-	return catalog.Open(ctx, s.Conf())
-}
 
 // TableID completes the name of a table or lasting view, which need not exist.
 func (s *Session) TableID(name []string) (catalog.ID, error) { return tableID(name, s.Database()) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
@@ -25,6 +26,8 @@ type listed struct {
 	spec files.Spec
 	rows *int64 // as ANALYZE TABLE counted them
 	age  int64  // changes.count when the files were listed
+	// overwritten says that a query of these files has replaced them. Listed again, they would have it applied twice.
+	overwritten atomic.Bool
 }
 
 func (t *listed) InputFiles() []string {
@@ -128,6 +131,15 @@ func (s *Session) Refresh(ctx context.Context, path string) error {
 	return nil
 }
 
+// NoteOverwrite says that the rows of a plan have replaced the files of the table at a path.
+func NoteOverwrite(n plan.Node, path string) {
+	for _, table := range Tables(n) {
+		if read, ok := table.(*listed); ok && read.spec.Catalog && slices.Contains(read.Layout().Roots, storage.Qualified(path)) {
+			read.overwritten.Store(true)
+		}
+	}
+}
+
 // Relist has a temporary view of a DataFrame read the files that are there now.
 func (s *Session) Relist(ctx context.Context, view *View, views *Views) error {
 	bound, ok := view.Query.(*ast.Resolved)
@@ -148,9 +160,16 @@ func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool
 	fresh := map[source.Table]source.Table{}
 	for _, table := range Tables(n) {
 		if old, ok := table.(*listed); ok && stale(old) {
+			if old.overwritten.Load() {
+				return nil, sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST",
+					"The files of %s that this DataFrame reads were overwritten by a query of it. Read the table again.", old.Layout().Roots[0])
+			}
 			spec := old.spec
 			if formats.Name(spec.Format) != "delta" { // Its log has the schema.
 				spec.Schema = old.Schema()
+				if plain, ok := old.Table.(*files.Table); ok {
+					spec.Stored = plain.Stored
+				}
 			}
 			again, err := h.open(ctx, spec)
 			if err != nil {

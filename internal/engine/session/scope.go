@@ -96,24 +96,31 @@ func (sc *scope) Table(ctx context.Context, name []string, options map[string]st
 	if err != nil {
 		return nil, err
 	}
+	if catalog.CheckName(id.Name) != nil {
+		return sc.files(ctx, name, options)
+	}
 	c, err := sc.Catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
-	table, err := c.FindTable(ctx, id)
-	switch {
-	case err != nil:
-		return nil, err
-	case table == nil:
-		return sc.files(ctx, name, options)
+	for {
+		table, err := c.FindTable(ctx, id)
+		switch {
+		case err != nil:
+			return nil, err
+		case table == nil:
+			return sc.files(ctx, name, options)
+		}
+		var relation ast.Relation
+		if table.Kind == catalog.View {
+			relation, err = sc.lastingView(ctx, table)
+		} else {
+			relation, err = sc.storedTable(ctx, c, table, options)
+		}
+		if !errors.Is(err, errReplaced) {
+			return &ast.SubqueryAlias{Input: relation, Name: id.Name, Qualifier: []string{catalog.Name, id.Database}}, err
+		}
 	}
-	var relation ast.Relation
-	if table.Kind == catalog.View {
-		relation, err = sc.lastingView(ctx, table)
-	} else {
-		relation, err = sc.storedTable(ctx, table, options)
-	}
-	return &ast.SubqueryAlias{Input: relation, Name: id.Name, Qualifier: []string{catalog.Name, id.Database}}, err
 }
 
 // files reads a name such as parquet.`/data/sales`.
@@ -128,14 +135,33 @@ func (sc *scope) files(ctx context.Context, name []string, options map[string]st
 	return &ast.Resolved{Plan: scan}, err
 }
 
-func (sc *scope) storedTable(ctx context.Context, t *catalog.Table, options map[string]string) (ast.Relation, error) {
+// errReplaced says that a table was dropped or replaced while its files were listed, so that they may not suit its definition.
+var errReplaced = errors.New("the table was replaced")
+
+func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog.Table, options map[string]string) (ast.Relation, error) {
 	spec := t.Spec(sc.env.Conf)
 	spec.Options = MergeOptions(spec.Options, options)
-	table, err := sc.open(ctx, spec)
-	if err != nil {
-		return nil, err
+	// A DataFrame lists the files again later, and then sees the partitions of that time.
+	spec.Registered = func(ctx context.Context) ([]string, error) {
+		now, err := c.PeekTable(ctx, t.ID)
+		if err != nil {
+			return nil, err
+		}
+		if now == nil || now.Location != t.Location {
+			now = t
+		}
+		return now.ShownPartitions(spec.Conf)
 	}
-	sc.adviseRepair(t)
+	if len(t.PartitionBy) == 0 {
+		spec.Registered = nil
+	}
+	table, err := sc.open(ctx, spec)
+	switch now, peekErr := c.PeekTable(ctx, t.ID); {
+	case peekErr == nil && !t.Is(now):
+		return nil, errReplaced
+	case err != nil || peekErr != nil:
+		return nil, cmp.Or(err, peekErr)
+	}
 	if t.Stats != nil {
 		table.rows = t.Stats.Rows
 	}

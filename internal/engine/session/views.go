@@ -93,10 +93,16 @@ func ViewSettings(c conf.Conf) map[string]string {
 	return settings
 }
 
+// howItRuns begins the names of the SQL settings that follow a view's reader, and not its maker.
+var howItRuns = []string{
+	"adaptive.", "autoBroadcastJoinThreshold", "catalogImplementation", "csv.", "exchange.", "execution.", "files.", "globalTempDatabase",
+	"hive.", "join.", "leafNode", "optimizer.", "parquet.", "redaction.", "shuffle.", "sources.", "view.", "warehouse.",
+}
+
 func decidesMeaning(key string) bool {
 	rest, ok := strings.CutPrefix(key, "spark.sql.")
-	prefixes := []string{"ansi.", "caseSensitive", "decimalOperations.", "groupBy", "legacy.", "mapKeyDedupPolicy", "orderBy", "parser.", "session.timeZone", "timestampType"}
-	return ok && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
+	_, obeyed := conf.Lookup(key)
+	return ok && obeyed && !slices.ContainsFunc(howItRuns, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
 }
 
 // settingsOf returns the settings under which a view is bound.
@@ -107,6 +113,9 @@ func settingsOf(settings map[string]string, c conf.Conf) (_ conf.Conf, err error
 		}
 	}
 	for key, value := range settings {
+		if !decidesMeaning(key) {
+			continue // The view was made when the setting was ignored, and keeps the rows that it had.
+		}
 		if c, err = c.With(key, value); err != nil {
 			return c, err
 		}

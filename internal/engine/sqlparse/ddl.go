@@ -184,7 +184,7 @@ func (p *parser) tableClause(create *ast.CreateTable) {
 	case p.accept("USING"):
 		create.Format = strings.Join(p.name(), ".")
 	case p.accept("STORED", "AS", "PARQUET"):
-		create.Format = "parquet"
+		create.Format, create.Hive = "parquet", true
 	case p.accept("OPTIONS"):
 		create.Options = p.properties()
 	case p.accept("TBLPROPERTIES"):

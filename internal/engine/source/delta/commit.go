@@ -18,6 +18,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/storage"
@@ -95,6 +96,11 @@ func (w *write) Commit(ctx context.Context) error {
 	if err := w.base.store.Sync(ctx, w.writtenPaths()...); err != nil {
 		return files.StorageError(err)
 	}
+	return w.spec.Commit(ctx, files.Folders{}, func(staging.Terms) error { return w.commit(ctx, added) })
+}
+
+// commit tries for the next version until it gets one, or meets a commit that it cannot follow.
+func (w *write) commit(ctx context.Context, added []action) error {
 	id := uuid.NewString()
 	for {
 		actions, err := w.compose(added)
@@ -158,7 +164,7 @@ func (w *write) put(ctx context.Context, id string, text []byte) (rival []action
 	}
 	if err != nil {
 		return nil, sparkerr.Spark.New("FAILED_FILE_OPERATION",
-			"It is not known whether the write became version %d of %s: %w. Look at the table before you run it again.",
+			"The write may or may not have been committed as version %d of %s: %w. Look at the table before you run it again.",
 			w.base.version+1, w.base.name(), err)
 	}
 	return nil, nil

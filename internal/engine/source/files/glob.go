@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
 )
@@ -18,7 +19,7 @@ const (
 )
 
 // expandGlob returns what matches a Hadoop glob, or nothing if the path is not one.
-func expandGlob(ctx context.Context, store storage.Store, glob string) ([]storage.Entry, error) {
+func expandGlob(ctx context.Context, view *staging.View, store storage.Store, glob string) ([]storage.Entry, error) {
 	if !strings.ContainsAny(glob, globCharacters) {
 		return nil, nil
 	}
@@ -38,7 +39,10 @@ func expandGlob(ctx context.Context, store storage.Store, glob string) ([]storag
 			fixed = storage.Parent(pattern[:wild+1])
 		}
 		parts := strings.FieldsFunc(pattern[len(fixed):], func(r rune) bool { return r == '/' })
-		matches, err := matchBelow(ctx, store, fixed, parts)
+		if _, err := view.Root(ctx, store, fixed); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		matches, err := matchBelow(ctx, view, store, fixed, parts)
 		if err != nil {
 			return nil, err
 		}
@@ -74,9 +78,12 @@ func expandBraces(pattern string) []string {
 	return nil
 }
 
-func matchBelow(ctx context.Context, store storage.Store, path string, parts []string) ([]storage.Entry, error) {
+func matchBelow(ctx context.Context, view *staging.View, store storage.Store, path string, parts []string) ([]storage.Entry, error) {
 	for len(parts) > 0 && !strings.ContainsAny(parts[0], globCharacters) {
 		path, parts = storage.Join(path, parts[0]), parts[1:]
+	}
+	if err := view.WatchTableOf(ctx, store, path); err != nil {
+		return nil, err
 	}
 	entry, err := store.Stat(ctx, path)
 	switch {
@@ -91,18 +98,18 @@ func matchBelow(ctx context.Context, store storage.Store, path string, parts []s
 	if err != nil {
 		return nil, sparkerr.IllegalArgument.New("INVALID_PATH", "%q is not a valid glob: %w.", parts[0], err)
 	}
-	entries, err := listSettled(ctx, store, path)
+	entries, err := view.List(ctx, store, path)
 	if err != nil {
 		return nil, err
 	}
 	var found []storage.Entry
 	for _, entry := range entries {
-		if !pattern.MatchString(entry.Name()) || strings.Contains(entry.Name(), stagePrefix) {
+		if !pattern.MatchString(entry.Name()) {
 			continue
 		}
 		matches := []storage.Entry{entry}
 		if len(parts) > 1 {
-			if matches, err = matchBelow(ctx, store, entry.Path, parts[1:]); err != nil {
+			if matches, err = matchBelow(ctx, view, store, entry.Path, parts[1:]); err != nil {
 				return nil, err
 			}
 		}

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/warning"
 	"vonk/internal/storage"
 )
 
@@ -24,8 +26,37 @@ type lister struct {
 	pattern       *regexp.Regexp // of names; nil for all
 	after, before time.Time
 
+	view *staging.View
+	// partitions has, for a table that shows only its registered partitions, true for the path of each
+	// and false for those of the folders above them.
+	partitions map[string]bool
+
 	roots []storage.Entry // the paths, with globs expanded
 	files []*File
+	// unregistered is a folder that is named like a partition, and is left out.
+	unregistered string
+}
+
+// list finds the files of a spec, as they are between two commits.
+func list(ctx context.Context, spec Spec) (*lister, error) {
+	l, err := newLister(spec)
+	if err != nil {
+		return nil, err
+	}
+	err = staging.Read(ctx, func(view *staging.View) error {
+		l.view, l.roots, l.files, l.unregistered = view, nil, nil, ""
+		for _, path := range spec.Paths {
+			if err := l.add(ctx, spec, path); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if l.unregistered != "" && err == nil && warning.IsFirst(ctx, "unregistered "+spec.Paths[0]) {
+		warning.Hint(ctx, "as in Spark, a table leaves out folders that are not registered as its partitions, such as %q. "+
+			"MSCK REPAIR TABLE or ALTER TABLE ... ADD PARTITION registers them.", l.unregistered)
+	}
+	return l, StorageError(err)
 }
 
 func newLister(spec Spec) (l *lister, err error) {
@@ -59,12 +90,12 @@ func (l *lister) add(ctx context.Context, spec Spec, path string) error {
 	}
 	var roots []storage.Entry
 	if !spec.Catalog {
-		if roots, err = expandGlob(ctx, store, path); err != nil {
+		if roots, err = expandGlob(ctx, l.view, store, path); err != nil {
 			return err
 		}
 	}
 	if len(roots) == 0 {
-		root, err := store.Stat(ctx, path)
+		root, err := l.view.Root(ctx, store, path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && spec.Catalog:
 			l.roots = append(l.roots, storage.Entry{Path: path, Folder: true})
@@ -76,8 +107,41 @@ func (l *lister) add(ctx context.Context, spec Spec, path string) error {
 		}
 		roots = append(roots, root)
 	}
+	if err := l.notePartitions(ctx, spec, path); err != nil {
+		return err
+	}
 	l.roots = append(l.roots, roots...)
 	return l.walk(ctx, store, roots, 0)
+}
+
+func (l *lister) notePartitions(ctx context.Context, spec Spec, root string) error {
+	if spec.Registered == nil {
+		return nil
+	}
+	folders, err := spec.Registered(ctx)
+	if folders == nil {
+		return err
+	}
+	l.partitions = map[string]bool{root: false}
+	for _, folder := range folders {
+		path := storage.Join(root, folder)
+		l.partitions[path] = true
+		for path = storage.Parent(path); len(path) > len(root); path = storage.Parent(path) {
+			if _, known := l.partitions[path]; !known {
+				l.partitions[path] = false
+			}
+		}
+	}
+	return nil
+}
+
+// enters reports whether the walk goes into a folder.
+func (l *lister) enters(folder storage.Entry, depth int) bool {
+	if l.partitions != nil {
+		_, onTheWay := l.partitions[folder.Path]
+		return onTheWay
+	}
+	return depth == 0 || !hidden(folder.Name())
 }
 
 // PathNotFound is the error for a path with nothing at it.
@@ -91,33 +155,45 @@ func (l *lister) walk(ctx context.Context, store storage.Store, entries []storag
 	contents := make([][]storage.Entry, len(entries))
 	err := storage.Each(store, len(entries), func(i int) (err error) {
 		switch entry := entries[i]; {
-		case !entry.Folder || depth > 0 && hidden(entry.Name()):
+		case !entry.Folder || !l.enters(entry, depth):
 			return nil
 		case depth > maxFolderDepth:
 			return sparkerr.Unsupported("folders nested more than %d deep, as at %s", maxFolderDepth, entry.Path)
 		}
-		contents[i], err = listSettled(ctx, store, entries[i].Path)
+		contents[i], err = l.view.List(ctx, store, entries[i].Path)
+		if depth > 0 && errors.Is(err, fs.ErrNotExist) {
+			return nil // A write that was rolled back has removed its folder.
+		}
 		return cmp.Or(err, ctx.Err())
 	})
+	checksums := map[string]bool{}
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Path, ".crc") {
+			checksums[entry.Path] = true
+		}
+	}
 	for i := 0; i < len(entries) && err == nil; i++ {
-		if entries[i].Folder {
+		switch entry := entries[i]; {
+		case !entry.Folder:
+			unchecked := depth > 0 && (len(checksums) == 0 || !checksums[ChecksumPath(entry.Path)])
+			l.addFile(&File{Entry: entry, Store: store, NoChecksums: unchecked, nested: depth > 1})
+		case l.enters(entry, depth):
 			err = l.walk(ctx, store, contents[i], depth+1)
-		} else {
-			l.addFile(store, entries[i], depth > 1)
+		case strings.Contains(entry.Name(), "=") && !hidden(entry.Name()):
+			l.unregistered = entry.Path
 		}
 	}
 	return err
 }
 
-func (l *lister) addFile(store storage.Store, entry storage.Entry, nested bool) {
-	switch {
-	case hidden(entry.Name()):
-	case l.pattern != nil && !l.pattern.MatchString(entry.Name()):
-	case !l.after.IsZero() && !entry.Modified.After(l.after):
-	case !l.before.IsZero() && !entry.Modified.Before(l.before):
-	default:
-		l.files = append(l.files, &File{Entry: entry, Store: store, nested: nested})
+func (l *lister) addFile(file *File) {
+	if hidden(file.Name()) || (l.partitions != nil && !l.partitions[storage.Parent(file.Path)]) {
+		return
 	}
+	tooOld := !l.after.IsZero() && !file.Modified.After(l.after)
+	tooNew := !l.before.IsZero() && !file.Modified.Before(l.before)
+	file.excluded = tooOld || tooNew || (l.pattern != nil && !l.pattern.MatchString(file.Name()))
+	l.files = append(l.files, file)
 }
 
 // distinct drops the second listing of a file that lies under several of the paths.

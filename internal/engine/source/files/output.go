@@ -44,6 +44,8 @@ type Written struct {
 	Size, Rows int64
 	// Summary is what the encoder's method of that name returned after Close, if it has one.
 	Summary any
+
+	hasChecksums bool // in a file beside it
 }
 
 // NewOutput checks the columns of a write. The caller then sets Store and Folder.
@@ -120,15 +122,19 @@ func PartitionFolder(key, text string) string {
 	if text == "" {
 		text = nullPartition
 	}
-	return escapePath(key) + "=" + escapePath(text)
+	return PartitionPrefix(key) + escapePath(text)
 }
+
+// PartitionPrefix returns how the names of a partition column's folders begin.
+func PartitionPrefix(key string) string { return escapePath(key) + "=" }
 
 // openFile is a file being written.
 type openFile struct {
 	*Written
 	Encoder
-	out  io.WriteCloser
-	task *source.Task
+	output *Output
+	out    io.WriteCloser
+	task   *source.Task
 }
 
 // create starts a route's next file, under the name that Spark would give it.
@@ -141,7 +147,7 @@ func (o *Output) create(task *source.Task, r *route) (*openFile, error) {
 	}
 	name := fmt.Sprintf("%spart-%05d-%s%s%sc%03d%s", r.folder, task.Partition, o.job, bucket, separator, r.files, o.format.Extension())
 	r.files++
-	f := &openFile{Written: &Written{Path: name, Partition: r.partition}, task: task}
+	f := &openFile{Written: &Written{Path: name, Partition: r.partition}, output: o, task: task}
 	o.mu.Lock()
 	o.written = append(o.written, f.Written)
 	o.mu.Unlock()
@@ -170,7 +176,24 @@ func (f *openFile) finish() error {
 	if summarizer, ok := f.Encoder.(interface{ Summary() any }); ok && err == nil {
 		f.Summary = summarizer.Summary()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return f.writeChecksums()
+}
+
+// writeChecksums gives a file whose format has none a .crc file, where Hadoop would read one.
+func (f *openFile) writeChecksums() error {
+	summer, ok := f.Encoder.(interface{ Checksums() []byte })
+	if _, remote := f.output.Store.(storage.Remote); remote || !ok {
+		return nil
+	}
+	sums := summer.Checksums()
+	if sums == nil {
+		return nil
+	}
+	f.hasChecksums = true
+	return storage.WriteFile(f.task, f.output.Store, ChecksumPath(storage.Join(f.output.Folder, f.Path)), sums)
 }
 
 func (o *Output) writeError(err error) error {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/source"
+	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
@@ -45,14 +45,30 @@ type WriteSpec struct {
 	// Each file keeps the order of its rows, so for sortBy sort the input within its partitions.
 	BucketBy []string
 	Buckets  int
-	// Static has the values, as in a literal of the column's type, that INSERT OVERWRITE ... PARTITION
-	// gives for the first partition columns. Only that folder is replaced. The batches have them too.
+	// Static has the values, as in a literal of the column's type, that INSERT ... PARTITION gives for
+	// the first partition columns. An overwrite replaces only that folder. The batches have them too.
 	Static []any
 
 	// Definition is set for the write that creates or replaces a table of the catalog.
 	Definition *Definition
+	// Coordinate is set for a write to a table of the catalog.
+	Coordinate Coordinator
 	// Condition binds the SQL text of a condition to rows of a schema, for formats that enforce a table's rules.
 	Condition func(text string, schema *types.Type) (Condition, error)
+}
+
+// Coordinator makes a write's commit by calling commit, together with the change of the catalog that goes with it.
+type Coordinator func(ctx context.Context, folders Folders, commit func(staging.Terms) error) error
+
+// Folders are those below a table that a commit changes. The empty one is the table's own.
+type Folders struct{ Written, Replaced []string }
+
+// Commit makes a commit, through the coordinator if there is one.
+func (spec WriteSpec) Commit(ctx context.Context, folders Folders, commit func(staging.Terms) error) error {
+	if spec.Coordinate == nil {
+		return commit(staging.Terms{})
+	}
+	return spec.Coordinate(ctx, folders, commit)
 }
 
 // Definition is what a statement declares of a table, for a format that keeps this with the data.
@@ -79,11 +95,16 @@ func PathExists(path string) error {
 	return &sparkerr.Error{Class: sparkerr.Analysis, Condition: "PATH_ALREADY_EXISTS", Message: path + ` exists already. To replace it, write in mode "overwrite".`, Params: map[string]string{"outputPath": path}}
 }
 
+var marksSuccess = conf.Declare("spark.hadoop."+marksSuccessOption, "true", conf.Bool, "Leaves a file _SUCCESS in a folder that was written.")
+
+const marksSuccessOption = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
+
 type sink struct {
 	spec    WriteSpec
 	format  Format
 	store   storage.Store
 	dynamic bool
+	marks   bool // with _SUCCESS
 }
 
 // NewSink checks a spec and returns the sink of a plain folder.
@@ -96,6 +117,13 @@ func NewSink(ctx context.Context, spec WriteSpec, format Format) (source.Sink, e
 	if s.dynamic, err = spec.IsDynamic(); err != nil {
 		return nil, err
 	}
+	// Hadoop's settings may be given to a session with or without "spark.hadoop.".
+	if s.marks, err = Option(spec.Conf.Values(), marksSuccessOption, conf.Bool, marksSuccess.In(spec.Conf)); err != nil {
+		return nil, err
+	}
+	if s.marks, err = Option(spec.Options, marksSuccessOption, conf.Bool, s.marks); err != nil {
+		return nil, err
+	}
 	_, err = NewOutput(spec, format)
 	return s, err
 }
@@ -105,80 +133,100 @@ func (s *sink) Describe() string {
 }
 
 func (s *sink) Begin(ctx context.Context) (source.Write, error) {
-	target, err := settledTarget(ctx, s.store, s.spec.Path)
-	exists := err == nil
-	switch {
-	case !exists && !errors.Is(err, fs.ErrNotExist):
-		return nil, StorageError(err)
-	case exists && s.spec.Mode == Ignore:
-		return nil, nil
-	case exists && (s.spec.Mode == ErrorIfExists || !target.Folder && s.spec.Mode == Append):
-		return nil, PathExists(s.spec.Path)
-	}
-	if _, swaps := s.store.(storage.Swapper); exists && !target.Folder && !swaps {
-		return nil, sparkerr.Unsupported("overwriting the single object %s with a folder; delete it first, or write to another path", s.spec.Path)
-	}
-	w := &write{sink: s}
-	if w.Output, err = NewOutput(s.spec, s.format); err != nil {
+	output, err := NewOutput(s.spec, s.format)
+	if err != nil {
 		return nil, err
 	}
-	if w.stage, err = newStage(ctx, s.store, s.spec.Path, target.Folder); err != nil {
+	stage, err := staging.Begin(ctx, s.store, s.spec.Path, s.accepts)
+	if stage == nil {
 		return nil, StorageError(err)
 	}
-	w.Store, w.Folder = s.store, w.stage.data()
-	return w, nil
+	output.Store, output.Folder = s.store, stage.Folder()
+	return &write{Output: output, sink: s, stage: stage}, nil
+}
+
+// accepts reports whether the write goes ahead, given what is at its path.
+func (s *sink) accepts(target *storage.Entry) (bool, error) {
+	_, swaps := s.store.(storage.Swapper)
+	switch {
+	case target == nil:
+		return true, nil
+	case s.spec.Mode == Ignore:
+		return false, nil
+	case target.Folder:
+		// A new table may take a folder that has no data, which the commit checks.
+		if s.spec.Mode == ErrorIfExists && s.spec.Definition == nil {
+			return false, PathExists(s.spec.Path)
+		}
+	case s.spec.Mode != Overwrite:
+		return false, PathExists(s.spec.Path)
+	case !swaps:
+		return false, sparkerr.Unsupported("overwriting the single object %s with a folder; delete it first, or write to another path", s.spec.Path)
+	}
+	return true, nil
 }
 
 type write struct {
 	*Output
 	sink  *sink
-	stage *stage
+	stage *staging.Stage
 }
 
-func (w *write) Abort() { w.stage.abort() }
+func (w *write) Abort() { w.stage.Abort() }
 
 func (w *write) Commit(ctx context.Context) error {
-	if err := w.complete(ctx); err != nil {
+	defer w.Abort()
+	if err := w.keepSchema(ctx); err != nil {
 		return w.writeError(err)
 	}
-	spec := w.sink.spec
-	change := change{Version: changeVersion, Add: []string{successFile}}
+	spec, folders := w.sink.spec, w.folders()
+	change := staging.Change{Replace: folders.Replaced, MustBeNew: spec.Mode == ErrorIfExists || spec.Mode == Ignore, MarksSuccess: w.sink.marks}
 	for _, file := range w.Written() {
-		change.Add = append(change.Add, file.Path)
-		if w.sink.dynamic {
-			change.Replace = append(change.Replace, storage.Parent(file.Path))
+		if file.hasChecksums {
+			change.Add = append(change.Add, strings.TrimPrefix(ChecksumPath("/"+file.Path), "/"))
 		}
+		change.Add = append(change.Add, file.Path)
 	}
-	slices.Sort(change.Replace)
-	change.Replace = slices.Compact(change.Replace)
-	if spec.Mode == Overwrite && !w.sink.dynamic {
-		change.Replace = []string{strings.TrimSuffix(w.folderOf(spec.Static), "/")}
-	}
-	// From here on a cancelled query has to finish what it starts.
-	err := w.stage.commit(context.WithoutCancel(ctx), change, spec.Mode == Append || spec.Mode == Overwrite)
+	err := spec.Commit(ctx, folders, func(terms staging.Terms) error {
+		change.Terms = terms
+		return w.stage.Commit(ctx, change)
+	})
 	switch {
-	case errors.Is(err, errTaken) && spec.Mode == Ignore:
-		w.Abort()
+	case errors.Is(err, staging.ErrTaken) && spec.Mode == Ignore:
 		return nil
-	case errors.Is(err, errTaken):
+	case errors.Is(err, staging.ErrTaken):
 		return PathExists(spec.Path)
 	}
 	return StorageError(err)
 }
 
-// complete adds the marker of success and, so that the schema is kept, a file to a write of no rows.
-func (w *write) complete(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
+func (w *write) folders() (folders Folders) {
+	static := strings.TrimSuffix(w.folderOf(w.sink.spec.Static), "/")
+	if len(w.sink.spec.Static) == len(w.Keys) {
+		folders.Written = []string{static} // It is a partition even without rows.
+	} else {
+		for _, file := range w.Written() {
+			folders.Written = append(folders.Written, storage.Parent(file.Path))
+		}
+		slices.Sort(folders.Written)
+		folders.Written = slices.Compact(folders.Written)
+	}
+	if w.sink.dynamic {
+		folders.Replaced = folders.Written
+	} else if w.sink.spec.Mode == Overwrite {
+		folders.Replaced = []string{static}
+	}
+	return folders
+}
+
+// keepSchema adds a file to a write of no rows, so that the schema can be read back.
+func (w *write) keepSchema(ctx context.Context) error {
+	if err := ctx.Err(); err != nil || len(w.Written()) > 0 || len(w.Keys) > 0 {
 		return err
 	}
-	if len(w.Written()) == 0 && len(w.Keys) == 0 {
-		file, err := w.create(&source.Task{Context: &kernel.Context{Context: ctx}}, &route{})
-		if err != nil {
-			return err
-		}
-		if err := file.finish(); err != nil {
-			return err
-		}
+	file, err := w.create(&source.Task{Context: &kernel.Context{Context: ctx}}, &route{})
+	if err != nil {
+		return err
 	}
-	return storage.WriteFile(ctx, w.Store, storage.Join(w.Folder, successFile), nil)
+	return file.finish()
 }

@@ -32,13 +32,9 @@ type Spec struct {
 	PartitionBy []string // of a catalog's table, all in Schema; otherwise they are found from the paths
 	BucketBy    []string
 	Buckets     int
-	Unlisted    []string // the folders, sorted, that are not among its partitions
-}
-
-// FolderOf returns the partition of a catalog's table that holds a file, such as "year=2020/month=1".
-func (s Spec) FolderOf(file *File) string {
-	parts := strings.Split(file.Path, "/")
-	return strings.Join(parts[max(0, len(parts)-1-len(s.PartitionBy)):len(parts)-1], "/")
+	// Registered, if set, returns the sorted folders of the table's partitions, such as year=2020/month=1, or nil
+	// if every folder counts. It is called while the files are listed, so that the two agree.
+	Registered func(context.Context) ([]string, error)
 }
 
 // Table is a fixed set of files. Open makes one from paths; a table format fills one in itself.
@@ -68,20 +64,9 @@ var _ source.Table = (*Table)(nil)
 
 // Open lists the files of a spec and finds their schema.
 func Open(ctx context.Context, spec Spec, format Format) (*Table, error) {
-	found, err := newLister(spec)
+	found, err := list(ctx, spec)
 	if err != nil {
 		return nil, err
-	}
-	for _, path := range spec.Paths {
-		if err := found.add(ctx, spec, path); err != nil {
-			return nil, StorageError(err)
-		}
-	}
-	if len(spec.Unlisted) > 0 {
-		found.files = slices.DeleteFunc(found.files, func(file *File) bool {
-			_, unlisted := slices.BinarySearch(spec.Unlisted, spec.FolderOf(file))
-			return unlisted
-		})
 	}
 	t := &Table{Spec: spec, Codec: format, Files: found.files, Partitions: &vector.Batch{Len: 1}}
 	for _, root := range found.roots {

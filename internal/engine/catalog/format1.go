@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"vonk/internal/storage"
+)
+
+// unmigrated is a table of format 1 whose folders cannot be listed. It stays in that format, and can be described and dropped.
+type unmigrated struct {
+	unlisted []string
+	cause    error
+}
+
+// partitionsOfFormat1 returns the folders that a table of format 1 shows today: all but the unlisted ones, at any depth.
+func (c *Catalog) partitionsOfFormat1(ctx context.Context, t *Table, unlisted []string) ([]string, *unmigrated) {
+	const deepest = 32 // as in a read, which symbolic links could otherwise lead in circles
+	isVisible := func(name string) bool {
+		return !strings.HasPrefix(name, ".") && (!strings.HasPrefix(name, "_") || strings.Contains(name, "="))
+	}
+	enters := func(level int, name string) bool { return level < deepest && isVisible(name) }
+	folders, err := c.findFolders(ctx, t, enters, func(names []string, entries []storage.Entry) bool {
+		if slices.Contains(unlisted, strings.Join(names[max(0, len(names)-len(t.PartitionBy)):], "/")) {
+			return false
+		}
+		isPartition := len(names) == len(t.PartitionBy) && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, "=") })
+		hasRows := slices.ContainsFunc(entries, func(entry storage.Entry) bool { return !entry.Folder && isVisible(entry.Name()) })
+		return isPartition || (hasRows && strings.Contains(strings.Join(names, "/"), "="))
+	})
+	if err != nil {
+		return nil, &unmigrated{unlisted: unlisted, cause: err}
+	}
+	return folders, nil
+}

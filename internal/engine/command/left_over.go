@@ -1,0 +1,91 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
+	"vonk/internal/engine/source/files"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
+)
+
+// keepLeftOver decides what becomes of the table that an earlier run left under the new one's name. It
+// reports whether that stays in the new one's place. A managed table owns its rows, so it is never replaced unasked.
+func (c *creation) keepLeftOver() (kept bool, err error) {
+	old := c.editor.Table
+	if gone, err := c.hasLostItsFolder(old); gone || err != nil {
+		return false, err
+	}
+	difference := differenceOf(old, c.table)
+	if difference != "" && old.HasLog() {
+		if logged := *old; c.followLog(&logged) == nil && differenceOf(&logged, c.table) == "" {
+			difference = ""
+		}
+	}
+	managed := old.Kind == catalog.Managed || (c.table.Kind == catalog.Managed && old.Kind != catalog.View)
+	switch {
+	case difference == "" && (c.statement.Mode == ast.Ignore || (!managed && c.rows == nil)):
+		c.NoteDefinition(old.ID.String(), false)
+		return true, nil
+	case managed:
+		return false, leftOverTable(old.ID, difference)
+	}
+	return false, nil
+}
+
+func leftOverTable(id catalog.ID, difference string) error {
+	if difference != "" {
+		difference = ", and its definition differs: " + difference
+	}
+	return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS", "The table %s already exists, because an earlier run left it%s. "+
+		"Drop or replace it, or start each run without tables by setting spark.sql.catalogImplementation to in-memory.", id, difference)
+}
+
+// hasLostItsFolder reports whether a managed table's folder is gone, as after its warehouse was deleted for a fresh start.
+func (r runner) hasLostItsFolder(t *catalog.Table) (bool, error) {
+	if t.Kind != catalog.Managed {
+		return false, nil
+	}
+	store, folder, err := r.resolve(t)
+	if err != nil {
+		return false, err
+	}
+	_, err = store.Stat(r.ctx, folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, nil
+	}
+	return false, files.StorageError(err)
+}
+
+// differenceOf says how a table differs from a new definition in what decides its rows, or returns "".
+func differenceOf(old, t *catalog.Table) string {
+	switch {
+	case old.Kind != t.Kind:
+		return fmt.Sprintf("it is %s, not %s", old.Kind, t.Kind)
+	case old.Format != t.Format:
+		return fmt.Sprintf("its format is %s, not %s", old.Format, t.Format)
+	case old.Location != t.Location:
+		return fmt.Sprintf("it is at %s, not %s", old.Location, t.Location)
+	case !slices.EqualFunc(old.Schema.Fields, t.Schema.Fields, sameColumn):
+		return fmt.Sprintf("its columns are %s, not %s", old.Schema.Type, t.Schema.Type)
+	case !slices.Equal(old.PartitionBy, t.PartitionBy) || old.Discovers != t.Discovers:
+		return fmt.Sprintf("it is partitioned by %q, not %q", old.PartitionBy, t.PartitionBy)
+	case old.Buckets != t.Buckets || !slices.Equal(old.BucketBy, t.BucketBy) || !slices.Equal(old.SortBy, t.SortBy):
+		return "it has other buckets"
+	case old.Hive != t.Hive:
+		return "only one of them is STORED AS PARQUET"
+	case !maps.Equal(old.LastingOptions(), t.LastingOptions()):
+		return "it has other options"
+	}
+	return ""
+}
+
+func sameColumn(a, b types.Field) bool {
+	sameNotes := note(a, sizedNote) == note(b, sizedNote) && note(a, defaultNote) == note(b, defaultNote)
+	return a.Name == b.Name && a.Type.Equal(b.Type) && sameNotes
+}

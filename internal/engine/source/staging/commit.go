@@ -1,0 +1,302 @@
+package staging
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/warning"
+	"vonk/internal/storage"
+)
+
+// ErrTaken says that a write which had to make its target found data there.
+var ErrTaken = errors.New("another write made the path first")
+
+// Change is what a commit does. Its paths are relative.
+type Change struct {
+	// Add is the staged files. The target has no file of their names.
+	Add []string
+	// Replace is the folders whose files go. The empty one is the target.
+	Replace []string
+
+	MustBeNew    bool // the target must have no data
+	MarksSuccess bool // with a file _SUCCESS
+	Vacates      bool // the target is about to be removed, and gets no version file
+	Terms
+}
+
+// Terms tie a commit to a change of the catalog.
+type Terms struct {
+	// Witness, if set, comes from NewWitness. A file of this name appears in the target with the commit.
+	Witness string
+	// Check, if set, is called when the commit can be made only before a later Settle of the target returns.
+	// An error stops the commit.
+	Check func(context.Context) error
+}
+
+func (t Terms) check(ctx context.Context) error {
+	if t.Check == nil {
+		return nil
+	}
+	return t.Check(ctx)
+}
+
+func (c Change) replacesAll() bool { return slices.Contains(c.Replace, "") }
+
+// Commit makes the change and ends the stage. After an error the target is as it was, unless the error says otherwise.
+func (s *Stage) Commit(ctx context.Context, c Change) error {
+	defer s.Abort()
+	swapper, swaps := s.store.(storage.Swapper)
+	inOneStep := swaps && s.isBeside() && (!s.existed || c.replacesAll())
+	if err := s.complete(ctx, &c, inOneStep); err != nil {
+		return err
+	}
+	if inOneStep && !s.target.Folder {
+		move := swapper.Move
+		if s.existed {
+			move = swapper.Swap // A file is in the way.
+		}
+		if err := c.check(ctx); err != nil {
+			return err
+		}
+		switch err := move(ctx, s.Folder(), s.target.Path); {
+		case err == nil:
+			return s.syncTarget(ctx)
+		case !errors.Is(err, fs.ErrExist):
+			return err
+		}
+	}
+	if err := s.store.MakeFolder(ctx, s.target.Path); err != nil {
+		return err
+	}
+	l, err := awaitLock(ctx, s.store, s.target.Path)
+	if err != nil {
+		return err
+	}
+	defer l.unlock()
+	// From here on a cancelled query has to finish what it starts.
+	ctx = context.WithoutCancel(ctx)
+	if inOneStep && c.replacesAll() {
+		if err := s.checkTerms(ctx, c); err != nil {
+			return err
+		}
+		if swapper.Swap(ctx, s.Folder(), s.target.Path) == nil {
+			l.keepsFolder = true
+			return s.syncTarget(ctx)
+		}
+	}
+	return s.commitInSteps(ctx, l, c)
+}
+
+// complete stages the empty files that go with a commit.
+func (s *Stage) complete(ctx context.Context, c *Change, inOneStep bool) error {
+	var markers []string
+	if !c.Vacates {
+		markers = append(markers, versionPrefix+s.id)
+	}
+	if c.Witness != "" {
+		markers = append(markers, c.Witness)
+	}
+	c.Add = slices.Concat(c.Add, markers)
+	staged := slices.Clone(c.Add)
+	if inOneStep && c.MarksSuccess {
+		markers, staged = append(markers, successFile), append(staged, successFile)
+	}
+	for _, name := range markers {
+		if err := storage.WriteFile(ctx, s.store, storage.Join(s.Folder(), name), nil); err != nil {
+			return err
+		}
+	}
+	if !inOneStep {
+		return nil // The files are synced where they are moved to.
+	}
+	return explainLostStage(s.store.Sync(ctx, joinAll(s.Folder(), staged)...))
+}
+
+func explainLostStage(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrChanged) {
+		return fmt.Errorf("another process removed this write's files, because it replaced their folder or the write had stalled. "+
+			"Nothing was changed; run the write again (%w)", err)
+	}
+	return err
+}
+
+func (s *Stage) syncTarget(ctx context.Context) error {
+	if err := s.store.Sync(context.WithoutCancel(ctx), s.target.Path, s.path); err != nil {
+		s.leave() // A loss of power may bring back the old files, which are in the stage.
+		return fmt.Errorf("the write to %s is committed, but may not survive a loss of power: %w", s.target.Path, err)
+	}
+	return nil
+}
+
+func (s *Stage) checkTerms(ctx context.Context, c Change) error {
+	if err := c.check(ctx); err != nil || !c.MustBeNew {
+		return err
+	}
+	taken, err := hasData(s.target.Path, func(folder string) ([]storage.Entry, error) { return s.store.List(ctx, folder, "") })
+	if taken {
+		return ErrTaken
+	}
+	return err
+}
+
+func (s *Stage) commitInSteps(ctx context.Context, l *lock, c Change) error {
+	r := &record{
+		Format: formatVersion, Stage: s.id, Add: c.Add, MarksSuccess: c.MarksSuccess,
+		store: s.store, target: s.target.Path, version: storage.Absent,
+	}
+	if c.replacesAll() {
+		_, err := s.store.Stat(ctx, storage.Join(r.target, successFile))
+		r.HadSuccess = err == nil
+	}
+	doomed, err := s.moveIn(ctx, l, r, c)
+	if err == nil {
+		err = r.save(ctx, committed)
+	}
+	if err == nil {
+		if err = r.conclude(ctx, doomed); err == nil {
+			l.keepsFolder = false
+			return nil
+		}
+		return s.reportUnfinished(ctx, c, l.settle(ctx))
+	}
+	return s.salvage(ctx, l, r, c, err)
+}
+
+// moveIn puts the record and moves the new files. It returns the old ones that the commit replaces.
+func (s *Stage) moveIn(ctx context.Context, l *lock, r *record, c Change) (doomed []storage.Entry, err error) {
+	for attempt := 1; ; attempt++ {
+		l.keepsFolder = true
+		err := r.save(ctx, moving)
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, storage.ErrChanged) || attempt == contentions {
+			return nil, err
+		}
+		if err := l.settle(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.checkTerms(ctx, c); err != nil {
+		return nil, err
+	}
+	if doomed, err = r.listReplaced(ctx, c.Replace); err != nil {
+		return nil, err
+	}
+	if r.HadSuccess { // Other programs must not take the old and the new files together for a finished write.
+		if err := s.store.Remove(ctx, storage.Entry{Path: storage.Join(r.target, successFile)}); err != nil {
+			return nil, err
+		}
+	}
+	err = storage.Each(s.store, len(c.Add), func(i int) error {
+		return s.store.Rename(ctx, storage.Join(s.Folder(), c.Add[i]), storage.Join(r.target, c.Add[i]))
+	})
+	if err != nil {
+		return nil, explainLostStage(err)
+	}
+	return doomed, s.store.Sync(ctx, joinAll(r.target, r.Add)...)
+}
+
+// listReplaced fills in what the commit deletes: the files in some folders, and the last version file.
+func (r *record) listReplaced(ctx context.Context, folders []string) (doomed []storage.Entry, err error) {
+	if !slices.Contains(folders, "") {
+		if doomed, err = r.store.List(ctx, r.target, versionPrefix); err != nil {
+			return nil, err
+		}
+	}
+	receiving := map[string]bool{}
+	for _, folder := range foldersAbove(r.Add) {
+		receiving[folder] = true
+	}
+	var emptied []string
+	for len(folders) > 0 {
+		contents := make([][]storage.Entry, len(folders))
+		err := storage.Each(r.store, len(folders), func(i int) (err error) {
+			contents[i], err = r.store.List(ctx, storage.Join(r.target, folders[i]), "")
+			return ignoreMissing(err)
+		})
+		if err != nil {
+			return nil, err
+		}
+		emptied, folders = append(emptied, folders...), nil
+		for _, entry := range slices.Concat(contents...) {
+			switch path := r.relative(entry.Path); {
+			case path == successFile || (entry.Folder && isOwn(entry.Name())):
+			case entry.Folder && (!entry.Link || receiving[path]):
+				folders = append(folders, path)
+			default:
+				doomed = append(doomed, entry)
+			}
+		}
+	}
+	for _, entry := range doomed {
+		r.Delete = append(r.Delete, r.relative(entry.Path))
+	}
+	for _, folder := range slices.Backward(emptied) {
+		if folder != "" && !receiving[folder] {
+			r.Prune = append(r.Prune, folder)
+		}
+	}
+	return doomed, nil
+}
+
+func (r *record) relative(path string) string {
+	return strings.TrimPrefix(path[len(r.target):], "/")
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// salvage settles a commit that failed at some step, and finds out whether it was made all the same.
+func (s *Stage) salvage(ctx context.Context, l *lock, attempted *record, c Change, cause error) error {
+	err := l.settle(ctx)
+	if attempted.State != committed {
+		if err == nil && attempted.version != storage.Absent {
+			// If another process rolled back, a copy in several parts may have ended after that.
+			for _, path := range joinAll(s.target.Path, c.Add) {
+				_ = s.store.Remove(ctx, storage.Entry{Path: path})
+			}
+		}
+		return cause
+	}
+	var added []storage.Entry
+	if err == nil {
+		added, err = statAll(ctx, s.store, joinAll(s.target.Path, c.Add))
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("the write to %s may or may not have been committed; read it to find out: %w", s.target.Path, cause)
+	case len(added) > 0: // A rollback would have removed them all.
+		return nil
+	}
+	return explainStall(cause)
+}
+
+func explainStall(err error) error {
+	if errors.Is(err, storage.ErrChanged) {
+		return errors.New("this write stalled for so long that another process rolled it back. Nothing was changed; run the write again")
+	}
+	return err
+}
+
+// reportUnfinished says what it means for a commit that was made if its last steps failed.
+func (s *Stage) reportUnfinished(ctx context.Context, c Change, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case len(c.Replace) > 0:
+		return fmt.Errorf("the write to %s is committed, but other programs see the old files too until vonk next reads or writes it: %w",
+			s.target.Path, err)
+	}
+	// An error would have the job run again, and append its rows twice.
+	warning.Issue(ctx, "the write to %s is committed, but may lack its %s until vonk next reads or writes it: %v.", s.target.Path, successFile, err)
+	return nil
+}
