@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	recursionLimit = conf.Declare("spark.sql.cteRecursionLevelLimit", "100", conf.Int, "The most rounds of a recursive CTE; -1 for no limit.")
-	ctePrecedence  = conf.Declare("spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
+	recursionLimit = conf.Declare("spark.sql.cteRecursionLevelLimit", "100", conf.Int,
+		"The most rounds of a recursive CTE; -1 for no limit.")
+	ctePrecedence = conf.Declare("spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
 		"Of two nested CTEs of one name the inner wins; with LEGACY the outer, and with EXCEPTION neither.")
 )
 

@@ -127,5 +127,6 @@ func (s *step) appendZoneName(dst []byte, instant int64, zone *Zone) []byte {
 		}
 	}
 	// The names are Java's locale data, of which only the commonest are here.
-	panic(sparkerr.Unsupported("the pattern %s for the time zone %s; use VV or XXX", strings.Repeat(string(s.letter), s.count), zone.Location))
+	panic(sparkerr.Unsupported("the pattern %s for the time zone %s; use VV or XXX",
+		strings.Repeat(string(s.letter), s.count), zone.Location))
 }

@@ -76,7 +76,9 @@ func (p *Profile) computed(operands []plan.Expr, least float64) Column {
 }
 
 // cycles is how many values each part of a date or time has.
-var cycles = map[kernel.Op]float64{kernel.OpQuarter: 4, kernel.OpMonth: 12, kernel.OpDayOfMonth: 31, kernel.OpDayOfWeek: 7, kernel.OpHour: 24}
+var cycles = map[kernel.Op]float64{
+	kernel.OpQuarter: 4, kernel.OpMonth: 12, kernel.OpDayOfMonth: 31, kernel.OpDayOfWeek: 7, kernel.OpHour: 24,
+}
 
 func (p *Profile) datePart(call *plan.Call) (Column, bool) {
 	if count, ok := cycles[call.Fn.Op]; ok {

@@ -139,7 +139,8 @@ func withoutGuards(items []plan.Item, columns plan.ColumnSet) (calls []plan.Item
 // has room for every result.
 func onlyOverflows(call *plan.AggregateCall) bool {
 	return !plan.Any(call, func(e plan.Expr) bool {
-		if _, ok := called(e, kernel.OpAdd, kernel.OpSubtract, kernel.OpMultiply); ok && e.DataType().Precision > 0 && e.DataType().Precision < 38 {
+		_, isArithmetic := called(e, kernel.OpAdd, kernel.OpSubtract, kernel.OpMultiply)
+		if isArithmetic && e.DataType().Precision > 0 && e.DataType().Precision < 38 {
 			return false
 		}
 		switch e := e.(type) {

@@ -61,7 +61,8 @@ func factsAmong(conds []plan.Expr, col *plan.Column) []plan.Expr {
 		if logical, ok := cond.(*plan.Logical); ok {
 			return all(logical.Args, isFact)
 		}
-		args, ok := called(cond, kernel.OpEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual, kernel.OpIn, kernel.OpStartsWith)
+		args, ok := called(cond, kernel.OpEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual,
+			kernel.OpIn, kernel.OpStartsWith)
 		return ok && plan.Equal(args[0], col) && all(args[1:], isConstant)
 	}
 	facts, _ := split(conds, isFact)

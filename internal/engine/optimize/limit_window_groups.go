@@ -51,7 +51,8 @@ func callsPython(e plan.Expr) bool {
 // upperBound returns a value that an INT column cannot exceed where cond holds, or 0 if it finds none.
 func upperBound(cond plan.Expr, col *plan.Column) int {
 	for _, part := range plan.Conjuncts(cond) {
-		if args, ok := called(part, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpEqual); ok && plan.Equal(args[0], col) && isConstant(args[1]) {
+		args, ok := called(part, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpEqual)
+		if ok && plan.Equal(args[0], col) && isConstant(args[1]) {
 			bound, _ := args[1].(*plan.Literal).Value.(int32)
 			if _, strict := called(part, kernel.OpLess); strict {
 				return int(bound) - 1

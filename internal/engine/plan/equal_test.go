@@ -31,7 +31,8 @@ func distinctExprs(x, y *Column) []Expr {
 		&Literal{Type: list, Value: []any{0.0}}, &Literal{Type: list, Value: []any{minusZero}}, &Literal{Type: list, Value: []any{nil}},
 		call("", types.Int, x, y), call("", types.Int, y, x), call("", types.Int, x), call("", types.Long, x), call("other", types.Int, x),
 		&Logical{Args: []Expr{x, y}}, &Logical{Or: true, Args: []Expr{x, y}}, &Coalesce{Args: []Expr{x, y}, Type: x.Type},
-		lambda(func(p, _ *Column) Expr { return p }), lambda(func(_, q *Column) Expr { return q }), lambda(func(_, _ *Column) Expr { return x }),
+		lambda(func(p, _ *Column) Expr { return p }), lambda(func(_, q *Column) Expr { return q }),
+		lambda(func(_, _ *Column) Expr { return x }),
 		subquery(0), subquery(minusZero),
 	}
 }

@@ -72,7 +72,8 @@ func typedState(call call, grows bool) state {
 		return &exactSum{col: col}
 	case !grows:
 		return nil
-	case (op == kernel.OpSum || op == kernel.OpAverage) && call.Type.Kind == types.KindDouble && (t.Kind == types.KindDouble || t.IsIntegral()):
+	case (op == kernel.OpSum || op == kernel.OpAverage) && call.Type.Kind == types.KindDouble &&
+		(t.Kind == types.KindDouble || t.IsIntegral()):
 		return &floatSum{col: col, mean: op == kernel.OpAverage}
 	case op == kernel.OpMin:
 		return &extreme{col: col, better: -1, best: vector.New(nil, t, 1)}

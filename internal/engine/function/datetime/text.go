@@ -109,7 +109,8 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 			}
 			if !ok && warns && onceRead(text, written) {
 				return 0, sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
-					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, written, function.ParserPolicy.Key)
+					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.",
+					text, written, function.ParserPolicy.Key)
 			}
 			if p == givesNull {
 				return 0, function.ErrNull
