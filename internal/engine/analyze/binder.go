@@ -111,7 +111,7 @@ func (b *binder) conceal(node plan.Node, col *plan.Column) {
 // reference resolves a column's name.
 func (b *binder) reference(ref *ast.Column) value {
 	if ref.Metadata || ref.HasPlanID && ref.Parts[0] == metadataName && len(b.among(b.fields(), metadataName)) == 0 {
-		if v, ok := b.fileMetadata(ref.Parts); ok {
+		if v, ok := b.frameMetadata(ref); ok {
 			return v
 		}
 		unresolved(ref.Parts, b.fields())

@@ -24,9 +24,8 @@ type Context struct {
 
 // InputFile is the part of a file that a task is reading.
 type InputFile struct {
-	Path           string
-	Start, Length  int64
-	Size, Modified int64 // of the whole file; microseconds since 1970
+	Path          string
+	Start, Length int64
 }
 
 // Background returns a context for work outside any task, such as constant folding.

@@ -26,9 +26,7 @@ func init() {
 		{Name: "current_user", Aliases: []string{"session_user", "user"}, Bind: text(userName)},
 		{Name: "input_file_block_length", Bind: ofFile(func(f kernel.InputFile) int64 { return f.Length })},
 		{Name: "input_file_block_start", Bind: ofFile(func(f kernel.InputFile) int64 { return f.Start })},
-		{Name: "input_file_modified", Hidden: true, Bind: ofFile(func(f kernel.InputFile) int64 { return f.Modified })},
 		{Name: "input_file_name", Bind: ofTask(types.String, func(ctx *kernel.Context) any { return ctx.File.Path })},
-		{Name: "input_file_size", Hidden: true, Bind: ofFile(func(f kernel.InputFile) int64 { return f.Size })},
 		{Name: "monotonically_increasing_id", Bind: bindIncreasing},
 		{Name: "raise_error", Args: function.Exactly(1), Bind: bindRaise},
 		{Name: "spark_partition_id", Bind: func(c *function.Call) (plan.Expr, error) {

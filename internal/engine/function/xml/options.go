@@ -20,14 +20,11 @@ type options struct {
 }
 
 func readOptions(c *function.Call, arg int) (*options, error) {
-	given, err := textual.OptionsArg(c, arg)
+	given, err := textual.CheckedOptionsArg(c, arg, "xml")
 	if err != nil {
 		return nil, err
 	}
 	o := &textual.Options{Options: given, Conf: c.Conf}
-	if err := conf.CheckOptions("xml", given); err != nil {
-		return nil, err
-	}
 	_, hasNullValue := o.Get("nullValue")
 	read := &options{
 		given: o, caseSensitive: conf.CaseSensitive.In(c.Conf), Leniency: textual.NewLeniency(o), times: textual.NewTimes(o),

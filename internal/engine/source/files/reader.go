@@ -73,8 +73,7 @@ func (r *reader) open() error {
 	for _, values := range r.table.Partitions.Cols {
 		r.keys = append(r.keys, values.Repeat(nil, split.Partition, 1))
 	}
-	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length,
-		Size: split.Size, Modified: split.Modified.UnixMicro()}
+	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length}
 	if r.metadata != nil {
 		r.facts = factsOf(split, r.metadata)
 	}

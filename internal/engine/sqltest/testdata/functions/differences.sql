@@ -1,6 +1,6 @@
 -- Each "differs" comment here, or in any other script, is listed in docs/compatibility.md.
 
--- differs: `tan` is rounded to the nearest double, and the JVM's is a last digit off for one angle in 400: here Spark's ends in 5. So can be its `sin` and `cos` on other processors than x86-64.
+-- differs in form: `tan` is rounded to the nearest double, and the JVM's is a last digit off for one angle in 400: here Spark's ends in 5. So can be its `sin` and `cos` on other processors than x86-64.
 -- own
 SELECT string(tan(46.5D));
 --= TAN(46.5): string
@@ -10,7 +10,7 @@ SELECT string(tan(46.5D));
 SELECT collect_set(array(x)) FROM VALUES (0D), (-0.0D) t(x);
 --= collect_set(array(x)): array<array<double>>
 --| [[0.0]] |
--- differs: Neither engine promises the order of `collect_set`, which value `mode` picks in a tie, or which `first(DISTINCT x)` does. vonk gives Spark's for single values from one partition, and otherwise may not.
+-- differs in form: Neither engine promises the order of `collect_set`, which value `mode` picks in a tie, or which `first(DISTINCT x)` does. vonk gives Spark's for single values from one partition, and otherwise may not.
 -- own
 SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
 --= collect_set(struct(id)): array<struct<id:bigint>>
@@ -19,41 +19,41 @@ SELECT collect_set(struct(id)) FROM range(0, 5, 1, 1);
 -- own
 SELECT xpath_string('<!DOCTYPE a [<!ENTITY e "expanded">]><a>&e;</a>', 'a');
 --! MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION
--- differs: `kll_sketch_to_string_*` gives one line, where Spark gives a page.
+-- differs in form: `kll_sketch_to_string_*` gives one line, where Spark gives a page.
 -- own
 SELECT kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)) FROM range(3);
 --= kll_sketch_to_string_bigint(kll_sketch_agg_bigint(id)): string
 --| KllLongsSketch: k 200, n 3, retained 3, min 0, max 2, rank error 1.329% |
--- differs: `version()` has `vonk` where Spark has a commit.
+-- differs in form: `version()` has `vonk` where Spark has a commit.
 -- own
 SELECT version();
 --= version(): string
 --| 4.1.2 vonk |
--- differs: When rows are at fault in different operators, the error may be that of a later row than on Spark.
+-- differs in error: When rows are at fault in different operators, the error may be that of a later row than on Spark.
 -- own
 SELECT 1 DIV id FROM range(0, 2, 1, 1) WHERE int(repeat('x', int(id)) || '1') > 0;
 --! CAST_INVALID_INPUT
--- differs: What nothing reads is not computed, so it cannot fail. Spark does the same with files, but computes local rows whole.
+-- differs in error: What nothing reads is not computed, so it cannot fail. Spark does the same with files, but computes local rows whole.
 -- own
 SELECT count(*) FROM (SELECT int(s) FROM VALUES ('x') t(s));
 --= count(1): bigint
 --| 1 |
--- differs: Floats are spelled as by Spark on Java 17, which has a few digits more than on Java 21. There this is 1.0E23.
+-- differs in form: Floats are spelled as by Spark on Java 17, which has a few digits more than on Java 21. There this is 1.0E23.
 -- own
 SELECT string(1e23D);
 --= 9.999999999999999E22: string
 --| 9.999999999999999E22 |
--- differs: `percentile_approx` of decimals has the scale of its type. Spark shows 2.5 here.
+-- differs in form: `percentile_approx` of decimals has the scale of its type. Spark shows 2.5 here.
 -- own
 SELECT percentile_approx(2.50, 0.5);
 --= percentile_approx(2.50, 0.5, 10000): decimal(3,2)
 --| 2.50 |
--- differs: The type `TIME` works. Spark 4.1 has it turned off.
+-- differs in error: The type `TIME` works. Spark 4.1 has it turned off.
 -- own
 SELECT hour(TIME'10:20:30');
 --= hour(TIME '10:20:30'): int
 --| 10 |
--- differs: Some queries run that Spark rejects, such as a pivot of `count(*)` over Spark Connect, an aggregate in `ORDER BY` whose argument an alias hides, or a correlated subquery in `ON`.
+-- differs in error: Some queries run that Spark rejects, such as a pivot of `count(*)` over Spark Connect, an aggregate in `ORDER BY` whose argument an alias hides, or a correlated subquery in `ON`.
 -- own
 SELECT sum(n) AS n FROM VALUES (1) t(n) ORDER BY sum(n);
 --= n: bigint
@@ -79,16 +79,26 @@ SELECT regexp_replace('a😀b', 'x*', '-');
 SELECT hex(mode(b, true)) FROM VALUES (X'61'), (X'61'), (X'31') t(b);
 --= hex(mode() WITHIN GROUP (ORDER BY b DESC)): string
 --| 61 |
--- differs: A call with several faults is refused by both, but not always for the same one.
+-- differs in error: A call with several faults is refused by both, but not always for the same one.
 -- own
 SELECT listagg(X'00', id) FROM range(1);
 --! DATATYPE_MISMATCH.DATA_DIFF_TYPES
--- differs: Where a group has both zeros, `mode` and `percentile` may give the other one than Spark.
+-- differs in form: Where a group has both zeros, `mode` and `percentile` may give the other one than Spark.
 -- own
 SELECT mode(x, true) FROM VALUES (3F), (0F), (-0.0F) t(x);
 --= mode() WITHIN GROUP (ORDER BY x DESC): float
 --| 0.0 |
--- differs: A string with more than an interval can hold is an error. On Spark it may wrap around: this is -67519912 days.
+-- differs in error: A string with more than an interval can hold is an error. On Spark it may wrap around: this is -67519912 days.
 -- own
 SELECT CAST('999999999' AS INTERVAL DAY);
 --! INVALID_INTERVAL_FORMAT.INTERVAL_PARSING
+-- differs: The pattern letter `z` reads an ambiguous abbreviation as its usual region, such as IST as India and BST as London. Java 17 picks Abidjan and Bougainville.
+-- own
+SELECT to_timestamp('2022-07-04 10:00 IST', 'yyyy-MM-dd HH:mm z') a;
+--= a: timestamp
+--| 2022-07-04 04:30:00 |
+-- differs: A string between -1 and 0 keeps its sign when it is cast to `INTERVAL SECOND`. Spark drops it.
+-- own
+SELECT CAST('-0.5' AS INTERVAL SECOND) a;
+--= a: interval second
+--| INTERVAL '-00.5' SECOND |
