@@ -68,7 +68,7 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 	progress, stopProgress := c.server.watchProgress(e.job.CallSite)
 	e.converter = c.converter(session.WithAction(ctx, session.Action{Done: e.observe, Query: schedule.Query{
 		CallSite: e.job.CallSite, Description: e.job.Properties["spark.job.description"], Group: e.job.Properties["spark.jobGroup.id"],
-		Tags: o.tags, Progress: progress, Presence: o.presence, Ran: c.lastRun(request.GetPlan()),
+		Properties: e.job.Properties, Tags: o.tags, Progress: progress, Presence: o.presence, Ran: c.lastRun(request.GetPlan()),
 	}}))
 	c.server.hold(c)
 	go func() {

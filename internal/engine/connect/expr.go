@@ -146,7 +146,7 @@ func (c *converter) function(f *pb.CommonInlineUserDefinedFunction) *ast.PythonF
 	if udf == nil {
 		panic(sparkerr.Unsupported("the Java or Scala function %s: there is no JVM", f.GetFunctionName()))
 	}
-	return &ast.PythonFunction{Name: f.GetFunctionName(), EvalType: int(udf.GetEvalType()), ReturnType: c.dataType(udf.GetOutputType()).AsNullable(),
+	return &ast.PythonFunction{Name: f.GetFunctionName(), EvalType: int(udf.GetEvalType()), ReturnType: c.dataType(udf.GetOutputType()),
 		Deterministic: f.GetDeterministic(), Command: udf.GetCommand(), PythonVersion: udf.GetPythonVer()}
 }
 

@@ -55,12 +55,8 @@ func values(schema *types.Type, batches []*vector.Batch) *ast.Resolved {
 	for _, b := range batches {
 		rows.Append(b)
 	}
-	for i, field := range schema.Fields {
-		for row := 0; !field.Nullable && rows.Cols[i].MayHaveNulls() && row < rows.Len; row++ {
-			if rows.Cols[i].IsNull(row) {
-				panic(sparkerr.Runtime.New("NOT_NULL_ASSERT_VIOLATION", "Row %d of the data has no value for %s, which the schema says is never NULL.", row+1, field.Name))
-			}
-		}
+	if field, row, found := arrowconv.ForbiddenNull(schema.Fields, rows); found {
+		panic(sparkerr.Runtime.New("NOT_NULL_ASSERT_VIOLATION", "Row %d of the data has a NULL in %s, where the schema allows none.", row+1, field.Name))
 	}
 	return &ast.Resolved{Plan: &plan.Values{Columns: plan.NewColumns(schema), Rows: rows}}
 }

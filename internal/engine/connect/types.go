@@ -130,7 +130,11 @@ func intervalType(first, last types.Unit, start, end *int32) *types.Type {
 // schemaText parses a type that is spelled as JSON or as DDL.
 func (c *converter) schemaText(text string) *types.Type {
 	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, `"`) {
-		return must(types.ParseJSON(text))
+		t := must(types.ParseJSON(text))
+		if what := t.Unsupported(); what != "" {
+			panic(sparkerr.Unsupported("%s", what))
+		}
+		return t
 	}
 	return must(sqlparse.Schema(text, c.conf))
 }

@@ -15,7 +15,12 @@ type Context struct {
 	context.Context
 	Arena     *vector.Arena // memory for results and temporaries; valid for the current batch
 	Partition int
-	File      InputFile // of the current batch
+	// These identify the task to a user's function. Properties are the local properties of its job.
+	Stage      int
+	Attempt    int64
+	Properties map[string]string
+
+	File InputFile // of the current batch
 	// Untimed, if set, stops the clock of the running operator until resume is called.
 	Untimed func() (resume func())
 
@@ -89,6 +94,8 @@ type Scalar struct {
 	New         func() Func
 	HigherOrder HigherOrderFunc // instead of New
 	Select      SelectFunc      // optional: a predicate's faster way into a filter
+	// Stream is optional, for a function that can tell which rows it gets together.
+	Stream func(ctx *Context, emit Emit) (ScalarStream, error)
 }
 
 // Aggregate is an aggregate function bound to its argument types.

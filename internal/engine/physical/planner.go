@@ -104,10 +104,13 @@ func (p *planner) values(n *plan.Values) *Node {
 	if n.Partitions == 0 {
 		count = min(count, max(rows, 1))
 	}
+	run := max(n.Run, 1)
+	runs := (rows + run - 1) / run
+	start := func(partition int) int { return min(partition*runs/count*run, rows) }
 	node := p.node(n, "LocalTableScan", func() string { return "LocalTableScan [" + plan.List(n.Columns) + "]" })
 	return p.leaf(node, count, func(t *exec.Task, partition int, emit kernel.Emit) error {
-		first := partition * rows / count
-		return t.Chunks((partition+1)*rows/count-first, func(lo, hi int) error { return emit(n.Rows.Slice(t.Arena, first+lo, first+hi)) })
+		first := start(partition)
+		return t.Chunks(start(partition+1)-first, func(lo, hi int) error { return emit(n.Rows.Slice(t.Arena, first+lo, first+hi)) })
 	})
 }
 
@@ -145,6 +148,9 @@ func (p *planner) projectOver(n *plan.Project, child *Node) *Node {
 	if last := len(exprs) - 1; last >= 0 && isPython(exprs[last]) {
 		fn := exprs[last].(*plan.Call).Fn
 		node.Name, timer, project = fn.Python, "time in "+fn.Name, narrow.ProjectGathered
+		if fn.Stream != nil {
+			project = narrow.ProjectStreamed
+		}
 		node.Text = func() string { return fmt.Sprintf("%s [%s], [%s]", fn.Python, exprs[last], n.Items[last].Column) }
 	}
 	return p.maps(node, timer, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {

@@ -115,7 +115,7 @@ func (n *Recursion) attributes() any { return n.MaxLevels }
 func (n *Write) attributes() any     { return fmt.Sprintf("%p", n) } // No two writes are one.
 
 func (n *Values) attributes() any {
-	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.Distributed, n.Rows.Digest())
+	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.Run, n.Distributed, n.Rows.Digest())
 }
 
 func (n *MapPartitions) attributes() any {

@@ -44,6 +44,7 @@ type Values struct {
 	Columns    []*Column
 	Rows       *vector.Batch
 	Partitions int // 0 for the default
+	Run        int // if not 0, partitions get whole runs of this many rows
 	// Distributed says that the rows stand for an RDD, and so are in their partitions before any expression sees them.
 	Distributed bool
 }

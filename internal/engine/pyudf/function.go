@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,19 +15,6 @@ import (
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
-)
-
-// MaxRecordsPerBatch is the most rows that a vectorized function gets at once.
-var MaxRecordsPerBatch = conf.Declare("spark.sql.execution.arrow.maxRecordsPerBatch", "10000", conf.Int,
-	"The most rows in a batch that a pandas or Arrow function gets; 0 or less for no limit.")
-
-var (
-	safeCasts = conf.Declare("spark.sql.execution.pandas.convertToArrowArraySafely", "true", conf.Bool,
-		"A pandas value that does not fit its column's type is an error, instead of being cut.")
-	columnsByName = conf.Declare("spark.sql.legacy.execution.pandas.groupedMap.assignColumnsByName", "true", conf.Bool,
-		"The columns that a pandas function returns are matched by name, not by position.")
-	intToDecimal = conf.Declare("spark.sql.execution.pythonUDF.pandas.intToDecimalCoercionEnabled", "false", conf.Bool,
-		"A pandas function may return integers for a decimal column.")
 )
 
 // evalType is how the worker calls one of PySpark's PythonEvalTypes, and the plan node that shows it.
@@ -75,21 +63,34 @@ type header struct {
 	Safe         bool     `json:"safe"`
 	ByName       bool     `json:"byName"`
 	IntToDecimal bool     `json:"intToDecimal"`
-	Partition    int      `json:"partition"`
-	Includes     []string `json:"includes"`
+	Bytes        bool     `json:"bytes"`
+	LargeTypes   bool     `json:"largeTypes"`
+}
+
+// definition adds to a header what differs from task to task.
+type definition struct {
+	header
+	Partition  int               `json:"partition"`
+	Stage      int               `json:"stage"`
+	Attempt    int64             `json:"attempt"`
+	Properties map[string]string `json:"properties"`
+	Includes   []string          `json:"includes"`
 }
 
 // function is a Python function bound to the types of what it takes and gives.
 type function struct {
 	*ast.PythonFunction
 	runtime  *Runtime
+	options  workerOptions
+	settings map[string]string // of the query
 	header   header
 	node     string
 	inputs   []*types.Type // the schema of each batch in a call
-	result   *types.Type   // the schema of the batches that come back
-	declared int           // how many of its columns the user declared
+	declared []types.Field // the columns that the user declared
+	result   *types.Type   // the schema of the batches that come back: those columns as nullable, and perhaps more
 	analysis []byte
 	maxRows  int
+	maxBytes int64
 }
 
 // Binder makes kernels for one query. It is the analyzer's Python.
@@ -119,9 +120,15 @@ func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types
 	if !slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(eval.kind, kind) }) {
 		return nil, sparkerr.Analysis.New("INVALID_PANDAS_UDF_PLACEMENT", "The Python function %s is of a kind that cannot be called here.", fn.Name)
 	}
-	f := &function{PythonFunction: fn, runtime: r, node: eval.node, inputs: inputs, result: result.AsNullable(), declared: len(result.Fields),
-		header: header{Kind: eval.kind, Pandas: eval.pandas, Version: fn.PythonVersion, Table: -1,
-			Zone: arrowconv.ZoneName(conf.TimeZone.In(c)), Safe: safeCasts.In(c), ByName: columnsByName.In(c), IntToDecimal: intToDecimal.In(c)}}
+	f := &function{
+		PythonFunction: fn, runtime: r, options: workerOptionsIn(c), settings: c.Values(), node: eval.node,
+		inputs: inputs, declared: result.Fields, result: result.AsNullable(), maxBytes: maxBytesPerBatch.In(c),
+	}
+	f.header = header{
+		Kind: eval.kind, Pandas: eval.pandas, Version: fn.PythonVersion, Table: -1, Zone: arrowconv.ZoneName(conf.TimeZone.In(c)),
+		Safe: safeCasts.In(c), ByName: columnsByName.In(c), IntToDecimal: intToDecimal.In(c),
+		Bytes: binaryAsBytes.In(c), LargeTypes: largeTypes.In(c),
+	}
 	if f.maxRows = MaxRecordsPerBatch.In(c); f.maxRows <= 0 || eval.kind == "plain" {
 		f.maxRows = maxPart
 	}
@@ -131,7 +138,8 @@ func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types
 // variant identifies the function by all that a worker is told of it: its code, its settings, and the types that it
 // takes and gives. Those hold the names of columns, which a function of whole rows can see.
 func (f *function) variant() string {
-	return fmt.Sprintf("%x %x %#v %d %s %s", sha256.Sum256(f.Command), sha256.Sum256(f.analysis), f.header, f.maxRows, f.inputs, f.result)
+	return fmt.Sprintf("%x %x %#v %d %d %s %s %x", sha256.Sum256(f.Command), sha256.Sum256(f.analysis), f.header, f.maxRows, f.maxBytes,
+		f.inputs, f.result, sha256.Sum256(fmt.Appendf(nil, "%q", f.options.env)))
 }
 
 // instance is a function defined in a worker, for one task.
@@ -152,7 +160,7 @@ func (f *function) define(ctx *kernel.Context, own bool) (*instance, error) {
 	if own {
 		get = f.runtime.lease
 	}
-	w, err := get(ctx)
+	w, err := get(ctx, f.options)
 	if err != nil {
 		return nil, err
 	}
@@ -161,15 +169,28 @@ func (f *function) define(ctx *kernel.Context, own bool) (*instance, error) {
 	for _, schema := range f.inputs {
 		in.encoders = append(in.encoders, arrowconv.NewEncoder(schema.Fields, f.header.Zone))
 	}
-	h := f.header
-	h.Partition, h.Includes = ctx.Partition, f.runtime.includes()
-	text, _ := json.Marshal(h) // It has only strings, numbers and booleans.
-	declared := types.Struct(f.result.Fields[:f.declared]...)
+	text, _ := json.Marshal(definition{ // It has only strings, numbers and booleans.
+		header: f.header, Partition: ctx.Partition, Stage: ctx.Stage, Attempt: ctx.Attempt,
+		Properties: f.localProperties(ctx), Includes: f.runtime.includes(),
+	})
+	declared := types.Struct(f.result.Fields[:len(f.declared)]...)
 	schema, err := arrowconv.NewEncoder(declared.Fields, "UTC").Append(nil, vector.NewBatch(nil, declared.Children(), 0))
 	if err != nil {
 		return nil, err
 	}
 	return in, w.request(nil, tagDefine, in.number, text, f.Command, schema, f.analysis)
+}
+
+// localProperties returns what TaskContext.getLocalProperty finds. As on Spark, the query's own settings are among it.
+func (f *function) localProperties(ctx *kernel.Context) map[string]string {
+	properties := map[string]string{}
+	maps.Copy(properties, ctx.Properties)
+	for key, value := range f.settings {
+		if strings.HasPrefix(key, "spark") {
+			properties[key] = value
+		}
+	}
+	return properties
 }
 
 func (in *instance) encode(batches ...*vector.Batch) (_ [][]byte, err error) {
@@ -191,6 +212,9 @@ func (in *instance) decoding(emit kernel.Emit) func([][]byte) error {
 		if !schema.Equal(in.result) || len(batches) != 1 {
 			return in.fault("ARROW_TYPE_MISMATCH", "returned %s instead of %s", schema, in.result)
 		}
+		if field, _, found := arrowconv.ForbiddenNull(in.declared, batches[0]); found {
+			return in.nullFault(field)
+		}
 		return emit(batches[0])
 	}
 }
@@ -202,6 +226,18 @@ func (in *instance) call(emit kernel.Emit, batches ...*vector.Batch) error {
 		return err
 	}
 	return in.worker.request(in.decoding(emit), tagCall, in.number, parts...)
+}
+
+func (f *function) nullFault(field types.Field) error {
+	const text = "returned a NULL where its declared type allows none, in %s. Declare it as nullable, or return a value"
+	if IsTableFunction(f.PythonFunction) { // Spark checks these in Python, and the others in the JVM.
+		return f.fault("UDTF_EXEC_ERROR", text, field.Name)
+	}
+	where := field.Name
+	if f.ReturnType == field.Type { // The one column of a scalar function has no name that the user knows.
+		where = field.Type.SQL()
+	}
+	return sparkerr.Runtime.New("NOT_NULL_ASSERT_VIOLATION", "The function %s "+text+".", f.Name, where)
 }
 
 // fault reports a function that broke the rules of its kind.

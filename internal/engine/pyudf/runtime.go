@@ -5,7 +5,7 @@
 // batches (B) and then done (D) or a traceback (X):
 //
 //	F  define a function for this task      C  call it on some batches
-//	S  stream: the worker asks for (N) each input batch (B) until there is none (Z)
+//	S  stream: the worker asks for (N) each input batch (B) until there is none (Z), or the task stops early (Q)
 //	A  call a table function's analyze      T  terminate a table function
 //	E  end the task, and forget its functions
 //
@@ -79,14 +79,14 @@ func (r *Runtime) includes() []string {
 }
 
 // shared returns the worker of a task's calls.
-func (r *Runtime) shared(ctx *kernel.Context) (*worker, error) {
+func (r *Runtime) shared(ctx *kernel.Context, options workerOptions) (*worker, error) {
 	r.mu.Lock()
 	w := r.tasks[ctx]
 	r.mu.Unlock()
 	if w != nil {
 		return w, nil
 	}
-	w, err := r.lease(ctx)
+	w, err := r.lease(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -102,31 +102,36 @@ func (r *Runtime) shared(ctx *kernel.Context) (*worker, error) {
 }
 
 // lease gives a task a worker until it ends. Cancelling the task kills the worker, whatever it is doing.
-func (r *Runtime) lease(ctx *kernel.Context) (*worker, error) {
-	w, err := r.take()
+func (r *Runtime) lease(ctx *kernel.Context, options workerOptions) (*worker, error) {
+	w, err := r.take(options.env)
 	if err != nil {
 		return nil, err
 	}
 	unwatch := w.watch(ctx)
+	w.timeout = options.timeout
 	ctx.Defer(func() {
 		clean := !w.busy && w.request(nil, tagEnd, 0) == nil
-		if !unwatch() || !clean || !r.keep(w) {
+		if !unwatch() || !clean || !options.reuse || !r.keep(w) {
 			w.stop()
 		}
 	})
 	return w, nil
 }
 
-func (r *Runtime) take() (*worker, error) {
+// take returns the worker that was last used with the extra environment variables, or a new one.
+func (r *Runtime) take(env []string) (*worker, error) {
 	for {
 		r.mu.Lock()
 		last := len(r.idle) - 1
+		for last >= 0 && !slices.Equal(r.idle[last].env, env) {
+			last--
+		}
 		if last < 0 {
 			r.mu.Unlock()
-			return startWorker(r.environment, r.artifacts)
+			return startWorker(r.environment, env, r.artifacts)
 		}
 		w := r.idle[last]
-		r.idle = r.idle[:last]
+		r.idle = slices.Delete(r.idle, last, last+1)
 		r.mu.Unlock()
 		w.expiry.Stop()
 		if w.isAlive() {

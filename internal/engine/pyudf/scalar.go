@@ -1,6 +1,8 @@
 package pyudf
 
 import (
+	"strings"
+
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -27,8 +29,12 @@ func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (
 	if b.IsAggregate(fn) {
 		return &plan.AggregateCall{Fn: f.aggregate(), Args: args}, nil
 	}
-	return &plan.Call{Args: args, Fn: &kernel.Scalar{Name: fn.Name, Variant: f.variant(), Type: fn.ReturnType,
-		Nullable: true, Volatile: !fn.Deterministic, Python: f.node, New: f.newScalar}}, nil
+	scalar := &kernel.Scalar{Name: fn.Name, Variant: f.variant(), Type: fn.ReturnType,
+		Nullable: true, Volatile: !fn.Deterministic, Python: f.node, New: f.newScalar}
+	if strings.HasPrefix(f.header.Kind, "scalar") {
+		scalar.Stream = f.startVectorized
+	}
+	return &plan.Call{Args: args, Fn: scalar}, nil
 }
 
 func typesOf(exprs []plan.Expr) []*types.Type {
@@ -54,21 +60,17 @@ func checkNames(fn *ast.PythonFunction, names []string) error {
 	return nil
 }
 
+// newScalar returns the kernel that answers each batch at once. A vectorized function needs it only where it has no
+// operator of its own, as in the condition of a join.
 func (f *function) newScalar() kernel.Func {
 	var in *instance
-	var iterator *stream
 	var task *kernel.Context
 	return func(ctx *kernel.Context, args []*vector.Vector, n int) (_ *vector.Vector, err error) {
 		if task != ctx {
-			iterates := f.header.Kind == "scalarIterator"
-			if in, err = f.define(ctx, iterates); err != nil {
+			if in, err = f.define(ctx, false); err != nil {
 				return nil, err
 			}
-			if task = ctx; iterates {
-				iterator = &stream{instance: in}
-				// The function's own clean-up runs when its input ends. Every row is out by then.
-				ctx.Defer(func() { _ = iterator.finish(func(*vector.Batch) error { return nil }) })
-			}
+			task = ctx
 		}
 		var results column
 		whole := &vector.Batch{Len: n, Cols: args}
@@ -78,20 +80,36 @@ func (f *function) newScalar() kernel.Func {
 			if hi-lo < n {
 				piece = whole.Slice(ctx.Arena, lo, hi)
 			}
-			if iterator != nil {
-				err = iterator.answer(piece, &results)
-			} else {
-				err = in.call(results.add, piece)
-			}
-			if err != nil {
+			if err := in.answer(piece, results.add); err != nil {
 				return nil, err
 			}
 			if results.rows != hi {
-				return nil, f.fault("SCHEMA_MISMATCH_FOR_PANDAS_UDF", "returned %d rows for %d", results.rows-lo, hi-lo)
+				return nil, f.wrongLength(results.rows-lo, hi-lo)
 			}
 		}
 		return results.values.As(f.ReturnType), nil
 	}
+}
+
+func (f *function) iterates() bool { return f.header.Kind == "scalarIterator" }
+
+// answer gets all the results for a batch. To a function that iterates, that batch is the whole input.
+func (in *instance) answer(b *vector.Batch, emit kernel.Emit) error {
+	if !in.iterates() {
+		return in.call(emit, b)
+	}
+	s := &stream{instance: in}
+	if err := s.begin(); err != nil {
+		return err
+	}
+	if err := s.push(b, emit); err != nil {
+		return err
+	}
+	return s.finish(emit)
+}
+
+func (f *function) wrongLength(results, rows int) error {
+	return f.fault("SCHEMA_MISMATCH_FOR_PANDAS_UDF", "returned %d rows for %d", results, rows)
 }
 
 // column gathers the first column of some batches, without copying if there is only one.

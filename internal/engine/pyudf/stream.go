@@ -51,22 +51,13 @@ func (s *stream) finish(emit kernel.Emit) error {
 	return s.worker.request(s.decoding(emit), tagNoMore, s.number)
 }
 
-// answer gets a result for each row of b now. A function that reads ahead before it answers is
-// told that its input has ended, and is called anew for the next batch.
-func (s *stream) answer(b *vector.Batch, results *column) error {
-	wanted := results.rows + b.Len
-	if !s.running {
-		if err := s.begin(); err != nil {
-			return err
-		}
+// quit stops a function whose task ends before its input does, and so saves its worker for another task.
+func (s *stream) quit() {
+	discard := func(*vector.Batch) error { return nil }
+	if s.advance(discard) == nil && s.running {
+		s.running = false
+		_ = s.worker.request(s.decoding(discard), tagQuit, s.number) // The function fails, as it was told to.
 	}
-	if err := s.push(b, results.add); err != nil {
-		return err
-	}
-	if err := s.advance(results.add); err != nil || results.rows >= wanted {
-		return err
-	}
-	return s.finish(results.add)
 }
 
 // Transform binds the function of mapInPandas or mapInArrow to the schema of its input.
@@ -80,42 +71,17 @@ func (b Binder) Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Tr
 		if err != nil {
 			return nil, err
 		}
-		m := &mapper{stream: stream{instance: in}, emit: emitInPieces(emit), pending: vector.NewBatch(nil, input.Children(), 0)}
+		m := &mapper{stream: stream{instance: in}, emit: emitInPieces(emit)}
+		m.gatherer = f.newGatherer(func(b *vector.Batch) error { return m.push(b, m.emit) })
 		return m, m.begin()
 	}}, nil
 }
 
-// maxPendingBytes bounds the rows that are gathered for one message.
-const maxPendingBytes = 32 << 20
-
-// mapper gathers rows into batches of the size that Spark gives the function.
+// mapper runs a function from batches to batches over a partition.
 type mapper struct {
 	stream
-	emit    kernel.Emit
-	pending *vector.Batch
-}
-
-func (m *mapper) Push(b *vector.Batch) error {
-	for lo := 0; lo < b.Len && m.running; {
-		hi := min(b.Len, lo+m.maxRows-m.pending.Len)
-		m.pending.Append(b.Slice(nil, lo, hi))
-		lo = hi
-		if m.pending.Len == m.maxRows || m.pending.Size() > maxPendingBytes {
-			if err := m.flush(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (m *mapper) flush() error {
-	if m.pending.Len == 0 {
-		return nil
-	}
-	err := m.push(m.pending, m.emit)
-	m.pending = emptied(m.pending)
-	return err
+	*gatherer
+	emit kernel.Emit
 }
 
 func (m *mapper) Finish() error {
@@ -124,6 +90,44 @@ func (m *mapper) Finish() error {
 	}
 	return m.finish(m.emit)
 }
+
+// gatherer gathers rows into batches of the size that Spark gives a vectorized function.
+type gatherer struct {
+	rowLimit  int
+	byteLimit int64
+	pending   *vector.Batch
+	send      kernel.Emit
+}
+
+func (f *function) newGatherer(send kernel.Emit) *gatherer {
+	return &gatherer{rowLimit: f.maxRows, byteLimit: f.maxBytes, pending: vector.NewBatch(nil, f.inputs[0].Children(), 0), send: send}
+}
+
+func (g *gatherer) Push(b *vector.Batch) error {
+	for lo := 0; lo < b.Len; {
+		hi := min(b.Len, lo+g.rowLimit-g.pending.Len)
+		g.pending.Append(b.Slice(nil, lo, hi))
+		lo = hi
+		if g.pending.Len == g.rowLimit || g.pending.Bytes() >= g.byteLimit {
+			if err := g.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) flush() error {
+	if g.pending.Len == 0 {
+		return nil
+	}
+	err := g.send(g.pending)
+	g.pending = emptied(g.pending)
+	return err
+}
+
+// maxPendingBytes bounds the groups that are gathered for one message, and the memory that is kept for the next.
+const maxPendingBytes = 32 << 20
 
 // emptied returns b without rows, and without its memory if that alone would count as a full message.
 func emptied(b *vector.Batch) *vector.Batch {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"vonk/internal/engine/analyze"
-	"vonk/internal/engine/arrowconv"
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
@@ -37,7 +36,7 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 			return nil, err
 		}
 	}
-	f.declared = len(declared.Fields)
+	f.declared = declared.Fields
 	f.result = types.Struct(append(slices.Clone(declared.Fields), types.Field{Name: "row", Type: types.Int})...).AsNullable()
 	f.inputs = []*types.Type{argumentSchema(call.Args, row), schemaOf(typesOf(call.PartitionBy)...)}
 
@@ -63,7 +62,7 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 		return &tableStream{function: f, ctx: ctx, emit: emitInPieces(emit), kept: len(kept)}, nil
 	}
 	node := &plan.MapPartitions{Child: project, Fn: transform, Columns: plan.NewColumns(plan.SchemaOf(kept))}
-	node.Columns = append(node.Columns, plan.NewColumns(declared.AsNullable())...)
+	node.Columns = append(node.Columns, plan.NewColumns(declared)...)
 	return node, nil
 }
 
@@ -129,7 +128,7 @@ func (f *function) analyze(parent context.Context, call *analyze.TableCall) (sch
 		Select []struct{ Name, Alias string }
 	}
 	err = in.worker.request(func(parts [][]byte) (err error) {
-		if schema, _, err = arrowconv.Decode(parts[0], nil); err != nil {
+		if schema, err = types.ParseJSON(string(parts[0])); err != nil {
 			return err
 		}
 		f.analysis = parts[2]
@@ -137,6 +136,9 @@ func (f *function) analyze(parent context.Context, call *analyze.TableCall) (sch
 	}, tagAnalyze, in.number, parts...)
 	if err != nil {
 		return nil, nil, sparkerr.Analysis.New("TABLE_VALUED_FUNCTION_FAILED_TO_ANALYZE_IN_PYTHON", "The analyze method of %s failed: %w", f.Name, err)
+	}
+	if what := schema.Unsupported(); what != "" {
+		return nil, nil, sparkerr.Unsupported("%s", what)
 	}
 	find := func(name string) *plan.Column {
 		for _, column := range call.Input.Output() {
@@ -199,11 +201,11 @@ func (s *tableStream) Push(b *vector.Batch) (err error) {
 // joining puts beside each result the kept columns of the row that it came from.
 func (s *tableStream) joining(kept *vector.Batch) kernel.Emit {
 	return func(b *vector.Batch) error {
-		from := vector.Values[int32](b.Cols[s.declared])
+		from := vector.Values[int32](b.Cols[len(s.declared)])
 		for i := range from {
 			from[i] = max(from[i], 0)
 		}
-		return s.emit(&vector.Batch{Len: b.Len, Cols: append(kept.Select(nil, from).Cols, b.Cols[:s.declared]...)})
+		return s.emit(&vector.Batch{Len: b.Len, Cols: append(kept.Select(nil, from).Cols, b.Cols[:len(s.declared)]...)})
 	}
 }
 

@@ -31,6 +31,7 @@ const (
 	tagEnd       = 'E'
 	tagBatch     = 'B'
 	tagNoMore    = 'Z'
+	tagQuit      = 'Q'
 	tagNeed      = 'N'
 	tagDone      = 'D'
 	tagFailed    = 'X'
@@ -44,21 +45,31 @@ const cancelGrace = 100 * time.Millisecond
 
 const bootstrap = "import sys; sys.path[0] = sys.argv.pop(); from vonk.worker import main; main()"
 
+// workerDefaults are the environment variables that a worker has unless it is told otherwise.
+var workerDefaults = []string{
+	"OMP_NUM_THREADS=1", // Tasks fill the cores already.
+	"PYTHONHASHSEED=0",  // The hash of a string, and so the order of a set, must be the same in every worker.
+}
+
 // worker is a Python process. One goroutine talks to it at a time.
 type worker struct {
 	command  *exec.Cmd
+	group    int      // the id of its process group
+	env      []string // what it has besides its runtime's environment
 	exited   chan struct{}
 	to, from *os.File
 	reader   *bufio.Reader
 	writer   *bufio.Writer
 
 	ctx       context.Context // of the task that has it
-	busy      bool            // a request has not been answered in full
+	timeout   time.Duration   // how long that task lets it be silent, or 0
+	timedOut  atomic.Bool
+	busy      bool // a request has not been answered in full
 	functions uint32
 	expiry    *time.Timer
 }
 
-func startWorker(environment Environment, artifacts string) (*worker, error) {
+func startWorker(environment Environment, env []string, artifacts string) (*worker, error) {
 	files := filepath.Join(artifacts, "files")
 	if err := os.MkdirAll(files, 0o700); err != nil {
 		return nil, err
@@ -72,10 +83,7 @@ func startWorker(environment Environment, artifacts string) (*worker, error) {
 	command.Stdout, command.Stderr = os.Stderr, os.Stderr
 	command.Env = environment.Env
 	path, _ := json.Marshal(append([]string{command.Dir}, environment.Path...)) // Strings always marshal.
-	// Tasks fill the cores already, so numeric libraries get one thread unless told otherwise.
-	command.Env = slices.Concat([]string{"OMP_NUM_THREADS=1"}, command.Environ(), []string{"VONK_ARTIFACTS=" + artifacts, "VONK_PATH=" + string(path)})
-	// In a group of its own, it does not hear the terminal's Ctrl-C, and its children can be stopped with it.
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Env = slices.Concat(workerDefaults, command.Environ(), env, []string{"VONK_ARTIFACTS=" + artifacts, "VONK_PATH=" + string(path)})
 
 	childIn, to, err := os.Pipe()
 	if err != nil {
@@ -86,19 +94,26 @@ func startWorker(environment Environment, artifacts string) (*worker, error) {
 		return nil, errors.Join(err, childIn.Close(), to.Close())
 	}
 	command.ExtraFiles = []*os.File{childIn, childOut}
-	err = command.Start()
+	guard, err := startGuard()
+	if err == nil {
+		// In a group of its own, it does not hear the terminal's Ctrl-C, and its children can be stopped with it.
+		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.group()}
+		err = command.Start()
+	}
 	_, _ = childIn.Close(), childOut.Close()
 	if err != nil {
 		_, _ = to.Close(), from.Close()
+		guard.release()
 		return nil, sparkerr.Spark.New("PYTHON_WORKER_NOT_STARTED", "Cannot start Python for a UDF: %w. PYSPARK_PYTHON says which one to use.", err)
 	}
-	w := &worker{command: command, exited: make(chan struct{}), to: to, from: from,
+	w := &worker{command: command, group: cmp.Or(guard.group(), command.Process.Pid), env: env, exited: make(chan struct{}), to: to, from: from,
 		reader: bufio.NewReaderSize(from, 1<<16), writer: bufio.NewWriterSize(to, 1<<16)}
 	go func() {
 		_ = command.Wait() // died reports how it ended.
 		// A child that the function forked may still hold the pipes.
 		_, _ = to.Close(), from.SetReadDeadline(time.Now().Add(time.Second))
 		close(w.exited)
+		guard.release()
 	}()
 	return w, nil
 }
@@ -114,7 +129,7 @@ func (w *worker) isAlive() bool {
 
 func (w *worker) kill() {
 	if w.isAlive() {
-		_ = syscall.Kill(-w.command.Process.Pid, syscall.SIGKILL) // It may have just exited.
+		_ = syscall.Kill(-w.group, syscall.SIGKILL) // It may have just exited.
 	}
 }
 
@@ -150,6 +165,10 @@ func (w *worker) died() error {
 	if w.ctx.Err() != nil {
 		return context.Cause(w.ctx)
 	}
+	if w.timedOut.Load() {
+		return sparkerr.Spark.New("PYTHON_WORKER_CRASHED", "The Python worker was killed after it had been silent for %s, as %s asks.",
+			w.timeout, killWorker.Key)
+	}
 	return sparkerr.Spark.New("PYTHON_WORKER_CRASHED", "The Python worker died while it ran a UDF (%s). "+
 		"Signal killed usually means that the machine ran out of memory; a segmentation fault, a fault in a native library. "+
 		"Anything that it printed is on vonk's stderr.", w.command.ProcessState)
@@ -172,6 +191,12 @@ func (w *worker) send(tag byte, function uint32, parts ...[]byte) error {
 }
 
 func (w *worker) receive() (tag byte, parts [][]byte, err error) {
+	if w.timeout > 0 {
+		defer time.AfterFunc(w.timeout, func() {
+			w.timedOut.Store(true)
+			w.kill()
+		}).Stop()
+	}
 	var head struct {
 		Tag             byte
 		Function, Parts uint32

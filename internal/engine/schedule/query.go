@@ -27,6 +27,8 @@ type Query struct {
 	CallSite    string // such as "collect at job.py:42"
 	Tags        []string
 	Group       string
+	// Properties are the script's local properties, for its Python functions. They are never logged.
+	Properties map[string]string
 
 	// Progress, if set, is told of the tasks that are done and known, from any goroutine.
 	Progress func(done, total int)

@@ -112,6 +112,7 @@ func (s *stage) task(ctx context.Context, partition int, lendCore func(wait func
 		idle += time.Since(start)
 	}
 	info, start, cpu := s.x.log.taskStart(s, partition), time.Now(), threadTime()
+	t.Stage, t.Attempt, t.Properties = s.id, info.ID, s.x.Properties
 	defer func() {
 		var killed error
 		if err != nil {

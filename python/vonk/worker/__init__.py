@@ -66,7 +66,8 @@ def _load(header: dict[str, Any], command: bytes, result: bytes, analysis: bytes
 
     context = TaskContext._getOrCreate()
     context._partitionId, context._attemptNumber, context._cpus = header["partition"], 0, 1
-    context._localProperties, context._resources = {}, {}
+    context._stageId, context._taskAttemptId = header["stage"], header["attempt"]
+    context._localProperties, context._resources = header["properties"], {}
     for entry in header["includes"]:
         if entry not in sys.path:
             sys.path.insert(1, entry)

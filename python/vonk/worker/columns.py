@@ -33,17 +33,40 @@ def _match_columns(found: list[Any], wanted: list[str], by_name: bool) -> list[i
     return list(range(len(wanted)))
 
 
+def _with_large_types(field: Any) -> Any:
+    """Returns the field with 64-bit offsets for its strings and binary values, at any depth."""
+    t = field.type
+    if pa.types.is_string(t):
+        return field.with_type(pa.large_string())
+    if pa.types.is_binary(t):
+        return field.with_type(pa.large_binary())
+    if pa.types.is_map(t):
+        return field.with_type(pa.map_(_with_large_types(t.key_field), _with_large_types(t.item_field)))
+    if pa.types.is_list(t):
+        return field.with_type(pa.list_(_with_large_types(t.value_field)))
+    if pa.types.is_struct(t) and not rows.is_variant(t):
+        return field.with_type(pa.struct(map(_with_large_types, t)))
+    return field
+
+
 class Arrow:
-    """The view of arrow_udf, mapInArrow and applyInArrow."""
+    """The view of arrow_udf, mapInArrow and applyInArrow, and of the functions that take one row at a time."""
 
     def __init__(self, header: dict[str, Any]) -> None:
         self.safe: bool = header["safe"]
         self.by_name: bool = header["byName"]
+        self.as_bytes: bool = header["bytes"]
+        self._large: bool = header["largeTypes"]
 
     def column(self, column: Any) -> Any:
-        return column
+        return column.cast(_with_large_types(pa.field("", column.type)).type) if self._large else column
+
+    series = column
 
     def table(self, batch: Any, whole: bool) -> Any:
+        if self._large and batch.num_columns:
+            schema = pa.schema(map(_with_large_types, batch.schema))
+            batch = pa.RecordBatch.from_arrays(list(map(self.column, batch.columns)), schema=schema)
         return pa.Table.from_batches([batch]) if whole else batch
 
     def keys(self, batch: Any) -> list[tuple[Any, ...]]:
@@ -61,11 +84,11 @@ class Arrow:
             [value.to_pylist() if isinstance(value, pa.Array) else value for value in values], arrow, self.safe
         )
 
-    def from_table(self, result: Any, spark: Any, schema: Any, by_name: bool) -> list[Any] | None:
+    def from_table(self, result: Any, spark: Any, schema: Any, of_group: bool) -> list[Any] | None:
         _expect(result, (pa.Table, pa.RecordBatch), "a pyarrow.Table or RecordBatch")
         if not result.num_columns and not result.num_rows:
             return None
-        positions = _match_columns(result.schema.names, schema.names, by_name and self.by_name)
+        positions = _match_columns(result.schema.names, schema.names, of_group and self.by_name)
         for position, field in zip(positions, schema, strict=True):
             found = arrow_types.from_arrow_type(result.schema.types[position]).simpleString()
             if found not in ("void", wanted := arrow_types.from_arrow_type(field.type).simpleString()):
@@ -91,11 +114,13 @@ class Pandas:
         self.zone: str = header["zone"]
         self.safe: bool = header["safe"]
         self.by_name: bool = header["byName"]
+        self.as_bytes: bool = header["bytes"]
         self.int_to_decimal: bool = header["intToDecimal"]
         self._readers: dict[Any, Any] = {}
         self._writers: dict[Any, Any] = {}
 
-    def _series(self, column: Any) -> Any:
+    def series(self, column: Any) -> Any:
+        """Returns a column as an aggregate function sees it, which for a struct is not a DataFrame."""
         if column.type not in self._readers:
             spark = arrow_types.from_arrow_type(column.type, prefer_timestamp_ntz=True)
             self._readers[column.type] = arrow_types._create_converter_to_pandas(
@@ -104,21 +129,21 @@ class Pandas:
         return self._readers[column.type](column.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
 
     def _frame(self, names: list[str], columns: list[Any], length: int) -> Any:
-        frame = self.pd.DataFrame(dict(enumerate(map(self._series, columns))), index=self.pd.RangeIndex(length))
+        frame = self.pd.DataFrame(dict(enumerate(map(self.series, columns))), index=self.pd.RangeIndex(length))
         frame.columns = names
         return frame
 
     def column(self, column: Any) -> Any:
         if pa.types.is_struct(column.type) and not rows.is_variant(column.type):
             return self._frame([field.name for field in column.type], column.flatten(), len(column))
-        return self._series(column)
+        return self.series(column)
 
     def table(self, batch: Any, whole: bool) -> Any:
         return self._frame(batch.schema.names, batch.columns, batch.num_rows)
 
     def keys(self, batch: Any) -> list[tuple[Any, ...]]:
         # One key at a time, since a NULL in one would turn the integers of all into floats.
-        return [tuple(self._series(c.slice(row, 1))[0] for c in batch.columns) for row in range(batch.num_rows)]
+        return [tuple(self.series(c.slice(row, 1))[0] for c in batch.columns) for row in range(batch.num_rows)]
 
     def _array(self, series: Any, spark: Any, arrow: Any) -> Any:
         if isinstance(series.dtype, self.pd.CategoricalDtype):
@@ -145,9 +170,7 @@ class Pandas:
     def from_column(self, result: Any, spark: Any, arrow: Any) -> Any:
         if isinstance(spark, T.StructType):
             _expect(result, self.pd.DataFrame, "a pandas.DataFrame")
-            if self.by_name and set(spark.names) < set(result.columns):
-                result = result[spark.names]
-            fields = self.from_table(result, spark, pa.schema(list(arrow)), True)
+            fields = self.from_table(result, spark, pa.schema(list(arrow)), of_group=False)
             return (
                 pa.StructArray.from_arrays(fields, fields=list(arrow))
                 if fields
@@ -161,10 +184,13 @@ class Pandas:
         exact = object if any(result is None for result in results) else None
         return self._array(self.pd.Series(results, dtype=exact), spark, arrow)
 
-    def from_table(self, result: Any, spark: Any, schema: Any, by_name: bool) -> list[Any] | None:
+    def from_table(self, result: Any, spark: Any, schema: Any, of_group: bool) -> list[Any] | None:
         _expect(result, self.pd.DataFrame, "a pandas.DataFrame")
         if not len(result.columns):
             return None
+        # Only applyInPandas minds a column that the schema lacks.
+        if not of_group and self.by_name and set(schema.names) < set(result.columns):
+            result = result.loc[:, result.columns.isin(schema.names)]
         positions = _match_columns(list(result.columns), schema.names, self.by_name)
         if not len(result):
             return None

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import types as T
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from vonk.worker import columns, rows, tables
@@ -24,18 +23,17 @@ def load(header: dict[str, Any], command: bytes, schema: Any, analysis: bytes) -
     if kind.startswith("table"):
         return tables.TableFunction(header, loaded, schema, analysis)
     call, spark = loaded
-    if isinstance(spark, T.UserDefinedType):
-        raise NotImplementedError(f"vonk does not support user-defined types, such as {spark.simpleString()}.")
     function = Function(with_keywords(call, header["names"]), view, spark or from_arrow_schema(schema), schema)
     return _KINDS[kind](function)
 
 
 def _plain(f: Function, write: Callable[[list[Any]], Any] | None = None) -> Callable[[Any], Batches]:
     make_column = write or rows.column_writer(f.spark, f.schema.types[0])
+    values_of = functools.partial(rows.to_values, as_bytes=f.view.as_bytes)
 
     def run(batch: Any) -> Batches:
         if batch.num_columns:
-            results = list(map(f.call, *map(rows.to_values, batch.columns)))
+            results = list(map(f.call, *map(values_of, batch.columns)))
         else:
             results = [f.call() for _ in range(batch.num_rows)]
         if len(results) < batch.num_rows:
@@ -76,17 +74,17 @@ def _split(batch: Any, sizes: Any) -> Batches:
 
 def _aggregate(f: Function) -> Callable[[Any, Any], Batches]:
     def run(sizes: Any, batch: Any) -> Batches:
-        results = [f.call(*map(f.view.column, group.columns)) for group in _split(batch, sizes.column(0))]
+        results = [f.call(*map(f.view.series, group.columns)) for group in _split(batch, sizes.column(0))]
         yield f.batch([f.view.from_scalars(results, f.spark, f.schema.types[0])])
 
     return run
 
 
-def _tables(f: Function, results: Any, by_name: bool) -> Batches:
+def _tables(f: Function, results: Any, of_group: bool) -> Batches:
     if not isinstance(results, Iterable):
         raise TypeError(f"[UDF_RETURN_TYPE] The function must return an iterator, not {type(results).__name__}.")
     for result in results:
-        if arrays := f.view.from_table(result, f.spark, f.schema, by_name):
+        if arrays := f.view.from_table(result, f.spark, f.schema, of_group):
             yield f.batch(arrays)
 
 

@@ -6,8 +6,11 @@ A result of the wrong type becomes NULL, an integer that is too large wraps arou
 import array
 import datetime
 import decimal
+import re
 import time
 from collections.abc import Callable
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -19,10 +22,23 @@ Convert = Callable[[Any], Any]
 
 _NONE = type(None)
 _DIGITS = decimal.Context(prec=100, rounding=decimal.ROUND_HALF_UP)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LIKE_NUMPY = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
 # Outside the years 1 to 9999, NumPy gives a number where Python has no date.
 _DAYS = range(-719_162, 2_932_897)
 _MICROS_A_DAY = 86_400_000_000
+_USUAL_CLASSES: dict[type, set[type]] = {
+    **{integer: {int} for integer in (T.ByteType, T.ShortType, T.IntegerType, T.LongType)},
+    T.FloatType: {float},
+    T.DoubleType: {float},
+    T.StringType: {str},
+    T.BinaryType: {bytes, bytearray},
+    T.BooleanType: {bool},
+    T.DateType: {datetime.date},
+    T.ArrayType: {list, tuple},
+    T.MapType: {dict},
+    T.StructType: {tuple, T.Row},
+}
 
 
 def _by_numpy(column: Any) -> list[Any]:
@@ -37,7 +53,7 @@ def _has_python_dates(column: Any) -> bool:
     return len(numbers) > 0 and int(numbers.min()) // unit in _DAYS and int(numbers.max()) // unit in _DAYS
 
 
-def to_values(column: Any) -> list[Any]:
+def to_values(column: Any, as_bytes: bool = True) -> list[Any]:
     """Returns what a UDF sees of a column. Arrow's to_pylist is up to 30 times as slow as the ways before it."""
     t = column.type
     if pa.types.is_string(t) or (not column.null_count and any(test(t) for test in _LIKE_NUMPY)):
@@ -47,7 +63,7 @@ def to_values(column: Any) -> list[Any]:
     if (pa.types.is_date32(t) or pa.types.is_timestamp(t)) and _has_python_dates(column):
         return _by_numpy(column)
     values: list[Any] = column.to_pylist()
-    convert = _reader(column.type)
+    convert = _reader(column.type, as_bytes)
     return values if convert is None else [None if value is None else convert(value) for value in values]
 
 
@@ -61,44 +77,60 @@ def is_variant(t: Any) -> bool:
     return bool(pa.types.is_struct(t) and t.num_fields == 2 and b"variant" in (t.field(1).metadata or ()))
 
 
-def _reader(t: Any) -> Convert | None:
+def _reader(t: Any, as_bytes: bool) -> Convert | None:
+    if not as_bytes and (pa.types.is_binary(t) or pa.types.is_large_binary(t)):
+        return bytearray
     if pa.types.is_timestamp(t) and t.tz:
         return lambda value: value.astimezone().replace(tzinfo=None)
     if pa.types.is_map(t):
-        key, item = _nullable(_reader(t.key_type)), _nullable(_reader(t.item_type))
+        key, item = _nullable(_reader(t.key_type, as_bytes)), _nullable(_reader(t.item_type, as_bytes))
         return lambda entries: {key(k): item(v) for k, v in entries}
     if pa.types.is_list(t):
-        element = _reader(t.value_type)
+        element = _reader(t.value_type, as_bytes)
         return element and (lambda values: [None if value is None else element(value) for value in values])
     if is_variant(t):
         return lambda value: T.VariantVal(value["value"], value["metadata"])
     if pa.types.is_struct(t):
-        names, fields = [field.name for field in t], [_nullable(_reader(field.type)) for field in t]
+        names, fields = [field.name for field in t], [_nullable(_reader(field.type, as_bytes)) for field in t]
         return lambda value: T._create_row(names, [read(v) for read, v in zip(fields, value.values(), strict=True)])
     return None
 
 
 def column_writer(spark: Any, arrow: Any) -> Callable[[list[Any]], Any]:
     """Returns the function that makes a column of a UDF's results."""
-    convert = _nullable(_writer(spark))
-    # When every result is of the class that the type asks for, Arrow can take them as they are.
-    usual: set[type] = {_NONE}
-    if isinstance(spark, T.IntegralType):
-        usual.add(int)
-    elif isinstance(spark, (T.FloatType, T.DoubleType)):
-        usual.add(float)
-    else:
-        usual.add({T.StringType: str, T.BooleanType: bool, T.DateType: datetime.date}.get(type(spark), _NONE))
+    convert = _writer(spark)
 
     def write(values: list[Any]) -> Any:
-        if usual.issuperset(map(type, values)):
+        if needs_no_conversion(spark, values):
             try:
                 return pa.array(values, arrow)
             except (OverflowError, UnicodeEncodeError, pa.ArrowInvalid):
                 pass
-        return pa.array(list(map(convert, values)), arrow)
+        return pa.array([None if value is None else convert(value) for value in values], arrow)
 
     return write
+
+
+def needs_no_conversion(t: Any, values: list[Any]) -> bool:
+    """Says whether every value is of the class that the type asks for, so that Arrow can take them as they are."""
+    classes = set(map(type, values))
+    has_nulls = _NONE in classes
+    classes.discard(_NONE)
+    if not classes <= _USUAL_CLASSES.get(type(t), set()):
+        return False
+    if not isinstance(t, (T.ArrayType, T.MapType, T.StructType)):
+        return True
+
+    present = [value for value in values if value is not None] if has_nulls else values
+    if isinstance(t, T.ArrayType):
+        return needs_no_conversion(t.elementType, list(chain.from_iterable(present)))
+    if isinstance(t, T.MapType):
+        keys, items = list(chain.from_iterable(present)), list(chain.from_iterable(map(dict.values, present)))
+        return needs_no_conversion(t.keyType, keys) and needs_no_conversion(t.valueType, items)
+    return set(map(len, present)) <= {len(t)} and all(
+        needs_no_conversion(field.dataType, list(map(itemgetter(position), present)))
+        for position, field in enumerate(t)
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -107,7 +139,12 @@ def _plain(value: Any) -> Any:
 
 
 def _when(kinds: type | tuple[type, ...], convert: Convert) -> Convert:
-    return lambda value: convert(value) if isinstance(value := _plain(value), kinds) else None
+    def write(value: Any) -> Any:
+        if not isinstance(value, kinds):
+            value = _plain(value)
+        return convert(value) if isinstance(value, kinds) else None
+
+    return write
 
 
 def _writer(t: Any) -> Convert:
@@ -121,9 +158,9 @@ def _writer(t: Any) -> Convert:
     if isinstance(t, (T.FloatType, T.DoubleType)):
         return _when(float, float)
     if isinstance(t, T.DecimalType):
-        return _when(decimal.Decimal, lambda value: _fit(value, t))
+        return _when(decimal.Decimal, _decimal_writer(t))
     if isinstance(t, T.StringType):
-        return lambda value: _java_text(value).encode(errors="replace")
+        return lambda value: _SURROGATE.sub("\ufffd", _java_text(value))
     if isinstance(t, T.BinaryType):
         return _when((bytes, bytearray, str), lambda value: value.encode() if isinstance(value, str) else bytes(value))
     if isinstance(t, T.ArrayType):
@@ -151,16 +188,26 @@ def fields_of(value: Any, t: Any) -> Any:
         named = value if isinstance(value, dict) else vars(value)
         return [named.get(name) for name in t.names]
     if len(value) != len(t.fields):
-        raise BadResult(f"[STRUCT_ARRAY_LENGTH_MISMATCH] {t.simpleString()} cannot hold {len(value)} values.")
+        # PySpark drops the extra values when it has any field to convert.
+        if len(value) > len(t.fields) and t._needSerializeAnyField:
+            return tuple(value)[: len(t.fields)]
+        raise BadResult("STRUCT_ARRAY_LENGTH_MISMATCH", f"{t.simpleString()} cannot hold {len(value)} values.")
     return value
 
 
-def _fit(value: decimal.Decimal, t: Any) -> decimal.Decimal:
-    if value.is_finite() and value.adjusted() < 60:
-        rounded = value.quantize(decimal.Decimal(1).scaleb(-t.scale), context=_DIGITS)
-        if not rounded or rounded.adjusted() < t.precision - t.scale:
-            return rounded
-    raise BadResult(f"[NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION] {value} does not fit {t.simpleString()}.")
+def _decimal_writer(t: Any) -> Convert:
+    last_place, whole_digits = decimal.Decimal(1).scaleb(-t.scale), t.precision - t.scale
+
+    def fit(value: decimal.Decimal) -> decimal.Decimal | None:
+        if value.is_qnan():
+            return None
+        if value.is_finite() and (not value or value.adjusted() <= whole_digits):
+            rounded = _DIGITS.quantize(value, last_place)
+            if not rounded or rounded.adjusted() < whole_digits:
+                return rounded
+        raise BadResult("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", f"{value} does not fit {t.simpleString()}.")
+
+    return fit
 
 
 def _java_text(value: Any) -> str:

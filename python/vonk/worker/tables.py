@@ -10,11 +10,10 @@ import pyarrow as pa
 from pyspark import cloudpickle
 from pyspark.sql import types as T
 from pyspark.sql import udtf
-from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 
 from vonk.worker import columns, rows
 from vonk.worker.calls import with_keywords
-from vonk.worker.wire import Wire
 
 
 def coercing_writer(spark: Any, arrow: Any, safe: bool) -> Callable[[list[Any]], Any]:
@@ -52,12 +51,11 @@ class TableFunction:
         arguments = []
         for position, (column, field) in enumerate(zip(constants.columns, constants.schema, strict=True)):
             is_table, is_constant = position == self._header["table"], self._header["constant"][position]
-            value = rows.to_values(column)[0] if is_constant else None
+            value = rows.to_values(column, self._view.as_bytes)[0] if is_constant else None
             arguments.append(udtf.AnalyzeArgument(from_arrow_type(field.type, True), value, is_table, is_constant))
         result = with_keywords(self._handler.analyze, self._header["names"])(*arguments)
         if not isinstance(result, udtf.AnalyzeResult) or not isinstance(result.schema, T.StructType):
             raise TypeError("The analyze method must return an AnalyzeResult whose schema is a StructType.")
-        schema = to_arrow_schema(result.schema)
         request = {
             "single": result.withSinglePartition,
             "partitionBy": [column.name for column in result.partitionBy],
@@ -67,8 +65,7 @@ class TableFunction:
             ],
             "select": [{"name": column.name, "alias": column.alias} for column in result.select],
         }
-        empty = Wire.write_batch(pa.RecordBatch.from_pylist([], schema))
-        return [empty, json.dumps(request).encode(), cloudpickle.dumps(result)]
+        return [result.schema.json().encode(), json.dumps(request).encode(), cloudpickle.dumps(result)]
 
     def __call__(self, arguments: Any, keys: Any) -> Iterator[Any]:
         count = arguments.num_rows
@@ -92,11 +89,10 @@ class TableFunction:
         calls: Iterable[Any]
         if self._vectorized:
             table = self._header["table"]
-            calls = [
-                [pa.RecordBatch.from_struct_array(c) if i == table else c for i, c in enumerate(arguments.columns)]
-            ]
+            arrays = map(self._view.column, arguments.columns)
+            calls = [[pa.RecordBatch.from_struct_array(c) if i == table else c for i, c in enumerate(arrays)]]
         elif arguments.num_columns:
-            calls = zip(*map(rows.to_values, arguments.columns), strict=True)
+            calls = zip(*(rows.to_values(column, self._view.as_bytes) for column in arguments.columns), strict=True)
         else:
             calls = [()] * arguments.num_rows
 

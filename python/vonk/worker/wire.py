@@ -10,7 +10,11 @@ _HEAD = struct.Struct("<cII")
 
 
 class BadResult(Exception):
-    """A result that Spark rejects in the JVM, and so not with a PythonException. The text starts with [CONDITION]."""
+    """A value that Spark rejects in the JVM, and so not with a PythonException."""
+
+    def __init__(self, condition: str, message: str) -> None:
+        super().__init__(f"[{condition}] {message}")
+        self.condition = condition
 
 
 class Wire:
@@ -61,7 +65,10 @@ class Wire:
             while True:
                 self.send(b"N")
                 message = self.receive()
-                if message is None or message[0] != b"B":
+                if message is None or message[0] == b"Q":
+                    # The input is not complete, so the code after the function's loop must not run.
+                    raise GeneratorExit
+                if message[0] != b"B":
                     return
                 yield self.read_batch(message[2][0])
 
