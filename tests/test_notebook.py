@@ -6,13 +6,15 @@ from harness import ROOT, Vonk
 
 
 def test_a_session_and_its_diagnosis(vonk: Vonk) -> None:
+    vonk.env["SPARK_REMOTE"] = "sc://localhost:1"  # vonk.session() asks for the engine in so many words.
     vonk.env["PYTHONPATH"] = str(ROOT / "python")
     cells = """
-        from pyspark.sql import SparkSession, functions as F
+        from pyspark.sql import DataFrameReader, SparkSession, functions as F
         import vonk
         spark = vonk.session({"spark.app.name": "<cells>"}, cores=3)
         print(spark is vonk.session() is SparkSession.builder.getOrCreate(), spark.sparkContext.defaultParallelism)
         print(spark.range(4).select(F.sum(F.udf(lambda n: n * 2, "int")("id"))).first()[0])
+        assert isinstance(spark.read, DataFrameReader)
         report = vonk.doctor()
         print(report.data["app"]["jobs"] > 0, "<cells>" in repr(report), "&lt;cells&gt;" in report._repr_html_())
     """

@@ -274,3 +274,110 @@ def test_a_broken_udf_names_the_cause_and_the_next_query_works(vonk: Vonk, funct
     stdout = vonk("run", job).stdout
     assert cause in stdout
     assert stdout.endswith("\nwell\n")
+
+
+def test_a_notebook_is_refused(vonk: Vonk) -> None:
+    notebook = vonk.write("report.ipynb", '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}')
+    assert "report.ipynb is a notebook" in vonk("run", notebook, code=1).stderr
+
+
+def test_a_remote_server_is_never_replaced_by_the_engine(vonk: Vonk) -> None:
+    job = vonk.job("""
+        import os
+        from pyspark.sql.connect.session import SparkSession as Connect
+        address = "sc://localhost:1/;token=secret"
+        def attempt(build):
+            try:
+                print(build() is spark)
+            except RuntimeError as error:
+                print(str(error).partition(", and")[0])
+        attempt(SparkSession.builder.remote(address).getOrCreate)
+        attempt(SparkSession.builder.config("spark.remote", address).create)
+        attempt(Connect.builder.remote(address).getOrCreate)
+        attempt(SparkSession.builder.remote("local[2]").getOrCreate)
+        os.environ["SPARK_REMOTE"] = address
+        attempt(SparkSession.builder.getOrCreate)
+    """)
+    refused = " asks for the Spark Connect server sc://localhost:1"
+    assert vonk("run", job).stdout.splitlines() == [*["spark.remote" + refused] * 3, "True", "SPARK_REMOTE" + refused]
+
+
+def test_a_refused_setting_raises_wherever_the_script_sets_it(vonk: Vonk) -> None:
+    job = vonk.write(
+        "job.py",
+        """
+        from pyspark.sql import SparkSession
+        key = "parquet.crypto.factory.class"
+        def attempt(action):
+            try:
+                action()
+            except Exception as error:
+                print(key in str(error))
+        refused = SparkSession.builder.config("spark.hadoop." + key, "com.example.Factory").getOrCreate
+        attempt(refused)
+        spark = SparkSession.builder.enableHiveSupport().getOrCreate()
+        attempt(refused)
+        attempt(lambda: spark._jsc.hadoopConfiguration().set(key, "com.example.Factory"))
+        print(spark.conf.get("spark.sql.catalogImplementation"), spark.newSession().range(2).count())
+        spark.stop()
+        attempt(refused)
+        """,
+    )
+    assert vonk("run", job).stdout == "True\nTrue\nTrue\nhive 2\nTrue\n"
+
+
+def test_a_jar_that_is_never_called_stops_nothing(vonk: Vonk) -> None:
+    write_zip(vonk.folder / "driver.jar", "META-INF/MANIFEST.MF", "")
+    job = vonk.job("""
+        spark.addArtifacts("driver.jar")
+        spark.sparkContext.addPyFile("driver.jar")
+        spark._jsc.addJar("driver.jar")
+        print(spark.range(2).count())
+    """)
+    assert vonk("run", job).stdout == "2\n"
+
+
+def test_collations_and_user_defined_types_are_refused_by_name(vonk: Vonk) -> None:
+    job = vonk.job("""
+        from pyspark.ml.linalg import Vectors, VectorUDT
+        from pyspark.sql.types import ArrayType, StringType, StructType
+        from pyspark.sql.udtf import AnalyzeResult
+        def uses(schema, value):
+            class Table:
+                analyze = staticmethod(lambda: AnalyzeResult(schema))
+                def eval(self):
+                    yield (value,)
+            return [
+                lambda: spark.createDataFrame([(value,)], schema),
+                lambda: spark.createDataFrame([], schema),
+                lambda: spark.range(1).rdd.map(lambda _: (value,)).toDF(schema),
+                lambda: spark.read.schema(schema).json("job.py"),
+                lambda: spark.range(1).select(F.udf(lambda: (value,), schema)()),
+                lambda: spark.range(1).select(F.from_json(F.lit("{}"), schema)),
+                lambda: spark.range(1).select(F.lit(None).cast(schema)),
+                lambda: F.udtf(Table)(),
+            ]
+        for name, kind, value in (
+            ("UTF8_LCASE", StringType("UTF8_LCASE"), "a"),
+            ("UNICODE", ArrayType(StringType("UNICODE")), ["a"]),
+            ("VectorUDT", VectorUDT(), Vectors.dense(1, 2)),
+        ):
+            for use in uses(StructType().add("c", kind), value):
+                try:
+                    use()
+                except Exception as error:
+                    print(error.getCondition(), name in str(error))
+    """)
+    assert vonk("run", job).stdout == "UNSUPPORTED_OPERATION True\n" * 24
+
+
+def test_pandas_times_without_a_schema_are_in_the_zone_of_the_process(vonk: Vonk) -> None:
+    vonk.env["TZ"] = "America/New_York"
+    job = vonk.job("""
+        import pandas as pd
+        times = pd.date_range("2024-03-08", "2024-03-12", freq="37min").append(pd.date_range("1960-01-01", periods=9))
+        whole = spark.createDataFrame(pd.DataFrame({"t": times}))
+        by_rows = spark.createDataFrame([(time,) for time in times.to_pydatetime()], ["t"])
+        print(whole.exceptAll(by_rows).count(), whole.select(F.unix_seconds("t")).first()[0] % 86400 // 3600)
+    """)
+    assert vonk("run", job).stdout == "0 5\n"

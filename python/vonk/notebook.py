@@ -42,8 +42,10 @@ def session(options: dict[str, object]) -> Any:
                 raise ImportError(error.code) from None
             if starts_engine:
                 from vonk.shim import engine_warnings
+                from vonk.shim import session as sessions
 
                 engine_warnings.install()
+                sessions.overruled_remote = os.environ.get("SPARK_REMOTE")
     from vonk.shim.session import get_or_create
 
     return get_or_create(options)
@@ -77,9 +79,9 @@ class Report:
         started = sys.modules.get("vonk.shim.session")
         if started is None or not started.application:
             raise RuntimeError("there is nothing to diagnose yet: call vonk.session() and run a query")
-        if not started.application["log"]:
+        log = started.application["runningLog"]
+        if not log:
             raise RuntimeError("the doctor reads the event log, and spark.eventLog.enabled is false")
-        log = started.application["log"] + ".inprogress"
         self.text = _doctor(log)
         self.data: dict[str, Any] = json.loads(_doctor(log, "--json"))
 

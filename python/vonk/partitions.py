@@ -1,6 +1,7 @@
-"""The workers' half of an RDD: Python values in and out of the Arrow batches of one partition."""
+"""Python values in and out of Arrow batches: those of one partition of an RDD, or those of createDataFrame."""
 
 import itertools
+import operator
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -27,6 +28,11 @@ def length(values: Values) -> int:
     return sum(1 for _ in values)
 
 
+def run_length(count: int, slices: int) -> int:
+    """PySpark divides a list among partitions in whole batches of this many values, so its slices may be uneven."""
+    return max(1, min(count // slices, VALUES_A_BATCH))
+
+
 def chunks(values: Iterable[Any], size: int = VALUES_A_BATCH) -> Iterator[list[Any]]:
     rest = iter(values)
     return iter(lambda: list(itertools.islice(rest, size)), [])
@@ -44,10 +50,12 @@ def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def read_rows(batches: Values) -> Values:
+def read_rows(batches: Values, as_bytes: bool) -> Values:
     for batch in batches:
         names = batch.schema.names
-        columns = zip(*map(rows.to_values, batch.columns), strict=True) if names else [()] * batch.num_rows
+        columns = (
+            zip(*(rows.to_values(c, as_bytes) for c in batch.columns), strict=True) if names else [()] * batch.num_rows
+        )
         yield from (T._create_row(names, values) for values in columns)
 
 
@@ -66,10 +74,63 @@ def write_pickles(values: Values) -> Values:
         yield pa.record_batch([pa.array([cloudpickle.dumps(chunk)])], names=["pickles"])
 
 
-def write_rows(values: Values, schema: Any) -> Values:
-    arrow = to_arrow_schema(schema)
+def as_struct(row_type: Any) -> Any:
+    return row_type if isinstance(row_type, T.StructType) else T.StructType().add("value", row_type)
+
+
+def prepared(values: Iterable[Any], row_type: Any, verify: bool) -> Values:
+    """Checks values against the type that createDataFrame was given, and makes rows of those that are not structs."""
+    is_struct = isinstance(row_type, T.StructType)
+    check = T._make_type_verifier(row_type, name=None if is_struct else "field value")
+    for value in values:
+        if verify:
+            check(value)
+        yield value if is_struct else (value,)
+
+
+def table_writer(schema: Any, stringify: bool) -> Callable[[list[Any]], Any]:
+    """Returns the function that makes an Arrow table of rows. The engine checks for NULLs.
+
+    With stringify, Python spells a value that is given for a string, as it does for a list and for an inferred schema.
+    Otherwise it is spelled as the JVM would.
+    """
+    arrow = to_arrow_schema(schema.toNullable())
     writers = [rows.column_writer(field.dataType, kind) for field, kind in zip(schema, arrow.types, strict=True)]
+    converters = [
+        T._create_converter(f.dataType) if stringify and T._need_converter(f.dataType) else None for f in schema
+    ]
+
+    def write(values: list[Any]) -> Any:
+        records = _records(values, schema, ignores_extra=any(converters))
+        if not schema.fields:
+            return pa.table({"row": pa.nulls(len(records))}).select([])
+        columns = []
+        for position, (convert, write_column) in enumerate(zip(converters, writers, strict=True)):
+            column = list(map(operator.itemgetter(position), records))
+            if convert and not rows.needs_no_conversion(schema[position].dataType, column):
+                column = list(map(convert, column))
+            columns.append(write_column(column))
+        return pa.Table.from_arrays(columns, schema=arrow)
+
+    return write
+
+
+def _records(values: list[Any], schema: Any, ignores_extra: bool) -> list[Any]:
+    """Returns each row as a sequence with a value for each field."""
+    width, classes = len(schema), set(map(type, values))
+    if all(issubclass(kind, (tuple, list)) for kind in classes) and set(map(len, values)) == {width}:
+        return values
+    if classes == {dict}:
+        return [tuple(map(value.get, schema.names)) for value in values]
+    if type(None) in classes:
+        raise ValueError(f"None is not a row of {schema.simpleString()}. Give a row whose values are None.")
+    if ignores_extra:
+        values = [tuple(value)[:width] if isinstance(value, (tuple, list)) else value for value in values]
+    return [rows.fields_of(value, schema) for value in values]
+
+
+def write_rows(values: Values, schema: Any, result: Any, stringify: bool) -> Values:
+    """Converts rows by one schema, and names their columns by another."""
+    write = table_writer(schema, stringify)
     for chunk in chunks(values):
-        records = [rows.fields_of(value, schema) for value in chunk]
-        columns = [write([record[i] for record in records]) for i, write in enumerate(writers)]
-        yield pa.record_batch(columns, schema=arrow)
+        yield from write(chunk).rename_columns(result.names).to_batches()

@@ -16,11 +16,7 @@ from typing import Any
 def pin(settings: dict[str, str], report: str) -> None:
     from pyspark import SparkConf
     from pyspark.sql import SparkSession
-
-    if "VONK_RUN" in os.environ:
-        from pyspark.sql.connect.conf import RuntimeConf
-    else:
-        from pyspark.sql.conf import RuntimeConfig as RuntimeConf
+    from pyspark.sql.conf import RuntimeConfig
 
     def keep(key: str, value: object) -> object:
         if str(value).lower() == settings.get(key, str(value)).lower():
@@ -43,7 +39,7 @@ def pin(settings: dict[str, str], report: str) -> None:
         return builder
 
     SparkSession.Builder.config = guarded_config
-    SparkConf.set, RuntimeConf.set = guard(SparkConf.set), guard(RuntimeConf.set)
+    SparkConf.set, RuntimeConfig.set = guard(SparkConf.set), guard(RuntimeConfig.set)
 
 
 def main() -> None:

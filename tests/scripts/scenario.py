@@ -36,3 +36,28 @@ def rows(frame: Any) -> None:
     """Prints a DataFrame whose order is not defined."""
     print(frame.schema.simpleString())
     print(*sorted(repr(tuple(row)) for row in frame.collect()), sep="\n")
+
+
+def exactly(frame: Any) -> None:
+    """Prints a DataFrame whose order is not defined, with the nullability of each field."""
+    print(frame.schema.toDDL(), sorted(repr(tuple(row)) for row in frame.collect()))
+
+
+@contextlib.contextmanager
+def fails() -> Iterator[None]:
+    """Prints whether there was an error. Spark reports that of a task as a Py4JJavaError, whatever it was."""
+    try:
+        yield
+    except Exception:
+        print("fails")
+    else:
+        print("no error")
+
+
+@contextlib.contextmanager
+def setting(spark: Any, key: str, value: object) -> Iterator[None]:
+    spark.conf.set(key, value)
+    try:
+        yield
+    finally:
+        spark.conf.unset(key)

@@ -77,7 +77,8 @@ func (c *client) storeArtifact(ctx context.Context, name string, write func(io.W
 		}
 	case "files", "archives":
 	case "jars", "classes":
-		return sparkerr.Unsupported("Java code, such as %s: there is no JVM", base)
+		// Many jobs ship a jar that they never call. Whatever would call it is refused by name.
+		return write(io.Discard)
 	default:
 		return sparkerr.Unsupported("artifacts of the kind %s", kind)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"vonk/internal/engine/ast"
 	pb "vonk/internal/engine/connect/sparkpb"
-	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/sqlparse"
 )
@@ -42,11 +41,11 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		}
 		return c.relation(x.WithRelations.GetRoot())
 	case *pb.Relation_LocalRelation:
-		return c.parallelized(c.localRelation(x.LocalRelation.GetSchema(), x.LocalRelation.GetData()))
+		return c.localRelation(x.LocalRelation.GetSchema(), x.LocalRelation.GetData())
 	case *pb.Relation_CachedLocalRelation:
-		return c.parallelized(c.cachedLocalRelation(x.CachedLocalRelation))
+		return c.cachedLocalRelation(x.CachedLocalRelation)
 	case *pb.Relation_ChunkedCachedLocalRelation:
-		return c.parallelized(c.chunkedLocalRelation(x.ChunkedCachedLocalRelation))
+		return c.chunkedLocalRelation(x.ChunkedCachedLocalRelation)
 	case *pb.Relation_CachedRemoteRelation:
 		return new(*must(c.client.handle(x.CachedRemoteRelation.GetRelationId())))
 	case *pb.Relation_Catalog:
@@ -125,21 +124,6 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		return &ast.Hint{Input: c.relation(x.Hint.GetInput()), Name: x.Hint.GetName(), Args: c.exprs(x.Hint.GetParameters())}
 	}
 	return c.dataFrameOperation(r)
-}
-
-// parallelized marks the rows of a classic script's createDataFrame, of which classic Spark makes an RDD.
-func (c *converter) parallelized(local ast.Relation) ast.Relation {
-	switch r := local.(type) {
-	case *ast.ToSchema:
-		c.parallelized(r.Input)
-	case *ast.ToDF:
-		c.parallelized(r.Input)
-	case *ast.Resolved:
-		if values, ok := r.Plan.(*plan.Values); ok {
-			values.Distributed = c.classic
-		}
-	}
-	return local
 }
 
 var joinTypes = map[pb.Join_JoinType]ast.JoinType{

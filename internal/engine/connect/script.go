@@ -3,7 +3,7 @@ package connect
 import (
 	"context"
 	"encoding/json"
-	"strings"
+	"slices"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -13,6 +13,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/pyudf"
 	"vonk/internal/engine/session"
+	"vonk/internal/engine/types"
 )
 
 // Script makes a server that of one script, whose shim (python/vonk/shim) makes it behave as classic Spark.
@@ -60,7 +61,7 @@ func (s *Server) start(_ context.Context, request *wrapperspb.BytesValue) (*wrap
 	host := s.options.Host
 	return jsonReply(map[string]any{
 		"conf": host.Settings.Values(), "cores": host.Engine.Cores, "ui": s.options.Script.UI(),
-		"runningLog": host.LogPath(), "log": strings.TrimSuffix(host.LogPath(), ".inprogress"),
+		"runningLog": host.LogPath(),
 	})
 }
 
@@ -71,12 +72,22 @@ func (s *Server) watchProgress(callSite string) (update func(done, total int), s
 	return nil, func() {}
 }
 
+// bindOptions is what the shim says of a DataFrame besides its plan.
+type bindOptions struct {
+	Release []string `json:"release"` // handles that the script no longer has
+
+	// For local data: the cached artifact that has its Arrow stream, and how parallelize would divide its rows.
+	Rows   string `json:"rows"`
+	Slices int    `json:"slices"`
+	Run    int    `json:"run"`
+
+	// Schema, as JSON, replaces the names, nullability and metadata of the columns.
+	Schema string `json:"schema"`
+}
+
 // bindPlan analyzes a DataFrame and answers with its handle, or with null for a call of the catalog.
 func (c *client) bindPlan(ctx context.Context, request *pb.AnalyzePlanRequest) (*wrapperspb.BytesValue, error) {
-	var options struct {
-		Release []string `json:"release"` // handles that the script no longer has
-		Slices  int      `json:"slices"`  // the partitions of parallelize
-	}
+	var options bindOptions
 	for _, extension := range request.GetUserContext().GetExtensions() {
 		if extension.GetTypeUrl() == "vonk/options" {
 			check(json.Unmarshal(extension.GetValue(), &options))
@@ -87,18 +98,51 @@ func (c *client) bindPlan(ctx context.Context, request *pb.AnalyzePlanRequest) (
 	if root.GetCatalog() != nil {
 		return jsonReply(nil)
 	}
-	bound := c.converter(ctx).bind(root)
-	if options.Slices > 0 {
-		bound = &ast.Resolved{Plan: plan.Transform(bound.Plan, func(n plan.Node) plan.Node {
-			if rows, ok := n.(*plan.Values); ok {
-				rows = new(*rows)
-				rows.Partitions = options.Slices
-				return rows
-			}
-			return n
-		})}
+	if local := root.GetLocalRelation(); local != nil && options.Rows != "" {
+		local.Data = c.cachedArtifact(options.Rows)
+	}
+	convert := c.converter(ctx)
+	bound := convert.bind(root)
+	switch {
+	case options.Slices > 0:
+		bound = convert.bindAs(root, inSlices(bound.Plan, options.Slices, options.Run))
+	case options.Schema != "":
+		bound = convert.bindAs(root, withSchema(bound.Plan, structType(convert.schemaText(options.Schema))))
 	}
 	return jsonReply(c.keep(bound))
+}
+
+// bindAs binds a finished plan as the DataFrame that the client knows as r.
+func (c *converter) bindAs(r *pb.Relation, n plan.Node) *ast.Resolved {
+	return must(c.client.session.Analyze(c.ctx, mark(&ast.Resolved{Plan: n}, r.GetCommon())))
+}
+
+func inSlices(local plan.Node, partitions, run int) plan.Node {
+	return plan.Transform(local, func(n plan.Node) plan.Node {
+		rows, ok := n.(*plan.Values)
+		if !ok {
+			return n
+		}
+		sliced := *rows
+		sliced.Partitions, sliced.Run, sliced.Distributed = partitions, run, true
+		return &sliced
+	})
+}
+
+// withSchema gives new columns to a plan whose types are those of the schema already.
+func withSchema(n plan.Node, schema *types.Type) plan.Node {
+	columns := n.Output()
+	fits := slices.EqualFunc(columns, schema.Fields, func(column *plan.Column, field types.Field) bool {
+		return column.Type.Equal(field.Type)
+	})
+	if !fits {
+		panic(invalidPlan("%s cannot be read as %s", plan.SchemaOf(columns), schema))
+	}
+	project := &plan.Project{At: plan.At(n.Origin()), Child: n}
+	for i, column := range plan.NewColumns(schema) {
+		project.Items = append(project.Items, plan.Item{Column: column, Expr: columns[i]})
+	}
+	return project
 }
 
 func (c *client) countPartitions(ctx context.Context, request *pb.AnalyzePlanRequest) (*wrapperspb.BytesValue, error) {

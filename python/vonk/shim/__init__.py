@@ -1,7 +1,8 @@
 """Runs a classic PySpark script, unchanged, on the stock Spark Connect client.
 
 The launcher starts Python on `main`, with VONK_RUN naming a private folder that holds the engine's socket
-and the launch's settings. The modules here patch the client where classic Spark behaves differently.
+and the launch's settings. The modules here change the client where classic Spark behaves differently,
+and `overrides` lists each change.
 """
 
 import gc
@@ -28,9 +29,9 @@ def install() -> None:
 
     # Otherwise protobuf refuses to copy an expression of 50 operators, such as an OR over many columns.
     _message.SetAllowOversizeProtos(True)
-    from vonk.shim import binding, context, frames, grouping, jvm, origin, rdd_frames, self_join, session, threads
+    from vonk.shim import context, origin, overrides, threads
 
-    for module in (origin, binding, self_join, session, frames, rdd_frames, grouping, jvm, threads, context):
+    for module in (overrides, context, origin, threads):
         module.install()
 
 

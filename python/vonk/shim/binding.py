@@ -10,12 +10,9 @@ from typing import Any
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import plan as plans
 from pyspark.sql.connect import proto
-from pyspark.sql.connect.column import Column
-from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.udf import UserDefinedFunction
 
 from vonk.shim import engine
-from vonk.shim.patching import Function, around
+from vonk.shim.patching import Function
 
 # These are executed at once, or are handles already.
 _NEVER_BOUND = (
@@ -49,45 +46,38 @@ def bind(plan: Any, session: Any, **options: Any) -> None:
     weakref.finalize(plan, unused.append, handle).atexit = False
 
 
-def install() -> None:
-    @around(DataFrame, "__init__")
-    def bind_new(original: Function, frame: Any, plan: Any, session: Any) -> None:
-        original(frame, plan, session)
-        if "plan" in vars(plan) or isinstance(plan, _NEVER_BOUND):
-            return
-        try:
-            bind(plan, session)
-        except AnalysisException as error:
-            condition = error.getCondition() or ""
-            if not (_correlated and condition.startswith(("UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"))):
-                raise
+def bind_new(original: Function, frame: Any, plan: Any, session: Any) -> None:
+    original(frame, plan, session)
+    if "plan" in vars(plan) or isinstance(plan, _NEVER_BOUND):
+        return
+    try:
+        bind(plan, session)
+    except AnalysisException as error:
+        condition = error.getCondition() or ""
+        if not (_correlated and condition.startswith(("UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"))):
+            raise
 
-    @around(DataFrame, "__getitem__")
-    def check_name(original: Function, frame: Any, item: Any) -> Any:
-        column = original(frame, item)
-        if isinstance(item, str) and item != "*" and "plan" in vars(frame._plan) and item not in frame.columns:
-            # Scripts catch the error of this to learn whether a column or a field exists.
-            bind(plans.Project(frame._plan, [column]), frame._session)
-        return column
 
-    @around(Column, "outer")
-    def note_correlation(original: Function, column: Any) -> Any:
-        global _correlated
-        _correlated = True
-        return original(column)
+def check_name(original: Function, frame: Any, item: Any) -> Any:
+    if isinstance(item, int):  # The client's column would belong to no DataFrame.
+        return original(frame, "`{}`".format(frame.columns[item].replace("`", "``")))
+    column = original(frame, item)
+    if isinstance(item, str) and item != "*" and "plan" in vars(frame._plan) and item not in frame.columns:
+        # Scripts catch the error of this to learn whether a column or a field exists.
+        bind(plans.Project(frame._plan, [column]), frame._session)
+    return column
 
-    @around(DataFrame, "fillna")
-    def fill_by_column(original: Function, frame: Any, value: Any, subset: Any = None) -> Any:
-        if not (isinstance(value, dict) and len(value) == 1):
-            return original(frame, value, subset)
-        # Sent once, the entry reads as one value for all columns of its type. Classic Spark casts it.
-        return DataFrame(plans.NAFill(frame._plan, [*value] * 2, [*value.values()] * 2), frame._session)
 
-    @around(UserDefinedFunction, "_build_common_inline_user_defined_function")
-    def pickle_when_applied(original: Function, udf: Any, *args: Any, **kwargs: Any) -> Any:
-        call = original(udf, *args, **kwargs)
-        if "_vonk_pickled" not in vars(udf):
-            udf._vonk_pickled = call._function.to_plan(None)
-        pickled = udf._vonk_pickled
-        call._function.to_plan = lambda _: pickled
-        return call
+def note_correlation(original: Function, column: Any) -> Any:
+    global _correlated
+    _correlated = True
+    return original(column)
+
+
+def pickle_when_applied(original: Function, udf: Any, *args: Any, **kwargs: Any) -> Any:
+    call = original(udf, *args, **kwargs)
+    if "_vonk_pickled" not in vars(udf):
+        udf._vonk_pickled = call._function.to_plan(None)
+    pickled = udf._vonk_pickled
+    call._function.to_plan = lambda _: pickled
+    return call

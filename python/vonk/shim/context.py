@@ -9,19 +9,19 @@ from typing import Any, ClassVar, TypeVar
 
 import pyspark
 from pyspark.sql import functions
-from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.session import SparkSession
 
 from vonk.shared import Broadcast, publish, publish_shared
 from vonk.shim import engine, jvm, origin, session
-from vonk.shim.patching import Function, around
-from vonk.shim.rdd import FrameRDD, ListRDD
+from vonk.shim.patching import Function
+from vonk.shim.rdd import RDD, FrameRDD, ListRDD
 from vonk.shim.refusal import Partial
 
 T = TypeVar("T")
 
 _GROUP = "spark.jobGroup.id"
 _DESCRIPTION = "spark.job.description"
+# Hadoop's setting, by its new and its old name.
+_RECURSIVE_INPUT = ("mapreduce.input.fileinputformat.input.dir.recursive", "mapred.input.dir.recursive")
 
 
 def _spark() -> Any:
@@ -72,7 +72,7 @@ class SparkContext(Partial):
         self.stop()
 
     def stop(self) -> None:
-        running = SparkSession.getActiveSession() or SparkSession._get_default_session()
+        running = session.running()
         if running is not None:
             running.stop()
 
@@ -102,7 +102,7 @@ class SparkContext(Partial):
 
     @property
     def defaultParallelism(self) -> int:
-        return int(session.settings.get("spark.default.parallelism") or session.application["cores"])
+        return session.default_parallelism()
 
     @property
     def defaultMinPartitions(self) -> int:
@@ -196,7 +196,9 @@ class SparkContext(Partial):
         return self.parallelize(range(0, start, step) if end is None else range(start, end, step), numSlices)
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> FrameRDD:
-        lines = _spark().read.text(name.split(","))
+        hadoop = jvm.HadoopConfiguration()
+        recursive = any(str(hadoop.get(key)).lower() == "true" for key in _RECURSIVE_INPUT)
+        lines = _spark().read.text(name.split(","), recursiveFileLookup=recursive or None)
         if minPartitions and lines.rdd.getNumPartitions() < minPartitions:
             lines = _in_order(lines, minPartitions)
         return FrameRDD(lines if use_unicode else lines.select(lines.value.cast("binary")), single=True)
@@ -223,22 +225,24 @@ class SQLContext:
         return getattr(self.sparkSession, name)
 
 
-def _fill_new_confs() -> None:
-    """Under spark-submit a new SparkConf holds what the command line set."""
+#: The context of every session.
+CONTEXT = object.__new__(SparkContext)
 
-    @around(pyspark.SparkConf, "__init__")
-    def fill(original: Function, conf: Any, loadDefaults: bool = True) -> None:
-        original(conf, loadDefaults)
-        if loadDefaults:
-            conf.setAll(list((engine.launch["conf"] or {}).items()))
+
+def sql_context_of(frame: Any) -> SQLContext:
+    return SQLContext(None, frame.sparkSession)
+
+
+def fill_conf(original: Function, conf: Any, loadDefaults: bool = True) -> None:
+    """Under spark-submit a new SparkConf holds what the command line set."""
+    original(conf, loadDefaults)
+    if loadDefaults:
+        conf.setAll(list((engine.launch["conf"] or {}).items()))
 
 
 def install() -> None:
     publish_shared()
     publish("context", SparkContext=SparkContext)
-    _fill_new_confs()
+    publish("rdd", RDD=RDD)
     for module in (pyspark, pyspark.sql, pyspark.sql.context):
         vars(module).update(SQLContext=SQLContext, HiveContext=SQLContext)
-    DataFrame.sql_ctx = property(lambda frame: SQLContext(None, frame.sparkSession))
-    context = object.__new__(SparkContext)
-    SparkSession.sparkContext = SparkSession._sc = context

@@ -1,6 +1,7 @@
-"""Gives agg({"column": "function"}) the names and the order of columns that it has on classic Spark.
+"""Aggregates and pivots as classic Spark does.
 
-There the dictionary passes through a map of Java's and then one of Scala's, and comes out in the order of its hashes.
+There the dictionary of agg({"column": "function"}) passes through a map of Java's and then one of Scala's, so that the
+columns come out in the order of its hashes.
 """
 
 import functools
@@ -8,10 +9,11 @@ import struct
 from collections import defaultdict
 from typing import Any
 
-from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.group import GroupedData
+from pyspark.errors import PySparkTypeError
+from pyspark.sql.connect import functions
+from pyspark.sql.types import NumericType
 
-from vonk.shim.patching import Function, around
+from vonk.shim.patching import Function
 
 _NAMES = {"average": "avg", "mean": "avg", "std": "stddev", "size": "count"}
 _WORD = 0xFFFFFFFF
@@ -49,12 +51,37 @@ def _jvm_order(keys: list[str]) -> list[str]:
     return sorted(keys, key=lambda key: (_java_hash(key) ^ _java_hash(key) >> 16) & 15)
 
 
-def _agg(original: Function, rows: Any, *exprs: Any) -> Any:
+def agg(original: Function, rows: Any, *exprs: Any) -> Any:
     if len(exprs) == 1 and isinstance(given := exprs[0], dict):
         exprs = ({key: _NAMES.get(given[key].lower(), given[key]) for key in _jvm_order(list(given))},)
-    return original(rows, *exprs)
+    return _without_placeholder(rows, original(rows, *exprs))
 
 
-def install() -> None:
-    for owner in (DataFrame, GroupedData):
-        around(owner, "agg")(_agg)
+def agg_without_keys(frame: Any, *exprs: Any) -> Any:
+    return frame.groupBy().agg(*exprs)
+
+
+def numeric_agg(original: Function, rows: Any, function: str, names: list[str]) -> Any:
+    try:
+        return _without_placeholder(rows, original(rows, function, names))
+    except PySparkTypeError:
+        # The client looks the names up itself, and minds their letter case.
+        if not all(isinstance(field.dataType, NumericType) for field in rows._df.select(names).schema):
+            raise
+    return rows.agg(*(getattr(functions, function)(name) for name in names))
+
+
+def pivot(original: Function, rows: Any, pivot_col: str, values: Any = None) -> Any:
+    pivoted = original(rows, pivot_col)
+    if values is not None:
+        # The client takes only a few types of values, and the protocol takes no values for all of them.
+        pivoted._vonk_has_placeholder = len(values) == 0
+        pivoted._pivot_values = [functions.lit(value) for value in values or [None]]
+    return pivoted
+
+
+def _without_placeholder(rows: Any, result: Any) -> Any:
+    """Returns only the keys if the rows were pivoted over no values."""
+    if not getattr(rows, "_vonk_has_placeholder", False):
+        return result
+    return rows._df.groupBy(rows._grouping_cols).agg({})

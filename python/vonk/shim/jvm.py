@@ -5,11 +5,10 @@ import sys
 import time
 from typing import Any
 
-from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.utils import to_str
 
 from vonk.shim import session
-from vonk.shim.patching import Function, around
+from vonk.shim.patching import Function
 from vonk.shim.refusal import Partial, refuse
 
 #: From the one that shows most to the one that shows least.
@@ -17,10 +16,15 @@ LOG_LEVELS = ("ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF")
 
 
 class HadoopConfiguration(Partial):
+    """All sessions of an application share these settings."""
+
     _stands_for = "Hadoop's Configuration"
 
     def set(self, name: str, value: object) -> None:
-        session.get_or_create({}).conf.set("spark.hadoop." + name, value)
+        key, text = "spark.hadoop." + name, to_str(value)
+        for spark in session.running_sessions():
+            spark.conf.set(key, text)
+        session.shared_settings[key] = text
 
     setBoolean = setInt = setLong = set
 
@@ -28,7 +32,9 @@ class HadoopConfiguration(Partial):
         return session.get_or_create({}).conf.get("spark.hadoop." + name, default)
 
     def unset(self, name: str) -> None:
-        session.get_or_create({}).conf.unset("spark.hadoop." + name)
+        for spark in session.running_sessions():
+            spark.conf.unset("spark.hadoop." + name)
+        session.shared_settings.pop("spark.hadoop." + name, None)
 
 
 class JavaSparkContext(Partial):
@@ -36,6 +42,9 @@ class JavaSparkContext(Partial):
 
     def hadoopConfiguration(self) -> HadoopConfiguration:
         return HadoopConfiguration()
+
+    def addJar(self, path: str) -> None:
+        """Does nothing. Whatever would use the jar is refused by name."""
 
 
 class Logger(Partial):
@@ -81,10 +90,7 @@ class Package:
         refuse(f"the JVM's {self._prefix.rstrip('.')}")
 
 
-def install() -> None:
-    SparkSession._jvm, SparkSession._jsc = Package(), JavaSparkContext()
-    for owner, member in ((DataFrame, "_jdf"), (SparkSession, "_jsparkSession")):
-
-        @around(owner, "__getattr__")
-        def refuse_twin(original: Function, self: Any, name: str, member: str = member) -> Any:
-            return refuse(f"the JVM object {name}") if name == member else original(self, name)
+def refuse_java_object(original: Function, owner: Any, name: str) -> Any:
+    if name in ("_jdf", "_jsparkSession"):
+        refuse(f"the JVM object {name}")
+    return original(owner, name)

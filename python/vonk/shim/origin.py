@@ -10,10 +10,8 @@ from typing import Any
 
 import pyspark
 from pyspark.errors import utils as error_utils
-from pyspark.sql.connect.client import SparkConnectClient
-from pyspark.sql.connect.plan import LogicalPlan
 
-from vonk.shim.patching import Function, around
+from vonk.shim.patching import Function
 
 _LIBRARIES = tuple(
     folder + os.sep for folder in (os.path.dirname(pyspark.__file__), os.path.dirname(os.path.dirname(__file__)))
@@ -38,7 +36,7 @@ def caller() -> tuple[str, str]:
     frame: types.FrameType = sys._getframe(1)
     method = ""
     while frame.f_back is not None and frame.f_code.co_filename.startswith(_LIBRARIES):
-        if frame.f_code.co_name not in ("patched", "wrapper", "wrapped"):
+        if frame.f_code.co_name not in ("wrapper", "wrapped"):
             method = frame.f_code.co_name
         frame = frame.f_back
     return method.lstrip("_"), f"{frame.f_code.co_filename}:{frame.f_lineno}"
@@ -48,28 +46,28 @@ def install() -> None:
     # The client's own version tries to import IPython for every Column operation.
     error_utils._capture_call_site = lambda *_: caller()[1]
 
-    @around(LogicalPlan, "__init__")
-    def remember(original: Function, plan: Any, *args: Any, **kwargs: Any) -> None:
-        original(plan, *args, **kwargs)
-        plan._vonk_origin = caller()
 
-    @around(LogicalPlan, "_create_proto_relation")
-    def send(original: Function, plan: Any) -> Any:
-        relation = original(plan)
-        origin = relation.common.origin.python_origin
-        origin.fragment, origin.call_site = plan._vonk_origin
-        return relation
+def remember(original: Function, plan: Any, *args: Any, **kwargs: Any) -> None:
+    original(plan, *args, **kwargs)
+    plan._vonk_origin = caller()
 
-    @around(SparkConnectClient, "_execute_plan_request_with_metadata")
-    def describe_job(original: Function, *args: Any, **kwargs: Any) -> Any:
-        request = original(*args, **kwargs)
-        # Without an id the client could not interrupt the query on Ctrl-C.
-        request.operation_id = request.operation_id or str(uuid.uuid4())
-        job = {
-            "callSite": "{} at {}".format(*caller()),
-            "properties": application | thread.properties,
-            "streaming": thread.streaming,
-        }
-        extension = request.request_options.add().extension
-        extension.type_url, extension.value = "vonk/job", json.dumps(job).encode()
-        return request
+
+def send(original: Function, plan: Any) -> Any:
+    relation = original(plan)
+    origin = relation.common.origin.python_origin
+    origin.fragment, origin.call_site = plan._vonk_origin
+    return relation
+
+
+def describe_job(original: Function, *args: Any, **kwargs: Any) -> Any:
+    request = original(*args, **kwargs)
+    # Without an id the client could not interrupt the query on Ctrl-C.
+    request.operation_id = request.operation_id or str(uuid.uuid4())
+    job = {
+        "callSite": "{} at {}".format(*caller()),
+        "properties": application | thread.properties,
+        "streaming": thread.streaming,
+    }
+    extension = request.request_options.add().extension
+    extension.type_url, extension.value = "vonk/job", json.dumps(job).encode()
+    return request

@@ -8,19 +8,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from pyspark import StorageLevel, cloudpickle
-from pyspark.sql import functions
-from pyspark.sql.connect import plan as plans
-from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.types import BinaryType, StructType
 
 from vonk import partitions
 from vonk.partitions import Reader, Values, guarded
-from vonk.shim import binding, engine, session
+from vonk.shim import engine, local, session
 from vonk.shim.patching import Function
 from vonk.shim.refusal import Partial
 
 T = TypeVar("T")
 
-_PICKLES = "pickles binary"
+_PICKLES = StructType().add("pickles", BinaryType())
 
 
 class RDD(Partial, Generic[T]):
@@ -28,6 +26,7 @@ class RDD(Partial, Generic[T]):
 
     def __init__(self, source: Callable[[], tuple[Any, Reader]]) -> None:
         self._uncached = functools.cache(source)
+        self._pickled_frame: Any = None
         self._cached: Any = None
 
     def __reduce__(self) -> str:
@@ -41,7 +40,10 @@ class RDD(Partial, Generic[T]):
         return frame.mapInArrow(lambda batches: write(read(batches)), schema)
 
     def _pickled(self) -> Any:
-        return self._written(partitions.write_pickles, _PICKLES)
+        """As in PySpark, the first action fixes the values of the variables that the functions use."""
+        if self._pickled_frame is None:
+            self._pickled_frame = self._written(partitions.write_pickles, _PICKLES)
+        return self._pickled_frame
 
     @property
     def context(self) -> Any:
@@ -187,52 +189,56 @@ def _unpickled(rows: Iterable[Any]) -> Values:
     return (value for (chunk,) in rows for value in pickle.loads(chunk))
 
 
-def in_slices(frame: Any, slices: int) -> Any:
-    """Divides the rows of a local DataFrame evenly among partitions."""
-    sliced = plans.Project(frame._plan, [functions.col("*")])
-    binding.bind(sliced, frame.sparkSession, slices=slices)
-    return DataFrame(sliced, frame.sparkSession)
-
-
 class ListRDD(RDD[T]):
-    """What `parallelize` returns."""
+    """What `parallelize` returns. It pickles the items at once, so that nothing the script does later changes them."""
 
     def __init__(self, items: Iterable[T], slices: int) -> None:
         if slices < 1:
             raise ValueError("parallelize needs at least one slice")
         super().__init__(self._upload)
-        self._items: Any = items if isinstance(items, range) else list(items)
-        self._slices = slices
+        values = items if isinstance(items, range) else list(items)
+        self._slices, self._count = slices, len(values)
+        chunks: Iterable[Any]
+        if isinstance(values, range):
+            self._run = 1
+            chunks = (values[i * len(values) // slices : (i + 1) * len(values) // slices] for i in range(slices))
+        else:
+            self._run = partitions.run_length(len(values), slices)
+            chunks = partitions.chunks(values, self._run)
+        try:
+            self._pickles = [(cloudpickle.dumps(chunk),) for chunk in chunks]
+        except Exception as error:
+            raise pickle.PicklingError(f"cannot parallelize these values: {error}") from error
 
     def _upload(self) -> tuple[Any, Reader]:
-        items, slices = self._items, self._slices
-        chunks: Iterable[Any]
-        if isinstance(items, range) or not items:
-            chunks = (items[i * len(items) // slices : (i + 1) * len(items) // slices] for i in range(slices))
-        else:  # PySpark divides whole batches, so its slices are as uneven as these.
-            chunks = partitions.chunks(items, max(1, min(len(items) // slices, partitions.VALUES_A_BATCH)))
-        frame = session.get_or_create({}).createDataFrame([(cloudpickle.dumps(c),) for c in chunks], _PICKLES)
-        return in_slices(frame, slices), partitions.read_pickles
+        table = local.converted(self._pickles, _PICKLES, stringify=False)
+        return local.upload(session.get_or_create({}), table, _PICKLES, self._slices, run=1), partitions.read_pickles
 
     def getNumPartitions(self) -> int:
         return self._slices
 
     def collect(self) -> list[T]:
-        return list(self._items)
+        return list(_unpickled(self._pickles))
 
     def take(self, num: int) -> list[T]:
-        return list(self._items[:num])
+        return list(itertools.islice(_unpickled(self._pickles), max(num, 0)))
 
     def count(self) -> int:
-        return len(self._items)
+        return self._count
 
 
 class FrameRDD(RDD[Any]):
     """A DataFrame's rows or, with `single`, the values of its only column."""
 
     def __init__(self, frame: Any, single: bool = False) -> None:
-        super().__init__(lambda: (frame, partitions.read_column if single else partitions.read_rows))
+        super().__init__(self._read)
         self._frame, self._single = frame, single
+
+    def _read(self) -> tuple[Any, Reader]:
+        if self._single:
+            return self._frame, partitions.read_column
+        as_bytes = session.is_enabled(self._frame.sparkSession, "spark.sql.execution.pyspark.binaryAsBytes")
+        return self._frame, functools.partial(partitions.read_rows, as_bytes=as_bytes)
 
     def collect(self) -> list[Any]:
         return super().collect() if self._cached is not None else self._values(self._frame.collect())

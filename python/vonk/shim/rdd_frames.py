@@ -1,6 +1,5 @@
 """From a DataFrame to an RDD, and back."""
 
-import functools
 from typing import Any
 
 from pyspark.sql import functions
@@ -8,17 +7,81 @@ from pyspark.sql import types as T
 from pyspark.sql.connect import plan as plans
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.readwriter import DataFrameReader
-from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.connect.types import pyspark_types_to_proto_types
 
 from vonk import partitions
-from vonk.shared import publish
-from vonk.shim.patching import Function, around
-from vonk.shim.rdd import RDD, FrameRDD, ListRDD, in_slices
+from vonk.shim import binding, inference, local
+from vonk.shim.patching import Function
+from vonk.shim.rdd import RDD, FrameRDD, ListRDD
 
-# As in PySpark, a type that the first row leaves open is looked for in this many.
-_ROWS_TO_INFER = 100
+# Each holds every value of those before it in its list.
+_WIDENING = ([T.ByteType(), T.ShortType(), T.IntegerType(), T.LongType()], [T.FloatType(), T.DoubleType()])
+
+
+def toJSON(frame: Any, use_unicode: bool = True) -> FrameRDD:
+    return FrameRDD(frame.select(functions.to_json(functions.struct("*"))), single=True)
+
+
+def foreach(frame: Any, f: Function) -> None:
+    frame.rdd.foreach(f)
+
+
+def foreachPartition(frame: Any, f: Function) -> None:
+    frame.rdd.foreachPartition(f)
+
+
+def frame_of(spark: Any, rdd: RDD[Any], schema: Any, sampling: float | None, verify: bool) -> Any:
+    """Returns the DataFrame of an RDD, given a DataType, a list of names or None."""
+    infers = not isinstance(schema, T.DataType)
+    if infers:
+        row_type = inference.of_rdd(spark, rdd, schema, sampling)
+        result, verify = inference.renamed(row_type, schema), False
+    else:
+        row_type, result = schema, partitions.as_struct(schema)
+    read_as = partitions.as_struct(row_type)
+
+    if isinstance(rdd, ListRDD):
+        table = local.converted(list(partitions.prepared(rdd.collect(), row_type, verify)), read_as, stringify=infers)
+        return local.upload(spark, table, result, rdd.getNumPartitions(), rdd._run)
+    # createDataFrame(df.rdd, schema) is how scripts rename fields or change nullability, and seldom needs Python.
+    if isinstance(rdd, FrameRDD) and not rdd._single and rdd._cached is None and _holds(row_type, rdd._frame._schema):
+        return _relabelled(rdd._frame, result)
+    return rdd._written(
+        lambda values: partitions.write_rows(partitions.prepared(values, row_type, verify), read_as, result, infers),
+        result,
+    )
+
+
+def _holds(wanted: Any, found: Any) -> bool:
+    """Says whether all values of one type are values of another as they are. Fields match by position."""
+
+    def holds_part(wanted: Any, allows_null: bool, found: Any, has_null: bool) -> bool:
+        return (allows_null or not has_null) and _holds(wanted, found)
+
+    if type(wanted) is not type(found):
+        return any(wanted in types and found in types[: types.index(wanted)] for types in _WIDENING)
+    if isinstance(wanted, T.StructType):
+        pairs = zip(wanted, found, strict=False)
+        return len(wanted) == len(found) and all(
+            holds_part(w.dataType, w.nullable, f.dataType, f.nullable) for w, f in pairs
+        )
+    if isinstance(wanted, T.ArrayType):
+        return holds_part(wanted.elementType, wanted.containsNull, found.elementType, found.containsNull)
+    if isinstance(wanted, T.MapType):
+        values = holds_part(wanted.valueType, wanted.valueContainsNull, found.valueType, found.valueContainsNull)
+        return values and _holds(wanted.keyType, found.keyType)
+    if isinstance(wanted, T.DecimalType):
+        return bool(wanted.scale >= found.scale and wanted.precision - wanted.scale >= found.precision - found.scale)
+    return bool(wanted == found)
+
+
+def _relabelled(frame: Any, schema: Any) -> Any:
+    """Returns the same rows with the names, types, nullability and metadata of a schema that holds them."""
+    numbered = [f"_{position}" for position in range(len(schema))]
+    casts = [functions.col(name).cast(field.dataType) for name, field in zip(numbered, schema, strict=True)]
+    plan = plans.Project(plans.ToDF(frame._plan, numbered), casts)
+    binding.bind(plan, frame.sparkSession, schema=schema.json())
+    return DataFrame(plan, frame.sparkSession)
 
 
 class _Parse(plans.LogicalPlan):  # type: ignore[misc]
@@ -34,9 +97,10 @@ class _Parse(plans.LogicalPlan):  # type: ignore[misc]
         parse.input.CopyFrom(self._child.plan(client))
         parse.format = proto.Parse.ParseFormat.Value("PARSE_FORMAT_" + self._form.upper())
         parse.options.update({key: value for key, value in self._options.items() if value is not None})
-        if self._schema:
-            schema = client._analyze(method="ddl_parse", ddl_string=self._schema).parsed
-            parse.schema.CopyFrom(pyspark_types_to_proto_types(schema))
+        if self._schema and self._schema.startswith("{"):  # The reader keeps a StructType as JSON.
+            parse.schema.CopyFrom(pyspark_types_to_proto_types(T._parse_datatype_json_string(self._schema)))
+        elif self._schema:
+            parse.schema.unparsed.data_type_string = self._schema
         return relation
 
 
@@ -47,78 +111,21 @@ class _NoPaths(list[str]):
         self.rdd = rdd
 
 
-def _inferred(rdd: RDD[Any], names: Any, sampling: float | None) -> Any:
-    def infer(row: Any) -> Any:
-        return T._infer_schema(row, names and list(names))
-
-    schema = rdd.map(infer).reduce(T._merge_type) if sampling else infer(rdd.first())
-    for row in rdd.take(_ROWS_TO_INFER) if T._has_nulltype(schema) else ():
-        if not T._has_nulltype(schema := T._merge_type(schema, infer(row))):
-            break
-    if T._has_nulltype(schema):
-        raise ValueError(f"[CANNOT_DETERMINE_TYPE] The first {_ROWS_TO_INFER} rows leave a type open. Give a schema.")
-    return schema
+def accept_rdd(original: Function, reader: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
+    return original(reader, _NoPaths(path) if isinstance(path, RDD) else path, *args, **kwargs)
 
 
-def _computed(rdd: RDD[Any], schema: Any, sampling: float | None, verify: bool) -> Any:
-    """Returns the DataFrame of an RDD whose rows the workers make."""
-    if not isinstance(schema, T.DataType):
-        inferred = _inferred(rdd, schema, sampling)
-        names = [*(schema or ()), *inferred.names[len(schema or ()) :]]
-        return rdd._written(functools.partial(partitions.write_rows, schema=inferred), inferred).toDF(*names)
-    if not isinstance(schema, T.StructType):
-        rdd, schema = rdd.map(lambda value: (value,)), T.StructType().add("value", schema)
-    if verify:
-        check = T._make_type_verifier(schema)
-        rdd = rdd.map(lambda row: check(row) or row)
-    return rdd._written(functools.partial(partitions.write_rows, schema=schema), schema)
-
-
-def install() -> None:
-    publish("rdd", RDD=RDD)
-    DataFrame.rdd = property(FrameRDD)
-    DataFrame.toJSON = lambda frame, use_unicode=True: FrameRDD(
-        frame.select(functions.to_json(functions.struct("*"))), single=True
-    )
-
-    @around(SparkSession, "createDataFrame")
-    def createDataFrame(
-        original: Function,
-        spark: Any,
-        data: Any,
-        schema: Any = None,
-        samplingRatio: float | None = None,
-        verifySchema: bool = True,
-    ) -> Any:
-        if isinstance(data, ListRDD):
-            return in_slices(original(spark, data.collect(), schema, None, verifySchema), data._slices)
-        if not isinstance(data, RDD):
-            return original(spark, data, schema, None, verifySchema)
-        schema = spark._parse_ddl(schema) if isinstance(schema, str) else schema
-        if not isinstance(data, FrameRDD) or data._single:
-            return _computed(data, schema, samplingRatio, verifySchema)
-        # createDataFrame(df.rdd, schema) is how scripts rename columns or cut a lineage.
-        if isinstance(schema, T.StructType):
-            return data._frame.toDF(*schema.names).to(schema)
-        return data._frame.toDF(*(schema or data._frame.columns))
-
-    def read_text(original: Function, reader: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
-        return original(reader, _NoPaths(path) if isinstance(path, RDD) else path, *args, **kwargs)
-
-    around(DataFrameReader, "json")(read_text)
-    around(DataFrameReader, "csv")(read_text)
-
-    @around(DataFrameReader, "load")
-    def load(
-        original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any
-    ) -> Any:
-        if not isinstance(path, _NoPaths):
-            return original(reader, path, format, schema, **kw)
-        if schema is not None:
-            reader.schema(schema)
-        spark, path = reader._client, path.rdd
-        if isinstance(path, FrameRDD) and path._single:
-            lines = path._frame
-        else:
-            lines = spark.createDataFrame(path if isinstance(path, ListRDD) else path.map(str), T.StringType())
-        return DataFrame(_Parse(lines, format, reader.options(**kw)), spark)
+def load(original: Function, reader: Any, path: Any = None, format: Any = None, schema: Any = None, **kw: Any) -> Any:
+    if not isinstance(path, _NoPaths):
+        return original(reader, path, format, schema, **kw)
+    if schema is not None:
+        reader.schema(schema)
+    spark, rdd = reader._client, path.rdd
+    if isinstance(rdd, FrameRDD) and rdd._single:
+        lines = rdd._frame
+    elif isinstance(rdd, ListRDD):
+        texts = ListRDD(map(str, rdd.collect()), rdd.getNumPartitions())
+        lines = frame_of(spark, texts, T.StringType(), None, verify=False)
+    else:
+        lines = frame_of(spark, rdd.map(str), T.StringType(), None, verify=False)
+    return DataFrame(_Parse(lines, format, reader.options(**kw)), spark)

@@ -8,7 +8,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import ColumnReference, UnresolvedFunction
 from pyspark.sql.connect.plan import LogicalPlan
 
-from vonk.shim.patching import Function, around
+from vonk.shim.patching import Function
 
 
 def _made_from(frame: Any, plan_id: int) -> bool:
@@ -28,25 +28,25 @@ def _compares_with_itself(call: Any) -> bool:
     return a._plan_id is not None and (a._plan_id, a._unparsed_identifier) == (b._plan_id, b._unparsed_identifier)
 
 
-def install() -> None:
-    @around(DataFrame, "join")
-    def join(original: Function, left: Any, other: Any, on: Any = None, how: Any = None) -> Any:
-        right = other
+def join(original: Function, left: Any, other: Any, on: Any = None, how: Any = None) -> Any:
+    if isinstance(on, list) and not on:  # Spark Connect takes it for a cross join.
+        raise IndexError("The list of columns to join on is empty. Use crossJoin to pair all rows.")
+    right = other
 
-        def parted(expression: Any) -> Any:
-            nonlocal right
-            if not isinstance(expression, UnresolvedFunction):
-                return expression
-            call = copy.copy(expression)
-            if not _compares_with_itself(call):
-                call._args = [parted(argument) for argument in call._args]
-            elif all(_made_from(side, call._args[0]._plan_id) for side in (left, other)):
-                if right is left:
-                    right = left.select("*")
-                call._args = [side._col(call._args[0]._unparsed_identifier)._expr for side in (left, right)]
-            return call
+    def parted(expression: Any) -> Any:
+        nonlocal right
+        if not isinstance(expression, UnresolvedFunction):
+            return expression
+        call = copy.copy(expression)
+        if not _compares_with_itself(call):
+            call._args = [parted(argument) for argument in call._args]
+        elif all(_made_from(side, call._args[0]._plan_id) for side in (left, other)):
+            if right is left:
+                right = left.select("*")
+            call._args = [side._col(call._args[0]._unparsed_identifier)._expr for side in (left, right)]
+        return call
 
-        if isinstance(other, DataFrame) and isinstance(on, (Column, list)):
-            parts = on if isinstance(on, list) else [on]
-            on = [Column(parted(part._expr)) if isinstance(part, Column) else part for part in parts]
-        return original(left, right, on, how)
+    if isinstance(other, DataFrame) and isinstance(on, (Column, list)):
+        parts = on if isinstance(on, list) else [on]
+        on = [Column(parted(part._expr)) if isinstance(part, Column) else part for part in parts]
+    return original(left, right, on, how)

@@ -1,21 +1,28 @@
-"""Makes the classic SparkSession builder hand out sessions on the engine."""
+"""Makes the SparkSession builder hand out sessions on the engine."""
 
 import atexit
 import importlib
+import os
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any
+import warnings
+from collections.abc import Mapping
+from typing import Any, NoReturn
 
-from pyspark.sql import SparkSession as Classic
-from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.errors import AnalysisException, PySparkRuntimeError
+from pyspark.sql import SparkSession as PublicSession
 from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.utils import to_str
 
 from vonk.shared import SparkFiles
-from vonk.shim import engine, origin
-from vonk.shim.patching import Function, around
+from vonk.shim import engine
+from vonk.shim.patching import Function
 
-_TWINS = {"group": ["GroupedData"], "readwriter": ["DataFrameReader", "DataFrameWriter", "DataFrameWriterV2"]}
+ARROW = "spark.sql.execution.arrow.pyspark.enabled"
+
+# These describe the application, and a builder that finds a running session ignores them.
+_IDENTITY = ("spark.master", "spark.remote", "spark.app.name")
+_SHIPPED = {"spark.submit.pyFiles": "pyfile", "spark.files": "file", "spark.archives": "archive"}
 
 _lock = threading.RLock()
 
@@ -23,91 +30,179 @@ _lock = threading.RLock()
 settings: dict[str, str] = {}
 #: Its cores, the path of its log, and the address of its UI.
 application: dict[str, Any] = {}
+#: What every session gets besides the settings that the engine started with.
+shared_settings: dict[str, str] = {}
+#: The SPARK_REMOTE that vonk.session() was called in spite of.
+overruled_remote: str | None = None
 
 # Collecting a session closes a pool that all sessions share, which can deadlock a running query.
 _sessions: list[Any] = []
 
 
-class _Session(SparkSession):  # type: ignore[misc]
-    """A Connect session that passes for the class that scripts import, which is no relation of it."""
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> Any:
-        return Classic
+def setting(spark: Any, key: str) -> str:
+    """Reads a setting without spark.conf, which the script may have mocked."""
+    (value,) = spark.client.get_configs(key)
+    return str(value)
 
 
-def get_or_create(options: dict[str, Any]) -> Any:
+def is_enabled(spark: Any, key: str) -> bool:
+    return setting(spark, key).strip().lower() == "true"
+
+
+def default_parallelism() -> int:
+    return int(settings.get("spark.default.parallelism") or application["cores"])
+
+
+def running() -> Any:
+    return SparkSession.getActiveSession() or SparkSession._get_default_session()
+
+
+def running_sessions() -> list[Any]:
+    """Returns the sessions that were not stopped, of which there is at least one."""
+    get_or_create({})
+    return [spark for spark in _sessions if not spark.is_stopped]
+
+
+def get_or_create(given: Mapping[str, Any]) -> Any:
     """Returns the running session with the options applied, or a new one."""
+    options = {key: to_str(value) for key, value in given.items() if value is not None}
     with _lock:
-        options = {key: str(value) for key, value in options.items() if value is not None}
-        first = not settings
-        if first:
-            application.update(engine.start(options))
-            settings.update(application["conf"])
-        session = SparkSession.getActiveSession() or SparkSession._get_default_session() or new_session()
-        SparkSession._set_default_and_active_session(session)
-        if first:
-            _ship(session)
-            return session
-        changed = {key: value for key, value in options.items() if value != settings.get(key) or "sql" in key}
-        for key in ("spark.master", "spark.remote", "spark.app.name"):
-            changed.pop(key, None)
-        if changed:
-            session.conf._set_all(configs=changed, silent=True)
-        return session
+        _check_is_local(options)
+        spark = running()
+        if spark is None:
+            spark = _start(options)
+        elif options:
+            _configure(spark, options)
+        SparkSession._set_default_and_active_session(spark)
+        PublicSession._instantiatedSession = SparkSession._get_default_session()
+        return spark
 
 
-def new_session() -> Any:
-    session = _Session(connection=engine.Channel())
-    # The engine is this process's parent: no connection breaks while it lives, and no retry helps once it is gone.
-    session.client.disable_reattachable_execute()
-    session.client.set_retry_policies([])
-    if hasattr(session.client, "_cleanup_ml_cache"):
-        atexit.unregister(session.client._cleanup_ml_cache)
-    atexit.register(session.client.close)  # Left to Python's last steps, that may wait for ever.
-    _sessions.append(session)
-    return session
+def _check_is_local(options: Mapping[str, Any]) -> None:
+    variable = os.environ.get("SPARK_REMOTE")
+    addresses = {"spark.remote": options.get("spark.remote")}
+    if variable != overruled_remote:
+        addresses["SPARK_REMOTE"] = variable
+    for name, address in addresses.items():
+        # With local or local[N], PySpark starts a server of its own.
+        if address and not address.startswith("local"):
+            _refuse_server(name, address)
 
 
-def _ship(session: Any) -> None:
-    for key, kind in (("spark.submit.pyFiles", "pyfile"), ("spark.files", "file"), ("spark.archives", "archive")):
+def _refuse_server(source: str, address: str) -> NoReturn:
+    server = address.partition(";")[0].rstrip("/")  # The parameters may hold a token.
+    raise RuntimeError(
+        f"{source} asks for the Spark Connect server {server}, and this process runs on vonk's own engine. "
+        f"Remove {source}, or use that server by running the script with plain python and without vonk.session()"
+    )
+
+
+def _start(options: dict[str, str]) -> Any:
+    """Returns the first session of the application, or the first one after stop()."""
+    if not application:
+        application.update(engine.start(options))
+        settings.update(application["conf"])
+        spark = _connect()
+    else:
+        if not options.get("spark.master", "local").startswith("local"):
+            raise RuntimeError(
+                f"the master {options['spark.master']} is a cluster, and vonk's engine runs on one machine"
+            )
+        shared_settings.clear()
+        spark = _connect()
+        try:
+            _configure(spark, options)
+        except Exception:
+            spark.stop()
+            raise
+        shared_settings.update({key: value for key, value in options.items() if key not in _IDENTITY})
+        settings.clear()
+        # The engine keeps the cores that it started with.
+        settings.update(application["conf"] | options | {"spark.master": application["conf"]["spark.master"]})
+    for key, kind in _SHIPPED.items():
         for path in filter(None, settings.get(key, "").split(",")):
-            ship(session, path.strip(), kind)
+            ship(spark, path.strip(), kind)
+    return spark
 
 
-def ship(session: Any, path: str, kind: str) -> None:
+def _configure(spark: Any, options: Mapping[str, str]) -> None:
+    """Sets what differs. A setting that the engine refuses raises, and one that can no longer change only warns."""
+    if changed := _differing(spark, options):
+        spark.conf._set_all(configs=changed, silent=True)
+
+
+def _differing(spark: Any, options: Mapping[str, Any]) -> dict[str, str]:
+    current = spark.conf.getAll
+    texts = {key: to_str(value) for key, value in options.items() if key not in _IDENTITY and value is not None}
+    return {key: text for key, text in texts.items() if text != current.get(key)}
+
+
+def _connect() -> Any:
+    spark = SparkSession.__new__(SparkSession)
+    SparkSession.__init__(spark, connection=engine.Channel())
+    # The engine is this process's parent: no connection breaks while it lives, and no retry helps once it is gone.
+    spark.client.disable_reattachable_execute()
+    spark.client.set_retry_policies([])
+    if hasattr(spark.client, "_cleanup_ml_cache"):
+        atexit.unregister(spark.client._cleanup_ml_cache)
+    atexit.register(spark.client.close)  # Left to Python's last steps, that may wait for ever.
+    _sessions.append(spark)
+    return spark
+
+
+def ship(spark: Any, path: str, kind: str) -> None:
     """Hands a file to the UDF workers, and makes Python code importable in the script as well."""
-    session.addArtifacts(path, **{kind: True})
+    spark.addArtifacts(path, **{kind: True})
     if kind == "pyfile" and SparkFiles.getRootDirectory() not in sys.path:
         sys.path.insert(1, SparkFiles.getRootDirectory())
     importlib.invalidate_caches()
 
 
-def _toLocalIterator(original: Function, frame: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
-    rows = original(frame, *args, **kwargs)
-    # The request is made when the first row is asked for.
-    origin.thread.streaming = True
-    try:
-        first = next(rows, None)
-    finally:
-        origin.thread.streaming = False
-    if first is not None:
-        yield first
-        yield from rows
+# Members of the builder and the session.
 
 
-def install() -> None:
-    builder = Classic.Builder
-    builder._validate_startup_urls = lambda _: None
-    builder.getOrCreate = lambda self: get_or_create(self._options)
-    # SparkSession(sc) is the old way to say the same.
-    Classic.__new__ = lambda *_, **__: get_or_create({})
-    SparkSession.newSession = lambda _: new_session()
-    SparkSession.__enter__ = lambda self: self
-    SparkSession.__exit__ = lambda self, *_: self.stop()
-    around(DataFrame, "toLocalIterator")(_toLocalIterator)
-    # Scripts test for these with isinstance, and the client's are no subclasses of them.
-    for home, names in _TWINS.items():
-        twins = importlib.import_module(f"pyspark.sql.connect.{home}")
-        for module in (sys.modules["pyspark.sql"], sys.modules[f"pyspark.sql.{home}"]):
-            vars(module).update({name: getattr(twins, name) for name in names})
+def getOrCreate(builder: Any) -> Any:
+    _check_builder(builder)
+    with _lock:
+        was_built = getattr(running(), "_vonk_was_built", False)
+        spark = get_or_create({} if was_built else builder._options)
+        if was_built and builder._options:
+            _configure_again(spark, builder._options)
+        spark._vonk_was_built = True
+        return spark
+
+
+def _configure_again(spark: Any, options: Mapping[str, Any]) -> None:
+    """Only a session's first builder chooses its static settings, such as the warehouse."""
+    for key, value in _differing(spark, options).items():
+        try:
+            spark.conf.set(key, value)
+        except AnalysisException as error:
+            if error.getCondition() == "CANNOT_MODIFY_STATIC_CONFIG":
+                warnings.warn(f"The session exists already, so the builder's {key} is not used.", stacklevel=3)
+            else:
+                _configure(spark, {key: value})
+
+
+def create(builder: Any) -> NoReturn:
+    _check_builder(builder)
+    raise PySparkRuntimeError(
+        errorClass="ONLY_SUPPORTED_WITH_SPARK_CONNECT", messageParameters={"feature": "SparkSession.builder.create"}
+    )
+
+
+def _check_builder(builder: Any) -> None:
+    if channel := getattr(builder, "_channel_builder", None):
+        _refuse_server("channelBuilder", channel.host)
+    _check_is_local(builder._options)
+
+
+def newSession(_: Any) -> Any:
+    spark = _connect()
+    _configure(spark, shared_settings)
+    return spark
+
+
+def stop(original: Function, spark: Any) -> None:
+    original(spark)
+    PublicSession._instantiatedSession = SparkSession._get_default_session()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyspark
+from pyspark.sql.connect.session import SparkSession
 
 from vonk.shim import origin, session
 from vonk.shim.patching import Function
@@ -19,7 +20,7 @@ def _bequest() -> Callable[[], None]:
     def inherit() -> None:
         origin.thread.properties = dict(properties)
         spark.client.thread_local.tags = set(tags)
-        type(spark)._set_default_and_active_session(spark)
+        SparkSession._set_default_and_active_session(spark)
 
     return inherit
 
