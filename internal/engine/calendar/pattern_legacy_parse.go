@@ -11,6 +11,7 @@ import (
 type legacyReading struct {
 	reading
 	twoDigitYear bool
+	byDayOfYear  bool // D came after any d, and so decides
 	abbreviation string
 }
 
@@ -36,7 +37,6 @@ func (r *legacyReading) step(s *step) (ok bool) {
 	if s.minDigits > 0 {
 		return r.number(s)
 	}
-	r.rest = strings.TrimLeft(r.rest, " \t")
 	switch s.letter {
 	case 'M', 'L':
 		return r.named(fieldMonth, MonthNames, 1)
@@ -46,14 +46,16 @@ func (r *legacyReading) step(s *step) (ok bool) {
 		return r.named(fieldHalfDay, halfDayNames, 0)
 	case 'G':
 		return r.named(fieldEra, eraNames, 0)
-	case 'X':
-		if r.rest, ok = strings.CutPrefix(r.rest, "Z"); ok {
-			r.zone = UTC
-			return true
-		}
-		return r.offset(offsetStyle{hourWidth: 2, colon: s.count == 3, required: min(s.count, 2), allowed: min(s.count, 2)})
 	}
-	return r.zoneName()
+	r.rest = strings.TrimLeft(r.rest, " \t") // Blanks may come before a number or a zone, but not before a name.
+	if s.letter != 'X' {
+		return r.zoneName()
+	}
+	if r.rest, ok = strings.CutPrefix(r.rest, "Z"); ok {
+		r.zone = UTC
+		return true
+	}
+	return r.offset(offsetStyle{hourWidth: 2, colon: s.count == 3, required: min(s.count, 2), allowed: min(s.count, 2)})
 }
 
 // named reads one of some names, in full or by its first three letters.
@@ -86,6 +88,8 @@ func (r *legacyReading) number(s *step) bool {
 	r.rest = r.rest[end:]
 	number := numberFields[s.letter]
 	switch s.letter {
+	case 'D', 'd':
+		r.byDayOfYear = s.letter == 'D'
 	case 'u':
 		number.field, number.lo, number.hi = fieldWeekday, 0, 6
 		value--
@@ -152,11 +156,13 @@ func (r *legacyReading) date() (int32, bool) {
 	}
 	day, ok := julianDay(year, month, dayOfMonth)
 	switch {
-	case r.has(fieldDayOfYear):
+	case r.byDayOfYear:
 		byMonth := day
 		day = julianNewYear(year) + int32(r.values[fieldDayOfYear]) - 1
 		_, m, d := Civil(FromJulian(day))
 		ok = day < julianNewYear(year+1) && (ok && day == byMonth || r.set(fieldMonth, int64(m)) && r.set(fieldDay, int64(d)))
+	case r.has(fieldDayOfYear):
+		ok = ok && r.set(fieldDayOfYear, int64(day-julianNewYear(year))+1)
 	case r.has(fieldWeekday) && !r.has(fieldDay): // the first such day of the month
 		day += int32(FloorMod(r.values[fieldWeekday]-int64(Weekday(day)), 7))
 	}
@@ -195,15 +201,17 @@ func (s Stamp) legacyInstant(session *Zone) (int64, bool) {
 	return instant, zone.Local(instant) == local
 }
 
-// seasonOffset returns the offset that the zone's standard time or summer time has in the year after an instant.
+// seasonOffset returns the zone's standard offset at an instant. For summer time it adds what the zone saves in today's summers.
 func (z *Zone) seasonOffset(instant int64, of season) int64 {
-	const halfYear = 182 * Day
 	offset := z.Offset(instant)
-	if time.UnixMicro(instant).In(z.Location).IsDST() == (of == summerTime) {
-		return offset
+	year := time.Now().Year()
+	january, july := z.Offset(Days(year, 1, 1)*Day), z.Offset(Days(year, 7, 1)*Day)
+	saving := max(january, july) - min(january, july)
+	if time.UnixMicro(instant).In(z.Location).IsDST() {
+		offset -= cmp.Or(saving, Hour)
 	}
 	if of == summerTime {
-		return max(offset, z.Offset(instant+halfYear), z.Offset(instant+halfYear/2), z.Offset(instant-halfYear/2))
+		offset += saving
 	}
-	return offset - Hour
+	return offset
 }
