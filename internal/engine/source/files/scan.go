@@ -127,31 +127,33 @@ func (t *Table) prune(ctx context.Context, req source.Request) (files []*File, f
 		case t.Keep != nil && !t.Keep(file, onData):
 		case file.Size > 0:
 			files = append(files, file)
-		case t.Keep == nil && wasOrIsFilled(ctx, file):
-			// Its reader takes all that it has now, or reports the loss.
-			filled := *file
-			filled.Size = 1
-			files = append(files, &filled)
+		case t.Keep == nil && file.isLocal():
+			if filled := recheckEmpty(ctx, file); filled != nil {
+				files = append(files, filled)
+			}
 		}
 	}
 	return files, folders, nil
 }
 
-// wasOrIsFilled reports whether a local file that was listed as empty has been written since, or had content by its .crc file.
-func wasOrIsFilled(ctx context.Context, file *File) bool {
-	if !file.isLocal() {
-		return false
-	}
+// recheckEmpty takes a file that was listed as empty, and returns nil unless it has been written since,
+// or had content by its .crc file. Its reader then reports that loss.
+func recheckEmpty(ctx context.Context, file *File) *File {
 	handle, err := file.Store.Open(ctx, file.Path)
 	if err != nil {
-		return false
+		return nil
 	}
-	checked, err := file.Check(ctx, handle)
+	checked, mismatch := file.Check(ctx, handle)
 	if checked != nil {
 		handle = checked
 	}
 	defer func() { _ = handle.Close() }() // Nothing was written.
-	return err != nil || handle.Entry().Size > 0
+	if mismatch == nil && handle.Entry().Size == 0 {
+		return nil
+	}
+	filled := *file
+	filled.Size = max(handle.Entry().Size, 1) // A split has at least one byte.
+	return &filled
 }
 
 // divide cuts files into splits and packs those into partitions. If the user has set a size or a

@@ -34,6 +34,8 @@ var ignoreStreamLog = conf.Declare("spark.sql.streaming.fileStreamSink.ignoreMet
 // keepCommitted drops the files that a stream's log does not list. Like Spark, it looks for a log only
 // if the table is one folder.
 func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error {
+	// A glob such as out/* matches the log's own folder, which is not data.
+	t.Files = slices.DeleteFunc(t.Files, func(file *File) bool { return strings.Contains(file.Path, "/"+streamLogFolder+"/") })
 	if len(roots) != 1 || !roots[0].Folder || len(t.Files) == 0 || ignoreStreamLog.In(t.Spec.Conf) {
 		return nil
 	}

@@ -118,6 +118,7 @@ func TestOnlyAStreamsCommittedFilesAreRead(t *testing.T) {
 	}
 	batch("0", "a")
 	expect(t, p.read(), "a")
+	expect(t, place{format: "text", path: p.path + "/*"}.read(), "a b d f")
 	batch("10", "d")
 	expect(t, p.read(), "FAILED_READ_FILE.NO_HINT")
 	batch("9.compact", "a", "b%20c")
