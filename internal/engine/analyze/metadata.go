@@ -13,7 +13,9 @@ const metadataName = source.MetadataName
 
 // fileMetadata resolves the hidden column that describes the file from which a row was read. A scan reads that
 // column only once a query names it, so this adds it to the scan, and to the nodes between that and the clause.
-func (b *binder) fileMetadata(parts []string) (value, bool) { return b.frameMetadata(&ast.Column{Parts: parts}) }
+func (b *binder) fileMetadata(parts []string) (value, bool) {
+	return b.frameMetadata(&ast.Column{Parts: parts})
+}
 
 // frameMetadata is fileMetadata for a reference that may name its DataFrame.
 func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
@@ -42,7 +44,7 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 		return value{}, false
 	}
 	if len(scans) > 1 {
-		fail("AMBIGUOUS_REFERENCE", "Several tables have the column %s. Qualify it with the name of one, or select it before the join.", quote(name))
+		fail("AMBIGUOUS_REFERENCE", "Several tables have the column %s. Qualify it, or select it before the join.", quote(name))
 	}
 	node, col := withMetadata(input.node, scans[0])
 	node = widen(node, plan.Item{Column: col, Expr: col})

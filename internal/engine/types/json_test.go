@@ -9,7 +9,9 @@ func TestUnsupportedTypesAreNamed(t *testing.T) {
 	field := func(typ, metadata string) string {
 		return `{"type":"struct","fields":[{"name":"c","type":` + typ + `,"nullable":true,"metadata":` + metadata + `}]}`
 	}
-	list := func(element string) string { return `{"type":"array","elementType":` + element + `,"containsNull":true}` }
+	list := func(element string) string {
+		return `{"type":"array","elementType":` + element + `,"containsNull":true}`
+	}
 	for _, c := range []struct{ schema, want string }{
 		{field(`"string"`, `{"comment":"__COLLATIONS"}`), ""},
 		{field(`"string"`, `{"__COLLATIONS":{"c":"spark.UTF8_BINARY"}}`), ""},

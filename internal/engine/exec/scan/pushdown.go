@@ -56,7 +56,8 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) source.Request {
 			pruning = append(pruning, j)
 		} else if ok && j.Min != nil {
 			for op, value := range map[source.Op]any{source.GreaterThanOrEqual: j.Min, source.LessThanOrEqual: j.Max} {
-				if f := (source.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}); node.Table.Pushes(f) {
+				f := source.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}
+				if node.Table.Pushes(f) {
 					request.Filters = append(request.Filters, f)
 				}
 			}

@@ -151,7 +151,8 @@ func ParsePartitionValue(text string, key types.Field, zone *calendar.Zone) (any
 		ok = false
 	}
 	if !ok || err != nil {
-		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE", "The partition column `%s` has the value %q, which is not of type %s.", key.Name, text, key.Type.SQL())
+		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE",
+			"The partition column `%s` has the value %q, which is not of type %s.", key.Name, text, key.Type.SQL())
 	}
 	return value, nil
 }

@@ -49,8 +49,8 @@ func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error 
 		committed, err = readStreamLog(ctx, store, entries)
 	}
 	if err != nil {
-		return sparkerr.Spark.New("FAILED_READ_FILE.NO_HINT", "The log %s cannot be read: %w. To read all files of the folder, set %s to true.",
-			URI(folder), err, ignoreStreamLog.Key)
+		return sparkerr.Spark.New("FAILED_READ_FILE.NO_HINT",
+			"The log %s cannot be read: %w. To read all files of the folder, set %s to true.", URI(folder), err, ignoreStreamLog.Key)
 	}
 	// The names have a UUID, and stay the same when the folder is moved.
 	t.Files = slices.DeleteFunc(t.Files, func(file *File) bool { return !committed[file.Name()] })

@@ -75,7 +75,8 @@ func TestAWrongBitNeverChangesLines(t *testing.T) {
 func TestAFileThatDoesNotMatchItsCRCFile(t *testing.T) {
 	good := []byte(strings.Repeat("1234567\n", 128))
 	for name, data := range map[string][]byte{
-		"changed": bytes.Replace(good, []byte("1"), []byte("2"), 1), "cut at a block": good[:512], "emptied": nil, "longer": append(good, '8'),
+		"changed":        bytes.Replace(good, []byte("1"), []byte("2"), 1),
+		"cut at a block": good[:512], "emptied": nil, "longer": append(good, '8'),
 	} {
 		p := place{format: "text", path: t.TempDir()}
 		writeFile(t, p.path+"/a", data)

@@ -192,7 +192,10 @@ func (f *Format) newReader(task *source.Task, in *textual.Input, file *files.Fil
 	decoded := f.decodedSchema(read)
 	p := compiler{Format: f, respell: respell}.newParser(decoded, true)
 	p.filters = read.Filters
-	return &reader{records: records{Input: in, whole: f.Whole}, parser: p, task: task, wanted: read.Schema, rows: vector.New(nil, decoded, 0)}
+	return &reader{
+		records: records{Input: in, whole: f.Whole}, parser: p, task: task,
+		wanted: read.Schema, rows: vector.New(nil, decoded, 0),
+	}
 }
 
 // decodedSchema returns the wanted columns with all their nested fields, wherever one that the query leaves

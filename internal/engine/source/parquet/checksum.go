@@ -27,7 +27,8 @@ const (
 )
 
 func checksumError(what string) error {
-	return fmt.Errorf("%s does not match its checksum, so it is damaged; to read it anyway, set the option %s to false", what, VerifyChecksums)
+	return fmt.Errorf("%s does not match its checksum, so it is damaged; to read it anyway, set the option %s to false",
+		what, VerifyChecksums)
 }
 
 // checksumOf returns the value of keyChecksum for a footer in which that value lies at the given place.

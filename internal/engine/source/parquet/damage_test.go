@@ -97,7 +97,7 @@ func answers(t *testing.T, file *files.File) (found [4]string) {
 // Whichever bit of a file is wrong, a scan gives the same rows or an error: in our files by themselves,
 // and in those that Spark wrote with the help of their .crc files.
 func TestAWrongBitNeverChangesRows(t *testing.T) {
-	rounds := 400
+	rounds := 400 // Every bit takes a minute.
 	if os.Getenv("VONK_EVERY_BIT") != "" {
 		rounds = math.MaxInt
 	}
@@ -144,7 +144,8 @@ func TestAFooterThatContradictsItself(t *testing.T) {
 		}
 	}
 	// The file's total is the first number of 4200, and the schema has the first name.
-	for want, edit := range map[string][2]string{"states 4201 rows": {"\x16\xd0\x41\x19", "\x16\xd2\x41\x19"}, "is named": {"kind", "kine"}} {
+	edits := map[string][2]string{"states 4201 rows": {"\x16\xd0\x41\x19", "\x16\xd2\x41\x19"}, "is named": {"kind", "kine"}}
+	for want, edit := range edits {
 		data := bytes.Replace(foreign(good), []byte(edit[0]), []byte(edit[1]), 1)
 		if _, err := readAll(formatOf(), save(t, data), types.Struct()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -160,7 +161,8 @@ func TestWrongCountOfASkippedPage(t *testing.T) {
 		"without":              func(f *footer) { f.groups[0].chunks[0].offsetIndex = extent{} },
 	} {
 		schema, batch := schemaOf("id bigint"), 0
-		rows, err := scan(formatOf(), whole(save(t, rewritten(data, change))), &files.Read{Stored: schema, Schema: schema}, 1024, func(int) []int32 {
+		file := save(t, rewritten(data, change))
+		rows, err := scan(formatOf(), whole(file), &files.Read{Stored: schema, Schema: schema}, 1024, func(int) []int32 {
 			if batch++; batch == 2 {
 				return []int32{0}
 			}

@@ -58,5 +58,6 @@ func AdviseColumn(field types.Field, example string) string {
 	case types.KindTimestampNTZ:
 		remedy = "set the option timestampNTZFormat to their pattern"
 	}
-	return fmt.Sprintf("values of the column %q such as %.40q do not fit the type %s, and so are malformed; %s", field.Name, example, field.Type.SQL(), remedy)
+	return fmt.Sprintf("values of the column %q such as %.40q do not fit the type %s, and so are malformed; %s",
+		field.Name, example, field.Type.SQL(), remedy)
 }
