@@ -6,7 +6,7 @@ GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-race test-release chromium lint format record differential cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-race test-commits test-release chromium lint format record differential cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -42,6 +42,11 @@ test-stores: vonk .tools/stores/ready
 # Runs the engine's tests of concurrent queries, spilling and cancellation under the race detector.
 test-race:
 	go test -race ./internal/engine/schedule
+
+# Checks commits in a simulation of crashes, pauses, failed calls and power cuts. A core takes a minute for 4,000 histories.
+HISTORIES ?= 100000
+test-commits:
+	go test ./internal/engine/simulation -run TestCommits -timeout 0 -histories $(HISTORIES)
 
 # Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
 BENCH ?= tpch tpch:10 tpcds etl latency

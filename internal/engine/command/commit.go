@@ -24,12 +24,33 @@ func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
 
 // writeTable writes to a table that exists. If the catalog has it, the commit also registers its partitions.
 func (r runner) writeTable(t *catalog.Table, w *write) error {
-	if inCatalog := !t.Created.IsZero(); inCatalog {
-		w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) error {
-			return r.editData(t, func(e *catalog.Editor) error { return commitWith(ctx, e, e.Table.WithPartitions(folders), commit) })
-		}
+	if t.Created.IsZero() { // It is a path or a view.
+		return r.overwrite(w, t)
 	}
-	return r.overwrite(w, t)
+	committing := false
+	w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) error {
+		committing = true
+		return r.editData(t, func(e *catalog.Editor) error { return commitWith(ctx, e, e.Table.WithPartitions(folders), commit) })
+	}
+	err := r.overwrite(w, t)
+	if err != nil && !committing && r.isGone(t) {
+		return tableGone(t) // That is why files were missing.
+	}
+	return err
+}
+
+func (r runner) isGone(t *catalog.Table) bool {
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return false
+	}
+	now, err := c.PeekTable(r.ctx, t.ID)
+	return err == nil && !t.Is(now)
+}
+
+func tableGone(t *catalog.Table) error {
+	return sparkerr.Spark.New("FAILED_FILE_OPERATION",
+		"The table %s was dropped, renamed or replaced while this statement ran. Nothing was changed; run it again.", t.ID)
 }
 
 // overwrite runs a write, which may replace the files of a table that its query reads.
@@ -55,8 +76,7 @@ func (r runner) isDynamic(w *write) bool {
 func (r runner) editData(t *catalog.Table, f func(*catalog.Editor) error) error {
 	return r.edit(t.ID, func(e *catalog.Editor) error {
 		if !t.Is(e.Table) {
-			return sparkerr.Spark.New("FAILED_FILE_OPERATION",
-				"The table %s was dropped, renamed or replaced while this statement ran. Nothing was changed; run it again.", t.ID)
+			return tableGone(t)
 		}
 		if e.Table.Stats != nil {
 			unmeasured := *e.Table

@@ -14,7 +14,7 @@
 //
 // A failure prints its seed, and -seed replays it with a trace of every call:
 //
-//	go test ./internal/engine/simulation -run TestCommits -histories 100000
+//	make test-commits
 //	go test ./internal/engine/simulation -run TestCommits -seed 1234 -v
 //
 // To cover another kind of commit, add its statements in workload_test.go.
