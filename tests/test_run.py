@@ -300,6 +300,8 @@ def test_a_remote_server_is_never_replaced_by_the_engine(vonk: Vonk) -> None:
     """)
     refused = " asks for the Spark Connect server sc://localhost:1"
     assert vonk("run", job).stdout.splitlines() == [*["spark.remote" + refused] * 3, "True", "SPARK_REMOTE" + refused]
+    vonk.env["SPARK_REMOTE"] = "sc://localhost:1"
+    assert "SPARK_REMOTE" + refused in vonk("run", vonk.job("pass"), code=1).stderr
 
 
 def test_a_refused_setting_raises_wherever_the_script_sets_it(vonk: Vonk) -> None:
@@ -307,17 +309,17 @@ def test_a_refused_setting_raises_wherever_the_script_sets_it(vonk: Vonk) -> Non
         "job.py",
         """
         from pyspark.sql import SparkSession
-        key = "parquet.crypto.factory.class"
+        key = "fs.defaultFS"
         def attempt(action):
             try:
                 action()
             except Exception as error:
                 print(key in str(error))
-        refused = SparkSession.builder.config("spark.hadoop." + key, "com.example.Factory").getOrCreate
+        refused = SparkSession.builder.config("spark.hadoop." + key, "hdfs://cluster").getOrCreate
         attempt(refused)
         spark = SparkSession.builder.enableHiveSupport().getOrCreate()
         attempt(refused)
-        attempt(lambda: spark._jsc.hadoopConfiguration().set(key, "com.example.Factory"))
+        attempt(lambda: spark._jsc.hadoopConfiguration().set(key, "hdfs://cluster"))
         print(spark.conf.get("spark.sql.catalogImplementation"), spark.newSession().range(2).count())
         spark.stop()
         attempt(refused)

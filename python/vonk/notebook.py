@@ -42,10 +42,8 @@ def session(options: dict[str, object]) -> Any:
                 raise ImportError(error.code) from None
             if starts_engine:
                 from vonk.shim import engine_warnings
-                from vonk.shim import session as sessions
 
                 engine_warnings.install()
-                sessions.overruled_remote = os.environ.get("SPARK_REMOTE")
     from vonk.shim.session import get_or_create
 
     return get_or_create(options)

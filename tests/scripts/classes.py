@@ -19,7 +19,7 @@ from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.streaming import DataStreamReader, StreamingQueryManager
 from scenario import case, raises
 
-spark = SparkSession.builder.appName("first").getOrCreate()
+spark = SparkSession.builder.appName("first").config("spark.sql.ansi.enabled", False).getOrCreate()
 numbers = spark.range(3)
 
 INSTANCES = {
@@ -107,5 +107,6 @@ def a_session_after_stop_has_its_own_options() -> None:
     print(SparkSession.getActiveSession(), SparkSession._instantiatedSession)
     with SparkSession.builder.appName("second").config("spark.shop.floor", 2).getOrCreate() as second:
         print(second.sparkContext.appName, second.newSession().conf.get("spark.shop.floor"))
-        print(SparkSession._instantiatedSession is second)
+        print(SparkSession._instantiatedSession is second, second.conf.get("spark.sql.ansi.enabled"))
+        print(second.newSession().conf.get("spark.sql.ansi.enabled"))
     print(SparkSession.getActiveSession())

@@ -22,7 +22,7 @@ const (
 	maxUnreleased = 32 << 20
 )
 
-var detachedTimeout = conf.Declare("spark.connect.execute.manager.detachedTimeout", "5m", parseTimeout,
+var detachedTimeout = conf.Declare("spark.connect.execute.manager.detachedTimeout", "5m", conf.Duration(time.Millisecond),
 	"How long a server keeps the query of a client whose connection broke; -1 for ever.")
 
 // operation is one ExecutePlan request. It runs apart from the stream that carries its responses,

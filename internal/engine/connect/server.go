@@ -10,14 +10,9 @@ package connect
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"math"
 	"net"
 	"os"
-	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -45,29 +40,11 @@ const (
 )
 
 var (
-	idleTimeout = conf.Declare("spark.connect.session.manager.defaultSessionTimeout", "60m", parseTimeout,
+	idleTimeout = conf.Declare("spark.connect.session.manager.defaultSessionTimeout", "60m", conf.Duration(time.Millisecond),
 		"How long a server keeps a session that sends nothing; -1 for ever.")
 	maxSessions = conf.Declare("spark.vonk.server.maxSessions", "1000", conf.Between(1, 1<<20), "The most sessions that a server keeps at once.")
 	maxQueries  = conf.Declare("spark.vonk.server.maxQueries", "256", conf.Between(1, 1<<20), "The most queries that a server runs at once.")
 )
-
-var (
-	timeoutPattern = regexp.MustCompile(`^(-1|\d{1,9})(ms|s|m|min|h|d|)$`)
-	timeUnits      = map[string]time.Duration{
-		"": time.Millisecond, "ms": time.Millisecond, "s": time.Second, "m": time.Minute, "min": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
-	}
-)
-
-// parseTimeout reads a time as Spark spells it. One of centuries is as good as none.
-func parseTimeout(text string) (time.Duration, error) {
-	match := timeoutPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
-	if match == nil {
-		return 0, errors.New("it must be a time such as 90s, 30min, 12h or 7d")
-	}
-	count, err := strconv.ParseInt(match[1], 10, 64)
-	unit := int64(timeUnits[match[2]])
-	return time.Duration(min(count, math.MaxInt64/unit) * unit), err
-}
 
 // Options configures a server.
 type Options struct {

@@ -44,8 +44,9 @@ def main() -> None:
     install()
     gc.freeze()
     gc.enable()
-    from vonk.shim import engine
+    from vonk.shim import engine, session
 
+    session.is_script = True
     script = os.path.abspath(sys.argv[0])
     sys.path[:0] = [os.path.dirname(os.path.realpath(script)), *map(_import_root, engine.launch["pyFiles"] or ())]
     try:

@@ -1,6 +1,7 @@
 """Makes the SparkSession builder hand out sessions on the engine."""
 
 import atexit
+import contextlib
 import importlib
 import os
 import sys
@@ -30,10 +31,14 @@ _lock = threading.RLock()
 settings: dict[str, str] = {}
 #: Its cores, the path of its log, and the address of its UI.
 application: dict[str, Any] = {}
-#: What every session gets besides the settings that the engine started with.
-shared_settings: dict[str, str] = {}
-#: The SPARK_REMOTE that vonk.session() was called in spite of.
-overruled_remote: str | None = None
+#: How every new session differs from the settings that the engine started with. None stands for not set.
+shared_settings: dict[str, str | None] = {}
+#: Whether this is a script under `vonk run`, and not a process that called vonk.session().
+is_script = False
+# vonk.session() asks for the engine explicitly, and so overrules the SPARK_REMOTE that it finds.
+_REMOTE_AT_START = os.environ.get("SPARK_REMOTE")
+
+_first_options: dict[str, str] = {}
 
 # Collecting a session closes a pool that all sessions share, which can deadlock a running query.
 _sessions: list[Any] = []
@@ -81,7 +86,7 @@ def get_or_create(given: Mapping[str, Any]) -> Any:
 def _check_is_local(options: Mapping[str, Any]) -> None:
     variable = os.environ.get("SPARK_REMOTE")
     addresses = {"spark.remote": options.get("spark.remote")}
-    if variable != overruled_remote:
+    if is_script or variable != _REMOTE_AT_START:
         addresses["SPARK_REMOTE"] = variable
     for name, address in addresses.items():
         # With local or local[N], PySpark starts a server of its own.
@@ -99,33 +104,54 @@ def _refuse_server(source: str, address: str) -> NoReturn:
 
 def _start(options: dict[str, str]) -> Any:
     """Returns the first session of the application, or the first one after stop()."""
-    if not application:
+    if application:
+        spark = _restart(options)
+    else:
         application.update(engine.start(options))
         settings.update(application["conf"])
+        _first_options.update(options)
         spark = _connect()
-    else:
-        if not options.get("spark.master", "local").startswith("local"):
-            raise RuntimeError(
-                f"the master {options['spark.master']} is a cluster, and vonk's engine runs on one machine"
-            )
-        shared_settings.clear()
-        spark = _connect()
-        try:
-            _configure(spark, options)
-        except Exception:
-            spark.stop()
-            raise
-        shared_settings.update({key: value for key, value in options.items() if key not in _IDENTITY})
-        settings.clear()
-        # The engine keeps the cores that it started with.
-        settings.update(application["conf"] | options | {"spark.master": application["conf"]["spark.master"]})
     for key, kind in _SHIPPED.items():
         for path in filter(None, settings.get(key, "").split(",")):
             ship(spark, path.strip(), kind)
     return spark
 
 
-def _configure(spark: Any, options: Mapping[str, str]) -> None:
+def _restart(options: dict[str, str]) -> Any:
+    """The engine keeps running with the first builder's options, so each later session has to differ from those."""
+    master = options.get("spark.master", "local")
+    if not master.startswith("local"):
+        raise RuntimeError(f"the master {master} is a cluster, and vonk's engine runs on one machine")
+    changes: dict[str, str | None] = {}
+    # spark-submit forgets the options of a stopped context. PySpark that was started by plain Python keeps them.
+    if is_script:
+        changes = {key: (engine.launch["conf"] or {}).get(key) for key in _first_options if key not in _IDENTITY}
+    changes |= options
+    changes.pop("spark.master", None)  # The engine keeps its cores.
+
+    spark = _connect_with(changes)
+    shared_settings.clear()
+    shared_settings.update(changes)
+    settings.clear()
+    settings.update({key: value for key, value in (application["conf"] | changes).items() if value is not None})
+    return spark
+
+
+def _connect_with(changes: Mapping[str, str | None]) -> Any:
+    """Returns a new session with some settings changed, and those that are None unset."""
+    spark = _connect()
+    try:
+        _configure(spark, changes)
+    except Exception:
+        spark.stop()
+        raise
+    for key in (key for key, value in changes.items() if value is None):
+        with contextlib.suppress(AnalysisException):  # A static setting, such as the warehouse, has to stay.
+            spark.conf.unset(key)
+    return spark
+
+
+def _configure(spark: Any, options: Mapping[str, str | None]) -> None:
     """Sets what differs. A setting that the engine refuses raises, and one that can no longer change only warns."""
     if changed := _differing(spark, options):
         spark.conf._set_all(configs=changed, silent=True)
@@ -198,9 +224,7 @@ def _check_builder(builder: Any) -> None:
 
 
 def newSession(_: Any) -> Any:
-    spark = _connect()
-    _configure(spark, shared_settings)
-    return spark
+    return _connect_with(shared_settings)
 
 
 def stop(original: Function, spark: Any) -> None:
