@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -25,5 +26,22 @@ func TestPageComesFromTheCode(t *testing.T) {
 	}
 	if _, missing, _ := strings.Cut(page.String(), "It lacks"); !strings.Contains(missing[:strings.Index(missing, "\n")], "`java_method`") {
 		t.Error("java_method is not listed as missing")
+	}
+}
+
+func TestThePageOfSettingsIsCurrent(t *testing.T) {
+	var want strings.Builder
+	if err := writeSettings(&want); err != nil {
+		t.Fatal(err)
+	}
+	got, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if string(got) != want.String() {
+		t.Error("docs/settings.md is not what the registry gives: run make docs")
+	}
+	if !strings.Contains(want.String(), "| `spark.sql.autoBroadcastJoinThreshold` | automatic |") {
+		t.Error("the page shows a default that the engine does not use")
 	}
 }

@@ -61,6 +61,16 @@ func TestNoPatternPassesAWholeNameSpace(t *testing.T) {
 	}
 }
 
+func TestNoDeclaredKeyIsListed(t *testing.T) {
+	for _, group := range settingRegistry().groups {
+		for _, rule := range group.Rules {
+			if _, isDeclared := declared[rule.Pattern]; isDeclared {
+				t.Errorf("%s is declared, so take its line out of the folder classes", rule.Pattern)
+			}
+		}
+	}
+}
+
 func TestNoKeyIsListedTwice(t *testing.T) {
 	for _, r := range registries() {
 		seen := map[string]bool{}
@@ -103,16 +113,19 @@ func TestEveryUseIsOneThatJobsMake(t *testing.T) {
 // Calling an option obeyed lets it through, so some code must at least name it.
 func TestObeyedOptionsAreNamedInTheSource(t *testing.T) {
 	var source strings.Builder
-	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+	collect := func(path string, _ fs.DirEntry, err error) error {
+		isSource := strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+		if err != nil || !isSource {
 			return err
 		}
 		text, err := os.ReadFile(path)
 		source.Write(text)
 		return err
-	})
-	if err != nil {
-		t.Fatal(err)
+	}
+	for _, folder := range []string{"../source", "../function", "../../storage", "../../../python"} {
+		if err := filepath.WalkDir(folder, collect); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, group := range slices.Concat(Groups("options"), Groups("hadoop")) {
 		for _, rule := range group.Rules {
