@@ -129,7 +129,7 @@ func TestObeyedOptionsAreNamedInTheSource(t *testing.T) {
 	}
 	for _, group := range slices.Concat(Groups("options"), Groups("hadoop")) {
 		for _, rule := range group.Rules {
-			name := strings.NewReplacer("fs.s3a.", ".", "fs.gs.", ".", "fs.azure.", ".").Replace(rule.Pattern)
+			name := strings.NewReplacer("fs.s3a.", ".", "fs.gs.", ".", "fs.azure.", ".", "google.cloud.", ".").Replace(rule.Pattern)
 			_, name, _ = strings.Cut(name, ".")
 			if group.Class == Obeyed && !strings.Contains(source.String(), name+`"`) {
 				t.Errorf("%s is listed as obeyed, and no code names it", rule.Pattern)
