@@ -85,6 +85,9 @@ def partition_values() -> None:
 def no_files() -> None:
     show(spark.read.text(folder({})))
     show(spark.read.option("singleVariantColumn", "v").json(folder({})))
+    path = folder({"k=1/a.csv": "x", "k=two/a.txt": "y"})
+    show(spark.read.csv(path, pathGlobFilter="*.csv"))
+    show(spark.read.text(path, modifiedBefore="2001-01-01T00:00:00"))
 
 
 @case
@@ -284,6 +287,8 @@ def row_indexes() -> None:
     ids = spark.read.parquet(path)
     show(ids.where("id > 104 and id % 2 = 0").select("id", "_metadata.row_index"))
     show(ids.select("id").where("_metadata.row_index = 4"))
+    others = spark.read.parquet(path).withColumnRenamed("id", "other")
+    show(ids.join(others, ids.id == others.other + 9).select(ids.metadataColumn("_metadata")["row_index"].alias("x")))
     both = f"parquet.`{Path(path).resolve()}` a left join parquet.`{Path(path).resolve()}` b on a.id = b.id + 8"
     show(spark.sql(f"select a._metadata.row_index x, b._metadata.row_index y from {both} where a.id > 106"))
     with or_error("AMBIGUOUS_REFERENCE"):

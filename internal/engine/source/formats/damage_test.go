@@ -89,6 +89,18 @@ func TestAFileThatDoesNotMatchItsCRCFile(t *testing.T) {
 	}
 }
 
+func TestWrittenLZ4AndSnappyGetACRCFile(t *testing.T) {
+	for _, codec := range []string{"lz4", "snappy"} {
+		p := place{format: "json", path: t.TempDir(), partitionBy: []string{"part"}}.with("compression", codec)
+		fails(t, p.write(files.Append, "1a"), "")
+		fails(t, p.write(files.Append, "7b"), "")
+		expect(t, p.read(), "1a 7b")
+		path := must(filepath.Glob(p.path + "/part=b/part*"))[0]
+		writeFile(t, path, bytes.Replace(must(os.ReadFile(path)), []byte("7"), []byte("6"), 1))
+		expect(t, p.read(), "FAILED_READ_FILE.NO_HINT")
+	}
+}
+
 func TestAFileThatIsReplacedAfterItWasListed(t *testing.T) {
 	for _, c := range []struct{ before, after, want string }{
 		{"1\n2\n", "10\n20\n30\n40\n", "[10 20 30 40]"},
