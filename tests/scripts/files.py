@@ -224,6 +224,15 @@ def nulls_as_empty_strings() -> None:
             print(written(spark.sql("select int(null) a, '' b"), "csv", **options))
 
 
+@case
+def a_null_in_a_json_column_with_a_default() -> None:
+    path = Path(folder({})).resolve()
+    spark.sql(f"create table defaulted (a int default 3, b int) using json location '{path}'")
+    spark.sql("insert into defaulted values (null, null)")
+    show(spark.read.text(str(path)))
+    spark.sql("drop table defaulted")
+
+
 def times(type_: str, texts: list[str], **options: Any) -> None:
     show(spark.read.options(sep="|", **options).csv(file(*(f"{t}|{t}" for t in texts)), f"text string, time {type_}"))
 

@@ -16,6 +16,8 @@ import (
 var (
 	omitsNulls = conf.Declare("spark.sql.jsonGenerator.ignoreNullFields", "true", conf.Bool,
 		"Written JSON leaves out the fields that are NULL.")
+	nullsWithDefault = conf.Declare("spark.sql.jsonGenerator.writeNullIfWithDefaultValue", "true", conf.Bool,
+		"Written JSON keeps a NULL in a column that has a default.")
 	partialResults = conf.Declare("spark.sql.json.enablePartialResults", "true", conf.Bool,
 		"A nested JSON value with a field that does not fit keeps its other fields.")
 	exactStrings = conf.Declare("spark.sql.json.enableExactStringParsing", "true", conf.Bool,

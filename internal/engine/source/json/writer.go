@@ -130,10 +130,17 @@ func (f *Format) closeObject(dst []byte, start int, end string) []byte {
 	return append(dst, "{}"...)
 }
 
+// hasDefault reports whether Spark would read a record without the field as having the column's default.
+func hasDefault(field types.Field) bool {
+	return strings.Contains(field.Metadata, `"EXISTS_DEFAULT"`) || strings.Contains(field.Metadata, `"CURRENT_DEFAULT"`)
+}
+
 func (f *Format) structFormatter(t *types.Type, depth int) cast.Formatter {
 	indent, colon, end := f.punctuation(depth)
 	names, formats := make([]string, len(t.Fields)), make([]cast.Formatter, len(t.Fields))
+	writesNull := make([]bool, len(t.Fields))
 	for i, field := range t.Fields {
+		writesNull[i] = !f.omitNulls || hasDefault(field) && nullsWithDefault.In(f.options.Conf)
 		names[i], formats[i] = ","+indent+string(appendString(nil, field.Name))+colon, f.valueFormatter(field.Type, depth+1)
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -142,7 +149,7 @@ func (f *Format) structFormatter(t *types.Type, depth int) cast.Formatter {
 		for i, child := range v.Children {
 			if !child.IsNull(row) {
 				dst = formats[i](append(dst, names[i]...), child, row)
-			} else if !f.omitNulls {
+			} else if writesNull[i] {
 				dst = append(append(dst, names[i]...), "null"...)
 			}
 		}
