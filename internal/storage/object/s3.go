@@ -261,7 +261,8 @@ func (b *s3Bucket) writing(header map[string]string) map[string]string {
 }
 
 func (b *s3Bucket) Put(ctx context.Context, key string, data []byte, replacing string) (string, error) {
-	return writtenVersion(send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: b.writing(conditions(replacing))}))
+	header := b.writing(conditions(replacing))
+	return writtenVersion(send(ctx, b, request{method: http.MethodPut, path: escapeKey(key), body: data, header: header}))
 }
 
 // confirmed takes the outcome of a copy, a part or the end of an upload, whose ETag may be in the body, and returns that.
@@ -355,7 +356,8 @@ func (u *multipart) send(ctx context.Context, r request, last bool) error {
 	}
 	body, err := xml.Marshal(u)
 	if err == nil {
-		_, err = confirmed(send(ctx, u.bucket, request{method: http.MethodPost, path: u.path, query: url.Values{"uploadId": {u.id}}, body: body}))
+		complete := request{method: http.MethodPost, path: u.path, query: url.Values{"uploadId": {u.id}}, body: body}
+		_, err = confirmed(send(ctx, u.bucket, complete))
 	}
 	return err
 }

@@ -67,7 +67,8 @@ func TestServiceThatIgnoresAConditionIsRefused(t *testing.T) {
 		s := open(t, "s3a://data", s3Settings(endpoint))
 		check(t, storage.WriteFile(t.Context(), s, "s3a://data/t/plain", []byte("x")))
 		_, claimErr := s.Claim(t.Context(), "s3a://data/t")
-		for _, err := range []error{claimErr, s.PutIfAbsent(t.Context(), "s3a://data/t/0", nil), s.CheckCommits(t.Context(), "s3a://data/t")} {
+		putErr := s.PutIfAbsent(t.Context(), "s3a://data/t/0", nil)
+		for _, err := range []error{claimErr, putErr, s.CheckCommits(t.Context(), "s3a://data/t")} {
 			expect(t, err, errors.ErrUnsupported)
 			if !strings.Contains(err.Error(), "("+header+")") {
 				t.Errorf("%v does not name %s", err, header)
@@ -132,7 +133,8 @@ func TestRetryAfterIsRead(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
 		_, err := sendOnce(t.Context(), &gcsBucket{root: endpoint}, request{method: http.MethodGet})
-		if failure, _ := errors.AsType[transientError](err); failure.retryAfter != 30*time.Second || failure.attempts != attemptsIfThrottled {
+		failure, _ := errors.AsType[transientError](err)
+		if failure.retryAfter != 30*time.Second || failure.attempts != attemptsIfThrottled {
 			t.Errorf("%q gave %#v", text, err)
 		}
 	}
@@ -246,7 +248,8 @@ func TestReadTakesOnlyTheBytesThatItAskedFor(t *testing.T) {
 			w.WriteHeader(http.StatusPartialContent)
 			_, _ = io.WriteString(w, c.body)
 		})
-		err := open(t, "s3a://data", s3Settings(endpoint)).bucket.Read(t.Context(), Object{Key: "a", Size: 9, Version: `"1"`}, make([]byte, 3), 2)
+		s := open(t, "s3a://data", s3Settings(endpoint))
+		err := s.bucket.Read(t.Context(), Object{Key: "a", Size: 9, Version: `"1"`}, make([]byte, 3), 2)
 		if (err == nil) != c.good {
 			t.Errorf("%v: got %v", c, err)
 		}

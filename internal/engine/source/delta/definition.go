@@ -76,7 +76,8 @@ func (s *sink) fit(target, base *snapshot) error {
 	keys := base.metadata.PartitionBy
 	if len(s.spec.PartitionBy) > 0 && !slices.EqualFunc(keys, s.spec.PartitionBy, strings.EqualFold) {
 		return sparkerr.Analysis.New("DELTA_METADATA_MISMATCH",
-			"The table is partitioned by %v, not %v. To change that, overwrite it with the option overwriteSchema.", keys, s.spec.PartitionBy)
+			"The table is partitioned by %v, not %v. To change that, overwrite it with the option overwriteSchema.",
+			keys, s.spec.PartitionBy)
 	}
 	for _, field := range schema.Fields {
 		if _, defaulted := notesOf(field)["CURRENT_DEFAULT"]; defaulted && fieldNamed(s.spec.Schema, field.Name) < 0 {
@@ -114,7 +115,8 @@ func (m metadata) withColumns(schema *types.Type, keys []string) (_ *metadata, e
 	for _, name := range keys {
 		at := fieldNamed(schema, name)
 		if at < 0 {
-			return nil, sparkerr.Analysis.New("DELTA_PARTITION_COLUMN_NOT_FOUND", "There is no column `%s` to partition by in %s.", name, schema)
+			return nil, sparkerr.Analysis.New("DELTA_PARTITION_COLUMN_NOT_FOUND",
+				"There is no column `%s` to partition by in %s.", name, schema)
 		}
 		if schema.Fields[at].Type.Kind == types.KindNull {
 			return nil, sparkerr.Analysis.New("DELTA_INVALID_PARTITION_COLUMN_TYPE", "The partition column `%s` is VOID. Cast it.", name)

@@ -125,7 +125,8 @@ func (s *snapshot) checkIndexedColumns() error {
 	for _, path := range propertyOr(s, indexedColumnNames, parseColumnList, nil) {
 		name := strings.Join(path, ".")
 		if !hasPath(s.schema, path) {
-			return sparkerr.Analysis.New("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA", "%s names `%s`, which is not a column.", indexedColumnNames, name)
+			return sparkerr.Analysis.New("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+				"%s names `%s`, which is not a column.", indexedColumnNames, name)
 		}
 		if fieldNamed(types.Struct(s.keys...), path[0]) >= 0 {
 			return sparkerr.IllegalArgument.New("DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_PARTITIONED_COLUMN",

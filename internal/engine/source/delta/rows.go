@@ -45,7 +45,8 @@ func (w rowWriter) Write(b *vector.Batch) error {
 	return w.Writer.Write(&vector.Batch{Len: b.Len, Cols: rows.Children})
 }
 
-// withoutVoid returns the columns that files hold. The protocol has no place for a void in an array or a map, nor for a struct of nothing else.
+// withoutVoid returns the columns that files hold. The protocol has no place for a void in an array or a map,
+// nor for a struct of nothing else.
 func withoutVoid(t *types.Type, path string) (*types.Type, error) {
 	if !t.Contains(types.KindNull) {
 		return t, nil
@@ -197,5 +198,6 @@ func forbidsNulls(t *types.Type) bool {
 	if t.Elem != nil {
 		return !t.ElemNullable || forbidsNulls(t.Elem)
 	}
-	return t.Kind == types.KindStruct && slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !f.Nullable || forbidsNulls(f.Type) })
+	forbids := func(f types.Field) bool { return !f.Nullable || forbidsNulls(f.Type) }
+	return t.Kind == types.KindStruct && slices.ContainsFunc(t.Fields, forbids)
 }

@@ -133,7 +133,8 @@ func transactionOf(spec files.WriteSpec) (*txn, error) {
 	case err != nil:
 		return nil, err
 	case hasApp != hasVersion:
-		return nil, sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", "txnAppId and txnVersion must be given together.")
+		return nil, sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
+			"txnAppId and txnVersion must be given together.")
 	case !hasApp:
 		return nil, nil
 	}

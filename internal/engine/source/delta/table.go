@@ -68,7 +68,8 @@ func (l *tableLog) versionFor(ctx context.Context, options files.Options) (int64
 		if _, err := l.store.Stat(ctx, l.root); errors.Is(err, fs.ErrNotExist) {
 			return 0, sparkerr.Analysis.New("PATH_NOT_FOUND", "There is nothing at %s.", l.name())
 		}
-		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE", "%s is not a Delta table: it has no commits in %s.", l.name(), logFolder)
+		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE",
+			"%s is not a Delta table: it has no commits in %s.", l.name(), logFolder)
 	}
 	_, byVersion := options.Get("versionAsOf")
 	if text, byTime := options.Get("timestampAsOf"); byTime {
@@ -159,6 +160,11 @@ type codec struct {
 }
 
 func (c *codec) Name() string { return "delta" }
+
+// NumbersRows implements files.Numbering. As in Delta, only a table that can have deletion vectors shows its rows' positions.
+func (c *codec) NumbersRows() bool {
+	return slices.Contains(c.snapshot.protocol.ReaderFeatures, "deletionVectors")
+}
 
 func (c *codec) Stats(ctx context.Context, all []*files.File, schema *types.Type) source.Stats {
 	return c.Format.Stats(ctx, all, annotated(schema, c.snapshot.schema))

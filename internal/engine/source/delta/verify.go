@@ -206,11 +206,14 @@ func (s *snapshot) verifyState(ctx context.Context, info commitInfo) error {
 	}
 	equal := func(what string, stated *int64, found int64) error {
 		if stated != nil && *stated != found {
-			return fmt.Errorf("its commits up to version %d come to %d %s, and %s says %d", s.version, found, what, storage.Base(path), *stated)
+			return fmt.Errorf("its commits up to version %d come to %d %s, and %s says %d",
+				s.version, found, what, storage.Base(path), *stated)
 		}
 		return nil
 	}
 	reason := cmp.Or(
-		equal("files", stated.Files, int64(len(s.live))), equal("bytes", stated.Bytes, size), equal("deleted rows", stated.DeletedRows, deleted))
+		equal("files", stated.Files, int64(len(s.live))),
+		equal("bytes", stated.Bytes, size),
+		equal("deleted rows", stated.DeletedRows, deleted))
 	return s.mismatch(ctx, s.path(""), reason)
 }

@@ -103,7 +103,8 @@ func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 		{`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`\"metadata\":{}`, `\"metadata\":{\"delta.generationExpression\":\"1\"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`"configuration":{}`, `"configuration":{"delta.appendOnly":"true"}`, "1a", "DELTA_CANNOT_MODIFY_APPEND_ONLY"},
-		{`"configuration":{}`, `"configuration":{"delta.universalFormat.enabledFormats":"hudi"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
+		{`"configuration":{}`, `"configuration":{"delta.universalFormat.enabledFormats":"hudi"}`,
+			"1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`\"nullable\":true`, `\"nullable\":false`, "1a", "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"},
 	} {
 		p := place{format: "delta", path: t.TempDir()}
