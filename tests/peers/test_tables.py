@@ -6,7 +6,7 @@ import deltalake
 import pyarrow as pa
 import pytest
 
-from harness import PRELUDE, Vonk
+from harness import PRELUDE, ROOT, Vonk, cases
 
 DELTA_SPARK = [
     *("--packages", "io.delta:delta-spark_4.1_2.13:4.4.1"),
@@ -78,19 +78,41 @@ def test_folders_both_ways(vonk: Vonk) -> None:
     run(vonk, FOLDERS + "read('spark', 'vonk')")
 
 
-@pytest.mark.skipif("DELTA_SPARK" not in os.environ, reason="takes minutes; make test-data runs it")
+needs_delta_spark = pytest.mark.skipif("DELTA_SPARK" not in os.environ, reason="takes minutes; make test-data runs it")
+
+
+@needs_delta_spark
+def test_recorded_answers_are_delta_sparks(vonk: Vonk, request: pytest.FixtureRequest) -> None:
+    """With --record, it rewrites them."""
+    script = ROOT / "tests/delta_tables/cases.py"
+    answers = vonk.answers(script, "--engine", "spark", *DELTA_SPARK, "--py-files", ROOT / "tests/scripts/scenario.py")
+    recorded = script.with_suffix(".out")
+    if request.config.getoption("--record"):
+        recorded.write_text(answers, encoding="utf-8")
+    assert cases(answers) == cases(recorded.read_text(encoding="utf-8"))
+
+
+@needs_delta_spark
 def test_delta_spark_both_ways(vonk: Vonk) -> None:
     create = """
 for version in range(12):
     part = rows.where(rows.id >= 11 - version)
     part.write.format('delta').mode('overwrite').partitionBy('s', 'ts').save('ours')
+parsed = {'delta.checkpoint.writeStatsAsStruct': 'true', 'delta.checkpoint.writeStatsAsJson': 'false'}
+for half in ('id < 3000', 'id >= 3000'):
+    out = rows.where(half).withColumn('nothing', F.lit(None)).write.format('delta').mode('append')
+    out.options(**parsed).option('delta.checkpointInterval', 1).partitionBy('i32', 'ts').save('parsed')
 """
     run(vonk, create)
     spark_turn = """
 ours = spark.read.format('delta')
 same(ours.load('ours'))
 same(ours.load('ours').where('id < 3 OR quoted > "#"'), rows.where('id < 3'))
-same(ours.option('versionAsOf', 10).load('ours'), rows.where('id >= 1'))
+same(spark.read.format('delta').option('versionAsOf', 10).load('ours'), rows.where('id >= 1'))
+same(ours.load('parsed').where('nothing IS NULL'))
+for few in ('st.x = 7', 'st.y.z > "998"', 'd18 < 2', 'day > "2620-01-01"', 'exact < "1030-01-01"'):
+    same(ours.load('parsed').where(few), rows.where(few))
+assert len(ours.load('parsed').where('st.x = 7').inputFiles()) < len(ours.load('parsed').inputFiles())
 table = f"delta.`{os.path.abspath('theirs')}`"
 rows.withColumnRenamed('d', 'old').createTempView('source')
 spark.sql(f'''CREATE TABLE {table} USING delta PARTITIONED BY (s) TBLPROPERTIES (delta.enableDeletionVectors = true,
