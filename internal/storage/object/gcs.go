@@ -38,7 +38,9 @@ func openGCS(ctx context.Context, name string, s settings) (remoteBucket, error)
 		return b, nil
 	}
 	var err error
-	switch kind, keyFile := s.first("gs.auth.type"), s.first("gs.auth.service.account.json.keyfile"); {
+	kind := s.first("gs.auth.type", "google.cloud.auth.type")
+	keyFile := s.first("gs.auth.service.account.json.keyfile", "google.cloud.auth.service.account.json.keyfile")
+	switch {
 	case kind == "UNAUTHENTICATED":
 	case keyFile != "":
 		b.bearer.tokens, err = serviceAccount(ctx, keyFile)

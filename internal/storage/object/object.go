@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -24,8 +23,22 @@ func init() {
 	}
 }
 
-// settings are the ones that begin with "fs.", which is left off.
+// settings are the ones that begin with "fs.", which is left off, or with "google.cloud.".
 type settings map[string]string
+
+// settingsIn picks them out. One without "spark.hadoop." wins.
+func settingsIn(all map[string]string) settings {
+	own := settings{}
+	for _, prefix := range []string{"spark.hadoop.", ""} {
+		for key, value := range all {
+			name, ok := strings.CutPrefix(key, prefix)
+			if ok && (strings.HasPrefix(name, "fs.") || strings.HasPrefix(name, "google.cloud.")) {
+				own[strings.TrimPrefix(name, "fs.")] = value
+			}
+		}
+	}
+	return own
+}
 
 // first returns the value of the first of the keys that has one.
 func (s settings) first(keys ...string) string {
@@ -59,15 +72,7 @@ func (open opener) driver(_ context.Context, url string, all map[string]string) 
 	if authority == "" || strings.ContainsAny(authority, ":?# ") {
 		return nil, errors.New("the name of a bucket must follow ://, and credentials belong in settings")
 	}
-	own, overrides := settings{}, settings{}
-	for key, value := range all {
-		if name, ok := strings.CutPrefix(key, "spark.hadoop.fs."); ok {
-			own[name] = value
-		} else if name, ok := strings.CutPrefix(key, "fs."); ok {
-			overrides[name] = value
-		}
-	}
-	maps.Copy(own, overrides)
+	own := settingsIn(all)
 	root := strings.ToLower(scheme) + "://" + authority
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %q", root, own))
 	if known, ok := stores.Load(id); ok {

@@ -63,6 +63,24 @@ func (b *probedBucket) Put(ctx context.Context, key string, data []byte, replaci
 	return b.remoteBucket.Put(ctx, key, data, replacing)
 }
 
+// Remove compares the version itself first, since many services ignore the condition of a delete. No commit rests on it.
+func (b *probedBucket) Remove(ctx context.Context, key, version string) error {
+	if version != Anything {
+		if err := checkVersion(ctx, b, key, version); err != nil {
+			return err
+		}
+	}
+	return b.remoteBucket.Remove(ctx, key, version)
+}
+
+func checkVersion(ctx context.Context, b Bucket, key, version string) error {
+	found, err := b.Head(ctx, key)
+	if err == nil && found.Version != version {
+		return storage.ErrChanged
+	}
+	return err
+}
+
 // check probes below a prefix that is about to be written to, since the credentials may be good for no other.
 func (b *probedBucket) check(ctx context.Context, prefix string) error {
 	select {

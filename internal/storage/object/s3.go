@@ -26,8 +26,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-
-	"vonk/internal/storage"
 )
 
 type s3Bucket struct {
@@ -300,12 +298,8 @@ func (b *s3Bucket) Remove(ctx context.Context, key, version string) error {
 		return err
 	}
 	// The service has no conditional deletes, so the comparison is a request of its own.
-	found, err := b.Head(ctx, key)
-	switch {
-	case err != nil:
+	if err := checkVersion(ctx, b, key, version); err != nil {
 		return err
-	case found.Version != version:
-		return storage.ErrChanged
 	}
 	return b.Remove(ctx, key, Anything)
 }

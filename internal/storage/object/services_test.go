@@ -328,6 +328,17 @@ func TestRotatedKeysAreReadAgain(t *testing.T) {
 	must(s.List(t.Context(), "s3a://data", ""))
 }
 
+func TestGooglesOwnPrefix(t *testing.T) {
+	given := map[string]string{
+		"fs.gs.storage.root.url": "http://127.0.0.1:1",
+		"fs.gs.auth.type":        "SERVICE_ACCOUNT_JSON_KEYFILE",
+		"spark.hadoop.google.cloud.auth.service.account.json.keyfile": filepath.Join(t.TempDir(), "absent.json"),
+	}
+	if _, _, err := storage.Resolve(t.Context(), "gs://data", given); err == nil || !strings.Contains(err.Error(), "key file") {
+		t.Errorf("the key file was not looked for: %v", err)
+	}
+}
+
 func TestStoresAreForgotten(t *testing.T) {
 	stores.Clear()
 	synctest.Test(t, func(t *testing.T) {
