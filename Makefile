@@ -94,6 +94,7 @@ format: $(GOLANGCI) .venv/ready
 
 docs: vonk
 	go run ./internal/compat > docs/compatibility.md
+	go run ./internal/compat settings > docs/settings.md
 	./vonk manual > docs/commands.md
 
 wheels: .venv/ready

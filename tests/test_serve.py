@@ -93,6 +93,21 @@ def test_a_broken_stream_is_taken_up_where_it_stopped(remote: Any) -> None:
     assert remote.range(500_000).toArrow()["id"].to_pylist() == list(range(500_000))
 
 
+def test_a_dataframe_keeps_the_files_that_it_first_read(remote: Any, tmp_path: Path) -> None:
+    # Spark Connect 4.1.2 gives these counts.
+    path = str(tmp_path / "ids")
+    remote.range(2).write.parquet(path)
+    new = remote.range(5).join(remote.read.parquet(path), "id", "anti")
+    new.write.mode("append").parquet(path)
+    assert (new.count(), remote.read.parquet(path).count()) == (3, 5)
+    ids = remote.read.parquet(path)
+    ids.createTempView("ids")
+    remote.range(1).write.mode("append").parquet(path)
+    assert ids.count() == 5
+    remote.sql("REFRESH TABLE ids")
+    assert ids.count() == 6
+
+
 def test_a_compressed_plan(remote: Any) -> None:
     assert remote.range(1).select(F.length(F.lit("x" * 11_000_000)).alias("n")).first().n == 11_000_000
 

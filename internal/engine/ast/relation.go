@@ -59,6 +59,8 @@ type Read struct {
 	Schema  *types.Type // nil to infer it
 	Options map[string]string
 	Paths   []string
+	// Key, if set, is the same each time that a client sends this read, which then has the files that it had before.
+	Key string
 }
 
 // Parse reads CSV, JSON or XML from a relation of one string column.

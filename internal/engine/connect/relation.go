@@ -3,6 +3,8 @@ package connect
 import (
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"vonk/internal/engine/ast"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/sparkerr"
@@ -29,7 +31,7 @@ func mark(converted ast.Relation, common *pb.RelationCommon) ast.Relation {
 func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 	switch x := r.GetRelType().(type) {
 	case *pb.Relation_Read:
-		return c.read(x.Read)
+		return c.read(r)
 	case *pb.Relation_Sql:
 		return c.sqlRelation(r)
 	case *pb.Relation_WithRelations:
@@ -138,7 +140,8 @@ var setKinds = map[pb.SetOperation_SetOpType]ast.SetKind{
 
 var asOfJoinTypes = map[string]ast.JoinType{"inner": ast.InnerJoin, "left": ast.LeftJoin, "leftouter": ast.LeftJoin}
 
-func (c *converter) read(r *pb.Read) ast.Relation {
+func (c *converter) read(relation *pb.Relation) ast.Relation {
+	r := relation.GetRead()
 	source := r.GetDataSource()
 	switch {
 	case r.GetIsStreaming():
@@ -149,6 +152,9 @@ func (c *converter) read(r *pb.Read) ast.Relation {
 		panic(sparkerr.Unsupported("the format jdbc"))
 	}
 	read := &ast.Read{Format: source.GetFormat(), Options: source.GetOptions(), Paths: source.GetPaths()}
+	if hasPlanID(relation) && !c.classic { // A classic script's DataFrames are bound only once anyway.
+		read.Key = string(must(proto.MarshalOptions{Deterministic: true}.Marshal(relation)))
+	}
 	if source.GetSchema() != "" {
 		read.Schema = structType(c.schemaText(source.GetSchema()))
 	}

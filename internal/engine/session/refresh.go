@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -28,6 +29,8 @@ type listed struct {
 	age  int64  // changes.count when the files were listed
 	// overwritten says that a query of these files has replaced them. Listed again, they would have it applied twice.
 	overwritten atomic.Bool
+	// refreshed is the listing that REFRESH TABLE made last. As in Spark, a view shares it with the DataFrames that it was made from.
+	refreshed *atomic.Pointer[listed]
 }
 
 func (t *listed) InputFiles() []string {
@@ -107,7 +110,7 @@ func (h *Host) open(ctx context.Context, spec files.Spec) (*listed, error) {
 	age := h.changes.now()
 	table, err := formats.Open(ctx, spec)
 	h.advise(ctx, table)
-	return &listed{Table: table, spec: spec, age: age}, err
+	return &listed{Table: table, spec: spec, age: age, refreshed: new(atomic.Pointer[listed])}, err
 }
 
 // Refresh says that the files under a path have changed.
@@ -147,44 +150,62 @@ func (s *Session) Relist(ctx context.Context, view *View, views *Views) error {
 		return nil
 	}
 	fresh, err := s.relist(ctx, bound.Plan, func(*listed) bool { return true })
-	if err == nil {
-		again := *view
-		again.Query = &ast.Resolved{Plan: fresh}
-		views.Put(&again, true)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, table := range Tables(fresh) {
+		if table, ok := table.(*listed); ok {
+			table.refreshed.Store(table)
+		}
+	}
+	again := *view
+	again.Query = &ast.Resolved{Plan: fresh}
+	views.Put(&again, true)
+	return nil
 }
 
 // relist returns a plan whose stale tables are listed again. They keep their columns.
-func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool) (plan.Node, error) {
+func (h *Host) relist(ctx context.Context, n plan.Node, stale func(*listed) bool) (_ plan.Node, err error) {
 	fresh := map[source.Table]source.Table{}
 	for _, table := range Tables(n) {
-		if old, ok := table.(*listed); ok && stale(old) {
-			if old.overwritten.Load() {
-				return nil, sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST",
-					"The files of %s that this DataFrame reads were overwritten by a query of it. Read the table again.", old.Layout().Roots[0])
-			}
-			spec := old.spec
-			if formats.Name(spec.Format) != "delta" { // Its log has the schema.
-				spec.Schema = old.Schema()
-				if plain, ok := old.Table.(*files.Table); ok {
-					spec.Stored = plain.Stored
-				}
-			}
-			again, err := h.open(ctx, spec)
-			if err != nil {
+		bound, ok := table.(*listed)
+		if !ok {
+			continue
+		}
+		latest := cmp.Or(bound.refreshed.Load(), bound)
+		if bound.overwritten.Load() {
+			return nil, sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST",
+				"The files of %s that this DataFrame reads were overwritten by a query of it. Read the table again.", bound.Layout().Roots[0])
+		}
+		if stale(latest) {
+			if latest, err = h.listAgain(ctx, latest); err != nil {
 				return nil, err
 			}
-			if err := checkColumns(old, again); err != nil {
-				return nil, err
-			}
-			fresh[old] = again
+		}
+		if latest != bound {
+			fresh[bound] = latest
 		}
 	}
 	if len(fresh) == 0 {
 		return n, nil
 	}
 	return replaceTables(n, fresh), nil
+}
+
+func (h *Host) listAgain(ctx context.Context, old *listed) (*listed, error) {
+	spec := old.spec
+	if formats.Name(spec.Format) != "delta" { // Its log has the schema.
+		spec.Schema = old.Schema()
+		if plain, ok := old.Table.(*files.Table); ok {
+			spec.Stored = plain.Stored
+		}
+	}
+	again, err := h.open(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	again.refreshed = old.refreshed
+	return again, checkColumns(old, again)
 }
 
 // checkColumns refuses a table that no longer has the columns which a plan was bound to.

@@ -186,10 +186,29 @@ func scanOf(table source.Table) *plan.Scan {
 	return &plan.Scan{Table: table, Columns: plan.NewColumns(table.Schema())}
 }
 
-func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
+var (
+	cachesPlans = conf.Declare("spark.connect.session.planCache.enabled", "true", conf.Bool,
+		"On a server, a DataFrame that was used lately keeps the files that it read.")
+	cachesReads = conf.Declare("spark.connect.session.planCache.alwaysCacheDataSourceReadsEnabled", "true", conf.Bool,
+		"Turned off, a server lists a DataFrame's files again for each request.")
+)
+
+func (sc *scope) openRead(ctx context.Context, read *ast.Read) (*listed, error) {
+	keeps := read.Key != "" && cachesPlans.In(sc.env.Conf) && cachesReads.In(sc.env.Conf)
+	if table, found := sc.reads.get(read.Key); found && keeps {
+		return table, nil
+	}
 	table, err := sc.open(ctx, files.Spec{
 		Format: cmp.Or(read.Format, DefaultFormat.In(sc.env.Conf)), Paths: read.Paths, Options: read.Options, Schema: read.Schema, Conf: sc.env.Conf,
 	})
+	if err != nil || !keeps {
+		return table, err
+	}
+	return sc.reads.add(read.Key, table), nil
+}
+
+func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
+	table, err := sc.openRead(ctx, read)
 	if err != nil {
 		return nil, err
 	}

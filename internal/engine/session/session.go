@@ -24,6 +24,7 @@ type Session struct {
 	*Host
 	TempViews Views
 	Pins      Pins
+	reads     recent[string, *listed] // by ast.Read.Key
 
 	mu        sync.Mutex
 	conf      conf.Conf
