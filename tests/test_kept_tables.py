@@ -27,6 +27,16 @@ sql("CREATE {words.replace("TABLE", "VIEW")} v AS SELECT id * 10 + {day} n FROM 
         assert run(vonk, script + values("v")) == f"[{day * 11}]"
 
 
+@pytest.mark.parametrize("kind", ["parquet", "delta"])
+def test_a_script_that_clears_its_folder_starts_afresh(vonk: Vonk, kind: str) -> None:
+    script = f"""
+__import__("shutil").rmtree("t", ignore_errors=True)
+sql(f"CREATE TABLE t (id INT) USING {kind} LOCATION '{{here}}/t'")
+sql("INSERT INTO t VALUES (1)")
+"""
+    assert [run(vonk, script + values("t")) for _ in range(2)] == ["[1]", "[1]"]
+
+
 def test_a_second_create_in_one_run_is_as_on_spark(vonk: Vonk) -> None:
     create = "sql('CREATE VIEW {} v AS SELECT {} n')\n"
     run(vonk, create.format("", 1))

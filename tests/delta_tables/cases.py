@@ -517,3 +517,94 @@ def row_positions() -> None:
                     .collect()
                 )
             )
+
+
+def saved(**options: object) -> str:
+    name = f"t{next(numbers)}"
+    frame("1, 1", "2, 2").write.saveAsTable(name, "delta", "append", "p", **options)
+    return name
+
+
+def show_table(name: str) -> None:
+    rows = spark.table(name)
+    keys = [column.name for column in spark.catalog.listColumns(name) if column.isPartition]
+    print(rows.columns, keys, sorted(tuple(row) for row in rows.collect()))
+
+
+@case
+def save_as_table_replaces_only_what_it_is_told_to() -> None:
+    other = frame("'x', 1", columns="z, p")
+    for label, rows, options in [
+        ("all rows", frame("9, 1"), {}),
+        ("dynamic", frame("9, 1"), {"partitionOverwriteMode": "dynamic"}),
+        ("replaceWhere", frame("9, 1"), {"replaceWhere": "p = 1"}),
+        ("other columns", other, {}),
+        ("overwriteSchema", other, {"overwriteSchema": "true"}),
+        ("another path", frame("9, 1"), {"path": fresh()}),
+    ]:
+        name = saved()
+        with attempt(label):
+            rows.write.saveAsTable(name, "delta", "overwrite", **options)
+        show_table(name)
+    name = saved()
+    with settings({"spark.sql.sources.partitionOverwriteMode": "dynamic"}):
+        frame("9, 1").write.saveAsTable(name, "delta", "overwrite")
+        show_table(name)
+        spark.sql(f"CREATE OR REPLACE TABLE {name} USING delta PARTITIONED BY (p) AS SELECT 8 id, 1 p")
+        show_table(name)
+
+
+@case
+def options_are_for_one_write() -> None:
+    name = saved(txnAppId="job", txnVersion=1, mergeSchema=True, partitionOverwriteMode="dynamic")
+    spark.sql(f"INSERT INTO {name} VALUES (3, 3)")
+    with attempt("a stray column"):
+        frame("4, 4, 4", columns="id, p, stray").write.saveAsTable(name, "delta", "append")
+    show_table(name)
+    spark.sql(f"INSERT OVERWRITE {name} VALUES (5, 1)")
+    show_table(name)
+    spark.sql(f"TRUNCATE TABLE {name}")
+    show_table(name)
+
+
+@case
+def tables_at_a_location() -> None:
+    name, path = create("id INT, p INT", "TBLPROPERTIES (team = 'a')")
+    spark.sql(f"INSERT INTO {name} VALUES (1, 1)")
+    print([tuple(row) for row in spark.sql(f"SHOW TBLPROPERTIES {name}").collect()])
+    for clauses in (
+        "USING delta",
+        "(id INT, p INT) USING delta",
+        "(k INT) USING delta",
+        "(id INT, p INT) USING delta PARTITIONED BY (p)",
+        "USING delta TBLPROPERTIES ('delta.appendOnly' = 'true')",
+    ):
+        with attempt(clauses):
+            spark.sql(f"CREATE TABLE t{next(numbers)} {clauses} LOCATION '{path}'")
+    with attempt("a first append"):
+        frame("2, 2").write.saveAsTable(f"t{next(numbers)}", "delta", "append", path=path)
+    spark.sql(f"CREATE OR REPLACE TABLE {name} (k INT) USING delta LOCATION '{path}'")
+    show_table(name)
+    name, path = f"t{next(numbers)}", fresh()
+    os.makedirs(path)
+    spark.sql(f"CREATE TABLE {name} (k INT) USING delta LOCATION '{path}'")
+    show_table(name)
+
+
+@case
+def a_table_changes_its_format() -> None:
+    name = f"t{next(numbers)}"
+    for number, kind in enumerate(("parquet", "delta", "json")):
+        frame(f"{number}, 1").write.saveAsTable(name, kind, "overwrite")
+        show_table(name)
+
+
+@case
+def a_first_write_that_fails_can_be_run_again() -> None:
+    name = f"t{next(numbers)}"
+    with attempt("fails"):
+        rows = spark.range(0, 9, 1, 1).selectExpr("int(1 / (id - 8)) id", "int(id % 2) p")
+        rows.write.saveAsTable(name, "delta", partitionBy="p")
+    print(spark.catalog.tableExists(name))
+    frame("1, 1").write.saveAsTable(name, "delta", partitionBy="p")
+    show_table(name)

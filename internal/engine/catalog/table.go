@@ -84,7 +84,7 @@ func (t *Table) LastingOptions() files.Options {
 // StoreOptions returns those of some options that say how to reach a store.
 func StoreOptions(all files.Options) files.Options {
 	options := maps.Clone(all)
-	maps.DeleteFunc(options, func(key, _ string) bool { return !strings.HasPrefix(key, "fs.") })
+	maps.DeleteFunc(options, func(key, _ string) bool { return !files.IsStoreOption(key) })
 	return options
 }
 

@@ -230,7 +230,10 @@ func (r runner) appendsTo(old *catalog.Table, create *ast.CreateTable, folder st
 	if err != nil || (location != "" && location != old.Location) {
 		return false, err
 	}
-	gone, err := r.hasLostItsFolder(old)
+	if location == "" && old.Kind == catalog.External {
+		return true, nil // Only the catalog knows where the rows go.
+	}
+	gone, err := r.hasLostItsData(old)
 	return !gone && err == nil, err
 }
 

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (c *creation) makeWithLog() error {
 	}
 	found := *t
 	switch err := c.followLog(&found); {
-	case sparkerr.Condition(err) == "PATH_NOT_FOUND" || sparkerr.Condition(err) == "DELTA_MISSING_DELTA_TABLE":
+	case isMissingLog(err):
 		return c.startLog()
 	case err != nil:
 		return err
@@ -129,6 +130,13 @@ func (c *creation) replaceFolderByLog() error {
 // checkAgainstLog refuses a statement that declares the table at its location to be other than it is.
 func (c *creation) checkAgainstLog(found *catalog.Table) error {
 	t := c.table
+	for _, key := range slices.Sorted(maps.Keys(t.Properties)) {
+		isVersion := strings.HasPrefix(key, "delta.min") // A table's protocol may be above what is asked for.
+		if has, _ := files.Options(found.Properties).Get(key); has != t.Properties[key] && !isVersion {
+			return sparkerr.Analysis.New("DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY",
+				"The table at %s does not have the value that the statement gives its property %s.", storage.Qualified(t.Location), key)
+		}
+	}
 	if c.statement.Columns == nil {
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 // reports whether that stays in the new one's place. A managed table owns its rows, so it is never replaced unasked.
 func (c *creation) keepLeftOver() (kept bool, err error) {
 	old := c.editor.Table
-	if gone, err := c.hasLostItsFolder(old); gone || err != nil {
+	if gone, err := c.hasLostItsData(old); gone || err != nil {
 		return false, err
 	}
 	difference := differenceOf(old, c.table)
@@ -46,10 +46,14 @@ func leftOverTable(id catalog.ID, difference string) error {
 		"Drop or replace it, or start each run without tables by setting spark.sql.catalogImplementation to in-memory.", id, difference)
 }
 
-// hasLostItsFolder reports whether a managed table's folder is gone, as after its warehouse was deleted for a fresh start.
-func (r runner) hasLostItsFolder(t *catalog.Table) (bool, error) {
-	if t.Kind != catalog.Managed {
+// hasLostItsData reports whether a table's folder or log is gone, as after it was deleted for a fresh start.
+func (r runner) hasLostItsData(t *catalog.Table) (bool, error) {
+	if t.Kind == catalog.View {
 		return false, nil
+	}
+	if t.HasLog() {
+		logged := *t
+		return isMissingLog(r.followLog(&logged)), nil
 	}
 	store, folder, err := r.resolve(t)
 	if err != nil {

@@ -17,16 +17,21 @@ import (
 	"vonk/internal/engine/vector"
 )
 
-// followLog gives a table the columns that its log has now, which any writer may have changed.
+// followLog gives a table the columns and properties that its log has now, which any writer may have changed.
 func (r runner) followLog(t *catalog.Table) error {
 	table, err := formats.Open(r.ctx, t.Spec(r.Conf()))
 	if err != nil {
 		return err
 	}
-	if t.PartitionBy = table.Layout().PartitionBy; t.Schema.Type == nil || !t.Schema.Equal(table.Schema()) {
+	t.PartitionBy, t.Properties = table.Layout().PartitionBy, table.Layout().Properties
+	if t.Schema.Type == nil || !t.Schema.Equal(table.Schema()) {
 		t.Schema = catalog.Schema{Type: table.Schema()}
 	}
 	return nil
+}
+
+func isMissingLog(err error) bool {
+	return sparkerr.Condition(err) == "PATH_NOT_FOUND" || sparkerr.Condition(err) == "DELTA_MISSING_DELTA_TABLE"
 }
 
 // target is table, but also takes a temporary view of files, and a name such as delta.`/data/sales`.

@@ -37,6 +37,8 @@ type Layout struct {
 	Buckets     int
 	// Latest, for a table with versions that was asked for as it is now, is the version that it was then at.
 	Latest *int64
+	// Properties are those that the table keeps with its data, or nil if it keeps none.
+	Properties map[string]string
 	// Metadata, unless nil, is a hidden column that says where each row is stored. A Request may ask for it.
 	Metadata *types.Field
 }

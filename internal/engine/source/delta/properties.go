@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -250,4 +251,15 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, errors.New("it must not be negative")
 	}
 	return time.Duration(min(days*float64(day), float64(forever))), nil
+}
+
+// shownProperties returns the table's properties with those that stand for its protocol, as SHOW TBLPROPERTIES lists them.
+func (s *snapshot) shownProperties() map[string]string {
+	shown := maps.Collect(maps.All(s.metadata.Configuration))
+	shown[minReaderVersion] = strconv.Itoa(int(s.protocol.Reader))
+	shown[minWriterVersion] = strconv.Itoa(int(s.protocol.Writer))
+	for _, feature := range s.protocol.WriterFeatures {
+		shown[featurePrefix+feature] = "supported"
+	}
+	return shown
 }

@@ -97,6 +97,7 @@ func (s *snapshot) table(ctx context.Context, spec files.Spec) (source.Table, er
 		return numbered(f), s.mapping() == "id"
 	}
 	t := &files.Table{Spec: spec, Codec: c, Roots: []string{s.name()}, Columns: public(s.schema).AsNullable(), Stored: types.Struct(), Keep: c.keep}
+	t.Properties = s.shownProperties()
 	if _, pinned := spec.Options.Get("versionAsOf", "timestampAsOf"); !pinned {
 		t.Latest, t.Superseded = &s.version, s.isSuperseded
 	}

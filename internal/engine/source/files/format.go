@@ -98,6 +98,11 @@ func (o Options) Get(names ...string) (string, bool) {
 	return "", false
 }
 
+// IsStoreOption reports whether an option is one of Hadoop's settings that say how to reach a store.
+func IsStoreOption(key string) bool {
+	return strings.HasPrefix(key, "fs.") || strings.HasPrefix(key, "google.cloud.")
+}
+
 // Option parses an option, with one of package conf's parsers for instance, or returns the fallback.
 func Option[T any](o Options, name string, parse func(string) (T, error), fallback T) (T, error) {
 	text, ok := o.Get(name)

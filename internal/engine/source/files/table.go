@@ -49,6 +49,8 @@ type Table struct {
 	Partitions *vector.Batch // a row for each File.Partition
 	Keys       []types.Field // the columns of Partitions
 
+	Properties map[string]string // as in source.Layout
+
 	// Keep, if set, is false for a file in which no row can pass the filters.
 	Keep func(*File, []source.Filter) bool
 
@@ -182,7 +184,7 @@ func (t *Table) Schema() *types.Type { return t.Columns }
 
 // Layout implements source.Table.
 func (t *Table) Layout() source.Layout {
-	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets, Latest: t.Latest}
+	layout := source.Layout{Roots: t.Roots, BucketBy: t.Spec.BucketBy, Buckets: t.Spec.Buckets, Latest: t.Latest, Properties: t.Properties}
 	layout.Metadata = t.metadataField()
 	for _, key := range t.Keys {
 		layout.PartitionBy = append(layout.PartitionBy, key.Name)

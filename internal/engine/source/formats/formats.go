@@ -100,7 +100,7 @@ func settingsFor(action conf.Use, format string, options files.Options, c conf.C
 	}
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		isRefused := !strings.HasPrefix(key, "spark.") && conf.ClassOf(key) == conf.Refused
-		if !isRefused && !strings.HasPrefix(key, "fs.") && !strings.HasPrefix(key, "google.cloud.") {
+		if !isRefused && !files.IsStoreOption(key) {
 			continue
 		}
 		if c, err = c.With(key, options[key]); err != nil {
