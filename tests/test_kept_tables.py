@@ -30,8 +30,8 @@ sql("CREATE {words.replace("TABLE", "VIEW")} v AS SELECT id * 10 + {day} n FROM 
 @pytest.mark.parametrize("kind", ["parquet", "delta"])
 def test_a_script_that_clears_its_folder_starts_afresh(vonk: Vonk, kind: str) -> None:
     script = f"""
-__import__("shutil").rmtree("t", ignore_errors=True)
-sql(f"CREATE TABLE t (id INT) USING {kind} LOCATION '{{here}}/t'")
+__import__("shutil").rmtree("data", ignore_errors=True)
+sql(f"CREATE TABLE t (id INT) USING {kind} LOCATION '{{here}}/data'")
 sql("INSERT INTO t VALUES (1)")
 """
     assert [run(vonk, script + values("t")) for _ in range(2)] == ["[1]", "[1]"]
@@ -51,8 +51,8 @@ def test_an_append_follows_its_path(vonk: Vonk) -> None:
 
 def test_an_identical_table_keeps_its_partitions(vonk: Vonk) -> None:
     script = """
-sql(f"CREATE TABLE t (id LONG, p INT) USING parquet PARTITIONED BY (p) LOCATION '{{here}}/t'")
-spark.range({0}, {0} + 1).write.mode("overwrite").parquet("t/p={0}")
+sql(f"CREATE TABLE t (id LONG, p INT) USING parquet PARTITIONED BY (p) LOCATION '{{here}}/data'")
+spark.range({0}, {0} + 1).write.mode("overwrite").parquet("data/p={0}")
 sql("ALTER TABLE t ADD PARTITION (p = {0})")
 """
     assert [run(vonk, script.format(day) + values("t")) for day in (1, 2, 2)] == ["[1]", "[1, 2]", "[1, 2]"]
