@@ -1,5 +1,6 @@
 """Python values in and out of Arrow batches: those of one partition of an RDD, or those of createDataFrame."""
 
+import inspect
 import itertools
 import operator
 import pickle
@@ -18,6 +19,9 @@ Values = Iterator[Any]
 Reader = Callable[[Values], Values]
 
 VALUES_A_BATCH = 1024
+
+# Newer clients have to be told the zone of timestamps.
+_IN_UTC = {"timezone": "UTC"} if "timezone" in inspect.signature(to_arrow_schema).parameters else {}
 
 
 def index() -> int:
@@ -88,13 +92,18 @@ def prepared(values: Iterable[Any], row_type: Any, verify: bool) -> Values:
         yield value if is_struct else (value,)
 
 
+def arrow_schema(schema: Any) -> Any:
+    """Returns the Arrow form of a StructType, with NULLs allowed everywhere. The engine checks for those."""
+    return to_arrow_schema(schema.toNullable(), **_IN_UTC)
+
+
 def table_writer(schema: Any, stringify: bool) -> Callable[[list[Any]], Any]:
-    """Returns the function that makes an Arrow table of rows. The engine checks for NULLs.
+    """Returns the function that makes an Arrow table of rows.
 
     With stringify, Python spells a value that is given for a string, as it does for a list and for an inferred schema.
     Otherwise it is spelled as the JVM would.
     """
-    arrow = to_arrow_schema(schema.toNullable())
+    arrow = arrow_schema(schema)
     writers = [rows.column_writer(field.dataType, kind) for field, kind in zip(schema, arrow.types, strict=True)]
     converters = [
         T._create_converter(f.dataType) if stringify and T._need_converter(f.dataType) else None for f in schema

@@ -66,6 +66,8 @@ def mocks_of_properties_and_of_one_object() -> None:
         print(spark.table("absent"), spark.conf.get("absent"), spark.createDataFrame([(3,)]).first())
     with mock.patch.object(SparkSession, "createDataFrame", return_value="mocked"):
         print(spark.createDataFrame([]), spark.sparkContext.parallelize([1]).map(str).collect())
+    with mock.patch.object(SparkSession, "read"):
+        print(spark.table("kept").collect())
     double = mock.create_autospec(SparkSession, instance=True)
     print(isinstance(double, SparkSession), hasattr(double, "newSession"), hasattr(double, "absent"))
 
@@ -81,6 +83,7 @@ def added_methods() -> None:
 @case
 def one_session() -> None:
     print(SparkSession(spark.sparkContext).range(2).count(), SparkSession.active().conf.get("spark.app.name"))
+    print("first" in spark._repr_html_())
     with raises():
         SparkSession.builder.create()
 

@@ -196,5 +196,6 @@ def an_aggregate_gets_a_struct_as_a_series() -> None:
 @case
 def extra_columns() -> None:
     exactly(three.mapInPandas(lambda frames: (frame.assign(extra=1) for frame in frames), "id long"))
+    exactly(three.mapInArrow(lambda batches: (batch.append_column("extra", batch[0]) for batch in batches), "id long"))
     with raises():
         three.groupBy().applyInPandas(lambda frame: frame.assign(extra=1), "id long").collect()

@@ -56,7 +56,8 @@ func values(schema *types.Type, batches []*vector.Batch) *ast.Resolved {
 		rows.Append(b)
 	}
 	if field, row, found := arrowconv.ForbiddenNull(schema.Fields, rows); found {
-		panic(sparkerr.Runtime.New("NOT_NULL_ASSERT_VIOLATION", "Row %d of the data has a NULL in %s, where the schema allows none.", row+1, field.Name))
+		panic(sparkerr.Runtime.New("NOT_NULL_ASSERT_VIOLATION",
+			"Row %d of the data has a NULL in %s, where the schema allows none.", row+1, field.Name))
 	}
 	return &ast.Resolved{Plan: &plan.Values{Columns: plan.NewColumns(schema), Rows: rows}}
 }

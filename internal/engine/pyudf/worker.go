@@ -106,8 +106,8 @@ func startWorker(environment Environment, env []string, artifacts string) (*work
 		guard.release()
 		return nil, sparkerr.Spark.New("PYTHON_WORKER_NOT_STARTED", "Cannot start Python for a UDF: %w. PYSPARK_PYTHON says which one to use.", err)
 	}
-	w := &worker{command: command, group: cmp.Or(guard.group(), command.Process.Pid), env: env, exited: make(chan struct{}), to: to, from: from,
-		reader: bufio.NewReaderSize(from, 1<<16), writer: bufio.NewWriterSize(to, 1<<16)}
+	w := &worker{command: command, group: cmp.Or(guard.group(), command.Process.Pid), env: env, exited: make(chan struct{}),
+		to: to, from: from, reader: bufio.NewReaderSize(from, 1<<16), writer: bufio.NewWriterSize(to, 1<<16)}
 	go func() {
 		_ = command.Wait() // died reports how it ended.
 		// A child that the function forked may still hold the pipes.

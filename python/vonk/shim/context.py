@@ -1,6 +1,7 @@
 """The parts of SparkContext and SQLContext that DataFrame scripts lean on."""
 
 import getpass
+import html
 import os
 import sys
 import uuid
@@ -64,6 +65,10 @@ class SparkContext(Partial):
 
     def __repr__(self) -> str:
         return f"<SparkContext master={self.master} appName={self.appName}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows this for the context, and as a part of the session."""
+        return f"<pre>{html.escape(repr(self))}</pre>"
 
     def __enter__(self) -> "SparkContext":
         return self

@@ -39,7 +39,7 @@ def converted(rows: list[Any], schema: Any, stringify: bool) -> Any:
     try:
         return partitions.table_writer(schema, stringify)(rows)
     except BadResult as bad:
-        error = _ERRORS[bad.condition](str(bad))
+        error = _ERRORS[bad.condition](bad.message)
         error._errorClass = bad.condition  # The constructor takes only the conditions of errors that Python raises.
         raise error from None
 

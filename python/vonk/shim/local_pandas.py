@@ -11,8 +11,8 @@ from typing import Any
 import numpy
 import pyarrow
 from pyspark.sql import types as T
-from pyspark.sql.pandas.types import to_arrow_type
 
+from vonk import partitions
 from vonk.shim import inference, local, session
 
 # By the kind of a NumPy type: the type that its values infer, and the types that accept them as they are.
@@ -65,7 +65,7 @@ def _whole_column(spark: Any, series: Any, wanted: Any) -> tuple[Any, Any] | Non
     try:
         if kind in _NUMBERS and (wanted is None or isinstance(wanted, _NUMBERS[kind][1])):
             wanted = wanted or _NUMBERS[kind][0]
-            return pyarrow.array(series.to_numpy(), to_arrow_type(wanted), from_pandas=False), wanted
+            return pyarrow.array(series.to_numpy(), _arrow_type(wanted), from_pandas=False), wanted
         if kind == "M" and not series.hasnans:
             return _timestamps(spark, series, wanted)
         if wanted is None or isinstance(wanted, T.StringType):
@@ -73,8 +73,8 @@ def _whole_column(spark: Any, series: Any, wanted: Any) -> tuple[Any, Any] | Non
                 return pyarrow.array(series.to_numpy()).cast(pyarrow.string()), wanted
             if pandas.api.types.infer_dtype(series) == "string":
                 return pyarrow.array(series.to_numpy(object), pyarrow.string(), from_pandas=False), T.StringType()
-    except Exception:
-        # An integer out of range, NaN among strings, a time that the zone skips: the rows decide what follows.
+    except (pyarrow.ArrowException, UnicodeEncodeError):
+        # An integer out of range, or NaN among strings: the rows decide what follows.
         return None
     return None
 
@@ -87,10 +87,17 @@ def _timestamps(spark: Any, series: Any, wanted: Any) -> tuple[Any, Any] | None:
         micros, wanted = _micros(series), T.TimestampNTZType()
     elif isinstance(wanted, T.TimestampType):
         zone = session.setting(spark, "spark.sql.session.timeZone")
-        micros = _micros(series.dt.tz_localize(zone, ambiguous=False).dt.tz_convert(None))
+        instants = series.dt.tz_localize(zone, ambiguous=False, nonexistent="NaT")
+        if instants.hasnans:  # The zone skips one of the times.
+            return None
+        micros = _micros(instants.dt.tz_convert(None))
     else:
         return None
-    return pyarrow.array(micros, to_arrow_type(wanted)), wanted
+    return pyarrow.array(micros, _arrow_type(wanted)), wanted
+
+
+def _arrow_type(spark_type: Any) -> Any:
+    return partitions.arrow_schema(partitions.as_struct(spark_type)).types[0]
 
 
 def _micros(series: Any) -> Any:

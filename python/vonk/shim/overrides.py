@@ -68,6 +68,7 @@ _WRAPPED: dict[type, dict[str, Function]] = {
         "__getattr__": jvm.refuse_java_object,
         "createDataFrame": create.create_data_frame,
         "stop": session.stop,
+        "table": session.table,
     },
     UserDefinedFunction: {"_build_common_inline_user_defined_function": binding.pickle_when_applied},
 }

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pyarrow
 from pyspark.sql import types as T
-from pyspark.sql.pandas.types import _create_converter_to_pandas, to_arrow_schema
+from pyspark.sql.pandas.types import _create_converter_to_pandas
 
 from vonk.shim import origin, session
 from vonk.shim.patching import Function
+from vonk.worker.columns import with_large_types
 
 # The types that pandas gets in another form from rows than from Arrow. For the rest Arrow is many times as fast.
 _DIFFERENT_BY_ARROW = (T.ArrayType, T.MapType, T.StructType, T.BinaryType)
@@ -38,7 +40,7 @@ def to_pandas(original: Function, frame: Any) -> Any:
 def to_arrow(original: Function, frame: Any) -> Any:
     table = original(frame)
     if session.is_enabled(frame.sparkSession, "spark.sql.execution.arrow.useLargeVarTypes"):
-        return table.cast(to_arrow_schema(frame.schema, prefers_large_types=True))
+        return table.cast(pyarrow.schema(map(with_large_types, table.schema)))
     return table
 
 

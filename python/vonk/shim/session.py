@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 
 from pyspark.errors import AnalysisException, PySparkRuntimeError
 from pyspark.sql import SparkSession as PublicSession
+from pyspark.sql.connect import plan as plans
+from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.utils import to_str
 
@@ -225,6 +227,13 @@ def _check_builder(builder: Any) -> None:
 
 def newSession(_: Any) -> Any:
     return _connect_with(shared_settings)
+
+
+def table(original: Function, spark: Any, tableName: Any) -> Any:
+    """The client goes through spark.read, which the script may have mocked alone."""
+    if isinstance(tableName, str):
+        return DataFrame(plans.Read(tableName), spark)
+    return original(spark, tableName)
 
 
 def stop(original: Function, spark: Any) -> None:

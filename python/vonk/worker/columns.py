@@ -33,7 +33,7 @@ def _match_columns(found: list[Any], wanted: list[str], by_name: bool) -> list[i
     return list(range(len(wanted)))
 
 
-def _with_large_types(field: Any) -> Any:
+def with_large_types(field: Any) -> Any:
     """Returns the field with 64-bit offsets for its strings and binary values, at any depth."""
     t = field.type
     if pa.types.is_string(t):
@@ -41,11 +41,11 @@ def _with_large_types(field: Any) -> Any:
     if pa.types.is_binary(t):
         return field.with_type(pa.large_binary())
     if pa.types.is_map(t):
-        return field.with_type(pa.map_(_with_large_types(t.key_field), _with_large_types(t.item_field)))
+        return field.with_type(pa.map_(with_large_types(t.key_field), with_large_types(t.item_field)))
     if pa.types.is_list(t):
-        return field.with_type(pa.list_(_with_large_types(t.value_field)))
+        return field.with_type(pa.list_(with_large_types(t.value_field)))
     if pa.types.is_struct(t) and not rows.is_variant(t):
-        return field.with_type(pa.struct(map(_with_large_types, t)))
+        return field.with_type(pa.struct(map(with_large_types, t)))
     return field
 
 
@@ -59,13 +59,13 @@ class Arrow:
         self._large: bool = header["largeTypes"]
 
     def column(self, column: Any) -> Any:
-        return column.cast(_with_large_types(pa.field("", column.type)).type) if self._large else column
+        return column.cast(with_large_types(pa.field("", column.type)).type) if self._large else column
 
     series = column
 
     def table(self, batch: Any, whole: bool) -> Any:
         if self._large and batch.num_columns:
-            schema = pa.schema(map(_with_large_types, batch.schema))
+            schema = pa.schema(map(with_large_types, batch.schema))
             batch = pa.RecordBatch.from_arrays(list(map(self.column, batch.columns)), schema=schema)
         return pa.Table.from_batches([batch]) if whole else batch
 
@@ -88,6 +88,8 @@ class Arrow:
         _expect(result, (pa.Table, pa.RecordBatch), "a pyarrow.Table or RecordBatch")
         if not result.num_columns and not result.num_rows:
             return None
+        if not of_group:  # mapInArrow ignores the columns after those of its schema, such as the index of pandas.
+            result = result.select(range(min(result.num_columns, len(schema))))
         positions = _match_columns(result.schema.names, schema.names, of_group and self.by_name)
         for position, field in zip(positions, schema, strict=True):
             found = arrow_types.from_arrow_type(result.schema.types[position]).simpleString()

@@ -14,7 +14,7 @@ class BadResult(Exception):
 
     def __init__(self, condition: str, message: str) -> None:
         super().__init__(f"[{condition}] {message}")
-        self.condition = condition
+        self.condition, self.message = condition, message
 
 
 class Wire:
