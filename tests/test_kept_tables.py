@@ -105,3 +105,5 @@ sql("SELECT 9, 1").write.option("partitionOverwriteMode", "dynamic").insertInto(
     hive = script.format("h", "STORED AS PARQUET TBLPROPERTIES ('parquet.compression' = 'gzip')")
     assert run(vonk, hive + "sql('INSERT OVERWRITE h VALUES (8, 3)')" + values("h")) == "[2, 8, 9]"
     assert len(list(vonk.folder.glob("spark-warehouse/h/*/*.gz.parquet"))) == 3
+    again = "sql('CREATE TABLE IF NOT EXISTS t (id INT) STORED AS PARQUET PARTITIONED BY (p INT)')\n"
+    assert run(vonk, again + "sql('INSERT OVERWRITE t VALUES (9, 1)')" + values("t")) == "[2, 9]"

@@ -48,7 +48,9 @@ def test_a_builder_raises_a_refusal_everywhere(vonk: Vonk) -> None:
     build = "from pyspark.sql import SparkSession\nSparkSession.builder{}.config('" + REFUSED + "', True).getOrCreate()"
     assert REFUSED in vonk("run", vonk.write("first.py", build.format("")), code=1).stderr
     with vonk.serve() as server:
-        done = vonk("-c", build.format(f".remote({server.url!r})"), program=sys.executable, code=1)
+        # gRPC can deadlock when Python exits on an error with a channel open.
+        hook = "import os, sys\nsys.excepthook = lambda *e: (print(e[1], file=sys.stderr, flush=True), os._exit(1))\n"
+        done = vonk("-c", hook + build.format(f".remote({server.url!r})"), program=sys.executable, code=1)
     assert f"does not support the setting {REFUSED}" in done.stderr
 
 

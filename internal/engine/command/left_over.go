@@ -21,6 +21,12 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 	if gone, err := c.hasLostItsData(old); gone || err != nil {
 		return false, err
 	}
+	// Format 1 did not record that a table is STORED AS PARQUET.
+	learnsHive := c.table.Hive && !old.Hive
+	if learnsHive {
+		learned := *old
+		learned.Hive, old = true, &learned
+	}
 	difference := differenceOf(old, c.table)
 	if difference != "" && old.HasLog() {
 		if logged := *old; c.followLog(&logged) == nil && differenceOf(&logged, c.table) == "" {
@@ -31,6 +37,9 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 	switch {
 	case difference == "" && (c.statement.Mode == ast.Ignore || (!managed && c.rows == nil)):
 		c.NoteDefinition(old.ID.String(), false)
+		if learnsHive {
+			return true, c.editor.Put(c.ctx, old)
+		}
 		return true, nil
 	case managed:
 		return false, leftOverTable(old.ID, difference)
