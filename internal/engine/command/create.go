@@ -223,7 +223,7 @@ func (r runner) appendsTo(old *catalog.Table, create *ast.CreateTable, folder st
 	if old == nil || create.Mode != ast.Append || old.Kind == catalog.View {
 		return false, nil
 	}
-	if !r.IsLeftOver(old.ID.String()) {
+	if !r.IsLeftOver(old.String()) {
 		return true, nil
 	}
 	location, err := r.givenLocation(create, folder)

@@ -74,7 +74,7 @@ func (c *creation) overwriteOfLog() *write {
 func (c *creation) overwriteLog() error {
 	t := c.table
 	if t.Kind == catalog.External && t.Location != c.old.Location {
-		if c.IsLeftOver(t.ID.String()) && c.old.Kind == catalog.External {
+		if c.IsLeftOver(t.String()) && c.old.Kind == catalog.External {
 			c.old = nil
 			return c.makeWithLog()
 		}

@@ -36,7 +36,7 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 	managed := old.Kind == catalog.Managed || (c.table.Kind == catalog.Managed && old.Kind != catalog.View)
 	switch {
 	case difference == "" && (c.statement.Mode == ast.Ignore || (!managed && c.rows == nil)):
-		c.NoteDefinition(old.ID.String(), false)
+		c.NoteDefinition(old.String(), false)
 		if learnsHive {
 			return true, c.editor.Put(c.ctx, old)
 		}

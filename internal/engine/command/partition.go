@@ -155,7 +155,7 @@ func (r runner) recoverPartitions(e *catalog.Editor, repair ast.Repair) error {
 func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) error {
 	t := e.Table
 	// On Spark, a script that creates its table finds none of the partitions that an earlier run added.
-	lenient := alter.Lenient || r.IsKept(t.ID.String())
+	lenient := alter.Lenient || r.IsKept(t.String())
 	var added []string
 	for i, spec := range alter.Partitions {
 		pattern, err := r.patternOf(t, spec)

@@ -20,8 +20,6 @@ type table struct {
 
 type state [names]table
 
-func (t table) isEmpty() bool { return t.writes == [partitions]uint32{} }
-
 func (t table) rows() (count int) {
 	for _, writes := range t.writes {
 		count += bits.OnesCount32(writes)
