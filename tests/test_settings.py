@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, Vonk
+from remote import connect
 
 REFUSED = "spark.sql.legacy.parseQueryWithoutEof"
 WRITE = 'spark.range(1).write.parquet("out")'
@@ -17,6 +18,11 @@ def install(vonk: Vonk, name: str, text: str, variable: str = "SPARK_CONF_DIR") 
     (vonk.folder / variable).mkdir(exist_ok=True)
     vonk.write(f"{variable}/{name}", text)
     vonk.env[variable] = str(vonk.folder / variable)
+
+
+def site_file(settings: dict[str, str]) -> str:
+    items = [f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items()]
+    return f"<configuration>{''.join(items)}</configuration>"
 
 
 def test_the_settings_of_a_cluster_run_quietly(vonk: Vonk) -> None:
@@ -108,10 +114,9 @@ def test_the_defaults_of_a_cluster_leave_the_job_on_this_machine(vonk: Vonk) -> 
 
 
 def test_a_refused_default_is_traced_to_its_file(vonk: Vonk) -> None:
-    site = "<configuration><property><name>fs.defaultFS</name><value>hdfs://cluster</value></property></configuration>"
-    install(vonk, "core-site.xml", site, "HADOOP_CONF_DIR")
+    install(vonk, "core-site.xml", site_file({"textinputformat.record.delimiter": ";"}), "HADOOP_CONF_DIR")
     assert str(Path("HADOOP_CONF_DIR", "core-site.xml")) in vonk("sql", "-e", "SELECT 1", code=1).stderr
-    vonk("sql", "-e", "SELECT 1", "-c", "spark.hadoop.fs.defaultFS=file:///")
+    vonk("sql", "-e", "SELECT 1", "-c", "spark.hadoop.textinputformat.record.delimiter=")
     install(vonk, "spark-defaults.conf", f"{REFUSED} true")
     assert "spark-defaults.conf" in vonk("serve", "--port", 0, "--ui-port", 0, code=1).stderr
 
@@ -169,3 +174,69 @@ def test_a_notebook_reads_the_defaults_and_the_arguments_for_spark_submit(vonk: 
     }
     cell = "import vonk; print(*map(vonk.session().conf.get, ['spark.a', 'spark.b']))"
     assert vonk("-c", cell, program=sys.executable).stdout == "defaults a flag\n"
+
+
+def test_on_a_clusters_node_only_what_would_go_to_hdfs_or_hive_is_refused(vonk: Vonk) -> None:
+    defaults = """
+        spark.master yarn
+        spark.sql.catalogImplementation hive
+        spark.sql.warehouse.dir hdfs:///user/spark/warehouse
+        spark.driver.defaultJavaOptions -XX:OnOutOfMemoryError='kill -9 %p'
+        spark.sql.hive.convertMetastoreParquet.mergeSchema true
+        """
+    install(vonk, "spark-defaults.conf", defaults)
+    install(vonk, "hive-site.xml", site_file({"hive.metastore.uris": "thrift://127.0.0.1:1"}))
+    core = {"fs.defaultFS": "hdfs://127.0.0.1:1", "mapreduce.output.fileoutputformat.compress": "true"}
+    install(vonk, "core-site.xml", site_file(core), "HADOOP_CONF_DIR")
+    job = vonk.job(
+        """
+        import os, re
+        here = "file://" + os.getcwd()
+        for format in ("parquet", "delta", "json"):
+            for _ in range(2):
+                spark.range(1).write.save(f"{here}/{format}", format, "append", compression="gzip")
+                spark.read.load(f"{here}/{format}", format).createOrReplaceTempView("rows")
+            print(spark.sql("SELECT count(*) FROM rows").first()[0])
+        for action in (
+            lambda: spark.range(1).write.parquet("out"),
+            lambda: spark.read.parquet(os.path.abspath("parquet")),
+            lambda: spark.sparkContext.textFile("job.py").count(),
+            lambda: spark.range(1).write.json(here + "/out"),
+            lambda: spark.range(1).write.saveAsTable("t"),
+        ):
+            try:
+                action()
+            except Exception as error:
+                print(re.findall(r"setting spark.hadoop.([\\w.]*\\w)", str(error)))
+        """
+    )
+    refused = ["fs.defaultFS"] * 3 + ["mapreduce.output.fileoutputformat.compress", "hive.metastore.uris"]
+    assert vonk("run", job).stdout.split() == ["2"] * 3 + [str([key]) for key in refused]
+    assert not (vonk.folder / "out").exists()
+
+
+def test_the_default_parallelism_divides_a_range(vonk: Vonk) -> None:
+    query = "SELECT count(DISTINCT part) FROM (SELECT spark_partition_id() AS part FROM range(30))"
+    job = vonk.job(f"print(spark.range(30).rdd.getNumPartitions(), spark.sql({query!r}).first()[0])")
+    assert vonk("run", "--master", "local[2]", "-c", "spark.default.parallelism=3", job).stdout == "3 3\n"
+    with vonk.serve("-c", "spark.default.parallelism=3") as server:
+        spark = connect(server)
+        with pytest.warns(match="is not used"):
+            spark.conf._set_all({"spark.default.parallelism": "5"}, silent=True)  # as a builder does
+        assert spark.sql(query).collect()[0][0] == 3
+
+
+def test_a_clusters_setting_may_be_set_late_if_spark_is_told_to_allow_it(vonk: Vonk) -> None:
+    late = "SET spark.executor.memory=1g"
+    assert "CANNOT_MODIFY_CONFIG" in vonk("sql", "-e", late, code=1).stderr
+    vonk("sql", "-e", f"SET spark.sql.legacy.setCommandRejectsSparkCoreConfs=false; {late}")
+
+
+def test_a_server_obeys_sparks_settings_for_its_ports_and_its_python(vonk: Vonk) -> None:
+    vonk.env["PYSPARK_PYTHON"] = "missing"
+    with vonk.serve("-c", f"spark.pyspark.python={sys.executable}") as server:
+        spark = connect(server)
+        spark.udf.register("one", lambda: "1")
+        assert spark.sql("SELECT one()").collect()[0][0] == "1"
+        taken = server.url.rpartition(":")[2]
+        assert f":{taken}" in vonk("serve", "-c", f"spark.connect.grpc.binding.port={taken}", code=1).stderr

@@ -18,7 +18,7 @@ import (
 
 var (
 	uiEnabled = conf.Declare("spark.ui.enabled", "true", conf.Bool, "Shows the running application in the web UI.")
-	uiPort    = conf.Declare("spark.ui.port", "4040", strconv.Atoi, "The first port that the UI of vonk run tries; 0 for any that is free.")
+	uiPort    = conf.Declare("spark.ui.port", "4040", strconv.Atoi, "The first port that the UI tries; 0 for any that is free.")
 	uiCancels = conf.Declare("spark.ui.killEnabled", "true", conf.Bool, "Lets the UI cancel jobs.")
 )
 

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/connect"
 	"vonk/internal/insight/history"
 	"vonk/internal/launch"
@@ -17,6 +19,9 @@ import (
 
 // uiPortTries is how many ports from the default one the UI tries, as Spark's does.
 const uiPortTries = 16
+
+var connectPort = conf.Declare("spark.connect.grpc.binding.port", "15002", conf.Between(0, math.MaxUint16),
+	"The port of vonk serve, unless --port gives one.")
 
 func newServe() *cobra.Command {
 	var engine engineFlags
@@ -38,6 +43,12 @@ func newServe() *cobra.Command {
 			guard, err := access.guard(sparkToken(settings))
 			if err != nil {
 				return err
+			}
+			if !cmd.Flags().Changed("port") {
+				port = connectPort.In(settings)
+			}
+			if !cmd.Flags().Changed("ui-port") {
+				webPort = uiPort.In(settings)
 			}
 			listener, err := guard.listen(port, 1)
 			if err != nil {

@@ -93,7 +93,8 @@ func listProperties(class delta.Class) string {
 var occasions = map[string]string{
 	"azure": "with a path in Azure", "catalog": "when a job with Hive support uses the catalog", "delta": "with a Delta table",
 	"gcs": "with a `gs://` path", "read text": "when reading CSV, JSON or text", "s3": "with a path in S3", "serve": "by `vonk serve`",
-	"store": "with a path in an object store", "write": "when writing", "write local": "when writing to this machine's disk",
+	"schemeless": "with a path that has no scheme, or a table of the catalog on this machine",
+	"store":      "with a path in an object store", "write": "when writing", "write local": "when writing to this machine's disk",
 	"write parquet": "when writing Parquet", "write s3": "when writing to S3", "write text": "when writing CSV, JSON or text",
 }
 

@@ -19,6 +19,8 @@ const (
 	Textual Use = "text" // CSV, JSON or text files
 	Catalog Use = "catalog"
 	Serve   Use = "serve"
+	// Schemeless is reading or writing data at a path without a scheme, which Hadoop looks up in its default file system.
+	Schemeless Use = "schemeless"
 )
 
 const ownPrefix = "spark.vonk."

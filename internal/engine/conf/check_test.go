@@ -56,7 +56,7 @@ func TestASettingIsRefusedByNameAndWithoutItsValue(t *testing.T) {
 		"spark.acls.enable":                     "true",
 		"spark.ui.filters":                      "com.example.Secret",
 		"spark.proxy.user":                      "Secret",
-		"spark.hadoop.fs.defaultFS":             "hdfs://Secret",
+		"spark.sql.legacy.useV1Command":         "true",
 		"parquet.read.filter":                   "com.example.Secret",
 	} {
 		c, err := Conf{}.With(key, value)
@@ -103,6 +103,10 @@ func TestSomeSettingsStopOnlyTheJobsThatTheyBearOn(t *testing.T) {
 		{"spark.hadoop.parquet.crypto.factory.class=Keys", "/data", "", []Use{Write, "parquet"}},
 		{"spark.delta.logStore.s3a.impl" + dynamo, "s3a://b/t", "/data", []Use{"delta"}},
 		{"spark.delta.logStore.class" + dynamo, "/data", "", []Use{"delta"}},
+		{"spark.hadoop.fs.defaultFS=hdfs://cluster", "/data", "", []Use{Schemeless}},
+		{"spark.hadoop.fs.s3a.impl=io.lakefs.LakeFSFileSystem", "s3a://b/t", "gs://b/t", nil},
+		{"fs.gs.impl=org.apache.hadoop.fs.s3a.S3AFileSystem", "gs://b/t", "s3a://b/t", nil},
+		{"fs.s3a.stsAssumeRole.arn=role", "s3a://b/t", "/data", nil},
 		{"spark.hive.metastore.uris=thrift://metastore", "", "", []Use{Catalog}},
 	} {
 		c := withAll(t, test.settings)

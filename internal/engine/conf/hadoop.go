@@ -73,6 +73,11 @@ func parsePlace(path string) place {
 	return place{scheme: scheme, host: host, uses: storeUses[scheme]}
 }
 
+// IsSchemeless reports whether a path leaves its file system unsaid.
+func IsSchemeless(path string) bool {
+	return parsePlace(path).scheme == "file" && !strings.HasPrefix(strings.ToLower(path), "file:")
+}
+
 // HasStore reports whether a path is in a store that vonk has, as one in HDFS is not.
 func HasStore(path string) bool { return path == "" || parsePlace(path).uses != nil }
 

@@ -70,7 +70,8 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 		operations: map[string]*operation{}, handles: map[string]*ast.Resolved{}, ran: map[string]*schedule.Ran{}}
 	if c.python == nil {
 		c.artifacts = filepath.Join(s.options.Dir, c.serverID)
-		c.python = pyudf.NewRuntime(pyudf.Environment{}, c.artifacts)
+		interpreter, _ := c.session.Settings.Get("spark.pyspark.python")
+		c.python = pyudf.NewRuntime(pyudf.Environment{Python: interpreter}, c.artifacts)
 	}
 	c.session.SetPython(func(settings conf.Conf) analyze.Python { return c.python.Binder(settings) })
 	c.warnings = c.newRecipient()

@@ -34,11 +34,17 @@ func setting(c conf.Conf, key string) *string {
 // refused or invalid is an error, since the job would otherwise go on to compute something else.
 func (c *client) configure(key, value string) (warnings []string) {
 	before, _ := c.session.Conf().Get(key)
-	check(c.session.Configure(key, value))
 	if value != before && session.ComesTooLate(key) {
-		return []string{validText(key + " is fixed when the application starts, so the builder's value is not used. Give it with --conf.")}
+		warnings = []string{validText(key + " is fixed when the application starts, so the builder's value is not used. Give it with --conf.")}
+		// Spark's server drops the value. A script may have stopped its application, and so be choosing for the next.
+		if !c.session.Script && conf.KindOf(key) == conf.Application {
+			_, err := c.session.Conf().With(key, value)
+			check(err)
+			return warnings
+		}
 	}
-	return nil
+	check(c.session.Configure(key, value))
+	return warnings
 }
 
 func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.ConfigResponse, error) {

@@ -20,6 +20,9 @@ var oftenTooLate = []string{
 	"spark.jars", "spark.jars.packages", "spark.serializer", "spark.sql.queryExecutionListeners",
 }
 
+var rejectsCoreSettings = conf.Declare("spark.sql.legacy.setCommandRejectsSparkCoreConfs", "true", conf.Bool,
+	"SET and conf.set reject a cluster's settings, such as spark.executor.memory, which come too late to have an effect.")
+
 // readByEachQuery are fixed at the start on Spark, and not here.
 var readByEachQuery = []string{"spark.checkpoint.dir", "spark.driver.maxResultSize"}
 
@@ -45,8 +48,8 @@ func IsModifiable(key string) bool {
 	return conf.KindOf(key) == conf.Session || declared && strings.HasPrefix(key, "spark.vonk.") && !isFixed(key)
 }
 
-func checkModifiable(key string) error {
-	if !isFixed(key) {
+func (s *Session) checkModifiable(key string) error {
+	if !isFixed(key) || conf.ClassOf(key) == conf.Harmless && !rejectsCoreSettings.In(s.Conf()) {
 		return nil
 	}
 	condition := "CANNOT_MODIFY_CONFIG"
@@ -65,7 +68,7 @@ func (s *Session) Conf() conf.Conf {
 
 // Set changes a setting, as SET does.
 func (s *Session) Set(key, value string) error {
-	if err := checkModifiable(key); err != nil {
+	if err := s.checkModifiable(key); err != nil {
 		return err
 	}
 	return s.Configure(key, value)
@@ -81,7 +84,7 @@ func (s *Session) Configure(key, value string) (err error) {
 
 // Unset gives a setting its default.
 func (s *Session) Unset(key string) error {
-	if err := checkModifiable(key); err != nil {
+	if err := s.checkModifiable(key); err != nil {
 		return err
 	}
 	s.mu.Lock()

@@ -134,6 +134,8 @@ def settings(jvm: JVM, jars: list[Path]) -> Iterator[Key]:
 def add_old_names(jvm: JVM, keys: dict[str, Key]) -> None:
     # Spark looks this one up in Hadoop's configuration, so its entry does not name it.
     keys["spark.sql.warehouse.dir"].stand_ins.append("spark.hadoop.hive.metastore.warehouse.dir")
+    # The session falls back on this one in code.
+    keys["spark.sql.leafNodeDefaultParallelism"].stand_ins.append("spark.default.parallelism")
     for pair in each(jvm.static("org.apache.spark.SparkConf$", "configsWithAlternatives")):
         key = keys.setdefault(pair._1(), Key(pair._1(), "application"))
         key.stand_ins[:0] = [old.key() for old in each(pair._2())]

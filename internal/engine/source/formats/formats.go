@@ -91,7 +91,9 @@ func settingsFor(action conf.Use, format string, options files.Options, c conf.C
 	uses := []conf.Use{action, conf.Use(format)}
 	switch format {
 	case "csv", "json":
-		uses = append(uses, conf.Textual)
+		if action == conf.Read || !choosesCodec(options) {
+			uses = append(uses, conf.Textual)
+		}
 	case "delta":
 		uses = append(uses, "parquet")
 	}
@@ -107,12 +109,21 @@ func settingsFor(action conf.Use, format string, options files.Options, c conf.C
 			return c, err
 		}
 	}
+	if slices.ContainsFunc(paths, conf.IsSchemeless) {
+		uses = append(uses, conf.Schemeless)
+	}
 	for _, path := range paths {
 		if err := c.CheckUse(path, uses...); err != nil {
 			return c, err
 		}
 	}
 	return c, nil
+}
+
+// choosesCodec reports whether a writer's options take the place of Hadoop's settings for compression.
+func choosesCodec(options files.Options) bool {
+	_, chosen := options.Get("compression")
+	return chosen
 }
 
 // Name returns the short, lower-case name of a format, which may be given as Spark's class.
