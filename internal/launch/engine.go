@@ -23,7 +23,18 @@ import (
 )
 
 // bootstrap puts our package on Python's path, in place of the current folder that -c puts there.
-const bootstrap = "import sys; sys.path[:] = [sys.argv.pop(), *filter(None, sys.path)]; from vonk.shim import main; main()"
+//
+// Many images set PYTHONDONTWRITEBYTECODE, under which each run would compile the package again, for a tenth of a short
+// script's time. The package is in vonk's own cache, so it is compiled there once, unless its folder ends with the run.
+const bootstrap = `import os, sys
+sys.path[:] = [sys.argv.pop(), *filter(None, sys.path)]
+import vonk
+if sys.dont_write_bytecode and not os.path.exists(vonk.__cached__) and not sys.path[0].startswith(os.environ["VONK_RUN"]):
+    if os.access(vonk.__path__[0], os.W_OK):
+        import compileall
+        compileall.compile_dir(vonk.__path__[0], quiet=2)
+from vonk.shim import main
+main()`
 
 // runOnEngine starts Python on the shim, which runs the script.
 func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome, error) {

@@ -71,8 +71,9 @@ var (
 func exactly(key string) string { return key }
 
 func readRegistry(noun string, fold func(string) string, recorded string, classed ...string) *registry {
-	r := &registry{noun: noun, fold: fold, defined: map[string]definition{}}
-	for _, d := range readDefinitions(recorded) {
+	definitions := readDefinitions(recorded)
+	r := &registry{noun: noun, fold: fold, defined: make(map[string]definition, len(definitions))}
+	for _, d := range definitions {
 		r.defined[fold(d.key)] = d
 	}
 	for _, name := range classed {

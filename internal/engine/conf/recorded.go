@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"bytes"
 	"embed"
 	"strings"
 	"sync"
@@ -34,7 +35,7 @@ type definition struct {
 
 func readDefinitions(name string) []definition {
 	text, _ := recordedFiles.ReadFile("recorded/" + name + ".tsv") // It is embedded.
-	var definitions []definition
+	definitions := make([]definition, 0, bytes.Count(text, []byte("\n")))
 	for line := range strings.Lines(string(text)) {
 		columns := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 4)
 		d := definition{key: columns[0], kind: Kind(columns[1])}
