@@ -309,17 +309,17 @@ def test_a_refused_setting_raises_wherever_the_script_sets_it(vonk: Vonk) -> Non
         "job.py",
         """
         from pyspark.sql import SparkSession
-        key = "fs.defaultFS"
+        key = "textinputformat.record.delimiter"
         def attempt(action):
             try:
                 action()
             except Exception as error:
                 print(key in str(error))
-        refused = SparkSession.builder.config("spark.hadoop." + key, "hdfs://cluster").getOrCreate
+        refused = SparkSession.builder.config("spark.hadoop." + key, ";").getOrCreate
         attempt(refused)
         spark = SparkSession.builder.enableHiveSupport().getOrCreate()
         attempt(refused)
-        attempt(lambda: spark._jsc.hadoopConfiguration().set(key, "hdfs://cluster"))
+        attempt(lambda: spark._jsc.hadoopConfiguration().set(key, ";"))
         print(spark.conf.get("spark.sql.catalogImplementation"), spark.newSession().range(2).count())
         spark.stop()
         attempt(refused)

@@ -23,7 +23,8 @@ type Redactor struct {
 	// Texts match the secret parts of plans and other texts, as spark.redaction.string.regex does.
 	Texts []Pattern
 
-	known []string
+	known   []string // the oldest first
+	learned int      // how many have been added to known
 }
 
 // A switch, and the origin of a class path entry, give nothing away whatever their key.
@@ -64,7 +65,12 @@ const (
 
 func (r *Redactor) remember(secret string) {
 	isPath := strings.HasPrefix(secret, "/") // It says where the secret is kept.
-	if len(secret) >= shortestRemembered && !isPath && len(r.known) < mostRemembered && !slices.Contains(r.known, secret) {
-		r.known = append(r.known, secret)
+	if len(secret) < shortestRemembered || isPath || slices.Contains(r.known, secret) {
+		return
 	}
+	if len(r.known) == mostRemembered { // A server meets ever more, and the latest is the one that its next events repeat.
+		r.known = slices.Delete(r.known, 0, 1)
+	}
+	r.known = append(r.known, secret)
+	r.learned++
 }

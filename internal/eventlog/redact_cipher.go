@@ -18,6 +18,7 @@ var (
 	callOpening = regexp.MustCompile(`^(\)?\s*\(|, )`)
 	cipherMode  = regexp.MustCompile(`(?i), (GCM|ECB|CBC), `)
 	namedKey    = regexp.MustCompile(`^(?i:key)\s*=>?\s*`)
+	planColumn  = regexp.MustCompile(`\w+#\d+`)
 	literals    = regexp.MustCompile(`\b0x[0-9A-Fa-f]+|` + quotedText)
 )
 
@@ -34,6 +35,8 @@ const (
 type cipherCalls struct {
 	text    string
 	scanned int
+	// followed has the columns whose definitions have been looked for.
+	followed map[string]bool
 }
 
 // keyArgument returns the key of the call whose name ends at a position. Where it cannot tell the arguments apart, as
@@ -124,4 +127,44 @@ func keyLiterals(argument string) (keys []string) {
 		}
 	}
 	return slices.DeleteFunc(keys, func(key string) bool { return len(key) < shortestKey })
+}
+
+// constantsBehind returns the constants that a plan gives to the columns in a key's argument. A key that was added with
+// withColumn, or in a CTE, stays apart from its call if a shuffle or a join is between them:
+//
+//	Project [aes_encrypt(name#1, cast(k#2 as binary), GCM ...
+//	   Project [name#1, KEY AS k#2]
+func (c *cipherCalls) constantsBehind(argument string) (keys []string) {
+	for _, column := range planColumn.FindAllString(argument, mostRemembered) {
+		if c.followed[column] || len(c.followed) >= mostRemembered {
+			continue
+		}
+		if c.followed == nil {
+			c.followed = map[string]bool{}
+		}
+		c.followed[column] = true
+		definition := definitionOf(c.text, column)
+		if planColumn.MatchString(definition) {
+			keys = append(keys, c.constantsBehind(definition)...)
+		} else if len(definition) >= shortestKey && definition != Redacted {
+			keys = slices.Concat(keys, []string{definition}, keyLiterals(definition))
+		}
+	}
+	return keys
+}
+
+// definitionOf returns the item of a projection that gives a column its value, or "".
+func definitionOf(plan, column string) string {
+	for _, alias := range occurrences(plan, " AS "+column) {
+		if alias.end < len(plan) && isWordByte(plan[alias.end]) {
+			continue // k#2 is also how k#21 begins.
+		}
+		before := plan[max(0, alias.start-modeWithin):alias.start]
+		start := strings.LastIndex(before, " [") + len(" [")
+		if comma := strings.LastIndex(before, ", "); comma >= start {
+			start = comma + len(", ")
+		}
+		return before[min(start, len(before)):]
+	}
+	return ""
 }

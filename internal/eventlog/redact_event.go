@@ -29,9 +29,9 @@ func (r *Redactor) Event(line []byte) []byte {
 	if isRoutineTaskEvent(line) {
 		return line
 	}
-	known := len(r.known)
+	learned := r.learned
 	line = r.maskStrings(line)
-	if len(r.known) > known { // A statement comes before the plan that shows which of its literals is a key.
+	if r.learned > learned { // A statement comes before the plan that shows which of its literals is a key.
 		line = r.maskStrings(line)
 	}
 	return line

@@ -27,9 +27,10 @@ type hint struct {
 
 var hints = []hint{
 	{word: "secret"}, {word: "passw"}, {word: "passphrase"}, {word: "token"}, {word: "credential"},
-	{word: "key", isReal: followsSecretKind},
+	{word: "key", isReal: func(before, _ string) bool { return followsSecretKind(before) || isVariable(before) }},
 	{word: "sas", isReal: isWholeWord},
 	{word: "sig", kind: hintOfName, isReal: isWholeWord},
+	{word: "pass", kind: hintOfName, isReal: endsName}, {word: "auth.user.info"},
 	{word: "pwd", kind: hintOfName}, {word: "authoriz", kind: hintOfName}, {word: "-signature", kind: hintOfName},
 	{word: "://", kind: hintOfURL, isReal: mayHaveUser},
 	{word: `:\/\/`, kind: hintOfURL},
@@ -38,11 +39,27 @@ var hints = []hint{
 }
 
 // The kinds of key that are secret, unlike the key of a join or of a map.
-var secretKeyKinds = []string{"access", "account", "api", "private", "encryption", "secret"}
+var secretKeyKinds = []string{
+	"access", "account", "aes", "api", "auth", "crypto", "decrypt", "decryption", "encrypt", "encryption", "hmac", "license",
+	"private", "provided", "secret", "signing", "ssh",
+}
 
-func followsSecretKind(before, _ string) bool {
+func followsSecretKind(before string) bool {
 	before = strings.TrimRight(before, "._-")
 	return slices.ContainsFunc(secretKeyKinds, func(kind string) bool { return hasSuffixFold(before, kind) })
+}
+
+// isVariable reports whether a text ends in a part of the name of an environment variable that a setting passes on, as in
+// spark.executorEnv.STRIPE_KEY. The kinds of key that services hand out are too many to list.
+func isVariable(text string) bool {
+	const longestName = 64
+	text = text[max(0, len(text)-longestName):]
+	return strings.HasSuffix(strings.TrimRight(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"), "Env.")
+}
+
+// endsName accepts the last word of DB_PASS and of auth.pass, and not that of "bypass" or "second pass".
+func endsName(before, after string) bool {
+	return before != "" && strings.ContainsAny(before[len(before)-1:], "._-") && (after == "" || !isWordByte(after[0]))
 }
 
 func isWholeWord(before, after string) bool {
@@ -64,12 +81,13 @@ func mentionsSecret(text string) bool {
 // Each of these holds a hint.
 var secretEndings = []string{
 	"secret", "password", "passwd", "passphrase", "pwd", "token", "credential", "credentials", "authorization", "-signature",
+	".pass", "_pass", "-pass",
 }
 
 // namesSecret is the stricter test for a word in any text, which "tokenizer" and "password_length" do not pass.
 func namesSecret(name string) bool {
 	if hasSuffixFold(name, "key") {
-		return followsSecretKind(name[:len(name)-len("key")], "")
+		return followsSecretKind(name[:len(name)-len("key")])
 	}
 	return strings.EqualFold(name, "sig") ||
 		slices.ContainsFunc(secretEndings, func(ending string) bool { return hasSuffixFold(name, ending) })

@@ -3,6 +3,7 @@ package eventlog
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -26,6 +27,9 @@ var markedTexts = []string{
 	"Arguments: (fs.s3a.secret.key,Some(«a (b)) c»))\n\n",
 	"Arguments: `c`, [password=«a b, c»], false",
 	"file:/o, false, Parquet, [fs.azure.account.key.a.dfs.core.windows.net=«YQ==», pwd=«b», path=o], Overwrite",
+	"optionlist((password,«a b»), (user,me), (token,«c»)), None",
+	"SET aes_key=«a»; job.py --db-pass «b» DB_PASS=«c» bypass=1 second pass = 'd'",
+	"DECLARE aes_key STRING DEFAULT «'abcdefgh'»; SET VAR pwd = «'ijklmnop'»; Project [«abcdefgh»#1, «ijklmnop»#2]",
 	"Map(sfPassword -> «a b», user -> me)",
 	`.option("password", «"a"»).select("token", "id"); {'client_secret': «'b'»}; connect(password=«"c"»)`,
 	"job.py --password «a» --day 1 -Dtoken=«b» x\nAuthorization: «Bearer c»\nok",
@@ -39,6 +43,9 @@ var markedTexts = []string{
 	"aes_encrypt(it's, «k», GCM, DEFAULT, , )#1, try(try_aes_decrypt)(s#1, «0x6B», CBC, DEFAULT, 0x)",
 	"Project [aes_encrypt(s, «cut sho...»",
 	`SELECT '«0123456789abcdef»' AS k, aes_encrypt(s, «'0123456789abcdef'»)`,
+	"Project [aes_encrypt(s#1, «cast(k#2 as binary)», GCM, DEFAULT, 0x, 0x) AS e#4]\nProject [s#1, j#3 AS k#2]\n" +
+		"Project [an ordinary constant AS j#31, «0123456789abcdef» AS j#3]",
+	"Output [1]: [«0x30313233343536373839616263646566» AS k#2]\nOutput [1]: [aesEncrypt(s#1, «k#2», GCM, DEFAULT)]",
 
 	"SELECT token FROM csv.`abfss://c@a.net/x` WHERE secret = 'a' AND a.token=b.token AND (c.token = d.token)",
 	"Filter (token#1 = 5), ReadSchema: struct<token:string,password:string>, keys=[l_orderkey#1L]\npassword: string, id: int",
@@ -73,11 +80,25 @@ func TestRedact(t *testing.T) {
 		isSecret   bool
 	}{
 		{"fs.azure.account.key.a.net", "a", true}, {"fs.azure.sas.c.a.net", "a", true}, {"db.pwd", "a", true},
+		{"spark.executorEnv.DB_PASS", "a", true}, {"spark.yarn.appMasterEnv.STRIPE_KEY", "a", true}, {"es.net.http.auth.pass", "a", true},
+		{"fs.azure.encryption.encoded.client-provided-key.a.net", "a", true}, {"kafka.basic.auth.user.info", "a", true},
+		{"spark.executorEnv.STAGE", "a", false}, {"spark.shuffle.sort.bypass", "a", false}, {"JOIN_KEY", "id", false},
 		{"my.url", "x://me:p@db", true}, {"my.flags", "a secret", true},
 		{"spark.security.credentials.hive.enabled", "false", false}, {"PYTHONPATH", "{{PWD}}/a.zip", false}, {"sort.key", "id", false},
 	} {
 		if got := Redact(c.key, c.value); (got == Redacted) != c.isSecret {
 			t.Errorf("%s=%s gives %s", c.key, c.value, got)
+		}
+	}
+}
+
+func TestTheLatestSecretIsRemembered(t *testing.T) {
+	var r Redactor
+	for i := range 2 * mostRemembered {
+		key := fmt.Sprintf("%016d", i)
+		line := Append(nil, &SQLStart{Description: "SELECT '" + key + "'", Plan: &PlanNode{Text: "aes_encrypt(a, '" + key + "')"}})
+		if masked := r.Event(line); bytes.Contains(masked, []byte(key)) {
+			t.Fatalf("%s", masked)
 		}
 	}
 }

@@ -73,6 +73,10 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 			at = key.end
 			if name := text[key.start:key.end]; namesSecret(name) || isSettingKey(name) && mentionsSecret(name) {
 				value := valueOf(text, key)
+				if stored := variableValue(text, key); stored != (span{}) {
+					value = stored
+					r.remember(strings.Trim(text[value.start:value.end], `'"`)) // Plans have it without the variable's name.
+				}
 				spans, at = append(spans, value), max(at, value.end)
 			}
 		case hintOfURL:
@@ -83,7 +87,8 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 			if key.end == len(text) {
 				return spans
 			}
-			for _, literal := range keyLiterals(text[key.start:key.end]) {
+			argument := text[key.start:key.end]
+			for _, literal := range slices.Concat(keyLiterals(argument), ciphers.constantsBehind(argument)) {
 				r.remember(literal)
 			}
 		}
@@ -118,10 +123,12 @@ var (
 	afterCondition = regexp.MustCompile(`(?i)\b(where|and|or|on|when|not|having)\s+$`)
 	afterSet       = regexp.MustCompile(`(?i)\bset\s+\x60?$`)
 	afterSetter    = regexp.MustCompile(`(?i)(option|set|config|property|map)\(\s*['"]$`)
+	afterPairs     = regexp.MustCompile(`(\w\(|\), )\($`)
 
 	// A value without quotes ends where the next thing begins.
 	endOfStatement = regexp.MustCompile(`[;\n]`)
 	endOfSome      = regexp.MustCompile(`\)\)(\n|$)|\n`)
+	endOfPair      = regexp.MustCompile(`\)(, \(|\)|$)|\n`)
 	endOfListItem  = regexp.MustCompile(`, [\w.-]+(=| -> )|[\])](,|\s|$)|\n`)
 	endOfParameter = regexp.MustCompile(`[,)\]]*([&\s'"\x60]|$)`)
 	endOfWord      = regexp.MustCompile(`[,)\]]*([;\s'"\x60]|$)`)
@@ -135,7 +142,7 @@ const contextBytes = 24
 //	OPTIONS (password 'V', 'fs.s3a.secret.key' = "V")    SQL
 //	SET password = V
 //	[path=/a, password=V]    Map(password -> V)          Spark's plans
-//	(password,Some(V))
+//	(password,Some(V))    List((password,V))
 //	jdbc:x://host?password=V&a=b    ;password=V;a=b      URLs
 //	.option("password", "V")    {"password": "V"}        code in a traceback
 //	--password V    -Dpassword=V    Authorization: V     command lines and headers
@@ -164,7 +171,8 @@ func valueOf(text string, key span) span {
 	case ":": // A schema has "token: string", and a parser's error "unexpected token: x".
 		assigns = isQuoted || isSpaced && !strings.EqualFold(name, "token") && !typeName.MatchString(rest)
 	case ",":
-		assigns = isQuoted && afterSetter.MatchString(before)
+		isPair := !isQuoted && !isSpaced && afterPairs.MatchString(before)
+		assigns = isPair || isQuoted && afterSetter.MatchString(before)
 	case "":
 		assigns = isSpaced && (quoted != "" || isFlag)
 	}
@@ -178,6 +186,8 @@ func valueOf(text string, key span) span {
 		end = endOfSome
 	case quoted != "":
 		return unlessHarmless(text, span{start, start + len(quoted)})
+	case sign == "," && !isQuoted:
+		end = endOfPair
 	case isSet || sign == ":" && !isQuoted:
 		end = endOfStatement
 	case sign == "->" || strings.HasSuffix(before, "[") || strings.HasSuffix(before, ", "):
@@ -189,6 +199,23 @@ func valueOf(text string, key span) span {
 		return unlessHarmless(text, span{start, start + found[0]})
 	}
 	return unlessHarmless(text, span{start, len(text)})
+}
+
+var (
+	beforeVariable = regexp.MustCompile(`(?i)\b(declare|replace|var|variable)\s+$`)
+	afterVariable  = regexp.MustCompile(`(?is)^\s*(?:\w+\s*)?(?:=|default)\s*(` + quotedText + `)`)
+)
+
+// variableValue returns the constant in DECLARE password STRING DEFAULT 'V', or in SET VARIABLE password = 'V'.
+func variableValue(text string, name span) span {
+	if !beforeVariable.MatchString(text[max(0, name.start-contextBytes):name.start]) {
+		return span{}
+	}
+	match := afterVariable.FindStringSubmatchIndex(text[name.end:])
+	if match == nil {
+		return span{}
+	}
+	return span{name.end + match[2], name.end + match[3]}
 }
 
 func unlessHarmless(text string, value span) span {
