@@ -116,7 +116,8 @@ func (r *registry) judge(rule *Rule, key, given, value string) error {
 		return !slices.ContainsFunc(accepted, func(pattern string) bool { return matches(strings.ToLower(pattern), strings.ToLower(item)) })
 	}
 	items := List(value)
-	if !slices.ContainsFunc(items, isRefused) && (len(items) > 0 || d.defaultValue == "") {
+	isUnset := value == "" && d.defaultValue == "" // A value of only commas or line ends has no items, and may be a delimiter.
+	if isUnset || len(items) > 0 && !slices.ContainsFunc(items, isRefused) {
 		return nil
 	}
 	what := fmt.Sprintf("the %s %s", r.noun, given)

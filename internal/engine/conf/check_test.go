@@ -49,15 +49,17 @@ func TestTheSettingsOfAClusterAreAccepted(t *testing.T) {
 
 func TestASettingIsRefusedByNameAndWithoutItsValue(t *testing.T) {
 	for key, value := range map[string]string{
-		"spark.sql.legacy.parseQueryWithoutEof": "true",
-		"spark.sql.defaultCatalog":              "",
-		"spark.sql.extensions":                  "io.delta.sql.DeltaSparkSessionExtension,com.example.Secret",
-		"spark.io.encryption.enabled":           "true",
-		"spark.acls.enable":                     "true",
-		"spark.ui.filters":                      "com.example.Secret",
-		"spark.proxy.user":                      "Secret",
-		"spark.sql.legacy.useV1Command":         "true",
-		"parquet.read.filter":                   "com.example.Secret",
+		"spark.sql.legacy.parseQueryWithoutEof":         "true",
+		"spark.sql.defaultCatalog":                      "",
+		"spark.sql.extensions":                          "io.delta.sql.DeltaSparkSessionExtension,com.example.Secret",
+		"spark.io.encryption.enabled":                   "true",
+		"spark.acls.enable":                             "true",
+		"spark.ui.filters":                              "com.example.Secret",
+		"spark.proxy.user":                              "Secret",
+		"spark.sql.legacy.useV1Command":                 "true",
+		"textinputformat.record.delimiter":              "\n\n",
+		"spark.hadoop.textinputformat.record.delimiter": ",",
+		"parquet.read.filter":                           "com.example.Secret",
 	} {
 		c, err := Conf{}.With(key, value)
 		if sparkerr.Condition(err) != "UNSUPPORTED_OPERATION" || !strings.Contains(err.Error(), key) || strings.Contains(err.Error(), "Secret") {
@@ -106,6 +108,7 @@ func TestSomeSettingsStopOnlyTheJobsThatTheyBearOn(t *testing.T) {
 		{"spark.hadoop.fs.defaultFS=hdfs://cluster", "/data", "", []Use{Schemeless}},
 		{"spark.hadoop.fs.s3a.impl=io.lakefs.LakeFSFileSystem", "s3a://b/t", "gs://b/t", nil},
 		{"fs.gs.impl=org.apache.hadoop.fs.s3a.S3AFileSystem", "gs://b/t", "s3a://b/t", nil},
+		{"fs.s3a.bucket.a.encryption.algorithm=SSE-C fs.s3a.encryption.algorithm=SSE-KMS", "s3a://a/t", "s3a://b/t", nil},
 		{"fs.s3a.stsAssumeRole.arn=role", "s3a://b/t", "/data", nil},
 		{"spark.hive.metastore.uris=thrift://metastore", "", "", []Use{Catalog}},
 	} {
