@@ -21,7 +21,7 @@ func (f *settingFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.conf, "conf", "c", nil, "a Spark setting, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.properties, "properties-file", "", "a `FILE` of settings, which is read instead of spark-defaults.conf")
-	flags.StringVar(&f.memory, "memory", "", "the bound on the engine's memory, a `SIZE` such as 4g (default: most of the machine's)")
+	flags.StringVar(&f.memory, "memory", "", "the engine's memory budget, a `SIZE` such as 4g (default: most of the machine's)")
 }
 
 // job returns a job that has these settings and no script.

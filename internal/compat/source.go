@@ -91,7 +91,6 @@ func refusalIn(node ast.Node, pkg string) string {
 type scripts struct {
 	Recorded          int                     // answers of Spark's
 	Differences       map[string][]difference // by their harm: "" for other rows, "error" or "form"
-	Mended            int                     // of the differential tester's mismatches
 	Frames, OwnFrames int                     // DataFrame cases with Spark's answer, and with another
 }
 
@@ -111,9 +110,6 @@ func readScripts(repository fs.FS) (s scripts, err error) {
 		s.Recorded += len(answerStart.FindAllString(text, -1)) - len(ownAnswer.FindAllString(text, -1))
 		for _, match := range differs.FindAllStringSubmatch(text, -1) {
 			s.Differences[match[1]] = append(s.Differences[match[1]], difference{match[2], match[3]})
-		}
-		if strings.HasSuffix(name, "/mismatches.sql") {
-			s.Mended = len(statement.FindAllString(text, -1))
 		}
 		return nil
 	})

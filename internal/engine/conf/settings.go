@@ -12,7 +12,8 @@ var (
 
 	ShufflePartitions = Declare("spark.sql.shuffle.partitions", "200", Between(1, 1<<24), "Partitions of a shuffle, before adaptive execution coalesces them.")
 	Adaptive          = Declare("spark.sql.adaptive.enabled", "true", Bool, "Plans the rest of a query again after each stage, from true sizes.")
-	BroadcastLimit    = Declare("spark.sql.autoBroadcastJoinThreshold", "10485760b", Size, "The largest join side to broadcast; -1 for none. Unset, it is whatever fits in memory.")
+	BroadcastLimit    = Declare("spark.sql.autoBroadcastJoinThreshold", "10485760b", Size,
+		"The largest join side to broadcast; -1 for none. Unset, it is a sixth of the memory pool.")
 	MaxPartitionBytes = Declare("spark.sql.files.maxPartitionBytes", "134217728b", Size, "The most bytes of files that one task reads.")
 	BatchSize         = Declare("spark.vonk.batchSize", "4096", Between(1, 1<<16), "Rows in a batch.")
 )

@@ -24,7 +24,7 @@ import (
 // The settings that size the engine.
 var (
 	Master   = conf.Declare("spark.master", "local[*]", parseMaster, "How many cores to use: local[N], or local[*] for all.")
-	Memory   = conf.Declare("spark.vonk.memory", "0", conf.Size, "The bound on the engine's whole process; 0 for most of the machine's memory.")
+	Memory   = conf.Declare("spark.vonk.memory", "0", conf.Size, "The engine's memory budget, as --memory gives it; 0 for most of the machine's.")
 	localDir = conf.Declare("spark.local.dir", "", conf.Text, "The folder for what does not fit in memory. Unset, it is the system's temporary folder.")
 	appName  = conf.Declare("spark.app.name", "vonk", conf.Text, "The application's name in its event log.")
 )
