@@ -158,8 +158,9 @@ type PartitionValue struct {
 // Insert is INSERT, insertInto, and writeTo's append and overwrites.
 type Insert struct {
 	Stmt
-	// FromWriter says that it is insertInto or saveAsTable, whose options only a table with a log obeys.
+	// FromWriter says that it is insertInto or saveAsTable, whose options count only if Format and the table are both Delta.
 	FromWriter bool
+	Format     string // the writer's
 	Table      []string
 	Overwrite  bool
 	Dynamic    bool // overwrites only the partitions that get rows, whatever the settings say
