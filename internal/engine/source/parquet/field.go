@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -62,7 +61,7 @@ func idOf(f types.Field) (int, bool) {
 
 // checkFieldIDs refuses a file without any field id, if a wanted field would be found by one.
 func (b *binder) checkFieldIDs(wanted *types.Type) error {
-	if !b.goesByID(wanted) || ignoreNoIDs.In(b.conf) || b.file.root.containsID() {
+	if !b.goesByID(wanted) || b.file.root.containsID() || ignoreNoIDs.In(b.conf) {
 		return nil
 	}
 	return fmt.Errorf("the schema has field ids and the file has none; to read NULLs instead, set %s to true", ignoreNoIDs.Key)
@@ -71,11 +70,14 @@ func (b *binder) checkFieldIDs(wanted *types.Type) error {
 func (b *binder) goesByID(t *types.Type) bool {
 	for _, f := range t.Fields {
 		stored, byID := b.Locate(f)
-		if _, hasID := idOf(stored); byID && hasID {
+		if byID {
+			_, byID = idOf(stored)
+		}
+		if byID || b.goesByID(f.Type) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.Children(), b.goesByID)
+	return t.Key != nil && b.goesByID(t.Key) || t.Elem != nil && b.goesByID(t.Elem)
 }
 
 func (n *node) containsID() bool {
@@ -92,7 +94,7 @@ func (b *binder) find(group *node, f types.Field) (found *node, err error) {
 	if byID {
 		id, byID = idOf(f)
 	}
-	exact := conf.CaseSensitive.In(b.conf)
+	exact := b.caseSensitive
 	for _, child := range group.children {
 		if byID && (!child.hasID || child.id != id) || !byID && child.name != f.Name && (exact || !strings.EqualFold(child.name, f.Name)) {
 			continue

@@ -33,6 +33,7 @@ type Format struct {
 	Locate func(types.Field) (stored types.Field, byID bool)
 
 	conf                 conf.Conf
+	caseSensitive        bool // conf is too slow to ask for each column of each file
 	merging, skipCorrupt bool
 	readCalendars        calendars
 	footers              footerCache
@@ -44,7 +45,9 @@ var _ files.Format = (*Format)(nil)
 
 // New returns the format, which is a *Format.
 func New(options files.Options, c conf.Conf) (files.Format, error) {
-	f := &Format{conf: c, Locate: func(f types.Field) (types.Field, bool) { return f, readFieldIDs.In(c) }}
+	byID := readFieldIDs.In(c)
+	f := &Format{conf: c, caseSensitive: conf.CaseSensitive.In(c)}
+	f.Locate = func(wanted types.Field) (types.Field, bool) { return wanted, byID }
 	zone := conf.TimeZone.In(c)
 	f.readCalendars = calendars{rebase{setting: readRebase.Key, zone: zone}, rebase{setting: readRebase96.Key, zone: zone}}
 	var errs [6]error

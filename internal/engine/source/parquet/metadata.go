@@ -69,11 +69,9 @@ type fieldSet uint64
 func (s *fieldSet) add(id int) { *s |= 1 << uint(id) }
 
 // require fails unless the struct has had some fields. One wrong bit can renumber all that follow it.
-func (s fieldSet) require(t *thriftReader, ids ...int) {
-	for _, id := range ids {
-		if s>>id&1 == 0 {
-			t.fail(errBadMetadata)
-		}
+func (s fieldSet) require(t *thriftReader, required fieldSet) {
+	if s&required != required {
+		t.fail(errBadMetadata)
 	}
 }
 
@@ -85,7 +83,7 @@ type rowGroup struct {
 // chunk is one column of a row group.
 type chunk struct {
 	physical                 physical
-	path                     []string // read only in the first row group
+	path                     []byte // the Thrift list of its names, left encoded since it is only compared; kept only in the first row group
 	codec                    codec
 	values                   int64
 	start, size, plainSize   int64
@@ -137,7 +135,7 @@ func (f *footer) read(t *thriftReader) (elements []*node) {
 			}
 		}
 	}
-	seen.require(t, 2, 3, 4)
+	seen.require(t, 1<<2|1<<3|1<<4)
 	return elements
 }
 
@@ -171,7 +169,7 @@ func readRowGroup(t *thriftReader, columns int, withPaths bool) (g rowGroup) {
 			g.rows = t.int64()
 		}
 	}
-	seen.require(t, 1, 3)
+	seen.require(t, 1<<1|1<<3)
 	return g
 }
 
@@ -205,9 +203,7 @@ func (c *chunk) readMetadata(t *thriftReader, withPath bool) {
 			c.physical = physical(t.int())
 		case 3:
 			if withPath {
-				for range t.elements {
-					c.path = append(c.path, string(t.bytes()))
-				}
+				c.path = t.encodedList()
 			}
 		case 4:
 			c.codec = codec(t.int())
@@ -225,7 +221,7 @@ func (c *chunk) readMetadata(t *thriftReader, withPath bool) {
 			c.stats.read(t)
 		}
 	}
-	seen.require(t, 1, 4, 5, 7, 9)
+	seen.require(t, 1<<1|1<<4|1<<5|1<<7|1<<9)
 	// Some writers put 0 for a dictionary, or for data pages, that the chunk does not have.
 	if c.start <= 0 || c.firstData > 0 && c.start > c.firstData {
 		c.start = c.firstData
@@ -290,14 +286,14 @@ func (h *pageHeader) read(t *thriftReader) {
 			h.readV2(t)
 		}
 	}
-	seen.require(t, 1, 2, 3)
+	seen.require(t, 1<<1|1<<2|1<<3)
 	switch h.kind {
 	case dataPage:
-		seen.require(t, 5)
+		seen.require(t, 1<<5)
 	case dictionaryPage:
-		seen.require(t, 7)
+		seen.require(t, 1<<7)
 	case dataPageV2:
-		seen.require(t, 8)
+		seen.require(t, 1<<8)
 	}
 }
 

@@ -55,6 +55,11 @@ func (t *thriftReader) byte() byte {
 }
 
 func (t *thriftReader) uvarint() uint64 {
+	// Most numbers in a footer take one byte.
+	if t.at < len(t.data) && t.data[t.at] < 0x80 {
+		t.at++
+		return uint64(t.data[t.at-1])
+	}
 	x, n := binary.Uvarint(t.data[t.at:])
 	if n <= 0 {
 		t.fail(errShortMetadata)
@@ -146,6 +151,18 @@ func (t *thriftReader) elements(yield func(int) bool) {
 	}
 	t.depth--
 }
+
+// encodedList returns the bytes of a list, which listReader can read later.
+func (t *thriftReader) encodedList() []byte {
+	if t.kind != tList {
+		return nil
+	}
+	start := t.at
+	t.skip()
+	return t.data[start:t.at]
+}
+
+func listReader(encoded []byte) thriftReader { return thriftReader{data: encoded, kind: tList} }
 
 func (t *thriftReader) descend() bool {
 	if t.depth++; t.depth > maxThriftDepth {

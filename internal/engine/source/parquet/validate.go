@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/vector"
 )
@@ -17,7 +16,7 @@ import (
 // validate checks a footer against itself. The pages of the file lie before dataEnd.
 func (f *footer) validate(dataEnd int64) error {
 	var rows int64
-	var places []extent
+	places := make([]extent, 0, len(f.leaves))
 	for i := range f.groups {
 		group := &f.groups[i]
 		if len(group.chunks) != len(f.leaves) || group.rows < 0 {
@@ -53,7 +52,7 @@ func (c *chunk) validate(leaf *node, rows, dataEnd int64) error {
 	case c.physical != leaf.physical:
 		return errors.New("has another type than in the schema")
 	case c.path != nil && !leaf.hasPath(c.path):
-		return fmt.Errorf("is named %q", strings.Join(c.path, "."))
+		return errors.New("has another name than in the schema")
 	case c.values < rows, c.values > rows && (leaf.rep == 0 || rows == 0):
 		return fmt.Errorf("has %d values for %d rows", c.values, rows)
 	case c.start < int64(len(magic)) || c.size <= 0 || c.size > dataEnd-c.start:
@@ -62,14 +61,21 @@ func (c *chunk) validate(leaf *node, rows, dataEnd int64) error {
 	return nil
 }
 
-func (n *node) hasPath(path []string) bool {
+// hasPath reports whether an encoded list has the names from the root down to a node. An empty list says nothing.
+func (n *node) hasPath(encoded []byte) bool {
+	var room [4][]byte // Few columns are nested deeper.
+	path := room[:0]
+	t := listReader(encoded)
+	for range t.elements {
+		path = append(path, t.bytes())
+	}
 	for _, name := range slices.Backward(path) {
-		if n.parent == nil || n.name != name {
+		if n.parent == nil || n.name != string(name) {
 			return false
 		}
 		n = n.parent
 	}
-	return n.parent == nil
+	return n.parent == nil || len(path) == 0
 }
 
 // maxOffsetIndexes is the most bytes that are read only to check the pages of one row group.
