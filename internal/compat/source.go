@@ -99,7 +99,6 @@ type difference struct{ Text, Example string }
 var (
 	answerStart = regexp.MustCompile(`(?m)^--[=!]`)
 	ownAnswer   = regexp.MustCompile(`(?m)^-- own\n(?:[^-].*\n)+--[=!]`)
-	statement   = regexp.MustCompile(`(?m)^(SELECT|WITH) `)
 	frameAnswer = regexp.MustCompile(`(?m)^[^#\n].*\n#[=|!]`)
 	differs     = regexp.MustCompile(`(?m)^-- differs(?: in (error|form))?: (.*)\n-- own\n(.*);$`)
 )

@@ -81,7 +81,7 @@ func mentionsSecret(text string) bool {
 // Each of these holds a hint.
 var secretEndings = []string{
 	"secret", "password", "passwd", "passphrase", "pwd", "token", "credential", "credentials", "authorization", "-signature",
-	".pass", "_pass", "-pass",
+	".pass", "_pass", "-pass", "accesskeyid", "access_key_id", "access-key-id",
 }
 
 // namesSecret is the stricter test for a word in any text, which "tokenizer" and "password_length" do not pass.

@@ -30,6 +30,7 @@ var markedTexts = []string{
 	"optionlist((password,«a b»), (user,me), (token,«c»)), None",
 	"SET aes_key=«a»; job.py --db-pass «b» DB_PASS=«c» bypass=1 second pass = 'd'",
 	"DECLARE aes_key STRING DEFAULT «'abcdefgh'»; SET VAR pwd = «'ijklmnop'»; Project [«abcdefgh»#1, «ijklmnop»#2]",
+	`os.environ["DB_PASSWORD"] = «"a"»; "{\"token\":«\"b\"»}"; accessKeyId «'c'» --aws-access-key-id «d» df["token"].isNull()`,
 	"Map(sfPassword -> «a b», user -> me)",
 	`.option("password", «"a"»).select("token", "id"); {'client_secret': «'b'»}; connect(password=«"c"»)`,
 	"job.py --password «a» --day 1 -Dtoken=«b» x\nAuthorization: «Bearer c»\nok",

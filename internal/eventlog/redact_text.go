@@ -115,8 +115,8 @@ func keyAround(text string, at int) span {
 const quotedText = `'(?:\\.|''|[^'\\])*(?:'|$)|"(?:\\.|[^"\\])*(?:"|$)`
 
 var (
-	separator   = regexp.MustCompile(`^(['"\x60]?)\s*(,Some\(|=>|->|==?|:|,|)\s*`)
-	quotedValue = regexp.MustCompile(`(?s)^(?:[rRxXbf]?(?:` + quotedText + `)|\{[^}]*\})`)
+	separator   = regexp.MustCompile(`^((?:\\?['"]\]?|\x60)?)\s*(,Some\(|=>|->|==?|:|,|)\s*`)
+	quotedValue = regexp.MustCompile(`(?s)^(?:[rRxXbf]?(?:` + quotedText + `)|\{[^}]*\}|\\"[^"]*")`)
 	typeName    = regexp.MustCompile(`^(?i:string|binary|(big|small|tiny)?int(eger)?|long|double|float|boolean|array|map|struct)\b`)
 
 	// What comes before a key says what it is.
@@ -145,6 +145,7 @@ const contextBytes = 24
 //	(password,Some(V))    List((password,V))
 //	jdbc:x://host?password=V&a=b    ;password=V;a=b      URLs
 //	.option("password", "V")    {"password": "V"}        code in a traceback
+//	env["PASSWORD"] = "V"    {\"password\":\"V\"}
 //	--password V    -Dpassword=V    Authorization: V     command lines and headers
 //
 // A comparison with a column, as in WHERE token = 'a', gives none.
