@@ -77,13 +77,18 @@ func openS3(ctx context.Context, name string, s settings) (remoteBucket, error) 
 		}
 		b.pathStyle = b.pathStyle || net.ParseIP(b.endpoint.Hostname()) != nil || b.endpoint.Hostname() == "localhost"
 	}
-	if id := get("access.key"); id != "" {
+	provider := get("aws.credentials.provider")
+	takesKeys, takesOthers := credentialSources(provider)
+	switch id := get("access.key"); {
+	case id != "" && takesKeys:
 		c.Credentials = credentials.NewStaticCredentialsProvider(id, get("secret.key"), get("session.token"))
-	} else {
+	case takesOthers || os.Getenv("AWS_ACCESS_KEY_ID") != "": // Spark copies the environment's keys into the settings.
 		b.found = aws.NewCredentialsCache(defaultCredentials(c.Region))
 		c.Credentials = b.found
+	default:
+		return nil, errors.New("fs.s3a.aws.credentials.provider takes its keys from fs.s3a.access.key and secret.key, which are not set")
 	}
-	switch provider := get("aws.credentials.provider"); {
+	switch {
 	case strings.Contains(provider, "Anonymous") && !strings.Contains(provider, ","):
 	case strings.Contains(provider, "AssumedRole"):
 		b.credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(c), get("assumed.role.arn")))
@@ -91,6 +96,18 @@ func openS3(ctx context.Context, name string, s settings) (remoteBucket, error) 
 		b.credentials = c.Credentials
 	}
 	return b, nil
+}
+
+// credentialSources says whether a list of Hadoop's providers takes the keys in the settings, and whether it takes any others.
+func credentialSources(providers string) (takesKeys, takesOthers bool) {
+	if providers == "" || strings.Contains(providers, "AssumedRole") {
+		return true, true
+	}
+	for provider := range strings.SplitSeq(providers, ",") {
+		ofKeys := strings.Contains(provider, "SimpleAWSCredentials") || strings.Contains(provider, "TemporaryAWSCredentials")
+		takesKeys, takesOthers = takesKeys || ofKeys, takesOthers || !ofKeys
+	}
+	return takesKeys, takesOthers
 }
 
 // credentialsLife is how long keys without an expiry of their own are used before they are looked for again.
