@@ -171,9 +171,31 @@ func (l Local) PutIfAbsent(ctx context.Context, path string, data []byte) error 
 	return err
 }
 
-// Rename implements Store.
+// Rename implements Store. Between two file systems it copies.
 func (l Local) Rename(ctx context.Context, from, to string) error {
-	return l.withParents(ctx, to, func() error { return l.system().Rename(from, to) })
+	err := l.withParents(ctx, to, func() error { return l.system().Rename(from, to) })
+	if !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	// A mount or a symbolic link has put the new path on another file system.
+	if err := l.copyFile(ctx, from, to); err != nil {
+		return err
+	}
+	return l.system().Remove(from)
+}
+
+func (l Local) copyFile(ctx context.Context, from, to string) error {
+	source, err := l.Open(ctx, from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := l.Create(ctx, to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, io.NewSectionReader(source, 0, source.Entry().Size))
+	return errors.Join(err, copied.Close())
 }
 
 // Delete implements Store.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -149,14 +150,24 @@ func (operatingSystem) Rename(from, to string) error {
 	return linkError("rename", from, to, unix.Rename(from, to)) // os.Rename refuses to replace an empty folder.
 }
 
-// Exchange refuses a symbolic link, which it would replace instead of following.
+// Exchange refuses a symbolic link, which it would replace instead of following, and the working
+// directory, which would stay with the old files.
 func (operatingSystem) Exchange(a, b string) error {
 	for _, path := range []string{a, b} {
 		if _, err := os.Readlink(path); err == nil {
-			return errors.ErrUnsupported
+			return fmt.Errorf("replacing the symbolic link %s is %w; remove it first", path, errUnsupported{})
+		}
+		if isSameFile(path, ".") {
+			return fmt.Errorf("replacing the working directory is %w", errUnsupported{})
 		}
 	}
 	return linkError("exchange", a, b, exchange(a, b))
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (operatingSystem) Remove(file string) error { return os.Remove(file) }
@@ -168,7 +179,24 @@ func (operatingSystem) RemoveFolder(empty string) error {
 	return nil
 }
 
-func (operatingSystem) RemoveAll(path string) error { return os.RemoveAll(path) }
+func (operatingSystem) RemoveAll(path string) error {
+	err := os.RemoveAll(path)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if info, statErr := os.Lstat(path); statErr != nil || !info.IsDir() {
+		return err
+	}
+	// os.RemoveAll opens the folder above, which a user may be allowed to write but not to list.
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(Join(path, entry.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(path)
+}
 
 // concurrentSyncs lets many files share one commit of the file system's journal. It stays far below the limit on open files.
 const concurrentSyncs = 32

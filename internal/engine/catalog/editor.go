@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/staging"
@@ -237,7 +238,9 @@ func (e *Editor) Move(ctx context.Context, to *Editor, moved *Table) error {
 		err = swapper.Move(ctx, from, moved.Location)
 	}
 	if err == nil {
-		err = store.Sync(ctx, moved.Location)
+		if err = store.Sync(ctx, moved.Location); err != nil {
+			err = fmt.Errorf("the new name of %s is committed, but may not survive a loss of power: %w", e.ID, err)
+		}
 	}
 	ctx = context.WithoutCancel(ctx)
 	// Readers find the right definitions either way, and the next editors try again.

@@ -83,6 +83,7 @@ func (s *Stage) Commit(ctx context.Context, c Change) error {
 		if err := s.checkTerms(ctx, c); err != nil {
 			return err
 		}
+		s.copyAccess(s.Folder())
 		if swapper.Swap(ctx, s.Folder(), s.target.Path) == nil {
 			l.keepsFolder = true
 			return s.syncTarget(ctx)
@@ -184,7 +185,7 @@ func (s *Stage) moveIn(ctx context.Context, l *lock, r *record, c Change) (doome
 	if err := s.checkTerms(ctx, c); err != nil {
 		return nil, err
 	}
-	if doomed, err = r.listReplaced(ctx, c.Replace); err != nil {
+	if doomed, err = s.listReplaced(ctx, r, c.Replace); err != nil {
 		return nil, err
 	}
 	if r.HadSuccess { // Other programs must not take the old and the new files together for a finished write.
@@ -201,8 +202,8 @@ func (s *Stage) moveIn(ctx context.Context, l *lock, r *record, c Change) (doome
 	return doomed, s.store.Sync(ctx, joinAll(r.target, r.Add)...)
 }
 
-// listReplaced fills in what the commit deletes: the files in some folders, and the last version file.
-func (r *record) listReplaced(ctx context.Context, folders []string) (doomed []storage.Entry, err error) {
+// listReplaced records what the commit deletes: the files in some folders, and the last version file.
+func (s *Stage) listReplaced(ctx context.Context, r *record, folders []string) (doomed []storage.Entry, err error) {
 	if !slices.Contains(folders, "") {
 		if doomed, err = r.store.List(ctx, r.target, versionPrefix); err != nil {
 			return nil, err
@@ -216,7 +217,11 @@ func (r *record) listReplaced(ctx context.Context, folders []string) (doomed []s
 	for len(folders) > 0 {
 		contents := make([][]storage.Entry, len(folders))
 		err := storage.Each(r.store, len(folders), func(i int) (err error) {
-			contents[i], err = r.store.List(ctx, storage.Join(r.target, folders[i]), "")
+			folder := storage.Join(r.target, folders[i])
+			if err := s.detach(folder); err != nil {
+				return err
+			}
+			contents[i], err = r.store.List(ctx, folder, "")
 			return ignoreMissing(err)
 		})
 		if err != nil {
@@ -225,7 +230,7 @@ func (r *record) listReplaced(ctx context.Context, folders []string) (doomed []s
 		emptied, folders = append(emptied, folders...), nil
 		for _, entry := range slices.Concat(contents...) {
 			switch path := r.relative(entry.Path); {
-			case path == successFile || (entry.Folder && isOwn(entry.Name())):
+			case path == successFile || (entry.Folder && !entry.Link && isOwn(entry.Name())):
 			case entry.Folder && (!entry.Link || receiving[path]):
 				folders = append(folders, path)
 			default:

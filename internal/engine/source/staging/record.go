@@ -92,6 +92,12 @@ func (r *record) invisible() []string {
 	return r.Add
 }
 
+// hidesSameFiles reports whether two records are of one commit, on the same side of it. Their texts may differ: one that
+// cannot be settled, say because a file may not be deleted, is written anew by each reader that tries.
+func (r *record) hidesSameFiles(other *record) bool {
+	return r.Stage == other.Stage && (r.State == committed) == (other.State == committed)
+}
+
 // settle finishes the commit if it has been made, and otherwise rolls it back.
 func (r *record) settle(ctx context.Context) error {
 	if r.State != committed {

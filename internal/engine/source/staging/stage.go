@@ -62,6 +62,7 @@ func (s *Stage) claim(ctx context.Context) (err error) {
 	if s.release, err = s.store.Claim(ctx, s.path); err != nil || !swaps || s.isBeside() {
 		return err
 	}
+	s.copyAccess(s.path)
 	// Beside the target the stage outlives a swap. Making it inside gave it the target's group, and
 	// moving it shows whether the two places are on one file system.
 	switch err := swapper.Move(ctx, s.path, s.besidePath()); {
@@ -72,6 +73,22 @@ func (s *Stage) claim(ctx context.Context) (err error) {
 		return err
 	}
 	return nil
+}
+
+// copyAccess opens a folder to those who may use the target, and to nobody else.
+func (s *Stage) copyAccess(folder string) {
+	if local, ok := s.store.(storage.Local); ok {
+		local.CopyAccess(s.target.Path, folder)
+	}
+}
+
+// detach keeps the replacement of a folder below the target from deleting what a symbolic link leads to.
+func (s *Stage) detach(folder string) error {
+	local, ok := s.store.(storage.Local)
+	if !ok || folder == s.target.Path {
+		return nil
+	}
+	return local.Detach(folder, storage.Join(storage.Parent(folder), besidePrefix(folder)+s.id))
 }
 
 func besidePrefix(target string) string {

@@ -102,7 +102,7 @@ func (s *folderState) hasChanged(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	if s.record != nil || now.record != nil {
-		return s.record == nil || now.record == nil || s.record.Nonce != now.record.Nonce, nil
+		return s.record == nil || now.record == nil || !s.record.hidesSameFiles(now.record), nil
 	}
 	if !now.isKnownAtRest() {
 		// A commit may have ended between the two reads, and the first have missed its version file.
