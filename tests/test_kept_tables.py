@@ -107,3 +107,34 @@ sql("SELECT 9, 1").write.option("partitionOverwriteMode", "dynamic").insertInto(
     assert len(list(vonk.folder.glob("spark-warehouse/h/*/*.gz.parquet"))) == 3
     again = "sql('CREATE TABLE IF NOT EXISTS t (id INT) STORED AS PARQUET PARTITIONED BY (p INT)')\n"
     assert run(vonk, again + "sql('INSERT OVERWRITE t VALUES (9, 1)')" + values("t")) == "[2, 9]"
+
+
+@pytest.mark.parametrize("kind", ["parquet", "delta"])
+def test_an_overwrite_leaves_the_files_of_a_table_that_it_does_not_name(vonk: Vonk, kind: str) -> None:
+    run(vonk, f"spark.range(1).write.saveAsTable('t', '{kind}', path=here + '/data')")
+    assert run(vonk, f"spark.range(1, 2).write.saveAsTable('t', '{kind}', 'overwrite')" + values("t")) == "[1]"
+    assert run(vonk, f"print(spark.read.load('data', '{kind}').first().id)") == "0"
+
+
+def test_a_kept_table_is_described_as_its_statement_says(vonk: Vonk) -> None:
+    script = """
+sql(f"CREATE TABLE t (id INT) USING parquet LOCATION '{{here}}/t' COMMENT '{0}' TBLPROPERTIES (day = '{0}')")
+print(spark.catalog.getTable("t").description, sql("SHOW TBLPROPERTIES t (day)").first().value)
+"""
+    assert [run(vonk, script.format(day)) for day in (1, 2)] == ["1 1", "2 2"]
+
+
+def test_a_managed_table_is_created_again_while_it_is_empty(vonk: Vonk) -> None:
+    create = "sql('CREATE TABLE t (id INT) USING parquet')\n"
+    run(vonk, create)
+    run(vonk, create + "sql('INSERT INTO t VALUES (1)')")
+    assert "an earlier run left it" in run(vonk, create, code=1)
+
+
+@pytest.mark.parametrize("option", ["replaceWhere='p = 1'", "partitionOverwriteMode='dynamic'", "txnAppId='job'"])
+def test_insert_into_refuses_the_options_that_delta_would_not_get(vonk: Vonk, option: str) -> None:
+    script = f"""
+sql("CREATE TABLE t USING delta PARTITIONED BY (p) AS SELECT 1 id, 2 p")
+sql("SELECT 9, 1").write.options({option}).insertInto("t", overwrite=True)
+"""
+    assert "Spark ignores it" in run(vonk, script, code=1)

@@ -608,3 +608,47 @@ def a_first_write_that_fails_can_be_run_again() -> None:
     print(spark.catalog.tableExists(name))
     frame("1, 1").write.saveAsTable(name, "delta", partitionBy="p")
     show_table(name)
+
+
+@case
+def a_dynamic_overwrite_without_rows() -> None:
+    name = saved()
+    with settings({"spark.sql.sources.partitionOverwriteMode": "dynamic"}):
+        spark.sql(f"INSERT OVERWRITE {name} PARTITION (p = 1) SELECT 9 WHERE false")
+    show_table(name)
+    print(spark.conf.get("spark.databricks.delta.lastCommitVersionInSession"))
+
+
+@case
+def a_table_like_another_has_its_rules() -> None:
+    model, _ = create("id INT NOT NULL, p INT", "TBLPROPERTIES ('delta.appendOnly' = 'true')")
+    name = f"t{next(numbers)}"
+    spark.sql(f"CREATE TABLE {name} LIKE {model}")
+    for statement in ("INTO {} VALUES (1, 1)", "INTO {} VALUES (NULL, 1)", "OVERWRITE {} VALUES (2, 2)"):
+        with attempt(statement):
+            spark.sql("INSERT " + statement.format(name))
+    show_table(name)
+
+
+@case
+def an_overwrite_takes_over_a_log_in_the_warehouse() -> None:
+    name = f"t{next(numbers)}"
+    save(frame("1, 1"), f"{spark.catalog.getDatabase('default').locationUri}/{name}")
+    frame("2, 2").write.saveAsTable(name, "delta", "overwrite")
+    show_table(name)
+
+
+@case
+def a_replacement_needs_columns() -> None:
+    with attempt("no columns"):
+        spark.sql(f"CREATE OR REPLACE TABLE t{next(numbers)} USING delta LOCATION '{table()}'")
+
+
+@case
+def insert_into_obeys_options_only_with_the_format() -> None:
+    name = saved(txnAppId="job", txnVersion=1)
+    frame("9, 1").write.format("delta").option("replaceWhere", "p = 1").insertInto(name, overwrite=True)
+    show_table(name)
+    with settings({"spark.sql.sources.partitionOverwriteMode": "dynamic"}):
+        frame("8, 1").write.option("partitionOverwriteMode", "static").insertInto(name, overwrite=True)
+    show_table(name)

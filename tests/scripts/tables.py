@@ -5,7 +5,7 @@ import os
 import shutil
 
 from pyspark.sql import SparkSession
-from scenario import case, raises, rows
+from scenario import case, fails, raises, rows, setting
 
 spark = SparkSession.builder.getOrCreate()
 sql = spark.sql
@@ -181,3 +181,118 @@ def repeated_slashes_are_one():
     _, path = fresh()
     base.write.parquet(f"{path}//t/")
     rows(spark.read.parquet(f"{path}/t"))
+
+
+@case
+def a_partition_is_known_however_its_folder_is_spelled():
+    name, path = fresh()
+    for folder in ("P=a", "p=b:c", "p=d%20e", "p=f:g"):
+        frame((1,), schema="id int").write.parquet(f"{path}/{folder}")
+    sql(f"CREATE TABLE {name} (id INT, p STRING) USING parquet PARTITIONED BY (p) LOCATION '{path}'")
+    sql(f"MSCK REPAIR TABLE {name}")
+    show(name)
+    sql(f"INSERT OVERWRITE {name} PARTITION (p = 'a') VALUES (2)")
+    with setting(spark, MODE, "dynamic"):
+        sql(f"INSERT OVERWRITE {name} VALUES (3, 'b:c'), (3, 'd e')")
+    sql(f"ALTER TABLE {name} DROP PARTITION (p = 'f:g')")
+    show(name)
+    sql(f"ALTER TABLE {name} ADD PARTITION (p = 'f:g') LOCATION '{path}/p=f:g'")
+    show(name)
+
+
+@case
+def the_values_of_a_partition_clause():
+    name, _ = fresh()
+    sql(f"CREATE TABLE {name} (id INT, p INT, c CHAR(3)) USING parquet PARTITIONED BY (p, c)")
+    sql(f"INSERT INTO {name} VALUES (1, 1, 'a'), (2, 1, 'b'), (3, 1, NULL)")
+    sql(f"INSERT OVERWRITE {name} PARTITION (p = 1, c = 'a') VALUES (4)")
+    sql(f"ALTER TABLE {name} DROP PARTITION (p = 1, c = 'b')")
+    with fails():
+        sql(f"INSERT OVERWRITE {name} PARTITION (p = 1.5, c = 'a') VALUES (5)")
+    show(name)
+    name, _ = fresh()
+    frame((1, None), schema="id int, p string").write.partitionBy("p").saveAsTable(name)
+    with raises():
+        sql(f"INSERT OVERWRITE {name} PARTITION (p = '') VALUES (2)")
+    with raises():
+        sql(f"ALTER TABLE {name} DROP PARTITION (p = '')")
+    show(name)
+
+
+@case
+def a_location_may_be_a_glob():
+    name, path = fresh()
+    base.write.parquet(f"{path}/a")
+    sql(f"CREATE TABLE {name} USING parquet LOCATION '{path}/*'")
+    frame((9, 9)).write.parquet(f"{path}/b")
+    sql(f"REFRESH TABLE {name}")
+    rows(spark.table(name))
+
+
+@case
+def tables_of_one_folder_keep_their_own_partitions():
+    name, path = external()
+    sql(f"CREATE TABLE {name}_few (id INT, p INT) USING parquet PARTITIONED BY (p) LOCATION '{path}'")
+    sql(f"ALTER TABLE {name}_few ADD PARTITION (p = 1)")
+    rows(sql(f"SELECT (SELECT count(*) FROM {name}) a, (SELECT count(*) FROM {name}_few) b"))
+    sql(f"CACHE TABLE {name}")
+    spark.read.parquet(path).cache().count()
+    rows(spark.table(f"{name}_few"))
+
+
+@case
+def a_dropped_table_takes_its_cached_queries_along():
+    name, path = external()
+    spark.table(name).groupBy().count().cache().collect()
+    sql(f"DROP TABLE {name}")
+    sql(f"CREATE TABLE {name} (id INT, p INT) USING parquet PARTITIONED BY (p) LOCATION '{path}'")
+    rows(spark.table(name).groupBy().count())
+
+
+@case
+def a_data_frame_fails_once_its_files_have_gone_with_its_table():
+    for change in ("DROP TABLE {0}", "DROP TABLE {0}; CREATE TABLE {0} (id INT, p INT) USING parquet"):
+        name, _ = fresh()
+        base.write.saveAsTable(name)
+        earlier = spark.table(name)
+        for statement in change.format(name).split(";"):
+            sql(statement)
+        with fails():
+            earlier.write.saveAsTable(f"{name}_copy")
+    for is_external in (False, True):
+        name, path = fresh()
+        options = {"path": path} if is_external else {}
+        base.write.saveAsTable(name, **options)
+        earlier = spark.table(name)
+        frame((9, 1)).write.saveAsTable(name, mode="overwrite", **options)
+        with fails():
+            earlier.collect()
+
+
+@case
+def a_data_frame_outlives_its_table_while_it_can():
+    name, path = fresh()
+    base.write.saveAsTable(name, path=path)
+    earlier = spark.table(name)
+    sql(f"DROP TABLE {name}")
+    rows(earlier)
+    name = managed()
+    earlier = spark.table(name)
+    frame((9, 1)).write.saveAsTable(name, mode="overwrite", partitionBy="p")
+    rows(earlier)
+
+
+@case
+def an_insert_into_a_view_of_a_table_registers_its_partitions():
+    name = managed()
+    spark.table(name).createOrReplaceTempView(f"{name}_view")
+    sql(f"INSERT INTO {name}_view VALUES (9, 9)")
+    show(name)
+
+
+@case
+def an_overwrite_replaces_a_view():
+    name, _ = fresh()
+    sql(f"CREATE VIEW {name} AS SELECT 1 n")
+    base.write.saveAsTable(name, mode="overwrite")
+    rows(spark.table(name))

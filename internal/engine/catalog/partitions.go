@@ -30,23 +30,33 @@ func (t *Table) ShownPartitions(c conf.Conf) ([]string, error) {
 	return append([]string{}, t.Partitions...), nil
 }
 
+// PartitionName returns the name of the partition in a folder. The two differ if another program made the folder, with
+// the columns in another letter case or the values escaped in another way.
+func (t *Table) PartitionName(folder string) string {
+	names := strings.Split(folder, "/")
+	for level := range min(len(names), len(t.PartitionBy)) {
+		names[level] = files.RespellFolder(t.PartitionBy[level], names[level])
+	}
+	return strings.Join(names, "/")
+}
+
+// PartitionsByName returns the registered folders of each partition.
+func (t *Table) PartitionsByName() map[string][]string {
+	byName := make(map[string][]string, len(t.Partitions))
+	for _, folder := range t.Partitions {
+		name := t.PartitionName(folder)
+		byName[name] = append(byName[name], folder)
+	}
+	return byName
+}
+
 // WithPartitions returns the table after a commit that changes some of its folders.
 func (t *Table) WithPartitions(changed files.Folders) *Table {
 	next := *t
 	if !t.RegistersPartitions() {
 		return &next
 	}
-	replaced := map[string]bool{}
-	for _, folder := range changed.Replaced {
-		replaced[folder] = true
-	}
-	isReplaced := func(folder string) bool {
-		for strings.Contains(folder, "/") && !replaced[folder] {
-			folder = storage.Parent(folder)
-		}
-		return replaced[folder] || replaced[""]
-	}
-	next.Partitions = append(slices.DeleteFunc(slices.Clone(t.Partitions), isReplaced), changed.Written...)
+	next.Partitions = append(slices.DeleteFunc(slices.Clone(t.Partitions), changed.ReplacedTest()), changed.Written...)
 	slices.Sort(next.Partitions)
 	next.Partitions = slices.Compact(next.Partitions)
 	return &next

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"vonk/internal/engine/ast"
@@ -94,4 +95,27 @@ func TestRecordsFromAColumn(t *testing.T) {
 	f.wantRows(&ast.Parse{Format: "json", Input: f.sql(`VALUES ('{"a":1}'), (NULL), ('[{"a":2.5},{"b":"x"}]')`)}, "[1 <nil>]", "[2.5 <nil>]", "[<nil> x]")
 	options := map[string]string{"header": "true", "inferSchema": "true"}
 	f.wantRows(&ast.Parse{Format: "csv", Options: options, Input: f.sql(`VALUES (''), ('a,b'), ('01,x'), ('a,b'), ('2')`)}, "[1 x]", "[2 <nil>]")
+}
+
+func TestAnotherCatalogIsRefusedByName(t *testing.T) {
+	f := newFixture(t)
+	f.sql("SET spark.sql.catalog.lake = org.apache.iceberg.spark.SparkCatalog")
+	for _, text := range []string{
+		"CREATE DATABASE lake", "USE lake", "SET CATALOG lake", "SHOW TABLES IN lake", "TABLE lake.db.t", "DROP TABLE IF EXISTS lake.t",
+		"CREATE TABLE lake.db.t AS SELECT 1 AS a",
+	} {
+		if _, err := SQL(t.Context(), f.s, text); err == nil || !strings.Contains(err.Error(), "spark.sql.catalog.lake") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestATableAtAGlobTakesNoRows(t *testing.T) {
+	f, folder := newFixture(t), t.TempDir()
+	f.sql(fmt.Sprintf("INSERT OVERWRITE DIRECTORY '%s/a' USING parquet SELECT 1 AS a", folder))
+	f.sql(fmt.Sprintf("CREATE TABLE t USING parquet LOCATION '%s/*'", folder))
+	if _, err := SQL(t.Context(), f.s, "INSERT INTO t VALUES (2)"); sparkerr.Condition(err) != "UNSUPPORTED_OPERATION" {
+		t.Errorf("got %v", err)
+	}
+	f.wantRows(&ast.Table{Name: []string{"t"}}, "[1]")
 }

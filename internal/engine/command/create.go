@@ -34,6 +34,9 @@ type creation struct {
 var errAppends = errors.New("the table exists by now")
 
 func (r runner) createTable(create *ast.CreateTable) error {
+	if isLogPath(create.Name) {
+		return sparkerr.Unsupported("CREATE TABLE or saveAsTable with a path for a name; use save(path), or a name with LOCATION")
+	}
 	id, err := r.TableID(create.Name)
 	if err != nil {
 		return err
@@ -80,7 +83,7 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	case e.Table == nil:
 	case create.Mode == ast.Overwrite && e.Table.Kind != catalog.View:
 		c.old = e.Table
-	case leftOver:
+	case leftOver, create.Mode == ast.Overwrite && create.SaveAsTable:
 	case create.Mode == ast.Ignore:
 		return nil
 	case create.Mode == ast.ErrorIfExists:

@@ -22,10 +22,14 @@ const firstCommit = "_delta_log/00000000000000000000.json"
 func (c *creation) makeWithLog() error {
 	t, overwrites := c.table, c.statement.Mode == ast.Overwrite
 	declares := c.rows != nil || c.statement.Columns != nil || c.statement.Like != nil
-	if c.old != nil && c.old.HasLog() && declares {
+	if overwrites && !declares {
+		return sparkerr.Analysis.New("DELTA_SCHEMA_NOT_PROVIDED",
+			"Replacing the table %s takes columns or a query. To register the table at a location, drop the old one and use CREATE TABLE.", t.ID)
+	}
+	if c.old != nil && c.old.HasLog() {
 		return c.overwriteLog()
 	}
-	if c.old != nil && !c.old.HasLog() && c.old.Location == t.Location && declares {
+	if c.old != nil && !c.old.HasLog() && c.old.Location == t.Location {
 		return c.replaceFolderByLog()
 	}
 	found := *t
@@ -38,7 +42,7 @@ func (c *creation) makeWithLog() error {
 		if err := c.checkAgainstLog(&found); err != nil {
 			return err
 		}
-	case t.Kind == catalog.External && overwrites:
+	case overwrites: // As on Spark, a managed table too takes over the log that an application with another catalog left.
 		if err := c.write(c.overwriteOfLog()); err != nil {
 			return err
 		}
@@ -58,6 +62,15 @@ func (c *creation) startLog() error {
 		}
 	}
 	w := c.firstWrite(writeModes[c.statement.Mode])
+	if c.statement.Like != nil {
+		model, err := c.lookUp(c.statement.Like)
+		if err != nil {
+			return err
+		}
+		if model.HasLog() {
+			w.Definition.Like = new(model.Spec(model.StoreSettings(c.Conf())))
+		}
+	}
 	if _, err := c.planWrite(w); err != nil {
 		return err
 	}
@@ -73,11 +86,12 @@ func (c *creation) overwriteOfLog() *write {
 // overwriteLog gives the table that has the name new rows and, unless the statement is saveAsTable, a new definition.
 func (c *creation) overwriteLog() error {
 	t := c.table
+	if t.Location != c.old.Location && c.old.Kind == catalog.External && c.IsLeftOver(t.String()) {
+		// The script does not name the folder of the earlier run's table, so it does not mean to overwrite that.
+		c.old = nil
+		return c.makeWithLog()
+	}
 	if t.Kind == catalog.External && t.Location != c.old.Location {
-		if c.IsLeftOver(t.String()) && c.old.Kind == catalog.External {
-			c.old = nil
-			return c.makeWithLog()
-		}
 		return sparkerr.Analysis.New("DELTA_TABLE_LOCATION_MISMATCH",
 			"The table %s is at %s, not %s.", t.ID, storage.Qualified(c.old.Location), storage.Qualified(t.Location))
 	}

@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/session"
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
@@ -30,6 +31,9 @@ func (r runner) database(name []string) (*catalog.Catalog, *catalog.Database, er
 
 func (r runner) use(use *ast.Use) error {
 	if use.Catalog {
+		if err := session.CheckCatalog(strings.Join(use.Name, "."), r.Conf()); err != nil {
+			return err
+		}
 		if len(use.Name) != 1 || !strings.EqualFold(use.Name[0], catalog.Name) {
 			return sparkerr.Spark.New("CATALOG_NOT_FOUND", "There is no catalog %s: %s is the only one.", quoted(use.Name), catalog.Name)
 		}

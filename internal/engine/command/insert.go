@@ -53,6 +53,9 @@ func (r runner) insertInto(t *catalog.Table, insert *ast.Insert) error {
 }
 
 func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error) {
+	if err := r.checkOneFolder(t); err != nil {
+		return nil, err
+	}
 	t, err := r.withFoundPartitions(t)
 	if err != nil {
 		return nil, err
@@ -67,7 +70,7 @@ func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error)
 	}
 	w := writeTo(t, rows, files.Append)
 	if insert.Overwrite {
-		w.Mode = files.Overwrite
+		w.Mode, w.Partitions = files.Overwrite, t.PartitionsByName()
 	}
 	for _, name := range t.PartitionBy[:len(static)] {
 		if static[name] != nil {
@@ -83,6 +86,21 @@ func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error)
 	return w, r.addInsertOptions(w, t, insert)
 }
 
+// checkOneFolder refuses a write to a table whose location is a glob. It would make a folder of that name, and hide the others.
+func (r runner) checkOneFolder(t *catalog.Table) error {
+	if t.Kind != catalog.External || t.HasLog() {
+		return nil
+	}
+	store, location, err := r.resolve(t)
+	if err != nil {
+		return err
+	}
+	if matches, err := files.MatchesAsGlob(r.ctx, store, location); err != nil || !matches {
+		return err
+	}
+	return sparkerr.Unsupported("writing to the table %s, whose location is a glob; write to one of its folders instead", t.ID)
+}
+
 // withFoundPartitions gives a table that declares no partition columns those of the folders that others have made in it.
 func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
 	if t.Kind != catalog.External || t.HasLog() || len(t.PartitionBy) > 0 || t.Created.IsZero() {
@@ -96,20 +114,31 @@ func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
 	return &found, r.arrange(&found, fields)
 }
 
+// optionsThatKeepRows are those without which a write to a Delta table deletes or repeats rows.
+var optionsThatKeepRows = []string{"replaceWhere", "txnAppId"}
+
 func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert) error {
 	asked := *w
 	asked.Options = session.MergeOptions(w.Options, withoutPath(insert.Options))
-	if insert.FromWriter && !t.HasLog() {
-		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
-	} else {
+	// Spark passes a writer's options on only if its format is that of a table with a log.
+	if !insert.FromWriter || (t.HasLog() && r.format(insert.Format) == t.Format) {
 		w.Options = asked.Options
+	} else {
+		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
 	}
 	// Hive's tables always keep the partitions that get no rows.
 	if insert.Dynamic || t.Hive {
 		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "dynamic"})
-	} else if r.isDynamic(&asked) && !r.isDynamic(w) && len(t.Partitions) > 0 {
+	} else if r.isDynamic(&asked) && !r.isDynamic(w) && (len(t.Partitions) > 0 || t.HasLog()) {
 		return sparkerr.Unsupported("the option %s with insertInto: Spark ignores it, and deletes all other partitions. "+
 			"Set spark.sql.sources.%[1]s instead, or leave the option out", overwriteModeOption)
+	}
+	for _, name := range optionsThatKeepRows {
+		_, isAsked := asked.Options.Get(name)
+		if _, isPassed := w.Options.Get(name); t.HasLog() && isAsked && !isPassed {
+			return sparkerr.Unsupported(`the option %s with insertInto: Spark ignores it unless the writer has format("delta"). `+
+				"Add that, or leave the option out", name)
+		}
 	}
 	return nil
 }

@@ -34,17 +34,40 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 		}
 	}
 	managed := old.Kind == catalog.Managed || (c.table.Kind == catalog.Managed && old.Kind != catalog.View)
+	keeps := difference == "" && c.mayKeep(old)
 	switch {
-	case difference == "" && (c.statement.Mode == ast.Ignore || (!managed && c.rows == nil)):
-		c.NoteDefinition(old.String(), false)
-		if learnsHive {
-			return true, c.editor.Put(c.ctx, old)
-		}
-		return true, nil
-	case managed:
+	case !keeps && managed:
 		return false, leftOverTable(old.ID, difference)
+	case !keeps:
+		return false, nil
 	}
-	return false, nil
+	c.NoteDefinition(old.String(), false)
+	if !managed && !old.HasLog() && !hasSameDescription(old, c.table) {
+		described := *old
+		described.Comment, described.Properties, described.Schema = c.table.Comment, c.table.Properties, c.table.Schema
+		return true, c.editor.Put(c.ctx, &described)
+	}
+	if learnsHive {
+		return true, c.editor.Put(c.ctx, old)
+	}
+	return true, nil
+}
+
+// mayKeep reports whether the statement is content with a table of the same definition.
+func (c *creation) mayKeep(old *catalog.Table) bool {
+	switch {
+	case c.statement.Mode == ast.Ignore:
+		return true
+	case c.rows != nil:
+		return false
+	}
+	// Spark creates a managed table again if its folder is empty.
+	return old.Kind != catalog.Managed || c.checkVacant(old) == nil
+}
+
+// hasSameDescription compares what a definition says apart from its rows.
+func hasSameDescription(a, b *catalog.Table) bool {
+	return a.Comment == b.Comment && maps.Equal(a.Properties, b.Properties) && a.Schema.JSON() == b.Schema.JSON()
 }
 
 func leftOverTable(id catalog.ID, difference string) error {

@@ -34,12 +34,20 @@ func isMissingLog(err error) bool {
 	return sparkerr.Condition(err) == "PATH_NOT_FOUND" || sparkerr.Condition(err) == "DELTA_MISSING_DELTA_TABLE"
 }
 
+// isLogPath reports whether a name is such as delta.`/data/sales`.
+func isLogPath(name []string) bool {
+	return len(name) == 2 && strings.EqualFold(name[0], "delta") && strings.Contains(name[1], "/")
+}
+
 // target is table, but also takes a temporary view of files, and a name such as delta.`/data/sales`.
 func (r runner) target(name []string) (*catalog.Table, error) {
 	if view, _ := r.FindView(name); view != nil {
+		if t := view.Table(); t != nil {
+			return r.table([]string{t.Database, t.Name})
+		}
 		return viewedFiles(view)
 	}
-	if len(name) != 2 || !strings.EqualFold(name[0], "delta") || !strings.Contains(name[1], "/") {
+	if !isLogPath(name) {
 		return r.table(name)
 	}
 	t := &catalog.Table{ID: catalog.ID{Database: "delta", Name: name[1]}, Kind: catalog.External, Format: "delta", Location: name[1]}

@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/types"
 	"vonk/internal/storage"
 )
 
@@ -27,13 +28,33 @@ func (r runner) partitionValues(t *catalog.Table, spec []ast.PartitionValue) (ma
 			continue
 		}
 		field := t.Schema.Fields[col]
-		value, err := r.Constant(r.ctx, &ast.Cast{Child: given.Value, Type: field.Type, Mode: ast.CastANSI})
+		value, err := r.partitionValue(t, field, given.Value)
 		if err != nil {
 			return nil, err
 		}
 		values[field.Name] = value
 	}
 	return values, nil
+}
+
+// partitionValue returns the value that a column stores for a literal. As in Spark, it goes by the literal's text.
+func (r runner) partitionValue(t *catalog.Table, field types.Field, literal ast.Expr) (*plan.Literal, error) {
+	text, err := r.Constant(r.ctx, &ast.Cast{Child: literal, Type: types.String, Mode: ast.CastANSI})
+	if err != nil {
+		return nil, err
+	}
+	if text.Value == "" && !t.HasLog() { // It would choose the partition of NULL.
+		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1076", "PARTITION gives `%s` an empty value. For NULL, write NULL.", field.Name)
+	}
+	value, err := r.convert(text, field.Type)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := r.store(value, field, t, false) // It pads a CHAR.
+	if err != nil {
+		return nil, err
+	}
+	return r.Env().Fold(stored)
 }
 
 // partitionPattern has the name of a folder for each partition column, or "" for any.
@@ -43,16 +64,15 @@ func (p partitionPattern) String() string { return strings.Join(p, "/") }
 
 func (p partitionPattern) isComplete() bool { return !slices.Contains(p, "") }
 
-// among returns the folders that match. The name of a column may be in any case, and its value may not.
-func (p partitionPattern) among(folders []string) (found []string) {
-	matches := func(wanted, name string) bool {
-		_, wantedValue, _ := strings.Cut(wanted, "=")
-		_, value, _ := strings.Cut(name, "=")
-		return wanted == "" || value == wantedValue
+// among returns the folders of the partitions that match, given Table.PartitionsByName.
+func (p partitionPattern) among(partitions map[string][]string) (found []string) {
+	if p.isComplete() {
+		return partitions[p.String()]
 	}
-	for _, folder := range folders {
-		if slices.EqualFunc(p, strings.Split(folder, "/"), matches) {
-			found = append(found, folder)
+	matches := func(wanted, name string) bool { return wanted == "" || wanted == name }
+	for name, folders := range partitions {
+		if slices.EqualFunc(p, strings.Split(name, "/"), matches) {
+			found = append(found, folders...)
 		}
 	}
 	return found
@@ -92,17 +112,12 @@ func (r runner) showPartitions(t *catalog.Table, spec []ast.PartitionValue) ([]s
 	if err != nil {
 		return nil, err
 	}
-	found := pattern.among(t.Partitions)
-	for i, folder := range found {
-		names := strings.Split(folder, "/")
-		for level, name := range names {
-			_, value, _ := strings.Cut(name, "=")
-			names[level] = files.PartitionPrefix(t.PartitionBy[level]) + value
-		}
-		found[i] = strings.Join(names, "/")
+	var names []string
+	for _, folder := range pattern.among(t.PartitionsByName()) {
+		names = append(names, t.PartitionName(folder))
 	}
-	slices.Sort(found)
-	return found, nil
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
 
 func noPartition(t *catalog.Table, p partitionPattern) error {
@@ -157,6 +172,7 @@ func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) err
 	// On Spark, a script that creates its table finds none of the partitions that an earlier run added.
 	lenient := alter.Lenient || r.IsKept(t.String())
 	var added []string
+	partitions := t.PartitionsByName()
 	for i, spec := range alter.Partitions {
 		pattern, err := r.patternOf(t, spec)
 		if err != nil {
@@ -165,11 +181,12 @@ func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) err
 		if !pattern.isComplete() {
 			return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1232", "A new partition of %s needs a value for each of %q.", t.ID, t.PartitionBy)
 		}
-		if err := r.checkPartitionLocation(t, pattern.String(), alter.Locations[i]); err != nil {
+		folder, err := r.folderOfPartition(t, pattern.String(), alter.Locations[i])
+		if err != nil {
 			return err
 		}
-		if found := pattern.among(t.Partitions); len(found) == 0 {
-			added = append(added, pattern.String())
+		if found := pattern.among(partitions); len(found) == 0 {
+			added = append(added, folder)
 		} else if !lenient {
 			return sparkerr.Analysis.New("PARTITIONS_ALREADY_EXIST", "The table %s has the partition %s already.", t.ID, found[0])
 		}
@@ -184,27 +201,33 @@ func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) err
 	return e.Put(r.ctx, t.WithPartitions(files.Folders{Written: added}))
 }
 
-func (r runner) checkPartitionLocation(t *catalog.Table, folder, location string) error {
+// folderOfPartition returns the folder below the table that ADD PARTITION gives the partition of a name.
+func (r runner) folderOfPartition(t *catalog.Table, name, location string) (string, error) {
 	if location == "" {
-		return nil
+		return name, nil
 	}
-	usual := storage.Join(t.Location, folder)
 	location, err := r.locate(location, t.Location, t.StoreSettings(r.Conf()))
-	if err == nil && location != usual {
-		return sparkerr.Unsupported("a partition with a LOCATION other than its folder in the table, %s", storage.Qualified(usual))
+	if err != nil {
+		return "", err
 	}
-	return err
+	folder, inside := strings.CutPrefix(location, t.Location+"/")
+	if !inside || t.PartitionName(folder) != name {
+		return "", sparkerr.Unsupported("a partition with a LOCATION other than its folder in the table, %s. "+
+			"MSCK REPAIR TABLE registers folders that spell a value in another way", storage.Qualified(storage.Join(t.Location, name)))
+	}
+	return folder, nil
 }
 
 func (r runner) dropPartitions(e *catalog.Editor, alter *ast.AlterPartitions) error {
 	t := e.Table
 	var dropped []string
+	partitions := t.PartitionsByName()
 	for _, spec := range alter.Partitions {
 		pattern, err := r.patternOf(t, spec)
 		if err != nil {
 			return err
 		}
-		found := pattern.among(t.Partitions)
+		found := pattern.among(partitions)
 		if len(found) == 0 && !alter.Lenient {
 			return noPartition(t, pattern)
 		}
@@ -246,7 +269,7 @@ func (r runner) truncate(truncate *ast.Truncate) error {
 		return err
 	}
 	return r.editData(t, func(e *catalog.Editor) error {
-		found := pattern.among(e.Table.Partitions)
+		found := pattern.among(e.Table.PartitionsByName())
 		if len(found) == 0 && pattern.isComplete() {
 			return noPartition(t, pattern)
 		}

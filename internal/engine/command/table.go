@@ -119,6 +119,10 @@ func (r runner) dropTempView(name []string) bool {
 // removeTable drops the editor's table or view. The rows of a managed table go in the same step as its name.
 func (r runner) removeTable(e *catalog.Editor) error {
 	t := e.Table
+	if t != nil && t.Kind == catalog.External {
+		// A later table of this folder must not get the rows that were cached from this one. A location that cannot be reached has none.
+		_ = r.Refresh(r.ctx, t.Location)
+	}
 	if t == nil || t.Kind != catalog.Managed {
 		return e.Put(r.ctx, nil)
 	}

@@ -31,7 +31,9 @@ func (c *converter) write(w *pb.WriteOperation) ast.Statement {
 	if len(layout.PartitionBy) > 0 || layout.Buckets > 0 {
 		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1309", "insertInto takes its partitions and buckets from the table. Leave out partitionBy and bucketBy."))
 	}
-	return &ast.Insert{Table: name, Overwrite: mode == ast.Overwrite, Options: layout.Options, Query: query, FromWriter: true}
+	return &ast.Insert{
+		Table: name, Overwrite: mode == ast.Overwrite, Options: layout.Options, Query: query, FromWriter: true, Format: layout.Format,
+	}
 }
 
 // writeTo converts DataFrame.writeTo.

@@ -57,6 +57,20 @@ func (h *Host) temporaryCatalog() (string, error) {
 	return use.temporary, nil
 }
 
+// EndScriptRun says that a script has stopped its session. Spark would give the next one an empty catalog, so that counts as another run.
+func (h *Host) EndScriptRun() {
+	if !h.Script {
+		return
+	}
+	use := &h.catalogUse
+	use.mu.Lock()
+	defer use.mu.Unlock()
+	use.temporary, use.defined = "", nil
+	for _, name := range h.GlobalViews.Names() {
+		h.GlobalViews.Remove(name)
+	}
+}
+
 // IsLeftOver reports whether a script has yet to create a table, view or database that exists. Without a metastore
 // Spark would start it with an empty catalog, so what an earlier run left must not change what its CREATE does.
 func (s *Session) IsLeftOver(name string) bool {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source"
 	"vonk/internal/engine/source/files"
@@ -25,6 +26,10 @@ import (
 type listed struct {
 	source.Table
 	spec files.Spec
+	// A table of the catalog has these.
+	definition *catalog.Table
+	catalog    *catalog.Catalog
+
 	rows *int64 // as ANALYZE TABLE counted them
 	age  int64  // changes.count when the files were listed
 	// overwritten says that a query of these files has replaced them. Listed again, they would have it applied twice.
@@ -35,6 +40,14 @@ type listed struct {
 
 func (t *listed) InputFiles() []string {
 	return t.Table.(interface{ InputFiles() []string }).InputFiles()
+}
+
+// Identity tells apart the tables of one folder, which may have registered different partitions.
+func (t *listed) Identity() string {
+	if t.definition == nil || !t.definition.RegistersPartitions() {
+		return t.Table.Identity()
+	}
+	return t.definition.String() + " " + t.Table.Identity()
 }
 
 func (t *listed) Stats() source.Stats {
@@ -204,8 +217,42 @@ func (h *Host) listAgain(ctx context.Context, old *listed) (*listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	again.refreshed = old.refreshed
+	again.refreshed, again.definition, again.catalog = old.refreshed, old.definition, old.catalog
+	if err := checkNotReplaced(ctx, old, again); err != nil {
+		return nil, err
+	}
 	return again, checkColumns(old, again)
+}
+
+// checkNotReplaced refuses the new listing of a table whose rows went when it was dropped or replaced. A DataFrame
+// would otherwise give no rows, or those of another table, where on Spark it fails.
+func checkNotReplaced(ctx context.Context, old, again *listed) error {
+	t := old.definition
+	if t == nil {
+		return nil
+	}
+	now, err := old.catalog.PeekTable(ctx, t.ID)
+	if err != nil || t.Is(now) || (t.RegistersPartitions() && hasSameLayout(t, now)) { // Spark looks partitions up by the table's name.
+		return err
+	}
+	if t.Kind == catalog.External && (t.HasLog() || hasAllFiles(again, old)) {
+		return nil
+	}
+	return sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST",
+		"The table %s has been dropped, renamed or replaced since this DataFrame was made, and its files are gone. Read it again.", t.ID)
+}
+
+func hasSameLayout(a, b *catalog.Table) bool {
+	return b != nil && a.Format == b.Format && a.Location == b.Location &&
+		a.Schema.Equal(b.Schema.Type) && slices.Equal(a.PartitionBy, b.PartitionBy)
+}
+
+func hasAllFiles(t, of *listed) bool {
+	has := slices.Sorted(slices.Values(t.InputFiles()))
+	return !slices.ContainsFunc(of.InputFiles(), func(path string) bool {
+		_, found := slices.BinarySearch(has, path)
+		return !found
+	})
 }
 
 // checkColumns refuses a table that no longer has the columns which a plan was bound to.

@@ -92,7 +92,7 @@ func (sc *scope) Table(ctx context.Context, name []string, options map[string]st
 		sc.uses.TempViews = append(sc.uses.TempViews, view)
 		return sc.bindView(ctx, view, false)
 	}
-	id, err := tableID(name, sc.env.Database)
+	id, err := tableID(name, sc.env.Database, sc.env.Conf)
 	if err != nil {
 		return nil, err
 	}
@@ -162,6 +162,7 @@ func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog
 	case err != nil || peekErr != nil:
 		return nil, cmp.Or(err, peekErr)
 	}
+	table.definition, table.catalog = t, c
 	if t.Stats != nil {
 		table.rows = t.Stats.Rows
 	}

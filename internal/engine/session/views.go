@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/catalog"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/types"
 )
@@ -24,6 +25,18 @@ type View struct {
 	Columns  []string          // the column of Query that gives each
 	Database string            // in which Query's names are found
 	Settings map[string]string // under which Query is bound
+}
+
+// Table returns the table of the catalog if the view is of a DataFrame that only reads it, and otherwise nil.
+func (v *View) Table() *catalog.Table {
+	bound, ok := v.Query.(*ast.Resolved)
+	if !ok {
+		return nil
+	}
+	if _, table := SpecOf(bound.Plan); table != nil {
+		return table.(*listed).definition
+	}
+	return nil
 }
 
 // Views is a set of temporary views. It is safe for concurrent use.

@@ -27,6 +27,9 @@ import (
 var skipEmptyCommits = conf.Declare("spark.databricks.delta.skipRecordingEmptyCommits", "true", conf.Bool,
 	"Leaves a Delta table at its version if a write changes nothing.")
 
+// lastCommitVersion is the setting in which a session finds the version of its last commit.
+const lastCommitVersion = "spark.databricks.delta.lastCommitVersionInSession"
+
 // write is a transaction. It expects to follow base, and moves base on when others commit first.
 type write struct {
 	*sink
@@ -120,6 +123,9 @@ func (w *write) commit(ctx context.Context, added []action) error {
 		}
 		if rival == nil {
 			w.base.advance(actions)
+			if w.spec.Report != nil {
+				w.spec.Report(lastCommitVersion, strconv.FormatInt(w.base.version, 10))
+			}
 			if w.base.checkpointIsDue() {
 				_ = w.base.writeCheckpoint(ctx) // The commit stands either way, and the next one due tries again.
 			}

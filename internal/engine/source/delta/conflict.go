@@ -186,7 +186,7 @@ func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
 	if w.replaceWhere != nil {
 		return w.selects(values)
 	}
-	if static := w.spec.Static; !w.dynamic || len(static) == len(values) {
+	if static := w.spec.Static; !w.dynamic {
 		return len(static) == 0 || partitionKey(values[:len(static)]) == partitionKey(static), nil
 	}
 	return w.touched[partitionKey(values)], nil

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -41,6 +42,26 @@ func (s *sink) plan(base *snapshot) (*snapshot, error) {
 	return target, target.checkIndexedColumns()
 }
 
+// loadModel reads the table that CREATE TABLE ... LIKE names.
+func (s *sink) loadModel(ctx context.Context) error {
+	like := s.definition.Like
+	if like == nil {
+		return nil
+	}
+	l, err := listLog(ctx, like.Paths[0], like.Conf)
+	if err != nil {
+		return err
+	}
+	version, err := l.versionFor(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if s.model, err = l.load(ctx, version); err != nil {
+		return err
+	}
+	return s.model.checkWritable() // The new table would have the same rules, such as generated columns.
+}
+
 // define gives the target a new identity and the whole of the write's definition. It keeps the features that it had.
 func (s *sink) define(target *snapshot) error {
 	properties, err := s.newProperties()
@@ -48,6 +69,9 @@ func (s *sink) define(target *snapshot) error {
 		return err
 	}
 	schema := public(s.spec.Schema).AsNullable()
+	if s.model != nil {
+		schema = public(s.model.schema)
+	}
 	for _, name := range s.definition.NotNull {
 		schema.Fields[fieldNamed(schema, name)].Nullable = false
 	}

@@ -185,8 +185,8 @@ func propertyNamed(name string) (Property, bool) {
 	return properties[at], true
 }
 
-// newProperties returns those of a table that the write defines: the session's defaults, under the
-// writer's options, under what the statement declares.
+// newProperties returns those of a table that the write defines: the session's defaults, under those of
+// its model, under the writer's options, under what the statement declares.
 func (s *sink) newProperties() (map[string]string, error) {
 	defaults, options := map[string]string{}, map[string]string{}
 	for key, value := range s.spec.Conf.Values() {
@@ -200,6 +200,9 @@ func (s *sink) newProperties() (map[string]string, error) {
 		if _, ok := cutPrefixFold(key, propertyPrefix); ok {
 			options[key] = value
 		}
+	}
+	if s.model != nil {
+		maps.Copy(defaults, s.model.metadata.Configuration)
 	}
 	all := map[string]string{}
 	for _, layer := range []map[string]string{defaults, options, s.definition.Properties} {

@@ -35,6 +35,7 @@ var (
 type sink struct {
 	spec       files.WriteSpec
 	definition files.Definition // the spec's, or else empty
+	model      *snapshot        // of definition.Like
 
 	dynamic         bool    // an overwrite of a partitioned table replaces only the partitions that get rows
 	where           *string // replaceWhere, in an overwrite
@@ -166,6 +167,9 @@ func (s *sink) Begin(ctx context.Context) (source.Write, error) {
 		return nil, files.StorageError(l.store.Sync(ctx, l.path("")))
 	}
 	if needless, err := s.isNeedless(base); needless || err != nil {
+		return nil, err
+	}
+	if err := s.loadModel(ctx); err != nil {
 		return nil, err
 	}
 	w := &write{sink: s, base: base, selected: map[string]bool{}}

@@ -89,7 +89,7 @@ func (l *lister) add(ctx context.Context, spec Spec, path string) error {
 		return err
 	}
 	var roots []storage.Entry
-	if !spec.Catalog {
+	if !spec.Catalog || isGlobLocation(ctx, store, path) {
 		if roots, err = expandGlob(ctx, l.view, store, path); err != nil {
 			return err
 		}
@@ -112,6 +112,28 @@ func (l *lister) add(ctx context.Context, spec Spec, path string) error {
 	}
 	l.roots = append(l.roots, roots...)
 	return l.walk(ctx, store, roots, 0)
+}
+
+// isGlobLocation reports whether a table's location is a glob. One that exists is only a folder with an odd name.
+func isGlobLocation(ctx context.Context, store storage.Store, path string) bool {
+	if !strings.ContainsAny(path, globCharacters) {
+		return false
+	}
+	_, err := store.Stat(ctx, path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// MatchesAsGlob reports whether a table at a location reads other paths, which the location matches.
+func MatchesAsGlob(ctx context.Context, store storage.Store, location string) (matches bool, err error) {
+	if !isGlobLocation(ctx, store, location) {
+		return false, nil
+	}
+	err = staging.Read(ctx, func(view *staging.View) error {
+		found, err := expandGlob(ctx, view, store, location)
+		matches = len(found) > 0
+		return err
+	})
+	return matches, StorageError(err)
 }
 
 func (l *lister) notePartitions(ctx context.Context, spec Spec, root string) error {

@@ -128,6 +128,16 @@ func PartitionFolder(key, text string) string {
 // PartitionPrefix returns how the names of a partition column's folders begin.
 func PartitionPrefix(key string) string { return escapePath(key) + "=" }
 
+// RespellFolder returns the name that a write gives the partition which another program put in a folder, such as
+// day=a%3Ab for DAY=a:b. It leaves the name of another column's folder as it is.
+func RespellFolder(key, name string) string {
+	column, value, found := strings.Cut(name, "=")
+	if !found || !strings.EqualFold(unescapePath(column), key) {
+		return name
+	}
+	return PartitionFolder(key, unescapePath(value))
+}
+
 // openFile is a file being written.
 type openFile struct {
 	*Written

@@ -48,11 +48,15 @@ type WriteSpec struct {
 	// Static has the values, as in a literal of the column's type, that INSERT ... PARTITION gives for
 	// the first partition columns. An overwrite replaces only that folder. The batches have them too.
 	Static []any
+	// Partitions has a table's registered folders, under the names that a write would give them. An overwrite replaces them by those.
+	Partitions map[string][]string
 
 	// Definition is set for the write that creates or replaces a table of the catalog.
 	Definition *Definition
 	// Coordinate is set for a write to a table of the catalog.
 	Coordinate Coordinator
+	// Report, if set, gives a setting of the session a value that the write has found out.
+	Report func(key, value string)
 	// Condition binds the SQL text of a condition to rows of a schema, for formats that enforce a table's rules.
 	Condition func(text string, schema *types.Type) (Condition, error)
 }
@@ -62,6 +66,20 @@ type Coordinator func(ctx context.Context, folders Folders, commit func(staging.
 
 // Folders are those below a table that a commit changes. The empty one is the table's own.
 type Folders struct{ Written, Replaced []string }
+
+// ReplacedTest returns a function that reports whether a folder is replaced, or is in one that is.
+func (f Folders) ReplacedTest() func(folder string) bool {
+	replaced := map[string]bool{}
+	for _, folder := range f.Replaced {
+		replaced[folder] = true
+	}
+	return func(folder string) bool {
+		for strings.Contains(folder, "/") && !replaced[folder] {
+			folder = storage.Parent(folder)
+		}
+		return replaced[folder] || replaced[""]
+	}
+}
 
 // Commit makes a commit, through the coordinator if there is one.
 func (spec WriteSpec) Commit(ctx context.Context, folders Folders, commit func(staging.Terms) error) error {
@@ -76,6 +94,8 @@ type Definition struct {
 	Properties map[string]string
 	Comment    string
 	NotNull    []string
+	// Like is a table of the same format, whose constraints and properties the new one takes, or nil.
+	Like *Spec
 	// Replace has it, the columns and the partitioning take the place of those that the table has, as in REPLACE TABLE.
 	Replace bool
 }
@@ -212,10 +232,19 @@ func (w *write) folders() (folders Folders) {
 		folders.Written = slices.Compact(folders.Written)
 	}
 	if w.sink.dynamic {
-		folders.Replaced = folders.Written
+		folders.Replaced = slices.Clone(folders.Written)
 	} else if w.sink.spec.Mode == Overwrite {
 		folders.Replaced = []string{static}
 	}
+	isReplaced := folders.ReplacedTest()
+	for name, spellings := range w.sink.spec.Partitions {
+		for _, folder := range spellings {
+			if isReplaced(name) && !isReplaced(folder) {
+				folders.Replaced = append(folders.Replaced, folder)
+			}
+		}
+	}
+	slices.Sort(folders.Replaced)
 	return folders
 }
 
