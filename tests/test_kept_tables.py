@@ -138,3 +138,10 @@ sql("CREATE TABLE t USING delta PARTITIONED BY (p) AS SELECT 1 id, 2 p")
 sql("SELECT 9, 1").write.options({option}).insertInto("t", overwrite=True)
 """
     assert "Spark ignores it" in run(vonk, script, code=1)
+
+
+def test_the_session_after_stop_is_another_run(vonk: Vonk) -> None:
+    create = "spark.sql('CREATE VIEW IF NOT EXISTS v AS SELECT {} n')\n"
+    script = create.format(1) + "spark.stop()\nspark = SparkSession.builder.getOrCreate()\n" + create.format(2)
+    assert run(vonk, script + values("v")) == "[2]"
+    assert run(vonk, script + values("v"), "--conf=spark.sql.catalogImplementation=in-memory") == "[2]"

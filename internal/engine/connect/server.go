@@ -202,6 +202,7 @@ func (s *Server) releaseSession(_ context.Context, request *pb.ReleaseSessionReq
 	if c := s.clients[keyOf(request)]; c != nil {
 		c.sign(response)
 		s.end(c)
+		c.session.EndScriptRun()
 		if request.GetAllowReconnect() {
 			s.closed = s.closed[:len(s.closed)-1]
 		}
