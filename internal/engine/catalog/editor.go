@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/source/staging"
@@ -234,18 +233,26 @@ func (e *Editor) Move(ctx context.Context, to *Editor, moved *Table) error {
 	if err == nil {
 		err = e.save(ctx, e.Table, &pending{Removes: e.relative(storage.Join(from, witness))})
 	}
-	if err == nil {
+	attempted := err == nil
+	if attempted {
 		err = swapper.Move(ctx, from, moved.Location)
 	}
 	if err == nil {
-		if err = store.Sync(ctx, moved.Location); err != nil {
-			err = fmt.Errorf("the new name of %s is committed, but may not survive a loss of power: %w", e.ID, err)
-		}
+		err = store.Sync(ctx, moved.Location)
 	}
 	ctx = context.WithoutCancel(ctx)
 	// Readers find the right definitions either way, and the next editors try again.
-	if e.load(ctx) == nil && to.load(ctx) == nil {
+	settled := e.load(ctx) == nil && to.load(ctx) == nil
+	if settled {
 		_ = store.Remove(ctx, storage.Entry{Path: storage.Join(from, witness)})
+	}
+	switch {
+	case err == nil || !attempted:
+		return files.StorageError(err)
+	case !settled:
+		return e.changeError(err)
+	case to.Table != nil: // The folder has moved, and settling has synced it.
+		return nil
 	}
 	return files.StorageError(err)
 }

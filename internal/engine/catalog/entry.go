@@ -99,8 +99,12 @@ func (c *Catalog) definitionIn(ctx context.Context, id ID, e *entry) (*Table, er
 		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
 	}
 	t.ID, t.Location = id, c.absolute(t.Location)
-	if e.Version < Version && len(t.PartitionBy) > 0 && !t.HasLog() {
+	switch {
+	case e.Version >= Version || isView || t.HasLog():
+	case len(t.PartitionBy) > 0:
 		t.Partitions, t.unmigrated = c.partitionsOfFormat1(ctx, &t, e.Unlisted)
+	default:
+		t.OnlyRoot, t.unmigrated = c.hasFilesBesidePartitions(ctx, &t)
 	}
 	return &t, nil
 }

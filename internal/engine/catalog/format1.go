@@ -14,20 +14,40 @@ type unmigrated struct {
 	cause    error
 }
 
+func isVisible(name string) bool {
+	return !strings.HasPrefix(name, ".") && (!strings.HasPrefix(name, "_") || strings.Contains(name, "="))
+}
+
+func isDataFile(entry storage.Entry) bool { return !entry.Folder && isVisible(entry.Name()) }
+
+// hasFilesBesidePartitions reports whether a table of format 1 without partition columns shows files that a read would
+// now pass over, because it would take the folders beside them for partitions.
+func (c *Catalog) hasFilesBesidePartitions(ctx context.Context, t *Table) (bool, *unmigrated) {
+	if recursive, _ := t.LastingOptions().Get("recursiveFileLookup"); strings.EqualFold(recursive, "true") {
+		return false, nil
+	}
+	isPartition := func(entry storage.Entry) bool {
+		return entry.Folder && isVisible(entry.Name()) && strings.Contains(entry.Name(), "=")
+	}
+	found, err := c.findFolders(ctx, t, func(int, string) bool { return false }, func(_ []string, entries []storage.Entry) bool {
+		return slices.ContainsFunc(entries, isDataFile) && slices.ContainsFunc(entries, isPartition)
+	})
+	if err != nil {
+		return false, &unmigrated{cause: err}
+	}
+	return len(found) > 0, nil
+}
+
 // partitionsOfFormat1 returns the folders that a table of format 1 shows today: all but the unlisted ones, at any depth.
 func (c *Catalog) partitionsOfFormat1(ctx context.Context, t *Table, unlisted []string) ([]string, *unmigrated) {
 	const deepest = 32 // as in a read, which symbolic links could otherwise lead in circles
-	isVisible := func(name string) bool {
-		return !strings.HasPrefix(name, ".") && (!strings.HasPrefix(name, "_") || strings.Contains(name, "="))
-	}
 	enters := func(level int, name string) bool { return level < deepest && isVisible(name) }
 	folders, err := c.findFolders(ctx, t, enters, func(names []string, entries []storage.Entry) bool {
 		if slices.Contains(unlisted, strings.Join(names[max(0, len(names)-len(t.PartitionBy)):], "/")) {
 			return false
 		}
 		isPartition := len(names) == len(t.PartitionBy) && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, "=") })
-		hasRows := slices.ContainsFunc(entries, func(entry storage.Entry) bool { return !entry.Folder && isVisible(entry.Name()) })
-		return isPartition || (hasRows && strings.Contains(strings.Join(names, "/"), "="))
+		return isPartition || (slices.ContainsFunc(entries, isDataFile) && strings.Contains(strings.Join(names, "/"), "="))
 	})
 	if err != nil {
 		return nil, &unmigrated{unlisted: unlisted, cause: err}

@@ -24,6 +24,8 @@ func (t *Table) ShownPartitions(c conf.Conf) ([]string, error) {
 	switch {
 	case t.unmigrated != nil:
 		return nil, t.unmigrated.cause
+	case t.OnlyRoot:
+		return []string{""}, nil
 	case !t.RegistersPartitions() || !managesPartitions.In(c):
 		return nil, nil
 	}
@@ -80,7 +82,7 @@ func (c *Catalog) findFolders(
 	}
 	err = staging.Read(ctx, func(view *staging.View) error {
 		found = nil
-		if _, err := view.Root(ctx, store, root); err != nil {
+		if entry, err := view.Root(ctx, store, root); err != nil || !entry.Folder {
 			return ignoreMissing(err)
 		}
 		for level := [][]string{nil}; len(level) > 0; {

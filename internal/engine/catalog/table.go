@@ -50,8 +50,10 @@ type Table struct {
 	// Partitions is the sorted folders, such as year=2020/month=1, that have been written, added or recovered.
 	Partitions storage.Paths `json:"partitions,omitempty"`
 	// Discovers says that the table was declared without partition columns, and takes them from whatever folders there are.
-	Discovers bool   `json:"discovers,omitempty"`
-	Stats     *Stats `json:"stats,omitempty"`
+	Discovers bool `json:"discovers,omitempty"`
+	// OnlyRoot marks a table of format 1 that has files beside folders named like partitions. It goes on showing those files.
+	OnlyRoot bool   `json:"onlyRoot,omitempty"`
+	Stats    *Stats `json:"stats,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
 

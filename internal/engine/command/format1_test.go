@@ -36,6 +36,14 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 }
 
+func TestFormat1KeepsFilesBesideFoldersNamedLikePartitions(t *testing.T) {
+	f, folder := openFormat1(t)
+	f.sql("INSERT OVERWRITE DIRECTORY '" + filepath.Join(folder, "warehouse/replaced/p=1") + "' USING csv SELECT 'y', 3")
+	f.wantRows(f.sql("SELECT new, n FROM replaced"), "[x 2]")
+	f.sql("INSERT INTO replaced (new, n) VALUES ('z', 4)")
+	f.wantRows(f.sql("SELECT new, n FROM replaced"), "[x 2]", "[z 4]")
+}
+
 func TestFormat1TakesChanges(t *testing.T) {
 	f, folder := openFormat1(t)
 	f.sql("INSERT INTO logged VALUES (2)") // The catalog has the txnVersion of its first write.

@@ -103,7 +103,7 @@ func (r runner) checkOneFolder(t *catalog.Table) error {
 
 // withFoundPartitions gives a table that declares no partition columns those of the folders that others have made in it.
 func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
-	if t.Kind != catalog.External || t.HasLog() || len(t.PartitionBy) > 0 || t.Created.IsZero() {
+	if t.Kind != catalog.External || t.HasLog() || len(t.PartitionBy) > 0 || t.OnlyRoot || t.Created.IsZero() {
 		return t, nil
 	}
 	found := *t

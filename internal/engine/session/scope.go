@@ -152,7 +152,7 @@ func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog
 		}
 		return now.ShownPartitions(spec.Conf)
 	}
-	if len(t.PartitionBy) == 0 {
+	if len(t.PartitionBy) == 0 && !t.OnlyRoot {
 		spec.Registered = nil
 	}
 	table, err := sc.open(ctx, spec)

@@ -185,7 +185,7 @@ func (w *workload) drop() statement {
 }
 
 func (w *workload) rename() statement {
-	from := w.random.IntN(names)
+	from := pick(w.random, 0, 0, 1) // Only a rename makes the second table, so most of the time it is missing.
 	to := 1 - from
 	text := fmt.Sprintf("ALTER TABLE %s RENAME TO %s", tableNames[from], tableNames[to])
 	return statement{text: text, command: parse(text), deletes: true, apply: func(s state) (state, bool) {
@@ -209,7 +209,7 @@ func (w *workload) next() statement {
 		kinds = append(kinds, w.drop, w.drop)
 	}
 	if w.drops && w.root == diskRoot {
-		kinds = append(kinds, w.rename)
+		kinds = append(kinds, w.rename, w.rename, w.rename)
 	}
 	return pick(w.random, kinds...)()
 }

@@ -52,7 +52,7 @@ func list(ctx context.Context, spec Spec) (*lister, error) {
 		}
 		return nil
 	})
-	if l.unregistered != "" && err == nil && warning.IsFirst(ctx, "unregistered "+spec.Paths[0]) {
+	if l.unregistered != "" && len(spec.PartitionBy) > 0 && err == nil && warning.IsFirst(ctx, "unregistered "+spec.Paths[0]) {
 		warning.Hint(ctx, "as in Spark, a table leaves out folders that are not registered as its partitions, such as %q. "+
 			"MSCK REPAIR TABLE or ALTER TABLE ... ADD PARTITION registers them.", l.unregistered)
 	}
