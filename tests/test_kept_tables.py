@@ -145,3 +145,26 @@ def test_the_session_after_stop_is_another_run(vonk: Vonk) -> None:
     script = create.format(1) + "spark.stop()\nspark = SparkSession.builder.getOrCreate()\n" + create.format(2)
     assert run(vonk, script + values("v")) == "[2]"
     assert run(vonk, script + values("v"), "--conf=spark.sql.catalogImplementation=in-memory") == "[2]"
+
+
+@pytest.mark.parametrize("kind", ["parquet", "delta"])
+def test_a_database_in_a_new_folder_leaves_the_files_in_the_old_one(vonk: Vonk, kind: str) -> None:
+    script = """
+sql(f"CREATE DATABASE IF NOT EXISTS d LOCATION '{{here}}/day{0}'")
+sql("DROP TABLE IF EXISTS d.dropped")
+rows = spark.range({0}, {0} + 1).write.format("{1}")
+rows.saveAsTable("d.dropped")
+rows.saveAsTable("d.overwritten", mode="overwrite")
+print([spark.read.load(f"day{{day}}/{{t}}", "{1}").first().id for day in (1, {0}) for t in ("dropped", "overwritten")])
+"""
+    append = "rows.saveAsTable('d.appended', mode='append')"
+    assert run(vonk, script.format(1, kind) + append) == "[1, 1, 1, 1]"
+    assert run(vonk, script.format(2, kind)) == "[1, 1, 2, 2]"
+    assert "its definition differs: it is at" in run(vonk, script.format(3, kind) + append, code=1)
+
+
+@pytest.mark.parametrize("option", ["replaceWhere='p = 1'", "partitionOverwriteMode='dynamic'"])
+def test_an_overwrite_of_some_partitions_goes_to_the_delta_table_of_its_name(vonk: Vonk, option: str) -> None:
+    run(vonk, "sql('VALUES (1, 1), (2, 2) v(id, p)').write.saveAsTable('t', 'delta', None, 'p', path=here + '/data')")
+    overwrite = f"sql('SELECT 9 id, 1 p').write.saveAsTable('t', 'delta', 'overwrite', {option})"
+    assert run(vonk, overwrite + values("t")) == "[2, 9]"

@@ -639,9 +639,14 @@ def an_overwrite_takes_over_a_log_in_the_warehouse() -> None:
 
 
 @case
-def a_replacement_needs_columns() -> None:
+def replacements_that_are_refused() -> None:
     with attempt("no columns"):
         spark.sql(f"CREATE OR REPLACE TABLE t{next(numbers)} USING delta LOCATION '{table()}'")
+    name = f"t{next(numbers)}"
+    spark.sql(f"CREATE TABLE {name} USING csv AS SELECT 1 a")
+    with attempt("of another format"):
+        spark.sql(f"REPLACE TABLE {name} (b INT) USING delta")
+    show_table(name)
 
 
 @case

@@ -13,7 +13,10 @@ import (
 	"vonk/internal/storage"
 )
 
-const overwriteModeOption = "partitionOverwriteMode"
+const (
+	overwriteModeOption = "partitionOverwriteMode"
+	replaceWhereOption  = "replaceWhere"
+)
 
 func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
 	return &write{rows: rows, sortBy: t.SortBy, WriteSpec: files.WriteSpec{

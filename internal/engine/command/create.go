@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -81,6 +82,8 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	case e.Table == nil && create.MustExist:
 		return catalog.NoTable(create.Name...)
 	case e.Table == nil:
+	case create.MustExist && !e.Table.HasLog():
+		return sparkerr.Analysis.New("DELTA_NOT_A_DELTA_TABLE", "%s is not a Delta table. To make it one, drop it first.", e.ID)
 	case create.Mode == ast.Overwrite && e.Table.Kind != catalog.View:
 		c.old = e.Table
 	case leftOver, create.Mode == ast.Overwrite && create.SaveAsTable:
@@ -95,10 +98,13 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	if c.table, c.rows, err = r.define(create, e.ID, folder); err != nil {
 		return err
 	}
-	if leftOver && c.old == nil {
+	switch {
+	case leftOver && c.old == nil:
 		if kept, err := c.keepLeftOver(); kept || err != nil {
 			return err
 		}
+	case leftOver && c.old.Location != c.table.Location && !c.reliesOnLeftOver():
+		c.old = nil // The script does not name the folder of the earlier run's table, so it leaves those files alone.
 	}
 	if c.table.HasLog() {
 		err = c.makeWithLog()
@@ -230,11 +236,14 @@ func (r runner) appendsTo(old *catalog.Table, create *ast.CreateTable, folder st
 		return true, nil
 	}
 	location, err := r.givenLocation(create, folder)
-	if err != nil || (location != "" && location != old.Location) {
+	if err != nil {
 		return false, err
 	}
 	if location == "" && old.Kind == catalog.External {
 		return true, nil // Only the catalog knows where the rows go.
+	}
+	if cmp.Or(location, storage.Join(folder, old.Name)) != old.Location {
+		return false, nil
 	}
 	gone, err := r.hasLostItsData(old)
 	return !gone && err == nil, err

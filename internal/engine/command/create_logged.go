@@ -86,11 +86,6 @@ func (c *creation) overwriteOfLog() *write {
 // overwriteLog gives the table that has the name new rows and, unless the statement is saveAsTable, a new definition.
 func (c *creation) overwriteLog() error {
 	t := c.table
-	if t.Location != c.old.Location && c.old.Kind == catalog.External && c.IsLeftOver(t.String()) {
-		// The script does not name the folder of the earlier run's table, so it does not mean to overwrite that.
-		c.old = nil
-		return c.makeWithLog()
-	}
 	if t.Kind == catalog.External && t.Location != c.old.Location {
 		return sparkerr.Analysis.New("DELTA_TABLE_LOCATION_MISMATCH",
 			"The table %s is at %s, not %s.", t.ID, storage.Qualified(c.old.Location), storage.Qualified(t.Location))

@@ -115,7 +115,7 @@ func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
 }
 
 // optionsThatKeepRows are those without which a write to a Delta table deletes or repeats rows.
-var optionsThatKeepRows = []string{"replaceWhere", "txnAppId"}
+var optionsThatKeepRows = []string{replaceWhereOption, "txnAppId"}
 
 func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert) error {
 	asked := *w

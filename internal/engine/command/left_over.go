@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
+	"vonk/internal/storage"
 )
 
 // keepLeftOver decides what becomes of the table that an earlier run left under the new one's name. It
@@ -76,6 +77,35 @@ func leftOverTable(id catalog.ID, difference string) error {
 	}
 	return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS", "The table %s already exists, because an earlier run left it%s. "+
 		"Drop or replace it, or start each run without tables by setting spark.sql.catalogImplementation to in-memory.", id, difference)
+}
+
+// reliesOnLeftOver reports whether an overwrite only makes sense of the table that is there: it gives no path, and is
+// REPLACE TABLE or, like an append, keeps some rows of an external table with a log.
+func (c *creation) reliesOnLeftOver() bool {
+	if c.statement.MustExist {
+		return c.table.Kind == catalog.Managed
+	}
+	namesOnlyLog := c.old.Kind == catalog.External && c.old.HasLog() && c.table.Kind == catalog.Managed && c.table.HasLog()
+	if !namesOnlyLog || !c.statement.SaveAsTable {
+		return false
+	}
+	w := writeTo(c.old, nil, files.Overwrite)
+	w.Options = c.statement.Options
+	_, hasCondition := w.Options.Get(replaceWhereOption)
+	return hasCondition || c.isDynamic(w)
+}
+
+// isStranded reports whether an earlier run left the editor's managed table outside the folder that this script has given its
+// database. Spark would know nothing of the table, so the script cannot mean to delete its files.
+func (r runner) isStranded(e *catalog.Editor) (bool, error) {
+	if !r.IsLeftOver(e.ID.String()) || r.IsLeftOver(e.ID.Database) {
+		return false, nil
+	}
+	db, err := e.Database(r.ctx, e.ID.Database)
+	if err != nil {
+		return false, err
+	}
+	return storage.Parent(e.Table.Location) != e.Folder(db), nil
 }
 
 // hasLostItsData reports whether a table's folder or log is gone, as after it was deleted for a fresh start.

@@ -126,6 +126,11 @@ func (r runner) removeTable(e *catalog.Editor) error {
 	if t == nil || t.Kind != catalog.Managed {
 		return e.Put(r.ctx, nil)
 	}
+	if stranded, err := r.isStranded(e); err != nil {
+		return err
+	} else if stranded {
+		return e.Put(r.ctx, nil)
+	}
 	store, folder, err := r.resolve(t)
 	if err != nil {
 		return err

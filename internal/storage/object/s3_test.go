@@ -151,14 +151,16 @@ func TestErrorsKeepSecrets(t *testing.T) {
 }
 
 func TestTheProviderChoosesTheKeys(t *testing.T) {
-	const ofKeys, ofEnvironment = "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider", "com.amazonaws.auth.EnvironmentVariableCredentialsProvider"
+	const ofKeys = "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"
+	const ofEnvironment = "com.amazonaws.auth.EnvironmentVariableCredentialsProvider"
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	if _, err := openS3(t.Context(), "data", settings{"s3a.aws.credentials.provider": ofKeys}); err == nil {
 		t.Error("without keys, their provider signs in as the machine")
 	}
 	t.Setenv("AWS_ACCESS_KEY_ID", "environment")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", testSecret)
-	for provider, want := range map[string]string{"": "set", ofKeys: "set", ofKeys + "," + ofEnvironment: "set", ofEnvironment: "environment"} {
+	signsInAs := map[string]string{"": "set", ofKeys: "set", ofKeys + "," + ofEnvironment: "set", ofEnvironment: "environment"}
+	for provider, want := range signsInAs {
 		given := settings{"s3a.aws.credentials.provider": provider, "s3a.access.key": "set", "s3a.secret.key": testSecret}
 		bucket := must(openS3(t.Context(), "data", given)).(*s3Bucket)
 		if got := must(bucket.credentials.Retrieve(t.Context())).AccessKeyID; got != want {
