@@ -296,3 +296,13 @@ def an_overwrite_replaces_a_view():
     sql(f"CREATE VIEW {name} AS SELECT 1 n")
     base.write.saveAsTable(name, mode="overwrite")
     rows(spark.table(name))
+
+
+@case
+def a_time_of_modification_is_any_timestamp():
+    _, path = fresh()
+    base.write.parquet(path)
+    for moment in ("2020-01-01", "2020-01-01 00:00", "2020-01-01T00:00:00Z", "2999-01-01"):
+        print(spark.read.schema(base.schema).parquet(path, modifiedAfter=moment).count())
+    with fails():
+        spark.read.parquet(path, modifiedBefore="soon")

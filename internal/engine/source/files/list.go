@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/source/staging"
 	"vonk/internal/engine/sparkerr"
@@ -63,11 +64,11 @@ func newLister(spec Spec) (l *lister, err error) {
 	l = &lister{}
 	zone, zoneErr := Option(spec.Options, "timeZone", conf.Zone, conf.TimeZone.In(spec.Conf))
 	moment := func(text string) (time.Time, error) {
-		t, err := time.ParseInLocation("2006-01-02T15:04:05", strings.Replace(text, " ", "T", 1), zone)
-		if err != nil {
-			return t, errors.New("it must look like 2020-06-01T13:00:00")
+		micros, ok := calendar.ParseTimestamp(text, calendar.ZoneOf(zone))
+		if !ok {
+			return time.Time{}, errors.New("it must be a timestamp, such as 2020-06-01T13:00:00")
 		}
-		return t, nil
+		return time.UnixMicro(micros), nil
 	}
 	var errs [4]error
 	l.recursive, errs[0] = Option(spec.Options, "recursiveFileLookup", conf.Bool, false)
