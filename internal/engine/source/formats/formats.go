@@ -31,6 +31,9 @@ var fileFormats = map[string]func(files.Options, conf.Conf) (files.Format, error
 // lacking are the formats that Spark knows, with or without a package, and vonk does not.
 var lacking = []string{"avro", "binaryfile", "hive", "hudi", "iceberg", "image", "jdbc", "kafka", "libsvm", "orc", "xml"}
 
+// oldPackages are the names that some formats had before Spark took them in, and that it still knows.
+var oldPackages = []string{"com.databricks.spark.avro", "com.databricks.spark.csv", "com.databricks.spark.xml"}
+
 // Open lists the files of a table and finds its schema. The table has a method
 // InputFiles() []string as well.
 func Open(ctx context.Context, spec files.Spec) (source.Table, error) {
@@ -129,6 +132,9 @@ func choosesCodec(options files.Options) bool {
 // Name returns the short, lower-case name of a format, which may be given as Spark's class.
 func Name(format string) string {
 	name := strings.ToLower(format)
+	if slices.Contains(oldPackages, name) {
+		return name[strings.LastIndexByte(name, '.')+1:]
+	}
 	if rest, ok := strings.CutPrefix(name, "org.apache.spark.sql."); ok {
 		name, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(rest, "execution.datasources."), "v2."), ".")
 	}
