@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -34,7 +35,7 @@ func readOptions(c *function.Call, arg int) (*options, error) {
 		trim: o.Flag("ignoreSurroundingSpaces", true), excludeAttributes: o.Flag("excludeAttribute", false),
 		ignoreNamespace: o.Flag("ignoreNamespace", false), prefersDecimal: o.Flag("prefersDecimal", false), preferDate: o.Flag("preferDate", true),
 	}
-	return read, o.Err
+	return read, cmp.Or(o.Err, read.times.CheckPatterns())
 }
 
 // members yields the attributes, texts and elements of an element, each with its field's name.

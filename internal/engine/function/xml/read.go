@@ -29,7 +29,7 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(o.CheckFunction(c), o.CheckCorrupt(schema), o.times.CheckRead(), c.ExpectOneOf(0, types.String)); err != nil {
+	if err := cmp.Or(o.CheckFunction(c), o.CheckCorrupt(schema), o.times.CheckRead(schema), c.ExpectOneOf(0, types.String)); err != nil {
 		return nil, err
 	}
 	read := function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {

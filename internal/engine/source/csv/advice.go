@@ -26,7 +26,7 @@ type sample [][]string
 func (f *Format) sampleOf(head []byte, change func(*Format)) (records sample) {
 	other := *f
 	change(&other)
-	for s := (splitter{Format: &other, in: f.InputOf(head)}); len(records) < sampleRecords; {
+	for s := (splitter{Format: &other, in: other.InputOf(head)}); len(records) < sampleRecords; {
 		_, values, _ := s.first() // The scan will report a failure.
 		if values == nil {
 			break
@@ -65,12 +65,29 @@ func (f *Format) Advise(ctx context.Context, file *files.File, stored *types.Typ
 		return nil
 	}
 	// One of these makes nonsense of all that comes after it.
-	for _, advice := range []string{textual.AdviseEncoding(head), f.adviseSeparator(head, records), f.adviseQuotes(head, records), f.adviseShape(records)} {
+	for _, advice := range []string{
+		textual.AdviseEncoding(head), f.adviseLineEndings(head), f.adviseSeparator(head, records), f.adviseQuotes(head, records),
+		f.adviseShape(records),
+	} {
 		if advice != "" {
 			return []string{advice}
 		}
 	}
 	return f.adviseValues(records, stored)
+}
+
+// adviseLineEndings looks for records that end in \r\n after a first line, or a quoted name, that ends in \n.
+func (f *Format) adviseLineEndings(head []byte) string {
+	if !f.DetectsLineSep || textual.FirstEnding(head, true) != textual.LF {
+		return ""
+	}
+	for _, record := range f.sampleOf(head, func(f *Format) { f.LineSep = string(textual.LF) }) {
+		if strings.HasSuffix(record[len(record)-1], "\r") {
+			return `its first line ends in "\n" and others in "\r\n", so their last values keep the "\r"; ` +
+				"set the option ignoreTrailingWhiteSpace"
+		}
+	}
+	return ""
 }
 
 func (f *Format) adviseSeparator(head []byte, records sample) string {

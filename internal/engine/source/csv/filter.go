@@ -14,14 +14,14 @@ func (f *Format) Pushes(filter source.Filter) bool {
 }
 
 // firstFailure returns the first malformed record of the batch that Spark would not have filtered out.
-func (r *reader) firstFailure() (record string, found bool) {
+func (r *reader) firstFailure() (row int, found bool) {
 	b := &r.block
-	for row, record := range b.records {
+	for row := range b.records {
 		if b.bad.Get(row) && !r.filteredOut(row) {
-			return record.In(b.heap), true
+			return row, true
 		}
 	}
-	return "", false
+	return 0, false
 }
 
 // filteredOut tests each filter at the last of its columns, provided that the record has a value there

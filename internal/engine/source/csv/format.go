@@ -60,7 +60,7 @@ func New(options files.Options, c conf.Conf) (files.Format, error) { return newF
 func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 	o := &textual.Options{Options: options, Conf: c}
 	f := &Format{
-		Container: textual.NewContainer(o, "."+o.Text("extension", "csv")), Leniency: textual.NewLeniency(o),
+		Container: textual.NewContainer(o, "."+o.Text("extension", "csv"), "codec"), Leniency: textual.NewLeniency(o),
 		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
 
 		sep:     textual.Parsed(o, parseSeparator, ",", "sep", "delimiter"),
@@ -78,6 +78,7 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 		trimLeft: o.Flag("ignoreLeadingWhiteSpace", false), trimRight: o.Flag("ignoreTrailingWhiteSpace", false),
 	}
 	f.Whole = o.Flag("multiLine", false)
+	f.DetectsLineSep = f.Whole && f.LineSep == ""
 	f.times.ObeyFallback(o, timeFallback)
 	f.preferDate = f.preferDate && !f.times.Legacy // Spark 2's parser would take any timestamp for a date.
 	if f.preferDate {
@@ -130,8 +131,14 @@ func (*Format) Name() string { return "csv" }
 // Check implements files.Format.
 func (f *Format) Check(schema *types.Type, writing bool) error {
 	refused := []types.Kind{types.KindNull, types.KindInterval, types.KindArray, types.KindMap, types.KindStruct, types.KindVariant}
-	if err := files.CheckTypes("CSV", schema, refused...); err != nil || writing {
+	if err := files.CheckTypes("CSV", schema, refused...); err != nil {
 		return err
 	}
-	return errors.Join(f.CheckCorrupt(schema), f.times.CheckRead())
+	if writing {
+		return f.times.CheckPatterns()
+	}
+	return errors.Join(f.CheckCorrupt(schema), f.times.CheckRead(schema))
 }
+
+// WritesByPosition implements files.Positional.
+func (*Format) WritesByPosition() {}

@@ -46,7 +46,7 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c)); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkFunctionTypes(schema), f.CheckCorrupt(schema), f.times.CheckRead()); err != nil {
+	if err := cmp.Or(checkFunctionTypes(schema), f.CheckCorrupt(schema), f.times.CheckRead(schema)); err != nil {
 		return nil, err
 	}
 	wanted := f.layoutOf(schema, schema)
@@ -102,6 +102,9 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.times.CheckPatterns(); err != nil {
+		return nil, err
+	}
 	if c.Type(0).Kind == types.KindNull {
 		return textual.NullText(c), nil
 	}
@@ -121,6 +124,9 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	f, err := formatArg(c, 1)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.times.CheckInference(); err != nil {
 		return nil, err
 	}
 	example, err := textual.ExampleArg(c)

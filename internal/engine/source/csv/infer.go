@@ -16,8 +16,11 @@ import (
 	"vonk/internal/engine/vector"
 )
 
-// bySize orders files as Spark's tasks take them, which decides whose header names the columns.
-func bySize(all []*files.File) []*files.File {
+// inReadingOrder orders files as Spark's tasks take them, which decides whose header names the columns.
+func (f *Format) inReadingOrder(all []*files.File) []*files.File {
+	if f.Whole {
+		return slices.SortedFunc(slices.Values(all), func(a, b *files.File) int { return strings.Compare(a.Path, b.Path) })
+	}
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *files.File) int { return cmp.Compare(b.Size, a.Size) })
 }
 
@@ -25,7 +28,7 @@ func bySize(all []*files.File) []*files.File {
 func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
 	var header string
 	var values []string
-	for _, file := range bySize(all) {
+	for _, file := range f.inReadingOrder(all) {
 		in, err := f.Container.Open(textual.NewTask(ctx), files.Split{File: file, Length: file.Size})
 		if err == nil {
 			header, values, err = (&splitter{Format: f, in: in}).first()
@@ -50,7 +53,7 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 			found[col] = f.common(found[col], t)
 		}
 	}
-	return f.schemaOf(values, found), errors.Join(err, f.times.CheckRead())
+	return f.schemaOf(values, found), errors.Join(err, f.times.CheckInference())
 }
 
 // survey returns the type of each column in some lines, or nil for one with no value.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"vonk/internal/engine/source/textual"
 	"vonk/internal/engine/vector"
 )
 
@@ -53,10 +54,8 @@ func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) 
 			if l.next == len(s.data) && !s.in.Last {
 				return nil, -1
 			}
-			if s.crlf && l.next-l.end == 2 {
-				l.end++
-			}
-			dst, pos = append(dst, s.data[l.end:l.next]...), l.next-1
+			dst = s.appendLineBreak(dst, s.data[l.end:l.next])
+			pos = l.next - 1
 			l.end, l.next = s.in.LineAt(l.next)
 			continue
 		}
@@ -114,6 +113,17 @@ func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) 
 		dst[start] = quote
 		return append(dst, s.trimmed(s.data[pos:stop])...), stop
 	}
+}
+
+// appendLineBreak appends a line ending that is inside a value. The file's own ending becomes \n there.
+func (s *splitter) appendLineBreak(dst, ending []byte) []byte {
+	switch s.in.Ending {
+	case textual.CRLF:
+		return append(dst, '\n')
+	case textual.CR:
+		return append(dst, "\n\n"[:len(ending)]...)
+	}
+	return append(dst, ending...)
 }
 
 // appendTail appends the rest of a value from an escape that follows a stray quote. That escape

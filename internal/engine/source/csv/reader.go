@@ -65,6 +65,8 @@ type reader struct {
 
 	filters []source.Filter
 	short   map[int]int // under FAILFAST, how many values each record of the batch has that has too few
+	// failure waits until the rows before its record are taken, since a query with a limit may need no more.
+	failure error
 }
 
 // Open implements files.Format.
@@ -147,7 +149,7 @@ func (r *reader) noteCount(row, count int) {
 }
 
 func (r *reader) Next() (int, error) {
-	for mark := r.task.Arena.Mark(); ; {
+	for mark := r.task.Arena.Mark(); r.failure == nil; {
 		if err := r.cut(); err != nil || len(r.block.records) == 0 {
 			return 0, err
 		}
@@ -162,19 +164,21 @@ func (r *reader) Next() (int, error) {
 		if b.err != nil {
 			return 0, b.err
 		}
+		end := len(b.records)
 		if r.counted > 0 && r.Mode == textual.FailFast {
-			if record, found := r.firstFailure(); found {
-				return 0, textual.MalformedInFile(record)
+			if row, found := r.firstFailure(); found {
+				end, r.failure = row, textual.MalformedInFile(b.records[row].In(b.heap))
 			}
 		}
 		if r.counted > 0 && r.Mode != textual.Permissive {
-			r.decoded = r.decoded.Select(b.arena, b.bad.Unset(b.arena, len(b.records)))
+			r.decoded = r.decoded.Select(b.arena, b.bad.Unset(b.arena, end))
 		}
 		if r.decoded.Len > 0 {
 			return r.decoded.Len, nil
 		}
 		b.arena.Release(mark)
 	}
+	return 0, r.failure
 }
 
 // tally counts the records of the batch that have turned out to be malformed.

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
@@ -23,7 +22,6 @@ type splitter struct {
 	// values after it.
 	heap, copied []byte
 	validUTF8    bool
-	crlf         bool // the file's lines end in \r\n, which inside a value becomes \n
 	err          error
 }
 
@@ -191,9 +189,7 @@ func (s *splitter) advance() (bool, error) {
 	if _, err := s.in.Fill(); err != nil {
 		return false, err
 	}
-	if s.load(s.in.Data[:s.in.End]); s.in.First && s.Whole && s.LineSep == "" {
-		s.crlf = bytes.HasPrefix(s.data[max(bytes.IndexAny(s.data, "\r\n"), 0):], []byte("\r\n"))
-	}
+	s.load(s.in.Data[:s.in.End])
 	return len(s.data) > 0, nil
 }
 

@@ -53,6 +53,11 @@ type Encoder interface {
 	Close() error
 }
 
+// Positional is a Format whose files tell columns apart by their position, so that several may have one name.
+type Positional interface {
+	WritesByPosition()
+}
+
 // File is one file of a table.
 type File struct {
 	storage.Entry

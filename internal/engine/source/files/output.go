@@ -52,14 +52,19 @@ type Written struct {
 func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 	o := &Output{format: format, buckets: spec.Buckets, job: uuid.NewString()}
 	fields := spec.Schema.Fields
-	if err := checkDistinctNames(fields, spec.Conf); err != nil {
-		return nil, err
+	if _, byPosition := format.(Positional); !byPosition {
+		if err := checkDistinctNames(fields, spec.Conf); err != nil {
+			return nil, err
+		}
 	}
 	isKey := make([]bool, len(fields))
 	for _, name := range spec.PartitionBy {
 		col := FieldIndex(fields, name, spec.Conf)
 		if col < 0 {
 			return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1155", "There is no column `%s` to partition by in %s.", name, spec.Schema)
+		}
+		if FieldIndex(fields[col+1:], name, spec.Conf) >= 0 {
+			return nil, sparkerr.Analysis.New("AMBIGUOUS_REFERENCE", "There are two columns named `%s` to partition by. Rename one.", name)
 		}
 		if t := fields[col].Type; t.Kind >= types.KindInterval || t.Kind == types.KindNull {
 			return nil, sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is of type %q, which cannot name a folder.", name, t.SQL())

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
@@ -24,19 +25,21 @@ func escapePath(text string) string {
 	return escape(text, func(c byte) bool { return c < ' ' || c == 0x7f || strings.IndexByte("\"#%'*/:=?\\{[]^", c) >= 0 })
 }
 
+// unescapePath takes each %XX for one character, as Spark does, and not for a byte of UTF-8.
 func unescapePath(text string) string {
 	if !strings.Contains(text, "%") {
 		return text
 	}
 	var out []byte
 	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c == '%' && i+2 < len(text) {
+		if text[i] == '%' && i+2 < len(text) {
 			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(code), i+2
+				out = utf8.AppendRune(out, rune(code))
+				i += 2
+				continue
 			}
 		}
-		out = append(out, c)
+		out = append(out, text[i])
 	}
 	return string(out)
 }

@@ -82,7 +82,7 @@ func TestGlobsAndDamagedFiles(t *testing.T) {
 	if err := os.Truncate(must(filepath.Glob(folder + "/jan/*c001*"))[0], 100); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, at("/jan").read(), "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER")
+	expect(t, at("/jan").read(), "FAILED_READ_FILE.NO_HINT")
 	expect(t, at("/jan").with("ignoreCorruptFiles", "true").read(), "1a 2a")
 }
 

@@ -205,6 +205,7 @@ func TestAdvice(t *testing.T) {
 		{"csv", "a\ncaf\xe9\n", header, nil, "windows-1252"},
 		{"csv", "a,b\n1,\"say \"\"hi\"\"\"\n", header, nil, "escape"},
 		{"csv", "a,b\n1,\"x\ny\"\n", header, nil, "multiLine"},
+		{"csv", "a,b\n1,x\r\n", files.Options{"multiLine": "true"}, nil, "ignoreTrailingWhiteSpace"},
 		{"csv", "a,b\n\"C:\\x\\\",1\n\"y\",2\n", header, nil, "ends in a backslash"},
 		{"csv", "a,b\n1,\"C:\\x\\\"\n2,\"y\"\n", header, nil, "ends in a backslash"},
 		{"csv", "a,b\n\"say \\\"hi\\\", then go\",1\nC:\\x\\,2\n", header, nil, ""},

@@ -90,25 +90,28 @@ func (*Format) Name() string { return "json" }
 
 // Check implements files.Format.
 func (f *Format) Check(schema *types.Type, writing bool) error {
-	if err := files.CheckTypes("JSON", schema, types.KindInterval); err != nil || writing {
+	if err := files.CheckTypes("JSON", schema, types.KindInterval); err != nil {
 		return err
+	}
+	if writing {
+		return f.times.CheckPatterns()
 	}
 	if f.single != "" && (f.singleIndex(schema) < 0 || len(schema.Fields) != 1+min(f.CorruptIndex(schema)+1, 1)) {
 		return sparkerr.Analysis.New("INVALID_SINGLE_VARIANT_COLUMN", "With the option singleVariantColumn, the schema is `%s` VARIANT, and perhaps `%s`.", f.single, f.Corrupt)
 	}
-	return errors.Join(f.CheckCorrupt(schema), f.checkDecodable(schema))
+	return errors.Join(f.CheckCorrupt(schema), checkMapKeys(schema), f.times.CheckRead(schema))
 }
 
-func (f *Format) checkDecodable(t *types.Type) error {
+func checkMapKeys(t *types.Type) error {
 	if t.Kind == types.KindMap && t.Key.Kind != types.KindString {
 		return sparkerr.Analysis.New("INVALID_JSON_SCHEMA_MAP_TYPE", "The keys of a map that is read from JSON are strings, unlike those of %q.", t.SQL())
 	}
 	for _, child := range t.Children() {
-		if err := f.checkDecodable(child); err != nil {
+		if err := checkMapKeys(child); err != nil {
 			return err
 		}
 	}
-	return f.times.CheckRead()
+	return nil
 }
 
 // singleIndex returns the position of the column that takes whole records, or -1.

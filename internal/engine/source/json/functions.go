@@ -1,11 +1,13 @@
 package json
 
 import (
+	"bytes"
 	"cmp"
 
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
 	"vonk/internal/engine/vector"
 )
@@ -39,12 +41,12 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	case !isContainer(schema):
 		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array or a map, not %q", schema.SQL())
-	case f.times.CheckRead() == nil && f.checkDecodable(schema) != nil:
+	case checkMapKeys(schema) != nil:
 		return nil, c.Mismatch("INVALID_JSON_MAP_KEY_TYPE", "the keys of the maps in %q must be strings", schema.SQL())
 	case schema.Kind == types.KindMap:
 		c.Display = func([]string) string { return "entries" }
 	}
-	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c), f.CheckCorrupt(schema), f.times.CheckRead()); err != nil {
+	if err := cmp.Or(c.ExpectOneOf(0, types.String), f.CheckFunction(c), f.CheckCorrupt(schema), f.times.CheckRead(schema)); err != nil {
 		return nil, err
 	}
 	return textual.Call(c, f.options, schema, func() function.Body {
@@ -99,12 +101,19 @@ func (p *parser) parseText(text []byte, out *vector.Vector) error {
 	if p.parse(text, true, out) {
 		return nil
 	}
+	if p.elements == nil && bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		return sparkerr.Runtime.New("MALFORMED_RECORD_IN_PARSING.CANNOT_PARSE_JSON_ARRAYS_AS_STRUCTS",
+			"The mode is FAILFAST, and this record is an array where the schema is a struct: %.200q.", text)
+	}
 	return cmp.Or(p.scanner.err, textual.Malformed(textual.View(text)))
 }
 
 func bindTo(c *function.Call) (plan.Expr, error) {
 	f, err := formatArg(c, 1)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.times.CheckPatterns(); err != nil {
 		return nil, err
 	}
 	if c.Type(0).Kind == types.KindNull {
@@ -119,6 +128,9 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	f, err := formatArg(c, 1)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.times.CheckInference(); err != nil {
 		return nil, err
 	}
 	example, err := textual.ExampleArg(c)

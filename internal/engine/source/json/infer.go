@@ -115,7 +115,11 @@ func (f *Format) typeOf(kind token, word string) *types.Type {
 		}
 	}
 	if kind == integer || f.prefersDecimal {
-		if t := textual.DecimalType(word); t != nil {
+		digits := word
+		if kind == text {
+			digits = f.locale.Plain(word)
+		}
+		if t := textual.DecimalType(digits); t != nil {
 			return t
 		}
 	}
@@ -177,18 +181,8 @@ func (v *survey) add(record []byte, validUTF8 bool) bool {
 	}
 	for _, visit := range [...]func(){s.skip, v.observeRecord} {
 		s.reset(record)
-		switch c := s.peek(); {
-		case c == '{':
-			visit()
-		case c == '[':
-			for more := s.enter(']'); more; more = s.more(']') {
-				if s.peek() != '{' && s.peek() != 'n' {
-					s.fail()
-				}
-				visit()
-			}
-		case c != 0:
-			s.fail()
+		if s.peek() != 0 {
+			v.visitObjects(visit)
 		}
 		if s.broken {
 			if v.Mode == textual.Permissive {
@@ -198,6 +192,30 @@ func (v *survey) add(record []byte, validUTF8 bool) bool {
 		}
 	}
 	return true
+}
+
+// visitObjects visits the objects of a record, which may lie in arrays at any one depth. As in Spark, null and "" say
+// nothing of the schema, and any other value is malformed.
+func (v *survey) visitObjects(visit func()) {
+	s := &v.scanner
+	if s.peek() == '{' {
+		visit()
+		return
+	}
+	switch kind, word := s.value(); {
+	case kind == array:
+		var hasObject, hasArray bool
+		for more := s.enter(']'); more; more = s.more(']') {
+			hasObject = hasObject || s.peek() == '{'
+			hasArray = hasArray || s.peek() == '['
+			v.visitObjects(visit)
+		}
+		if hasObject && hasArray {
+			s.fail()
+		}
+	case kind != null && (kind != text || word != ""):
+		s.fail()
+	}
 }
 
 func (v *survey) observeRecord() {
@@ -232,7 +250,7 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 		return schema, nil
 	}
 	schema, err := f.infer(func(found *survey) error { return found.addFiles(ctx, all) })
-	return schema, errors.Join(err, f.times.CheckRead())
+	return schema, errors.Join(err, f.times.CheckInference())
 }
 
 func (v *survey) addFiles(ctx context.Context, all []*files.File) error {

@@ -172,6 +172,8 @@ type reader struct {
 	wanted *types.Type
 	rows   *vector.Vector // reused, so that its buffers reach their size once
 	taken  int
+	// failure waits until the rows before its record are taken, since a query with a limit may need no more.
+	failure error
 }
 
 // Open implements files.Format.
@@ -235,8 +237,9 @@ func (r *reader) batch() (*vector.Batch, error) {
 	if r.taken == r.rows.Len {
 		r.rows.Reset()
 		r.taken = 0
-		if err := r.decode(); err != nil || r.rows.Len == 0 {
-			return nil, err
+		r.decode()
+		if r.rows.Len == 0 {
+			return nil, r.failure
 		}
 	}
 	batch, lo := &vector.Batch{Len: r.rows.Len, Cols: narrowed(r.rows, r.wanted).Children}, r.taken
@@ -246,16 +249,19 @@ func (r *reader) batch() (*vector.Batch, error) {
 	return batch, nil
 }
 
-func (r *reader) decode() error {
+func (r *reader) decode() {
 	defer func() { r.task.MalformedRows, r.parser.malformed = r.task.MalformedRows+r.parser.malformed, 0 }()
-	for size := 0; r.rows.Len < r.task.BatchSize && (size < maxBatchText || r.rows.Len == 0); {
+	for size := 0; r.failure == nil && r.rows.Len < r.task.BatchSize && (size < maxBatchText || r.rows.Len == 0); {
 		record, err := r.next()
 		if record == nil {
-			return err
+			r.failure = err
+			return
 		}
-		if size += len(record); !r.parser.parse(record, r.validUTF8, r.rows) {
-			return cmp.Or(r.parser.scanner.err, textual.MalformedInFile(textual.View(record)))
+		size += len(record)
+		before := r.rows.Len
+		if !r.parser.parse(record, r.validUTF8, r.rows) {
+			truncate(r.rows, before)
+			r.failure = cmp.Or(r.parser.scanner.err, textual.MalformedInFile(textual.View(record)))
 		}
 	}
-	return nil
 }

@@ -54,7 +54,8 @@ func (f *Format) open(ctx context.Context, from *files.File, l *lender, bytesRea
 	}
 	if err := in.load(ctx, from, &f.footers); err != nil {
 		if damaged, ok := errors.AsType[footerError](err); ok {
-			err = sparkerr.Spark.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "%s cannot be read as Parquet: %w.", files.URI(from.Path), damaged.error)
+			err = sparkerr.Spark.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER",
+				"%s cannot be read as Parquet: %w.", files.URI(from.Path), damaged)
 		}
 		return nil, errors.Join(err, in.close())
 	}

@@ -35,6 +35,9 @@ type rowRange struct{ lo, hi int64 }
 // Open implements files.Format. The reader is a *Reader.
 func (f *Format) Open(task *source.Task, split files.Split, read *files.Read) (source.Reader, error) {
 	in, err := f.open(task, split.File, &lender{memory: task.Memory}, &task.Bytes)
+	if damaged, ok := errors.AsType[footerError](err); ok {
+		return nil, damaged.error // Spark has a condition for a footer only while it infers the schema.
+	}
 	if err != nil {
 		return nil, err
 	}

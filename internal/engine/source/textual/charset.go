@@ -23,11 +23,13 @@ func (javaUTF32) NewEncoder() *encoding.Encoder {
 	return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM).NewEncoder()
 }
 
-// parseCharset returns nil for UTF-8.
-func parseCharset(name string) (encoding.Encoding, error) {
+// ParseCharset returns nil for UTF-8.
+func ParseCharset(name string) (encoding.Encoding, error) {
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
 	case "utf8":
 		return nil, nil
+	case "ascii":
+		name = "US-ASCII" // The web's list of names takes it for windows-1252.
 	case "utf32":
 		return javaUTF32{utf32.UTF32(utf32.BigEndian, utf32.UseBOM)}, nil
 	case "utf32be":

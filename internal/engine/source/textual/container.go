@@ -26,16 +26,25 @@ type Container struct {
 	Whole bool
 	// ObeysBOM says that without the option encoding, a byte order mark can choose UTF-16.
 	ObeysBOM bool
+	// DetectsLineSep says that the first line ending of a file decides what a \r is; see Ending.
+	DetectsLineSep bool
 
 	charset  encoding.Encoding // nil for UTF-8
 	codec    *codec            // for writing
 	suffix   string
 	verbatim bool
+	salvages bool // ignoreCorruptFiles: the lines before the damage are read
 }
 
-// NewContainer reads the options lineSep, encoding and compression. Files are named with the suffix.
-func NewContainer(o *Options, suffix string) Container {
-	c := Container{suffix: suffix, codec: Parsed(o, parseCodec, nil, "compression", "codec"), charset: Parsed(o, parseCharset, nil, "encoding", "charset")}
+// NewContainer reads the options lineSep, encoding and compression, for which a format may have other names too.
+// Files are named with the suffix.
+func NewContainer(o *Options, suffix string, compressionAliases ...string) Container {
+	c := Container{
+		suffix:   suffix,
+		codec:    Parsed(o, parseCodec, nil, append([]string{"compression"}, compressionAliases...)...),
+		charset:  Parsed(o, ParseCharset, nil, "encoding", "charset"),
+		salvages: o.ignores("ignoreCorruptFiles"),
+	}
 	c.LineSep = Parsed(o, func(text string) (string, error) {
 		if text == "" {
 			return "", errors.New("it is empty")

@@ -3,6 +3,7 @@ package textual
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,17 @@ var (
 	windows       = sync.Pool{New: func() any { return new([windowSize]byte) }}
 )
 
+// Ending is what ends a line. Where a file's first decides, \n always ends a line. A \r belongs to the ending only
+// before a \n if the first is CRLF, and anywhere if it is CR. Otherwise it is a part of a value.
+type Ending string
+
+// The three endings.
+const (
+	LF   Ending = "\n"
+	CRLF Ending = "\r\n"
+	CR   Ending = "\r"
+)
+
 // Input is a window that moves over the lines of a split, in UTF-8.
 type Input struct {
 	// Data is the window, and Data[Pos:End] the whole lines in it that are not yet taken.
@@ -37,14 +49,19 @@ type Input struct {
 	Pos, End int
 	// Last says that End is the end of the split, and First that Data begins the file.
 	Last, First bool
+	// Ending is the file's first line ending, if its container detects that.
+	Ending Ending
 
 	task     *source.Task
 	file     io.Closer
 	in       io.Reader
 	pooled   *[windowSize]byte
 	lineSep  []byte
+	detects  bool // Ending
 	keepsBOM bool
-	nextCR   int // the first \r at or after some earlier line's start, or End
+	salvages bool
+	damage   error // that ends the input once the lines before it are taken
+	nextCR   int   // the first \r at or after some earlier line's start, or End
 	nextLF   int
 	grown    int64 // bytes reserved
 }
@@ -62,7 +79,10 @@ func (c Container) Open(task *source.Task, split files.Split) (*Input, error) {
 	if checked != nil {
 		file = checked
 	}
-	in := &Input{task: task, file: file, lineSep: []byte(c.LineSep), First: split.Start == 0, keepsBOM: c.verbatim && c.Whole}
+	in := &Input{
+		task: task, file: file, First: split.Start == 0,
+		lineSep: []byte(c.LineSep), detects: c.DetectsLineSep, keepsBOM: c.verbatim && c.Whole, salvages: c.salvages,
+	}
 	if in.in, err = c.stream(task, file, split); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -162,7 +182,7 @@ func (in *Input) Fill() (bool, error) {
 }
 
 func (in *Input) read() (err error) {
-	if err := in.task.Err(); err != nil {
+	if err := cmp.Or(in.task.Err(), in.damage); err != nil {
 		return err
 	}
 	if len(in.Data) > cap(in.Data)/2 {
@@ -181,14 +201,25 @@ func (in *Input) read() (err error) {
 		n, err = in.in.Read(in.Data[len(in.Data):cap(in.Data)])
 		in.Data = in.Data[:len(in.Data)+n]
 	}
+	in.Last = errors.Is(err, io.EOF)
+	if err != nil && !in.Last {
+		if !in.salvages {
+			return err
+		}
+		in.damage = err
+	}
+	if in.detects && in.Ending == "" {
+		in.Ending = FirstEnding(in.Data, in.Last)
+		if in.Ending == LF || in.Ending == CRLF {
+			in.lineSep = []byte(LF)
+		}
+	}
 	switch {
-	case errors.Is(err, io.EOF):
-		in.Last, in.End = true, len(in.Data)
-	case err != nil:
-		return err
+	case in.Last:
+		in.End = len(in.Data)
 	case len(in.lineSep) > 0:
 		in.End = in.lastSeparator()
-	default: // A \r at the very end may be half of \r\n.
+	case len(in.Data) > 0: // A \r at the very end may be half of \r\n.
 		if in.End = bytes.LastIndexByte(in.Data, '\n') + 1; in.End < len(in.Data) {
 			in.End += bytes.LastIndexByte(in.Data[in.End:len(in.Data)-1], '\r') + 1
 		}
@@ -196,8 +227,23 @@ func (in *Input) read() (err error) {
 	return nil
 }
 
+// FirstEnding returns the first line ending, or "" if the data has none or may end in half of it.
+func FirstEnding(data []byte, complete bool) Ending {
+	at := bytes.IndexAny(data, "\r\n")
+	switch {
+	case at < 0, !complete && Ending(data[at:]) == CR:
+		return ""
+	case bytes.HasPrefix(data[at:], []byte(CRLF)):
+		return CRLF
+	}
+	return Ending(data[at : at+1])
+}
+
 // lastSeparator searches forwards, since a separator such as || can overlap itself.
 func (in *Input) lastSeparator() int {
+	if len(in.lineSep) == 1 {
+		return in.End + bytes.LastIndexByte(in.Data[in.End:], in.lineSep[0]) + 1
+	}
 	for end := in.End; ; {
 		at := bytes.Index(in.Data[end:], in.lineSep)
 		if at < 0 {
@@ -222,10 +268,14 @@ func (in *Input) ReadAll() error {
 func (in *Input) LineAt(pos int) (end, next int) {
 	rest := in.Data[pos:in.End]
 	if len(in.lineSep) > 0 {
-		if at := bytes.Index(rest, in.lineSep); at >= 0 {
-			return pos + at, pos + at + len(in.lineSep)
+		at := bytes.Index(rest, in.lineSep)
+		switch {
+		case at < 0:
+			return in.End, in.End
+		case at > 0 && rest[at-1] == '\r' && in.Ending == CRLF:
+			return pos + at - 1, pos + at + 1
 		}
-		return in.End, in.End
+		return pos + at, pos + at + len(in.lineSep)
 	}
 	if in.nextLF < pos {
 		in.nextLF = pos + indexOrEnd(rest, '\n')

@@ -71,15 +71,18 @@ func Survey[T any](ctx context.Context, c Container, o *Options, all []*files.Fi
 
 // ReadError is files.ReadError, but nil for a file that the options say to pass over.
 func (o *Options) ReadError(file *files.File, err error) error {
-	ignores := func(option string) bool {
-		setting, _ := o.Conf.Get("spark.sql.files." + option)
-		yes, _ := conf.Bool(o.Text(option, setting))
-		return yes
-	}
-	if err = files.ReadError(file, err); errors.Is(err, fs.ErrNotExist) && ignores("ignoreMissingFiles") || files.IsCorrupt(err) && ignores("ignoreCorruptFiles") {
+	err = files.ReadError(file, err)
+	if errors.Is(err, fs.ErrNotExist) && o.ignores("ignoreMissingFiles") || files.IsCorrupt(err) && o.ignores("ignoreCorruptFiles") {
 		return nil
 	}
 	return err
+}
+
+// ignores returns an option such as ignoreCorruptFiles, or else the setting of that name.
+func (o *Options) ignores(option string) bool {
+	setting, _ := o.Conf.Get("spark.sql.files." + option)
+	yes, _ := conf.Bool(o.Text(option, setting))
+	return yes
 }
 
 // Sampler picks the share of the records that the option samplingRatio asks for, the first included.
@@ -108,7 +111,8 @@ func (s *Sampler) Picks() bool {
 // Head returns the first lines of a file, and whether they are all.
 func (c Container) Head(ctx context.Context, file *files.File) (head []byte, whole bool, _ error) {
 	split := files.Split{File: file, Length: file.Size}
-	if c.Whole = false; c.Splittable(file) {
+	c.Whole, c.DetectsLineSep = false, false
+	if c.Splittable(file) {
 		split.Length = min(file.Size, sampleSize)
 	}
 	in, err := c.Open(NewTask(ctx), split)

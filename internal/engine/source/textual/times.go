@@ -31,6 +31,7 @@ type spelling struct {
 	given       bool
 	read, write *calendar.Pattern
 	readErr     error             // a pattern may serve only for writing
+	writeErr    error             // a reader fails on it only if it reads that type
 	lenient     *calendar.Lenient // how Spark 2 read it; nil under the default policy
 	fallback    bool              // to a cast, when the pattern fails
 }
@@ -80,9 +81,7 @@ func (t *Times) ObeyFallback(o *Options, setting conf.Setting[bool]) {
 
 func newSpelling(o *Options, option, standard string) (s spelling) {
 	pattern, given := o.Get(option)
-	var err error
-	s.write, err = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
-	o.Fail(err)
+	s.write, s.writeErr = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
 	if given {
 		s.given = true
 		s.read, s.readErr = calendar.Compile(pattern, calendar.Parsing)
@@ -94,9 +93,7 @@ func newLegacySpelling(o *Options, option, standard string) (s spelling) {
 	_, s.given = o.Get(option)
 	pattern := o.Text(option, standard)
 	s.lenient, s.readErr = calendar.CompileLenient(pattern)
-	var err error
-	s.write, err = calendar.CompileLegacyFormat(pattern)
-	o.Fail(err)
+	s.write, s.writeErr = calendar.CompileLegacyFormat(pattern)
 	// In these files S was always a fraction, as it is today, and not a number of milliseconds.
 	if today, _ := calendar.Compile(pattern, calendar.Formatting); today != nil && today.Uses("S") {
 		s.write = today
@@ -111,10 +108,37 @@ func (t *Times) RequireISODates() {
 	}
 }
 
-// CheckRead returns the fault of a pattern that cannot be used for reading.
-func (t *Times) CheckRead() error {
-	return cmp.Or(t.date.readErr, t.instant.readErr, t.local.readErr, t.clock.readErr)
+// CheckPatterns returns the fault of any pattern that is not valid. Whatever writes must ask first.
+func (t *Times) CheckPatterns() error {
+	return cmp.Or(t.date.writeErr, t.instant.writeErr, t.local.writeErr, t.clock.writeErr)
 }
+
+// CheckRead returns the fault of a pattern that reading a type needs and cannot use. As in Spark, the others do no harm.
+func (t *Times) CheckRead(of *types.Type) error {
+	switch of.Kind {
+	case types.KindDate:
+		return t.date.faultInReading()
+	case types.KindTimestamp:
+		return t.instant.faultInReading()
+	case types.KindTimestampNTZ:
+		return t.local.faultInReading()
+	case types.KindTime:
+		return t.clock.faultInReading()
+	}
+	for _, child := range of.Children() {
+		if err := t.CheckRead(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckInference returns the fault of a pattern that inference cannot do without. A bad dateFormat only matches nothing.
+func (t *Times) CheckInference() error {
+	return cmp.Or(t.instant.faultInReading(), t.local.faultInReading())
+}
+
+func (s *spelling) faultInReading() error { return cmp.Or(s.writeErr, s.readErr) }
 
 // CheckMalformed takes a text that does not fit a type, and returns an error if the policy forbids calling it malformed.
 func (t *Times) CheckMalformed(of *types.Type, text string) error {
@@ -155,6 +179,8 @@ func (t *Times) StrictDate(text string) (int32, bool) {
 	switch {
 	case t.Legacy:
 		return t.legacyDate(text)
+	case t.date.readErr != nil:
+		return 0, false
 	case t.date.read == nil:
 		return isoDate(text)
 	}
