@@ -63,6 +63,8 @@ type binder struct {
 	ungrouped *relation
 	// namesakes is, for a column of ungrouped that was reached as df.x, the input's column that is now called x.
 	namesakes map[plan.ColumnID]*plan.Column
+	// equated is the references that a join's condition compares with their namesakes; see equatedColumns.
+	equated []*ast.Column
 	// rolledUp says that outside aggregates any column may be NULL, as a key of a grouping set.
 	rolledUp bool
 
@@ -117,7 +119,7 @@ func (b *binder) reference(ref *ast.Column) value {
 		unresolved(ref.Parts, b.fields())
 	}
 	if ref.HasPlanID {
-		return b.frameColumn(ref)
+		return aliasedIfNested(b.frameColumn(ref))
 	}
 	if v, ok := b.local(ref.Parts); ok {
 		return v
@@ -171,6 +173,9 @@ func (b *binder) local(parts []string) (value, bool) {
 		if m, ok := b.visible(parts, b.ungrouped); ok {
 			return b.valueOf(m), true
 		}
+		if m, ok := b.concealed(parts, b.ungrouped); ok {
+			return b.valueOf(m), true
+		}
 	}
 	if b.prefer != nil {
 		if v, ok := b.prefer(parts); ok {
@@ -194,7 +199,9 @@ func (b *binder) local(parts []string) (value, bool) {
 	if ok {
 		b.need(m.Column)
 	} else if b.ungrouped != nil {
-		m, ok = b.visible(parts, b.ungrouped)
+		if m, ok = b.visible(parts, b.ungrouped); !ok {
+			m, ok = b.concealed(parts, b.ungrouped)
+		}
 	}
 	if !ok {
 		return value{}, false

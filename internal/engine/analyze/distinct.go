@@ -59,25 +59,39 @@ func (b *binder) amongDuplicates(find func([]field) (match, bool)) (match, bool)
 	if len(b.from) != 1 {
 		return match{}, false
 	}
-	above := b.from[0]
-	for above != nil && above.duplicates == nil {
-		above = above.below
-	}
-	if above == nil {
+	duplicates := b.from[0].nearestDuplicates()
+	if duplicates == nil {
 		return match{}, false
 	}
-	m, ok := find(above.duplicates.hidden)
-	for r := above.duplicates.below; b.deep && !ok && r != nil; r = r.below {
+	m, ok := find(duplicates.hidden)
+	for r := duplicates.below; b.deep && !ok && r != nil; r = r.below {
 		m, ok = find(r.fields)
 	}
 	if !ok {
 		return match{}, false
 	}
-	item := plan.Define(m.Name, b.apply("first", m.Column))
-	node := widen(b.from[0].node, item)
-	if node == nil || len(plan.Free(node)) > len(plan.Free(b.from[0].node)) {
-		return match{}, false
+	kept := b.keptValue(b.from[0].node, m.Column)
+	return match{field{Column: kept}, m.name, m.nested}, kept != nil
+}
+
+// nearestDuplicates returns the input of the dropDuplicates that r is a projection of, or nil.
+func (r *relation) nearestDuplicates() *relation {
+	for ; r != nil; r = r.below {
+		if r.duplicates != nil {
+			return r.duplicates
+		}
 	}
-	b.conceal(node, item.Column)
-	return match{field{Column: item.Column}, m.name, m.nested}, true
+	return nil
+}
+
+// keptValue gives the clause's input, whose plan is node, a hidden column with the value that a column from below
+// its dropDuplicates has in the row that is kept. It returns nil if there is no way up.
+func (b *binder) keptValue(node plan.Node, col *plan.Column) *plan.Column {
+	item := plan.Define(col.Name, b.apply("first", col))
+	wider := widen(node, item)
+	if wider == nil || len(plan.Free(wider)) > len(plan.Free(node)) {
+		return nil
+	}
+	b.conceal(wider, item.Column)
+	return item.Column
 }

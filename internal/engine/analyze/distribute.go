@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/ast"
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/types"
@@ -59,7 +60,13 @@ var strategies = map[string]plan.Strategy{
 }
 
 // hint applies a hint. As in Spark, one of an unknown name does nothing.
+var disablesHints = conf.Declare("spark.sql.optimizer.disableHints", "false", conf.Bool,
+	"Ignores the hints of joins and of partitioning.")
+
 func (a *analyzer) hint(input *relation, r *ast.Hint) *relation {
+	if disablesHints.In(a.env.Conf) {
+		return input
+	}
 	name := strings.ToUpper(r.Name)
 	if strategy, ok := strategies[name]; ok {
 		return a.joinHint(input, strategy, r.Args)

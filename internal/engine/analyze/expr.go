@@ -99,7 +99,8 @@ func (b *binder) cast(e *ast.Cast) value {
 		mode, word = plan.CastTry, "TRY_CAST"
 	}
 	v := value{expr: must(b.env.WrittenCast(child.expr, e.Type, mode))}
-	if _, isCast := e.Child.(*ast.Cast); !isCast && (child.aliased || isColumn(child.expr)) {
+	_, isCast := e.Child.(*ast.Cast)
+	if (!isCast || e.KeepsName) && (child.aliased || isColumn(child.expr)) {
 		v.name, v.named, v.aliased = child.name, child.named, child.named
 	}
 	v.sql = func() string {
@@ -116,6 +117,9 @@ func (b *binder) operand(e ast.Expr) value {
 	v := b.expr(e)
 	if _, generates := v.expr.(*plan.GeneratorCall); generates {
 		fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "The generator %q cannot be part of an expression.", v.sql())
+	}
+	if _, isAlias := e.(*ast.Alias); isAlias { // Beside a decimal, lit(3).alias("x") is as wide as its type.
+		v.expr = b.env.NotLiteral(v.expr)
 	}
 	return v
 }

@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/types"
 )
 
 // picker finds a column in the DataFrame that a reference names.
@@ -93,6 +94,11 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 		}
 		return b.concealed(ref.Parts, r)
 	}
+	if ref.Frame != nil && !failsAmbiguousSelfJoin.In(b.env.Conf) && !slices.Contains(b.equated, ref) {
+		if m, ok := b.leftmostUse(ref, pick); ok {
+			return b.valueOf(m)
+		}
+	}
 	for scope := b; scope != nil; scope = scope.enclosing {
 		m, found, used := scope.traced(ref.PlanID, pick)
 		if found {
@@ -116,6 +122,16 @@ func (b *binder) frameColumn(ref *ast.Column) value {
 	return value{}
 }
 
+// aliasedIfNested makes df["s.x"] the alias that it is in Spark, which shows in the names of expressions over it.
+func aliasedIfNested(v value) value {
+	if isColumn(v.expr) {
+		return v
+	}
+	path := v.sql
+	v.sql = func() string { return path() + " AS " + types.QuoteIfNeeded(v.name) }
+	return v.as(v.name)
+}
+
 // noteNamesake serves a filter or a sort above a grouping. If df.x turns out to be no part of a key or an aggregate,
 // Spark Connect looks for the name x again, among the results of the grouping.
 func (b *binder) noteNamesake(ref *ast.Column, m match) {
@@ -133,11 +149,7 @@ func (b *binder) noteNamesake(ref *ast.Column, m match) {
 // inherited resolves df.x where the clause does not use df, through the nearest DataFrame from which df
 // has the column unchanged and which the clause does use.
 func (b *binder) inherited(ref *ast.Column, pick picker) (match, bool) {
-	r := frameOf(ref)
-	if r == nil {
-		return match{}, false
-	}
-	own, ok := pick(r)
+	r, own, ok := inOwnFrame(ref, pick)
 	if !ok {
 		return match{}, false
 	}
@@ -149,6 +161,14 @@ func (b *binder) inherited(ref *ast.Column, pick picker) (match, bool) {
 		}
 	}
 	return match{}, false
+}
+
+// inOwnFrame returns the df of df.x under classic Spark's rules, and the column that x is there.
+func inOwnFrame(ref *ast.Column, pick picker) (r *relation, own match, ok bool) {
+	if r = frameOf(ref); r != nil {
+		own, ok = pick(r)
+	}
+	return r, own, ok
 }
 
 // frameOf returns the df of df.x under classic Spark's rules, or nil.
@@ -178,8 +198,9 @@ func (r *relation) source(id plan.ColumnID) (*relation, plan.ColumnID) {
 }
 
 // frameStar resolves df["*"].
-func (b *binder) frameStar(id int64) []value {
-	values := b.wholeFrame(id)
+func (b *binder) frameStar(star *ast.Star) []value {
+	id := star.PlanID
+	values := b.wholeFrame(id, star.Leftmost)
 	if values != nil {
 		return values
 	}
@@ -199,7 +220,7 @@ func (b *binder) frameStar(id int64) []value {
 
 // wholeFrame returns the columns of the one use of a DataFrame that has kept them all, or nil. So
 // df["*"] has a meaning in a join of df with a summary of itself.
-func (b *binder) wholeFrame(id int64) (values []value) {
+func (b *binder) wholeFrame(id int64, leftmost bool) (values []value) {
 	var uses [][]match
 	for _, r := range b.from {
 		for at, first := 0, len(uses); ; at++ {
@@ -219,7 +240,7 @@ func (b *binder) wholeFrame(id int64) (values []value) {
 	uses = slices.DeleteFunc(uses, func(use []match) bool {
 		return slices.ContainsFunc(use, func(m match) bool { return indexOf(fields, m.ID) < 0 })
 	})
-	if len(uses) != 1 {
+	if len(uses) == 0 || len(uses) > 1 && !leftmost {
 		return nil
 	}
 	return each(uses[0], func(m match) value { return b.valueOf(match{field: fields[indexOf(fields, m.ID)], name: m.name}) })

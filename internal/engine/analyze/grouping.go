@@ -185,12 +185,11 @@ func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 	for i, e := range exprs {
 		keys[i].Expr = e
 	}
-	out := &plan.Aggregate{At: a.at, Child: node, Keys: keys, Calls: slices.Clip(g.calls)}
-	if python && len(keys) == 0 { // Spark gives no row for no rows
-		count := define(&out.Calls, "count", a.apply("count", longLiteral(1)))
-		return &plan.Filter{At: a.at, Child: out, Cond: a.apply(">", count, longLiteral(0))}
+	if python && len(keys) == 0 {
+		// For no rows Spark gives no row, and does not call the function. A constant key makes no group of them.
+		define(&keys, "all", longLiteral(1))
 	}
-	return out
+	return &plan.Aggregate{At: a.at, Child: node, Keys: keys, Calls: slices.Clip(g.calls)}
 }
 
 // columnNames lists the columns that the expressions read, to name a column of a plan.

@@ -37,6 +37,7 @@ func (a *analyzer) join(r *ast.Join) *relation {
 	}
 	if r.Condition != nil {
 		b := a.binder("a join", left, right)
+		b.equated = equatedColumns(r.Condition)
 		node.Cond = b.condition(b.scalar(r.Condition), "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
 		if plan.IsVolatile(node.Cond) {
 			fail("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic. Compute the random part in a column first.")
@@ -75,8 +76,10 @@ func joined(node *plan.Join, left, right *relation) *relation {
 func (a *analyzer) usingNames(r *ast.Join, left, right *relation) []string {
 	names := r.Using
 	if r.Natural {
+		// Spark finds the common names by their exact spelling, even when it otherwise ignores letter case.
 		for _, f := range left.fields {
-			if len(a.named(right, f.Name)) > 0 && !slices.ContainsFunc(names, func(name string) bool { return a.same(name, f.Name) }) {
+			isCommon := slices.ContainsFunc(right.fields, func(other field) bool { return other.Name == f.Name })
+			if isCommon && !slices.Contains(names, f.Name) {
 				names = append(names, f.Name)
 			}
 		}

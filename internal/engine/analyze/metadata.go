@@ -29,7 +29,12 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 		return value{}, false
 	}
 	qualifier, name := parts[:at], parts[at]
-	scans := slices.DeleteFunc(scansUnder(input.node), func(scan *plan.Scan) bool {
+	scans, duplicates := scansUnder(input.node), input.nearestDuplicates()
+	deduplicated := len(scans) == 0 && duplicates != nil
+	if deduplicated {
+		scans = scansUnder(duplicates.node)
+	}
+	scans = slices.DeleteFunc(scans, func(scan *plan.Scan) bool {
 		hidden := scan.Table.Layout().Metadata
 		// DataFrame.metadataColumn asks for it by its usual name, even if a column of the table has that.
 		return hidden == nil || !b.same(name, hidden.Name) && !b.same(name, metadataName)
@@ -47,6 +52,12 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 		fail("AMBIGUOUS_REFERENCE", "Several tables have the column %s. Qualify it, or select it before the join.", quote(name))
 	}
 	node, col := withMetadata(input.node, scans[0])
+	if deduplicated {
+		if col = b.keptValue(node, col); col == nil {
+			return value{}, false
+		}
+		return b.valueOf(match{field{Column: col}, col.Name, parts[at+1:]}), true
+	}
 	node = widen(node, plan.Item{Column: col, Expr: col})
 	columns := node.Output()
 	col = columns[slices.IndexFunc(columns, hasID(col.ID))] // An outer join makes it nullable.
@@ -121,7 +132,7 @@ func withMetadata(root plan.Node, scan *plan.Scan) (plan.Node, *plan.Column) {
 		if node == plan.Node(scan) {
 			return &plan.Scan{At: scan.At, Table: scan.Table, Columns: append(slices.Clip(scan.Columns), col)}
 		}
-		if passingInputs(node) == nil {
+		if _, groups := node.(*plan.Aggregate); !groups && passingInputs(node) == nil {
 			return node
 		}
 		return plan.MapInputs(node, replace)

@@ -31,7 +31,7 @@ func (b *binder) fieldValue(f field) value { return b.valueOf(match{field: f, na
 func (b *binder) star(star *ast.Star) []value {
 	switch {
 	case star.HasPlanID && len(star.Target) == 0:
-		return b.frameStar(star.PlanID)
+		return b.frameStar(star)
 	case len(star.Target) == 0:
 		return each(b.fields(), b.fieldValue)
 	}
@@ -52,7 +52,11 @@ func (b *binder) star(star *ast.Star) []value {
 	if len(values) > 0 {
 		return values
 	}
-	if target, ok := b.local(star.Target); ok {
+	target, ok := b.local(star.Target)
+	if !ok {
+		target, ok = b.fileMetadata(star.Target)
+	}
+	if ok {
 		if target.dataType().Kind != types.KindStruct {
 			fail("_LEGACY_ERROR_TEMP_1050", "Only a struct can be expanded with a star, and %s is %s.", quote(star.Target...), target.dataType().SQL())
 		}

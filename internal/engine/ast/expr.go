@@ -31,6 +31,8 @@ type Star struct {
 	Except    [][]string
 	PlanID    int64
 	HasPlanID bool
+	// Leftmost says that of several uses of that DataFrame in a join, it means the first, as in classic Spark.
+	Leftmost bool
 }
 
 // Regex is DataFrame.colRegex: the columns whose whole name matches.
@@ -105,6 +107,8 @@ type Cast struct {
 	Child Expr
 	Type  *types.Type
 	Mode  CastMode
+	// KeepsName says that it is named after its column even through other casts, as in select of classic Spark.
+	KeepsName bool
 }
 
 // Extract is child[key], and child.name with the name as a string literal.

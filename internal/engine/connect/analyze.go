@@ -8,7 +8,6 @@ import (
 	"vonk/internal/engine/cache"
 	pb "vonk/internal/engine/connect/sparkpb"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/session"
 	"vonk/internal/engine/sqlparse"
 	"vonk/internal/engine/types"
 )
@@ -38,7 +37,7 @@ func (c *client) analyzePlan(ctx context.Context, request *pb.AnalyzePlanRequest
 		convert.planOf(x.IsStreaming.GetPlan()) // It refuses a stream.
 		response.Result = &pb.AnalyzePlanResponse_IsStreaming_{IsStreaming: &pb.AnalyzePlanResponse_IsStreaming{}}
 	case *pb.AnalyzePlanRequest_InputFiles_:
-		files := session.InputFiles(convert.planOf(x.InputFiles.GetPlan()))
+		files := must(convert.client.session.InputFiles(convert.ctx, convert.planOf(x.InputFiles.GetPlan())))
 		response.Result = &pb.AnalyzePlanResponse_InputFiles_{InputFiles: &pb.AnalyzePlanResponse_InputFiles{Files: files}}
 	case *pb.AnalyzePlanRequest_SparkVersion_:
 		response.Result = &pb.AnalyzePlanResponse_SparkVersion_{SparkVersion: &pb.AnalyzePlanResponse_SparkVersion{Version: sparkVersion}}

@@ -19,6 +19,8 @@ type converter struct {
 	client  *client
 	conf    conf.Conf
 	classic bool // follows classic Spark where Spark Connect differs
+	// narrowsDecimals ignores the type that the client sends with a decimal literal.
+	narrowsDecimals bool
 
 	references map[int64]ast.Relation // the DataFrames that subqueries name
 }

@@ -18,6 +18,15 @@ var castModes = map[pb.Expression_Cast_EvalMode]ast.CastMode{
 
 func (c *converter) exprs(list []*pb.Expression) []ast.Expr { return each(list, c.expr) }
 
+// selected is expr for an item of select, where classic Spark names a chain of casts after its column.
+func (c *converter) selected(e *pb.Expression) ast.Expr {
+	item := c.expr(e)
+	for cast, ok := item.(*ast.Cast); ok && c.classic; cast, ok = cast.Child.(*ast.Cast) {
+		cast.KeepsName = true
+	}
+	return item
+}
+
 func (c *converter) optionalExpr(e *pb.Expression) ast.Expr {
 	if e == nil {
 		return nil
@@ -48,7 +57,7 @@ func (c *converter) expr(e *pb.Expression) ast.Expr {
 	case *pb.Expression_ExpressionString_:
 		return must(sqlparse.Expr(x.ExpressionString.GetExpression(), c.conf))
 	case *pb.Expression_UnresolvedStar_:
-		star := &ast.Star{PlanID: x.UnresolvedStar.GetPlanId(), HasPlanID: x.UnresolvedStar.PlanId != nil}
+		star := &ast.Star{PlanID: x.UnresolvedStar.GetPlanId(), HasPlanID: x.UnresolvedStar.PlanId != nil, Leftmost: c.classic}
 		if target, qualified := strings.CutSuffix(x.UnresolvedStar.GetUnparsedTarget(), ".*"); qualified {
 			star.Target = must(ast.SplitName(target))
 		}

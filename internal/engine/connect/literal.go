@@ -124,7 +124,7 @@ func (c *converter) decimalValue(d *pb.Expression_Literal_Decimal) (*types.Type,
 	scale := len(fraction) - exponent
 	precision := max(1, len(strings.TrimLeft(whole+fraction, "+-0"))) + max(0, -scale)
 	scale = max(0, scale)
-	if !c.classic {
+	if !c.classic && !c.narrowsDecimals {
 		precision, scale = max(precision, int(d.GetPrecision())), max(scale, int(d.GetScale()))
 	}
 	t := decimalType(max(precision, scale), scale)

@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/engine/ast"
 	pb "vonk/internal/engine/connect/sparkpb"
+	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/sqlparse"
 )
@@ -74,7 +75,7 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		if x.Project.GetInput() == nil {
 			return &ast.Project{Input: &ast.OneRow{}, Exprs: c.exprs(x.Project.GetExpressions())}
 		}
-		return &ast.Project{Input: c.relation(x.Project.GetInput()), Exprs: c.exprs(x.Project.GetExpressions())}
+		return &ast.Project{Input: c.relation(x.Project.GetInput()), Exprs: each(x.Project.GetExpressions(), c.selected)}
 	case *pb.Relation_Filter:
 		return &ast.Filter{Input: c.relation(x.Filter.GetInput()), Condition: c.expr(x.Filter.GetCondition())}
 	case *pb.Relation_Join:
@@ -152,6 +153,9 @@ func (c *converter) read(relation *pb.Relation) ast.Relation {
 		panic(sparkerr.Unsupported("the format jdbc"))
 	}
 	read := &ast.Read{Format: source.GetFormat(), Options: source.GetOptions(), Paths: source.GetPaths()}
+	if _, ok := files.Options(read.Options).Get("path", "paths"); ok && len(read.Paths) > 0 {
+		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1306", "A path is given both as an option and as an argument. Leave one out."))
+	}
 	if hasPlanID(relation) && !c.classic { // A classic script's DataFrames are bound only once anyway.
 		read.Key = string(must(proto.MarshalOptions{Deterministic: true}.Marshal(relation)))
 	}

@@ -24,9 +24,12 @@ func (c *converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
 		r = with.GetRoot()
 	}
 	text := r.GetSql()
-	params := sqlparse.Params{Named: map[string]ast.Expr{}, Positional: c.exprs(text.GetPosArguments())}
+	// Spark spells a parameter's value into the text, so a decimal has only its own digits.
+	arguments := *c
+	arguments.narrowsDecimals = true
+	params := sqlparse.Params{Named: map[string]ast.Expr{}, Positional: arguments.exprs(text.GetPosArguments())}
 	for name, value := range text.GetNamedArguments() {
-		params.Named[name] = c.expr(value)
+		params.Named[name] = arguments.expr(value)
 	}
 	statement := must(sqlparse.Statement(text.GetQuery(), c.conf, params))
 	query, isQuery := statement.(*ast.Query)

@@ -18,5 +18,6 @@ var (
 	bucketing          = conf.Declare("spark.sql.sources.bucketing.enabled", "true", conf.Bool, "A bucketed table is read by bucket where that saves a shuffle.")
 	partitionPruning   = conf.Declare("spark.sql.optimizer.dynamicPartitionPruning.enabled", "true", conf.Bool, "The keys of a broadcast side prune the other side's partitions.")
 	runtimeFilters     = conf.Declare("spark.sql.optimizer.runtime.bloomFilter.enabled", "true", conf.Bool, "The keys of a broadcast side filter the other side's scans.")
-	leafParallelism    = conf.Declare("spark.sql.leafNodeDefaultParallelism", "1", conf.Between(1, 1<<24), "If set, the partitions of range and of local rows. Unset, there is one a core.")
+	leafParallelism    = conf.Declare("spark.sql.leafNodeDefaultParallelism", "1", conf.Between(1, 1<<24),
+		"If set, the partitions of range and of local rows. Unset, it is spark.default.parallelism, or one a core.")
 )

@@ -45,7 +45,7 @@ func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (result *schedule.Result, err error) {
 	defer sparkerr.Recover(&err)
 	ctx = kernel.Started(ctx)
-	if n, err = s.relist(ctx, n, func(t *listed) bool { return s.changes.outdate(t) || t.superseded(ctx) }); err != nil {
+	if n, err = s.upToDate(ctx, n); err != nil {
 		return nil, err
 	}
 	declareReads(n)
@@ -54,6 +54,11 @@ func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (resul
 		done(result)
 	}
 	return result, err
+}
+
+// upToDate returns a plan that sees the writes to its tables since it was bound.
+func (s *Session) upToDate(ctx context.Context, n plan.Node) (plan.Node, error) {
+	return s.relist(ctx, n, func(t *listed) bool { return s.changes.outdate(t) || t.superseded(ctx) })
 }
 
 // Each is Run, except that rows that are known already, as those of a command are, make no job.
@@ -95,8 +100,12 @@ func Rows(schema *types.Type, rows ...[]any) *ast.Resolved {
 	return &ast.Resolved{Plan: &plan.Values{Columns: columns, Rows: batch, Partitions: 1}}
 }
 
-// InputFiles lists the files that a plan reads.
-func InputFiles(n plan.Node) []string {
+// InputFiles lists the files that a plan would read now.
+func (s *Session) InputFiles(ctx context.Context, n plan.Node) ([]string, error) {
+	n, err := s.upToDate(ctx, n)
+	if err != nil {
+		return nil, err
+	}
 	var paths []string
 	for _, table := range Tables(n) {
 		if table, ok := table.(*listed); ok {
@@ -104,5 +113,5 @@ func InputFiles(n plan.Node) []string {
 		}
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	return slices.Compact(paths), nil
 }

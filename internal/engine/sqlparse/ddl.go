@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"fmt"
 	"strings"
 
 	"vonk/internal/engine/ast"
@@ -155,7 +156,11 @@ func (p *parser) viewOfFiles(create *ast.CreateView) ast.Statement {
 		if column.Type == nil {
 			panic(p.errorAt(p.pos-1, "PARSE_SYNTAX_ERROR", "Syntax error: the column %s needs a type", column.Name))
 		}
-		fields = append(fields, types.Field{Name: column.Name, Type: column.Type, Nullable: true})
+		field := types.Field{Name: column.Name, Type: column.Type, Nullable: true}
+		if column.Sized != "" {
+			field.Metadata = fmt.Sprintf(`{"__CHAR_VARCHAR_TYPE_STRING":%q}`, column.Sized)
+		}
+		fields = append(fields, field)
 		read.Schema = types.Struct(fields...)
 	}
 	create.Query, create.Columns = read, nil

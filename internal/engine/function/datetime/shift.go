@@ -32,8 +32,16 @@ func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 		if err != nil || literal == nil {
 			return nil, cmp.Or(err, c.WrongType(1, "an INT, SMALLINT or TINYINT"))
 		}
-		if days, _ := c.Fold(c.Cast(literal, types.Int)); literal.Value != nil && (days == nil || days.Value == nil || strings.Contains(literal.String(), ".")) {
+		days, _ := c.Fold(c.Cast(literal, types.Int))
+		if literal.Value != nil && (days == nil || days.Value == nil || strings.Contains(literal.String(), ".")) {
 			return nil, sparkerr.Analysis.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "The days of `%s` must be an integer, and are %q.", c.Name, literal.Value)
+		}
+		if literal.Value != nil { // The column is named after the number, as in date_sub(d, 1) for '01'.
+			name := c.Name
+			if sign > 0 {
+				name = "date_add"
+			}
+			c.Display = func(args []string) string { return name + "(" + args[0] + ", " + days.String() + ")" }
 		}
 	}
 	return c.Typed(types.Date, addScaled(sign), function.Total|tryPolicy(c).trait(), types.Date, types.Int)

@@ -6,6 +6,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/kernel"
@@ -69,12 +71,19 @@ type charset struct {
 	unit  int  // bytes; 0 for UTF-8
 	limit rune // the greatest character
 	small bool // the low byte comes first
+	// other, if set, does all the work, for a character set that only allowsJavaCharsets admits.
+	other encoding.Encoding
 }
 
 func charsetOf(name string) (charset, error) {
 	for _, set := range [...]charset{
-		{"UTF-8", 0, utf8.MaxRune, false}, {"US-ASCII", 1, 0x7F, false}, {"ISO-8859-1", 1, 0xFF, false}, {"UTF-16", 2, utf8.MaxRune, false},
-		{"UTF-16BE", 2, utf8.MaxRune, false}, {"UTF-16LE", 2, utf8.MaxRune, true}, {"UTF-32", 4, utf8.MaxRune, false},
+		{name: "UTF-8", limit: utf8.MaxRune},
+		{name: "US-ASCII", unit: 1, limit: 0x7F},
+		{name: "ISO-8859-1", unit: 1, limit: 0xFF},
+		{name: "UTF-16", unit: 2, limit: utf8.MaxRune},
+		{name: "UTF-16BE", unit: 2, limit: utf8.MaxRune},
+		{name: "UTF-16LE", unit: 2, limit: utf8.MaxRune, small: true},
+		{name: "UTF-32", unit: 4, limit: utf8.MaxRune},
 	} {
 		if strings.EqualFold(name, set.name) {
 			return set, nil
@@ -103,6 +112,9 @@ func (set charset) appendUnit(dst []byte, unit rune) []byte {
 const byteOrderMark = 0xFEFF
 
 func (set charset) encode(dst []byte, s string, lenient bool) ([]byte, error) {
+	if set.other != nil {
+		return set.encodeOther(dst, s, lenient)
+	}
 	if set.unit == 0 {
 		return append(dst, valid(s)...), nil
 	}
@@ -153,6 +165,9 @@ func (set charset) next(s string) (r rune, size int) {
 }
 
 func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
+	if set.other != nil {
+		return set.decodeOther(dst, s, lenient)
+	}
 	if set.unit == 0 && utf8.ValidString(s) {
 		return append(dst, s...), nil
 	}
@@ -175,8 +190,12 @@ func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
 
 func recode(c *function.Call, from, to *types.Type, convert func(charset, []byte, string, bool) ([]byte, error)) (plan.Expr, error) {
 	lenient := function.Obey(c, replacesBadCharacters)
+	anyCharset := function.Obey(c, allowsJavaCharsets)
 	return c.Typed(to, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		set, err := charsetOf(args[1].Str(row))
+		if err != nil && anyCharset {
+			set, err = javaCharset(args[1].Str(row))
+		}
 		if err != nil {
 			return nil, err
 		}
