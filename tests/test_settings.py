@@ -240,3 +240,10 @@ def test_a_server_obeys_sparks_settings_for_its_ports_and_its_python(vonk: Vonk)
         assert spark.sql("SELECT one()").collect()[0][0] == "1"
         taken = server.url.rpartition(":")[2]
         assert f":{taken}" in vonk("serve", "-c", f"spark.connect.grpc.binding.port={taken}", code=1).stderr
+
+
+def test_a_write_with_two_paths_is_rejected(vonk: Vonk) -> None:
+    job = vonk.job('spark.range(1).write.option("PATH", "one").parquet("other")')
+    assert "_LEGACY_ERROR_TEMP_1307" in vonk("run", job, code=1).stderr  # as on Spark
+    assert not (vonk.folder / "one").exists()
+    assert not (vonk.folder / "other").exists()

@@ -3,6 +3,7 @@ package connect
 import (
 	"vonk/internal/engine/ast"
 	pb "vonk/internal/engine/connect/sparkpb"
+	"vonk/internal/engine/source/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/sqlparse"
 )
@@ -21,6 +22,9 @@ func (c *converter) write(w *pb.WriteOperation) ast.Statement {
 	query, mode := c.relation(w.GetInput()), saveModes[w.GetMode()]
 	layout := ast.Layout{Format: w.GetSource(), Options: w.GetOptions(), PartitionBy: w.GetPartitioningColumns(),
 		Buckets: int(w.GetBucketBy().GetNumBuckets()), BucketBy: w.GetBucketBy().GetBucketColumnNames(), SortBy: w.GetSortColumnNames()}
+	if _, inOptions := files.Options(layout.Options).Get("path"); inOptions && w.GetPath() != "" {
+		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1307", "A path is given both as an option and as an argument. Leave one out."))
+	}
 	if w.GetTable() == nil {
 		return &ast.Save{Layout: layout, Path: w.GetPath(), Mode: mode, Query: query}
 	}
