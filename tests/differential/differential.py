@@ -46,7 +46,7 @@ KNOWN = {
     "Spark counts equal bytes apart": r"mode\(.*X'",
     "an order that neither promises": r"collect_set\(.*(array|named_struct)\(|(first|last|any_value)\(DISTINCT",
     "Spark Connect rejects what classic Spark runs": r"\.pivot\(.*count\('\*'\)",
-    "Spark drops the sign of part of a second": r"^(?=.*AS INTERVAL SECOND).*'-0?\.\d",
+    "Spark drops the sign of part of a second": r"^(?=.*AS INTERVAL SECOND).*-0?\.\d",
     "which zero stands for both": r"(mode|percentile\w*|median)\(.*-0\.0[DF]",
 }
 
