@@ -125,6 +125,10 @@ func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert)
 		w.Options = asked.Options
 	} else {
 		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
+		// Whoever asks for encryption must not get plain text, even if Spark would give that.
+		if _, err := r.planWrite(&asked); sparkerr.Condition(err) == "UNSUPPORTED_OPERATION" {
+			return err
+		}
 	}
 	// Hive's tables always keep the partitions that get no rows.
 	if insert.Dynamic || t.Hive {
