@@ -43,7 +43,7 @@ test-stores: vonk .tools/stores/ready
 test-race:
 	go test -race ./internal/engine/schedule
 
-# Checks commits in a simulation of crashes, pauses, failed calls and power cuts. A core takes a minute for 4,000 histories.
+# Checks commits in a simulation of crashes, pauses, failed calls and power cuts. It takes about 20 minutes.
 HISTORIES ?= 100000
 test-commits:
 	go test ./internal/engine/simulation -run TestCommits -timeout 0 -histories $(HISTORIES)
@@ -96,6 +96,7 @@ docs: vonk
 	go run ./internal/compat > docs/compatibility.md
 	go run ./internal/compat settings > docs/settings.md
 	./vonk manual > docs/commands.md
+	go test ./internal/insight/doctor -rewrite
 
 wheels: .venv/ready
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} .venv/bin/pip wheel --quiet --wheel-dir dist . || exit; done

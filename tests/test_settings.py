@@ -247,3 +247,14 @@ def test_a_write_with_two_paths_is_rejected(vonk: Vonk) -> None:
     assert "_LEGACY_ERROR_TEMP_1307" in vonk("run", job, code=1).stderr  # as on Spark
     assert not (vonk.folder / "one").exists()
     assert not (vonk.folder / "other").exists()
+
+
+def test_an_append_to_a_table_is_not_left_unencrypted(vonk: Vonk) -> None:
+    job = vonk.job(
+        """
+        spark.range(1).write.saveAsTable("t")
+        spark.range(1).write.option("parquet.encryption.footer.key", "k").insertInto("t")
+        """
+    )
+    assert "parquet.encryption.footer.key" in vonk("run", job, code=1).stderr
+    assert vonk("sql", "-e", "SELECT count(*) FROM t").stdout.split()[-1] == "1"
