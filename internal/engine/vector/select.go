@@ -99,18 +99,28 @@ func expand[T Fixed](dst []T, v *Vector) {
 		}
 		return
 	}
-	dst = dst[:len(v.Index)]
-	for i, pos := range v.Index {
-		dst[i] = src[pos]
+	gatherInto(dst, src, v.Index)
+}
+
+// gatherInto takes four values a step. It is kept apart so that its loop has the registers to itself.
+//
+//go:noinline
+func gatherInto[T any](dst, src []T, rows []int32) {
+	dst = dst[:len(rows)]
+	i := 0
+	for ; i+4 <= len(rows); i += 4 {
+		from, to := rows[i:i+4:i+4], dst[i:i+4:i+4]
+		to[0], to[1], to[2], to[3] = src[from[0]], src[from[1]], src[from[2]], src[from[3]]
+	}
+	for ; i < len(rows); i++ {
+		dst[i] = src[rows[i]]
 	}
 }
 
 // Gather returns src[row] for each of rows.
 func Gather(a *Arena, src, rows []int32) []int32 {
 	dst := Alloc[int32](a, len(rows))[:len(rows)]
-	for i, row := range rows {
-		dst[i] = src[row]
-	}
+	gatherInto(dst, src, rows)
 	return dst
 }
 

@@ -47,15 +47,29 @@ func (s *denseSet) members(a *vector.Arena, v *vector.Vector) []int32 {
 	return members(a, s, keytable.Integers(a, v))
 }
 
+// members tests 64 keys into a word of hits, and only then writes their rows. Writing each row as it is
+// tested makes the place of every store wait for a load that often misses the cache.
 func members[T int32 | int64](a *vector.Arena, s *denseSet, keys []T) []int32 {
-	rows := vector.Alloc[int32](a, len(keys))
-	words, base, last, n := s.words, s.base, uint64(len(s.words)-1), 0
-	for row, key := range keys {
-		at := uint64(int64(key) - base)
-		rows[n] = int32(row)
-		n += int(words[min(at>>6, last)] >> (at & 63) & 1)
+	rows, n := vector.Alloc[int32](a, len(keys)), 0
+	for first := 0; first < len(keys); first += 64 {
+		for hits := hitsAmong(s, keys[first:min(first+64, len(keys))]); hits != 0; hits &= hits - 1 {
+			rows[n] = int32(first + bits.TrailingZeros64(hits))
+			n++
+		}
 	}
 	return rows[:n]
+}
+
+// hitsAmong has a bit for each of at most 64 keys. It is kept apart so that its loop has the registers to itself.
+//
+//go:noinline
+func hitsAmong[T int32 | int64](s *denseSet, keys []T) (hits uint64) {
+	words, base, last := s.words, s.base, uint64(len(s.words)-1)
+	for i := len(keys) - 1; i >= 0; i-- {
+		at := uint64(int64(keys[i]) - base)
+		hits += hits + words[min(at>>6, last)]>>(at&63)&1
+	}
+	return hits
 }
 
 // numbers returns the number of each key, all of which are in the set.
