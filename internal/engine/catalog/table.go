@@ -54,6 +54,8 @@ type Table struct {
 	// OnlyRoot marks a table of format 1 that has files beside folders named like partitions. It goes on showing those files.
 	OnlyRoot bool   `json:"onlyRoot,omitempty"`
 	Stats    *Stats `json:"stats,omitempty"`
+	// Moves counts the renames that have moved its folder. By it a reader tells that the folder was away while it was listed.
+	Moves int `json:"moves,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
 

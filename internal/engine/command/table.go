@@ -219,6 +219,7 @@ func (r runner) moveTable(from, to *catalog.Editor) error {
 	}
 	moved := *from.Table
 	moved.ID, moved.Location = to.ID, storage.Join(storage.Parent(folder), to.ID.Name)
+	moved.Moves++
 	if err := r.checkVacant(&moved); err != nil {
 		return err
 	}

@@ -213,27 +213,34 @@ func (h *Host) listAgain(ctx context.Context, old *listed) (*listed, error) {
 			spec.Stored = plain.Stored
 		}
 	}
-	again, err := h.open(ctx, spec)
-	if err != nil {
-		return nil, err
+	definition := old.definition
+	for {
+		again, err := h.open(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		again.refreshed, again.definition, again.catalog = old.refreshed, definition, old.catalog
+		if definition == nil {
+			return again, checkColumns(old, again)
+		}
+		now, err := old.catalog.PeekTable(ctx, definition.ID)
+		if err != nil {
+			return nil, err
+		}
+		if definition.Is(now) && now.Moves != definition.Moves {
+			definition = now
+			continue
+		}
+		return again, cmp.Or(checkNotReplaced(old, again, now), checkColumns(old, again))
 	}
-	again.refreshed, again.definition, again.catalog = old.refreshed, old.definition, old.catalog
-	if err := checkNotReplaced(ctx, old, again); err != nil {
-		return nil, err
-	}
-	return again, checkColumns(old, again)
 }
 
 // checkNotReplaced refuses the new listing of a table whose rows went when it was dropped or replaced. A DataFrame
 // would otherwise give no rows, or those of another table, where on Spark it fails.
-func checkNotReplaced(ctx context.Context, old, again *listed) error {
+func checkNotReplaced(old, again *listed, now *catalog.Table) error {
 	t := old.definition
-	if t == nil {
+	if t.Is(now) || (t.RegistersPartitions() && hasSameLayout(t, now)) { // Spark looks partitions up by the table's name.
 		return nil
-	}
-	now, err := old.catalog.PeekTable(ctx, t.ID)
-	if err != nil || t.Is(now) || (t.RegistersPartitions() && hasSameLayout(t, now)) { // Spark looks partitions up by the table's name.
-		return err
 	}
 	if t.Kind == catalog.External && (t.HasLog() || hasAllFiles(again, old)) {
 		return nil

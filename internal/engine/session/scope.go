@@ -135,7 +135,7 @@ func (sc *scope) files(ctx context.Context, name []string, options map[string]st
 	return &ast.Resolved{Plan: scan}, err
 }
 
-// errReplaced says that a table was dropped or replaced while its files were listed, so that they may not suit its definition.
+// errReplaced says that a table was dropped, replaced or moved while its files were listed, so that they may not suit its definition.
 var errReplaced = errors.New("the table was replaced")
 
 func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog.Table, options map[string]string) (ast.Relation, error) {
@@ -157,7 +157,7 @@ func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog
 	}
 	table, err := sc.open(ctx, spec)
 	switch now, peekErr := c.PeekTable(ctx, t.ID); {
-	case peekErr == nil && !t.Is(now):
+	case peekErr == nil && (!t.Is(now) || now.Moves != t.Moves):
 		return nil, errReplaced
 	case err != nil || peekErr != nil:
 		return nil, cmp.Or(err, peekErr)

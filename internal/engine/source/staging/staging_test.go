@@ -158,3 +158,24 @@ func TestReadingWhileACommitCannotBeFinished(t *testing.T) {
 		t.Errorf("got %v", entries)
 	}
 }
+
+func TestAListingStartsAgainIfItsTreeWasMovedAndPutBack(t *testing.T) {
+	target := filepath.Join(t.TempDir(), "sales")
+	commit(t, target, Change{Add: []string{"day=1/a"}})
+	var files []storage.Entry
+	moves := true
+	check(t, Read(t.Context(), func(v *View) error {
+		days, err := v.List(t.Context(), storage.Local{}, target)
+		check(t, err)
+		if moves {
+			moves = false
+			check(t, os.Rename(target, target+"_old"))
+			defer func() { check(t, os.Rename(target+"_old", target)) }()
+		}
+		files, err = v.List(t.Context(), storage.Local{}, days[0].Path)
+		return ignoreMissing(err)
+	}))
+	if len(files) != 1 {
+		t.Errorf("listed %v, want one file", files)
+	}
+}

@@ -19,6 +19,9 @@ type View struct {
 	watched   []*folderState
 	byFolder  map[string]*folderState
 	invisible map[string]bool
+
+	subfolders map[string]bool // those that a listing has shown
+	lostFolder bool            // one of them was gone when its turn came
 }
 
 // folderState is what changes in a folder when a commit begins or ends.
@@ -34,6 +37,10 @@ type folderState struct {
 // longer than the time between commits would otherwise never end.
 const lockAfter = 2
 
+// lostFolderRetries is how often a reader starts again because a folder went away under it. The whole tree may have been moved
+// and put back, which leaves no other trace. The limit is for trees in which other programs never stop removing folders.
+const lostFolderRetries = 10
+
 // Read calls list, and again if a commit changed what it listed. It returns the error of the last call.
 func Read(ctx context.Context, list func(*View) error) error { return read(ctx, true, list) }
 
@@ -41,16 +48,17 @@ func read(ctx context.Context, mayLock bool, list func(*View) error) error {
 	var busy *folderState
 	for attempt := 0; ; attempt++ {
 		var held *lock
-		if mayLock && attempt >= lockAfter {
+		if mayLock && busy != nil && attempt >= lockAfter {
 			held, _ = awaitLock(ctx, busy.store, busy.folder) // A reader that has no right to can only try again.
 		}
-		v := &View{byFolder: map[string]*folderState{}, invisible: map[string]bool{}}
+		v := &View{byFolder: map[string]*folderState{}, invisible: map[string]bool{}, subfolders: map[string]bool{}}
 		listErr := list(v)
 		changed, err := v.firstChanged(ctx)
 		if held != nil {
 			held.unlock()
 		}
-		if changed == nil || err != nil || ctx.Err() != nil {
+		isSound := changed == nil && (!v.lostFolder || attempt >= lostFolderRetries)
+		if isSound || err != nil || ctx.Err() != nil {
 			return cmp.Or(listErr, err, context.Cause(ctx))
 		}
 		busy = changed
@@ -203,6 +211,14 @@ func (v *View) List(ctx context.Context, store storage.Store, folder string) ([]
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if v.subfolders[folder] && errors.Is(err, fs.ErrNotExist) {
+		v.lostFolder = true
+	}
+	for _, entry := range entries {
+		if entry.Folder {
+			v.subfolders[entry.Path] = true
+		}
+	}
 	return slices.DeleteFunc(entries, func(entry storage.Entry) bool { return isOwn(entry.Name()) || v.invisible[entry.Path] }), err
 }
 
