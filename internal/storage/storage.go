@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -243,4 +244,12 @@ func WriteFile(ctx context.Context, store Store, path string, data []byte) error
 	}
 	_, err = w.Write(data)
 	return errors.Join(err, w.Close())
+}
+
+// IgnoreMissing returns err, or nil if it only says that a path does not exist.
+func IgnoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -104,21 +104,16 @@ def table_writer(schema: Any, stringify: bool) -> Callable[[list[Any]], Any]:
     Otherwise it is spelled as the JVM would.
     """
     arrow = arrow_schema(schema)
-    writers = [rows.column_writer(field.dataType, kind) for field, kind in zip(schema, arrow.types, strict=True)]
     converters = [
         T._create_converter(f.dataType) if stringify and T._need_converter(f.dataType) else None for f in schema
     ]
+    writers = list(map(rows.column_writer, (field.dataType for field in schema), arrow.types, converters))
 
     def write(values: list[Any]) -> Any:
         records = _records(values, schema, ignores_extra=any(converters))
         if not schema.fields:
             return pa.table({"row": pa.nulls(len(records))}).select([])
-        columns = []
-        for position, (convert, write_column) in enumerate(zip(converters, writers, strict=True)):
-            column = list(map(operator.itemgetter(position), records))
-            if convert and not rows.needs_no_conversion(schema[position].dataType, column):
-                column = list(map(convert, column))
-            columns.append(write_column(column))
+        columns = [write_column(list(map(operator.itemgetter(i), records))) for i, write_column in enumerate(writers)]
         return pa.Table.from_arrays(columns, schema=arrow)
 
     return write

@@ -74,9 +74,8 @@ func (c *Cache) find(recipe plan.Digest) *entry {
 	return nil
 }
 
-// Persist marks a plan, whose rows are kept when a query first needs them. Name may be empty.
-func (c *Cache) Persist(n plan.Node, level Level, name string) {
-	recipe := plan.Recipe(n)
+// Persist marks a plan, whose rows are kept when a query first needs them. Recipe is the plan's, and name may be empty.
+func (c *Cache) Persist(n plan.Node, recipe plan.Digest, level Level, name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.find(recipe) == nil && (level.Memory || level.Disk || level.OffHeap) {
@@ -86,9 +85,8 @@ func (c *Cache) Persist(n plan.Node, level Level, name string) {
 	}
 }
 
-// Unpersist forgets a plan.
-func (c *Cache) Unpersist(n plan.Node) {
-	recipe := plan.Recipe(n)
+// Unpersist forgets the plan of a recipe.
+func (c *Cache) Unpersist(recipe plan.Digest) {
 	c.forget(func(e *entry) bool { return e.recipe == recipe })
 }
 

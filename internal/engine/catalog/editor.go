@@ -83,7 +83,7 @@ func (e *Editor) adopt(ctx context.Context) error {
 	}
 	// The commit's writer may have died before it made it durable.
 	folder := storage.Parent(witness)
-	if err := ignoreMissing(store.Sync(ctx, storage.Parent(folder), folder)); err != nil {
+	if err := storage.IgnoreMissing(store.Sync(ctx, storage.Parent(folder), folder)); err != nil {
 		return files.StorageError(err)
 	}
 	next, err := e.definitionIn(ctx, e.ID, p.Table)

@@ -3,8 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"strings"
 
 	"vonk/internal/engine/source/files"
@@ -184,11 +182,4 @@ func (c *Catalog) Tables(ctx context.Context, database string) ([]*Table, error)
 // TableNames returns the names of a database's tables and views, and of those that are being made or dropped.
 func (c *Catalog) TableNames(ctx context.Context, database string) ([]string, error) {
 	return c.names(ctx, storage.Join(c.root, database), ".json")
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }

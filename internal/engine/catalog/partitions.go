@@ -83,13 +83,13 @@ func (c *Catalog) findFolders(
 	err = staging.Read(ctx, func(view *staging.View) error {
 		found = nil
 		if entry, err := view.Root(ctx, store, root); err != nil || !entry.Folder {
-			return ignoreMissing(err)
+			return storage.IgnoreMissing(err)
 		}
 		for level := [][]string{nil}; len(level) > 0; {
 			contents := make([][]storage.Entry, len(level))
 			err := storage.Each(store, len(level), func(i int) (err error) {
 				contents[i], err = view.List(ctx, store, storage.Join(root, strings.Join(level[i], "/")))
-				return ignoreMissing(err)
+				return storage.IgnoreMissing(err)
 			})
 			if err != nil {
 				return err

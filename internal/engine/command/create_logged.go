@@ -29,7 +29,7 @@ func (c *creation) makeWithLog() error {
 	if c.old != nil && c.old.HasLog() {
 		return c.overwriteLog()
 	}
-	if c.old != nil && !c.old.HasLog() && c.old.Location == t.Location {
+	if c.old != nil && c.old.Location == t.Location {
 		return c.replaceFolderByLog()
 	}
 	found := *t

@@ -10,13 +10,8 @@ import (
 // persisted records which sessions asked for each plan in the cache. All sessions share the cache, as on Spark, but a
 // server outlives them, so a plan stays only as long as one of those sessions does.
 type persisted struct {
-	mu    sync.Mutex
-	plans map[plan.Digest]*persistedPlan
-}
-
-type persistedPlan struct {
-	plan   plan.Node
-	owners map[*Session]bool
+	mu     sync.Mutex
+	owners map[plan.Digest]map[*Session]bool // by recipe
 }
 
 // Persist has the cache keep a plan's rows until they are unpersisted or the session is closed. Name may be empty.
@@ -25,14 +20,14 @@ func (s *Session) Persist(n plan.Node, level cache.Level, name string) {
 	p := &s.persisted
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.plans == nil {
-		p.plans = map[plan.Digest]*persistedPlan{}
+	if p.owners == nil {
+		p.owners = map[plan.Digest]map[*Session]bool{}
 	}
-	if p.plans[recipe] == nil {
-		p.plans[recipe] = &persistedPlan{plan: n, owners: map[*Session]bool{}}
+	if p.owners[recipe] == nil {
+		p.owners[recipe] = map[*Session]bool{}
 	}
-	p.plans[recipe].owners[s] = true
-	s.Engine.Cache.Persist(n, level, name)
+	p.owners[recipe][s] = true
+	s.Engine.Cache.Persist(n, recipe, level, name)
 }
 
 // Unpersist takes a plan out of the cache, whichever sessions put it there.
@@ -40,15 +35,15 @@ func (h *Host) Unpersist(n plan.Node) {
 	recipe := plan.Recipe(n)
 	h.persisted.mu.Lock()
 	defer h.persisted.mu.Unlock()
-	delete(h.persisted.plans, recipe)
-	h.Engine.Cache.Unpersist(n)
+	delete(h.persisted.owners, recipe)
+	h.Engine.Cache.Unpersist(recipe)
 }
 
 // ClearCache takes every plan out of the cache.
 func (h *Host) ClearCache() {
 	h.persisted.mu.Lock()
 	defer h.persisted.mu.Unlock()
-	clear(h.persisted.plans)
+	clear(h.persisted.owners)
 	h.Engine.Cache.Clear()
 }
 
@@ -57,11 +52,11 @@ func (s *Session) ReleaseCaches() {
 	p := &s.persisted
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for recipe, kept := range p.plans {
-		delete(kept.owners, s)
-		if len(kept.owners) == 0 {
-			delete(p.plans, recipe)
-			s.Engine.Cache.Unpersist(kept.plan)
+	for recipe, owners := range p.owners {
+		delete(owners, s)
+		if len(owners) == 0 {
+			delete(p.owners, recipe)
+			s.Engine.Cache.Unpersist(recipe)
 		}
 	}
 }

@@ -96,12 +96,16 @@ def _reader(t: Any, as_bytes: bool) -> Convert | None:
     return None
 
 
-def column_writer(spark: Any, arrow: Any) -> Callable[[list[Any]], Any]:
-    """Returns the function that makes a column of a UDF's results."""
+def column_writer(spark: Any, arrow: Any, prepare: Convert | None = None) -> Callable[[list[Any]], Any]:
+    """Returns the function that makes a column of values. If any is of an unusual class, all go through prepare."""
     convert = _writer(spark)
 
     def write(values: list[Any]) -> Any:
-        if needs_no_conversion(spark, values):
+        is_usual = needs_no_conversion(spark, values)
+        if prepare and not is_usual:
+            values = list(map(prepare, values))
+            is_usual = needs_no_conversion(spark, values)
+        if is_usual:
             try:
                 return pa.array(values, arrow)
             except (OverflowError, UnicodeEncodeError, pa.ArrowInvalid):

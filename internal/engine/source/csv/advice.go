@@ -114,15 +114,16 @@ func (f *Format) adviseQuotes(head []byte, records sample) string {
 	if f.quote == none {
 		return ""
 	}
-	doubling := func(f *Format) { f.escape, f.escapeEscape = f.quote, f.quote }
 	quote := string(rune(f.quote))
-	_, chosen := f.options.Get("escape")
-	if !chosen && backslashEndsValues(records, f.sampleOf(head, doubling), quote) {
-		return fmt.Sprintf("a quoted value ends in a backslash, which escapes its closing quote; set the option escape to '%s'", quote)
-	}
-	if !chosen && !bytes.Contains(head, []byte(`\`+quote)) &&
-		!slices.EqualFunc(records, f.sampleOf(head, doubling), func(a, b []string) bool { return slices.Equal(a, b) || !strings.Contains(strings.Join(b, ""), quote) }) {
-		return fmt.Sprintf("quotes inside its values are doubled, as spreadsheets write them; set the option escape to '%s'", quote)
+	if _, chosen := f.options.Get("escape"); !chosen {
+		doubled := f.sampleOf(head, func(f *Format) { f.escape, f.escapeEscape = f.quote, f.quote })
+		if backslashEndsValues(records, doubled, quote) {
+			return fmt.Sprintf("a quoted value ends in a backslash, which escapes its closing quote; set the option escape to '%s'", quote)
+		}
+		agree := func(a, b []string) bool { return slices.Equal(a, b) || !strings.Contains(strings.Join(b, ""), quote) }
+		if !bytes.Contains(head, []byte(`\`+quote)) && !slices.EqualFunc(records, doubled, agree) {
+			return fmt.Sprintf("quotes inside its values are doubled, as spreadsheets write them; set the option escape to '%s'", quote)
+		}
 	}
 	_, share := records.width()
 	joined := f.sampleOf(head, func(f *Format) { f.Whole = true })

@@ -29,7 +29,10 @@ func (f *Format) adviseCodes(field types.Field, values []string) string {
 	isTimestamp := !patterned && (field.Type.Kind == types.KindTimestamp || field.Type.Kind == types.KindTimestampNTZ)
 	for _, code := range codeShapes {
 		applies := f.inferTypes && (code.timestamps && isTimestamp || !code.timestamps && field.Type.IsNumeric())
-		if at := slices.IndexFunc(values, code.shape.MatchString); applies && at >= 0 {
+		if !applies {
+			continue
+		}
+		if at := slices.IndexFunc(values, code.shape.MatchString); at >= 0 {
 			return fmt.Sprintf("the column %q has values such as %.40q and is inferred as %s, which %s; "+
 				"to keep them as they are, give a schema with the column as STRING", field.Name, values[at], field.Type.SQL(), code.effect)
 		}

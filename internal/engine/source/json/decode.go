@@ -174,7 +174,10 @@ func (c compiler) timeDecoder(t *types.Type) decoder {
 	return func(s *scanner, out *vector.Vector) fit {
 		again := scanner{dialect: s.dialect, data: s.data, pos: s.pos}
 		result := decode(s, out)
-		if kind, word := again.value(); result == mismatch && kind == text {
+		if result != mismatch {
+			return result
+		}
+		if kind, word := again.value(); kind == text {
 			s.err = cmp.Or(s.err, c.times.CheckMalformed(t, word))
 		}
 		return result

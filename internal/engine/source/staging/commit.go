@@ -222,7 +222,7 @@ func (s *Stage) listReplaced(ctx context.Context, r *record, folders []string) (
 				return err
 			}
 			contents[i], err = r.store.List(ctx, folder, "")
-			return ignoreMissing(err)
+			return storage.IgnoreMissing(err)
 		})
 		if err != nil {
 			return nil, err
@@ -251,13 +251,6 @@ func (s *Stage) listReplaced(ctx context.Context, r *record, folders []string) (
 
 func (r *record) relative(path string) string {
 	return strings.TrimPrefix(path[len(r.target):], "/")
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 // salvage settles a commit that failed at some step, and finds out whether it was made all the same.

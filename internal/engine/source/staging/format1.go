@@ -21,7 +21,7 @@ type change1 struct {
 func finishFormat1(ctx context.Context, store storage.Store, stage string) (bool, error) {
 	path := storage.Join(stage, recordFile)
 	if _, err := storage.ReadFile(ctx, store, path); err != nil {
-		return false, ignoreMissing(err)
+		return false, storage.IgnoreMissing(err)
 	}
 	release, err := storage.AwaitClaim(ctx, store, stage)
 	if err != nil {
@@ -30,7 +30,7 @@ func finishFormat1(ctx context.Context, store storage.Store, stage string) (bool
 	defer release()
 	text, err := storage.ReadFile(ctx, store, path)
 	if err != nil {
-		return true, ignoreMissing(err)
+		return true, storage.IgnoreMissing(err)
 	}
 	var c change1
 	if err := json.Unmarshal(text, &c); err != nil || c.Format != 1 {
@@ -60,11 +60,11 @@ func (c change1) apply(ctx context.Context, store storage.Store, stage string) e
 	first := min(len(c.Add), 1)
 	for _, group := range [][]string{c.Add[first:], c.Add[:first]} {
 		err := storage.Each(store, len(group), func(i int) error {
-			return ignoreMissing(store.Rename(ctx, storage.Join(dataOf(stage), group[i]), storage.Join(target, group[i])))
+			return storage.IgnoreMissing(store.Rename(ctx, storage.Join(dataOf(stage), group[i]), storage.Join(target, group[i])))
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return ignoreMissing(store.Sync(ctx, joinAll(target, c.Add)...))
+	return storage.IgnoreMissing(store.Sync(ctx, joinAll(target, c.Add)...))
 }

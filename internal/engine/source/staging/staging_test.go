@@ -41,7 +41,7 @@ func commit(t *testing.T, target string, change Change) {
 func wantFiles(t *testing.T, folder string, want ...string) {
 	t.Helper()
 	entries, err := os.ReadDir(folder)
-	check(t, ignoreMissing(err))
+	check(t, storage.IgnoreMissing(err))
 	var got []string
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), versionPrefix) {
@@ -173,7 +173,7 @@ func TestAListingStartsAgainIfItsTreeWasMovedAndPutBack(t *testing.T) {
 			defer func() { check(t, os.Rename(target+"_old", target)) }()
 		}
 		files, err = v.List(t.Context(), storage.Local{}, days[0].Path)
-		return ignoreMissing(err)
+		return storage.IgnoreMissing(err)
 	}))
 	if len(files) != 1 {
 		t.Errorf("listed %v, want one file", files)

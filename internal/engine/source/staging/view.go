@@ -82,7 +82,7 @@ func (v *View) firstChanged(ctx context.Context) (*folderState, error) {
 
 func (s *folderState) listOwn(ctx context.Context) (err error) {
 	s.own, err = s.store.List(ctx, s.folder, ownMark)
-	return ignoreMissing(err)
+	return storage.IgnoreMissing(err)
 }
 
 // isKnownAtRest reports whether the listing alone shows that there is no record. An object store lists so few names in one step.
@@ -237,7 +237,7 @@ func (v *View) hasData(ctx context.Context, store storage.Store, folder string) 
 func hasData(folder string, list func(string) ([]storage.Entry, error)) (bool, error) {
 	entries, err := list(folder)
 	if err != nil {
-		return false, ignoreMissing(err)
+		return false, storage.IgnoreMissing(err)
 	}
 	isData := func(entry storage.Entry) bool {
 		return entry.Link || (!entry.Folder && !strings.ContainsAny(entry.Name()[:1], "._"))
@@ -279,7 +279,7 @@ func Exists(ctx context.Context, store storage.Store, path string) (exists bool,
 		}
 		_, err := store.Stat(ctx, path)
 		exists = err == nil && !v.invisible[path]
-		return ignoreMissing(err)
+		return storage.IgnoreMissing(err)
 	})
 	return exists, err
 }

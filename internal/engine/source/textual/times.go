@@ -225,8 +225,11 @@ func (t *Times) strictTimestamp(text string) (int64, bool) {
 
 // Timestamp reads an instant.
 func (t *Times) Timestamp(text string) (int64, bool) {
-	if instant, ok := t.strictTimestamp(text); ok || !t.instant.fallback {
-		return instant, ok
+	hasPattern := t.instant.read != nil || (t.Legacy && t.instant.lenient != nil)
+	if hasPattern {
+		if instant, ok := t.strictTimestamp(text); ok || !t.instant.fallback {
+			return instant, ok
+		}
 	}
 	return calendar.ParseTimestamp(text, t.Zone)
 }
