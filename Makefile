@@ -27,7 +27,7 @@ test-peers: vonk .venv-peers/ready chromium
 FUZZ ?= 10m
 test-data: vonk .venv-peers/ready
 	KILLS=50 DELTA_SPARK=1 .venv-peers/bin/python -m pytest tests/test_killed_writes.py tests/peers/test_tables.py
-	for f in CSV JSON DeltaLog; do go test ./internal/engine/source/formats -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
+	for f in CSV JSON DeltaLog; do go test ./internal/engine/connector/formats -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
 
 # Keeps tables and event logs in servers of S3, GCS and Azure on loopback. It needs micromamba and npm.
 test-stores: vonk .tools/stores/ready
@@ -41,12 +41,12 @@ test-stores: vonk .tools/stores/ready
 
 # Runs the engine's tests of concurrent queries, spilling and cancellation under the race detector.
 test-race:
-	go test -race ./internal/engine/schedule
+	go test -race ./internal/engine/run/schedule
 
 # Checks commits in a simulation of crashes, pauses, failed calls and power cuts. It takes about 20 minutes.
 HISTORIES ?= 100000
 test-commits:
-	go test ./internal/engine/simulation -run TestCommits -timeout 0 -histories $(HISTORIES)
+	go test ./internal/engine/server/simulation -run TestCommits -timeout 0 -histories $(HISTORIES)
 
 # Runs vonk beside Apache Spark, Sail and DuckDB. BENCH takes other suites and flags; see `make bench BENCH=--help`.
 BENCH ?= tpch tpch:10 tpcds etl latency

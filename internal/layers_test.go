@@ -8,17 +8,17 @@ import (
 
 // mayNotImport maps a prefix of packages to the prefixes that they must not depend on, even indirectly.
 var mayNotImport = map[string][]string{
-	"engine":          {"insight", "cli", "launch"},
-	"insight":         {"engine", "cli", "launch"},
-	"eventlog":        {"engine", "insight"},
-	"storage":         {"engine", "insight"},
-	"engine/types":    {"engine/vector", "engine/kernel"},
-	"engine/vector":   {"engine/kernel", "engine/plan", "engine/conf", "engine/memory"},
-	"engine/plan":     {"engine/ast", "engine/function", "engine/exec"},
-	"engine/exec":     {"engine/ast", "engine/optimize", "engine/shuffle", "engine/physical"},
-	"engine/optimize": {"engine/ast", "engine/exec", "engine/physical"},
-	"engine/physical": {"engine/ast", "engine/schedule", "eventlog"},
-	"engine/schedule": {"engine/ast", "engine/session", "engine/connect"},
+	"engine":                  {"insight", "cli", "launch"},
+	"insight":                 {"engine", "cli", "launch"},
+	"eventlog":                {"engine", "insight"},
+	"storage":                 {"engine", "insight"},
+	"engine/data/types":       {"engine/data/vector", "engine/data/kernel"},
+	"engine/data/vector":      {"engine/data/kernel", "engine/plan", "engine/conf", "engine/memory"},
+	"engine/plan":             {"engine/syntax/ast", "engine/function", "engine/run/exec"},
+	"engine/run/exec":         {"engine/syntax/ast", "engine/planner/optimize", "engine/run/shuffle", "engine/run/physical"},
+	"engine/planner/optimize": {"engine/syntax/ast", "engine/run/exec", "engine/run/physical"},
+	"engine/run/physical":     {"engine/syntax/ast", "engine/run/schedule", "eventlog"},
+	"engine/run/schedule":     {"engine/syntax/ast", "engine/server/session", "engine/server/connect"},
 }
 
 func TestLayers(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/session"
 	"vonk/internal/launch"
 )
 

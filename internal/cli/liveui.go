@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/session"
 	"vonk/internal/insight/history"
 	"vonk/internal/insight/web"
 	"vonk/internal/launch"

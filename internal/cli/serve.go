@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/connect"
+	"vonk/internal/engine/server/connect"
 	"vonk/internal/insight/history"
 	"vonk/internal/launch"
 )

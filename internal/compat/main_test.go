@@ -9,7 +9,7 @@ import (
 func TestPageComesFromTheCode(t *testing.T) {
 	var page strings.Builder
 	err := write(&page, fstest.MapFS{
-		"internal/engine/source/a.go": {Data: []byte(`package source
+		"internal/engine/format/a.go": {Data: []byte(`package format
 			var a = sparkerr.Unsupported("files of more than %d parts, such as %s", 1, "x")
 			var b = sparkerr.Unsupported("the format %s", "x")`)},
 		"tests/frames/a.txt":                     {Data: []byte("df = f()\ndf\n#= a: int\n#| [1]\n# own\ndf.odd()\n#! Odd\n")},

@@ -8,7 +8,7 @@ import (
 	"text/template"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/source/delta"
+	"vonk/internal/engine/connector/delta"
 )
 
 //go:embed settings.md.tmpl

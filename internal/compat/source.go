@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -27,9 +28,9 @@ func eachFile(repository fs.FS, folder, suffix string, f func(path, text string)
 
 // areas has the heading for the refusals of each package of the engine.
 var areas = map[string]string{
-	"sqlparse": "SQL", "command": "SQL", "catalog": "SQL",
-	"connect": "The DataFrame API", "pyudf": "Python functions", "source": "Files",
-	"function": "Functions", "calendar": "Functions",
+	"syntax": "SQL", "server/command": "SQL", "server/catalog": "SQL",
+	"server/connect": "The DataFrame API", "run/pyudf": "Python functions", "format": "Files", "connector": "Files",
+	"function": "Functions", "data/calendar": "Functions",
 }
 
 var (
@@ -50,10 +51,8 @@ func findRefusals(repository fs.FS) (map[string][]string, error) {
 		if err != nil {
 			return err
 		}
-		area, ok := areas[strings.Split(path, "/")[2]]
-		if !ok {
-			area = "Queries"
-		}
+		folders := strings.Split(strings.TrimPrefix(path, "internal/engine/"), "/")
+		area := cmp.Or(areas[folders[0]], areas[folders[0]+"/"+folders[1]], "Queries")
 		for node := range ast.Preorder(file) {
 			what := verb.ReplaceAllString(example.ReplaceAllString(refusalIn(node, file.Name.Name), ""), "…")
 			if what != "" && !contentless.MatchString(what) && !slices.Contains(found[area], what) {

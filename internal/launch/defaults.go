@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/session"
 )
 
 const (

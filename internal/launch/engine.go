@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/connect"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/connect"
+	"vonk/internal/engine/server/session"
 	"vonk/python"
 )
 

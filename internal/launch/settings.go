@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/session"
 )
 
 const useSpark = "To run on Apache Spark, add --engine spark"

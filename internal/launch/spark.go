@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/session"
 	"vonk/internal/eventlog"
 	"vonk/python"
 )

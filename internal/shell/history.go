@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"vonk/internal/engine/sqlparse"
+	"vonk/internal/engine/syntax/sqlparse"
 	"vonk/internal/eventlog"
 )
 

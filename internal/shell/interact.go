@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"vonk/internal/engine/sqlparse"
+	"vonk/internal/engine/syntax/sqlparse"
 )
 
 var errInterrupted = errors.New("interrupted")

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"unicode"
 
+	"vonk/internal/engine/connector/formats"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/session"
-	"vonk/internal/engine/source/files"
-	"vonk/internal/engine/source/formats"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/server/session"
 )
 
 var outputFormats = []string{"table", "tsv", "csv", "json"}

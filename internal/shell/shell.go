@@ -15,10 +15,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"vonk/internal/engine/command"
-	"vonk/internal/engine/schedule"
-	"vonk/internal/engine/session"
-	"vonk/internal/engine/sqlparse"
+	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/command"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/syntax/sqlparse"
 	"vonk/internal/engine/warning"
 )
 

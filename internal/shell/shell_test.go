@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/schedule"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/session"
 )
 
 func runScript(t *testing.T, format, script string) (string, error) {

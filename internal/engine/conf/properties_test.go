@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	_ "vonk/internal/cli" // Only a package that is linked declares its settings, and the registry's tests need them all.
-	"vonk/internal/engine/source/delta"
+	"vonk/internal/engine/connector/delta"
 )
 
 func TestEveryRecordedTablePropertyHasAClass(t *testing.T) {

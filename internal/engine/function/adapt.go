@@ -4,10 +4,10 @@ import (
 	"errors"
 	"unsafe"
 
-	"vonk/internal/engine/decimal"
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 )
 
 // Body is a kernel that is told its result type. The adapters here make one from the logic for

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // Binder resolves one call.

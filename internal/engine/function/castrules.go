@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // CastMode returns the mode of a plain CAST in this session.

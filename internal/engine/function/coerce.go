@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
 )
 
 // Expect casts each argument to its type where Spark does so implicitly, and is an error where it

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"strings"
 
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/vector"
 )
 
 // ShowAs names the call's column as if the function were called name, with more arguments.

@@ -20,7 +20,7 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
 )
 
 // Kind is where a function may be called.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // Signature defines a function with one list of argument types and a kernel without state. names is

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unsafe"
 
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // CheckLength refuses a string of more bytes than Spark's can have, before it is made.

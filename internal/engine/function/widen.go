@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/data/types"
 )
 
 // widening is a choice of the rules by which two types meet.

@@ -4,10 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func double(x float64) *Literal { return &Literal{Type: types.Double, Value: x} }

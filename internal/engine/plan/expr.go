@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 )
 
 // Expr is a resolved expression.

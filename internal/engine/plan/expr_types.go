@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 )
 
 func (e *Column) DataType() *types.Type        { return e.Type }

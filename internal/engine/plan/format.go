@@ -7,9 +7,9 @@ import (
 	"time"
 	"unicode"
 
-	"vonk/internal/engine/decimal"
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 )
 
 // maxListed is where Spark cuts the lists in a plan's text.

@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/source"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/table"
 )
 
 // Node is a resolved relation.
@@ -34,7 +34,7 @@ type Item struct {
 // nested structs, which are then not read.
 type Scan struct {
 	At
-	Table   source.Table
+	Table   table.Table
 	Columns []*Column
 }
 
@@ -295,5 +295,5 @@ type Previous struct {
 type Write struct {
 	At
 	Child Node
-	Sink  source.Sink
+	Sink  table.Sink
 }

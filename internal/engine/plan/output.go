@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"vonk/internal/engine/types"
+	"vonk/internal/engine/data/types"
 )
 
 func (n *Scan) Output() []*Column          { return n.Columns }

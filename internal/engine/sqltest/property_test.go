@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/optimize"
-	"vonk/internal/engine/schedule"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/planner/optimize"
+	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/session"
 )
 
 var (

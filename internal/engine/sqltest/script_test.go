@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"vonk/internal/engine/command"
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/session"
+	"vonk/internal/engine/server/command"
+	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/warning"
 )

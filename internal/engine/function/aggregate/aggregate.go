@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"strings"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 func init() {

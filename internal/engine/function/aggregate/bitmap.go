@@ -3,11 +3,11 @@ package aggregate
 import (
 	"math/bits"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // bitmapBits is how many numbers share a bucket, whose bitmap says which of them were seen.

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"sync"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/hash"
-	"vonk/internal/engine/javamath"
-	"vonk/internal/engine/kernel"
+	javamath "vonk/internal/engine/java/math"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // The bits of a hash that pick a register.

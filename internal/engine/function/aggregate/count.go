@@ -2,11 +2,11 @@ package aggregate
 
 import (
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var countsNothing = conf.Declare("spark.sql.legacy.allowParameterlessCount", "false", conf.Bool, "count() is allowed, and is 0.")

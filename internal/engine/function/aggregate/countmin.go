@@ -4,12 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/hash"
 	"vonk/internal/engine/function/random"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 const mostCounters = 1 << 27

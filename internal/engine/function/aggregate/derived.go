@@ -3,10 +3,10 @@ package aggregate
 import (
 	"slices"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
 )
 
 // The aggregates here are others applied to an expression, or folds of one value.

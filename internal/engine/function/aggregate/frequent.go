@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // bindFrequentItems serves stat.freqItems: among at most n values, it gives every one that more than

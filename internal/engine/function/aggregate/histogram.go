@@ -3,11 +3,11 @@ package aggregate
 import (
 	"slices"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/random"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // tieSeed is Spark's, so that equally near bins are joined as they are there.

@@ -7,10 +7,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function/hash"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // Spark promises no order in collect_set, and no choice among the ties of mode, yet its hash tables

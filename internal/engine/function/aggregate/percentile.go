@@ -7,14 +7,14 @@ import (
 	"sort"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // fractions is the argument that asks for one percentile, or for an array of them.

@@ -3,9 +3,9 @@ package aggregate
 import (
 	"math"
 
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 )
 
 func (p percentile) inPasses(result *types.Type) func(*kernel.Context, kernel.Replay) (*vector.Vector, error) {

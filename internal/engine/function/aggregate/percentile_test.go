@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 )
 
 func TestSelectionAgreesWithSorting(t *testing.T) {

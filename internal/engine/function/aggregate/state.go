@@ -3,9 +3,9 @@ package aggregate
 import (
 	"slices"
 
-	"vonk/internal/engine/kernel"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 )
 
 // grown returns s with n values, of which the new ones are zero.

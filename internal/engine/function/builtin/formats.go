@@ -1,6 +1,6 @@
 package builtin
 
 import (
-	_ "vonk/internal/engine/source/csv"
-	_ "vonk/internal/engine/source/json"
+	_ "vonk/internal/engine/format/csv"
+	_ "vonk/internal/engine/format/json"
 )

@@ -6,13 +6,13 @@ package cast
 import (
 	"errors"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // Variant is set by the package that knows the variant encoding.

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"time"
 
-	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // Formatter appends the text of a row of a vector. Tasks may share one.

@@ -8,12 +8,12 @@ import (
 	"time"
 	"unicode"
 
-	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // trim drops the spaces and control characters around text, as Java's String.trim does. Spark's

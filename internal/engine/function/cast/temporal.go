@@ -3,11 +3,11 @@ package cast
 import (
 	"math"
 
-	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
 )
 
 const microsPerSecond = 1_000_000

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var emptyHoldsStrings = conf.Declare("spark.sql.legacy.createEmptyCollectionUsingStringType", "false", conf.Bool,

@@ -3,11 +3,11 @@ package collection
 import (
 	"strings"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // arenaSteps is how many calls of a lambda may leave their temporaries in the arena.

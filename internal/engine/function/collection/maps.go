@@ -2,13 +2,13 @@ package collection
 
 import (
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var duplicateKeys = conf.Declare("spark.sql.mapKeyDedupPolicy", "EXCEPTION", conf.OneOf("EXCEPTION", "LAST_WIN"), "What a function that makes a map does with a repeated key.")

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"vonk/internal/engine/kernel"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/vector"
 )
 
 // insertedRun is the longest array that Java sorts by insertion. The same steps give the same order even

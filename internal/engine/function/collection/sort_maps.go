@@ -3,11 +3,11 @@ package collection
 import (
 	"slices"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // bindSortMaps orders the entries of every map in a value by their keys, so that equal maps are stored alike.

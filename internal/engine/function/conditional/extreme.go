@@ -1,11 +1,11 @@
 package conditional
 
 import (
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // extreme binds greatest for a direction of 1, and least for -1. Both skip NULLs.

@@ -4,13 +4,13 @@ package datetime
 import (
 	"strings"
 
-	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func init() {

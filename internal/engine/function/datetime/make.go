@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"strings"
 
-	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var (

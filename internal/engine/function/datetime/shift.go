@@ -5,13 +5,13 @@ import (
 	"math"
 	"strings"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func bindDateAdd(sign int32) function.Binder {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"strings"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var truncationNames = spellings("year yyyy yy", "month mon mm", "day dd")

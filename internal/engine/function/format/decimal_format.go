@@ -4,14 +4,14 @@ import (
 	"math"
 	"strings"
 
-	"vonk/internal/engine/calendar"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // decimalFormat is a pattern of java.text.DecimalFormat, such as $#,##0.00;(#).

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
 )
 
 // digits is the magnitude of a number in decimal: 0.text times ten to the power of point. The text

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // picture is a format of to_char and to_number, such as S$9,999.00.

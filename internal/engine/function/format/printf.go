@@ -9,12 +9,12 @@ import (
 	"sync"
 	"unicode/utf16"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // directive is a piece of a format of java.util.Formatter: some text, and then perhaps a conversion.

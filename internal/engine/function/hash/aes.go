@@ -8,11 +8,11 @@ import (
 	"errors"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // aesModes has the padding of each mode, and the size of the vector that comes before the ciphertext.

@@ -8,8 +8,8 @@ import (
 	"encoding/hex"
 	"hash/crc32"
 
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/vector"
 )
 
 func checksum(s string) (int64, error) { return int64(crc32.ChecksumIEEE(function.BytesOf(s))), nil }

@@ -3,9 +3,9 @@ package hash
 import (
 	"math/bits"
 
-	"vonk/internal/engine/decimal"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 )
 
 // Murmur3 returns Spark's hash() of each of the n rows of the columns. Spark puts a row in the

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"vonk/internal/engine/vector"
+	"vonk/internal/engine/data/vector"
 )
 
 // XXHash64 returns Spark's xxhash64() of each of the n rows of the columns.

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/jsonscan"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // step is a member's name, or an index.

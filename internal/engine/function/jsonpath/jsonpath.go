@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
+	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/jsonscan"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // hive is the dialect of the functions that Spark has from Hive.

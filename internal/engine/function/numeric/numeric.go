@@ -6,13 +6,13 @@ import (
 	"math"
 	"strings"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/javamath"
-	"vonk/internal/engine/kernel"
+	javamath "vonk/internal/engine/java/math"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func init() {

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -4,12 +4,12 @@ import (
 	"math"
 	"strconv"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 var roundings = map[string]decimal.Rounding{

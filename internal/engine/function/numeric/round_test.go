@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
 )
 
 // Most of the values are ties or their neighbours, where the fast way must give up.

@@ -2,11 +2,11 @@ package operator
 
 import (
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var precisionLoss = conf.Declare("spark.sql.decimalOperations.allowPrecisionLoss", "true", conf.Bool,

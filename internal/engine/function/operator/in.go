@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func bindIn(c *function.Call) (plan.Expr, error) {

@@ -1,9 +1,9 @@
 package operator
 
 import (
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // compute adds, subtracts, multiplies or divides without any check. One of xs and ys may be a

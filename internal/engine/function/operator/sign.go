@@ -3,11 +3,11 @@ package operator
 import (
 	"math"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // sign is abs or negative.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"vonk/internal/engine/function/hash"
-	"vonk/internal/engine/javamath"
+	javamath "vonk/internal/engine/java/math"
 )
 
 // Generator draws as java.util.Random does, from its source of bits or from Spark's.

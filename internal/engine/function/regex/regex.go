@@ -7,13 +7,13 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/javaregex"
-	"vonk/internal/engine/kernel"
+	javaregex "vonk/internal/engine/java/regex"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func init() {

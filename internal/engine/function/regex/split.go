@@ -4,13 +4,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/collection"
-	"vonk/internal/engine/javaregex"
-	"vonk/internal/engine/kernel"
+	javaregex "vonk/internal/engine/java/regex"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // parts collects parts of the strings of a vector, whose bytes they share.

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/aggregate"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 // defaultLgSize is the binary logarithm of an HLL or Theta sketch's size.

@@ -7,10 +7,10 @@ import (
 	"unsafe"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
 )
 
 var base64InLines = conf.Declare("spark.sql.chunkBase64String.enabled", "true", conf.Bool, "base64 breaks lines after 76 characters.")

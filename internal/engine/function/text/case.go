@@ -8,12 +8,12 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var (

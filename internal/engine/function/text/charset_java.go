@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/source/textual"
+	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/sparkerr"
 )
 

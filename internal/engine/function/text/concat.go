@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func isArray(e plan.Expr) bool { return e.DataType().Kind == types.KindArray }

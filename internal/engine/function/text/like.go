@@ -5,12 +5,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // likePattern is the segments between the % signs of a pattern. A segment matches a fixed number of

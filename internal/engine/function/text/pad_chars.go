@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // bindPadChars pads the strings in a value with spaces, and cuts none. The arguments after the value are literals: the

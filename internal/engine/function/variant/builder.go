@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"vonk/internal/engine/decimal"
+	"vonk/internal/engine/data/decimal"
+	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/jsonscan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // sizeLimit is Spark's, on each of a variant's two parts.

@@ -3,14 +3,14 @@ package variant
 import (
 	"time"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // converter gives the values of a batch a SQL type, one level of nesting at a time.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"vonk/internal/engine/calendar"
+	"vonk/internal/engine/data/calendar"
+	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/jsonscan"
-	"vonk/internal/engine/types"
 )
 
 func (v value) appendJSON(dst []byte, zone *calendar.Zone) []byte {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func (v value) schema() *types.Type {

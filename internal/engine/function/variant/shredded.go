@@ -3,9 +3,9 @@ package variant
 import (
 	"slices"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // Unshred puts together variants that Parquet keeps in columns. v is structs of metadata, a value

@@ -4,11 +4,11 @@ import (
 	"encoding/binary"
 	"math"
 
-	"vonk/internal/engine/decimal"
-	"vonk/internal/engine/jsonscan"
+	"vonk/internal/engine/data/decimal"
+	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // The lowest two bits of a value's first byte.

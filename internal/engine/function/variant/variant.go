@@ -8,17 +8,17 @@ import (
 	"strconv"
 	"strings"
 
-	"vonk/internal/engine/calendar"
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/aggregate"
 	"vonk/internal/engine/function/cast"
-	"vonk/internal/engine/kernel"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/source/textual"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var (

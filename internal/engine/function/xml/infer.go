@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/source/textual"
-	"vonk/internal/engine/types"
 )
 
 func bindSchema(c *function.Call) (plan.Expr, error) {

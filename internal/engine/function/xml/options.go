@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/source/textual"
 )
 
 // options says how elements stand for structs.

@@ -4,13 +4,13 @@ import (
 	"regexp"
 	"strings"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/source/textual"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 var (

@@ -2,9 +2,9 @@
 package xml
 
 import (
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 func init() {

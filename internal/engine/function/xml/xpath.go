@@ -9,12 +9,12 @@ import (
 
 	"github.com/antchfx/xpath"
 
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/types"
-	"vonk/internal/engine/vector"
 )
 
 // query defines a function that appends what a path gives: nodes, a string, a float64 or a bool.

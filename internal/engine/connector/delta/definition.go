@@ -1,0 +1,151 @@
+package delta
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/sparkerr"
+)
+
+// plan returns a snapshot without files that has the protocol, metadata and domains which the write leaves.
+// They are the base's own if they do not change.
+func (s *sink) plan(base *snapshot) (*snapshot, error) {
+	target := &snapshot{tableLog: base.tableLog, protocol: base.protocol, metadata: base.metadata, domains: base.domains}
+	var err error
+	switch {
+	case base.version < 0, s.replacesColumns && s.definition.Replace:
+		err = s.define(target)
+	case s.replacesColumns:
+		err = target.setColumns(base, public(s.spec.Schema).AsNullable(), s.spec.PartitionBy)
+	default:
+		err = s.fit(target, base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := target.interpret(); err != nil || target.metadata == base.metadata {
+		return target, err
+	}
+	if !s.dataChange {
+		return nil, sparkerr.Analysis.New("DELTA_DATA_CHANGE_FALSE",
+			"A write with dataChange=false only moves rows, so it cannot create a table or change its columns.")
+	}
+	if base.mapping() != "" {
+		return nil, sparkerr.Unsupported("changing the columns of a Delta table with columnMapping")
+	}
+	return target, target.checkIndexedColumns()
+}
+
+// loadModel reads the table that CREATE TABLE ... LIKE names.
+func (s *sink) loadModel(ctx context.Context) error {
+	like := s.definition.Like
+	if like == nil {
+		return nil
+	}
+	l, err := listLog(ctx, like.Paths[0], like.Conf)
+	if err != nil {
+		return err
+	}
+	version, err := l.versionFor(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if s.model, err = l.load(ctx, version); err != nil {
+		return err
+	}
+	return s.model.checkWritable() // The new table would have the same rules, such as generated columns.
+}
+
+// define gives the target a new identity and the whole of the write's definition. It keeps the features that it had.
+func (s *sink) define(target *snapshot) error {
+	properties, err := s.newProperties()
+	if err != nil {
+		return err
+	}
+	schema := public(s.spec.Schema).AsNullable()
+	if s.model != nil {
+		schema = public(s.model.schema)
+	}
+	for _, name := range s.definition.NotNull {
+		schema.Fields[fieldNamed(schema, name)].Nullable = false
+	}
+	target.protocol = protocolWith(target.protocol, slices.Concat(featuresOfTypes(schema), featuresOfDefinition(schema, properties)))
+	maps.DeleteFunc(properties, func(name, _ string) bool { return isProtocolProperty(name) })
+	if len(target.clusteringColumns()) > 0 {
+		target.domains = maps.Clone(target.domains)
+		target.domains[clusteringDomain] = &domain{Name: clusteringDomain, Configuration: `{"clusteringColumns":[]}`}
+	}
+	m := metadata{ID: uuid.NewString(), Description: s.definition.Comment, Configuration: properties, Created: time.Now().UnixMilli()}
+	m.Format.Provider, m.Format.Options = "parquet", map[string]string{}
+	target.metadata, err = m.withColumns(schema, s.spec.PartitionBy)
+	return err
+}
+
+// fit checks that the rows go into the table's columns, to which mergeSchema may add.
+func (s *sink) fit(target, base *snapshot) error {
+	schema, err := evolve(base.schema, s.spec.Schema, "")
+	if err != nil {
+		return err
+	}
+	if !s.merging && !schema.Equal(base.schema) {
+		return sparkerr.Analysis.New("DELTA_METADATA_MISMATCH",
+			"The rows, %s, have columns that the table, %s, lacks. To add them, set the option mergeSchema.", s.spec.Schema, base.schema)
+	}
+	keys := base.metadata.PartitionBy
+	if len(s.spec.PartitionBy) > 0 && !slices.EqualFunc(keys, s.spec.PartitionBy, strings.EqualFold) {
+		return sparkerr.Analysis.New("DELTA_METADATA_MISMATCH",
+			"The table is partitioned by %v, not %v. To change that, overwrite it with the option overwriteSchema.",
+			keys, s.spec.PartitionBy)
+	}
+	for _, field := range schema.Fields {
+		if _, defaulted := notesOf(field)["CURRENT_DEFAULT"]; defaulted && fieldNamed(s.spec.Schema, field.Name) < 0 {
+			return sparkerr.Unsupported("filling in the default of the Delta column `%s`", field.Name)
+		}
+	}
+	if schema.Equal(base.schema) {
+		return nil
+	}
+	return target.setColumns(base, schema, keys)
+}
+
+// setColumns gives the snapshot these columns, unless its base has just those. The rest of its metadata stays.
+func (s *snapshot) setColumns(base *snapshot, schema *types.Type, keys []string) (err error) {
+	if schema.JSON() == public(base.schema).JSON() && slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
+		return nil
+	}
+	s.protocol = protocolWith(s.protocol, featuresOfTypes(schema))
+	s.metadata, err = s.metadata.withColumns(schema, keys)
+	return err
+}
+
+func (m metadata) withColumns(schema *types.Type, keys []string) (_ *metadata, err error) {
+	mapFields(schema, func(f types.Field) types.Field {
+		if strings.ContainsAny(f.Name, " ,;{}()\n\t=") {
+			err = sparkerr.Analysis.New("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES",
+				"The column `%s` has one of the characters \" ,;{}()\\n\\t=\", which a Delta table does not allow. Rename it.", f.Name)
+		}
+		return f
+	})
+	m.Schema, m.PartitionBy = schema.JSON(), []string{}
+	if m.Configuration == nil {
+		m.Configuration = map[string]string{} // The protocol does not allow null.
+	}
+	for _, name := range keys {
+		at := fieldNamed(schema, name)
+		if at < 0 {
+			return nil, sparkerr.Analysis.New("DELTA_PARTITION_COLUMN_NOT_FOUND",
+				"There is no column `%s` to partition by in %s.", name, schema)
+		}
+		if schema.Fields[at].Type.Kind == types.KindNull {
+			return nil, sparkerr.Analysis.New("DELTA_INVALID_PARTITION_COLUMN_TYPE", "The partition column `%s` is VOID. Cast it.", name)
+		}
+		m.PartitionBy = append(m.PartitionBy, schema.Fields[at].Name)
+	}
+	return &m, err
+}

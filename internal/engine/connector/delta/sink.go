@@ -1,0 +1,252 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/parquet"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
+	"vonk/internal/storage"
+)
+
+var (
+	autoMerge = conf.Declare("spark.databricks.delta.schema.autoMerge.enabled", "false", conf.Bool,
+		"Lets a write add columns to a Delta table, as the option mergeSchema does.")
+	sessionNote = conf.Declare("spark.databricks.delta.commitInfo.userMetadata", "", conf.Text,
+		"A note in each commit to a Delta table, as the option userMetadata gives.")
+	sessionApp = conf.Declare("spark.databricks.delta.write.txnAppId", "", conf.Text,
+		"The option txnAppId, for the Delta writes that have none.")
+	sessionVersion = conf.Declare("spark.databricks.delta.write.txnVersion", "0", parseTxnVersion,
+		"The option txnVersion, for the Delta writes that have none.")
+
+	parseTxnVersion = conf.Between(0, math.MaxInt)
+)
+
+type sink struct {
+	spec       files.WriteSpec
+	definition files.Definition // the spec's, or else empty
+	model      *snapshot        // of definition.Like
+
+	dynamic         bool    // an overwrite of a partitioned table replaces only the partitions that get rows
+	where           *string // replaceWhere, in an overwrite
+	merging         bool    // mergeSchema
+	replacesColumns bool    // overwriteSchema, or REPLACE TABLE
+	dataChange      bool    // false if the write only moves rows to other files
+	txn             *txn
+
+	reads reads
+}
+
+// NewSink checks a write to a Delta table, which it creates if need be.
+func NewSink(ctx context.Context, spec files.WriteSpec) (table.Sink, error) {
+	if len(spec.BucketBy) > 0 {
+		return nil, sparkerr.Analysis.New("DELTA_OPERATION_NOT_ALLOWED", "A Delta table cannot be bucketed.")
+	}
+	s := &sink{spec: spec, definition: orZero(spec.Definition)}
+	var err error
+	if _, s.spec.Path, err = files.Resolve(ctx, spec.Path, spec.Conf); err != nil {
+		return nil, err
+	}
+	if err := s.readOptions(); err != nil {
+		return nil, err
+	}
+	if s.txn, err = transactionOf(spec); err != nil {
+		return nil, err
+	}
+	return s, files.CheckTypes("Delta", spec.Schema, types.KindInterval, types.KindDayTime, types.KindYearMonth, types.KindTime)
+}
+
+// option is files.Option with Delta's condition for a bad value.
+func option[T any](options files.Options, name string, parse func(string) (T, error), fallback T) (T, error) {
+	value, err := files.Option(options, name, parse, fallback)
+	if bad, ok := errors.AsType[*sparkerr.Error](err); ok {
+		bad.Condition = "DELTA_ILLEGAL_OPTION"
+	}
+	return value, err
+}
+
+func (s *sink) readOptions() (err error) {
+	spec := s.spec
+	if s.merging, err = option(spec.Options, "mergeSchema", conf.Bool, autoMerge.In(spec.Conf)); err != nil {
+		return err
+	}
+	if s.dataChange, err = option(spec.Options, "dataChange", conf.Bool, true); err != nil {
+		return err
+	}
+	overwriteSchema, err := option(spec.Options, "overwriteSchema", conf.Bool, s.definition.Replace)
+	if err != nil || spec.Mode != files.Overwrite {
+		return err
+	}
+	if text, ok := spec.Options.Get("replaceWhere"); ok {
+		s.where = &text
+	}
+	if s.definition.Replace {
+		if !overwriteSchema || s.where != nil {
+			return sparkerr.IllegalArgument.New("DELTA_ILLEGAL_USAGE",
+				"Replacing a table replaces all of its columns and rows, so it cannot go with replaceWhere or with overwriteSchema=false.")
+		}
+		s.replacesColumns = true
+		return nil
+	}
+	// As in Delta, overwriteSchema does nothing if a condition says which rows to keep.
+	s.replacesColumns = overwriteSchema && s.where == nil && len(spec.Static) == 0
+	// The table may have partition columns that the write does not repeat.
+	spec.PartitionBy = make([]string, len(spec.Static)+1)
+	s.dynamic, err = spec.IsDynamic()
+	return err
+}
+
+// checkOverwrite refuses options that disagree on what is replaced in a table with these partition columns.
+func (s *sink) checkOverwrite(keys []types.Field) error {
+	dynamic := s.dynamic && len(keys) > 0
+	_, byOption := s.spec.Options.Get("partitionOverwriteMode")
+	if s.where != nil && (dynamic && byOption || len(s.spec.Static) > 0) {
+		return sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE",
+			"replaceWhere cannot go with another way to say what is replaced.")
+	}
+	if s.replacesColumns && dynamic {
+		return sparkerr.IllegalArgument.New("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE",
+			"overwriteSchema replaces the whole table, so it cannot go with an overwrite of some partitions.")
+	}
+	return nil
+}
+
+// transactionOf returns the application and version that the write's options name, or else the session's settings, or nil.
+func transactionOf(spec files.WriteSpec) (*txn, error) {
+	app, hasApp := spec.Options.Get("txnAppId")
+	_, hasVersion := spec.Options.Get("txnVersion")
+	version, err := option(spec.Options, "txnVersion", parseTxnVersion, 0)
+	if !hasApp && !hasVersion {
+		app, hasApp = sessionApp.In(spec.Conf), sessionApp.IsSet(spec.Conf)
+		version, hasVersion = sessionVersion.In(spec.Conf), sessionVersion.IsSet(spec.Conf)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case hasApp != hasVersion:
+		return nil, sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
+			"txnAppId and txnVersion must be given together.")
+	case !hasApp:
+		return nil, nil
+	}
+	return &txn{App: app, Version: int64(version), Updated: time.Now().UnixMilli()}, nil
+}
+
+func (s *sink) Describe() string {
+	keys := strings.Join(s.spec.PartitionBy, ", ")
+	return fmt.Sprintf("SaveIntoDataSourceCommand delta, %s, [%s], %s", storage.Qualified(s.spec.Path), keys, s.spec.Mode)
+}
+
+// commitChecker is a store that can find out, before any rows are written, that it could not commit them safely.
+type commitChecker interface {
+	CheckCommits(ctx context.Context, folder string) error
+}
+
+func (s *sink) Begin(ctx context.Context) (table.Write, error) {
+	l, err := listLog(ctx, s.spec.Path, s.spec.Conf)
+	if err != nil {
+		return nil, err
+	}
+	// If the query read an earlier version, the commit has to get past those that came after it.
+	base, err := l.load(ctx, s.reads.earliest(l.latest))
+	if err != nil {
+		return nil, err
+	}
+	if s.isRepeat(base) {
+		// The job will take the rows for stored, and their writer may have died before it synced its commit.
+		return nil, files.StorageError(l.store.Sync(ctx, l.path("")))
+	}
+	if needless, err := s.isNeedless(base); needless || err != nil {
+		return nil, err
+	}
+	if err := s.loadModel(ctx); err != nil {
+		return nil, err
+	}
+	w := &write{sink: s, base: base, selected: map[string]bool{}}
+	if w.target, err = s.plan(base); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.checkOverwrite(w.target.keys), w.bindConditions(), w.prepareOutput()); err != nil {
+		return nil, err
+	}
+	if store, ok := l.store.(commitChecker); ok {
+		if err := store.CheckCommits(ctx, l.path("")); err != nil {
+			return nil, files.StorageError(err)
+		}
+	}
+	if base.version < 0 && !l.isRemote() {
+		_, err := l.store.Stat(ctx, l.root)
+		w.makesRoot = errors.Is(err, fs.ErrNotExist)
+	}
+	return w, nil
+}
+
+func (w *write) prepareOutput() (err error) {
+	if what := w.target.schema.Unsupported(); what != "" {
+		return sparkerr.Unsupported("%s, which the Delta table %s has", what, w.base.name())
+	}
+	w.rule = ruleOf(types.Field{Type: w.target.schema, Nullable: true}, "", "")
+	if w.stored, err = withoutVoid(w.target.schema, ""); err != nil {
+		return err
+	}
+	if len(w.target.keys) == len(w.stored.Fields) && len(w.stored.Fields) < len(w.target.schema.Fields) {
+		return sparkerr.Analysis.New("DELTA_NON_PARTITION_COLUMN_ABSENT", "Every column that is not a partition column is VOID. Cast one.")
+	}
+	spec := w.spec
+	spec.Schema, spec.PartitionBy = w.target.asStored(w.stored), w.target.keyNames()
+	// The protocol has timestamps in microseconds, all dates in today's calendar, and the numbers of mapped columns.
+	required := map[string]string{
+		"outputTimestampType": "TIMESTAMP_MICROS", "datetimeRebaseModeInWrite": "CORRECTED", "writeLegacyFormat": "false",
+		"fieldId.write.enabled": "true",
+	}
+	for key, value := range required {
+		if spec.Conf, err = spec.Conf.With("spark.sql.parquet."+key, value); err != nil {
+			return err
+		}
+	}
+	format, err := parquet.New(spec.Options, spec.Conf)
+	if err != nil {
+		return err
+	}
+	if w.output, err = files.NewOutput(spec, format); err != nil {
+		return err
+	}
+	w.output.Store, w.output.Folder = w.base.store, w.base.root
+	return nil
+}
+
+// isRepeat reports whether the write's application has committed this version, or a later one.
+func (s *sink) isRepeat(base *snapshot) bool {
+	if s.txn == nil {
+		return false
+	}
+	last := base.transaction(s.txn.App)
+	return last != nil && last.Version >= s.txn.Version
+}
+
+// isNeedless reports whether the write has nothing to do on a table, or fails if it may not touch it.
+func (s *sink) isNeedless(base *snapshot) (bool, error) {
+	switch {
+	case base.version < 0:
+		return false, nil
+	case s.spec.Mode == files.ErrorIfExists:
+		return false, sparkerr.Analysis.New("DELTA_PATH_EXISTS",
+			`The Delta table %s exists already. Write in mode "append" or "overwrite".`, base.name())
+	case s.spec.Mode == files.Ignore:
+		return true, nil
+	case s.spec.Mode == files.Overwrite && base.enabled(appendOnly) && (len(base.live) > 0 || !s.definition.Replace):
+		return false, sparkerr.NotSupported.New("DELTA_CANNOT_MODIFY_APPEND_ONLY",
+			"%s has %s set, so it cannot be overwritten.", base.name(), appendOnly)
+	}
+	return false, base.checkWritable()
+}

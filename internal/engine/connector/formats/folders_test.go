@@ -1,0 +1,118 @@
+package formats
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/table"
+)
+
+func TestSaveModes(t *testing.T) {
+	for format, exists := range map[string]string{"parquet": "PATH_ALREADY_EXISTS", "delta": "DELTA_PATH_EXISTS"} {
+		for _, keys := range [][]string{nil, {"part"}} {
+			p := place{format: format, path: t.TempDir() + "/new/table", partitionBy: keys}
+			expect(t, p.read(), "PATH_NOT_FOUND")
+			fails(t, p.write(files.ErrorIfExists, "1a 2b"), "")
+			fails(t, p.write(files.ErrorIfExists, "3a"), exists)
+			fails(t, p.write(files.Ignore, "4a"), "")
+			fails(t, p.write(files.Append, "5a 6c"), "")
+			expect(t, p.read(), "1a 2b 5a 6c")
+			fails(t, p.write(files.Overwrite, "7b"), "")
+			expect(t, p.read(), "7b")
+		}
+	}
+}
+
+func TestOverwritingSomePartitions(t *testing.T) {
+	for _, format := range []string{"parquet", "delta"} {
+		p := place{format: format, path: t.TempDir(), partitionBy: []string{"part"}}
+		fails(t, p.write(files.Append, "1a 2b 3c"), "")
+		fails(t, p.with("partitionOverwriteMode", "dynamic").write(files.Overwrite, "4a 5d"), "")
+		expect(t, p.read(), "2b 3c 4a 5d")
+		static := p.spec(files.Overwrite)
+		static.Static = []any{"b"}
+		fails(t, commit(stage(static, nil)), "")
+		expect(t, p.read(), "3c 4a 5d")
+		expect(t, p.read(table.Filter{Op: table.GreaterThan, Path: []string{"part"}, Type: types.String, Values: []any{"a"}}), "3c 5d")
+	}
+}
+
+func TestPartitionValuesStayInsideTheTable(t *testing.T) {
+	for _, format := range []string{"parquet", "delta"} {
+		folder := t.TempDir()
+		p := place{format: format, path: folder + "/t", partitionBy: []string{"part"}}
+		fails(t, p.write(files.Append, `1../../x 2.. 3a=b:c%41 4é+\*? 5`), "")
+		expect(t, p.read(), `1../../x 2.. 3a=b:c%41 4é+\*? 5<nil>`)
+		if beside := must(os.ReadDir(folder)); len(beside) != 1 {
+			t.Errorf("%s wrote %v", format, beside)
+		}
+	}
+}
+
+// The expected types are those that Spark infers.
+func TestPartitionTypes(t *testing.T) {
+	for values, want := range map[string]string{
+		"1 02": "int", "1 3000000000": "bigint", "1 1.5": "double", "1 a": "string", "99999999999999999999": "decimal(20,0)",
+		"2024-02-29": "date", "2023-02-29": "string", "__HIVE_DEFAULT_PARTITION__ 7": "int",
+	} {
+		p := place{format: "parquet", path: t.TempDir()}
+		for value := range strings.FieldsSeq(values) {
+			fails(t, place{format: "parquet", path: p.path + "/k=" + value}.write(files.Append, "1a"), "")
+		}
+		expect(t, must(p.open()).Schema().Fields[2].Type.String(), want)
+	}
+}
+
+func TestGlobsAndDamagedFiles(t *testing.T) {
+	folder := t.TempDir()
+	at := func(path string) place { return place{format: "parquet", path: folder + path} }
+	fails(t, at("/jan").with("maxRecordsPerFile", "2").write(files.Append, "1a 2a 3a"), "")
+	fails(t, at("/feb").write(files.Append, "4b"), "")
+	fails(t, at("/mar").write(files.Append, ""), "")
+	expect(t, at("/{jan,f?b}").read(), "1a 2a 3a 4b")
+	expect(t, at("").with("recursiveFileLookup", "true").with("pathGlobFilter", "*c001*").read(), "3a")
+	expect(t, must(at("/mar").open()).Schema().String(), "struct<id:int,part:string>")
+
+	if err := os.Truncate(must(filepath.Glob(folder + "/jan/*c001*"))[0], 100); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, at("/jan").read(), "FAILED_READ_FILE.NO_HINT")
+	expect(t, at("/jan").with("ignoreCorruptFiles", "true").read(), "1a 2a")
+}
+
+// The buckets are those of Spark's pmod(hash(id), 4).
+func TestBuckets(t *testing.T) {
+	p := place{format: "parquet", path: t.TempDir()}
+	spec := p.spec(files.Append)
+	spec.BucketBy, spec.Buckets = []string{"ID"}, 4
+	fails(t, commit(stage(spec, rowsOf("0a 1a 2a 3a 4a 5a 6a 7a 8a 9a"))), "")
+	table := must(Open(t.Context(), files.Spec{Format: "parquet", Paths: []string{p.path}, BucketBy: []string{"id"}, Buckets: 4}))
+	scan := must(table.Scan(t.Context(), table.Request{Schema: table.Schema(), ByBucket: true}))
+	var buckets [][]string
+	for bucket := range scan.Partitions {
+		buckets = append(buckets, must(readPartition(scan, bucket, table.Schema())))
+	}
+	expect(t, fmt.Sprint(buckets), "[[] [6a 9a] [2a 4a 5a] [0a 1a 3a 7a 8a]]")
+
+	filter := table.Filter{Op: table.In, Path: []string{"id"}, Type: types.Int, Values: []any{int32(6), int32(9)}}
+	scan = must(table.Scan(t.Context(), table.Request{Schema: table.Schema(), Filters: []table.Filter{filter}}))
+	expect(t, fmt.Sprint(scan.Files, must(readPartition(scan, 0, table.Schema()))), "1 [6a 9a]")
+}
+
+func TestMorePartitionsThanOpenFiles(t *testing.T) {
+	p := place{format: "parquet", path: t.TempDir(), partitionBy: []string{"part"}}
+	var words []string
+	for i := range 1200 {
+		words = append(words, fmt.Sprint(i%10, "p", i%40))
+	}
+	fails(t, p.write(files.Append, strings.Join(words, " ")), "")
+	slices.Sort(words)
+	expect(t, p.read(), strings.Join(words, " "))
+	expect(t, fmt.Sprint(len(must(filepath.Glob(p.path+"/*/*.parquet")))), "40")
+}

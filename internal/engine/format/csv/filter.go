@@ -1,0 +1,53 @@
+package csv
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/textual"
+	"vonk/internal/engine/table"
+)
+
+// Pushes implements files.Format.
+func (f *Format) Pushes(filter table.Filter) bool {
+	return f.CanPush(filter, pushesFilters, f.options.Conf)
+}
+
+// firstFailure returns the first malformed record of the batch that Spark would not have filtered out.
+func (r *reader) firstFailure() (row int, found bool) {
+	b := &r.block
+	for row := range b.records {
+		if b.bad.Get(row) && !r.filteredOut(row) {
+			return row, true
+		}
+	}
+	return 0, false
+}
+
+// filteredOut tests each filter at the last of its columns, provided that the record has a value there
+// which fits. Other values that do not fit count as NULL.
+func (r *reader) filteredOut(row int) bool {
+	values := map[string]any{}
+	for col, field := range r.wanted.Fields {
+		values[field.Name] = r.decoded.Cols[col].Value(row)
+	}
+	return slices.ContainsFunc(r.filters, func(filter table.Filter) bool {
+		names, last := textual.ColumnsOf(filter), -1
+		for col, field := range r.wanted.Fields {
+			if slices.Contains(names, field.Name) && (last < 0 || r.places[col] > r.places[last]) {
+				last = col
+			}
+		}
+		return last >= 0 && r.fits(row, last) && textual.Fails(filter, values)
+	})
+}
+
+func (r *reader) fits(row, col int) bool {
+	if count, short := r.short[row]; short && r.places[col] >= count {
+		return false
+	}
+	trial := r.block
+	trial.bad = vector.NewBitmap(trial.arena, len(trial.records))
+	trial.column(r.places[col], r.wanted.Fields[col].Type, []int32{int32(row)})
+	return !trial.bad.Get(row)
+}

@@ -1,0 +1,222 @@
+package csv
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/textual"
+)
+
+// splitter cuts the records of a window into cells. The zero Span is a cell with nothing in it; an
+// empty one elsewhere was a pair of quotes.
+type splitter struct {
+	*Format
+	in    *textual.Input
+	data  []byte   // the window's whole lines
+	marks []uint64 // a bit for each byte of data that could begin a separator, and one for its end
+	// heap is what cells are spans of: data, or once a value had to be unescaped a copy with such
+	// values after it.
+	heap, copied []byte
+	validUTF8    bool
+	err          error
+}
+
+// load starts on a new window.
+func (s *splitter) load(data []byte) {
+	s.data, s.heap, s.copied, s.validUTF8 = data, data, s.copied[:0], utf8.Valid(data)
+	s.marks = slices.Grow(s.marks[:0], len(data)/64+1)[:len(data)/64+1]
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	pattern := uint64(s.sep[0]) * ones
+	// matches has a bit for each of eight bytes. The product gathers their top bits in its top byte.
+	matches := func(word []byte) uint64 {
+		x := binary.LittleEndian.Uint64(word) ^ pattern
+		return ^(x&low + low | x | low) * 0x0002040810204081 >> 56
+	}
+	var tail [64]byte
+	for i := range s.marks {
+		b := &tail
+		if rest := data[64*i:]; len(rest) >= 64 {
+			b = (*[64]byte)(rest)
+		} else {
+			copy(tail[:], rest)
+		}
+		s.marks[i] = matches(b[0:]) | matches(b[8:])<<8 | matches(b[16:])<<16 | matches(b[24:])<<24 |
+			matches(b[32:])<<32 | matches(b[40:])<<40 | matches(b[48:])<<48 | matches(b[56:])<<56
+	}
+	s.marks[len(data)/64] |= 1 << (len(data) % 64)
+}
+
+// markAt returns the first mark at or after pos, or any place past end.
+func markAt(marks []uint64, pos, end int) int {
+	for {
+		if word := marks[pos>>6] >> (pos & 63); word != 0 {
+			return pos + bits.TrailingZeros64(word)
+		}
+		if pos = pos | 63 + 1; pos > end {
+			return pos
+		}
+	}
+}
+
+func (s *splitter) atSeparator(pos, end int) bool {
+	return end-pos >= len(s.sep) && string(s.data[pos:pos+len(s.sep)]) == s.sep
+}
+
+// cellEnd returns where the next separator is, or else end.
+func (s *splitter) cellEnd(pos, end int) int {
+	for ; pos < end; pos++ {
+		if pos = markAt(s.marks, pos, end); s.atSeparator(pos, end) {
+			return pos
+		}
+	}
+	return end
+}
+
+// line is the extent of a record. With multiLine, a quoted value moves its end.
+type line struct{ start, end, next int }
+
+// split fills cells from a record, and returns how many values it has, or len(cells)+1 if more than
+// that. It returns -1 if the record goes on past the window.
+func (s *splitter) split(l *line, cells []vector.Span) int {
+	if len(s.sep) > 1 || s.trimLeft || s.trimRight || s.maxChars >= 0 || s.limitsColumns {
+		return s.splitFrom(l, l.start, cells, 0)
+	}
+	data, marks, quote, pos, end := s.data, s.marks, s.quote, l.start, l.end
+	for col := range cells {
+		stop := min(markAt(marks, pos, end), end)
+		switch {
+		case stop == pos:
+			cells[col] = vector.Span{}
+		case int(data[pos]) != quote:
+			cells[col] = vector.Span{Off: uint32(pos), Len: uint32(stop - pos)}
+		default:
+			if cells[col], stop = s.quoted(l, pos); stop < 0 {
+				return -1
+			}
+			end = l.end
+		}
+		if stop == end {
+			clear(cells[col+1:])
+			return col + 1
+		}
+		pos = stop + 1
+	}
+	return s.splitFrom(l, pos, cells, len(cells))
+}
+
+// splitFrom is split under any options, from the value of a column on.
+func (s *splitter) splitFrom(l *line, pos int, cells []vector.Span, col int) int {
+	for ; col < len(cells) || s.Whole || s.limitsColumns; col++ {
+		cell, stop := s.cell(l, pos)
+		if stop < 0 {
+			return -1
+		}
+		if s.maxChars >= 0 && int(cell.Len) > s.maxChars && utf8.RuneCountInString(cell.In(s.heap)) > s.maxChars {
+			s.err = fmt.Errorf("a value is longer than the option maxCharsPerColumn, %d", s.maxChars)
+		}
+		if s.limitsColumns && col == s.maxColumns {
+			s.err = s.tooManyColumns()
+		}
+		if col < len(cells) {
+			cells[col] = cell
+		}
+		if stop == l.end {
+			clear(cells[min(col+1, len(cells)):])
+			return min(col, len(cells)) + 1
+		}
+		pos = stop + len(s.sep)
+	}
+	return len(cells) + 1
+}
+
+func (f *Format) tooManyColumns() error {
+	return fmt.Errorf("a record has more values than the option maxColumns, %d", f.maxColumns)
+}
+
+// cell returns the value at pos, and where the separator after it is.
+func (s *splitter) cell(l *line, pos int) (_ vector.Span, stop int) {
+	for s.trimLeft && pos < l.end && s.data[pos] <= ' ' && !s.atSeparator(pos, l.end) {
+		pos++
+	}
+	if pos < l.end && int(s.data[pos]) == s.quote {
+		return s.quoted(l, pos)
+	}
+	stop = s.cellEnd(pos, l.end)
+	if value := s.trimmed(s.data[pos:stop]); len(value) > 0 {
+		return vector.Span{Off: uint32(pos), Len: uint32(len(value))}, stop
+	}
+	return vector.Span{}, stop
+}
+
+func (s *splitter) trimmed(value []byte) []byte {
+	for s.trimRight && len(value) > 0 && value[len(value)-1] <= ' ' {
+		value = value[:len(value)-1]
+	}
+	return value
+}
+
+// skips reports whether a line is no record.
+func (s *splitter) skips(text []byte) bool {
+	return len(text) == 0 || int(text[0]) == s.comment || text[0] <= ' ' && !s.Whole && textual.IsBlank(text)
+}
+
+// next cuts the next record of the window. It returns 0 if the window has no whole one left.
+func (s *splitter) next(cells []vector.Span) (record vector.Span, count int) {
+	for in := s.in; in.Pos < in.End; {
+		l := line{start: in.Pos}
+		if l.end, l.next = in.LineAt(in.Pos); s.skips(s.data[l.start:l.end]) {
+			in.Pos = l.next
+			continue
+		}
+		if count = s.split(&l, cells); count < 0 {
+			break
+		}
+		in.Pos = l.next
+		return vector.Span{Off: uint32(l.start), Len: uint32(l.end - l.start)}, count
+	}
+	return vector.Span{}, 0
+}
+
+// advance moves the window on, and returns false at the end of the input.
+func (s *splitter) advance() (bool, error) {
+	if s.err != nil || s.in.Last && s.data != nil {
+		return false, s.err
+	}
+	if _, err := s.in.Fill(); err != nil {
+		return false, err
+	}
+	s.load(s.in.Data[:s.in.End])
+	return len(s.data) > 0, nil
+}
+
+// first returns the text and the values of the next record, or nil values at the end.
+func (s *splitter) first() (text string, values []string, err error) {
+	for width := 64; ; {
+		cells := make([]vector.Span, width)
+		var record vector.Span
+		var count int
+		if s.data != nil {
+			record, count = s.next(cells)
+		}
+		switch {
+		case count > s.maxColumns:
+			return "", nil, s.tooManyColumns()
+		case count > width:
+			width *= 4
+			s.in.Rewind(int(record.Off))
+		case count > 0:
+			for _, cell := range cells[:count] {
+				values = append(values, textual.ValidUTF8(string(s.heap[cell.Off:][:cell.Len])))
+			}
+			return string(s.data[record.Off:][:record.Len]), values, s.err
+		default:
+			if more, err := s.advance(); !more {
+				return "", nil, err
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
+)
+
+// reader reads the splits of one partition in turn, and adds the partition columns.
+type reader struct {
+	*scan
+	task   *table.Task
+	splits []Split // those not yet begun
+
+	file    *File
+	current table.Reader
+	keys    []*vector.Vector // the file's partition values, as constants
+	facts   []*vector.Vector // see factsOf
+	rows    int
+	decoded []*vector.Vector // of the batch, if corrupt files are skipped
+}
+
+func (r *reader) Next() (int, error) {
+	for r.current != nil || len(r.splits) > 0 {
+		err := r.advance()
+		if err == nil && r.rows > 0 {
+			return r.rows, nil
+		}
+		closeErr := r.Close()
+		if err != nil && !r.ignores(err) {
+			return 0, ReadError(r.file, err)
+		}
+		if closeErr != nil {
+			return 0, closeErr
+		}
+	}
+	return 0, nil
+}
+
+func (r *reader) advance() (err error) {
+	if r.current == nil {
+		if err := r.open(); err != nil {
+			return err
+		}
+	}
+	if r.rows, err = r.current.Next(); err != nil || r.rows == 0 || !r.ignoreCorrupt {
+		return err
+	}
+	// A batch can be dropped only before the engine has seen any of it.
+	r.decoded = r.decoded[:0]
+	for col := range r.read.Schema.Fields {
+		values, err := r.current.Column(col, nil)
+		if err != nil {
+			return err
+		}
+		r.decoded = append(r.decoded, values)
+	}
+	return nil
+}
+
+func (r *reader) open() error {
+	split := r.splits[0]
+	r.splits, r.file, r.keys = r.splits[1:], split.File, r.keys[:0]
+	if err := r.task.Err(); err != nil {
+		return err
+	}
+	for _, values := range r.table.Partitions.Cols {
+		r.keys = append(r.keys, values.Repeat(nil, split.Partition, 1))
+	}
+	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length}
+	if r.metadata != nil {
+		r.facts = factsOf(split, r.metadata)
+	}
+	r.task.Files++
+	current, err := r.table.Codec.Open(r.task, split, r.read)
+	if err == nil {
+		r.current = current
+	}
+	return err
+}
+
+func (r *reader) ignores(err error) bool {
+	if errors.Is(err, fs.ErrNotExist) {
+		return r.ignoreMissing
+	}
+	return r.ignoreCorrupt && IsCorrupt(ReadError(r.file, err))
+}
+
+func (r *reader) Column(col int, rows []int32) (*vector.Vector, error) {
+	place, n := r.columns[col], r.rows
+	if rows != nil {
+		n = len(rows)
+	}
+	switch {
+	case place.key >= 0:
+		return r.keys[place.key].Repeat(nil, 0, n), nil
+	case place.isMetadata:
+		return r.metadataColumn(place, rows, n)
+	}
+	return r.storedColumn(place.stored, rows)
+}
+
+func (r *reader) storedColumn(col int, rows []int32) (*vector.Vector, error) {
+	switch {
+	case r.ignoreCorrupt && rows == nil:
+		return r.decoded[col], nil
+	case r.ignoreCorrupt:
+		return r.decoded[col].Select(r.task.Arena, rows), nil
+	}
+	values, err := r.current.Column(col, rows)
+	if err != nil {
+		return nil, ReadError(r.file, err)
+	}
+	return values, nil
+}
+
+func (r *reader) Close() error {
+	current := r.current
+	if r.current = nil; current == nil {
+		return nil
+	}
+	// A format may find damage as it leaves a file that was not read to its end.
+	if err := current.Close(); err != nil && !r.ignores(err) {
+		return ReadError(r.file, err)
+	}
+	return nil
+}
+
+// ReadError names the file in an error from reading it, unless the error has a condition already.
+func ReadError(file *File, err error) error {
+	if ours, ok := errors.AsType[*sparkerr.Error](err); ok {
+		return ours
+	}
+	switch {
+	case err == nil, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case errors.Is(err, fs.ErrNotExist):
+		return sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST", "%s is gone (%w). If it was overwritten, read the path again or run REFRESH TABLE.", URI(file.Path), fs.ErrNotExist)
+	}
+	return sparkerr.Spark.New("FAILED_READ_FILE.NO_HINT", "%s cannot be read: %w.", URI(file.Path), err)
+}
+
+// IsCorrupt reports whether an error from ReadError is one that ignoreCorruptFiles passes over.
+func IsCorrupt(err error) bool {
+	condition := sparkerr.Condition(err)
+	return strings.HasSuffix(condition, "NO_HINT") || strings.HasSuffix(condition, "CANNOT_READ_FILE_FOOTER")
+}

@@ -1,0 +1,223 @@
+package json
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/textual"
+	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/table"
+)
+
+// appendString appends a text in quotes.
+func appendString(dst []byte, text string) []byte {
+	dst = append(dst, '"')
+	done := 0
+	for i := range len(text) {
+		c := text[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			continue
+		}
+		dst, done = append(dst, text[done:i]...), i+1
+		if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
+			dst = append(dst, '\\', `"\bfnrt`[at])
+		} else {
+			dst = fmt.Appendf(dst, `\u%04X`, c)
+		}
+	}
+	return append(append(dst, text[done:]...), '"')
+}
+
+// escaping makes a formatter of whole values obey writeNonAsciiCharacterAsCodePoint. Such characters
+// occur only inside strings.
+func (f *Format) escaping(format cast.Formatter) cast.Formatter {
+	if !f.asciiOnly {
+		return format
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		for _, unit := range utf16.Encode(bytes.Runes(format(nil, v, row))) {
+			if unit < utf8.RuneSelf {
+				dst = append(dst, byte(unit))
+			} else {
+				dst = fmt.Appendf(dst, `\u%04X`, unit)
+			}
+		}
+		return dst
+	}
+}
+
+// quoteFrom puts the end of dst in quotes.
+func quoteFrom(dst []byte, start int) []byte {
+	end := len(dst)
+	dst = appendString(dst, textual.View(dst[start:]))
+	return append(dst[:start], dst[end:]...)
+}
+
+func quoting(format cast.Formatter) cast.Formatter {
+	return func(dst []byte, v *vector.Vector, row int) []byte { return quoteFrom(format(dst, v, row), len(dst)) }
+}
+
+// formatter spells values that are inside as many objects as depth says.
+func (f *Format) formatter(t *types.Type, depth int) cast.Formatter {
+	format := f.valueFormatter(t, depth)
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		if v.IsNull(row) {
+			return append(dst, "null"...)
+		}
+		return format(dst, v, row)
+	}
+}
+
+func (f *Format) valueFormatter(t *types.Type, depth int) cast.Formatter {
+	switch t.Kind {
+	case types.KindString:
+		return func(dst []byte, v *vector.Vector, row int) []byte { return appendString(dst, v.Str(row)) }
+	case types.KindBinary:
+		return quoting(func(dst []byte, v *vector.Vector, row int) []byte {
+			return base64.StdEncoding.AppendEncode(dst, []byte(v.Str(row)))
+		})
+	case types.KindArray:
+		return f.arrayFormatter(t, depth)
+	case types.KindMap:
+		return f.mapFormatter(t, depth)
+	case types.KindStruct:
+		return f.structFormatter(t, depth)
+	}
+	format := f.times.Formatter(t)
+	switch {
+	case t.IsFloating():
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			start := len(dst)
+			if dst = format(dst, v, row); dst[len(dst)-1] > '9' { // NaN or an infinity
+				return quoteFrom(dst, start)
+			}
+			return dst
+		}
+	case t.Kind < types.KindString || t.Kind == types.KindVariant:
+		return format
+	}
+	return quoting(format)
+}
+
+// punctuation returns what comes before each member of an object, between its name and value, and
+// after the last.
+func (f *Format) punctuation(depth int) (indent, colon, end string) {
+	if !f.pretty {
+		return "", ":", "}"
+	}
+	margin := "\n" + strings.Repeat("  ", depth)
+	return margin + "  ", " : ", margin + "}"
+}
+
+// closeObject ends the object whose members begin at start, each after a comma.
+func (f *Format) closeObject(dst []byte, start int, end string) []byte {
+	switch {
+	case len(dst) > start:
+		dst[start] = '{'
+		return append(dst, end...)
+	case f.pretty:
+		return append(dst, "{ }"...)
+	}
+	return append(dst, "{}"...)
+}
+
+// hasDefault reports whether Spark would read a record without the field as having the column's default.
+func hasDefault(field types.Field) bool {
+	return strings.Contains(field.Metadata, `"EXISTS_DEFAULT"`) || strings.Contains(field.Metadata, `"CURRENT_DEFAULT"`)
+}
+
+func (f *Format) structFormatter(t *types.Type, depth int) cast.Formatter {
+	indent, colon, end := f.punctuation(depth)
+	names, formats := make([]string, len(t.Fields)), make([]cast.Formatter, len(t.Fields))
+	writesNull := make([]bool, len(t.Fields))
+	for i, field := range t.Fields {
+		writesNull[i] = !f.omitNulls || hasDefault(field) && nullsWithDefault.In(f.options.Conf)
+		names[i], formats[i] = ","+indent+string(appendString(nil, field.Name))+colon, f.valueFormatter(field.Type, depth+1)
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		v, row = v.Locate(row)
+		start := len(dst)
+		for i, child := range v.Children {
+			if !child.IsNull(row) {
+				dst = formats[i](append(dst, names[i]...), child, row)
+			} else if writesNull[i] {
+				dst = append(append(dst, names[i]...), "null"...)
+			}
+		}
+		return f.closeObject(dst, start, end)
+	}
+}
+
+func (f *Format) mapFormatter(t *types.Type, depth int) cast.Formatter {
+	indent, colon, end := f.punctuation(depth)
+	key, value := quoting(f.keyFormatter(t.Key)), f.formatter(t.Elem, depth+1)
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		start := len(dst)
+		for at, hi := v.Range(row); at < hi; at++ {
+			dst = key(append(append(dst, ','), indent...), v.Keys(), at)
+			dst = value(append(dst, colon...), v.Elements(), at)
+		}
+		return f.closeObject(dst, start, end)
+	}
+}
+
+// keyFormatter spells a key as Spark holds it: a date is its number, and a struct is [a,b].
+func (f *Format) keyFormatter(t *types.Type) cast.Formatter {
+	if t.Kind >= types.KindDate && t.Kind < types.KindInterval {
+		return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
+	}
+	if t.Kind != types.KindStruct {
+		return f.times.Formatter(t)
+	}
+	var formats []cast.Formatter
+	for _, field := range t.Fields {
+		formats = append(formats, f.keyFormatter(field.Type))
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		v, row = v.Locate(row)
+		before := "["
+		for i, child := range v.Children {
+			dst, before = formats[i](append(dst, before...), child, row), ","
+		}
+		return append(dst, ']')
+	}
+}
+
+func (f *Format) arrayFormatter(t *types.Type, depth int) cast.Formatter {
+	element, space := f.formatter(t.Elem, depth), ""
+	if f.pretty {
+		space = " "
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		dst = append(dst, '[')
+		lo, hi := v.Range(row)
+		for at := lo; at < hi; at++ {
+			if at > lo {
+				dst = append(dst, ',')
+			}
+			dst = element(append(dst, space...), v.Elements(), at)
+		}
+		return append(append(dst, space...), ']')
+	}
+}
+
+// Create implements files.Format.
+func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
+	format, newline := f.escaping(f.structFormatter(schema, 0)), f.Newline()
+	return f.NewEncoder(task, out, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
+		rows := vector.StructOf(schema, batch.Len, batch.Cols)
+		for row := lo; row < hi; row++ {
+			dst = append(format(dst, rows, row), newline...)
+		}
+		return dst
+	})
+}

@@ -1,0 +1,41 @@
+package parquet
+
+import (
+	"cmp"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/format/files"
+)
+
+var rebaseModes = conf.OneOf("EXCEPTION", "CORRECTED", "LEGACY")
+
+var (
+	mergeSchema    = conf.Declare("spark.sql.parquet.mergeSchema", "false", conf.Bool, "Infers a schema from every Parquet file instead of the first.")
+	pushFilters    = conf.Declare("spark.sql.parquet.filterPushdown", "true", conf.Bool, "Skips Parquet row groups and pages by their statistics.")
+	binaryAsString = conf.Declare("spark.sql.parquet.binaryAsString", "false", conf.Bool, "Infers string for Parquet BINARY columns that have no annotation.")
+	inferNTZ       = conf.Declare("spark.sql.parquet.inferTimestampNTZ.enabled", "true", conf.Bool, "Infers timestamp_ntz for Parquet timestamps that are not adjusted to UTC.")
+	nanosAsLong    = conf.Declare("spark.sql.legacy.parquet.nanosAsLong", "false", conf.Bool, "Infers bigint for Parquet timestamps in nanoseconds.")
+	readFieldIDs   = conf.Declare("spark.sql.parquet.fieldId.read.enabled", "false", conf.Bool, "Finds Parquet columns by the parquet.field.id of a schema's fields instead of their names.")
+	readRebase     = conf.Declare("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient dates in Parquet files that do not name theirs.")
+	readRebase96   = conf.Declare("spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient INT96 timestamps in Parquet files that do not name theirs.")
+	ignoreNoIDs    = conf.Declare("spark.sql.parquet.fieldId.read.ignoreMissing", "false", conf.Bool,
+		"Reads NULLs, instead of failing, from a Parquet file without field ids under a schema that has some.")
+	respectUnknown = conf.Declare("spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled", "false", conf.Bool,
+		"Infers void for Parquet columns that are annotated as UNKNOWN.")
+
+	writeFieldIDs = conf.Declare("spark.sql.parquet.fieldId.write.enabled", "true", conf.Bool,
+		"Writes the parquet.field.id of a schema's fields to Parquet files.")
+	compression   = conf.Declare("spark.sql.parquet.compression.codec", "snappy", parseCodec, "The codec of written Parquet files.")
+	timestampType = conf.Declare("spark.sql.parquet.outputTimestampType", "INT96", conf.OneOf("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"), "How Parquet files store timestamps.")
+	legacyFormat  = conf.Declare("spark.sql.parquet.writeLegacyFormat", "false", conf.Bool, "Writes decimals, arrays and maps as Spark 1.4 did, for Hive and Impala.")
+	writeRebase   = conf.Declare("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient dates are written to Parquet.")
+	writeRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient INT96 timestamps are written to Parquet.")
+)
+
+// parquetSetting takes one of Parquet's own settings from the options, or else from the session.
+func parquetSetting(given files.Options, c conf.Conf, name string) string {
+	option, _ := given.Get(name)
+	session, _ := c.Get(name)
+	hadoop, _ := c.Get("spark.hadoop." + name)
+	return cmp.Or(option, session, hadoop)
+}

@@ -1,0 +1,221 @@
+package parquet
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
+)
+
+const (
+	// groupRows ends a row group of narrow rows early, so that statistics prune and tasks share a file.
+	groupRows = 1 << 20
+	// A batch that keeps more than hugeBatch bytes alive is written in slices, to keep pages small.
+	hugeBatch, hugeSlice = 64 << 20, 64
+)
+
+type writeOptions struct {
+	codec               codec
+	groupSize, pageSize int64
+	pageRows            int
+	dictionary          bool
+}
+
+func writeOptionsOf(given files.Options, c conf.Conf) (o writeOptions, err error) {
+	options := files.Options{}
+	for _, name := range []string{"parquet.compression", "parquet.block.size", "parquet.page.size", "parquet.page.row.count.limit", "parquet.enable.dictionary"} {
+		if value := parquetSetting(given, c, name); value != "" {
+			options[name] = value
+		}
+	}
+	if value, ok := given.Get("compression"); ok {
+		options["parquet.compression"] = value
+	}
+	var errs [4]error
+	o.groupSize, errs[0] = files.Option(options, "parquet.block.size", conf.Size, 128<<20)
+	o.pageSize, errs[1] = files.Option(options, "parquet.page.size", conf.Size, 1<<20)
+	o.pageRows, errs[2] = files.Option(options, "parquet.page.row.count.limit", conf.Between(1, 1<<30), 20_000)
+	o.dictionary, errs[3] = files.Option(options, "parquet.enable.dictionary", conf.Bool, true)
+	o.codec = compression.In(c)
+	if name, ok := options["parquet.compression"]; ok {
+		if o.codec, err = parseCodec(name); err != nil {
+			return o, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "Parquet has no codec %q: %w.", name, err)
+		}
+	}
+	return o, errors.Join(errs[:]...)
+}
+
+// Extension implements files.Format.
+func (f *Format) Extension() string { return codecExtensions[f.writing.codec] + ".parquet" }
+
+// writer writes one file. It holds a row group's pages, compressed, until the group is full.
+type writer struct {
+	*Format
+	footer
+	arena   *vector.Arena
+	out     *bufio.Writer
+	offset  int64
+	schema  *types.Type
+	columns []*shredder
+	chunks  []*chunkWriter
+	rows    int64 // of the row group
+	scratch scratch
+	indexes [][]pageEntry // of each chunk written
+}
+
+// Create implements files.Format. Once closed, the encoder's Summary is a Summary.
+func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
+	if f.writing.codec == lzoCodec {
+		return nil, sparkerr.Unsupported("Parquet files compressed with LZO")
+	}
+	w := &writer{Format: f, arena: task.Arena, out: bufio.NewWriterSize(out, 32<<10), schema: schema.AsNullable()}
+	w.root = &node{name: "spark_schema", physical: groupType}
+	w.values = map[string]string{keyVersion: sparkVersion, keySchema: w.schema.JSON()}
+	for key, mode := range map[string]string{keyLegacyDates: writeRebase.In(f.conf), keyLegacyInt96: writeRebase96.In(f.conf)} {
+		if mode == "LEGACY" {
+			w.values[key] = ""
+			w.values[keyZone], _ = f.conf.Get(conf.TimeZone.Key)
+		}
+	}
+	for _, field := range w.schema.Fields {
+		w.columns = append(w.columns, w.declare(w.root, field, optional))
+	}
+	w.orders = slices.Repeat([]int{typeOrder}, len(w.leaves))
+	w.put([]byte(magic))
+	return w, nil
+}
+
+// put leaves any error to the buffer, which keeps it until it is flushed.
+func (w *writer) put(data []byte) extent {
+	_, _ = w.out.Write(data)
+	w.offset += int64(len(data))
+	return extent{w.offset - int64(len(data)), int64(len(data))}
+}
+
+func (w *writer) Write(b *vector.Batch) error {
+	step := min(vector.BatchSize, w.writing.pageRows)
+	if b.Size() > hugeBatch {
+		step = min(step, hugeSlice)
+	}
+	for lo := 0; lo < b.Len; lo += step {
+		if err := w.writeRows(b, lo, min(lo+step, b.Len)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) writeRows(b *vector.Batch, lo, hi int) error {
+	mark := w.arena.Mark()
+	for col, column := range w.columns {
+		err := column.write(w.arena, b.Cols[col].Slice(w.arena, lo, hi))
+		if w.arena.Release(mark); err != nil {
+			return err
+		}
+	}
+	var size int64
+	for _, c := range w.chunks {
+		size += c.size()
+	}
+	if w.rows += int64(hi - lo); w.rows >= groupRows || size >= w.writing.groupSize {
+		return w.endGroup()
+	}
+	return nil
+}
+
+func (w *writer) Buffered() int64 {
+	size := int64(w.out.Size() + cap(w.scratch.plain) + cap(w.scratch.packed))
+	for _, c := range w.chunks {
+		size += c.held()
+	}
+	return size
+}
+
+func (w *writer) Flush() error {
+	err := w.endGroup()
+	for _, c := range w.chunks {
+		c.free()
+	}
+	w.scratch = scratch{}
+	return err
+}
+
+func (w *writer) endGroup() error {
+	if w.rows == 0 {
+		return nil
+	}
+	group := rowGroup{rows: w.rows}
+	for _, c := range w.chunks {
+		written, pages, err := c.finish()
+		if err != nil {
+			return err
+		}
+		group.chunks, w.indexes = append(group.chunks, written), append(w.indexes, pages)
+	}
+	w.groups, w.rows = append(w.groups, group), 0
+	return w.out.Flush()
+}
+
+func (w *writer) Close() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	for i, pages := range w.indexes {
+		if index := columnIndexOf(pages); index != nil {
+			w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)].columnIndex = w.put(index)
+			w.put(indexChecksum(offsetIndexOf(pages), index))
+		}
+	}
+	for i, pages := range w.indexes {
+		c := &w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)]
+		c.offsetIndex = w.put(offsetIndexOf(pages))
+		w.put(c.headerSums)
+	}
+	meta := w.encodeWithChecksum()
+	w.put(append(binary.LittleEndian.AppendUint32(meta, uint32(len(meta))), magic...))
+	return w.out.Flush()
+}
+
+// Summary has the statistics of a written file's columns and fields of structs that are not nested themselves,
+// by SummaryKey. A field is NULL also where a struct around it is. The minimum and maximum of a string
+// enclose its values and need not be among them.
+type Summary map[string]table.ColumnStats
+
+// SummaryKey returns the key of a column, which is its name, or of a field in it.
+func SummaryKey(path []string) string { return strings.Join(path, "\x00") }
+
+func (w *writer) Summary() any {
+	summary := Summary{}
+	b := &binder{Format: w.Format, file: &file{footer: &w.footer}, calendars: w.calendarsOf(&w.footer)}
+	w.summarize(summary, b, w.schema, nil)
+	return summary
+}
+
+func (w *writer) summarize(summary Summary, b *binder, t *types.Type, path []string) {
+	if t.Kind == types.KindStruct {
+		for _, field := range t.Fields {
+			w.summarize(summary, b, field.Type, append(slices.Clip(path), field.Name))
+		}
+		return
+	}
+	g := b.gaugeOf(w.schema, path)
+	if g == nil || g.node == nil {
+		return
+	}
+	stats := g.extend(table.ColumnStats{}, w.groups)
+	for _, group := range w.groups {
+		if s := group.chunks[g.node.leaf].stats; s.max == nil && s.nulls < group.rows {
+			stats.Min, stats.Max = nil, nil
+		}
+	}
+	summary[SummaryKey(path)] = stats
+}

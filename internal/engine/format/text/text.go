@@ -1,0 +1,103 @@
+// Package text reads and writes files of plain lines, as one column of strings.
+package text
+
+import (
+	"context"
+	"io"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/textual"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
+	"vonk/internal/engine/warning"
+)
+
+type format struct {
+	textual.Container
+	ignoresEncoding bool // the user has named another one than UTF-8
+}
+
+// New returns the format for a reader's or writer's options.
+func New(options files.Options, c conf.Conf) (files.Format, error) {
+	o := &textual.Options{Options: options, Conf: c}
+	container := textual.NewContainer(o, ".txt")
+	f := format{Container: container.Verbatim(), ignoresEncoding: container.IsRecoded()}
+	f.Whole = o.Flag("wholetext", false)
+	return f, o.Err
+}
+
+func (format) Name() string { return "text" }
+
+func (format) Pushes(table.Filter) bool { return false }
+
+// FixedSchema implements files.Fixed.
+func (format) FixedSchema() *types.Type {
+	return types.Struct(types.Field{Name: "value", Type: types.String, Nullable: true})
+}
+
+func (f format) Infer(context.Context, []*files.File) (*types.Type, error) {
+	return f.FixedSchema(), nil
+}
+
+func (f format) warnOfEncoding(ctx context.Context) {
+	if f.ignoresEncoding {
+		warning.Issue(ctx, "as in Spark, the option encoding of a text file applies only to lineSep, and lines keep their bytes; "+
+			"convert them with decode or encode, or use the format csv.")
+	}
+}
+
+func (format) Check(schema *types.Type, _ bool) error {
+	for _, field := range schema.Fields {
+		if field.Type.Kind != types.KindString {
+			return files.CheckTypes("Text", types.Struct(field), field.Type.Kind)
+		}
+	}
+	if len(schema.Fields) != 1 {
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1290", "A text file has one column, not %d.", len(schema.Fields))
+	}
+	return nil
+}
+
+func (f format) Open(task *table.Task, split files.Split, read *files.Read) (table.Reader, error) {
+	f.warnOfEncoding(task)
+	in, err := f.Container.Open(task, split)
+	if err != nil {
+		return nil, err
+	}
+	return table.Eager(task, func() (*vector.Batch, error) {
+		if more, err := in.Ready(); !more {
+			return nil, err
+		}
+		spans := vector.Alloc[vector.Span](task.Arena, task.BatchSize)[:0]
+		if f.Whole {
+			if err := in.ReadAll(); err != nil {
+				return nil, err
+			}
+			spans, in.Pos = append(spans, vector.Span{Len: uint32(in.End)}), in.End
+		}
+		for in.Pos < in.End && len(spans) < task.BatchSize {
+			end, next := in.LineAt(in.Pos)
+			spans, in.Pos = append(spans, vector.Span{Off: uint32(in.Pos), Len: uint32(end - in.Pos)}), next
+		}
+		lines := vector.Of(types.String, spans)
+		lines.Heap = in.Data
+		return &vector.Batch{Len: len(spans), Cols: []*vector.Vector{lines}[:len(read.Schema.Fields)]}, nil
+	}, in.Close), nil
+}
+
+func (f format) Create(task *table.Task, w io.Writer, _ *types.Type) (files.Encoder, error) {
+	f.warnOfEncoding(task)
+	newline := f.Newline()
+	return f.NewEncoder(task, w, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
+		for row := lo; row < hi; row++ {
+			if !batch.Cols[0].IsNull(row) {
+				dst = append(dst, batch.Cols[0].Str(row)...)
+			}
+			dst = append(dst, newline...)
+		}
+		return dst
+	})
+}

@@ -1,0 +1,147 @@
+package textual
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/function/cast"
+)
+
+// Long reads digits with an optional sign, and nothing else.
+func Long(text string) (int64, bool) {
+	if text != "" && text[len(text)-1] >= utf8.RuneSelf {
+		text = cast.ASCIIDigits(text)
+	}
+	if len(text) > 18 {
+		if text[1]-'0' > 9 { // This spares strconv's error, which allocates.
+			return 0, false
+		}
+		x, err := strconv.ParseInt(text, 10, 64)
+		return x, err == nil
+	}
+	digits := text
+	if len(text) > 1 && (text[0] == '-' || text[0] == '+') {
+		digits = text[1:]
+	}
+	var x int64
+	for i := range len(digits) {
+		digit := digits[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		x = x*10 + int64(digit)
+	}
+	if text != "" && text[0] == '-' {
+		return -x, true
+	}
+	return x, text != ""
+}
+
+// plain reads up to 18 digits with an optional minus and point, which is how most numbers come.
+func plain(text string) (magnitude int64, scale int, ok bool) {
+	if text != "" && text[0] == '-' {
+		text = text[1:]
+	}
+	if len(text) > 18 || text == "" || text == "." {
+		return 0, 0, false
+	}
+	point := -1
+	for i := range len(text) {
+		if digit := text[i] - '0'; digit <= 9 {
+			magnitude = magnitude*10 + int64(digit)
+		} else if text[i] == '.' && point < 0 {
+			point, scale = i, len(text)-1-i
+		} else {
+			return 0, 0, false
+		}
+	}
+	return magnitude, scale, true
+}
+
+var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+
+// Float reads a float of 32 or 64 bits as Java does.
+func Float(text string, bits int) (float64, bool) {
+	// The quotient of two doubles that are exact is rounded correctly.
+	if magnitude, scale, ok := plain(text); ok && bits == 64 && magnitude < 1<<53 {
+		x := float64(magnitude) / float64(powers[scale])
+		if text[0] == '-' {
+			x = -x
+		}
+		return x, true
+	}
+	x, ok := cast.ParseFloat(text, bits)
+	if ok && (math.IsNaN(x) || math.IsInf(x, 0)) && !strings.ContainsAny(text, "0123456789") {
+		word := strings.TrimLeft(strings.TrimSpace(text), "+-")
+		return x, word == "NaN" || word == "Infinity"
+	}
+	return x, ok
+}
+
+// Decimal reads a value of a decimal type. Commas between the digits count for nothing.
+func Decimal(text string, t *types.Type) (decimal.Int128, bool) {
+	if magnitude, scale, ok := plain(text); ok && scale <= t.Scale && len(text)+t.Scale-scale <= 18 {
+		magnitude *= powers[t.Scale-scale]
+		fits := t.Precision > 18 || magnitude < powers[t.Precision]
+		if text[0] == '-' {
+			magnitude = -magnitude
+		}
+		return decimal.FromInt64(magnitude), fits
+	}
+	x, err := decimal.Parse(cast.ASCIIDigits(strings.ReplaceAll(text, ",", "")), t.Precision, t.Scale)
+	return x, err == nil
+}
+
+// DecimalType returns the type that has just the digits of a number, or nil if it is no number or
+// there is no such type.
+func DecimalType(text string) *types.Type {
+	if text != "" && (text[0] == '-' || text[0] == '+') {
+		text = text[1:]
+	}
+	var exponent int64
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		var ok bool
+		if exponent, ok = Long(text[at+1:]); !ok || int64(int32(exponent)) != exponent {
+			return nil
+		}
+		text = text[:at]
+	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	digits, scale := whole+fraction, len(fraction)-int(exponent)
+	precision := max(len(strings.TrimLeft(digits, "0")), scale, 1)
+	if digits == "" || strings.Trim(digits, "0123456789") != "" || scale < 0 || precision > types.MaxPrecision {
+		return nil
+	}
+	return types.Decimal(precision, scale)
+}
+
+// WiderNumber returns the type that inference gives numbers of two types.
+func WiderNumber(a, b *types.Type) *types.Type {
+	digits := func(t *types.Type) int {
+		switch t.Kind {
+		case types.KindInt:
+			return 10
+		case types.KindLong:
+			return 20
+		}
+		return t.Precision - t.Scale
+	}
+	if a.Kind < b.Kind {
+		a, b = b, a
+	}
+	if a.Kind != types.KindDecimal {
+		return a
+	}
+	whole, scale := max(digits(a), digits(b)), max(a.Scale, b.Scale)
+	switch {
+	case whole+scale > types.MaxPrecision:
+		return types.Double
+	case whole == digits(a) && scale == a.Scale:
+		return a
+	}
+	return types.Decimal(whole+scale, scale)
+}

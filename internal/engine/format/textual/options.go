@@ -1,0 +1,114 @@
+package textual
+
+import (
+	"errors"
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/sparkerr"
+)
+
+// Options reads a format's options, and keeps the first error.
+type Options struct {
+	files.Options
+	Conf conf.Conf
+	Err  error
+}
+
+// Parsed returns the value of the first of the named options that is set, or the fallback.
+func Parsed[T any](o *Options, parse func(string) (T, error), fallback T, names ...string) T {
+	for _, name := range names {
+		if _, ok := o.Get(name); !ok {
+			continue
+		}
+		value, err := files.Option(o.Options, name, parse, fallback)
+		if cause, ours := errors.AsType[*sparkerr.Error](errors.Unwrap(err)); ours {
+			err = cause
+		}
+		o.Fail(err)
+		return value
+	}
+	return fallback
+}
+
+// Fail keeps an error, unless it is nil or there is one already.
+func (o *Options) Fail(err error) {
+	if o.Err == nil {
+		o.Err = err
+	}
+}
+
+// Flag returns an option that is true or false.
+func (o *Options) Flag(name string, fallback bool) bool { return Parsed(o, conf.Bool, fallback, name) }
+
+// Text returns an option as it was given.
+func (o *Options) Text(name, fallback string) string {
+	if text, ok := o.Get(name); ok {
+		return text
+	}
+	return fallback
+}
+
+// Mode says what becomes of a record that does not fit the schema.
+type Mode uint8
+
+// Spark's modes.
+const (
+	Permissive Mode = iota
+	DropMalformed
+	FailFast
+)
+
+var corruptColumn = conf.Declare("spark.sql.columnNameOfCorruptRecord", "_corrupt_record", conf.Text, "The column that gets the text of a malformed CSV or JSON record.")
+
+// Leniency is how a reader treats malformed records.
+type Leniency struct {
+	Mode    Mode
+	Corrupt string // the column that gets their text
+}
+
+// NewLeniency reads the options mode and columnNameOfCorruptRecord. As in Spark, a mode that is not
+// known is PERMISSIVE.
+func NewLeniency(o *Options) Leniency {
+	modes := map[string]Mode{"DROPMALFORMED": DropMalformed, "FAILFAST": FailFast}
+	return Leniency{modes[strings.ToUpper(o.Text("mode", ""))], o.Text("columnNameOfCorruptRecord", corruptColumn.In(o.Conf))}
+}
+
+// CorruptIndex returns the position of the column for malformed records, or -1.
+func (l Leniency) CorruptIndex(schema *types.Type) int {
+	for i, field := range schema.Fields {
+		if field.Name == l.Corrupt {
+			return i
+		}
+	}
+	return -1
+}
+
+// CheckCorrupt refuses a column for malformed records that cannot hold them.
+func (l Leniency) CheckCorrupt(schema *types.Type) error {
+	if col := l.CorruptIndex(schema); col >= 0 && schema.Fields[col].Type.Kind != types.KindString {
+		return sparkerr.Analysis.New("INVALID_CORRUPT_RECORD_TYPE", "The column `%s` gets the text of malformed records, so it must be a STRING.", l.Corrupt)
+	}
+	return nil
+}
+
+// CheckRead refuses a scan of that column alone: only the columns that are read make a record malformed.
+func (l Leniency) CheckRead(schema *types.Type) error {
+	if len(schema.Fields) == 1 && l.CorruptIndex(schema) == 0 {
+		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
+			"A query cannot read only `%s` from files. Cache the DataFrame first. If that is its only column, no record could be parsed: the JSON is not valid, or its records span lines and need the option multiLine.", l.Corrupt)
+	}
+	return nil
+}
+
+// Malformed is the error of mode FAILFAST in a function.
+func Malformed(record string) error {
+	return sparkerr.Spark.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "The mode is FAILFAST, and this record does not fit the schema: %.200q.", record)
+}
+
+// MalformedInFile is the error of mode FAILFAST in a file, whose name the scan adds.
+func MalformedInFile(record string) error {
+	return errors.New(strings.TrimSuffix(Malformed(record).Error(), "."))
+}

@@ -1,0 +1,174 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/syntax/ast"
+)
+
+var groupByAliases = conf.Declare("spark.sql.groupByAliases", "true", conf.Bool, "GROUP BY may name an alias of the select list.")
+
+// having binds HAVING together with the select list under it.
+func (a *analyzer) having(input ast.Relation, condition ast.Expr) *relation {
+	switch r := input.(type) {
+	case *ast.Hint:
+		return a.hint(a.having(r.Input, condition), r)
+	case *ast.Aggregate:
+		return a.aggregate(a.relation(r.Input), r, condition)
+	}
+	return a.filter(a.relation(input), condition)
+}
+
+// aggregate binds r over an input that is bound already. having may be nil.
+func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr) *relation {
+	s := a.selection(input)
+	s.rolledUp = slices.ContainsFunc(r.GroupBy, func(e ast.Expr) bool { _, ok := e.(*ast.GroupingSets); return ok })
+	s.bindTimeWindows(r.GroupBy)
+	var keys []value
+	var sets [][]int
+	if r.KeepKeys {
+		keys, sets = s.groupingKeys(r.GroupBy, func(e ast.Expr) []value {
+			if ordinal, ok := e.(*ast.Ordinal); ok {
+				return []value{s.fieldValue(input.fields[position(ordinal, len(input.fields), "GROUP")])}
+			}
+			return s.keyValues(e)
+		})
+		s.push(keys...)
+		s.add(r.Exprs...)
+	} else {
+		s.add(r.Exprs...)
+		s.fallback = s.groupAlias
+		if s.isAll(r.GroupBy) {
+			keys = s.allKeys()
+		} else {
+			keys, sets = s.groupingKeys(r.GroupBy, s.sqlKey)
+		}
+	}
+	s.group = a.newGrouping(s.from[0], keys, sets)
+	if w := s.timeWindow; w != nil && w.name == "session_window" {
+		if at := s.group.keyOf(w.column); at >= 0 {
+			s.group.session, s.group.keys[at].Column = w.column, w.column.Fresh()
+		}
+	}
+	if having != nil {
+		s.clause, s.prefer, s.fallback = "HAVING", s.havingName, nil
+		windows := s.found.windows
+		s.having = s.condition(s.operand(having), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
+		if s.found.windows > windows {
+			fail("_LEGACY_ERROR_TEMP_1034", "A window function cannot be used in HAVING.")
+		}
+	}
+	return s.finish()
+}
+
+// position returns the index of the column that GROUP BY 2 or ORDER BY 2 means.
+func position(ordinal *ast.Ordinal, columns int, clause string) int {
+	if ordinal.Position < 1 || ordinal.Position > columns {
+		fail(clause+"_BY_POS_OUT_OF_RANGE", "%s BY %d names no column: there are %d.", clause, ordinal.Position, columns)
+	}
+	return ordinal.Position - 1
+}
+
+func (s *selection) keyValues(e ast.Expr) []value {
+	before, clause := s.found, s.clause
+	s.clause = "GROUP BY"
+	values := s.list(e)
+	for _, v := range values {
+		if plan.Any(v.expr, isAggregate) {
+			fail("GROUP_BY_AGGREGATE", "%q holds an aggregate, which cannot be a key of GROUP BY.", v.sql())
+		}
+		s.forbid(before, v)
+	}
+	s.clause = clause
+	return values
+}
+
+func (s *selection) sqlKey(e ast.Expr) []value {
+	ordinal, ok := e.(*ast.Ordinal)
+	if !ok {
+		return s.keyValues(e)
+	}
+	v := s.asKey(position(ordinal, len(s.values), "GROUP"))
+	if plan.Any(v.expr, isAggregate) {
+		fail("GROUP_BY_POS_AGGREGATE", "GROUP BY %d names %q, which holds an aggregate.", ordinal.Position, v.sql())
+	}
+	return []value{v}
+}
+
+// asKey returns a value of the select list for use as a key.
+func (s *selection) asKey(at int) value {
+	v := &s.values[at]
+	v.expr = s.inlined(v.expr)
+	if plan.Any(v.expr, func(e plan.Expr) bool { _, ok := e.(*plan.GeneratorCall); return ok || isMarker[*overMarker](e) }) {
+		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%q holds a window function or a generator, which cannot be a key of GROUP BY.", v.sql())
+	}
+	return *v
+}
+
+// groupAlias resolves a key of GROUP BY to the value of the select list that has that alias.
+func (s *selection) groupAlias(parts []string) (value, bool) {
+	positions := s.aliases[s.key(parts[0])]
+	if len(positions) == 0 || !groupByAliases.In(s.env.Conf) {
+		return value{}, false
+	}
+	return s.path(s.asKey(positions[0]), parts[1:]), true
+}
+
+// isAll reports whether a GROUP BY is the word ALL, and no column or alias has that name.
+func (s *selection) isAll(keys []ast.Expr) bool {
+	if len(keys) != 1 || !isWordAll(keys[0]) {
+		return false
+	}
+	name := keys[0].(*ast.Column).Parts
+	_, isColumn := s.local(name)
+	if !isColumn {
+		_, isColumn = s.groupAlias(name)
+	}
+	return !isColumn
+}
+
+func isWordAll(e ast.Expr) bool {
+	col, ok := e.(*ast.Column)
+	return ok && len(col.Parts) == 1 && !col.HasPlanID && strings.EqualFold(col.Parts[0], "all")
+}
+
+// allKeys returns the keys of GROUP BY ALL.
+func (s *selection) allKeys() []value {
+	var keys []value
+	loose := false
+	for at, v := range s.values {
+		e := s.inlined(v.expr)
+		if !plan.Any(e, isAggregate) {
+			keys = append(keys, s.asKey(at))
+		} else if len(plan.Free(replaceAggregates(e, func(*plan.AggregateCall) plan.Expr { return plan.True }))) > 0 {
+			loose = true
+		}
+	}
+	if len(keys) == 0 && loose {
+		fail("UNRESOLVED_ALL_IN_GROUP_BY", "GROUP BY ALL cannot tell the keys from this select list. Name them.")
+	}
+	return keys
+}
+
+// havingName resolves a name in HAVING to a value of the select list, unless it is a key, or is
+// inside an aggregate and names a column of the input.
+func (s *selection) havingName(parts []string) (value, bool) {
+	if m, ok := s.visible(parts, s.from...); ok && (s.inAggregate || s.group.keyOf(m.Column) >= 0) {
+		return value{}, false
+	}
+	at := slices.IndexFunc(s.values, func(v value) bool { return s.same(v.label(), parts[0]) })
+	switch {
+	case at < 0:
+		return value{}, false
+	case s.inAggregate:
+		v := s.values[at]
+		if v.expr = s.inlined(v.expr); plan.Any(v.expr, isAggregate) {
+			fail("NESTED_AGGREGATE_FUNCTION", "%s is an aggregate, and an argument of another.", quote(parts[0]))
+		}
+		return s.path(v, parts[1:]), true
+	}
+	return s.path(field{Column: s.columnOf(at)}.value(), parts[1:]), true
+}

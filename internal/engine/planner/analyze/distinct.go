@@ -1,0 +1,97 @@
+package analyze
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/plan"
+)
+
+// distinct keeps one row for each value of the named columns, or of all.
+func (a *analyzer) distinct(input *relation, names []string) *relation {
+	keys := input.columns()
+	if len(names) > 0 {
+		keys = nil
+		for _, name := range names {
+			found := a.named(input, name)
+			if len(found) == 0 {
+				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "There is no column named %s among %s.", quote(name), listFields(input.fields))
+			}
+			for _, f := range found {
+				if !slices.Contains(keys, f.Column) {
+					keys = append(keys, f.Column)
+				}
+			}
+		}
+	}
+	requireComparable(keys)
+	if len(keys) == 0 {
+		return input.under(&plan.Limit{At: a.at, Child: input.node, Count: 1})
+	}
+	node := &plan.Aggregate{At: a.at, Child: input.node, Keys: plan.Pass(keys)}
+	out := &relation{fields: slices.Clone(input.fields), inputs: []*relation{input}}
+	isKey := plan.SetOf(keys)
+	for i, f := range out.fields {
+		if !isKey[f.ID] {
+			out.fields[i].Column = f.Fresh()
+			node.Calls = append(node.Calls, plan.Item{Column: out.fields[i].Column, Expr: a.apply("first", f.Column)})
+		}
+	}
+	out.node = a.narrow(node, out.columns())
+	return out.renaming(input.columns(), out.columns())
+}
+
+// requireComparable fails for columns that DISTINCT and the set operations cannot compare.
+func requireComparable(columns []*plan.Column) {
+	for _, col := range columns {
+		if col.Type.Contains(types.KindMap) {
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare maps.", quote(col.Name), col.Type.SQL())
+		}
+		if col.Type.Contains(types.KindVariant) {
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare variants.", quote(col.Name), col.Type.SQL())
+		}
+	}
+}
+
+// amongDuplicates resolves a column that was left out before a dropDuplicates, and brings up its value in the row
+// that is kept. Any clause may use the hidden columns, and a deep one also those that a projection dropped.
+func (b *binder) amongDuplicates(find func([]field) (match, bool)) (match, bool) {
+	if len(b.from) != 1 {
+		return match{}, false
+	}
+	duplicates := b.from[0].nearestDuplicates()
+	if duplicates == nil {
+		return match{}, false
+	}
+	m, ok := find(duplicates.hidden)
+	for r := duplicates.below; b.deep && !ok && r != nil; r = r.below {
+		m, ok = find(r.fields)
+	}
+	if !ok {
+		return match{}, false
+	}
+	kept := b.keptValue(b.from[0].node, m.Column)
+	return match{field{Column: kept}, m.name, m.nested}, kept != nil
+}
+
+// nearestDuplicates returns the input of the dropDuplicates that r is a projection of, or nil.
+func (r *relation) nearestDuplicates() *relation {
+	for ; r != nil; r = r.below {
+		if r.duplicates != nil {
+			return r.duplicates
+		}
+	}
+	return nil
+}
+
+// keptValue gives the clause's input, whose plan is node, a hidden column with the value that a column from below
+// its dropDuplicates has in the row that is kept. It returns nil if there is no way up.
+func (b *binder) keptValue(node plan.Node, col *plan.Column) *plan.Column {
+	item := plan.Define(col.Name, b.apply("first", col))
+	wider := widen(node, item)
+	if wider == nil || len(plan.Free(wider)) > len(plan.Free(node)) {
+		return nil
+	}
+	b.conceal(wider, item.Column)
+	return item.Column
+}

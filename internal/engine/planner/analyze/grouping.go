@@ -1,0 +1,201 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/plan"
+)
+
+// grouping is an Aggregate node in the making.
+type grouping struct {
+	input *relation
+	keys  []plan.Item
+	index exprIndex // of the keys
+	calls []plan.Item
+	// known finds a call by its digest.
+	known map[plan.Digest]*plan.Column
+
+	// namesakes stand in for the columns of the input that are not keys; see binder.namesakes.
+	namesakes map[plan.ColumnID]*plan.Column
+
+	session *plan.Column // the key that is a session window, if any
+
+	sets [][]int      // of positions in keys; nil without grouping sets
+	id   *plan.Column // with sets: a bit for each key that the row's set leaves out
+	// copies is, with sets, the column in which the calls find each column of the input.
+	copies map[plan.ColumnID]plan.Expr
+}
+
+func requireGroupable(v value) {
+	if v.dataType().Contains(types.KindVariant) {
+		fail("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "%q is %s, by which rows cannot be grouped.", v.sql(), v.dataType().SQL())
+	}
+}
+
+func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *grouping {
+	g := &grouping{input: input, known: map[plan.Digest]*plan.Column{}, sets: sets}
+	for _, key := range keys {
+		requireGroupable(key)
+		if _, added := g.index.add(key.expr); !added {
+			continue
+		}
+		col, passes := key.expr.(*plan.Column)
+		if !passes || sets != nil || key.dataType().Contains(types.KindMap) {
+			leftOut := slices.ContainsFunc(sets, func(set []int) bool { return !slices.Contains(set, len(g.keys)) })
+			nullable := key.expr.IsNullable()
+			if passes { // under grouping sets every column is bound as nullable
+				if at := indexOf(input.fields, col.ID); at >= 0 {
+					nullable = input.fields[at].Nullable
+				}
+			}
+			col = plan.NewColumn(key.label(), key.dataType(), nullable || leftOut)
+			col.Metadata = key.metadata
+		}
+		g.keys = append(g.keys, plan.Item{Column: col, Expr: key.expr})
+	}
+	if sets != nil {
+		g.id = plan.NewColumn("spark_grouping_id", types.Long, false)
+	}
+	return g
+}
+
+// normalizedKey returns a key of a grouping or a partitioning in the form in which equal values are stored alike.
+func (a *analyzer) normalizedKey(e plan.Expr) plan.Expr {
+	if e.DataType().Contains(types.KindMap) {
+		return a.apply("map_sort", e)
+	}
+	return e
+}
+
+// keyOf returns the position of the key that equals e, or -1.
+func (g *grouping) keyOf(e plan.Expr) int { return g.index.find(e) }
+
+// renamed returns the columns of the input that are keys under another id.
+func (g *grouping) renamed() map[plan.ColumnID]plan.ColumnID {
+	ids := map[plan.ColumnID]plan.ColumnID{}
+	for _, key := range g.keys {
+		if col, ok := key.Expr.(*plan.Column); ok {
+			ids[col.ID] = key.Column.ID
+		}
+	}
+	return ids
+}
+
+// regroup rewrites an expression over the rows of the input to one over the groups, and adds the
+// aggregate calls that it needs. Columns from elsewhere than the input stay as they are.
+func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
+	if at := g.keyOf(e); at >= 0 && (!isLiteral(e) || g.sets != nil && e == g.keys[at].Expr) {
+		return g.keys[at].Column
+	}
+	switch e := e.(type) {
+	case *plan.AggregateCall:
+		return a.aggregateColumn(g, e)
+	case *plan.Column:
+		if namesake := g.namesakes[e.ID]; namesake != nil {
+			return namesake
+		}
+		if g.input.offers(e.ID) {
+			g.failLoose(e)
+		}
+	case *plan.Subquery:
+		keys := map[plan.ColumnID]plan.Expr{}
+		for _, col := range plan.Free(e.Plan) {
+			if at := g.keyOf(col); at >= 0 {
+				keys[col.ID] = g.keys[at].Column
+			} else if call := a.outerAggregates[col.ID]; call != nil && g.input.offers(plan.Free(call)[0].ID) {
+				keys[col.ID] = a.regroup(g, call)
+			} else if g.input.offers(col.ID) {
+				fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "A subquery reads %s, which is neither a key of GROUP BY nor inside an aggregate.", quote(col.Name))
+			}
+		}
+		values := each(e.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
+		return &plan.Subquery{Kind: e.Kind, Plan: plan.Substitute(e.Plan, keys), Values: values}
+	case *plan.Call:
+		if isMarker[groupingMarker](e) {
+			return a.groupingBits(g, e)
+		}
+	}
+	loosened := false
+	out := plan.MapExprs(e, func(operand plan.Expr) plan.Expr {
+		grouped := a.regroup(g, operand)
+		loosened = loosened || grouped.IsNullable() && !operand.IsNullable()
+		return grouped
+	})
+	if loosened {
+		return allowNull(out)
+	}
+	return out
+}
+
+func isLiteral(e plan.Expr) bool { _, ok := e.(*plan.Literal); return ok }
+
+// allowNull returns an expression whose operand has become nullable since it was bound.
+func allowNull(e plan.Expr) plan.Expr {
+	switch e := e.(type) {
+	case *plan.Call:
+		fn := *e.Fn
+		fn.Nullable = true
+		return &plan.Call{Fn: &fn, Args: e.Args}
+	case *plan.Cast:
+		cast := *e
+		cast.Nullable = true
+		return &cast
+	}
+	return e
+}
+
+func (g *grouping) failLoose(col *plan.Column) {
+	if len(g.keys) == 0 {
+		fail("MISSING_GROUP_BY", "The column %s is used beside an aggregate, and there is no GROUP BY. Group by it, or use OVER.", quote(col.Name))
+	}
+	fail("MISSING_AGGREGATION", "The column %s is neither a key of GROUP BY nor inside an aggregate. Group by it, or use any_value(%s).", quote(col.Name), col.Name)
+}
+
+func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.Column {
+	digest := plan.DigestOf(call)
+	if g.known[digest] == nil {
+		if plan.IsVolatile(call) && !plan.Any(call, isPython) {
+			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "The argument of the aggregate %s is not deterministic. Compute it in a column first.", quote(call.Fn.Name))
+		}
+		name := call.Fn.Name + "(" + columnNames(call.Args) + ")"
+		g.known[digest] = define(&g.calls, name, call)
+	}
+	return g.known[digest]
+}
+
+// over returns the plan that groups the rows of node.
+func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
+	python := slices.ContainsFunc(plan.ExprsOf(g.calls), isPythonAggregate)
+	if python && slices.ContainsFunc(g.calls, func(call plan.Item) bool { return !isPythonAggregate(call.Expr) }) {
+		fail("INVALID_PANDAS_UDF_PLACEMENT", "A grouping cannot have both aggregates in Python and built-in ones. Compute them apart, and join.")
+	}
+	if g.sets != nil {
+		if g.session != nil {
+			refuse("a session window in grouping sets")
+		}
+		return g.overSets(a, node)
+	}
+	keys, exprs := slices.Clone(g.keys), each(plan.ExprsOf(g.keys), a.normalizedKey)
+	node = a.pinVolatile(node, exprs, nil)
+	if g.session != nil {
+		node = a.mergeSessions(node, exprs, g.keyOf(g.session))
+	}
+	for i, e := range exprs {
+		keys[i].Expr = e
+	}
+	if python && len(keys) == 0 {
+		// For no rows Spark gives no row, and does not call the function. A constant key makes no group of them.
+		define(&keys, "all", longLiteral(1))
+	}
+	return &plan.Aggregate{At: a.at, Child: node, Keys: keys, Calls: slices.Clip(g.calls)}
+}
+
+// columnNames lists the columns that the expressions read, to name a column of a plan.
+func columnNames(exprs []plan.Expr) string {
+	if len(exprs) == 1 && isLiteral(exprs[0]) {
+		return exprs[0].String()
+	}
+	return strings.Join(each(plan.Free(exprs...), func(col *plan.Column) string { return col.Name }), ", ")
+}

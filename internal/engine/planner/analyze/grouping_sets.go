@@ -1,0 +1,172 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/syntax/ast"
+)
+
+const (
+	maxGroupingKeys = 64 // the bits of a grouping id
+	maxGroupingSets = 1 << 16
+)
+
+// groupingKeys binds a GROUP BY. With grouping sets, the keys are distinct and the sets are
+// positions among them.
+func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value) (keys []value, sets [][]int) {
+	if !s.rolledUp {
+		for _, e := range groupBy {
+			keys = append(keys, bind(e)...)
+		}
+		return keys, nil
+	}
+	var index exprIndex
+	var product func(exprs []ast.Expr) [][]int
+	alternatives := func(e ast.Expr) [][]int {
+		if spec, ok := e.(*ast.GroupingSets); ok {
+			product(spec.Keys)
+			return expandSets(spec.Kind, each(spec.Sets, product))
+		}
+		return [][]int{each(bind(e), func(v value) int {
+			at, added := index.add(v.expr)
+			if added {
+				keys = append(keys, v)
+			}
+			return at
+		})}
+	}
+	product = func(exprs []ast.Expr) [][]int {
+		sets := [][]int{{}}
+		for _, e := range exprs {
+			sets = crossSets(sets, alternatives(e))
+		}
+		return sets
+	}
+	sets = product(groupBy)
+	if len(keys) > maxGroupingKeys {
+		fail("GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have %d keys, and these have %d.", maxGroupingKeys, len(keys))
+	}
+	return keys, sets
+}
+
+// expandSets lists the sets of a ROLLUP, CUBE or GROUPING SETS, from those of each of its elements.
+func expandSets(kind ast.GroupingKind, elements [][][]int) [][]int {
+	if kind == ast.Sets {
+		return slices.Concat(elements...)
+	}
+	sets := [][]int{{}}
+	for _, element := range slices.Backward(elements) {
+		if kind == ast.Cube {
+			sets = append(crossSets(element, sets), sets...)
+		} else {
+			sets = append(crossSets(element, sets), []int{})
+		}
+	}
+	return sets
+}
+
+func crossSets(left, right [][]int) (sets [][]int) {
+	if len(left)*len(right) > maxGroupingSets {
+		refuse("more than %d grouping sets", maxGroupingSets)
+	}
+	for _, l := range left {
+		for _, r := range right {
+			sets = append(sets, slices.Concat(l, r))
+		}
+	}
+	return sets
+}
+
+// overSets repeats each row for each set, with NULL for the keys outside it, and groups the lot.
+func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
+	values := each(plan.ExprsOf(g.keys), a.normalizedKey)
+	node = a.pinVolatile(node, values, nil)
+	// All of the input's columns go through, since a sort above may add aggregates of any.
+	input := node.Output()
+	copies := each(input, (*plan.Column).Fresh)
+	keys := append(plan.ColumnsOf(g.keys), g.id, plan.NewColumn("_gen_grouping_pos", types.Int, false))
+	expand := &plan.Expand{At: a.at, Child: node}
+	seen := map[int64]bool{}
+	for position, set := range g.sets {
+		row := plan.Refs(input)
+		var id int64
+		for at, value := range values {
+			if id <<= 1; !slices.Contains(set, at) {
+				id, value = id|1, nullOf(value.DataType())
+			}
+			row = append(row, value)
+		}
+		seen[id] = true
+		expand.Rows = append(expand.Rows, append(row, longLiteral(id), function.IntLiteral(int32(position))))
+	}
+	if len(seen) == len(g.sets) {
+		// The position only keeps equal sets apart.
+		keys = keys[:len(keys)-1]
+		expand.Rows = each(expand.Rows, func(row []plan.Expr) []plan.Expr { return row[:len(row)-1] })
+	}
+	expand.Columns = slices.Concat(copies, keys)
+	g.copies = map[plan.ColumnID]plan.Expr{}
+	for i, col := range input {
+		g.copies[col.ID] = copies[i]
+	}
+	return &plan.Aggregate{At: a.at, Child: expand, Keys: plan.Pass(keys), Calls: each(g.calls, g.placed)}
+}
+
+// placed returns a call as the Aggregate node holds it.
+func (g *grouping) placed(call plan.Item) plan.Item {
+	return plan.Item{Column: call.Column, Expr: plan.Substitute(call.Expr, g.copies)}
+}
+
+// groupingMarker marks a call of grouping, or of grouping_id if it is for all keys.
+type groupingMarker struct{ allKeys bool }
+
+// groupingCall binds grouping or grouping_id to a marker, which regroup replaces.
+func (b *binder) groupingCall(name string, exprs []ast.Expr) value {
+	args, result := b.list(exprs...), types.Long
+	marker := groupingMarker{allKeys: name == "grouping_id"}
+	if !marker.allKeys {
+		if result = types.Byte; len(args) != 1 {
+			fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`grouping` takes 1 argument, and was given %d.", len(args))
+		}
+	}
+	b.found.groupings++
+	return value{
+		expr: &plan.Call{Fn: &kernel.Scalar{Name: name, Marker: marker, Type: result, Volatile: true}, Args: exprsOf(args)},
+		sql:  func() string { return fmt.Sprintf("%s(%s)", name, strings.Join(sqlOf(args), ", ")) },
+	}
+}
+
+func failUngrouped() {
+	fail("UNSUPPORTED_GROUPING_EXPRESSION", "grouping() and grouping_id() need GROUPING SETS, CUBE or ROLLUP.")
+}
+
+func (a *analyzer) groupingBits(g *grouping, marker *plan.Call) plan.Expr {
+	if g.sets == nil {
+		failUngrouped()
+	}
+	positions := each(marker.Args, func(arg plan.Expr) int {
+		if at := slices.IndexFunc(g.keys, func(key plan.Item) bool { return plan.Equal(key.Column, arg) }); at >= 0 {
+			return at
+		}
+		return g.keyOf(arg)
+	})
+	if marker.Fn.Marker.(groupingMarker).allKeys {
+		for i, at := range positions {
+			if at != i || len(positions) != len(g.keys) {
+				fail("GROUPING_ID_COLUMN_MISMATCH", "The arguments of grouping_id must be exactly the keys of GROUP BY.")
+			}
+		}
+		return g.id
+	}
+	if positions[0] < 0 {
+		fail("GROUPING_COLUMN_MISMATCH", "The argument of grouping must be a key of GROUP BY.")
+	}
+	shifted := a.apply("shiftright", g.id, function.IntLiteral(int32(len(g.keys)-1-positions[0])))
+	return a.env.Cast(a.apply("&", shifted, longLiteral(1)), types.Byte)
+}

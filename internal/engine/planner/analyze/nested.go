@@ -1,0 +1,142 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/collection"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/syntax/ast"
+)
+
+// extract binds parent[key] and parent.key.
+func (b *binder) extract(parent, key value) value {
+	t := parent.dataType()
+	v := value{expr: must(collection.Extract(b.env, parent.expr, key.expr))}
+	if f, ok := v.expr.(*plan.Field); ok {
+		v.metadata = t.Fields[f.Ordinal].Metadata
+	}
+	byName := t.Kind == types.KindStruct || t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && key.dataType().Kind == types.KindString
+	v.sql = func() string {
+		if byName {
+			return parent.sql() + "." + key.sql()
+		}
+		return parent.sql() + "[" + key.sql() + "]"
+	}
+	return v
+}
+
+// mapElements changes each element of an array with transform, or each key or value of a map with
+// transform_keys or transform_values.
+func (a *analyzer) mapElements(name string, of plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+	lambda := function.LambdaArg{Params: 1, Bind: func(params ...types.Field) (*plan.Lambda, error) {
+		columns := plan.NewColumns(types.Struct(params...))
+		if name == "transform_values" {
+			return &plan.Lambda{Params: columns, Body: f(columns[1])}, nil
+		}
+		return &plan.Lambda{Params: columns, Body: f(columns[0])}, nil
+	}}
+	if of.DataType().Kind == types.KindMap {
+		lambda.Params = 2
+	}
+	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{of, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
+	return must(call.Bind())
+}
+
+// member is a field of a struct that is being built.
+type member struct {
+	name string
+	expr plan.Expr
+}
+
+// members returns the fields of a struct, as they are where it is not NULL.
+func (a *analyzer) members(parent plan.Expr) []member {
+	out := make([]member, len(parent.DataType().Fields))
+	for i, f := range parent.DataType().Fields {
+		out[i] = member{f.Name, &plan.Field{Child: parent, Ordinal: i}}
+	}
+	return out
+}
+
+func (a *analyzer) newStruct(members []member) plan.Expr {
+	var args []plan.Expr
+	for _, m := range members {
+		args = append(args, function.TextLiteral(m.name), m.expr)
+	}
+	return a.apply("named_struct", args...)
+}
+
+// rebuild returns a struct of the members, or NULL where the struct that it replaces is.
+func (a *analyzer) rebuild(old plan.Expr, members []member) plan.Expr {
+	built := a.newStruct(members)
+	if !old.IsNullable() {
+		return built
+	}
+	t := built.DataType()
+	return &plan.Case{When: []plan.Expr{a.apply("isnull", old)}, Then: []plan.Expr{nullOf(t)}, Else: built, Type: t}
+}
+
+// updateField binds a chain of withField and dropFields as one new struct, so that its size does
+// not multiply with each link.
+func (b *binder) updateField(e *ast.UpdateField) value {
+	chain := []*ast.UpdateField{e}
+	for inner, ok := e.Struct.(*ast.UpdateField); ok; inner, ok = inner.Struct.(*ast.UpdateField) {
+		chain = append(chain, inner)
+	}
+	slices.Reverse(chain)
+	base := b.operand(chain[0].Struct)
+	members, steps := b.structMembers(base.expr), []value{base}
+	for _, update := range chain {
+		var replacement plan.Expr
+		step := spelled("dropfield()")
+		if update.Value != nil {
+			v := b.operand(update.Value)
+			replacement, step = v.expr, func() string { return "WithField(" + v.sql() + ")" }
+		}
+		members = b.update(members, update.Path, replacement)
+		for depth := len(update.Path) - 1; depth > 0; depth-- {
+			inner, path := step, strings.Join(update.Path[:depth], ".")
+			step = func() string { return "WithField(update_fields(" + base.sql() + "." + path + ", " + inner() + "))" }
+		}
+		steps = append(steps, value{sql: step})
+	}
+	return value{expr: b.rebuild(base.expr, members), sql: func() string { return "update_fields(" + strings.Join(sqlOf(steps), ", ") + ")" }}
+}
+
+func (a *analyzer) structMembers(e plan.Expr) []member {
+	if e.DataType().Kind != types.KindStruct {
+		fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "Only a struct has fields to change, and this is %s.", e.DataType().SQL())
+	}
+	return a.members(e)
+}
+
+// withField sets the field at a path of a struct, or drops it if replacement is nil.
+func (a *analyzer) withField(parent plan.Expr, path []string, replacement plan.Expr) plan.Expr {
+	return a.rebuild(parent, a.update(a.structMembers(parent), path, replacement))
+}
+
+func (a *analyzer) update(members []member, path []string, replacement plan.Expr) []member {
+	name := path[0]
+	matches := func(m member) bool { return a.same(m.name, name) }
+	if len(path) > 1 {
+		at := a.fieldIndex(types.Struct(each(members, func(m member) types.Field { return types.Field{Name: m.name} })...), name)
+		replacement = a.withField(members[at].expr, path[1:], replacement)
+	}
+	switch {
+	case replacement == nil:
+		if members = slices.DeleteFunc(members, matches); len(members) == 0 {
+			fail("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "Dropping %s would leave the struct without fields.", quote(name))
+		}
+	case !slices.ContainsFunc(members, matches):
+		members = append(members, member{name, replacement})
+	default:
+		for i, m := range members {
+			if matches(m) {
+				members[i] = member{name, replacement}
+			}
+		}
+	}
+	return members
+}

@@ -1,0 +1,173 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/function"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/syntax/ast"
+)
+
+// maxOverlap bounds how many sliding windows one row may fall in.
+const maxOverlap = 100_000
+
+// timeWindow is a clause's call of window or session_window. The clause's input gets a hidden
+// column of that name, and loses the rows that are in no window.
+type timeWindow struct {
+	name   string
+	args   []plan.Expr
+	column *plan.Column
+}
+
+// bindTimeWindows binds the time windows among keys early, so that a select list can name them.
+func (b *binder) bindTimeWindows(keys []ast.Expr) {
+	for _, key := range keys {
+		if call, ok := key.(*ast.Call); ok && (strings.EqualFold(call.Name, "window") || strings.EqualFold(call.Name, "session_window")) {
+			b.expr(call)
+		}
+	}
+}
+
+func (b *binder) timeWindowCall(name string, exprs []ast.Expr) value {
+	args := each(exprs, b.scalar)
+	call := &function.Call{Env: b.env, Name: name, Args: exprsOf(args)}
+	arity := map[string]function.Arity{"window": function.Between(2, 4), "session_window": function.Exactly(2), "window_time": function.Exactly(1)}[name]
+	if len(args) < arity.Min || len(args) > arity.Max {
+		check(call.WrongCount(arity.String()))
+	}
+	if t := call.Type(0); t.Kind == types.KindStruct && len(t.Fields) == 2 && t.Fields[1].Name == "end" {
+		end := &plan.Field{Child: call.Args[0], Ordinal: 1}
+		call.SetArg(0, b.fromMicros(b.apply("-", b.toMicros(end), longLiteral(1)), end.DataType()))
+	} else if name == "window_time" {
+		fail("_LEGACY_ERROR_TEMP_3101", "The argument %q of `window_time` is not a time window.", args[0].sql())
+	}
+	if name == "window_time" {
+		return value{expr: call.Args[0], sql: func() string { return "window_time(" + args[0].sql() + ")" }}
+	}
+	check(call.ExpectOneOf(0, types.Timestamp, types.TimestampNTZ))
+	switch w := b.timeWindow; {
+	case len(b.from) != 1:
+		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "A time window cannot be used in %s.", b.clause)
+	case w == nil:
+		b.addTimeWindow(call)
+	case w.name != name || !slices.EqualFunc(w.args, call.Args, plan.Equal):
+		fail("_LEGACY_ERROR_TEMP_1039", "One clause cannot use two different time windows.")
+	}
+	return field{Column: b.timeWindow.column}.value()
+}
+
+func (b *binder) addTimeWindow(call *function.Call) {
+	var node plan.Node = &plan.Filter{At: b.at, Child: b.input(), Cond: b.apply("isnotnull", call.Args[0])}
+	var start, end plan.Expr
+	if call.Name == "window" {
+		node, start, end = b.slidingWindows(node, call)
+	} else {
+		start, end = allowNull(b.fromMicros(b.toMicros(call.Args[0]), call.Type(0))), allowNull(b.env.Cast(b.apply("+", call.Args[0], b.gap(call)), call.Type(0)))
+		node = &plan.Filter{At: b.at, Child: node, Cond: b.apply(">", end, start)}
+	}
+	item := plan.Define(call.Name, b.span(start, end))
+	b.timeWindow = &timeWindow{call.Name, call.Args, item.Column}
+	b.conceal(b.extend(node, item), item.Column)
+}
+
+// span returns the struct that stands for a window.
+func (a *analyzer) span(start, end plan.Expr) plan.Expr {
+	return a.newStruct([]member{{"start", start}, {"end", end}})
+}
+
+// slidingWindows repeats each row for every window that holds its time.
+func (b *binder) slidingWindows(node plan.Node, call *function.Call) (_ plan.Node, start, end plan.Expr) {
+	length := b.duration(call, 1)
+	slide, offset := length, int64(0)
+	if len(call.Args) > 2 {
+		slide = b.duration(call, 2)
+	}
+	if len(call.Args) > 3 {
+		offset = b.duration(call, 3)
+	}
+	switch {
+	case length <= 0 || slide <= 0:
+		check(call.Mismatch("VALUE_OUT_OF_RANGE", "the length and the slide of a window must be positive"))
+	case slide > length || max(offset, -offset) >= slide:
+		check(call.Mismatch("PARAMETER_CONSTRAINT_VIOLATION", "the slide must be at most the length, and more than the start time"))
+	case length/slide > maxOverlap:
+		refuse("time windows of which more than %d overlap", maxOverlap)
+	}
+	at := b.toMicros(call.Args[0])
+	start = b.apply("-", at, b.apply("pmod", b.apply("-", at, longLiteral(offset)), longLiteral(slide)))
+	if slide < length {
+		var shifts []any
+		for shift := int64(0); shift < length; shift += slide {
+			shifts = append(shifts, shift)
+		}
+		generate := b.generate(node, b.apply("explode", &plan.Literal{Type: types.Array(types.Long, false), Value: shifts}).(*plan.GeneratorCall), nil)
+		node, start = generate, b.apply("-", start, generate.Columns[0])
+	}
+	end = b.apply("+", start, longLiteral(length))
+	if length%slide != 0 {
+		node = &plan.Filter{At: b.at, Child: node, Cond: b.apply("<", at, end)}
+	}
+	return node, allowNull(b.fromMicros(start, call.Type(0))), allowNull(b.fromMicros(end, call.Type(0)))
+}
+
+// duration returns the microseconds of a constant such as '5 minutes'.
+func (b *binder) duration(call *function.Call, arg int) int64 {
+	switch x := must(call.Constant(arg)).Value.(type) {
+	case int32:
+		if call.Type(arg).Kind == types.KindInt {
+			return int64(x)
+		}
+	case int64:
+		return x
+	case string:
+		interval, err := calendar.ParseCalendarInterval(x)
+		if err != nil {
+			fail("CANNOT_PARSE_INTERVAL", "%q is no duration, such as '5 minutes'.", x)
+		}
+		if interval.Months == 0 {
+			return int64(interval.Days)*24*time.Hour.Microseconds() + interval.Micros
+		}
+	}
+	fail("_LEGACY_ERROR_TEMP_1057", "Argument %d of `window` must be a duration without months, such as '5 minutes'.", arg+1)
+	return 0
+}
+
+func (b *binder) gap(call *function.Call) plan.Expr {
+	if t := call.Type(1); t.Kind == types.KindInterval || function.IsANSIInterval(t) {
+		return call.Args[1]
+	}
+	return must(function.Cast(call.Args[1], types.Interval, plan.CastLegacy, b.env.Zone()))
+}
+
+func (a *analyzer) toMicros(timestamp plan.Expr) plan.Expr {
+	return a.apply("unix_micros", must(function.Cast(timestamp, types.Timestamp, plan.CastANSI, time.UTC)))
+}
+
+func (a *analyzer) fromMicros(micros plan.Expr, t *types.Type) plan.Expr {
+	return must(function.Cast(a.apply("timestamp_micros", micros), t, plan.CastANSI, time.UTC))
+}
+
+// mergeSessions replaces keys[at], each row's own session window, by the union of those that touch
+// among the rows with the same other keys. In order of time, a row opens a session if it starts
+// after all before it have ended, and the count of openings so far numbers its session.
+func (a *analyzer) mergeSessions(node plan.Node, keys []plan.Expr, at int) plan.Node {
+	start, end := &plan.Field{Child: keys[at]}, &plan.Field{Child: keys[at], Ordinal: 1}
+	others := slices.Delete(slices.Clone(keys), at, at+1)
+	over := func(name string, arg plan.Expr, partitions []plan.Expr, order []plan.SortKey, last plan.Bound) plan.Expr {
+		call := a.apply(name, arg).(*plan.AggregateCall)
+		frame := plan.Frame{Range: last.Kind == plan.CurrentRow, End: last}
+		return marked(&plan.WindowCall{Aggregate: call, Frame: frame, Type: call.DataType(), Nullable: true}, partitions, order)
+	}
+	byTime := plan.Ascending([]plan.Expr{start})
+	ended := over("max", end, others, byTime, plan.Bound{Kind: plan.Preceding, Rows: 1})
+	opens := a.env.Cast(a.apply("coalesce", a.apply(">", start, ended), plan.True), types.Int)
+	number := []plan.Expr{over("sum", opens, others, byTime, plan.Bound{Kind: plan.CurrentRow})}
+	node = a.liftWindows(node, number)
+	session, all := slices.Concat(others, number), plan.Bound{Kind: plan.UnboundedFollowing}
+	keys[at] = a.span(over("min", start, session, nil, all), over("max", end, session, nil, all))
+	return a.liftWindows(node, keys[at:at+1])
+}

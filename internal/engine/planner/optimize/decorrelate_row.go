@@ -1,0 +1,92 @@
+package optimize
+
+import (
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/plan"
+)
+
+// isUnit reports whether n is the one row without columns that SELECT 1 reads.
+func isUnit(n plan.Node) bool {
+	values, ok := n.(*plan.Values)
+	return ok && values.Rows.Len == 1 && len(values.Columns) == 0
+}
+
+// hasAtMostOneRow reports whether n only computes from, and perhaps drops, the row of an aggregate
+// without keys or of no table.
+func hasAtMostOneRow(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Project, *plan.Filter, *plan.Sort:
+		return hasAtMostOneRow(plan.Inputs(n)[0])
+	case *plan.Limit:
+		return n.Offset == 0 && n.Count != 0 && hasAtMostOneRow(n.Child)
+	case *plan.Aggregate:
+		return len(n.Keys) == 0
+	}
+	return isUnit(n)
+}
+
+// attachRow adds the columns of a subquery of at most one row to each row of *outer. It returns the
+// condition under which there is a row, or nil if there always is; elsewhere the columns mean nothing.
+func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr) {
+	switch n := n.(type) {
+	case *plan.Project:
+		present = o.attachRow(outer, n.Child)
+		*outer = extendWith(*outer, mapped(n.Items, func(item plan.Item) plan.Item {
+			if !item.Passes() && plan.MayFail(item.Expr) && present != nil {
+				return plan.Item{Column: item.Column.AsNullable(), Expr: only(present, item.Expr)}
+			}
+			return item
+		}))
+	case *plan.Filter:
+		present = plan.And(append(plan.Conjuncts(o.attachRow(outer, n.Child)), n.Cond)...)
+		if plan.IsVolatile(present) {
+			flag := plan.Define("present", present)
+			*outer, present = extend(*outer, flag), flag.Column
+		}
+	case *plan.Sort, *plan.Limit:
+		present = o.attachRow(outer, plan.Inputs(n)[0])
+	case *plan.Aggregate:
+		if !reads(n, outputSet(*outer)) {
+			*outer = join(plan.Inner, *outer, n)
+			break
+		}
+		inner, restore := o.missingGroups(n)
+		right, conds := o.unnest(*outer, inner, inner)
+		*outer = restore(*outer, right, conds)
+	}
+	return present
+}
+
+// missingGroups deals with the COUNT bug. An aggregate without keys gives a row even for no input,
+// but once it is grouped by what correlates it, an outer row without input has no group. It returns
+// n with other ids, and a function that left joins its grouped form and gives n's own columns, which
+// hold what each call gives for no rows where no group matched.
+func (o *optimizer) missingGroups(n *plan.Aggregate) (*plan.Aggregate, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node) {
+	inner := copyOf(n)
+	inner.Calls = mapped(n.Calls, func(item plan.Item) plan.Item { return plan.Item{Column: item.Column.Fresh(), Expr: item.Expr} })
+	return inner, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node {
+		matched := plan.Define("matched", plan.True)
+		items := make([]plan.Item, len(n.Calls))
+		for i, item := range n.Calls {
+			var value plan.Expr = inner.Calls[i].Column.AsNullable()
+			if none := valueForNoRows(aggregateCall(item)); none.Value != nil {
+				value = choose(matched.Column.AsNullable(), value, none)
+			}
+			items[i] = plan.Item{Column: item.Column, Expr: value}
+		}
+		return project(join(plan.LeftOuter, outer, extend(grouped, matched), conds...), append(plan.Pass(outer.Output()), items...))
+	}
+}
+
+// valueForNoRows asks the function itself. One that cannot answer outside a task gives NULL.
+func valueForNoRows(call *plan.AggregateCall) *plan.Literal {
+	ctx := kernel.Background()
+	defer ctx.Close()
+	accumulator := call.Fn.New()
+	accumulator.Grow(1)
+	result, err := accumulator.Result(ctx, 0, 1)
+	if err != nil {
+		return null(call.Fn.Type)
+	}
+	return &plan.Literal{Type: call.Fn.Type, Value: result.Value(0)}
+}

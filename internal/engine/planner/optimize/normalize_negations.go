@@ -1,0 +1,46 @@
+package optimize
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/plan"
+)
+
+// normalizeNegations moves each NOT over a subquery down through AND and OR. It is required because
+// it decides results: in Spark an IN subquery is never NULL, and only a NOT directly over one minds
+// NULLs, so NOT (a IN (...) OR b) must become a NOT IN (...) AND NOT b here as it does there.
+func (o *optimizer) normalizeNegations(n plan.Node) plan.Node {
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		if !slices.ContainsFunc(computed(n), hasSubquery) {
+			return n
+		}
+		return transformOwn(n, func(e plan.Expr) plan.Expr {
+			if args, ok := called(e, kernel.OpNot); ok && hasSubquery(e) {
+				return o.negate(args[0])
+			}
+			return e
+		})
+	})
+}
+
+// negate returns NOT e, with the NOT as deep as it goes.
+func (o *optimizer) negate(e plan.Expr) plan.Expr {
+	switch e := e.(type) {
+	case *plan.Logical:
+		return &plan.Logical{Or: !e.Or, Args: mapped(e.Args, o.negate)}
+	case *plan.Literal:
+		if value, ok := e.Value.(bool); ok {
+			return &plan.Literal{Type: e.Type, Value: !value}
+		}
+		return e
+	case *plan.Call:
+		if args, ok := called(e, kernel.OpNot); ok {
+			return args[0]
+		}
+		if opposite := e.Fn.Op.Negated(); opposite != kernel.OpNone {
+			return o.callOp(opposite, e.Args...)
+		}
+	}
+	return o.call("not", e)
+}

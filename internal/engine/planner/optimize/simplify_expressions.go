@@ -1,0 +1,192 @@
+package optimize
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/plan"
+)
+
+// simplifyExpressions folds constants and simplifies booleans, NULLs and casts. A constant that
+// fails to evaluate is left as it is, to raise its error only if a row reaches it.
+func (o *optimizer) simplifyExpressions(n plan.Node) plan.Node {
+	return plan.Transform(n, func(n plan.Node) plan.Node {
+		if len(computed(n)) == 0 {
+			return n
+		}
+		switch n := transformOwn(n, o.simplify).(type) {
+		case *plan.Filter:
+			if cond := o.asCondition(n.Cond); !isLiteral(cond, true) {
+				return &plan.Filter{At: n.At, Child: n.Child, Cond: cond}
+			}
+			return n.Child
+		case *plan.Join:
+			if n.NullAware {
+				return n
+			}
+			n = copyOf(n)
+			if n.Cond = o.asCondition(n.Cond); isLiteral(n.Cond, true) {
+				n.Cond = nil
+			}
+			return n
+		default:
+			return n
+		}
+	})
+}
+
+func isLiteral(e plan.Expr, value any) bool {
+	literal, ok := e.(*plan.Literal)
+	return ok && (literal.Value == nil || literal.Type.Kind == types.KindBoolean) && literal.Value == value
+}
+
+func isConstant(e plan.Expr) bool { return is[*plan.Literal](e) }
+
+// asCondition simplifies e where NULL counts as false.
+func (o *optimizer) asCondition(e plan.Expr) plan.Expr {
+	if isLiteral(e, nil) {
+		return plan.False
+	}
+	switch e := e.(type) {
+	case *plan.Logical:
+		return o.simplifyLogical(&plan.Logical{Or: e.Or, Args: mapped(e.Args, o.asCondition)})
+	case *plan.Case:
+		if len(e.When) == 1 && isLiteral(o.asCondition(e.Else), false) && isLiteral(e.Then[0], true) {
+			return o.asCondition(e.When[0])
+		}
+	}
+	return e
+}
+
+// simplify simplifies an expression whose operands are simple already.
+func (o *optimizer) simplify(e plan.Expr) plan.Expr {
+	switch e := e.(type) {
+	case *plan.Logical:
+		return o.simplifyLogical(e)
+	case *plan.Case:
+		return simplifyCase(e)
+	case *plan.Coalesce:
+		return simplifyCoalesce(e)
+	case *plan.Field:
+		return o.fold(e)
+	case *plan.Cast:
+		if !e.To.IsNested() && e.To.Equal(e.Child.DataType()) {
+			return e.Child
+		}
+		return o.fold(e)
+	case *plan.Call:
+		if e.Fn.Volatile || e.Fn.Python != "" {
+			return e
+		}
+		if all(e.Args, isConstant) {
+			return o.fold(e)
+		}
+		return o.simplifyCall(e)
+	}
+	return e
+}
+
+func (o *optimizer) fold(e plan.Expr) plan.Expr {
+	if all(plan.Exprs(e), isConstant) {
+		if literal, err := o.env.Fold(e); literal != nil && err == nil {
+			return literal
+		}
+	}
+	return e
+}
+
+func (o *optimizer) simplifyCall(e *plan.Call) plan.Expr {
+	if e.Fn.Strict && slices.ContainsFunc(e.Args, func(arg plan.Expr) bool { return isLiteral(arg, nil) }) {
+		return null(e.Fn.Type)
+	}
+	switch op := e.Fn.Op; op {
+	case kernel.OpNot:
+		return o.negate(e.Args[0])
+	case kernel.OpIsNull, kernel.OpIsNotNull:
+		if is[*plan.Column](e.Args[0]) && !e.Args[0].IsNullable() {
+			return &plan.Literal{Type: types.Boolean, Value: op == kernel.OpIsNotNull}
+		}
+	case kernel.OpIn:
+		if len(e.Args) == 2 && !e.Args[0].DataType().IsNested() {
+			return o.simplify(o.call("=", e.Args...))
+		}
+		return o.unwrapCast(e)
+	case kernel.OpEqual, kernel.OpNullSafeEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual:
+		switch {
+		case isConstant(e.Args[0]):
+			return o.simplify(o.callOp(op.Mirrored(), e.Args[1], e.Args[0]))
+		case op == kernel.OpEqual && isLiteral(e.Args[1], true) && !hasSubquery(e):
+			return e.Args[0]
+		case op == kernel.OpNullSafeEqual && isLiteral(e.Args[1], nil):
+			return o.simplify(o.call("isnull", e.Args[0]))
+		case op == kernel.OpNullSafeEqual && !plan.AnyNullable(e.Args):
+			return o.simplify(o.call("=", e.Args...))
+		}
+		return o.unwrapCast(e)
+	}
+	return e
+}
+
+func (o *optimizer) simplifyLogical(e *plan.Logical) plan.Expr {
+	var args []plan.Expr
+	for _, arg := range e.Args {
+		switch nested, ok := arg.(*plan.Logical); {
+		case isLiteral(arg, e.Or):
+			return arg
+		case isLiteral(arg, !e.Or):
+		case ok && nested.Or == e.Or:
+			args = append(args, nested.Args...)
+		default:
+			args = append(args, arg)
+		}
+	}
+	switch {
+	case len(args) == 0:
+		return &plan.Literal{Type: types.Boolean, Value: !e.Or}
+	case len(args) > maxComparedTerms:
+		return &plan.Logical{Or: e.Or, Args: args}
+	case e.Or:
+		return o.factorOr(unique(args))
+	}
+	return plan.And(unique(args)...)
+}
+
+// maxComparedTerms bounds the work on a long chain of AND or OR, which is flattened link by link.
+const maxComparedTerms = 64
+
+func simplifyCase(e *plan.Case) plan.Expr {
+	out := &plan.Case{Else: e.Else, Type: e.Type}
+	for i, when := range e.When {
+		if isLiteral(when, true) {
+			out.Else = e.Then[i]
+			break
+		}
+		if !isConstant(when) {
+			out.When, out.Then = append(out.When, when), append(out.Then, e.Then[i])
+		}
+	}
+	if len(out.When) == 0 {
+		return out.Else
+	}
+	return out
+}
+
+func simplifyCoalesce(e *plan.Coalesce) plan.Expr {
+	var args []plan.Expr
+	for _, arg := range e.Args {
+		if isLiteral(arg, nil) {
+			continue
+		}
+		if args = append(args, arg); isConstant(arg) || is[*plan.Column](arg) && !arg.IsNullable() {
+			break
+		}
+	}
+	switch len(args) {
+	case 0:
+		return null(e.Type)
+	case 1:
+		return args[0]
+	}
+	return &plan.Coalesce{Args: args, Type: e.Type}
+}

@@ -1,0 +1,68 @@
+package optimize
+
+import (
+	"slices"
+	"strconv"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
+)
+
+// canSplit reports whether a call may be computed in two aggregates, the first with more keys.
+func canSplit(item plan.Item) bool {
+	call := aggregateCall(item)
+	return !call.Fn.Ordered && !call.Fn.Holistic && !plan.IsVolatile(call)
+}
+
+// splitCall returns a call that gives the state of an aggregate, as a struct, and one that merges
+// such states into the original's column. It works for any function, and exactly, since partial and
+// final aggregation already rest on the same two steps.
+func splitCall(item plan.Item) (partial, final plan.Item) {
+	call := aggregateCall(item)
+	whole := call.Fn
+	fields := make([]types.Field, len(whole.State))
+	for i, t := range whole.State {
+		fields[i] = types.Field{Name: "s" + strconv.Itoa(i), Type: t, Nullable: true}
+	}
+
+	first := copyOf(whole)
+	first.Name, first.Type, first.Nullable = "state_"+whole.Name, types.Struct(fields...), false
+	first.Op, first.Properties = kernel.OpNone, whole.Properties&kernel.SkipsNulls
+	first.New = func() kernel.Accumulator { return stateGiver{whole.New(), first.Type} }
+	partial = plan.Define(item.Column.Name, &plan.AggregateCall{Fn: first, Args: call.Args, Filter: call.Filter})
+
+	second := copyOf(whole)
+	second.Name, second.Op, second.Properties = "merge_"+whole.Name, kernel.OpNone, 0
+	second.New = func() kernel.Accumulator { return &stateTaker{Accumulator: whole.New()} }
+	return partial, plan.Item{Column: item.Column, Expr: &plan.AggregateCall{Fn: second, Args: []plan.Expr{partial.Column}}}
+}
+
+// stateGiver is an accumulator whose result is its state.
+type stateGiver struct {
+	kernel.Accumulator
+	result *types.Type
+}
+
+func (a stateGiver) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error) {
+	states, err := a.State(ctx, lo, hi)
+	if err != nil {
+		return nil, err
+	}
+	return vector.StructOf(a.result, hi-lo, slices.Clone(states)), nil
+}
+
+// stateTaker is an accumulator whose argument is a state, and never NULL.
+type stateTaker struct {
+	kernel.Accumulator
+	states []*vector.Vector
+}
+
+func (a *stateTaker) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
+	a.states = a.states[:0]
+	for field := range args[0].Type.Fields {
+		a.states = append(a.states, args[0].Field(ctx.Arena, field))
+	}
+	return a.Merge(ctx, groups, a.states)
+}

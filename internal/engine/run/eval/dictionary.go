@@ -1,0 +1,51 @@
+package eval
+
+import "vonk/internal/engine/data/vector"
+
+// maxRemembered bounds the memory of a memo, which no reservation covers.
+const maxRemembered = 1 << 17
+
+// dictionaryMemo holds the value of a function of one column for every entry of that column's
+// dictionary. A LIKE on a Parquet dictionary, or on a column of a broadcast table, then costs one
+// look-up a row.
+type dictionaryMemo struct {
+	dictionary *vector.Vector
+	rowsSeen   int
+	values     *vector.Vector
+	failed     bool // an entry raised an error, which only a row that has it may show
+}
+
+func (n *node) remember() {
+	if n.column >= 0 && n.compute != nil {
+		n.memo = &dictionaryMemo{}
+	}
+}
+
+// recall returns n's value from its memo, or nil.
+func (n *node) recall(f *frame) *vector.Vector {
+	m := n.memo
+	if m == nil {
+		return nil
+	}
+	col := f.known(n.column)
+	if col.Index == nil || !col.Base.Stable || col.Base.Len > maxRemembered {
+		return nil
+	}
+	if m.dictionary != col.Base {
+		*m = dictionaryMemo{dictionary: col.Base}
+	}
+	// Waiting until as many rows have passed as there are entries at most doubles the work.
+	if m.rowsSeen += f.n; m.values == nil && !m.failed && m.rowsSeen >= col.Base.Len {
+		entries := &frame{ctx: f.ctx, n: col.Base.Len, values: make([]*vector.Vector, len(f.values))}
+		entries.values[n.column] = col.Base
+		values, err := n.compute(entries)
+		if m.failed = err != nil; !m.failed {
+			m.values = values.Clone()
+			m.values.Stable = true
+		}
+	}
+	if m.values == nil {
+		return nil
+	}
+	return m.values.Select(nil, col.Index)
+}

@@ -1,0 +1,60 @@
+package aggregate
+
+import (
+	"errors"
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/run/exec"
+)
+
+var errSeveralGroups = errors.New("the run has several groups")
+
+// takesPasses reports whether a group that outgrows memory may still be finished from disk.
+func (g *groups) takesPasses() bool {
+	return slices.ContainsFunc(g.calls, func(c call) bool { return c.Fn.InPasses != nil })
+}
+
+// finishInPasses emits the result of a run that holds the states of one group.
+func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
+	defer g.reset(false)
+	err := run.Replay(func(batch *vector.Batch) error {
+		ids := g.numberStates(batch)
+		if g.table.Len() > 1 {
+			return errSeveralGroups
+		}
+		for _, c := range g.calls {
+			if c.Grow(1); c.Fn.InPasses != nil {
+				continue
+			}
+			if err := c.Merge(g.task.Context, ids, c.statesIn(batch)); err != nil {
+				return err
+			}
+		}
+		return g.memory.Require(g.size(), oneGroup)
+	})
+	if err != nil {
+		return err
+	}
+	return g.task.Scoped(func() error {
+		out := g.resultKeys(0, 1)
+		for _, c := range g.calls {
+			result, err := g.resultOver(run, c)
+			if err != nil {
+				return err
+			}
+			out.Cols = append(out.Cols, result)
+		}
+		return emit(out)
+	})
+}
+
+func (g *groups) resultOver(run *exec.Run, c call) (*vector.Vector, error) {
+	if c.Fn.InPasses == nil {
+		return c.Result(g.task.Context, 0, 1)
+	}
+	return c.Fn.InPasses(g.task.Context, func(emit kernel.Emit) error {
+		return run.Replay(func(batch *vector.Batch) error { return emit(&vector.Batch{Len: batch.Len, Cols: c.statesIn(batch)}) })
+	})
+}

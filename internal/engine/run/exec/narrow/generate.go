@@ -1,0 +1,59 @@
+package narrow
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/eval"
+	"vonk/internal/engine/run/exec"
+)
+
+// Generate puts beside each row the rows that a generator makes of it.
+func Generate(t *exec.Task, node *plan.Generate, in exec.Input, emit kernel.Emit) error {
+	call := node.Call.(*plan.GeneratorCall)
+	program, generate := eval.Compile(call.Args, node.Child.Output()), call.Fn.New()
+	return in(func(batch *vector.Batch) error {
+		args, err := program.Eval(t.Context, batch)
+		if err != nil {
+			return err
+		}
+		made, from, err := generate(t.Context, args, batch.Len)
+		if err != nil {
+			return err
+		}
+		if len(from) == 0 {
+			made = vector.NewBatch(t.Arena, plan.TypesOf(node.Columns), 0)
+		}
+		if call.Outer {
+			made, from = withBarrenRows(t.Arena, made, from, batch.Len)
+		}
+		return t.Chunks(len(from), func(lo, hi int) error {
+			cols := slices.Concat(batch.Select(t.Arena, from[lo:hi]).Cols, made.Slice(t.Arena, lo, hi).Cols)
+			return emit(&vector.Batch{Len: hi - lo, Cols: cols})
+		})
+	})
+}
+
+// withBarrenRows adds a row of NULLs for each of the n input rows that made none.
+func withBarrenRows(a *vector.Arena, made *vector.Batch, from []int32, n int) (*vector.Batch, []int32) {
+	all, places := vector.Alloc[int32](a, len(from)+n)[:0], vector.Alloc[int32](a, len(from))
+	next := 0
+	for row := range int32(n) {
+		if next == len(from) || from[next] != row {
+			all = append(all, row)
+		}
+		for ; next < len(from) && from[next] == row; next++ {
+			places[next], all = int32(len(all)), append(all, row)
+		}
+	}
+	if len(all) == len(from) {
+		return made, from
+	}
+	out := &vector.Batch{Len: len(all)}
+	for _, col := range made.Cols {
+		out.Cols = append(out.Cols, vector.Interleave(a, []*vector.Vector{col}, [][]int32{places}, len(all)))
+	}
+	return out, all
+}

@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/eval"
+	"vonk/internal/engine/table"
+)
+
+// Pushdown is a scan's conditions, as a table can use them.
+type Pushdown struct {
+	Partition, Data []plan.Expr // those that read only partition columns, and the others
+	Filters         []table.Filter
+
+	partitionBy []*plan.Column
+}
+
+// Push divides the conditions of a scan.
+func Push(node *plan.Scan, conditions []plan.Expr) *Pushdown {
+	p := &Pushdown{}
+	for _, name := range node.Table.Layout().PartitionBy {
+		col := plan.NewColumn(name, types.Null, true)
+		if i := slices.IndexFunc(node.Columns, func(c *plan.Column) bool { return c.Name == name }); i >= 0 {
+			col = node.Columns[i]
+		}
+		p.partitionBy = append(p.partitionBy, col)
+	}
+	for _, cond := range conditions {
+		if p.Prunes(cond) {
+			p.Partition = append(p.Partition, cond)
+			continue
+		}
+		p.Data = append(p.Data, cond)
+		if filter, ok := translate(cond); ok && node.Table.Pushes(filter) {
+			p.Filters = append(p.Filters, filter)
+		}
+	}
+	return p
+}
+
+// Prunes reports whether an expression has one value for each partition.
+func (p *Pushdown) Prunes(e plan.Expr) bool {
+	return len(p.partitionBy) > 0 && plan.SetOf(p.partitionBy).Covers(e)
+}
+
+// Request returns what to ask of the table, with what the joins have learned.
+func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) table.Request {
+	request := table.Request{Schema: plan.SchemaOf(node.Columns), Filters: slices.Clone(p.Filters)}
+	var pruning []JoinFilter
+	for _, j := range joins {
+		if col, ok := j.Key.(*plan.Column); p.Prunes(j.Key) {
+			pruning = append(pruning, j)
+		} else if ok && j.Min != nil {
+			for op, value := range map[table.Op]any{table.GreaterThanOrEqual: j.Min, table.LessThanOrEqual: j.Max} {
+				f := table.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}
+				if node.Table.Pushes(f) {
+					request.Filters = append(request.Filters, f)
+				}
+			}
+		}
+	}
+	if len(p.Partition)+len(pruning) > 0 {
+		request.Prune = func(values *vector.Batch) ([]int32, error) { return p.prune(values, pruning) }
+	}
+	return request
+}
+
+func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32, err error) {
+	ctx := kernel.Background()
+	defer ctx.Close()
+	if rows = vector.Sequence(nil, 0, values.Len); len(rows) > 0 && len(p.Partition) > 0 {
+		if rows, err = eval.Compile([]plan.Expr{plan.And(p.Partition...)}, p.partitionBy).Select(ctx, values); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(joins) && len(rows) > 0; i++ {
+		keys, err := eval.Compile([]plan.Expr{joins[i].Key}, p.partitionBy).Eval(ctx, values.Select(nil, rows))
+		if err != nil {
+			return nil, err
+		}
+		rows = vector.Gather(nil, rows, joins[i].Select(nil, keys[0]))
+	}
+	return rows, nil
+}
+
+var tests = map[kernel.Op]table.Op{
+	kernel.OpEqual: table.EqualTo, kernel.OpNullSafeEqual: table.EqualTo, kernel.OpIn: table.In,
+	kernel.OpLess: table.LessThan, kernel.OpLessOrEqual: table.LessThanOrEqual,
+	kernel.OpGreater: table.GreaterThan, kernel.OpGreaterOrEqual: table.GreaterThanOrEqual,
+	kernel.OpIsNull: table.IsNull, kernel.OpIsNotNull: table.IsNotNull, kernel.OpStartsWith: table.StringStartsWith,
+	kernel.OpEndsWith: table.StringEndsWith, kernel.OpContains: table.StringContains,
+}
+
+// negatable are the tests that a filter may have under Not.
+var negatable = []kernel.Op{kernel.OpEqual, kernel.OpIn, kernel.OpStartsWith, kernel.OpEndsWith, kernel.OpContains}
+
+// translate returns a filter that holds wherever a condition is true.
+func translate(cond plan.Expr) (table.Filter, bool) {
+	switch cond := cond.(type) {
+	case *plan.Logical:
+		filter := table.Filter{Op: table.And}
+		if cond.Or {
+			filter.Op = table.Or
+		}
+		for _, arg := range cond.Args {
+			if operand, ok := translate(arg); ok {
+				filter.Operands = append(filter.Operands, operand)
+			} else if cond.Or {
+				return filter, false
+			}
+		}
+		return filter, len(filter.Operands) > 0
+	case *plan.Call:
+		return translateCall(cond.Fn.Op, cond.Args)
+	case *plan.Column, *plan.Field:
+		return translateCall(kernel.OpEqual, []plan.Expr{cond, plan.True})
+	}
+	return table.Filter{}, false
+}
+
+func translateCall(op kernel.Op, args []plan.Expr) (filter table.Filter, ok bool) {
+	if op == kernel.OpNot {
+		if !slices.Contains(negatable, plan.OpOf(args[0])) {
+			return filter, false
+		}
+		operand, ok := translate(args[0])
+		return table.Filter{Op: table.Not, Operands: []table.Filter{operand}}, ok
+	}
+	if filter.Op = tests[op]; filter.Op == "" {
+		return filter, false
+	}
+	if _, first := args[0].(*plan.Literal); first && op.IsComparison() {
+		filter.Op, args = tests[op.Mirrored()], []plan.Expr{args[1], args[0]}
+	}
+	filter.Path, filter.Type = pathOf(args[0]), args[0].DataType()
+	for _, arg := range args[1:] {
+		literal, ok := arg.(*plan.Literal)
+		if !ok || literal.Value == nil {
+			return filter, false
+		}
+		filter.Values = append(filter.Values, literal.Value)
+	}
+	return filter, filter.Path != nil
+}
+
+func pathOf(e plan.Expr) []string {
+	switch e := e.(type) {
+	case *plan.Column:
+		return []string{e.Name}
+	case *plan.Field:
+		if path := pathOf(e.Child); path != nil {
+			return append(path, e.Child.DataType().Fields[e.Ordinal].Name)
+		}
+	}
+	return nil
+}

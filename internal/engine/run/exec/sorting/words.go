@@ -1,0 +1,83 @@
+package sorting
+
+import (
+	"encoding/binary"
+
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/vector"
+)
+
+const (
+	signBit = 1 << 63
+	// stringWord is the bytes of a string in one word. Its last byte tells how many there are, so
+	// that a string comes before those that it begins.
+	stringWord = 7
+)
+
+// fillWords gives each item the word at depth of its row of a flat column. It returns false for a
+// column that has no words.
+func fillWords(items []item, col *vector.Vector, depth int, descending bool) bool {
+	switch col.Layout {
+	case vector.Bool, vector.Int8:
+		fillInts[int8](items, col)
+	case vector.Int16:
+		fillInts[int16](items, col)
+	case vector.Int32:
+		fillInts[int32](items, col)
+	case vector.Int64:
+		fillInts[int64](items, col)
+	case vector.Float32:
+		fillFloats[float32](items, col)
+	case vector.Float64:
+		fillFloats[float64](items, col)
+	case vector.Int128:
+		values := vector.Values[decimal.Int128](col)
+		for i, it := range items {
+			if items[i].word = values[it.row].Lo; depth == 0 {
+				items[i].word = uint64(values[it.row].Hi) ^ signBit
+			}
+		}
+	case vector.Bytes:
+		fillStrings(items, col, depth)
+	default:
+		return false
+	}
+	if descending {
+		for i := range items {
+			items[i].word = ^items[i].word
+		}
+	}
+	return true
+}
+
+func fillInts[T int8 | int16 | int32 | int64](items []item, col *vector.Vector) {
+	values := vector.Values[T](col)
+	for i, it := range items {
+		items[i].word = uint64(values[it.row]) ^ signBit
+	}
+}
+
+func fillFloats[T float32 | float64](items []item, col *vector.Vector) {
+	values := vector.Values[T](col)
+	for i, it := range items {
+		word := vector.FloatBits(float64(values[it.row]))
+		items[i].word = word ^ (uint64(int64(word)>>63) | signBit)
+	}
+}
+
+func fillStrings(items []item, col *vector.Vector, depth int) {
+	spans := vector.Values[vector.Span](col)
+	for i, it := range items {
+		span := spans[it.row]
+		from, left := int(span.Off)+stringWord*depth, min(int(span.Len)-stringWord*depth, stringWord+1)
+		var word uint64
+		if from+8 <= len(col.Heap) {
+			word = binary.BigEndian.Uint64(col.Heap[from:])
+		} else {
+			var padded [8]byte
+			copy(padded[:], col.Heap[from:])
+			word = binary.BigEndian.Uint64(padded[:])
+		}
+		items[i].word = word&^(1<<(64-8*min(left, stringWord))-1) | uint64(left)
+	}
+}

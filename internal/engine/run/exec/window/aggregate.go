@@ -1,0 +1,185 @@
+package window
+
+import (
+	"errors"
+	"slices"
+
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
+)
+
+// narrowFrame is the mean width up to which each frame is simply aggregated on its own. That adds
+// floating-point numbers in Spark's order, and costs less than a tree.
+const narrowFrame = 48
+
+// aggregator computes an aggregate over frames, and chooses how for each block:
+//
+//	sums and counts, and running extremes   one typed state that slides along; see slider
+//	narrow frames                           a group for each frame
+//	frames that only grow                   one accumulator that slides along
+//	the rest                                a segment tree of partial states
+type aggregator struct {
+	call
+	chunk          *chunk
+	fn             *kernel.Aggregate
+	typed, growing *slider
+	levels         []*reader // the rows, and above them the tree
+}
+
+func aggregate(c *chunk, call call) function {
+	a := &aggregator{call: call, chunk: c, fn: call.Aggregate.Fn, levels: []*reader{c.reader()}}
+	if n, skipNulls := picks(a.fn); n != 0 {
+		return nthValue(c, call, n, skipNulls)
+	}
+	grows := call.Frame.Start.Kind == plan.UnboundedPreceding
+	if state := typedState(call, grows); state != nil {
+		a.typed = newSlider(c, state)
+	}
+	if grows {
+		a.growing = newSlider(c, &accumulated{aggregator: a})
+	}
+	f := newFramer(c, call)
+	return func(b *block) (*vector.Vector, error) {
+		all, err := f.frames(b)
+		if err != nil {
+			return nil, err
+		}
+		frames, index := distinctFrames(c.task.Arena, all)
+		values, err := a.over(frames)
+		if err != nil || values.Len == b.Len {
+			return values, err
+		}
+		return values.Select(c.task.Arena, index), nil
+	}
+}
+
+// picks returns which value of a frame an aggregate gives, as nthValue takes it, or 0.
+func picks(fn *kernel.Aggregate) (n int, skipNulls bool) { return 0, false }
+
+// distinctFrames drops each frame that is the same as the one before, and says where each is now.
+func distinctFrames(a *vector.Arena, all ranges) (ranges, []int32) {
+	frames, index, n := newRanges(a, len(all.lo)), vector.Alloc[int32](a, len(all.lo)), 0
+	for row, lo := range all.lo {
+		if n == 0 || lo != frames.lo[n-1] || all.hi[row] != frames.hi[n-1] {
+			frames.lo[n], frames.hi[n] = lo, all.hi[row]
+			n++
+		}
+		index[row] = int32(n - 1)
+	}
+	return ranges{frames.lo[:n], frames.hi[:n]}, index
+}
+
+func (a *aggregator) over(frames ranges) (*vector.Vector, error) {
+	if a.typed != nil {
+		values, err := a.typed.over(frames, a.Type)
+		if !errors.Is(err, errOverflow) {
+			return values, err
+		}
+		a.typed = nil // The function itself knows whether to fail or to wrap around.
+	}
+	var rows int64
+	for i, lo := range frames.lo {
+		rows += frames.hi[i] - lo
+	}
+	narrow := rows <= narrowFrame*int64(max(len(frames.lo), a.chunk.task.BatchSize/16))
+	if !narrow && a.growing != nil {
+		return a.growing.over(frames, a.Type)
+	}
+	groups := a.fn.New()
+	groups.Grow(len(frames.lo))
+	var err error
+	if narrow || a.fn.Holistic {
+		err = a.addRanges(groups, 0, frames)
+	} else {
+		err = a.addFromTree(groups, 0, frames)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return groups.Result(a.chunk.task.Context, 0, len(frames.lo))
+}
+
+// addRanges adds the positions of a level in each range to the group of the range's number.
+func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans ranges) error {
+	t, r := a.chunk.task, a.levels[height]
+	numbers, rows := vector.Alloc[int32](t.Arena, t.BatchSize)[:0], vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
+	flush := func() error {
+		if len(rows) == 0 {
+			return nil
+		}
+		err := t.Scoped(func() error {
+			if height > 0 {
+				return groups.Merge(t.Context, numbers, r.batch.Select(t.Arena, rows).Cols)
+			}
+			return groups.Update(t.Context, numbers, a.arguments(r.batch).Select(t.Arena, rows).Cols)
+		})
+		if numbers, rows = numbers[:0], rows[:0]; err != nil {
+			return err
+		}
+		return a.fits(groups)
+	}
+	// Batch by batch, so that none is read twice.
+	for pos, end := int(slices.Min(spans.lo)), int(slices.Max(spans.hi)); pos < end; pos = r.hi {
+		if err := r.seek(pos); err != nil {
+			return err
+		}
+		for group, lo := range spans.lo {
+			for row := max(int(lo), r.lo); row < min(int(spans.hi[group]), r.hi); row++ {
+				if numbers, rows = append(numbers, int32(group)), append(rows, int32(row-r.lo)); len(rows) == t.BatchSize {
+					if err := flush(); err != nil {
+						return err
+					}
+				}
+			}
+		}
+		if err := flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *aggregator) arguments(stored *vector.Batch) *vector.Batch {
+	args := &vector.Batch{Len: stored.Len, Cols: make([]*vector.Vector, len(a.args))}
+	for i, col := range a.args {
+		args.Cols[i] = stored.Cols[col]
+	}
+	return args
+}
+
+// fits fails if the states of a function that keeps its rows outgrow all memory.
+func (a *aggregator) fits(groups kernel.Accumulator) error {
+	if !a.fn.Holistic {
+		return nil
+	}
+	return a.chunk.memory.Require(a.chunk.held+groups.Size(), "The frames of "+a.fn.Name+" over a window")
+}
+
+// accumulated is any aggregate as the state of a frame that only grows.
+type accumulated struct {
+	*aggregator
+	group kernel.Accumulator
+}
+
+func (s *accumulated) reset() {
+	s.group = s.fn.New()
+	s.group.Grow(1)
+}
+
+func (s *accumulated) add(stored *vector.Batch, lo, hi int) error {
+	t := s.chunk.task
+	defer t.Arena.Release(t.Arena.Mark())
+	if err := s.group.Update(t.Context, vector.Zeroed[int32](t.Arena, hi-lo), s.arguments(stored).Slice(t.Arena, lo, hi).Cols); err != nil {
+		return err
+	}
+	return s.fits(s.group)
+}
+
+func (s *accumulated) appendTo(out *vector.Vector) error {
+	value, err := s.group.Result(s.chunk.task.Context, 0, 1)
+	if err == nil {
+		out.AppendRow(value, 0)
+	}
+	return err
+}

@@ -1,0 +1,205 @@
+package window
+
+import (
+	"errors"
+
+	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+)
+
+// state is an aggregate of the rows of one frame.
+type state interface {
+	reset()
+	add(stored *vector.Batch, lo, hi int) error
+	appendTo(out *vector.Vector) error
+}
+
+// slider takes a state from frame to frame. If frames overlap and start at different rows, the state
+// is an exactSum, from which rows can be removed.
+type slider struct {
+	state
+	arena             *vector.Arena
+	entering, leaving *reader
+	lo, hi            int
+}
+
+func newSlider(c *chunk, s state) *slider {
+	s.reset()
+	return &slider{state: s, arena: c.task.Arena, entering: c.reader(), leaving: c.reader()}
+}
+
+func (s *slider) over(frames ranges, t *types.Type) (*vector.Vector, error) {
+	out := vector.New(s.arena, t, len(frames.lo))
+	for i := range frames.lo {
+		lo, hi := int(frames.lo[i]), int(frames.hi[i])
+		if lo >= s.hi && lo > s.lo {
+			s.reset()
+			s.lo, s.hi = lo, lo
+		}
+		for r := s.leaving; s.lo < lo; s.lo = min(lo, r.hi) {
+			if err := r.seek(s.lo); err != nil {
+				return nil, err
+			}
+			s.state.(*exactSum).remove(r.batch, s.lo-r.lo, min(lo, r.hi)-r.lo)
+		}
+		for r := s.entering; s.hi < hi; s.hi = min(hi, r.hi) {
+			if err := r.seek(s.hi); err != nil {
+				return nil, err
+			}
+			if err := s.add(r.batch, s.hi-r.lo, min(hi, r.hi)-r.lo); err != nil {
+				return nil, err
+			}
+		}
+		if err := s.appendTo(out); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+// typedState returns a state with loops of its own for a call, or nil.
+func typedState(call call, grows bool) state {
+	if len(call.args) != 1 {
+		return nil
+	}
+	op, col, t := call.Aggregate.Fn.Op, call.args[0], call.Aggregate.Args[0].DataType()
+	switch {
+	case op == kernel.OpCount:
+		return &exactSum{col: col, counts: true}
+	case op == kernel.OpSum && (t.IsIntegral() || t.Kind == types.KindDecimal && t.Precision <= 28): // leaves 10 digits of room
+		return &exactSum{col: col}
+	case !grows:
+		return nil
+	case (op == kernel.OpSum || op == kernel.OpAverage) && call.Type.Kind == types.KindDouble &&
+		(t.Kind == types.KindDouble || t.IsIntegral()):
+		return &floatSum{col: col, mean: op == kernel.OpAverage}
+	case op == kernel.OpMin:
+		return &extreme{col: col, better: -1, best: vector.New(nil, t, 1)}
+	case op == kernel.OpMax:
+		return &extreme{col: col, better: 1, best: vector.New(nil, t, 1)}
+	}
+	return nil
+}
+
+var errOverflow = errors.New("a sum does not fit its type")
+
+// exactSum counts the values that are not NULL, and unless that is all, adds them up.
+type exactSum struct {
+	col    int
+	counts bool
+	count  int64
+	sum    decimal.Int128
+}
+
+func (s *exactSum) reset() { s.count, s.sum = 0, decimal.Int128{} }
+
+func (s *exactSum) total(v *vector.Vector, lo, hi int) (count int64, sum decimal.Int128) {
+	for row := lo; row < hi; row++ {
+		if v.Nulls.Get(row) {
+			continue
+		}
+		switch count++; {
+		case s.counts:
+		case v.Layout == vector.Int64:
+			sum = sum.Add(decimal.FromInt64(vector.Values[int64](v)[row]))
+		case v.Layout == vector.Int128:
+			sum = sum.Add(v.Decimal(row))
+		default:
+			sum = sum.Add(decimal.FromInt64(v.Int(row)))
+		}
+	}
+	return count, sum
+}
+
+func (s *exactSum) add(stored *vector.Batch, lo, hi int) error {
+	count, sum := s.total(stored.Cols[s.col], lo, hi)
+	s.count, s.sum = s.count+count, s.sum.Add(sum)
+	return nil
+}
+
+func (s *exactSum) remove(stored *vector.Batch, lo, hi int) {
+	count, sum := s.total(stored.Cols[s.col], lo, hi)
+	s.count, s.sum = s.count-count, s.sum.Sub(sum)
+}
+
+func (s *exactSum) appendTo(out *vector.Vector) error {
+	switch {
+	case s.counts:
+		vector.Push(out, s.count)
+	case s.count == 0:
+		out.AppendNull()
+	case out.Type.Kind == types.KindDecimal:
+		out.AppendDecimal(s.sum)
+	case s.sum.IsInt64():
+		vector.Push(out, int64(s.sum.Lo))
+	default:
+		return errOverflow
+	}
+	return nil
+}
+
+// floatSum is a sum or a mean in doubles.
+type floatSum struct {
+	col        int
+	mean       bool
+	count, sum float64
+}
+
+func (s *floatSum) reset() { s.count, s.sum = 0, 0 }
+
+func (s *floatSum) add(stored *vector.Batch, lo, hi int) error {
+	v := stored.Cols[s.col]
+	for row := lo; row < hi; row++ {
+		if v.Nulls.Get(row) {
+			continue
+		}
+		if s.count++; v.Layout == vector.Float64 {
+			s.sum += vector.Values[float64](v)[row]
+		} else {
+			s.sum += float64(v.Int(row))
+		}
+	}
+	return nil
+}
+
+func (s *floatSum) appendTo(out *vector.Vector) error {
+	switch {
+	case s.count == 0:
+		out.AppendNull()
+	case s.mean:
+		vector.Push(out, s.sum/s.count)
+	default:
+		vector.Push(out, s.sum)
+	}
+	return nil
+}
+
+// extreme is a minimum or a maximum.
+type extreme struct {
+	col, better int
+	best        *vector.Vector // no row or one
+}
+
+func (s *extreme) reset() { s.best.Reset() }
+
+func (s *extreme) add(stored *vector.Batch, lo, hi int) error {
+	v := stored.Cols[s.col]
+	for row := lo; row < hi; row++ {
+		if !v.Nulls.Get(row) && (s.best.Len == 0 || vector.Compare(v, row, s.best, 0) == s.better) {
+			s.best.Reset()
+			s.best.AppendRow(v, row)
+		}
+	}
+	return nil
+}
+
+func (s *extreme) appendTo(out *vector.Vector) error {
+	if s.best.Len == 0 {
+		out.AppendNull()
+	} else {
+		out.AppendRow(s.best, 0)
+	}
+	return nil
+}

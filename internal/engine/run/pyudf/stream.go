@@ -1,0 +1,141 @@
+package pyudf
+
+import (
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/syntax/ast"
+)
+
+// stream is a function that takes an iterator of batches and gives one.
+type stream struct {
+	*instance
+	running bool
+	asked   bool // it waits for a batch
+}
+
+// advance hands on the function's results until it asks for input, or returns.
+func (s *stream) advance(emit kernel.Emit) error {
+	if !s.running || s.asked {
+		return nil
+	}
+	done, err := s.worker.await(s.decoding(emit))
+	s.running, s.asked = !done, !done
+	return err
+}
+
+func (s *stream) begin() error {
+	s.running = true
+	return s.worker.send(tagStream, s.number)
+}
+
+// push gives the function a batch, unless it has returned. It works on it while the caller goes on.
+func (s *stream) push(b *vector.Batch, emit kernel.Emit) error {
+	if err := s.advance(emit); err != nil || !s.running {
+		return err
+	}
+	parts, err := s.encode(b)
+	if err != nil {
+		return err
+	}
+	s.asked = false
+	return s.worker.send(tagBatch, s.number, parts...)
+}
+
+// finish ends the function's input, and takes the rest of its results.
+func (s *stream) finish(emit kernel.Emit) error {
+	if err := s.advance(emit); err != nil || !s.running {
+		return err
+	}
+	s.running, s.asked = false, false
+	return s.worker.request(s.decoding(emit), tagNoMore, s.number)
+}
+
+// quit stops a function whose task ends before its input does, and so saves its worker for another task.
+func (s *stream) quit() {
+	discard := func(*vector.Batch) error { return nil }
+	if s.advance(discard) == nil && s.running {
+		s.running = false
+		_ = s.worker.request(s.decoding(discard), tagQuit, s.number) // The function fails, as it was told to.
+	}
+}
+
+// Transform binds the function of mapInPandas or mapInArrow to the schema of its input.
+func (b Binder) Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Transform, error) {
+	f, err := b.bind(fn, fn.ReturnType, []*types.Type{input}, "map")
+	if err != nil {
+		return nil, err
+	}
+	return &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
+		in, err := f.define(ctx, true)
+		if err != nil {
+			return nil, err
+		}
+		m := &mapper{stream: stream{instance: in}, emit: emitInPieces(emit)}
+		m.gatherer = f.newGatherer(func(b *vector.Batch) error { return m.push(b, m.emit) })
+		return m, m.begin()
+	}}, nil
+}
+
+// mapper runs a function from batches to batches over a partition.
+type mapper struct {
+	stream
+	*gatherer
+	emit kernel.Emit
+}
+
+func (m *mapper) Finish() error {
+	if err := m.flush(); err != nil {
+		return err
+	}
+	return m.finish(m.emit)
+}
+
+// gatherer gathers rows into batches of the size that Spark gives a vectorized function.
+type gatherer struct {
+	rowLimit  int
+	byteLimit int64
+	pending   *vector.Batch
+	send      kernel.Emit
+}
+
+func (f *function) newGatherer(send kernel.Emit) *gatherer {
+	return &gatherer{rowLimit: f.maxRows, byteLimit: f.maxBytes, pending: vector.NewBatch(nil, f.inputs[0].Children(), 0), send: send}
+}
+
+func (g *gatherer) Push(b *vector.Batch) error {
+	for lo := 0; lo < b.Len; {
+		hi := min(b.Len, lo+g.rowLimit-g.pending.Len)
+		g.pending.Append(b.Slice(nil, lo, hi))
+		lo = hi
+		if g.pending.Len == g.rowLimit || g.pending.Bytes() >= g.byteLimit {
+			if err := g.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) flush() error {
+	if g.pending.Len == 0 {
+		return nil
+	}
+	err := g.send(g.pending)
+	g.pending = emptied(g.pending)
+	return err
+}
+
+// maxPendingBytes bounds the groups that are gathered for one message, and the memory that is kept for the next.
+const maxPendingBytes = 32 << 20
+
+// emptied returns b without rows, and without its memory if that alone would count as a full message.
+func emptied(b *vector.Batch) *vector.Batch {
+	if b.Size() > maxPendingBytes/2 {
+		for i, col := range b.Cols {
+			b.Cols[i] = vector.New(nil, col.Type, 0)
+		}
+	}
+	b.Reset()
+	return b
+}

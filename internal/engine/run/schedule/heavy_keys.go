@@ -1,0 +1,129 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/exec"
+	"vonk/internal/engine/run/physical"
+	"vonk/internal/eventlog"
+)
+
+// The commonest keys of an exchange are values from the user's rows, so the log names them only where they explain skew:
+// when one key is hot, or when a task of the stage that reads the exchange turns out to get far more than the others.
+// The thresholds are those from which the doctor reports skew.
+
+var logHeavyKeys = conf.Declare("spark.vonk.eventLog.heavyKeys", "true", conf.Bool,
+	"The event log names the commonest keys of a shuffle that is skewed. They are your data.")
+
+const (
+	leastKeyShare = 0.05
+	longestKey    = 200
+
+	skewFactor = 3
+	// A hot key would hold up a stage on more cores, even if it does not here.
+	hotKeyShare = 0.3
+	hotKeyRows  = 100_000
+	// A task that reads less than both of these holds up nothing.
+	skewedTaskRows  = 1000
+	skewedTaskBytes = 64 << 10
+)
+
+// sampleKeys logs the heavy keys of a finished exchange, or keeps them until its readers have run.
+func (x *execution) sampleKeys(ex *physical.Exchange) {
+	if !x.log.isOn() || !logHeavyKeys.In(x.Env.Conf) {
+		return
+	}
+	keys, rows, values, shares := ex.HeavyKeys(leastKeyShare)
+	if len(shares) == 0 || areEven(shares) {
+		return
+	}
+	event := &eventlog.HeavyKeys{Execution: x.id, Stage: ex.StageID, Rows: rows, Source: ex.Source()}
+	for _, key := range keys {
+		if col, ok := key.(*plan.Column); ok {
+			event.Columns = append(event.Columns, col.Name)
+		} else {
+			event.Columns = append(event.Columns, key.String())
+		}
+	}
+	for row, share := range shares {
+		event.Keys = append(event.Keys, eventlog.HeavyKey{Value: x.keyText(event.Columns, values, row), Fraction: share})
+	}
+	if shares[0] >= hotKeyShare && rows >= hotKeyRows {
+		x.log.write(event)
+	} else {
+		x.unloggedKeys.Store(ex.StageID, event)
+	}
+}
+
+// areEven reports whether a few keys, heaviest first, divide the rows about equally among them.
+func areEven(shares []float64) bool {
+	var total float64
+	for _, share := range shares {
+		total += share
+	}
+	return len(shares) > 1 && total > 1-leastKeyShare && shares[0] < skewFactor*shares[len(shares)-1]
+}
+
+// keyText spells one key as SQL.
+func (x *execution) keyText(columns []string, values *vector.Batch, row int) string {
+	var texts []string
+	for i, col := range values.Cols {
+		text := fmt.Sprintf("%.*s", longestKey, &plan.Literal{Type: col.Type, Value: col.Value(row)})
+		switch {
+		case col.IsNull(row):
+			text = "NULL"
+		case x.log.isSecret(columns[i], text):
+			text = "'" + eventlog.Redacted + "'"
+		case col.Type.Kind == types.KindString:
+			text = "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
+		case col.Type.Kind == types.KindDate || col.Type.Kind == types.KindTimestamp || col.Type.Kind == types.KindTimestampNTZ:
+			text = "'" + text + "'" // Bare, 2026-01-31 is a subtraction.
+		}
+		texts = append(texts, text)
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return "(" + strings.Join(texts, ", ") + ")"
+}
+
+// fetched is what each task of a stage read from exchanges.
+type fetched struct{ rows, bytes []int64 }
+
+func (s *stage) noteFetched(r *exec.Record) {
+	if len(s.Parents) == 0 {
+		return
+	}
+	s.x.mu.Lock()
+	defer s.x.mu.Unlock()
+	s.fetched.rows = append(s.fetched.rows, r.FetchedRows)
+	s.fetched.bytes = append(s.fetched.bytes, r.FetchedBytes)
+}
+
+// logKeysIfSkewed is called when a stage's tasks have ended.
+func (s *stage) logKeysIfSkewed() {
+	if !hasOutlier(s.fetched.rows, skewedTaskRows) && !hasOutlier(s.fetched.bytes, skewedTaskBytes) {
+		return
+	}
+	for _, parent := range s.Parents {
+		if event, kept := s.x.unloggedKeys.LoadAndDelete(parent.StageID); kept {
+			s.x.log.write(event.(*eventlog.HeavyKeys))
+		}
+	}
+}
+
+// hasOutlier compares the largest value with the median. It sorts the values.
+func hasOutlier(values []int64, least int64) bool {
+	if len(values) < 2 {
+		return false
+	}
+	slices.Sort(values)
+	largest, median := values[len(values)-1], values[(len(values)-1)/2]
+	return largest > least && largest > skewFactor*median
+}

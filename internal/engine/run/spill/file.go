@@ -1,0 +1,130 @@
+// Package spill keeps batches on disk, compressed, when memory is refused.
+//
+// A spill file loses its name as soon as it is open, so none can outlive its query or its process,
+// however that ends.
+package spill
+
+import (
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/sparkerr"
+)
+
+// Handle is an open file.
+type Handle interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+}
+
+// Disk makes spill files. Tests supply one that fails.
+type Disk func() (Handle, error)
+
+// In returns the disk whose files are in a folder.
+func In(dir string) Disk {
+	return func() (Handle, error) {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, err
+		}
+		file, err := os.CreateTemp(dir, "vonk-spill-")
+		if err != nil {
+			return nil, err
+		}
+		if err := os.Remove(file.Name()); err != nil {
+			_ = file.Close()
+			return nil, err
+		}
+		return file, nil
+	}
+}
+
+// File holds batches of one schema. It is opened by its first Write, and is safe for concurrent use.
+type File struct {
+	disk    Disk
+	columns []*types.Type
+
+	mu     sync.Mutex
+	handle Handle
+	size   int64
+}
+
+// Extent is where a batch lies in a file.
+type Extent struct {
+	offset int64
+	Bytes  int
+	Raw    int // before compression
+}
+
+// NewFile returns an empty file for batches with the given columns.
+func NewFile(disk Disk, columns []*types.Type) *File { return &File{disk: disk, columns: columns} }
+
+// Scratch is the buffers of one goroutine's reads or writes. The zero value is ready.
+type Scratch struct {
+	raw, packed []byte
+	arena       vector.Arena
+}
+
+// Write adds a batch.
+func (f *File) Write(s *Scratch, batch *vector.Batch) (Extent, error) {
+	s.arena.Release(vector.Mark{})
+	compact := vector.NewBatch(&s.arena, f.columns, batch.Len)
+	compact.Append(batch)
+	e := encoder{out: s.packed[:0]}
+	e.encode(&s.arena, compact)
+	s.packed = e.out
+	handle, extent, err := f.claim(len(s.packed))
+	if extent.Raw = e.raw; err == nil {
+		_, err = handle.WriteAt(s.packed, extent.offset)
+	}
+	return extent, diskError(err)
+}
+
+func (f *File) claim(bytes int) (_ Handle, _ Extent, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.handle == nil {
+		if f.handle, err = f.disk(); err != nil {
+			return nil, Extent{}, err
+		}
+	}
+	f.size += int64(bytes)
+	return f.handle, Extent{offset: f.size - int64(bytes), Bytes: bytes}, nil
+}
+
+// Read returns a batch, which is valid until s is used again.
+func (f *File) Read(s *Scratch, extent Extent) (*vector.Batch, error) {
+	s.packed, s.raw = slices.Grow(s.packed[:0], extent.Bytes), slices.Grow(s.raw[:0], extent.Raw)
+	f.mu.Lock()
+	handle := f.handle
+	f.mu.Unlock()
+	if _, err := handle.ReadAt(s.packed[:extent.Bytes], extent.offset); err != nil {
+		return nil, diskError(err)
+	}
+	d := decoder{in: s.packed[:extent.Bytes], room: s.raw[:cap(s.raw)]}
+	batch := d.decode(f.columns)
+	if d.err != nil {
+		return nil, diskError(d.err)
+	}
+	return batch, nil
+}
+
+// Close frees the file's space. Closing twice is safe.
+func (f *File) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.handle != nil {
+		_ = f.handle.Close() // Nothing in it is wanted any more.
+	}
+}
+
+func diskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return sparkerr.Spark.New("SPILL_FAILED", "The query ran out of memory and could not use the disk: %w. Free some space, point spark.local.dir at another folder, or raise --memory.", err)
+}

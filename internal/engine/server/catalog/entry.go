@@ -1,0 +1,185 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/staging"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/storage"
+)
+
+// entry is the file of a table's name. Its Table has no Kind while there is only a pending one.
+type entry struct {
+	Version int `json:"version"` // 0 in format 1
+	// Nonce makes each text unlike all others, since a store's version may be a digest of it.
+	Nonce string `json:"nonce"`
+	Table
+	Pending *pending `json:"pending,omitempty"`
+
+	// Unlisted is the folders that a table of format 1 left out. It showed all others.
+	Unlisted []string `json:"unlisted,omitempty"`
+}
+
+// pending is a definition that takes effect when a change of the table's data commits. The data and
+// the catalog cannot change in one step, so the catalog announces what is coming and lets the data
+// decide: whenever a process dies, the definition that is read suits the files that are there.
+type pending struct {
+	Table *entry `json:"table"` // nil if the table is being dropped
+	// The commit makes or removes this path. In format 1 neither may be set, and it makes the table's folder.
+	Makes   string `json:"makes,omitempty"`
+	Removes string `json:"witness,omitempty"`
+	// Unfenced says that nobody can stop the commit, so that the announcement has to outlast its writer.
+	Unfenced bool `json:"unfenced,omitempty"`
+}
+
+func (c *Catalog) readEntry(ctx context.Context, id ID) (e *entry, version string, err error) {
+	if !validName.MatchString(id.Database) || !validName.MatchString(id.Name) {
+		return nil, storage.Absent, nil
+	}
+	return read[entry](ctx, c, id.file())
+}
+
+// hasTakenEffect reports whether the commit of an entry's pending definition has been made.
+func (c *Catalog) hasTakenEffect(ctx context.Context, e *entry) (bool, error) {
+	store, path, err := c.witnessOf(ctx, e)
+	if err != nil {
+		return false, err
+	}
+	exists, err := staging.Exists(ctx, store, path)
+	return exists == (e.Pending.Removes == ""), files.StorageError(err)
+}
+
+func (c *Catalog) witnessOf(ctx context.Context, e *entry) (storage.Store, string, error) {
+	owner := cmp.Or(e.Pending.Table, e)
+	path := cmp.Or(e.Pending.Makes, e.Pending.Removes, owner.Location)
+	return files.Resolve(ctx, c.absolute(path), owner.StoreSettings(c.settings))
+}
+
+// find returns the definition that holds now, and whether its file would gain from being written again.
+func (c *Catalog) find(ctx context.Context, id ID) (t *Table, stale bool, err error) {
+	e, _, err := c.readEntry(ctx, id)
+	for e != nil && e.Pending != nil {
+		tookEffect, err := c.hasTakenEffect(ctx, e)
+		if err != nil {
+			return nil, false, err
+		}
+		// Whoever settles the entry removes the witness.
+		again, _, err := c.readEntry(ctx, id)
+		switch {
+		case err != nil:
+			return nil, false, err
+		case again == nil || again.Nonce != e.Nonce:
+			e = again
+			continue
+		case tookEffect:
+			e, stale = e.Pending.Table, true
+		}
+		break
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	t, err = c.definitionIn(ctx, id, e)
+	return t, stale || (t != nil && e.Version < Version), err
+}
+
+// definitionIn returns an entry's own definition, or nil.
+func (c *Catalog) definitionIn(ctx context.Context, id ID, e *entry) (*Table, error) {
+	if e == nil || (e.Kind == "" && e.Pending != nil) {
+		return nil, nil
+	}
+	t := e.Table
+	isView := t.Query != nil
+	if t.Schema.Type == nil || (t.Kind == View) != isView || (isView && len(t.Query.Columns) != len(t.Schema.Fields)) {
+		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
+	}
+	t.ID, t.Location = id, c.absolute(t.Location)
+	switch {
+	case e.Version >= Version || isView || t.HasLog():
+	case len(t.PartitionBy) > 0:
+		t.Partitions, t.unmigrated = c.partitionsOfFormat1(ctx, &t, e.Unlisted)
+	default:
+		t.OnlyRoot, t.unmigrated = c.hasFilesBesidePartitions(ctx, &t)
+	}
+	return &t, nil
+}
+
+// entryOf returns a table as its file has it.
+func (c *Catalog) entryOf(t *Table) *entry {
+	if t == nil {
+		return nil
+	}
+	e := &entry{Version: Version, Table: *t}
+	e.Location = c.relative(t.Location)
+	if t.unmigrated != nil {
+		e.Version, e.Unlisted = 0, t.unmigrated.unlisted
+	}
+	return e
+}
+
+// relative shortens a path in the warehouse, so that a copy of the warehouse and its catalog has
+// nothing to do with the original.
+func (c *Catalog) relative(path string) string {
+	if rest, ok := strings.CutPrefix(path, c.warehouse+"/"); ok {
+		return "./" + rest
+	}
+	return path
+}
+
+func (c *Catalog) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "./"); ok {
+		return storage.Join(c.warehouse, rest)
+	}
+	return path
+}
+
+// FindTable returns a table or view, or nil if there is none.
+func (c *Catalog) FindTable(ctx context.Context, id ID) (*Table, error) {
+	t, stale, err := c.find(ctx, id)
+	if stale && err == nil {
+		// A reader may have no right to, and the next one tries again.
+		_ = c.edit(ctx, id, false, func(e *Editor) error {
+			if e.Table == nil || e.stored.Version == Version {
+				return nil
+			}
+			return e.Put(ctx, e.Table)
+		})
+	}
+	return t, err
+}
+
+// PeekTable is FindTable for a caller that is listing the table's files, and so must not wait for its commits.
+func (c *Catalog) PeekTable(ctx context.Context, id ID) (*Table, error) {
+	t, _, err := c.find(ctx, id)
+	return t, err
+}
+
+// Tables returns the tables and views of a database, in order of name.
+func (c *Catalog) Tables(ctx context.Context, database string) ([]*Table, error) {
+	if _, err := c.Database(ctx, database); err != nil {
+		return nil, err
+	}
+	names, err := c.TableNames(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	var tables []*Table
+	for _, name := range names {
+		t, err := c.FindTable(ctx, ID{database, name})
+		if err != nil {
+			return nil, err
+		}
+		if t != nil {
+			tables = append(tables, t)
+		}
+	}
+	return tables, nil
+}
+
+// TableNames returns the names of a database's tables and views, and of those that are being made or dropped.
+func (c *Catalog) TableNames(ctx context.Context, database string) ([]string, error) {
+	return c.names(ctx, storage.Join(c.root, database), ".json")
+}

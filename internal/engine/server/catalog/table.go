@@ -1,0 +1,164 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/storage"
+)
+
+// Kind is what a Table is, in Spark's words.
+type Kind string
+
+// The kinds.
+const (
+	Managed  Kind = "MANAGED" // dropping it deletes its data
+	External Kind = "EXTERNAL"
+	View     Kind = "VIEW"
+)
+
+// ID names a table or a view.
+type ID struct{ Database, Name string }
+
+func (id ID) String() string { return "`" + Name + "`.`" + id.Database + "`.`" + id.Name + "`" }
+
+func (id ID) file() string { return id.Database + "/" + id.Name + ".json" }
+
+// Table is the definition of a table or a view.
+type Table struct {
+	ID         `json:"-"`
+	Kind       Kind              `json:"kind,omitempty"`
+	Created    time.Time         `json:"created,omitzero"`
+	Schema     Schema            `json:"schema,omitzero"` // with the partition columns last
+	Comment    string            `json:"comment,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
+
+	Format      string            `json:"format,omitempty"`
+	Hive        bool              `json:"hive,omitempty"` // made with STORED AS
+	Location    string            `json:"location,omitempty"`
+	Options     map[string]string `json:"options,omitempty"`
+	PartitionBy []string          `json:"partitionBy,omitempty"`
+	Buckets     int               `json:"buckets,omitempty"`
+	BucketBy    []string          `json:"bucketBy,omitempty"`
+	SortBy      []string          `json:"sortBy,omitempty"`
+	// Partitions is the sorted folders, such as year=2020/month=1, that have been written, added or recovered.
+	Partitions storage.Paths `json:"partitions,omitempty"`
+	// Discovers says that the table was declared without partition columns, and takes them from whatever folders there are.
+	Discovers bool `json:"discovers,omitempty"`
+	// OnlyRoot marks a table of format 1 that has files beside folders named like partitions. It goes on showing those files.
+	OnlyRoot bool   `json:"onlyRoot,omitempty"`
+	Stats    *Stats `json:"stats,omitempty"`
+	// Moves counts the renames that have moved its folder. By it a reader tells that the folder was away while it was listed.
+	Moves int `json:"moves,omitempty"`
+
+	Query *Query `json:"query,omitempty"` // of a view
+
+	unmigrated *unmigrated
+}
+
+// HasLog reports whether a table's files are those that its log lists, and not those in its folder.
+func (t *Table) HasLog() bool { return t.Format == "delta" }
+
+// Is reports whether another definition is of the same table, which has not been replaced or moved.
+func (t *Table) Is(other *Table) bool {
+	return other != nil && t.Created.Equal(other.Created) && t.Location == other.Location
+}
+
+// LastingOptions returns the options that hold for each read and write of the table. Those that a table
+// with a log was made with were for that write alone, but for the ones that say how to reach its store.
+func (t *Table) LastingOptions() files.Options {
+	if t.HasLog() {
+		return StoreOptions(t.Options)
+	}
+	options := maps.Collect(maps.All(t.Options))
+	for key, value := range t.Properties {
+		if t.Hive && strings.HasPrefix(key, "parquet.") {
+			options[key] = value
+		}
+	}
+	return options
+}
+
+// StoreOptions returns those of some options that say how to reach a store.
+func StoreOptions(all files.Options) files.Options {
+	options := maps.Clone(all)
+	maps.DeleteFunc(options, func(key, _ string) bool { return !files.IsStoreOption(key) })
+	return options
+}
+
+// StoreSettings returns the settings with which to reach the table's files.
+func (t *Table) StoreSettings(c conf.Conf) conf.Conf {
+	for key, value := range StoreOptions(t.Options) {
+		c, _ = c.With(key, value) // One that is refused kept the table from being made.
+	}
+	return c
+}
+
+// Query is the text of a view, and all else that decides its meaning.
+type Query struct {
+	Text     string            `json:"text"`
+	Database string            `json:"database"`
+	Columns  []string          `json:"columns"` // those that it gave when the view was made
+	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// Stats is what ANALYZE TABLE found.
+type Stats struct {
+	Bytes   int64                  `json:"bytes"`
+	Rows    *int64                 `json:"rows,omitempty"`
+	Columns map[string]ColumnStats `json:"columns,omitempty"`
+}
+
+// ColumnStats describes the values of a column.
+type ColumnStats struct {
+	Min       *string `json:"min,omitempty"`
+	Max       *string `json:"max,omitempty"`
+	Nulls     int64   `json:"nulls"`
+	Distinct  int64   `json:"distinct"`
+	AvgLength int64   `json:"avgLength"`
+	MaxLength int64   `json:"maxLength"`
+}
+
+// Schema is a struct type that is stored as Spark's JSON.
+type Schema struct{ *types.Type }
+
+// MarshalJSON implements json.Marshaler.
+func (s Schema) MarshalJSON() ([]byte, error) { return []byte(s.JSON()), nil }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Schema) UnmarshalJSON(data []byte) (err error) {
+	s.Type, err = types.ParseJSON(string(data))
+	return err
+}
+
+// Spec says how to read a table's files.
+func (t *Table) Spec(c conf.Conf) files.Spec {
+	return files.Spec{
+		Format: t.Format, Paths: []string{t.Location}, Options: t.LastingOptions(), Schema: t.Schema.Type, Conf: c,
+		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
+	}
+}
+
+// NoTable is the error for a table or view that does not exist.
+func NoTable(name ...string) error {
+	quoted := "`" + strings.Join(name, "`.`") + "`"
+	return &sparkerr.Error{
+		Class: sparkerr.Analysis, Condition: "TABLE_OR_VIEW_NOT_FOUND", Params: map[string]string{"relationName": quoted},
+		Message: "There is no table or view " + quoted + ". SHOW TABLES lists those that exist.",
+	}
+}
+
+// Table returns a table or view that must exist.
+func (c *Catalog) Table(ctx context.Context, id ID) (*Table, error) {
+	t, err := c.FindTable(ctx, id)
+	if t == nil && err == nil {
+		err = NoTable(Name, id.Database, id.Name)
+	}
+	return t, err
+}

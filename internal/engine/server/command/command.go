@@ -1,0 +1,128 @@
+// Package command runs statements: those of SQL that are not plain queries, the DataFrame writers
+// and spark.catalog. Each runs at once, and gives its rows, if it has any, as a relation.
+package command
+
+import (
+	"context"
+	"strings"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/syntax/sqlparse"
+)
+
+// SQL parses one statement and gives it to Run.
+func SQL(ctx context.Context, s *session.Session, text string) (*ast.Resolved, error) {
+	statement, err := sqlparse.Statement(text, s.Conf(), sqlparse.Params{})
+	if err != nil {
+		return nil, err
+	}
+	return Run(ctx, s, statement)
+}
+
+// Run binds a query, also that of EXECUTE IMMEDIATE, without running it. It runs any other statement, and returns its rows as a
+// *plan.Values.
+func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *ast.Resolved, err error) {
+	defer sparkerr.Recover(&err)
+	r := runner{s, ctx}
+	switch statement := statement.(type) {
+	case *ast.Query:
+		return s.Analyze(ctx, statement.Relation)
+	case *ast.Explain:
+		return r.explain(statement)
+	case *ast.Execute:
+		return r.execute(statement)
+	case *ast.SetConf:
+		return r.set(statement)
+	case *ast.Show:
+		return r.show(statement)
+	case *ast.DescribeObject:
+		return r.describe(statement)
+	}
+	if err := r.change(statement); err != nil {
+		return nil, err
+	}
+	return session.Rows(types.Struct()), nil
+}
+
+// runner runs one statement.
+type runner struct {
+	*session.Session
+	ctx context.Context
+}
+
+// change runs a statement that has no rows.
+func (r runner) change(statement ast.Statement) error {
+	switch statement := statement.(type) {
+	case *ast.ResetConf:
+		return r.reset(statement)
+	case *ast.DeclareVariables:
+		return r.declareVariables(statement)
+	case *ast.SetVariables:
+		return r.setVariables(statement)
+	case *ast.CreateFunction:
+		return r.createFunction(statement)
+	case *ast.DropTemporary:
+		return r.dropTemporary(statement)
+	case *ast.Save:
+		return r.save(statement)
+	case *ast.CreateView:
+		return r.createView(statement)
+	case *ast.CacheTable:
+		return r.cacheTable(statement)
+	case *ast.UncacheTable:
+		return r.uncacheTable(statement)
+	case *ast.Refresh:
+		return r.refresh(statement)
+	case *ast.Use:
+		return r.use(statement)
+	case *ast.CreateDatabase:
+		return r.createDatabase(statement)
+	case *ast.AlterDatabase:
+		return r.alterDatabase(statement)
+	case *ast.DropDatabase:
+		return r.dropDatabase(statement)
+	case *ast.CreateTable:
+		return r.createTable(statement)
+	case *ast.DropTable:
+		return r.dropTable(statement)
+	case *ast.RenameTable:
+		return r.renameTable(statement)
+	case *ast.AlterTable:
+		return r.alterTable(statement)
+	case *ast.AlterPartitions:
+		return r.alterPartitions(statement)
+	case *ast.Insert:
+		return r.insert(statement)
+	case *ast.Truncate:
+		return r.truncate(statement)
+	case *ast.AnalyzeTable:
+		return r.analyzeTable(statement)
+	}
+	return sparkerr.Unsupported("the statement %T", statement)
+}
+
+// heading returns the schema of a listing from its columns' names. A name is of a string unless it
+// ends in :bool or :strings, and then ? marks a column that may be NULL.
+func heading(names ...string) *types.Type {
+	kinds := map[string]*types.Type{"": types.String, "bool": types.Boolean, "strings": types.Array(types.String, true)}
+	fields := make([]types.Field, len(names))
+	for i, name := range names {
+		name, nullable := strings.CutSuffix(name, "?")
+		name, kind, _ := strings.Cut(name, ":")
+		fields[i] = types.Field{Name: name, Type: kinds[kind], Nullable: nullable}
+	}
+	return types.Struct(fields...)
+}
+
+// orNull returns a text as the value of a cell, which is NULL if the text is empty.
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func quoted(name []string) string { return "`" + strings.Join(name, "`.`") + "`" }

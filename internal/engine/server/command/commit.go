@@ -1,0 +1,138 @@
+package command
+
+import (
+	"context"
+	"slices"
+
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/staging"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/server/catalog"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/storage"
+)
+
+const (
+	overwriteModeOption = "partitionOverwriteMode"
+	replaceWhereOption  = "replaceWhere"
+)
+
+func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
+	return &write{rows: rows, sortBy: t.SortBy, WriteSpec: files.WriteSpec{
+		Format: t.Format, Path: t.Location, Mode: mode, Options: t.LastingOptions(),
+		PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
+	}}
+}
+
+// writeTable writes to a table that exists. If the catalog has it, the commit also registers its partitions.
+func (r runner) writeTable(t *catalog.Table, w *write) error {
+	if t.Created.IsZero() { // It is a path or a view.
+		return r.overwrite(w, t)
+	}
+	committing := false
+	w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) error {
+		committing = true
+		return r.editData(t, func(e *catalog.Editor) error { return commitWith(ctx, e, e.Table.WithPartitions(folders), commit) })
+	}
+	err := r.overwrite(w, t)
+	if err != nil && !committing && r.isGone(t) {
+		return tableGone(t) // That is why files were missing.
+	}
+	return err
+}
+
+func (r runner) isGone(t *catalog.Table) bool {
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return false
+	}
+	now, err := c.PeekTable(r.ctx, t.ID)
+	return err == nil && !t.Is(now)
+}
+
+func tableGone(t *catalog.Table) error {
+	return sparkerr.Spark.New("FAILED_FILE_OPERATION",
+		"The table %s was dropped, renamed or replaced while this statement ran. Nothing was changed; run it again.", t.ID)
+}
+
+// overwrite runs a write, which may replace the files of a table that its query reads.
+func (r runner) overwrite(w *write, t *catalog.Table) error {
+	if err := r.write(w); err != nil {
+		return err
+	}
+	// Spark allows this only of some partitions, or of a table with a log, and then reads the new rows.
+	if t != nil && !t.HasLog() && w.Mode == files.Overwrite && !r.isDynamic(w) {
+		session.NoteOverwrite(w.rows, t.Location)
+	}
+	return nil
+}
+
+func (r runner) isDynamic(w *write) bool {
+	spec := w.WriteSpec
+	spec.Conf = r.Conf()
+	dynamic, _ := spec.IsDynamic() // The write reports a bad mode.
+	return dynamic
+}
+
+// editData runs f, which changes a table's files, if the table is still the one that the statement found.
+func (r runner) editData(t *catalog.Table, f func(*catalog.Editor) error) error {
+	return r.edit(t.ID, func(e *catalog.Editor) error {
+		if !t.Is(e.Table) {
+			return tableGone(t)
+		}
+		if e.Table.Stats != nil {
+			unmeasured := *e.Table
+			unmeasured.Stats = nil
+			if err := e.Put(r.ctx, &unmeasured); err != nil {
+				return err
+			}
+		}
+		return f(e)
+	})
+}
+
+// commitWith makes a commit, and in the same step gives its table the partitions of next.
+func commitWith(ctx context.Context, e *catalog.Editor, next *catalog.Table, commit func(staging.Terms) error) error {
+	if slices.Equal(next.Partitions, e.Table.Partitions) {
+		return commit(e.Terms())
+	}
+	return e.PutWithCommit(ctx, next, next.Location, commit)
+}
+
+// deleteFiles makes a commit that adds nothing to a table's folder. It leaves that to coordinate, which sets the terms.
+func (r runner) deleteFiles(t *catalog.Table, change staging.Change, coordinate func(commit func(staging.Terms) error) error) error {
+	store, folder, err := r.resolve(t)
+	if err != nil {
+		return err
+	}
+	stage, err := staging.Begin(r.ctx, store, folder, acceptAny)
+	if err != nil {
+		return files.StorageError(err)
+	}
+	defer stage.Abort()
+	err = coordinate(func(terms staging.Terms) error {
+		change.Terms = terms
+		return stage.Commit(r.ctx, change)
+	})
+	if err != nil {
+		return files.StorageError(err)
+	}
+	return r.Refresh(r.ctx, folder)
+}
+
+func acceptAny(*storage.Entry) (bool, error) { return true, nil }
+
+// resolve returns the store and the folder of a table.
+func (r runner) resolve(t *catalog.Table) (storage.Store, string, error) {
+	return files.Resolve(r.ctx, t.Location, t.StoreSettings(r.Conf()))
+}
+
+// edit runs f while nothing else changes a table or view.
+func (r runner) edit(id catalog.ID, f func(*catalog.Editor) error) error {
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return err
+	}
+	return c.Edit(r.ctx, id, f)
+}

@@ -1,0 +1,175 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/server/catalog"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/storage"
+)
+
+// database returns a database that must exist; of no name, the current one.
+func (r runner) database(name []string) (*catalog.Catalog, *catalog.Database, error) {
+	short, err := r.DatabaseName(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	db, err := c.Database(r.ctx, short)
+	return c, db, err
+}
+
+func (r runner) use(use *ast.Use) error {
+	if use.Catalog {
+		if err := session.CheckCatalog(strings.Join(use.Name, "."), r.Conf()); err != nil {
+			return err
+		}
+		if len(use.Name) != 1 || !strings.EqualFold(use.Name[0], catalog.Name) {
+			return sparkerr.Spark.New("CATALOG_NOT_FOUND", "There is no catalog %s: %s is the only one.", quoted(use.Name), catalog.Name)
+		}
+		return nil
+	}
+	_, db, err := r.database(use.Name)
+	if err == nil {
+		r.Use(db.Name)
+	}
+	return err
+}
+
+// locate returns the canonical form of a location, which if relative is inside a folder.
+func (r runner) locate(location, folder string, settings conf.Conf) (string, error) {
+	if !strings.HasPrefix(location, "/") && !strings.Contains(location, ":") {
+		location = storage.Join(folder, location)
+	}
+	_, path, err := files.Resolve(r.ctx, location, settings)
+	return path, err
+}
+
+func (r runner) placeDatabase(e *catalog.DatabaseEditor, db *catalog.Database, location string) (err error) {
+	if location != "" {
+		db.Location, err = r.locate(location, e.Folder(&catalog.Database{Name: catalog.DefaultDatabase}), r.Conf())
+	}
+	if err != nil {
+		return err
+	}
+	return e.Put(r.ctx, db)
+}
+
+func (r runner) editDatabase(name string, f func(*catalog.DatabaseEditor) error) error {
+	c, err := r.Catalog(r.ctx)
+	if err != nil {
+		return err
+	}
+	return c.EditDatabase(r.ctx, name, f)
+}
+
+func (r runner) createDatabase(create *ast.CreateDatabase) error {
+	name, err := r.DatabaseName(create.Name)
+	if err != nil {
+		return err
+	}
+	if name == r.GlobalDatabase() {
+		return sparkerr.Analysis.New("RESERVED_DATABASE_NAME", "The name `%s` is kept for global temporary views.", name)
+	}
+	return r.editDatabase(name, func(e *catalog.DatabaseEditor) error {
+		leftOver := name != catalog.DefaultDatabase && r.IsLeftOver(name)
+		var err error
+		switch {
+		case e.Database == nil || (leftOver && create.Location != ""):
+			err = r.placeDatabase(e, &catalog.Database{Name: name, Comment: create.Comment, Properties: create.Properties}, create.Location)
+		case !leftOver && !create.IfNotExists:
+			err = sparkerr.Analysis.New("SCHEMA_ALREADY_EXISTS", "The database `%s` exists already.", name)
+		}
+		if err == nil {
+			r.NoteDefinition(name, true)
+		}
+		return err
+	})
+}
+
+func (r runner) alterDatabase(alter *ast.AlterDatabase) error {
+	_, db, err := r.database(alter.Name)
+	if err != nil {
+		return err
+	}
+	return r.editDatabase(db.Name, func(e *catalog.DatabaseEditor) error {
+		if e.Database == nil {
+			return catalog.NoDatabase(db.Name)
+		}
+		e.Database.Properties = withProperties(e.Database.Properties, alter.Properties)
+		return r.placeDatabase(e, e.Database, alter.Location)
+	})
+}
+
+func withProperties(old, set map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, old)
+	maps.Copy(all, set)
+	return all
+}
+
+func (r runner) dropDatabase(drop *ast.DropDatabase) error {
+	c, db, err := r.database(drop.Name)
+	switch {
+	case drop.IfExists && sparkerr.Condition(err) == "SCHEMA_NOT_FOUND":
+		return nil
+	case err != nil:
+		return err
+	case db.Name == catalog.DefaultDatabase:
+		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped.")
+	}
+	for {
+		if err := r.emptyDatabase(c, db.Name, drop.Cascade); err != nil {
+			return err
+		}
+		err := c.EditDatabase(r.ctx, db.Name, func(e *catalog.DatabaseEditor) error {
+			if names, err := c.TableNames(r.ctx, db.Name); err != nil || len(names) > 0 {
+				return cmp.Or(err, errNewTables)
+			}
+			// Files that are no managed table's are not ours to delete.
+			if err := r.removeIfEmpty(c.Folder(db)); err != nil {
+				return err
+			}
+			return e.Remove(r.ctx)
+		})
+		if !errors.Is(err, errNewTables) {
+			return err
+		}
+	}
+}
+
+var errNewTables = errors.New("tables were made while the database was emptied")
+
+func (r runner) emptyDatabase(c *catalog.Catalog, database string, cascade bool) error {
+	names, err := c.TableNames(r.ctx, database)
+	for i := 0; i < len(names) && err == nil; i++ {
+		if cascade {
+			r.forget([]string{database, names[i]})
+		}
+		err = c.Edit(r.ctx, catalog.ID{Database: database, Name: names[i]}, func(e *catalog.Editor) error {
+			if e.Table != nil && !cascade {
+				return sparkerr.Analysis.New("SCHEMA_NOT_EMPTY", "The database `%s` has tables or views. Add CASCADE to drop them too.", database)
+			}
+			return r.removeTable(e)
+		})
+	}
+	return err
+}
+
+func (r runner) removeIfEmpty(folder string) error {
+	store, folder, err := files.Resolve(r.ctx, folder, r.Conf())
+	if err != nil {
+		return err
+	}
+	return files.StorageError(store.Remove(r.ctx, storage.Entry{Path: folder, Folder: true}))
+}

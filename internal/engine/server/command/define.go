@@ -1,0 +1,163 @@
+package command
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"vonk/internal/engine/connector/formats"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/server/catalog"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/storage"
+)
+
+const maxBuckets = 100_000
+
+// define returns the table that a statement describes, and its first rows or nil.
+func (r runner) define(create *ast.CreateTable, id catalog.ID, folder string) (t *catalog.Table, rows plan.Node, err error) {
+	t = &catalog.Table{
+		ID: id, Kind: catalog.Managed, Created: time.Now(), Comment: create.Comment, Properties: create.Properties,
+		Format: r.format(create.Format), Hive: create.Hive, Location: storage.Join(folder, id.Name), Options: withoutPath(create.Options),
+		PartitionBy: create.PartitionBy, Buckets: create.Buckets, BucketBy: create.BucketBy, SortBy: create.SortBy,
+	}
+	location, err := r.givenLocation(create, folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	if location != "" {
+		t.Kind, t.Location = catalog.External, location
+	}
+	var fields []types.Field
+	switch {
+	case create.Query != nil:
+		if rows, err = r.bind(create.Query); err == nil {
+			fields = plan.SchemaOf(rows.Output()).Fields
+		}
+	case create.Like != nil:
+		fields, err = r.copyLayout(t, create)
+	case create.Columns != nil:
+		fields, err = r.declare(create.Columns)
+	case t.Kind == catalog.Managed:
+		err = files.NoSchema(t.Format)
+	}
+	lacksLayout := fields == nil || (t.PartitionBy == nil && !t.HasLog())
+	if err == nil && t.Kind == catalog.External && rows == nil && lacksLayout {
+		fields, err = r.discoverLayout(t, fields)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if t.HasLog() {
+		t.Options = t.LastingOptions()
+	}
+	return t, rows, r.arrange(t, fields)
+}
+
+// givenLocation returns the location that a statement names, or "".
+func (r runner) givenLocation(create *ast.CreateTable, folder string) (string, error) {
+	path, _ := files.Options(create.Options).Get("path")
+	if path = cmp.Or(create.Location, path); path == "" {
+		return "", nil
+	}
+	return r.locate(path, folder, (&catalog.Table{Options: create.Options}).StoreSettings(r.Conf()))
+}
+
+func withoutPath(options map[string]string) files.Options {
+	options = maps.Clone(options)
+	maps.DeleteFunc(options, func(key, _ string) bool { return strings.EqualFold(key, "path") })
+	return options
+}
+
+// declare returns the fields of columns' definitions.
+func (r runner) declare(columns []ast.ColumnDef) ([]types.Field, error) {
+	fields := make([]types.Field, len(columns))
+	for i, column := range columns {
+		field := types.Field{Name: column.Name, Type: column.Type, Nullable: true}
+		if column.Comment != nil {
+			field = withNote(field, commentNote, *column.Comment)
+		}
+		fields[i] = withNote(withNote(field, sizedNote, column.Sized), defaultNote, column.Default)
+		if _, err := r.defaultOf(fields[i]); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+func (r runner) copyLayout(t *catalog.Table, create *ast.CreateTable) ([]types.Field, error) {
+	model, err := r.lookUp(create.Like)
+	if err != nil {
+		return nil, err
+	}
+	t.PartitionBy, t.Buckets, t.BucketBy, t.SortBy = model.PartitionBy, model.Buckets, model.BucketBy, model.SortBy
+	if create.Format == "" && model.Format != "" {
+		t.Format, t.Hive = model.Format, model.Hive
+		t.Options = session.MergeOptions(model.LastingOptions(), t.Options)
+	}
+	return model.Schema.Fields, nil
+}
+
+// discoverLayout takes a table's partition columns, and all columns if there are none, from its files.
+func (r runner) discoverLayout(t *catalog.Table, fields []types.Field) ([]types.Field, error) {
+	spec := files.Spec{Format: t.Format, Paths: []string{t.Location}, Options: t.LastingOptions(), Conf: r.Conf()}
+	if fields != nil {
+		spec.Schema = types.Struct(fields...)
+	}
+	table, err := formats.Open(r.ctx, spec)
+	if err != nil {
+		if fields != nil && sparkerr.Condition(err) == "PATH_NOT_FOUND" {
+			return fields, nil
+		}
+		return nil, err
+	}
+	t.PartitionBy = table.Layout().PartitionBy
+	t.Discovers = fields != nil && len(t.PartitionBy) > 0
+	all := slices.Clone(fields)
+	for _, field := range table.Schema().Fields {
+		if files.FieldIndex(fields, field.Name, r.Conf()) < 0 {
+			all = append(all, field)
+		}
+	}
+	return all, nil
+}
+
+// arrange gives a table its schema, with the partition columns last, and checks its layout.
+func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
+	if err := r.checkDistinct(fields); err != nil {
+		return err
+	}
+	for _, names := range []*[]string{&t.PartitionBy, &t.BucketBy, &t.SortBy} {
+		*names = slices.Clone(*names)
+		for i, name := range *names {
+			col := files.FieldIndex(fields, name, r.Conf())
+			if col < 0 {
+				return sparkerr.Analysis.New("COLUMN_NOT_DEFINED_IN_TABLE", "The table %s has no column `%s` to partition, bucket or sort by.", t.ID, name)
+			}
+			(*names)[i] = fields[col].Name
+		}
+	}
+	if len(t.SortBy) > 0 && len(t.BucketBy) == 0 {
+		return sparkerr.Analysis.New("SORT_BY_WITHOUT_BUCKETING", "sortBy goes only with bucketBy.")
+	}
+	if len(t.BucketBy) > 0 && (t.Buckets < 1 || t.Buckets > maxBuckets) {
+		return sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "A table has from 1 to %d buckets, not %d.", maxBuckets, t.Buckets)
+	}
+	if fields = slices.Clone(fields); !t.HasLog() {
+		slices.SortStableFunc(fields, func(a, b types.Field) int {
+			return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name)
+		})
+	}
+	t.Schema.Type = types.Struct(fields...).AsNullable()
+	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, files.Append))
+	if t.Kind == catalog.External && sparkerr.Condition(err) == "UNSUPPORTED_OPERATION" {
+		return nil // It can be read without being written.
+	}
+	return err
+}

@@ -1,0 +1,61 @@
+package connect
+
+import (
+	"fmt"
+	"strings"
+
+	"vonk/internal/engine/data/types"
+)
+
+// schemaTree draws a schema as printSchema does, to a depth or, if that is not positive, whole.
+func schemaTree(schema *types.Type, depth int) string {
+	var out strings.Builder
+	out.WriteString("root\n")
+	var below func(t *types.Type, level int)
+	line := func(name string, t *types.Type, remark string, level int) {
+		fmt.Fprintf(&out, " |%s-- %s: %s%s\n", strings.Repeat("    |", level), name, treeName(t), remark)
+		if depth <= 0 || level+1 < depth {
+			below(t, level+1)
+		}
+	}
+	below = func(t *types.Type, level int) {
+		switch t.Kind {
+		case types.KindStruct:
+			for _, field := range t.Fields {
+				line(controlEscapes.Replace(field.Name), field.Type, fmt.Sprintf(" (nullable = %t)", field.Nullable), level)
+			}
+		case types.KindArray:
+			line("element", t.Elem, fmt.Sprintf(" (containsNull = %t)", t.ElemNullable), level)
+		case types.KindMap:
+			line("key", t.Key, "", level)
+			line("value", t.Elem, fmt.Sprintf(" (valueContainsNull = %t)", t.ElemNullable), level)
+		}
+	}
+	below(schema, 0)
+	return out.String()
+}
+
+var controlEscapes = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)
+
+var treeNames = map[types.Kind]string{
+	types.KindByte: "byte", types.KindShort: "short", types.KindInt: "integer", types.KindLong: "long",
+	types.KindArray: "array", types.KindMap: "map", types.KindStruct: "struct",
+}
+
+func treeName(t *types.Type) string {
+	if name, ok := treeNames[t.Kind]; ok {
+		return name
+	}
+	return t.String()
+}
+
+// schemaDDL spells a schema as StructType.toDDL does.
+func schemaDDL(schema *types.Type) string {
+	return strings.Join(each(schema.Fields, func(field types.Field) string {
+		text := types.QuoteIfNeeded(field.Name) + " " + field.Type.SQL()
+		if !field.Nullable {
+			text += " NOT NULL"
+		}
+		return text
+	}), ",")
+}

@@ -1,0 +1,154 @@
+package connect
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/pyudf"
+	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/syntax/ast"
+)
+
+// Script makes a server that of one script, whose shim (python/vonk/shim) makes it behave as classic Spark.
+type Script struct {
+	// Start starts the application with the options of the script's first session.
+	Start func(options map[string]string) (*session.Host, error)
+	// UI returns the address of the started application's pages, or "".
+	UI func() string
+	// Progress, if set, is told of each action. It returns what takes the action's count of tasks, and its end.
+	Progress func(callSite string) (update func(done, total int), stop func())
+}
+
+// scriptService has the calls that Spark Connect lacks. Each answers with JSON.
+func (s *Server) scriptService() *grpc.ServiceDesc {
+	return &grpc.ServiceDesc{ServiceName: "vonk.Script", Methods: []grpc.MethodDesc{
+		sessionless("Start", s.start),
+		unary(s, "Bind", (*client).bindPlan),
+		unary(s, "CountPartitions", (*client).countPartitions),
+	}}
+}
+
+func jsonReply(value any) (*wrapperspb.BytesValue, error) {
+	text, err := json.Marshal(value)
+	return wrapperspb.Bytes(text), err
+}
+
+func (s *Server) start(_ context.Context, request *wrapperspb.BytesValue) (*wrapperspb.BytesValue, error) {
+	var start struct {
+		pyudf.Environment
+		Conf map[string]string `json:"conf"`
+	}
+	if err := json.Unmarshal(request.GetValue(), &start); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A process that the script started shares the application.
+	if s.options.Host == nil {
+		host, err := s.options.Script.Start(start.Conf)
+		if err != nil {
+			return nil, err
+		}
+		s.options.Host, s.python = host, pyudf.NewRuntime(start.Environment, s.options.Dir)
+	}
+	host := s.options.Host
+	return jsonReply(map[string]any{
+		"conf": host.Settings.Values(), "cores": host.Engine.Cores, "ui": s.options.Script.UI(),
+		"runningLog": host.LogPath(),
+	})
+}
+
+func (s *Server) watchProgress(callSite string) (update func(done, total int), stop func()) {
+	if script := s.options.Script; script != nil && script.Progress != nil {
+		return script.Progress(callSite)
+	}
+	return nil, func() {}
+}
+
+// bindOptions is what the shim says of a DataFrame besides its plan.
+type bindOptions struct {
+	Release []string `json:"release"` // handles that the script no longer has
+
+	// For local data: the cached artifact that has its Arrow stream, and how parallelize would divide its rows.
+	Rows   string `json:"rows"`
+	Slices int    `json:"slices"`
+	Run    int    `json:"run"`
+
+	// Schema, as JSON, replaces the names, nullability and metadata of the columns.
+	Schema string `json:"schema"`
+}
+
+// bindPlan analyzes a DataFrame and answers with its handle, or with null for a call of the catalog.
+func (c *client) bindPlan(ctx context.Context, request *pb.AnalyzePlanRequest) (*wrapperspb.BytesValue, error) {
+	var options bindOptions
+	for _, extension := range request.GetUserContext().GetExtensions() {
+		if extension.GetTypeUrl() == "vonk/options" {
+			check(json.Unmarshal(extension.GetValue(), &options))
+		}
+	}
+	c.drop(options.Release...)
+	root := request.GetSchema().GetPlan().GetRoot()
+	if root.GetCatalog() != nil {
+		return jsonReply(nil)
+	}
+	if local := root.GetLocalRelation(); local != nil && options.Rows != "" {
+		local.Data = c.cachedArtifact(options.Rows)
+	}
+	convert := c.converter(ctx)
+	bound := convert.bind(root)
+	switch {
+	case options.Slices > 0:
+		bound = convert.bindAs(root, inSlices(bound.Plan, options.Slices, options.Run))
+	case options.Schema != "":
+		bound = convert.bindAs(root, withSchema(bound.Plan, structType(convert.schemaText(options.Schema))))
+	}
+	return jsonReply(c.keep(bound))
+}
+
+// bindAs binds a finished plan as the DataFrame that the client knows as r.
+func (c *converter) bindAs(r *pb.Relation, n plan.Node) *ast.Resolved {
+	return must(c.client.session.Analyze(c.ctx, mark(&ast.Resolved{Plan: n}, r.GetCommon())))
+}
+
+func inSlices(local plan.Node, partitions, run int) plan.Node {
+	return plan.Transform(local, func(n plan.Node) plan.Node {
+		rows, ok := n.(*plan.Values)
+		if !ok {
+			return n
+		}
+		sliced := *rows
+		sliced.Partitions, sliced.Run, sliced.Distributed = partitions, run, true
+		return &sliced
+	})
+}
+
+// withSchema gives new columns to a plan whose types are those of the schema already.
+func withSchema(n plan.Node, schema *types.Type) plan.Node {
+	columns := n.Output()
+	fits := slices.EqualFunc(columns, schema.Fields, func(column *plan.Column, field types.Field) bool {
+		return column.Type.Equal(field.Type)
+	})
+	if !fits {
+		panic(invalidPlan("%s cannot be read as %s", plan.SchemaOf(columns), schema))
+	}
+	project := &plan.Project{At: plan.At(n.Origin()), Child: n}
+	for i, column := range plan.NewColumns(schema) {
+		project.Items = append(project.Items, plan.Item{Column: column, Expr: columns[i]})
+	}
+	return project
+}
+
+func (c *client) countPartitions(ctx context.Context, request *pb.AnalyzePlanRequest) (*wrapperspb.BytesValue, error) {
+	count, err := c.session.Engine.NumPartitions(ctx, c.session.Query(ctx, c.converter(ctx).planOf(request.GetSchema().GetPlan())))
+	if err != nil {
+		return nil, err
+	}
+	return jsonReply(count)
+}

@@ -1,0 +1,107 @@
+package session
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/server/catalog"
+)
+
+const inMemory = "IN-MEMORY"
+
+var catalogImplementation = conf.Declare("spark.sql.catalogImplementation", "in-memory", conf.OneOf(inMemory, "HIVE"),
+	"With in-memory, tables last until the application ends. With hive, and when it is unset, they last between runs.")
+
+// catalogUse is what an application remembers of its catalogs.
+type catalogUse struct {
+	mu        sync.Mutex
+	temporary string          // the folder of the catalog that ends with the application
+	defined   map[string]bool // the tables, views and databases that it has created; false if it found them as it wanted them
+}
+
+// Catalog returns the catalog of the session's warehouse.
+func (s *Session) Catalog(ctx context.Context) (*catalog.Catalog, error) {
+	settings := s.Conf()
+	if !catalogImplementation.IsSet(settings) {
+		return catalog.Open(ctx, settings, "")
+	}
+	if catalogImplementation.In(settings) != inMemory {
+		// What is saved here would never reach a metastore that the job names.
+		if err := settings.CheckUse("", conf.Catalog); err != nil {
+			return nil, err
+		}
+		return catalog.Open(ctx, settings, "")
+	}
+	folder, err := s.temporaryCatalog()
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Open(ctx, settings, folder)
+}
+
+func (h *Host) temporaryCatalog() (string, error) {
+	use := &h.catalogUse
+	use.mu.Lock()
+	defer use.mu.Unlock()
+	if use.temporary == "" {
+		folder, err := os.MkdirTemp("", "vonk-catalog-")
+		if err != nil {
+			return "", err
+		}
+		h.OnClose(func() error { return os.RemoveAll(folder) })
+		use.temporary = filepath.Join(folder, "catalog")
+	}
+	return use.temporary, nil
+}
+
+// EndScriptRun says that a script has stopped its session. Spark would give the next one an empty catalog, so that counts as another run.
+func (h *Host) EndScriptRun() {
+	if !h.Script {
+		return
+	}
+	use := &h.catalogUse
+	use.mu.Lock()
+	defer use.mu.Unlock()
+	use.temporary, use.defined = "", nil
+	for _, name := range h.GlobalViews.Names() {
+		h.GlobalViews.Remove(name)
+	}
+}
+
+// IsLeftOver reports whether a script has yet to create a table, view or database that exists. Without a metastore
+// Spark would start it with an empty catalog, so what an earlier run left must not change what its CREATE does.
+func (s *Session) IsLeftOver(name string) bool {
+	_, known := s.definition(name)
+	return s.Script && !catalogImplementation.IsSet(s.Conf()) && !known
+}
+
+// IsKept reports whether a script's CREATE found its table as an earlier run left it.
+func (s *Session) IsKept(name string) bool {
+	created, known := s.definition(name)
+	return known && !created
+}
+
+func (h *Host) definition(name string) (created, known bool) {
+	use := &h.catalogUse
+	use.mu.Lock()
+	defer use.mu.Unlock()
+	created, known = use.defined[name]
+	return created, known
+}
+
+// NoteDefinition records that the application has created a table, view or database, or else kept the one that it found.
+func (h *Host) NoteDefinition(name string, created bool) {
+	if !h.Script {
+		return
+	}
+	use := &h.catalogUse
+	use.mu.Lock()
+	defer use.mu.Unlock()
+	if use.defined == nil {
+		use.defined = map[string]bool{}
+	}
+	use.defined[name] = created
+}

@@ -1,0 +1,53 @@
+package session
+
+import (
+	"strings"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/server/catalog"
+	"vonk/internal/engine/sparkerr"
+)
+
+// TableID completes the name of a table or lasting view, which need not exist.
+func (s *Session) TableID(name []string) (catalog.ID, error) {
+	return tableID(name, s.Database(), s.Conf())
+}
+
+func tableID(name []string, current string, c conf.Conf) (catalog.ID, error) {
+	last := len(name) - 1
+	database, err := databaseName(name[:last], current, c)
+	return catalog.ID{Database: database, Name: strings.ToLower(name[last])}, err
+}
+
+// DatabaseName returns the database of a name, which need not exist; of no name, the current one.
+func (s *Session) DatabaseName(name []string) (string, error) {
+	return databaseName(name, s.Database(), s.Conf())
+}
+
+// CheckCatalog refuses a name that the settings give to a catalog. It would otherwise pass for a database of ours.
+func CheckCatalog(name string, c conf.Conf) error {
+	key := "spark.sql.catalog." + name
+	if _, defined := c.Chosen(key); defined && !strings.EqualFold(name, catalog.Name) {
+		return sparkerr.Unsupported("the catalog `%s`, which the setting %s defines; read and write its tables with Apache Spark", name, key)
+	}
+	return nil
+}
+
+func databaseName(name []string, current string, c conf.Conf) (string, error) {
+	if len(name) > 0 {
+		if err := CheckCatalog(name[0], c); err != nil {
+			return "", err
+		}
+	}
+	if len(name) > 0 && strings.EqualFold(name[0], catalog.Name) {
+		name = name[1:]
+	}
+	switch len(name) {
+	case 0:
+		return current, nil
+	case 1:
+		return strings.ToLower(name[0]), nil
+	}
+	return "", sparkerr.Analysis.New("REQUIRES_SINGLE_PART_NAMESPACE",
+		"`%s` is no database: the name of one has a single part, and %s is the only catalog.", strings.Join(name, "`.`"), catalog.Name)
+}

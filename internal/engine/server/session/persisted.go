@@ -1,0 +1,62 @@
+package session
+
+import (
+	"sync"
+
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/cache"
+)
+
+// persisted records which sessions asked for each plan in the cache. All sessions share the cache, as on Spark, but a
+// server outlives them, so a plan stays only as long as one of those sessions does.
+type persisted struct {
+	mu     sync.Mutex
+	owners map[plan.Digest]map[*Session]bool // by recipe
+}
+
+// Persist has the cache keep a plan's rows until they are unpersisted or the session is closed. Name may be empty.
+func (s *Session) Persist(n plan.Node, level cache.Level, name string) {
+	recipe := plan.Recipe(n)
+	p := &s.persisted
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.owners == nil {
+		p.owners = map[plan.Digest]map[*Session]bool{}
+	}
+	if p.owners[recipe] == nil {
+		p.owners[recipe] = map[*Session]bool{}
+	}
+	p.owners[recipe][s] = true
+	s.Engine.Cache.Persist(n, recipe, level, name)
+}
+
+// Unpersist takes a plan out of the cache, whichever sessions put it there.
+func (h *Host) Unpersist(n plan.Node) {
+	recipe := plan.Recipe(n)
+	h.persisted.mu.Lock()
+	defer h.persisted.mu.Unlock()
+	delete(h.persisted.owners, recipe)
+	h.Engine.Cache.Unpersist(recipe)
+}
+
+// ClearCache takes every plan out of the cache.
+func (h *Host) ClearCache() {
+	h.persisted.mu.Lock()
+	defer h.persisted.mu.Unlock()
+	clear(h.persisted.owners)
+	h.Engine.Cache.Clear()
+}
+
+// ReleaseCaches frees what only this session had persisted. Call it when the session has ended.
+func (s *Session) ReleaseCaches() {
+	p := &s.persisted
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for recipe, owners := range p.owners {
+		delete(owners, s)
+		if len(owners) == 0 {
+			delete(p.owners, recipe)
+			s.Engine.Cache.Unpersist(recipe)
+		}
+	}
+}

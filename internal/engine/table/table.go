@@ -1,0 +1,137 @@
+// Package table is the contract between the engine and what it reads and writes.
+package table
+
+import (
+	"context"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/memory"
+)
+
+// Table is data that can be scanned. Its files are fixed when it is made. It is safe for
+// concurrent use.
+type Table interface {
+	// Format is the name that explain shows, such as parquet.
+	Format() string
+	// Identity is equal for two tables only if they read the same paths with the same options.
+	Identity() string
+	Schema() *types.Type
+	Layout() Layout
+	// Stats estimates the table's size. Planning calls it often, so it is computed once.
+	Stats() Stats
+	// Pushes reports whether a scan would use the filter to skip data; explain lists those.
+	Pushes(Filter) bool
+	// Scan divides the work of a request. It is called just before its stage runs.
+	Scan(context.Context, Request) (*Scan, error)
+}
+
+// Layout is how a table's rows are spread over files.
+type Layout struct {
+	Roots       []string // the paths that it was opened with, in canonical form and without secrets
+	PartitionBy []string // columns whose values are known for each file before it is opened
+	BucketBy    []string
+	Buckets     int
+	// Latest, for a table with versions that was asked for as it is now, is the version that it was then at.
+	Latest *int64
+	// Properties are those that the table keeps with its data, or nil if it keeps none.
+	Properties map[string]string
+	// Metadata, unless nil, is a hidden column that says where each row is stored. A Request may ask for it.
+	Metadata *types.Field
+}
+
+// MetadataName is the usual name of Layout.Metadata.
+const MetadataName = "_metadata"
+
+// Stats estimates a table.
+type Stats struct {
+	Rows    int64
+	Bytes   int64 // as stored
+	Columns map[string]ColumnStats
+}
+
+// ColumnStats estimates a column. It guides plans and never decides a result.
+type ColumnStats struct {
+	Min, Max any   // as in a literal; nil if unknown
+	Distinct int64 // 0 if unknown
+	Nulls    int64
+}
+
+// Request says what a scan must read.
+type Request struct {
+	// Schema has the wanted fields, possibly none, in the order of Reader.Column. Its structs may
+	// leave out fields.
+	Schema *types.Type
+	// Filters hold for every row that the query keeps. A scan may use them to skip data, and need
+	// not: the engine tests the rows again.
+	Filters []Filter
+	// Prune, if set, takes the values of Layout.PartitionBy for some partitions, a row each, and
+	// returns the rows to read.
+	Prune func(*vector.Batch) ([]int32, error)
+	// ByBucket asks for exactly one partition a bucket.
+	ByBucket bool
+
+	Conf  conf.Conf
+	Cores int
+}
+
+// Scan is a request divided into partitions, in the order of the table's rows.
+type Scan struct {
+	Partitions int
+	// Open starts reading a partition. It may be called again for the same one.
+	Open func(task *Task, partition int) (Reader, error)
+
+	Files, Bytes, Folders int64 // what is left to read after pruning
+}
+
+// Task is what a reader or writer has of its task. A reader keeps File current, and takes each
+// batch's memory from Arena or from buffers that it reuses.
+type Task struct {
+	*kernel.Context
+	Memory    *memory.Reservation // for buffers
+	BatchSize int
+
+	// A reader or writer adds to these.
+	Bytes, Files, MalformedRows int64
+}
+
+// Reader reads one partition, a batch at a time. It decodes only what is asked for, so that the
+// engine can filter on some columns before it pays for the others.
+type Reader interface {
+	// Next moves to the next batch and returns its rows, at most BatchSize, or 0 at the end.
+	Next() (int, error)
+	// Column returns a column of the current batch, at the ascending rows or, if rows is nil, whole.
+	// It is called at most once a column and batch. The result is valid until Next.
+	Column(col int, rows []int32) (*vector.Vector, error)
+	Close() error
+}
+
+// Sink is somewhere to write. Nothing is visible there before Commit.
+type Sink interface {
+	// Describe is the node's text in explain; it begins with the name of Spark's command.
+	Describe() string
+	// Begin starts the write. It returns nil if there is nothing to do, as in mode ignore.
+	Begin(context.Context) (Write, error)
+}
+
+// Transactional is a Sink that fails if rows which it would replace have changed since its query read them.
+type Transactional interface {
+	// Reads names a table that the query reads. It is called before Begin.
+	Reads(Table)
+}
+
+// Write is a write in progress. It ends with Commit or, if anything failed, Commit included, Abort.
+type Write interface {
+	// Open starts the output of the task's partition. Tasks call it concurrently.
+	Open(*Task) (Writer, error)
+	Commit(context.Context) error
+	Abort()
+}
+
+// Writer writes the rows of one task. Close is called even after a failure.
+type Writer interface {
+	Write(*vector.Batch) error
+	Close() error
+}
