@@ -2,40 +2,56 @@ package internal_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// mayNotImport maps a prefix of packages to the prefixes that they must not depend on, even indirectly.
-var mayNotImport = map[string][]string{
-	"engine":                  {"insight", "cli", "launch"},
-	"insight":                 {"engine", "cli", "launch"},
-	"eventlog":                {"engine", "insight"},
-	"storage":                 {"engine", "insight"},
-	"engine/data/types":       {"engine/data/vector", "engine/data/kernel"},
-	"engine/data/vector":      {"engine/data/kernel", "engine/plan", "engine/conf", "engine/memory"},
-	"engine/plan":             {"engine/syntax/ast", "engine/function", "engine/run/exec"},
-	"engine/run/exec":         {"engine/syntax/ast", "engine/planner/optimize", "engine/run/shuffle", "engine/run/physical"},
-	"engine/planner/optimize": {"engine/syntax/ast", "engine/run/exec", "engine/run/physical"},
-	"engine/run/physical":     {"engine/syntax/ast", "engine/run/schedule", "eventlog"},
-	"engine/run/schedule":     {"engine/syntax/ast", "engine/server/session", "engine/server/connect"},
+// layers lists the folders of internal from the bottom up. A package may import its own folder and those before it.
+var layers = []string{
+	"lists", "panics", "terminal", "version", "access", "storage", "eventlog",
+
+	"engine/sparkerr", "engine/warning", "engine/conf", "engine/memory",
+	"engine/java",
+	"engine/data",
+	"engine/table",
+	"engine/plan",
+	"engine/format",
+	"engine/syntax",
+	"engine/function",
+	"engine/planner",
+	"engine/connector",
+	"engine/run",
+	"engine/server",
+	"engine/sqltest",
+
+	"insight",
+
+	"launch", "shell", "tune", "cli", "compat",
+}
+
+// layerOf returns the place of a package in layers, or -1.
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(folder string) bool { return strings.HasPrefix(path+"/", "vonk/internal/"+folder+"/") })
 }
 
 func TestLayers(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	within := func(path, prefix string) bool { return strings.HasPrefix(path+"/", "vonk/internal/"+prefix+"/") }
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
-		for layer, banned := range mayNotImport {
-			for _, dependency := range paths[1:] {
-				for _, prefix := range banned {
-					if within(paths[0], layer) && within(dependency, prefix) {
-						t.Errorf("%s depends on %s", paths[0], dependency)
-					}
-				}
+		importer, imports := paths[0], paths[1:]
+		if layerOf(importer) < 0 && importer != "vonk/internal" {
+			t.Errorf("%s is in no layer", importer)
+		}
+		for _, imported := range imports {
+			if layerOf(imported) > layerOf(importer) {
+				t.Errorf("%s imports %s, which is in a later layer", importer, imported)
+			}
+			if strings.HasPrefix(importer, "vonk/internal/insight") && strings.HasPrefix(imported, "vonk/internal/engine") {
+				t.Errorf("%s imports %s; insight knows the engine only through its event log", importer, imported)
 			}
 		}
 	}

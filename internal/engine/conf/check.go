@@ -124,7 +124,7 @@ func (r *registry) judge(rule *Rule, key, given, value string) error {
 	if len(accepted) > 0 {
 		what += " at any value but " + strings.Join(accepted, " or ")
 	}
-	return sparkerr.NotSupported.New("UNSUPPORTED_OPERATION",
+	return sparkerr.NotSupported.New(sparkerr.UnsupportedOperation,
 		"vonk does not support %s. %s. Remove the %s, or run on Apache Spark with vonk run --engine spark.", what, rule.group.Reason, r.noun)
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -38,7 +39,7 @@ func (e *Env) WrittenCast(child plan.Expr, to *types.Type, mode plan.CastMode) (
 // spelled completes a new cast with the session's way of writing values as strings.
 func (e *Env) spelled(cast *plan.Cast) *plan.Cast {
 	if cast.To.Contains(types.KindString) {
-		cast.Spelling = plan.Spelling{Brackets: legacyBrackets.In(e.Conf), Dates: ParserPolicy.In(e.Conf) == "LEGACY"}
+		cast.Spelling = text.Spark2{Brackets: legacyBrackets.In(e.Conf), Dates: ParserPolicy.In(e.Conf) == "LEGACY"}
 	}
 	return cast
 }
@@ -221,7 +222,7 @@ func CanUpCast(from, to *types.Type) bool {
 	case to.Kind == types.KindDecimal:
 		return from.IsNumeric() && holds(to, from)
 	case from.Kind == types.KindDecimal:
-		return to.Kind == types.KindString || to.IsIntegral() && from.Scale == 0 && from.Precision < DecimalFor(to).Precision
+		return to.Kind == types.KindString || to.IsIntegral() && from.Scale == 0 && from.Precision < types.DecimalFor(to).Precision
 	case from.IsNumeric() && to.IsNumeric():
 		return from.Kind < to.Kind
 	case to.Kind == types.KindString:

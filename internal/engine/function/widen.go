@@ -62,7 +62,7 @@ func (w widening) numbers(x, y *types.Type) *types.Type {
 	case !w.decimals && (x.Kind == types.KindDecimal || y.Kind == types.KindDecimal):
 		return nil
 	case y.Kind == types.KindDecimal:
-		return WiderDecimal(DecimalFor(x), y)
+		return types.WiderDecimal(types.DecimalFor(x), y)
 	case x.Kind == types.KindDecimal, w.ansi && y.Kind == types.KindFloat:
 		return types.Double
 	}
@@ -123,42 +123,12 @@ func (w widening) nested(x, y *types.Type) *types.Type {
 	return types.Struct(fields...)
 }
 
-// WiderDecimal returns the decimal type that holds both, giving up fraction digits if it must.
-func WiderDecimal(x, y *types.Type) *types.Type {
-	whole := max(x.Precision-x.Scale, y.Precision-y.Scale)
-	scale := min(max(x.Scale, y.Scale), types.MaxPrecision-whole)
-	return types.Decimal(whole+scale, scale)
-}
-
-// DecimalFor returns the decimal type that stands for a boolean or numeric type.
-func DecimalFor(t *types.Type) *types.Type {
-	switch t.Kind {
-	case types.KindBoolean:
-		return types.Decimal(1, 0)
-	case types.KindByte:
-		return types.Decimal(3, 0)
-	case types.KindShort:
-		return types.Decimal(5, 0)
-	case types.KindInt:
-		return types.Decimal(10, 0)
-	case types.KindLong:
-		return types.Decimal(20, 0)
-	case types.KindFloat:
-		return types.Decimal(14, 7)
-	case types.KindDouble:
-		return types.Decimal(30, 15)
-	case types.KindDecimal:
-		return t
-	}
-	return types.Decimal(types.MaxPrecision, 18)
-}
-
 // holds reports whether the decimal type has room for every value of t.
 func holds(decimal, t *types.Type) bool {
 	if !t.IsIntegral() && t.Kind != types.KindDecimal && t.Kind != types.KindBoolean {
 		return false
 	}
-	t = DecimalFor(t)
+	t = types.DecimalFor(t)
 	return decimal.Scale >= t.Scale && decimal.Precision-decimal.Scale >= t.Precision-t.Scale
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/lists"
 )
 
 // Each type's attributes method returns what tells it from others of its type, apart from the parts that it
@@ -127,5 +128,5 @@ func (n *MapGroups) attributes() any {
 }
 
 func directions(keys []SortKey) string {
-	return fmt.Sprint(each(keys, func(key SortKey) [2]bool { return [2]bool{key.Descending, key.NullsFirst} }))
+	return fmt.Sprint(lists.Map(keys, func(key SortKey) [2]bool { return [2]bool{key.Descending, key.NullsFirst} }))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 )
 
@@ -95,13 +96,7 @@ type Cast struct {
 	Zone     *time.Location
 	Nullable bool
 	Total    bool // it never fails
-	Spelling Spelling
-}
-
-// Spelling says in which ways a cast to a string writes values as Spark 2 did.
-type Spelling struct {
-	Brackets bool // structs and maps are in square brackets, and a NULL inside a value is left out
-	Dates    bool // a year has no sign, and the calendar lacks ten days of October 1582
+	Spelling text.Spark2
 }
 
 // Field reads a field of a struct. It is NULL where the struct is.

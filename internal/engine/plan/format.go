@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/lists"
 )
 
 // maxListed is where Spark cuts the lists in a plan's text.
@@ -20,7 +21,7 @@ func List[T fmt.Stringer](list []T) string {
 	if len(list) > maxListed {
 		return fmt.Sprintf("%s, ... %d more fields", List(list[:maxListed-1]), len(list)-maxListed+1)
 	}
-	return strings.Join(each(list, T.String), ", ")
+	return strings.Join(lists.Map(list, T.String), ", ")
 }
 
 func (e *Column) String() string {
@@ -79,7 +80,7 @@ func (e *Field) String() string {
 }
 
 func (e *Logical) String() string {
-	return "(" + strings.Join(each(e.Args, Expr.String), choose(e.Or, " OR ", " AND ")) + ")"
+	return "(" + strings.Join(lists.Map(e.Args, Expr.String), choose(e.Or, " OR ", " AND ")) + ")"
 }
 
 func (e *Case) String() string {

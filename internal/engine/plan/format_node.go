@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"vonk/internal/lists"
 )
 
 func (t JoinType) String() string {
@@ -53,7 +55,7 @@ func (n *Aggregate) String() string {
 }
 
 func (n *Expand) String() string {
-	rows := each(n.Rows, func(row []Expr) string { return "[" + List(row) + "]" })
+	rows := lists.Map(n.Rows, func(row []Expr) string { return "[" + List(row) + "]" })
 	return fmt.Sprintf("Expand [%s], [%s]", strings.Join(rows, ", "), List(n.Columns))
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/lists"
 )
 
 func (n *Scan) Output() []*Column          { return n.Columns }
@@ -69,43 +70,37 @@ func (item Item) Passes() bool {
 
 // ColumnsOf returns the column of each item.
 func ColumnsOf(items []Item) []*Column {
-	return each(items, func(item Item) *Column { return item.Column })
+	return lists.Map(items, func(item Item) *Column { return item.Column })
 }
 
 // ExprsOf returns the expression of each item.
-func ExprsOf(items []Item) []Expr { return each(items, func(item Item) Expr { return item.Expr }) }
+func ExprsOf(items []Item) []Expr { return lists.Map(items, func(item Item) Expr { return item.Expr }) }
 
 // KeyExprs returns the expression of each sort key.
-func KeyExprs(keys []SortKey) []Expr { return each(keys, func(key SortKey) Expr { return key.Expr }) }
+func KeyExprs(keys []SortKey) []Expr {
+	return lists.Map(keys, func(key SortKey) Expr { return key.Expr })
+}
 
 // Ascending returns Spark's default ordering by the expressions.
 func Ascending(exprs []Expr) []SortKey {
-	return each(exprs, func(e Expr) SortKey { return SortKey{Expr: e, NullsFirst: true} })
+	return lists.Map(exprs, func(e Expr) SortKey { return SortKey{Expr: e, NullsFirst: true} })
 }
 
 // Refs returns the columns as expressions.
-func Refs(columns []*Column) []Expr { return each(columns, func(c *Column) Expr { return c }) }
+func Refs(columns []*Column) []Expr { return lists.Map(columns, func(c *Column) Expr { return c }) }
 
 // SchemaOf returns the columns as a struct type.
 func SchemaOf(columns []*Column) *types.Type {
-	return types.Struct(each(columns, func(c *Column) types.Field {
+	return types.Struct(lists.Map(columns, func(c *Column) types.Field {
 		return types.Field{Name: c.Name, Type: c.Type, Nullable: c.Nullable, Metadata: c.Metadata}
 	})...)
 }
 
 // NewColumns returns a fresh column for each field of a schema.
 func NewColumns(schema *types.Type) []*Column {
-	return each(schema.Fields, func(field types.Field) *Column {
+	return lists.Map(schema.Fields, func(field types.Field) *Column {
 		col := NewColumn(field.Name, field.Type, field.Nullable)
 		col.Metadata = field.Metadata
 		return col
 	})
-}
-
-func each[T, U any](in []T, f func(T) U) []U {
-	out := make([]U, len(in))
-	for i, x := range in {
-		out[i] = f(x)
-	}
-	return out
 }

@@ -54,7 +54,7 @@ func (c Class) New(condition, format string, args ...any) error {
 
 // Unsupported refuses something that Spark can do and vonk cannot. The format names it.
 func Unsupported(format string, args ...any) error {
-	return NotSupported.New("UNSUPPORTED_OPERATION", "vonk does not support %s.", fmt.Sprintf(format, args...))
+	return NotSupported.New(UnsupportedOperation, "vonk does not support %s.", fmt.Sprintf(format, args...))
 }
 
 // Internal reports a mistake of our own.

@@ -66,7 +66,7 @@ func Open(ctx context.Context, spec files.Spec) (table.Table, error) {
 func (l *tableLog) versionFor(ctx context.Context, options files.Options) (int64, error) {
 	if l.latest < 0 {
 		if _, err := l.store.Stat(ctx, l.root); errors.Is(err, fs.ErrNotExist) {
-			return 0, sparkerr.Analysis.New("PATH_NOT_FOUND", "There is nothing at %s.", l.name())
+			return 0, sparkerr.Analysis.New(sparkerr.PathNotFound, "There is nothing at %s.", l.name())
 		}
 		return 0, sparkerr.Analysis.New("DELTA_MISSING_DELTA_TABLE",
 			"%s is not a Delta table: it has no commits in %s.", l.name(), logFolder)

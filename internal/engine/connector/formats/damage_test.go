@@ -146,9 +146,9 @@ func TestCollatedColumnsAreRefusedWhenRead(t *testing.T) {
 	spec := p.spec(files.Append)
 	spec.Schema.Fields[1].Metadata = `{"__COLLATIONS":{"part":"spark.UTF8_LCASE"}}`
 	fails(t, commit(stage(spec, rowsOf("1a 2A"))), "")
-	table := must(p.open())
-	_, err := table.Scan(t.Context(), table.Request{Schema: table.Schema()})
+	opened := must(p.open())
+	_, err := opened.Scan(t.Context(), table.Request{Schema: opened.Schema()})
 	fails(t, err, "UNSUPPORTED_OPERATION")
-	scan := must(table.Scan(t.Context(), table.Request{Schema: schemaOf("id int")}))
+	scan := must(opened.Scan(t.Context(), table.Request{Schema: schemaOf("id int")}))
 	expect(t, fmt.Sprint(must(readPartition(scan, 0, schemaOf("id int")))), "[1 2]")
 }

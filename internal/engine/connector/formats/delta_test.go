@@ -68,12 +68,12 @@ func TestDeltaTimeTravelAndCheckpoints(t *testing.T) {
 func TestDeltaSkipsFilesByTheirStatistics(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}
 	fails(t, p.with("maxRecordsPerFile", "2").write(files.Append, "1a 2b 3c 4d 5e"), "")
-	table := must(p.open())
+	opened := must(p.open())
 	for _, filter := range []table.Filter{
 		{Op: table.EqualTo, Path: []string{"id"}, Type: types.Int, Values: []any{int32(3)}},
 		{Op: table.StringStartsWith, Path: []string{"part"}, Type: types.String, Values: []any{"d"}},
 	} {
-		expect(t, fmt.Sprint(must(table.Scan(t.Context(), table.Request{Schema: table.Schema(), Filters: []table.Filter{filter}})).Files), "1")
+		expect(t, fmt.Sprint(must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), Filters: []table.Filter{filter}})).Files), "1")
 		expect(t, p.read(filter), "3c 4d")
 	}
 }

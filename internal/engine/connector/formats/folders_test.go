@@ -92,17 +92,17 @@ func TestBuckets(t *testing.T) {
 	spec := p.spec(files.Append)
 	spec.BucketBy, spec.Buckets = []string{"ID"}, 4
 	fails(t, commit(stage(spec, rowsOf("0a 1a 2a 3a 4a 5a 6a 7a 8a 9a"))), "")
-	table := must(Open(t.Context(), files.Spec{Format: "parquet", Paths: []string{p.path}, BucketBy: []string{"id"}, Buckets: 4}))
-	scan := must(table.Scan(t.Context(), table.Request{Schema: table.Schema(), ByBucket: true}))
+	opened := must(Open(t.Context(), files.Spec{Format: "parquet", Paths: []string{p.path}, BucketBy: []string{"id"}, Buckets: 4}))
+	scan := must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), ByBucket: true}))
 	var buckets [][]string
 	for bucket := range scan.Partitions {
-		buckets = append(buckets, must(readPartition(scan, bucket, table.Schema())))
+		buckets = append(buckets, must(readPartition(scan, bucket, opened.Schema())))
 	}
 	expect(t, fmt.Sprint(buckets), "[[] [6a 9a] [2a 4a 5a] [0a 1a 3a 7a 8a]]")
 
 	filter := table.Filter{Op: table.In, Path: []string{"id"}, Type: types.Int, Values: []any{int32(6), int32(9)}}
-	scan = must(table.Scan(t.Context(), table.Request{Schema: table.Schema(), Filters: []table.Filter{filter}}))
-	expect(t, fmt.Sprint(scan.Files, must(readPartition(scan, 0, table.Schema()))), "1 [6a 9a]")
+	scan = must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), Filters: []table.Filter{filter}}))
+	expect(t, fmt.Sprint(scan.Files, must(readPartition(scan, 0, opened.Schema()))), "1 [6a 9a]")
 }
 
 func TestMorePartitionsThanOpenFiles(t *testing.T) {

@@ -152,5 +152,5 @@ func FileFormat(name string, options files.Options, c conf.Conf) (files.Format, 
 	if slices.Contains(lacking, name) {
 		return nil, sparkerr.Unsupported("the format %s", name)
 	}
-	return nil, sparkerr.Spark.New("DATA_SOURCE_NOT_FOUND", "There is no format named %q.", name)
+	return nil, sparkerr.Spark.New(sparkerr.DataSourceNotFound, "There is no format named %q.", name)
 }

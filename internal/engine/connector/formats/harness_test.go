@@ -107,14 +107,14 @@ func (p place) open() (table.Table, error) {
 
 // read returns the sorted rows that a scan gives, each as its values run together, or else the error's condition.
 func (p place) read(filters ...table.Filter) string {
-	table, err := p.open()
+	opened, err := p.open()
 	if err != nil {
 		return sparkerr.Condition(err)
 	}
 	var words []string
-	scan := must(table.Scan(context.Background(), table.Request{Schema: table.Schema(), Filters: filters}))
+	scan := must(opened.Scan(context.Background(), table.Request{Schema: opened.Schema(), Filters: filters}))
 	for partition := range scan.Partitions {
-		found, err := readPartition(scan, partition, table.Schema())
+		found, err := readPartition(scan, partition, opened.Schema())
 		if err != nil {
 			return sparkerr.Condition(err)
 		}

@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"vonk/internal/engine/function/cast"
+	"vonk/internal/engine/data/decimal"
 )
 
 // AppendString appends s in quotes. With pairs, a character of four bytes is escaped as in UTF-16.
@@ -39,11 +39,11 @@ func AppendString(dst []byte, s string, pairs bool) []byte {
 func AppendFloat(dst []byte, x float64, bits int) []byte {
 	switch {
 	case math.IsNaN(x) || math.IsInf(x, 0):
-		return append(cast.AppendDouble(append(dst, '"'), x), '"')
+		return append(decimal.AppendDouble(append(dst, '"'), x), '"')
 	case bits == 32:
-		return cast.AppendFloat(dst, float32(x))
+		return decimal.AppendFloat(dst, float32(x))
 	}
-	return cast.AppendDouble(dst, x)
+	return decimal.AppendDouble(dst, x)
 }
 
 // Copy reads a value and appends it without spaces, and with its fractions spelled as doubles.

@@ -18,6 +18,7 @@
 package vector
 
 import (
+	"math"
 	"unsafe"
 
 	"vonk/internal/engine/data/decimal"
@@ -233,3 +234,6 @@ func (v *Vector) Size() int64 {
 	}
 	return size
 }
+
+// MaxInteger returns the largest value of a type that is stored as an integer.
+func MaxInteger(t *types.Type) int64 { return math.MaxInt64 >> (64 - 8*LayoutOf(t).Width()) }

@@ -72,7 +72,7 @@ func checkFunctionTypes(schema *types.Type) error {
 		case t.Kind == types.KindVariant:
 			return sparkerr.Unsupported("reading CSV as VARIANT")
 		case t.Kind == types.KindNull || t.IsNested():
-			return sparkerr.NotSupported.New("UNSUPPORTED_DATATYPE", "from_csv cannot read `%s`, of type %q.", field.Name, t.SQL())
+			return sparkerr.NotSupported.New(sparkerr.UnsupportedDatatype, "from_csv cannot read `%s`, of type %q.", field.Name, t.SQL())
 		}
 	}
 	return nil

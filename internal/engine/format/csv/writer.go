@@ -5,17 +5,17 @@ import (
 	"io"
 	"strings"
 
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/table"
 )
 
 // writer spells rows. Tasks may share one.
 type writer struct {
 	*Format
-	columns []cast.Formatter // nil for a string
+	columns []text.Formatter // nil for a string
 	plain   []bool           // no value of the column can need quotes
 
 	special                [256]bool // the bytes that can make a value need quotes
@@ -42,7 +42,7 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 	}
 	usual := !w.quoteAll && !strings.ContainsFunc("0123456789+-.ENaInfity", func(r rune) bool { return w.special[r] || int(r) == f.comment })
 	for _, field := range schema.Fields {
-		var format cast.Formatter
+		var format text.Formatter
 		if field.Type.Kind != types.KindString {
 			format = f.formatter(field.Type)
 		}
@@ -53,14 +53,14 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 }
 
 // formatter spells a value that is not NULL. Only to_csv takes nested ones.
-func (f *Format) formatter(t *types.Type) cast.Formatter {
+func (f *Format) formatter(t *types.Type) text.Formatter {
 	if t.Kind == types.KindBinary {
-		return cast.NewFormatter(t, f.times.Zone.Location, cast.Show)
+		return text.NewFormatter(t, f.times.Zone.Location, text.Show)
 	}
 	if t.Kind != types.KindArray && t.Kind != types.KindMap && t.Kind != types.KindStruct {
 		return f.times.Formatter(t)
 	}
-	var members []cast.Formatter
+	var members []text.Formatter
 	for _, child := range t.Children() {
 		members = append(members, f.formatter(child))
 	}

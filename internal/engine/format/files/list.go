@@ -170,7 +170,7 @@ func (l *lister) enters(folder storage.Entry, depth int) bool {
 // PathNotFound is the error for a path with nothing at it.
 func PathNotFound(path string) error {
 	path = storage.Qualified(path)
-	return &sparkerr.Error{Class: sparkerr.Analysis, Condition: "PATH_NOT_FOUND", Message: "Nothing exists at " + path + ".", Params: map[string]string{"path": path}}
+	return &sparkerr.Error{Class: sparkerr.Analysis, Condition: sparkerr.PathNotFound, Message: "Nothing exists at " + path + ".", Params: map[string]string{"path": path}}
 }
 
 // walk adds the files among some entries, and those in the folders among them, in order.

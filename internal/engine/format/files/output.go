@@ -64,7 +64,7 @@ func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 			return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1155", "There is no column `%s` to partition by in %s.", name, spec.Schema)
 		}
 		if FieldIndex(fields[col+1:], name, spec.Conf) >= 0 {
-			return nil, sparkerr.Analysis.New("AMBIGUOUS_REFERENCE", "There are two columns named `%s` to partition by. Rename one.", name)
+			return nil, sparkerr.Analysis.New(sparkerr.AmbiguousReference, "There are two columns named `%s` to partition by. Rename one.", name)
 		}
 		if t := fields[col].Type; t.Kind >= types.KindInterval || t.Kind == types.KindNull {
 			return nil, sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is of type %q, which cannot name a folder.", name, t.SQL())

@@ -9,10 +9,9 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -65,7 +64,7 @@ func inferPartitionType(texts []string, c conf.Conf) *types.Type {
 			common.Kind == types.KindInt && (t.Kind == types.KindLong || t.Kind == types.KindDouble):
 			common = t
 		case t.Kind == types.KindDecimal:
-			common = function.WiderDecimal(t, function.DecimalFor(common))
+			common = types.WiderDecimal(t, types.DecimalFor(common))
 		default:
 			return types.String
 		}
@@ -109,8 +108,8 @@ func typeOfPartitionValue(text string, c conf.Conf) *types.Type {
 }
 
 // ParsePartitionValue reads the text of a partition's value, once unescaped.
-func ParsePartitionValue(text string, key types.Field, zone *calendar.Zone) (any, error) {
-	if text == nullPartition || text == "" {
+func ParsePartitionValue(s string, key types.Field, zone *calendar.Zone) (any, error) {
+	if s == nullPartition || s == "" {
 		return nil, nil
 	}
 	var value any
@@ -119,43 +118,43 @@ func ParsePartitionValue(text string, key types.Field, zone *calendar.Zone) (any
 	switch t := key.Type; t.Kind {
 	case types.KindNull:
 	case types.KindString, types.KindBinary:
-		value = text
+		value = s
 	case types.KindBoolean:
-		value, ok = cast.ParseBool(text)
+		value, ok = text.ParseBool(s)
 	case types.KindByte:
-		value, err = parseInteger[int8](text, 8)
+		value, err = parseInteger[int8](s, 8)
 	case types.KindShort:
-		value, err = parseInteger[int16](text, 16)
+		value, err = parseInteger[int16](s, 16)
 	case types.KindInt:
-		value, err = parseInteger[int32](text, 32)
+		value, err = parseInteger[int32](s, 32)
 	case types.KindLong:
-		value, err = parseInteger[int64](text, 64)
+		value, err = parseInteger[int64](s, 64)
 	case types.KindFloat:
-		value, ok = parseFloat[float32](text, 32)
+		value, ok = parseFloat[float32](s, 32)
 	case types.KindDouble:
-		value, ok = parseFloat[float64](text, 64)
+		value, ok = parseFloat[float64](s, 64)
 	case types.KindDecimal:
-		value, err = decimal.Parse(text, t.Precision, t.Scale)
+		value, err = decimal.Parse(s, t.Precision, t.Scale)
 	case types.KindDate:
-		value, ok = calendar.ParseDate(text)
+		value, ok = calendar.ParseDate(s)
 	case types.KindTimestamp:
-		value, ok = calendar.ParseTimestamp(text, zone)
+		value, ok = calendar.ParseTimestamp(s, zone)
 	case types.KindTimestampNTZ:
-		value, ok = calendar.ParseTimestampNTZ(text)
+		value, ok = calendar.ParseTimestampNTZ(s)
 	case types.KindTime:
-		value, ok = calendar.ParseTime(text)
+		value, ok = calendar.ParseTime(s)
 	case types.KindDayTime:
-		value, err = calendar.ParseInterval(text, t)
+		value, err = calendar.ParseInterval(s, t)
 	case types.KindYearMonth:
 		var months int64
-		months, err = calendar.ParseInterval(text, t)
+		months, err = calendar.ParseInterval(s, t)
 		value = int32(months)
 	default:
 		ok = false
 	}
 	if !ok || err != nil {
 		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE",
-			"The partition column `%s` has the value %q, which is not of type %s.", key.Name, text, key.Type.SQL())
+			"The partition column `%s` has the value %q, which is not of type %s.", key.Name, s, key.Type.SQL())
 	}
 	return value, nil
 }
@@ -165,8 +164,8 @@ func parseInteger[T int8 | int16 | int32 | int64](text string, bits int) (T, err
 	return T(n), err
 }
 
-func parseFloat[T float32 | float64](text string, bits int) (T, bool) {
-	x, ok := cast.ParseFloat(text, bits)
+func parseFloat[T float32 | float64](s string, bits int) (T, bool) {
+	x, ok := text.ParseFloat(s, bits)
 	return T(x), ok
 }
 
@@ -175,5 +174,5 @@ func FormatPartitionValue(value any, t *types.Type, zone *calendar.Zone) string 
 	if value == nil {
 		return ""
 	}
-	return string(cast.NewFormatter(t, zone.Location, cast.Plain)(nil, vector.FromValues(t, value), 0))
+	return string(text.NewFormatter(t, zone.Location, text.Plain)(nil, vector.FromValues(t, value), 0))
 }

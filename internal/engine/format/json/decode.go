@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/function/variant"
 )
 
@@ -113,10 +113,10 @@ func (c compiler) plainDecoder(t *types.Type) decoder {
 		}
 	case types.KindInterval:
 		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			if kind == text {
+			if kind == quoted {
 				textual.AppendInterval(out, word)
 			}
-			return kind == text
+			return kind == quoted
 		})
 	case types.KindBoolean:
 		return scalar(func(out *vector.Vector, kind token, word string) bool {
@@ -134,7 +134,7 @@ func (c compiler) plainDecoder(t *types.Type) decoder {
 		return scalar(c.putFloat)
 	case types.KindDecimal:
 		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			if kind == text {
+			if kind == quoted {
 				word = c.locale.Plain(word)
 			}
 			x, ok := textual.Decimal(word, t)
@@ -148,7 +148,7 @@ func (c compiler) plainDecoder(t *types.Type) decoder {
 	case types.KindBinary:
 		return scalar(func(out *vector.Vector, kind token, word string) bool {
 			data, err := base64.StdEncoding.DecodeString(word)
-			ok := kind == text && err == nil
+			ok := kind == quoted && err == nil
 			if ok {
 				out.AppendBytes(data)
 			}
@@ -177,7 +177,7 @@ func (c compiler) timeDecoder(t *types.Type) decoder {
 		if result != mismatch {
 			return result
 		}
-		if kind, word := again.value(); kind == text {
+		if kind, word := again.value(); kind == quoted {
 			s.err = cmp.Or(s.err, c.times.CheckMalformed(t, word))
 		}
 		return result
@@ -185,7 +185,7 @@ func (c compiler) timeDecoder(t *types.Type) decoder {
 }
 
 func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
-	if kind == text && c.nonNumbers {
+	if kind == quoted && c.nonNumbers {
 		switch word {
 		case "NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF":
 			kind, word = nonNumber, strings.Replace(word, "INF", "Infinity", 1)
@@ -211,7 +211,7 @@ func (c compiler) putTime(t *types.Type) func(*vector.Vector, token, string) boo
 	return func(out *vector.Vector, kind token, word string) bool {
 		var x int64
 		var ok bool
-		if kind == text {
+		if kind == quoted {
 			if x, ok = parse(word); !ok && t.Kind == types.KindDate && c.times.DatesFallBack() {
 				x, ok = textual.Long(word)
 			}
@@ -229,7 +229,7 @@ func (c compiler) decodeString(s *scanner, out *vector.Vector) fit {
 	switch kind, word := s.value(); {
 	case kind == null:
 		out.AppendNull()
-	case kind == text:
+	case kind == quoted:
 		out.AppendString(word)
 	case kind == undecodable:
 		return mismatch
@@ -245,7 +245,7 @@ func (c compiler) decodeString(s *scanner, out *vector.Vector) fit {
 // respell appends a value without spaces, and with its numbers as Java spells them.
 func (s *scanner) respell(dst []byte, kind token, word string) []byte {
 	switch kind {
-	case text, nonNumber:
+	case quoted, nonNumber:
 		return appendString(dst, word)
 	case undecodable:
 		s.fail()
@@ -255,7 +255,7 @@ func (s *scanner) respell(dst []byte, kind token, word string) []byte {
 		}
 	case float:
 		x, _ := textual.Float(word, 64)
-		return cast.AppendDouble(dst, x)
+		return decimal.AppendDouble(dst, x)
 	case array, object:
 		brackets := map[token]string{array: "[]", object: "{}"}[kind]
 		before := brackets[:1]

@@ -105,7 +105,7 @@ func (f *Format) typeOf(kind token, word string) *types.Type {
 	switch {
 	case kind == null || word == "":
 		return nil
-	case kind != text && f.primitivesAsString:
+	case kind != quoted && f.primitivesAsString:
 		return types.String
 	case kind == boolean:
 		return types.Boolean
@@ -116,14 +116,14 @@ func (f *Format) typeOf(kind token, word string) *types.Type {
 	}
 	if kind == integer || f.prefersDecimal {
 		digits := word
-		if kind == text {
+		if kind == quoted {
 			digits = f.locale.Plain(word)
 		}
 		if t := textual.DecimalType(digits); t != nil {
 			return t
 		}
 	}
-	if kind != text {
+	if kind != quoted {
 		return types.Double
 	}
 	if f.inferTimestamp {
@@ -213,7 +213,7 @@ func (v *survey) visitObjects(visit func()) {
 		if hasObject && hasArray {
 			s.fail()
 		}
-	case kind != null && (kind != text || word != ""):
+	case kind != null && (kind != quoted || word != ""):
 		s.fail()
 	}
 }

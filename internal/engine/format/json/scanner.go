@@ -238,7 +238,7 @@ const (
 	integer
 	float
 	nonNumber // NaN or an infinity
-	text
+	quoted
 	array
 	object
 	undecodable // a string that is not UTF-8
@@ -251,7 +251,7 @@ func (s *scanner) value() (token, string) {
 	case c-'0' <= 9 || c == '-' && s.pos+1 < len(s.data) && s.data[s.pos+1]-'0' <= 9:
 		return s.number()
 	case s.isQuote(c):
-		return text, s.text()
+		return quoted, s.text()
 	case c == '{':
 		return object, ""
 	case c == '[':

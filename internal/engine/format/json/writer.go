@@ -10,11 +10,11 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/table"
 )
 
@@ -39,7 +39,7 @@ func appendString(dst []byte, text string) []byte {
 
 // escaping makes a formatter of whole values obey writeNonAsciiCharacterAsCodePoint. Such characters
 // occur only inside strings.
-func (f *Format) escaping(format cast.Formatter) cast.Formatter {
+func (f *Format) escaping(format text.Formatter) text.Formatter {
 	if !f.asciiOnly {
 		return format
 	}
@@ -62,12 +62,12 @@ func quoteFrom(dst []byte, start int) []byte {
 	return append(dst[:start], dst[end:]...)
 }
 
-func quoting(format cast.Formatter) cast.Formatter {
+func quoting(format text.Formatter) text.Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte { return quoteFrom(format(dst, v, row), len(dst)) }
 }
 
 // formatter spells values that are inside as many objects as depth says.
-func (f *Format) formatter(t *types.Type, depth int) cast.Formatter {
+func (f *Format) formatter(t *types.Type, depth int) text.Formatter {
 	format := f.valueFormatter(t, depth)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		if v.IsNull(row) {
@@ -77,7 +77,7 @@ func (f *Format) formatter(t *types.Type, depth int) cast.Formatter {
 	}
 }
 
-func (f *Format) valueFormatter(t *types.Type, depth int) cast.Formatter {
+func (f *Format) valueFormatter(t *types.Type, depth int) text.Formatter {
 	switch t.Kind {
 	case types.KindString:
 		return func(dst []byte, v *vector.Vector, row int) []byte { return appendString(dst, v.Str(row)) }
@@ -135,9 +135,9 @@ func hasDefault(field types.Field) bool {
 	return strings.Contains(field.Metadata, `"EXISTS_DEFAULT"`) || strings.Contains(field.Metadata, `"CURRENT_DEFAULT"`)
 }
 
-func (f *Format) structFormatter(t *types.Type, depth int) cast.Formatter {
+func (f *Format) structFormatter(t *types.Type, depth int) text.Formatter {
 	indent, colon, end := f.punctuation(depth)
-	names, formats := make([]string, len(t.Fields)), make([]cast.Formatter, len(t.Fields))
+	names, formats := make([]string, len(t.Fields)), make([]text.Formatter, len(t.Fields))
 	writesNull := make([]bool, len(t.Fields))
 	for i, field := range t.Fields {
 		writesNull[i] = !f.omitNulls || hasDefault(field) && nullsWithDefault.In(f.options.Conf)
@@ -157,7 +157,7 @@ func (f *Format) structFormatter(t *types.Type, depth int) cast.Formatter {
 	}
 }
 
-func (f *Format) mapFormatter(t *types.Type, depth int) cast.Formatter {
+func (f *Format) mapFormatter(t *types.Type, depth int) text.Formatter {
 	indent, colon, end := f.punctuation(depth)
 	key, value := quoting(f.keyFormatter(t.Key)), f.formatter(t.Elem, depth+1)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -171,14 +171,14 @@ func (f *Format) mapFormatter(t *types.Type, depth int) cast.Formatter {
 }
 
 // keyFormatter spells a key as Spark holds it: a date is its number, and a struct is [a,b].
-func (f *Format) keyFormatter(t *types.Type) cast.Formatter {
+func (f *Format) keyFormatter(t *types.Type) text.Formatter {
 	if t.Kind >= types.KindDate && t.Kind < types.KindInterval {
 		return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
 	}
 	if t.Kind != types.KindStruct {
 		return f.times.Formatter(t)
 	}
-	var formats []cast.Formatter
+	var formats []text.Formatter
 	for _, field := range t.Fields {
 		formats = append(formats, f.keyFormatter(field.Type))
 	}
@@ -192,7 +192,7 @@ func (f *Format) keyFormatter(t *types.Type) cast.Formatter {
 	}
 }
 
-func (f *Format) arrayFormatter(t *types.Type, depth int) cast.Formatter {
+func (f *Format) arrayFormatter(t *types.Type, depth int) text.Formatter {
 	element, space := f.formatter(t.Elem, depth), ""
 	if f.pretty {
 		space = " "

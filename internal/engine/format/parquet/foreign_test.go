@@ -9,10 +9,10 @@ import (
 
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/function/cast"
 )
 
 // readFixture reads a file that testdata/make.py wrote, under the schema inferred from it.
@@ -49,7 +49,7 @@ func TestShreddedVariants(t *testing.T) {
 	for i, want := range []string{`{"a":1,"l":[{"k":true},3]}`, "", `{"A":2.5,"a":"x"}`, `{"a":3,"l":[{"k":false}]}`} {
 		var got []byte
 		if rows[i][0] != nil {
-			got = cast.Variant.AppendJSON(nil, vector.FromValues(types.Variant, rows[i][0]), 0, calendar.ZoneOf(time.UTC))
+			got = text.AppendVariant(nil, vector.FromValues(types.Variant, rows[i][0]), 0, calendar.ZoneOf(time.UTC))
 		}
 		if string(got) != want {
 			t.Errorf("got %s, want %s", got, want)

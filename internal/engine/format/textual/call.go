@@ -71,7 +71,7 @@ func SchemaArg(c *function.Call, arg int) (*types.Type, error) {
 		return t.AsNullable(), nil
 	}
 	t, err := sqlparse.Schema(text, c.Conf)
-	if fault, ok := errors.AsType[*sparkerr.Error](err); ok && fault.Condition == "UNSUPPORTED_DATATYPE" && listOfFields.MatchString(text) {
+	if fault, ok := errors.AsType[*sparkerr.Error](err); ok && fault.Condition == sparkerr.UnsupportedDatatype && listOfFields.MatchString(text) {
 		fault.Condition = "PARSE_SYNTAX_ERROR" // Spark says why it is no single type
 	}
 	if err != nil {

@@ -7,25 +7,25 @@ import (
 	"unicode/utf8"
 
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/function/cast"
 )
 
 // Long reads digits with an optional sign, and nothing else.
-func Long(text string) (int64, bool) {
-	if text != "" && text[len(text)-1] >= utf8.RuneSelf {
-		text = cast.ASCIIDigits(text)
+func Long(s string) (int64, bool) {
+	if s != "" && s[len(s)-1] >= utf8.RuneSelf {
+		s = text.ASCIIDigits(s)
 	}
-	if len(text) > 18 {
-		if text[1]-'0' > 9 { // This spares strconv's error, which allocates.
+	if len(s) > 18 {
+		if s[1]-'0' > 9 { // This spares strconv's error, which allocates.
 			return 0, false
 		}
-		x, err := strconv.ParseInt(text, 10, 64)
+		x, err := strconv.ParseInt(s, 10, 64)
 		return x, err == nil
 	}
-	digits := text
-	if len(text) > 1 && (text[0] == '-' || text[0] == '+') {
-		digits = text[1:]
+	digits := s
+	if len(s) > 1 && (s[0] == '-' || s[0] == '+') {
+		digits = s[1:]
 	}
 	var x int64
 	for i := range len(digits) {
@@ -35,10 +35,10 @@ func Long(text string) (int64, bool) {
 		}
 		x = x*10 + int64(digit)
 	}
-	if text != "" && text[0] == '-' {
+	if s != "" && s[0] == '-' {
 		return -x, true
 	}
-	return x, text != ""
+	return x, s != ""
 }
 
 // plain reads up to 18 digits with an optional minus and point, which is how most numbers come.
@@ -65,34 +65,34 @@ func plain(text string) (magnitude int64, scale int, ok bool) {
 var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
 // Float reads a float of 32 or 64 bits as Java does.
-func Float(text string, bits int) (float64, bool) {
+func Float(s string, bits int) (float64, bool) {
 	// The quotient of two doubles that are exact is rounded correctly.
-	if magnitude, scale, ok := plain(text); ok && bits == 64 && magnitude < 1<<53 {
+	if magnitude, scale, ok := plain(s); ok && bits == 64 && magnitude < 1<<53 {
 		x := float64(magnitude) / float64(powers[scale])
-		if text[0] == '-' {
+		if s[0] == '-' {
 			x = -x
 		}
 		return x, true
 	}
-	x, ok := cast.ParseFloat(text, bits)
-	if ok && (math.IsNaN(x) || math.IsInf(x, 0)) && !strings.ContainsAny(text, "0123456789") {
-		word := strings.TrimLeft(strings.TrimSpace(text), "+-")
+	x, ok := text.ParseFloat(s, bits)
+	if ok && (math.IsNaN(x) || math.IsInf(x, 0)) && !strings.ContainsAny(s, "0123456789") {
+		word := strings.TrimLeft(strings.TrimSpace(s), "+-")
 		return x, word == "NaN" || word == "Infinity"
 	}
 	return x, ok
 }
 
 // Decimal reads a value of a decimal type. Commas between the digits count for nothing.
-func Decimal(text string, t *types.Type) (decimal.Int128, bool) {
-	if magnitude, scale, ok := plain(text); ok && scale <= t.Scale && len(text)+t.Scale-scale <= 18 {
+func Decimal(s string, t *types.Type) (decimal.Int128, bool) {
+	if magnitude, scale, ok := plain(s); ok && scale <= t.Scale && len(s)+t.Scale-scale <= 18 {
 		magnitude *= powers[t.Scale-scale]
 		fits := t.Precision > 18 || magnitude < powers[t.Precision]
-		if text[0] == '-' {
+		if s[0] == '-' {
 			magnitude = -magnitude
 		}
 		return decimal.FromInt64(magnitude), fits
 	}
-	x, err := decimal.Parse(cast.ASCIIDigits(strings.ReplaceAll(text, ",", "")), t.Precision, t.Scale)
+	x, err := decimal.Parse(text.ASCIIDigits(strings.ReplaceAll(s, ",", "")), t.Precision, t.Scale)
 	return x, err == nil
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -302,7 +302,7 @@ func AppendInterval(out *vector.Vector, text string) {
 }
 
 // Formatter returns how a value that is not NULL is spelled.
-func (t *Times) Formatter(of *types.Type) cast.Formatter {
+func (t *Times) Formatter(of *types.Type) text.Formatter {
 	pattern, zone := t.instant.write, t.Zone
 	switch {
 	case of.Kind == types.KindDate && t.date.given:
@@ -316,7 +316,7 @@ func (t *Times) Formatter(of *types.Type) cast.Formatter {
 	case of.Kind == types.KindTimestampNTZ:
 		pattern, zone = t.local.write, calendar.UTC
 	case of.Kind != types.KindTimestamp:
-		return cast.NewFormatter(of, t.Zone.Location, cast.Legacy)
+		return text.NewFormatter(of, t.Zone.Location, text.Legacy)
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		return pattern.Append(dst, vector.At[int64](v, row), zone)

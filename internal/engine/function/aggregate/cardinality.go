@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/rowhash"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/hash"
 	javamath "vonk/internal/engine/java/math"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -73,7 +73,7 @@ func (h *cardinality) of(group int) []byte {
 func (h *cardinality) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
 	groups, args = present(ctx, groups, args[0])
 	p := h.precision
-	for row, x := range hash.XXHash64(ctx.Arena, args, len(groups)) {
+	for row, x := range rowhash.XXHash64(ctx.Arena, args, len(groups)) {
 		register := &h.registers[int(groups[row])<<p+int(uint64(x)>>(64-p))]
 		*register = max(*register, uint8(bits.LeadingZeros64(uint64(x)<<p|1<<(p-1))+1))
 	}

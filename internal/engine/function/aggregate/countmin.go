@@ -7,8 +7,8 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/hash"
-	"vonk/internal/engine/function/random"
+	"vonk/internal/engine/java/murmur3"
+	javarandom "vonk/internal/engine/java/random"
 	"vonk/internal/engine/plan"
 )
 
@@ -34,7 +34,7 @@ func bindCountMin(c *function.Call) (plan.Expr, error) {
 	if !(width >= 1 && depth >= 1 && width*depth <= mostCounters) {
 		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "epsilon must be positive and the confidence between 0 and 1, and they may ask for %d counters at most", mostCounters)
 	}
-	factors, r := make([]int64, int(depth)), random.NewJava(int64(int32(seed)))
+	factors, r := make([]int64, int(depth)), javarandom.NewJava(int64(int32(seed)))
 	for i := range factors {
 		factors[i] = int64(r.IntN(math.MaxInt32))
 	}
@@ -55,8 +55,8 @@ func (s *countMin) Size() int { return 8 * len(s.counts) }
 func (s *countMin) Add(v *vector.Vector, row int) error {
 	var first, second int32
 	if v.Layout == vector.Bytes {
-		first = hash.Murmur3Bytes(v.Str(row), 0)
-		second = hash.Murmur3Bytes(v.Str(row), first)
+		first = murmur3.Bytes(v.Str(row), 0)
+		second = murmur3.Bytes(v.Str(row), first)
 	}
 	s.counts[0]++
 	for i, factor := range s.factors {

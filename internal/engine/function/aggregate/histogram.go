@@ -6,7 +6,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/random"
+	javarandom "vonk/internal/engine/java/random"
 	"vonk/internal/engine/plan"
 )
 
@@ -25,14 +25,14 @@ func bindHistogram(c *function.Call) (plan.Expr, error) {
 		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "there must be 2 or more bins")
 	}
 	result := types.Struct(types.Field{Name: "x", Type: c.Type(0), Nullable: true}, types.Field{Name: "y", Type: types.Double, Nullable: true})
-	return Sketching(c, types.Array(result, true), true, func() Sketch { return &histogram{most: int(most), ties: random.NewJava(tieSeed)} }, most), nil
+	return Sketching(c, types.Array(result, true), true, func() Sketch { return &histogram{most: int(most), ties: javarandom.NewJava(tieSeed)} }, most), nil
 }
 
 // histogram is Ben-Haim and Tom-Tov's: when there are too many bins, the nearest two become one.
 type histogram struct {
 	most int
 	bins []bin
-	ties *random.Generator
+	ties *javarandom.Generator
 }
 
 type bin struct{ centre, height float64 }

@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/rowhash"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function/hash"
+	"vonk/internal/engine/java/murmur3"
 )
 
 // Spark promises no order in collect_set, and no choice among the ties of mode, yet its hash tables
@@ -40,7 +41,7 @@ func javaHash(v *vector.Vector, row int) int32 {
 	case v.Layout == vector.Float64:
 		return fold64(math.Float64bits(vector.At[float64](v, row)))
 	case v.Layout == vector.Bytes:
-		return hash.Murmur3Bytes(v.Str(row), hash.Seed)
+		return murmur3.Bytes(v.Str(row), rowhash.Seed)
 	}
 	return 0
 }
@@ -54,7 +55,7 @@ func scalaHash(v *vector.Vector, row int) int32 {
 		words := make([]byte, header+(len(value)+7)&^7)
 		binary.LittleEndian.PutUint64(words, uint64(len(value)))
 		copy(words[header:], value)
-		return hash.Murmur3Bytes(string(words), hash.Seed)
+		return murmur3.Bytes(string(words), rowhash.Seed)
 	case v.Layout == vector.Float32:
 		if x := float64(vector.At[float32](v, row)); !math.IsNaN(x) {
 			return numberHash(x)
@@ -140,5 +141,5 @@ func openSlot(v *vector.Vector, row, values int) int {
 	}
 	var code [4]byte
 	binary.LittleEndian.PutUint32(code[:], uint32(javaHash(v, row)))
-	return int(hash.Murmur3Bytes(string(code[:]), 0)) & (slots - 1)
+	return int(murmur3.Bytes(string(code[:]), 0)) & (slots - 1)
 }

@@ -36,7 +36,7 @@ func bindQuantiles(c *function.Call) (plan.Expr, error) {
 	}
 	f, badFractions := fractionsAt(c, 1)
 	accuracy, err := Setting[int64](c, 2, types.Long)
-	if badFractions != nil && (err == nil || sparkerr.Condition(badFractions) == "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE") {
+	if badFractions != nil && (err == nil || sparkerr.Condition(badFractions) == sparkerr.UnexpectedInputType) {
 		return nil, badFractions
 	} else if err != nil {
 		return nil, err

@@ -19,8 +19,6 @@ import (
 var Variant struct {
 	// Kernel returns a cast from or to a variant.
 	Kernel func(c *plan.Cast) kernel.Func
-	// AppendJSON appends a row of a variant vector as JSON.
-	AppendJSON func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte
 }
 
 // Kernel returns the kernel of a cast, for one task. Its one argument is the child's value.

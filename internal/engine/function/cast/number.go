@@ -64,10 +64,9 @@ func resizing(to *types.Type) converter {
 	}
 }
 
-// limit returns the largest value of a type that is stored as an integer.
-func limit(t *types.Type) int64 { return math.MaxInt64 >> (64 - 8*vector.LayoutOf(t).Width()) }
-
-func fits(x int64, t *types.Type) bool { return x <= limit(t) && x >= -limit(t)-1 }
+func fits(x int64, t *types.Type) bool {
+	return x <= vector.MaxInteger(t) && x >= -vector.MaxInteger(t)-1
+}
 
 // number converts a number or a boolean to another number.
 func (c caster) number() converter {
@@ -78,7 +77,7 @@ func (c caster) number() converter {
 	case from.IsFloating() && to.Kind == types.KindDecimal:
 		return c.onDoubles(each(to, c.floatToDecimal))
 	case to.Kind == types.KindDecimal:
-		rescale := c.rescale(function.DecimalFor(from))
+		rescale := c.rescale(types.DecimalFor(from))
 		return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 			return rescale(ctx, resize(ctx.Arena, v, types.Long))
 		}
@@ -120,7 +119,7 @@ func (c caster) truncate(x float64) (int64, error) {
 	whole := Saturate(x)
 	switch {
 	case c.mode != plan.CastLegacy && (!fits(whole, c.to) || math.IsNaN(x) || math.Abs(x) > 1<<63):
-		return 0, c.overflow(FormatDouble(x))
+		return 0, c.overflow(decimal.FormatDouble(x))
 	case c.to.Kind < types.KindLong:
 		return min(max(whole, math.MinInt32), math.MaxInt32), nil
 	}
@@ -133,7 +132,7 @@ func (c caster) floatToDecimal(x float64) (decimal.Int128, error) {
 	}
 	d, ok := decimal.FromFloat(x, c.to.Scale, decimal.HalfUp)
 	if !ok || !d.Fits(c.to.Precision) {
-		return d, c.overflow(FormatDouble(x))
+		return d, c.overflow(decimal.FormatDouble(x))
 	}
 	return d, nil
 }

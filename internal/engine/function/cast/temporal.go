@@ -95,9 +95,9 @@ func (c caster) toTimestamp() converter {
 		return c.onDoubles(each(c.to, func(x float64) (int64, error) {
 			switch {
 			case math.IsNaN(x) || math.IsInf(x, 0):
-				return 0, c.invalid(FormatDouble(x))
+				return 0, c.invalid(decimal.FormatDouble(x))
 			case c.mode != plan.CastLegacy && math.Abs(x*microsPerSecond) > 1<<63:
-				return 0, c.overflow(FormatDouble(x))
+				return 0, c.overflow(decimal.FormatDouble(x))
 			}
 			return Saturate(x * microsPerSecond), nil
 		}))

@@ -3,10 +3,10 @@ package collection
 import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -58,7 +58,7 @@ func keyChecker(c *function.Call, t *types.Type) (func(*kernel.Context, *vector.
 					values[m.tag] = int32(i)
 				default:
 					return nil, sparkerr.Runtime.New("DUPLICATED_MAP_KEY", "The map key %s is repeated. Set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep its last value.",
-						cast.NewFormatter(t.Key, zone, cast.Plain)(nil, keys, i))
+						text.NewFormatter(t.Key, zone, text.Plain)(nil, keys, i))
 				}
 			}
 			return picked, nil

@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/random"
+	javarandom "vonk/internal/engine/java/random"
 	"vonk/internal/engine/plan"
 )
 
@@ -116,7 +117,7 @@ func bindShuffle(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return from.Call(c, t, func(seed int64) function.Body {
-		var source *random.Twister
+		var source *javarandom.Twister
 		shuffle := rearrange(func(_ []*vector.Vector, _ int, rows []int32) {
 			// Spark's inside-out Fisher-Yates, which draws for the first element too.
 			for i, row := range rows {
@@ -126,7 +127,7 @@ func bindShuffle(c *function.Call) (plan.Expr, error) {
 		})
 		return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 			if source == nil {
-				source = random.NewTwister(seed + int64(ctx.Partition))
+				source = javarandom.NewTwister(seed + int64(ctx.Partition))
 			}
 			return shuffle(ctx, result, args, n)
 		}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -82,7 +82,7 @@ func bindToChar(c *function.Call) (plan.Expr, error) {
 	case t.Kind == types.KindBinary:
 		return bindBinaryToChar(c)
 	case t.IsNumeric():
-		c.SetArg(0, c.Cast(c.Args[0], function.DecimalFor(t)))
+		c.SetArg(0, c.Cast(c.Args[0], types.DecimalFor(t)))
 	default:
 		if err := c.ExpectOneOf(0, types.Decimal(types.MaxPrecision, 18)); err != nil {
 			return nil, err
@@ -262,8 +262,8 @@ func (r *reading) run() (count int) {
 	return count
 }
 
-func (p *picture) read(text string) (decimal.Int128, bool) {
-	r := reading{rest: cast.ASCIIDigits(text)}
+func (p *picture) read(input string) (decimal.Int128, bool) {
+	r := reading{rest: text.ASCIIDigits(input)}
 	ok := r.marks(p.before)
 	if len(p.groups) > 0 {
 		sizes := append(make([]int, 0, 16), r.run())

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"unicode/utf16"
 
+	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -191,11 +191,11 @@ func (p *printer) general(d *directive, v *vector.Vector, row int) error {
 	case kind == types.KindString:
 		p.line = append(p.line, v.Str(row)...)
 	case kind == types.KindDecimal:
-		p.line = cast.AppendDecimal(p.line, v.Decimal(row), v.Type.Scale)
+		p.line = decimal.AppendScientific(p.line, v.Decimal(row), v.Type.Scale)
 	case kind == types.KindFloat:
-		p.line = cast.AppendFloat(p.line, vector.At[float32](v, row))
+		p.line = decimal.AppendFloat(p.line, vector.At[float32](v, row))
 	case kind == types.KindDouble:
-		p.line = cast.AppendDouble(p.line, vector.At[float64](v, row))
+		p.line = decimal.AppendDouble(p.line, vector.At[float64](v, row))
 	case v.Layout <= vector.Int64:
 		p.line = strconv.AppendInt(p.line, v.Int(row), 10)
 	default:

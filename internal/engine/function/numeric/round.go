@@ -55,7 +55,7 @@ func bindWholeAtScale(c *function.Call) (plan.Expr, error) {
 	}
 	t := types.Decimal(types.MaxPrecision, 18)
 	if c.Type(0).IsNumeric() {
-		t = function.DecimalFor(c.Type(0))
+		t = types.DecimalFor(c.Type(0))
 	}
 	if err := c.ExpectOneOf(0, t); err != nil {
 		return nil, err

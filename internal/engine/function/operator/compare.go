@@ -126,7 +126,7 @@ func (k comparison) coerce(c *function.Call) error {
 	}
 	promoteToDecimal(c)
 	if c.Type(0).Kind == types.KindDecimal && c.Type(1).Kind == types.KindDecimal {
-		castBoth(c, function.WiderDecimal(c.Type(0), c.Type(1)))
+		castBoth(c, types.WiderDecimal(c.Type(0), c.Type(1)))
 	}
 	c.SetArg(1, c.Cast(c.Args[1], namedLike(c.Type(1), c.Type(0))))
 	_, err := unify(c, "", func(*types.Type) bool { return true })

@@ -20,7 +20,7 @@ func decimalFor(e plan.Expr) *types.Type {
 	if literal, ok := e.(*plan.Literal); ok && literal.Value != nil && literal.Type.Kind != types.KindByte {
 		return types.Decimal(decimal.FromInt64(vector.FromValues(literal.Type, literal.Value).Int(0)).Digits(), 0)
 	}
-	return function.DecimalFor(e.DataType())
+	return types.DecimalFor(e.DataType())
 }
 
 // decimalType returns Spark's result type, and whether it has all the digits that the result needs.

@@ -12,14 +12,15 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
+	javarandom "vonk/internal/engine/java/random"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
 
 func init() {
 	function.Register("random", []function.Def{
-		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*Generator).Float64)},
-		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*Generator).Gaussian)},
+		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*javarandom.Generator).Float64)},
+		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*javarandom.Generator).Gaussian)},
 		{Name: "randstr", Args: function.Between(1, 2), Bind: bindString},
 		{Name: "uniform", Args: function.Between(2, 3), Bind: bindUniform},
 		{Name: "uuid", Args: function.Between(0, 1), Bind: bindUUID},
@@ -84,10 +85,10 @@ func draws[G any, R function.Value](c *function.Call, t *types.Type, from Seed, 
 	}, function.Total|function.NeverNull)
 }
 
-func bindDouble(draw func(*Generator) float64) function.Binder {
+func bindDouble(draw func(*javarandom.Generator) float64) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
 		seed, err := SeedOf(c, 0)
-		return draws(c, types.Double, seed, NewXORShift, draw), err
+		return draws(c, types.Double, seed, javarandom.NewXORShift, draw), err
 	}
 }
 
@@ -105,7 +106,7 @@ func bindString(c *function.Call) (plan.Expr, error) {
 		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "randstr cannot make %d characters.", length)
 	}
 	seed, err := SeedOf(c, 1)
-	return draws(c, types.String, seed, NewXORShift, func(r *Generator) string {
+	return draws(c, types.String, seed, javarandom.NewXORShift, func(r *javarandom.Generator) string {
 		text := make([]byte, length)
 		for i := range text {
 			at := r.Int32() % int32(len(alphabet))
@@ -141,7 +142,7 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 		}
 		bounds[arg] = literal.Value.(float64)
 	}
-	return c.Cast(draws(c, types.Double, seed, NewXORShift, func(r *Generator) float64 {
+	return c.Cast(draws(c, types.Double, seed, javarandom.NewXORShift, func(r *javarandom.Generator) float64 {
 		return bounds[0] + float64((bounds[1]-bounds[0])*r.Float64())
 	}), t), nil
 }
@@ -149,7 +150,7 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 func bindUUID(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 0)
 	seed, err := SeedOf(c, 0)
-	return draws(c, types.String, seed, NewTwister, func(r *Twister) string {
+	return draws(c, types.String, seed, javarandom.NewTwister, func(r *javarandom.Twister) string {
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:], r.Uint64()&^0xf000|0x4000) // version 4
 		binary.BigEndian.PutUint64(id[8:], r.Uint64()&^(1<<62)|1<<63)

@@ -6,7 +6,6 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function"
 )
 
 func (v value) schema() *types.Type {
@@ -42,7 +41,7 @@ func merged(x, y *types.Type) *types.Type {
 	case x.IsNumeric() && y.Kind == types.KindDouble, x.Kind == types.KindLong && y.Kind == types.KindFloat:
 		return y
 	case x.IsNumeric() && y.Kind == types.KindDecimal:
-		x = function.DecimalFor(x)
+		x = types.DecimalFor(x)
 		scale := max(x.Scale, y.Scale)
 		if precision := scale + max(x.Precision-x.Scale, y.Precision-y.Scale); precision <= types.MaxPrecision {
 			return types.Decimal(precision, scale)

@@ -11,6 +11,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
@@ -46,7 +47,7 @@ func init() {
 		}
 		return extracting(c.Mode != plan.CastTry, c.Zone, nil).Returning(c.To)
 	}
-	cast.Variant.AppendJSON = func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte {
+	text.AppendVariant = func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte {
 		return valueAt(v, row).appendJSON(dst, zone)
 	}
 }

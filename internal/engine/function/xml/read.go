@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -114,31 +114,31 @@ func (o *options) entries(element *node, t *types.Type) (any, bool) {
 	return entries, true
 }
 
-func (o *options) atom(text string, t *types.Type) (any, bool) {
+func (o *options) atom(s string, t *types.Type) (any, bool) {
 	if t.IsFloating() {
-		text = strings.ReplaceAll(text, ",", "")
+		s = strings.ReplaceAll(s, ",", "")
 	}
 	switch t.Kind {
 	case types.KindString, types.KindBinary:
-		return text, true
+		return s, true
 	case types.KindBoolean:
-		at := slices.Index([]string{"false", "0", "true", "1"}, strings.ToLower(text))
+		at := slices.Index([]string{"false", "0", "true", "1"}, strings.ToLower(s))
 		return at >= 2, at >= 0
 	case types.KindDecimal:
-		return textual.Decimal(text, t)
+		return textual.Decimal(s, t)
 	case types.KindDouble:
-		return textual.Float(text, 64)
+		return textual.Float(s, 64)
 	case types.KindFloat:
-		x, ok := textual.Float(text, 32)
+		x, ok := textual.Float(s, 32)
 		return float32(x), ok
 	}
 	read := o.times.Parser(t)
 	if t.IsIntegral() {
-		read = func(text string) (int64, bool) { return cast.ParseInt(text, t, false) }
+		read = func(s string) (int64, bool) { return text.ParseInt(s, t, false) }
 	} else if read == nil {
 		return nil, false
 	}
-	switch x, ok := read(text); vector.LayoutOf(t) {
+	switch x, ok := read(s); vector.LayoutOf(t) {
 	case vector.Int8:
 		return int8(x), ok
 	case vector.Int16:

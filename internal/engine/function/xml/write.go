@@ -4,11 +4,11 @@ import (
 	"regexp"
 	"strings"
 
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -33,7 +33,7 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 		return nil, c.WrongType(0, "a STRUCT")
 	}
 	return textual.Call(c, o.given, types.String, func() function.Body {
-		w := &writer{options: o, formats: map[*types.Type]cast.Formatter{}, isName: function.Memo(checkName)}
+		w := &writer{options: o, formats: map[*types.Type]text.Formatter{}, isName: function.Memo(checkName)}
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			w.out, w.err = dst, nil
 			w.element(o.rowTag, args[0], row, 0)
@@ -51,7 +51,7 @@ func checkName(name string) (bool, error) {
 
 type writer struct {
 	*options
-	formats map[*types.Type]cast.Formatter
+	formats map[*types.Type]text.Formatter
 	isName  func(string) (bool, error)
 	out     []byte
 	err     error
@@ -81,7 +81,7 @@ func (w *writer) spell(v *vector.Vector, row int) string {
 	if w.formats[v.Type] == nil {
 		w.formats[v.Type] = w.times.Formatter(v.Type)
 		if v.Type.Kind == types.KindBinary {
-			w.formats[v.Type] = cast.NewFormatter(v.Type, w.times.Zone.Location, cast.Show)
+			w.formats[v.Type] = text.NewFormatter(v.Type, w.times.Zone.Location, text.Show)
 		}
 	}
 	return string(w.formats[v.Type](nil, v, row))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/antchfx/xpath"
 
+	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
@@ -108,7 +109,7 @@ func stringOf(value any) string {
 		return strconv.FormatBool(x)
 	case float64:
 		if math.IsInf(x, 0) {
-			return cast.FormatDouble(x)
+			return decimal.FormatDouble(x)
 		}
 		return strconv.FormatFloat(x+0, 'f', -1, 64)
 	case []*node:

@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 )
 
@@ -166,7 +167,7 @@ func (s *selection) havingName(parts []string) (value, bool) {
 	case s.inAggregate:
 		v := s.values[at]
 		if v.expr = s.inlined(v.expr); plan.Any(v.expr, isAggregate) {
-			fail("NESTED_AGGREGATE_FUNCTION", "%s is an aggregate, and an argument of another.", quote(parts[0]))
+			fail(sparkerr.NestedAggregateFunction, "%s is an aggregate, and an argument of another.", quote(parts[0]))
 		}
 		return s.path(v, parts[1:]), true
 	}

@@ -152,11 +152,3 @@ func refuse(format string, args ...any) { check(sparkerr.Unsupported(format, arg
 
 // kindOf names a node of the ast in a message.
 func kindOf(node any) string { return strings.TrimPrefix(fmt.Sprintf("%T", node), "*ast.") }
-
-func each[T, U any](in []T, f func(T) U) []U {
-	out := make([]U, len(in))
-	for i, x := range in {
-		out[i] = f(x)
-	}
-	return out
-}

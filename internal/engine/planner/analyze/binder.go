@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // value is a bound expression.
@@ -33,10 +34,12 @@ func (v value) dataType() *types.Type { return v.expr.DataType() }
 func spelled(text string) func() string { return func() string { return text } }
 
 func exprsOf(values []value) []plan.Expr {
-	return each(values, func(v value) plan.Expr { return v.expr })
+	return lists.Map(values, func(v value) plan.Expr { return v.expr })
 }
 
-func sqlOf(values []value) []string { return each(values, func(v value) string { return v.sql() }) }
+func sqlOf(values []value) []string {
+	return lists.Map(values, func(v value) string { return v.sql() })
+}
 
 func (f field) value() value {
 	return value{expr: f.Column, sql: spelled(f.Name), name: f.Name, named: true, metadata: f.Metadata, qualifier: f.qualifier}

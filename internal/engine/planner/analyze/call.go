@@ -11,6 +11,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var countsStar = conf.Declare("spark.sql.legacy.allowStarWithSingleTableIdentifierInCount", "false", conf.Bool,
@@ -53,7 +54,7 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	}
 	switch {
 	case e.Shown != nil:
-		shown := each(e.Shown.Args, b.operand)
+		shown := lists.Map(e.Shown.Args, b.operand)
 		v.sql = func() string { return e.Shown.Name + "(" + strings.Join(sqlOf(shown), ", ") + ")" }
 	case e.Syntax && name == "struct":
 		v.sql = func() string { return rowSQL(v.dataType(), args) }
@@ -102,7 +103,7 @@ func unknownFunction(name string) {
 	if editDistance(name, nearest) <= len(name)/3 {
 		hint = " Did you mean " + quote(nearest) + "?"
 	}
-	failWith("UNRESOLVED_ROUTINE", map[string]string{"routineName": quote(name)}, "vonk has no function named %s.%s", quote(name), hint)
+	failWith(sparkerr.UnresolvedRoutine, map[string]string{"routineName": quote(name)}, "vonk has no function named %s.%s", quote(name), hint)
 }
 
 func checkModifiers(name string, def *function.Def, e *ast.Call) {
@@ -125,7 +126,7 @@ func checkModifiers(name string, def *function.Def, e *ast.Call) {
 // enterAggregate notes that the arguments of an aggregate are being bound, until the result is called.
 func (b *binder) enterAggregate(name string) (leave func()) {
 	if b.inAggregate {
-		fail("NESTED_AGGREGATE_FUNCTION", "The aggregate %s is an argument of another aggregate. Compute it in a subquery first.", quote(name))
+		fail(sparkerr.NestedAggregateFunction, "The aggregate %s is an argument of another aggregate. Compute it in a subquery first.", quote(name))
 	}
 	b.inAggregate = true
 	b.found.aggregates++
@@ -144,7 +145,7 @@ func (b *binder) modify(v value, e *ast.Call) value {
 		before, inAggregate := b.found, b.inAggregate
 		var condition value
 		err := b.attempt(func() { condition = b.operand(e.Filter) })
-		if sparkerr.Condition(err) == "NESTED_AGGREGATE_FUNCTION" || err == nil && inAggregate && b.found != before {
+		if sparkerr.Condition(err) == sparkerr.NestedAggregateFunction || err == nil && inAggregate && b.found != before {
 			fail("INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE", "The FILTER of %q holds an aggregate or a window function.", v.sql())
 		}
 		check(err)

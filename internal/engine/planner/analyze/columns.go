@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // kept returns the value of a select list that passes a field on.
@@ -16,7 +17,7 @@ func (f field) kept() value {
 }
 
 func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation {
-	a.requireUnique(each(columns, func(col *ast.Alias) string { return col.Names[0] }))
+	a.requireUnique(lists.Map(columns, func(col *ast.Alias) string { return col.Names[0] }))
 	s := a.selection(input)
 	replacements := map[plan.ColumnID]*ast.Alias{}
 	var added []*ast.Alias
@@ -48,7 +49,7 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 
 func (a *analyzer) rename(r *ast.Rename) *relation {
 	input := a.relation(r.Input)
-	values := each(input.fields, field.kept)
+	values := lists.Map(input.fields, field.kept)
 	for pair, from := range r.From {
 		for i, v := range values {
 			if a.same(v.name, from) {
@@ -80,7 +81,7 @@ func (a *analyzer) drop(r *ast.Drop) *relation {
 				dropped[col.ID] = true
 			}
 		})
-		if condition := sparkerr.Condition(err); condition == "AMBIGUOUS_REFERENCE" || condition == "AMBIGUOUS_COLUMN_REFERENCE" {
+		if condition := sparkerr.Condition(err); condition == sparkerr.AmbiguousReference || condition == sparkerr.AmbiguousColumnReference {
 			check(err)
 		}
 	}
@@ -88,7 +89,7 @@ func (a *analyzer) drop(r *ast.Drop) *relation {
 		return input
 	}
 	rest := slices.DeleteFunc(slices.Clone(input.fields), func(f field) bool { return dropped[f.ID] })
-	return a.projectValues(input, each(rest, field.kept))
+	return a.projectValues(input, lists.Map(rest, field.kept))
 }
 
 func (a *analyzer) toDF(input *relation, names []string) *relation {
@@ -104,7 +105,7 @@ func (a *analyzer) toDF(input *relation, names []string) *relation {
 
 func (a *analyzer) toSchema(r *ast.ToSchema) *relation {
 	input := a.relation(r.Input)
-	return a.projectValues(input, each(r.Schema.Fields, func(want types.Field) value {
+	return a.projectValues(input, lists.Map(r.Schema.Fields, func(want types.Field) value {
 		m, ok := a.visible([]string{want.Name}, input)
 		if !ok && !want.Nullable {
 			unresolved([]string{want.Name}, input.fields)
@@ -142,7 +143,7 @@ func (a *analyzer) reconcile(e plan.Expr, want *types.Type, nullable bool, path 
 	case t.Kind == types.KindMap:
 		return a.mapElements("transform_values", a.mapElements("transform_keys", e, element(want.Key, false)), element(want.Elem, want.ElemNullable))
 	}
-	return a.rebuild(e, each(want.Fields, func(f types.Field) member {
+	return a.rebuild(e, lists.Map(want.Fields, func(f types.Field) member {
 		t := e.DataType()
 		if f.Nullable && !slices.ContainsFunc(t.Fields, func(have types.Field) bool { return a.same(have.Name, f.Name) }) {
 			return member{f.Name, nullOf(f.Type)}

@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var (
@@ -113,7 +114,7 @@ func (a *analyzer) recursion(c *cte, def ast.CTE, query ast.Relation) *relation 
 	}
 	anchor := a.cteColumns(def, a.relation(union.Left))
 	loosen := func(col *plan.Column) *plan.Column { return plan.NewColumn(col.Name, col.Type.AsNullable(), true) }
-	previous := &plan.Previous{At: a.at, Columns: each(anchor.columns(), loosen)}
+	previous := &plan.Previous{At: a.at, Columns: lists.Map(anchor.columns(), loosen)}
 	previous.ID = int64(previous.Columns[0].ID)
 	c.bound = newRelation(previous)
 	step := a.relation(union.Right)
@@ -134,7 +135,7 @@ func (a *analyzer) recursion(c *cte, def ast.CTE, query ast.Relation) *relation 
 		}
 	}
 	return newRelation(&plan.Recursion{At: a.at, ID: previous.ID, Anchor: anchor.node, Step: a.castColumns(step, anchorTypes),
-		Columns: each(anchor.columns(), loosen), MaxLevels: cmp.Or(def.MaxDepth, recursionLimit.In(a.env.Conf))})
+		Columns: lists.Map(anchor.columns(), loosen), MaxLevels: cmp.Or(def.MaxDepth, recursionLimit.In(a.env.Conf))})
 }
 
 // checkRecursionPlace fails if a step aggregates the last round's rows, or depends on their absence.

@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 func (a *analyzer) repartition(input *relation, r *ast.Repartition) *relation {
@@ -37,7 +38,7 @@ func (a *analyzer) repartition(input *relation, r *ast.Repartition) *relation {
 		case node.Distribution == plan.ByRange:
 			requireOrderable(t, "partitioning by range")
 		case node.Distribution == plan.ByID && !t.IsIntegral() && t.Kind != types.KindNull:
-			fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The id of a partition must be an INT, and is %s.", t.SQL())
+			fail(sparkerr.UnexpectedInputType, "The id of a partition must be an INT, and is %s.", t.SQL())
 		case node.Distribution == plan.ByID:
 			key.Expr = a.env.Cast(key.Expr, types.Int)
 		}
@@ -114,7 +115,7 @@ func (a *analyzer) joinHint(input *relation, strategy plan.Strategy, args []ast.
 	if len(args) == 0 {
 		return input.under(&plan.Hint{At: a.at, Child: input.node, Strategy: strategy})
 	}
-	names := each(args, func(arg ast.Expr) []string {
+	names := lists.Map(args, func(arg ast.Expr) []string {
 		column, ok := hintName(arg)
 		if !ok {
 			fail("_LEGACY_ERROR_TEMP_1046", "The arguments of a join hint must be names of relations.")

@@ -9,9 +9,9 @@ import (
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // expr binds any expression that has one value.
@@ -174,11 +174,11 @@ func spell(x any, t *types.Type) string {
 	case nil:
 		return "NULL"
 	case float64:
-		return cast.FormatDouble(x)
+		return decimal.FormatDouble(x)
 	case float32:
-		return string(cast.AppendFloat(nil, x))
+		return string(decimal.AppendFloat(nil, x))
 	case decimal.Int128:
-		return string(cast.AppendDecimal(nil, x, t.Scale))
+		return string(decimal.AppendScientific(nil, x, t.Scale))
 	case types.CalendarInterval:
 		return "INTERVAL '" + string(calendar.AppendCalendarInterval(nil, x)) + "'"
 	}
@@ -199,7 +199,7 @@ func spell(x any, t *types.Type) string {
 	case types.KindDayTime:
 		return string(calendar.AppendInterval(nil, x.(int64), t))
 	case types.KindArray:
-		return "ARRAY(" + strings.Join(each(x.([]any), func(elem any) string { return spell(elem, t.Elem) }), ", ") + ")"
+		return "ARRAY(" + strings.Join(lists.Map(x.([]any), func(elem any) string { return spell(elem, t.Elem) }), ", ") + ")"
 	}
 	return plain()
 }

@@ -57,7 +57,7 @@ func (b *binder) requireUngrouped(g *grouping, call *plan.AggregateCall) {
 // simply unknown.
 func (a *analyzer) regroupClause(g *grouping, e plan.Expr) plan.Expr {
 	err := a.attempt(func() { e = a.regroup(g, e) })
-	if loose, ok := errors.AsType[*sparkerr.Error](err); ok && (loose.Condition == "MISSING_AGGREGATION" || loose.Condition == "MISSING_GROUP_BY") {
+	if loose, ok := errors.AsType[*sparkerr.Error](err); ok && (loose.Condition == sparkerr.MissingAggregation || loose.Condition == sparkerr.MissingGroupBy) {
 		loose.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 	}
 	check(err)

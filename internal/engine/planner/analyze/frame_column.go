@@ -6,7 +6,9 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // picker finds a column in the DataFrame that a reference names.
@@ -51,7 +53,7 @@ func (b *binder) traced(id int64, pick picker) (m match, found, used bool) {
 		for _, candidate := range candidates {
 			at := indexOf(fields, candidate.ID)
 			if at >= 0 && found && candidate.ID != m.ID {
-				failWith("AMBIGUOUS_COLUMN_REFERENCE", map[string]string{"name": `"` + m.name + `"`},
+				failWith(sparkerr.AmbiguousColumnReference, map[string]string{"name": `"` + m.name + `"`},
 					"The column %s is ambiguous, because its DataFrame is on both sides of a join. Give each side a name with alias, and write col(\"name.%s\").", quote(m.name), m.name)
 			}
 			if at >= 0 {
@@ -243,7 +245,7 @@ func (b *binder) wholeFrame(id int64, leftmost bool) (values []value) {
 	if len(uses) == 0 || len(uses) > 1 && !leftmost {
 		return nil
 	}
-	return each(uses[0], func(m match) value { return b.valueOf(match{field: fields[indexOf(fields, m.ID)], name: m.name}) })
+	return lists.Map(uses[0], func(m match) value { return b.valueOf(match{field: fields[indexOf(fields, m.ID)], name: m.name}) })
 }
 
 func nthColumn(at int) picker {

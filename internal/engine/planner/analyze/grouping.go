@@ -6,6 +6,8 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/lists"
 )
 
 // grouping is an Aggregate node in the making.
@@ -110,7 +112,7 @@ func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
 				fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "A subquery reads %s, which is neither a key of GROUP BY nor inside an aggregate.", quote(col.Name))
 			}
 		}
-		values := each(e.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
+		values := lists.Map(e.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
 		return &plan.Subquery{Kind: e.Kind, Plan: plan.Substitute(e.Plan, keys), Values: values}
 	case *plan.Call:
 		if isMarker[groupingMarker](e) {
@@ -148,9 +150,9 @@ func allowNull(e plan.Expr) plan.Expr {
 
 func (g *grouping) failLoose(col *plan.Column) {
 	if len(g.keys) == 0 {
-		fail("MISSING_GROUP_BY", "The column %s is used beside an aggregate, and there is no GROUP BY. Group by it, or use OVER.", quote(col.Name))
+		fail(sparkerr.MissingGroupBy, "The column %s is used beside an aggregate, and there is no GROUP BY. Group by it, or use OVER.", quote(col.Name))
 	}
-	fail("MISSING_AGGREGATION", "The column %s is neither a key of GROUP BY nor inside an aggregate. Group by it, or use any_value(%s).", quote(col.Name), col.Name)
+	fail(sparkerr.MissingAggregation, "The column %s is neither a key of GROUP BY nor inside an aggregate. Group by it, or use any_value(%s).", quote(col.Name), col.Name)
 }
 
 func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.Column {
@@ -177,7 +179,7 @@ func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 		}
 		return g.overSets(a, node)
 	}
-	keys, exprs := slices.Clone(g.keys), each(plan.ExprsOf(g.keys), a.normalizedKey)
+	keys, exprs := slices.Clone(g.keys), lists.Map(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, exprs, nil)
 	if g.session != nil {
 		node = a.mergeSessions(node, exprs, g.keyOf(g.session))
@@ -197,5 +199,5 @@ func columnNames(exprs []plan.Expr) string {
 	if len(exprs) == 1 && isLiteral(exprs[0]) {
 		return exprs[0].String()
 	}
-	return strings.Join(each(plan.Free(exprs...), func(col *plan.Column) string { return col.Name }), ", ")
+	return strings.Join(lists.Map(plan.Free(exprs...), func(col *plan.Column) string { return col.Name }), ", ")
 }

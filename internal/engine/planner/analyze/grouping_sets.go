@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 const (
@@ -31,9 +32,9 @@ func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value
 	alternatives := func(e ast.Expr) [][]int {
 		if spec, ok := e.(*ast.GroupingSets); ok {
 			product(spec.Keys)
-			return expandSets(spec.Kind, each(spec.Sets, product))
+			return expandSets(spec.Kind, lists.Map(spec.Sets, product))
 		}
-		return [][]int{each(bind(e), func(v value) int {
+		return [][]int{lists.Map(bind(e), func(v value) int {
 			at, added := index.add(v.expr)
 			if added {
 				keys = append(keys, v)
@@ -85,11 +86,11 @@ func crossSets(left, right [][]int) (sets [][]int) {
 
 // overSets repeats each row for each set, with NULL for the keys outside it, and groups the lot.
 func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
-	values := each(plan.ExprsOf(g.keys), a.normalizedKey)
+	values := lists.Map(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, values, nil)
 	// All of the input's columns go through, since a sort above may add aggregates of any.
 	input := node.Output()
-	copies := each(input, (*plan.Column).Fresh)
+	copies := lists.Map(input, (*plan.Column).Fresh)
 	keys := append(plan.ColumnsOf(g.keys), g.id, plan.NewColumn("_gen_grouping_pos", types.Int, false))
 	expand := &plan.Expand{At: a.at, Child: node}
 	seen := map[int64]bool{}
@@ -108,14 +109,14 @@ func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
 	if len(seen) == len(g.sets) {
 		// The position only keeps equal sets apart.
 		keys = keys[:len(keys)-1]
-		expand.Rows = each(expand.Rows, func(row []plan.Expr) []plan.Expr { return row[:len(row)-1] })
+		expand.Rows = lists.Map(expand.Rows, func(row []plan.Expr) []plan.Expr { return row[:len(row)-1] })
 	}
 	expand.Columns = slices.Concat(copies, keys)
 	g.copies = map[plan.ColumnID]plan.Expr{}
 	for i, col := range input {
 		g.copies[col.ID] = copies[i]
 	}
-	return &plan.Aggregate{At: a.at, Child: expand, Keys: plan.Pass(keys), Calls: each(g.calls, g.placed)}
+	return &plan.Aggregate{At: a.at, Child: expand, Keys: plan.Pass(keys), Calls: lists.Map(g.calls, g.placed)}
 }
 
 // placed returns a call as the Aggregate node holds it.
@@ -150,7 +151,7 @@ func (a *analyzer) groupingBits(g *grouping, marker *plan.Call) plan.Expr {
 	if g.sets == nil {
 		failUngrouped()
 	}
-	positions := each(marker.Args, func(arg plan.Expr) int {
+	positions := lists.Map(marker.Args, func(arg plan.Expr) int {
 		if at := slices.IndexFunc(g.keys, func(key plan.Item) bool { return plan.Equal(key.Column, arg) }); at >= 0 {
 			return at
 		}

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var joinTypes = map[ast.JoinType]plan.JoinType{
@@ -64,7 +65,7 @@ func joined(node *plan.Join, left, right *relation) *relation {
 			}
 			return f
 		}
-		out.fields, out.hidden = append(out.fields, each(side.fields, loosen)...), append(out.hidden, each(side.hidden, loosen)...)
+		out.fields, out.hidden = append(out.fields, lists.Map(side.fields, loosen)...), append(out.hidden, lists.Map(side.hidden, loosen)...)
 	}
 	add(left, node.Type == plan.RightOuter || node.Type == plan.FullOuter)
 	if node.Type != plan.LeftSemi && node.Type != plan.LeftAnti {

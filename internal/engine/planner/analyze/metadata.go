@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 	"vonk/internal/engine/table"
 )
@@ -49,7 +50,7 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 		return value{}, false
 	}
 	if len(scans) > 1 {
-		fail("AMBIGUOUS_REFERENCE", "Several tables have the column %s. Qualify it, or select it before the join.", quote(name))
+		fail(sparkerr.AmbiguousReference, "Several tables have the column %s. Qualify it, or select it before the join.", quote(name))
 	}
 	node, col := withMetadata(input.node, scans[0])
 	if deduplicated {

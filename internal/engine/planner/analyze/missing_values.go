@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // fillNA binds na.fill. One value fills the columns of its own sort and passes over the others;
@@ -36,7 +37,7 @@ func (a *analyzer) fillNA(r *ast.FillNA) *relation {
 
 func (a *analyzer) dropNA(r *ast.DropNA) *relation {
 	input := a.relation(r.Input)
-	present := each(a.subset(input, r.Columns), func(v value) plan.Expr { return a.apply("isnotnull", a.nanAsNull(v.expr)) })
+	present := lists.Map(a.subset(input, r.Columns), func(v value) plan.Expr { return a.apply("isnotnull", a.nanAsNull(v.expr)) })
 	needed := len(present)
 	if r.MinNonNulls != nil {
 		needed = *r.MinNonNulls
@@ -52,7 +53,7 @@ func (a *analyzer) dropNA(r *ast.DropNA) *relation {
 	case needed == 1:
 		enough = a.fold("or", present)
 	default:
-		ones := each(present, func(e plan.Expr) plan.Expr { return a.env.Cast(e, types.Int) })
+		ones := lists.Map(present, func(e plan.Expr) plan.Expr { return a.env.Cast(e, types.Int) })
 		enough = a.apply(">=", a.fold("+", ones), function.IntLiteral(int32(needed)))
 	}
 	return input.under(&plan.Filter{At: a.at, Child: input.node, Cond: enough})
@@ -84,9 +85,9 @@ func (a *analyzer) replace(r *ast.Replace) *relation {
 // subset returns the named columns, or all if there are no names.
 func (a *analyzer) subset(input *relation, names []string) []value {
 	if len(names) == 0 || slices.Equal(names, []string{"*"}) {
-		return each(input.fields, field.value)
+		return lists.Map(input.fields, field.value)
 	}
-	return each(names, func(name string) value { return a.column(input, name) })
+	return lists.Map(names, func(name string) value { return a.column(input, name) })
 }
 
 func topLevel(v value) *plan.Column {
@@ -99,7 +100,7 @@ func topLevel(v value) *plan.Column {
 
 // changeColumns gives each column the value that change returns for it, unless that is nil.
 func (a *analyzer) changeColumns(input *relation, change func(*plan.Column) plan.Expr) *relation {
-	return a.projectValues(input, each(input.fields, func(f field) value {
+	return a.projectValues(input, lists.Map(input.fields, func(f field) value {
 		if changed := change(f.Column); changed != nil {
 			return value{expr: changed}.as(f.Name)
 		}

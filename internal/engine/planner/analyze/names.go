@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // nameIndex finds the fields of a wide relation, once it has been searched often enough to pay.
@@ -72,9 +73,9 @@ func (a *analyzer) search(parts []string, candidates func(name string) []field) 
 			}
 		}
 		if len(found) > 1 {
-			options := each(found, func(f field) string { return quote(f.path()...) })
+			options := lists.Map(found, func(f field) string { return quote(f.path()...) })
 			slices.Sort(options)
-			failWith("AMBIGUOUS_REFERENCE", map[string]string{"name": quote(parts...), "referenceNames": bracket(options)},
+			failWith(sparkerr.AmbiguousReference, map[string]string{"name": quote(parts...), "referenceNames": bracket(options)},
 				"The name %s is ambiguous: it could be %s.", quote(parts...), bracket(options))
 		}
 		if len(found) == 1 {
@@ -130,7 +131,7 @@ func unresolved(parts []string, fields []field) {
 		distance int
 	}
 	oneRelation := !slices.ContainsFunc(fields, func(f field) bool { return !slices.Equal(f.qualifier, fields[0].qualifier) })
-	nearest := each(fields, func(f field) suggestion {
+	nearest := lists.Map(fields, func(f field) suggestion {
 		path := f.path()
 		if oneRelation && len(parts) == 1 {
 			path = path[len(path)-1:]
@@ -139,7 +140,7 @@ func unresolved(parts []string, fields []field) {
 		return suggestion{quote(path...), editDistance(name, quote(path...))}
 	})
 	slices.SortStableFunc(nearest, func(x, y suggestion) int { return cmp.Compare(x.distance, y.distance) })
-	proposal := strings.Join(each(nearest[:min(5, len(nearest))], func(s suggestion) string { return s.name }), ", ")
+	proposal := strings.Join(lists.Map(nearest[:min(5, len(nearest))], func(s suggestion) string { return s.name }), ", ")
 	failWith("UNRESOLVED_COLUMN.WITH_SUGGESTION", map[string]string{"objectName": name, "proposal": proposal},
 		"There is no column named %s. Did you mean one of these? [%s]", name, proposal)
 }
@@ -174,13 +175,13 @@ func failWith(condition string, params map[string]string, format string, args ..
 
 // quote spells a name in a message.
 func quote(parts ...string) string {
-	return strings.Join(each(parts, func(part string) string { return "`" + strings.ReplaceAll(part, "`", "``") + "`" }), ".")
+	return strings.Join(lists.Map(parts, func(part string) string { return "`" + strings.ReplaceAll(part, "`", "``") + "`" }), ".")
 }
 
 func bracket(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
 
 func listFields(fields []field) string {
-	return bracket(each(fields, func(f field) string { return quote(f.Name) }))
+	return bracket(lists.Map(fields, func(f field) string { return quote(f.Name) }))
 }
 
 // fieldIndex returns the position of a struct's field.
@@ -188,7 +189,7 @@ func (a *analyzer) fieldIndex(t *types.Type, name string) int {
 	matches := func(f types.Field) bool { return a.same(f.Name, name) }
 	at := slices.IndexFunc(t.Fields, matches)
 	if at < 0 {
-		names := strings.Join(each(t.Fields, func(f types.Field) string { return quote(f.Name) }), ", ")
+		names := strings.Join(lists.Map(t.Fields, func(f types.Field) string { return quote(f.Name) }), ", ")
 		failWith("FIELD_NOT_FOUND", map[string]string{"fieldName": quote(name), "fields": names}, "The struct has no field %s, only %s.", quote(name), names)
 	}
 	if slices.ContainsFunc(t.Fields[at+1:], matches) {

@@ -8,7 +8,9 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/collection"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // extract binds parent[key] and parent.key.
@@ -107,7 +109,7 @@ func (b *binder) updateField(e *ast.UpdateField) value {
 
 func (a *analyzer) structMembers(e plan.Expr) []member {
 	if e.DataType().Kind != types.KindStruct {
-		fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "Only a struct has fields to change, and this is %s.", e.DataType().SQL())
+		fail(sparkerr.UnexpectedInputType, "Only a struct has fields to change, and this is %s.", e.DataType().SQL())
 	}
 	return a.members(e)
 }
@@ -121,7 +123,7 @@ func (a *analyzer) update(members []member, path []string, replacement plan.Expr
 	name := path[0]
 	matches := func(m member) bool { return a.same(m.name, name) }
 	if len(path) > 1 {
-		at := a.fieldIndex(types.Struct(each(members, func(m member) types.Field { return types.Field{Name: m.name} })...), name)
+		at := a.fieldIndex(types.Struct(lists.Map(members, func(m member) types.Field { return types.Field{Name: m.name} })...), name)
 		replacement = a.withField(members[at].expr, path[1:], replacement)
 	}
 	switch {

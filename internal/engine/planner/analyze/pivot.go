@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var pivotMaxValues = conf.Declare("spark.sql.pivotMaxValues", "10000", conf.Between(1, math.MaxInt32),
@@ -46,13 +47,13 @@ func (a *analyzer) pivot(r *ast.Pivot) *relation {
 	if len(r.Values) == 0 {
 		return a.spread(input, keys, column, a.casesInData(input, column), aggregates)
 	}
-	return a.spread(input, keys, column, each(r.Values, func(e ast.Expr) pivotCase { return b.listedCase(e, column) }), aggregates)
+	return a.spread(input, keys, column, lists.Map(r.Values, func(e ast.Expr) pivotCase { return b.listedCase(e, column) }), aggregates)
 }
 
 // unread returns the columns of r that none of the expressions reads.
 func (r *relation) unread(exprs []plan.Expr) []value {
 	read := plan.SetOf(plan.Free(exprs...))
-	return each(slices.DeleteFunc(slices.Clone(r.fields), func(f field) bool { return read[f.ID] }), field.value)
+	return lists.Map(slices.DeleteFunc(slices.Clone(r.fields), func(f field) bool { return read[f.ID] }), field.value)
 }
 
 func (b *binder) listedCase(e ast.Expr, column value) pivotCase {
@@ -113,7 +114,7 @@ func (a *analyzer) spread(input *relation, keys []value, column value, cases []p
 	if numbers && (len(cases) > fewCases || slices.ContainsFunc(aggregates, value.answersNoRows)) {
 		allKeys := append(slices.Clip(keys), column)
 		input = a.grouped(input, allKeys, slices.Concat(allKeys, aggregates))
-		keys, column = each(input.fields[:len(keys)], field.value), input.fields[len(keys)].value()
+		keys, column = lists.Map(input.fields[:len(keys)], field.value), input.fields[len(keys)].value()
 		for i, f := range input.fields[len(allKeys):] {
 			aggregates[i].expr = a.apply("max", f.Column) // of one row
 		}

@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // userFunction returns the function that came with a call, or the one registered under its name.
@@ -54,11 +55,11 @@ func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) 
 func structInPython(v value) func() string {
 	return func() string {
 		fields := v.dataType().Fields
-		names := each(fields, func(f types.Field) string { return f.Name })
+		names := lists.Map(fields, func(f types.Field) string { return f.Name })
 		if v.sql() != "struct("+strings.Join(names, ", ")+")" {
 			return v.sql()
 		}
-		return "struct(" + strings.Join(each(names, func(name string) string { return name + ", " + name }), ", ") + ")"
+		return "struct(" + strings.Join(lists.Map(names, func(name string) string { return name + ", " + name }), ", ") + ")"
 	}
 }
 
@@ -108,7 +109,7 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 	for side, r := range inputs {
 		input := a.relation(r)
 		b := a.binder("groupBy", input)
-		values := each(keys[side], b.scalar)
+		values := lists.Map(keys[side], b.scalar)
 		if side > 0 && len(values) != len(key) {
 			check(sparkerr.IllegalArgument.New("", "The sides of a cogroup must have the same number of keys, and have %d and %d.", len(key), len(values)))
 		}

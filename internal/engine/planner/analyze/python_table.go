@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // pythonTable binds a call of a Python table function in FROM. In a lateral join it runs for each
@@ -33,7 +34,7 @@ func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *r
 		}
 		input := a.relation(table.Query)
 		keys := a.binder("a table argument", input)
-		call.Input, call.SinglePartition, call.PartitionBy = input.node, table.SinglePartition, exprsOf(each(table.PartitionBy, keys.scalar))
+		call.Input, call.SinglePartition, call.PartitionBy = input.node, table.SinglePartition, exprsOf(lists.Map(table.PartitionBy, keys.scalar))
 		call.OrderBy, _ = keys.sortKeys(table.OrderBy)
 		return []value{{}}
 	})

@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // field is a column as names see it.
@@ -53,11 +54,11 @@ func (r *relation) Bound() plan.Node { return r.node }
 func (r *relation) columns() []*plan.Column { return columnsOf(r.fields) }
 
 func columnsOf(fields []field) []*plan.Column {
-	return each(fields, func(f field) *plan.Column { return f.Column })
+	return lists.Map(fields, func(f field) *plan.Column { return f.Column })
 }
 
 func unqualified(columns []*plan.Column) []field {
-	return each(columns, func(col *plan.Column) field { return field{Column: col} })
+	return lists.Map(columns, func(col *plan.Column) field { return field{Column: col} })
 }
 
 // newRelation returns a relation whose columns are all new.
@@ -271,7 +272,7 @@ func (r *relation) renumbered(node plan.Node, ids map[plan.ColumnID]plan.ColumnI
 		}
 		return f
 	}
-	out := &relation{node: node, fields: each(r.fields, renumber), hidden: each(r.hidden, renumber), id: r.id, inputs: r.inputs, renamed: ids}
+	out := &relation{node: node, fields: lists.Map(r.fields, renumber), hidden: lists.Map(r.hidden, renumber), id: r.id, inputs: r.inputs, renamed: ids}
 	if r.renamed != nil {
 		out.inputs = []*relation{r}
 	}

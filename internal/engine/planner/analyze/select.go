@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // selection is a select list on its way to a plan. From the bottom up, the plan is the input, the
@@ -227,7 +228,7 @@ func (s *selection) computeAliases(node plan.Node, exprs []plan.Expr, users ...p
 	}
 	node = s.computeAliases(node, exprs, definitions...)
 	pending = slices.DeleteFunc(pending, func(at int) bool { return exprs[at] == plan.Expr(s.columns[at]) })
-	definitions = each(pending, func(at int) plan.Expr { return exprs[at] })
+	definitions = lists.Map(pending, func(at int) plan.Expr { return exprs[at] })
 	node = s.liftWindows(node, definitions)
 	items := make([]plan.Item, len(pending))
 	for i, at := range pending {

@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var setNames = map[ast.SetKind]string{ast.Union: "UNION", ast.Intersect: "INTERSECT", ast.Except: "EXCEPT"}
@@ -116,7 +117,7 @@ func sameShape(x, y *types.Type) bool {
 // alignByName puts the columns of both sides, and the fields inside them, in one order.
 func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relation, *relation) {
 	for _, side := range []*relation{left, right} {
-		a.requireUnique(each(side.fields, func(f field) string { return f.Name }))
+		a.requireUnique(lists.Map(side.fields, func(f field) string { return f.Name }))
 	}
 	schema := a.mergedType(plan.SchemaOf(left.columns()), plan.SchemaOf(right.columns()), allowMissing)
 	if !allowMissing {
@@ -130,7 +131,7 @@ func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relat
 		}
 	}
 	align := func(side *relation) *relation {
-		values := each(schema.Fields, func(want types.Field) value {
+		values := lists.Map(schema.Fields, func(want types.Field) value {
 			found := a.named(side, want.Name)
 			if len(found) == 0 {
 				return literalValue(nullOf(want.Type)).as(want.Name)
@@ -177,7 +178,7 @@ func (a *analyzer) reorder(e plan.Expr, want *types.Type, allowMissing bool) pla
 		return a.mapElements("transform", e, func(elem plan.Expr) plan.Expr { return a.reorder(elem, want.Elem, allowMissing) })
 	}
 	rest := a.members(e)
-	members := each(want.Fields, func(f types.Field) member {
+	members := lists.Map(want.Fields, func(f types.Field) member {
 		at := slices.IndexFunc(rest, func(m member) bool { return a.same(m.name, f.Name) })
 		if at < 0 {
 			if !allowMissing {

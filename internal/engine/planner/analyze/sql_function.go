@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // A call of a SQL function becomes its body, with the arguments in the places of the parameters. A few
@@ -52,7 +53,7 @@ func (a *analyzer) inside(fn *ast.SQLFunction, session Session, bind func(*binde
 	caller, env, around := a.session, a.env, a.surroundings
 	defer func() { a.session, a.env, a.surroundings = caller, env, around }()
 	a.session, a.env, a.surroundings = session, session.Env(), surroundings{at: a.at}
-	params := &relation{node: oneRow(), fields: each(fn.Params, func(param ast.Param) field {
+	params := &relation{node: oneRow(), fields: lists.Map(fn.Params, func(param ast.Param) field {
 		return field{Column: plan.NewColumn(param.Name, param.Type, true), qualifier: []string{fn.Name}}
 	})}
 	bind(a.binder("the body of "+quote(fn.Name), params))
@@ -80,7 +81,7 @@ func (b *binder) tableBody(fn *ast.SQLFunction) plan.Node {
 
 // sqlArguments binds a value for each parameter. It also returns those that the call's name shows.
 func (b *binder) sqlArguments(fn *ast.SQLFunction, given []ast.Expr) (all, shown []value) {
-	names := each(fn.Params, func(param ast.Param) string { return param.Name })
+	names := lists.Map(fn.Params, func(param ast.Param) string { return param.Name })
 	byName := slices.ContainsFunc(given, isNamed)
 	if byName {
 		given = placeNamed(fn.Name, names, given)

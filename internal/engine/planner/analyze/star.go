@@ -8,6 +8,7 @@ import (
 	javaregex "vonk/internal/engine/java/regex"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // list binds expressions among which a star stands for many.
@@ -33,7 +34,7 @@ func (b *binder) star(star *ast.Star) []value {
 	case star.HasPlanID && len(star.Target) == 0:
 		return b.frameStar(star)
 	case len(star.Target) == 0:
-		return each(b.fields(), b.fieldValue)
+		return lists.Map(b.fields(), b.fieldValue)
 	}
 	var values []value
 	for _, r := range b.from {
@@ -65,7 +66,7 @@ func (b *binder) star(star *ast.Star) []value {
 	if b.enclosing == nil {
 		fail("CANNOT_RESOLVE_STAR_EXPAND", "%s.* names no relation or struct. The columns are %s.", quote(star.Target...), listFields(b.fields()))
 	}
-	return each(b.enclosing.star(star), func(v value) value { return v.as(v.name) })
+	return lists.Map(b.enclosing.star(star), func(v value) value { return v.as(v.name) })
 }
 
 func structFields(parent value) []value {

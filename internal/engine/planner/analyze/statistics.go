@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 func (a *analyzer) crosstab(r *ast.Crosstab) *relation {
@@ -65,7 +66,7 @@ func (a *analyzer) approxQuantile(r *ast.ApproxQuantile) *relation {
 	input := a.relation(r.Input)
 	accuracy := function.IntLiteral(int32(max(1, min(math.Ceil(1/r.RelativeError), math.MaxInt32))))
 	fractions := fractionsLiteral(r.Probabilities)
-	quantiles := each(r.Columns, func(name string) plan.Expr {
+	quantiles := lists.Map(r.Columns, func(name string) plan.Expr {
 		numbers := a.nanAsNull(a.measured(input, name))
 		return a.apply("coalesce", a.apply("percentile_approx", numbers, fractions, accuracy), fractionsLiteral(nil))
 	})
@@ -73,7 +74,7 @@ func (a *analyzer) approxQuantile(r *ast.ApproxQuantile) *relation {
 }
 
 func fractionsLiteral(fractions []float64) *plan.Literal {
-	return &plan.Literal{Type: types.Array(types.Double, false), Value: each(fractions, func(f float64) any {
+	return &plan.Literal{Type: types.Array(types.Double, false), Value: lists.Map(fractions, func(f float64) any {
 		if !(f >= 0 && f <= 1) {
 			illegal("A quantile's probability must be from 0 to 1, and is %v.", f)
 		}
@@ -86,7 +87,7 @@ func (a *analyzer) freqItems(r *ast.FreqItems) *relation {
 		illegal("The support must be from 0.0001 to 1, and is %v.", r.Support)
 	}
 	input := a.relation(r.Input)
-	return a.grouped(input, nil, each(r.Columns, func(name string) value {
+	return a.grouped(input, nil, lists.Map(r.Columns, func(name string) value {
 		items := a.apply("collect_frequent_items", a.column(input, name).expr, function.IntLiteral(int32(1/r.Support)))
 		return value{expr: items}.as(name + "_freqItems")
 	}))

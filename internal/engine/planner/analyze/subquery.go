@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // nested binds a relation that may use the columns of this clause.
@@ -31,18 +32,18 @@ func (b *binder) subquery(e *ast.Subquery) value {
 	query := b.nested(e.Query)
 	spell := func(word string) func() string {
 		return func() string {
-			return word + "(" + strings.Join(each(plan.Free(query.node), func(col *plan.Column) string { return col.Name }), ", ") + ")"
+			return word + "(" + strings.Join(lists.Map(plan.Free(query.node), func(col *plan.Column) string { return col.Name }), ", ") + ")"
 		}
 	}
 	switch e.Kind {
 	case ast.ExistsSubquery:
 		return value{expr: &plan.Subquery{Kind: plan.ExistsSubquery, Plan: query.node}, sql: spell("exists")}
 	case ast.InSubquery:
-		values := each(e.Values, b.operand)
+		values := lists.Map(e.Values, b.operand)
 		return value{expr: b.inSubquery(values, query), sql: func() string {
 			left := strings.Join(sqlOf(values), ", ")
 			if len(values) > 1 {
-				left = "named_struct(" + strings.Join(each(values, func(v value) string { return "'" + v.label() + "', " + v.sql() }), ", ") + ")"
+				left = "named_struct(" + strings.Join(lists.Map(values, func(v value) string { return "'" + v.label() + "', " + v.sql() }), ", ") + ")"
 			}
 			return "(" + left + " IN (" + spell("listquery")() + "))"
 		}}

@@ -13,6 +13,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 func (a *analyzer) table(r *ast.Table) *relation {
@@ -48,7 +49,7 @@ func (a *analyzer) alias(input *relation, r *ast.SubqueryAlias) *relation {
 		input = a.toDF(input, r.Columns)
 	}
 	qualifier := append(slices.Clip(r.Qualifier), cmp.Or(r.Name, "__auto_generated_subquery_name"))
-	fields := each(input.fields, func(f field) field { f.qualifier = qualifier; return f })
+	fields := lists.Map(input.fields, func(f field) field { f.qualifier = qualifier; return f })
 	return &relation{node: input.node, name: qualifier, fields: fields, inputs: []*relation{input}}
 }
 
@@ -67,7 +68,7 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 		if len(row) != len(r.Rows[0]) {
 			fail("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "Row %d of VALUES has %d columns, and the first has %d.", i+1, len(row), len(r.Rows[0]))
 		}
-		rows[i] = each(row, func(e ast.Expr) plan.Expr {
+		rows[i] = lists.Map(row, func(e ast.Expr) plan.Expr {
 			v := b.expr(e)
 			if b.found != (contents{}) || plan.IsVolatile(v.expr) || len(plan.Free(v.expr)) > 0 {
 				fail("INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "%q in VALUES is not a constant.", v.sql())
@@ -82,7 +83,7 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 		if alias, ok := r.Rows[0][col].(*ast.Alias); ok {
 			name = alias.Names[0]
 		}
-		cells := each(rows, func(row []plan.Expr) plan.Expr { return row[col] })
+		cells := lists.Map(rows, func(row []plan.Expr) plan.Expr { return row[col] })
 		t, ok := a.env.CommonTypeWithoutStrings(plan.TypesOf(cells)...)
 		if !ok {
 			fail("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "The values in the column %s of VALUES have no common type.", quote(name))
@@ -102,7 +103,7 @@ func (a *analyzer) inlineTable(r *ast.Values) *relation {
 	}
 	batch := &vector.Batch{Len: len(rows)}
 	for col, column := range columns {
-		values := each(rows, func(row []plan.Expr) any { return row[col].(*plan.Literal).Value })
+		values := lists.Map(rows, func(row []plan.Expr) any { return row[col].(*plan.Literal).Value })
 		batch.Cols = append(batch.Cols, vector.FromValues(column.Type, values...))
 	}
 	return newRelation(&plan.Values{At: a.at, Columns: columns, Rows: batch})
@@ -132,7 +133,7 @@ func (a *analyzer) tableFunction(r *ast.TableFunction) *relation {
 }
 
 func (a *analyzer) rangeFunction(exprs []ast.Expr) *relation {
-	call := &function.Call{Env: a.env, Name: "range", Args: exprsOf(each(exprs, a.binder("range").scalar))}
+	call := &function.Call{Env: a.env, Name: "range", Args: exprsOf(lists.Map(exprs, a.binder("range").scalar))}
 	if len(exprs) < 1 || len(exprs) > 4 {
 		check(call.WrongCount("1 to 4 arguments"))
 	}

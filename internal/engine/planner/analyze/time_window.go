@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // maxOverlap bounds how many sliding windows one row may fall in.
@@ -33,7 +34,7 @@ func (b *binder) bindTimeWindows(keys []ast.Expr) {
 }
 
 func (b *binder) timeWindowCall(name string, exprs []ast.Expr) value {
-	args := each(exprs, b.scalar)
+	args := lists.Map(exprs, b.scalar)
 	call := &function.Call{Env: b.env, Name: name, Args: exprsOf(args)}
 	arity := map[string]function.Arity{"window": function.Between(2, 4), "session_window": function.Exactly(2), "window_time": function.Exactly(1)}[name]
 	if len(args) < arity.Min || len(args) > arity.Max {

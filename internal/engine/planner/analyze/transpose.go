@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 var transposeMaxValues = conf.Declare("spark.sql.transposeMaxValues", "500", conf.Between(1, math.MaxInt32),
@@ -20,7 +21,7 @@ func (a *analyzer) transpose(r *ast.Transpose) *relation {
 	others := input.unread([]plan.Expr{index})
 	common, ok := types.String, true
 	if len(others) > 0 {
-		common, ok = a.env.TightestType(each(others, value.dataType)...)
+		common, ok = a.env.TightestType(lists.Map(others, value.dataType)...)
 	}
 	if !ok {
 		fail("TRANSPOSE_NO_LEAST_COMMON_TYPE", "The columns to transpose have no common type: %s.", typedNames(others))
@@ -37,7 +38,7 @@ func (a *analyzer) transpose(r *ast.Transpose) *relation {
 		fail("TRANSPOSE_EXCEED_ROW_LIMIT", "There are more than %d rows to transpose. Raise spark.sql.transposeMaxValues to allow it.", most)
 	}
 
-	keys := vector.FromValues(types.String, each(others, func(v value) any { return v.name })...)
+	keys := vector.FromValues(types.String, lists.Map(others, func(v value) any { return v.name })...)
 	out := &plan.Values{At: a.at, Columns: []*plan.Column{plan.NewColumn("key", types.String, false)},
 		Rows: &vector.Batch{Len: len(others), Cols: []*vector.Vector{keys}}}
 	for i := range rows.Len {
@@ -49,7 +50,7 @@ func (a *analyzer) transpose(r *ast.Transpose) *relation {
 }
 
 func (a *analyzer) transposeIndex(input *relation, given []ast.Expr) plan.Expr {
-	candidates := each(input.fields, field.value)
+	candidates := lists.Map(input.fields, field.value)
 	if len(given) > 0 {
 		candidates = a.binder("transpose", input).scalars(given)
 	}

@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // unpivotRow is one of the rows that each row of the input becomes.
@@ -41,7 +42,7 @@ func (a *analyzer) unpivot(r *ast.Unpivot) *relation {
 	}
 	var present []plan.Expr
 	for at, name := range r.ValueNames {
-		values := each(rows, func(row unpivotRow) value { return row.values[at] })
+		values := lists.Map(rows, func(row unpivotRow) value { return row.values[at] })
 		col := plan.NewColumn(name, a.unpivotType(values), plan.AnyNullable(exprsOf(values)))
 		for i, v := range values {
 			node.Rows[i] = append(node.Rows[i], a.env.Cast(v.expr, col.Type))
@@ -87,7 +88,7 @@ func (b *binder) unpivotRows(r *ast.Unpivot, ids []value) (rows []unpivotRow) {
 			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT names %d value columns, and one of its groups has %d.", len(r.ValueNames), len(values))
 		}
 		if label == "" {
-			label = strings.Join(each(values, value.label), "_")
+			label = strings.Join(lists.Map(values, value.label), "_")
 		}
 		rows = append(rows, unpivotRow{label, values})
 	}
@@ -121,7 +122,7 @@ func plainColumns(values []value, kind string) []plan.Expr {
 }
 
 func (a *analyzer) unpivotType(values []value) *types.Type {
-	common, ok := a.env.CommonTypeWithoutStrings(each(values, value.dataType)...)
+	common, ok := a.env.CommonTypeWithoutStrings(lists.Map(values, value.dataType)...)
 	if !ok {
 		fail("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "The columns to unpivot have no common type: %s.", typedNames(values))
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/lists"
 )
 
 // Unprefixed returns a variable's name without the session or system.session before it.
@@ -38,7 +39,7 @@ func asSQL(x any, t *types.Type) string {
 	case t.Kind == types.KindString:
 		return "'" + x.(string) + "'"
 	case t.Kind == types.KindArray:
-		return "ARRAY(" + strings.Join(each(members, func(member any) string { return asSQL(member, t.Elem) }), ", ") + ")"
+		return "ARRAY(" + strings.Join(lists.Map(members, func(member any) string { return asSQL(member, t.Elem) }), ", ") + ")"
 	case t.Kind == types.KindStruct:
 		var parts []string
 		for i, f := range t.Fields {

@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 )
 
@@ -91,7 +92,7 @@ func (b *binder) over(e *ast.Over) value {
 
 func failOver(v value) {
 	if plan.Any(v.expr, isAggregate) {
-		fail("MISSING_GROUP_BY", "OVER must follow the aggregate itself, and follows all of %q.", v.sql())
+		fail(sparkerr.MissingGroupBy, "OVER must follow the aggregate itself, and follows all of %q.", v.sql())
 	}
 	fail("UNSUPPORTED_EXPR_FOR_WINDOW", "Only an aggregate or a window function can be used with OVER, and %q is neither.", v.sql())
 }

@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
+	"vonk/internal/lists"
 )
 
 // aggregateEagerly does most of an aggregate's work below the join or Expand that it reads, where the
@@ -174,7 +175,7 @@ func (o *optimizer) aggregateBelowExpand(agg *plan.Aggregate, expand *plan.Expan
 	}
 	keyColumns := also(nil, plan.ExprsOf(agg.Keys)...)
 	above := &plan.Expand{At: expand.At, Columns: among(expand.Columns, keyColumns)}
-	above.Rows = mapped(expand.Rows, func(row []plan.Expr) []plan.Expr { return atNeeded(row, expand.Columns, keyColumns) })
+	above.Rows = lists.Map(expand.Rows, func(row []plan.Expr) []plan.Expr { return atNeeded(row, expand.Columns, keyColumns) })
 	lowerKeys := plan.Free(slices.Concat(above.Rows...)...)
 	input := o.sizes.Profile(expand.Child)
 	// Estimates of many keys' groups run high, and with enough copies one more pass risks little.

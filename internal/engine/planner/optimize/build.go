@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // call binds a built-in function.
@@ -130,7 +131,7 @@ func withColumns(n plan.Node, columns []*plan.Column) plan.Node {
 // refreshed returns a copy of n with fresh ids, and the copies of some of its columns.
 func refreshed(n plan.Node, columns []*plan.Column) (plan.Node, []*plan.Column) {
 	fresh, ids := plan.Refresh(n)
-	return fresh, mapped(columns, func(col *plan.Column) *plan.Column {
+	return fresh, lists.Map(columns, func(col *plan.Column) *plan.Column {
 		col = copyOf(col)
 		col.ID = ids[col.ID]
 		return col
@@ -159,15 +160,7 @@ func definitions(items []plan.Item) bindings {
 }
 
 func substituteAll(exprs []plan.Expr, with bindings) []plan.Expr {
-	return mapped(exprs, func(e plan.Expr) plan.Expr { return plan.Substitute(e, with) })
-}
-
-func mapped[T, U any](in []T, f func(T) U) []U {
-	out := make([]U, len(in))
-	for i, x := range in {
-		out[i] = f(x)
-	}
-	return out
+	return lists.Map(exprs, func(e plan.Expr) plan.Expr { return plan.Substitute(e, with) })
 }
 
 // split returns the elements for which f holds, and the others, each in order.

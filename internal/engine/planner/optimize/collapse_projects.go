@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // The most nodes of an expression that is written out at each of several uses, and at its only one.
@@ -102,7 +103,7 @@ func absorbRenames(top *plan.Project) *plan.Project {
 		return top
 	}
 	with := definitions(below.Items)
-	return &plan.Project{At: below.At, Child: below.Child, Items: mapped(top.Items, func(item plan.Item) plan.Item {
+	return &plan.Project{At: below.At, Child: below.Child, Items: lists.Map(top.Items, func(item plan.Item) plan.Item {
 		return plan.Item{Column: item.Column, Expr: plan.Substitute(item.Expr, with)}
 	})}
 }

@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/lists"
 )
 
 // decorrelate turns subqueries and lateral joins into plain joins:
@@ -237,7 +238,7 @@ func (o *optimizer) rewriteLateral(n *plan.Join) plan.Node {
 	case n.Type == plan.LeftOuter && isGenerate && isUnit(generate.Child) && (n.Cond == nil || isLiteral(n.Cond, true)):
 		call := copyOf(generate.Call.(*plan.GeneratorCall))
 		call.Outer = true
-		return &plan.Generate{At: generate.At, Child: outer, Call: call, Columns: mapped(generate.Columns, (*plan.Column).AsNullable)}
+		return &plan.Generate{At: generate.At, Child: outer, Call: call, Columns: lists.Map(generate.Columns, (*plan.Column).AsNullable)}
 	}
 	j := copyOf(n)
 	right, conds := o.unnest(outer, n.Right, nil)

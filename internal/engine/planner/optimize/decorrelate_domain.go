@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/lists"
 )
 
 // overDomain is unnest for any subquery. The domain is the distinct values of the outer columns that
@@ -103,9 +104,9 @@ func (d *domain) push(n plan.Node) (plan.Node, []*plan.Column) {
 	case *plan.Join:
 		return d.pushThroughJoin(n)
 	case *plan.Union:
-		union, columns := copyOf(n), mapped(d.outer, (*plan.Column).Fresh)
+		union, columns := copyOf(n), lists.Map(d.outer, (*plan.Column).Fresh)
 		union.Columns = slices.Concat(n.Columns, columns)
-		union.Inputs = mapped(n.Inputs, func(input plan.Node) plan.Node {
+		union.Inputs = lists.Map(n.Inputs, func(input plan.Node) plan.Node {
 			pushed, values := d.push(input)
 			return withColumns(pushed, slices.Concat(input.Output(), values))
 		})
@@ -152,8 +153,8 @@ func (d *domain) pushThroughUnary(n plan.Node) (plan.Node, []*plan.Column) {
 		n.PartitionBy = slices.Concat(n.PartitionBy, plan.Refs(columns))
 		return n, columns
 	case *plan.Expand:
-		n.Rows = mapped(n.Rows, func(row []plan.Expr) []plan.Expr { return slices.Concat(row, plan.Refs(columns)) })
-		columns = mapped(columns, (*plan.Column).Fresh)
+		n.Rows = lists.Map(n.Rows, func(row []plan.Expr) []plan.Expr { return slices.Concat(row, plan.Refs(columns)) })
+		columns = lists.Map(columns, (*plan.Column).Fresh)
 		n.Columns = slices.Concat(n.Columns, columns)
 		return n, columns
 	default:

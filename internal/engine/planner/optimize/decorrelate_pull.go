@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // unnest returns a plan that reads nothing of outer, and conditions, such that the plan's rows which
@@ -120,7 +121,7 @@ func (p *puller) pullThroughJoin(n *plan.Join) (plan.Node, []plan.Expr) {
 // onKeys checks that each condition picks whole groups: it equates an inner expression with an outer
 // one, or reads nothing inner. It returns the conditions with the inner expressions mapped by key.
 func (p *puller) onKeys(conds []plan.Expr, key func(plan.Expr) plan.Expr) []plan.Expr {
-	return mapped(conds, func(cond plan.Expr) plan.Expr {
+	return lists.Map(conds, func(cond plan.Expr) plan.Expr {
 		if p.outer.Covers(cond) {
 			return cond
 		}
@@ -148,7 +149,7 @@ func orderOf(n plan.Node) (plan.Node, []plan.SortKey) {
 	switch n := n.(type) {
 	case *plan.Sort:
 		var keys itemList
-		order := mapped(n.Keys, func(key plan.SortKey) plan.SortKey {
+		order := lists.Map(n.Keys, func(key plan.SortKey) plan.SortKey {
 			key.Expr = keys.column(key.Expr)
 			return key
 		})

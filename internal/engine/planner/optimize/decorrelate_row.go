@@ -3,6 +3,7 @@ package optimize
 import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // isUnit reports whether n is the one row without columns that SELECT 1 reads.
@@ -31,7 +32,7 @@ func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr)
 	switch n := n.(type) {
 	case *plan.Project:
 		present = o.attachRow(outer, n.Child)
-		*outer = extendWith(*outer, mapped(n.Items, func(item plan.Item) plan.Item {
+		*outer = extendWith(*outer, lists.Map(n.Items, func(item plan.Item) plan.Item {
 			if !item.Passes() && plan.MayFail(item.Expr) && present != nil {
 				return plan.Item{Column: item.Column.AsNullable(), Expr: only(present, item.Expr)}
 			}
@@ -63,7 +64,7 @@ func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr)
 // hold what each call gives for no rows where no group matched.
 func (o *optimizer) missingGroups(n *plan.Aggregate) (*plan.Aggregate, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node) {
 	inner := copyOf(n)
-	inner.Calls = mapped(n.Calls, func(item plan.Item) plan.Item { return plan.Item{Column: item.Column.Fresh(), Expr: item.Expr} })
+	inner.Calls = lists.Map(n.Calls, func(item plan.Item) plan.Item { return plan.Item{Column: item.Column.Fresh(), Expr: item.Expr} })
 	return inner, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node {
 		matched := plan.Define("matched", plan.True)
 		items := make([]plan.Item, len(n.Calls))

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // factorOr returns the OR of the branches, with what they all require taken out, so that a join can
@@ -17,7 +18,7 @@ func (o *optimizer) factorOr(branches []plan.Expr) plan.Expr {
 	if len(branches) == 1 {
 		return branches[0]
 	}
-	parts := mapped(branches, plan.Conjuncts)
+	parts := lists.Map(branches, plan.Conjuncts)
 	common, _ := split(parts[0], func(factor plan.Expr) bool {
 		return isHarmless(factor) && all(parts[1:], func(part []plan.Expr) bool { return containsCondition(part, factor) })
 	})

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // normalizeNegations moves each NOT over a subquery down through AND and OR. It is required because
@@ -28,7 +29,7 @@ func (o *optimizer) normalizeNegations(n plan.Node) plan.Node {
 func (o *optimizer) negate(e plan.Expr) plan.Expr {
 	switch e := e.(type) {
 	case *plan.Logical:
-		return &plan.Logical{Or: !e.Or, Args: mapped(e.Args, o.negate)}
+		return &plan.Logical{Or: !e.Or, Args: lists.Map(e.Args, o.negate)}
 	case *plan.Literal:
 		if value, ok := e.Value.(bool); ok {
 			return &plan.Literal{Type: e.Type, Value: !value}

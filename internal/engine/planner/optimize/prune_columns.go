@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // pruneColumns removes every column that nothing reads, down to the scans. An operator that holds or
@@ -79,11 +80,11 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 	case *plan.Expand:
 		expand := copyOf(n)
 		expand.Columns = among(n.Columns, needed)
-		expand.Rows = mapped(n.Rows, func(row []plan.Expr) []plan.Expr { return atNeeded(row, n.Columns, needed) })
+		expand.Rows = lists.Map(n.Rows, func(row []plan.Expr) []plan.Expr { return atNeeded(row, n.Columns, needed) })
 		expand.Child = prune(n.Child, also(nil, plan.Exprs(expand)...))
 		return expand
 	case *plan.Union:
-		return &plan.Union{At: n.At, Columns: among(n.Columns, needed), Inputs: mapped(n.Inputs, func(input plan.Node) plan.Node {
+		return &plan.Union{At: n.At, Columns: among(n.Columns, needed), Inputs: lists.Map(n.Inputs, func(input plan.Node) plan.Node {
 			columns := atNeeded(input.Output(), n.Columns, needed)
 			return withColumns(prune(input, plan.SetOf(columns)), columns)
 		})}

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // pruneNestedFields narrows the type of a scanned struct to the fields that are read, if the column is
@@ -120,9 +121,9 @@ func (u fieldUses) narrowExpr(e plan.Expr) plan.Expr {
 func (u fieldUses) narrowNode(n plan.Node) plan.Node {
 	switch n := plan.MapExprs(n, u.narrowExpr).(type) {
 	case *plan.Scan:
-		return &plan.Scan{At: n.At, Table: n.Table, Columns: mapped(n.Columns, u.narrowColumn)}
+		return &plan.Scan{At: n.At, Table: n.Table, Columns: lists.Map(n.Columns, u.narrowColumn)}
 	case *plan.Project:
-		return &plan.Project{At: n.At, Child: n.Child, Items: mapped(n.Items, func(item plan.Item) plan.Item {
+		return &plan.Project{At: n.At, Child: n.Child, Items: lists.Map(n.Items, func(item plan.Item) plan.Item {
 			return plan.Item{Column: u.narrowColumn(item.Column), Expr: item.Expr}
 		})}
 	default:

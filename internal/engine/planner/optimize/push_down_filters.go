@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // pushDownFilters moves each conjunct of a filter or of a join's condition as far down as it keeps
@@ -42,7 +43,7 @@ func (p pusher) push(n plan.Node, conds []plan.Expr) plan.Node {
 		return p.pushIntoProject(n, conds)
 	case *plan.Union:
 		union := copyOf(n)
-		union.Inputs = mapped(n.Inputs, func(input plan.Node) plan.Node {
+		union.Inputs = lists.Map(n.Inputs, func(input plan.Node) plan.Node {
 			return p.push(input, substituteAll(conds, bind(n.Columns, input.Output())))
 		})
 		return union
@@ -221,5 +222,5 @@ func asAntiJoin(n *plan.Join, conds []plan.Expr) (plan.Node, []plan.Expr) {
 
 // padding defines each of the columns as NULL.
 func padding(columns []*plan.Column) []plan.Item {
-	return mapped(columns, func(col *plan.Column) plan.Item { return plan.Item{Column: col.AsNullable(), Expr: null(col.Type)} })
+	return lists.Map(columns, func(col *plan.Column) plan.Item { return plan.Item{Column: col.AsNullable(), Expr: null(col.Type)} })
 }

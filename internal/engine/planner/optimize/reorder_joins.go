@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
+	"vonk/internal/lists"
 )
 
 // reorderJoins chooses the order of each run of joins by cost. Inner joins may be arranged in any
@@ -22,7 +23,7 @@ func (o *optimizer) reorderJoins(n plan.Node) plan.Node {
 	if len(g.tables) > 2 {
 		g.classify()
 		if best, before := g.search(), g.price(written); best != nil && (before == nil || best.cost < worthwhile*before.cost) {
-			return &plan.Project{At: at(n), Child: g.build(best), Items: mapped(n.Output(), func(col *plan.Column) plan.Item {
+			return &plan.Project{At: at(n), Child: g.build(best), Items: lists.Map(n.Output(), func(col *plan.Column) plan.Item {
 				return plan.Item{Column: col, Expr: plan.Substitute[plan.Expr](col, g.aliases)}
 			})}
 		}
@@ -195,7 +196,7 @@ func (g *joinGraph) classify() {
 			g.conds = append(g.conds, c)
 		}
 	}
-	g.values = estimate.Combine(mapped(g.tables, func(t *table) *estimate.Profile { return g.sizes.Profile(t.node) })...)
+	g.values = estimate.Combine(lists.Map(g.tables, func(t *table) *estimate.Profile { return g.sizes.Profile(t.node) })...)
 	for i := range g.conds {
 		c := &g.conds[i]
 		c.selectivity = g.values.Selectivity(c.expr)

@@ -7,6 +7,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // rewriteConstantIn keeps the NULL of `constant IN (subquery)`. It is required because it decides results. Spark makes
@@ -30,7 +31,7 @@ func (o *optimizer) rewriteConstantIn(n plan.Node) plan.Node {
 			return n
 		}
 		j = copyOf(j)
-		j.Cond = plan.And(mapped(plan.Conjuncts(j.Cond), func(cond plan.Expr) plan.Expr {
+		j.Cond = plan.And(lists.Map(plan.Conjuncts(j.Cond), func(cond plan.Expr) plan.Expr {
 			if !staysInJoin(j, cond) {
 				return cond
 			}

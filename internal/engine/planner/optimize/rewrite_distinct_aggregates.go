@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // rewriteDistinctAggregates computes DISTINCT calls in two aggregates, of which the lower one also
@@ -38,7 +39,7 @@ type distinctList struct {
 	calls []plan.Item // which read the keys' columns
 }
 
-func distinctLists(calls []plan.Item) (lists []*distinctList, plain []plan.Item) {
+func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []plan.Item) {
 	for _, item := range calls {
 		call := copyOf(aggregateCall(item))
 		item.Expr = call
@@ -59,14 +60,14 @@ func distinctLists(calls []plan.Item) (lists []*distinctList, plain []plan.Item)
 		if values = unique(values); len(values) == 0 {
 			values = append(values, plan.True)
 		}
-		i := slices.IndexFunc(lists, func(list *distinctList) bool {
+		i := slices.IndexFunc(distinctLists, func(list *distinctList) bool {
 			return slices.EqualFunc(plan.ExprsOf(list.keys), values, plan.Equal)
 		})
 		if i < 0 {
-			i, lists = len(lists), append(lists, &distinctList{keys: mapped(values, freshKey)})
+			i, distinctLists = len(distinctLists), append(distinctLists, &distinctList{keys: lists.Map(values, freshKey)})
 		}
-		list := lists[i]
-		call.Args = mapped(call.Args, func(arg plan.Expr) plan.Expr {
+		list := distinctLists[i]
+		call.Args = lists.Map(call.Args, func(arg plan.Expr) plan.Expr {
 			if isConstant(arg) {
 				return arg
 			}
@@ -77,7 +78,7 @@ func distinctLists(calls []plan.Item) (lists []*distinctList, plain []plan.Item)
 		}
 		list.calls = append(list.calls, item)
 	}
-	return lists, plain
+	return distinctLists, plain
 }
 
 func freshKey(e plan.Expr) plan.Item {
@@ -100,18 +101,18 @@ func groupTwice(agg *plan.Aggregate, list *distinctList, plain []plan.Item) plan
 
 // expandAndGroup numbers the lists from 1. The copy of a row for a list has NULL for the values of
 // the others; copy 0 feeds the plain calls, whose results the upper aggregate merely picks up.
-func (o *optimizer) expandAndGroup(agg *plan.Aggregate, lists []*distinctList, plain []plan.Item) plan.Node {
+func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinctList, plain []plan.Item) plan.Node {
 	// Keys are computed below the Expand, so that all copies of a row agree even on a volatile one.
-	keys := mapped(plan.ExprsOf(agg.Keys), freshKey)
-	copied := mapped(plan.Refs(plan.ColumnsOf(keys)), freshKey)
-	carried := mapped(plan.Refs(plan.Free(plan.ExprsOf(plain)...)), freshKey)
+	keys := lists.Map(plan.ExprsOf(agg.Keys), freshKey)
+	copied := lists.Map(plan.Refs(plan.ColumnsOf(keys)), freshKey)
+	carried := lists.Map(plan.Refs(plan.Free(plan.ExprsOf(plain)...)), freshKey)
 	number := plan.NewColumn("gid", types.Int, false)
 	inCopy := func(i int, cond plan.Expr) plan.Expr {
 		return plan.And(append([]plan.Expr{o.call("=", number, intLiteral(i))}, plan.Conjuncts(cond)...)...)
 	}
 
 	owned := [][]plan.Item{carried}
-	for _, list := range lists {
+	for _, list := range distinctLists {
 		owned = append(owned, list.keys)
 	}
 	expand := &plan.Expand{At: agg.At, Child: extend(agg.Child, keys...)}
@@ -139,7 +140,7 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, lists []*distinctList, p
 		upper.Keys = append(upper.Keys, plan.Item{Column: copied[i].Column, Expr: copied[i].Column})
 		results = append(results, plan.Item{Column: key.Column, Expr: copied[i].Column})
 	}
-	for i, list := range lists {
+	for i, list := range distinctLists {
 		for _, item := range list.calls {
 			aggregateCall(item).Filter = inCopy(i+1, aggregateCall(item).Filter)
 			upper.Calls, results = append(upper.Calls, item), append(results, plan.Item{Column: item.Column, Expr: item.Column})

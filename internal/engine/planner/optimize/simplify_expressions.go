@@ -6,6 +6,7 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // simplifyExpressions folds constants and simplifies booleans, NULLs and casts. A constant that
@@ -50,7 +51,7 @@ func (o *optimizer) asCondition(e plan.Expr) plan.Expr {
 	}
 	switch e := e.(type) {
 	case *plan.Logical:
-		return o.simplifyLogical(&plan.Logical{Or: e.Or, Args: mapped(e.Args, o.asCondition)})
+		return o.simplifyLogical(&plan.Logical{Or: e.Or, Args: lists.Map(e.Args, o.asCondition)})
 	case *plan.Case:
 		if len(e.When) == 1 && isLiteral(o.asCondition(e.Else), false) && isLiteral(e.Then[0], true) {
 			return o.asCondition(e.When[0])

@@ -72,7 +72,7 @@ func widensExactly(from, to *types.Type) bool {
 	case to.Kind == types.KindDouble:
 		return from.Kind == types.KindFloat || from.IsIntegral() && from.Kind != types.KindLong
 	case to.Kind == types.KindDecimal && (from.IsIntegral() || from.Kind == types.KindDecimal):
-		from = function.DecimalFor(from)
+		from = types.DecimalFor(from)
 		return to.Scale >= from.Scale && to.Precision-to.Scale >= from.Precision-from.Scale
 	}
 	return false

@@ -7,9 +7,9 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/rowhash"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function/hash"
-	"vonk/internal/engine/function/random"
+	javarandom "vonk/internal/engine/java/random"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/run/exec"
@@ -242,7 +242,7 @@ func (ex *Exchange) placer(t *exec.Task) placer {
 	case broadcast, single:
 		return func(*vector.Batch) ([]int32, error) { return nil, nil }
 	case roundRobin:
-		next := random.NewXORShift(int64(task)).IntN(count)
+		next := javarandom.NewXORShift(int64(task)).IntN(count)
 		return func(batch *vector.Batch) ([]int32, error) {
 			partitions := vector.Alloc[int32](a, batch.Len)
 			for row := range partitions {
@@ -271,7 +271,7 @@ func (ex *Exchange) placer(t *exec.Task) placer {
 				}
 			}
 		case ex.murmur3:
-			partitions = hash.Murmur3(a, keys.Cols, keys.Len)
+			partitions = rowhash.Murmur3(a, keys.Cols, keys.Len)
 		default:
 			partitions = vector.Alloc[int32](a, keys.Len)
 			for row, h := range vector.HashRows(a, keys.Cols, keys.Len) {

@@ -20,7 +20,7 @@ const databaseSuffix = ".db.json"
 
 // NoDatabase is the error for a database that does not exist.
 func NoDatabase(name string) error {
-	return sparkerr.Analysis.New("SCHEMA_NOT_FOUND", "There is no database `%s`.`%s`.", Name, name)
+	return sparkerr.Analysis.New(sparkerr.SchemaNotFound, "There is no database `%s`.`%s`.", Name, name)
 }
 
 // FindDatabase returns a database, or nil if there is none.

@@ -149,7 +149,7 @@ func (t *Table) Spec(c conf.Conf) files.Spec {
 func NoTable(name ...string) error {
 	quoted := "`" + strings.Join(name, "`.`") + "`"
 	return &sparkerr.Error{
-		Class: sparkerr.Analysis, Condition: "TABLE_OR_VIEW_NOT_FOUND", Params: map[string]string{"relationName": quoted},
+		Class: sparkerr.Analysis, Condition: sparkerr.TableOrViewNotFound, Params: map[string]string{"relationName": quoted},
 		Message: "There is no table or view " + quoted + ". SHOW TABLES lists those that exist.",
 	}
 }

@@ -71,7 +71,7 @@ func (r runner) uncacheTable(statement *ast.UncacheTable) error {
 	table, err := r.bindTable(statement.Name)
 	if err == nil {
 		r.Unpersist(table)
-	} else if statement.IfExists && sparkerr.Condition(err) == "TABLE_OR_VIEW_NOT_FOUND" {
+	} else if statement.IfExists && sparkerr.Condition(err) == sparkerr.TableOrViewNotFound {
 		return nil
 	}
 	return err

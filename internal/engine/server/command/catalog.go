@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
@@ -28,7 +29,7 @@ var (
 
 // Exists turns the result of looking something up into whether it is there.
 func Exists(_ *ast.Resolved, err error) (bool, error) {
-	if slices.Contains([]string{"SCHEMA_NOT_FOUND", "TABLE_OR_VIEW_NOT_FOUND", "UNRESOLVED_ROUTINE", "REQUIRES_SINGLE_PART_NAMESPACE"}, sparkerr.Condition(err)) {
+	if slices.Contains([]string{sparkerr.SchemaNotFound, sparkerr.TableOrViewNotFound, sparkerr.UnresolvedRoutine, sparkerr.RequiresSinglePartNamespace}, sparkerr.Condition(err)) {
 		return false, nil
 	}
 	return err == nil, err
@@ -100,7 +101,7 @@ func (c Catalog) Table(name []string) (*ast.Resolved, error) {
 // Tables is listTables.
 func (c Catalog) Tables(database []string, pattern *string) (*ast.Resolved, error) {
 	tables, err := c.r.tables(database, pattern)
-	return session.Rows(tablesHeading, mapped(tables, tableRow)...), err
+	return session.Rows(tablesHeading, lists.Map(tables, tableRow)...), err
 }
 
 // Columns is listColumns.
@@ -109,7 +110,7 @@ func (c Catalog) Columns(table []string) (*ast.Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := mapped(t.Schema.Fields, func(field types.Field) []any {
+	rows := lists.Map(t.Schema.Fields, func(field types.Field) []any {
 		return []any{
 			field.Name, orNull(note(field, commentNote)), field.Type.String(), field.Nullable,
 			slices.Contains(t.PartitionBy, field.Name), slices.Contains(t.BucketBy, field.Name), false,
@@ -136,7 +137,7 @@ func (c Catalog) Functions(database []string, pattern *string) (*ast.Resolved, e
 	_, _, err := c.r.database(database)
 	suits := matches(pattern)
 	names := slices.DeleteFunc(c.r.functionNames(ast.ShowFunctions), func(name string) bool { return !suits(name) })
-	return session.Rows(functionsHeading, mapped(names, c.functionRow)...), err
+	return session.Rows(functionsHeading, lists.Map(names, c.functionRow)...), err
 }
 
 // DropTempView is dropTempView, or dropGlobalTempView of a name in the global database. It reports

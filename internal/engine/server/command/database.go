@@ -121,7 +121,7 @@ func withProperties(old, set map[string]string) map[string]string {
 func (r runner) dropDatabase(drop *ast.DropDatabase) error {
 	c, db, err := r.database(drop.Name)
 	switch {
-	case drop.IfExists && sparkerr.Condition(err) == "SCHEMA_NOT_FOUND":
+	case drop.IfExists && sparkerr.Condition(err) == sparkerr.SchemaNotFound:
 		return nil
 	case err != nil:
 		return err

@@ -11,6 +11,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 func noVariable(name []string) error {
@@ -123,7 +124,7 @@ func (r runner) oneRow(query ast.Relation, width int) ([]*plan.Literal, error) {
 	if err != nil {
 		return nil, err
 	}
-	row := mapped(bound.Plan.Output(), func(col *plan.Column) *plan.Literal { return &plan.Literal{Type: col.Type} })
+	row := lists.Map(bound.Plan.Output(), func(col *plan.Column) *plan.Literal { return &plan.Literal{Type: col.Type} })
 	if len(row) != width {
 		return nil, sparkerr.Analysis.New("ASSIGNMENT_ARITY_MISMATCH", "There are %d variables, and the query has %d columns.", width, len(row))
 	}

@@ -112,7 +112,7 @@ func (r runner) discoverLayout(t *catalog.Table, fields []types.Field) ([]types.
 	}
 	table, err := formats.Open(r.ctx, spec)
 	if err != nil {
-		if fields != nil && sparkerr.Condition(err) == "PATH_NOT_FOUND" {
+		if fields != nil && sparkerr.Condition(err) == sparkerr.PathNotFound {
 			return fields, nil
 		}
 		return nil, err
@@ -156,7 +156,7 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 	}
 	t.Schema.Type = types.Struct(fields...).AsNullable()
 	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, files.Append))
-	if t.Kind == catalog.External && sparkerr.Condition(err) == "UNSUPPORTED_OPERATION" {
+	if t.Kind == catalog.External && sparkerr.Condition(err) == sparkerr.UnsupportedOperation {
 		return nil // It can be read without being written.
 	}
 	return err

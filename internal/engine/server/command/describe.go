@@ -17,22 +17,15 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
 var columnsHeading = heading("col_name", "data_type", "comment?")
 
-func mapped[T, U any](list []T, f func(T) U) []U {
-	out := make([]U, len(list))
-	for i, item := range list {
-		out[i] = f(item)
-	}
-	return out
-}
-
 // pairs spells options or properties in order, without their secrets.
 func (r runner) pairs(values map[string]string, spell func(key, value string) string) []string {
-	return mapped(slices.Sorted(maps.Keys(values)), func(key string) string {
+	return lists.Map(slices.Sorted(maps.Keys(values)), func(key string) string {
 		return spell(key, redaction.Option(r.Conf(), key, values[key]))
 	})
 }
@@ -50,7 +43,7 @@ func (r runner) describe(describe *ast.DescribeObject) (*ast.Resolved, error) {
 		if err != nil {
 			return nil, err
 		}
-		return session.Rows(columnsHeading, mapped(plan.SchemaOf(query.Output()).Fields, columnRow)...), nil
+		return session.Rows(columnsHeading, lists.Map(plan.SchemaOf(query.Output()).Fields, columnRow)...), nil
 	}
 	t, err := r.lookUp(describe.Name)
 	if err != nil {
@@ -67,7 +60,7 @@ func columnRow(field types.Field) []any {
 }
 
 func (r runner) describeTable(t *catalog.Table, extended bool) *ast.Resolved {
-	rows := mapped(t.Schema.Fields, columnRow)
+	rows := lists.Map(t.Schema.Fields, columnRow)
 	if len(t.PartitionBy) > 0 {
 		rows = append(rows, []any{"# Partition Information", "", ""}, []any{"# col_name", "data_type", "comment"})
 	}
@@ -100,7 +93,7 @@ func (r runner) details(t *catalog.Table) (facts [][2]string) {
 		}
 	}
 	names := func(columns []string) string {
-		return "[" + strings.Join(mapped(columns, func(name string) string { return "`" + name + "`" }), ", ") + "]"
+		return "[" + strings.Join(lists.Map(columns, func(name string) string { return "`" + name + "`" }), ", ") + "]"
 	}
 	settings := func(values map[string]string) string {
 		return "[" + strings.Join(r.pairs(values, func(key, value string) string { return key + "=" + value }), ", ") + "]"
@@ -190,5 +183,5 @@ func (r runner) usage(name []string) (string, error) {
 	if def := function.Lookup(name[0]); len(name) == 1 && def != nil {
 		return fmt.Sprintf("a built-in function of the family %s. Arguments: %s.", def.Family, def.Args), nil
 	}
-	return "", sparkerr.Analysis.New("UNRESOLVED_ROUTINE", "There is no function %s.", quoted(name))
+	return "", sparkerr.Analysis.New(sparkerr.UnresolvedRoutine, "There is no function %s.", quoted(name))
 }

@@ -126,7 +126,7 @@ func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert)
 	} else {
 		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
 		// Whoever asks for encryption must not get plain text, even if Spark would give that.
-		if _, err := r.planWrite(&asked); sparkerr.Condition(err) == "UNSUPPORTED_OPERATION" {
+		if _, err := r.planWrite(&asked); sparkerr.Condition(err) == sparkerr.UnsupportedOperation {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (r runner) followLog(t *catalog.Table) error {
 }
 
 func isMissingLog(err error) bool {
-	return sparkerr.Condition(err) == "PATH_NOT_FOUND" || sparkerr.Condition(err) == "DELTA_MISSING_DELTA_TABLE"
+	return sparkerr.Condition(err) == sparkerr.PathNotFound || sparkerr.Condition(err) == "DELTA_MISSING_DELTA_TABLE"
 }
 
 // isLogPath reports whether a name is such as delta.`/data/sales`.

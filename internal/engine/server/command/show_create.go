@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
@@ -32,9 +33,9 @@ func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	settings := func(values map[string]string) string {
 		return block(r.pairs(values, func(key, value string) string { return stringLiteral(key) + " = " + stringLiteral(value) }))
 	}
-	names := func(columns []string) string { return strings.Join(mapped(columns, types.QuoteIfNeeded), ", ") }
+	names := func(columns []string) string { return strings.Join(lists.Map(columns, types.QuoteIfNeeded), ", ") }
 	view := isView(t)
-	columns := block(mapped(t.Schema.Fields, func(field types.Field) string { return declaration(field, !view) }))
+	columns := block(lists.Map(t.Schema.Fields, func(field types.Field) string { return declaration(field, !view) }))
 	line(view, "CREATE VIEW %s.%s %s", t.Database, t.Name, columns)
 	line(!view, "CREATE TABLE %s.%s.%s %s", catalog.Name, t.Database, t.Name, columns)
 	line(!view && !t.Hive, "USING %s", t.Format)

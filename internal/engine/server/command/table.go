@@ -53,7 +53,7 @@ func (r runner) lookUp(name []string) (*catalog.Table, error) {
 
 func isView(t *catalog.Table) bool { return t.Kind == catalog.View || t.Kind == temporary }
 
-func isMissing(err error) bool { return sparkerr.Condition(err) == "TABLE_OR_VIEW_NOT_FOUND" }
+func isMissing(err error) bool { return sparkerr.Condition(err) == sparkerr.TableOrViewNotFound }
 
 func notTable(name []string) error {
 	return sparkerr.Analysis.New("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "%s is a view, not a table.", quoted(name))

@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
 // converter turns the plans of one request into those of package ast. Like a parser, it leaves its
@@ -38,17 +39,6 @@ func check(err error) {
 	if err != nil {
 		panic(asSparkError(err))
 	}
-}
-
-func each[T, R any](list []T, convert func(T) R) []R {
-	if len(list) == 0 {
-		return nil
-	}
-	converted := make([]R, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 func lookup[K comparable, V any](table map[K]V, key K) V {
@@ -100,4 +90,12 @@ func refusal(kind string) error {
 		return sparkerr.Unsupported("data sources written in Python")
 	}
 	return sparkerr.Unsupported("the operation %s", kind)
+}
+
+// convertAll converts a repeated field. An empty one gives nil, which the syntax tree takes for a clause that is absent.
+func convertAll[T, R any](list []T, convert func(T) R) []R {
+	if len(list) == 0 {
+		return nil
+	}
+	return lists.Map(list, convert)
 }

@@ -27,7 +27,7 @@ func (c *converter) dataFrameOperation(r *pb.Relation) ast.Relation {
 	case *pb.Relation_WithColumnsRenamed:
 		renames := x.WithColumnsRenamed.GetRenames()
 		return &ast.Rename{Input: c.relation(x.WithColumnsRenamed.GetInput()),
-			From: each(renames, (*pb.WithColumnsRenamed_Rename).GetColName), To: each(renames, (*pb.WithColumnsRenamed_Rename).GetNewColName)}
+			From: convertAll(renames, (*pb.WithColumnsRenamed_Rename).GetColName), To: convertAll(renames, (*pb.WithColumnsRenamed_Rename).GetNewColName)}
 	case *pb.Relation_Drop:
 		return &ast.Drop{Input: c.relation(x.Drop.GetInput()), Names: x.Drop.GetColumnNames(), Columns: c.exprs(x.Drop.GetColumns())}
 	case *pb.Relation_WithWatermark:
@@ -41,14 +41,14 @@ func (c *converter) dataFrameOperation(r *pb.Relation) ast.Relation {
 		m := x.CollectMetrics
 		return &ast.Observe{Input: c.relation(m.GetInput()), Name: m.GetName(), Metrics: c.exprs(m.GetMetrics())}
 	case *pb.Relation_FillNa:
-		return &ast.FillNA{Input: c.relation(x.FillNa.GetInput()), Columns: x.FillNa.GetCols(), Values: each(x.FillNa.GetValues(), c.literal)}
+		return &ast.FillNA{Input: c.relation(x.FillNa.GetInput()), Columns: x.FillNa.GetCols(), Values: convertAll(x.FillNa.GetValues(), c.literal)}
 	case *pb.Relation_DropNa:
 		return &ast.DropNA{Input: c.relation(x.DropNa.GetInput()), Columns: x.DropNa.GetCols(), MinNonNulls: optionalInt(x.DropNa.MinNonNulls)}
 	case *pb.Relation_Replace:
 		pairs := x.Replace.GetReplacements()
 		return &ast.Replace{Input: c.relation(x.Replace.GetInput()), Columns: x.Replace.GetCols(),
-			Old: each(each(pairs, (*pb.NAReplace_Replacement).GetOldValue), c.literal),
-			New: each(each(pairs, (*pb.NAReplace_Replacement).GetNewValue), c.literal)}
+			Old: convertAll(convertAll(pairs, (*pb.NAReplace_Replacement).GetOldValue), c.literal),
+			New: convertAll(convertAll(pairs, (*pb.NAReplace_Replacement).GetNewValue), c.literal)}
 	case *pb.Relation_Summary:
 		return &ast.Summary{Input: c.relation(x.Summary.GetInput()), Statistics: x.Summary.GetStatistics()}
 	case *pb.Relation_Describe:
@@ -67,8 +67,8 @@ func (c *converter) dataFrameOperation(r *pb.Relation) ast.Relation {
 	case *pb.Relation_SampleBy:
 		s := x.SampleBy
 		return &ast.SampleBy{Input: c.relation(s.GetInput()), Column: c.expr(s.GetCol()), Seed: s.Seed,
-			Strata:    each(each(s.GetFractions(), (*pb.StatSampleBy_Fraction).GetStratum), c.literal),
-			Fractions: each(s.GetFractions(), (*pb.StatSampleBy_Fraction).GetFraction)}
+			Strata:    convertAll(convertAll(s.GetFractions(), (*pb.StatSampleBy_Fraction).GetStratum), c.literal),
+			Fractions: convertAll(s.GetFractions(), (*pb.StatSampleBy_Fraction).GetFraction)}
 	case *pb.Relation_MapPartitions:
 		if x.MapPartitions.GetIsBarrier() {
 			panic(sparkerr.Unsupported("barrier execution"))
@@ -98,7 +98,7 @@ func (c *converter) unpivot(u *pb.Unpivot) ast.Relation {
 }
 
 func (c *converter) withColumns(w *pb.WithColumns) ast.Relation {
-	input, columns := c.relation(w.GetInput()), each(w.GetAliases(), c.alias)
+	input, columns := c.relation(w.GetInput()), convertAll(w.GetAliases(), c.alias)
 	if !c.classic { // Spark Connect drops the metadata that an expression has, and classic Spark keeps it.
 		for _, column := range columns {
 			column.Metadata = cmp.Or(column.Metadata, "{}")

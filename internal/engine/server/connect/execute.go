@@ -114,7 +114,7 @@ func (e *execution) run(p *pb.Plan) (err error) {
 	} else {
 		e.query(p.GetRoot())
 	}
-	return e.send(&pb.ExecutePlanResponse{ObservedMetrics: each(e.observed, observedMetrics),
+	return e.send(&pb.ExecutePlanResponse{ObservedMetrics: convertAll(e.observed, observedMetrics),
 		ResponseType: &pb.ExecutePlanResponse_ResultComplete_{ResultComplete: &pb.ExecutePlanResponse_ResultComplete{}}})
 }
 

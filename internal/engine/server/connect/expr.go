@@ -16,7 +16,7 @@ var castModes = map[pb.Expression_Cast_EvalMode]ast.CastMode{
 	pb.Expression_Cast_EVAL_MODE_TRY:    ast.CastTry,
 }
 
-func (c *converter) exprs(list []*pb.Expression) []ast.Expr { return each(list, c.expr) }
+func (c *converter) exprs(list []*pb.Expression) []ast.Expr { return convertAll(list, c.expr) }
 
 // selected is expr for an item of select, where classic Spark names a chain of casts after its column.
 func (c *converter) selected(e *pb.Expression) ast.Expr {
@@ -79,7 +79,7 @@ func (c *converter) expr(e *pb.Expression) ast.Expr {
 		return c.order(x.SortOrder)
 	case *pb.Expression_LambdaFunction_:
 		return &ast.Lambda{Body: c.expr(x.LambdaFunction.GetFunction()),
-			Params: each(x.LambdaFunction.GetArguments(), func(v *pb.Expression_UnresolvedNamedLambdaVariable) string {
+			Params: convertAll(x.LambdaFunction.GetArguments(), func(v *pb.Expression_UnresolvedNamedLambdaVariable) string {
 				return strings.Join(v.GetNameParts(), ".")
 			})}
 	case *pb.Expression_UnresolvedNamedLambdaVariable_:
@@ -115,7 +115,7 @@ func (c *converter) order(o *pb.Expression_SortOrder) *ast.Order {
 }
 
 func (c *converter) window(w *pb.Expression_Window) ast.Expr {
-	spec := &ast.WindowSpec{PartitionBy: c.exprs(w.GetPartitionSpec()), OrderBy: each(w.GetOrderSpec(), c.order)}
+	spec := &ast.WindowSpec{PartitionBy: c.exprs(w.GetPartitionSpec()), OrderBy: convertAll(w.GetOrderSpec(), c.order)}
 	if frame := w.GetFrameSpec(); frame != nil {
 		spec.Frame = &ast.Frame{Range: frame.GetFrameType() == pb.Expression_Window_WindowFrame_FRAME_TYPE_RANGE,
 			Lower: c.bound(frame.GetLower(), ast.UnboundedPreceding), Upper: c.bound(frame.GetUpper(), ast.UnboundedFollowing)}
@@ -147,7 +147,7 @@ func (c *converter) subquery(s *pb.SubqueryExpression) ast.Expr {
 	}
 	options := s.GetTableArgOptions()
 	return &ast.Subquery{Kind: lookup(subqueryKinds, s.GetSubqueryType()), Query: query, Values: c.exprs(s.GetInSubqueryValues()),
-		PartitionBy: c.exprs(options.GetPartitionSpec()), OrderBy: each(options.GetOrderSpec(), c.order), SinglePartition: options.GetWithSinglePartition()}
+		PartitionBy: c.exprs(options.GetPartitionSpec()), OrderBy: convertAll(options.GetOrderSpec(), c.order), SinglePartition: options.GetWithSinglePartition()}
 }
 
 func (c *converter) function(f *pb.CommonInlineUserDefinedFunction) *ast.PythonFunction {

@@ -188,7 +188,7 @@ func setByKind(l *pb.Expression_Literal, t *types.Type, value any) {
 		l.LiteralType = &pb.Expression_Literal_Binary{Binary: []byte(value.(string))}
 	case types.KindArray:
 		l.LiteralType = &pb.Expression_Literal_Array_{Array: &pb.Expression_Literal_Array{ElementType: typeToProto(t.Elem),
-			Elements: each(value.([]any), func(element any) *pb.Expression_Literal { return valueToProto(t.Elem, element) })}}
+			Elements: convertAll(value.([]any), func(element any) *pb.Expression_Literal { return valueToProto(t.Elem, element) })}}
 	default:
 		panic(sparkerr.Unsupported("an observed metric of %s, which the client cannot read", t))
 	}

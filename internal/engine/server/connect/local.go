@@ -46,7 +46,7 @@ func (c *converter) localRelation(schemaText string, streams ...[]byte) ast.Rela
 	case slices.EqualFunc(found.Children(), wanted.Children(), (*types.Type).Equal):
 		return values(wanted, batches)
 	}
-	renamed := &ast.ToDF{Input: values(found, batches), Names: each(wanted.Fields, func(f types.Field) string { return f.Name })}
+	renamed := &ast.ToDF{Input: values(found, batches), Names: convertAll(wanted.Fields, func(f types.Field) string { return f.Name })}
 	return &ast.ToSchema{Input: renamed, Schema: wanted}
 }
 
@@ -74,5 +74,5 @@ func (c *converter) chunkedLocalRelation(r *pb.ChunkedCachedLocalRelation) ast.R
 	if r.SchemaHash != nil {
 		schema = c.client.cachedArtifact(r.GetSchemaHash())
 	}
-	return c.localRelation(string(schema), each(r.GetDataHashes(), c.client.cachedArtifact)...)
+	return c.localRelation(string(schema), convertAll(r.GetDataHashes(), c.client.cachedArtifact)...)
 }

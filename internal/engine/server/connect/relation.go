@@ -75,7 +75,7 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		if x.Project.GetInput() == nil {
 			return &ast.Project{Input: &ast.OneRow{}, Exprs: c.exprs(x.Project.GetExpressions())}
 		}
-		return &ast.Project{Input: c.relation(x.Project.GetInput()), Exprs: each(x.Project.GetExpressions(), c.selected)}
+		return &ast.Project{Input: c.relation(x.Project.GetInput()), Exprs: convertAll(x.Project.GetExpressions(), c.selected)}
 	case *pb.Relation_Filter:
 		return &ast.Filter{Input: c.relation(x.Filter.GetInput()), Condition: c.expr(x.Filter.GetCondition())}
 	case *pb.Relation_Join:
@@ -173,7 +173,7 @@ func (c *converter) asOfJoin(j *pb.AsOfJoin) ast.Relation {
 }
 
 func (c *converter) sort(s *pb.Sort) ast.Relation {
-	sort := &ast.Sort{Input: c.relation(s.GetInput()), Order: each(s.GetOrder(), c.order), Local: !s.GetIsGlobal()}
+	sort := &ast.Sort{Input: c.relation(s.GetInput()), Order: convertAll(s.GetOrder(), c.order), Local: !s.GetIsGlobal()}
 	byOrdinal, _ := c.conf.Get("spark.sql.orderByOrdinal")
 	for i, order := range s.GetOrder() {
 		if position, ok := order.GetChild().GetLiteral().GetLiteralType().(*pb.Expression_Literal_Integer); ok && strings.EqualFold(byOrdinal, "true") {
@@ -185,18 +185,18 @@ func (c *converter) sort(s *pb.Sort) ast.Relation {
 
 func (c *converter) aggregate(a *pb.Aggregate) ast.Relation {
 	input, keys, calls := c.relation(a.GetInput()), c.exprs(a.GetGroupingExpressions()), c.exprs(a.GetAggregateExpressions())
-	singly := each(keys, func(key ast.Expr) []ast.Expr { return []ast.Expr{key} })
+	singly := convertAll(keys, func(key ast.Expr) []ast.Expr { return []ast.Expr{key} })
 	switch a.GetGroupType() {
 	case pb.Aggregate_GROUP_TYPE_PIVOT:
 		return &ast.Pivot{Input: input, GroupBy: keys, Column: c.expr(a.GetPivot().GetCol()), Aggregates: calls,
-			Values: each(a.GetPivot().GetValues(), func(l *pb.Expression_Literal) ast.Expr { return c.literal(l) })}
+			Values: convertAll(a.GetPivot().GetValues(), func(l *pb.Expression_Literal) ast.Expr { return c.literal(l) })}
 	case pb.Aggregate_GROUP_TYPE_ROLLUP:
 		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Rollup, Sets: singly}}
 	case pb.Aggregate_GROUP_TYPE_CUBE:
 		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Cube, Sets: singly}}
 	case pb.Aggregate_GROUP_TYPE_GROUPING_SETS:
 		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Sets, Keys: keys,
-			Sets: each(a.GetGroupingSets(), func(set *pb.Aggregate_GroupingSets) []ast.Expr { return c.exprs(set.GetGroupingSet()) })}}
+			Sets: convertAll(a.GetGroupingSets(), func(set *pb.Aggregate_GroupingSets) []ast.Expr { return c.exprs(set.GetGroupingSet()) })}}
 	}
 	return &ast.Aggregate{Input: input, GroupBy: keys, Exprs: calls, KeepKeys: true}
 }

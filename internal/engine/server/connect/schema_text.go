@@ -51,7 +51,7 @@ func treeName(t *types.Type) string {
 
 // schemaDDL spells a schema as StructType.toDDL does.
 func schemaDDL(schema *types.Type) string {
-	return strings.Join(each(schema.Fields, func(field types.Field) string {
+	return strings.Join(convertAll(schema.Fields, func(field types.Field) string {
 		text := types.QuoteIfNeeded(field.Name) + " " + field.Type.SQL()
 		if !field.Nullable {
 			text += " NOT NULL"

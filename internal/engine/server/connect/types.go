@@ -46,7 +46,7 @@ func typeToProto(t *types.Type) *pb.DataType {
 		return &pb.DataType{Kind: &pb.DataType_Map_{Map: &pb.DataType_Map{
 			KeyType: typeToProto(t.Key), ValueType: typeToProto(t.Elem), ValueContainsNull: t.ElemNullable}}}
 	case types.KindStruct:
-		return &pb.DataType{Kind: &pb.DataType_Struct_{Struct: &pb.DataType_Struct{Fields: each(t.Fields, fieldToProto)}}}
+		return &pb.DataType{Kind: &pb.DataType_Struct_{Struct: &pb.DataType_Struct{Fields: convertAll(t.Fields, fieldToProto)}}}
 	}
 	return plainTypes[t.Kind]
 }
@@ -86,7 +86,7 @@ func (c *converter) dataType(t *pb.DataType) *types.Type {
 	case *pb.DataType_Map_:
 		return types.Map(c.dataType(kind.Map.GetKeyType()), c.dataType(kind.Map.GetValueType()), kind.Map.GetValueContainsNull())
 	case *pb.DataType_Struct_:
-		return types.Struct(each(kind.Struct.GetFields(), func(field *pb.DataType_StructField) types.Field {
+		return types.Struct(convertAll(kind.Struct.GetFields(), func(field *pb.DataType_StructField) types.Field {
 			return types.Field{Name: field.GetName(), Type: c.dataType(field.GetDataType()), Nullable: field.GetNullable(), Metadata: metadata(field.GetMetadata())}
 		})...)
 	case *pb.DataType_Unparsed_:

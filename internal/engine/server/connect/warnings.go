@@ -53,7 +53,7 @@ func (c *client) takeWarningsAndHints() []string {
 // warningsBelowTable returns what to add to the text of show(). That is the program's output, so hints stay out of it.
 func (c *client) warningsBelowTable() string { return asLines(c.take(&c.waiting.warnings)) }
 
-func asLines(warnings []string) string { return strings.Join(each(warnings, warning.Line), "") }
+func asLines(warnings []string) string { return strings.Join(convertAll(warnings, warning.Line), "") }
 
 // withWarnings adds the waiting warnings to a query's error, which they often explain.
 func (c *client) withWarnings(err error) error {

@@ -47,7 +47,7 @@ func (c *converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
 	}
 	name, query := must(sqlparse.Name(w.GetTableName())), c.relation(w.GetInput())
 	create := &ast.CreateTable{Name: name, Query: query, Properties: w.GetTableProperties(),
-		Layout: ast.Layout{Format: w.GetProvider(), Options: w.GetOptions(), PartitionBy: each(w.GetPartitioningColumns(), partitionColumn)}}
+		Layout: ast.Layout{Format: w.GetProvider(), Options: w.GetOptions(), PartitionBy: convertAll(w.GetPartitioningColumns(), partitionColumn)}}
 	insert := &ast.Insert{Table: name, ByName: true, Options: w.GetOptions(), Query: query}
 	switch w.GetMode() {
 	case pb.WriteOperationV2_MODE_CREATE:

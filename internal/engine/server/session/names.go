@@ -48,6 +48,6 @@ func databaseName(name []string, current string, c conf.Conf) (string, error) {
 	case 1:
 		return strings.ToLower(name[0]), nil
 	}
-	return "", sparkerr.Analysis.New("REQUIRES_SINGLE_PART_NAMESPACE",
+	return "", sparkerr.Analysis.New(sparkerr.RequiresSinglePartNamespace,
 		"`%s` is no database: the name of one has a single part, and %s is the only catalog.", strings.Join(name, "`.`"), catalog.Name)
 }

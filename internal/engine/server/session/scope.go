@@ -129,7 +129,7 @@ func (sc *scope) files(ctx context.Context, name []string, options map[string]st
 		return nil, catalog.NoTable(name...)
 	}
 	scan, err := sc.Read(ctx, &ast.Read{Format: name[0], Paths: name[1:], Options: options})
-	if sparkerr.Condition(err) == "DATA_SOURCE_NOT_FOUND" {
+	if sparkerr.Condition(err) == sparkerr.DataSourceNotFound {
 		err = catalog.NoTable(name...)
 	}
 	return &ast.Resolved{Plan: scan}, err

@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 )
 
@@ -63,13 +63,13 @@ func (s *Session) Show(ctx context.Context, n plan.Node, options ShowOptions) (s
 func (s *Session) Cells(columns []*plan.Column, rows *vector.Batch, n int) [][]string {
 	cells := make([][]string, n+1)
 	zone := conf.TimeZone.In(s.Conf())
-	var text []byte
+	var cell []byte
 	for col, column := range columns {
 		cells[0] = append(cells[0], column.Name)
-		format := cast.NewFormatter(column.Type, zone, cast.Show)
+		format := text.NewFormatter(column.Type, zone, text.Show)
 		for row := range n {
-			text = format(text[:0], rows.Cols[col], row)
-			cells[row+1] = append(cells[row+1], string([]rune(string(text)))) // Bytes that are not UTF-8 become U+FFFD.
+			cell = format(cell[:0], rows.Cols[col], row)
+			cells[row+1] = append(cells[row+1], string([]rune(string(cell)))) // Bytes that are not UTF-8 become U+FFFD.
 		}
 	}
 	return cells

@@ -73,7 +73,7 @@ func (p *parser) dataType() *types.Type {
 	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		panic(p.needsQuotes(start))
 	}
-	panic(p.errorAt(start, "UNSUPPORTED_DATATYPE", "%s is not a data type, or takes no parameters", p.since(start)))
+	panic(p.errorAt(start, sparkerr.UnsupportedDatatype, "%s is not a data type, or takes no parameters", p.since(start)))
 }
 
 func (p *parser) timestampType() *types.Type {

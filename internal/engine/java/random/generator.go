@@ -1,11 +1,12 @@
+// Package random has the generators of Java, Spark and Commons Math, so that a seed gives the rows that it gives on Spark.
 package random
 
 import (
 	"encoding/binary"
 	"math"
 
-	"vonk/internal/engine/function/hash"
 	javamath "vonk/internal/engine/java/math"
+	"vonk/internal/engine/java/murmur3"
 )
 
 // Generator draws as java.util.Random does, from its source of bits or from Spark's.
@@ -28,8 +29,8 @@ func NewJava(seed int64) *Generator {
 func NewXORShift(seed int64) *Generator {
 	const scalaArraySeed = 0x3c074a61
 	bytes := string(binary.BigEndian.AppendUint64(nil, uint64(seed)))
-	low := hash.Murmur3Bytes(bytes, scalaArraySeed)
-	return &Generator{state: uint64(hash.Murmur3Bytes(bytes, low))<<32 | uint64(uint32(low))}
+	low := murmur3.Bytes(bytes, scalaArraySeed)
+	return &Generator{state: uint64(murmur3.Bytes(bytes, low))<<32 | uint64(uint32(low))}
 }
 
 func (r *Generator) next(bits int) uint64 {

@@ -1,4 +1,4 @@
-package hash
+package rowhash
 
 import (
 	"math/bits"

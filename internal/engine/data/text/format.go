@@ -1,19 +1,15 @@
-package cast
+// Package text prints and parses single values as Spark's casts do. The casts, show and the text formats share it.
+package text
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
-	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function"
-	"vonk/internal/engine/plan"
 )
 
 // Formatter appends the text of a row of a vector. Tasks may share one.
@@ -34,10 +30,24 @@ func NewFormatter(t *types.Type, zone *time.Location, style Style) Formatter {
 	return speller{style: style}.nullable(t, calendar.ZoneOf(zone))
 }
 
+// Spark2 says in which ways a cast to a string writes values as Spark 2 did.
+type Spark2 struct {
+	Brackets bool // structs and maps are in square brackets, and a NULL inside a value is left out
+	Dates    bool // a year has no sign, and the calendar lacks ten days of October 1582
+}
+
+// NewCastFormatter returns the formatter of a cast to a string, which is not called for a NULL.
+func NewCastFormatter(t *types.Type, zone *calendar.Zone, style Style, legacy Spark2) Formatter {
+	return speller{style: style, legacy: legacy}.formatter(t, zone)
+}
+
+// AppendVariant appends a row of a variant vector as JSON. The package that knows the encoding sets it.
+var AppendVariant func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte
+
 // speller makes formatters.
 type speller struct {
 	style  Style
-	legacy plan.Spelling
+	legacy Spark2
 }
 
 func (s speller) nullable(t *types.Type, zone *calendar.Zone) Formatter {
@@ -67,12 +77,14 @@ func (s speller) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	case types.KindNull, types.KindBoolean:
 		return spelling(strconv.AppendBool)
 	case types.KindFloat:
-		return spelling(AppendFloat)
+		return spelling(decimal.AppendFloat)
 	case types.KindDouble:
-		return spelling(AppendDouble)
+		return spelling(decimal.AppendDouble)
 	case types.KindDecimal:
 		if s.style == Legacy {
-			return func(dst []byte, v *vector.Vector, row int) []byte { return AppendDecimal(dst, v.Decimal(row), t.Scale) }
+			return func(dst []byte, v *vector.Vector, row int) []byte {
+				return decimal.AppendScientific(dst, v.Decimal(row), t.Scale)
+			}
 		}
 		return func(dst []byte, v *vector.Vector, row int) []byte { return v.Decimal(row).Append(dst, t.Scale) }
 	case types.KindString, types.KindBinary:
@@ -99,7 +111,7 @@ func (s speller) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 		return s.nested(t, zone)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return Variant.AppendJSON(dst, v, row, calendar.UTC)
+			return AppendVariant(dst, v, row, calendar.UTC)
 		}
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
@@ -140,69 +152,4 @@ func (s speller) nested(t *types.Type, zone *calendar.Zone) Formatter {
 		}
 		return append(dst, brackets[1])
 	}
-}
-
-func (c caster) toString() converter {
-	style := Plain
-	if c.mode == plan.CastLegacy {
-		style = Legacy
-	}
-	format := speller{style, c.cast.Spelling}.formatter(c.from, c.zone)
-	body := function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-		return format(dst, args[0], row), nil
-	})
-	if c.from.IsIntegral() { // the commonest, as in keys that are put together
-		digits := function.Appender(func(dst []byte, x int64) ([]byte, error) { return strconv.AppendInt(dst, x, 10), nil })
-		body = func(ctx *kernel.Context, to *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-			return digits(ctx, to, []*vector.Vector{resize(ctx.Arena, args[0], types.Long)}, n)
-		}
-	}
-	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-		return body(ctx, c.to, []*vector.Vector{v}, v.Len)
-	}
-}
-
-// AppendDecimal appends a decimal as Java's BigDecimal.toString does: 0.01, but 1E-8.
-func AppendDecimal(dst []byte, x decimal.Int128, scale int) []byte {
-	if scale <= 6 {
-		return x.Append(dst, scale)
-	}
-	point := x.Digits() - 1
-	if point-scale >= -6 {
-		return x.Append(dst, scale)
-	}
-	return strconv.AppendInt(append(x.Append(dst, point), 'E'), int64(point-scale), 10)
-}
-
-// FormatDouble spells a double as Java does: 0.001, 1.0E7, NaN, -Infinity.
-func FormatDouble(x float64) string { return string(AppendDouble(nil, x)) }
-
-// AppendDouble appends what FormatDouble returns.
-func AppendDouble(dst []byte, x float64) []byte { return appendJava(dst, x, 64) }
-
-// AppendFloat is AppendDouble for a float.
-func AppendFloat(dst []byte, x float32) []byte { return appendJava(dst, float64(x), 32) }
-
-func appendJava(dst []byte, x float64, size int) []byte {
-	start := len(dst)
-	switch abs := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(dst, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-Infinity"...)
-	case abs == 0 || abs >= 1e-3 && abs < 1e7:
-		if dst = strconv.AppendFloat(dst, x, 'f', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
-			dst = append(dst, ".0"...)
-		}
-		return dst
-	}
-	unscaled, scale := decimal.Printed(x, size)
-	digits := decimal.FromInt64(unscaled)
-	point := digits.Digits() - 1
-	if dst = digits.Append(dst, point); point == 0 {
-		dst = append(dst, ".0"...)
-	}
-	return strconv.AppendInt(append(dst, 'E'), int64(point-scale), 10)
 }

@@ -1,0 +1,31 @@
+package types
+
+// WiderDecimal returns the decimal type that holds both, giving up fraction digits if it must.
+func WiderDecimal(x, y *Type) *Type {
+	whole := max(x.Precision-x.Scale, y.Precision-y.Scale)
+	scale := min(max(x.Scale, y.Scale), MaxPrecision-whole)
+	return Decimal(whole+scale, scale)
+}
+
+// DecimalFor returns the decimal type that stands for a boolean or numeric type.
+func DecimalFor(t *Type) *Type {
+	switch t.Kind {
+	case KindBoolean:
+		return Decimal(1, 0)
+	case KindByte:
+		return Decimal(3, 0)
+	case KindShort:
+		return Decimal(5, 0)
+	case KindInt:
+		return Decimal(10, 0)
+	case KindLong:
+		return Decimal(20, 0)
+	case KindFloat:
+		return Decimal(14, 7)
+	case KindDouble:
+		return Decimal(30, 15)
+	case KindDecimal:
+		return t
+	}
+	return Decimal(MaxPrecision, 18)
+}
