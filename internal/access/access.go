@@ -48,7 +48,8 @@ func (l Listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, client := addrPort(accepted.LocalAddr()), addrPort(accepted.RemoteAddr())
+	server := addrPort(accepted.LocalAddr())
+	client := addrPort(accepted.RemoteAddr())
 	isOwner := sync.OnceValue(func() bool { return client.Addr().IsLoopback() && isOwnSocket(client, server) })
 	return &conn{accepted, &peerAddr{accepted.RemoteAddr(), isOwner}}, nil
 }

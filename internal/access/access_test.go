@@ -61,7 +61,9 @@ func TestLsof(t *testing.T) {
 	for _, address := range []string{"127.0.0.1:0", "[::1]:0"} {
 		t.Run(address, func(t *testing.T) {
 			client, _ := connect(t, listen(t, address))
-			from, to, uid := addrPort(client.LocalAddr()), addrPort(client.RemoteAddr()), os.Geteuid()
+			from := addrPort(client.LocalAddr())
+			to := addrPort(client.RemoteAddr())
+			uid := os.Geteuid()
 			if !lsofHasSocket(lsof, uid, from, to) || lsofHasSocket(lsof, uid+1, from, to) {
 				t.Error("the socket is not this user's alone")
 			}
@@ -75,7 +77,8 @@ func TestLsof(t *testing.T) {
 
 func TestSocketOwner(t *testing.T) {
 	const row = "0: %s:C350 %[1]s:3A9A 01 00000000:00000000 00:00000000 00000000 %d 0 %d 1\n"
-	from, to := netip.MustParseAddrPort("127.0.0.1:50000"), netip.MustParseAddrPort("127.0.0.1:15002")
+	from := netip.MustParseAddrPort("127.0.0.1:50000")
+	to := netip.MustParseAddrPort("127.0.0.1:15002")
 	closed := fmt.Sprintf(row, "0100007F", 0, 0)
 	mapped := fmt.Sprintf(row, "0000000000000000FFFF00000100007F", 1001, 77)
 	if uid, found := socketOwner(strings.NewReader("sl local_address\n"+closed+mapped), from, to); uid != 1001 || !found {
@@ -94,7 +97,8 @@ func TestPages(t *testing.T) {
 		t.Cleanup(func() { _ = server.Close() })
 		return "http://" + listener.Addr().String()
 	}
-	owners, strict := serve(Policy{Tokens: []string{"T"}, AdmitsOwner: true}), serve(Policy{Tokens: []string{"", "T"}})
+	owners := serve(Policy{Tokens: []string{"T"}, AdmitsOwner: true})
+	strict := serve(Policy{Tokens: []string{"", "T"}})
 	type headers = map[string]string
 	for _, c := range []struct {
 		url     string

@@ -67,7 +67,8 @@ func diagnosisOf(t *testing.T, log io.Reader) (d doctor.Diagnosis) {
 
 func TestInsightCommands(t *testing.T) {
 	dir := t.TempDir()
-	slow, healthy := saveLog(t, dir, "slow", nightlyLog(lt.App{}, true)), saveLog(t, dir, "healthy", nightlyLog(lt.App{}, false))
+	slow := saveLog(t, dir, "slow", nightlyLog(lt.App{}, true))
+	healthy := saveLog(t, dir, "healthy", nightlyLog(lt.App{}, false))
 	text := saveLog(t, dir, "stdout", []byte("INFO starting\n"))
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	for _, c := range []struct {
@@ -96,7 +97,8 @@ func TestInsightCommands(t *testing.T) {
 	}
 
 	var brief strings.Builder
-	if reportRun(&brief, launch.Outcome{LogPath: healthy}); strings.Count(brief.String(), "\n") != 2 {
+	reportRun(&brief, launch.Outcome{LogPath: healthy})
+	if strings.Count(brief.String(), "\n") != 2 {
 		t.Errorf("a healthy run ends with:\n%s", brief.String())
 	}
 }
@@ -127,8 +129,10 @@ func TestDoctorOnLogsWithLosses(t *testing.T) {
 }
 
 func TestEscapesInALogStayText(t *testing.T) {
-	dir, a := t.TempDir(), lt.App{Name: "\x1b[2Jred\u009b1m\u202e", Conf: map[string]string{"spark.sql.x": "\x1b]0;title\a"}}
-	log, other := saveLog(t, dir, "a\x1b[2J", nightlyLog(a, true)), saveLog(t, dir, "b", nightlyLog(lt.App{}, false))
+	dir := t.TempDir()
+	a := lt.App{Name: "\x1b[2Jred\u009b1m\u202e", Conf: map[string]string{"spark.sql.x": "\x1b]0;title\a"}}
+	log := saveLog(t, dir, "a\x1b[2J", nightlyLog(a, true))
+	other := saveLog(t, dir, "b", nightlyLog(lt.App{}, false))
 	for _, args := range [][]string{{"doctor", log}, {"doctor", log, "--json"}, {"doctor", dir}, {"compare", other, log}} {
 		if out, _ := insight(nil, args...); strings.ContainsAny(out, "\x1b\a\u009b\u202e") || !strings.Contains(out, "[2Jred") {
 			t.Errorf("%v: %q", args, out)
@@ -138,7 +142,8 @@ func TestEscapesInALogStayText(t *testing.T) {
 
 func TestDoctorWritesHTML(t *testing.T) {
 	dir := t.TempDir()
-	log, page := saveLog(t, dir, "log", nightlyLog(lt.App{}, true)), filepath.Join(dir, "report.html")
+	log := saveLog(t, dir, "log", nightlyLog(lt.App{}, true))
+	page := filepath.Join(dir, "report.html")
 	for range 2 {
 		out, code := insight(nil, "doctor", log, "--html", page)
 		if written, _ := os.ReadFile(page); code != 0 || !bytes.Contains(written, []byte("Skewed keys")) {
@@ -152,7 +157,8 @@ func TestDoctorWritesHTML(t *testing.T) {
 
 func TestUIReadsNothingOutsideItsFolder(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	dir, outside := t.TempDir(), saveLog(t, t.TempDir(), "log", nightlyLog(lt.App{ID: "outside"}, false))
+	dir := t.TempDir()
+	outside := saveLog(t, t.TempDir(), "log", nightlyLog(lt.App{ID: "outside"}, false))
 	saveLog(t, dir, "inside", nightlyLog(lt.App{ID: "inside"}, false))
 	if err := os.Symlink(outside, filepath.Join(dir, "outside")); err != nil {
 		t.Fatal(err)

@@ -48,7 +48,7 @@ func (u runUI) Show(host *session.Host) string {
 	}
 	pages := guard.serve(listener, livePages(u.Live, host)) // The script matters more than its UI.
 	_, asked := host.Settings.Values()[uiPort.Key]
-	if file, ok := u.stderr.(*os.File); asked || ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := u.stderr.(*os.File); asked || (ok && term.IsTerminal(int(file.Fd()))) {
 		_, _ = fmt.Fprintln(u.stderr, "vonk: the UI is at", pages.printed)
 	}
 	return pages.address

@@ -50,7 +50,9 @@ func (f *jobFlags) job(cmd *cobra.Command, args []string) (launch.Job, error) {
 	if err != nil {
 		return job, err
 	}
-	job.Script, job.Args, job.Engine = args[0], args[1:], launch.Engine(strings.ToLower(f.engine))
+	job.Script = args[0]
+	job.Args = args[1:]
+	job.Engine = launch.Engine(strings.ToLower(f.engine))
 	for _, flag := range launch.Flags {
 		if given := cmd.Flags().Lookup(flag.Name); given.Changed {
 			job.Flags[flag.Name] = given.Value.String()

@@ -29,7 +29,8 @@ func newSQL() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			sh := &shell.Shell{Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), MaxRows: maxRows}
 			if format == "" {
-				if format = "tsv"; term.IsTerminal(int(os.Stdout.Fd())) {
+				format = "tsv"
+				if term.IsTerminal(int(os.Stdout.Fd())) {
 					format = "table"
 				}
 			}

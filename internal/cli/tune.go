@@ -92,7 +92,8 @@ func confirm(cmd *cobra.Command) error {
 	}
 	cmd.PrintErr("Go on? [y/N] ")
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was run")
 	}
 	return nil

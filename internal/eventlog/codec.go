@@ -54,7 +54,8 @@ func openText(stored io.Reader) *text {
 	t := &text{Reader: bufio.NewReaderSize(stored, sniffSize), plain: true}
 	for range 2 {
 		if inner := t.decompressor(); inner != nil {
-			t.Reader, t.plain = bufio.NewReaderSize(&stickyError{from: inner}, sniffSize), false
+			t.Reader = bufio.NewReaderSize(&stickyError{from: inner}, sniffSize)
+			t.plain = false
 		}
 	}
 	if startsWith(t.Reader, "\xef\xbb\xbf") || startsWith(t.Reader, "\xff\xfe") || startsWith(t.Reader, "\xfe\xff") {
@@ -162,7 +163,8 @@ func (r *blockReader) lz4() ([]byte, error) {
 		return nil, err
 	}
 	method := header[8] & 0xf0
-	storedSize, size := int(binary.LittleEndian.Uint32(header[9:])), int(binary.LittleEndian.Uint32(header[13:]))
+	storedSize := int(binary.LittleEndian.Uint32(header[9:]))
+	size := int(binary.LittleEndian.Uint32(header[13:]))
 	if string(header[:8]) != lz4Magic || size > maxBlock {
 		return nil, errCorrupt
 	}

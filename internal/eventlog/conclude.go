@@ -35,7 +35,8 @@ func Conclude(location string, event Event) (string, error) {
 	if compress {
 		name += ".zstd"
 	}
-	oldPath, newPath := filepath.Join(dir, last.Path), filepath.Join(dir, name)
+	oldPath := filepath.Join(dir, last.Path)
+	newPath := filepath.Join(dir, name)
 	err = replaceFile(oldPath, newPath, func(out io.Writer) error { return log.copyWith(out, last, event, compress) })
 	switch {
 	case err != nil:

@@ -50,7 +50,10 @@ var decoders = map[string]func(*Decoder) Event{
 // Decode reads one line. It returns nil for a well-formed event of a type that nothing here uses.
 // The event does not refer to the line's memory.
 func (d *Decoder) Decode(line []byte) (Event, error) {
-	d.buf, d.pos, d.err, d.kind = line, 0, nil, ""
+	d.buf = line
+	d.pos = 0
+	d.err = nil
+	d.kind = ""
 	for key := range d.fields {
 		if string(key) == "Event" {
 			d.kind = d.word()
@@ -72,7 +75,8 @@ func (d *Decoder) Decode(line []byte) (Event, error) {
 	} else {
 		d.skip()
 	}
-	if d.peek(); d.pos < len(line) {
+	d.peek()
+	if d.pos < len(line) {
 		d.fail(errSyntax)
 	}
 	if d.err != nil {

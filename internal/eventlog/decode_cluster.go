@@ -176,7 +176,9 @@ func (d *Decoder) blockManagerAdded() Event {
 		switch string(key) {
 		case "Block Manager ID":
 			id := d.blockManager()
-			e.Executor, e.Host, e.Port = id.Executor, id.Host, id.Port
+			e.Executor = id.Executor
+			e.Host = id.Host
+			e.Port = id.Port
 		case "Maximum Memory":
 			e.MaxMemory = d.int64()
 		case "Maximum Onheap Memory":

@@ -136,7 +136,8 @@ const peakMemoryAccumulator = "internal.metrics.peakExecutionMemory" // a task m
 
 func (d *Decoder) accumulables(e *TaskEnd) {
 	for range d.items {
-		if start := d.pos; !d.sparksAccumulable(e) {
+		start := d.pos
+		if !d.sparksAccumulable(e) {
 			d.pos = start
 			d.anyAccumulable(e)
 		}
@@ -159,7 +160,7 @@ func (d *Decoder) sparksAccumulable(e *TaskEnd) bool {
 	}
 	isSQL := d.literal(`"`)
 	update, ok := d.digits()
-	if !ok || isSQL && !d.literal(`","Value":"`) || !isSQL && !d.literal(`,"Value":`) {
+	if !ok || (isSQL && !d.literal(`","Value":"`)) || (!isSQL && !d.literal(`,"Value":`)) {
 		return false
 	}
 	if _, ok := d.digits(); !ok {

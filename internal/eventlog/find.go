@@ -228,7 +228,8 @@ func (f *finder) entry(name string, entry fs.DirEntry, depth int) error {
 	case !info.Mode().IsRegular():
 		return nil
 	}
-	isZip, isLog := !f.inZip && strings.EqualFold(path.Ext(name), ".zip"), true
+	isZip := !f.inZip && strings.EqualFold(path.Ext(name), ".zip")
+	isLog := true
 	if f.sniff {
 		isZip, isLog = f.look(name)
 	}

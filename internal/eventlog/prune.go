@@ -50,7 +50,7 @@ func prune(dir string, count int, bytes int64) {
 	var total int64
 	for i, log := range logs {
 		total += log.Size()
-		isSurplus := i >= count || i > 0 && total > bytes
+		isSurplus := i >= count || (i > 0 && total > bytes)
 		if isSurplus && (!log.InProgress || log.IsAbandoned()) {
 			_ = os.RemoveAll(filepath.Join(dir, log.Path))
 		}

@@ -64,7 +64,8 @@ func (r *Reader) Read(apply func(Event)) error {
 	if r.log.Err != nil {
 		return r.log.Err
 	}
-	r.Status.InProgress, r.Status.Compacted = r.log.InProgress, r.log.Compacted
+	r.Status.InProgress = r.log.InProgress
+	r.Status.Compacted = r.log.Compacted
 	r.Status.Abandoned = r.log.IsAbandoned()
 	for {
 		last := r.part == len(r.log.Parts)-1
@@ -74,7 +75,9 @@ func (r *Reader) Read(apply func(Event)) error {
 		if last {
 			break
 		}
-		r.part, r.offset, r.line = r.part+1, 0, 0
+		r.part++
+		r.offset = 0
+		r.line = 0
 	}
 	switch {
 	case r.Status.Events > 0:
@@ -196,7 +199,8 @@ func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error
 				r.Status.Truncated = true
 				return end
 			default:
-				if r.Status.BrokenLines++; r.Status.BrokenLines == 1 {
+				r.Status.BrokenLines++
+				if r.Status.BrokenLines == 1 {
 					r.Status.FirstBroken = r.place()
 				}
 				if r.Status.BrokenLines > max(mostBroken, r.Status.Events) {

@@ -128,7 +128,8 @@ func inLZF(text []byte) []byte {
 		var packed []byte
 		for at := 0; at < len(block); {
 			if from := bytes.LastIndex(block[:at], block[at:min(at+10, len(block))]); from >= 0 && at+10 <= len(block) {
-				packed, at = append(packed, byte(7<<5|(at-from-1)>>8), 1, byte(at-from-1)), at+10
+				packed = append(packed, byte(7<<5|(at-from-1)>>8), 1, byte(at-from-1))
+				at += 10
 			} else {
 				packed, at = append(packed, 0, block[at]), at+1
 			}
@@ -159,7 +160,8 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 	if len(want) != bytes.Count(log, []byte("\n")) {
 		t.Fatalf("%d events", len(want))
 	}
-	thirds, rolling := split(log, 3), files{"log/appstatus_app": nil, "log/.events_1_app.crc": []byte("crc")}
+	thirds := split(log, 3)
+	rolling := files{"log/appstatus_app": nil, "log/.events_1_app.crc": []byte("crc")}
 	for i, part := range split(log, 12) {
 		rolling[fmt.Sprintf("log/events_%d_app.zstd", i+1)] = inZstd(part)
 	}
@@ -263,7 +265,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		"deep plan":       {files{"log": deep(`{"children":[`, "]}", MaxPlanDepth)}, ErrLimit, "levels deep"},
 		"deep JSON":       {files{"log": deep(`{"x":`, "}", 3*MaxPlanDepth)}, ErrLimit, "levels deep"},
 	} {
-		if _, _, err := c.read(); err == nil || c.is != nil && !errors.Is(err, c.is) || !strings.Contains(err.Error(), c.says) {
+		if _, _, err := c.read(); err == nil || (c.is != nil && !errors.Is(err, c.is)) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -42,8 +42,9 @@ type cipherCalls struct {
 // keyArgument returns the key of the call whose name ends at a position. Where it cannot tell the arguments apart, as
 // in a text that was cut short, it returns all of them.
 func (c *cipherCalls) keyArgument(at int) span {
-	name, opening := cipherName.FindString(c.text[max(0, at-contextBytes):at]), callOpening.FindString(c.text[at:])
-	if name == "" || opening == "" || opening == ", " && strings.Contains(name, "_") {
+	name := cipherName.FindString(c.text[max(0, at-contextBytes):at])
+	opening := callOpening.FindString(c.text[at:])
+	if name == "" || opening == "" || (opening == ", " && strings.Contains(name, "_")) {
 		return span{}
 	}
 	start := at + len(opening)

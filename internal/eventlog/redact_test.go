@@ -58,7 +58,8 @@ var marked = regexp.MustCompile(`«[^»]*»`)
 
 func TestRedactText(t *testing.T) {
 	for _, c := range markedTexts {
-		text, want := strings.NewReplacer("«", "", "»", "").Replace(c), marked.ReplaceAllString(c, Redacted)
+		text := strings.NewReplacer("«", "", "»", "").Replace(c)
+		want := marked.ReplaceAllString(c, Redacted)
 		if got := RedactText(text); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

@@ -71,7 +71,7 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 		case hintOfSecret, hintOfName:
 			key := keyAround(text, at)
 			at = key.end
-			if name := text[key.start:key.end]; namesSecret(name) || isSettingKey(name) && mentionsSecret(name) {
+			if name := text[key.start:key.end]; namesSecret(name) || (isSettingKey(name) && mentionsSecret(name)) {
 				value := valueOf(text, key)
 				if stored := variableValue(text, key); stored != (span{}) {
 					value = stored
@@ -150,30 +150,34 @@ const contextBytes = 24
 //
 // A comparison with a column, as in WHERE token = 'a', gives none.
 func valueOf(text string, key span) span {
-	name, before := text[key.start:key.end], text[max(0, key.start-contextBytes):key.start]
+	name := text[key.start:key.end]
+	before := text[max(0, key.start-contextBytes):key.start]
 	match := separator.FindStringSubmatch(text[key.end:])
 	if match[0] == "" {
 		return span{}
 	}
 	start := key.end + len(match[0])
 	rest := text[start:]
-	isQuoted, sign, isSpaced := match[1] != "", match[2], len(match[0]) > len(match[1])+len(match[2])
+	isQuoted := match[1] != ""
+	sign := match[2]
+	isSpaced := len(match[0]) > len(match[1])+len(match[2])
 	quoted := quotedValue.FindString(rest)
-	isSet, isFlag := afterSet.MatchString(before), strings.HasPrefix(name, "--")
+	isSet := afterSet.MatchString(before)
+	isFlag := strings.HasPrefix(name, "--")
 
 	var assigns bool
 	switch sign {
 	case "=":
 		looksLikeSQL := isSpaced || strings.Contains(name, ".") // unlike the prose "failed on password=V"
-		compares := looksLikeSQL && afterCondition.MatchString(before) || isSpaced && quoted == "" && !isSet
+		compares := (looksLikeSQL && afterCondition.MatchString(before)) || (isSpaced && quoted == "" && !isSet)
 		assigns = isSettingKey(name) || !compares
 	case ",Some(", "=>", "->":
 		assigns = true
 	case ":": // A schema has "token: string", and a parser's error "unexpected token: x".
-		assigns = isQuoted || isSpaced && !strings.EqualFold(name, "token") && !typeName.MatchString(rest)
+		assigns = isQuoted || (isSpaced && !strings.EqualFold(name, "token") && !typeName.MatchString(rest))
 	case ",":
 		isPair := !isQuoted && !isSpaced && afterPairs.MatchString(before)
-		assigns = isPair || isQuoted && afterSetter.MatchString(before)
+		assigns = isPair || (isQuoted && afterSetter.MatchString(before))
 	case "":
 		assigns = isSpaced && (quoted != "" || isFlag)
 	}
@@ -189,7 +193,7 @@ func valueOf(text string, key span) span {
 		return unlessHarmless(text, span{start, start + len(quoted)})
 	case sign == "," && !isQuoted:
 		end = endOfPair
-	case isSet || sign == ":" && !isQuoted:
+	case isSet || (sign == ":" && !isQuoted):
 		end = endOfStatement
 	case sign == "->" || strings.HasSuffix(before, "[") || strings.HasSuffix(before, ", "):
 		end = endOfListItem

@@ -203,7 +203,9 @@ func (s *scanner) intern(text []byte) string {
 
 // digits reads an integer of up to 18 digits, if that comes next.
 func (s *scanner) digits() (int64, bool) {
-	buf, start, sign := s.buf, s.pos, int64(1)
+	buf := s.buf
+	start := s.pos
+	sign := int64(1)
 	if start < len(buf) && buf[start] == '-' {
 		start, sign = start+1, -1
 	}

@@ -176,7 +176,9 @@ func (f *remoteFile) upload(path string) error {
 			f.warn(err)
 		}
 	}
-	f.path, f.exists, f.uploaded = path, true, size
+	f.path = path
+	f.exists = true
+	f.uploaded = size
 	return nil
 }
 

@@ -13,7 +13,8 @@ import (
 func javaProperties(settings map[string]string) (map[string]string, error) {
 	properties := map[string]string{"file.separator": "/", "java.io.tmpdir": "/tmp", "line.separator": "\n"}
 	if account, err := user.Current(); err == nil {
-		properties["user.name"], properties["user.home"] = account.Username, account.HomeDir
+		properties["user.name"] = account.Username
+		properties["user.home"] = account.HomeDir
 	}
 	if dir, err := os.Getwd(); err == nil {
 		properties["user.dir"] = dir

@@ -19,7 +19,8 @@ func TestPropertiesAreJavas(t *testing.T) {
 }
 
 func TestWrittenPropertiesReadBack(t *testing.T) {
-	random, alphabet := rand.New(rand.NewPCG(1, 1)), []rune("au0é \t\n\r\\=:#!")
+	random := rand.New(rand.NewPCG(1, 1))
+	alphabet := []rune("au0é \t\n\r\\=:#!")
 	word := func() string {
 		chars := make([]rune, 1+random.IntN(6))
 		for i := range chars {

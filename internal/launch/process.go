@@ -15,7 +15,9 @@ const grace = 10 * time.Second
 
 func (j Job) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
+	cmd.Stdin = j.Stdin
+	cmd.Stdout = j.Stdout
+	cmd.Stderr = j.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	return cmd

@@ -154,7 +154,8 @@ func findSpark(ctx context.Context) (*installation, error) {
 		if _, err := os.Stat(filepath.Join(spark.home, "jars")); err != nil || spark.home == "" {
 			return nil, errors.New("cannot find Apache Spark. Install it with `pip install pyspark` (pyspark-client is not enough), or set SPARK_HOME")
 		}
-		spark.submit, spark.env = filepath.Join(spark.home, "bin", "spark-submit"), []string{"SPARK_HOME=" + spark.home}
+		spark.submit = filepath.Join(spark.home, "bin", "spark-submit")
+		spark.env = []string{"SPARK_HOME=" + spark.home}
 	}
 	_, noJava := exec.LookPath("java")
 	if _, noScript := os.Stat(filepath.Join(spark.confDir(), "spark-env.sh")); noJava != nil && noScript != nil && os.Getenv("JAVA_HOME") == "" {
@@ -173,7 +174,8 @@ type tail struct{ text []byte }
 const tailBytes = 256 << 10
 
 func (t *tail) Write(p []byte) (int, error) {
-	if t.text = append(t.text, p...); len(t.text) > 2*tailBytes {
+	t.text = append(t.text, p...)
+	if len(t.text) > 2*tailBytes {
 		t.text = t.text[:copy(t.text, t.text[len(t.text)-tailBytes:])]
 	}
 	return len(p), nil

@@ -21,7 +21,8 @@ var outputFormats = []string{"table", "tsv", "csv", "json"}
 
 // SetFormat chooses how results are printed.
 func (sh *Shell) SetFormat(name string) error {
-	if sh.format = strings.ToLower(name); !slices.Contains(outputFormats, sh.format) {
+	sh.format = strings.ToLower(name)
+	if !slices.Contains(outputFormats, sh.format) {
 		return fmt.Errorf("there is no format %q; choose one of %s", name, strings.Join(outputFormats, ", "))
 	}
 	return nil

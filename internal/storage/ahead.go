@@ -45,7 +45,9 @@ func (a *ahead) Read(p []byte) (int, error) {
 		}
 		b := <-a.pending[0]
 		a.current.Reset(b.data)
-		a.pending, a.taken, a.err = a.pending[1:], a.taken+1, b.err
+		a.pending = a.pending[1:]
+		a.taken++
+		a.err = b.err
 	}
 	if a.err != nil {
 		return 0, a.err
@@ -58,7 +60,9 @@ func (a *ahead) fetch() {
 	if a.taken == 0 {
 		size = firstBlock
 	}
-	start, data, done := a.next, make([]byte, min(size, a.end-a.next)), make(chan block, 1)
+	start := a.next
+	data := make([]byte, min(size, a.end-a.next))
+	done := make(chan block, 1)
 	a.next, a.pending = start+int64(len(data)), append(a.pending, done)
 	go func() {
 		n, err := a.file.ReadAt(data, start)

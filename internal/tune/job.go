@@ -59,7 +59,9 @@ func RunJob(ctx context.Context, job launch.Job, settings Settings) (run Run, er
 		}
 	}
 	job.Script, job.Args = filepath.Join(home, "vonk", "pinned.py"), slices.Concat([]string{folder.Path, job.Script}, job.Args)
-	job.Stdin, job.Stdout, job.Stderr = nil, output, output
+	job.Stdin = nil
+	job.Stdout = output
+	job.Stderr = output
 	began := time.Now()
 	outcome, err := launch.Run(ctx, job)
 	run.Time = time.Since(began)

@@ -120,8 +120,11 @@ func (s Search) Do(ctx context.Context) (*Result, error) {
 			best = candidate
 		}
 	}
-	result.Before, result.After, result.Kept = original.times, best.times, best.settings
-	result.Overridden, result.Remaining = best.last.Overridden, best.last.Findings
+	result.Before = original.times
+	result.After = best.times
+	result.Kept = best.settings
+	result.Overridden = best.last.Overridden
+	result.Remaining = best.last.Findings
 	return result, nil
 }
 

@@ -60,7 +60,8 @@ func TestTheSettingsOfASymptomAreTriedToo(t *testing.T) {
 	folding := func(ctx context.Context, settings Settings) (Run, error) {
 		run, err := plain(ctx, settings)
 		if len(run.Findings) == 2 {
-			run.Findings[0].Symptoms, run.Findings = []doctor.Finding{run.Findings[1]}, run.Findings[:1]
+			run.Findings[0].Symptoms = []doctor.Finding{run.Findings[1]}
+			run.Findings = run.Findings[:1]
 		}
 		return run, err
 	}

@@ -117,7 +117,7 @@ func (r *registry) judge(rule *Rule, key, given, value string) error {
 	}
 	items := List(value)
 	isUnset := value == "" && d.defaultValue == "" // A value of only commas or line ends has no items, and may be a delimiter.
-	if isUnset || len(items) > 0 && !slices.ContainsFunc(items, isRefused) {
+	if isUnset || (len(items) > 0 && !slices.ContainsFunc(items, isRefused)) {
 		return nil
 	}
 	what := fmt.Sprintf("the %s %s", r.noun, given)

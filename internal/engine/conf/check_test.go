@@ -166,7 +166,7 @@ func TestSubstitute(t *testing.T) {
 		"${v40}":                                                              "[UNSUPPORTED_OPERATION]",
 	} {
 		got, err := c.Substitute(text)
-		if err != nil && !strings.HasPrefix(err.Error(), want) || err == nil && got != want {
+		if (err != nil && !strings.HasPrefix(err.Error(), want)) || (err == nil && got != want) {
 			t.Errorf("%s: got %.80q and %v, want %q", text, got, err, want)
 		}
 	}

@@ -114,7 +114,7 @@ func TestEveryUseIsOneThatJobsMake(t *testing.T) {
 func TestObeyedOptionsAreNamedInTheSource(t *testing.T) {
 	var source strings.Builder
 	collect := func(path string, _ fs.DirEntry, err error) error {
-		isSource := strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+		isSource := strings.HasSuffix(path, ".py") || (strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"))
 		if err != nil || !isSource {
 			return err
 		}

@@ -40,7 +40,8 @@ func (s *substitution) expand(text string, open []string) (string, error) {
 		}
 		var value string
 		value, failure = s.resolve(ref, open)
-		if s.bytes += len(value); s.bytes > maxSubstituted {
+		s.bytes += len(value)
+		if s.bytes > maxSubstituted {
 			failure = cmp.Or(failure, sparkerr.Unsupported("variables that expand to more than %d MiB of SQL text", maxSubstituted>>20))
 		}
 		return value

@@ -49,7 +49,9 @@ func Binary[A, B, R Value](f func(A, B) (R, error)) Body {
 // Ternary adapts a function of three values.
 func Ternary[A, B, C, R Value](f func(A, B, C) (R, error)) Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		a, b, c := Read[A](ctx.Arena, args[0]), Read[B](ctx.Arena, args[1]), Read[C](ctx.Arena, args[2])
+		a := Read[A](ctx.Arena, args[0])
+		b := Read[B](ctx.Arena, args[1])
+		c := Read[C](ctx.Arena, args[2])
 		return Fill(ctx, result, args, n, func(row int) (R, error) { return f(a.At(row), b.At(row), c.At(row)) })
 	}
 }

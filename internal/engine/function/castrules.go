@@ -66,11 +66,13 @@ func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Locati
 	switch {
 	case mode == plan.CastLegacy:
 	case from.IsNumeric() && to.Kind == types.KindDate:
-		condition, hint = "CAST_WITH_FUNC_SUGGESTION", " Use date_from_unix_date."
+		condition = "CAST_WITH_FUNC_SUGGESTION"
+		hint = " Use date_from_unix_date."
 	case from.Kind == types.KindDate && to.IsNumeric():
 		condition, hint = "CAST_WITH_FUNC_SUGGESTION", " Use unix_date."
 	case mode == plan.CastANSI && CanCast(from, to, plan.CastLegacy):
-		condition, hint = "CAST_WITH_CONF_SUGGESTION", " It is allowed when spark.sql.ansi.enabled is false."
+		condition = "CAST_WITH_CONF_SUGGESTION"
+		hint = " It is allowed when spark.sql.ansi.enabled is false."
 	}
 	return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+condition, "There is no cast from %s to %s.%s", from.SQL(), to.SQL(), hint)
 }
@@ -106,7 +108,7 @@ func newCast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Loc
 	from := child.DataType()
 	cast := &plan.Cast{Child: child, To: to, Mode: mode, Zone: zone, Nullable: child.IsNullable() || ForcesNullable(from, to)}
 	if mode == plan.CastTry {
-		cast.Nullable = child.IsNullable() || !CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary) ||
+		cast.Nullable = child.IsNullable() || (!CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)) ||
 			from.Kind == types.KindVariant
 	}
 	cast.Total = mode == plan.CastTry || neverFails(from, to, mode)
@@ -124,7 +126,7 @@ func neverFails(from, to *types.Type, mode plan.CastMode) bool {
 	case from.IsNumeric() && to.IsNumeric() && CanUpCast(from, to), from.IsNumeric() && to.IsFloating():
 		return true
 	}
-	return mode == plan.CastLegacy || isDatetime(from) && isDatetime(to)
+	return mode == plan.CastLegacy || (isDatetime(from) && isDatetime(to))
 }
 
 // eachChild reports whether ok holds for the children of two nested types of one kind, in pairs.
@@ -155,7 +157,7 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 			if mode == plan.CastANSI {
 				return CanCast(p, q, mode) && (qNullable || !pNullable)
 			}
-			return CanCast(p, q, plan.CastLegacy) && (qNullable || !pNullable && !ForcesNullable(p, q))
+			return CanCast(p, q, plan.CastLegacy) && (qNullable || (!pNullable && !ForcesNullable(p, q)))
 		})
 	case from.Kind == to.Kind:
 		return true
@@ -176,11 +178,11 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 	case to.Kind == types.KindBinary:
 		return legacy && from.IsIntegral()
 	case to.Kind == types.KindBoolean:
-		return from.IsNumeric() || legacy && (from.Kind == types.KindDate || from.Kind == types.KindTimestamp)
+		return from.IsNumeric() || (legacy && (from.Kind == types.KindDate || from.Kind == types.KindTimestamp))
 	case to.Kind == types.KindTimestamp:
-		return from.IsNumeric() || legacy && from.Kind == types.KindBoolean
+		return from.IsNumeric() || (legacy && from.Kind == types.KindBoolean)
 	case to.IsNumeric():
-		return from.IsNumeric() || from.Kind == types.KindBoolean || from.Kind == types.KindTimestamp || legacy && from.Kind == types.KindDate
+		return from.IsNumeric() || from.Kind == types.KindBoolean || from.Kind == types.KindTimestamp || (legacy && from.Kind == types.KindDate)
 	}
 	return false
 }
@@ -194,7 +196,7 @@ func fitsVariant(t *types.Type, objects bool) bool {
 	case types.KindStruct:
 		return objects && eachChild(t, t, func(p, _ *types.Type, _, _ bool) bool { return fitsVariant(p, objects) })
 	}
-	return t.Kind != types.KindNull && t.Kind < types.KindTime || t.Kind == types.KindVariant
+	return (t.Kind != types.KindNull && t.Kind < types.KindTime) || t.Kind == types.KindVariant
 }
 
 // CanStore reports whether a value may be inserted in a column of another type under ANSI's rules.
@@ -207,7 +209,7 @@ func CanStore(from, to *types.Type) bool {
 	case to.Kind == types.KindString:
 		return !from.IsNested()
 	}
-	return from.Kind == types.KindNull || from.Kind == to.Kind || from.IsNumeric() && to.IsNumeric() || isDatetime(from) && isDatetime(to)
+	return from.Kind == types.KindNull || from.Kind == to.Kind || (from.IsNumeric() && to.IsNumeric()) || (isDatetime(from) && isDatetime(to))
 }
 
 // CanUpCast reports whether a cast loses nothing.
@@ -222,7 +224,7 @@ func CanUpCast(from, to *types.Type) bool {
 	case to.Kind == types.KindDecimal:
 		return from.IsNumeric() && holds(to, from)
 	case from.Kind == types.KindDecimal:
-		return to.Kind == types.KindString || to.IsIntegral() && from.Scale == 0 && from.Precision < types.DecimalFor(to).Precision
+		return to.Kind == types.KindString || (to.IsIntegral() && from.Scale == 0 && from.Precision < types.DecimalFor(to).Precision)
 	case from.IsNumeric() && to.IsNumeric():
 		return from.Kind < to.Kind
 	case to.Kind == types.KindString:
@@ -230,7 +232,7 @@ func CanUpCast(from, to *types.Type) bool {
 	case from.Kind == types.KindTimestamp && to.Kind == types.KindLong, from.Kind == types.KindLong && to.Kind == types.KindTimestamp:
 		return true
 	}
-	return isDatetime(from) && isDatetime(to) && to.Kind != types.KindDate || IsANSIInterval(from) && from.Kind == to.Kind
+	return (isDatetime(from) && isDatetime(to) && to.Kind != types.KindDate) || (IsANSIInterval(from) && from.Kind == to.Kind)
 }
 
 // ForcesNullable reports whether Spark marks the cast of a value that is not NULL as nullable.
@@ -257,5 +259,5 @@ func ForcesNullable(from, to *types.Type) bool {
 	case to.Kind == types.KindDecimal:
 		return !holds(to, from) && (from.Kind != types.KindDecimal || to.Precision-to.Scale <= from.Precision-from.Scale)
 	}
-	return to.Kind == types.KindInterval || to.IsIntegral() && (from.IsFloating() || from.Kind == types.KindDecimal)
+	return to.Kind == types.KindInterval || (to.IsIntegral() && (from.IsFloating() || from.Kind == types.KindDecimal))
 }

@@ -25,15 +25,21 @@ func (c *Call) ShowFirst(name string, n int) {
 // OrNull returns a call that gives NULL for the rows on which the given one, or an argument of it, fails.
 func OrNull(call *plan.Call) *plan.Call {
 	fn := *call.Fn
-	fn.Name, fn.Op, fn.Properties = "try("+fn.Name+")", kernel.OpNone, 0
-	fn.Nullable, fn.Total, fn.Forgiving, fn.Select = true, true, true, nil
+	fn.Name = "try(" + fn.Name + ")"
+	fn.Op = kernel.OpNone
+	fn.Properties = 0
+	fn.Nullable = true
+	fn.Total = true
+	fn.Forgiving = true
+	fn.Select = nil
 	fn.New = func() kernel.Func {
 		compute := call.Fn.New()
 		return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
 			if out, err := compute(ctx, args, n); err == nil {
 				return out, nil
 			}
-			out, one := vector.New(ctx.Arena, fn.Type, n), make([]*vector.Vector, len(args))
+			out := vector.New(ctx.Arena, fn.Type, n)
+			one := make([]*vector.Vector, len(args))
 			for row := range n {
 				for i, arg := range args {
 					one[i] = arg.Slice(ctx.Arena, row, row+1)

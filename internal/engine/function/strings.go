@@ -41,7 +41,8 @@ func FillText(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n 
 		}
 		switch {
 		case err == nil:
-			spans[row], heap = vector.Span{Off: uint32(len(heap)), Len: uint32(len(grown) - len(heap))}, grown
+			spans[row] = vector.Span{Off: uint32(len(heap)), Len: uint32(len(grown) - len(heap))}
+			heap = grown
 		case errors.Is(err, ErrNull):
 			out.SetNull(row)
 		default:

@@ -16,7 +16,8 @@ type widening struct {
 func (w widening) all(all []*types.Type) (*types.Type, bool) {
 	common := types.Null
 	for _, t := range all {
-		if common = w.two(common, t); common == nil {
+		common = w.two(common, t)
+		if common == nil {
 			return nil, false
 		}
 	}
@@ -112,7 +113,7 @@ func (w widening) nested(x, y *types.Type) *types.Type {
 	for i, p := range x.Fields {
 		q := y.Fields[i]
 		t, forced := member(p.Type, q.Type)
-		if t == nil || p.Name != q.Name && (conf.CaseSensitive.In(w.env.Conf) || !strings.EqualFold(p.Name, q.Name)) {
+		if t == nil || (p.Name != q.Name && (conf.CaseSensitive.In(w.env.Conf) || !strings.EqualFold(p.Name, q.Name))) {
 			return nil
 		}
 		fields[i] = types.Field{Name: p.Name, Type: t, Nullable: forced || p.Nullable || q.Nullable}

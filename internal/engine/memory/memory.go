@@ -85,7 +85,7 @@ func (p *Pool) Reserve(share int64) *Reservation { return &Reservation{pool: p, 
 
 // Resize asks to hold size bytes in all. After false the owner spills, and asks for less.
 func (r *Reservation) Resize(size int64) bool {
-	return r == nil || (size <= r.size || size <= r.share) && r.resize(size, r.pool.takeOrReclaim)
+	return r == nil || ((size <= r.size || size <= r.share) && r.resize(size, r.pool.takeOrReclaim))
 }
 
 // ResizeIfFree is Resize for memory that is itself reclaimable: it takes only what is unused.

@@ -38,7 +38,8 @@ func distinctExprs(x, y *Column) []Expr {
 }
 
 func TestEqualAndDigestAgree(t *testing.T) {
-	x, y := NewColumn("x", types.Double, false), NewColumn("x", types.Double, false)
+	x := NewColumn("x", types.Double, false)
+	y := NewColumn("x", types.Double, false)
 	for i, left := range distinctExprs(x, y) {
 		for j, right := range distinctExprs(x, y) {
 			if equal, sameDigest := Equal(left, right), DigestOf(left) == DigestOf(right); equal != (i == j) || sameDigest != (i == j) {

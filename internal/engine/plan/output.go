@@ -41,7 +41,7 @@ func (n *Join) Output() []*Column {
 	}
 	out := slices.Concat(left, n.Right.Output())
 	for i, col := range out {
-		if isLeft := i < len(left); n.Type == FullOuter || n.Type != Inner && isLeft == (n.Type == RightOuter) {
+		if isLeft := i < len(left); n.Type == FullOuter || (n.Type != Inner && isLeft == (n.Type == RightOuter)) {
 			out[i] = col.AsNullable()
 		}
 	}

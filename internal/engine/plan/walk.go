@@ -23,7 +23,8 @@ func rewritten[T Tree](t T, v visitor) T {
 	}
 	clone := shallowCopy(t)
 	v.rewrite = true
-	if clone.visit(&v); !v.changed {
+	clone.visit(&v)
+	if !v.changed {
 		return t
 	}
 	return clone
@@ -78,7 +79,8 @@ func Any(e Expr, f func(Expr) bool) bool {
 	found := false
 	var v visitor
 	v.onExpr = func(e Expr) Expr {
-		if found = found || f(e); !found {
+		found = found || f(e)
+		if !found {
 			e.visit(&v)
 		}
 		return e

@@ -28,10 +28,12 @@ func TestSettingsNeverChangeRows(t *testing.T) {
 		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), large: seed%8 == 7}
 		tables := g.tables()
 		plain := sessionWith(t, map[string]string{optimize.ExcludedRules.Key: strings.Join(optimize.OptionalRules(), ",")}, 0, tables)
-		others, described := []*session.Session{sessionWith(t, nil, 0, tables)}, []string{"the defaults"}
+		others := []*session.Session{sessionWith(t, nil, 0, tables)}
+		described := []string{"the defaults"}
 		for range variants {
 			settings, memory := randomSettings(g), pick[int64](g, 0, scarceMemory)
-			others, described = append(others, sessionWith(t, settings, memory, tables)), append(described, fmt.Sprint(settings, ", memory ", memory))
+			others = append(others, sessionWith(t, settings, memory, tables))
+			described = append(described, fmt.Sprint(settings, ", memory ", memory))
 		}
 		for range queries {
 			sql := g.query(1 + g.IntN(4)).sql

@@ -86,7 +86,8 @@ func (g *generator) selecting(items []item, rest string, args ...any) query {
 	var list []string
 	for _, it := range items {
 		col := column{g.name(), it.sort}
-		q.columns, list = append(q.columns, col), append(list, it.sql+" AS "+col.name)
+		q.columns = append(q.columns, col)
+		list = append(list, it.sql+" AS "+col.name)
 	}
 	q.sql = "SELECT " + strings.Join(list, ", ") + " " + fmt.Sprintf(rest, args...)
 	return q
@@ -167,8 +168,9 @@ func (g *generator) link(left, right []column) string {
 
 func (g *generator) aggregateCall(columns []column, distinct bool) item {
 	s := sort(g.IntN(int(sorts)))
-	arg, name := g.value(columns, s, g.IntN(2)), pick(g, "min", "max", "count", "sum")
-	if name == "count" || name == "sum" && s == text {
+	arg := g.value(columns, s, g.IntN(2))
+	name := pick(g, "min", "max", "count", "sum")
+	if name == "count" || (name == "sum" && s == text) {
 		name, s = "count", integer
 	}
 	if g.IntN(5) == 0 {

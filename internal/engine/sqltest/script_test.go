@@ -191,7 +191,8 @@ func sameAnswer(want, got []string) bool {
 	header, ordered := strings.CutSuffix(want[0], " (ordered)")
 	wantRows, gotRows := want[1:], got[1:]
 	if !ordered {
-		wantRows, gotRows = slices.Sorted(slices.Values(wantRows)), slices.Sorted(slices.Values(gotRows))
+		wantRows = slices.Sorted(slices.Values(wantRows))
+		gotRows = slices.Sorted(slices.Values(gotRows))
 	}
 	return header == got[0] && slices.EqualFunc(wantRows, gotRows, func(x, y string) bool { return sameRow(header, x, y) })
 }
@@ -202,7 +203,9 @@ func sameRow(header, want, got string) bool {
 	if want == got {
 		return true
 	}
-	columns, wantCells, gotCells := split(header), split(want), split(got)
+	columns := split(header)
+	wantCells := split(want)
+	gotCells := split(got)
 	if len(wantCells) != len(columns) || len(gotCells) != len(columns) {
 		return false
 	}

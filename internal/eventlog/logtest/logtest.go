@@ -161,7 +161,8 @@ func (l *Log) Run(s Stage) int {
 	info["Completion Time"] = l.Now
 	result := Object{"Result": "JobSucceeded"}
 	if s.Error != "" {
-		info["Failure Reason"], result = s.Error, Object{"Result": "JobFailed", "Exception": Object{"Message": s.Error, "Stack Trace": []any{}}}
+		info["Failure Reason"] = s.Error
+		result = Object{"Result": "JobFailed", "Exception": Object{"Message": s.Error, "Stack Trace": []any{}}}
 	}
 	l.Event("SparkListenerStageCompleted", Object{"Stage Info": info})
 	l.Event("SparkListenerJobEnd", Object{"Job ID": job, "Completion Time": l.Now, "Job Result": result})

@@ -147,7 +147,9 @@ func (l *Log) place(n *Node, s *Stage) {
 	below := s
 	if len(n.Writer.Tasks) > 0 {
 		writer := n.Writer
-		writer.Name, writer.properties, below = s.Name, s.properties, &writer
+		writer.Name = s.Name
+		writer.properties = s.properties
+		below = &writer
 	}
 	totals := n.totals()
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
@@ -162,7 +164,8 @@ func (l *Log) place(n *Node, s *Stage) {
 	case n.cache != nil && !l.fill(n.cache, s):
 		return
 	case n.Name == "Exchange":
-		below.written, s.read = rows, flow{s.read.rows + rows.rows, s.read.bytes + rows.bytes}
+		below.written = rows
+		s.read = flow{s.read.rows + rows.rows, s.read.bytes + rows.bytes}
 	case len(n.Children) == 0:
 		s.input = flow{s.input.rows + rows.rows, s.input.bytes + rows.bytes}
 	case n.Metrics["written output"] > 0:
@@ -190,7 +193,8 @@ func (l *Log) fill(c *Cache, s *Stage) bool {
 		level := Object{"Use Disk": true, "Use Memory": true, "Deserialized": true, "Replication": 1}
 		c.rdd = Object{"RDD ID": l.rdds, "Name": c.Plan.Text, "Number of Partitions": len(s.Tasks), "Parent IDs": []int{}, "Storage Level": level}
 		for partition := range s.Tasks {
-			onDisk, size := partition < c.OnDisk, c.Plan.Rows*RowSize/int64(len(s.Tasks))
+			onDisk := partition < c.OnDisk
+			size := c.Plan.Rows * RowSize / int64(len(s.Tasks))
 			l.Event("SparkListenerBlockUpdated", Object{"Block Updated Info": Object{
 				"Block Manager ID": Object{"Executor ID": l.cores[0], "Host": "host-" + l.cores[0], "Port": 7000},
 				"Block ID":         fmt.Sprintf("rdd_%d_%d", l.rdds, partition), "Memory Size": size, "Disk Size": size,

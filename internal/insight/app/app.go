@@ -94,7 +94,10 @@ func (a *App) Apply(event eventlog.Event) {
 			a.nextPart = e.Rollover + 1
 		}
 	case *eventlog.ApplicationStart:
-		a.ID, a.Attempt, a.Name, a.User = e.ID, e.Attempt, e.Name, e.User
+		a.ID = e.ID
+		a.Attempt = e.Attempt
+		a.Name = e.Name
+		a.User = e.User
 		a.see(e.Time)
 		if e.Time > 0 {
 			a.Start, a.HasStart = e.Time, true

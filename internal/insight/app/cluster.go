@@ -126,7 +126,9 @@ func (a *App) noteCachedRDDs(s *Stage) {
 	for _, info := range s.RDDs {
 		if info.Level.Persisted() {
 			r := a.rdd(info.ID)
-			r.RDDInfo, r.Stages, r.Unpersisted = info, append(r.Stages, s), 0
+			r.RDDInfo = info
+			r.Stages = append(r.Stages, s)
+			r.Unpersisted = 0
 		}
 	}
 }
@@ -135,8 +137,15 @@ func (a *App) applyToCluster(event eventlog.Event) {
 	switch e := event.(type) {
 	case *eventlog.ExecutorAdded:
 		x := a.executor(e.ID)
-		x.Host, x.Cores, x.Profile, x.LogURLs, x.Attributes = e.Host, e.Cores, e.Profile, e.LogURLs, e.Attributes
-		x.Resources, x.Added, x.Removed, x.RemovedReason = e.Resources, a.see(e.Time), 0, ""
+		x.Host = e.Host
+		x.Cores = e.Cores
+		x.Profile = e.Profile
+		x.LogURLs = e.LogURLs
+		x.Attributes = e.Attributes
+		x.Resources = e.Resources
+		x.Added = a.see(e.Time)
+		x.Removed = 0
+		x.RemovedReason = ""
 	case *eventlog.ExecutorRemoved:
 		x := a.executor(e.ID)
 		if x.Removed == 0 {
@@ -148,7 +157,9 @@ func (a *App) applyToCluster(event eventlog.Event) {
 	case *eventlog.BlockManagerAdded:
 		x := a.executor(e.Executor)
 		x.Host, x.Port, x.Added = e.Host, e.Port, cmp.Or(x.Added, a.see(e.Time))
-		x.MaxMemory, x.MaxOnHeap, x.MaxOffHeap = e.MaxMemory, e.MaxOnHeap, e.MaxOffHeap
+		x.MaxMemory = e.MaxMemory
+		x.MaxOnHeap = e.MaxOnHeap
+		x.MaxOffHeap = e.MaxOffHeap
 	case *eventlog.ResourceProfile:
 		a.Profiles = append(a.Profiles, e)
 	case *eventlog.Exclusion:
@@ -191,7 +202,8 @@ func (a *App) updateBlock(e *eventlog.BlockUpdated) {
 	a.HasBlockUpdates = true
 	block := Block{Executor: a.executor(e.Executor), Level: e.Level}
 	// The event for a dropped block still carries the size that it had.
-	block.MemorySize, block.DiskSize = e.MemorySize*flag(e.Level.Memory), e.DiskSize*flag(e.Level.Disk)
+	block.MemorySize = e.MemorySize * flag(e.Level.Memory)
+	block.DiskSize = e.DiskSize * flag(e.Level.Disk)
 	if id, _, ok := cachedPartition(e.Block); ok && block.Executor.blocks[e.Block].Level.Memory && !e.Level.Memory {
 		a.rdd(id).Evictions++
 	}

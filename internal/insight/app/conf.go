@@ -30,7 +30,7 @@ func (a *App) AtLeast(major, minor int) bool {
 	}
 	hasMajor, _ := strconv.Atoi(match[1]) // the pattern allows only digits
 	hasMinor, _ := strconv.Atoi(match[2])
-	return hasMajor > major || hasMajor == major && hasMinor >= minor
+	return hasMajor > major || (hasMajor == major && hasMinor >= minor)
 }
 
 // Setting returns the value that was set for a query, or for the application if the query is nil.

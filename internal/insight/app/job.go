@@ -105,9 +105,15 @@ func (a *App) stage(id, attempt int) *Stage {
 	s := &Stage{partitions: indexSet{}}
 	if earlier := a.attempts[id]; len(earlier) > 0 {
 		last := earlier[len(earlier)-1]
-		s.Name, s.Parents, s.Jobs, s.Job, s.partitions = last.Name, last.Parents, slices.Clip(last.Jobs), last.Job, last.partitions
+		s.Name = last.Name
+		s.Parents = last.Parents
+		s.Jobs = slices.Clip(last.Jobs)
+		s.Job = last.Job
+		s.partitions = last.partitions
 	}
-	s.ID, s.Attempt, s.Tasks.app = id, attempt, a
+	s.ID = id
+	s.Attempt = attempt
+	s.Tasks.app = a
 	a.attempts[id] = append(a.attempts[id], s)
 	a.Stages = append(a.Stages, s)
 	return s
@@ -159,7 +165,9 @@ func (a *App) endJob(e *eventlog.JobEnd) {
 	if job == nil {
 		return
 	}
-	job.Completed, job.Status, job.Error = e.Time, Succeeded, e.Error
+	job.Completed = e.Time
+	job.Status = Succeeded
+	job.Error = e.Error
 	if e.Failed {
 		job.Status = Failed
 	}
@@ -169,7 +177,7 @@ func (a *App) endJob(e *eventlog.JobEnd) {
 			if s.Status == Pending {
 				s.Status = Skipped
 			}
-			ran = ran || s.Status == Running || s.Status != Skipped && (s.Job == job || s.Completed > job.Submitted)
+			ran = ran || s.Status == Running || (s.Status != Skipped && (s.Job == job || s.Completed > job.Submitted))
 		}
 		if !ran {
 			job.Skipped = append(job.Skipped, id)
@@ -246,7 +254,7 @@ func (a *App) StagesOf(j *Job) (stages []*Stage) {
 	for _, id := range j.StageIDs {
 		for _, s := range a.attempts[id] {
 			ran := s.Status != Pending && s.Status != Skipped
-			if ran && (s.Job == j || (s.Completed == 0 || s.Completed > j.Submitted) && (j.Completed == 0 || s.Submitted < j.Completed)) {
+			if ran && (s.Job == j || ((s.Completed == 0 || s.Completed > j.Submitted) && (j.Completed == 0 || s.Submitted < j.Completed))) {
 				stages = append(stages, s)
 			}
 		}
@@ -265,7 +273,9 @@ func (a *App) Progress(j *Job) Progress {
 	done := map[int]bool{}
 	for _, s := range a.StagesOf(j) {
 		p.Done, p.Active = p.Done+s.Done, p.Active+len(s.Running)
-		p.Succeeded, p.Failed, p.Killed = p.Succeeded+s.Succeeded, p.Failed+s.Failed, p.Killed+s.Killed
+		p.Succeeded += s.Succeeded
+		p.Failed += s.Failed
+		p.Killed += s.Killed
 		switch s.Status {
 		case Running:
 			p.ActiveStages++

@@ -45,7 +45,7 @@ type Accumulator struct {
 
 // ReportedFor reports whether the driver or a task gave it a value while running a query.
 func (acc *Accumulator) ReportedFor(q *Query) bool {
-	return len(acc.Shares) == 0 && acc.execution == q.ID || slices.ContainsFunc(acc.Shares, func(s Share) bool { return s.Stage.Query() == q })
+	return (len(acc.Shares) == 0 && acc.execution == q.ID) || slices.ContainsFunc(acc.Shares, func(s Share) bool { return s.Stage.Query() == q })
 }
 
 // Share is one stage's part of an accumulator.
@@ -111,7 +111,9 @@ func (acc *Accumulator) add(s *Stage, task, value int64) {
 		return
 	}
 	if value > acc.Max || acc.Values.Len() == 0 {
-		acc.Max, acc.MaxStage, acc.MaxTask = value, s, task
+		acc.Max = value
+		acc.MaxStage = s
+		acc.MaxTask = task
 	}
 	acc.Sum += value
 	acc.Values.add(value)
@@ -132,15 +134,24 @@ func (a *App) applyToQuery(event eventlog.Event) {
 	switch e := event.(type) {
 	case *eventlog.SQLStart:
 		q := a.query(e.ID)
-		q.Root, q.Description, q.Details, q.Start, q.Conf = e.Root, e.Description, e.Details, a.see(e.Time), e.Conf
-		q.Plan, q.InitialPlan, q.PlanText, q.InitialPlanText = e.Plan, e.Plan, e.PlanText, e.PlanText
+		q.Root = e.Root
+		q.Description = e.Description
+		q.Details = e.Details
+		q.Start = a.see(e.Time)
+		q.Conf = e.Conf
+		q.Plan = e.Plan
+		q.InitialPlan = e.Plan
+		q.PlanText = e.PlanText
+		q.InitialPlanText = e.PlanText
 	case *eventlog.SQLUpdate:
 		q := a.query(e.ID)
 		q.Plan, q.PlanText = e.Plan, e.PlanText
 		q.Replans++
 	case *eventlog.SQLEnd:
 		q := a.query(e.ID)
-		q.End, q.Error, q.Status = a.see(e.Time), e.Error, Succeeded
+		q.End = a.see(e.Time)
+		q.Error = e.Error
+		q.Status = Succeeded
 		if e.Error != "" || slices.ContainsFunc(q.Jobs, func(j *Job) bool { return j.Status == Failed && !j.Cancelled() }) {
 			q.Status = Failed
 		}

@@ -16,11 +16,13 @@ func (a *App) Trim() {
 	if len(jobs)+len(stages)+len(queries) == 0 {
 		return
 	}
-	goneJob, goneStage := func(j *Job) bool { return jobs[j] }, func(s *Stage) bool { return stages[s] }
+	goneJob := func(j *Job) bool { return jobs[j] }
+	goneStage := func(s *Stage) bool { return stages[s] }
 	maps.DeleteFunc(a.jobs, func(_ int, j *Job) bool { return jobs[j] })
 	maps.DeleteFunc(a.queries, func(_ int64, q *Query) bool { return queries[q] })
 	for s := range stages {
-		if a.attempts[s.ID] = slices.DeleteFunc(a.attempts[s.ID], goneStage); len(a.attempts[s.ID]) == 0 {
+		a.attempts[s.ID] = slices.DeleteFunc(a.attempts[s.ID], goneStage)
+		if len(a.attempts[s.ID]) == 0 {
 			delete(a.attempts, s.ID)
 		}
 	}

@@ -91,7 +91,8 @@ func (c *Comparison) rank(causes []Cause) []Cause {
 			continue
 		}
 		cause.DeltaSeconds = rounded(cause.DeltaSeconds)
-		cause.SavesSeconds, cause.Severity = max(0, cause.DeltaSeconds), doctor.Note
+		cause.SavesSeconds = max(0, cause.DeltaSeconds)
+		cause.Severity = doctor.Note
 		switch share := units.Ratio(cause.DeltaSeconds, c.After.Seconds); {
 		case !c.Differs() || c.DeltaSeconds < 0:
 		case share >= 0.4 && cause.DeltaSeconds >= 5:

@@ -22,7 +22,9 @@ type night struct {
 func (n night) run(t *testing.T) *app.App {
 	t.Helper()
 	var log bytes.Buffer
-	l, input, pace := lt.Start(&log, n.App), cmp.Or(n.input, 1), cmp.Or(n.pace, 1)
+	l := lt.Start(&log, n.App)
+	input := cmp.Or(n.input, 1)
+	pace := cmp.Or(n.pace, 1)
 	if n.warmUp { // which shifts every stage's id
 		l.Run(lt.Stage{Tasks: lt.Tasks(1, 10)})
 	}

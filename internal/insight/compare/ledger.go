@@ -109,7 +109,8 @@ func (l *ledger) causes() []Cause {
 	}, planChange)
 	idle := l.DeltaSeconds
 	for _, p := range l.Stages {
-		if idle -= p.DeltaSeconds; p.SamePlan {
+		idle -= p.DeltaSeconds
+		if p.SamePlan {
 			l.split(p)
 		} else {
 			l.book(replanned, p.DeltaSeconds, p)
@@ -130,7 +131,8 @@ var inDriver = []string{"driver-idle", "long-lineage", "large-collect", "actions
 // split shares a pair's change among its factors, in proportion to the logarithms of their ratios, which add up exactly.
 func (l *ledger) split(p Pair) {
 	was, is := p.Before, p.After
-	whole, work := logRatio(is.Seconds, was.Seconds), logRatio(is.TaskSeconds, was.TaskSeconds)
+	whole := logRatio(is.Seconds, was.Seconds)
+	work := logRatio(is.TaskSeconds, was.TaskSeconds)
 	perUnit := was.Seconds
 	if math.Abs(whole) > 1e-9 {
 		perUnit = p.DeltaSeconds / whole

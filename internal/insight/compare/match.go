@@ -104,7 +104,9 @@ func wallShares(a *app.App) map[*app.Stage]float64 {
 }
 
 func steps(a *app.App) []*Step {
-	plans, replay, shares := plan.Read(a), simulate.New(a), wallShares(a)
+	plans := plan.Read(a)
+	replay := simulate.New(a)
+	shares := wallShares(a)
 	var all []*Step
 	byPlan := map[string]*Step{}
 	for _, s := range a.Stages {
@@ -149,7 +151,9 @@ func match(before, after []*Step) []Pair {
 		for _, step := range after {
 			if queue := waiting[step.keys[level]]; !taken[step] && len(queue) > 0 {
 				pairs = append(pairs, Pair{queue[0], step, level == 0, step.Seconds - queue[0].Seconds})
-				taken[step], taken[queue[0]], waiting[step.keys[level]] = true, true, queue[1:]
+				taken[step] = true
+				taken[queue[0]] = true
+				waiting[step.keys[level]] = queue[1:]
 			}
 		}
 	}

@@ -42,12 +42,14 @@ func (r *run) actions() []*action {
 			if outer := r.Query(q.Root); outer != nil && outer.Start > 0 {
 				root = outer
 			}
-			if a = byQuery[root]; a == nil {
+			a = byQuery[root]
+			if a == nil {
 				a = &action{site: root.Description, start: root.Start, end: root.Start + r.Span(root.Start, root.End), plan: q.InitialPlan}
 				byQuery[root], actions = a, append(actions, a)
 			}
 		case s.Job != nil:
-			if a = byJob[s.Job]; a == nil {
+			a = byJob[s.Job]
+			if a == nil {
 				a = &action{site: s.Job.Name, start: s.Job.Submitted, end: s.Job.Submitted + r.Span(s.Job.Submitted, s.Job.Completed)}
 				byJob[s.Job], actions = a, append(actions, a)
 			}
@@ -76,7 +78,7 @@ func findActionsInLoop(r *run) (found []*Finding) {
 	}
 	actions := slices.DeleteFunc(r.actions(), func(a *action) bool {
 		// Iterative algorithms of libraries must loop, and a reader runs a job to look at its files.
-		return inLibrary(a.stages[0]) || a.plan == nil && !strings.Contains(a.site, ".py:")
+		return inLibrary(a.stages[0]) || (a.plan == nil && !strings.Contains(a.site, ".py:"))
 	})
 	for _, loop := range groupBy(actions, func(a *action) string {
 		var key strings.Builder

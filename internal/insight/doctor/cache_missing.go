@@ -102,10 +102,11 @@ func findCacheMissing(r *run) (found []*Finding) {
 	recipes := r.recipes()
 	ops := slices.DeleteFunc(slices.Clone(r.plans.Ops), func(op *plan.Op) bool {
 		return passesThrough(op) || op.Kind == plan.CacheScan || op.Kind == plan.Write || len(op.Stages()) == 0 || op.Rows() <= 0 ||
-			op.Kind == plan.Aggregate && len(op.Keys()) == 0
+			(op.Kind == plan.Aggregate && len(op.Keys()) == 0)
 	})
 	for _, group := range groupBy(ops, func(op *plan.Op) int { return recipes[op] }) {
-		if group = sameWork(group); len(group) > 1 {
+		group = sameWork(group)
+		if len(group) > 1 {
 			f := r.computedAgain(group)
 			f.subject = fmt.Sprint(recipes[group[0]])
 			found = append(found, f)
@@ -158,7 +159,8 @@ func sharedFunction(group []*plan.Op) string {
 			steps = append(steps, longExpressions(next)...)
 		}
 		for _, step := range distinct(steps) {
-			if uses[step]++; uses[step] >= max(2, (len(group)+1)/2) {
+			uses[step]++
+			if uses[step] >= max(2, (len(group)+1)/2) {
 				return step.name
 			}
 		}
@@ -183,15 +185,19 @@ func longExpressions(op *plan.Op) (long []costly) {
 func (r *run) computedAgain(group []*plan.Op) *Finding {
 	op, function := group[0], sharedFunction(group)
 	f := r.atOp(op)
-	work, share := "The same "+op.Name+" over "+named(op, "the same input"), 0.7
+	work := "The same " + op.Name + " over " + named(op, "the same input")
+	share := 0.7
 	switch {
 	case op.Kind == plan.Scan && function != "":
-		work, share = "The same `"+function+"` over "+named(op, "the same input"), 0.85
+		work = "The same `" + function + "` over " + named(op, "the same input")
+		share = 0.85
 	case op.Kind == plan.Scan && (isText(op.Format()) || op.Location() == ""):
-		work, share = "The same "+op.Format()+" scan of "+named(op, "one source"), 0.85
+		work = "The same " + op.Format() + " scan of " + named(op, "one source")
+		share = 0.85
 	case op.Kind == plan.Scan:
 		// Reading columns from files is hardly slower than reading them from a cache.
-		work, share = "The same scan of "+named(op, "one source"), min(0.7, units.Ratio(op.Metric("scan time"), taskMillis(op.Stages()))/2)
+		work = "The same scan of " + named(op, "one source")
+		share = min(0.7, units.Ratio(op.Metric("scan time"), taskMillis(op.Stages()))/2)
 	case op.Kind == plan.BroadcastJoin && function == "":
 		share = 0.4
 	}

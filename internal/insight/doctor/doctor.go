@@ -83,7 +83,8 @@ func (d *Diagnosis) Verdict() string {
 func (d *Diagnosis) WhatIfText() string {
 	var guesses []string
 	for _, guess := range d.WhatIf {
-		cores, change := units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core"), guess.Seconds-d.App.Seconds
+		cores := units.Of(int(float64(d.App.Cores)*guess.CoresFactor), "core")
+		change := guess.Seconds - d.App.Seconds
 		switch {
 		case math.Abs(change) < max(0.05, 0.02*d.App.WorkingSeconds):
 			guesses = append(guesses, "about as long on "+cores)
@@ -329,14 +330,14 @@ func foldSymptoms(findings []Finding) []Finding {
 		for s := range findings {
 			cause, symptom := &findings[c], &findings[s]
 			if folded[c] || folded[s] || symptom.Failure || !slices.Contains(Explain(cause.Rule).explains, symptom.Rule) ||
-				cause.Severity == Note && symptom.Severity != Note {
+				(cause.Severity == Note && symptom.Severity != Note) {
 				continue
 			}
 			accounted := cause.driver / 1000
 			if len(symptom.Stages) > 0 {
 				accounted = cause.SavesSeconds
 			}
-			if len(symptom.Stages) > 0 && !sharesStage(symptom, cause) || !cause.Failure && accounted < enough*symptom.SavesSeconds {
+			if (len(symptom.Stages) > 0 && !sharesStage(symptom, cause)) || (!cause.Failure && accounted < enough*symptom.SavesSeconds) {
 				continue
 			}
 			folded[s], cause.Symptoms = true, append(cause.Symptoms, *symptom)

@@ -48,7 +48,8 @@ func findDriverIdle(r *run) []*Finding {
 			excused := min(excess, allowance)
 			excess, allowance = excess-excused, allowance-excused
 		}
-		if idle += excess; excess > 0 && gap.Millis() > longest.Millis() {
+		idle += excess
+		if excess > 0 && gap.Millis() > longest.Millis() {
 			longest = gap
 		}
 	}
@@ -59,7 +60,9 @@ func findDriverIdle(r *run) []*Finding {
 	f := r.inStages()
 	f.driver = 0.75 * float64(idle) // the work still has to be done somewhere
 	if r.interactive {
-		f.ceiling, f.driver, f.floor = Note, 0, Note
+		f.ceiling = Note
+		f.driver = 0
+		f.floor = Note
 	}
 	f.say("No task runs for %s of the %s run.", units.Millis(r.idle.Within(ready, r.Last)), units.Millis(r.Millis()))
 	r.explainGap(f, longest)

@@ -30,7 +30,8 @@ var (
 func describeExecutorOOM(r *run, cause *failure, f *Finding) {
 	const overheadKey = "spark.executor.memoryOverhead"
 	overhead := r.Size(nil, overheadKey, mib, r.DefaultOverhead(overheadKey, r.Heap()))
-	gpu, container := onGPU.MatchString(cause.text), outsideHeap.MatchString(cause.text)
+	gpu := onGPU.MatchString(cause.text)
+	container := outsideHeap.MatchString(cause.text)
 	switch {
 	case r.vonk:
 		f.say("%s runs out of memory.", cause.where())

@@ -76,7 +76,8 @@ func (r *run) taskFailures(stages []*app.Stage) []*failure {
 	var failures []*failure
 	rules := map[string]string{}
 	for _, task := range tasks {
-		reason, executor := task.stage.Tasks.Reasons[task.row], task.stage.Tasks.Executor(task.row)
+		reason := task.stage.Tasks.Reasons[task.row]
+		executor := task.stage.Tasks.Executor(task.row)
 		text := strings.TrimPrefix(reason.Class+": "+reason.Message, ": ")
 		switch reason.Kind {
 		case "ExecutorLostFailure", "FetchFailed", app.Resubmitted:
@@ -124,7 +125,8 @@ func (r *run) findFailures(ending Ending) []*failure {
 		failures, explained = append(failures, f), true
 	// A query that fails before or after its jobs ends the script only if nothing follows it.
 	case last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && mayHaveRaised:
-		failures, explained = append(failures, inDriver(r.Queries[last].Error)), true
+		failures = append(failures, inDriver(r.Queries[last].Error))
+		explained = true
 	}
 	if f := r.unexplainedExit(ending.ExitCode, explained); f != nil {
 		failures = append(failures, f)
@@ -150,7 +152,7 @@ func (r *run) endsInFailedJob() bool {
 	}
 	last := r.Jobs[len(r.Jobs)-1]
 	failed := func(j *app.Job) bool { return j.Status == app.Failed && !j.Cancelled() }
-	return failed(last) || last.Query != nil && slices.ContainsFunc(last.Query.Jobs, failed)
+	return failed(last) || (last.Query != nil && slices.ContainsFunc(last.Query.Jobs, failed))
 }
 
 func inDriver(text string) *failure {
@@ -172,7 +174,7 @@ func (r *run) fatalFailure(job *app.Job, stages []*app.Stage) *failure {
 	memory := slices.IndexFunc(causes, func(f *failure) bool { return f.rule == "executor-oom" })
 	if job.Status == app.Running || job.Cancelled() {
 		// In local mode a task that runs out of memory takes the driver, and so the log, with it.
-		if memory < 0 || !r.Local() || job.Cancelled() && !shutDown.MatchString(job.Error) {
+		if memory < 0 || !r.Local() || (job.Cancelled() && !shutDown.MatchString(job.Error)) {
 			return nil
 		}
 		causes[memory].fatal = true

@@ -61,7 +61,8 @@ func (r *run) focus(findings []Finding) *Focus {
 	slowest := slices.MaxFunc(stages, longer)
 	s := slowest
 	if len(findings) > 0 && findings[0].Severity != Note && len(findings[0].stages) > 0 {
-		if s = findings[0].stages[0]; !findings[0].Failure && Explain(findings[0].Rule).check != checkTasks {
+		s = findings[0].stages[0]
+		if !findings[0].Failure && Explain(findings[0].Rule).check != checkTasks {
 			s = slices.MaxFunc(findings[0].stages, longer)
 		}
 	}
@@ -104,7 +105,8 @@ func histogram(sorted []int64) []Bin {
 	width := (sorted[len(sorted)-1]-low)/int64(min(most, len(sorted))) + 1
 	bins := make([]Bin, (sorted[len(sorted)-1]-low)/width+1)
 	for i := range bins {
-		bins[i].FromMillis, bins[i].ToMillis = low+int64(i)*width, low+int64(i+1)*width
+		bins[i].FromMillis = low + int64(i)*width
+		bins[i].ToMillis = low + int64(i+1)*width
 	}
 	for _, millis := range sorted {
 		bins[(millis-low)/width].Tasks++
@@ -196,7 +198,8 @@ func Pipeline(plans *plan.Plans, s *app.Stage) string {
 	if len(names) == 0 {
 		return units.Clip(s.Name, 80)
 	}
-	if names = distinct(names); len(names) > 7 {
+	names = distinct(names)
+	if len(names) > 7 {
 		names = slices.Concat(names[:4], []string{"…"}, names[len(names)-2:])
 	}
 	if out := plans.Output(s); out != nil && out.Kind != plan.CacheScan {

@@ -26,7 +26,8 @@ var joinTypes = map[string]string{
 
 func newJoinCode(join *plan.Op, largeSide int) joinCode {
 	j := joinCode{Op: join}
-	large, small := variable(join.Inputs[largeSide], "large"), variable(join.Inputs[1-largeSide], "small")
+	large := variable(join.Inputs[largeSide], "large")
+	small := variable(join.Inputs[1-largeSide], "small")
 	if large == small {
 		large, small = "large", "small"
 	}

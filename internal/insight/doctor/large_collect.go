@@ -22,7 +22,7 @@ var largeCollect = &Rule{
 // collected is the size of the rows that a stage sent to the user's code. Each result also carries the task's metrics.
 func (r *run) collected(s *app.Stage) int64 {
 	const overhead = 16 << 10
-	if out := r.plans.Output(s); !s.IsResult || out != nil && out.Kind == plan.Broadcast {
+	if out := r.plans.Output(s); !s.IsResult || (out != nil && out.Kind == plan.Broadcast) {
 		return 0
 	}
 	if s.Job != nil && strings.Contains(s.Job.Properties["spark.job.description"]+s.Job.Properties["spark.job.tags"], "broadcast exchange") {

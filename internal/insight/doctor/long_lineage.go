@@ -91,7 +91,8 @@ func (r *run) growing(series []round) *Finding {
 		return values[(len(values)-1)/2]
 	}
 	idle := func(x round) int64 { return x.idle }
-	early, late := typical(series[:third], idle), typical(series[len(series)-third:], idle)
+	early := typical(series[:third], idle)
+	late := typical(series[len(series)-third:], idle)
 	if largest.nodes < max(40, 4*smallest.nodes) || 2*max(late, largest.idle/2) < 3*early {
 		return nil
 	}

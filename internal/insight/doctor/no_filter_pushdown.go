@@ -20,11 +20,11 @@ var noFilterPushdown = &Rule{
 			at := slices.IndexFunc(s.conditions, func(condition string) bool {
 				// A test of several columns has no bare form, unless it only glues them together.
 				columns := len(s.columns(condition))
-				return !isBare(condition) && (columns == 1 || columns > 1 && strings.HasPrefix(condition, "concat"))
+				return !isBare(condition) && (columns == 1 || (columns > 1 && strings.HasPrefix(condition, "concat")))
 			})
 			tasks, keeping := s.tasksKeeping()
 			pays := s.scan.Rows() >= selective*max(s.filter.Rows(), 500) || 2*keeping <= tasks
-			if !known || at < 0 || !pays && tasks >= 4 || isText(s.scan.Format()) {
+			if !known || at < 0 || (!pays && tasks >= 4) || isText(s.scan.Format()) {
 				continue
 			}
 			column := s.columns(s.conditions[at])[0]

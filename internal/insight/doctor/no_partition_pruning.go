@@ -33,7 +33,8 @@ func partitionColumnsOf(scan *plan.Op) []string {
 
 func findNoPartitionPruning(r *run) (found []*Finding) {
 	for _, s := range r.filteredScans(4) {
-		partitions, columns := s.scan.Metric(partitionsRead), partitionColumnsOf(s.scan)
+		partitions := s.scan.Metric(partitionsRead)
+		columns := partitionColumnsOf(s.scan)
 		filters, _ := s.scan.Entry("PartitionFilters")
 		if partitions < 4 || len(plan.Conditions(strings.Join(filters, " AND "))) > 0 {
 			continue
@@ -47,7 +48,7 @@ func findNoPartitionPruning(r *run) (found []*Finding) {
 			testsTime := aboutTime.MatchString(condition) || slices.ContainsFunc(s.columns(condition), func(name string) bool {
 				return strings.Contains(s.scan.Metadata["ReadSchema"], name+":timestamp") || strings.Contains(s.scan.Metadata["ReadSchema"], name+":date")
 			})
-			return testsPartition || byTime && testsTime && !everywhere || !byTime && gathered
+			return testsPartition || (byTime && testsTime && !everywhere) || (!byTime && gathered)
 		})
 		if at < 0 {
 			continue

@@ -23,7 +23,8 @@ func findPythonUDF(r *run) (found []*Finding) {
 	for op := range r.plans.Of(plan.PythonUDF) {
 		f := r.atOp(op)
 		// The evaluation type 101 is a plain UDF whose rows travel in Arrow batches.
-		stages, byRow := op.Stages(), strings.HasPrefix(op.Name, "Batch") || strings.HasSuffix(op.Text, "], 101")
+		stages := op.Stages()
+		byRow := strings.HasPrefix(op.Name, "Batch") || strings.HasSuffix(op.Text, "], 101")
 		run := float64(total(stages, eventlog.RunTime))
 		names, millis := r.measuredUDFs(f, op)
 		if len(names) == 0 {
@@ -68,7 +69,8 @@ func (r *run) measuredUDFs(f *Finding, op *plan.Op) (names []string, millis floa
 	})
 	slices.SortStableFunc(metrics, func(x, y eventlog.PlanMetric) int { return cmp.Compare(op.Metric(y.Name), op.Metric(x.Name)) })
 	for _, m := range metrics {
-		name, spent := "`"+strings.TrimPrefix(m.Name, "time in ")+"`", float64(op.Metric(m.Name))/1e6
+		name := "`" + strings.TrimPrefix(m.Name, "time in ") + "`"
+		spent := float64(op.Metric(m.Name)) / 1e6
 		f.note("%s runs for %s in all.", name, units.Millis(spent))
 		names, millis = append(names, name), millis+spent
 	}

@@ -23,7 +23,9 @@ func findRowExplosion(r *run) (found []*Finding) {
 		if !join.IsJoin() {
 			continue
 		}
-		left, right, out := join.Inputs[0].Rows(), join.Inputs[1].Rows(), join.Rows()
+		left := join.Inputs[0].Rows()
+		right := join.Inputs[1].Rows()
+		out := join.Rows()
 		if left <= 0 || right <= 0 || out < 4*(left+right) || out < 1e5 {
 			continue
 		}

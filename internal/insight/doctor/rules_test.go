@@ -124,7 +124,8 @@ var scenarios = []scenario{
 	{rule: "skew-join", name: "line of the join", app: onVonk, says: []string{"job.py:8"}, job: func(l *lt.Log, faulty bool) {
 		orders := shuffled("orders", 8e6)
 		joined := join("Inner", 8e6, orders, shuffled("customers", 2e6))
-		orders.HeavyKey, joined.Metadata["source"] = pick(faulty, "42", ""), "job.py:8"
+		orders.HeavyKey = pick(faulty, "42", "")
+		joined.Metadata["source"] = "job.py:8"
 		l.Query(joined, lopsided(faulty))
 	}},
 	{rule: "small-files-read", says: []string{"`orders` is read from 20,000 files", "s3://lake/orders"}, job: func(l *lt.Log, faulty bool) {
@@ -363,7 +364,7 @@ func TestAdviceOnVonkNamesNoJVM(t *testing.T) {
 			t.Errorf("%s: got %+v", s.rule, d.Findings)
 		}
 		for _, f := range d.Findings {
-			if s.rule != "executor-oom" && s.rule != "executor-lost" && foreign.MatchString(text(f)) || foreign.MatchString(strings.Join(f.Fixes, "")) && !s.sparkOnly {
+			if (s.rule != "executor-oom" && s.rule != "executor-lost" && foreign.MatchString(text(f))) || (foreign.MatchString(strings.Join(f.Fixes, "")) && !s.sparkOnly) {
 				t.Errorf("%s:\n%s", s.rule, text(f))
 			}
 		}
@@ -389,7 +390,8 @@ func TestNoAdviceThatIsOnOrMissing(t *testing.T) {
 // The twin of a skewed stage does the same work evenly, so the replay can know the gain.
 func TestPriceIsTheGain(t *testing.T) {
 	s := scenarios[0]
-	slow, fixed := Diagnose(load(t, s.log(s.app, true))), Diagnose(load(t, s.log(s.app, false)))
+	slow := Diagnose(load(t, s.log(s.app, true)))
+	fixed := Diagnose(load(t, s.log(s.app, false)))
 	if gain, price := slow.App.Seconds-fixed.App.Seconds, slow.Findings[0].SavesSeconds; price < 0.99*gain || price > 1.01*gain {
 		t.Errorf("priced at %v s, and the gain is %v s", price, gain)
 	}

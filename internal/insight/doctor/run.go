@@ -70,7 +70,7 @@ func (r *run) adaptive(q *app.Query) bool {
 	if q != nil && q.Replans > 0 {
 		return true
 	}
-	return r.Enabled(q, "spark.sql.adaptive.enabled", r.vonk || r.AtLeast(3, 2) || r.onDatabricks() && r.AtLeast(3, 0))
+	return r.Enabled(q, "spark.sql.adaptive.enabled", r.vonk || r.AtLeast(3, 2) || (r.onDatabricks() && r.AtLeast(3, 0)))
 }
 
 // span is the summed duration of stages.
@@ -99,7 +99,8 @@ func stageNames(stages []*app.Stage) string {
 	for _, s := range slices.SortedFunc(slices.Values(stages), func(x, y *app.Stage) int { return cmp.Compare(x.ID, y.ID) }) {
 		ids = append(ids, fmt.Sprint(s.ID))
 	}
-	if ids = slices.Compact(ids); len(ids) == 1 {
+	ids = slices.Compact(ids)
+	if len(ids) == 1 {
 		return "Stage " + ids[0]
 	}
 	return "Stages " + units.List(ids, 4)

@@ -37,16 +37,22 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 	t, o := &s.Tasks, outlier{millis: -1}
 	for row := range t.Len() {
 		if t.Outcome(row) == app.TaskSucceeded && t.Millis(row) > o.millis {
-			o.row, o.millis, o.bytes, o.rows = row, t.Millis(row), bytes(row), rows(row)
+			o.row = row
+			o.millis = t.Millis(row)
+			o.bytes = bytes(row)
+			o.rows = rows(row)
 		}
 	}
 	// Adaptive coalescing can leave two or three tasks, of which the plain median may be the slow one itself.
 	middle := s.Succeeded / 2
-	if o.few = s.Succeeded <= 4; o.few {
+	o.few = s.Succeeded <= 4
+	if o.few {
 		middle = (s.Succeeded - 1) / 2
 	}
 	usual := func(value func(int) int64) int64 { return t.Sorted(value)[middle] }
-	o.usualMillis, o.usualBytes, o.usualRows = usual(t.Millis), usual(bytes), usual(rows)
+	o.usualMillis = usual(t.Millis)
+	o.usualBytes = usual(bytes)
+	o.usualRows = usual(rows)
 	return o
 }
 
@@ -54,8 +60,8 @@ func findOutlier(s *app.Stage, bytes, rows func(row int) int64) outlier {
 // late holds the stage up for all of its time, so the replay says what it costs.
 func (o outlier) holdsUp(stageMillis int64) bool {
 	const times = 3
-	moreData := o.bytes > times*o.usualBytes && o.bytes > 64<<10 || o.rows > times*o.usualRows && o.rows > 1000
-	slower := o.millis > times*o.usualMillis || o.few && o.millis > 2*o.usualMillis
+	moreData := (o.bytes > times*o.usualBytes && o.bytes > 64<<10) || (o.rows > times*o.usualRows && o.rows > 1000)
+	slower := o.millis > times*o.usualMillis || (o.few && o.millis > 2*o.usualMillis)
 	return moreData && slower && float64(o.millis) > 0.3*float64(stageMillis)
 }
 
@@ -132,7 +138,8 @@ func (k *skew) keys() []string {
 
 // heavyKey is the SQL condition that picks one of the heavy keys.
 func heavyKey(heavy *eventlog.HeavyKeys, index int) string {
-	columns, value := plan.Clean(strings.Join(heavy.Columns, ", ")), units.Clip(heavy.Keys[index].Value, 200)
+	columns := plan.Clean(strings.Join(heavy.Columns, ", "))
+	value := units.Clip(heavy.Keys[index].Value, 200)
 	if len(heavy.Columns) > 1 {
 		columns = "(" + columns + ")"
 	}

@@ -138,7 +138,7 @@ func (r *run) adaptiveSkewJoin(f *Finding, k *skew) {
 	factor := r.Number(q, prefix+"skewJoin.skewedPartitionFactor", 5)
 	piece := max(1, k.bytes/int64(2*r.replay.Slots(k.stage))/mib)
 	switch {
-	case !k.costly || !r.vonk && !r.AtLeast(3, 0):
+	case !k.costly || (!r.vonk && !r.AtLeast(3, 0)):
 	case !r.adaptive(q):
 		f.set("Turn on adaptive execution, which splits skewed partitions", prefix+"enabled", true)
 	case !r.Enabled(q, prefix+"skewJoin.enabled", true):

@@ -24,7 +24,8 @@ func findSmallFilesWrite(r *run) (found []*Finding) {
 		if write.Kind != plan.Write {
 			continue
 		}
-		files, bytes := write.Metric("number of written files"), write.Metric("written output")
+		files := write.Metric("number of written files")
+		bytes := write.Metric("written output")
 		folders := write.Metric("number of dynamic part")
 		if files < manyFiles || bytes/files > mib || len(write.Stages()) == 0 {
 			continue

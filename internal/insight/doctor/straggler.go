@@ -35,7 +35,8 @@ type pace struct {
 func paces(s *app.Stage) []pace {
 	t := &s.Tasks
 	rows := func(row int) int64 { return rowsIn(t, row) }
-	usualRows, usualBytes := median(t.Sorted(rows)), median(t.Sorted(t.ShuffleRead))
+	usualRows := median(t.Sorted(rows))
+	usualBytes := median(t.Sorted(t.ShuffleRead))
 	var all []pace
 	index := map[*app.Executor]int{}
 	for row := range t.Len() {
@@ -63,13 +64,15 @@ func (r *run) stragglersIn(s *app.Stage) (found []*Finding) {
 		return nil
 	}
 	normal := all[(len(all)-1)/2]
-	usual, usualWorst := max(1, median(normal.millis)), app.Quantile(normal.millis, 0.95)
+	usual := max(1, median(normal.millis))
+	usualWorst := app.Quantile(normal.millis, 0.95)
 	for _, p := range all[(len(all)+1)/2:] {
 		// An executor's first tasks are slow everywhere, while code is compiled. So it must be slow throughout,
 		// and slower than another executor at its worst.
-		fastest, worst := app.Quantile(p.millis, 0.25), app.Quantile(p.millis, 1)
+		fastest := app.Quantile(p.millis, 0.25)
+		worst := app.Quantile(p.millis, 1)
 		sustained := len(p.millis) > max(1, r.Slots(p.executor)) && 2*worst > 3*usualWorst
-		if 2*median(p.millis) < 5*usual || fastest < 2*usual || worst < 1000 || !sustained && worst < 3*usualWorst {
+		if 2*median(p.millis) < 5*usual || fastest < 2*usual || worst < 1000 || (!sustained && worst < 3*usualWorst) {
 			continue
 		}
 		x := p.executor

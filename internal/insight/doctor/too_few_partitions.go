@@ -83,8 +83,9 @@ func (r *run) idleCores(s *app.Stage) *Finding {
 // or waits. Only in Python can a handful of rows be hours of work.
 func (r *run) isSetUp(s *app.Stage, rows int64) bool {
 	const warmUp = 10e3
-	short, small := r.StageMillis(s) < warmUp, s.Sum[eventlog.InputBytes] < mib
-	return short && small && rows < 10_000 && len(r.plans.In(s, plan.Scan)) == 0 || rows < 1000 && (short || small && !r.inPython(s))
+	short := r.StageMillis(s) < warmUp
+	small := s.Sum[eventlog.InputBytes] < mib
+	return (short && small && rows < 10_000 && len(r.plans.In(s, plan.Scan)) == 0) || (rows < 1000 && (short || (small && !r.inPython(s))))
 }
 
 func (r *run) spilling(s *app.Stage) *Finding {
@@ -112,7 +113,9 @@ func (r *run) spilling(s *app.Stage) *Finding {
 // morePartitions adds the fixes that give a stage that many tasks.
 func (r *run) morePartitions(f *Finding, s *app.Stage, count int) {
 	q := s.Query()
-	coalesces, exchanges, scans := r.plans.In(s, plan.Coalesce), r.plans.In(s, plan.Exchange), r.plans.In(s, plan.Scan)
+	coalesces := r.plans.In(s, plan.Coalesce)
+	exchanges := r.plans.In(s, plan.Exchange)
+	scans := r.plans.In(s, plan.Scan)
 	switch {
 	case len(coalesces) > 0:
 		f.at(coalesces[0]).fix("Remove %s, which also narrows the work before it, or use `repartition` in its place.", code(strings.ToLower(coalesces[0].Text)))

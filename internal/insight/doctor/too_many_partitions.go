@@ -34,7 +34,8 @@ func (r *run) tinyTasks(s *app.Stage) *Finding {
 	if s.Succeeded < max(150, 4*slots) || listsFiles(s) {
 		return nil
 	}
-	wall, work := median(t.Sorted(t.Millis)), median(t.Sorted(t.Of(eventlog.RunTime)))
+	wall := median(t.Sorted(t.Millis))
+	work := median(t.Sorted(t.Of(eventlog.RunTime)))
 	bytes := s.ShuffleRead() + s.Sum[eventlog.InputBytes]
 	for _, scan := range r.plans.In(s, plan.Scan) {
 		bytes = max(bytes, scan.Metric(plan.BytesRead))

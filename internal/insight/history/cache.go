@@ -45,7 +45,8 @@ func (c *cache) resize(o *opened, size int64) {
 	o.size = size
 	var total int64
 	for i, other := range slices.Backward(c.recent) {
-		if total += other.size; total > c.limit && i < len(c.recent)-1 {
+		total += other.size
+		if total > c.limit && i < len(c.recent)-1 {
 			c.recent = slices.Delete(c.recent, 0, i+1)
 			return
 		}
@@ -59,7 +60,8 @@ func (c *cache) view(log *eventlog.Log, use func(*View) error) (err error) {
 	defer o.mu.Unlock()
 	defer func() {
 		if fault := recover(); fault != nil { // a log that trips a bug of ours must not take the others with it
-			o.view, err = nil, fmt.Errorf("vonk cannot make sense of this log: %v", fault)
+			o.view = nil
+			err = fmt.Errorf("vonk cannot make sense of this log: %v", fault)
 		}
 	}()
 	if o.view == nil || versionOf(o.view.Log) != versionOf(log) {

@@ -109,7 +109,7 @@ func (f *Folder) list() error {
 func (f *Folder) isStale(log *eventlog.Log) bool {
 	e, ok := f.known[log.Name]
 	now := versionOf(log)
-	return !ok || e.Size != now.size || e.Modified != now.modified || e.Running && !now.inProgress
+	return !ok || e.Size != now.size || e.Modified != now.modified || (e.Running && !now.inProgress)
 }
 
 func (f *Folder) stale() (logs []*eventlog.Log) {
@@ -143,7 +143,8 @@ func (f *Folder) Entries() ([]Entry, int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.sorted == nil {
-		entries, taken := slices.Collect(maps.Values(f.known)), map[string]bool{}
+		entries := slices.Collect(maps.Values(f.known))
+		taken := map[string]bool{}
 		slices.SortFunc(entries, func(x, y Entry) int {
 			return cmp.Or(cmp.Compare(y.Start, x.Start), cmp.Compare(y.Attempt, x.Attempt), cmp.Compare(y.Log, x.Log))
 		})

@@ -73,7 +73,13 @@ func NewView(a *app.App) *View {
 
 func (v *View) sumUp(e *Entry) {
 	d := v.Diagnosis()
-	e.App, e.Attempt, e.User, e.Start, e.End, e.Running, e.WastedSeconds = d.App, v.Attempt, v.User, v.Start, v.End, v.Running, d.WastedSeconds()
+	e.App = d.App
+	e.Attempt = v.Attempt
+	e.User = v.User
+	e.Start = v.Start
+	e.End = v.End
+	e.Running = v.Running
+	e.WastedSeconds = d.WastedSeconds()
 	for _, s := range v.Stages {
 		e.InputBytes += doctor.InputBytes(v.Plans(), s)
 	}

@@ -71,15 +71,18 @@ func TestFolderFollowsItsLogs(t *testing.T) {
 		{func() { delete(fsys, "b.inprogress"); fsys["b"] = logOf("b", 4, true) }, "a:1 b:4 bad:error +0"},
 		{func() { delete(fsys, "a"); fsys["bad"] = logOf("c", 2, true) }, "b:4 c:2 +0"},
 	} {
-		if step.change(); scanned(t, f) != step.want {
+		step.change()
+		if scanned(t, f) != step.want {
 			t.Fatalf("got %s, want %s", listed(f), step.want)
 		}
 	}
-	fsys["eventlog_v2_d/events_1_d"], fsys["copy"] = logOf("d", 1, true), logOf("b", 2, true)
+	fsys["eventlog_v2_d/events_1_d"] = logOf("d", 1, true)
+	fsys["copy"] = logOf("b", 2, true)
 	if len(f.Find("d")) != 1 {
 		t.Error("a log that is asked for waits for the next scan")
 	}
-	if scanned(t, f); len(f.Find("b")) != 2 || f.Find("b")[0].Key == f.Find("b")[1].Key {
+	scanned(t, f)
+	if len(f.Find("b")) != 2 || f.Find("b")[0].Key == f.Find("b")[1].Key {
 		t.Errorf("two logs with one id: %s", listed(f))
 	}
 }
@@ -93,7 +96,8 @@ func TestIndexSparesTheSecondStartItsReading(t *testing.T) {
 	if got := listed(again); got != "a:1 b:2 +0" || scanned(t, again) != "a:1 b:3 +0" || len(again.cache.recent) != 1 {
 		t.Errorf("%s, then %s after reading %d", got, listed(again), len(again.cache.recent))
 	}
-	if index.Build = "2"; listed(open(t, fsys, index, 1<<30)) != " +2" {
+	index.Build = "2"
+	if listed(open(t, fsys, index, 1<<30)) != " +2" {
 		t.Error("another build's findings are trusted")
 	}
 }

@@ -138,7 +138,7 @@ func (op *Op) Table() string {
 	}
 	var largest *Op
 	for _, below := range op.Below() {
-		if (below.Kind == Scan || below.Kind == CacheScan && len(below.Inputs) > 0) && (largest == nil || below.Rows() > largest.Rows()) {
+		if (below.Kind == Scan || (below.Kind == CacheScan && len(below.Inputs) > 0)) && (largest == nil || below.Rows() > largest.Rows()) {
 			largest = below
 		}
 	}

@@ -22,7 +22,8 @@ func TestConditionsAreTheUsers(t *testing.T) {
 }
 
 func TestRulesSeeOnlyTheStartOfAHugeText(t *testing.T) {
-	a, node := app.New(), &eventlog.PlanNode{Name: "Filter", Text: "Filter a#1 IN (" + strings.Repeat("1,", 1<<20) + "2)"}
+	a := app.New()
+	node := &eventlog.PlanNode{Name: "Filter", Text: "Filter a#1 IN (" + strings.Repeat("1,", 1<<20) + "2)"}
 	a.Apply(&eventlog.SQLStart{Plan: node})
 	if got := Read(a).Ops[0].Condition(); !strings.HasPrefix(got, "a#1 IN (1,") || len(got) > 1<<20 {
 		t.Errorf("%d bytes", len(got))

@@ -55,7 +55,8 @@ func bracketed(text string, opener byte) string {
 		case '(', '[':
 			depth++
 		case ')', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return text[start+1 : i]
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func Comparison(w io.Writer, c *compare.Comparison) error {
 	p := newPage(w)
 	verdict := green
-	if c.After.Failed || c.Differs() && c.DeltaSeconds > 0 {
+	if c.After.Failed || (c.Differs() && c.DeltaSeconds > 0) {
 		verdict = red
 	}
 	p.line(p.paint(verdict, c.Verdict))
@@ -58,10 +58,14 @@ func (p *page) changedStages(c *compare.Comparison) {
 			p.line()
 			p.line(p.paint(bold, fmt.Sprintf("%10s %9s %9s  %-11s %s", "Change", "Before", "After", "Stage", "Plan")))
 		}
-		times, ids, plan := [2]string{"-", "-"}, [2]string{"-", "-"}, ""
+		times := [2]string{"-", "-"}
+		ids := [2]string{"-", "-"}
+		plan := ""
 		for side, step := range []*compare.Step{pair.Before, pair.After} {
 			if step != nil {
-				times[side], ids[side], plan = units.Seconds(step.Seconds), fmt.Sprint(step.Stages[0]), step.Plan
+				times[side] = units.Seconds(step.Seconds)
+				ids[side] = fmt.Sprint(step.Stages[0])
+				plan = step.Plan
 			}
 		}
 		p.prose(plain, fmt.Sprintf("%10s %9s %9s  %-11s ", units.Change(pair.DeltaSeconds), times[0], times[1], ids[0]+" → "+ids[1]), plan)

@@ -83,7 +83,8 @@ func (p *page) flush(w io.Writer) error {
 }
 
 func (p *page) paint(s style, text string) string {
-	if text = Text(text); !p.colour || s == plain {
+	text = Text(text)
+	if !p.colour || s == plain {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"

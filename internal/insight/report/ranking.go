@@ -25,7 +25,8 @@ func Rank(apps []Ranked) {
 		if a.Diagnosis == nil {
 			continue
 		}
-		if apps[i].WastedSeconds = a.Diagnosis.WastedSeconds(); a.App.Failed {
+		apps[i].WastedSeconds = a.Diagnosis.WastedSeconds()
+		if a.App.Failed {
 			apps[i].WastedSeconds = a.App.Seconds
 		}
 	}

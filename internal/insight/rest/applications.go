@@ -41,8 +41,10 @@ func idOf(e history.Entry) string {
 
 func (r *request) applications(entries []history.Entry) []object {
 	wanted := r.filter("status", "COMPLETED", "RUNNING")
-	minStart, maxStart := param(r, "minDate", math.MinInt64, parseDate), param(r, "maxDate", math.MaxInt64, parseDate)
-	minEnd, maxEnd := param(r, "minEndDate", math.MinInt64, parseDate), param(r, "maxEndDate", math.MaxInt64, parseDate)
+	minStart := param(r, "minDate", math.MinInt64, parseDate)
+	maxStart := param(r, "maxDate", math.MaxInt64, parseDate)
+	minEnd := param(r, "minEndDate", math.MinInt64, parseDate)
+	maxEnd := param(r, "maxEndDate", math.MaxInt64, parseDate)
 	limit := param(r, "limit", math.MaxInt, strconv.Atoi)
 	inRange := func(e history.Entry) bool {
 		end := e.End
@@ -57,7 +59,8 @@ func (r *request) applications(entries []history.Entry) []object {
 		if e.Error != "" {
 			continue
 		}
-		if attempts[idOf(e)] = append(attempts[idOf(e)], e); len(attempts[idOf(e)]) == 1 {
+		attempts[idOf(e)] = append(attempts[idOf(e)], e)
+		if len(attempts[idOf(e)]) == 1 {
 			ids = append(ids, idOf(e))
 		}
 	}

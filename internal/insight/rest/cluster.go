@@ -35,7 +35,8 @@ func (r *request) executors(withRemoved bool) []object {
 			"maxMemory": x.MaxMemory, "executorLogs": dictionary(x.LogURLs), "attributes": dictionary(x.Attributes), "resources": resources, "resourceProfileId": x.Profile,
 		}
 		if x.ID == app.Driver { // Spark gives the driver its process's figures, not its tasks'
-			o["totalDuration"], o["totalGCTime"] = r.Millis(), x.Peaks[eventlog.TotalGCTime]
+			o["totalDuration"] = r.Millis()
+			o["totalGCTime"] = x.Peaks[eventlog.TotalGCTime]
 		}
 		setTime(o, "addTime", x.Added)
 		setTime(o, "removeTime", x.Removed)
@@ -79,9 +80,12 @@ func storageInfo(rdd *app.RDD) object {
 		var memory, disk int64
 		var executors []string
 		for _, b := range rdd.Blocks[partition] {
-			memory, disk, executors = memory+b.MemorySize, disk+b.DiskSize, append(executors, b.Executor.ID)
+			memory += b.MemorySize
+			disk += b.DiskSize
+			executors = append(executors, b.Executor.ID)
 			sum, known := held[b.Executor]
-			if held[b.Executor] = (app.Block{MemorySize: sum.MemorySize + b.MemorySize, DiskSize: sum.DiskSize + b.DiskSize}); !known {
+			held[b.Executor] = (app.Block{MemorySize: sum.MemorySize + b.MemorySize, DiskSize: sum.DiskSize + b.DiskSize})
+			if !known {
 				holders = append(holders, b.Executor)
 			}
 		}

@@ -12,7 +12,8 @@ import (
 var jobStatus = map[app.Status]string{app.Running: "RUNNING", app.Succeeded: "SUCCEEDED", app.Failed: "FAILED"}
 
 func (r *request) jobs() (any, error) {
-	wanted, jobs := r.filter("status", "RUNNING", "SUCCEEDED", "FAILED", "UNKNOWN"), []object{}
+	wanted := r.filter("status", "RUNNING", "SUCCEEDED", "FAILED", "UNKNOWN")
+	jobs := []object{}
 	for _, j := range slices.SortedFunc(slices.Values(r.Jobs), func(x, y *app.Job) int { return y.ID - x.ID }) {
 		if wanted(jobStatus[j.Status]) {
 			jobs = append(jobs, r.job(j))
@@ -69,10 +70,12 @@ func killed(stages ...*app.Stage) map[string]int {
 var stageStatus = map[app.Status]string{app.Pending: "PENDING", app.Running: "ACTIVE", app.Succeeded: "COMPLETE", app.Failed: "FAILED", app.Skipped: "SKIPPED"}
 
 func (r *request) stages() (any, error) {
-	wanted, stages := r.filter("status", "PENDING", "ACTIVE", "COMPLETE", "FAILED", "SKIPPED"), []object{}
+	wanted := r.filter("status", "PENDING", "ACTIVE", "COMPLETE", "FAILED", "SKIPPED")
+	stages := []object{}
 	all := slices.SortedFunc(slices.Values(r.Stages), func(x, y *app.Stage) int { return cmp.Or(y.ID-x.ID, y.Attempt-x.Attempt) })
 	if len(r.ids) > 0 {
-		if all = r.Attempts(r.ids[0]); len(all) == 0 {
+		all = r.Attempts(r.ids[0])
+		if len(all) == 0 {
 			return nil, notFound("unknown stage: %d", r.ids[0])
 		}
 	}

@@ -68,7 +68,8 @@ var routes = map[string]func(*request) (any, error){
 func Handler(source history.Source) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := answer(w, source, strings.Split(strings.Trim(r.URL.Path, "/"), "/"), r.URL.Query())
-		if failure := (refusal{status: http.StatusInternalServerError}); err != nil {
+		failure := (refusal{status: http.StatusInternalServerError})
+		if err != nil {
 			errors.As(err, &failure)
 			http.Error(w, err.Error(), failure.status)
 		} else if body != nil {
@@ -89,10 +90,13 @@ func answer(w http.ResponseWriter, source history.Source, steps []string, params
 		entries, _ := source.Entries()
 		return r.encode(r.applications(entries), nil)
 	}
-	id, attempts, steps := steps[1], source.Find(steps[1]), steps[2:]
+	id := steps[1]
+	attempts := source.Find(steps[1])
+	steps = steps[2:]
 	if len(steps) > 0 {
 		if at := slices.IndexFunc(attempts, func(e history.Entry) bool { return e.Attempt == steps[0] }); at >= 0 {
-			if attempts, steps = attempts[at:at+1], steps[1:]; len(steps) == 0 {
+			attempts, steps = attempts[at:at+1], steps[1:]
+			if len(steps) == 0 {
 				return json.Marshal(attemptInfo(attempts[0]))
 			}
 		}
@@ -154,7 +158,8 @@ func (r *request) flag(name string, otherwise bool) bool {
 func (r *request) filter(name string, words ...string) func(word string) bool {
 	var chosen []string
 	for _, word := range r.params[name] {
-		if chosen = append(chosen, strings.ToUpper(word)); !slices.Contains(words, strings.ToUpper(word)) {
+		chosen = append(chosen, strings.ToUpper(word))
+		if !slices.Contains(words, strings.ToUpper(word)) {
 			r.refuse(name, word)
 		}
 	}

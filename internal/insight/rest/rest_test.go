@@ -17,7 +17,8 @@ import (
 // The spelling of these answers is that of Spark 4.1.2; bench/history/differential.py checks it on real logs.
 func TestRoutes(t *testing.T) {
 	var log bytes.Buffer
-	l, tasks := lt.Start(&log, lt.App{Conf: map[string]string{"spark.my.token": "hunter2", "spark.my.token.renew": "true"}}), lt.Tasks(30, 100)
+	l := lt.Start(&log, lt.App{Conf: map[string]string{"spark.my.token": "hunter2", "spark.my.token.renew": "true"}})
+	tasks := lt.Tasks(30, 100)
 	tasks[4].Reason, tasks[9].Millis = lt.Exception("Oops", "no"), 900
 	cache := &lt.Cache{Plan: lt.Scan("orders", 1e6), OnDisk: 1}
 	l.Query(lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(4, 1000)), lt.Stage{Tasks: tasks})

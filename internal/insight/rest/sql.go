@@ -82,7 +82,7 @@ func (g *graph) add(n *eventlog.PlanNode, parent int, group string) {
 		return
 	}
 	isWrapper := slices.Contains(wrappers, n.Name)
-	if isWrapper && n.Name != "ReusedSubquery" || n.Name == "Subquery" {
+	if (isWrapper && n.Name != "ReusedSubquery") || n.Name == "Subquery" {
 		group = ""
 	}
 	if !isWrapper {
@@ -99,7 +99,8 @@ func (g *graph) add(n *eventlog.PlanNode, parent int, group string) {
 			if parent >= 0 {
 				g.edges = append(g.edges, object{"fromId": id, "toId": parent})
 			}
-			if parent = id; n.Name == "Subquery" || strings.Contains(n.Name, "Exchange") {
+			parent = id
+			if n.Name == "Subquery" || strings.Contains(n.Name, "Exchange") {
 				g.shared[identity(n)] = id
 			}
 		}
@@ -140,7 +141,8 @@ func metricText(kind string, acc *app.Accumulator) string {
 		}
 		values = append(values, make([]int64, max(0, tasks-len(values)))...)
 	}
-	if slices.Sort(values); len(values) < 2 {
+	slices.Sort(values)
+	if len(values) < 2 {
 		return format(acc.Sum)
 	}
 	where := "driver"

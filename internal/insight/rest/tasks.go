@@ -81,7 +81,8 @@ type task struct {
 
 // tasks lists a stage's tasks of the statuses that a parameter asks for, by id.
 func (r *request) tasks(s *app.Stage, filter string) []task {
-	wanted, t := r.filter(filter, "RUNNING", "KILLED", "FAILED", "SUCCESS", "UNKNOWN"), &s.Tasks
+	wanted := r.filter(filter, "RUNNING", "KILLED", "FAILED", "SUCCESS", "UNKNOWN")
+	t := &s.Tasks
 	tasks := []task{}
 	for row := t.Len() - 1; row >= 0; row-- { // backwards, so that of a task's two ends the last is kept
 		tasks = append(tasks, task{eventlog.TaskInfo{
@@ -107,7 +108,9 @@ func (t task) MarshalJSON() ([]byte, error) {
 		o["duration"] = t.of.Span(t.Launch, 0)
 		return json.Marshal(o)
 	}
-	o["duration"], o["accumulatorUpdates"], o["gettingResultTime"] = ended.Millis(row), accumulables(ended.Accumulables[row]), ended.GettingResult(row)
+	o["duration"] = ended.Millis(row)
+	o["accumulatorUpdates"] = accumulables(ended.Accumulables[row])
+	o["gettingResultTime"] = ended.GettingResult(row)
 	if fetching := ended.GettingResult(row); fetching > 0 {
 		o["resultFetchStart"] = date(ended.Finish.At(row) - fetching)
 	}
@@ -118,7 +121,8 @@ func (t task) MarshalJSON() ([]byte, error) {
 	for m, names := range metricNames {
 		setPath(metrics, names.task, ended.Metrics[m].At(row))
 	}
-	o["taskMetrics"], o["schedulerDelay"] = metrics, ended.SchedulerDelay(row)
+	o["taskMetrics"] = metrics
+	o["schedulerDelay"] = ended.SchedulerDelay(row)
 	return json.Marshal(o)
 }
 

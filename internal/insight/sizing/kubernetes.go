@@ -56,7 +56,8 @@ func (m *manifest) text(field, value string) { m.line(field + ": " + strconv.Quo
 
 func (m *manifest) figure(field string, f Figure) {
 	m.line("    # " + f.comment())
-	if value := f.Format(max(1, f.Value)); strings.HasPrefix(field, "memory") {
+	value := f.Format(max(1, f.Value))
+	if strings.HasPrefix(field, "memory") {
 		m.text("    "+field, value)
 	} else {
 		m.line("    " + field + ": " + value)

@@ -73,7 +73,8 @@ type usage struct {
 func measure(a *app.App) *usage {
 	u := &usage{App: a}
 	for _, c := range a.Capacities() {
-		u.slots, u.executors = max(u.slots, c.Slots), max(u.executors, c.Executors)
+		u.slots = max(u.slots, c.Slots)
+		u.executors = max(u.executors, c.Executors)
 	}
 	for _, e := range a.Executors {
 		if e.ID == app.Driver && !a.Local() {
@@ -95,7 +96,7 @@ func measure(a *app.App) *usage {
 			u.largestResult = max(u.largestResult, s.Sum[eventlog.ResultSize])
 		}
 		for _, reason := range s.Tasks.Reasons {
-			u.outOfHeap = u.outOfHeap || reason.Class == "java.lang.OutOfMemoryError" && strings.Contains(reason.Message, "heap")
+			u.outOfHeap = u.outOfHeap || (reason.Class == "java.lang.OutOfMemoryError" && strings.Contains(reason.Message, "heap"))
 		}
 	}
 	return u
@@ -110,7 +111,9 @@ func Recommend(a *app.App, replay *simulate.Replay) *Size {
 	s.ExecutorOverhead = u.overhead("spark.executor.memoryOverhead", &u.peaks, s.ExecutorMemory)
 	if u.outOfOverhead {
 		o := &s.ExecutorOverhead
-		o.Value, o.Supported, o.Reason = max(o.Value, roundUp(float64(2*o.Current))), true, "A container was killed for its memory, so this is twice what it had."
+		o.Value = max(o.Value, roundUp(float64(2*o.Current)))
+		o.Supported = true
+		o.Reason = "A container was killed for its memory, so this is twice what it had."
 	}
 	var driver eventlog.ExecutorMetrics
 	if e := a.Executor(app.Driver); e != nil && !a.Local() {
@@ -141,9 +144,11 @@ func (u *usage) executorCores() Figure {
 	switch {
 	case !f.Supported:
 		f.Current = int64(u.Number(nil, f.Key, 1))
-		f.Value, f.Reason = f.Current, "The log has no executor that ran a task."
+		f.Value = f.Current
+		f.Reason = "The log has no executor that ran a task."
 	case u.cores > 5 && (u.Local() || u.gcShare() > 0.1):
-		f.Value, f.Reason = 5, fmt.Sprintf("About five tasks share a heap well; the run had %d.", u.cores)
+		f.Value = 5
+		f.Reason = fmt.Sprintf("About five tasks share a heap well; the run had %d.", u.cores)
 	case u.OnVonk():
 		f.Reason = "It keeps the cores that the run had."
 	default:
@@ -160,7 +165,8 @@ func (u *usage) executorCount(replay *simulate.Replay, cores int64) Figure {
 	}
 	if !f.Supported {
 		f.Current = int64(u.Number(nil, f.Key, 2))
-		f.Value, f.Reason = f.Current, "The log has no executor that ran a task."
+		f.Value = f.Current
+		f.Reason = "The log has no executor that ran a task."
 		return f
 	}
 	slots := max(1, cores/max(1, int64(u.Number(nil, "spark.task.cpus", 1))))
@@ -193,12 +199,16 @@ func (u *usage) executorMemory(cores int64) Figure {
 	heap := u.peaks[eventlog.JVMHeapMemory]
 	switch spilled := u.totals.Sum[eventlog.DiskSpilled]; {
 	case u.OnVonk():
-		f.Current, f.Value, f.Supported = gib, roundUp(needed), false
+		f.Current = gib
+		f.Value = roundUp(needed)
+		f.Supported = false
 		f.Reason = "The run had no JVM, whose rows are larger. This floor comes from its tasks' peak memory."
 	case u.outOfHeap:
-		f.Value, f.Reason = roundUp(2*float64(f.Current)), "An executor ran out of heap, so this is twice what it had. See `vonk doctor` first: skew is the usual cause."
+		f.Value = roundUp(2 * float64(f.Current))
+		f.Reason = "An executor ran out of heap, so this is twice what it had. See `vonk doctor` first: skew is the usual cause."
 	case u.gcShare() > 0.18:
-		f.Value, f.Reason = roundUp(2*float64(f.Current)*perCore), fmt.Sprintf("GC took %s of task time, so each task gets twice the heap.", units.Percent(u.gcShare(), 1))
+		f.Value = roundUp(2 * float64(f.Current) * perCore)
+		f.Reason = fmt.Sprintf("GC took %s of task time, so each task gets twice the heap.", units.Percent(u.gcShare(), 1))
 	case spilled > 0:
 		f.Value = roundUp(float64(f.Current) * perCore)
 		f.Reason = fmt.Sprintf("Tasks spilled %s, so each keeps the memory that it had. More partitions are a cheaper cure than more memory.", units.Bytes(spilled))
@@ -220,11 +230,13 @@ func (u *usage) driverMemory(peaks *eventlog.ExecutorMetrics) Figure {
 	const unpacked = 4 // results arrive compressed
 	floor := max(gib, float64(u.largestResult)*unpacked)
 	if heap := peaks[eventlog.JVMHeapMemory]; heap > 0 {
-		f.Value, f.Supported = roundUp(max(floor, min(float64(heap)*headroom, float64(f.Current)))), true
+		f.Value = roundUp(max(floor, min(float64(heap)*headroom, float64(f.Current))))
+		f.Supported = true
 		f.Reason = fmt.Sprintf("The driver's heap peaked at %s of %s.", units.Bytes(heap), units.Bytes(f.Current))
 		return f
 	}
-	if f.Value = roundUp(floor); !u.Local() {
+	f.Value = roundUp(floor)
+	if !u.Local() {
 		f.Value = max(f.Value, f.Current)
 	}
 	f.Reason = fmt.Sprintf("The log has no peak for the driver alone; its largest result was %s. On a cluster, set `spark.eventLog.logStageExecutorMetrics=true`.", units.Bytes(u.largestResult))
@@ -241,7 +253,8 @@ func (u *usage) overhead(key string, peaks *eventlog.ExecutorMetrics, heap Figur
 	}
 	native := max(peaks[eventlog.ProcessTreeJVMRSSMemory]-heap.Current, peaks[eventlog.JVMOffHeapMemory]+peaks[eventlog.DirectPoolMemory])
 	children := peaks[eventlog.ProcessTreePythonRSSMemory] + peaks[eventlog.ProcessTreeOtherRSSMemory]
-	f.Value, f.Supported = max(standard(heap.Value), roundUp(float64(native+children)*headroom)), true
+	f.Value = max(standard(heap.Value), roundUp(float64(native+children)*headroom))
+	f.Supported = true
 	f.Reason = fmt.Sprintf("The JVM used %s outside its heap, and Python and other processes %s.", units.Bytes(native), units.Bytes(children))
 	return f
 }

@@ -110,7 +110,8 @@ func Times[N, M number](large N, small M) string {
 // Clip cuts text to a number of characters, and marks the cut.
 func Clip(text string, most int) string {
 	for at := range text {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return text[:at] + "…"
 		}
 	}

@@ -32,11 +32,15 @@ var timeUnits = []struct {
 // timeTicks labels round times from 0 to an end, at most that many.
 func timeTicks(end int64, most int64) []tick {
 	const day = 24 * 3_600_000
-	step, size, name := (end/most/day+1)*day, int64(day), "d"
+	step := (end/most/day + 1) * day
+	size := int64(day)
+	name := "d"
 	for _, unit := range timeUnits {
 		for _, count := range unit.steps {
 			if round := count * unit.millis; round < step && round*most >= end {
-				step, size, name = round, unit.millis, unit.name
+				step = round
+				size = unit.millis
+				name = unit.name
 			}
 		}
 	}
@@ -83,7 +87,8 @@ func histogram(t *app.Tasks) *barChart {
 	if len(sorted) == 0 {
 		return nil
 	}
-	width, usual := sorted[len(sorted)-1]/bins+1, app.Quantile(sorted, 0.499)
+	width := sorted[len(sorted)-1]/bins + 1
+	usual := app.Quantile(sorted, 0.499)
 	var counts [bins]int
 	var tallest int
 	for _, millis := range sorted {

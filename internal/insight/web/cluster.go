@@ -103,7 +103,9 @@ func (p *page) executors() (*content, error) {
 }
 
 func (p *page) environment() (*content, error) {
-	inSession, atStart, others := map[string]string{}, map[string]string{}, map[string]string{}
+	inSession := map[string]string{}
+	atStart := map[string]string{}
+	others := map[string]string{}
 	for key, value := range p.Settings() {
 		switch was, set := p.Env.Spark[key]; {
 		case !set || eventlog.Redact(key, was) != value:

@@ -95,7 +95,8 @@ func arrange(n *node) outline {
 		}
 		all.base -= middle
 	}
-	all.left, all.right = append(all.left, -all.base), append(all.right, -all.base)
+	all.left = append(all.left, -all.base)
+	all.right = append(all.right, -all.base)
 	return all
 }
 
@@ -122,7 +123,8 @@ func layOut(id string, roots []*node) *graph {
 		var tallest int
 		for _, n := range level {
 			n.Height = 33 + len(n.Lines)*lineHeight
-			tallest, g.Width = max(tallest, n.Height), max(g.Width, n.X+nodeWidth+nodeGap)
+			tallest = max(tallest, n.Height)
+			g.Width = max(g.Width, n.X+nodeWidth+nodeGap)
 		}
 		for _, n := range level {
 			n.Y = g.Height + tallest - n.Height
@@ -138,7 +140,9 @@ func layOut(id string, roots []*node) *graph {
 }
 
 func connect(from, to *node) edge {
-	x1, y1, x2 := from.X+nodeWidth/2, from.Y+from.Height, to.X+nodeWidth/2
+	x1 := from.X + nodeWidth/2
+	y1 := from.Y + from.Height
+	x2 := to.X + nodeWidth/2
 	e := edge{
 		Path:  fmt.Sprintf("M%d %dC%d %d %d %d %d %dV%d", x1, y1, x1, y1+levelGap, x2, y1, x2, y1+levelGap, to.Y),
 		Width: 1 + max(0, len(strconv.FormatInt(from.weight, 10))-4),

@@ -40,7 +40,8 @@ func (o Options) list(all []history.Entry, pending int, params url.Values) *cont
 	if o.Location == "" {
 		return draw("Starting", "problem", "The application has not started yet.")
 	}
-	name, words := params.Get("name"), strings.Fields(strings.ToLower(params.Get("q")))
+	name := params.Get("name")
+	words := strings.Fields(strings.ToLower(params.Get("q")))
 	runs := map[string]int{}
 	var entries []history.Entry
 	for _, e := range all {
@@ -106,7 +107,7 @@ func trend(title string, runs []history.Entry, value func(history.Entry) int64, 
 		if e.Main != nil {
 			b.Class, b.Title = string(e.Main.Severity), b.Title+", "+e.Main.Rule
 		}
-		if len(runs) <= 8 || value(e) == top && !slices.ContainsFunc(runs[:i], func(other history.Entry) bool { return value(other) == top }) {
+		if len(runs) <= 8 || (value(e) == top && !slices.ContainsFunc(runs[:i], func(other history.Entry) bool { return value(other) == top })) {
 			b.Label = format(value(e))
 		}
 		chart.Bars = append(chart.Bars, b)
@@ -165,7 +166,7 @@ func comparison(entries [2]history.Entry, views [2]*history.View) *content {
 		}
 	}
 	tone := "healthy"
-	if c.After.Failed || c.Differs() && c.DeltaSeconds > 0 {
+	if c.After.Failed || (c.Differs() && c.DeltaSeconds > 0) {
 		tone = string(doctor.Critical)
 	}
 	setting := func(name string, value func(compare.Setting) string) column[compare.Setting] {

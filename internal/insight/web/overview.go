@@ -94,7 +94,8 @@ func (p *page) facts() []fact {
 	a := p.Diagnosis().App
 	var input, shuffled int64
 	for _, s := range p.Stages {
-		input, shuffled = input+doctor.InputBytes(p.Plans(), s), shuffled+s.ShuffleRead()
+		input = input + doctor.InputBytes(p.Plans(), s)
+		shuffled += s.ShuffleRead()
 	}
 	facts := []fact{
 		{Name: "Duration", Text: units.Seconds(a.Seconds)}, {Name: "Jobs", Text: units.Count(a.Jobs)},
@@ -112,12 +113,16 @@ func (p *page) overview() (*content, error) {
 	switch alarms := d.Alarms(); {
 	case len(alarms) > 0:
 		f := alarms[0]
-		data["Tone"], data["Verdict"], data["Summary"] = string(f.Severity), d.Verdict(), f.Summary
+		data["Tone"] = string(f.Severity)
+		data["Verdict"] = d.Verdict()
+		data["Summary"] = f.Summary
 		if f.SavesSeconds > 0 && !f.Failure {
 			data["Price"] = fmt.Sprintf("The fix wins about %s (%s).", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
 		}
 	case d.Focus == nil:
-		data["Tone"], data["Verdict"], data["Summary"] = "note", "Nothing to diagnose", "No task has ended."
+		data["Tone"] = "note"
+		data["Verdict"] = "Nothing to diagnose"
+		data["Summary"] = "No task has ended."
 	case p.Running:
 		data["Verdict"] = "Healthy so far"
 	}
@@ -126,7 +131,8 @@ func (p *page) overview() (*content, error) {
 		data["Focus"] = fact{Name: "Stage " + stageName(s), Text: d.Focus.Source, Href: p.stageLink(s, "")}
 	}
 	data["WhatIf"] = d.WhatIfText()
-	if running := slices.DeleteFunc(slices.Clone(p.Jobs), func(j *app.Job) bool { return j.Status != app.Running }); p.Running {
+	running := slices.DeleteFunc(slices.Clone(p.Jobs), func(j *app.Job) bool { return j.Status != app.Running })
+	if p.Running {
 		data["Active"] = p.jobTable("active", running)
 	}
 	return draw("Overview", "overview", data), nil

@@ -63,7 +63,8 @@ type frame struct {
 }
 
 func (f *frame) about(v *history.View) {
-	f.App, f.Engine = titleOf(v.App), strings.TrimSpace("Spark "+units.Clip(v.SparkVersion, 30))
+	f.App = titleOf(v.App)
+	f.Engine = strings.TrimSpace("Spark " + units.Clip(v.SparkVersion, 30))
 	if v.OnVonk() {
 		f.Engine = "on vonk's engine"
 	}

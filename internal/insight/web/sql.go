@@ -71,7 +71,8 @@ func (p *page) query() (*content, error) {
 }
 
 func (p *page) querySection(q *app.Query) *content {
-	title, initial := fmt.Sprint("Query ", q.ID), p.params.Get("plan") == "initial" && q.InitialPlan != nil
+	title := fmt.Sprint("Query ", q.ID)
+	initial := p.params.Get("plan") == "initial" && q.InitialPlan != nil
 	data := map[string]any{
 		"Anchor": queryAnchor(q), "Title": title, "Name": p.queryTitle(q), "Status": statusCell(q.Status), "Error": units.Clip(q.Error, 20_000),
 		"Facts": []fact{
@@ -85,7 +86,8 @@ func (p *page) querySection(q *app.Query) *content {
 		root, text = q.InitialPlan, q.InitialPlanText
 	}
 	const longestText = 1 << 20
-	if data["PlanText"] = units.Clip(text, longestText); len(q.Description) > 140 {
+	data["PlanText"] = units.Clip(text, longestText)
+	if len(q.Description) > 140 {
 		data["Statement"] = units.Clip(q.Description, longestText)
 	}
 	if root != nil {
@@ -96,7 +98,8 @@ func (p *page) querySection(q *app.Query) *content {
 		for _, j := range q.Jobs {
 			stages = append(stages, slices.DeleteFunc(p.StagesOf(j), func(s *app.Stage) bool { return s.Job != j })...)
 		}
-		data["Stages"], data["Findings"] = p.stageTable(stages), p.findings(func(f doctor.Finding) bool { return isAbout(f, q) })
+		data["Stages"] = p.stageTable(stages)
+		data["Findings"] = p.findings(func(f doctor.Finding) bool { return isAbout(f, q) })
 		if q.Replans > 0 {
 			data["Final"] = p.queryLink(q, "")
 		}
@@ -149,7 +152,7 @@ func costliestPath(ops []*plan.Op) (path []*plan.Op) {
 					cost += s.TaskMillis
 				}
 			}
-			if best := next[op]; input.Parent == op && (best == nil || cost > costs[op] || cost == costs[op] && input.Rows() > best.Rows()) {
+			if best := next[op]; input.Parent == op && (best == nil || cost > costs[op] || (cost == costs[op] && input.Rows() > best.Rows())) {
 				costs[op], next[op] = cost, input
 			}
 		}
@@ -164,7 +167,7 @@ func costliestPath(ops []*plan.Op) (path []*plan.Op) {
 func (p *page) fragmentNodes(s *app.Stage) (roots []*node) {
 	b := &planner{page: p, measured: true, drawn: map[*plan.Op]*node{}}
 	for _, op := range p.Plans().In(s) {
-		if b.drawn[op] != nil || op.Parent != nil && op.Parent.Fragment == op.Fragment || !slices.Contains(op.Stages(), s) {
+		if b.drawn[op] != nil || (op.Parent != nil && op.Parent.Fragment == op.Fragment) || !slices.Contains(op.Stages(), s) {
 			continue
 		}
 		b.within = op.Fragment
@@ -229,7 +232,8 @@ func (b *planner) measure(n *node, op *plan.Op) {
 		}
 	}
 	var figures, amounts, place []string
-	if n.weight = op.Rows(); n.weight >= 0 && len(op.Metrics) > 0 {
+	n.weight = op.Rows()
+	if n.weight >= 0 && len(op.Metrics) > 0 {
 		figures = append(figures, units.Of(n.weight, "row"))
 	}
 	if millis > 0 {

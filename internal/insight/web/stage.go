@@ -66,7 +66,9 @@ type measure struct {
 }
 
 func measures(t *app.Tasks) []measure {
-	millis, bytes, count := units.Millis[int64], units.Bytes[int64], units.Count[int64]
+	millis := units.Millis[int64]
+	bytes := units.Bytes[int64]
+	count := units.Count[int64]
 	return []measure{
 		{"Duration", millis, t.Millis, true},
 		{"Scheduler delay", millis, t.SchedulerDelay, false},
@@ -157,7 +159,9 @@ func (p *page) taskTable(s *app.Stage) *table {
 	tasks := tableOf("tasks", p.params, order, rows, columns...)
 	if p.sections != nil {
 		const longest = 10
-		tasks.ID, tasks.Rows, tasks.Range = stageAnchor(s)+"-tasks", tasks.Rows[:min(longest, len(tasks.Rows))], ""
+		tasks.ID = stageAnchor(s) + "-tasks"
+		tasks.Rows = tasks.Rows[:min(longest, len(tasks.Rows))]
+		tasks.Range = ""
 	}
 	return tasks
 }
@@ -169,7 +173,8 @@ func taskStatus(t *app.Tasks, row int) cell {
 	c := statusCell(app.Succeeded)
 	if reason := t.Reasons[row]; reason != nil {
 		c = statusCell(app.Failed)
-		if c.Sub = firstLine(cmp.Or(reason.Class, reason.Kind)+": "+reason.Message, 200); t.Outcome(row) == app.TaskKilled {
+		c.Sub = firstLine(cmp.Or(reason.Class, reason.Kind)+": "+reason.Message, 200)
+		if t.Outcome(row) == app.TaskKilled {
 			c.Badge, c.Tone = "killed", "skipped"
 		}
 	}

@@ -125,10 +125,12 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 			sortRows(rows, items, c, descending)
 			h.Sort = map[bool]string{false: "ascending", true: "descending"}[descending]
 		}
-		if h.Sort == "ascending" || h.Sort == "" && c.number != nil {
+		if h.Sort == "ascending" || (h.Sort == "" && c.number != nil) {
 			h.Href = with("sort", "-"+c.name)
 		}
-		t.Headings, shown, tops = append(t.Headings, h), append(shown, c), append(tops, top)
+		t.Headings = append(t.Headings, h)
+		shown = append(shown, c)
+		tops = append(tops, top)
 	}
 
 	last := (len(items)-1)/pageSize + 1
@@ -138,8 +140,10 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 	for _, row := range rows[from:to] {
 		cells := make([]cell, len(shown))
 		for col, c := range shown {
-			if cells[col] = c.cell(items[row]); c.scaled {
-				cells[col].Class, cells[col].Bar = "bar", units.Ratio(c.number(items[row]), tops[col])
+			cells[col] = c.cell(items[row])
+			if c.scaled {
+				cells[col].Class = "bar"
+				cells[col].Bar = units.Ratio(c.number(items[row]), tops[col])
 			}
 		}
 		t.Rows = append(t.Rows, cells)
@@ -148,10 +152,12 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 		t.Range = units.Count(from+1) + "–" + units.Count(to) + " of " + units.Count(len(items))
 	}
 	if number > 1 {
-		t.First, t.Previous = with("page", "1"), with("page", strconv.Itoa(number-1))
+		t.First = with("page", "1")
+		t.Previous = with("page", strconv.Itoa(number-1))
 	}
 	if number < last {
-		t.Next, t.Last = with("page", strconv.Itoa(number+1)), with("page", strconv.Itoa(last))
+		t.Next = with("page", strconv.Itoa(number+1))
+		t.Last = with("page", strconv.Itoa(last))
 	}
 	return t
 }

@@ -91,7 +91,8 @@ func (p *page) timeline(millis int64) *runTimeline {
 	}
 	var had float64
 	for i := range busy {
-		used, had = used+float64(busy[i]), had+float64(max(busy[i], available[i]))
+		used += float64(busy[i])
+		had = had + float64(max(busy[i], available[i]))
 	}
 	cores := float32(max(1, p.Diagnosis().App.Cores))
 	t := &runTimeline{
@@ -119,9 +120,10 @@ func (p *page) timeline(millis int64) *runTimeline {
 			b.Label += "  " + units.Clip(pipeline, room)
 		}
 		if !critical[s] {
-			b.Y, b.Class = top+float64(laneHeight*(1+others.take(b.X, b.X+b.Width, mostLanes))), "other"
+			b.Y = top + float64(laneHeight*(1+others.take(b.X, b.X+b.Width, mostLanes)))
+			b.Class = "other"
 		}
-		if alarms := p.Diagnosis().Alarms(); s.Status == app.Failed || len(alarms) > 0 && slices.Contains(alarms[0].Stages, s.ID) {
+		if alarms := p.Diagnosis().Alarms(); s.Status == app.Failed || (len(alarms) > 0 && slices.Contains(alarms[0].Stages, s.ID)) {
 			b.Class, t.HasCause = b.Class+" faulty", true
 		}
 		t.Stages = append(t.Stages, b)
@@ -145,7 +147,8 @@ func phaseMillis(t *app.Tasks, row int) (millis [lost + 1]int64) {
 		millis[lost] = t.Millis(row)
 		return millis
 	}
-	fetch, write := t.Metric(row, eventlog.FetchWaitTime), t.Metric(row, eventlog.ShuffleWriteTime)/1e6
+	fetch := t.Metric(row, eventlog.FetchWaitTime)
+	write := t.Metric(row, eventlog.ShuffleWriteTime) / 1e6
 	return [...]int64{
 		t.SchedulerDelay(row), t.Metric(row, eventlog.DeserializeTime), fetch, max(0, t.Metric(row, eventlog.RunTime)-fetch-write),
 		write, t.Metric(row, eventlog.ResultSerializationTime) + t.GettingResult(row), 0,
@@ -199,7 +202,8 @@ func (p *page) taskTimeline(s *app.Stage) *taskTimeline {
 	}
 	chart := &taskTimeline{Ticks: timeTicks(end-s.FirstLaunch, 10)}
 	if len(names) > mostExecutors {
-		chart.Note, names = fmt.Sprintf("the %d of %d that finished last", mostExecutors, len(names)), names[:mostExecutors]
+		chart.Note = fmt.Sprintf("the %d of %d that finished last", mostExecutors, len(names))
+		names = names[:mostExecutors]
 	}
 	slices.SortFunc(names, func(x, y string) int { return cmp.Or(len(x)-len(y), cmp.Compare(x, y)) })
 	at := func(time int64) float64 { return units.Ratio(time-s.FirstLaunch, end-s.FirstLaunch) }
@@ -207,7 +211,8 @@ func (p *page) taskTimeline(s *app.Stage) *taskTimeline {
 	for _, name := range names {
 		var cores lanes
 		// The driver learns that a task has ended a little after its core has taken the next, so there are no more lanes than cores.
-		first, most := len(grid), min(mostLanes/len(names), cmp.Or(max(0, p.Slots(p.Executor(name))), mostLanes))
+		first := len(grid)
+		most := min(mostLanes/len(names), cmp.Or(max(0, p.Slots(p.Executor(name))), mostLanes))
 		for _, task := range tasks[name] {
 			lane := first + cores.take(at(task.launch), at(task.launch+task.millis), most)
 			if lane == len(grid) {
@@ -247,7 +252,8 @@ func (c *taskTimeline) paint(grid []*[lost + 1]strip) {
 			next := -1
 			var busy float32
 			for phase := 0; at < moments && phase < len(phases); phase++ {
-				owed[phase], busy = owed[phase]+strips[phase][at], busy+strips[phase][at]
+				owed[phase] += strips[phase][at]
+				busy += strips[phase][at]
 				if strips[phase][at] > 0 && (next < 0 || owed[phase] > owed[next]) {
 					next = phase
 				}

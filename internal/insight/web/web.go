@@ -108,7 +108,8 @@ func (o Options) home(w http.ResponseWriter, r *http.Request) {
 
 // fromHistoryServer follows an address of Spark's History Server, such as the tracking URL that YARN keeps for a run.
 func (o Options) fromHistoryServer(w http.ResponseWriter, r *http.Request) {
-	root, attempts := strings.Repeat("../", strings.Count(r.URL.EscapedPath(), "/")-1), o.Source.Find(r.PathValue("id"))
+	root := strings.Repeat("../", strings.Count(r.URL.EscapedPath(), "/")-1)
+	attempts := o.Source.Find(r.PathValue("id"))
 	if len(attempts) == 0 {
 		respond(w, &frame{Root: root}, nil, notFound("application"))
 		return

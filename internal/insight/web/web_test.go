@@ -59,7 +59,8 @@ func site(t *testing.T) http.Handler {
 }
 
 func ask(h http.Handler, method, address string, headers ...string) *httptest.ResponseRecorder {
-	r, w := httptest.NewRequest(method, address, nil), httptest.NewRecorder()
+	r := httptest.NewRequest(method, address, nil)
+	w := httptest.NewRecorder()
 	for pair := range slices.Chunk(headers, 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
@@ -84,7 +85,8 @@ func crawl(t *testing.T, h http.Handler, from ...string) map[string]string {
 		address := strings.TrimPrefix(at.RequestURI(), prefix)
 		if _, seen := pages[address]; !seen {
 			w := ask(h, "GET", at.RequestURI())
-			if pages[address] = w.Body.String(); w.Code != http.StatusOK {
+			pages[address] = w.Body.String()
+			if w.Code != http.StatusOK {
 				t.Fatalf("%s: %d %s", address, w.Code, w.Body)
 			}
 			for _, match := range reference.FindAllStringSubmatch(pages[address], -1) {
@@ -93,7 +95,8 @@ func crawl(t *testing.T, h http.Handler, from ...string) map[string]string {
 					t.Fatalf("%s leads outside, to %s", address, match[1])
 				}
 				if strings.HasPrefix(match[1], "?") {
-					if variants[next.Path]++; variants[next.Path] > mostVariants {
+					variants[next.Path]++
+					if variants[next.Path] > mostVariants {
 						continue
 					}
 				}

@@ -48,8 +48,10 @@ func openAzure(ctx context.Context, authority string, s settings) (remoteBucket,
 		AuthStyle: oauth2.AuthStyleInParams,
 	}
 	if key+signature+client.ClientSecret == "" {
-		key, signature = os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
-		client.ClientID, client.ClientSecret = os.Getenv("AZURE_CLIENT_ID"), os.Getenv("AZURE_CLIENT_SECRET")
+		key = os.Getenv("AZURE_STORAGE_KEY")
+		signature = os.Getenv("AZURE_STORAGE_SAS_TOKEN")
+		client.ClientID = os.Getenv("AZURE_CLIENT_ID")
+		client.ClientSecret = os.Getenv("AZURE_CLIENT_SECRET")
 		client.TokenURL = "https://login.microsoftonline.com/" + os.Getenv("AZURE_TENANT_ID") + "/oauth2/v2.0/token"
 	}
 	var err error

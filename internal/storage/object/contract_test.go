@@ -125,7 +125,8 @@ func testEmptiedFolders(t *testing.T, s *store, folder string) {
 
 func testNames(t *testing.T, s *store, folder string) {
 	for _, name := range []string{"day=2024-01-01 10%3A00", "a+b&c", "é?#;,'(x)*~", "empty"} {
-		path, content := folder+"/"+name+"/"+name, bytes.TrimPrefix([]byte(name), []byte("empty"))
+		path := folder + "/" + name + "/" + name
+		content := bytes.TrimPrefix([]byte(name), []byte("empty"))
 		check(t, storage.WriteFile(t.Context(), s, path+".draft", content))
 		check(t, s.Rename(t.Context(), path+".draft", path))
 		entries := must(s.List(t.Context(), storage.Parent(path), ""))
@@ -143,7 +144,8 @@ func testLarge(t *testing.T, s *store, path string) {
 	file, r := must(s.Open(t.Context(), path)), rand.New(rand.NewPCG(1, 1))
 	for _, length := range []int{len(content), 8, 70000, 8, 3 << 20, 1, minWindow - 1, 500} {
 		offset, got := r.IntN(len(content)-length+1), make([]byte, length)
-		if must(file.ReadAt(got, int64(offset))); !bytes.Equal(got, content[offset:offset+length]) {
+		must(file.ReadAt(got, int64(offset)))
+		if !bytes.Equal(got, content[offset:offset+length]) {
 			t.Errorf("%d bytes at %d differ", length, offset)
 		}
 	}

@@ -132,7 +132,9 @@ func (w *writer) send(last bool) error {
 		return err
 	}
 	part := w.filling
-	w.filling, w.sent, w.parts = w.sent[:0], part, w.parts+1
+	w.filling = w.sent[:0]
+	w.sent = part
+	w.parts++
 	w.sending.Go(func() (err error) {
 		if w.upload == nil {
 			if w.upload, err = w.store.bucket.StartUpload(w.ctx, w.store.key(w.path)); err != nil {
@@ -148,7 +150,8 @@ func (w *writer) Close() error {
 	if w.closed {
 		return pathError("close", w.path, fs.ErrClosed)
 	}
-	if w.closed = true; w.parts == 0 {
+	w.closed = true
+	if w.parts == 0 {
 		_, err := w.store.bucket.Put(w.ctx, w.store.key(w.path), w.filling, Anything)
 		return pathError("write", w.path, err)
 	}

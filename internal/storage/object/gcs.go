@@ -223,7 +223,9 @@ func (u *resumable) Add(ctx context.Context, part []byte, last bool) error {
 
 // send sends the bytes after those that the service has, and returns how many it has then or that the object is whole.
 func (u *resumable) send(ctx context.Context, chunk []byte, last bool) (kept int64, done bool, err error) {
-	end, span, total := u.kept+int64(len(chunk)), "*", "*"
+	end := u.kept + int64(len(chunk))
+	span := "*"
+	total := "*"
 	if len(chunk) > 0 {
 		span = fmt.Sprintf("%d-%d", u.kept, end-1)
 	}

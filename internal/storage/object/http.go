@@ -125,7 +125,7 @@ func sendOnce(ctx context.Context, s service, r request) (*response, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(moved/slowestRate)*time.Second)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, r.method, s.address()+r.path, bytes.NewReader(r.body))
-	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+	if err != nil || req.URL.Host == "" || (req.URL.Scheme != "http" && req.URL.Scheme != "https") {
 		return nil, errors.New("the endpoint is not a valid URL")
 	}
 	req.URL.RawQuery = strings.ReplaceAll(r.query.Encode(), "+", "%20")
@@ -156,7 +156,8 @@ func sendOnce(ctx context.Context, s service, r request) (*response, error) {
 	} else if strings.HasPrefix(http.DetectContentType(answer.body), "text/html") {
 		return nil, foreignAnswer("is a web page")
 	}
-	if failure = s.review(answer, failure); failure != nil {
+	failure = s.review(answer, failure)
+	if failure != nil {
 		return nil, transientError{failure, failure.attempts, answer.retryAfter()}
 	}
 	return answer, nil
@@ -172,7 +173,9 @@ func readAnswer(got *http.Response) (*response, error) {
 
 // receive reads an answer's body, if its headers show that it is the wanted part.
 func (p *objectPart) receive(got *http.Response) error {
-	first, last, size := int64(0), got.ContentLength-1, got.ContentLength
+	first := int64(0)
+	last := got.ContentLength - 1
+	size := got.ContentLength
 	if got.StatusCode == http.StatusPartialContent {
 		if _, err := fmt.Sscanf(got.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &size); err != nil {
 			return foreignAnswer("does not say which bytes it holds")
@@ -215,7 +218,7 @@ func (r *response) describe(key string, folder bool) (o Object, err error) {
 	o.Modified, _ = http.ParseTime(r.header.Get("Last-Modified"))
 	o.Age = r.since(o.Modified)
 	o.Size, err = strconv.ParseInt(r.header.Get("Content-Length"), 10, 64)
-	if !folder && (err != nil || o.Version == "" && o.Modified.IsZero()) {
+	if !folder && (err != nil || (o.Version == "" && o.Modified.IsZero())) {
 		return Object{}, foreignAnswer("does not describe an object")
 	}
 	return o, nil

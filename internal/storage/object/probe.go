@@ -38,7 +38,7 @@ func withProbe(b remoteBucket) Bucket {
 	address, err := url.Parse(b.address())
 	// Google's own interface has preconditions, and its imitation of S3 on the same host ignores those of S3.
 	_, isGCS := b.(*gcsBucket)
-	if err == nil && (vendorHost.MatchString(address.Hostname()) || isGCS && address.Hostname() == gcsHost) {
+	if err == nil && (vendorHost.MatchString(address.Hostname()) || (isGCS && address.Hostname() == gcsHost)) {
 		return b
 	}
 	probe, _ := probes.LoadOrStore(b.address(), &endpointProbe{turn: make(chan struct{}, 1)})

@@ -113,7 +113,7 @@ func exchange(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	op, _ := errors.AsType[*net.OpError](err)
-	if op == nil || op.Op != "dial" && op.Op != "proxyconnect" {
+	if op == nil || (op.Op != "dial" && op.Op != "proxyconnect") {
 		return nil, broken(err)
 	}
 	if _, known := answered.Load(r.URL.Host); known {

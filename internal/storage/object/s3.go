@@ -206,7 +206,7 @@ func (b *s3Bucket) review(answer *response, failure *statusError) *statusError {
 		failure.attempts = attemptsIfCorrected
 	}
 	// The answer to HEAD has no body, and so no code.
-	expired := failure.code == "ExpiredToken" || failure.code == "" && failure.status == http.StatusBadRequest
+	expired := failure.code == "ExpiredToken" || (failure.code == "" && failure.status == http.StatusBadRequest)
 	if b.found != nil && (expired || failure.status == http.StatusForbidden) {
 		b.found.Invalidate()
 		failure.attempts = attemptsIfCorrected
@@ -358,7 +358,9 @@ func (u *multipart) Add(ctx context.Context, part []byte, last bool) error {
 
 func (u *multipart) send(ctx context.Context, r request, last bool) error {
 	part := sentPart{PartNumber: len(u.Part) + 1}
-	r.method, r.path, r.query = http.MethodPut, u.path, url.Values{"uploadId": {u.id}, "partNumber": {strconv.Itoa(part.PartNumber)}}
+	r.method = http.MethodPut
+	r.path = u.path
+	r.query = url.Values{"uploadId": {u.id}, "partNumber": {strconv.Itoa(part.PartNumber)}}
 	var err error
 	part.ETag, err = confirmed(send(ctx, u.bucket, r))
 	u.Part = append(u.Part, part)

@@ -60,7 +60,7 @@ func (f *flakyS3) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	o, exists := f.objects[key]
 	w.Header().Set("ETag", o.etag)
 	switch match := r.Header.Get("If-Match"); {
-	case match != "" && match != o.etag || r.Header.Get("If-None-Match") == "*" && exists:
+	case (match != "" && match != o.etag) || (r.Header.Get("If-None-Match") == "*" && exists):
 		w.WriteHeader(http.StatusPreconditionFailed)
 	case query.Has("list-type"):
 		f.list(w, query)
@@ -92,17 +92,22 @@ func (f *flakyS3) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 
 func (f *flakyS3) list(w io.Writer, query url.Values) {
 	var page bytes.Buffer
-	count, last, prefix, more := 0, query.Get("continuation-token"), query.Get("prefix"), false
+	count := 0
+	last := query.Get("continuation-token")
+	prefix := query.Get("prefix")
+	more := false
 	for _, key := range slices.Sorted(maps.Keys(f.objects)) {
 		rest, ok := strings.CutPrefix(key, prefix)
 		item := "<Contents><Key>%s</Key><Size>" + strconv.Itoa(len(f.objects[key].data)) + "</Size><ETag>" + f.objects[key].etag + "</ETag></Contents>"
 		if name, _, nested := strings.Cut(rest, "/"); nested && query.Has("delimiter") {
-			key, item = prefix+name+"/", "<CommonPrefixes><Prefix>%s</Prefix></CommonPrefixes>"
+			key = prefix + name + "/"
+			item = "<CommonPrefixes><Prefix>%s</Prefix></CommonPrefixes>"
 		}
 		if !ok || key <= last {
 			continue
 		}
-		if more = strconv.Itoa(count) == query.Get("max-keys"); more {
+		more = strconv.Itoa(count) == query.Get("max-keys")
+		if more {
 			break
 		}
 		count, last = count+1, key

@@ -268,7 +268,7 @@ func TestGCSUploadResumes(t *testing.T) {
 		var total string
 		must(fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%s", &first, &last, &total))
 		chunk := must(io.ReadAll(r.Body))
-		if first != len(kept) || total == "*" && len(chunk)%chunkUnit != 0 {
+		if first != len(kept) || (total == "*" && len(chunk)%chunkUnit != 0) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}

@@ -94,7 +94,8 @@ func encodeValue(src reflect.Value) any {
 		return entries
 	case kind == reflect.Struct:
 		for field, value := range src.Fields() {
-			if values = append(values, nil); !value.IsZero() || !strings.Contains(field.Tag.Get("json"), ",omit") {
+			values = append(values, nil)
+			if !value.IsZero() || !strings.Contains(field.Tag.Get("json"), ",omit") {
 				values[len(values)-1] = encodeValue(value)
 			}
 		}
@@ -175,7 +176,7 @@ func readActions(ctx context.Context, file *files.File) (actions []action, err e
 		}
 		a := &actions[row]
 		decodeValue(reflect.ValueOf(a).Elem().Field(col+1), value)
-		lacksStats = lacksStats || a.Add != nil && a.Add.Stats == ""
+		lacksStats = lacksStats || (a.Add != nil && a.Add.Stats == "")
 	})
 	if err == nil && lacksStats {
 		err = readParsedStats(ctx, file, actions)

@@ -60,7 +60,9 @@ func (w *write) Abort() {
 	if w.inDoubt {
 		return
 	}
-	ctx, store, root := context.Background(), w.base.store, w.base.root
+	ctx := context.Background()
+	store := w.base.store
+	root := w.base.root
 	paths := w.writtenPaths()
 	_ = storage.Each(store, len(paths), func(i int) error {
 		_ = store.Remove(ctx, storage.Entry{Path: paths[i]})
@@ -177,7 +179,9 @@ func (w *write) put(ctx context.Context, id string, text []byte) (rival []action
 }
 
 func (w *write) additions() (added []action, err error) {
-	now, names, stats := time.Now().UnixMilli(), w.target.keyNames(), w.target.statsWriter()
+	now := time.Now().UnixMilli()
+	names := w.target.keyNames()
+	stats := w.target.statsWriter()
 	w.touched = map[string]bool{}
 	for _, file := range w.output.Written() {
 		add := &dataFile{Path: escapePath(file.Path), Partition: map[string]*string{}, Size: file.Size, Modified: &now, DataChange: w.dataChange}
@@ -236,7 +240,9 @@ func (w *write) compose(added []action) (actions []action, err error) {
 	if w.spec.Mode != files.Overwrite {
 		return append(actions, added...), nil
 	}
-	now, names, keys := time.Now().UnixMilli(), w.base.keyNames(), map[string]bool{}
+	now := time.Now().UnixMilli()
+	names := w.base.keyNames()
+	keys := map[string]bool{}
 	for _, file := range inOrder(w.base.live) {
 		replaced, err := w.replaces(file, names)
 		if err != nil {

@@ -42,7 +42,7 @@ func isSamePlace(root, path string) bool {
 	if local, ok := strings.CutPrefix(root, "file:"); ok {
 		first, firstErr := filepath.EvalSymlinks(local)
 		second, secondErr := filepath.EvalSymlinks(path)
-		return local == path || firstErr == nil && secondErr == nil && first == second
+		return local == path || (firstErr == nil && secondErr == nil && first == second)
 	}
 	// s3 and s3a, or abfs and abfss, reach the same objects. To take two places for one can only add a conflict.
 	_, first, _ := strings.Cut(root, "://")
@@ -149,7 +149,7 @@ func (w *write) checkFiles(won []action, removed []*dataFile) error {
 		if err != nil {
 			return err
 		}
-		if replaced || !overtakes && w.wouldRead(a.Add, names, false) {
+		if replaced || (!overtakes && w.wouldRead(a.Add, names, false)) {
 			return w.conflict("DELTA_CONCURRENT_APPEND", "added rows where this one reads or replaces them")
 		}
 	}
@@ -186,7 +186,8 @@ func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
 	if w.replaceWhere != nil {
 		return w.selects(values)
 	}
-	if static := w.spec.Static; !w.dynamic {
+	static := w.spec.Static
+	if !w.dynamic {
 		return len(static) == 0 || partitionKey(values[:len(static)]) == partitionKey(static), nil
 	}
 	return w.touched[partitionKey(values)], nil

@@ -134,7 +134,8 @@ func (r *survivors) Next() (int, error) {
 		}
 		first := uint64(r.Position())
 		r.deleted.AdvanceIfNeeded(first)
-		if r.kept = nil; !r.deleted.HasNext() || r.deleted.PeekNext() >= first+uint64(n) {
+		r.kept = nil
+		if !r.deleted.HasNext() || r.deleted.PeekNext() >= first+uint64(n) {
 			return n, nil
 		}
 		r.room = r.room[:0]
@@ -147,7 +148,8 @@ func (r *survivors) Next() (int, error) {
 				r.room = append(r.room, int32(row))
 			}
 		}
-		if r.kept = r.room; len(r.kept) > 0 {
+		r.kept = r.room
+		if len(r.kept) > 0 {
 			return len(r.kept), nil
 		}
 	}

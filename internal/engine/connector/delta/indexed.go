@@ -135,7 +135,7 @@ func (s *snapshot) checkIndexedColumns() error {
 	}
 	clustering := s.clusteringColumns()
 	isGone := func(path []string) bool { return !hasPath(s.asStored(s.schema), path) }
-	if len(clustering) > 0 && len(s.keys) > 0 || slices.ContainsFunc(clustering, isGone) {
+	if (len(clustering) > 0 && len(s.keys) > 0) || slices.ContainsFunc(clustering, isGone) {
 		return sparkerr.Unsupported("partitioning a clustered Delta table, or dropping its clustering columns")
 	}
 	return nil
@@ -170,7 +170,8 @@ func (w statsWriter) spell(file *files.Written) (string, error) {
 			return nil
 		}
 		if t.Kind == types.KindString {
-			least, greatest = prefixOf(least.(string), w.prefixLength), shortUpperBound(greatest.(string), w.prefixLength)
+			least = prefixOf(least.(string), w.prefixLength)
+			greatest = shortUpperBound(greatest.(string), w.prefixLength)
 		}
 		setMember(stats.Min, path, least)
 		setMember(stats.Max, path, greatest)

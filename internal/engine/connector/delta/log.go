@@ -100,7 +100,10 @@ func (l *tableLog) listAll(ctx context.Context) error {
 
 // index sorts the files of a listing by their kind and version.
 func (l *tableLog) index(entries []storage.Entry) {
-	l.commits, l.checksums, l.checkpoints, l.latest = map[int64]storage.Entry{}, map[int64]storage.Entry{}, nil, -1
+	l.commits = map[int64]storage.Entry{}
+	l.checksums = map[int64]storage.Entry{}
+	l.checkpoints = nil
+	l.latest = -1
 	parts := map[string][]storage.Entry{}
 	for _, entry := range entries {
 		match := logName.FindStringSubmatch(entry.Name())

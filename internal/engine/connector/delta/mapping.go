@@ -22,7 +22,7 @@ const (
 // mapping returns name, id, or "" for none.
 func (s *snapshot) mapping() string {
 	mode := strings.ToLower(s.property("delta.columnMapping.mode"))
-	if mode == "none" || mode != "" && s.protocol.Reader != 2 && !slices.Contains(s.protocol.ReaderFeatures, "columnMapping") {
+	if mode == "none" || (mode != "" && s.protocol.Reader != 2 && !slices.Contains(s.protocol.ReaderFeatures, "columnMapping")) {
 		return ""
 	}
 	return mode
@@ -70,7 +70,8 @@ func public(t *types.Type) *types.Type {
 		if strings.Contains(f.Metadata, `"delta.`) {
 			notes := notesOf(f)
 			maps.DeleteFunc(notes, func(key string, _ json.RawMessage) bool { return strings.HasPrefix(key, "delta.") })
-			if f.Metadata = ""; len(notes) > 0 {
+			f.Metadata = ""
+			if len(notes) > 0 {
 				text, _ := json.Marshal(notes) // They were JSON.
 				f.Metadata = string(text)
 			}
@@ -117,7 +118,8 @@ func annotated(part, whole *types.Type) *types.Type {
 		out.Fields = slices.Clone(part.Fields)
 		for i, field := range out.Fields {
 			if at := fieldNamed(whole, field.Name); at >= 0 {
-				out.Fields[i].Type, out.Fields[i].Metadata = annotated(field.Type, whole.Fields[at].Type), whole.Fields[at].Metadata
+				out.Fields[i].Type = annotated(field.Type, whole.Fields[at].Type)
+				out.Fields[i].Metadata = whole.Fields[at].Metadata
 			}
 		}
 	default:

@@ -110,7 +110,7 @@ func (s *sink) readOptions() (err error) {
 func (s *sink) checkOverwrite(keys []types.Field) error {
 	dynamic := s.dynamic && len(keys) > 0
 	_, byOption := s.spec.Options.Get("partitionOverwriteMode")
-	if s.where != nil && (dynamic && byOption || len(s.spec.Static) > 0) {
+	if s.where != nil && ((dynamic && byOption) || len(s.spec.Static) > 0) {
 		return sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE",
 			"replaceWhere cannot go with another way to say what is replaced.")
 	}
@@ -128,7 +128,8 @@ func transactionOf(spec files.WriteSpec) (*txn, error) {
 	version, err := option(spec.Options, "txnVersion", parseTxnVersion, 0)
 	if !hasApp && !hasVersion {
 		app, hasApp = sessionApp.In(spec.Conf), sessionApp.IsSet(spec.Conf)
-		version, hasVersion = sessionVersion.In(spec.Conf), sessionVersion.IsSet(spec.Conf)
+		version = sessionVersion.In(spec.Conf)
+		hasVersion = sessionVersion.IsSet(spec.Conf)
 	}
 	switch {
 	case err != nil:
@@ -203,7 +204,8 @@ func (w *write) prepareOutput() (err error) {
 		return sparkerr.Analysis.New("DELTA_NON_PARTITION_COLUMN_ABSENT", "Every column that is not a partition column is VOID. Cast one.")
 	}
 	spec := w.spec
-	spec.Schema, spec.PartitionBy = w.target.asStored(w.stored), w.target.keyNames()
+	spec.Schema = w.target.asStored(w.stored)
+	spec.PartitionBy = w.target.keyNames()
 	// The protocol has timestamps in microseconds, all dates in today's calendar, and the numbers of mapped columns.
 	required := map[string]string{
 		"outputTimestampType": "TIMESTAMP_MICROS", "datetimeRebaseModeInWrite": "CORRECTED", "writeLegacyFormat": "false",

@@ -120,7 +120,8 @@ func boundOf(stated any, t *types.Type) any {
 
 func spellBound(value any, t *types.Type) any {
 	inCommonEra := func(at time.Time, layout string) any {
-		if at = at.UTC(); at.Year() < 1 || at.Year() > 9999 {
+		at = at.UTC()
+		if at.Year() < 1 || at.Year() > 9999 {
 			return nil
 		}
 		return at.Format(layout)

@@ -89,7 +89,7 @@ func (l *tableLog) isRemote() bool {
 
 func checkActions(actions []action) error {
 	for _, a := range actions {
-		if a.Add != nil && a.Add.Path == "" || a.Remove != nil && a.Remove.Path == "" {
+		if (a.Add != nil && a.Add.Path == "") || (a.Remove != nil && a.Remove.Path == "") {
 			return errors.New("it adds or removes a file without a path")
 		}
 	}
@@ -196,7 +196,7 @@ func (s *snapshot) verifyState(ctx context.Context, info commitInfo) error {
 	}
 	// It may be left from a commit that somebody deleted, and that another has taken the place of.
 	id, _ := info.TxnID.(string)
-	if info.EngineInfo == engineName || stated.TxnID != nil && stated.TxnID != id {
+	if info.EngineInfo == engineName || (stated.TxnID != nil && stated.TxnID != id) {
 		return nil
 	}
 	var size, deleted int64

@@ -40,7 +40,8 @@ func TestACompressedFileThatIsCutOffAnywhereIsAnError(t *testing.T) {
 	schema := stringColumns("value")
 	for _, codec := range everyCodec {
 		format := formatOf(t, "text", files.Options{"compression": codec})
-		data, path := encode(t, format, schema, numberedLines(30)), filepath.Join(t.TempDir(), "cut"+format.Extension())
+		data := encode(t, format, schema, numberedLines(30))
+		path := filepath.Join(t.TempDir(), "cut"+format.Extension())
 		for size := 1; size < len(data); size++ {
 			if rows, err := readSplits(t, format, fileAt(t, path, data[:size]), schema, 1); err == nil {
 				t.Errorf("%s: %d of %d bytes gave %d rows", codec, size, len(data), len(rows))
@@ -54,7 +55,8 @@ func TestAWrongBitNeverChangesLines(t *testing.T) {
 	schema, want := stringColumns("value"), numberedLines(400)
 	for _, codec := range append([]string{"none"}, everyCodec...) {
 		format := formatOf(t, "text", files.Options{"compression": codec})
-		good, path := encode(t, format, schema, want), filepath.Join(t.TempDir(), "lines"+format.Extension())
+		good := encode(t, format, schema, want)
+		path := filepath.Join(t.TempDir(), "lines"+format.Extension())
 		if codec == "none" || codec == "lz4" || codec == "snappy" {
 			writeCRCFile(t, path, good)
 		}

@@ -99,7 +99,8 @@ func TestDeltaChecksumFiles(t *testing.T) {
 func TestDeltaDataFileThatIsNotTheLoggedOne(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
 	fails(t, p.write(files.Append, "1a 2a 3b"), "")
-	a, b := must(filepath.Glob(p.path + "/part=a/*.parquet"))[0], must(filepath.Glob(p.path + "/part=b/*.parquet"))[0]
+	a := must(filepath.Glob(p.path + "/part=a/*.parquet"))[0]
+	b := must(filepath.Glob(p.path + "/part=b/*.parquet"))[0]
 	check(t, os.WriteFile(a, must(os.ReadFile(b)), 0o600))
 	expect(t, p.read(), "FAILED_READ_FILE.NO_HINT")
 

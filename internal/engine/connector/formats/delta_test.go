@@ -172,7 +172,8 @@ func TestDeltaOverwriteKeepsWhatCameAfterItsRead(t *testing.T) {
 		return commit(sink.Begin(t.Context()))
 	}
 	fails(t, p.write(files.Append, "1a"), "")
-	latest, pinned := must(p.open()), must(place{format: "delta", path: p.path + "@v0"}.open())
+	latest := must(p.open())
+	pinned := must(place{format: "delta", path: p.path + "@v0"}.open())
 	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "false")
 	fails(t, p.write(files.Append, "2b"), "")
 	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "true")

@@ -68,7 +68,8 @@ func Open(ctx context.Context, spec files.Spec) (table.Table, error) {
 
 // Sink checks a write and returns where it goes. It touches no file until the write begins.
 func Sink(ctx context.Context, spec files.WriteSpec) (table.Sink, error) {
-	if spec.Format = Name(spec.Format); spec.Format == "noop" {
+	spec.Format = Name(spec.Format)
+	if spec.Format == "noop" {
 		return noop{}, nil
 	}
 	if spec.Path == "" {

@@ -24,7 +24,8 @@ func fuzzText(f *testing.F, name string, choices []string, given *types.Type, se
 	f.Fuzz(func(t *testing.T, data []byte, chosen uint16, step uint8) {
 		options := files.Options{}
 		for i, choice := range choices {
-			if option, value, _ := strings.Cut(choice, "="); chosen>>i&1 == 1 {
+			option, value, _ := strings.Cut(choice, "=")
+			if chosen>>i&1 == 1 {
 				options[option] = value
 			}
 		}

@@ -100,9 +100,11 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		data := rapid.StringOf(rapid.RuneFrom([]rune("ab\r\n|"))).Draw(rt, "data")
 		sep := rapid.SampledFrom([]string{"", "|", "a|", "||", "\r\n"}).Draw(rt, "sep")
-		options, lines := files.Options{"lineSep": sep}, strings.Split(data, sep)
+		options := files.Options{"lineSep": sep}
+		lines := strings.Split(data, sep)
 		if sep == "" {
-			options, lines = nil, strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(data), "\n")
+			options = nil
+			lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(data), "\n")
 		}
 		var want [][]any
 		for i, line := range lines {
@@ -137,7 +139,8 @@ func TestOptions(t *testing.T) {
 		var got []string
 		for _, row := range must(readSplits(t, formatOf(t, c.format, files.Options{c.option: c.value}), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data)), schema, 99)) {
 			text := "NULL"
-			if of := schema.Fields[0].Type; row[0] != nil {
+			of := schema.Fields[0].Type
+			if row[0] != nil {
 				text = files.FormatPartitionValue(row[0], of, calendar.UTC)
 			}
 			got = append(got, text)
@@ -189,7 +192,8 @@ func TestRecordsLongerThanAWindow(t *testing.T) {
 }
 
 func TestAdvice(t *testing.T) {
-	header, typed := files.Options{"header": "true"}, files.Options{"header": "true", "inferSchema": "true"}
+	header := files.Options{"header": "true"}
+	typed := files.Options{"header": "true", "inferSchema": "true"}
 	dates := types.Struct(types.Field{Name: "d", Type: types.Date})
 	for _, c := range []struct {
 		format, data string
@@ -233,7 +237,8 @@ func TestAdvice(t *testing.T) {
 		{"json", `{"d":"31/01/2024"}`, nil, dates, "dateFormat"},
 		{"json", `{"D":"2024-01-31"}`, nil, dates, "letter case"},
 	} {
-		format, file := formatOf(t, c.format, c.options), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data))
+		format := formatOf(t, c.format, c.options)
+		file := fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data))
 		if c.schema == nil {
 			var err error
 			if c.schema, err = format.Infer(t.Context(), []*files.File{file}); err != nil {
@@ -241,7 +246,7 @@ func TestAdvice(t *testing.T) {
 			}
 		}
 		got := strings.Join(format.(textual.Adviser).Advise(t.Context(), file, c.schema), "\n")
-		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		if !strings.Contains(got, c.want) || (c.want == "" && got != "") {
 			t.Errorf("%q: got %q, want advice on %q", c.data, got, c.want)
 		}
 	}

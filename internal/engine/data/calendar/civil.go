@@ -44,7 +44,9 @@ func Civil(date int32) (year, month, day int) {
 	century, rest := n/daysPerEra, n%daysPerEra|3
 	dayOfYear := rest % 1461 / 4
 	packed := 2141*dayOfYear + 197913
-	year, month, day = int(100*century+rest/1461)-400*shiftEras, int(packed>>16), int(packed&0xffff/2141)+1
+	year = int(100*century+rest/1461) - 400*shiftEras
+	month = int(packed >> 16)
+	day = int(packed&0xffff/2141) + 1
 	if month > 12 {
 		return year + 1, month - 12, day
 	}

@@ -89,7 +89,8 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 		total += uint64(s.fraction())
 		s.bad = s.bad || before == len(s.rest) || before-len(s.rest) > 9
 	}
-	limit, unmatched := uint64(math.MaxInt64), "UNMATCHED_FORMAT_STRING_WITH_NOTICE"
+	limit := uint64(math.MaxInt64)
+	unmatched := "UNMATCHED_FORMAT_STRING_WITH_NOTICE"
 	if t.Kind == types.KindYearMonth {
 		limit, unmatched = math.MaxInt32, "UNMATCHED_FORMAT_STRING"
 	}
@@ -154,7 +155,7 @@ func ParseCalendarInterval(text string) (types.CalendarInterval, error) {
 		if s.rest == "" && len(words) > 1 {
 			words, s.rest = words[1:], words[1]
 		}
-		if s.rest == "" || !isDigit(s.rest[0]) && s.rest[0] != '.' {
+		if s.rest == "" || (!isDigit(s.rest[0]) && s.rest[0] != '.') {
 			return fail("UNRECOGNIZED_NUMBER", "a number must come before each unit")
 		}
 		whole, decimals, _ := strings.Cut(s.rest, ".")
@@ -182,7 +183,8 @@ func ParseCalendarInterval(text string) (types.CalendarInterval, error) {
 			}
 			amount, fits := Multiply(sign*count, size)
 			sum, sumFits := Add(total[part], amount+sign*micros)
-			if total[part] = sum; !fits || !sumFits || part < 2 && sum != int64(int32(sum)) {
+			total[part] = sum
+			if !fits || !sumFits || (part < 2 && sum != int64(int32(sum))) {
 				return fail("ARITHMETIC_EXCEPTION", "it is too long")
 			}
 		}

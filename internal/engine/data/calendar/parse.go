@@ -63,7 +63,9 @@ func (s *scanner) fraction() (micros int64) {
 
 // date reads y, y-m or y-m-d. Only the last form may have text after it.
 func (s *scanner) date(yearDigits int) int32 {
-	year, month, day := s.sign()*s.number(4, yearDigits), 1, 1
+	year := s.sign() * s.number(4, yearDigits)
+	month := 1
+	day := 1
 	if s.rest != "" {
 		s.need('-')
 		month = s.number(1, 2)
@@ -79,7 +81,10 @@ func (s *scanner) date(yearDigits int) int32 {
 
 // clock reads h, h:m or h:m:s.f. Only the last form may have text after it.
 func (s *scanner) clock() int64 {
-	hour, minute, second, micros := s.number(1, 2), 0, 0, int64(0)
+	hour := s.number(1, 2)
+	minute := 0
+	second := 0
+	micros := int64(0)
 	if s.rest != "" {
 		s.need(':')
 		minute = s.number(1, 2)
@@ -100,7 +105,14 @@ func isoDate(s string) (int32, bool) {
 	if len(s) < 10 || s[4] != '-' || s[7] != '-' {
 		return 0, false
 	}
-	y0, y1, y2, y3, m0, m1, d0, d1 := s[0]-'0', s[1]-'0', s[2]-'0', s[3]-'0', s[5]-'0', s[6]-'0', s[8]-'0', s[9]-'0'
+	y0 := s[0] - '0'
+	y1 := s[1] - '0'
+	y2 := s[2] - '0'
+	y3 := s[3] - '0'
+	m0 := s[5] - '0'
+	m1 := s[6] - '0'
+	d0 := s[8] - '0'
+	d1 := s[9] - '0'
 	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 {
 		return 0, false
 	}
@@ -133,7 +145,7 @@ func ParseStamp(text string) (stamp Stamp, ok bool) {
 	s := scanner{rest: trim(text)}
 	if stamp.Date, ok = isoDate(s.rest); ok && len(s.rest) > 10 && !isDigit(s.rest[10]) {
 		s.rest = s.rest[10:]
-	} else if len(s.rest) > 1 && (text[0] == 'T' || s.rest[1] == ':' || len(s.rest) > 2 && s.rest[2] == ':') {
+	} else if len(s.rest) > 1 && (text[0] == 'T' || s.rest[1] == ':' || (len(s.rest) > 2 && s.rest[2] == ':')) {
 		stamp.TimeOnly = true
 		s.take('T')
 	} else {
@@ -191,14 +203,16 @@ func ParseTimestampNTZ(text string) (int64, bool) {
 func ParseTime(text string) (int64, bool) {
 	text = strings.TrimRight(text, " ")
 	suffix := text[max(0, len(text)-2):]
-	am, pm := strings.EqualFold(suffix, "AM"), strings.EqualFold(suffix, "PM")
+	am := strings.EqualFold(suffix, "AM")
+	pm := strings.EqualFold(suffix, "PM")
 	if am || pm {
 		text = text[:len(text)-2]
 	}
 	stamp, ok := ParseStamp(text)
 	if am || pm {
 		ok = ok && stamp.Clock >= Hour && stamp.Clock < 13*Hour
-		if stamp.Clock %= 12 * Hour; pm {
+		stamp.Clock %= 12 * Hour
+		if pm {
 			stamp.Clock += 12 * Hour
 		}
 	}

@@ -158,11 +158,13 @@ func badPattern(pattern, why string) error { return patternError(pattern, "WITH_
 func patternError(pattern, kind, why string) error {
 	legacy := strings.Count(pattern, "'")%2 == 0
 	for i, part := range strings.Split(pattern, "'") {
-		legacy = legacy && (i%2 == 1 || !strings.ContainsAny(part, "ABCIJNOPQRTUVbcefgijlnopqrtvx") && !strings.Contains(part, "XXXX"))
+		legacy = legacy && (i%2 == 1 || (!strings.ContainsAny(part, "ABCIJNOPQRTUVbcefgijlnopqrtvx") && !strings.Contains(part, "XXXX")))
 	}
-	class, condition := sparkerr.IllegalArgument, "INVALID_DATETIME_PATTERN."+kind
+	class := sparkerr.IllegalArgument
+	condition := "INVALID_DATETIME_PATTERN." + kind
 	if legacy {
-		class, condition = sparkerr.Upgrade, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+		class = sparkerr.Upgrade
+		condition = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
 	} else if kind == weekBased {
 		condition = weekBased
 	} else if kind == "WITH_SUGGESTION" {

@@ -53,11 +53,12 @@ func CompileLegacyFormat(pattern string) (*Pattern, error) {
 	const digitsOfInt = 10
 	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := &p.steps[i]
-		if strings.IndexByte(legacyNumbers, s.letter) < 0 && (s.letter != 'M' && s.letter != 'L' || s.count > 2) {
+		if strings.IndexByte(legacyNumbers, s.letter) < 0 && ((s.letter != 'M' && s.letter != 'L') || s.count > 2) {
 			continue
 		}
 		s.minDigits, s.maxDigits = 1, digitsOfInt
-		if s.abuts = i+1 < len(p.steps) && p.steps[i+1].minDigits > 0; s.abuts {
+		s.abuts = i+1 < len(p.steps) && p.steps[i+1].minDigits > 0
+		if s.abuts {
 			s.maxDigits = s.count
 		}
 	}

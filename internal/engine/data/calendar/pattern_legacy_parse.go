@@ -18,7 +18,10 @@ type legacyReading struct {
 // parseLegacy reads the start of a text, and ignores the rest. A field that comes twice has its second value.
 func (p *Pattern) parseLegacy(text string) (Stamp, bool) {
 	r := legacyReading{reading: reading{rest: text}}
-	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay], r.values[fieldEra] = 1970, 1, 1, 1
+	r.values[fieldYear] = 1970
+	r.values[fieldMonth] = 1
+	r.values[fieldDay] = 1
+	r.values[fieldEra] = 1
 	for i := range p.steps {
 		if !r.step(&p.steps[i]) {
 			return Stamp{}, false
@@ -72,7 +75,8 @@ func (r *legacyReading) named(field int, names []string, first int64) bool {
 func (r *legacyReading) number(s *step) bool {
 	end := len(r.rest)
 	if s.abuts {
-		if end = s.count; end > len(r.rest) {
+		end = s.count
+		if end > len(r.rest) {
 			return false
 		}
 	}
@@ -91,7 +95,9 @@ func (r *legacyReading) number(s *step) bool {
 	case 'D', 'd':
 		r.byDayOfYear = s.letter == 'D'
 	case 'u':
-		number.field, number.lo, number.hi = fieldWeekday, 0, 6
+		number.field = fieldWeekday
+		number.lo = 0
+		number.hi = 6
 		value--
 	case 'S':
 		value *= Millisecond
@@ -139,7 +145,9 @@ func (r *legacyReading) zoneName() bool {
 }
 
 func (r *legacyReading) date() (int32, bool) {
-	year, month, dayOfMonth := int(r.values[fieldYear]), int(r.values[fieldMonth]), int(r.values[fieldDay])
+	year := int(r.values[fieldYear])
+	month := int(r.values[fieldMonth])
+	dayOfMonth := int(r.values[fieldDay])
 	if r.twoDigitYear { // It lies in the hundred years that began 80 years ago.
 		first := time.Now().AddDate(-80, 0, 0)
 		year = first.Year() + int(FloorMod(int64(year-first.Year()), 100))
@@ -160,7 +168,7 @@ func (r *legacyReading) date() (int32, bool) {
 		byMonth := day
 		day = julianNewYear(year) + int32(r.values[fieldDayOfYear]) - 1
 		_, m, d := Civil(FromJulian(day))
-		ok = day < julianNewYear(year+1) && (ok && day == byMonth || r.set(fieldMonth, int64(m)) && r.set(fieldDay, int64(d)))
+		ok = day < julianNewYear(year+1) && ((ok && day == byMonth) || (r.set(fieldMonth, int64(m)) && r.set(fieldDay, int64(d))))
 	case r.has(fieldDayOfYear):
 		ok = ok && r.set(fieldDayOfYear, int64(day-julianNewYear(year))+1)
 	case r.has(fieldWeekday) && !r.has(fieldDay): // the first such day of the month
@@ -205,7 +213,8 @@ func (s Stamp) legacyInstant(session *Zone) (int64, bool) {
 func (z *Zone) seasonOffset(instant int64, of season) int64 {
 	offset := z.Offset(instant)
 	year := time.Now().Year()
-	january, july := z.Offset(Days(year, 1, 1)*Day), z.Offset(Days(year, 7, 1)*Day)
+	january := z.Offset(Days(year, 1, 1) * Day)
+	july := z.Offset(Days(year, 7, 1) * Day)
 	saving := max(january, july) - min(january, july)
 	if time.UnixMicro(instant).In(z.Location).IsDST() {
 		offset -= cmp.Or(saving, Hour)

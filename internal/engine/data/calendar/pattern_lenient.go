@@ -35,10 +35,12 @@ func CompileLenient(pattern string) (*Lenient, error) {
 // Parse reads the beginning of text. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
 func (p *Lenient) Parse(text string) (Stamp, bool) {
 	r := legacyReading{reading: reading{rest: text}}
-	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay] = 1970, 1, 1
+	r.values[fieldYear] = 1970
+	r.values[fieldMonth] = 1
+	r.values[fieldDay] = 1
 	for i := range p.steps {
 		s := &p.steps[i]
-		if s.minDigits > 0 && !r.lenientNumber(s) || s.minDigits == 0 && !r.step(s) {
+		if (s.minDigits > 0 && !r.lenientNumber(s)) || (s.minDigits == 0 && !r.step(s)) {
 			return Stamp{}, false
 		}
 	}

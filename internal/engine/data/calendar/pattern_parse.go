@@ -48,7 +48,7 @@ func (r *reading) set(field int, value int64) bool {
 }
 
 func (r *reading) take(text string) bool {
-	if len(r.rest) < len(text) || r.rest[:len(text)] != text && !strings.EqualFold(r.rest[:len(text)], text) {
+	if len(r.rest) < len(text) || (r.rest[:len(text)] != text && !strings.EqualFold(r.rest[:len(text)], text)) {
 		return false
 	}
 	r.rest = r.rest[len(text):]
@@ -61,7 +61,9 @@ func (p *Pattern) Parse(text string) (Stamp, bool) {
 		return p.parseLegacy(text)
 	}
 	r := reading{rest: text}
-	r.values[fieldYear], r.values[fieldMonth], r.values[fieldDay] = 1970, 1, 1
+	r.values[fieldYear] = 1970
+	r.values[fieldMonth] = 1
+	r.values[fieldDay] = 1
 	if !p.read(&r, 0, len(p.steps)) || r.rest != "" {
 		return Stamp{}, false
 	}
@@ -87,7 +89,8 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 		case s.minDigits > 0:
 			ok = r.number(s)
 		case s.letter == '[':
-			if before := *r; !p.read(r, i+1, s.end) {
+			before := *r
+			if !p.read(r, i+1, s.end) {
 				*r = before
 			}
 			i = s.end
@@ -121,7 +124,7 @@ func (r *reading) name(s *step, names []string) int {
 }
 
 func (r *reading) either(field int, names []string) bool {
-	return r.take(names[0]) && r.set(field, 0) || r.take(names[1]) && r.set(field, 1)
+	return (r.take(names[0]) && r.set(field, 0)) || (r.take(names[1]) && r.set(field, 1))
 }
 
 func (r *reading) number(s *step) bool {
@@ -169,7 +172,7 @@ func (r *reading) offset(style offsetStyle) bool {
 	if r.take("-") {
 		sign = -1
 	} else if !r.take("+") {
-		return (style.prefix != "" || style.zero != "" && r.take(style.zero)) && r.set(fieldOffset, 0)
+		return (style.prefix != "" || (style.zero != "" && r.take(style.zero))) && r.set(fieldOffset, 0)
 	}
 	var offset int64
 	for part, size := 1, int64(Hour); part <= style.allowed; part, size = part+1, size/60 {
@@ -186,7 +189,8 @@ func (r *reading) offset(style offsetStyle) bool {
 			}
 			break
 		}
-		offset, r.rest = offset+int64(value)*size, s.rest[width-len(digits.rest):]
+		offset += int64(value)*size
+		r.rest = s.rest[width-len(digits.rest):]
 	}
 	return offset <= 18*Hour && r.set(fieldOffset, sign*offset)
 }
@@ -221,7 +225,9 @@ func (r *reading) zoneName(s *step) bool {
 }
 
 func (r *reading) date(hasEra bool) (int32, bool) {
-	year, month, day := int(r.values[fieldYear]), int(r.values[fieldMonth]), int(r.values[fieldDay])
+	year := int(r.values[fieldYear])
+	month := int(r.values[fieldMonth])
+	day := int(r.values[fieldDay])
 	if hasEra && year < 1 {
 		return 0, false
 	}

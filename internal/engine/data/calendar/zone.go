@@ -38,7 +38,8 @@ func ZoneOf(location *time.Location) *Zone {
 	z := &Zone{Location: location}
 	for at := time.UnixMicro(tableStart).In(location); at.UnixMicro() < tableEnd; {
 		_, seconds := at.Zone()
-		if offset := int64(seconds) * Second; len(z.offsets) == 0 {
+		offset := int64(seconds) * Second
+		if len(z.offsets) == 0 {
 			z.offsets = append(z.offsets, offset)
 		} else if offset != z.offsets[len(z.offsets)-1] {
 			z.offsets, z.ends = append(z.offsets, offset), append(z.ends, at.UnixMicro())

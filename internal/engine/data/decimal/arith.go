@@ -41,7 +41,7 @@ func (r Rounding) away(half int, negative, odd bool) bool {
 	case HalfUp:
 		return half >= 0
 	case HalfEven:
-		return half > 0 || half == 0 && odd
+		return half > 0 || (half == 0 && odd)
 	case Floor:
 		return negative
 	case Ceiling:
@@ -72,7 +72,7 @@ func (x Int128) negateIf(negate bool) Int128 {
 // Fits reports whether x has at most precision digits.
 func (x Int128) Fits(precision int) bool {
 	x, limit := x.Abs(), powers[precision]
-	return uint64(x.Hi) < uint64(limit.Hi) || x.Hi == limit.Hi && x.Lo < limit.Lo
+	return uint64(x.Hi) < uint64(limit.Hi) || (x.Hi == limit.Hi && x.Lo < limit.Lo)
 }
 
 // Digits returns how many digits x has; 0 has one.
@@ -118,7 +118,8 @@ func quoRem(x, y Int128) (quo, rem Int128) {
 	guess, _ := bits.Div64(uint64(x.Hi)>>1, x.Lo>>1|uint64(x.Hi)<<63, top)
 	quo.Lo = max(guess>>(63-shift), 1) - 1
 	product, _ := y.Mul(quo)
-	if rem = x.Sub(product); rem.Cmp(y) >= 0 {
+	rem = x.Sub(product)
+	if rem.Cmp(y) >= 0 {
 		quo.Lo, rem = quo.Lo+1, rem.Sub(y)
 	}
 	return quo, rem

@@ -21,7 +21,11 @@ func Parse(text string, precision, scale int) (Int128, error) {
 		text = text[1:]
 	}
 	// whole counts the digits before the point from the first that is not zero.
-	whole, digits, first, point, end := 0, 0, -1, false, len(text)
+	whole := 0
+	digits := 0
+	first := -1
+	point := false
+	end := len(text)
 scan:
 	for i := range len(text) {
 		switch c := text[i]; {
@@ -135,7 +139,8 @@ func (x Int128) Append(dst []byte, scale int) []byte {
 	}
 	var buf [48]byte
 	digits := buf[:0]
-	if x = x.Abs(); x.Hi == 0 {
+	x = x.Abs()
+	if x.Hi == 0 {
 		digits = strconv.AppendUint(digits, x.Lo, 10)
 	} else {
 		high, low := quoRem(x, powers[19])

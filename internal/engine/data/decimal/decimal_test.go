@@ -15,11 +15,14 @@ func anyDecimal(r *rand.Rand) Int128 {
 func TestArithmeticAgreesWithBigIntegers(t *testing.T) {
 	r, one := rand.New(rand.NewPCG(1, 2)), big.NewInt(1)
 	for range 20000 {
-		x, y, shift, rounding := anyDecimal(r), anyDecimal(r), r.IntN(30), Rounding(r.IntN(5))
+		x := anyDecimal(r)
+		y := anyDecimal(r)
+		shift := r.IntN(30)
+		rounding := Rounding(r.IntN(5))
 		check := func(op string) func(Int128, bool) func(Int128, bool) {
 			return func(got Int128, gotFits bool) func(Int128, bool) {
 				return func(want Int128, fits bool) {
-					if gotFits != fits || fits && got != want {
+					if gotFits != fits || (fits && got != want) {
 						t.Fatalf("%s of %s and %s, shift %d: got %s, want %s", op, x.Big(), y.Big(), shift, got.Big(), want.Big())
 					}
 				}

@@ -36,8 +36,9 @@ func appendJava(dst []byte, x float64, size int) []byte {
 		return append(dst, "Infinity"...)
 	case math.IsInf(x, -1):
 		return append(dst, "-Infinity"...)
-	case abs == 0 || abs >= 1e-3 && abs < 1e7:
-		if dst = strconv.AppendFloat(dst, x, 'f', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
+	case abs == 0 || (abs >= 1e-3 && abs < 1e7):
+		dst = strconv.AppendFloat(dst, x, 'f', -1, size)
+		if bytes.IndexByte(dst[start:], '.') < 0 {
 			dst = append(dst, ".0"...)
 		}
 		return dst
@@ -45,7 +46,8 @@ func appendJava(dst []byte, x float64, size int) []byte {
 	unscaled, scale := Printed(x, size)
 	digits := FromInt64(unscaled)
 	point := digits.Digits() - 1
-	if dst = digits.Append(dst, point); point == 0 {
+	dst = digits.Append(dst, point)
+	if point == 0 {
 		dst = append(dst, ".0"...)
 	}
 	return strconv.AppendInt(append(dst, 'E'), int64(point-scale), 10)

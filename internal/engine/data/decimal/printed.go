@@ -67,7 +67,9 @@ func generate(x float64, margin int) (unscaled int64, scale int) {
 	within.Lsh(within, uint(margin-low))
 	digits, places := shortest(x, 64)
 	scale = places - FromInt64(digits).Digits() // one place before the first digit
-	unit, digit, ten := big.NewInt(1), new(big.Int), big.NewInt(10)
+	unit := big.NewInt(1)
+	digit := new(big.Int)
+	ten := big.NewInt(10)
 	for _, n := range []*big.Int{rest, within} {
 		n.Lsh(n.Mul(n, bigPow10(max(scale, 0))), uint(max(low, 0)))
 	}
@@ -83,10 +85,10 @@ func generate(x float64, margin int) (unscaled int64, scale int) {
 		if inLongs {
 			up = digit.Cmp(unit) > 0 && (digit.BitLen()-int(common) < 64 || within.BitLen()-int(common) > 63)
 		}
-		if count < 2 || !down && !up {
+		if count < 2 || (!down && !up) {
 			continue
 		}
-		if half := digit.Lsh(rest, 1).Cmp(unit); up && (!down || half > 0 || half == 0 && unscaled%2 == 1) {
+		if half := digit.Lsh(rest, 1).Cmp(unit); up && (!down || half > 0 || (half == 0 && unscaled%2 == 1)) {
 			unscaled++
 		}
 		return unscaled, scale

@@ -47,7 +47,7 @@ func (s *Scanner) Peek() byte {
 		switch c := s.text[s.at]; {
 		case c == '\'' && s.Dialect&SingleQuotes != 0:
 			return '"'
-		case c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t':
+		case c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t'):
 			return c
 		}
 	}
@@ -67,10 +67,12 @@ func (s *Scanner) accept(c byte) bool {
 //	for more := s.Enter(); more; more = s.Next('}') { s.Key(); s.Skip() }
 func (s *Scanner) Enter() bool {
 	closer := s.text[s.at] + 2 // in ASCII, for both kinds
-	if s.at++; s.accept(closer) {
+	s.at++
+	if s.accept(closer) {
 		return false
 	}
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		s.Fail()
 	}
 	return !s.failed
@@ -81,7 +83,8 @@ func (s *Scanner) Next(closer byte) bool {
 	if s.accept(',') {
 		return true
 	}
-	if s.depth--; !s.accept(closer) {
+	s.depth--
+	if !s.accept(closer) {
 		s.Fail()
 	}
 	return false
@@ -130,11 +133,13 @@ func (s *Scanner) Text() string {
 
 // escape reads the escape at the start of text. Its size is 0 if it is none.
 func (s *Scanner) escape(text string) (r rune, size int) {
-	if r = unit(text); r >= 0 {
+	r = unit(text)
+	if r >= 0 {
 		if !utf16.IsSurrogate(r) {
 			return r, 6
 		}
-		if r = utf16.DecodeRune(r, unit(text[6:])); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, unit(text[6:]))
+		if r != utf8.RuneError {
 			return r, 12
 		}
 		return '?', 6 // as Java encodes half a pair
@@ -166,7 +171,8 @@ func (s *Scanner) Atom() string {
 			return s.ended(start)
 		}
 	}
-	if s.oneOf("-"); !s.oneOf("0") {
+	s.oneOf("-")
+	if !s.oneOf("0") {
 		s.digits()
 	}
 	if s.oneOf(".") {
@@ -191,7 +197,7 @@ func (s *Scanner) ended(start int) string {
 }
 
 func (s *Scanner) oneOf(chars string) bool {
-	if s.at == len(s.text) || s.text[s.at] != chars[0] && s.text[s.at] != chars[len(chars)-1] {
+	if s.at == len(s.text) || (s.text[s.at] != chars[0] && s.text[s.at] != chars[len(chars)-1]) {
 		return false
 	}
 	s.at++

@@ -56,7 +56,8 @@ func (s *Scanner) Copy(dst []byte, pairs bool) []byte {
 				dst = append(AppendString(dst, s.Key(), pairs), ':')
 			}
 			dst = s.Copy(dst, pairs)
-			if more = s.Next(first + 2); more {
+			more = s.Next(first + 2)
+			if more {
 				dst = append(dst, ',')
 			}
 		}

@@ -15,10 +15,10 @@ import (
 // trim drops the spaces and control characters around text, as Java's String.trim does. Spark's
 // own parsers also drop DEL.
 func trim(text string, del bool) string {
-	for text != "" && (text[0] <= ' ' || del && text[0] == 0x7f) {
+	for text != "" && (text[0] <= ' ' || (del && text[0] == 0x7f)) {
 		text = text[1:]
 	}
-	for n := len(text); n > 0 && (text[n-1] <= ' ' || del && text[n-1] == 0x7f); n-- {
+	for n := len(text); n > 0 && (text[n-1] <= ' ' || (del && text[n-1] == 0x7f)); n-- {
 		text = text[:n-1]
 	}
 	return text
@@ -40,7 +40,7 @@ func ParseBool(text string) (value, ok bool) {
 func ParseInt(text string, t *types.Type, fraction bool) (int64, bool) {
 	text = trim(text, true)
 	negative := text != "" && text[0] == '-'
-	if negative || text != "" && text[0] == '+' {
+	if negative || (text != "" && text[0] == '+') {
 		text = text[1:]
 	}
 	var magnitude uint64

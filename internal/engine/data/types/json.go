@@ -51,7 +51,8 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 	var name string
 	if json.Unmarshal(data, &name) == nil {
 		name, collation, collated := strings.Cut(name, " collate ")
-		if j.Type = named(name); j.Type == nil {
+		j.Type = named(name)
+		if j.Type == nil {
 			return fmt.Errorf("%s is not a type", data)
 		}
 		if collated {

@@ -66,7 +66,7 @@ func (t *Type) SQL() string {
 func QuoteIfNeeded(name string) string {
 	plain := name != ""
 	for i, r := range name {
-		plain = plain && (r == '_' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || i > 0 && r >= '0' && r <= '9')
+		plain = plain && (r == '_' || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (i > 0 && r >= '0' && r <= '9'))
 	}
 	if plain {
 		return name

@@ -195,7 +195,9 @@ func (t *Type) AsNullable() *Type {
 	case KindArray:
 		out.Elem, out.ElemNullable = t.Elem.AsNullable(), true
 	case KindMap:
-		out.Key, out.Elem, out.ElemNullable = t.Key.AsNullable(), t.Elem.AsNullable(), true
+		out.Key = t.Key.AsNullable()
+		out.Elem = t.Elem.AsNullable()
+		out.ElemNullable = true
 	default:
 		out.Fields = make([]Field, len(t.Fields))
 		for i, field := range t.Fields {

@@ -20,7 +20,9 @@ func (b Bitmap) Clear(i int) { b[i>>6] &^= 1 << (i & 63) }
 
 // slice returns a new bitmap of the bits from lo up to hi, or nil if none of them is set.
 func (b Bitmap) slice(a *Arena, lo, hi int) Bitmap {
-	out, src, shift := Alloc[uint64](a, words(hi-lo)), b[lo>>6:], lo&63
+	out := Alloc[uint64](a, words(hi-lo))
+	src := b[lo>>6:]
+	shift := lo & 63
 	var seen uint64
 	for i := range out {
 		word := src[i] >> shift
@@ -44,7 +46,7 @@ func NullsOf(a *Arena, n int, vectors ...*Vector) Bitmap {
 	var seen uint64
 	for _, v := range vectors {
 		nulls := v.Storage().Nulls
-		if nulls == nil || v.IsConst() && !nulls.Get(0) {
+		if nulls == nil || (v.IsConst() && !nulls.Get(0)) {
 			continue
 		}
 		if union == nil {

@@ -31,7 +31,8 @@ func Compare(x *Vector, i int, y *Vector, j int) int {
 	case Int128:
 		return x.Decimal(i).Cmp(y.Decimal(j))
 	case Interval:
-		p, q := At[types.CalendarInterval](x, i), At[types.CalendarInterval](y, j)
+		p := At[types.CalendarInterval](x, i)
+		q := At[types.CalendarInterval](y, j)
 		return cmp.Or(cmp.Compare(p.Months, q.Months), cmp.Compare(p.Days, q.Days), cmp.Compare(p.Micros, q.Micros))
 	case Bytes:
 		return strings.Compare(x.Str(i), y.Str(j))

@@ -13,7 +13,8 @@ func (b *Batch) Digest() [sha256.Size]byte {
 	encoded := binary.AppendUvarint(nil, uint64(b.Len))
 	for _, col := range b.Cols {
 		for row := range b.Len {
-			if encoded = appendExact(encoded, col, row); len(encoded) >= flushAt {
+			encoded = appendExact(encoded, col, row)
+			if len(encoded) >= flushAt {
 				hash.Write(encoded)
 				encoded = encoded[:0]
 			}

@@ -110,7 +110,10 @@ func gatherInto[T any](dst, src []T, rows []int32) {
 	i := 0
 	for ; i+4 <= len(rows); i += 4 {
 		from, to := rows[i:i+4:i+4], dst[i:i+4:i+4]
-		to[0], to[1], to[2], to[3] = src[from[0]], src[from[1]], src[from[2]], src[from[3]]
+		to[0] = src[from[0]]
+		to[1] = src[from[1]]
+		to[2] = src[from[2]]
+		to[3] = src[from[3]]
 	}
 	for ; i < len(rows); i++ {
 		dst[i] = src[rows[i]]

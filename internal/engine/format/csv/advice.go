@@ -40,7 +40,8 @@ func (f *Format) sampleOf(head []byte, change func(*Format)) (records sample) {
 func (s sample) width() (usual int, share float64) {
 	counts := map[int]int{}
 	for _, record := range s {
-		if counts[len(record)]++; counts[len(record)] >= counts[usual] {
+		counts[len(record)]++
+		if counts[len(record)] >= counts[usual] {
 			usual = len(record)
 		}
 	}
@@ -162,7 +163,7 @@ func (f *Format) adviseShape(records sample) string {
 	switch {
 	case len(first[0]) > 0 && first[0][0] == '#' && f.comment == none && len(first) != width:
 		return `it begins with a comment; set the option comment to "#"`
-	case len(records) > 2 && (2*len(first) <= width || f.header && filled(first) <= 1 && filled(records[len(records)/2]) > 2):
+	case len(records) > 2 && (2*len(first) <= width || (f.header && filled(first) <= 1 && filled(records[len(records)/2]) > 2)):
 		return fmt.Sprintf("its first line, %.40q, looks like a title and not like the columns; remove what is above the header, or set the option comment to its first character", first[0])
 	case len(records) > 2 && len(first) < width && filled(last) > len(first):
 		return fmt.Sprintf("its first line has %d values and most others have %d; give the schema yourself", len(first), width)
@@ -190,7 +191,7 @@ func (f *Format) looksLikeHeader(records sample) bool {
 			return false
 		}
 		values := f.column(records[1:], col)
-		found = found || name != "" && len(values) > 1 && !slices.ContainsFunc(values, f.isText)
+		found = found || (name != "" && len(values) > 1 && !slices.ContainsFunc(values, f.isText))
 	}
 	return found
 }

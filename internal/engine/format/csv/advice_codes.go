@@ -28,7 +28,7 @@ func (f *Format) adviseCodes(field types.Field, values []string) string {
 	_, patterned := f.options.Get("timestampFormat", "timestampNTZFormat")
 	isTimestamp := !patterned && (field.Type.Kind == types.KindTimestamp || field.Type.Kind == types.KindTimestampNTZ)
 	for _, code := range codeShapes {
-		applies := f.inferTypes && (code.timestamps && isTimestamp || !code.timestamps && field.Type.IsNumeric())
+		applies := f.inferTypes && ((code.timestamps && isTimestamp) || (!code.timestamps && field.Type.IsNumeric()))
 		if !applies {
 			continue
 		}

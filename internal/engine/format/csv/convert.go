@@ -69,7 +69,10 @@ func (b *block) column(col int, t *types.Type, rows []int32) *vector.Vector {
 
 func convert[T vector.Fixed](b *block, col int, t *types.Type, rows []int32, parse func(string) (T, bool)) *vector.Vector {
 	out, values := vector.Make[T](b.arena, t, len(rows))
-	cells, heap, width, null := b.cells[col:], b.heap, b.width, b.null
+	cells := b.cells[col:]
+	heap := b.heap
+	width := b.width
+	null := b.null
 	for i, row := range rows {
 		cell := cells[int(row)*width]
 		text := cell.In(heap)
@@ -89,7 +92,8 @@ func convert[T vector.Fixed](b *block, col int, t *types.Type, rows []int32, par
 
 // intervals gives NULL for what is not a calendar interval, and as in Spark does not call that malformed.
 func (b *block) intervals(col int, rows []int32) *vector.Vector {
-	texts, out := b.strings(col, types.String, rows), vector.New(b.arena, types.Interval, len(rows))
+	texts := b.strings(col, types.String, rows)
+	out := vector.New(b.arena, types.Interval, len(rows))
 	for row := range rows {
 		if texts.IsNull(row) {
 			out.AppendNull()
@@ -105,7 +109,8 @@ func (b *block) strings(col int, t *types.Type, rows []int32) *vector.Vector {
 	out.Heap = b.heap
 	for i, row := range rows {
 		cell := b.cells[int(row)*b.width+col]
-		if spans[i] = cell; cell == (vector.Span{}) || cell.In(b.heap) == b.null {
+		spans[i] = cell
+		if cell == (vector.Span{}) || cell.In(b.heap) == b.null {
 			out.SetNull(i)
 		}
 	}

@@ -27,7 +27,9 @@ func formatArg(c *function.Call, arg int) (*Format, error) {
 		return nil, err
 	}
 	f, err := newFormat(options, c.Conf)
-	f.Whole, f.header, f.prunes = false, false, false
+	f.Whole = false
+	f.header = false
+	f.prunes = false
 	return f, err
 }
 
@@ -53,9 +55,11 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	call := textual.Call(c, f.options, schema, func() function.Body {
 		s := &splitter{Format: f}
 		return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-			b, nulls := s.cutTexts(ctx.Arena, args[0], wanted.width), vector.NullsOf(ctx.Arena, n, args[0])
+			b := s.cutTexts(ctx.Arena, args[0], wanted.width)
+			nulls := vector.NullsOf(ctx.Arena, n, args[0])
 			out := vector.StructOf(schema, n, wanted.decode(b).Cols)
-			if out.Nulls = nulls; f.Mode == textual.FailFast && len(b.bad.Unset(ctx.Arena, n)) < n {
+			out.Nulls = nulls
+			if f.Mode == textual.FailFast && len(b.bad.Unset(ctx.Arena, n)) < n {
 				return nil, textual.Malformed(b.firstBad())
 			}
 			return out, cmp.Or(s.err, b.err)

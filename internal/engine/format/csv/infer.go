@@ -65,7 +65,7 @@ func (f *Format) survey(in *textual.Input, header string, width int) ([]*types.T
 			return found, err
 		}
 		for record, count := s.next(cells); count > 0; record, count = s.next(cells) {
-			if f.header && (atHeader || !f.Whole && record.In(s.heap) == header) || !sampler.Picks() {
+			if (f.header && (atHeader || (!f.Whole && record.In(s.heap) == header))) || !sampler.Picks() {
 				atHeader = false
 				continue
 			}

@@ -45,7 +45,9 @@ func (s *splitter) quoted(l *line, open int) (_ vector.Span, stop int) {
 // unescape appends the quoted value whose first quote is at open, or returns nil for one to skip. A quote
 // or an escape means nothing until the byte after it is seen, so it waits in held.
 func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) {
-	start, held, quote := len(dst), none, byte(s.quote)
+	start := len(dst)
+	held := none
+	quote := byte(s.quote)
 	for pos := open + 1; ; pos++ {
 		if pos == l.end && held != s.quote && s.Whole && l.next > l.end {
 			if held != none {
@@ -97,7 +99,9 @@ func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) 
 			return s.appendTail(append(dst, quote), s.data[pos:stop]), stop
 		}
 		if s.stray == stopAtClosingQuote {
-			dst, held, pos = append(append(dst, quote), s.data[pos:after]...), none, after-1
+			dst = append(append(dst, quote), s.data[pos:after]...)
+			held = none
+			pos = after - 1
 			continue
 		}
 		stop = s.cellEnd(after, l.end)

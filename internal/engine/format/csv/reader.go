@@ -31,11 +31,13 @@ func (f *Format) layoutOf(stored, wanted *types.Type) layout {
 	l, read := layout{wanted: wanted}, 0
 	for _, field := range wanted.Fields {
 		place := slices.IndexFunc(fields, func(other types.Field) bool { return other.Name == field.Name })
-		if l.places, l.width = append(l.places, place), max(l.width, place+1); place >= 0 {
+		l.places, l.width = append(l.places, place), max(l.width, place+1)
+		if place >= 0 {
 			read++
 		}
 	}
-	if l.exact = !f.prunes || read == len(fields); l.exact {
+	l.exact = !f.prunes || read == len(fields)
+	if l.exact {
 		l.width = len(fields)
 	}
 	return l
@@ -105,7 +107,7 @@ func (l layout) checkHeader(names []string, c conf.Conf) error {
 		return fmt.Errorf("its header has %d names and the schema %d, and the option enforceSchema is false", len(names), l.width)
 	}
 	for col, place := range l.places {
-		if field := l.wanted.Fields[col : col+1]; place >= len(names) || place >= 0 && files.FieldIndex(field, names[place], c) < 0 {
+		if field := l.wanted.Fields[col : col+1]; place >= len(names) || (place >= 0 && files.FieldIndex(field, names[place], c) < 0) {
 			return fmt.Errorf("its header is %q, the schema has `%s` as column %d, and the option enforceSchema is false", strings.Join(names, ", "), field[0].Name, place+1)
 		}
 	}
@@ -128,12 +130,14 @@ func (r *reader) cut() error {
 			if count == 0 {
 				break
 			}
-			if b.records = append(b.records, record); count != width && r.exact {
+			b.records = append(b.records, record)
+			if count != width && r.exact {
 				b.bad.Set(n)
 				r.noteCount(n, count)
 			}
 		}
-		if b.heap, b.validUTF8 = r.heap, r.validUTF8; len(b.records) > 0 {
+		b.heap, b.validUTF8 = r.heap, r.validUTF8
+		if len(b.records) > 0 {
 			return r.err
 		}
 		if more, err := r.advance(); !more {
@@ -187,7 +191,8 @@ func (r *reader) tally() {
 	for _, word := range r.block.bad {
 		count += bits.OnesCount64(word)
 	}
-	r.task.MalformedRows, r.counted = r.task.MalformedRows+int64(count-r.counted), count
+	r.task.MalformedRows = r.task.MalformedRows + int64(count-r.counted)
+	r.counted = count
 }
 
 func (r *reader) Column(col int, rows []int32) (*vector.Vector, error) {

@@ -27,7 +27,10 @@ type splitter struct {
 
 // load starts on a new window.
 func (s *splitter) load(data []byte) {
-	s.data, s.heap, s.copied, s.validUTF8 = data, data, s.copied[:0], utf8.Valid(data)
+	s.data = data
+	s.heap = data
+	s.copied = s.copied[:0]
+	s.validUTF8 = utf8.Valid(data)
 	s.marks = slices.Grow(s.marks[:0], len(data)/64+1)[:len(data)/64+1]
 	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	pattern := uint64(s.sep[0]) * ones
@@ -56,7 +59,8 @@ func markAt(marks []uint64, pos, end int) int {
 		if word := marks[pos>>6] >> (pos & 63); word != 0 {
 			return pos + bits.TrailingZeros64(word)
 		}
-		if pos = pos | 63 + 1; pos > end {
+		pos = pos | 63 + 1
+		if pos > end {
 			return pos
 		}
 	}
@@ -69,7 +73,8 @@ func (s *splitter) atSeparator(pos, end int) bool {
 // cellEnd returns where the next separator is, or else end.
 func (s *splitter) cellEnd(pos, end int) int {
 	for ; pos < end; pos++ {
-		if pos = markAt(s.marks, pos, end); s.atSeparator(pos, end) {
+		pos = markAt(s.marks, pos, end)
+		if s.atSeparator(pos, end) {
 			return pos
 		}
 	}
@@ -85,7 +90,11 @@ func (s *splitter) split(l *line, cells []vector.Span) int {
 	if len(s.sep) > 1 || s.trimLeft || s.trimRight || s.maxChars >= 0 || s.limitsColumns {
 		return s.splitFrom(l, l.start, cells, 0)
 	}
-	data, marks, quote, pos, end := s.data, s.marks, s.quote, l.start, l.end
+	data := s.data
+	marks := s.marks
+	quote := s.quote
+	pos := l.start
+	end := l.end
 	for col := range cells {
 		stop := min(markAt(marks, pos, end), end)
 		switch {
@@ -161,7 +170,7 @@ func (s *splitter) trimmed(value []byte) []byte {
 
 // skips reports whether a line is no record.
 func (s *splitter) skips(text []byte) bool {
-	return len(text) == 0 || int(text[0]) == s.comment || text[0] <= ' ' && !s.Whole && textual.IsBlank(text)
+	return len(text) == 0 || int(text[0]) == s.comment || (text[0] <= ' ' && !s.Whole && textual.IsBlank(text))
 }
 
 // next cuts the next record of the window. It returns 0 if the window has no whole one left.
@@ -172,7 +181,8 @@ func (s *splitter) next(cells []vector.Span) (record vector.Span, count int) {
 			in.Pos = l.next
 			continue
 		}
-		if count = s.split(&l, cells); count < 0 {
+		count = s.split(&l, cells)
+		if count < 0 {
 			break
 		}
 		in.Pos = l.next
@@ -183,7 +193,7 @@ func (s *splitter) next(cells []vector.Span) (record vector.Span, count int) {
 
 // advance moves the window on, and returns false at the end of the input.
 func (s *splitter) advance() (bool, error) {
-	if s.err != nil || s.in.Last && s.data != nil {
+	if s.err != nil || (s.in.Last && s.data != nil) {
 		return false, s.err
 	}
 	if _, err := s.in.Fill(); err != nil {

@@ -11,7 +11,9 @@ import (
 
 // FromStrings implements textual.StringReader. Every string that equals the header is left out.
 func (f *Format) FromStrings(schema *types.Type, each textual.Strings) (_ *kernel.Generator, err error) {
-	f.Whole, f.prunes, f.LineSep = false, false, noLineEnd
+	f.Whole = false
+	f.prunes = false
+	f.LineSep = noLineEnd
 	var header string
 	var first []string
 	if schema == nil || f.header {
@@ -42,7 +44,7 @@ func (f *Format) FromStrings(schema *types.Type, each textual.Strings) (_ *kerne
 			batch, kept := wanted.decode(b), vector.Alloc[int32](ctx.Arena, n)[:0]
 			for row := range n {
 				switch bad := b.bad.Get(row); {
-				case args[0].IsNull(row) || !keeps(s, args[0].Str(row)) || bad && f.Mode == textual.DropMalformed:
+				case args[0].IsNull(row) || !keeps(s, args[0].Str(row)) || (bad && f.Mode == textual.DropMalformed):
 				case bad && f.Mode == textual.FailFast:
 					return nil, nil, textual.Malformed(args[0].Str(row))
 				default:

@@ -33,10 +33,14 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 		trimLeft: o.Flag("ignoreLeadingWhiteSpace", true), trimRight: o.Flag("ignoreTrailingWhiteSpace", true),
 	}
 	w.nullsAsEmpty = f.null == "" && quotesNulls.In(o.Conf)
-	if w.comment = f.comment; f.comment == none {
+	w.comment = f.comment
+	if f.comment == none {
 		w.comment = '#'
 	}
-	w.special[f.sep[0]], w.special['\n'], w.special['\r'], w.special[f.Newline()[0]] = true, true, true, true
+	w.special[f.sep[0]] = true
+	w.special['\n'] = true
+	w.special['\r'] = true
+	w.special[f.Newline()[0]] = true
 	if f.quote != none {
 		w.special[f.quote] = true
 	}
@@ -47,7 +51,7 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 			format = f.formatter(field.Type)
 		}
 		w.columns = append(w.columns, format)
-		w.plain = append(w.plain, usual && (field.Type.IsNumeric() || field.Type.Kind == types.KindDate && !f.times.HasDatePattern()))
+		w.plain = append(w.plain, usual && (field.Type.IsNumeric() || (field.Type.Kind == types.KindDate && !f.times.HasDatePattern())))
 	}
 	return w, o.Err
 }
@@ -81,10 +85,12 @@ func (f *Format) formatter(t *types.Type) text.Formatter {
 		for at := lo; at < hi; at, before = at+1, "," {
 			for i, format := range members {
 				isNull := v.Children[i].IsNull(at)
-				if dst = append(dst, before...); before != "" && (!isNull || f.null != "") {
+				dst = append(dst, before...)
+				if before != "" && (!isNull || f.null != "") {
 					dst = append(dst, ' ')
 				}
-				if before = between; isNull {
+				before = between
+				if isNull {
 					dst = append(dst, f.null...)
 				} else {
 					dst = format(dst, v.Children[i], at)
@@ -130,9 +136,11 @@ func (w *writer) text(dst []byte, text string, col int) []byte {
 	start, forced := len(dst), false
 	for w.trimRight && text != "" && text[len(text)-1] <= ' ' {
 		last := text[len(text)-1]
-		text, forced = text[:len(text)-1], forced || w.special[last] && (last != w.sep[0] || len(w.sep) == 1)
+		text = text[:len(text)-1]
+		forced = forced || (w.special[last] && (last != w.sep[0] || len(w.sep) == 1))
 	}
-	if dst = append(dst, text...); forced && text != "" && w.quote != none {
+	dst = append(dst, text...)
+	if forced && text != "" && w.quote != none {
 		return w.quoted(dst, start)
 	}
 	return w.finish(dst, start, col)
@@ -140,7 +148,8 @@ func (w *writer) text(dst []byte, text string, col int) []byte {
 
 func (w *writer) finish(dst []byte, start, col int) []byte {
 	if len(dst) == start {
-		if dst = append(dst, w.empty...); w.empty == `""` {
+		dst = append(dst, w.empty...)
+		if w.empty == `""` {
 			return dst
 		}
 	}
@@ -150,7 +159,7 @@ func (w *writer) finish(dst []byte, start, col int) []byte {
 // protect puts the value at the end of dst in quotes, if it needs them.
 func (w *writer) protect(dst []byte, start, col int) []byte {
 	value := dst[start:]
-	suspect := w.quoteAll || col == 0 && len(value) > 0 && int(value[0]) == w.comment
+	suspect := w.quoteAll || (col == 0 && len(value) > 0 && int(value[0]) == w.comment)
 	forced := suspect
 	for _, c := range value {
 		suspect = suspect || w.special[c]
@@ -160,14 +169,16 @@ func (w *writer) protect(dst []byte, start, col int) []byte {
 	}
 	quote := byte(w.quote)
 	if !forced && !bytes.Contains(value, []byte(w.sep)) && !bytes.ContainsAny(value, "\r\n") && !bytes.Contains(value, []byte(w.Newline())) &&
-		(bytes.IndexByte(value, quote) < 0 || !w.escapeQuotes && value[0] != quote) {
+		(bytes.IndexByte(value, quote) < 0 || (!w.escapeQuotes && value[0] != quote)) {
 		return dst
 	}
 	return w.quoted(dst, start)
 }
 
 func (w *writer) quoted(dst []byte, start int) []byte {
-	value, end, quote := dst[start:], len(dst), byte(w.quote)
+	value := dst[start:]
+	end := len(dst)
+	quote := byte(w.quote)
 	dst = append(dst, quote)
 	for _, c := range value {
 		if int(c) == w.quote && w.escape != none {
@@ -201,7 +212,8 @@ func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (fi
 	return f.NewEncoder(task, out, header, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		for row := lo; row < hi; row++ {
 			start := len(dst)
-			if dst = w.row(dst, batch.Cols, row); len(dst) > start { // Spark writes no empty line.
+			dst = w.row(dst, batch.Cols, row)
+			if len(dst) > start { // Spark writes no empty line.
 				dst = append(dst, newline...)
 			}
 		}

@@ -39,7 +39,7 @@ func (t *Table) wantedBuckets(filters []table.Filter) []int32 {
 	}
 	col := FieldIndex(t.Stored.Fields, t.Spec.BucketBy[0], t.Spec.Conf)
 	for _, f := range filters {
-		if col < 0 || f.Op != table.EqualTo && f.Op != table.In {
+		if col < 0 || (f.Op != table.EqualTo && f.Op != table.In) {
 			continue
 		}
 		if key := t.Stored.Fields[col]; slices.Equal(f.Path, []string{key.Name}) && f.Type.Equal(key.Type) && !key.Type.IsFloating() {

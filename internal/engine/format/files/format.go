@@ -137,7 +137,7 @@ func CheckTypes(format string, schema *types.Type, refused ...types.Kind) error 
 func FieldIndex(fields []types.Field, name string, c conf.Conf) int {
 	exact := conf.CaseSensitive.In(c)
 	for i, field := range fields {
-		if field.Name == name || !exact && strings.EqualFold(field.Name, name) {
+		if field.Name == name || (!exact && strings.EqualFold(field.Name, name)) {
 			return i
 		}
 	}

@@ -45,7 +45,10 @@ func list(ctx context.Context, spec Spec) (*lister, error) {
 		return nil, err
 	}
 	err = staging.Read(ctx, func(view *staging.View) error {
-		l.view, l.roots, l.files, l.unregistered = view, nil, nil, ""
+		l.view = view
+		l.roots = nil
+		l.files = nil
+		l.unregistered = ""
 		for _, path := range spec.Paths {
 			if err := l.add(ctx, spec, path); err != nil {
 				return err
@@ -80,7 +83,7 @@ func newLister(spec Spec) (l *lister, err error) {
 
 // hidden reports whether Spark passes over a file or folder of this name.
 func hidden(name string) bool {
-	return strings.HasPrefix(name, "_") && !strings.Contains(name, "=") || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_")
+	return (strings.HasPrefix(name, "_") && !strings.Contains(name, "=")) || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_")
 }
 
 // add lists one path of a spec.

@@ -71,7 +71,9 @@ func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 		}
 		key := fields[col]
 		key.Name = name // Spark spells the folders as the writer was told to
-		o.keyCols, o.Keys, isKey[col] = append(o.keyCols, col), append(o.Keys, key), true
+		o.keyCols = append(o.keyCols, col)
+		o.Keys = append(o.Keys, key)
+		isKey[col] = true
 	}
 	for _, name := range spec.BucketBy {
 		col := FieldIndex(fields, name, spec.Conf)
@@ -86,7 +88,8 @@ func NewOutput(spec WriteSpec, format Format) (*Output, error) {
 	o.Stored = types.Struct()
 	for col, field := range fields {
 		if !isKey[col] {
-			o.storedCols, o.Stored.Fields = append(o.storedCols, col), append(o.Stored.Fields, field)
+			o.storedCols = append(o.storedCols, col)
+			o.Stored.Fields = append(o.Stored.Fields, field)
 		}
 	}
 	if len(o.Keys) > 0 && len(o.storedCols) == 0 {

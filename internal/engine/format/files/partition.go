@@ -90,7 +90,8 @@ func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) e
 			return sparkerr.Runtime.New("CONFLICTING_PARTITION_COLUMN_NAMES", "Some folders under %s are partitioned by (%s), and others by (%s).", folder.base, strings.Join(names, ", "), strings.Join(folder.names, ", "))
 		}
 	}
-	t.Files, t.Partitions = distinct(partitioned), &vector.Batch{Len: len(folders)}
+	t.Files = distinct(partitioned)
+	t.Partitions = &vector.Batch{Len: len(folders)}
 	for col, name := range names {
 		texts := make([]string, len(folders))
 		for row, folder := range folders {
@@ -147,7 +148,8 @@ func (t *Table) addKey(name string, texts []string) error {
 		}
 		values.AppendValue(value)
 	}
-	t.Keys, t.Partitions.Cols = append(t.Keys, key), append(t.Partitions.Cols, values)
+	t.Keys = append(t.Keys, key)
+	t.Partitions.Cols = append(t.Partitions.Cols, values)
 	return nil
 }
 

@@ -66,7 +66,9 @@ func (r *reader) advance() (err error) {
 
 func (r *reader) open() error {
 	split := r.splits[0]
-	r.splits, r.file, r.keys = r.splits[1:], split.File, r.keys[:0]
+	r.splits = r.splits[1:]
+	r.file = split.File
+	r.keys = r.keys[:0]
 	if err := r.task.Err(); err != nil {
 		return err
 	}
@@ -122,7 +124,8 @@ func (r *reader) storedColumn(col int, rows []int32) (*vector.Vector, error) {
 
 func (r *reader) Close() error {
 	current := r.current
-	if r.current = nil; current == nil {
+	r.current = nil
+	if current == nil {
 		return nil
 	}
 	// A format may find damage as it leaves a file that was not read to its end.

@@ -205,7 +205,9 @@ func pack(splits []Split, target, cost int64) [][]Split {
 	first, filled := 0, int64(0)
 	for i, split := range splits {
 		if i > first && filled+split.Length > target {
-			partitions, first, filled = append(partitions, splits[first:i]), i, 0
+			partitions = append(partitions, splits[first:i])
+			first = i
+			filled = 0
 		}
 		filled += split.Length + cost
 	}

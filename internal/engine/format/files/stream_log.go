@@ -39,9 +39,10 @@ func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error 
 	if len(roots) != 1 || !roots[0].Folder || len(t.Files) == 0 || ignoreStreamLog.In(t.Spec.Conf) {
 		return nil
 	}
-	store, folder := t.Files[0].Store, storage.Join(roots[0].Path, streamLogFolder)
+	store := t.Files[0].Store
+	folder := storage.Join(roots[0].Path, streamLogFolder)
 	entries, err := store.List(ctx, folder, "")
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(entries) == 0) {
 		return nil
 	}
 	var committed map[string]bool
@@ -70,7 +71,9 @@ func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error 
 
 // readStreamLog returns the names of the committed files, given the entries of the log's folder.
 func readStreamLog(ctx context.Context, store storage.Store, entries []storage.Entry) (map[string]bool, error) {
-	paths, first, last := map[int]string{}, 0, -1
+	paths := map[int]string{}
+	first := 0
+	last := -1
 	for _, entry := range entries {
 		number, compact := strings.CutSuffix(entry.Name(), compactSuffix)
 		batch, err := strconv.Atoi(number)

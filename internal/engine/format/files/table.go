@@ -151,7 +151,8 @@ func (t *Table) findSchema(ctx context.Context) (err error) {
 			all = append(all, key)
 		}
 	}
-	t.Stored, t.Columns = cmp.Or(t.Spec.Stored, types.Struct(stored...)), types.Struct(all...)
+	t.Stored = cmp.Or(t.Spec.Stored, types.Struct(stored...))
+	t.Columns = types.Struct(all...)
 	return nil
 }
 
@@ -167,7 +168,8 @@ func (t *Table) Format() string { return t.Codec.Name() }
 func (t *Table) Identity() string {
 	options := map[string]string{}
 	for key, value := range t.Spec.Options {
-		if key = strings.ToLower(key); key != "path" && key != "paths" {
+		key = strings.ToLower(key)
+		if key != "path" && key != "paths" {
 			options[key] = value
 		}
 	}

@@ -165,7 +165,8 @@ func (w *writer) deliver(r *route, part *vector.Batch) error {
 	if r.waiting == nil {
 		r.waiting = vector.NewBatch(nil, w.Stored.Children(), part.Len)
 	}
-	if r.waiting.Append(part); streams && r.waiting.Len >= streamRows {
+	r.waiting.Append(part)
+	if streams && r.waiting.Len >= streamRows {
 		return w.drain(r)
 	}
 	if r.held > 1<<30 { // Well before one vector is full.
@@ -178,7 +179,8 @@ func (w *writer) drain(r *route) error {
 	for lo := 0; r.waiting != nil && lo < r.waiting.Len; lo += 2 * streamRows {
 		mark := w.task.Arena.Mark()
 		err := w.encode(r, r.waiting.Slice(w.task.Arena, lo, min(lo+2*streamRows, r.waiting.Len)))
-		if w.task.Arena.Release(mark); err != nil {
+		w.task.Arena.Release(mark)
+		if err != nil {
 			return err
 		}
 	}
@@ -205,7 +207,8 @@ func (w *writer) encode(r *route, b *vector.Batch) (err error) {
 			return err
 		}
 		lo += n
-		if r.file.Rows += int64(n); r.file.Rows == w.maxRecords {
+		r.file.Rows += int64(n)
+		if r.file.Rows == w.maxRecords {
 			if err := w.closeFile(r); err != nil {
 				return err
 			}
@@ -260,7 +263,8 @@ func (w *writer) relieve() error {
 		} else if err = w.drain(r); err == nil && r.file != nil {
 			r.waiting, err = nil, r.file.Flush()
 		}
-		if w.account(r); err != nil {
+		w.account(r)
+		if err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 		if !s.broken || len(head) == 0 {
 			return ""
 		}
-		if spans && (!all.broken || !whole && (head[0] == '{' || head[0] == '[')) {
+		if spans && (!all.broken || (!whole && (head[0] == '{' || head[0] == '['))) {
 			return "its records span lines; set the option multiLine to true"
 		}
 	} else if !all.broken && all.peek() != 0 {
@@ -51,10 +51,12 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 		return ""
 	}
 	lenient := f.dialect
-	if lenient.comments = true; !first(head, lenient).broken {
+	lenient.comments = true
+	if !first(head, lenient).broken {
 		return "it has comments; set the option allowComments to true"
 	}
-	if lenient.bareNames = true; !first(head, lenient).broken {
+	lenient.bareNames = true
+	if !first(head, lenient).broken {
 		return "its names have no quotes; set the option allowUnquotedFieldNames to true"
 	}
 	before := head[:min(all.brokeAt, len(head))]
@@ -69,7 +71,8 @@ func (f *Format) adviseLayout(head []byte, whole bool) string {
 func (f *Format) adviseValues(head []byte, stored *types.Type) (advice []string) {
 	c, s := compiler{Format: f}, &scanner{dialect: f.dialect}
 	decoders := c.fieldsOf(stored)
-	good, bad := make([]int, len(stored.Fields)), make([][]string, len(stored.Fields))
+	good := make([]int, len(stored.Fields))
+	bad := make([][]string, len(stored.Fields))
 	unused := map[string]string{}
 	lines := records{Input: f.InputOf(head), whole: f.Whole}
 	visit := func() {
@@ -89,7 +92,8 @@ func (f *Format) adviseValues(head []byte, stored *types.Type) (advice []string)
 	}
 	for n := range sampleRecords {
 		record, _ := lines.next() // Memory does not fail.
-		if s.reset(record); s.peek() != '[' {
+		s.reset(record)
+		if s.peek() != '[' {
 			visit()
 		} else {
 			for more := s.enter(']'); more; more = s.more(']') {

@@ -197,7 +197,8 @@ func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
 	if kind < integer || kind > nonNumber {
 		return false
 	}
-	if x, _ := textual.Float(word, 8*out.Layout.Width()); out.Layout == vector.Float32 {
+	x, _ := textual.Float(word, 8*out.Layout.Width())
+	if out.Layout == vector.Float32 {
 		vector.Push(out, float32(x))
 	} else {
 		vector.Push(out, x)
@@ -260,7 +261,8 @@ func (s *scanner) respell(dst []byte, kind token, word string) []byte {
 		brackets := map[token]string{array: "[]", object: "{}"}[kind]
 		before := brackets[:1]
 		for more := s.enter(brackets[1]); more; more, before = s.more(brackets[1]), "," {
-			if dst = append(dst, before...); kind == object {
+			dst = append(dst, before...)
+			if kind == object {
 				dst = append(appendString(dst, s.name()), ':')
 			}
 			kind, word := s.value()
@@ -279,7 +281,8 @@ func (c compiler) variant() decoder {
 	return func(s *scanner, out *vector.Vector) fit {
 		s.peek()
 		start := s.pos
-		if s.skip(); s.broken || builder.AppendParsed(out, textual.View(s.data[start:s.pos])) != nil {
+		s.skip()
+		if s.broken || builder.AppendParsed(out, textual.View(s.data[start:s.pos])) != nil {
 			return mismatch
 		}
 		return fits

@@ -137,7 +137,8 @@ func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, found := &scanner{dialect: f.dialect, data: []byte(example)}, &shape{}
+	s := &scanner{dialect: f.dialect, data: []byte(example)}
+	found := &shape{}
 	if s.peek() != 0 {
 		f.observe(s, found)
 	}

@@ -45,7 +45,7 @@ func (sh *shape) become(kind token) bool {
 		sh.elem = &shape{}
 	case empty:
 		sh.fields = map[string]*shape{}
-	case kind == array && sh.elem == nil || kind == object && sh.fields == nil:
+	case (kind == array && sh.elem == nil) || (kind == object && sh.fields == nil):
 		*sh = shape{scalar: types.String}
 	}
 	return sh.scalar == nil
@@ -255,7 +255,9 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 
 func (v *survey) addFiles(ctx context.Context, all []*files.File) error {
 	parts, err := textual.Survey(ctx, v.Container, v.options, all, func(_ *table.Task, in *textual.Input) (*survey, error) {
-		part, lines, sampler := v.newSurvey(v.inOrder), records{Input: in, whole: v.Whole}, v.sampler
+		part := v.newSurvey(v.inOrder)
+		lines := records{Input: in, whole: v.Whole}
+		sampler := v.sampler
 		for {
 			record, err := lines.next()
 			if record == nil {

@@ -31,7 +31,9 @@ func (f *Format) decodable(record []byte) []byte {
 			if opened < 0 || !endsString || f.encodingGiven {
 				return append(out, 0) // No JSON has this byte.
 			}
-			out, record, opened = append(out[:opened], undecodableWord...), rest, -1
+			out = append(out[:opened], undecodableWord...)
+			record = rest
+			opened = -1
 			continue
 		case r == '\\' && len(record) > 1 && record[1] < utf8.RuneSelf:
 			size = 2

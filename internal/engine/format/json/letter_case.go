@@ -69,5 +69,5 @@ func (sh *shape) resembles(other *shape) bool {
 		return false
 	}
 	a, b := sh.scalar, other.scalar
-	return a.Equal(b) || a.IsNumeric() && b.IsNumeric() || a.Kind >= types.KindTimestamp && b.Kind >= types.KindTimestamp
+	return a.Equal(b) || (a.IsNumeric() && b.IsNumeric()) || (a.Kind >= types.KindTimestamp && b.Kind >= types.KindTimestamp)
 }

@@ -27,7 +27,8 @@ func truncate(v *vector.Vector, n int) {
 	for row := n; row < v.Len && v.Nulls != nil; row++ {
 		v.Nulls.Clear(row)
 	}
-	if v.Len, v.Data = n, v.Data[:n*v.Layout.Width()]; v.Nulls != nil {
+	v.Len, v.Data = n, v.Data[:n*v.Layout.Width()]
+	if v.Nulls != nil {
 		v.Nulls = v.Nulls[:(n+63)/64]
 	}
 	if v.Layout == vector.Struct {
@@ -61,7 +62,8 @@ func (c compiler) entries(t *types.Type) decoder {
 		start := keys.Len
 		for more := s.enter('}'); more; more = s.more('}') {
 			keys.AppendString(s.name())
-			if worst = max(worst, value(s, values)); values.Len < keys.Len {
+			worst = max(worst, value(s, values))
+			if values.Len < keys.Len {
 				values.AppendNull()
 				if !partial {
 					return abandoned
@@ -119,7 +121,8 @@ type fields struct {
 func (c compiler) fieldsOf(t *types.Type) *fields {
 	f, positions := &fields{}, map[string]int{}
 	for i, field := range t.Fields {
-		f.decoders, positions[field.Name] = append(f.decoders, c.decoder(field.Type)), i+1
+		f.decoders = append(f.decoders, c.decoder(field.Type))
+		positions[field.Name] = i + 1
 	}
 	f.fieldOf = func(name string) int { return positions[name] - 1 }
 	return f

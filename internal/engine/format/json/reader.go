@@ -51,7 +51,10 @@ func (f *fields) without(field int) *fields {
 // parse appends the rows of a record: none if it is blank. It returns false if the mode says to fail, or
 // the scanner has an error. As in Spark, whatever follows the first value is passed over.
 func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
-	s, start, worst, text := &p.scanner, out.Len, fits, record
+	s := &p.scanner
+	start := out.Len
+	worst := fits
+	text := record
 	if !validUTF8 && !utf8.Valid(record) {
 		text = p.decodable(record)
 	}
@@ -71,7 +74,7 @@ func (p *parser) parse(record []byte, validUTF8 bool, out *vector.Vector) bool {
 	}
 	p.malformed++
 	// What the scan's own filter would make of the record matters only if it is not the values that were read.
-	dropped := p.Mode == textual.DropMalformed || (s.broken || p.Mode == textual.FailFast) && p.filteredOut(text)
+	dropped := p.Mode == textual.DropMalformed || ((s.broken || p.Mode == textual.FailFast) && p.filteredOut(text))
 	switch {
 	case s.err != nil:
 		return false
@@ -154,7 +157,9 @@ func (r *records) next() ([]byte, error) {
 		}
 		r.validUTF8 = utf8.Valid(r.Data[:r.End])
 	}
-	start, end, next := r.Pos, r.End, r.End
+	start := r.Pos
+	end := r.End
+	next := r.End
 	if !r.whole {
 		end, next = r.LineAt(start)
 	}
@@ -190,7 +195,7 @@ func (f *Format) Open(task *table.Task, split files.Split, read *files.Read) (ta
 
 func (f *Format) newReader(task *table.Task, in *textual.Input, file *files.File, read *files.Read) *reader {
 	// Spark can copy the text of a value only from bytes that it can go back in.
-	respell := !exactStrings.In(f.options.Conf) || f.encodingGiven || f.Whole && textual.IsCompressed(file)
+	respell := !exactStrings.In(f.options.Conf) || f.encodingGiven || (f.Whole && textual.IsCompressed(file))
 	decoded := f.decodedSchema(read)
 	p := compiler{Format: f, respell: respell}.newParser(decoded, true)
 	p.filters = read.Filters
@@ -242,8 +247,10 @@ func (r *reader) batch() (*vector.Batch, error) {
 			return nil, r.failure
 		}
 	}
-	batch, lo := &vector.Batch{Len: r.rows.Len, Cols: narrowed(r.rows, r.wanted).Children}, r.taken
-	if r.taken = min(lo+r.task.BatchSize, batch.Len); r.taken-lo < batch.Len {
+	batch := &vector.Batch{Len: r.rows.Len, Cols: narrowed(r.rows, r.wanted).Children}
+	lo := r.taken
+	r.taken = min(lo+r.task.BatchSize, batch.Len)
+	if r.taken-lo < batch.Len {
 		batch = batch.Slice(r.task.Arena, lo, r.taken)
 	}
 	return batch, nil

@@ -89,7 +89,8 @@ func (s *scanner) skipComment() {
 
 // enter passes the bracket that opens an array or object, and reports whether a member follows.
 func (s *scanner) enter(closer byte) bool {
-	if s.pos, s.depth = s.pos+1, s.depth+1; s.depth > maxDepth && s.depth > maxDepth+s.extraDepth {
+	s.pos, s.depth = s.pos+1, s.depth+1
+	if s.depth > maxDepth && s.depth > maxDepth+s.extraDepth {
 		s.fail()
 	}
 	if s.peek() == closer {
@@ -117,7 +118,7 @@ func (s *scanner) more(closer byte) bool {
 	return false
 }
 
-func (s *scanner) isQuote(c byte) bool { return c == '"' || c == '\'' && s.singleQuotes }
+func (s *scanner) isQuote(c byte) bool { return c == '"' || (c == '\'' && s.singleQuotes) }
 
 // name reads the name of a member and its colon. The result is valid until the next string.
 func (s *scanner) name() (name string) {
@@ -183,7 +184,8 @@ func (s *scanner) escape() {
 		s.scratch = append(s.scratch, "\"\\/\b\f\n\r\t"[at])
 	case c == 'u':
 		r := s.hex()
-		if back := s.pos; utf16.IsSurrogate(r) && bytes.HasPrefix(s.data[s.pos:], []byte(`\u`)) {
+		back := s.pos
+		if utf16.IsSurrogate(r) && bytes.HasPrefix(s.data[s.pos:], []byte(`\u`)) {
 			s.pos += 2
 			if pair := utf16.DecodeRune(r, s.hex()); pair != utf8.RuneError {
 				r = pair
@@ -215,7 +217,7 @@ func (s *scanner) hex() rune {
 
 var inWord = func() (in [256]bool) {
 	for c := range in {
-		in[c] = c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || strings.IndexByte("_$@#*+-", byte(c)) >= 0
+		in[c] = c >= 0x80 || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z') || strings.IndexByte("_$@#*+-", byte(c)) >= 0
 	}
 	return in
 }()
@@ -248,7 +250,7 @@ const (
 func (s *scanner) value() (token, string) {
 	c := s.peek()
 	switch {
-	case c-'0' <= 9 || c == '-' && s.pos+1 < len(s.data) && s.data[s.pos+1]-'0' <= 9:
+	case c-'0' <= 9 || (c == '-' && s.pos+1 < len(s.data) && s.data[s.pos+1]-'0' <= 9):
 		return s.number()
 	case s.isQuote(c):
 		return quoted, s.text()
@@ -274,7 +276,9 @@ func (s *scanner) value() (token, string) {
 }
 
 func (s *scanner) number() (token, string) {
-	data, start, kind := s.data, s.pos, integer
+	data := s.data
+	start := s.pos
+	kind := integer
 	first := start
 	if data[first] == '-' {
 		first++
@@ -283,16 +287,22 @@ func (s *scanner) number() (token, string) {
 	ok := data[first] != '0' || pos == first+1 || s.leadingZeros
 	if pos < len(data) && data[pos] == '.' {
 		end := digitsEnd(data, pos+1)
-		kind, ok, pos = float, ok && end > pos+1, end
+		kind = float
+		ok = ok && end > pos+1
+		pos = end
 	}
 	if pos < len(data) && data[pos]|0x20 == 'e' {
-		if pos++; pos < len(data) && (data[pos] == '+' || data[pos] == '-') {
+		pos++
+		if pos < len(data) && (data[pos] == '+' || data[pos] == '-') {
 			pos++
 		}
 		end := digitsEnd(data, pos)
-		kind, ok, pos = float, ok && end > pos, end
+		kind = float
+		ok = ok && end > pos
+		pos = end
 	}
-	if s.pos = pos; !ok {
+	s.pos = pos
+	if !ok {
 		s.fail()
 		return invalid, ""
 	}

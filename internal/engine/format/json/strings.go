@@ -21,7 +21,8 @@ func (f *Format) FromStrings(schema *types.Type, each textual.Strings) (*kernel.
 		}
 	}
 	return textual.Generator(f.options, "json", schema, func() textual.Generate {
-		p, rows := compiler{Format: f, respell: true}.newParser(schema, true), vector.New(nil, schema, 0)
+		p := compiler{Format: f, respell: true}.newParser(schema, true)
+		rows := vector.New(nil, schema, 0)
 		return func(_ *kernel.Context, args []*vector.Vector, n int) (_ *vector.Batch, from []int32, _ error) {
 			rows.Reset()
 			for row := range n {

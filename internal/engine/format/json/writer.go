@@ -97,7 +97,8 @@ func (f *Format) valueFormatter(t *types.Type, depth int) text.Formatter {
 	case t.IsFloating():
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			start := len(dst)
-			if dst = format(dst, v, row); dst[len(dst)-1] > '9' { // NaN or an infinity
+			dst = format(dst, v, row)
+			if dst[len(dst)-1] > '9' { // NaN or an infinity
 				return quoteFrom(dst, start)
 			}
 			return dst
@@ -137,11 +138,13 @@ func hasDefault(field types.Field) bool {
 
 func (f *Format) structFormatter(t *types.Type, depth int) text.Formatter {
 	indent, colon, end := f.punctuation(depth)
-	names, formats := make([]string, len(t.Fields)), make([]text.Formatter, len(t.Fields))
+	names := make([]string, len(t.Fields))
+	formats := make([]text.Formatter, len(t.Fields))
 	writesNull := make([]bool, len(t.Fields))
 	for i, field := range t.Fields {
-		writesNull[i] = !f.omitNulls || hasDefault(field) && nullsWithDefault.In(f.options.Conf)
-		names[i], formats[i] = ","+indent+string(appendString(nil, field.Name))+colon, f.valueFormatter(field.Type, depth+1)
+		writesNull[i] = !f.omitNulls || (hasDefault(field) && nullsWithDefault.In(f.options.Conf))
+		names[i] = "," + indent + string(appendString(nil, field.Name)) + colon
+		formats[i] = f.valueFormatter(field.Type, depth+1)
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		v, row = v.Locate(row)
@@ -159,7 +162,8 @@ func (f *Format) structFormatter(t *types.Type, depth int) text.Formatter {
 
 func (f *Format) mapFormatter(t *types.Type, depth int) text.Formatter {
 	indent, colon, end := f.punctuation(depth)
-	key, value := quoting(f.keyFormatter(t.Key)), f.formatter(t.Elem, depth+1)
+	key := quoting(f.keyFormatter(t.Key))
+	value := f.formatter(t.Elem, depth+1)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		start := len(dst)
 		for at, hi := v.Range(row); at < hi; at++ {

@@ -25,7 +25,9 @@ func (f *field) read(a *vector.Arena, first int64, n int, rows []int32) (*vector
 		return f.column.read(a, first, n, rows)
 	}
 	if rows != nil {
-		first, n, rows = first+int64(rows[0]), int(rows[len(rows)-1]-rows[0])+1, shifted(a, rows, rows[0])
+		first += int64(rows[0])
+		n = int(rows[len(rows)-1]-rows[0]) + 1
+		rows = shifted(a, rows, rows[0])
 	}
 	v, err := f.assemble(a, first, n)
 	switch {

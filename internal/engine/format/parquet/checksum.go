@@ -56,7 +56,8 @@ func verifyFooter(data []byte) (verified bool, _ error) {
 	if !found || len(rest) < len(blankChecksum) {
 		return false, nil
 	}
-	stated, rest := string(rest[:len(blankChecksum)]), rest[len(blankChecksum):]
+	stated := string(rest[:len(blankChecksum)])
+	rest = rest[len(blankChecksum):]
 	if !strings.HasPrefix(stated, fmt.Sprintf("%08x:", len(data))) || !bytes.Contains(rest, []byte(writerName)) {
 		return false, nil
 	}

@@ -113,7 +113,8 @@ func decodeSnappyPortable(dst, src []byte) bool {
 func decompressHadoop(dst, src []byte) bool {
 	for left := 0; len(src) >= 4; {
 		size := int(binary.BigEndian.Uint32(src))
-		if src = src[4:]; left <= 0 {
+		src = src[4:]
+		if left <= 0 {
 			left = size
 			continue
 		}
@@ -124,7 +125,9 @@ func decompressHadoop(dst, src []byte) bool {
 		if err != nil {
 			return false
 		}
-		dst, src, left = dst[n:], src[size:], left-n
+		dst = dst[n:]
+		src = src[size:]
+		left -= n
 	}
 	return len(dst) == 0
 }

@@ -43,7 +43,11 @@ type column struct {
 
 func (c *column) begin(group *rowGroup) error {
 	c.chunk = &group.chunks[c.node.leaf]
-	c.next, c.entriesLeft, c.row, c.page, c.dictionary = c.chunk.start, c.chunk.values, 0, page{}, dictionary{}
+	c.next = c.chunk.start
+	c.entriesLeft = c.chunk.values
+	c.row = 0
+	c.page = page{}
+	c.dictionary = dictionary{}
 	c.pageStarts, c.headerSums = nil, nil
 	if c.chunk.elsewhere {
 		return sparkerr.Unsupported("Parquet columns that are encrypted or kept in another file, as `%s` of %s is", c.node.dotted(), c.file.handle.Entry().Path)
@@ -61,7 +65,9 @@ func (c *column) read(a *vector.Arena, first int64, n int, rows []int32) (v *vec
 	if len(rows) > 0 {
 		// Rows before and after the wanted ones are left for seek, which may not have to load their pages.
 		lead := rows[0]
-		first, n, rows = first+int64(lead), int(rows[len(rows)-1]-lead)+1, shifted(a, rows, lead)
+		first += int64(lead)
+		n = int(rows[len(rows)-1]-lead) + 1
+		rows = shifted(a, rows, lead)
 		if len(rows) == n {
 			rows = nil
 		}
@@ -137,10 +143,11 @@ func (c *column) readRows(a *vector.Arena, n int, rows []int32) (*vector.Vector,
 			wanted, rows = shifted(a, rows[:k], int32(done)), rows[k:]
 		}
 		part, err := c.decode(a, entries, wanted)
-		if err != nil || last && joined == nil {
+		if err != nil || (last && joined == nil) {
 			return part, err
 		}
-		if joined = c.join(a, joined, part, n); last {
+		joined = c.join(a, joined, part, n)
+		if last {
 			return joined, nil
 		}
 		done += count
@@ -188,7 +195,8 @@ func (c *column) join(a *vector.Arena, joined, part *vector.Vector, capacity int
 		}
 		joined = vector.New(a, c.typ, capacity)
 	case !joined.IsFlat() && !part.IsFlat():
-		joined.Index, joined.Len = append(joined.Index, part.Index...), joined.Len+part.Len
+		joined.Index = append(joined.Index, part.Index...)
+		joined.Len += part.Len
 		if part.Base.Nulls != nil {
 			joined.Base = part.Base
 		}
@@ -218,7 +226,8 @@ func (c *column) decode(a *vector.Arena, n int, rows []int32) (*vector.Vector, e
 	}
 	p.left -= n
 	if rows != nil {
-		if n = len(rows); nulls != nil {
+		n = len(rows)
+		if nulls != nil {
 			nulls, rows = locate(a, nulls, rows)
 		}
 	}

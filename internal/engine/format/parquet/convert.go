@@ -34,7 +34,7 @@ func converterOf(n *node, t *types.Type, cal calendars) converter {
 		return rebased(fromInt96(t), cal.int96.timestamps(false))
 	case n.physical == floatType && t.Kind == types.KindDouble:
 		return widen[float32, float64](t)
-	case n.physical == fixedBytes && (t.Kind == types.KindBinary || t.Kind == types.KindString && n.logical != logDecimal):
+	case n.physical == fixedBytes && (t.Kind == types.KindBinary || (t.Kind == types.KindString && n.logical != logDecimal)):
 		return func(a *vector.Arena, r raw) (*vector.Vector, error) {
 			v, spans := vector.Make[vector.Span](a, t, r.n)
 			for i := range spans {

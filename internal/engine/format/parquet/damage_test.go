@@ -163,7 +163,8 @@ func TestWrongCountOfASkippedPage(t *testing.T) {
 		schema, batch := schemaOf("id bigint"), 0
 		file := save(t, rewritten(data, change))
 		rows, err := scan(formatOf(), whole(file), &files.Read{Stored: schema, Schema: schema}, 1024, func(int) []int32 {
-			if batch++; batch == 2 {
+			batch++
+			if batch == 2 {
 				return []int32{0}
 			}
 			return []int32{}

@@ -21,7 +21,10 @@ func decodeDeltas[T int32 | int64](l *lender, b *buffer, data []byte, limit int)
 		}
 		data = data[n:]
 	}
-	blockSize, parts, count, last := header[0], header[1], header[2], T(unzigzag(header[3]))
+	blockSize := header[0]
+	parts := header[1]
+	count := header[2]
+	last := T(unzigzag(header[3]))
 	if count > uint64(limit) || parts == 0 || blockSize > 1<<30 || blockSize < parts || blockSize/parts%8 != 0 {
 		return nil, nil, errBadDeltas
 	}
@@ -89,7 +92,8 @@ func (c *column) decodePrefixes(data []byte, limit int) (spans, heap []byte, err
 	if err != nil {
 		return nil, nil, err
 	}
-	shared, out := vector.Cast[uint32](decoded), vector.Cast[vector.Span](spans)
+	shared := vector.Cast[uint32](decoded)
+	out := vector.Cast[vector.Span](spans)
 	if len(shared) != len(out) {
 		return nil, nil, errBadDeltas
 	}

@@ -77,7 +77,7 @@ func (b *binder) goesByID(t *types.Type) bool {
 			return true
 		}
 	}
-	return t.Key != nil && b.goesByID(t.Key) || t.Elem != nil && b.goesByID(t.Elem)
+	return (t.Key != nil && b.goesByID(t.Key)) || (t.Elem != nil && b.goesByID(t.Elem))
 }
 
 func (n *node) containsID() bool {
@@ -96,7 +96,7 @@ func (b *binder) find(group *node, f types.Field) (found *node, err error) {
 	}
 	exact := b.caseSensitive
 	for _, child := range group.children {
-		if byID && (!child.hasID || child.id != id) || !byID && child.name != f.Name && (exact || !strings.EqualFold(child.name, f.Name)) {
+		if (byID && (!child.hasID || child.id != id)) || (!byID && child.name != f.Name && (exact || !strings.EqualFold(child.name, f.Name))) {
 			continue
 		}
 		if found != nil {
@@ -133,7 +133,8 @@ func (f *field) add(child *field, err error) error {
 	if err != nil {
 		return err
 	}
-	if f.children = append(f.children, child); f.guide == nil || child.guide != nil && child.guide.node.rep < f.guide.node.rep {
+	f.children = append(f.children, child)
+	if f.guide == nil || (child.guide != nil && child.guide.node.rep < f.guide.node.rep) {
 		f.guide = child.guide
 	}
 	return nil
@@ -154,7 +155,8 @@ func (b *binder) bind(n *node, t *types.Type, within levels) (*field, error) {
 		f.guide, b.columns = f.column, append(b.columns, f.column)
 		return f, nil
 	case t.Kind == types.KindArray && entry != nil:
-		if f.entry = (levels{entry.def, entry.rep}); entry == element {
+		f.entry = (levels{entry.def, entry.rep})
+		if entry == element {
 			return f, f.add(b.bind(element, t.Elem, f.entry))
 		}
 		return f, f.add(b.bindField(element, t.Elem, f.entry))

@@ -162,7 +162,8 @@ func (f *file) diagnose() error {
 }
 
 func parseFooter(data []byte) (*footer, error) {
-	f, t := &footer{values: map[string]string{}}, &thriftReader{data: data, kind: tStruct}
+	f := &footer{values: map[string]string{}}
+	t := &thriftReader{data: data, kind: tStruct}
 	elements := f.read(t)
 	if t.err != nil {
 		return nil, t.err

@@ -25,7 +25,9 @@ func readFixture(t *testing.T, name string) (*types.Type, [][]any) {
 func encodedRow(i int) []any {
 	row := []any{i%3 == 0, int32(i*i - 500), int64(1-i%2*2) * int64(i) << 54, float64(i) / 4, fmt.Sprint("key", i/3), decimal.FromInt64(int64(i - 150)), []any{"e0", "e1", "e2"}[:i%4]}
 	if i%7 == 0 {
-		row[0], row[1], row[4] = nil, nil, nil
+		row[0] = nil
+		row[1] = nil
+		row[4] = nil
 	}
 	return row
 }
@@ -98,7 +100,8 @@ func TestLevelsPackedFromTheHighestBit(t *testing.T) {
 	// The example of Parquet's specification: 0 to 7 in three bits each.
 	levels, got := hybrid{width: 3}, make([]int32, 8)
 	must(cutLevels(&levels, binary.BigEndian.AppendUint32(nil, 0b00000101_00111001_01110111<<8), encBitPacked, 8))
-	if must(levels.read(got)); !reflect.DeepEqual(got, vector.Sequence(nil, 0, 8)) {
+	must(levels.read(got))
+	if !reflect.DeepEqual(got, vector.Sequence(nil, 0, 8)) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -76,7 +76,7 @@ func (*Format) Check(schema *types.Type, writing bool) error {
 }
 
 func hasEmptyStruct(t *types.Type) bool {
-	return t.Kind == types.KindStruct && len(t.Fields) == 0 || slices.ContainsFunc(t.Children(), hasEmptyStruct)
+	return (t.Kind == types.KindStruct && len(t.Fields) == 0) || slices.ContainsFunc(t.Children(), hasEmptyStruct)
 }
 
 // Infer implements files.Format. As in Spark, the first file by path speaks for all unless schemas are merged.

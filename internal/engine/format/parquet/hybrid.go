@@ -29,7 +29,10 @@ func (h *hybrid) nextRun() error {
 		if header&1 == 1 && h.width > 0 {
 			// Some writers leave out the padding of the last run.
 			size := min(count*h.width, len(rest))
-			h.left, h.packed, h.at, h.data = count*8, rest, 0, rest[size:]
+			h.left = count * 8
+			h.packed = rest
+			h.at = 0
+			h.data = rest[size:]
 			if size < count*h.width {
 				h.left = size * 8 / h.width
 			}
@@ -39,7 +42,10 @@ func (h *hybrid) nextRun() error {
 		if size > len(rest) {
 			return errShortPage
 		}
-		h.left, h.packed, h.value, h.data = count<<(3*(header&1)), nil, 0, rest[size:]
+		h.left = count << (3 * (header & 1))
+		h.packed = nil
+		h.value = 0
+		h.data = rest[size:]
 		for i, b := range rest[:size] {
 			h.value |= int32(b) << (8 * i)
 		}
@@ -60,7 +66,9 @@ func (h *hybrid) read(dst []int32) (greatest uint32, err error) {
 		} else {
 			greatest = max(greatest, unpack(dst[:n], h.packed, h.at, h.width))
 		}
-		h.left, h.at, dst = h.left-n, h.at+n, dst[n:]
+		h.left -= n
+		h.at += n
+		dst = dst[n:]
 	}
 	return greatest, nil
 }
@@ -80,7 +88,9 @@ func (h *hybrid) pick(dst, positions []int32, n int) (greatest uint32, err error
 			}
 			dst[next], greatest = int32(value), max(greatest, value)
 		}
-		h.left, h.at, done = h.left-step, h.at+step, done+step
+		h.left -= step
+		h.at += step
+		done += step
 	}
 	return greatest, nil
 }
@@ -123,7 +133,8 @@ func unpack(dst []int32, src []byte, first, width int) (greatest uint32) {
 		// Every eighth value begins on a byte.
 		if (first+i)%8 == 0 && i < 8 {
 			n, most := unpackGroups(dst[i:], src[(first+i)/8*width:], width)
-			if i, greatest = i+n, max(greatest, most); i == len(dst) {
+			i, greatest = i+n, max(greatest, most)
+			if i == len(dst) {
 				break
 			}
 		}
@@ -142,16 +153,26 @@ func unpackGroupsPortable(dst []int32, src []byte, width int) (n int, greatest u
 		x0 := load(bit)
 		switch {
 		case w <= 14:
-			x1, x2, x3 = x0>>w, x0>>(2*w&63), x0>>(3*w&63)
+			x1 = x0 >> w
+			x2 = x0 >> (2 * w & 63)
+			x3 = x0 >> (3 * w & 63)
 		case w <= 28:
 			x2 = load(bit + 2*w)
 			x1, x3 = x0>>w, x2>>w
 		default:
-			x1, x2, x3 = load(bit+w), load(bit+2*w), load(bit+3*w)
+			x1 = load(bit + w)
+			x2 = load(bit + 2*w)
+			x3 = load(bit + 3*w)
 		}
-		v0, v1, v2, v3 := uint32(x0)&mask, uint32(x1)&mask, uint32(x2)&mask, uint32(x3)&mask
+		v0 := uint32(x0) & mask
+		v1 := uint32(x1) & mask
+		v2 := uint32(x2) & mask
+		v3 := uint32(x3) & mask
 		out := (*[4]int32)(dst[n:])
-		out[0], out[1], out[2], out[3] = int32(v0), int32(v1), int32(v2), int32(v3)
+		out[0] = int32(v0)
+		out[1] = int32(v1)
+		out[2] = int32(v2)
+		out[3] = int32(v3)
 		greatest = max(greatest, max(v0, v1), max(v2, v3))
 	}
 	return n, greatest

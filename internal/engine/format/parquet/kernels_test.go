@@ -16,7 +16,8 @@ func TestUnpackAgreesWithPortable(t *testing.T) {
 		for i := range values {
 			values[i] = int32(r.Uint32() >> (33 - min(width, 31) - 1))
 		}
-		packed, first := slices.Clip(appendPacked(nil, values, width)), r.IntN(len(values))
+		packed := slices.Clip(appendPacked(nil, values, width))
+		first := r.IntN(len(values))
 		got := make([]int32, len(values)-first)
 		if greatest := unpack(got, packed, first, width); !slices.Equal(got, values[first:]) || int32(greatest) != slices.Max(got) {
 			t.Fatalf("width %d from %d: got %v and %d, want %v", width, first, got, greatest, values[first:])
@@ -62,7 +63,7 @@ func TestSnappyAgreesWithPortable(t *testing.T) {
 		}
 		block[4+r.IntN(len(block)-4)] = byte(r.Uint32())
 		want := make([]byte, len(data))
-		if decodeSnappy(got[:len(data)], block) && (!decodeSnappyPortable(want, block) || !bytes.Equal(got[:len(data)], want)) || string(got[len(data):]) != "guard" {
+		if (decodeSnappy(got[:len(data)], block) && (!decodeSnappyPortable(want, block) || !bytes.Equal(got[:len(data)], want))) || string(got[len(data):]) != "guard" {
 			t.Fatalf("round %d: a damaged block was misread", round)
 		}
 	}

@@ -223,7 +223,7 @@ func (c *chunk) readMetadata(t *thriftReader, withPath bool) {
 	}
 	seen.require(t, 1<<1|1<<4|1<<5|1<<7|1<<9)
 	// Some writers put 0 for a dictionary, or for data pages, that the chunk does not have.
-	if c.start <= 0 || c.firstData > 0 && c.start > c.firstData {
+	if c.start <= 0 || (c.firstData > 0 && c.start > c.firstData) {
 		c.start = c.firstData
 	}
 }
@@ -249,7 +249,9 @@ func (s *statistics) read(t *thriftReader) {
 		}
 	}
 	if s.min == nil && s.max == nil {
-		s.min, s.max, s.signed = oldMin, oldMax, true
+		s.min = oldMin
+		s.max = oldMax
+		s.signed = true
 	}
 }
 
@@ -336,7 +338,7 @@ func readPageStarts(offsets []byte, rows int64) (starts []int64) {
 					start = t.int64()
 				}
 			}
-			if start >= rows || len(starts) == 0 && start != 0 || len(starts) > 0 && start <= starts[len(starts)-1] {
+			if start >= rows || (len(starts) == 0 && start != 0) || (len(starts) > 0 && start <= starts[len(starts)-1]) {
 				t.fail(errBadMetadata)
 			}
 			starts = append(starts, start)

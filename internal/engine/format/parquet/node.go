@@ -143,7 +143,7 @@ func (f *footer) adopt(n *node, rest []*node, depth int) ([]*node, error) {
 		n.physical = groupType
 	}
 	if n.physical != groupType {
-		if n.physical < 0 || n.physical > fixedBytes || n.physical == fixedBytes && n.length <= 0 {
+		if n.physical < 0 || n.physical > fixedBytes || (n.physical == fixedBytes && n.length <= 0) {
 			return nil, errBadMetadata
 		}
 		n.leaf, f.leaves = len(f.leaves), append(f.leaves, n)
@@ -162,7 +162,9 @@ func (f *footer) adopt(n *node, rest []*node, depth int) ([]*node, error) {
 
 // add makes child the last of n's, and returns it.
 func (n *node) add(child *node) *node {
-	child.parent, child.def, child.rep = n, n.def, n.rep
+	child.parent = n
+	child.def = n.def
+	child.rep = n.rep
 	if child.repetition != required {
 		child.def++
 	}

@@ -67,7 +67,9 @@ func (h *hybrid) readZeros(a *vector.Arena, n int) (marks vector.Bitmap, count i
 		case h.value != 1:
 			return nil, 0, errBadLevels
 		}
-		h.left, h.at, row = h.left-run, h.at+run, row+run
+		h.left -= run
+		h.at += run
+		row += run
 	}
 	if count == 0 {
 		return nil, 0, nil
@@ -95,7 +97,8 @@ func below(a *vector.Arena, levels []int32, limit int32) (marks vector.Bitmap, c
 
 // locate returns which of the ascending rows are NULL, and where the others are among the stored values.
 func locate(a *vector.Arena, nulls vector.Bitmap, rows []int32) (vector.Bitmap, []int32) {
-	picked, positions := vector.NewBitmap(a, len(rows)), vector.Alloc[int32](a, len(rows))
+	picked := vector.NewBitmap(a, len(rows))
+	positions := vector.Alloc[int32](a, len(rows))
 	n, word, before := 0, 0, 0
 	for i, row := range rows {
 		for ; word < int(row>>6); word++ {

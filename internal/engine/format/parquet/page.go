@@ -133,7 +133,8 @@ func (c *column) nextPage() error {
 		case int64(p.values) > c.entriesLeft:
 			return errors.New("its pages hold more values than the footer states")
 		case (p.kind == dataPage || p.kind == dataPageV2) && p.values > 0:
-			p.left, p.indexed = p.values, p.encoding == encDictionary || p.encoding == encPlainDictionary
+			p.left = p.values
+			p.indexed = p.encoding == encDictionary || p.encoding == encPlainDictionary
 			c.page, c.entriesLeft = p, c.entriesLeft-int64(p.values)
 			return c.checkPageRows()
 		default:

@@ -33,7 +33,8 @@ func schemaOf(ddl string) *types.Type { return must(sqlparse.Schema(ddl, conf.Co
 
 // formatOf takes pairs of a name and a value: settings, if the name begins with spark, or else options.
 func formatOf(pairs ...string) files.Format {
-	options, c := files.Options{}, must(conf.Conf{}.With(conf.TimeZone.Key, "UTC"))
+	options := files.Options{}
+	c := must(conf.Conf{}.With(conf.TimeZone.Key, "UTC"))
 	for i := 0; i < len(pairs); i += 2 {
 		if strings.HasPrefix(pairs[i], "spark.") {
 			c = must(c.With(pairs[i], pairs[i+1]))
@@ -96,7 +97,8 @@ func scan(format files.Format, split files.Split, read *files.Read, batchSize in
 		}
 		var rows []int32
 		if choose != nil {
-			if rows = choose(n); rows != nil && len(rows) == 0 {
+			rows = choose(n)
+			if rows != nil && len(rows) == 0 {
 				continue
 			}
 		}
@@ -195,7 +197,8 @@ func TestRoundTrip(t *testing.T) {
 			"parquet.enable.dictionary", fmt.Sprint(seed%5 > 0), legacyFormat.Key, fmt.Sprint(seed%3 == 0),
 			timestampType.Key, []string{"INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"}[r.IntN(3)])
 		rows := make([][]any, r.IntN(900))
-		variety, nulls := []int64{1, 7, 300, 1 << 40}[seed%4], []int{0, 1, 30, 95}[r.IntN(4)]
+		variety := []int64{1, 7, 300, 1 << 40}[seed%4]
+		nulls := []int{0, 1, 30, 95}[r.IntN(4)]
 		for i := range rows {
 			rows[i] = randomRow(r, schema, variety, nulls)
 		}
@@ -214,7 +217,8 @@ func TestRoundTrip(t *testing.T) {
 					chosen = append(chosen, int32(row))
 				}
 			}
-			if wanted += n; share == 100 {
+			wanted += n
+			if share == 100 {
 				return nil
 			}
 			return chosen

@@ -41,7 +41,8 @@ func (b *binder) gaugeOf(schema *types.Type, path []string) *gauge {
 		if g.node, err = b.find(g.node, g.typ.Fields[i]); err != nil {
 			return nil
 		}
-		if g.typ = g.typ.Fields[i].Type; g.node == nil {
+		g.typ = g.typ.Fields[i].Type
+		if g.node == nil {
 			return g
 		}
 	}
@@ -49,7 +50,8 @@ func (b *binder) gaugeOf(schema *types.Type, path []string) *gauge {
 	if n.physical == groupType || n.rep > 0 {
 		return nil
 	}
-	if g.convert = converterOf(n, g.typ, b.calendars); g.convert == nil {
+	g.convert = converterOf(n, g.typ, b.calendars)
+	if g.convert == nil {
 		return nil
 	}
 	// Read as a type that is too narrow for them, integers wrap round.
@@ -60,7 +62,7 @@ func (b *binder) gaugeOf(schema *types.Type, path []string) *gauge {
 	wraps := (n.physical == int32Type || n.physical == int64Type) && g.typ.Kind != types.KindDecimal && 8*g.typ.Width() < bits
 	g.ordered = len(b.file.orders) == len(b.file.leaves)
 	unknownOrder := g.ordered && !n.isOrderedBy(b.file.orders[n.leaf])
-	if wraps || unknownOrder || n.physical == int96Type || n.logical == logDecimal && vector.LayoutOf(g.typ) == vector.Bytes {
+	if wraps || unknownOrder || n.physical == int96Type || (n.logical == logDecimal && vector.LayoutOf(g.typ) == vector.Bytes) {
 		g.convert = nil
 	}
 	return g
@@ -70,13 +72,13 @@ func (n *node) isFloating() bool { return n.physical == floatType || n.physical 
 
 // isOrderedBy reports whether bounds that follow an order enclose the leaf's values as Spark compares them, NaN aside.
 func (n *node) isOrderedBy(order int) bool {
-	return order == typeOrder || order == totalOrder && n.isFloating()
+	return order == typeOrder || (order == totalOrder && n.isFloating())
 }
 
 // extremes returns the least and greatest value that the statistics state, or nil.
 func (g *gauge) extremes(s *statistics) (lo, hi any) {
 	signedOrder := g.node.physical < byteArray && !g.node.unsigned
-	if g.convert == nil || (s.signed || !g.ordered) && !signedOrder {
+	if g.convert == nil || ((s.signed || !g.ordered) && !signedOrder) {
 		return nil, nil
 	}
 	return g.value(s.min), g.value(s.max)
@@ -85,7 +87,8 @@ func (g *gauge) extremes(s *statistics) (lo, hi any) {
 func (g *gauge) value(stored []byte) any {
 	r := raw{n: 1, data: stored}
 	if g.node.physical == byteArray {
-		r.data, r.heap = vector.BytesOf([]vector.Span{{Len: uint32(len(stored))}}), stored
+		r.data = vector.BytesOf([]vector.Span{{Len: uint32(len(stored))}})
+		r.heap = stored
 	}
 	if stored == nil || len(r.data) != g.node.width() {
 		return nil
@@ -99,7 +102,8 @@ func (g *gauge) value(stored []byte) any {
 
 func (g *gauge) bounds(s *statistics, rows int64) files.Bounds {
 	b := files.Bounds{NoNulls: s.nulls == 0 || g.node.def == 0, AllNulls: s.nulls == rows && g.node.def > 0}
-	if b.Min, b.Max = g.extremes(s); g.typ.IsFloating() {
+	b.Min, b.Max = g.extremes(s)
+	if g.typ.IsFloating() {
 		// Writers leave NaN, Spark's greatest value, out of the maximum, or let it spoil both ends.
 		if isNaN(b.Min) || isNaN(b.Max) {
 			b.Min = nil
@@ -145,7 +149,8 @@ func (b *binder) newPruner(read *files.Read) *pruner {
 func (p *pruner) prune(group *rowGroup, share rowRange) ([]rowRange, error) {
 	known := make(map[string]files.Bounds, len(p.gauges))
 	for key, g := range p.gauges {
-		if known[key] = files.Exactly(nil); g.node != nil {
+		known[key] = files.Exactly(nil)
+		if g.node != nil {
 			known[key] = g.bounds(&group.chunks[g.node.leaf].stats, group.rows)
 		}
 	}
@@ -168,7 +173,8 @@ func (p *pruner) prune(group *rowGroup, share rowRange) ([]rowRange, error) {
 			if i+1 < len(pages) {
 				end = pages[i+1].firstRow
 			}
-			if known[key] = g.bounds(&page.stats, end-page.firstRow); page.allNull {
+			known[key] = g.bounds(&page.stats, end-page.firstRow)
+			if page.allNull {
 				// Some writers also mark as NULL a page for which they have no statistics.
 				known[key] = files.Bounds{AllNulls: known[key].AllNulls}
 			}

@@ -37,7 +37,7 @@ func TestReadingUnderAnotherSchema(t *testing.T) {
 		"st array<int>":  mismatch,
 	} {
 		rows, err := readAll(formatOf(), file, schemaOf(ddl))
-		if got := fmt.Sprint(rows); err != nil && sparkerr.Condition(err) != want || err == nil && got != want {
+		if got := fmt.Sprint(rows); (err != nil && sparkerr.Condition(err) != want) || (err == nil && got != want) {
 			t.Errorf("%s: got %s and %v, want %s", ddl, got, err, want)
 		}
 	}
@@ -65,7 +65,9 @@ func TestPruningKeepsEveryMatch(t *testing.T) {
 	ops := []table.Op{table.EqualTo, table.LessThan, table.LessThanOrEqual, table.GreaterThan, table.GreaterThanOrEqual, table.IsNull, table.IsNotNull}
 	for _, name := range []string{"smallint", "bigint", "float", "double", "decimal(7,2)", "decimal(30,2)", "string", "binary", "date", "timestamp_ntz", "boolean"} {
 		schema := schemaOf("s struct<x:" + name + ">")
-		typ, values, rows := schema.Fields[0].Type.Fields[0].Type, make([]any, 5000), [][]any{}
+		typ := schema.Fields[0].Type.Fields[0].Type
+		values := make([]any, 5000)
+		rows := [][]any{}
 		for i := range values {
 			values[i] = randomValue(r, typ, 3000, 0)
 		}
@@ -84,7 +86,7 @@ func TestPruningKeepsEveryMatch(t *testing.T) {
 			for i, row := range rows {
 				got, read := found[int64(i)]
 				matches := files.MayMatch(filters, func(table.Filter) files.Bounds { return files.Exactly(row[0].([]any)[0]) })
-				if !read && matches || read && name != "double" && !reflect.DeepEqual(got, row) {
+				if (!read && matches) || (read && name != "double" && !reflect.DeepEqual(got, row)) {
 					t.Fatalf("%s: %v read row %d, %v, as %v", name, filters, i, row, got)
 				}
 			}
@@ -97,7 +99,8 @@ func TestPruningKeepsEveryMatch(t *testing.T) {
 }
 
 func TestStats(t *testing.T) {
-	schema, rows := schemaOf("id bigint, kind string"), [][]any{{int64(-1), nil}}
+	schema := schemaOf("id bigint, kind string")
+	rows := [][]any{{int64(-1), nil}}
 	for i := range int64(999) {
 		rows = append(rows, []any{i, fmt.Sprint("k", i%4)})
 	}
@@ -121,7 +124,8 @@ func TestFilesThatAreNoParquet(t *testing.T) {
 
 // Damage gives an error or some values, and never a panic. In our own pages it is always noticed.
 func TestDamagedFiles(t *testing.T) {
-	r, format := rand.New(rand.NewPCG(7, 8)), formatOf("compression", "none")
+	r := rand.New(rand.NewPCG(7, 8))
+	format := formatOf("compression", "none")
 	schema, rows := schemaOf(everyType), make([][]any, 40)
 	for i := range rows {
 		rows[i] = randomRow(r, schema, 9, 20)

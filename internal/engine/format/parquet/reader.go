@@ -79,7 +79,8 @@ func (r *Reader) Next() (int, error) {
 	}
 	rest := &r.ranges[0]
 	r.first, r.n = rest.lo, int(min(rest.hi-rest.lo, int64(r.batchSize)))
-	if rest.lo += int64(r.n); rest.lo == rest.hi {
+	rest.lo += int64(r.n)
+	if rest.lo == rest.hi {
 		r.ranges = r.ranges[1:]
 	}
 	return r.n, nil

@@ -36,7 +36,8 @@ func (f *Format) calendarsOf(meta *footer) calendars {
 		}
 		return "CORRECTED"
 	}
-	cal.dates.mode, cal.int96.mode = modeOf("3.0.0", keyLegacyDates), modeOf("3.1.0", keyLegacyInt96)
+	cal.dates.mode = modeOf("3.0.0", keyLegacyDates)
+	cal.int96.mode = modeOf("3.1.0", keyLegacyInt96)
 	if name, ok := meta.values[keyZone]; ok {
 		if zone, err := conf.Zone(name); err == nil {
 			cal.dates.zone, cal.int96.zone = zone, zone
@@ -104,7 +105,8 @@ func rebaseBelow[T int32 | int64](r rebase, writing bool, limit T, move func(T) 
 		}
 		moved, out := vector.Make[T](a, v.Type, v.Len)
 		for i, x := range vector.Values[T](v) {
-			if out[i] = x; x < limit {
+			out[i] = x
+			if x < limit {
 				out[i] = move(x)
 			}
 		}

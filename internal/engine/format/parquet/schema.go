@@ -139,7 +139,7 @@ func (f *Format) merge(a, b *types.Type, path string) (merged *types.Type, err e
 	case a.Kind == types.KindNull:
 		return b, nil
 	case a.Kind != b.Kind:
-	case a.Collation != b.Collation || (a.UserDefined != "" || b.UserDefined != "") && a.Unsupported() != b.Unsupported():
+	case a.Collation != b.Collation || ((a.UserDefined != "" || b.UserDefined != "") && a.Unsupported() != b.Unsupported()):
 		return nil, fmt.Errorf("`%s` has %s in only some of the files", path[1:], cmp.Or(a.Unsupported(), b.Unsupported()))
 	case a.Kind == types.KindDecimal && a.Scale == b.Scale:
 		return types.Decimal(max(a.Precision, b.Precision), a.Scale), nil

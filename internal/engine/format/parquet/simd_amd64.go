@@ -16,7 +16,8 @@ var unpackPlans = func() (plans [26][16]uint32) {
 	for width := range plans {
 		for i := range 8 {
 			bit := i*width - i/4*(width/2)*8
-			plans[width][i], plans[width][8+i] = uint32(bit/8)*0x01010101+0x03020100, uint32(bit%8)
+			plans[width][i] = uint32(bit/8)*0x01010101 + 0x03020100
+			plans[width][8+i] = uint32(bit % 8)
 		}
 	}
 	return plans
@@ -68,7 +69,9 @@ func decodeSnappy(dst, src []byte) bool {
 		return decodeSnappyPortable(dst, src)
 	}
 	_, read := binary.Uvarint(src)
-	written, dstLimit, srcLimit := 0, len(dst)-snappyMargin, len(src)-snappyMargin
+	written := 0
+	dstLimit := len(dst) - snappyMargin
+	srcLimit := len(src) - snappyMargin
 	for tryPairs := 0; read < len(src); {
 		switch start := written; {
 		case written >= dstLimit || read >= srcLimit:
@@ -93,7 +96,8 @@ func decodeSnappy(dst, src []byte) bool {
 func snappyElement(dst, src []byte, written, read int) (int, int) {
 	tag := int(src[read])
 	size, extra := tag>>2+1, [4]int{max(tag>>2-59, 0), 1, 2, 4}[tag&3]
-	if read += 1 + extra; read > len(src) {
+	read += 1 + extra
+	if read > len(src) {
 		return 0, -1
 	}
 	operand := int(bitsAt(src, 8*(read-extra), 8*extra))

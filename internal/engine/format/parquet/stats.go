@@ -99,7 +99,8 @@ func (g *gauge) distinct(in *file) (entries int64, growth float64) {
 			entries = int64(p.values)
 		}
 	}
-	if entries = max(entries, 0); clustered || entries*50 > first.rows {
+	entries = max(entries, 0)
+	if clustered || entries*50 > first.rows {
 		growth = float64(entries) / float64(max(first.rows, 1))
 	}
 	return entries, growth

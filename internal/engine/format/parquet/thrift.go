@@ -121,7 +121,8 @@ func (t *thriftReader) fields(yield func(int) bool) {
 		if head == 0 {
 			break
 		}
-		if id += int(head >> 4); head>>4 == 0 {
+		id += int(head >> 4)
+		if head>>4 == 0 {
 			id = int(unzigzag(t.uvarint()))
 		}
 		t.kind = head & 15
@@ -165,7 +166,8 @@ func (t *thriftReader) encodedList() []byte {
 func listReader(encoded []byte) thriftReader { return thriftReader{data: encoded, kind: tList} }
 
 func (t *thriftReader) descend() bool {
-	if t.depth++; t.depth > maxThriftDepth {
+	t.depth++
+	if t.depth > maxThriftDepth {
 		t.fail(errBadMetadata)
 	}
 	return t.err == nil
@@ -228,7 +230,8 @@ func (t *thriftWriter) bool(id int, x bool) {
 	if x {
 		kind = tTrue
 	}
-	if t.field(id, kind); id == 0 {
+	t.field(id, kind)
+	if id == 0 {
 		t.out = append(t.out, kind)
 	}
 }
@@ -244,7 +247,8 @@ func (t *thriftWriter) string(id int, x string) { t.bytes(id, []byte(x)) }
 func (t *thriftWriter) object(id int, body func()) {
 	t.field(id, tStruct)
 	outer := t.last
-	if t.last = 0; body != nil {
+	t.last = 0
+	if body != nil {
 		body()
 	}
 	t.out, t.last = append(t.out, 0), outer
@@ -253,7 +257,8 @@ func (t *thriftWriter) object(id int, body func()) {
 // list begins a list; its n elements follow.
 func (t *thriftWriter) list(id int, kind byte, n int) {
 	t.field(id, tList)
-	if t.out = append(t.out, byte(min(n, 15)<<4)|kind); n >= 15 {
+	t.out = append(t.out, byte(min(n, 15)<<4)|kind)
+	if n >= 15 {
 		t.out = binary.AppendUvarint(t.out, uint64(n))
 	}
 }

@@ -25,7 +25,7 @@ func (f *footer) validate(dataEnd int64) error {
 		rows += group.rows
 		for col, leaf := range f.leaves {
 			c := &group.chunks[col]
-			if c.elsewhere || group.rows == 0 && c.values == 0 {
+			if c.elsewhere || (group.rows == 0 && c.values == 0) {
 				continue
 			}
 			if err := c.validate(leaf, group.rows, dataEnd); err != nil {
@@ -86,12 +86,12 @@ const maxOffsetIndexes = 1 << 20
 // of a row group lie side by side, so that one read fetches them all.
 func (f *file) loadOffsetIndexes(columns []*column, rows int64) error {
 	// The pages of a small group are as cheap to check by counting them all.
-	if f.checked || !f.verified && rows <= vector.BatchSize {
+	if f.checked || (!f.verified && rows <= vector.BatchSize) {
 		return nil
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
 		index := c.chunk.offsetIndex
-		return c.node.rep > 0 && !f.verified || index.start <= 0 || index.size <= 0 || index.size > f.size-index.start
+		return (c.node.rep > 0 && !f.verified) || index.start <= 0 || index.size <= 0 || index.size > f.size-index.start
 	})
 	start, end := f.size, int64(0)
 	for _, c := range columns {

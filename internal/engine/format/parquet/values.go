@@ -28,7 +28,8 @@ type values struct {
 func (v *values) take(a *vector.Arena, n int) (raw, error) {
 	if v.prefixed {
 		spans := vector.Alloc[vector.Span](a, n)
-		if v.at = findSpans(spans, v.heap, v.at); v.at < 0 {
+		v.at = findSpans(spans, v.heap, v.at)
+		if v.at < 0 {
 			return raw{}, errShortPage
 		}
 		return raw{n, vector.BytesOf(spans), v.heap}, nil
@@ -102,7 +103,8 @@ func (c *column) decodeValues(encoding int, data []byte, n int) (v values, err e
 	case encoding == encDeltaLength && kind == byteArray:
 		v.data, v.heap, err = c.decodeLengths(data, n)
 	case encoding == encDeltaBytes && kind >= byteArray:
-		if v.data, v.heap, err = c.decodePrefixes(data, n); kind == fixedBytes {
+		v.data, v.heap, err = c.decodePrefixes(data, n)
+		if kind == fixedBytes {
 			v.data = v.heap
 		}
 	case encoding > encStreamSplit:

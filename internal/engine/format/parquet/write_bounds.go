@@ -97,7 +97,8 @@ func extremeBytes(n *node, values raw) bounds {
 
 func (b *bounds) merge(n *node, more bounds) {
 	b.nans += more.nans
-	if b.unknown = b.unknown || more.unknown; b.unknown || more.min == nil {
+	b.unknown = b.unknown || more.unknown
+	if b.unknown || more.min == nil {
 		return
 	}
 	if b.min == nil || compareStored(n, more.min, b.min) < 0 {

@@ -49,8 +49,13 @@ type draft struct {
 }
 
 func (c *chunkWriter) reset() {
-	c.chunk, c.rows, c.pages, c.bodies, c.bounds = chunk{codec: c.writer.writing.codec}, 0, nil, nil, bounds{}
-	c.indexing, c.hasIndexes = c.writer.writing.dictionary && c.node.physical != boolean, false
+	c.chunk = chunk{codec: c.writer.writing.codec}
+	c.rows = 0
+	c.pages = nil
+	c.bodies = nil
+	c.bounds = bounds{}
+	c.indexing = c.writer.writing.dictionary && c.node.physical != boolean
+	c.hasIndexes = false
 	c.interner.reset(c.node)
 }
 
@@ -74,7 +79,9 @@ func (c *chunkWriter) write(a *vector.Arena, v *vector.Vector, e entries, rows i
 		p.defs = padded(p.defs, p.entries+n, c.node.def)
 	}
 	p.reps = append(p.reps, e.reps...)
-	p.rows, p.entries, p.stored = p.rows+rows, p.entries+n, p.stored+v.Len
+	p.rows += rows
+	p.entries += n
+	p.stored += v.Len
 	if err := c.writeValues(a, v); err != nil {
 		return err
 	}
@@ -144,7 +151,9 @@ func appendPlain(dst []byte, values raw, n *node) []byte {
 // abandonDictionary turns the first page into PLAIN.
 func (c *chunkWriter) abandonDictionary(a *vector.Arena) {
 	c.writePlain(c.interner.entries().pick(a, c.page.indexes, c.node.width()))
-	c.indexing, c.page.indexes, c.interner = false, c.page.indexes[:0], interner{node: c.node}
+	c.indexing = false
+	c.page.indexes = c.page.indexes[:0]
+	c.interner = interner{node: c.node}
 }
 
 func (c *chunkWriter) endPage(a *vector.Arena) error {
@@ -182,7 +191,9 @@ func (c *chunkWriter) endPage(a *vector.Arena) error {
 	c.bodies = append(c.bodies, sealed)
 	c.pages = append(c.pages, pageEntry{firstRow: c.rows, stats: p.bounds.statistics(c.node, nulls), allNull: p.stored == 0})
 	c.bounds.merge(c.node, p.bounds)
-	c.rows, c.chunk.values, c.chunk.stats.nulls = c.rows+int64(p.rows), c.chunk.values+int64(p.entries), c.chunk.stats.nulls+nulls
+	c.rows += int64(p.rows)
+	c.chunk.values += int64(p.entries)
+	c.chunk.stats.nulls += nulls
 	*p = draft{defs: p.defs[:0], reps: p.reps[:0], indexes: p.indexes[:0], plain: p.plain[:0]}
 	return nil
 }

@@ -95,7 +95,7 @@ func (d *interner) intern(a *vector.Arena, out []int32, values raw) {
 		for slot := home(hash, len(slots)); ; slot = (slot + 1) & (len(slots) - 1) {
 			if slots[slot] == 0 {
 				slots[slot] = d.add(values.at(d.node, i), hash) + 1
-			} else if entry := int(slots[slot] - 1); d.hashes[entry] != hash || !exact && d.entries().at(d.node, entry) != values.at(d.node, i) {
+			} else if entry := int(slots[slot] - 1); d.hashes[entry] != hash || (!exact && d.entries().at(d.node, entry) != values.at(d.node, i)) {
 				continue
 			}
 			out[i] = slots[slot] - 1

@@ -13,7 +13,8 @@ const shortestRun = 32
 // appendLevels appends n levels behind their size. No levels stand for n of the greatest.
 func appendLevels(dst []byte, levels []int32, n int, greatest int32) []byte {
 	start, width := len(dst), bits.Len32(uint32(greatest))
-	if dst = append(dst, 0, 0, 0, 0); len(levels) == 0 {
+	dst = append(dst, 0, 0, 0, 0)
+	if len(levels) == 0 {
 		dst = appendRun(dst, greatest, n, width)
 	} else {
 		dst = appendHybrid(dst, levels, width)
@@ -64,7 +65,9 @@ func appendPacked[T byte | int32](dst []byte, values []T, width int) []byte {
 		word |= uint64(value) << (filled & 63)
 		binary.LittleEndian.PutUint64(dst[at:], word)
 		filled += width
-		at, word, filled = at+filled>>3, word>>(filled&56), filled&7
+		at = at + filled>>3
+		word = word >> (filled & 56)
+		filled = filled & 7
 	}
 	clear(dst[at:])
 	dst[at] = byte(word)

@@ -149,7 +149,8 @@ func (c chunk) encode(t *thriftWriter, leaf *node) {
 		t.int64(11, c.start)
 	}
 	t.object(12, func() {
-		if t.int64(3, c.stats.nulls); c.stats.max != nil {
+		t.int64(3, c.stats.nulls)
+		if c.stats.max != nil {
 			t.bytes(5, c.stats.max)
 			t.bytes(6, c.stats.min)
 			t.bool(7, leaf.physical != byteArray)
@@ -171,7 +172,8 @@ func (h pageHeader) encode() []byte {
 		t.int(4, int(int32(h.crc)))
 		t.object(5+h.kind, func() {
 			t.int(1, h.values)
-			if t.int(2, h.encoding); h.kind == dataPage {
+			t.int(2, h.encoding)
+			if h.kind == dataPage {
 				t.int(3, encRLE)
 				t.int(4, encRLE)
 			}

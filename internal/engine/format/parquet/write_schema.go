@@ -20,7 +20,9 @@ func (w *writer) declare(parent *node, f types.Field, repetition int) *shredder 
 	if writeFieldIDs.In(w.conf) {
 		n.id, n.hasID = idOf(f)
 	}
-	s, t, legacy := &shredder{node: n}, f.Type, legacyFormat.In(w.conf)
+	s := &shredder{node: n}
+	t := f.Type
+	legacy := legacyFormat.In(w.conf)
 	switch t.Kind {
 	case types.KindArray:
 		names := [2]string{"list", "element"}
@@ -45,7 +47,9 @@ func (w *writer) declare(parent *node, f types.Field, repetition int) *shredder 
 	default:
 		s.chunk = &chunkWriter{writer: w, node: n, store: w.declareLeaf(n, t)}
 		s.chunk.reset()
-		n.leaf, w.leaves, w.chunks = len(w.leaves), append(w.leaves, n), append(w.chunks, s.chunk)
+		n.leaf = len(w.leaves)
+		w.leaves = append(w.leaves, n)
+		w.chunks = append(w.chunks, s.chunk)
 	}
 	return s
 }
@@ -93,7 +97,9 @@ func (w *writer) declareLeaf(n *node, t *types.Type) storer {
 }
 
 func declareDecimal(n *node, t *types.Type, legacy bool) storer {
-	n.logical, n.precision, n.scale = logDecimal, t.Precision, t.Scale
+	n.logical = logDecimal
+	n.precision = t.Precision
+	n.scale = t.Scale
 	if t.Precision <= 9 && !legacy {
 		n.physical = int32Type
 		return func(a *vector.Arena, v *vector.Vector) (raw, error) { return asInt32[int64](a, v.Narrow(a)) }
@@ -105,7 +111,8 @@ func declareDecimal(n *node, t *types.Type, legacy bool) storer {
 	n.physical, n.length = fixedBytes, size
 	return func(a *vector.Arena, v *vector.Vector) (raw, error) {
 		// From the last value back, so that the bytes which a value does not need are overwritten.
-		out, values := vector.Alloc[byte](a, v.Len*size+16), vector.Values[decimal.Int128](v.Wide(a))
+		out := vector.Alloc[byte](a, v.Len*size+16)
+		values := vector.Values[decimal.Int128](v.Wide(a))
 		for i := len(values) - 1; i >= 0; i-- {
 			binary.BigEndian.PutUint64(out[(i+1)*size:], uint64(values[i].Hi))
 			binary.BigEndian.PutUint64(out[(i+1)*size+8:], values[i].Lo)

@@ -66,13 +66,16 @@ func (s *shredder) shred(a *vector.Arena, v *vector.Vector, outer entries, rows 
 func (s *shredder) expand(a *vector.Arena, lists []vector.Span, e entries) entries {
 	n := 0
 	for _, row := range e.rows {
-		if n++; row >= 0 {
+		n++
+		if row >= 0 {
 			n += max(int(lists[row].Len), 1) - 1
 		}
 	}
 	out := entries{vector.Alloc[int32](a, n)[:0], vector.Alloc[int32](a, n)[:0], vector.Alloc[int32](a, n)[:0]}
 	add := func(row, def, rep int32) {
-		out.rows, out.defs, out.reps = append(out.rows, row), append(out.defs, def), append(out.reps, rep)
+		out.rows = append(out.rows, row)
+		out.defs = append(out.defs, def)
+		out.reps = append(out.reps, rep)
 	}
 	for i, row := range e.rows {
 		var rep int32

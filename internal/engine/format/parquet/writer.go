@@ -118,7 +118,8 @@ func (w *writer) writeRows(b *vector.Batch, lo, hi int) error {
 	mark := w.arena.Mark()
 	for col, column := range w.columns {
 		err := column.write(w.arena, b.Cols[col].Slice(w.arena, lo, hi))
-		if w.arena.Release(mark); err != nil {
+		w.arena.Release(mark)
+		if err != nil {
 			return err
 		}
 	}
@@ -126,7 +127,8 @@ func (w *writer) writeRows(b *vector.Batch, lo, hi int) error {
 	for _, c := range w.chunks {
 		size += c.size()
 	}
-	if w.rows += int64(hi - lo); w.rows >= groupRows || size >= w.writing.groupSize {
+	w.rows += int64(hi - lo)
+	if w.rows >= groupRows || size >= w.writing.groupSize {
 		return w.endGroup()
 	}
 	return nil
@@ -159,7 +161,8 @@ func (w *writer) endGroup() error {
 		if err != nil {
 			return err
 		}
-		group.chunks, w.indexes = append(group.chunks, written), append(w.indexes, pages)
+		group.chunks = append(group.chunks, written)
+		w.indexes = append(w.indexes, pages)
 	}
 	w.groups, w.rows = append(w.groups, group), 0
 	return w.out.Flush()

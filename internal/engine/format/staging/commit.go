@@ -104,7 +104,8 @@ func (s *Stage) complete(ctx context.Context, c *Change, inOneStep bool) error {
 	c.Add = slices.Concat(c.Add, markers)
 	staged := slices.Clone(c.Add)
 	if inOneStep && c.MarksSuccess {
-		markers, staged = append(markers, successFile), append(staged, successFile)
+		markers = append(markers, successFile)
+		staged = append(staged, successFile)
 	}
 	for _, name := range markers {
 		if err := storage.WriteFile(ctx, s.store, storage.Join(s.Folder(), name), nil); err != nil {

@@ -125,7 +125,9 @@ func (r *record) conclude(ctx context.Context, doomed []storage.Entry) error {
 	if err := storage.Each(r.store, len(doomed), func(i int) error { return r.store.Remove(ctx, doomed[i]) }); err != nil {
 		return err
 	}
-	changed, prune, marks := []string{r.target}, r.Prune, r.MarksSuccess
+	changed := []string{r.target}
+	prune := r.Prune
+	marks := r.MarksSuccess
 	if r.State != committed {
 		prune, marks = foldersAbove(r.Add), r.HadSuccess
 	}

@@ -135,7 +135,9 @@ func (s keepsOld) Remove(ctx context.Context, entry storage.Entry) error {
 }
 
 func TestReadingWhileACommitCannotBeFinished(t *testing.T) {
-	ctx, store, table := t.Context(), keepsOld{}, t.TempDir()
+	ctx := t.Context()
+	store := keepsOld{}
+	table := t.TempDir()
 	commit(t, table, Change{Add: []string{"a=1/old"}})
 	err := begin(t, store, table, "a=1/new").Commit(ctx, Change{Add: []string{"a=1/new"}, Replace: []string{"a=1"}})
 	if !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "is committed") {
@@ -144,7 +146,8 @@ func TestReadingWhileACommitCannotBeFinished(t *testing.T) {
 	var entries []storage.Entry
 	listings := 0
 	check(t, Read(ctx, func(view *View) error {
-		if listings++; listings > 1 {
+		listings++
+		if listings > 1 {
 			t.Fatal("the reader starts again, though nothing has changed")
 		}
 		_, err := view.Root(ctx, store, table)

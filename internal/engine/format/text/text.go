@@ -80,7 +80,8 @@ func (f format) Open(task *table.Task, split files.Split, read *files.Read) (tab
 		}
 		for in.Pos < in.End && len(spans) < task.BatchSize {
 			end, next := in.LineAt(in.Pos)
-			spans, in.Pos = append(spans, vector.Span{Off: uint32(in.Pos), Len: uint32(end - in.Pos)}), next
+			spans = append(spans, vector.Span{Off: uint32(in.Pos), Len: uint32(end - in.Pos)})
+			in.Pos = next
 		}
 		lines := vector.Of(types.String, spans)
 		lines.Heap = in.Data

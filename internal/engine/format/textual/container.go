@@ -74,7 +74,7 @@ func IsCompressed(file *files.File) bool { return codecOf(file.Path) != nil }
 func (c Container) Splittable(file *files.File) bool {
 	_, oneByte := c.charset.(*charmap.Charmap)
 	ambiguous := c.LineSep != "" && strings.Contains(c.LineSep[1:], c.LineSep[:1])
-	return !c.Whole && !ambiguous && codecOf(file.Path) == nil && (c.charset == nil || oneByte && c.LineSep == "")
+	return !c.Whole && !ambiguous && codecOf(file.Path) == nil && (c.charset == nil || (oneByte && c.LineSep == ""))
 }
 
 // Extension implements files.Format.
@@ -133,7 +133,8 @@ func (c Container) NewEncoder(ctx context.Context, w io.Writer, header []byte, r
 
 func (e *encoder) Write(batch *vector.Batch) error {
 	for lo := 0; lo < batch.Len; lo += rowsAtATime {
-		if e.buf = e.rows(e.buf, batch, lo, min(lo+rowsAtATime, batch.Len)); len(e.buf) < writeSize {
+		e.buf = e.rows(e.buf, batch, lo, min(lo+rowsAtATime, batch.Len))
+		if len(e.buf) < writeSize {
 			continue
 		}
 		if err := e.writeBuffer(); err != nil {

@@ -92,7 +92,9 @@ func (c Container) Open(task *table.Task, split files.Split) (*Input, error) {
 }
 
 func (c Container) stream(task *table.Task, file storage.File, split files.Split) (r io.Reader, err error) {
-	start, end, size := split.Start, split.Start+split.Length, file.Entry().Size
+	start := split.Start
+	end := split.Start + split.Length
+	size := file.Entry().Size
 	// The file may have been replaced by a longer one since it was listed. Its last split then takes the rest.
 	if end >= split.Size {
 		end = max(end, size)
@@ -168,7 +170,10 @@ func (in *Input) Fill() (bool, error) {
 	in.First = in.First && in.Pos == 0
 	had := in.End - in.Pos
 	in.Data = in.Data[:copy(in.Data, in.Data[in.Pos:])]
-	in.Pos, in.End, in.nextCR, in.nextLF = 0, had, -1, -1
+	in.Pos = 0
+	in.End = had
+	in.nextCR = -1
+	in.nextLF = -1
 	for !in.Last && in.End <= had {
 		if err := in.read(); err != nil {
 			return false, err
@@ -193,7 +198,8 @@ func (in *Input) read() (err error) {
 		if err := in.task.Memory.Require(int64(size), "one record of a file"); err != nil {
 			return err
 		}
-		in.Data, in.grown = append(make([]byte, 0, size), in.Data...), int64(size)
+		in.Data = append(make([]byte, 0, size), in.Data...)
+		in.grown = int64(size)
 	}
 	// Not io.ReadFull, whose error for a short read is also that of a stream that is cut off.
 	for len(in.Data) < cap(in.Data) && err == nil {
@@ -220,7 +226,8 @@ func (in *Input) read() (err error) {
 	case len(in.lineSep) > 0:
 		in.End = in.lastSeparator()
 	case len(in.Data) > 0: // A \r at the very end may be half of \r\n.
-		if in.End = bytes.LastIndexByte(in.Data, '\n') + 1; in.End < len(in.Data) {
+		in.End = bytes.LastIndexByte(in.Data, '\n') + 1
+		if in.End < len(in.Data) {
 			in.End += bytes.LastIndexByte(in.Data[in.End:len(in.Data)-1], '\r') + 1
 		}
 	}

@@ -72,7 +72,7 @@ func Survey[T any](ctx context.Context, c Container, o *Options, all []*files.Fi
 // ReadError is files.ReadError, but nil for a file that the options say to pass over.
 func (o *Options) ReadError(file *files.File, err error) error {
 	err = files.ReadError(file, err)
-	if errors.Is(err, fs.ErrNotExist) && o.ignores("ignoreMissingFiles") || files.IsCorrupt(err) && o.ignores("ignoreCorruptFiles") {
+	if (errors.Is(err, fs.ErrNotExist) && o.ignores("ignoreMissingFiles")) || (files.IsCorrupt(err) && o.ignores("ignoreCorruptFiles")) {
 		return nil
 	}
 	return err
@@ -102,7 +102,8 @@ func NewSampler(o *Options) Sampler {
 // Picks reports whether to look at the next record.
 func (s *Sampler) Picks() bool {
 	picks := s.owed >= 0
-	if s.owed += s.ratio; picks {
+	s.owed += s.ratio
+	if picks {
 		s.owed--
 	}
 	return picks
@@ -136,7 +137,8 @@ func (c Container) Stats(ctx context.Context, all []*files.File, _ *types.Type) 
 	var size int64
 	largest := all[0]
 	for _, file := range all {
-		if size += file.Size; codecOf(file.Path) != nil {
+		size += file.Size
+		if codecOf(file.Path) != nil {
 			size += (expansion - 1) * file.Size
 		}
 		if file.Size > largest.Size {

@@ -146,7 +146,7 @@ func (t *Times) CheckMalformed(of *types.Type, text string) error {
 	if of.Kind == types.KindTimestamp {
 		lenient = t.instant.lenient
 	}
-	if !t.RefusesLegacy || lenient == nil || of.Kind != types.KindDate && of.Kind != types.KindTimestamp {
+	if !t.RefusesLegacy || lenient == nil || (of.Kind != types.KindDate && of.Kind != types.KindTimestamp) {
 		return nil
 	}
 	if _, ok := lenient.Parse(text); !ok {
@@ -167,7 +167,14 @@ func isoDate(text string) (int32, bool) {
 	if len(text) != 10 || text[4] != '-' || text[7] != '-' {
 		return 0, false
 	}
-	y0, y1, y2, y3, m0, m1, d0, d1 := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0', text[5]-'0', text[6]-'0', text[8]-'0', text[9]-'0'
+	y0 := text[0] - '0'
+	y1 := text[1] - '0'
+	y2 := text[2] - '0'
+	y3 := text[3] - '0'
+	m0 := text[5] - '0'
+	m1 := text[6] - '0'
+	d0 := text[8] - '0'
+	d1 := text[9] - '0'
 	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 {
 		return 0, false
 	}
@@ -202,7 +209,7 @@ func (t *Times) legacyDate(text string) (int32, bool) {
 
 // Date reads a date.
 func (t *Times) Date(text string) (int32, bool) {
-	if date, ok := t.StrictDate(text); ok || !t.date.fallback && (t.Legacy || t.date.read != nil) {
+	if date, ok := t.StrictDate(text); ok || (!t.date.fallback && (t.Legacy || t.date.read != nil)) {
 		return date, ok
 	}
 	return calendar.ParseDate(text)

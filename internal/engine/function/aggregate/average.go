@@ -89,12 +89,13 @@ func (a *average) exact(s *exactSum, group int) (decimal.Int128, error) {
 	if err != nil {
 		return sum, err
 	}
-	rows, isDecimal := a.count.rows[group], a.result.Kind == types.KindDecimal
+	rows := a.count.rows[group]
+	isDecimal := a.result.Kind == types.KindDecimal
 	mean, ok := decimal.Quotient(sum, decimal.FromInt64(rows), a.result.Scale-s.result.Scale, decimal.HalfUp)
 	if isDecimal && a.result.Precision <= doubleDigits {
 		mean, ok = decimal.FromFloat(sum.Float64(0)/float64(rows)/math.Pow10(s.result.Scale), a.result.Scale, decimal.HalfUp)
 	}
-	if !ok || isDecimal && !mean.Fits(a.result.Precision) {
+	if !ok || (isDecimal && !mean.Fits(a.result.Precision)) {
 		return mean, s.overflow(true)
 	}
 	return mean, nil

@@ -67,7 +67,8 @@ func (b *bag) Size() int64 {
 func (b *bag) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
 	if nulls := vector.NullsOf(ctx.Arena, len(groups), args[0]); nulls != nil {
 		rows := nulls.Unset(ctx.Arena, len(groups))
-		groups, args = vector.Gather(ctx.Arena, groups, rows), (&vector.Batch{Cols: args}).Select(ctx.Arena, rows).Cols
+		groups = vector.Gather(ctx.Arena, groups, rows)
+		args = (&vector.Batch{Cols: args}).Select(ctx.Arena, rows).Cols
 	}
 	b.add(ctx, groups, args)
 	return nil
@@ -199,7 +200,8 @@ func (x *index) find(group int32, valueHash uint64, store, v *vector.Vector, row
 	if 2*len(x.entries) >= len(x.slots) {
 		x.rehash()
 	}
-	hash, mask := uint32(vector.Mix(valueHash, uint64(group))>>32), uint32(len(x.slots)-1)
+	hash := uint32(vector.Mix(valueHash, uint64(group)) >> 32)
+	mask := uint32(len(x.slots) - 1)
 	slot := hash & mask
 	for ; x.slots[slot] != 0; slot = (slot + 1) & mask {
 		at := int(x.slots[slot] - 1)

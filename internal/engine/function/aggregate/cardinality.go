@@ -109,9 +109,11 @@ func (h *cardinality) estimate(registers []uint8) float64 {
 	if small := [...]float64{0.673, 0.697, 0.709}; table < len(small) {
 		alpha = small[table]
 	}
-	raw, linear, measured := alpha*m*m/sum, m*math.Log(m/empty), table < len(biases())
+	raw := alpha * m * m / sum
+	linear := m * math.Log(m/empty)
+	measured := table < len(biases())
 	switch {
-	case empty > 0 && (measured && linear <= biases()[table].Threshold || raw <= 2.5*m):
+	case empty > 0 && ((measured && linear <= biases()[table].Threshold) || raw <= 2.5*m):
 		return linear
 	case measured && raw < 5*m:
 		return raw - biases()[table].near(raw)

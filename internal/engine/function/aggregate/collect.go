@@ -120,7 +120,8 @@ func bindListagg(c *function.Call) (plan.Expr, error) {
 func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
 	for i, key := range keys {
 		// Compare has NULL first.
-		order, reversed := vector.Compare(columns[i], x, columns[i], y), key.Descending
+		order := vector.Compare(columns[i], x, columns[i], y)
+		reversed := key.Descending
 		if columns[i].IsNull(x) || columns[i].IsNull(y) {
 			reversed = !key.NullsFirst
 		}

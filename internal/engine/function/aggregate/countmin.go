@@ -30,11 +30,13 @@ func bindCountMin(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	width, depth := math.Ceil(2/epsilon), math.Ceil(-math.Log1p(-confidence)/math.Ln2)
+	width := math.Ceil(2 / epsilon)
+	depth := math.Ceil(-math.Log1p(-confidence) / math.Ln2)
 	if !(width >= 1 && depth >= 1 && width*depth <= mostCounters) {
 		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "epsilon must be positive and the confidence between 0 and 1, and they may ask for %d counters at most", mostCounters)
 	}
-	factors, r := make([]int64, int(depth)), javarandom.NewJava(int64(int32(seed)))
+	factors := make([]int64, int(depth))
+	r := javarandom.NewJava(int64(int32(seed)))
 	for i := range factors {
 		factors[i] = int64(r.IntN(math.MaxInt32))
 	}

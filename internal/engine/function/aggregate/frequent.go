@@ -87,7 +87,9 @@ func (c *candidates) add(v *vector.Vector, row int, hash uint64, count int64, mo
 	}
 	old, least := *c, slices.Min(c.counts)
 	clear(c.byHash)
-	c.values, c.counts, c.hashes = vector.New(nil, old.values.Type, 0), c.counts[:0], c.hashes[:0]
+	c.values = vector.New(nil, old.values.Type, 0)
+	c.counts = c.counts[:0]
+	c.hashes = c.hashes[:0]
 	for at, count := range old.counts {
 		if count > least {
 			c.keep(old.values, at, old.hashes[at], count-least)
@@ -106,11 +108,13 @@ func (c *candidates) keep(v *vector.Vector, row int, hash uint64, count int64) {
 }
 
 func (f *frequentItems) State(_ *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	values, counts := vector.New(nil, f.result, hi-lo), vector.New(nil, types.Array(types.Long, false), hi-lo)
+	values := vector.New(nil, f.result, hi-lo)
+	counts := vector.New(nil, types.Array(types.Long, false), hi-lo)
 	for _, c := range f.groups[lo:hi] {
 		var items, times []any
 		for _, at := range c.inScalaOrder() {
-			items, times = append(items, c.values.Value(at)), append(times, c.counts[at])
+			items = append(items, c.values.Value(at))
+			times = append(times, c.counts[at])
 		}
 		values.AppendValue(items)
 		counts.AppendValue(times)
@@ -129,9 +133,11 @@ func (c *candidates) inScalaOrder() []int {
 	for int(buckets)*3/4 <= len(c.counts) {
 		buckets *= 2
 	}
-	order, hashes := make([]int, len(c.counts)), make([]int32, len(c.counts))
+	order := make([]int, len(c.counts))
+	hashes := make([]int32, len(c.counts))
 	for at := range order {
-		if order[at] = at; !c.values.IsNull(at) {
+		order[at] = at
+		if !c.values.IsNull(at) {
 			hash := scalaHash(c.values, at)
 			hashes[at] = hash ^ int32(uint32(hash)>>16)
 		}

@@ -70,13 +70,16 @@ func (h *histogram) Add(v *vector.Vector, row int) error {
 
 func (h *histogram) trim() {
 	for len(h.bins) > h.most {
-		at, nearest, tied := 0, h.bins[1].centre-h.bins[0].centre, 1.0
+		at := 0
+		nearest := h.bins[1].centre - h.bins[0].centre
+		tied := 1.0
 		for i := 1; i < len(h.bins)-1; i++ {
 			switch distance := h.bins[i+1].centre - h.bins[i].centre; {
 			case distance < nearest:
 				at, nearest, tied = i, distance, 1
 			case distance == nearest:
-				if tied++; h.ties.Float64() <= 1/tied {
+				tied++
+				if h.ties.Float64() <= 1/tied {
 					at = i
 				}
 			}
@@ -94,7 +97,8 @@ func (h *histogram) AppendState(dst []byte) ([]byte, error) {
 
 func (h *histogram) Merge(state string) error {
 	first := len(h.bins) == 0
-	if h.bins = append(h.bins, fromRaw[bin](state)...); !first {
+	h.bins = append(h.bins, fromRaw[bin](state)...)
+	if !first {
 		slices.SortStableFunc(h.bins, byCentre)
 		h.trim()
 	}

@@ -177,7 +177,9 @@ func ofPairs(result func(*pairs) (float64, error)) function.Binder {
 		swapped := c.Name == "regr_slope" || c.Name == "regr_intercept"
 		return statistic[pairs]{merge: (*pairs).merge, result: result, update: func(states []pairs, groups []int32, xs, ys []float64) {
 			for row, group := range groups {
-				p, x, y := &states[group], xs[row], ys[row]
+				p := &states[group]
+				x := xs[row]
+				y := ys[row]
 				p.n++
 				dx, dy := x-p.xMean, y-p.yMean
 				xStep, yStep := dx/p.n, dy/p.n
@@ -201,7 +203,10 @@ func (p *pairs) merge(o *pairs) {
 	if o.n == 0 {
 		return
 	}
-	n1, n2, dx, dy := p.n, o.n, o.xMean-p.xMean, o.yMean-p.yMean
+	n1 := p.n
+	n2 := o.n
+	dx := o.xMean - p.xMean
+	dy := o.yMean - p.yMean
 	xStep, yStep := dx/(n1+n2), dy/(n1+n2)
 	*p = pairs{
 		n: n1 + n2, xMean: p.xMean + xStep*n2, yMean: p.yMean + yStep*n2,

@@ -24,7 +24,8 @@ type fractions struct {
 }
 
 func fractionsAt(c *function.Call, arg int) (f fractions, err error) {
-	if f.array = c.Type(arg).Kind == types.KindArray; !f.array {
+	f.array = c.Type(arg).Kind == types.KindArray
+	if !f.array {
 		f.values = make([]float64, 1)
 		f.values[0], err = Setting[float64](c, arg, types.Double)
 	} else {
@@ -252,8 +253,12 @@ func frequencyAt(frequencies *vector.Vector, row int) (int64, error) {
 // nth returns the value of a rank by quickselect, and sorts if that makes too little progress.
 func nth[T cmp.Ordered](values []T, rank int) T {
 	for tries := 64; len(values) > 12 && tries > 0; tries-- {
-		x, y, z := values[len(values)/4], values[len(values)/2], values[3*len(values)/4]
-		pivot, lo, hi := max(min(x, y), min(max(x, y), z)), 0, len(values)-1
+		x := values[len(values)/4]
+		y := values[len(values)/2]
+		z := values[3*len(values)/4]
+		pivot := max(min(x, y), min(max(x, y), z))
+		lo := 0
+		hi := len(values) - 1
 		for lo <= hi {
 			for values[lo] < pivot {
 				lo++

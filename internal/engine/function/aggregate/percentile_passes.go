@@ -53,7 +53,7 @@ func (s *radixSelect) at(rank int64) float64 {
 // histogram counts the values that begin with a prefix by their next digit, which is at place.
 func (s *radixSelect) histogram(place int, prefix uint64) []int64 {
 	pass := &s.passes[place]
-	if s.err != nil || pass.counts != nil && pass.prefix == prefix {
+	if s.err != nil || (pass.counts != nil && pass.prefix == prefix) {
 		return pass.counts
 	}
 	pass.prefix, pass.counts = prefix, make([]int64, 1<<digitBits)

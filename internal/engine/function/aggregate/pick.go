@@ -12,7 +12,8 @@ import (
 
 func bindPick(last bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if c.ShowFirst(c.Name, 1); c.IgnoreNulls {
+		c.ShowFirst(c.Name, 1)
+		if c.IgnoreNulls {
 			c.ShowFirst(function.Lookup(c.Name).Name, 1)
 		}
 		if len(c.Args) == 2 {
@@ -47,7 +48,8 @@ func (p *pick) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector
 
 // take finds the rows that win, and then copies them all at once.
 func (p *pick) take(ctx *kernel.Context, groups []int32, v *vector.Vector) {
-	rows, start := vector.Alloc[int32](ctx.Arena, len(groups))[:0], int32(p.store.Len)
+	rows := vector.Alloc[int32](ctx.Arena, len(groups))[:0]
+	start := int32(p.store.Len)
 	if p.last {
 		for row, group := range slices.Backward(groups) {
 			if p.at[group] < start {

@@ -67,8 +67,10 @@ func (q *quantiles) Size() int            { return 80 + 8*cap(q.pending) + 24*ca
 func (q *quantiles) band(n int64) float64 { return 2 * q.slack * float64(n) }
 
 func (q *quantiles) Add(v *vector.Vector, row int) error {
-	if q.pending = append(q.pending, asDouble(v, row)); len(q.pending) >= pendingValues {
-		if q.absorb(); len(q.samples) >= mostSamples {
+	q.pending = append(q.pending, asDouble(v, row))
+	if len(q.pending) >= pendingValues {
+		q.absorb()
+		if len(q.samples) >= mostSamples {
 			q.compress()
 		}
 	}
@@ -88,7 +90,8 @@ func (q *quantiles) absorb() {
 			zeros++
 		}
 	}
-	old, merged := q.samples, make([]sample, 0, len(q.samples)+len(q.pending))
+	old := q.samples
+	merged := make([]sample, 0, len(q.samples)+len(q.pending))
 	for i := range q.pending {
 		x := q.pending[(i+nans)%len(q.pending)]
 		for len(old) > 0 && old[0].value <= x {
@@ -143,20 +146,27 @@ func (q *quantiles) AppendState(dst []byte) ([]byte, error) {
 func (q *quantiles) Merge(state string) error {
 	*q = *q.settled()
 	all := fromRaw[sample](state)
-	count, theirs, ours := all[0].gap, all[1:], q.samples
+	count := all[0].gap
+	theirs := all[1:]
+	ours := q.samples
 	merged := make([]sample, 0, len(ours)+len(theirs))
 	var ourDoubt, theirDoubt int64 // a sample may come after any that the other summary has dropped
 	for len(ours) > 0 && len(theirs) > 0 {
 		if s := ours[0]; s.value < theirs[0].value {
 			s.doubt += ourDoubt
-			merged, ours, theirDoubt = append(merged, s), ours[1:], int64(q.band(q.count))
+			merged = append(merged, s)
+			ours = ours[1:]
+			theirDoubt = int64(q.band(q.count))
 		} else {
 			s = theirs[0]
 			s.doubt += theirDoubt
-			merged, theirs, ourDoubt = append(merged, s), theirs[1:], int64(q.band(count))
+			merged = append(merged, s)
+			theirs = theirs[1:]
+			ourDoubt = int64(q.band(count))
 		}
 	}
-	q.samples, q.count = append(append(merged, ours...), theirs...), q.count+count
+	q.samples = append(append(merged, ours...), theirs...)
+	q.count += count
 	if q.count > count {
 		q.compress()
 	}
@@ -179,7 +189,8 @@ func (q *quantiles) query(fraction float64) float64 {
 	}
 	rank := int64(math.Ceil(fraction * float64(q.count)))
 	for _, s := range q.samples {
-		if lowest += s.gap; fraction < 1-q.slack && lowest+s.doubt-tolerance <= rank && rank <= lowest+tolerance {
+		lowest += s.gap
+		if fraction < 1-q.slack && lowest+s.doubt-tolerance <= rank && rank <= lowest+tolerance {
 			return s.value
 		}
 	}

@@ -57,7 +57,9 @@ type caster struct {
 }
 
 func (c caster) between(from, to *types.Type) caster {
-	c.from, c.to, c.literal = from, to, false
+	c.from = from
+	c.to = to
+	c.literal = false
 	return c
 }
 

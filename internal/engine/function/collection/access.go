@@ -37,13 +37,14 @@ func Extract(env *function.Env, of, key plan.Expr) (plan.Expr, error) {
 }
 
 func sameName(env *function.Env, x, y string) bool {
-	return x == y || strings.EqualFold(x, y) && !conf.CaseSensitive.In(env.Conf)
+	return x == y || (strings.EqualFold(x, y) && !conf.CaseSensitive.In(env.Conf))
 }
 
 func findField(env *function.Env, t *types.Type, name string) (int, error) {
 	found, names := absent, make([]string, len(t.Fields))
 	for i, field := range t.Fields {
-		if names[i] = "`" + field.Name + "`"; !sameName(env, field.Name, name) {
+		names[i] = "`" + field.Name + "`"
+		if !sameName(env, field.Name, name) {
 			continue
 		}
 		if found != absent {
@@ -76,7 +77,8 @@ func fieldOfEach(of plan.Expr, ordinal int) plan.Expr {
 
 // Fields returns the fields of a struct vector, which are NULL where it is.
 func Fields(a *vector.Arena, structs *vector.Vector) []*vector.Vector {
-	nulls, fields := vector.NullsOf(a, structs.Len, structs), make([]*vector.Vector, len(structs.Type.Fields))
+	nulls := vector.NullsOf(a, structs.Len, structs)
+	fields := make([]*vector.Vector, len(structs.Type.Fields))
 	for i := range fields {
 		fields[i] = structs.Field(a, i).WithNulls(a, nulls)
 	}
@@ -86,9 +88,11 @@ func Fields(a *vector.Arena, structs *vector.Vector) []*vector.Vector {
 // finder adapts a function that chooses one of the elements, from lo up to hi, of the first argument.
 func finder(choose func(args []*vector.Vector, row, lo, hi int) (int, error)) function.Body {
 	return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		nulls, rows := vector.NullsOf(ctx.Arena, n, args...), vector.Alloc[int32](ctx.Arena, n)
+		nulls := vector.NullsOf(ctx.Arena, n, args...)
+		rows := vector.Alloc[int32](ctx.Arena, n)
 		for row := range rows {
-			if rows[row] = absent; nulls.Get(row) {
+			rows[row] = absent
+			if nulls.Get(row) {
 				continue
 			}
 			lo, hi := args[0].Range(row)
@@ -222,7 +226,8 @@ func bindSize(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	legacy, traits := c.Name != "array_size" && !c.ANSI() && function.Obey(c, sizeOfNull), function.Total
+	legacy := c.Name != "array_size" && !c.ANSI() && function.Obey(c, sizeOfNull)
+	traits := function.Total
 	if legacy {
 		traits |= function.NeverNull
 	}
@@ -230,7 +235,8 @@ func bindSize(c *function.Call) (plan.Expr, error) {
 		in := args[0].Flat(ctx.Arena)
 		out, sizes := vector.Make[int32](ctx.Arena, result, n)
 		for row, span := range vector.Values[vector.Span](in) {
-			if sizes[row] = int32(span.Len); in.Nulls.Get(row) {
+			sizes[row] = int32(span.Len)
+			if in.Nulls.Get(row) {
 				sizes[row] = -1
 			}
 		}

@@ -12,7 +12,9 @@ import (
 )
 
 func init() {
-	one, two, three := function.Exactly(1), function.Exactly(2), function.Exactly(3)
+	one := function.Exactly(1)
+	two := function.Exactly(2)
+	three := function.Exactly(3)
 	function.Register("array", []function.Def{
 		{Name: "array", Args: function.AtLeast(0), Op: kernel.OpArray, Bind: bindArray},
 		{Name: "array_append", Args: two, Bind: bindAppend},

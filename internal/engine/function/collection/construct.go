@@ -38,7 +38,8 @@ func bindArray(c *function.Call) (plan.Expr, error) {
 
 // Weave returns the first row of each of the parts, then the second of each, and so on.
 func Weave(a *vector.Arena, t *types.Type, parts []*vector.Vector, n int) *vector.Vector {
-	all, rows := vector.New(a, t, n*len(parts)), vector.Alloc[int32](a, n*len(parts))
+	all := vector.New(a, t, n*len(parts))
+	rows := vector.Alloc[int32](a, n*len(parts))
 	for i, part := range parts {
 		start, mask := all.Len, -1
 		if part.IsConst() {
@@ -95,7 +96,8 @@ func bindMap(c *function.Call) (plan.Expr, error) {
 func bindStruct(c *function.Call) (plan.Expr, error) {
 	names := make([]string, len(c.Args))
 	for arg := range names {
-		if names[arg] = argName(c, arg); names[arg] == "" {
+		names[arg] = argName(c, arg)
+		if names[arg] == "" {
 			names[arg] = "col" + strconv.Itoa(arg+1)
 		}
 	}
@@ -125,7 +127,8 @@ func bindNamedStruct(c *function.Call) (plan.Expr, error) {
 		case name.Value == nil:
 			return nil, c.Mismatch("UNEXPECTED_NULL", "the name of a field cannot be NULL")
 		}
-		names, values = append(names, name.String()), append(values, c.Args[arg+1])
+		names = append(names, name.String())
+		values = append(values, c.Args[arg+1])
 	}
 	return structOf(names, values), nil
 }

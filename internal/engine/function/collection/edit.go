@@ -119,7 +119,8 @@ func bindSlice(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return c.Typed(t, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		spans, nulls := vector.Zeroed[vector.Span](ctx.Arena, n), vector.NullsOf(ctx.Arena, n, args...)
+		spans := vector.Zeroed[vector.Span](ctx.Arena, n)
+		nulls := vector.NullsOf(ctx.Arena, n, args...)
 		for row := range spans {
 			if nulls.Get(row) {
 				continue
@@ -221,7 +222,8 @@ func bindZip(c *function.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		if fields[arg] = (types.Field{Name: argName(c, arg), Type: t.Elem, Nullable: true}); fields[arg].Name == "" {
+		fields[arg] = (types.Field{Name: argName(c, arg), Type: t.Elem, Nullable: true})
+		if fields[arg].Name == "" {
 			fields[arg].Name = strconv.Itoa(arg)
 		}
 	}
@@ -253,7 +255,8 @@ func zip(a *vector.Arena, arrays []*vector.Vector, n int) (*Unnested, error) {
 	for _, array := range arrays {
 		rows := vector.Alloc[int32](a, len(u.Owners))[:0]
 		for row, span := range u.Spans {
-			if lo, hi := array.Range(row); span.Len > 0 {
+			lo, hi := array.Range(row)
+			if span.Len > 0 {
 				rows = appendRepeated(appendRange(rows, lo, hi), absent, int(span.Len)-(hi-lo))
 			}
 		}

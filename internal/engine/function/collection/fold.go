@@ -57,24 +57,28 @@ func bindAggregate(c *function.Call) (plan.Expr, error) {
 // fold merges the first element of every array into its state, then the second, and so on.
 func fold(ctx *kernel.Context, t *types.Type, arrays, states *vector.Vector, merge kernel.Lambda) (*vector.Vector, error) {
 	n := arrays.Len
-	finished, places := vector.New(ctx.Arena, t, n), vector.Alloc[int32](ctx.Arena, n)
+	finished := vector.New(ctx.Arena, t, n)
+	places := vector.Alloc[int32](ctx.Arena, n)
 	active := vector.Sequence(ctx.Arena, 0, n)
 	for step := 0; len(active) > 0; step++ {
 		if step == arenaSteps {
 			defer onHeap(ctx)()
 		}
 		a := ctx.Arena
-		staying, elements := vector.Alloc[int32](a, len(active))[:0], vector.Alloc[int32](a, len(active))[:0]
+		staying := vector.Alloc[int32](a, len(active))[:0]
+		elements := vector.Alloc[int32](a, len(active))[:0]
 		for i, row := range active {
 			if lo, hi := arrays.Range(int(row)); lo+step < hi && !arrays.IsNull(int(row)) {
-				staying, elements = append(staying, int32(i)), append(elements, int32(lo+step))
+				staying = append(staying, int32(i))
+				elements = append(elements, int32(lo+step))
 			} else {
 				places[row] = int32(finished.Len)
 				finished.AppendRow(states, i)
 			}
 		}
 		if len(staying) < len(active) {
-			active, states = vector.Gather(a, active, staying), states.Select(a, staying)
+			active = vector.Gather(a, active, staying)
+			states = states.Select(a, staying)
 		}
 		var err error
 		if states, err = merge(ctx, []*vector.Vector{states, arrays.Elements().Select(a, elements)}, active); err != nil {

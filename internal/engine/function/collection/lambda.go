@@ -67,7 +67,9 @@ func sameShape(x, y *types.Type) bool {
 // arguments is.
 func higherOrder(c *function.Call, t *types.Type, lists int, f kernel.HigherOrderFunc) *plan.Call {
 	call := c.Scalar(t, nil, function.SeesNulls)
-	call.Fn.New, call.Fn.HigherOrder, call.Fn.Nullable = nil, f, plan.AnyNullable(c.Args[:lists])
+	call.Fn.New = nil
+	call.Fn.HigherOrder = f
+	call.Fn.Nullable = plan.AnyNullable(c.Args[:lists])
 	return call
 }
 
@@ -78,11 +80,13 @@ func bindEach(c *function.Call, kind types.Kind, position bool) (*types.Type, *p
 	if err != nil {
 		return nil, nil, err
 	}
-	params, optional := []types.Field{{Name: "element", Type: t.Elem, Nullable: t.ElemNullable}}, 0
+	params := []types.Field{{Name: "element", Type: t.Elem, Nullable: t.ElemNullable}}
+	optional := 0
 	if kind == types.KindMap {
 		params = EntryFields(t)
 	} else if position {
-		params, optional = append(params, types.Field{Name: "position", Type: types.Int}), 1
+		params = append(params, types.Field{Name: "position", Type: types.Int})
+		optional = 1
 	}
 	lambda, err := bindLambda(c, 1, optional, params...)
 	return t, lambda, err
@@ -144,7 +148,8 @@ func bindFilter(kind types.Kind) function.Binder {
 			return nil, err
 		}
 		return higherOrder(c, t, 1, overElements(lambda, func(ctx *kernel.Context, u *Unnested, keep *vector.Vector) (*vector.Vector, error) {
-			kept, spans := keep.TrueRows(ctx.Arena), vector.Zeroed[vector.Span](ctx.Arena, len(u.Spans))
+			kept := keep.TrueRows(ctx.Arena)
+			spans := vector.Zeroed[vector.Span](ctx.Arena, len(u.Spans))
 			for i, element := range slices.Backward(kept) {
 				span := &spans[u.Owners[element]]
 				span.Off, span.Len = uint32(i), span.Len+1
@@ -194,7 +199,7 @@ func bindQuantifier(decisive bool) function.Binder {
 			// The element that failed may come after the one that decides, where Spark never looks.
 			return quantifyInOrder(ctx, args[0], lambdas[0], decisive, undecided)
 		})
-		call.Fn.Nullable = c.Args[0].IsNullable() || undecided != nil && c.Args[1].IsNullable()
+		call.Fn.Nullable = c.Args[0].IsNullable() || (undecided != nil && c.Args[1].IsNullable())
 		return call, nil
 	}
 }
@@ -291,7 +296,9 @@ func zipMaps(ctx *kernel.Context, keyArray *types.Type, maps []*vector.Vector, n
 			for i, end := sides[side].Range(row); i < end; i, entry = i+1, entry+1 {
 				m, isNew := seen.add(i)
 				if isNew {
-					m.tag, picked, owners = int32(len(picked)), append(picked, int32(i)), append(owners, int32(row))
+					m.tag = int32(len(picked))
+					picked = append(picked, int32(i))
+					owners = append(owners, int32(row))
 					values[0], values[1] = append(values[0], absent), append(values[1], absent)
 				}
 				values[side][m.tag] = int32(entry)

@@ -63,7 +63,8 @@ type pickFunc func(picked []int32, row int) ([]int32, error)
 // pick returns n lists of rows of the children. f is not called for rows in nulls, which is taken over.
 func pick(ctx *kernel.Context, t *types.Type, children []*vector.Vector, nulls vector.Bitmap, n int, f pickFunc) (*vector.Vector, error) {
 	out := listOf(t, vector.Zeroed[vector.Span](ctx.Arena, n), nulls)
-	spans, picked := vector.Values[vector.Span](out), vector.Alloc[int32](ctx.Arena, min(children[0].Len, 16*n))[:0]
+	spans := vector.Values[vector.Span](out)
+	picked := vector.Alloc[int32](ctx.Arena, min(children[0].Len, 16*n))[:0]
 	for row := range spans {
 		if nulls.Get(row) {
 			continue
@@ -74,7 +75,8 @@ func pick(ctx *kernel.Context, t *types.Type, children []*vector.Vector, nulls v
 		}
 		switch {
 		case err == nil:
-			spans[row], picked = vector.Span{Off: uint32(len(picked)), Len: uint32(len(grown) - len(picked))}, grown
+			spans[row] = vector.Span{Off: uint32(len(picked)), Len: uint32(len(grown) - len(picked))}
+			picked = grown
 		case errors.Is(err, function.ErrNull):
 			out.SetNull(row)
 		default:
@@ -119,7 +121,8 @@ func pool(a *vector.Arena, t *types.Type, parts ...*vector.Vector) (all *vector.
 	all = vector.New(a, t, len(parts)*parts[0].Len)
 	starts := make([]int, len(parts))
 	for i, part := range parts {
-		if starts[i] = all.Len; part.IsConst() {
+		starts[i] = all.Len
+		if part.IsConst() {
 			part = part.Base
 		}
 		all.Append(part)
@@ -146,7 +149,9 @@ type Unnested struct {
 func Unnest(a *vector.Arena, v *vector.Vector) (*Unnested, error) {
 	v = v.Flat(a)
 	u := &Unnested{Spans: vector.Alloc[vector.Span](a, v.Len), Nulls: v.Nulls}
-	from, total, inPlace := vector.Values[vector.Span](v), int64(0), true
+	from := vector.Values[vector.Span](v)
+	total := int64(0)
+	inPlace := true
 	for row, span := range from {
 		if v.Nulls.Get(row) {
 			span.Len = 0

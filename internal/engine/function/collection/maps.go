@@ -44,7 +44,8 @@ func keyChecker(c *function.Call, t *types.Type) (func(*kernel.Context, *vector.
 	lastWins, zone := duplicateKeys.In(c.Conf) == "LAST_WIN", c.Zone()
 	return func(ctx *kernel.Context, maps *vector.Vector) (*vector.Vector, error) {
 		keys := withoutNegativeZero(ctx.Arena, maps.Keys())
-		seen, values := set{of: keys}, vector.Alloc[int32](ctx.Arena, keys.Len)[:0]
+		seen := set{of: keys}
+		values := vector.Alloc[int32](ctx.Arena, keys.Len)[:0]
 		out, err := pick(ctx, t, []*vector.Vector{keys}, vector.NullsOf(ctx.Arena, maps.Len, maps), maps.Len, func(picked []int32, row int) ([]int32, error) {
 			lo, hi := maps.Range(row)
 			seen.reset(hi - lo)
@@ -53,7 +54,9 @@ func keyChecker(c *function.Call, t *types.Type) (func(*kernel.Context, *vector.
 				case keys.IsNull(i):
 					return nil, sparkerr.Runtime.New("NULL_MAP_KEY", "The key of a map cannot be NULL.")
 				case isNew:
-					m.tag, picked, values = int32(len(picked)), append(picked, int32(i)), append(values, int32(i))
+					m.tag = int32(len(picked))
+					picked = append(picked, int32(i))
+					values = append(values, int32(i))
 				case lastWins:
 					values[m.tag] = int32(i)
 				default:

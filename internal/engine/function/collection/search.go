@@ -80,7 +80,7 @@ func unifyElement(c *function.Call, arg int, common func(...*types.Type) (*types
 
 // expectSearch checks a call that looks for its second argument in its first.
 func expectSearch(c *function.Call, common func(...*types.Type) (*types.Type, bool)) (*types.Type, error) {
-	if c.Type(0).Kind == types.KindNull || c.Type(1).Kind == types.KindNull && (c.Name == "array_contains" || c.Type(0).Kind != types.KindArray) {
+	if c.Type(0).Kind == types.KindNull || (c.Type(1).Kind == types.KindNull && (c.Name == "array_contains" || c.Type(0).Kind != types.KindArray)) {
 		return nil, c.Mismatch("NULL_TYPE", "an argument is a NULL without a type")
 	}
 	t, err := unifyElement(c, 1, common)

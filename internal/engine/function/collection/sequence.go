@@ -21,7 +21,7 @@ func bindSequence(c *function.Call) (plan.Expr, error) {
 	}
 	t, ok := c.CommonType(plan.TypesOf(c.Args[:bounds])...)
 	temporal := ok && t.Kind >= types.KindDate && t.Kind <= types.KindTimestampNTZ
-	if !ok || temporal && bounds == 3 || !temporal && (!t.IsIntegral() || bounds < len(c.Args)) {
+	if !ok || (temporal && bounds == 3) || (!temporal && (!t.IsIntegral() || bounds < len(c.Args))) {
 		return nil, c.Mismatch("SEQUENCE_WRONG_INPUT_TYPES", "it takes integers, or dates or timestamps and an interval")
 	}
 	for arg := range bounds {
@@ -36,7 +36,8 @@ func bindSequence(c *function.Call) (plan.Expr, error) {
 		fill = func(dst []int64, args []*vector.Vector, row int) ([]int64, error) { return times(dst, args, row, zone) }
 	}
 	return c.Scalar(types.Array(t, false), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (_ *vector.Vector, err error) {
-		spans, nulls := vector.Zeroed[vector.Span](ctx.Arena, n), vector.NullsOf(ctx.Arena, n, args...)
+		spans := vector.Zeroed[vector.Span](ctx.Arena, n)
+		nulls := vector.NullsOf(ctx.Arena, n, args...)
 		values := vector.Alloc[int64](ctx.Arena, 8*n)[:0]
 		for _, row := range nulls.Unset(ctx.Arena, n) {
 			start := len(values)
@@ -119,7 +120,9 @@ func stepOf(args []*vector.Vector, row int) (months, days, micros int64) {
 // times steps through dates or timestamps. Each value is the start plus a multiple of the step, so
 // that the 31st of a month does not turn into the 28th for good.
 func times(dst []int64, args []*vector.Vector, row int, zone *calendar.Zone) ([]int64, error) {
-	start, stop, dates := args[0].Int(row), args[1].Int(row), args[0].Type.Kind == types.KindDate
+	start := args[0].Int(row)
+	stop := args[1].Int(row)
+	dates := args[0].Type.Kind == types.KindDate
 	months, days, micros := stepOf(args, row)
 	switch {
 	case dates && months == 0 && days == 0:
@@ -138,7 +141,7 @@ func times(dst []int64, args []*vector.Vector, row int, zone *calendar.Zone) ([]
 	}
 	for i := int64(0); ; i++ {
 		at, ok := zone.Shift(start, i*months, i*days, i*micros)
-		if !ok || shortest > 0 && at > stop || shortest < 0 && at < stop || shortest == 0 && i > 0 {
+		if !ok || (shortest > 0 && at > stop) || (shortest < 0 && at < stop) || (shortest == 0 && i > 0) {
 			return dst, nil
 		}
 		if dates {

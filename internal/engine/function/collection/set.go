@@ -50,7 +50,7 @@ func (s *set) slot(row int) *member {
 
 // isNegativeZero is for sets, where Spark tells it from 0.
 func isNegativeZero(v *vector.Vector, row int) bool {
-	return (v.Layout == vector.Float64 && vector.At[uint64](v, row) == 1<<63 || v.Layout == vector.Float32 && vector.At[uint32](v, row) == 1<<31) && !v.IsNull(row)
+	return ((v.Layout == vector.Float64 && vector.At[uint64](v, row) == 1<<63) || (v.Layout == vector.Float32 && vector.At[uint32](v, row) == 1<<31)) && !v.IsNull(row)
 }
 
 // add returns the member that equals a row, and whether it is new.
@@ -121,7 +121,8 @@ func bindSetOperation(c *function.Call) (plan.Expr, error) {
 		all, sides := pool(ctx.Arena, result, args...)
 		seen := set{of: all.Elements()}
 		return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
-			x, y := vector.At[vector.Span](sides[0], row), vector.At[vector.Span](sides[1], row)
+			x := vector.At[vector.Span](sides[0], row)
+			y := vector.At[vector.Span](sides[1], row)
 			seen.reset(int(x.Len + y.Len))
 			return operation(picked, &seen, x, y), nil
 		})

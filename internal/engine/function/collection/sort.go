@@ -36,9 +36,11 @@ func sorter(nullsFirst bool) function.Body {
 		if err != nil {
 			return nil, err
 		}
-		elements, order := u.Children[0].Flat(ctx.Arena), vector.Sequence(ctx.Arena, 0, len(u.Owners))
+		elements := u.Children[0].Flat(ctx.Arena)
+		order := vector.Sequence(ctx.Arena, 0, len(u.Owners))
 		compare := comparer(elements, nullsFirst)
-		if ascending := compare; len(args) > 1 && !vector.At[bool](args[1], 0) {
+		ascending := compare
+		if len(args) > 1 && !vector.At[bool](args[1], 0) {
 			compare = func(i, j int32) int { return ascending(j, i) }
 		}
 		for _, span := range u.Spans {

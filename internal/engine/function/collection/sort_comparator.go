@@ -15,14 +15,20 @@ const insertedRun = 31
 
 // sortBy sorts all the arrays at once, so that one call of the comparator advances each of them.
 func sortBy(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, error) {
-	order, next := vector.Sequence(ctx.Arena, 0, len(u.Owners)), vector.Sequence(ctx.Arena, 0, len(u.Owners))
+	order := vector.Sequence(ctx.Arena, 0, len(u.Owners))
+	next := vector.Sequence(ctx.Arena, 0, len(u.Owners))
 	defer onHeap(ctx)()
 	// before says for each of n pairs of positions whether the element at the first sorts before the other.
 	before := func(n int, pair func(i int) (int, int)) ([]bool, error) {
-		firsts, seconds, owners, out := make([]int32, n), make([]int32, n), make([]int32, n), make([]bool, n)
+		firsts := make([]int32, n)
+		seconds := make([]int32, n)
+		owners := make([]int32, n)
+		out := make([]bool, n)
 		for i := range n {
 			x, y := pair(i)
-			firsts[i], seconds[i], owners[i] = order[x], order[y], u.Owners[x]
+			firsts[i] = order[x]
+			seconds[i] = order[y]
+			owners[i] = u.Owners[x]
 		}
 		signs, err := compare(ctx, []*vector.Vector{u.Children[0].Select(nil, firsts), u.Children[0].Select(nil, seconds)}, owners)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -97,7 +103,8 @@ func (r *run) advance(order []int32, before bool) {
 		if r.next == r.start+1 {
 			r.descends = before
 		}
-		if r.inserts = before != r.descends; !r.inserts {
+		r.inserts = before != r.descends
+		if !r.inserts {
 			r.next++
 		}
 		if r.descends && (r.inserts || r.next == r.end) {
@@ -132,7 +139,8 @@ func advance(merges []merge, rightFirst []bool, from, to []int32) []merge {
 		}
 		to[m.to] = from[*head]
 		*head++
-		if m.to++; m.left < m.leftEnd && m.right < m.rightEnd {
+		m.to++
+		if m.left < m.leftEnd && m.right < m.rightEnd {
 			open = append(open, m)
 		} else {
 			copy(to[m.to:], from[m.left:m.leftEnd])

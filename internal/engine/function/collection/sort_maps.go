@@ -42,7 +42,8 @@ func sortMaps(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
 		}
 	}
 	if v.Type.Kind == types.KindMap {
-		order, compare := vector.Sequence(a, 0, len(u.Owners)), comparer(children[0].Flat(a), true)
+		order := vector.Sequence(a, 0, len(u.Owners))
+		compare := comparer(children[0].Flat(a), true)
 		for _, span := range u.Spans {
 			slices.SortFunc(order[span.Off:span.Off+span.Len], compare)
 		}

@@ -123,7 +123,7 @@ func zoneFor(c *function.Call, t *types.Type) *calendar.Zone {
 
 // timestampType returns the kind of timestamp that a function's name asks for.
 func timestampType(c *function.Call) *types.Type {
-	if strings.HasSuffix(c.Name, "_ntz") || !strings.HasSuffix(c.Name, "_ltz") && conf.TimestampType.In(c.Conf) == "TIMESTAMP_NTZ" {
+	if strings.HasSuffix(c.Name, "_ntz") || (!strings.HasSuffix(c.Name, "_ltz") && conf.TimestampType.In(c.Conf) == "TIMESTAMP_NTZ") {
 		return types.TimestampNTZ
 	}
 	return types.Timestamp

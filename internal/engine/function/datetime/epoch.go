@@ -94,7 +94,8 @@ func inNamedZone(convert func(*calendar.Zone, int64) int64) function.Body {
 
 func zoneLiteral(c *function.Call) *plan.Literal {
 	name, _ := c.Conf.Get(conf.TimeZone.Key)
-	if zone := zoneFor(c, types.Timestamp); strings.ContainsAny(name, "+-") {
+	zone := zoneFor(c, types.Timestamp)
+	if strings.ContainsAny(name, "+-") {
 		name = string(zone.AppendID(nil))
 	}
 	return function.TextLiteral(name)

@@ -97,7 +97,7 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case literal == nil || literal.Type.Kind != types.KindString && literal.Value != nil:
+	case literal == nil || (literal.Type.Kind != types.KindString && literal.Value != nil):
 		return nil, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "The field of `%s` must be a constant string.", c.Name)
 	case literal.Value == nil:
 		return &plan.Literal{Type: types.Double}, nil
@@ -138,7 +138,7 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 func extractFromInterval(c *function.Call, field string) *plan.Call {
 	t := c.Type(0)
 	unit := types.Unit(slices.Index([]string{"year", "month", "day", "hour", "minute", "second"}, field))
-	if unit > types.Second || t.Kind != types.KindInterval && (unit < t.Start || unit > t.End) {
+	if unit > types.Second || (t.Kind != types.KindInterval && (unit < t.Start || unit > t.End)) {
 		return nil
 	}
 	result := [...]*types.Type{types.Int, types.Byte, types.Int, types.Byte, types.Byte, fractionalSeconds}[unit]

@@ -22,7 +22,7 @@ var (
 
 func bindIntervalSum(c *function.Call, sign int64) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
-	if left.Kind != right.Kind && isInterval(left) && isInterval(right) && (sign > 0 || right.Kind != types.KindYearMonth) || isTimestamp(right) {
+	if (left.Kind != right.Kind && isInterval(left) && isInterval(right) && (sign > 0 || right.Kind != types.KindYearMonth)) || isTimestamp(right) {
 		return nil, c.WrongType(0, "a TIMESTAMP, or an interval of the same kind")
 	}
 	t, ok := c.CommonTypeWithoutStrings(left, right)
@@ -154,8 +154,10 @@ func scaleCalendarInterval(ansi, try policy, divide bool) function.Body {
 		if divide && factor == 0 {
 			return x, ansi.apply(errIntervalByZero)
 		}
-		months, days := scaleFloat(int64(x.Months), factor, divide), scaleFloat(int64(x.Days), factor, divide)
-		x.Months, x.Days = int32(saturate(months, math.MaxInt32)), int32(saturate(days, math.MaxInt32))
+		months := scaleFloat(int64(x.Months), factor, divide)
+		days := scaleFloat(int64(x.Days), factor, divide)
+		x.Months = int32(saturate(months, math.MaxInt32))
+		x.Days = int32(saturate(days, math.MaxInt32))
 		if (ansi == fails || try == givesNull) && max(math.Abs(months), math.Abs(days)) > math.MaxInt32 {
 			return x, try.apply(errIntervalField)
 		}

@@ -76,13 +76,17 @@ func localFromDateAndTime(args []*vector.Vector, row int) (int64, error) {
 
 func bindMakeTimestamp(c *function.Call) (plan.Expr, error) {
 	t, p := timestampType(c), ansiPolicy(c)
-	read, traits, expect := localFromFields, p.trait(), c.Expect
+	read := localFromFields
+	traits := p.trait()
+	expect := c.Expect
 	wanted := []*types.Type{types.Int, types.Int, types.Int, types.Int, types.Int, secondsType, types.String}
 	switch n := len(c.Args); {
-	case n == 4 || n == 5 || n == 3 && strings.HasSuffix(c.Name, "_ntz"):
+	case n == 4 || n == 5 || (n == 3 && strings.HasSuffix(c.Name, "_ntz")):
 		return nil, c.WrongCount("a date and a time, or six fields")
 	case n <= 3:
-		read, traits, wanted = localFromDateAndTime, 0, []*types.Type{types.Date, types.Time, types.String}
+		read = localFromDateAndTime
+		traits = 0
+		wanted = []*types.Type{types.Date, types.Time, types.String}
 		if strings.HasSuffix(c.Name, "_ntz") {
 			traits = function.Nullable
 		} else if strings.HasSuffix(c.Name, "_ltz") {

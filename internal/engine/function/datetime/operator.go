@@ -24,7 +24,7 @@ func operator(bind function.Binder) function.Binder {
 			common = c.CommonType
 		}
 		if _, ok := common(left, right); ok && (left.Kind == right.Kind || left.Kind == types.KindString || right.Kind == types.KindString ||
-			symbol != "*" && symbol != "/" && (left.Kind == types.KindNull || right.Kind == types.KindNull)) {
+			(symbol != "*" && symbol != "/" && (left.Kind == types.KindNull || right.Kind == types.KindNull))) {
 			kind = "BINARY_OP_WRONG_TYPE"
 		}
 		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve %s %s %s: the operator does not take these types.", left.SQL(), symbol, right.SQL())
@@ -44,8 +44,8 @@ func swap(c *function.Call) (first, second string) {
 func bindAdd(c *function.Call) (plan.Expr, error) {
 	first, second := "%[1]s", "%[2]s"
 	left, right := c.Type(0), c.Type(1)
-	if isInterval(left) && !isInterval(right) && right.Kind != types.KindNull ||
-		right.Kind == types.KindDate && left.Kind != types.KindDate || left.Kind == types.KindNull && !isInterval(right) {
+	if (isInterval(left) && !isInterval(right) && right.Kind != types.KindNull) ||
+		(right.Kind == types.KindDate && left.Kind != types.KindDate) || (left.Kind == types.KindNull && !isInterval(right)) {
 		first, second = swap(c)
 	}
 	if c.Type(1).Kind == types.KindNull && !isInterval(c.Type(0)) {
@@ -75,7 +75,7 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 			}
 		}
 		return bindTimestampDifference(c)
-	case right.Kind == types.KindDate || left.Kind == types.KindDate && fromText:
+	case right.Kind == types.KindDate || (left.Kind == types.KindDate && fromText):
 		if calendar.LegacyIntervals.In(c.Conf) {
 			return c.Typed(types.Interval, function.Binary(monthsAndDaysBetween), function.Total, types.Date)
 		}
@@ -92,7 +92,8 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 func monthsAndDaysBetween(end, start int32) (types.CalendarInterval, error) {
 	endYear, endMonth, endDay := calendar.Civil(end)
 	startYear, startMonth, startDay := calendar.Civil(start)
-	months, days := (endYear-startYear)*12+endMonth-startMonth, endDay-startDay
+	months := (endYear-startYear)*12 + endMonth - startMonth
+	days := endDay - startDay
 	switch {
 	case months > 0 && days < 0:
 		months--
@@ -128,9 +129,13 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 	if isInterval(left) || left.Kind == types.KindNull {
 		return bindIntervalSum(c, sign)
 	}
-	symbol, name, days := " + ", "date_add", "extractansiintervaldays("+second+")"
+	symbol := " + "
+	name := "date_add"
+	days := "extractansiintervaldays(" + second + ")"
 	if sign < 0 {
-		symbol, name, days = " - ", "date_sub", "(- "+days+")"
+		symbol = " - "
+		name = "date_sub"
+		days = "(- " + days + ")"
 	}
 	c.ShowLike(first + symbol + second)
 	p := tryPolicy(c)
@@ -178,7 +183,9 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 }
 
 func shiftDateByInterval(c *function.Call, sign int64) function.Body {
-	zone, ansi, p := zoneFor(c, types.Date), c.ANSI(), tryPolicy(c)
+	zone := zoneFor(c, types.Date)
+	ansi := c.ANSI()
+	p := tryPolicy(c)
 	return function.Binary(func(date int32, by types.CalendarInterval) (int32, error) {
 		if by.Micros == 0 {
 			date, err := addMonths(date, int32(sign)*by.Months)

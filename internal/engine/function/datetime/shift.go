@@ -50,7 +50,8 @@ func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 // addScaled returns the kernel of x + sign*y on ints, which wraps around.
 func addScaled(sign int32) function.Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		x, y := vector.Values[int32](args[0].Flat(ctx.Arena)), vector.Values[int32](args[1].Flat(ctx.Arena))
+		x := vector.Values[int32](args[0].Flat(ctx.Arena))
+		y := vector.Values[int32](args[1].Flat(ctx.Arena))
 		out, values := vector.Make[int32](ctx.Arena, result, n)
 		for row := range values {
 			values[row] = x[row] + sign*y[row]
@@ -96,7 +97,7 @@ func bindMonthsBetween(c *function.Call) (plan.Expr, error) {
 		endYear, endMonth, endDay := calendar.Civil(endDate)
 		startYear, startMonth, startDay := calendar.Civil(startDate)
 		months := float64((endYear-startYear)*12 + endMonth - startMonth)
-		if endDay == startDay || lastDay(endDate) == endDate && lastDay(startDate) == startDate {
+		if endDay == startDay || (lastDay(endDate) == endDate && lastDay(startDate) == startDate) {
 			return months, nil
 		}
 		endMidnight, _ := zone.Midnight(endDate)
@@ -144,7 +145,8 @@ func bindTimestampAdd(c *function.Call) (plan.Expr, error) {
 	zone := zoneFor(c, c.Type(2))
 	return c.Typed(c.Type(2), function.Ternary(func(_ string, count, instant int64) (int64, error) {
 		var fits, inRange bool
-		if count, fits = calendar.Multiply(count, u.months+u.micros); u.months > 0 {
+		count, fits = calendar.Multiply(count, u.months+u.micros)
+		if u.months > 0 {
 			instant, inRange = zone.Shift(instant, int64(int32(count)), 0, 0)
 			fits = fits && count == int64(int32(count))
 		} else if u.micros >= calendar.Day {

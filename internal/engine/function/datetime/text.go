@@ -35,7 +35,8 @@ func format(c *function.Call, from *types.Type, micros int64, traits function.Tr
 	if err := c.Expect(from, types.String); err != nil {
 		return nil, err
 	}
-	zone, compiler := zoneFor(c, types.Timestamp), compilerFor(c, types.Timestamp, calendar.Formatting)
+	zone := zoneFor(c, types.Timestamp)
+	compiler := compilerFor(c, types.Timestamp, calendar.Formatting)
 	return c.Stateful(types.String, func() function.Body {
 		compile := function.Memo(compiler)
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
@@ -78,10 +79,12 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		c.Args = c.Args[:1]
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
-	name, warns := c.Name, function.Obey(c, function.ParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
+	name := c.Name
+	warns := function.Obey(c, function.ParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
 	compiler := compilerFor(c, as, calendar.Parsing)
 	return c.Stateful(result, func() function.Body {
-		compile, compileLegacy := function.Memo(compiler), function.Memo(calendar.CompileLegacy)
+		compile := function.Memo(compiler)
+		compileLegacy := function.Memo(calendar.CompileLegacy)
 		onceRead := func(text, written string) bool {
 			pattern, err := compileLegacy(written)
 			if err != nil {
@@ -180,7 +183,8 @@ func bindToTime(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.String); err != nil {
 		return nil, err
 	}
-	p, compiler := tryPolicy(c), compilerFor(c, types.Time, calendar.Parsing)
+	p := tryPolicy(c)
+	compiler := compilerFor(c, types.Time, calendar.Parsing)
 	if p == givesNull {
 		c.Display = func(args []string) string { return "try_to_time(to_time(" + strings.Join(args, ", ") + "))" }
 	}

@@ -65,7 +65,8 @@ func parseDecimalFormat(pattern string) (*decimalFormat, error) {
 		return &f, nil
 	}
 	prefix, number, suffix, rest, ok := f.cutSubpattern(pattern)
-	f.prefix, f.suffix = [2]string{prefix, "-" + prefix}, [2]string{suffix, suffix}
+	f.prefix = [2]string{prefix, "-" + prefix}
+	f.suffix = [2]string{suffix, suffix}
 	if rest != "" && ok {
 		var negativePrefix, negativeSuffix string
 		if negativePrefix, _, negativeSuffix, rest, ok = new(decimalFormat).cutSubpattern(rest); negativePrefix != prefix || negativeSuffix != suffix {
@@ -81,18 +82,21 @@ func parseDecimalFormat(pattern string) (*decimalFormat, error) {
 // cutSubpattern takes apart what comes before the first semicolon. Like Java, it counts digits that
 // stand in the suffix as part of the number.
 func (f *decimalFormat) cutSubpattern(pattern string) (prefix, number, suffix, rest string, ok bool) {
-	affix, quoted, afterQuote := &prefix, false, false
+	affix := &prefix
+	quoted := false
+	afterQuote := false
 	for i, r := range pattern {
 		switch {
 		case r == '\'':
-			if quoted = !quoted; afterQuote {
+			quoted = !quoted
+			if afterQuote {
 				*affix += "'"
 			}
 		case quoted:
 			*affix += string(r)
 		case r == ';':
 			return prefix, number, suffix, pattern[i+1:], number != ""
-		case strings.ContainsRune("#0,.", r) || r == 'E' && number != "" && suffix == "":
+		case strings.ContainsRune("#0,.", r) || (r == 'E' && number != "" && suffix == ""):
 			number, affix = number+string(r), &suffix
 		case r == '¤':
 			*affix += "$"
@@ -113,18 +117,22 @@ func (f *decimalFormat) parseNumber(number string) bool {
 	number, exponent, scientific := strings.Cut(number, "E")
 	whole, fraction, hasPoint := strings.Cut(number, ".")
 	comma := strings.LastIndexByte(whole, ',')
-	if f.group = 0; comma >= 0 {
+	f.group = 0
+	if comma >= 0 {
 		f.group = len(whole) - comma - 1
 	}
-	whole, fraction = strings.ReplaceAll(whole, ",", ""), strings.ReplaceAll(fraction, ",", "")
+	whole = strings.ReplaceAll(whole, ",", "")
+	fraction = strings.ReplaceAll(fraction, ",", "")
 	f.maxWhole, f.minWhole = len(whole), strings.Count(whole, "0")
-	f.maxFraction, f.minFraction = len(fraction), strings.Count(fraction, "0")
+	f.maxFraction = len(fraction)
+	f.minFraction = strings.Count(fraction, "0")
 	if hasPoint && f.minWhole+f.minFraction == 0 {
 		// #.## is 0.##, and .## is .0#.
 		f.minWhole = min(len(whole), 1)
 		f.minFraction = min(len(fraction), 1-f.minWhole)
 	}
-	f.exponentDigits, f.alwaysPoint = len(exponent), hasPoint && (whole == "" || fraction == "")
+	f.exponentDigits = len(exponent)
+	f.alwaysPoint = hasPoint && (whole == "" || fraction == "")
 	return !strings.Contains(whole, "0#") && !strings.Contains(fraction, "#0") && !strings.Contains(fraction, ".") &&
 		(comma < 0 || f.group > 0) && strings.Trim(exponent, "0") == "" && scientific == (exponent != "")
 }
@@ -134,7 +142,8 @@ func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int)
 	var sign int
 	if v.Type.IsFloating() {
 		x = floatAt(v, row) * math.Pow10(f.shift)
-		if sign = int(math.Float64bits(x) >> 63); math.IsNaN(x) {
+		sign = int(math.Float64bits(x) >> 63)
+		if math.IsNaN(x) {
 			return append(dst, "NaN"...)
 		}
 		if math.IsInf(x, 0) {
@@ -160,7 +169,8 @@ func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int)
 	if wholes == 0 && places == 0 {
 		wholes = 1
 	}
-	if dst = d.appendWhole(dst, wholes, f.group); places > 0 || f.alwaysPoint {
+	dst = d.appendWhole(dst, wholes, f.group)
+	if places > 0 || f.alwaysPoint {
 		dst = d.appendFraction(append(dst, '.'), places)
 	}
 	return append(dst, f.suffix[sign]...)
@@ -170,7 +180,8 @@ func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int)
 func tieGoesUp(d *digits, keep int, x float64) bool {
 	if x != 0 {
 		var exact digits
-		if exact.setFloat(x, 40); !exact.isTie(keep) {
+		exact.setFloat(x, 40)
+		if !exact.isTie(keep) {
 			return exact.at(keep) >= '5'
 		}
 	}
@@ -189,10 +200,12 @@ func (f *decimalFormat) appendScientific(dst []byte, d *digits) []byte {
 	}
 	d.point = wholes
 	places := max(len(d.text), f.minWhole+f.minFraction) - wholes
-	if dst = d.appendWhole(dst, wholes, 0); places > 0 || f.alwaysPoint {
+	dst = d.appendWhole(dst, wholes, 0)
+	if places > 0 || f.alwaysPoint {
 		dst = d.appendFraction(append(dst, '.'), places)
 	}
-	if dst = append(dst, 'E'); exponent < 0 {
+	dst = append(dst, 'E')
+	if exponent < 0 {
 		dst, exponent = append(dst, '-'), -exponent
 	}
 	return appendPadded(dst, exponent, f.exponentDigits)

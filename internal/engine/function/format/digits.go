@@ -31,12 +31,14 @@ func (d *digits) setFloat(x float64, significant int) {
 	text := strconv.AppendFloat(d.text[:0], math.Abs(x), 'e', significant-1, 64)
 	mark := bytes.IndexByte(text, 'e')
 	exponent, _ := strconv.Atoi(string(text[mark+1:])) // AppendFloat wrote it
-	d.text, d.point = append(text[:1], text[min(2, mark):mark]...), exponent+1
+	d.text = append(text[:1], text[min(2, mark):mark]...)
+	d.point = exponent + 1
 	d.trim()
 }
 
 func (d *digits) trim() {
-	if d.text = bytes.TrimRight(d.text, "0"); len(d.text) == 0 {
+	d.text = bytes.TrimRight(d.text, "0")
+	if len(d.text) == 0 {
 		d.point = 0
 	}
 }
@@ -58,7 +60,8 @@ func (d *digits) round(keep int, tieUp bool) {
 		return
 	}
 	up := d.at(keep) >= '5' && (tieUp || !d.isTie(keep))
-	if d.text = d.text[:max(keep, 0)]; !up {
+	d.text = d.text[:max(keep, 0)]
+	if !up {
 		d.trim()
 	} else if d.text = bytes.TrimRight(d.text, "9"); len(d.text) == 0 {
 		d.text, d.point = append(d.text, '1'), d.point+1
@@ -70,7 +73,8 @@ func (d *digits) round(keep int, tieUp bool) {
 // appendWhole appends the last count digits before the point, with a comma between groups of a size.
 func (d *digits) appendWhole(dst []byte, count, group int) []byte {
 	for left := count; left > 0; left-- {
-		if dst = append(dst, d.at(d.point-left)); group > 0 && left > 1 && (left-1)%group == 0 {
+		dst = append(dst, d.at(d.point-left))
+		if group > 0 && left > 1 && (left-1)%group == 0 {
 			dst = append(dst, ',')
 		}
 	}

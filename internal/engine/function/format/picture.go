@@ -27,7 +27,8 @@ type picture struct {
 func parsePicture(written string) (*picture, error) {
 	text := strings.NewReplacer("MI", "M", "PR", ">", "G", ",", "D", ".", "M", "?", ">", "?").Replace(strings.ToUpper(written))
 	whole, fraction, point := strings.Cut(text, ".")
-	firstDigit, currency := strings.IndexAny(text, "09,"), strings.IndexByte(text, '$')
+	firstDigit := strings.IndexAny(text, "09,")
+	currency := strings.IndexByte(text, '$')
 	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 	var condition, problem string
 	switch {
@@ -36,17 +37,23 @@ func parsePicture(written string) (*picture, error) {
 	case firstDigit < 0:
 		condition, problem = "WRONG_NUM_DIGIT", "it has no 0 or 9"
 	case currency > firstDigit:
-		condition, problem = "CUR_MUST_BEFORE_DIGIT", "$ must come before the digits"
+		condition = "CUR_MUST_BEFORE_DIGIT"
+		problem = "$ must come before the digits"
 	case point && currency > len(whole):
-		condition, problem = "CUR_MUST_BEFORE_DEC", "$ must come before the decimal point"
+		condition = "CUR_MUST_BEFORE_DEC"
+		problem = "$ must come before the decimal point"
 	case regexp.MustCompile(`(^|[^09]),|,([^09]|$)`).MatchString(whole):
-		condition, problem = "CONT_THOUSANDS_SEPS", "a thousands separator must have digits on both sides"
+		condition = "CONT_THOUSANDS_SEPS"
+		problem = "a thousands separator must have digits on both sides"
 	case strings.Contains(fraction, ","):
-		condition, problem = "THOUSANDS_SEPS_MUST_BEFORE_DEC", "a thousands separator must come before the decimal point"
+		condition = "THOUSANDS_SEPS_MUST_BEFORE_DEC"
+		problem = "a thousands separator must come before the decimal point"
 	case matches(`\..*\.|S.*S|M.*M|\$.*\$|>.*>`):
-		condition, problem = "WRONG_NUM_TOKEN", "a sign, $ or decimal point is repeated"
+		condition = "WRONG_NUM_TOKEN"
+		problem = "a sign, $ or decimal point is repeated"
 	case !matches(`^[SM]?\$?[09,]*\.?[09]*[SM>]?$`):
-		condition, problem = "UNEXPECTED_TOKEN", "it must be like [MI|S] [$] [0|9|G|,]* [.|D] [0|9]* [PR|MI|S]"
+		condition = "UNEXPECTED_TOKEN"
+		problem = "it must be like [MI|S] [$] [0|9|G|,]* [.|D] [0|9]* [PR|MI|S]"
 	}
 	if condition != "" {
 		return nil, sparkerr.Analysis.New("INVALID_FORMAT."+condition, "The number format %q is invalid: %s.", written, problem)
@@ -55,10 +62,12 @@ func parsePicture(written string) (*picture, error) {
 	if p.after == ">" {
 		p.before = "<" + p.before
 	}
-	if whole = strings.Trim(whole, "SM$>"); whole != "" {
+	whole = strings.Trim(whole, "SM$>")
+	if whole != "" {
 		p.groups = strings.Split(whole, ",")
 	}
-	p.whole, p.scale = len(strings.Join(p.groups, "")), len(strings.Trim(fraction, "SM>"))
+	p.whole = len(strings.Join(p.groups, ""))
+	p.scale = len(strings.Trim(fraction, "SM>"))
 	return p, nil
 }
 
@@ -110,7 +119,8 @@ func bindBinaryToChar(c *function.Call) (plan.Expr, error) {
 	}
 	switch name := strings.ToLower(strings.TrimSpace(literal.String())); name {
 	case "hex", "base64":
-		if c.ShowFirst(name, 1); c.Name != "to_char" {
+		c.ShowFirst(name, 1)
+		if c.Name != "to_char" {
 			c.ShowFirst(c.Name, 1)
 		}
 		return c.Apply(name, c.Args[0])
@@ -236,8 +246,9 @@ func (r *reading) marks(marks string) bool {
 		switch {
 		case mark == '<':
 			r.open = r.take(mark)
-		case mark == '$' || mark == '>' && r.open:
-			if r.negative = r.negative != (mark == '>'); !r.take(mark) {
+		case mark == '$' || (mark == '>' && r.open):
+			r.negative = r.negative != (mark == '>')
+			if !r.take(mark) {
 				return false
 			}
 		case mark == '>':
@@ -277,7 +288,7 @@ func (p *picture) read(input string) (decimal.Int128, bool) {
 			if i >= missing {
 				size = sizes[i-missing]
 			}
-			ok = ok && (size == len(group) || size < len(group) && group[0] == '9')
+			ok = ok && (size == len(group) || (size < len(group) && group[0] == '9'))
 		}
 	}
 	places := 0

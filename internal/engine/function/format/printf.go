@@ -112,9 +112,9 @@ func (d *directive) check() error {
 	switch {
 	case strings.IndexByte("tha", d.verb) >= 0:
 		return sparkerr.Unsupported("the conversion %s in format_string", d.written)
-	case !known || d.upper && strings.IndexByte("dofn", d.verb) >= 0:
+	case !known || (d.upper && strings.IndexByte("dofn", d.verb) >= 0):
 		return d.fail("has an unknown conversion")
-	case strings.Trim(d.flags, allowed+"<") != "" || d.has('-') && d.has('0') || d.has('+') && d.has(' '):
+	case strings.Trim(d.flags, allowed+"<") != "" || (d.has('-') && d.has('0')) || (d.has('+') && d.has(' ')):
 		return d.fail("has flags that do not go with it")
 	case d.precision >= 0 && !strings.Contains(allowed, "."):
 		return d.fail("takes no precision")
@@ -142,7 +142,8 @@ func (p *printer) print(d *directive, args []*vector.Vector, row int) (err error
 	case d.arg < 1 || d.arg >= len(args):
 		return d.fail("has no argument")
 	case d.verb == 's' || d.verb == 'b' || args[d.arg].IsNull(row):
-		if err = p.general(d, args[d.arg], row); d.precision >= 0 {
+		err = p.general(d, args[d.arg], row)
+		if d.precision >= 0 {
 			kept, _ := firstUnits(p.line[start:], d.precision)
 			p.line = p.line[:start+kept]
 		}
@@ -184,7 +185,7 @@ func firstUnits(text []byte, most int) (length, units int) {
 // general prints a value as the JVM holds it, so that a date is its number of days.
 func (p *printer) general(d *directive, v *vector.Vector, row int) error {
 	switch kind := v.Type.Kind; {
-	case d.verb == 'b' || kind == types.KindBoolean && !v.IsNull(row):
+	case d.verb == 'b' || (kind == types.KindBoolean && !v.IsNull(row)):
 		p.line = strconv.AppendBool(p.line, !v.IsNull(row) && (kind != types.KindBoolean || vector.At[bool](v, row)))
 	case v.IsNull(row):
 		p.line = append(p.line, "null"...)
@@ -208,7 +209,7 @@ func (p *printer) general(d *directive, v *vector.Vector, row int) error {
 func (p *printer) number(d *directive, v *vector.Vector, row int) error {
 	integral := v.Layout >= vector.Int8 && v.Layout <= vector.Int64 && v.Type.Kind != types.KindDecimal
 	floating := strings.IndexByte("efg", d.verb) >= 0
-	if floating && !v.Type.IsFloating() || !floating && !integral || d.verb == 'c' && (v.Layout == vector.Int64 || v.Int(row) < 0) {
+	if (floating && !v.Type.IsFloating()) || (!floating && !integral) || (d.verb == 'c' && (v.Layout == vector.Int64 || v.Int(row) < 0)) {
 		return d.fail("cannot print a value of type " + v.Type.SQL())
 	}
 	start, negative := len(p.line), false
@@ -240,7 +241,8 @@ func (p *printer) number(d *directive, v *vector.Vector, row int) error {
 	default:
 		p.line = strconv.AppendUint(p.line, unsigned(v, row), 16)
 	}
-	if p.line = append(p.line, closing...); zeros {
+	p.line = append(p.line, closing...)
+	if zeros {
 		p.pad(body, '0', d.width-(len(p.line)-start))
 	}
 	return nil
@@ -286,7 +288,8 @@ func (p *printer) float(d *directive, x float64) {
 	if d.verb == 'g' {
 		places = max(places, 1)
 		p.digits.round(places, true)
-		if scientific = p.digits.point < -3 || p.digits.point > places; scientific || x == 0 {
+		scientific = p.digits.point < -3 || p.digits.point > places
+		if scientific || x == 0 {
 			places--
 		} else {
 			places -= p.digits.point
@@ -298,7 +301,8 @@ func (p *printer) float(d *directive, x float64) {
 		exponent, p.digits.point = p.digits.point-1, 1
 	}
 	p.digits.round(p.digits.point+places, true)
-	if p.line = p.digits.appendWhole(p.line, max(p.digits.point, 1), d.group()); places > 0 || d.has('#') {
+	p.line = p.digits.appendWhole(p.line, max(p.digits.point, 1), d.group())
+	if places > 0 || d.has('#') {
 		p.line = p.digits.appendFraction(append(p.line, '.'), places)
 	}
 	if scientific && exponent < 0 {

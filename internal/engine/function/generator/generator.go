@@ -17,7 +17,9 @@ import (
 
 func init() {
 	const kind = function.GeneratorKind
-	one, list, input := function.Exactly(1), []string{"collection"}, []string{"input"}
+	one := function.Exactly(1)
+	list := []string{"collection"}
+	input := []string{"input"}
 	function.Register("generator", []function.Def{
 		{Name: "explode", Kind: kind, Args: one, Params: list, Bind: bindExplode},
 		{Name: "explode_outer", Kind: kind, Args: one, Params: list, Bind: bindExplode},
@@ -121,7 +123,8 @@ func bindStack(c *function.Call) (plan.Expr, error) {
 		if err := collection.CheckSize(int64(n * height)); err != nil {
 			return nil, nil, err
 		}
-		out, from := &vector.Batch{Len: n * height}, vector.Alloc[int32](ctx.Arena, n*height)
+		out := &vector.Batch{Len: n * height}
+		from := vector.Alloc[int32](ctx.Arena, n*height)
 		for i := range from {
 			from[i] = int32(i / height)
 		}

@@ -78,7 +78,7 @@ type scheme struct {
 
 func (s scheme) check(padding string) error {
 	switch mode, ok := aesModes[s.mode]; {
-	case !ok || padding != "DEFAULT" && padding != mode.padding:
+	case !ok || (padding != "DEFAULT" && padding != mode.padding):
 		return sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE", "There is no AES mode %q with padding %q. Use GCM with NONE, or CBC or ECB with PKCS.", s.mode, padding)
 	case len(s.aad) > 0 && s.mode != "GCM":
 		return sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE_AAD", "AES in %s mode cannot authenticate additional data.", s.mode)
@@ -112,10 +112,12 @@ func (s scheme) seal(dst, plain, iv []byte) ([]byte, error) {
 
 func (s scheme) open(dst, sealed []byte) ([]byte, error) {
 	size := aesModes[s.mode].ivSize
-	if len(sealed) < size || s.mode != "GCM" && len(sealed)%aes.BlockSize != 0 {
+	if len(sealed) < size || (s.mode != "GCM" && len(sealed)%aes.BlockSize != 0) {
 		return nil, errors.New("its length is wrong")
 	}
-	iv, sealed, start := sealed[:size], sealed[size:], len(dst)
+	iv := sealed[:size]
+	sealed = sealed[size:]
+	start := len(dst)
 	switch {
 	case s.mode == "GCM":
 		return s.gcm.Open(dst, iv, sealed, s.aad)

@@ -42,7 +42,9 @@ func parsePath(text string) (path []step, _ error) {
 		case next.name == "":
 			next.index = every
 		}
-		path, text, ok = append(path, next), text[len(match[0]):], next.name != "*"
+		path = append(path, next)
+		text = text[len(match[0]):]
+		ok = next.name != "*"
 	}
 	if !ok {
 		return nil, function.ErrNull
@@ -55,7 +57,8 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return c.Stateful(types.String, func() function.Body {
-		paths, g := function.Memo(parsePath), &getter{Scanner: jsonscan.Scanner{Dialect: hive}}
+		paths := function.Memo(parsePath)
+		g := &getter{Scanner: jsonscan.Scanner{Dialect: hive}}
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			path, err := paths(args[1].Str(row))
 			if err != nil {
@@ -148,7 +151,9 @@ func (g *getter) wildcard(rest []step, as style) bool {
 	g.separate()
 	opener, keep := len(g.out), as == quoted
 	if len(rest) > 0 && rest[0].index == every {
-		rest, as, keep = rest[1:], flat, true
+		rest = rest[1:]
+		as = flat
+		keep = true
 	}
 	g.out = append(g.out, '[')
 	if !keep {

@@ -43,7 +43,8 @@ func inspect(opener byte, result *types.Type, read func(*vector.Vector, *jsonsca
 		return c.Stateful(result, func() function.Body {
 			s := &jsonscan.Scanner{Dialect: hive}
 			return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-				if s.Reset(args[0].Str(row)); s.Peek() != opener {
+				s.Reset(args[0].Str(row))
+				if s.Peek() != opener {
 					return function.ErrNull
 				}
 				return read(out, s)
@@ -120,7 +121,8 @@ func tuples(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Batch, [
 				heap = s.Copy(heap, true)
 			}
 			for _, col := range wanted {
-				found[col], has[col] = vector.Span{Off: uint32(start), Len: uint32(len(heap) - start)}, true
+				found[col] = vector.Span{Off: uint32(start), Len: uint32(len(heap) - start)}
+				has[col] = true
 			}
 		}
 		for col, column := range out.Cols {

@@ -185,9 +185,10 @@ func factorial(n int32) (int64, error) {
 }
 
 func bindWidthBucket(c *function.Call) (plan.Expr, error) {
-	if kind := c.Type(0).Kind; function.IsANSIInterval(c.Type(0)) {
+	kind := c.Type(0).Kind
+	if function.IsANSIInterval(c.Type(0)) {
 		for arg := range 3 {
-			if other := c.Type(arg); other.Kind == types.KindString || function.IsANSIInterval(other) && other.Kind != kind || other.IsNumeric() {
+			if other := c.Type(arg); other.Kind == types.KindString || (function.IsANSIInterval(other) && other.Kind != kind) || other.IsNumeric() {
 				return nil, c.DifferentTypes(plan.TypesOf(c.Args[:3]))
 			} else if other.Kind != kind {
 				return nil, c.WrongType(arg, c.Type(0).SQL())
@@ -197,7 +198,10 @@ func bindWidthBucket(c *function.Call) (plan.Expr, error) {
 	}
 	return c.Typed(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		a := ctx.Arena
-		x, from, to, count := function.Read[float64](a, args[0]), function.Read[float64](a, args[1]), function.Read[float64](a, args[2]), function.Read[int64](a, args[3])
+		x := function.Read[float64](a, args[0])
+		from := function.Read[float64](a, args[1])
+		to := function.Read[float64](a, args[2])
+		count := function.Read[int64](a, args[3])
 		return function.Fill(ctx, result, args, n, func(row int) (int64, error) { return bucket(x.At(row), from.At(row), to.At(row), count.At(row)) })
 	}, function.Total|function.Nullable, types.Double, types.Double, types.Double, types.Long)
 }

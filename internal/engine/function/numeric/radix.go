@@ -64,7 +64,8 @@ func appendUnhex(dst []byte, s string) ([]byte, error) {
 		if d >= 16 {
 			return nil, function.ErrNull
 		}
-		if b = b<<4 | byte(d); (len(s)-i)%2 == 1 {
+		b = b<<4 | byte(d)
+		if (len(s)-i)%2 == 1 {
 			dst = append(dst, b)
 		}
 	}
@@ -89,7 +90,8 @@ func convert(dst []byte, text string, from, to int64, checked bool) ([]byte, err
 	var x uint64
 	for i := 0; i < len(text) && digit(text[i]) < uint64(from); i++ {
 		over, product := bits.Mul64(x, uint64(from))
-		if x = product + digit(text[i]); over != 0 || x < product {
+		x = product + digit(text[i])
+		if over != 0 || x < product {
 			if checked {
 				return nil, sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "conv: %q has more than 64 bits.", text)
 			}

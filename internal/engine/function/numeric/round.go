@@ -76,7 +76,8 @@ func bindRound(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	scale, _ := literal.Value.(int32) // a NULL makes every row NULL
-	r, t := rounder{scale: int(scale), rounding: roundings[c.Name], checked: c.ANSI()}, c.Type(0)
+	r := rounder{scale: int(scale), rounding: roundings[c.Name], checked: c.ANSI()}
+	t := c.Type(0)
 	var body function.Body
 	switch t.Kind {
 	case types.KindDecimal:

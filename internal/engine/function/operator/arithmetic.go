@@ -87,7 +87,9 @@ func tolerate(e plan.Expr, written []plan.Expr) plan.Expr {
 	case *plan.Cast:
 		lenient := *e
 		if e.Mode == plan.CastANSI {
-			lenient.Mode, lenient.Nullable, lenient.Total = plan.CastTry, true, true
+			lenient.Mode = plan.CastTry
+			lenient.Nullable = true
+			lenient.Total = true
 		}
 		return &lenient
 	case *plan.Call:
@@ -160,10 +162,10 @@ func (op operation) bindNumeric(c *function.Call, mode plan.CastMode) (plan.Expr
 	if op == quotient {
 		k.result = types.Long
 	}
-	if op >= divide || mode == plan.CastTry || mode == plan.CastLegacy && k.result.Kind == types.KindDecimal {
+	if op >= divide || mode == plan.CastTry || (mode == plan.CastLegacy && k.result.Kind == types.KindDecimal) {
 		traits |= function.Nullable
 	}
-	if mode != plan.CastANSI || safe && op < divide {
+	if mode != plan.CastANSI || (safe && op < divide) {
 		traits |= function.Total
 	}
 	call := c.Scalar(k.result, body, traits)
@@ -192,7 +194,9 @@ type fastPath func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector
 // withFastPath tries fast on each batch, and leaves what it declines to slow.
 func withFastPath(fast fastPath, slow function.Body) function.Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		a, x, y := ctx.Arena, args[0], args[1]
+		a := ctx.Arena
+		x := args[0]
+		y := args[1]
 		// When the operands are one selection of not many more values, or one small dictionary,
 		// computing on those is cheaper than gathering the rows first.
 		if index, size := sharedIndex(x, y); index != nil && size <= n+n/2 {
@@ -222,7 +226,7 @@ func sharedIndex(x, y *vector.Vector) ([]int32, int) {
 	if x.IsConst() {
 		x, y = y, x
 	}
-	if x.Index == nil || !y.IsConst() && (y.Index == nil || &x.Index[0] != &y.Index[0] || x.Base.Len != y.Base.Len) {
+	if x.Index == nil || (!y.IsConst() && (y.Index == nil || &x.Index[0] != &y.Index[0] || x.Base.Len != y.Base.Len)) {
 		return nil, 0
 	}
 	return x.Index, x.Base.Len
@@ -277,14 +281,15 @@ func checked[T function.Integer](k *arithmetic, x, y T) (T, error) {
 		overflow = (x^y)&(x^result) < 0
 	case k.op == multiply:
 		result = x * y
-		overflow = x != 0 && (result/x != y || x == -1 && result == y && y != 0)
+		overflow = x != 0 && (result/x != y || (x == -1 && result == y && y != 0))
 	case y == 0:
 		return 0, k.byZero()
 	case k.op == quotient:
 		result = x / y
 		overflow = y == -1 && result == x && x != 0
 	default:
-		if result = x % y; k.op == modulus && result < 0 {
+		result = x % y
+		if k.op == modulus && result < 0 {
 			if k.left.Kind < types.KindInt {
 				return T((int64(result) + int64(y)) % int64(y)), nil
 			}
@@ -317,7 +322,7 @@ func floats[T function.Float](k *arithmetic) function.Body {
 	})
 	return withFastPath(func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector {
 		ys := stored[T](y)
-		if k.op > divide || k.op == divide && slices.Contains(ys, 0) {
+		if k.op > divide || (k.op == divide && slices.Contains(ys, 0)) {
 			return nil
 		}
 		return compute(a, k.op, k.result, stored[T](x), ys, n)

@@ -54,7 +54,8 @@ func (op bitwise) bind(c *function.Call) (plan.Expr, error) {
 
 func combineBits[T function.Integer](op bitwise) function.Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		xs, ys := vector.Values[T](args[0].Flat(ctx.Arena)), vector.Values[T](args[1].Flat(ctx.Arena))
+		xs := vector.Values[T](args[0].Flat(ctx.Arena))
+		ys := vector.Values[T](args[1].Flat(ctx.Arena))
 		out, values := vector.Make[T](ctx.Arena, result, n)
 		differing, common := T(op.differing), T(op.common)
 		for row := range values {

@@ -114,7 +114,7 @@ func (k comparison) coerce(c *function.Call) error {
 		t, other := c.Type(arg), c.Type(1-arg)
 		switch {
 		case c.ANSI():
-		case t.Kind == types.KindString && (other.Kind == types.KindDate || other.Kind == types.KindTimestamp && !k.equality) &&
+		case t.Kind == types.KindString && (other.Kind == types.KindDate || (other.Kind == types.KindTimestamp && !k.equality)) &&
 			datetimeAsString.In(c.Conf):
 			castBoth(c, types.String)
 		case t.Kind == types.KindString && other.Kind == types.KindDecimal && other.Scale > 0:
@@ -240,7 +240,7 @@ func (k comparison) keepPairs(a *vector.Arena, rows []int32, x, y *vector.Vector
 	for row := range rows {
 		order := vector.Compare(x, row, y, row)
 		rows[count] = int32(row)
-		count += flag(k.equality && order == 0 || !k.equality && order < 0) ^ k.invert
+		count += flag((k.equality && order == 0) || (!k.equality && order < 0)) ^ k.invert
 	}
 	return count
 }
@@ -254,7 +254,8 @@ func flatOrConst(a *vector.Arena, v *vector.Vector) *vector.Vector {
 
 func keepSame(a *vector.Arena, args []*vector.Vector, n int) []int32 {
 	rows := equal.keep(a, args, n)
-	xNulls, yNulls := vector.NullsOf(a, n, args[0]), vector.NullsOf(a, n, args[1])
+	xNulls := vector.NullsOf(a, n, args[0])
+	yNulls := vector.NullsOf(a, n, args[1])
 	if xNulls == nil || yNulls == nil {
 		return rows
 	}

@@ -34,7 +34,8 @@ func (op operation) decimalType(x, y *types.Type, allowLoss bool) (*types.Type, 
 	case multiply:
 		whole, scale = xWhole+yWhole+1, x.Scale+y.Scale
 	case divide:
-		whole, scale = xWhole+y.Scale, max(minAdjustedScale, x.Scale+y.Precision+1)
+		whole = xWhole + y.Scale
+		scale = max(minAdjustedScale, x.Scale+y.Precision+1)
 	case quotient:
 		return types.Decimal(min(max(xWhole+y.Scale, 1), most), 0), false
 	}
@@ -58,9 +59,12 @@ func (k *arithmetic) decimals() function.Body {
 	scale := max(k.left.Scale, k.right.Scale)
 	xUp, yUp := scale-k.left.Scale, scale-k.right.Scale
 	if op == multiply {
-		scale, xUp, yUp = k.left.Scale+k.right.Scale, 0, 0
+		scale = k.left.Scale + k.right.Scale
+		xUp = 0
+		yUp = 0
 	}
-	drop, shift := scale-result.Scale, result.Scale+k.right.Scale-k.left.Scale
+	drop := scale - result.Scale
+	shift := result.Scale + k.right.Scale - k.left.Scale
 
 	one := func(x, y decimal.Int128) (z decimal.Int128, err error) {
 		var ok bool
@@ -102,7 +106,8 @@ func (k *arithmetic) decimals() function.Body {
 // narrow computes in int64 when the types, or else the values of the batch, cannot overflow it.
 // The factors bring the operands to one scale.
 func (k *arithmetic) narrow(xFactor, yFactor int64) fastPath {
-	xExtra, yExtra := function.Bits([]int64{xFactor - 1}), function.Bits([]int64{yFactor - 1})
+	xExtra := function.Bits([]int64{xFactor - 1})
+	yExtra := function.Bits([]int64{yFactor - 1})
 	return func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector {
 		if x.Layout != vector.Int64 || y.Layout != vector.Int64 {
 			return nil

@@ -43,7 +43,7 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 	}
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
 		matches := func(item *vector.Vector) bool { return vector.Compare(args[0], row, item, row) == 0 }
-		return arg == 0 || !args[0].IsNull(row) && !slices.ContainsFunc(args[1:arg], matches)
+		return arg == 0 || (!args[0].IsNull(row) && !slices.ContainsFunc(args[1:arg], matches))
 	}
 	return call, nil
 }
@@ -123,7 +123,7 @@ func hashedSet(members *vector.Vector) memberTest {
 	hashes := vector.HashRows(nil, []*vector.Vector{members}, members.Len)
 	find := func(hash uint64, v *vector.Vector, row int) *int32 {
 		for at := hash & mask; ; at = (at + 1) & mask {
-			if member := slots[at]; member == 0 || hashes[member-1] == hash && vector.Compare(members, int(member-1), v, row) == 0 {
+			if member := slots[at]; member == 0 || (hashes[member-1] == hash && vector.Compare(members, int(member-1), v, row) == 0) {
 				return &slots[at]
 			}
 		}

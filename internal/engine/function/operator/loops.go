@@ -140,11 +140,16 @@ func isNaN[T function.Number](x T) bool {
 }
 
 func keepStrings(rows []int32, x, y *vector.Vector, equality bool, invert int) (count int) {
-	xs, xHeap, xMask := stored[vector.Span](x), x.Storage().Heap, flag(x.IsConst())-1
-	ys, yHeap, yMask := stored[vector.Span](y), y.Storage().Heap, flag(y.IsConst())-1
+	xs := stored[vector.Span](x)
+	xHeap := x.Storage().Heap
+	xMask := flag(x.IsConst()) - 1
+	ys := stored[vector.Span](y)
+	yHeap := y.Storage().Heap
+	yMask := flag(y.IsConst()) - 1
 	for row := range rows {
 		rows[count] = int32(row)
-		if p, q := xs[row&xMask], ys[row&yMask]; equality {
+		p, q := xs[row&xMask], ys[row&yMask]
+		if equality {
 			count += flag(p.Len == q.Len && p.In(xHeap) == q.In(yHeap)) ^ invert
 		} else {
 			count += flag(p.In(xHeap) < q.In(yHeap)) ^ invert

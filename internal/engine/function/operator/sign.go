@@ -68,7 +68,7 @@ const negatedDigits = 34
 
 func (s sign) ofLongDecimal(t *types.Type) func(decimal.Int128) (decimal.Int128, error) {
 	return func(x decimal.Int128) (decimal.Int128, error) {
-		if x.Fits(negatedDigits) || s.abs && x.Hi >= 0 {
+		if x.Fits(negatedDigits) || (s.abs && x.Hi >= 0) {
 			return s.ofDecimal(x)
 		}
 		surplus := x.Digits() - negatedDigits

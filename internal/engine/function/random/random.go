@@ -128,7 +128,7 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 		}
 	}
 	t := c.Type(0)
-	if other := c.Type(1); other.Kind > t.Kind || other.Kind == t.Kind && other.Precision > t.Precision {
+	if other := c.Type(1); other.Kind > t.Kind || (other.Kind == t.Kind && other.Precision > t.Precision) {
 		t = other
 	}
 	for arg := range bounds {

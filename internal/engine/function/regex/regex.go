@@ -80,7 +80,8 @@ func bind(c *function.Call, result *types.Type, traits function.Trait, f body, r
 			args = append([]*vector.Vector{texts}, args[1:]...)
 			var m *javaregex.Matcher
 			out, err := f(ctx, result, args, n, func(row int) (_ *javaregex.Matcher, err error) {
-				if text := spans[row].In(texts.Heap); m != nil && args[1].IsConst() {
+				text := spans[row].In(texts.Heap)
+				if m != nil && args[1].IsConst() {
 					m.Reset(text)
 				} else {
 					m, err = known.on(ctx, text, args[1].Str(row))
@@ -220,7 +221,8 @@ func extractShared(c *function.Call) (plan.Expr, error) {
 }
 
 func allGroups(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
-	out, spans := vector.StructOf(result, n, nil), make([][]vector.Span, len(result.Fields))
+	out := vector.StructOf(result, n, nil)
+	spans := make([][]vector.Span, len(result.Fields))
 	out.Nulls = vector.NullsOf(ctx.Arena, n, args[0])
 	for i := range spans {
 		spans[i] = vector.Zeroed[vector.Span](ctx.Arena, n)

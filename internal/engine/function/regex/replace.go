@@ -36,7 +36,8 @@ func bindReplace(c *function.Call) (plan.Expr, error) {
 			text := args[0].Str(row)
 			if position > 1 {
 				skip := offsetOf(text, int(position-1))
-				if dst, text = append(dst, text[:skip]...), text[skip:]; text == "" {
+				dst, text = append(dst, text[:skip]...), text[skip:]
+				if text == "" {
 					return dst, nil
 				}
 				m.Reset(text)

@@ -103,7 +103,9 @@ func bindToMap(c *function.Call) (plan.Expr, error) {
 	}
 	pairs, err := bind(c, types.Map(types.String, types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		heap, inner := args[0].Heap, &patterns{name: "str_to_map"}
-		entries, halves, values := &parts{arena: ctx.Arena, heap: heap}, &parts{arena: ctx.Arena, heap: heap}, []int32(nil)
+		entries := &parts{arena: ctx.Arena, heap: heap}
+		halves := &parts{arena: ctx.Arena, heap: heap}
+		values := []int32(nil)
 		out, err := fillLists(ctx, result, args, n, func(keys *parts, row int) error {
 			m, err := match(row)
 			if err != nil {
@@ -118,7 +120,8 @@ func bindToMap(c *function.Call) (plan.Expr, error) {
 				key := len(halves.spans)
 				halves.split(m, entry.In(heap), args[2].Str(row), 2)
 				keys.add(halves.spans[key].In(heap))
-				if values = append(values, -1); len(halves.spans) == key+2 {
+				values = append(values, -1)
+				if len(halves.spans) == key+2 {
 					values[len(values)-1] = int32(key + 1)
 				}
 			}

@@ -108,13 +108,18 @@ func rank[T item](s *kll.ItemsSketch[T], x T) (float64, error) {
 // bindQuery binds a function that asks a sketch about one value, or about each of an array.
 func bindQuery[T, A, R item](asked, answer *types.Type, ask func(*kll.ItemsSketch[T], A) (R, error)) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		asked, answer, many := asked, answer, c.Type(1).Kind == types.KindArray
+		asked := asked
+		answer := answer
+		many := c.Type(1).Kind == types.KindArray
 		if many {
 			asked, answer = types.Array(asked, true), types.Array(answer, false)
 		}
 		return c.Typed(answer, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 			sketch, err := readKLL[T](args[0].Str(row))
-			questions, answers, lo, hi := args[1], out, row, row+1
+			questions := args[1]
+			answers := out
+			lo := row
+			hi := row + 1
 			if many {
 				questions, answers = args[1].Elements(), out.Children[0]
 				lo, hi = args[1].Range(row)

@@ -92,10 +92,12 @@ func (s sample) append(dst []byte) []byte {
 
 func readTheta(text string) (sample, error) {
 	return decoded("THETA", func() (sample, error) {
-		le, data, s := binary.LittleEndian, slices.Clip(function.BytesOf(text)), sample{theta: whole}
+		le := binary.LittleEndian
+		data := slices.Clip(function.BytesOf(text))
+		s := sample{theta: whole}
 		longs, version := int(data[0]&0x3f), data[1]
 		switch {
-		case data[2] != thetaFamily || version != 3 && version != 4:
+		case data[2] != thetaFamily || (version != 3 && version != 4):
 			return s, errDamaged
 		case data[5]&flagEmpty != 0:
 			return s, nil
@@ -152,7 +154,8 @@ func (s *smallest) Size() int { return 48 + 8*cap(s.hashes) }
 func (s *smallest) trim() {
 	slices.Sort(s.hashes)
 	below, _ := slices.BinarySearch(s.hashes, s.theta)
-	if s.hashes = slices.Compact(s.hashes[:below]); len(s.hashes) > s.most {
+	s.hashes = slices.Compact(s.hashes[:below])
+	if len(s.hashes) > s.most {
 		s.theta, s.hashes = s.hashes[s.most], s.hashes[:s.most]
 	}
 }
@@ -176,7 +179,8 @@ func (s *smallest) Add(v *vector.Vector, row int) error {
 		data = binary.LittleEndian.AppendUint64(data, uint64(v.Int(row)))
 	}
 	if hash, _ := murmur3.SeedSum128(thetaSeed, thetaSeed, data); len(data) > 0 && hash>>1 < s.theta {
-		if s.hashes = append(s.hashes, hash>>1); len(s.hashes) > 2*s.most {
+		s.hashes = append(s.hashes, hash>>1)
+		if len(s.hashes) > 2*s.most {
 			s.trim()
 		}
 	}
@@ -190,7 +194,9 @@ func (s *smallest) Merge(state string) error {
 }
 
 func (s *smallest) join(other sample) {
-	if s.theta, s.hashes = min(s.theta, other.theta), append(s.hashes, other.hashes...); len(s.hashes) > 2*s.most {
+	s.theta = min(s.theta, other.theta)
+	s.hashes = append(s.hashes, other.hashes...)
+	if len(s.hashes) > 2*s.most {
 		s.trim()
 	}
 }

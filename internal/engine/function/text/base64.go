@@ -51,14 +51,16 @@ func appendUnbase64(dst []byte, s string) ([]byte, error) {
 	digits, bits := 0, 0
 	for _, b := range []byte(data) {
 		if value := base64Values[b]; value >= 0 {
-			pending, digits, bits = pending<<6|uint(value), digits+1, bits+6
+			pending = pending<<6 | uint(value)
+			digits++
+			bits += 6
 			if bits >= 8 {
 				bits -= 8
 				dst = append(dst, byte(pending>>bits))
 			}
 		}
 	}
-	if len(s) == 1 && digits == 1 || digits%4 == 1 || padded && (digits%4 == 0 || digits%4 == 2 && !strings.HasPrefix(padding, "=")) {
+	if (len(s) == 1 && digits == 1) || digits%4 == 1 || (padded && (digits%4 == 0 || (digits%4 == 2 && !strings.HasPrefix(padding, "=")))) {
 		return nil, errBase64
 	}
 	if strings.ContainsFunc(padding, func(r rune) bool { return r < 128 && base64Values[r] >= 0 }) {
@@ -110,7 +112,8 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		if format = strings.ToLower(literal.String()); literal.Value == nil {
+		format = strings.ToLower(literal.String())
+		if literal.Value == nil {
 			return &plan.Literal{Type: types.Binary}, c.Expect(types.String)
 		}
 		if !slices.Contains([]string{"hex", "utf-8", "utf8", "base64"}, format) && (!try || literal.Type.IsNested()) {
@@ -129,7 +132,8 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 			return c.Apply("encode", c.Args[0], function.TextLiteral("UTF-8"))
 		}
 	case "base64":
-		if read = appendStrictUnbase64; !try {
+		read = appendStrictUnbase64
+		if !try {
 			traits = 0
 		}
 	default:

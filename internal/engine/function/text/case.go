@@ -44,7 +44,8 @@ func changeCase(a byte, newCaser func(language.Tag, ...cases.Option) cases.Caser
 		in := args[0].Flat(ctx.Arena)
 		if all, dense := extent(vector.Values[vector.Span](in)); dense && isASCII(all.In(in.Heap)) {
 			out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
-			out.Nulls, out.Heap = in.Nulls, appendFlipped(vector.Alloc[byte](ctx.Arena, int(all.Len))[:0], all.In(in.Heap), a)
+			out.Nulls = in.Nulls
+			out.Heap = appendFlipped(vector.Alloc[byte](ctx.Arena, int(all.Len))[:0], all.In(in.Heap), a)
 			for row, span := range vector.Values[vector.Span](in) {
 				spans[row] = vector.Span{Off: min(span.Off-all.Off, all.Len), Len: span.Len}
 			}

@@ -75,10 +75,14 @@ func isASCII(s string) bool {
 // extent returns the range of the heap that the spans lie in, and whether they fill enough of it
 // for one pass over the range to cost less than one for each.
 func extent(spans []vector.Span) (all vector.Span, dense bool) {
-	lo, hi, used := ^uint32(0), uint32(0), 0
+	lo := ^uint32(0)
+	hi := uint32(0)
+	used := 0
 	for _, span := range spans {
 		if span.Len > 0 {
-			lo, hi, used = min(lo, span.Off), max(hi, span.Off+span.Len), used+int(span.Len)
+			lo = min(lo, span.Off)
+			hi = max(hi, span.Off+span.Len)
+			used += int(span.Len)
 		}
 	}
 	all = vector.Span{Off: min(lo, hi), Len: hi - min(lo, hi)}

@@ -172,14 +172,16 @@ func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
 		return append(dst, s...), nil
 	}
 	if set.name == "UTF-16" || set.name == "UTF-32" {
-		if set.small = strings.HasPrefix(s, "\xFF\xFE"); set.unitAt(s) == byteOrderMark {
+		set.small = strings.HasPrefix(s, "\xFF\xFE")
+		if set.unitAt(s) == byteOrderMark {
 			s = s[set.unit:]
 		}
 	}
 	for s != "" {
 		r, size := set.next(s)
 		if r > set.limit || !utf8.ValidRune(r) {
-			if r = utf8.RuneError; !lenient {
+			r = utf8.RuneError
+			if !lenient {
 				return nil, set.malformed("decode")
 			}
 		}

@@ -41,7 +41,7 @@ func (set charset) encodeOther(dst []byte, s string, lenient bool) ([]byte, erro
 func (set charset) decodeOther(dst []byte, s string, lenient bool) ([]byte, error) {
 	// A decoder gives U+FFFD for bytes that are no character.
 	decoded, err := set.other.NewDecoder().String(s)
-	if err != nil || !lenient && strings.ContainsRune(decoded, utf8.RuneError) {
+	if err != nil || (!lenient && strings.ContainsRune(decoded, utf8.RuneError)) {
 		return nil, set.malformed("decode")
 	}
 	return append(dst, decoded...), nil

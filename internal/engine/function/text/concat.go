@@ -48,7 +48,8 @@ func bindConcat(c *function.Call) (plan.Expr, error) {
 func concat(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
 	out.Nulls = vector.NullsOf(ctx.Arena, n, args...)
-	sizes, flats := vector.Zeroed[int64](ctx.Arena, n), make([]*vector.Vector, len(args))
+	sizes := vector.Zeroed[int64](ctx.Arena, n)
+	flats := make([]*vector.Vector, len(args))
 	for i, arg := range args {
 		flats[i] = arg.Flat(ctx.Arena)
 		for row, span := range vector.Values[vector.Span](flats[i]) {
@@ -130,7 +131,7 @@ func bindElt(c *function.Call) (plan.Expr, error) {
 		})
 	}, function.Nullable|function.SeesNulls)
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
-		return arg == 0 || !args[0].IsNull(row) && args[0].Int(row) == int64(arg)
+		return arg == 0 || (!args[0].IsNull(row) && args[0].Int(row) == int64(arg))
 	}
 	return call, nil
 }
@@ -185,7 +186,8 @@ func bindPad(at side) function.Binder {
 				return nil, err
 			}
 			rest, _ := take(fill, lacking%size)
-			if dst = append(dst, fill[:rest]...); at == leading {
+			dst = append(dst, fill[:rest]...)
+			if at == leading {
 				dst = append(dst, s...)
 			}
 			return dst, nil

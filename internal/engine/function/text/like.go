@@ -32,14 +32,17 @@ func compileLike(pattern string, escape rune) (likePattern, error) {
 	wild := 0
 	endPiece := func() {
 		if wild > 0 || len(text) > 0 {
-			current, wild, text = append(current, piece{wild, string(text)}), 0, text[:0]
+			current = append(current, piece{wild, string(text)})
+			wild = 0
+			text = text[:0]
 		}
 	}
 	for at := 0; at < len(pattern); {
 		r, size := utf8.DecodeRuneInString(pattern[at:])
 		switch r {
 		case escape:
-			if at += size; at == len(pattern) {
+			at += size
+			if at == len(pattern) {
 				return nil, sparkerr.Analysis.New("INVALID_FORMAT.ESC_AT_THE_END", "The LIKE pattern %q ends in its escape character.", pattern)
 			}
 			if r, size = utf8.DecodeRuneInString(pattern[at:]); r != '_' && r != '%' && r != escape {
@@ -47,7 +50,8 @@ func compileLike(pattern string, escape rune) (likePattern, error) {
 			}
 			text = append(text, pattern[at:at+size]...)
 		case '%':
-			if endPiece(); len(current) > 0 || len(p) == 0 {
+			endPiece()
+			if len(current) > 0 || len(p) == 0 {
 				p, current = append(p, current), nil
 			}
 		case '_':
@@ -161,7 +165,7 @@ func (p likePattern) matchAll(a *vector.Arena, v *vector.Vector) *vector.Vector 
 	default:
 		sifted := sift(matches, spans, heap, p.longestInner())
 		for row, span := range spans {
-			if !sifted || matches[row] && name != "contains" {
+			if !sifted || (matches[row] && name != "contains") {
 				matches[row] = p.match(span.In(heap))
 			}
 		}
@@ -202,8 +206,10 @@ func sift(contains []bool, spans []vector.Span, heap []byte, part string) bool {
 		if lo < previous {
 			return false
 		}
-		if previous = lo; next < lo {
-			if next = lo + index(text[lo:], part); next < lo {
+		previous = lo
+		if next < lo {
+			next = lo + index(text[lo:], part)
+			if next < lo {
 				next = len(text)
 			}
 		}

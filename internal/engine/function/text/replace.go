@@ -146,7 +146,8 @@ func bindMask(c *function.Call) (plan.Expr, error) {
 			case unicode.IsDigit(r):
 				mask = masks[2]
 			}
-			if dst = append(dst, mask...); mask == "" {
+			dst = append(dst, mask...)
+			if mask == "" {
 				dst = utf8.AppendRune(dst, r)
 			}
 		}

@@ -77,7 +77,8 @@ func bindLocate(c *function.Call) (plan.Expr, error) {
 func findInSet(s, list string) (int32, error) {
 	var position int32
 	for item := range strings.SplitSeq(list, ",") {
-		if position++; item == s {
+		position++
+		if item == s {
 			return position, nil
 		}
 	}

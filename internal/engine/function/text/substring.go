@@ -37,9 +37,11 @@ func substringOf(s string, position, length int, binary bool) string {
 
 func substring(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 	in := args[0].Flat(ctx.Arena)
-	positions, lengths := function.Read[int32](ctx.Arena, args[1]), function.Read[int32](ctx.Arena, args[2])
+	positions := function.Read[int32](ctx.Arena, args[1])
+	lengths := function.Read[int32](ctx.Arena, args[2])
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
-	out.Heap, out.Nulls = in.Heap, vector.NullsOf(ctx.Arena, n, in, args[1], args[2])
+	out.Heap = in.Heap
+	out.Nulls = vector.NullsOf(ctx.Arena, n, in, args[1], args[2])
 	plain := bytesAreChars(in)
 	for row, span := range vector.Values[vector.Span](in) {
 		position, length := int(positions.At(row)), int(lengths.At(row))
@@ -84,10 +86,14 @@ func bindOverlay(c *function.Call) (plan.Expr, error) {
 		return nil, c.DifferentTypes(plan.TypesOf(c.Args[:2]))
 	}
 	return c.Typed(t, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-		s, insert, position, length := args[0].Str(row), args[1].Str(row), int32(args[2].Int(row)), int32(args[3].Int(row))
+		s := args[0].Str(row)
+		insert := args[1].Str(row)
+		position := int32(args[2].Int(row))
+		length := int32(args[3].Int(row))
 		binary := t == types.Binary
 		if length < 0 {
-			if length = int32(len(insert)); !binary {
+			length = int32(len(insert))
+			if !binary {
 				length = int32(countChars(insert))
 			}
 		}
@@ -134,7 +140,8 @@ func bindSplitPart(c *function.Call) (plan.Expr, error) {
 		traits |= function.Total
 	}
 	return c.Typed(types.String, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		delimiters, parts := function.Read[string](ctx.Arena, args[1]), function.Read[int32](ctx.Arena, args[2])
+		delimiters := function.Read[string](ctx.Arena, args[1])
+		parts := function.Read[int32](ctx.Arena, args[2])
 		return function.FillParts(ctx, result, args, n, func(s string, row int) (string, error) {
 			return splitPart(s, delimiters.At(row), int(parts.At(row)))
 		})

@@ -16,7 +16,10 @@ import (
 
 func init() {
 	const total, nullable = function.Total, function.Nullable
-	str, bin, one, two := types.String, types.Binary, function.Exactly(1), function.Exactly(2)
+	str := types.String
+	bin := types.Binary
+	one := function.Exactly(1)
+	two := function.Exactly(2)
 	function.Register("string", []function.Def{
 		function.Signature("ascii", types.Int, measure(firstCodePoint), total, str),
 		{Name: "base64", Args: function.Exactly(1), Bind: bindBase64},

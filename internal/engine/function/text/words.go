@@ -117,7 +117,7 @@ func sentenceEnd(s string) int {
 		onlyStops := !strings.ContainsAny(rest[at:len(rest)-len(closed)], "!?。！？")
 		rest = strings.TrimLeftFunc(closed, unicode.IsSpace)
 		next, _ := utf8.DecodeRuneInString(rest)
-		if spaces := len(closed) - len(rest); !onlyStops || spaces > 1 || spaces == 1 && !unicode.IsLower(next) && !unicode.IsDigit(next) {
+		if spaces := len(closed) - len(rest); !onlyStops || spaces > 1 || (spaces == 1 && !unicode.IsLower(next) && !unicode.IsDigit(next)) {
 			return len(s) - len(rest)
 		}
 	}

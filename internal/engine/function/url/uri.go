@@ -51,7 +51,8 @@ func (set *chars) covers(s string) bool {
 			return false
 		default:
 			r, size := utf8.DecodeRuneInString(s[i:])
-			if i += size - 1; unicode.In(r, unicode.Z, unicode.Cc) {
+			i += size - 1
+			if unicode.In(r, unicode.Z, unicode.Cc) {
 				return false
 			}
 		}
@@ -98,7 +99,8 @@ func parse(s string) (u uri, ok bool) {
 		if !letterChars[s[0]] || !schemeChars.covers(s[:colon]) {
 			return u, false
 		}
-		if u.scheme, s = (part{s[:colon], true}), s[colon+1:]; !strings.HasPrefix(s, "/") {
+		u.scheme, s = (part{s[:colon], true}), s[colon+1:]
+		if !strings.HasPrefix(s, "/") {
 			return u, s != "" && queryChars.covers(s)
 		}
 	}
@@ -107,7 +109,7 @@ func parse(s string) (u uri, ok bool) {
 		if length < 0 {
 			length = len(rest)
 		}
-		if rest == "" && !u.fragment.present || length > 0 && !u.parseAuthority(rest[:length]) {
+		if (rest == "" && !u.fragment.present) || (length > 0 && !u.parseAuthority(rest[:length])) {
 			return u, false
 		}
 		s = rest[length:]
@@ -151,7 +153,8 @@ func isHost(s string) bool {
 	}
 	labels, octets, last := 0, 0, ""
 	for last = range strings.SplitSeq(strings.TrimSuffix(s, "."), ".") {
-		if labels++; last == "" || !labelChars.covers(last) || last[0] == '-' || last[len(last)-1] == '-' {
+		labels++
+		if last == "" || !labelChars.covers(last) || last[0] == '-' || last[len(last)-1] == '-' {
 			return false
 		}
 		if digitChars.covers(last) {
@@ -160,5 +163,5 @@ func isHost(s string) bool {
 			}
 		}
 	}
-	return labels == 1 || letterChars[last[0]] || labels == 4 && octets == 4 && !strings.HasSuffix(s, ".")
+	return labels == 1 || letterChars[last[0]] || (labels == 4 && octets == 4 && !strings.HasSuffix(s, "."))
 }

@@ -81,7 +81,8 @@ func parameter(query, key string, matcher func(string) (*javaregex.Matcher, erro
 	if err != nil {
 		return "", err
 	}
-	if m.Reset(query); m.Find() {
+	m.Reset(query)
+	if m.Find() {
 		return m.Group(2), nil
 	}
 	if m.Err() != nil {

@@ -129,7 +129,8 @@ func (b *Builder) finish(out *vector.Vector) error {
 		size, offset := sizeOf(max(names, len(b.keys))), 0
 		metadata := appendSized(append(b.scratch[:0], byte((size-1)<<6|version)), int64(len(b.keys)), size)
 		for _, k := range b.keys {
-			metadata, offset = appendSized(metadata, int64(offset), size), offset+len(k.name)
+			metadata = appendSized(metadata, int64(offset), size)
+			offset += len(k.name)
 		}
 		metadata = appendSized(metadata, int64(offset), size)
 		for _, k := range b.keys {
@@ -145,7 +146,10 @@ func (b *Builder) finish(out *vector.Vector) error {
 		b.known = nil
 	}
 	err := b.failed
-	b.data, b.open, b.keys, b.failed = b.data[:0], b.open[:0], b.keys[:0], nil
+	b.data = b.data[:0]
+	b.open = b.open[:0]
+	b.keys = b.keys[:0]
+	b.failed = nil
 	return err
 }
 
@@ -180,7 +184,8 @@ func (b *Builder) decimal(x decimal.Int128, scale int) {
 // AppendParsed appends to a variant vector the first value of a JSON text, or else nothing.
 func (b *Builder) AppendParsed(out *vector.Vector, text string) error {
 	b.json.Reset(text)
-	if b.parse(&b.json); !b.json.OK() {
+	b.parse(&b.json)
+	if !b.json.OK() {
 		b.failed = errNotJSON
 	}
 	return b.finish(out)

@@ -71,7 +71,8 @@ func (c *converter) refuse(v value, to *types.Type) error {
 }
 
 func (c *converter) containers(ctx *kernel.Context, values []value, to *types.Type) (_ *vector.Vector, err error) {
-	out, children := vector.New(ctx.Arena, to, len(values)), make([][]value, max(len(to.Fields), 1))
+	out := vector.New(ctx.Arena, to, len(values))
+	children := make([][]value, max(len(to.Fields), 1))
 	var nulls []int
 	for row, v := range values {
 		var m members
@@ -91,7 +92,8 @@ func (c *converter) containers(ctx *kernel.Context, values []value, to *types.Ty
 		}
 		vector.Push(out, vector.Span{Off: uint32(len(children[0])), Len: uint32(m.count)})
 		for i := range m.count {
-			if children[0] = append(children[0], m.at(i)); to.Kind == types.KindMap {
+			children[0] = append(children[0], m.at(i))
+			if to.Kind == types.KindMap {
 				out.Children[0].AppendString(m.key(i))
 			}
 		}
@@ -110,7 +112,8 @@ func (c *converter) containers(ctx *kernel.Context, values []value, to *types.Ty
 
 // atoms gathers the values of each type in a vector, and casts that.
 func (c *converter) atoms(ctx *kernel.Context, values []value, to *types.Type) (*vector.Vector, error) {
-	parts, rows := []*vector.Vector{vector.New(ctx.Arena, to, 0)}, [][]int32{nil}
+	parts := []*vector.Vector{vector.New(ctx.Arena, to, 0)}
+	rows := [][]int32{nil}
 	var places [types.KindVariant + types.MaxPrecision + 1]int
 	for row, v := range values {
 		if v.isNull() {
@@ -134,7 +137,9 @@ func (c *converter) atoms(ctx *kernel.Context, values []value, to *types.Type) (
 			if !function.CanCast(from, to, plan.CastANSI) {
 				continue
 			}
-			*place, parts, rows = len(parts), append(parts, vector.New(ctx.Arena, from, 0)), append(rows, nil)
+			*place = len(parts)
+			parts = append(parts, vector.New(ctx.Arena, from, 0))
+			rows = append(rows, nil)
 		}
 		c.appendAtom(parts[*place], v)
 		rows[*place] = append(rows[*place], int32(row))

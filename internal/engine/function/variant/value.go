@@ -149,7 +149,8 @@ func (v value) float() float64 {
 
 // decimal has no zeros at the end of its fraction.
 func (v value) decimal() (x decimal.Int128, scale int) {
-	if scale = unsigned(v.data, 1, 1); v.code() == codeDecimal16 {
+	scale = unsigned(v.data, 1, 1)
+	if v.code() == codeDecimal16 {
 		x = decimal.Int128{Lo: uint64(signed(v.data, 2, 8)), Hi: signed(v.data, 10, 8)}
 	} else {
 		x = decimal.FromInt64(signed(v.data, 2, primitives[v.code()].size-1))
@@ -190,10 +191,12 @@ func (m members) at(i int) value {
 }
 
 func (m members) key(i int) string {
-	id, size := unsigned(m.data, m.keys+i*m.keySize, m.keySize), unsigned(m.metadata, 0, 1)>>6+1
+	id := unsigned(m.data, m.keys+i*m.keySize, m.keySize)
+	size := unsigned(m.metadata, 0, 1)>>6 + 1
 	count := unsigned(m.metadata, 1, size)
 	require(id < count)
-	lo, hi := unsigned(m.metadata, 1+(id+1)*size, size), unsigned(m.metadata, 1+(id+2)*size, size)
+	lo := unsigned(m.metadata, 1+(id+1)*size, size)
+	hi := unsigned(m.metadata, 1+(id+2)*size, size)
 	return part(m.metadata, 1+(count+2)*size+lo, hi-lo)
 }
 

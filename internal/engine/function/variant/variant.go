@@ -74,7 +74,9 @@ func bindParse(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectStrings(0); err != nil {
 		return nil, err
 	}
-	try, duplicates, traits := c.Name == "try_parse_json", function.Obey(c, duplicateKeys), function.Trait(0)
+	try := c.Name == "try_parse_json"
+	duplicates := function.Obey(c, duplicateKeys)
+	traits := function.Trait(0)
 	if try {
 		traits = function.Total | function.Nullable
 	}
@@ -111,7 +113,9 @@ func bindToObject(c *function.Call) (plan.Expr, error) {
 
 func bindGet(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 2)
-	to, strict, zone := types.Variant, c.Name == "variant_get", c.Zone()
+	to := types.Variant
+	strict := c.Name == "variant_get"
+	zone := c.Zone()
 	if len(c.Args) == 3 {
 		var err error
 		if to, err = textual.SchemaArg(c, 2); err != nil {
@@ -149,7 +153,8 @@ func parsePath(text string) (path []step, _ error) {
 	rest, ok := strings.CutPrefix(text, "$")
 	for ok && rest != "" {
 		match := stepSyntax.FindStringSubmatch(rest)
-		if ok = match != nil; ok {
+		ok = match != nil
+		if ok {
 			next := step{key: match[1] + match[2] + match[3], index: -1}
 			if match[4] != "" {
 				next.index, _ = strconv.Atoi(match[4]) // out of range, it is the greatest int

@@ -84,7 +84,8 @@ func TestDamagedBytesAreTheUsersError(t *testing.T) {
 			return nil
 		}()
 		if err != nil {
-			if refused++; sparkerr.Condition(err) == "INTERNAL_ERROR" {
+			refused++
+			if sparkerr.Condition(err) == "INTERNAL_ERROR" {
 				t.Fatalf("%q, %q: %v", v.data, v.metadata, err)
 			}
 		}

@@ -92,7 +92,8 @@ func bindNthValue(c *function.Call) (plan.Expr, error) {
 		ignoreNulls = ignoreNulls || flag.Value == true
 	}
 	c.ShowFirst(c.Name, 2)
-	if show := c.Display; ignoreNulls {
+	show := c.Display
+	if ignoreNulls {
 		c.Display = func(args []string) string { return show(args) + " ignore nulls" }
 	}
 	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: []plan.Expr{c.Args[0], position}, IgnoreNulls: ignoreNulls,

@@ -53,7 +53,7 @@ func (o *options) members(element *node) func(yield func(string, *node) bool) {
 			}
 		}
 		for _, n := range element.children {
-			if n.isElement() && !yield(name(n), n) || n.isText() && strings.TrimSpace(n.text) != "" && !yield(o.valueTag, n) {
+			if (n.isElement() && !yield(name(n), n)) || (n.isText() && strings.TrimSpace(n.text) != "" && !yield(o.valueTag, n)) {
 				return
 			}
 		}

@@ -33,7 +33,9 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	read := function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		text, fields, ok := args[0].Str(row), make([]any, len(schema.Fields)), false
+		text := args[0].Str(row)
+		fields := make([]any, len(schema.Fields))
+		ok := false
 		if root, err := parse(text); err == nil {
 			ok = o.fill(fields, root.outermost(), schema)
 		}
@@ -52,7 +54,9 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 // fill sets a struct's fields, up to the first member that does not convert.
 func (o *options) fill(fields []any, element *node, t *types.Type) bool {
 	for name, n := range o.members(element) {
-		at := slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == name || !o.caseSensitive && strings.EqualFold(f.Name, name) })
+		at := slices.IndexFunc(t.Fields, func(f types.Field) bool {
+			return f.Name == name || (!o.caseSensitive && strings.EqualFold(f.Name, name))
+		})
 		if at < 0 {
 			continue
 		}
@@ -86,7 +90,7 @@ func (o *options) convert(n *node, t *types.Type) (any, bool) {
 		return strings.TrimSpace(string(n.appendInner(nil))), t.Kind == types.KindString
 	}
 	text, present := o.value(n)
-	if !present || text == "" && t.Kind != types.KindString {
+	if !present || (text == "" && t.Kind != types.KindString) {
 		return nil, true
 	}
 	return o.atom(text, t)

@@ -35,7 +35,10 @@ func parse(text string) (*node, error) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // it is decoded already
 	root := &node{kind: xpath.RootNode}
-	current, depth, count, outermost := root, 0, 0, 0
+	current := root
+	depth := 0
+	count := 0
+	outermost := 0
 	add := func(to *[]*node, n node) *node {
 		count++
 		n.parent, n.at, n.order = current, len(*to), count
@@ -58,7 +61,8 @@ func parse(text string) (*node, error) {
 		chars, lead = chars[:0], 0
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil, errors.New("its elements nest too deep")
 			} else if depth == 1 {
 				outermost++
@@ -68,7 +72,8 @@ func parse(text string) (*node, error) {
 				add(&current.attributes, node{kind: xpath.AttributeNode, name: attribute.Name, text: attribute.Value})
 			}
 		case xml.EndElement:
-			if depth--; current.name != token.Name {
+			depth--
+			if current.name != token.Name {
 				return nil, errors.New("</" + qualified(token.Name) + "> closes no open element")
 			}
 			current = current.parent

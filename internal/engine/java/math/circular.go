@@ -91,7 +91,8 @@ func sincosOf(x pair) (sin, cos pair) {
 func sincos(x float64) (sin, cos pair) {
 	quarters, r := reduce(math.Abs(x))
 	step := math.Round(r.hi * steps)
-	knownSin, knownCos := known[int(math.Abs(step))][0], known[int(math.Abs(step))][1]
+	knownSin := known[int(math.Abs(step))][0]
+	knownCos := known[int(math.Abs(step))][1]
 	if step < 0 {
 		knownSin = knownSin.neg()
 	}
@@ -99,7 +100,8 @@ func sincos(x float64) (sin, cos pair) {
 	z := r.hi * r.hi
 	s := exactSum(r.hi, r.lo+r.hi*series(z, -1.0/6, 1.0/120, -1.0/5040))
 	c := exactSum(1, series(z, -1.0/2, 1.0/24, -1.0/720)-r.hi*r.lo)
-	sin, cos = knownSin.mul(c).add(knownCos.mul(s)), knownCos.mul(c).add(knownSin.mul(s).neg())
+	sin = knownSin.mul(c).add(knownCos.mul(s))
+	cos = knownCos.mul(c).add(knownSin.mul(s).neg())
 	for range quarters {
 		sin, cos = cos, sin.neg()
 	}

@@ -61,13 +61,21 @@ func Atan(x float64) float64 {
 		return x
 	case r < 0.4375:
 	case r < 0.6875:
-		high, low, r = 4.63647609000806093515e-01, 2.26987774529616870924e-17, (2*r-1)/(2+r)
+		high = 4.63647609000806093515e-01
+		low = 2.26987774529616870924e-17
+		r = (2*r - 1) / (2 + r)
 	case r < 1.1875:
-		high, low, r = halfPi/2, halfPiLow/2, (r-1)/(r+1)
+		high = halfPi / 2
+		low = halfPiLow / 2
+		r = (r - 1) / (r + 1)
 	case r < 2.4375:
-		high, low, r = 9.82793723247329054082e-01, 1.39033110312309984516e-17, (r-1.5)/(1+float64(1.5*r))
+		high = 9.82793723247329054082e-01
+		low = 1.39033110312309984516e-17
+		r = (r - 1.5) / (1 + float64(1.5*r))
 	default:
-		high, low, r = halfPi, halfPiLow, -1/r
+		high = halfPi
+		low = halfPiLow
+		r = -1 / r
 	}
 	z := r * r
 	w := z * z

@@ -121,13 +121,17 @@ func Pow(x, y float64) float64 {
 // log2Parts returns the binary logarithm as a head and the rest.
 func log2Parts(x float64) (high, low float64) {
 	m, exponent := math.Frexp(x)
-	centre, centreHigh, centreLow := 1.0, 0.0, 0.0
+	centre := 1.0
+	centreHigh := 0.0
+	centreLow := 0.0
 	switch fraction := top(m) & 0xfffff; {
 	case fraction <= 0x3988e:
 		m, exponent = 2*m, exponent-1
 	case fraction < 0xbb67a:
 		m, exponent = 2*m, exponent-1
-		centre, centreHigh, centreLow = 1.5, 5.84962487220764160156e-01, 1.35003920212974897128e-08
+		centre = 1.5
+		centreHigh = 5.84962487220764160156e-01
+		centreLow = 1.35003920212974897128e-08
 	}
 	u, v := m-centre, 1/(m+centre)
 	s := float64(u * v)
@@ -160,7 +164,8 @@ func exp2(high, low float64) float64 {
 		high -= k
 	}
 	t := head(low + high)
-	u, v := t*6.93147182464599609375e-01, float64((low-(t-high))*math.Ln2)+float64(t*-1.90465429995776804525e-09)
+	u := t * 6.93147182464599609375e-01
+	v := float64((low-(t-high))*math.Ln2) + float64(t*-1.90465429995776804525e-09)
 	z := u + v
 	w, c := v-(z-u), expRest(z)
 	return math.Ldexp(1-((z*c/(c-2)-(w+float64(z*w)))-z), int(k))

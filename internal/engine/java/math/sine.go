@@ -45,7 +45,8 @@ func sineAhead(x float64, ahead int) float64 {
 			turned, rest = 4-turned, rest.neg()
 		}
 		eighths := math.Round(rest.hi * (4 / math.Pi))
-		reduced, ahead = rest.add(pair{halfPi, halfPiLow}.mul(pair{hi: -eighths / 2})), ahead+16*int(turned)+8*int(eighths)
+		reduced = rest.add(pair{halfPi, halfPiLow}.mul(pair{hi: -eighths / 2}))
+		ahead = ahead + 16*int(turned) + 8*int(eighths)
 	}
 	steps := math.Trunc(float64(reduced.hi*(32/math.Pi)) + math.Copysign(0.5, reduced.hi))
 	a := &angles()[(int(steps)+ahead)&63]

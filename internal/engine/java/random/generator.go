@@ -64,7 +64,8 @@ func (r *Generator) Float64() float64 { return float64(r.next(26)<<27+r.next(27)
 
 // Gaussian draws from the standard normal distribution, two at a time by the polar method.
 func (r *Generator) Gaussian() float64 {
-	if r.hasSpare = !r.hasSpare; !r.hasSpare {
+	r.hasSpare = !r.hasSpare
+	if !r.hasSpare {
 		return r.spare
 	}
 	for {

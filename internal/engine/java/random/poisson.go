@@ -46,7 +46,8 @@ func (p *Poisson) bits26() uint64 {
 func (p *Poisson) Next() (events int) {
 	for left := p.mean; ; events++ {
 		uniform := float64(p.bits26()<<26|p.bits26()) / (1 << 52)
-		if left += math.Log(uniform); left <= 0 {
+		left += math.Log(uniform)
+		if left <= 0 {
 			return events
 		}
 	}

@@ -19,7 +19,8 @@ func NewTwister(seed int64) *Twister {
 	i := 1
 	stir := func(factor, addend uint32) {
 		s[i] = s[i] ^ (s[i-1]^s[i-1]>>30)*factor + addend
-		if i++; i == twisterWords {
+		i++
+		if i == twisterWords {
 			s[0], i = s[i-1], 1
 		}
 	}

@@ -66,7 +66,8 @@ func (re *Regexp) analyze(tree *node) {
 	for range 2 {
 		for pc := len(re.program) - 1; pc >= 0; pc-- {
 			in := &re.program[pc]
-			if in.next = from[pc+1]; in.op != opClose {
+			in.next = from[pc+1]
+			if in.op != opClose {
 				in.other = from[in.to]
 			}
 			from[pc] = in.starts()

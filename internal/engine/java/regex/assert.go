@@ -9,7 +9,9 @@ import (
 
 // holds reports whether an assertion is true at a position.
 func (m *Matcher) holds(in *instruction, at int) bool {
-	done, rest, unix := m.text[:at], m.text[at:], in.flags&unixLines != 0
+	done := m.text[:at]
+	rest := m.text[at:]
+	unix := in.flags&unixLines != 0
 	switch in.test {
 	case 'A':
 		return at == 0
@@ -78,7 +80,7 @@ func (m *Matcher) reference(in *instruction, at int) (int, bool) {
 	for _, x := range wanted {
 		y, size := utf8.DecodeRuneInString(m.text[at:])
 		folds := in.flags&unicodeCase != 0 || max(x, y) < utf8.RuneSelf
-		if size == 0 || x != y && (!folds || unicode.ToLower(unicode.ToUpper(x)) != unicode.ToLower(unicode.ToUpper(y))) {
+		if size == 0 || (x != y && (!folds || unicode.ToLower(unicode.ToUpper(x)) != unicode.ToLower(unicode.ToUpper(y)))) {
 			return 0, false
 		}
 		at += size

@@ -133,7 +133,8 @@ func property(name string, f flags) class {
 		case "Lu", "Ll", "Lt", "Lowercase", "Uppercase", "javaLowerCase", "javaUpperCase":
 			name = "LC"
 		case "Lower", "Upper":
-			if name = "Alpha"; f&unicodeClasses != 0 {
+			name = "Alpha"
+			if f&unicodeClasses != 0 {
 				name = "LC"
 			}
 		}
@@ -148,7 +149,7 @@ func property(name string, f flags) class {
 		return union(fromTables(unicode.Z), ranges("\t\r\x1c\x1f")).intersect(ranges("\u00a0\u00a0\u2007\u2007\u202f\u202f").negated())
 	case strings.HasPrefix(name, "java"):
 		return unicodeProperty(squeezed(name[4:]))
-	case asciiClasses[rest] != "" && (!is && f&unicodeClasses == 0 || unicodeProperty(squeezed(rest)) == nil):
+	case asciiClasses[rest] != "" && ((!is && f&unicodeClasses == 0) || unicodeProperty(squeezed(rest)) == nil):
 		return ranges(asciiClasses[rest])
 	case is || asciiClasses[name] != "":
 		return unicodeProperty(squeezed(rest))

@@ -161,7 +161,8 @@ func (re *Regexp) emit(n *node) {
 	case repeat:
 		re.emitRepeat(n)
 	case capture:
-		open, closing := instruction{op: opSave, slot: 2 * n.group}, instruction{op: opSave, slot: 2*n.group + 1}
+		open := instruction{op: opSave, slot: 2 * n.group}
+		closing := instruction{op: opSave, slot: 2*n.group + 1}
 		if re.references {
 			// A reference from inside the group must still see its last whole match.
 			open.slot = re.newSlot()

@@ -40,14 +40,16 @@ func TestAgreesWithGoOnTheCommonDialect(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		pattern := []string{"", "", "^"}[r.IntN(3)] + randomPattern(r, 2) + []string{"", "", "$"}[r.IntN(3)]
-		m, other := mustCompile(t, pattern).Matcher(t.Context()), regexp.MustCompile(pattern)
+		m := mustCompile(t, pattern).Matcher(t.Context())
+		other := regexp.MustCompile(pattern)
 		for range 10 {
 			var text string
 			for range r.IntN(12) {
 				text += []string{"a", "a", "b", "é", "1", " "}[r.IntN(6)]
 			}
 			var got []int
-			if m.Reset(text); m.Find() {
+			m.Reset(text)
+			if m.Find() {
 				got = m.saved[:2*m.groups+2]
 			}
 			if want := other.FindStringSubmatchIndex(text); !slices.Equal(got, want) {
@@ -60,7 +62,8 @@ func TestAgreesWithGoOnTheCommonDialect(t *testing.T) {
 func TestNestedLoopsEnd(t *testing.T) {
 	for _, pattern := range []string{`^(a+)+$`, `(a|aa)*\d`, `^(\w*\s?)*$`} {
 		m := mustCompile(t, pattern).Matcher(t.Context())
-		if m.Reset(strings.Repeat("a", 200) + "!"); m.Find() || m.Err() != nil {
+		m.Reset(strings.Repeat("a", 200) + "!")
+		if m.Find() || m.Err() != nil {
 			t.Errorf("%s matched or failed: %v", pattern, m.Err())
 		}
 	}
@@ -70,7 +73,8 @@ func TestEndlessBacktrackingIsCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	m := mustCompile(t, `^(a+)+\1$`).Matcher(ctx)
-	if m.Reset(strings.Repeat("a", 200) + "!"); m.Find() || !errors.Is(m.Err(), context.Canceled) {
+	m.Reset(strings.Repeat("a", 200) + "!")
+	if m.Find() || !errors.Is(m.Err(), context.Canceled) {
 		t.Errorf("got %v", m.Err())
 	}
 }

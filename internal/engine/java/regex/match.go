@@ -56,12 +56,13 @@ func (m *Matcher) Group(group int) string {
 // Find moves to the next match, and reports whether there is one.
 func (m *Matcher) Find() bool {
 	text, at := m.text, m.from
-	if at > len(text) || m.err != nil || m.required != "" && !strings.Contains(text[at:], m.required) {
+	if at > len(text) || m.err != nil || (m.required != "" && !strings.Contains(text[at:], m.required)) {
 		return false
 	}
 	m.budget, m.tried = patience, nil
 	for ; at <= len(text) && m.err == nil; at += width(text, at) {
-		if at = m.candidate(at); at < 0 {
+		at = m.candidate(at)
+		if at < 0 {
 			break
 		}
 		for slot := 2; slot < len(m.saved); slot++ {
@@ -69,7 +70,10 @@ func (m *Matcher) Find() bool {
 		}
 		m.stack = m.stack[:0]
 		if end := m.run(0, at, -1); end >= 0 {
-			m.saved[0], m.saved[1], m.from, m.previous = at, end, end, end
+			m.saved[0] = at
+			m.saved[1] = end
+			m.from = end
+			m.previous = end
 			if end == at {
 				m.from += width(text, at)
 			}
@@ -156,7 +160,9 @@ func (m *Matcher) save(slot, value int) {
 // run matches from an instruction up to an opMatch, which must be at the position stop unless that is
 // negative. It returns where the match ends, or -1, and leaves the ways not tried on the stack.
 func (m *Matcher) run(pc, at, stop int) int {
-	text, program, base := m.text, m.program, len(m.stack)
+	text := m.text
+	program := m.program
+	base := len(m.stack)
 	for {
 		in, ok := &program[pc], true
 		pc++
@@ -193,7 +199,8 @@ func (m *Matcher) run(pc, at, stop int) int {
 			at, ok = m.nested(in, pc, at)
 			pc = in.to
 		case opMatch:
-			if ok = stop < 0 || at == stop; ok {
+			ok = stop < 0 || at == stop
+			if ok {
 				return at
 			}
 		}
@@ -261,11 +268,14 @@ func (m *Matcher) firstVisit(pc, at int) bool {
 // backtrack returns the latest way that is left above base, or a negative pc.
 func (m *Matcher) backtrack(base int) (pc, at int) {
 	for len(m.stack) > base {
-		if m.budget--; m.budget < 0 {
-			if m.err = m.ctx.Err(); m.err != nil {
+		m.budget--
+		if m.budget < 0 {
+			m.err = m.ctx.Err()
+			if m.err != nil {
 				break
 			}
-			if m.budget = patience; m.tried == nil && !m.references {
+			m.budget = patience
+			if m.tried == nil && !m.references {
 				m.tried = map[[2]int32]struct{}{}
 			}
 		}
@@ -285,7 +295,9 @@ func (m *Matcher) backtrack(base int) (pc, at int) {
 
 // resize gives a run its next length after which matching can go on.
 func (m *Matcher) resize(r *retry) bool {
-	in, text, at := &m.program[r.pc], m.text, int(r.at)
+	in := &m.program[r.pc]
+	text := m.text
+	at := int(r.at)
 	for {
 		if in.greed == lazy {
 			if at < len(text) && in.set.ascii[text[at]] {
@@ -295,7 +307,8 @@ func (m *Matcher) resize(r *retry) bool {
 			} else {
 				return false
 			}
-			if r.limit--; r.limit < 0 {
+			r.limit--
+			if r.limit < 0 {
 				r.limit = 0
 				return false
 			}
@@ -335,7 +348,8 @@ func (m *Matcher) nested(in *instruction, pc, at int) (int, bool) {
 			kept = append(kept, r)
 		}
 	}
-	if m.stack = kept; in.op == opAtomic {
+	m.stack = kept
+	if in.op == opAtomic {
 		at = end
 	}
 	return at, end >= 0 != in.negated

@@ -100,7 +100,7 @@ func unquote(pattern string) []rune {
 	for i := 0; i < len(text); i++ {
 		escape := text[i] == '\\' && i+1 < len(text)
 		switch {
-		case escape && (quoting && text[i+1] == 'E' || !quoting && text[i+1] == 'Q'):
+		case escape && ((quoting && text[i+1] == 'E') || (!quoting && text[i+1] == 'Q')):
 			quoting, i = !quoting, i+1
 		case quoting:
 			out = append(out, []rune(fmt.Sprintf(`\x{%x}`, text[i]))...)
@@ -124,7 +124,7 @@ func (p *parser) raw() rune {
 func (p *parser) peek() rune {
 	for inComment := false; p.flags&comments != 0 && p.raw() != end; p.at++ {
 		r := p.raw()
-		inComment = r == '#' || inComment && r != '\n' && r != '\r'
+		inComment = r == '#' || (inComment && r != '\n' && r != '\r')
 		if !inComment && r != ' ' && (r < '\t' || r > '\r') {
 			break
 		}
@@ -158,7 +158,8 @@ func (p *parser) until(closing rune) string {
 }
 
 func (p *parser) descend() func() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.refuse("more than %d levels of brackets", maxNesting)
 	}
 	return func() { p.depth-- }
@@ -291,10 +292,12 @@ func (p *parser) group() *node {
 	case p.take('>'):
 		n.kind = atomic
 	case !p.take('<'):
-		if p.setFlags(); p.take(')') {
+		p.setFlags()
+		if p.take(')') {
 			return nil
 		}
-		if n.kind = sequence; !p.take(':') {
+		n.kind = sequence
+		if !p.take(':') {
 			p.fail("unknown inline modifier")
 		}
 	case p.take('='):
@@ -316,7 +319,8 @@ func (p *parser) group() *node {
 	if !p.take(')') {
 		p.fail("unclosed group")
 	}
-	if p.flags = outer; n.kind == sequence {
+	p.flags = outer
+	if n.kind == sequence {
 		return n.parts[0]
 	}
 	return n
@@ -336,7 +340,8 @@ func (p *parser) setFlags() {
 		if flag == unicodeClasses {
 			flag |= unicodeCase
 		}
-		if p.flags &^= flag; on {
+		p.flags &^= flag
+		if on {
 			p.flags |= flag
 		}
 	}
@@ -353,10 +358,12 @@ func (p *parser) escape() *node {
 		return &node{kind: backReference, group: group, flags: p.flags}
 	case r == 'k':
 		group := 0
-		if p.at++; p.take('<') {
+		p.at++
+		if p.take('<') {
 			group = p.names[p.until('>')]
 		}
-		if p.references = true; group == 0 {
+		p.references = true
+		if group == 0 {
 			p.fail(`\k needs the <name> of an earlier group`)
 		}
 		return &node{kind: backReference, group: group, flags: p.flags}
@@ -419,7 +426,8 @@ func (p *parser) escapedRune(r rune) rune {
 		}
 		return p.digits(8, 1, 3)
 	case r == 'x' && p.take('{'):
-		if r = p.digits(16, 1, 7); !p.take('}') || r > unicode.MaxRune {
+		r = p.digits(16, 1, 7)
+		if !p.take('}') || r > unicode.MaxRune {
 			p.fail("illegal hexadecimal escape")
 		}
 	case r == 'x':
@@ -430,7 +438,7 @@ func (p *parser) escapedRune(r rune) rune {
 		return p.next() ^ 64
 	case r == 'X' || r == 'N':
 		p.refuse(`\%c`, r)
-	case r == end || r < 0x80 && (unicode.IsLetter(r) || isDigit(r)):
+	case r == end || (r < 0x80 && (unicode.IsLetter(r) || isDigit(r))):
 		p.fail("illegal escape")
 	}
 	return r
@@ -439,7 +447,8 @@ func (p *parser) escapedRune(r rune) rune {
 // codeUnits reads the digits of \u, and of a second \u if the two are a surrogate pair.
 func (p *parser) codeUnits() rune {
 	r := p.digits(16, 4, 4)
-	if after := p.at; r>>10 == 0xd800>>10 && p.take('\\') {
+	after := p.at
+	if r>>10 == 0xd800>>10 && p.take('\\') {
 		if p.take('u') {
 			if low := p.digits(16, 4, 4); low>>10 == 0xdc00>>10 {
 				return 0x10000 + r&0x3ff<<10 + low&0x3ff
@@ -482,7 +491,7 @@ func (p *parser) bracket() class {
 			p.fail("unclosed character class")
 		case r == '[':
 			members = append(members, p.bracket())
-		case closes || r == '&' && p.take('&'):
+		case closes || (r == '&' && p.take('&')):
 			if members != nil {
 				all, members = all.intersect(union(members...)), nil
 			}

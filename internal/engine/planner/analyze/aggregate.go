@@ -55,7 +55,9 @@ func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr)
 		}
 	}
 	if having != nil {
-		s.clause, s.prefer, s.fallback = "HAVING", s.havingName, nil
+		s.clause = "HAVING"
+		s.prefer = s.havingName
+		s.fallback = nil
 		windows := s.found.windows
 		s.having = s.condition(s.operand(having), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
 		if s.found.windows > windows {
@@ -166,7 +168,8 @@ func (s *selection) havingName(parts []string) (value, bool) {
 		return value{}, false
 	case s.inAggregate:
 		v := s.values[at]
-		if v.expr = s.inlined(v.expr); plan.Any(v.expr, isAggregate) {
+		v.expr = s.inlined(v.expr)
+		if plan.Any(v.expr, isAggregate) {
 			fail(sparkerr.NestedAggregateFunction, "%s is an aggregate, and an argument of another.", quote(parts[0]))
 		}
 		return s.path(v, parts[1:]), true

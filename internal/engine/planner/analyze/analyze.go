@@ -77,14 +77,15 @@ func newAnalyzer(ctx context.Context, session Session) *analyzer {
 
 // descend counts one level of nesting, which the caller takes back.
 func (a *analyzer) descend() {
-	if a.depth++; a.depth > maxDepth {
+	a.depth++
+	if a.depth > maxDepth {
 		fail("FAILED_TO_PARSE_TOO_COMPLEX", "The query is nested more than %d levels deep.", maxDepth)
 	}
 }
 
 // same reports whether two names are the same in this session.
 func (a *analyzer) same(x, y string) bool {
-	return x == y || !a.caseSensitive && strings.EqualFold(x, y)
+	return x == y || (!a.caseSensitive && strings.EqualFold(x, y))
 }
 
 // key returns a spelling that all names that are the same share.

@@ -14,7 +14,8 @@ func (a *analyzer) asOfJoin(r *ast.AsOfJoin) *relation {
 	}
 	left, right := a.relation(r.Left), a.relation(r.Right)
 	b := a.binder("an as-of join", left, right)
-	l, k := a.binder(b.clause, left).scalar(r.LeftKey).expr, a.binder(b.clause, right).scalar(r.RightKey).expr
+	l := a.binder(b.clause, left).scalar(r.LeftKey).expr
+	k := a.binder(b.clause, right).scalar(r.RightKey).expr
 	atMost := "<"
 	if r.AllowExact {
 		atMost = "<="
@@ -23,12 +24,15 @@ func (a *analyzer) asOfJoin(r *ast.AsOfJoin) *relation {
 	var distance plan.Expr
 	switch r.Direction {
 	case "backward":
-		conditions, distance = []plan.Expr{a.apply(atMost, k, l)}, a.apply("-", l, k)
+		conditions = []plan.Expr{a.apply(atMost, k, l)}
+		distance = a.apply("-", l, k)
 	case "forward":
-		conditions, distance = []plan.Expr{a.apply(atMost, l, k)}, a.apply("-", k, l)
+		conditions = []plan.Expr{a.apply(atMost, l, k)}
+		distance = a.apply("-", k, l)
 	case "nearest":
 		distance = a.apply("abs", a.apply("-", l, k))
-		if conditions = []plan.Expr{a.apply("isnotnull", distance)}; !r.AllowExact {
+		conditions = []plan.Expr{a.apply("isnotnull", distance)}
+		if !r.AllowExact {
 			conditions = []plan.Expr{a.apply("!=", l, k)}
 		}
 	default:
@@ -50,7 +54,8 @@ func (a *analyzer) asOfJoin(r *ast.AsOfJoin) *relation {
 	merged := plan.ColumnSet{}
 	for _, name := range r.Using {
 		key := a.usingKey(right, "right", name)
-		conditions, merged[key.ID] = append(conditions, a.apply("=", a.usingKey(left, "left", name).Column, key.Column)), true
+		conditions = append(conditions, a.apply("=", a.usingKey(left, "left", name).Column, key.Column))
+		merged[key.ID] = true
 	}
 	candidates := &plan.Filter{At: a.at, Child: b.supply(right.node), Cond: plan.And(conditions...)}
 	nearest := &plan.Limit{At: a.at, Count: 1, Child: &plan.Sort{At: a.at, Child: candidates, Keys: plan.Ascending([]plan.Expr{distance}), Global: true}}

@@ -47,7 +47,10 @@ func (f field) value() value {
 
 // as gives the value a name.
 func (v value) as(name string) value {
-	v.name, v.named, v.aliased, v.qualifier = name, true, true, nil
+	v.name = name
+	v.named = true
+	v.aliased = true
+	v.qualifier = nil
 	return v
 }
 
@@ -115,7 +118,7 @@ func (b *binder) conceal(node plan.Node, col *plan.Column) {
 
 // reference resolves a column's name.
 func (b *binder) reference(ref *ast.Column) value {
-	if ref.Metadata || ref.HasPlanID && ref.Parts[0] == metadataName && len(b.among(b.fields(), metadataName)) == 0 {
+	if ref.Metadata || (ref.HasPlanID && ref.Parts[0] == metadataName && len(b.among(b.fields(), metadataName)) == 0) {
 		if v, ok := b.frameMetadata(ref); ok {
 			return v
 		}
@@ -144,7 +147,8 @@ func (b *binder) reference(ref *ast.Column) value {
 			for _, part := range v.qualifier {
 				prefix += part + "."
 			}
-			v.sql, v.qualifier = func() string { return "outer(" + prefix + inner() + ")" }, nil
+			v.sql = func() string { return "outer(" + prefix + inner() + ")" }
+			v.qualifier = nil
 			v.aliased = true // the subquery defines a column of its own
 			return v
 		}

@@ -63,7 +63,8 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 	}
 	switch def.Kind {
 	case function.AggregateKind:
-		if v = b.modify(v, e); aggregates && b.enclosing != nil {
+		v = b.modify(v, e)
+		if aggregates && b.enclosing != nil {
 			v.expr = b.placeAggregate(v)
 		}
 	case function.GeneratorKind:
@@ -132,7 +133,8 @@ func (b *binder) enterAggregate(name string) (leave func()) {
 	b.found.aggregates++
 	windows := b.found.windows
 	return func() {
-		if b.inAggregate = false; b.found.windows > windows {
+		b.inAggregate = false
+		if b.found.windows > windows {
 			fail("_LEGACY_ERROR_TEMP_1031", "A window function is an argument of the aggregate %s. Compute it in a subquery first.", quote(name))
 		}
 	}
@@ -145,7 +147,7 @@ func (b *binder) modify(v value, e *ast.Call) value {
 		before, inAggregate := b.found, b.inAggregate
 		var condition value
 		err := b.attempt(func() { condition = b.operand(e.Filter) })
-		if sparkerr.Condition(err) == sparkerr.NestedAggregateFunction || err == nil && inAggregate && b.found != before {
+		if sparkerr.Condition(err) == sparkerr.NestedAggregateFunction || (err == nil && inAggregate && b.found != before) {
 			fail("INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE", "The FILTER of %q holds an aggregate or a window function.", v.sql())
 		}
 		check(err)

@@ -55,7 +55,8 @@ func charLengths(col *plan.Column) (lengths []plan.Expr) {
 	}
 	for _, match := range stringType.FindAllStringSubmatch(declared[1], -1) {
 		length, _ := strconv.ParseInt(match[1], 10, 32) // 0 without digits
-		lengths, found = append(lengths, function.IntLiteral(int32(length))), found || length > 0
+		lengths = append(lengths, function.IntLiteral(int32(length)))
+		found = found || length > 0
 	}
 	if !found {
 		return nil
@@ -75,7 +76,7 @@ func padChars(call *function.Call, args []value) {
 		if match := charType.FindStringSubmatch(arg.metadata); match != nil {
 			lengths[i], _ = strconv.Atoi(match[1]) // It is digits.
 			found = true
-		} else if literal == nil || literal.Value != nil && literal.Type.Kind != types.KindString {
+		} else if literal == nil || (literal.Value != nil && literal.Type.Kind != types.KindString) {
 			return
 		} else if text, ok := literal.Value.(string); ok {
 			lengths[i] = utf8.RuneCountInString(text)

@@ -30,7 +30,8 @@ func (c *cte) use() *relation {
 	if c.bound == nil {
 		fail("INVALID_RECURSIVE_CTE", "The recursive CTE %s must be a UNION whose first side does not use it.", quote(c.name))
 	}
-	if c.uses++; c.uses > 1 {
+	c.uses++
+	if c.uses > 1 {
 		return c.bound.copied()
 	}
 	return c.bound

@@ -16,7 +16,8 @@ import (
 func (a *analyzer) repartition(input *relation, r *ast.Repartition) *relation {
 	node := &plan.Repartition{At: a.at, Distribution: plan.ByHash}
 	if r.Partitions != nil {
-		if node.Partitions = *r.Partitions; node.Partitions <= 0 {
+		node.Partitions = *r.Partitions
+		if node.Partitions <= 0 {
 			check(sparkerr.IllegalArgument.New("", "The number of partitions must be positive, and is %d.", node.Partitions))
 		}
 	}

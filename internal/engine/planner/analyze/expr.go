@@ -101,7 +101,9 @@ func (b *binder) cast(e *ast.Cast) value {
 	v := value{expr: must(b.env.WrittenCast(child.expr, e.Type, mode))}
 	_, isCast := e.Child.(*ast.Cast)
 	if (!isCast || e.KeepsName) && (child.aliased || isColumn(child.expr)) {
-		v.name, v.named, v.aliased = child.name, child.named, child.named
+		v.name = child.name
+		v.named = child.named
+		v.aliased = child.named
 	}
 	v.sql = func() string {
 		if e.Type.IsNested() {

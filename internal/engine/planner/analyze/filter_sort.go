@@ -101,7 +101,9 @@ func (b *binder) sortKeys(order []*ast.Order) (keys []plan.SortKey, values []val
 		}
 		requireOrderable(v.dataType(), "sorting")
 		keys = append(keys, plan.SortKey{Expr: v.expr, Descending: o.Descending, NullsFirst: o.NullsFirst})
-		direction, nulls, key := " ASC", " NULLS LAST", v.sql
+		direction := " ASC"
+		nulls := " NULLS LAST"
+		key := v.sql
 		if o.Descending {
 			direction = " DESC"
 		}

@@ -50,7 +50,8 @@ func (b *binder) frame(f *ast.Frame, order []plan.SortKey) (plan.Frame, string) 
 	if f.Range && !whole && len(order) == 0 {
 		fail("DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER", "A RANGE frame needs an ORDER BY in its window.")
 	}
-	start, end := b.bound(f.Lower, f.Range, order), b.bound(f.Upper, f.Range, order)
+	start := b.bound(f.Lower, f.Range, order)
+	end := b.bound(f.Upper, f.Range, order)
 	sql := "ROWS"
 	if f.Range {
 		sql = "RANGE"
@@ -94,7 +95,8 @@ func (b *binder) bound(bound ast.Bound, isRange bool, order []plan.SortKey) fram
 		v.expr, out.sql = b.apply("negative", v.expr), v.sql()+" PRECEDING"
 	}
 	// An offset that the key's type cannot hold is NULL with ANSI mode off, and so is every edge.
-	if out.offset = must(b.env.Fold(v.expr)); out.offset == nil || out.offset.Value == nil && !isRange {
+	out.offset = must(b.env.Fold(v.expr))
+	if out.offset == nil || (out.offset.Value == nil && !isRange) {
 		fail("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "The bound %s of a frame must be a constant that is not NULL.", v.sql())
 	}
 	if out.offset.String()[0] == '-' {
@@ -133,7 +135,7 @@ func (b *binder) rangeOffset(offset plan.Expr, order []plan.SortKey) plan.Expr {
 	case key.Kind == types.KindDate && t.IsIntegral():
 		return b.env.Cast(offset, types.Int)
 	case t.Kind == types.KindYearMonth && (isTimestamp || key.Kind == types.KindDate || key.Kind == t.Kind),
-		t.Kind == types.KindDayTime && (isTimestamp || key.Kind == t.Kind || key.Kind == types.KindDate && t.End == types.Day),
+		t.Kind == types.KindDayTime && (isTimestamp || key.Kind == t.Kind || (key.Kind == types.KindDate && t.End == types.Day)),
 		t.Kind == types.KindInterval && isTimestamp:
 		return offset
 	case key.Kind == types.KindString:

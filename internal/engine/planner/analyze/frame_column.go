@@ -167,7 +167,8 @@ func (b *binder) inherited(ref *ast.Column, pick picker) (match, bool) {
 
 // inOwnFrame returns the df of df.x under classic Spark's rules, and the column that x is there.
 func inOwnFrame(ref *ast.Column, pick picker) (r *relation, own match, ok bool) {
-	if r = frameOf(ref); r != nil {
+	r = frameOf(ref)
+	if r != nil {
 		own, ok = pick(r)
 	}
 	return r, own, ok
@@ -242,7 +243,7 @@ func (b *binder) wholeFrame(id int64, leftmost bool) (values []value) {
 	uses = slices.DeleteFunc(uses, func(use []match) bool {
 		return slices.ContainsFunc(use, func(m match) bool { return indexOf(fields, m.ID) < 0 })
 	})
-	if len(uses) == 0 || len(uses) > 1 && !leftmost {
+	if len(uses) == 0 || (len(uses) > 1 && !leftmost) {
 		return nil
 	}
 	return lists.Map(uses[0], func(m match) value { return b.valueOf(match{field: fields[indexOf(fields, m.ID)], name: m.name}) })

@@ -31,7 +31,8 @@ func generatedColumns(call *plan.GeneratorCall, names []string) []*plan.Column {
 		fail("UDTF_ALIAS_NUMBER_MISMATCH", "%s gives %d columns, and has the names %s.", quote(call.Fn.Name), len(columns), bracket(names))
 	}
 	for i, col := range columns {
-		if col.Nullable = col.Nullable || call.Outer; len(names) > 0 {
+		col.Nullable = col.Nullable || call.Outer
+		if len(names) > 0 {
 			col.Name = names[i]
 		}
 	}
@@ -61,12 +62,12 @@ func (a *analyzer) asGenerate(join *plan.Join) (plan.Node, bool) {
 		right = project.Child
 	}
 	generate, ok := right.(*plan.Generate)
-	if !join.Lateral || !ok || renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) }) {
+	if !join.Lateral || !ok || (renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) })) {
 		return nil, false
 	}
 	// Without a condition, Spark 4.1 drops a left row that generates nothing even from an outer join.
 	source, ok := generate.Child.(*plan.Values)
-	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || join.Type == plan.LeftOuter && join.Cond != nil {
+	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || (join.Type == plan.LeftOuter && join.Cond != nil) {
 		return nil, false
 	}
 	var node plan.Node = &plan.Generate{At: a.at, Child: join.Left, Call: generate.Call, Columns: generate.Columns}

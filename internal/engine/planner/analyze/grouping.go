@@ -88,7 +88,7 @@ func (g *grouping) renamed() map[plan.ColumnID]plan.ColumnID {
 // regroup rewrites an expression over the rows of the input to one over the groups, and adds the
 // aggregate calls that it needs. Columns from elsewhere than the input stay as they are.
 func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
-	if at := g.keyOf(e); at >= 0 && (!isLiteral(e) || g.sets != nil && e == g.keys[at].Expr) {
+	if at := g.keyOf(e); at >= 0 && (!isLiteral(e) || (g.sets != nil && e == g.keys[at].Expr)) {
 		return g.keys[at].Column
 	}
 	switch e := e.(type) {
@@ -122,7 +122,7 @@ func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
 	loosened := false
 	out := plan.MapExprs(e, func(operand plan.Expr) plan.Expr {
 		grouped := a.regroup(g, operand)
-		loosened = loosened || grouped.IsNullable() && !operand.IsNullable()
+		loosened = loosened || (grouped.IsNullable() && !operand.IsNullable())
 		return grouped
 	})
 	if loosened {

@@ -98,7 +98,8 @@ func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
 		row := plan.Refs(input)
 		var id int64
 		for at, value := range values {
-			if id <<= 1; !slices.Contains(set, at) {
+			id <<= 1
+			if !slices.Contains(set, at) {
 				id, value = id|1, nullOf(value.DataType())
 			}
 			row = append(row, value)
@@ -132,7 +133,8 @@ func (b *binder) groupingCall(name string, exprs []ast.Expr) value {
 	args, result := b.list(exprs...), types.Long
 	marker := groupingMarker{allKeys: name == "grouping_id"}
 	if !marker.allKeys {
-		if result = types.Byte; len(args) != 1 {
+		result = types.Byte
+		if len(args) != 1 {
 			fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`grouping` takes 1 argument, and was given %d.", len(args))
 		}
 	}

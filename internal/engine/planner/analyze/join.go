@@ -125,7 +125,8 @@ func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []str
 	node.Cond = plan.And(equalities...)
 	for _, f := range both.fields {
 		if !keys[f.ID] {
-			out.fields, items = append(out.fields, f), append(items, plan.Item{Column: f.Column, Expr: f.Column})
+			out.fields = append(out.fields, f)
+			items = append(items, plan.Item{Column: f.Column, Expr: f.Column})
 		} else if indexOf(out.fields, f.ID) < 0 {
 			out.hidden = append(out.hidden, f)
 		}

@@ -38,7 +38,7 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 	scans = slices.DeleteFunc(scans, func(scan *plan.Scan) bool {
 		hidden := scan.Table.Layout().Metadata
 		// DataFrame.metadataColumn asks for it by its usual name, even if a column of the table has that.
-		return hidden == nil || !b.same(name, hidden.Name) && !b.same(name, metadataName)
+		return hidden == nil || (!b.same(name, hidden.Name) && !b.same(name, metadataName))
 	})
 	if len(qualifier) > 0 {
 		scans = b.scansQualified(scans, qualifier)
@@ -54,7 +54,8 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 	}
 	node, col := withMetadata(input.node, scans[0])
 	if deduplicated {
-		if col = b.keptValue(node, col); col == nil {
+		col = b.keptValue(node, col)
+		if col == nil {
 			return value{}, false
 		}
 		return b.valueOf(match{field{Column: col}, col.Name, parts[at+1:]}), true

@@ -108,7 +108,7 @@ func (a *analyzer) changeColumns(input *relation, change func(*plan.Column) plan
 	}))
 }
 
-func alike(x, y *types.Type) bool { return x.Kind == y.Kind || x.IsNumeric() && y.IsNumeric() }
+func alike(x, y *types.Type) bool { return x.Kind == y.Kind || (x.IsNumeric() && y.IsNumeric()) }
 
 func (a *analyzer) nanAsNull(e plan.Expr) plan.Expr {
 	if kind := e.DataType().Kind; kind != types.KindDouble && kind != types.KindFloat {

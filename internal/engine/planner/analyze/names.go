@@ -29,7 +29,8 @@ func (a *analyzer) named(r *relation, name string) []field {
 		index = &nameIndex{}
 		a.indexes[r] = index
 	}
-	if index.searches++; index.searches < often {
+	index.searches++
+	if index.searches < often {
 		return a.among(r.fields, name)
 	}
 	if index.byName == nil {

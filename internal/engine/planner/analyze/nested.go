@@ -20,7 +20,7 @@ func (b *binder) extract(parent, key value) value {
 	if f, ok := v.expr.(*plan.Field); ok {
 		v.metadata = t.Fields[f.Ordinal].Metadata
 	}
-	byName := t.Kind == types.KindStruct || t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && key.dataType().Kind == types.KindString
+	byName := t.Kind == types.KindStruct || (t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && key.dataType().Kind == types.KindString)
 	v.sql = func() string {
 		if byName {
 			return parent.sql() + "." + key.sql()
@@ -95,7 +95,8 @@ func (b *binder) updateField(e *ast.UpdateField) value {
 		step := spelled("dropfield()")
 		if update.Value != nil {
 			v := b.operand(update.Value)
-			replacement, step = v.expr, func() string { return "WithField(" + v.sql() + ")" }
+			replacement = v.expr
+			step = func() string { return "WithField(" + v.sql() + ")" }
 		}
 		members = b.update(members, update.Path, replacement)
 		for depth := len(update.Path) - 1; depth > 0; depth-- {
@@ -128,7 +129,8 @@ func (a *analyzer) update(members []member, path []string, replacement plan.Expr
 	}
 	switch {
 	case replacement == nil:
-		if members = slices.DeleteFunc(members, matches); len(members) == 0 {
+		members = slices.DeleteFunc(members, matches)
+		if len(members) == 0 {
 			fail("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "Dropping %s would leave the struct without fields.", quote(name))
 		}
 	case !slices.ContainsFunc(members, matches):

@@ -74,7 +74,8 @@ func (b *binder) pythonArguments(fn *ast.PythonFunction, exprs []ast.Expr, bind 
 		named, ok := arg.(*ast.NamedArg)
 		if !ok {
 			values := bind(arg)
-			args, keywords = append(args, values...), append(keywords, make([]string, len(values))...)
+			args = append(args, values...)
+			keywords = append(keywords, make([]string, len(values))...)
 			continue
 		}
 		values := bind(named.Value)

@@ -34,11 +34,14 @@ func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *r
 		}
 		input := a.relation(table.Query)
 		keys := a.binder("a table argument", input)
-		call.Input, call.SinglePartition, call.PartitionBy = input.node, table.SinglePartition, exprsOf(lists.Map(table.PartitionBy, keys.scalar))
+		call.Input = input.node
+		call.SinglePartition = table.SinglePartition
+		call.PartitionBy = exprsOf(lists.Map(table.PartitionBy, keys.scalar))
 		call.OrderBy, _ = keys.sortKeys(table.OrderBy)
 		return []value{{}}
 	})
-	if call.Args, call.Names = exprsOf(args), keywords; left != nil {
+	call.Args, call.Names = exprsOf(args), keywords
+	if left != nil {
 		call.Input = left.node
 		if len(b.missing) > 0 {
 			refuse("a merged key of a USING join as an argument of %s", quote(fn.Name))
@@ -64,7 +67,7 @@ func (a *analyzer) lateralPython(r *ast.Join, left *relation) *relation {
 		return nil
 	}
 	// Without a condition, Spark 4.1 drops a left row that yields nothing even from an outer join.
-	if r.Type == ast.LeftJoin && r.Condition != nil || r.Natural || len(r.Using) > 0 {
+	if (r.Type == ast.LeftJoin && r.Condition != nil) || r.Natural || len(r.Using) > 0 {
 		refuse("an outer lateral join with a condition, or a NATURAL or USING lateral join with the Python table function %s", quote(fn.Name))
 	}
 	both, n := a.pythonTable(fn, call.Args, left), len(left.fields)
@@ -81,7 +84,8 @@ func (a *analyzer) lateralPython(r *ast.Join, left *relation) *relation {
 		items[i].Column, out.fields = f.Column, append(out.fields, f)
 	}
 	out.node = &plan.Project{At: a.at, Child: both.node, Items: items}
-	if out.renaming(left.columns(), both.columns()); r.Condition != nil {
+	out.renaming(left.columns(), both.columns())
+	if r.Condition != nil {
 		return a.filter(out, r.Condition)
 	}
 	return out

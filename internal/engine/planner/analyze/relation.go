@@ -313,10 +313,12 @@ func widen(node plan.Node, item plan.Item) plan.Node {
 			return nil
 		}
 		wider := *n
-		if wider.Left = widen(n.Left, item); wider.Left != nil {
+		wider.Left = widen(n.Left, item)
+		if wider.Left != nil {
 			return &wider
 		}
-		if wider.Left, wider.Right = n.Left, widen(n.Right, item); wider.Right != nil && n.Type <= plan.FullOuter {
+		wider.Left, wider.Right = n.Left, widen(n.Right, item)
+		if wider.Right != nil && n.Type <= plan.FullOuter {
 			return &wider
 		}
 	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Window, *plan.Generate, *plan.Hint, *plan.Repartition, *plan.Sample, *plan.Observe:

@@ -44,7 +44,7 @@ func (a *analyzer) limit(r ast.Relation, node plan.Limit) *relation {
 
 func (a *analyzer) sample(r *ast.Sample) *relation {
 	const rounding = 1e-6
-	if fraction := r.Upper - r.Lower; !(fraction >= -rounding) || fraction > 1+rounding && !r.WithReplacement {
+	if fraction := r.Upper - r.Lower; !(fraction >= -rounding) || (fraction > 1+rounding && !r.WithReplacement) {
 		check(sparkerr.IllegalArgument.New("", "The fraction of a sample is %v. It cannot be negative nor, without replacement, above 1.", fraction))
 	}
 	input := a.relation(r.Input)

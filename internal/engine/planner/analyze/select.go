@@ -103,7 +103,7 @@ func (s *selection) columnOf(at int) *plan.Column {
 	}
 	if s.columns[at] == nil {
 		v := s.values[at]
-		col := plan.NewColumn(v.label(), v.dataType(), v.expr.IsNullable() || s.rolledUp && !isAggregate(v.expr))
+		col := plan.NewColumn(v.label(), v.dataType(), v.expr.IsNullable() || (s.rolledUp && !isAggregate(v.expr)))
 		s.columns[at], s.lateral[col.ID] = col, at
 	}
 	return s.columns[at]
@@ -115,7 +115,8 @@ func (s *selection) inlined(e plan.Expr) plan.Expr {
 	size := 0
 	var inline func(e plan.Expr) plan.Expr
 	inline = func(e plan.Expr) plan.Expr {
-		if size++; size > maxSize {
+		size++
+		if size > maxSize {
 			refuse("a key of GROUP BY whose aliases expand to more than %d terms", maxSize)
 		}
 		if col, ok := e.(*plan.Column); ok {
@@ -175,13 +176,15 @@ func (s *selection) finish() *relation {
 		if len(s.generators) > 0 && s.generators[0].at == i {
 			for _, generated := range s.generators[0].fields {
 				f := output(generated.value(), generated.Column, passed)
-				items, out.fields = append(items, plan.Item{Column: f.Column, Expr: generated.Column}), append(out.fields, f)
+				items = append(items, plan.Item{Column: f.Column, Expr: generated.Column})
+				out.fields = append(out.fields, f)
 			}
 			s.generators = s.generators[1:]
 			continue
 		}
 		f := output(v, exprs[i], passed)
-		items, out.fields = append(items, plan.Item{Column: f.Column, Expr: exprs[i]}), append(out.fields, f)
+		items = append(items, plan.Item{Column: f.Column, Expr: exprs[i]})
+		out.fields = append(out.fields, f)
 	}
 	out.node = &plan.Project{At: s.at, Child: node, Items: items}
 	return out
@@ -220,7 +223,8 @@ func (s *selection) computeAliases(node plan.Node, exprs []plan.Expr, users ...p
 	var definitions []plan.Expr
 	for _, col := range plan.Free(users...) {
 		if at, ok := s.lateral[col.ID]; ok && exprs[at] != plan.Expr(s.columns[at]) {
-			pending, definitions = append(pending, at), append(definitions, exprs[at])
+			pending = append(pending, at)
+			definitions = append(definitions, exprs[at])
 		}
 	}
 	if pending == nil {
@@ -232,7 +236,8 @@ func (s *selection) computeAliases(node plan.Node, exprs []plan.Expr, users ...p
 	node = s.liftWindows(node, definitions)
 	items := make([]plan.Item, len(pending))
 	for i, at := range pending {
-		items[i], exprs[at] = plan.Item{Column: s.columns[at], Expr: definitions[i]}, s.columns[at]
+		items[i] = plan.Item{Column: s.columns[at], Expr: definitions[i]}
+		exprs[at] = s.columns[at]
 	}
 	return s.extend(node, items...)
 }

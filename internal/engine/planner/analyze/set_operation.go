@@ -79,7 +79,8 @@ func loosest(x, y *types.Type) *types.Type {
 	case types.KindStruct:
 		fields := slices.Clone(x.Fields)
 		for i, other := range y.Fields {
-			fields[i].Type, fields[i].Nullable = loosest(fields[i].Type, other.Type), fields[i].Nullable || other.Nullable
+			fields[i].Type = loosest(fields[i].Type, other.Type)
+			fields[i].Nullable = fields[i].Nullable || other.Nullable
 		}
 		return types.Struct(fields...)
 	}

@@ -47,12 +47,17 @@ func (a *analyzer) castTo(e plan.Expr, t *types.Type) plan.Expr {
 
 // inside runs bind with a binder that sees a function's parameters and nothing of its caller.
 func (a *analyzer) inside(fn *ast.SQLFunction, session Session, bind func(*binder)) []*plan.Column {
-	if a.inlinedCalls++; a.inlinedCalls > maxInlinedCalls {
+	a.inlinedCalls++
+	if a.inlinedCalls > maxInlinedCalls {
 		refuse("more than %d calls of SQL functions in one query, with those inside them", maxInlinedCalls)
 	}
-	caller, env, around := a.session, a.env, a.surroundings
+	caller := a.session
+	env := a.env
+	around := a.surroundings
 	defer func() { a.session, a.env, a.surroundings = caller, env, around }()
-	a.session, a.env, a.surroundings = session, session.Env(), surroundings{at: a.at}
+	a.session = session
+	a.env = session.Env()
+	a.surroundings = surroundings{at: a.at}
 	params := &relation{node: oneRow(), fields: lists.Map(fn.Params, func(param ast.Param) field {
 		return field{Column: plan.NewColumn(param.Name, param.Type, true), qualifier: []string{fn.Name}}
 	})}
@@ -86,7 +91,7 @@ func (b *binder) sqlArguments(fn *ast.SQLFunction, given []ast.Expr) (all, shown
 	if byName {
 		given = placeNamed(fn.Name, names, given)
 	}
-	if len(given) > len(fn.Params) || !byName && len(given) < len(fn.Params) && fn.Params[len(given)].Default == nil {
+	if len(given) > len(fn.Params) || (!byName && len(given) < len(fn.Params) && fn.Params[len(given)].Default == nil) {
 		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s has the parameters %s, and was given %d.", quote(fn.Name), bracket(names), len(given))
 	}
 	for i, param := range fn.Params {
@@ -117,7 +122,8 @@ func (a *analyzer) passed(params []*plan.Column, args []value) map[plan.ColumnID
 // sqlCall binds a call of a SQL function, if the session has one of that name that gives a value.
 func (b *binder) sqlCall(name string, e *ast.Call) (value, bool) {
 	fn, session, err := b.session.SQLFunction(name)
-	if check(err); fn == nil || fn.Body == nil {
+	check(err)
+	if fn == nil || fn.Body == nil {
 		return value{}, false
 	}
 	checkModifiers(name, &function.Def{Name: name}, e)
@@ -152,13 +158,15 @@ func (b *binder) sqlCall(name string, e *ast.Call) (value, bool) {
 // sqlTable binds a call of a SQL table function, or returns nil if the session has none of that name.
 func (a *analyzer) sqlTable(name string, given []ast.Expr) *relation {
 	fn, session, err := a.session.SQLFunction(name)
-	if check(err); fn == nil || fn.Query == nil {
+	check(err)
+	if fn == nil || fn.Query == nil {
 		return nil
 	}
 	b := a.binder("the arguments of a table function")
 	args, _ := b.sqlArguments(fn, given)
 	for _, arg := range args {
-		if b.forbid(contents{}, arg); plan.IsVolatile(arg.expr) {
+		b.forbid(contents{}, arg)
+		if plan.IsVolatile(arg.expr) {
 			refuse("a random argument of the table function %s", quote(name))
 		}
 	}

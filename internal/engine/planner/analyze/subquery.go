@@ -79,7 +79,8 @@ func (a *analyzer) castColumns(r *relation, to []*types.Type) plan.Node {
 	items, changed := plan.Pass(r.columns()), false
 	for i, f := range r.fields {
 		if !f.Type.Equal(to[i]) {
-			items[i], changed = plan.Define(f.Name, a.env.Cast(f.Column, to[i])), true
+			items[i] = plan.Define(f.Name, a.env.Cast(f.Column, to[i]))
+			changed = true
 		}
 	}
 	if !changed {

@@ -67,7 +67,8 @@ func (b *binder) addTimeWindow(call *function.Call) {
 	if call.Name == "window" {
 		node, start, end = b.slidingWindows(node, call)
 	} else {
-		start, end = allowNull(b.fromMicros(b.toMicros(call.Args[0]), call.Type(0))), allowNull(b.env.Cast(b.apply("+", call.Args[0], b.gap(call)), call.Type(0)))
+		start = allowNull(b.fromMicros(b.toMicros(call.Args[0]), call.Type(0)))
+		end = allowNull(b.env.Cast(b.apply("+", call.Args[0], b.gap(call)), call.Type(0)))
 		node = &plan.Filter{At: b.at, Child: node, Cond: b.apply(">", end, start)}
 	}
 	item := plan.Define(call.Name, b.span(start, end))
@@ -156,7 +157,8 @@ func (a *analyzer) fromMicros(micros plan.Expr, t *types.Type) plan.Expr {
 // among the rows with the same other keys. In order of time, a row opens a session if it starts
 // after all before it have ended, and the count of openings so far numbers its session.
 func (a *analyzer) mergeSessions(node plan.Node, keys []plan.Expr, at int) plan.Node {
-	start, end := &plan.Field{Child: keys[at]}, &plan.Field{Child: keys[at], Ordinal: 1}
+	start := &plan.Field{Child: keys[at]}
+	end := &plan.Field{Child: keys[at], Ordinal: 1}
 	others := slices.Delete(slices.Clone(keys), at, at+1)
 	over := func(name string, arg plan.Expr, partitions []plan.Expr, order []plan.SortKey, last plan.Bound) plan.Expr {
 		call := a.apply(name, arg).(*plan.AggregateCall)
@@ -168,7 +170,8 @@ func (a *analyzer) mergeSessions(node plan.Node, keys []plan.Expr, at int) plan.
 	opens := a.env.Cast(a.apply("coalesce", a.apply(">", start, ended), plan.True), types.Int)
 	number := []plan.Expr{over("sum", opens, others, byTime, plan.Bound{Kind: plan.CurrentRow})}
 	node = a.liftWindows(node, number)
-	session, all := slices.Concat(others, number), plan.Bound{Kind: plan.UnboundedFollowing}
+	session := slices.Concat(others, number)
+	all := plan.Bound{Kind: plan.UnboundedFollowing}
 	keys[at] = a.span(over("min", start, session, nil, all), over("max", end, session, nil, all))
 	return a.liftWindows(node, keys[at:at+1])
 }

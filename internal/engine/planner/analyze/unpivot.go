@@ -47,14 +47,16 @@ func (a *analyzer) unpivot(r *ast.Unpivot) *relation {
 		for i, v := range values {
 			node.Rows[i] = append(node.Rows[i], a.env.Cast(v.expr, col.Type))
 		}
-		node.Columns, present = append(node.Columns, col), append(present, a.apply("isnotnull", col))
+		node.Columns = append(node.Columns, col)
+		present = append(present, a.apply("isnotnull", col))
 	}
 
 	out := newRelation(node, input)
 	out.renamed = map[plan.ColumnID]plan.ColumnID{}
 	for i, id := range ids {
 		if col, ok := id.expr.(*plan.Column); ok {
-			out.fields[i].qualifier, out.renamed[col.ID] = id.qualifier, node.Columns[i].ID
+			out.fields[i].qualifier = id.qualifier
+			out.renamed[col.ID] = node.Columns[i].ID
 		}
 	}
 	if r.ExcludeNulls {

@@ -72,7 +72,7 @@ func (b *binder) over(e *ast.Over) value {
 		v.expr = replaceAggregates(fn.expr, func(call *plan.AggregateCall) plan.Expr {
 			return mark(&plan.WindowCall{Aggregate: call, Frame: frame, Type: call.DataType(), Nullable: call.IsNullable()})
 		})
-		if v.expr == fn.expr || def != nil && def.Kind != function.AggregateKind {
+		if v.expr == fn.expr || (def != nil && def.Kind != function.AggregateKind) {
 			failOver(fn)
 		}
 	}

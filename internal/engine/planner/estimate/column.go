@@ -88,7 +88,8 @@ func (p *Profile) datePart(call *plan.Call) (Column, bool) {
 		return Column{}, false
 	}
 	dates := p.Column(call.Args[0])
-	lo, hi := 1970+math.Floor(dates.min/365.25), 1970+math.Floor(dates.max/365.25)
+	lo := 1970 + math.Floor(dates.min/365.25)
+	hi := 1970 + math.Floor(dates.max/365.25)
 	return Column{Distinct: hi - lo + 1, Domain: hi - lo + 1, min: lo, max: hi, ranged: true}, dates.ranged
 }
 
@@ -99,7 +100,8 @@ func (c Column) union(other Column) Column {
 		ranged: c.ranged && other.ranged, guessed: c.guessed || other.guessed,
 	}
 	if c.Domain == 1 || other.Domain == 1 { // a constant that tells the inputs apart
-		out.Distinct, out.Domain = c.Distinct+other.Distinct, c.Domain+other.Domain
+		out.Distinct = c.Distinct + other.Distinct
+		out.Domain = c.Domain + other.Domain
 	}
 	return out
 }
@@ -159,7 +161,8 @@ func storedColumn(stats table.ColumnStats, t *types.Type, table *origin) Column 
 	if col.ranged && step(t) > 0 {
 		// A range that is exactly as long as the table is a key; one that is much shorter is filled.
 		span := math.Round((hi-lo)/step(t)) + 1
-		col.Distinct, col.guessed = min(span, table.rows), span != table.rows && span > table.rows/4
+		col.Distinct = min(span, table.rows)
+		col.guessed = span != table.rows && span > table.rows/4
 	}
 	if t.Kind == types.KindBoolean {
 		col.Distinct, col.guessed = 2, false

@@ -90,7 +90,9 @@ func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
 	}
 	subject, others := call.Args[0], call.Args[1:]
 	if _, ok := subject.(*plan.Literal); ok && op.IsComparison() {
-		subject, others, op = others[0], call.Args[:1], op.Mirrored()
+		subject = others[0]
+		others = call.Args[:1]
+		op = op.Mirrored()
 	}
 	col := p.Column(subject)
 	if bare, ok := subject.(*plan.Column); ok {

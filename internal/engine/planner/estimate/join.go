@@ -51,7 +51,9 @@ func KeySelectivity(keys []KeyPair) float64 {
 		for j := i; j < len(keys); j++ {
 			if keys[j].Left.origin == key.Left.origin && keys[j].Right.origin == key.Right.origin {
 				values := keys[j].values()
-				counted[j], product, largest = true, product*values, max(largest, values)
+				counted[j] = true
+				product = product * values
+				largest = max(largest, values)
 			}
 		}
 		for _, table := range []*origin{key.Left.origin, key.Right.origin} {
@@ -92,18 +94,21 @@ const (
 )
 
 func joinProfile(n *plan.Join, left, right *Profile) *Profile {
-	leftSet, rightSet := plan.SetOf(n.Left.Output()), plan.SetOf(n.Right.Output())
+	leftSet := plan.SetOf(n.Left.Output())
+	rightSet := plan.SetOf(n.Right.Output())
 	var keys []KeyPair
 	var keyExprs [][2]plan.Expr
 	var residual []plan.Expr
 	for _, cond := range plan.Conjuncts(n.Cond) {
 		if l, r, ok := Equality(cond, leftSet, rightSet); ok {
-			keys, keyExprs = append(keys, KeyPair{left.Column(l), right.Column(r)}), append(keyExprs, [2]plan.Expr{l, r})
+			keys = append(keys, KeyPair{left.Column(l), right.Column(r)})
+			keyExprs = append(keyExprs, [2]plan.Expr{l, r})
 		} else {
 			residual = append(residual, cond)
 		}
 	}
-	onKeys, onRest := KeySelectivity(keys), Combine(left, right).Selectivity(plan.And(residual...))
+	onKeys := KeySelectivity(keys)
+	onRest := Combine(left, right).Selectivity(plan.And(residual...))
 	rows := left.Rows * right.Rows * onKeys * onRest
 	// matched is the share of one side's rows that find a partner on the other.
 	matched := func(other *Profile, side int) float64 {

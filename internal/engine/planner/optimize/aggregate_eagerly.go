@@ -59,10 +59,12 @@ func groupingCost(rows, groups float64, keys []plan.Expr) float64 {
 }
 
 func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.Node {
-	if j.Type != plan.Inner && j.Type != plan.LeftOuter || isVolatile(j) {
+	if (j.Type != plan.Inner && j.Type != plan.LeftOuter) || isVolatile(j) {
 		return nil
 	}
-	keys, joined, groups := plan.ExprsOf(agg.Keys), o.sizes.Profile(j).Rows, o.sizes.Profile(agg).Rows
+	keys := plan.ExprsOf(agg.Keys)
+	joined := o.sizes.Profile(j).Rows
+	groups := o.sizes.Profile(agg).Rows
 	var best plan.Node
 	bestCost := eagerGain * (joined*outputCost + groupingCost(joined, groups, keys))
 	for i, side := range []plan.Node{j.Left, j.Right} {
@@ -81,7 +83,7 @@ func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.N
 		lowerGroups := input.Groups(plan.Refs(lowerKeys))
 		left := max(joined*lowerGroups/max(input.Rows, 1), groups)
 		cost := groupingCost(input.Rows, lowerGroups, plan.Refs(lowerKeys)) + left*outputCost + groupingCost(left, groups, keys)
-		if i == 1 && input.Rows > o.sizes.Profile(j.Left).Rows || i == 0 && input.Rows > o.sizes.Profile(j.Right).Rows {
+		if (i == 1 && input.Rows > o.sizes.Profile(j.Left).Rows) || (i == 0 && input.Rows > o.sizes.Profile(j.Right).Rows) {
 			cost -= probeCost * (input.Rows - lowerGroups)
 		}
 		if cost >= bestCost {
@@ -101,7 +103,8 @@ func (o *optimizer) aggregateBelowJoin(agg *plan.Aggregate, j *plan.Join) plan.N
 				state = state.AsNullable()
 				conds = append(conds, o.call("isnotnull", state))
 			}
-			aggregateCall(final).Args, aggregateCall(final).Filter = []plan.Expr{state}, plan.And(conds...)
+			aggregateCall(final).Args = []plan.Expr{state}
+			aggregateCall(final).Filter = plan.And(conds...)
 			upper.Calls = append(upper.Calls, final)
 		}
 		if i == 0 {
@@ -131,7 +134,8 @@ func withoutGuards(items []plan.Item, columns plan.ColumnSet) (calls []plan.Item
 				conds, call.Args = append(slices.Clip(conds), c.When[0]), c.Then
 			}
 		}
-		calls, guards = append(calls, plan.Item{Column: item.Column, Expr: call}), append(guards, slices.Clip(conds))
+		calls = append(calls, plan.Item{Column: item.Column, Expr: call})
+		guards = append(guards, slices.Clip(conds))
 	}
 	return calls, guards
 }
@@ -179,7 +183,7 @@ func (o *optimizer) aggregateBelowExpand(agg *plan.Aggregate, expand *plan.Expan
 	lowerKeys := plan.Free(slices.Concat(above.Rows...)...)
 	input := o.sizes.Profile(expand.Child)
 	// Estimates of many keys' groups run high, and with enough copies one more pass risks little.
-	if len(lowerKeys) == 0 || len(expand.Rows) < 4 && input.Groups(plan.Refs(lowerKeys)) > input.Rows/2 {
+	if len(lowerKeys) == 0 || (len(expand.Rows) < 4 && input.Groups(plan.Refs(lowerKeys)) > input.Rows/2) {
 		return nil
 	}
 	lower := &plan.Aggregate{At: agg.At, Child: expand.Child, Keys: plan.Pass(lowerKeys)}
@@ -188,7 +192,9 @@ func (o *optimizer) aggregateBelowExpand(agg *plan.Aggregate, expand *plan.Expan
 		partial, final := splitCall(plan.Item{Column: item.Column, Expr: plan.Substitute(item.Expr, common)})
 		state := partial.Column.Fresh()
 		aggregateCall(final).Args = []plan.Expr{state}
-		lower.Calls, upper.Calls, above.Columns = append(lower.Calls, partial), append(upper.Calls, final), append(above.Columns, state)
+		lower.Calls = append(lower.Calls, partial)
+		upper.Calls = append(upper.Calls, final)
+		above.Columns = append(above.Columns, state)
 		for i, row := range above.Rows {
 			above.Rows[i] = append(row, partial.Column)
 		}

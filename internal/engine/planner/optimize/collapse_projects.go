@@ -58,7 +58,9 @@ type kept struct {
 
 func collapse(chain []*plan.Project, base plan.Node) *plan.Project {
 	uses := countUses(chain)
-	moved, stays, levels := bindings{}, map[plan.ColumnID]kept{}, 0
+	moved := bindings{}
+	stays := map[plan.ColumnID]kept{}
+	levels := 0
 	for _, p := range slices.Backward(chain[1:]) {
 		for _, item := range p.Items {
 			id := item.Column.ID
@@ -66,7 +68,7 @@ func collapse(chain []*plan.Project, base plan.Node) *plan.Project {
 				continue
 			}
 			item.Expr = plan.Substitute(item.Expr, moved)
-			if isCheap(item.Expr) || uses[id] == 1 && !plan.IsVolatile(item.Expr) && size(item.Expr) <= maxMovedSize {
+			if isCheap(item.Expr) || (uses[id] == 1 && !plan.IsVolatile(item.Expr) && size(item.Expr) <= maxMovedSize) {
 				moved[id] = item.Expr
 				continue
 			}
@@ -159,7 +161,8 @@ func size(e plan.Expr) int {
 func isCheap(e plan.Expr) bool {
 	nodes := 0
 	return !plan.Any(e, func(e plan.Expr) bool {
-		if nodes++; nodes > maxCopiedSize {
+		nodes++
+		if nodes > maxCopiedSize {
 			return true
 		}
 		switch e := e.(type) {

@@ -81,7 +81,8 @@ func (o *optimizer) rewriteFilter(n *plan.Filter) plan.Node {
 			continue
 		}
 		j := o.joinPredicate(result, sub, negated)
-		if j.At = n.At; negated {
+		j.At = n.At
+		if negated {
 			j.Type = plan.LeftAnti
 			if equality := o.nullAwareKey(j, sub); equality != nil {
 				j.Cond, j.NullAware = equality, true
@@ -120,7 +121,8 @@ func (o *optimizer) joinPredicate(outer plan.Node, sub *plan.Subquery, negated b
 func (o *optimizer) matches(sub *plan.Subquery, negated bool) []plan.Expr {
 	conds := make([]plan.Expr, len(sub.Values))
 	for i, value := range sub.Values {
-		if conds[i] = o.call("=", value, sub.Plan.Output()[i]); negated && conds[i].IsNullable() {
+		conds[i] = o.call("=", value, sub.Plan.Output()[i])
+		if negated && conds[i].IsNullable() {
 			conds[i] = or(conds[i], o.call("isnull", conds[i]))
 		}
 	}
@@ -187,7 +189,8 @@ func (o *optimizer) found(sub *plan.Subquery, negated bool, outer *plan.Node) pl
 		return choose(plan.And(conds...), plan.True, plan.False)
 	}
 	j := o.joinPredicate(*outer, sub, negated)
-	j.Type, j.Mark = plan.Existence, plan.NewColumn("exists", types.Boolean, false)
+	j.Type = plan.Existence
+	j.Mark = plan.NewColumn("exists", types.Boolean, false)
 	*outer = j
 	return j.Mark
 }
@@ -242,7 +245,9 @@ func (o *optimizer) rewriteLateral(n *plan.Join) plan.Node {
 	}
 	j := copyOf(n)
 	right, conds := o.unnest(outer, n.Right, nil)
-	j.Right, j.Cond, j.Lateral = right, plan.And(append(conds, plan.Conjuncts(n.Cond)...)...), false
+	j.Right = right
+	j.Cond = plan.And(append(conds, plan.Conjuncts(n.Cond)...)...)
+	j.Lateral = false
 	return o.joinSubqueries(j)
 }
 

@@ -41,7 +41,8 @@ func repeatableSource(n plan.Node, columns []*plan.Column) plan.Node {
 				return source
 			}
 		}
-		if inputs = inputs[1:]; padsRight {
+		inputs = inputs[1:]
+		if padsRight {
 			inputs = nil
 		}
 	case *plan.Project:

@@ -16,7 +16,8 @@ import (
 // once for all distinct outer values; see overDomain.
 func (o *optimizer) unnest(outer, sub plan.Node, grouped *plan.Aggregate) (plan.Node, []plan.Expr) {
 	p := puller{optimizer: o, outer: outputSet(outer), grouped: grouped}
-	if n, conds := p.pull(sub); !p.stuck {
+	n, conds := p.pull(sub)
+	if !p.stuck {
 		return n, conds
 	}
 	return o.overDomain(outer, sub, grouped)
@@ -69,7 +70,7 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 		keys := itemList(slices.Clone(n.Keys))
 		conds = p.onKeys(conds, func(e plan.Expr) plan.Expr { return keys.column(e) })
 		// An aggregate left without keys would give its row whether or not the conditions hold.
-		p.stuck = p.stuck || len(n.Keys) == 0 && n != p.grouped
+		p.stuck = p.stuck || (len(n.Keys) == 0 && n != p.grouped)
 		return &plan.Aggregate{At: n.At, Child: child, Keys: keys, Calls: n.Calls}, conds
 	case *plan.Window:
 		child, conds := p.pull(n.Child)
@@ -97,7 +98,7 @@ func (p *puller) splitConditions(cond plan.Expr, guarded bool) (pulled, rest []p
 		}
 		return guarded && plan.MayFail(e)
 	})
-	p.stuck = p.stuck || cond != nil && plan.IsVolatile(cond)
+	p.stuck = p.stuck || (cond != nil && plan.IsVolatile(cond))
 	return pulled, rest
 }
 

@@ -87,7 +87,8 @@ func evaluate(ctx *kernel.Context, n plan.Node) (*vector.Batch, error) {
 		}
 		return rows.Slice(nil, 0, int(limit.Count)), nil
 	}
-	program, out := eval.Compile(plan.Exprs(n), child.Output()), vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
+	program := eval.Compile(plan.Exprs(n), child.Output())
+	out := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
 	for lo := 0; lo < rows.Len; lo += vector.BatchSize {
 		batch := rows.Slice(ctx.Arena, lo, min(lo+vector.BatchSize, rows.Len))
 		values, err := program.Eval(ctx, batch)

@@ -41,7 +41,7 @@ func containsCondition(conds []plan.Expr, wanted plan.Expr) bool {
 	x, y, isEquality := equatedColumns(wanted)
 	return slices.ContainsFunc(conds, func(cond plan.Expr) bool {
 		if a, b, ok := equatedColumns(cond); ok && isEquality {
-			return a.ID == x.ID && b.ID == y.ID || a.ID == y.ID && b.ID == x.ID
+			return (a.ID == x.ID && b.ID == y.ID) || (a.ID == y.ID && b.ID == x.ID)
 		}
 		return plan.Equal(cond, wanted)
 	})
@@ -53,7 +53,7 @@ func (o *optimizer) listEqualities(branches []plan.Expr) plan.Expr {
 	for _, branch := range branches {
 		args, ok := called(branch, kernel.OpEqual, kernel.OpIn)
 		if !ok || !is[*plan.Column](args[0]) || args[0].DataType().IsNested() || args[0].DataType().IsFloating() ||
-			!all(args[1:], isConstant) || list != nil && !plan.Equal(list[0], args[0]) {
+			!all(args[1:], isConstant) || (list != nil && !plan.Equal(list[0], args[0])) {
 			return or(branches...)
 		}
 		if list == nil {

@@ -32,7 +32,8 @@ func withoutEmptyInputs(n plan.Node) plan.Node {
 			}
 			return project(left[0], items)
 		}
-		if none = len(left) == 0; !none && len(gone) > 0 {
+		none = len(left) == 0
+		if !none && len(gone) > 0 {
 			return &plan.Union{At: n.At, Inputs: left, Columns: n.Columns}
 		}
 	case *plan.Filter:

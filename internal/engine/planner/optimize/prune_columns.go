@@ -62,14 +62,16 @@ func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 		return withInput(n, narrow(plan.Inputs(n)[0], also(needed, plan.Exprs(n)...)))
 	case *plan.Window:
 		window := copyOf(n)
-		if window.Calls = neededItems(n.Calls, needed); len(window.Calls) == 0 {
+		window.Calls = neededItems(n.Calls, needed)
+		if len(window.Calls) == 0 {
 			return prune(n.Child, needed)
 		}
 		window.Child = narrow(n.Child, also(needed, plan.Exprs(window)...))
 		return window
 	case *plan.Aggregate:
 		agg := copyOf(n)
-		if agg.Calls = neededItems(n.Calls, needed); len(agg.Calls)+len(agg.Keys) == 0 {
+		agg.Calls = neededItems(n.Calls, needed)
+		if len(agg.Calls)+len(agg.Keys) == 0 {
 			if !isObserved(n) {
 				return &plan.Values{At: n.At, Rows: &vector.Batch{Len: 1}}
 			}

@@ -123,7 +123,8 @@ func (p pusher) pushIntoProject(n *plan.Project, conds []plan.Expr) plan.Node {
 		read := plan.SetOf(plan.Free(cond))
 		for i, item := range items {
 			if read[item.Column.ID] && !item.Passes() {
-				if items[i].Expr = item.Column; !hasColumn(plan.ColumnsOf(needed), item.Column) {
+				items[i].Expr = item.Column
+				if !hasColumn(plan.ColumnsOf(needed), item.Column) {
 					needed = append(needed, item)
 				}
 			}
@@ -194,7 +195,9 @@ func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 		}
 	}
 	j := copyOf(n)
-	j.Left, j.Right, j.Cond = p.push(n.Left, left), p.push(n.Right, right), plan.And(unique(on)...)
+	j.Left = p.push(n.Left, left)
+	j.Right = p.push(n.Right, right)
+	j.Cond = plan.And(unique(on)...)
 	return filter(j, unique(above)...)
 }
 
@@ -216,7 +219,9 @@ func asAntiJoin(n *plan.Join, conds []plan.Expr) (plan.Node, []plan.Expr) {
 	}
 	j := copyOf(n)
 	fresh, columns := refreshed(n.Right, right)
-	j.Type, j.Right, j.Cond = plan.LeftAnti, fresh, plan.Substitute(n.Cond, bind(right, columns))
+	j.Type = plan.LeftAnti
+	j.Right = fresh
+	j.Cond = plan.Substitute(n.Cond, bind(right, columns))
 	return extend(j, padding(right)...), rest
 }
 

@@ -74,6 +74,6 @@ func reduceJoin(n *plan.Join, above drops) plan.Node {
 	keepsLeft, keepsRight := keepsUnmatched(j.Type)
 	padsLeft, padsRight := padsWithNulls(j.Type)
 	j.Left = reduceOuter(n.Left, side(keepsLeft, padsLeft))
-	j.Right = reduceOuter(n.Right, side(keepsRight, padsRight || j.Type != plan.Inner && j.Type != plan.RightOuter))
+	j.Right = reduceOuter(n.Right, side(keepsRight, padsRight || (j.Type != plan.Inner && j.Type != plan.RightOuter)))
 	return j
 }

@@ -18,18 +18,22 @@ func (o *optimizer) removeDependentKeys(n plan.Node) plan.Node {
 		if p, ok := agg.Child.(*plan.Project); ok {
 			below = definitions(p.Items)
 		}
-		determining, outputs, firsts := plan.ColumnSet{}, bindings{}, map[int]bool{}
+		determining := plan.ColumnSet{}
+		outputs := bindings{}
+		firsts := map[int]bool{}
 		for i, key := range agg.Keys {
 			col, ok := key.Expr.(*plan.Column)
 			if ok && below[col.ID] == nil && !determining[col.ID] && !col.Type.IsFloating() && !col.Type.IsNested() {
-				determining[col.ID], outputs[col.ID], firsts[i] = true, key.Column, true
+				determining[col.ID] = true
+				outputs[col.ID] = key.Column
+				firsts[i] = true
 			}
 		}
 		var keys, derived []plan.Item
 		for i, key := range agg.Keys {
 			e := plan.Substitute(key.Expr, below)
 			isLast := len(keys) == 0 && len(firsts) == 0 && i == len(agg.Keys)-1
-			if firsts[i] || isLast || !determining.Covers(e) || plan.IsVolatile(e) || e.DataType().IsFloating() || key.Passes() && !is[*plan.Project](agg.Child) {
+			if firsts[i] || isLast || !determining.Covers(e) || plan.IsVolatile(e) || e.DataType().IsFloating() || (key.Passes() && !is[*plan.Project](agg.Child)) {
 				keys = append(keys, key)
 			} else {
 				derived = append(derived, plan.Item{Column: key.Column, Expr: plan.Substitute(e, outputs)})

@@ -133,7 +133,9 @@ func (g *joinGraph) add(n plan.Node, hint plan.Strategy, waiting int) *joinTree 
 	tree.right = g.addTable(j.Right, j.RightHint)
 	tree.tables = tree.left.tables | tree.right.tables
 	t := g.tables[tree.right.tables.first()]
-	t.via, t.joinedAt, t.ratio = j, j.At, g.sizes.Profile(n).Rows/max(g.sizes.Profile(j.Left).Rows, 1)
+	t.via = j
+	t.joinedAt = j.At
+	t.ratio = g.sizes.Profile(n).Rows / max(g.sizes.Profile(j.Left).Rows, 1)
 	if j.Mark != nil {
 		g.owner[j.Mark.ID] = tree.right.tables
 	}
@@ -228,7 +230,9 @@ func (g *joinGraph) classKeys(left, right tableSet) (x, y []*plan.Column) {
 	for _, class := range g.classes {
 		if l := g.representative(class, left); l != nil {
 			if r := g.representative(class, right); r != nil {
-				classes, x, y = append(classes, class), append(x, l), append(y, r)
+				classes = append(classes, class)
+				x = append(x, l)
+				y = append(y, r)
 			}
 		}
 	}
@@ -283,12 +287,18 @@ func (g *joinGraph) build(tree *joinTree) plan.Node {
 	}
 	if right.isSingle() {
 		t := g.tables[right.first()]
-		if j.RightHint = t.hint; t.via != nil {
-			j.At, j.Type, j.Cond, j.Mark, j.NullAware = t.via.At, t.via.Type, t.via.Cond, t.via.Mark, t.via.NullAware
+		j.RightHint = t.hint
+		if t.via != nil {
+			j.At = t.via.At
+			j.Type = t.via.Type
+			j.Cond = t.via.Cond
+			j.Mark = t.via.Mark
+			j.NullAware = t.via.NullAware
 			return filter(j, conds...)
 		}
 	}
-	j.At, j.Cond = g.tables[bits.Len64(uint64(tree.tables))-1].joinedAt, plan.And(conds...)
+	j.At = g.tables[bits.Len64(uint64(tree.tables))-1].joinedAt
+	j.Cond = plan.And(conds...)
 	return j
 }
 

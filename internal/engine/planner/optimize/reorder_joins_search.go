@@ -45,7 +45,7 @@ func (g *joinGraph) searchExactly(cross bool) *joinTree {
 	for set := range best {
 		for part := (set - 1) & set; part > set^part; part = (part - 1) & set {
 			x, y := best[set^part], best[part]
-			if x == nil || y == nil || best[set] != nil && x.cost+y.cost >= best[set].cost {
+			if x == nil || y == nil || (best[set] != nil && x.cost+y.cost >= best[set].cost) {
 				continue
 			}
 			if tree, keyed := g.combine(x, y, best[set]); tree != nil && (keyed || cross) && (best[set] == nil || tree.cost < best[set].cost) {
@@ -68,7 +68,7 @@ func (g *joinGraph) searchGreedily() *joinTree {
 		for i, x := range trees {
 			for _, y := range trees[i+1:] {
 				tree, keyed := g.combine(x, y, nil)
-				if tree != nil && (best == nil || keyed && !bestKeyed || keyed == bestKeyed && tree.rows < best.rows) {
+				if tree != nil && (best == nil || (keyed && !bestKeyed) || (keyed == bestKeyed && tree.rows < best.rows)) {
 					best, bestKeyed = tree, keyed
 				}
 			}
@@ -100,16 +100,17 @@ func (g *joinGraph) combine(x, y, known *joinTree) (tree *joinTree, keyed bool) 
 		}
 		return nil
 	}
-	if attached(x) != nil || attached(y) == nil && y.rows > x.rows {
+	if attached(x) != nil || (attached(y) == nil && y.rows > x.rows) {
 		x, y = y, x
 	}
 	t := attached(y)
-	if attached(x) != nil || t != nil && !x.tables.has(t.needs) {
+	if attached(x) != nil || (t != nil && !x.tables.has(t.needs)) {
 		return nil, false
 	}
 	keys, selectivity := g.link(x.tables, y.tables)
 	rows := x.rows * y.rows
-	if keyed = len(keys) > 0; t != nil {
+	keyed = len(keys) > 0
+	if t != nil {
 		rows, keyed = x.rows*t.ratio, true
 	}
 	if known != nil {

@@ -79,7 +79,8 @@ func (o *optimizer) restrictInput(input plan.Node, key *plan.Column, other plan.
 		cost := o.scannedRows(supplier) + buildCost*o.sizes.Profile(supplier).Rows + groupCost*o.sizes.Profile(semi).Rows
 		if cost < bestCost && isRepeatable(supplier) {
 			fresh, columns := refreshed(supplier, []*plan.Column{col})
-			best, bestCost = join(plan.LeftSemi, input, fresh, o.call("=", key, columns[0])), cost
+			best = join(plan.LeftSemi, input, fresh, o.call("=", key, columns[0]))
+			bestCost = cost
 		}
 	})
 	if best == input {

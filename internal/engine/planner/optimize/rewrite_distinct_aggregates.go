@@ -44,7 +44,8 @@ func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []pl
 		call := copyOf(aggregateCall(item))
 		item.Expr = call
 		isDistinct := call.Distinct && !call.Fn.Properties.Has(kernel.IgnoresDuplicates)
-		if call.Distinct = false; !isDistinct {
+		call.Distinct = false
+		if !isDistinct {
 			plain = append(plain, item)
 			continue
 		}
@@ -57,14 +58,16 @@ func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []pl
 				values = append(values, only(call.Filter, arg))
 			}
 		}
-		if values = unique(values); len(values) == 0 {
+		values = unique(values)
+		if len(values) == 0 {
 			values = append(values, plan.True)
 		}
 		i := slices.IndexFunc(distinctLists, func(list *distinctList) bool {
 			return slices.EqualFunc(plan.ExprsOf(list.keys), values, plan.Equal)
 		})
 		if i < 0 {
-			i, distinctLists = len(distinctLists), append(distinctLists, &distinctList{keys: lists.Map(values, freshKey)})
+			i = len(distinctLists)
+			distinctLists = append(distinctLists, &distinctList{keys: lists.Map(values, freshKey)})
 		}
 		list := distinctLists[i]
 		call.Args = lists.Map(call.Args, func(arg plan.Expr) plan.Expr {
@@ -94,7 +97,8 @@ func groupTwice(agg *plan.Aggregate, list *distinctList, plain []plan.Item) plan
 	upper := &plan.Aggregate{At: agg.At, Child: lower, Keys: plan.Pass(plan.ColumnsOf(agg.Keys)), Calls: list.calls}
 	for _, item := range plain {
 		partial, final := splitCall(item)
-		lower.Calls, upper.Calls = append(lower.Calls, partial), append(upper.Calls, final)
+		lower.Calls = append(lower.Calls, partial)
+		upper.Calls = append(upper.Calls, final)
 	}
 	return upper
 }
@@ -143,7 +147,8 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinc
 	for i, list := range distinctLists {
 		for _, item := range list.calls {
 			aggregateCall(item).Filter = inCopy(i+1, aggregateCall(item).Filter)
-			upper.Calls, results = append(upper.Calls, item), append(results, plan.Item{Column: item.Column, Expr: item.Column})
+			upper.Calls = append(upper.Calls, item)
+			results = append(results, plan.Item{Column: item.Column, Expr: item.Column})
 		}
 	}
 	carriers := bind(plan.Free(plan.ExprsOf(carried)...), plan.ColumnsOf(carried))
@@ -161,7 +166,8 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinc
 		if none := valueForNoRows(call); len(agg.Keys) == 0 && none.Value != nil {
 			value = &plan.Coalesce{Args: []plan.Expr{value, none}, Type: none.Type}
 		}
-		lower.Calls, upper.Calls = append(lower.Calls, inner), append(upper.Calls, picked)
+		lower.Calls = append(lower.Calls, inner)
+		upper.Calls = append(upper.Calls, picked)
 		results = append(results, plan.Item{Column: item.Column, Expr: value})
 	}
 	return project(upper, results)

@@ -16,13 +16,17 @@ func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
 		if !ok {
 			return n
 		}
-		left, right, columns := op.Left, op.Right, op.Output()
-		leftKeys, rightKeys := slices.Clone(columns), slices.Clone(right.Output())
+		left := op.Left
+		right := op.Right
+		columns := op.Output()
+		leftKeys := slices.Clone(columns)
+		rightKeys := slices.Clone(right.Output())
 		if op.All {
 			var leftCopy, rightCopy *plan.Column
 			left, leftCopy = o.numbered(left, plan.Refs(leftKeys), nil)
 			right, rightCopy = o.numbered(right, plan.Refs(rightKeys), nil)
-			leftKeys, rightKeys = append(leftKeys, leftCopy), append(rightKeys, rightCopy)
+			leftKeys = append(leftKeys, leftCopy)
+			rightKeys = append(rightKeys, rightCopy)
 			if slices.ContainsFunc(columns, hasTwoZeros) {
 				left = distinct(left, plan.Free(plan.Refs(leftKeys)...)) // drops no row, and spells -0.0 as 0.0
 			}
@@ -30,7 +34,8 @@ func (o *optimizer) rewriteSetOperations(n plan.Node) plan.Node {
 			left = distinct(left, plan.Free(plan.Refs(columns)...))
 		}
 		result := join(plan.LeftSemi, left, right, o.sameValues(leftKeys, rightKeys)...)
-		if result.At = op.At; op.Except {
+		result.At = op.At
+		if op.Except {
 			result.Type = plan.LeftAnti
 		}
 		return withColumns(result, columns)

@@ -34,7 +34,7 @@ func TestRules(t *testing.T) {
 	}
 	for _, rule := range optimize.OptionalRules() {
 		found := kinds[rule]
-		if !slices.Contains(paths, "testdata/"+rule) || found != nil && (!slices.Contains(found, "fires") || !slices.Contains(found, "idle")) {
+		if !slices.Contains(paths, "testdata/"+rule) || (found != nil && (!slices.Contains(found, "fires") || !slices.Contains(found, "idle"))) {
 			t.Errorf("%s needs a case in which it fires, and one in which it is idle", rule)
 		}
 	}

@@ -27,7 +27,8 @@ func (o *optimizer) simplifyExpressions(n plan.Node) plan.Node {
 				return n
 			}
 			n = copyOf(n)
-			if n.Cond = o.asCondition(n.Cond); isLiteral(n.Cond, true) {
+			n.Cond = o.asCondition(n.Cond)
+			if isLiteral(n.Cond, true) {
 				n.Cond = nil
 			}
 			return n
@@ -179,7 +180,8 @@ func simplifyCoalesce(e *plan.Coalesce) plan.Expr {
 		if isLiteral(arg, nil) {
 			continue
 		}
-		if args = append(args, arg); isConstant(arg) || is[*plan.Column](arg) && !arg.IsNullable() {
+		args = append(args, arg)
+		if isConstant(arg) || (is[*plan.Column](arg) && !arg.IsNullable()) {
 			break
 		}
 	}

@@ -28,13 +28,18 @@ func splitCall(item plan.Item) (partial, final plan.Item) {
 	}
 
 	first := copyOf(whole)
-	first.Name, first.Type, first.Nullable = "state_"+whole.Name, types.Struct(fields...), false
-	first.Op, first.Properties = kernel.OpNone, whole.Properties&kernel.SkipsNulls
+	first.Name = "state_" + whole.Name
+	first.Type = types.Struct(fields...)
+	first.Nullable = false
+	first.Op = kernel.OpNone
+	first.Properties = whole.Properties & kernel.SkipsNulls
 	first.New = func() kernel.Accumulator { return stateGiver{whole.New(), first.Type} }
 	partial = plan.Define(item.Column.Name, &plan.AggregateCall{Fn: first, Args: call.Args, Filter: call.Filter})
 
 	second := copyOf(whole)
-	second.Name, second.Op, second.Properties = "merge_"+whole.Name, kernel.OpNone, 0
+	second.Name = "merge_" + whole.Name
+	second.Op = kernel.OpNone
+	second.Properties = 0
 	second.New = func() kernel.Accumulator { return &stateTaker{Accumulator: whole.New()} }
 	return partial, plan.Item{Column: item.Column, Expr: &plan.AggregateCall{Fn: second, Args: []plan.Expr{partial.Column}}}
 }

@@ -70,7 +70,7 @@ func widensExactly(from, to *types.Type) bool {
 	case from.IsIntegral() && to.IsIntegral():
 		return from.Kind < to.Kind
 	case to.Kind == types.KindDouble:
-		return from.Kind == types.KindFloat || from.IsIntegral() && from.Kind != types.KindLong
+		return from.Kind == types.KindFloat || (from.IsIntegral() && from.Kind != types.KindLong)
 	case to.Kind == types.KindDecimal && (from.IsIntegral() || from.Kind == types.KindDecimal):
 		from = types.DecimalFor(from)
 		return to.Scale >= from.Scale && to.Precision-to.Scale >= from.Precision-from.Scale

@@ -80,7 +80,9 @@ func (c *Cache) Persist(n plan.Node, recipe plan.Digest, level Level, name strin
 	defer c.mu.Unlock()
 	if c.find(recipe) == nil && (level.Memory || level.Disk || level.OffHeap) {
 		e := c.newEntry(cmp.Or(name, n.String()), level)
-		e.plan, e.recipe, e.nodes = n, recipe, count(n, map[plan.Node]int{})
+		e.plan = n
+		e.recipe = recipe
+		e.nodes = count(n, map[plan.Node]int{})
 		c.persisted = append(c.persisted, e)
 	}
 }
@@ -142,7 +144,8 @@ func (c *Cache) Invalidate(stale func(table.Table) bool) {
 
 func (c *Cache) drop(e *entry) {
 	r := e.rows
-	if e.rows, e.version = nil, e.version+1; r != nil {
+	e.rows, e.version = nil, e.version+1
+	if r != nil {
 		c.Changed(e.id, nil)
 		c.closeIfUnused(r)
 	}
@@ -197,7 +200,8 @@ func (c *Cache) Acquire(ctx context.Context, t *Table, fill Fill) (release func(
 			return nil, err
 		}
 		r = &rows{entry: e, store: store, shown: shown}
-		if c.filled = append(c.filled, r); e.version == version && e.level != (Level{}) {
+		c.filled = append(c.filled, r)
+		if e.version == version && e.level != (Level{}) {
 			e.rows = r
 			c.Changed(e.id, store)
 		}
@@ -208,7 +212,8 @@ func (c *Cache) Acquire(ctx context.Context, t *Table, fill Fill) (release func(
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if r.readers--; r.readers == 0 && e.rows == r && !e.level.Disk && r.store.OnDisk() > 0 {
+		r.readers--
+		if r.readers == 0 && e.rows == r && !e.level.Disk && r.store.OnDisk() > 0 {
 			c.drop(e) // It did not fit.
 		} else {
 			c.closeIfUnused(r)

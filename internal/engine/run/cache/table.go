@@ -73,7 +73,8 @@ func (t *Table) scan(columns []*plan.Column) *plan.Scan {
 }
 
 func (t *Table) hold(r *rows) {
-	if t.rows.Store(r); t.final {
+	t.rows.Store(r)
+	if t.final {
 		t.plan.Store(nil)
 	}
 }
@@ -133,7 +134,8 @@ func (t *Table) Shown() (name string, below *physical.Node) {
 			where = append(where, word)
 		}
 	}
-	if slices.Sort(where); t.level.Deserialized {
+	slices.Sort(where)
+	if t.level.Deserialized {
 		where = append(where, "deserialized")
 	}
 	below = physical.Label("InMemoryRelation", fmt.Sprintf("InMemoryRelation [%s], StorageLevel(%s, %d replicas)", plan.List(t.Plan().Output()), strings.Join(where, ", "), t.level.Replication))
@@ -168,7 +170,9 @@ func (t *Table) Scan(_ context.Context, request table.Request) (*table.Scan, err
 		positions = append(positions, fieldNamed(t.schema, wanted.Name))
 	}
 	return &table.Scan{Partitions: store.Maps(), Open: func(task *table.Task, partition int) (table.Reader, error) {
-		next, block, at := store.Reader(partition), &vector.Batch{}, 0
+		next := store.Reader(partition)
+		block := &vector.Batch{}
+		at := 0
 		return table.Eager(task, func() (_ *vector.Batch, err error) {
 			if at == block.Len {
 				if block, err = next(); block == nil {

@@ -57,7 +57,7 @@ func sparing(call *plan.Call, operands []*node) arguments {
 func (f *frame) readers(fn *kernel.Scalar, args []*vector.Vector, arg int) []int32 {
 	return slices.DeleteFunc(vector.Sequence(f.ctx.Arena, 0, f.n), func(row int32) bool {
 		isNull := func(v *vector.Vector) bool { return v != nil && v.IsNull(int(row)) }
-		return fn.Strict && slices.ContainsFunc(args, isNull) || fn.Reads != nil && !fn.Reads(args, arg, int(row))
+		return (fn.Strict && slices.ContainsFunc(args, isNull)) || (fn.Reads != nil && !fn.Reads(args, arg, int(row)))
 	})
 }
 

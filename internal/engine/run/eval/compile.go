@@ -266,7 +266,7 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 		return
 	}
 	args := each(operands)
-	if isPure(fn) && (fn.Strict && len(operands) > 1 || fn.Reads != nil || fn.Forgiving) {
+	if isPure(fn) && ((fn.Strict && len(operands) > 1) || fn.Reads != nil || fn.Forgiving) {
 		args = sparing(call, operands)
 	}
 	n.compute = apply(fn.New(), args, isPure(fn))
@@ -326,7 +326,8 @@ func (c *compiler) higherOrder(call *plan.Call, operands []*node) func(*frame) (
 		for _, param := range lambda.Params {
 			slots = append(slots, c.columns[param.ID].slot)
 		}
-		bodies, paramSlots = append(bodies, operands[i]), append(paramSlots, slots)
+		bodies = append(bodies, operands[i])
+		paramSlots = append(paramSlots, slots)
 	}
 	evaluate := sparing(call, plain) // they come before the lambdas
 	return func(f *frame) (*vector.Vector, error) {

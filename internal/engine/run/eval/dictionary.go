@@ -35,11 +35,13 @@ func (n *node) recall(f *frame) *vector.Vector {
 		*m = dictionaryMemo{dictionary: col.Base}
 	}
 	// Waiting until as many rows have passed as there are entries at most doubles the work.
-	if m.rowsSeen += f.n; m.values == nil && !m.failed && m.rowsSeen >= col.Base.Len {
+	m.rowsSeen += f.n
+	if m.values == nil && !m.failed && m.rowsSeen >= col.Base.Len {
 		entries := &frame{ctx: f.ctx, n: col.Base.Len, values: make([]*vector.Vector, len(f.values))}
 		entries.values[n.column] = col.Base
 		values, err := n.compute(entries)
-		if m.failed = err != nil; !m.failed {
+		m.failed = err != nil
+		if !m.failed {
 			m.values = values.Clone()
 			m.values.Stable = true
 		}

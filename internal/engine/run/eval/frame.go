@@ -41,11 +41,13 @@ func (f *frame) known(slot int) *vector.Vector {
 
 func (f *frame) eval(n *node) (value *vector.Vector, err error) {
 	if n.slot != none {
-		if value = f.known(n.slot); value != nil {
+		value = f.known(n.slot)
+		if value != nil {
 			return value, nil
 		}
 	}
-	if value = n.recall(f); value == nil {
+	value = n.recall(f)
+	if value == nil {
 		value, err = n.compute(f)
 	}
 	if n.slot != none {

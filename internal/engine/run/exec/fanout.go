@@ -62,7 +62,8 @@ type Fan struct {
 func NewFan(t *Task, columns []*types.Type, level int) *Fan {
 	f := &Fan{task: t, file: t.NewFile(columns), level: uint64(level)}
 	for i := range f.Runs {
-		f.Runs[i], f.pending[i] = NewRun(t, f.file), vector.NewBatch(nil, columns, 0)
+		f.Runs[i] = NewRun(t, f.file)
+		f.pending[i] = vector.NewBatch(nil, columns, 0)
 	}
 	return f
 }

@@ -23,7 +23,8 @@ func (g *group) find() *group {
 }
 
 func (g *group) unite(other *group) {
-	if g, other = g.find(), other.find(); g != other {
+	g, other = g.find(), other.find()
+	if g != other {
 		g.readers, g.fixed, other.into = append(g.readers, other.readers...), g.fixed || other.fixed, g
 	}
 	g.relied = true
@@ -82,7 +83,7 @@ func (g *group) merged(sizes []int64, lo, hi int, target int64) (ranges []shuffl
 func merge(sizes []int64, lo, hi int, target, least int64) (ranges []shuffle.Range) {
 	var held int64
 	for partition := lo; partition < hi; partition++ {
-		if size := sizes[partition]; partition == lo || size > 0 && held > 0 && held+size > target && held >= least {
+		if size := sizes[partition]; partition == lo || (size > 0 && held > 0 && held+size > target && held >= least) {
 			ranges, held = append(ranges, shuffle.Range{Lo: partition}), 0
 		}
 		ranges[len(ranges)-1].Hi, held = partition+1, held+sizes[partition]
@@ -125,7 +126,8 @@ func (g *group) split(isSkewed func(sizes []int64, target int64) func(size int64
 		mergeUpTo(next, partition)
 		for task := range tasks {
 			for i, of := range shares {
-				own[i], task = append(own[i], shuffle.Range{Lo: partition, Hi: partition + 1, Part: task % of, Of: of}), task/of
+				own[i] = append(own[i], shuffle.Range{Lo: partition, Hi: partition + 1, Part: task % of, Of: of})
+				task = task / of
 			}
 		}
 		next = partition + 1

@@ -37,7 +37,7 @@ func (p *planner) aggregate(n *plan.Aggregate, filters []keyFilter) *Node {
 		fn := call.Expr.(*plan.AggregateCall).Fn
 		holistic, twoPhased = holistic || fn.Holistic, twoPhased || fn.TwoPhased
 	}
-	if child.layout.clusters(keys) && (holistic || !twoPhased) || holistic && !volatile && len(keys) > 0 {
+	if (child.layout.clusters(keys) && (holistic || !twoPhased)) || (holistic && !volatile && len(keys) > 0) {
 		node := p.lastAggregate(n, p.clustered(n.Child, child, keys), aggregate.Complete)
 		node.layout = node.layout.renamed(n.Keys)
 		return node
@@ -71,7 +71,7 @@ func (p *planner) lastAggregate(n *plan.Aggregate, child *Node, finish func(*exe
 	node.layout = child.layout
 	node.layout.ranged = nil
 	// Segments divide by the keys of the shuffle, which need not be these if it merely came out small.
-	segmented := child.layout.positions(plan.ExprsOf(n.Keys)) != nil || child.reader != nil && child.reader.exchange.part.partial
+	segmented := child.layout.positions(plan.ExprsOf(n.Keys)) != nil || (child.reader != nil && child.reader.exchange.part.partial)
 	return p.runs(node, "time in aggregation build", over(child, func(t *exec.Task, child *pipeline, partition int, emit kernel.Emit) error {
 		if segmented {
 			return finish(t, n, child.inputs(t, partition), emit)

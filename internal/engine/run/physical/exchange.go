@@ -123,27 +123,37 @@ func (p *planner) exchange(at part, input *Node, how placement) *Node {
 	var sign signature
 	if exchangeReuse.In(p.conf) {
 		sign = p.signature(at, input.Columns, how)
-		if r.exchange = p.twins[sign]; r.exchange != nil {
+		r.exchange = p.twins[sign]
+		if r.exchange != nil {
 			p.finished[at] = r
 		} else if own {
 			r.exchange = p.pending[sign]
 		}
 	}
-	if r.reused = r.exchange != nil; r.reused {
+	r.reused = r.exchange != nil
+	if r.reused {
 		return p.read(r)
 	}
 	ex := &Exchange{placement: how, part: at, outside: outside}
-	if r.exchange = ex; own && sign != (signature{}) {
+	r.exchange = ex
+	if own && sign != (signature{}) {
 		ex.signature, p.pending[sign] = sign, ex
 	}
 	ex.node = p.node(at.node, "Exchange", func() string { return "Exchange " + how.String() }, input)
-	ex.node.Columns, ex.node.role = input.Columns, fmt.Sprint(how, at.partial)
+	ex.node.Columns = input.Columns
+	ex.node.role = fmt.Sprint(how, at.partial)
 	metric := func(name, kind string) *exec.Metric { return p.metric(ex.node, name, kind) }
 	w := &ex.written
-	if w.size, w.spilled = metric("data size", "size"), metric("spill size", "size"); how.kind == broadcast {
-		w.rows, w.time, w.built = metric(outputRows, "sum"), metric("time to broadcast", "nsTiming"), metric("time to build", "nsTiming")
+	w.size = metric("data size", "size")
+	w.spilled = metric("spill size", "size")
+	if how.kind == broadcast {
+		w.rows = metric(outputRows, "sum")
+		w.time = metric("time to broadcast", "nsTiming")
+		w.built = metric("time to build", "nsTiming")
 	} else {
-		w.rows, w.bytes, w.time = metric("shuffle records written", "sum"), metric("shuffle bytes written", "size"), metric("shuffle write time", "nsTiming")
+		w.rows = metric("shuffle records written", "sum")
+		w.bytes = metric("shuffle bytes written", "size")
+		w.time = metric("shuffle write time", "nsTiming")
 	}
 	return p.read(r)
 }
@@ -164,7 +174,8 @@ func (q *Query) Open(driver *exec.Task, ex *Exchange) (s *Stage, err error) {
 	partitions, place := ex.count, ex.placer
 	if ex.staged != nil {
 		bounds := ex.sample.Bounds(ex.keys, ex.count)
-		partitions, place = bounds.Len+1, func(t *exec.Task) placer { return ex.rangePlacer(t, bounds) }
+		partitions = bounds.Len + 1
+		place = func(t *exec.Task) placer { return ex.rangePlacer(t, bounds) }
 		s = &Stage{Root: ex.node, Tasks: ex.staged.Maps(), Parents: []*Exchange{ex}}
 		s.Run = func(t *exec.Task, emit kernel.Emit) error { return ex.staged.ReadMap(t, t.Partition, emit) }
 	} else if s, err = Open(driver, ex.node.Children[0]); err != nil {
@@ -172,7 +183,8 @@ func (q *Query) Open(driver *exec.Task, ex *Exchange) (s *Stage, err error) {
 	} else if ex.kind == hashed {
 		ex.sample = shuffle.NewSample(plan.TypesOf(plan.KeyExprs(ex.keys)), sampleRows)
 	} else if ex.kind == ranged {
-		partitions, ex.sample = 1, shuffle.NewSample(plan.TypesOf(plan.KeyExprs(ex.keys)), min(max(sampleRows, 60*ex.count), 1<<20))
+		partitions = 1
+		ex.sample = shuffle.NewSample(plan.TypesOf(plan.KeyExprs(ex.keys)), min(max(sampleRows, 60*ex.count), 1<<20))
 	}
 	ex.store = shuffle.NewStore(q.Pool, q.Disk, plan.TypesOf(ex.node.Columns), s.Tasks, partitions)
 	q.Space.Add(ex.store)
@@ -187,7 +199,8 @@ func (q *Query) Open(driver *exec.Task, ex *Exchange) (s *Stage, err error) {
 }
 
 func (ex *Exchange) write(t *exec.Task, place placer, in exec.Input) error {
-	writer, timer := ex.store.Writer(t, t.Partition), t.Counter(ex.written.time)
+	writer := ex.store.Writer(t, t.Partition)
+	timer := t.Counter(ex.written.time)
 	t.Charge(timer)
 	defer t.Charge(nil)
 	var spilled int64
@@ -207,7 +220,8 @@ func (ex *Exchange) write(t *exec.Task, place placer, in exec.Input) error {
 		err = add(writer.Finish)
 	}
 	t.Charge(nil)
-	if *t.Counter(ex.written.spilled) += spilled; ex.staged == nil {
+	*t.Counter(ex.written.spilled) += spilled
+	if ex.staged == nil {
 		*t.Counter(ex.written.rows) += writer.Rows
 		*t.Counter(ex.written.size) += writer.Bytes
 	}
@@ -237,7 +251,9 @@ func (ex *Exchange) rangePlacer(t *exec.Task, bounds *vector.Batch) placer {
 }
 
 func (ex *Exchange) placer(t *exec.Task) placer {
-	a, count, task := t.Arena, int32(ex.count), t.Partition
+	a := t.Arena
+	count := int32(ex.count)
+	task := t.Partition
 	switch ex.kind {
 	case broadcast, single:
 		return func(*vector.Batch) ([]int32, error) { return nil, nil }
@@ -246,7 +262,8 @@ func (ex *Exchange) placer(t *exec.Task) placer {
 		return func(batch *vector.Batch) ([]int32, error) {
 			partitions := vector.Alloc[int32](a, batch.Len)
 			for row := range partitions {
-				if next++; next == count {
+				next++
+				if next == count {
 					next = 0
 				}
 				partitions[row] = next

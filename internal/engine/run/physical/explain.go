@@ -113,7 +113,8 @@ func Pipelines(root *Node) string {
 	var fuse func(n *Node) string
 	fuse = func(n *Node) (lines string) {
 		for _, child := range drawn(n) {
-			if below := fuse(child); strings.HasSuffix(child.Name, "Exchange") || child.Name == "Subquery" {
+			below := fuse(child)
+			if strings.HasSuffix(child.Name, "Exchange") || child.Name == "Subquery" {
 				pipelines = append(pipelines, below)
 				lines += fmt.Sprintf("read pipeline %d\n", len(pipelines))
 			} else {
@@ -123,7 +124,8 @@ func Pipelines(root *Node) string {
 		if n.logical == nil {
 			return lines
 		}
-		if lines += n.Text() + "\n"; !strings.HasSuffix(n.Name, "Exchange") && n.Name != "Sort" {
+		lines += n.Text() + "\n"
+		if !strings.HasSuffix(n.Name, "Exchange") && n.Name != "Sort" {
 			for _, signature := range kernelsOf(n.logical) {
 				lines += "    kernel " + signature + "\n"
 			}

@@ -14,22 +14,25 @@ import (
 
 func specOf(n *plan.Join) join.Spec {
 	spec := join.Spec{Type: n.Type, NullAware: n.NullAware, Left: join.Side{Columns: n.Left.Output()}, Right: join.Side{Columns: n.Right.Output()}}
-	left, right := plan.SetOf(spec.Left.Columns), plan.SetOf(spec.Right.Columns)
+	left := plan.SetOf(spec.Left.Columns)
+	right := plan.SetOf(spec.Right.Columns)
 	nested := n.Type == plan.Inner && (n.LeftHint == plan.ReplicateNestedLoop || n.RightHint == plan.ReplicateNestedLoop)
 	var rest []plan.Expr
 	for _, cond := range plan.Conjuncts(n.Cond) {
 		l, r, ok := estimate.Equality(cond, left, right)
 		if !ok && n.NullAware { // One side is a constant.
 			args := cond.(*plan.Call).Args
-			if l, r, ok = args[0], args[1], true; !left.Covers(l) || !right.Covers(r) {
+			l, r, ok = args[0], args[1], true
+			if !left.Covers(l) || !right.Covers(r) {
 				l, r = r, l
 			}
 		}
-		if !ok || nested || plan.IsVolatile(cond) && !n.NullAware {
+		if !ok || nested || (plan.IsVolatile(cond) && !n.NullAware) {
 			rest = append(rest, cond)
 			continue
 		}
-		spec.Left.Keys, spec.Right.Keys = append(spec.Left.Keys, l), append(spec.Right.Keys, r)
+		spec.Left.Keys = append(spec.Left.Keys, l)
+		spec.Right.Keys = append(spec.Right.Keys, r)
 		spec.NullSafe = append(spec.NullSafe, cond.(*plan.Call).Fn.Op == kernel.OpNullSafeEqual)
 	}
 	spec.Residual = plan.And(rest...)
@@ -49,8 +52,10 @@ func (p *planner) sideOf(n plan.Node, hint plan.Strategy) side {
 	s := side{Size: p.estimator.Of(n), hint: hint}
 	held := s.Size
 	if r := p.finished[part{node: n}]; r != nil {
-		held, s.ready = estimate.Size{Rows: float64(r.exchange.rows), Bytes: float64(r.exchange.bytes)}, r.kind == broadcast
-		if s.measured = p.adaptive; s.measured {
+		held = estimate.Size{Rows: float64(r.exchange.rows), Bytes: float64(r.exchange.bytes)}
+		s.ready = r.kind == broadcast
+		s.measured = p.adaptive
+		if s.measured {
 			s.Size = held
 		}
 	}
@@ -72,7 +77,7 @@ func (p *planner) mayBroadcast(s side) bool {
 	if s.measured && adaptiveBroadcast.IsSet(p.conf) {
 		limit = adaptiveBroadcast
 	}
-	return p.fits(s) && (s.hint == plan.Broadcast || !limit.IsSet(p.conf) || limit.In(p.conf) >= 0 && s.Bytes <= float64(limit.In(p.conf)))
+	return p.fits(s) && (s.hint == plan.Broadcast || !limit.IsSet(p.conf) || (limit.In(p.conf) >= 0 && s.Bytes <= float64(limit.In(p.conf))))
 }
 
 // Up to this many rows, speed is not at stake, and a plan like Spark's gives rows in Spark's order.
@@ -91,7 +96,8 @@ func buildsLeft(spec join.Spec, left, right side) bool {
 	}
 	cost := func(s side, isLeft bool) float64 {
 		cost := s.Bytes + 16*s.Rows
-		if spec.BuildLeft = isLeft; spec.HasTail() {
+		spec.BuildLeft = isLeft
+		if spec.HasTail() {
 			cost *= 1.5
 		}
 		if s.ready {
@@ -104,9 +110,11 @@ func buildsLeft(spec join.Spec, left, right side) bool {
 
 func (p *planner) join(n *plan.Join, filters []keyFilter) *Node {
 	spec := specOf(n)
-	left, right := p.sideOf(n.Left, n.LeftHint), p.sideOf(n.Right, n.RightHint)
+	left := p.sideOf(n.Left, n.LeftHint)
+	right := p.sideOf(n.Right, n.RightHint)
 	build := right
-	if spec.BuildLeft = buildsLeft(spec, left, right); spec.BuildLeft {
+	spec.BuildLeft = buildsLeft(spec, left, right)
+	if spec.BuildLeft {
 		build = left
 	}
 	if spec.Residual != nil && plan.IsVolatile(spec.Residual) {
@@ -115,7 +123,7 @@ func (p *planner) join(n *plan.Join, filters []keyFilter) *Node {
 	hinted := func(s plan.Strategy) bool { return n.LeftHint == s || n.RightHint == s }
 	keyed := len(spec.Left.Keys) > 0 && !spec.NullAware
 	orderable := !slices.ContainsFunc(spec.Left.Keys, func(key plan.Expr) bool { return !key.DataType().IsOrderable() })
-	merges := hinted(plan.SortMerge) || !hinted(plan.ShuffleHash) && preferSortMerge.IsSet(p.conf) && preferSortMerge.In(p.conf)
+	merges := hinted(plan.SortMerge) || (!hinted(plan.ShuffleHash) && preferSortMerge.IsSet(p.conf) && preferSortMerge.In(p.conf))
 	switch {
 	case build.hint == plan.Broadcast && p.fits(build):
 		return p.broadcastJoin(n, spec, filters)
@@ -135,7 +143,8 @@ func (p *planner) joinNode(n *plan.Join, name string, spec join.Spec, left, righ
 	if spec.NullAware || slices.Contains(spec.NullSafe, true) {
 		node.Metadata = func() map[string]string { return map[string]string{"nullKeys": "matter"} } // The doctor reads it.
 	}
-	if node.buildOf = right; spec.BuildLeft {
+	node.buildOf = right
+	if spec.BuildLeft {
 		node.buildOf = left
 	}
 	node.Text = func() string {
@@ -179,7 +188,8 @@ func (p *planner) nestedLoopJoin(n *plan.Join, spec join.Spec, filters []keyFilt
 		if spec.Type != plan.Inner {
 			spec.BuildLeft = spec.Type == plan.RightOuter
 		}
-		if whole = 1; spec.BuildLeft {
+		whole = 1
+		if spec.BuildLeft {
 			whole = 0
 		}
 		sides[whole] = p.shared(logical[whole], sides[whole])

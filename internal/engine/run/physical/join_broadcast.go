@@ -71,7 +71,9 @@ func (p *planner) broadcastJoin(n *plan.Join, spec join.Spec, filters []keyFilte
 	}
 	probe := p.plan(probeSide, filters)
 
-	name, left, right := "BroadcastHashJoin", probe, built
+	name := "BroadcastHashJoin"
+	left := probe
+	right := built
 	if len(probing.Keys) == 0 {
 		name = "BroadcastNestedLoopJoin"
 	}
@@ -79,7 +81,8 @@ func (p *planner) broadcastJoin(n *plan.Join, spec join.Spec, filters []keyFilte
 		left, right = built, probe
 	}
 	node := p.joinNode(n, name, spec, left, right)
-	if node.table = table; !spec.HasTail() {
+	node.table = table
+	if !spec.HasTail() {
 		node.layout, node.order = probe.layout, probe.order
 	}
 	return p.runs(node, duration, func(s *Stage) (*pipeline, error) {
@@ -117,7 +120,8 @@ func (p *probes) add(matched vector.Bitmap, whole bool) {
 		p.matched[i] |= word
 	}
 	p.cut = p.cut || !whole
-	if p.left--; p.left == 0 {
+	p.left--
+	if p.left == 0 {
 		close(p.done)
 	}
 }

@@ -42,9 +42,11 @@ func (p *planner) alike(logical []plan.Node, sides []*Node, keys [][]plan.Expr) 
 }
 
 func (p *planner) shuffledJoin(n *plan.Join, spec join.Spec, merges bool, filters []keyFilter) *Node {
-	logical, keys := []plan.Node{n.Left, n.Right}, [][]plan.Expr{spec.Left.Keys, spec.Right.Keys}
+	logical := []plan.Node{n.Left, n.Right}
+	keys := [][]plan.Expr{spec.Left.Keys, spec.Right.Keys}
 	sides := p.alike(logical, []*Node{p.plan(n.Left, throughJoin(filters, spec, true)), p.plan(n.Right, throughJoin(filters, spec, false))}, keys)
-	out, name := joinedLayout(spec, sides[0].layout, sides[1].layout), "ShuffledHashJoin"
+	out := joinedLayout(spec, sides[0].layout, sides[1].layout)
+	name := "ShuffledHashJoin"
 	if p.splitSkew(spec, sides[0].reader, sides[1].reader) {
 		out = layout{}
 	}
@@ -93,7 +95,8 @@ func (p *planner) splitSkew(spec join.Spec, left, right *reader) bool {
 	}
 	g := left.group.find()
 	g.readers = []*reader{left, right}
-	divideLeft, divideRight := spec.Type != plan.RightOuter && spec.Type != plan.FullOuter, spec.Type == plan.Inner || spec.Type == plan.RightOuter
+	divideLeft := spec.Type != plan.RightOuter && spec.Type != plan.FullOuter
+	divideRight := spec.Type == plan.Inner || spec.Type == plan.RightOuter
 	return g.isDone() && g.split(p.skewedForJoin, divideLeft, divideRight)
 }
 

@@ -47,7 +47,7 @@ func (l layout) clusters(keys []plan.Expr) bool {
 }
 
 // isSingle reports whether there is one partition, perhaps because adaptive execution leaves only one.
-func (l layout) isSingle() bool { return l.single || l.group != nil && l.group.find().mergesToOne() }
+func (l layout) isSingle() bool { return l.single || (l.group != nil && l.group.find().mergesToOne()) }
 
 // renamed returns the layout with the names that some items give to its keys.
 func (l layout) renamed(items []plan.Item) layout {

@@ -39,7 +39,9 @@ func (p *planner) limit(n *plan.Limit) *Node {
 	local := limiter(n)
 	var order []plan.SortKey
 	if sort := topOf(n); sort != nil {
-		input, order, names = sort.Child, sort.Keys, [2]string{"TakeOrderedAndProject", "TakeOrderedAndProject"}
+		input = sort.Child
+		order = sort.Keys
+		names = [2]string{"TakeOrderedAndProject", "TakeOrderedAndProject"}
 		detail = fmt.Sprintf("(limit=%d, orderBy=[%s], output=[%s])", reach(n), plan.List(sort.Keys), plan.List(n.Output()))
 		local = func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
 			return sorting.Top(t, sort.Keys, input.Output(), int(reach(n)), in, emit)
@@ -80,7 +82,7 @@ func (q *Query) PlanResult(logical plan.Node) (*Node, *plan.Limit) {
 		above, below = append(above, project), project.Child
 	}
 	n, ok := below.(*plan.Limit)
-	if !ok || n.Tail || topOf(n) != nil || n.Offset > 0 && len(above) > 0 {
+	if !ok || n.Tail || topOf(n) != nil || (n.Offset > 0 && len(above) > 0) {
 		return q.Plan(logical), nil
 	}
 	p := q.planner()

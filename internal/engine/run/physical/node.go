@@ -122,7 +122,8 @@ type metricKey struct {
 
 // runs gives a node its code, counted and timed.
 func (q *Query) runs(n *Node, timer string, open func(*Stage) (*pipeline, error)) *Node {
-	rows, time := q.metric(n, outputRows, "sum"), q.metric(n, timer, "nsTiming")
+	rows := q.metric(n, outputRows, "sum")
+	time := q.metric(n, timer, "nsTiming")
 	n.open = func(s *Stage) (*pipeline, error) {
 		pipe, err := open(s)
 		if err != nil {
@@ -183,6 +184,8 @@ func openAll(s *Stage, nodes []*Node) (pipes []*pipeline, _ error) {
 // inPlace says that a node leaves its child's rows where they are, and in their order.
 func inPlace(n *Node) *Node {
 	child := n.Children[0]
-	n.layout, n.order, n.segmentOrder = child.layout, child.order, child.segmentOrder
+	n.layout = child.layout
+	n.order = child.order
+	n.segmentOrder = child.segmentOrder
 	return n
 }

@@ -59,7 +59,9 @@ func (p *planner) plan(logical plan.Node, filters []keyFilter) *Node {
 			}
 			return narrow.Expand(t, n.Rows, n.Child.Output(), in, emit)
 		})
-		node.layout, node.order, node.segmentOrder = node.layout.unkeyed(), nil, nil
+		node.layout = node.layout.unkeyed()
+		node.order = nil
+		node.segmentOrder = nil
 		return node
 	case *plan.Generate:
 		return p.simple(n, "Generate", n.Child, func(t *exec.Task, in exec.Input, emit kernel.Emit) error { return narrow.Generate(t, n, in, emit) })
@@ -143,11 +145,15 @@ func (p *planner) project(n *plan.Project, filters []keyFilter) *Node {
 
 func (p *planner) projectOver(n *plan.Project, child *Node) *Node {
 	exprs, input := plan.ExprsOf(n.Items), child.Columns
-	node, timer, project := inPlace(p.node(n, "Project", n.String, child)), duration, narrow.Project
+	node := inPlace(p.node(n, "Project", n.String, child))
+	timer := duration
+	project := narrow.Project
 	node.layout = node.layout.renamed(n.Items)
 	if last := len(exprs) - 1; last >= 0 && isPython(exprs[last]) {
 		fn := exprs[last].(*plan.Call).Fn
-		node.Name, timer, project = fn.Python, "time in "+fn.Name, narrow.ProjectGathered
+		node.Name = fn.Python
+		timer = "time in " + fn.Name
+		project = narrow.ProjectGathered
 		if fn.Stream != nil {
 			project = narrow.ProjectStreamed
 		}

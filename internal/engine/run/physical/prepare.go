@@ -70,7 +70,8 @@ func computeBelow(n plan.Node, wanted func(plan.Expr) bool) plan.Node {
 				return computed[i].Column
 			}
 			item := plan.Define("_computed", e)
-			computed, child = append(computed, item), &plan.Project{At: at, Child: child, Items: append(plan.Pass(child.Output()), item)}
+			computed = append(computed, item)
+			child = &plan.Project{At: at, Child: child, Items: append(plan.Pass(child.Output()), item)}
 			return item.Column
 		})
 	})

@@ -66,7 +66,8 @@ type planner struct {
 func (q *Query) planner() *planner {
 	p := &planner{Query: q, estimator: estimate.New(), pending: map[signature]*Exchange{}}
 	for at, r := range q.finished {
-		if rows := float64(r.exchange.rows); q.adaptive && at.partial {
+		rows := float64(r.exchange.rows)
+		if q.adaptive && at.partial {
 			p.estimator.Bound(at.node, min(rows, 1), max(rows, 1))
 		} else if q.adaptive {
 			p.estimator.Bound(at.node, rows, rows)
@@ -97,7 +98,7 @@ func Ready(root *Node) (ready []*Exchange) {
 			waits = visit(n.buildOf)
 		}
 		for _, child := range n.Children {
-			waits = child != n.buildOf && visit(child) || waits
+			waits = (child != n.buildOf && visit(child)) || waits
 		}
 		return waits || slices.ContainsFunc(n.filters, func(f keyFilter) bool { return !f.table.exchange.done })
 	}
@@ -113,7 +114,8 @@ func (q *Query) Trim(root *Node) {
 	exchanges, tables := map[*Exchange]bool{}, map[*sharedTable]bool{}
 	var visit func(n *Node)
 	visit = func(n *Node) {
-		if tables[n.table] = true; n.reader != nil {
+		tables[n.table] = true
+		if n.reader != nil {
 			ex := n.reader.exchange
 			if seen := exchanges[ex]; seen || ex.done {
 				exchanges[ex] = true

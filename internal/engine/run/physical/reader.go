@@ -24,7 +24,9 @@ type reader struct {
 // read returns a node for a reader, in a group of its own.
 func (p *planner) read(template *reader) *Node {
 	r := *template
-	r.group, r.own, r.shared = &group{query: p.Query, readers: []*reader{&r}, fixed: r.fixed}, nil, false
+	r.group = &group{query: p.Query, readers: []*reader{&r}, fixed: r.fixed}
+	r.own = nil
+	r.shared = false
 	n := &Node{Children: []*Node{r.exchange.node}, Columns: r.columns, Source: r.exchange.node.Source, reader: &r, open: r.open}
 	switch r.kind {
 	case broadcast:
@@ -55,7 +57,8 @@ const segmentBytes = 1 << 20
 
 func (r *reader) open(s *Stage) (*pipeline, error) {
 	store := r.exchange.store
-	if s.Parents = append(s.Parents, r.exchange); r.kind == broadcast {
+	s.Parents = append(s.Parents, r.exchange)
+	if r.kind == broadcast {
 		return &pipeline{partitions: store.Maps(), run: store.ReadMap}, nil
 	}
 	ranges, sizes := r.ranges(), r.group.find().sizes()
@@ -82,7 +85,9 @@ func (r *reader) shown(exchange *Node) *Node {
 	}
 	n, stage := exchange, "ShuffleQueryStage"
 	if r.shared {
-		n.Name, n.Text, stage = "BroadcastExchange", func() string { return "BroadcastExchange [" + plan.List(r.exchange.node.Columns) + "]" }, "BroadcastQueryStage"
+		n.Name = "BroadcastExchange"
+		n.Text = func() string { return "BroadcastExchange [" + plan.List(r.exchange.node.Columns) + "]" }
+		stage = "BroadcastQueryStage"
 	}
 	if r.reused {
 		n = wrap(reusedExchange, reusedExchange+" ["+plan.List(r.columns)+"], "+n.Text(), n)
@@ -95,7 +100,7 @@ func (r *reader) shown(exchange *Node) *Node {
 		return n
 	}
 	ranges := r.ranges()
-	coalesced := slices.ContainsFunc(ranges, func(x shuffle.Range) bool { return x.Hi-x.Lo > 1 }) || r.kind == ranged && len(r.exchange.sizes) < r.count && !r.fixed
+	coalesced := slices.ContainsFunc(ranges, func(x shuffle.Range) bool { return x.Hi-x.Lo > 1 }) || (r.kind == ranged && len(r.exchange.sizes) < r.count && !r.fixed)
 	switch skewed := slices.ContainsFunc(ranges, func(x shuffle.Range) bool { return x.Of > 1 }); {
 	case coalesced && skewed:
 		return wrap("AQEShuffleRead", "AQEShuffleRead coalesced and skewed", n)

@@ -18,7 +18,8 @@ const (
 func (p *planner) repartition(n *plan.Repartition) *Node {
 	child := p.plan(n.Child, nil)
 	how := placement{keys: n.Keys, count: cmp.Or(n.Partitions, p.shufflePartitions()), murmur3: true, cause: "REPARTITION_BY_COL"}
-	if how.fixed = n.Partitions > 0; how.fixed {
+	how.fixed = n.Partitions > 0
+	if how.fixed {
 		how.cause = "REPARTITION_BY_NUM"
 	}
 	switch n.Distribution {
@@ -33,7 +34,10 @@ func (p *planner) repartition(n *plan.Repartition) *Node {
 	case plan.ByID:
 		how.kind = byID
 	case plan.Rebalance:
-		if how.kind, how.cause, how.fixed = hashed, rebalanceByColumn, false; len(n.Keys) == 0 {
+		how.kind = hashed
+		how.cause = rebalanceByColumn
+		how.fixed = false
+		if len(n.Keys) == 0 {
 			how.kind, how.cause = roundRobin, rebalanceEvenly
 		}
 	}
@@ -46,7 +50,8 @@ func (p *planner) repartition(n *plan.Repartition) *Node {
 // rebalanced splits the large partitions of a node that reads a rebalance, whose keys promise nothing.
 func (p *planner) rebalanced(n *Node) *Node {
 	if r := n.reader; r.cause == rebalanceByColumn || r.cause == rebalanceEvenly {
-		if n.layout = (layout{}); r.exchange.done && p.adaptive && skewRebalance.In(p.conf) {
+		n.layout = (layout{})
+		if r.exchange.done && p.adaptive && skewRebalance.In(p.conf) {
 			r.group.split(p.skewedForRebalance, true)
 		}
 	}

@@ -29,7 +29,7 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 	pushed, columns := scan.Push(n, conditions), plan.SetOf(n.Columns)
 	node := p.node(n, "Scan "+n.Table.Format(), nil)
 	for _, f := range filters {
-		if columns.Covers(f.key) && (pushed.Prunes(f.key) && partitionPruning.In(p.conf) || !pushed.Prunes(f.key) && runtimeFilters.In(p.conf)) {
+		if columns.Covers(f.key) && ((pushed.Prunes(f.key) && partitionPruning.In(p.conf)) || (!pushed.Prunes(f.key) && runtimeFilters.In(p.conf))) {
 			node.filters = append(node.filters, f)
 		}
 	}
@@ -39,8 +39,10 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 	timer := p.metric(node, "scan time", "nsTiming")
 	var files, bytes, folders, listing *exec.Metric
 	if _, stored := n.Table.(Stored); !stored {
-		files, bytes = p.metric(node, "number of files read", "sum"), p.metric(node, "size of files read", "size")
-		folders, listing = p.metric(node, "number of partitions read", "sum"), p.metric(node, "metadata time", "nsTiming")
+		files = p.metric(node, "number of files read", "sum")
+		bytes = p.metric(node, "size of files read", "size")
+		folders = p.metric(node, "number of partitions read", "sum")
+		listing = p.metric(node, "metadata time", "nsTiming")
 	}
 	top := node
 	if len(pushed.Data)+len(node.filters) > 0 {
@@ -62,13 +64,18 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 			spec.Joins = append(spec.Joins, scan.JoinFilter{Key: f.key, Filter: f.table.Filter(f.index)})
 		}
 		start, request := time.Now(), pushed.Request(n, spec.Joins)
-		request.Conf, request.Cores, request.ByBucket = p.conf, p.Cores, node.layout.group != nil && node.layout.group.find().relied
+		request.Conf = p.conf
+		request.Cores = p.Cores
+		request.ByBucket = node.layout.group != nil && node.layout.group.find().relied
 		parts, err := n.Table.Scan(s.driver, request)
 		if err != nil {
 			return nil, err
 		}
-		if s.Tables = append(s.Tables, n.Table); files != nil {
-			*s.driver.Counter(files), *s.driver.Counter(bytes), *s.driver.Counter(folders) = parts.Files, parts.Bytes, parts.Folders
+		s.Tables = append(s.Tables, n.Table)
+		if files != nil {
+			*s.driver.Counter(files) = parts.Files
+			*s.driver.Counter(bytes) = parts.Bytes
+			*s.driver.Counter(folders) = parts.Folders
 			*s.driver.Counter(listing) = int64(time.Since(start))
 		}
 		return &pipeline{partitions: parts.Partitions, run: func(t *exec.Task, partition int, emit kernel.Emit) error {
@@ -91,7 +98,9 @@ func (p *planner) buckets(n *plan.Scan) (l layout) {
 		}
 		l.hashed = append(l.hashed, []plan.Expr{n.Columns[i]})
 	}
-	l.murmur3, l.count, l.group = true, table.Buckets, &group{query: p.Query, fixed: true}
+	l.murmur3 = true
+	l.count = table.Buckets
+	l.group = &group{query: p.Query, fixed: true}
 	return l
 }
 

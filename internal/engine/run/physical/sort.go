@@ -23,7 +23,10 @@ func (p *planner) sorted(logical plan.Node, child *Node, keys []plan.SortKey, gl
 // sortNode sorts each segment of a partition on its own if bySegment, which keeps the work in the cache.
 func (p *planner) sortNode(logical plan.Node, child *Node, keys []plan.SortKey, global, bySegment bool) *Node {
 	node := p.node(logical, "Sort", func() string { return fmt.Sprintf("Sort [%s], %t", plan.List(keys), global) }, child)
-	node.Columns, node.layout, node.order, node.role = child.Columns, child.layout, keys, plan.List(keys)
+	node.Columns = child.Columns
+	node.layout = child.layout
+	node.order = keys
+	node.role = plan.List(keys)
 	timer := p.metric(node, "sort time", "nsTiming")
 	sort := func(t *exec.Task, in exec.Input) (*sorting.Cursor, error) {
 		defer t.Charge(t.Charge(t.Counter(timer)))

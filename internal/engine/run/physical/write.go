@@ -21,8 +21,10 @@ func (p *planner) write(n *plan.Write) *Node {
 	}
 	child := p.plan(n.Child, nil)
 	node := p.node(n, name, func() string { return text }, child)
-	rows, timer := p.metric(node, outputRows, "sum"), p.metric(node, "time to write", "nsTiming")
-	files, bytes := p.metric(node, "number of written files", "sum"), p.metric(node, "written output", "size")
+	rows := p.metric(node, outputRows, "sum")
+	timer := p.metric(node, "time to write", "nsTiming")
+	files := p.metric(node, "number of written files", "sum")
+	bytes := p.metric(node, "written output", "size")
 	p.metric(node, commitTime, "timing")
 	node.open = over(child, func(t *exec.Task, child *pipeline, partition int, _ kernel.Emit) (err error) {
 		defer t.Charge(t.Charge(t.Counter(timer)))
@@ -32,11 +34,14 @@ func (p *planner) write(n *plan.Write) *Node {
 			return err
 		}
 		defer func() {
-			if closeErr := writer.Close(); err == nil {
+			closeErr := writer.Close()
+			if err == nil {
 				err = closeErr
 			}
 			t.OutputBytes = task.Bytes
-			*t.Counter(rows), *t.Counter(files), *t.Counter(bytes) = t.OutputRows, task.Files, task.Bytes
+			*t.Counter(rows) = t.OutputRows
+			*t.Counter(files) = task.Files
+			*t.Counter(bytes) = task.Bytes
 		}()
 		return child.run(t, partition, func(batch *vector.Batch) error {
 			t.OutputRows += int64(batch.Len)

@@ -129,7 +129,8 @@ func (b Binder) bind(fn *ast.PythonFunction, result *types.Type, inputs []*types
 		Safe: safeCasts.In(c), ByName: columnsByName.In(c), IntToDecimal: intToDecimal.In(c),
 		Bytes: binaryAsBytes.In(c), LargeTypes: largeTypes.In(c),
 	}
-	if f.maxRows = MaxRecordsPerBatch.In(c); f.maxRows <= 0 || eval.kind == "plain" {
+	f.maxRows = MaxRecordsPerBatch.In(c)
+	if f.maxRows <= 0 || eval.kind == "plain" {
 		f.maxRows = maxPart
 	}
 	return f, nil

@@ -29,7 +29,8 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 	if err != nil {
 		return nil, err
 	}
-	f.header.Names, f.header.Table = call.Names, slices.Index(call.Args, nil)
+	f.header.Names = call.Names
+	f.header.Table = slices.Index(call.Args, nil)
 	declared, row := fn.ReturnType, call.Input.Output()
 	if declared == nil {
 		if declared, row, err = f.analyze(ctx, &call); err != nil {
@@ -87,7 +88,8 @@ func arrange(call analyze.TableCall) plan.Node {
 	case len(keys) > 0:
 		node = &plan.Repartition{Child: node, Distribution: plan.ByHash, Keys: keys}
 	}
-	if keys = slices.Concat(keys, call.OrderBy); len(keys) > 0 {
+	keys = slices.Concat(keys, call.OrderBy)
+	if len(keys) > 0 {
 		node = &plan.Sort{Child: node, Keys: keys}
 	}
 	return node
@@ -188,7 +190,8 @@ func (s *tableStream) Push(b *vector.Batch) (err error) {
 	for i, field := range s.inputs[0].Fields {
 		if i == s.header.Table {
 			width := len(field.Type.Fields)
-			args.Cols, rest = append(args.Cols, vector.StructOf(field.Type, b.Len, rest[:width])), rest[width:]
+			args.Cols = append(args.Cols, vector.StructOf(field.Type, b.Len, rest[:width]))
+			rest = rest[width:]
 		} else {
 			args.Cols, rest = append(args.Cols, rest[0]), rest[1:]
 		}

@@ -22,7 +22,8 @@ func TestCacheIsLazyAndMatchedByPlan(t *testing.T) {
 	r := newRig(t, ample)
 	const sql = "SELECT id % 7 AS k, named_struct('a', id, 'b', -id) AS s FROM range(1000)"
 	want := r.must("SELECT s.b FROM (" + sql + ") WHERE k = 3")
-	if r.must("CACHE LAZY TABLE t AS " + sql); r.host.Engine.Reserved() != 0 || !r.computes("t") || r.computes("t") {
+	r.must("CACHE LAZY TABLE t AS " + sql)
+	if r.host.Engine.Reserved() != 0 || !r.computes("t") || r.computes("t") {
 		t.Error("a lazy cache must fill at its first use, and only then")
 	}
 	if final := r.finalPlan("SELECT s.b FROM (" + sql + ") WHERE k = 3"); !strings.Contains(final, "InMemoryTableScan") {
@@ -32,7 +33,8 @@ func TestCacheIsLazyAndMatchedByPlan(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	r.must("UNCACHE TABLE t")
-	if r.checkNothingLeft(); strings.Contains(r.finalPlan(sql), "InMemory") {
+	r.checkNothingLeft()
+	if strings.Contains(r.finalPlan(sql), "InMemory") {
 		t.Error("it is still cached")
 	}
 }

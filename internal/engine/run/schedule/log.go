@@ -78,7 +78,8 @@ func (l *eventLog) isSecret(name, value string) bool {
 }
 
 func (l *eventLog) start(options Options, cores int, pool int64) {
-	settings, at := map[string]string{"spark.master": fmt.Sprintf("local[%d]", cores), "spark.app.id": options.AppID, "spark.app.name": options.AppName}, now()
+	settings := map[string]string{"spark.master": fmt.Sprintf("local[%d]", cores), "spark.app.id": options.AppID, "spark.app.name": options.AppName}
+	at := now()
 	maps.Copy(settings, options.Conf.Values())
 	settings["spark.vonk.version"] = python.Version()
 	l.write(

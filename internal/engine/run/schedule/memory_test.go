@@ -56,13 +56,15 @@ func TestSpillingChangesNoAnswer(t *testing.T) {
 				if got := r.must(sql); !same(name, got, want) {
 					t.Errorf("with %s partitions: got %v, want %v", partitions, got, want)
 				}
-				if r.checkNothingLeft(); r.disk.calls.Load() == 0 && partitions == "2" && name != "no keys" {
+				r.checkNothingLeft()
+				if r.disk.calls.Load() == 0 && partitions == "2" && name != "no keys" {
 					t.Error("nothing spilled")
 				}
 			}
 		})
 	}
-	if roomy.checkNothingLeft(); roomy.disk.calls.Load() > 0 {
+	roomy.checkNothingLeft()
+	if roomy.disk.calls.Load() > 0 {
 		t.Error("a query spilled with ample memory")
 	}
 }
@@ -78,7 +80,8 @@ func TestAFailingDiskFailsOnlyItsQuery(t *testing.T) {
 				r.disk.calls.Store(0)
 				r.disk.failAt.Store(at)
 				got, err := ask(t.Context(), r.Session, queries[name])
-				if r.checkNothingLeft(); err == nil && !same(name, got, want) {
+				r.checkNothingLeft()
+				if err == nil && !same(name, got, want) {
 					t.Fatalf("a failure at call %d changed the answer", at)
 				}
 				if err != nil && (sparkerr.Condition(err) != "SPILL_FAILED" || !errors.Is(err, errDiskFull)) {
@@ -129,7 +132,9 @@ func TestClientsAtOnceWithCancellations(t *testing.T) {
 		names, want[name] = append(names, name), r.must(sql)
 	}
 	r.must("CACHE LAZY TABLE kept AS " + queries["group"])
-	queries["cached"], want["cached"], names = "SELECT * FROM kept", want["group"], append(names, "cached")
+	queries["cached"] = "SELECT * FROM kept"
+	want["cached"] = want["group"]
+	names = append(names, "cached")
 	before := runtime.NumGoroutine()
 	var clients sync.WaitGroup
 	for client := range uint64(8) {
@@ -142,7 +147,7 @@ func TestClientsAtOnceWithCancellations(t *testing.T) {
 					time.AfterFunc(time.Duration(random.IntN(30))*time.Millisecond, cancel)
 				}
 				got, err := ask(ctx, s, queries[name])
-				if err != nil && !errors.Is(err, context.Canceled) || err == nil && !same(name, got, want[name]) {
+				if (err != nil && !errors.Is(err, context.Canceled)) || (err == nil && !same(name, got, want[name])) {
 					t.Errorf("%s: got %v, %v; want %v", name, got, err, want[name])
 				}
 				cancel()
@@ -153,7 +158,8 @@ func TestClientsAtOnceWithCancellations(t *testing.T) {
 	r.must("CLEAR CACHE")
 	r.checkNothingLeft()
 	for tries := 0; runtime.NumGoroutine() > before; tries++ {
-		if time.Sleep(10 * time.Millisecond); tries == 1000 {
+		time.Sleep(10 * time.Millisecond)
+		if tries == 1000 {
 			t.Fatalf("%d goroutines are left", runtime.NumGoroutine()-before)
 		}
 	}

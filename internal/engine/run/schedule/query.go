@@ -253,7 +253,8 @@ func (x *execution) exchange(ready []*physical.Exchange) error {
 		return err
 	}
 	for _, ex := range ready {
-		if x.planned.Finish(ex); ex.HasStageLeft() {
+		x.planned.Finish(ex)
+		if ex.HasStageLeft() {
 			return x.exchange([]*physical.Exchange{ex})
 		}
 		x.sampleKeys(ex)

@@ -40,6 +40,6 @@ func cannotBeRepeated(condition plan.Expr) bool {
 	return plan.IsVolatile(condition) || plan.Any(condition, func(e plan.Expr) bool {
 		_, isSubquery := e.(*plan.Subquery)
 		call, isCall := e.(*plan.Call)
-		return isSubquery || isCall && call.Fn.Python != ""
+		return isSubquery || (isCall && call.Fn.Python != "")
 	})
 }

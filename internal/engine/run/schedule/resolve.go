@@ -32,7 +32,8 @@ func (x *execution) resolveUpTo(n plan.Node, wanted int64) (_ plan.Node, err err
 		}
 		return n, nil
 	case *plan.Limit:
-		if wanted = -1; n.Count >= 0 && !n.Tail {
+		wanted = -1
+		if n.Count >= 0 && !n.Tail {
 			wanted = n.Offset + n.Count
 		}
 	case *plan.Project:
@@ -73,7 +74,8 @@ func (x *execution) value(subquery *plan.Subquery) (*plan.Literal, error) {
 	}
 	value, rows := &plan.Literal{Type: subquery.DataType()}, 0
 	root, err := x.collect(logical, false, func(batch *vector.Batch) error {
-		if rows += batch.Len; rows > 1 {
+		rows += batch.Len
+		if rows > 1 {
 			return sparkerr.Spark.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "A subquery that is used as a value returned more than one row.")
 		}
 		value.Value = batch.Cols[0].Value(0)
@@ -113,7 +115,8 @@ func (x *execution) store(logical plan.Node, disk spill.Disk, fills *cache.Table
 	if err != nil {
 		return nil, nil, err
 	}
-	store, rows := shuffle.NewStore(x.resources.Pool, disk, plan.TypesOf(logical.Output()), last.Tasks, 1), last.Run
+	store := shuffle.NewStore(x.resources.Pool, disk, plan.TypesOf(logical.Output()), last.Tasks, 1)
+	rows := last.Run
 	x.resources.Space.Add(store)
 	defer x.resources.Space.Remove(store)
 	last.Run = func(t *exec.Task, _ kernel.Emit) error {
@@ -142,7 +145,8 @@ func (x *execution) recurse(n *plan.Recursion, wanted int64) (plan.Node, error) 
 		x.resources.Space.Add(store)
 		x.driver.Defer(func() { x.resources.Space.Close(store) })
 		union.Inputs = append(union.Inputs, cache.Over(store, plan.NewColumns(plan.SchemaOf(n.Columns))))
-		if rows += store.Rows; store.Rows == 0 || wanted >= 0 && rows >= wanted {
+		rows += store.Rows
+		if store.Rows == 0 || (wanted >= 0 && rows >= wanted) {
 			return union, nil
 		}
 		if n.MaxLevels >= 0 && level >= n.MaxLevels+1 {

@@ -99,14 +99,16 @@ func (s *stage) stream(onlyFirst bool, emit kernel.Emit) (err error) {
 			return s.Run(t, func(batch *vector.Batch) error { return o.put(t, batch) })
 		}, func(partition int, err error) {
 			o := outboxes[partition]()
-			if o.err = err; err != nil && !onlyFirst {
+			o.err = err
+			if err != nil && !onlyFirst {
 				cancel(err)
 			}
 			close(o.batches)
 		})
 	})
 	for partition := range s.Tasks {
-		if widen(1 + 2*partition); !onlyFirst {
+		widen(1 + 2*partition)
+		if !onlyFirst {
 			widen(window)
 		}
 		if err := outboxes[partition]().drain(ctx, emit); err != nil {

@@ -33,7 +33,8 @@ func (x *execution) newStage(opened *physical.Stage, taskType string) *stage {
 func (x *execution) progress(done, known int) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.done, x.total = x.done+done, x.total+known; x.Progress != nil {
+	x.done, x.total = x.done+done, x.total+known
+	if x.Progress != nil {
 		x.Progress(x.done, x.total)
 	}
 }
@@ -111,8 +112,12 @@ func (s *stage) task(ctx context.Context, partition int, lendCore func(wait func
 		lendCore(wait)
 		idle += time.Since(start)
 	}
-	info, start, cpu := s.x.log.taskStart(s, partition), time.Now(), threadTime()
-	t.Stage, t.Attempt, t.Properties = s.id, info.ID, s.x.Properties
+	info := s.x.log.taskStart(s, partition)
+	start := time.Now()
+	cpu := threadTime()
+	t.Stage = s.id
+	t.Attempt = info.ID
+	t.Properties = s.x.Properties
 	defer func() {
 		var killed error
 		if err != nil {

@@ -66,7 +66,7 @@ func (s *Sample) Add(a *vector.Arena, task int, seen uint64, keys *vector.Batch)
 	if s.level.Load() != level {
 		s.thin()
 	}
-	for s.keys.Len > s.capacity || s.keys.Len > 1 && s.keys.Bytes() > sampleBytes {
+	for s.keys.Len > s.capacity || (s.keys.Len > 1 && s.keys.Bytes() > sampleBytes) {
 		s.level.Add(1)
 		s.thin()
 	}

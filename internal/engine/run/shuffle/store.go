@@ -115,7 +115,9 @@ func (s *Store) write(b *block, scratch *spill.Scratch) (written int64, _ error)
 			if err != nil {
 				return 0, err
 			}
-			pieces, at, written = append(pieces, piece{to, extent}), to, written+int64(extent.Bytes)
+			pieces = append(pieces, piece{to, extent})
+			at = to
+			written += int64(extent.Bytes)
 		}
 	}
 	b.pieces = pieces
@@ -158,13 +160,15 @@ func (s *Store) Read(t *exec.Task, r Range, emit kernel.Emit) error {
 		total += rows
 	}
 	shares := int64(max(r.Of, 1))
-	skip, stop := int(total*int64(r.Part)/shares), int(total*int64(r.Part+1)/shares)
+	skip := int(total * int64(r.Part) / shares)
+	stop := int(total * int64(r.Part+1) / shares)
 	var scratch spill.Scratch
 	for _, blocks := range s.maps {
 		for _, b := range blocks {
 			from, to := b.rows(r.Lo, r.Hi)
 			first, last := from+max(skip, 0), min(to, from+stop)
-			if skip, stop = skip-(to-from), stop-(to-from); first >= last {
+			skip, stop = skip-(to-from), stop-(to-from)
+			if first >= last {
 				continue
 			}
 			t.FetchedBlocks++
@@ -192,7 +196,8 @@ func (s *Store) readBlock(t *exec.Task, b *block, from, to int, scratch *spill.S
 		}
 		n := min(to-first, batch.Len) - (from - first)
 		err = t.Chunks(n, func(lo, hi int) error { return emit(batch.Slice(t.Arena, from-first+lo, from-first+hi)) })
-		if from += n; err != nil {
+		from += n
+		if err != nil {
 			return err
 		}
 	}
@@ -226,7 +231,8 @@ func (s *Store) Reader(task int) func() (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if row += batch.Len; row == int(b.ends[len(b.ends)-1]) {
+		row += batch.Len
+		if row == int(b.ends[len(b.ends)-1]) {
 			blocks, row = blocks[1:], 0
 		}
 		return batch, nil

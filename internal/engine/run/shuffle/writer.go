@@ -66,7 +66,9 @@ func (w *Writer) Finish() error {
 		return nil
 	}
 	defer w.pending.Reset()
-	rows, parts, ends := w.pending, []int32{0}, []int32{int32(w.pending.Len)}
+	rows := w.pending
+	parts := []int32{0}
+	ends := []int32{int32(w.pending.Len)}
 	if w.store.Partitions > 1 {
 		parts, ends = w.sort()
 		rows, w.partitions = rows.Select(nil, w.order), w.partitions[:0]
@@ -117,10 +119,13 @@ func (w *Writer) keep(batch *vector.Batch, parts, ends []int32) error {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.maps[w.index] = append(s.maps[w.index], b); resident {
+	s.maps[w.index] = append(s.maps[w.index], b)
+	if resident {
 		s.resident = append(s.resident, b)
 	}
-	s.Rows, s.Bytes, from = s.Rows+int64(batch.Len), s.Bytes+b.bytes, 0
+	s.Rows += int64(batch.Len)
+	s.Bytes += b.bytes
+	from = 0
 	for i, partition := range parts {
 		s.PartitionBytes[partition] += sizes[i]
 		s.PartitionRows[partition] += int64(int(ends[i]) - from)
@@ -141,7 +146,8 @@ func bytesOf(vectors []*vector.Vector, lo, hi int) (size int64) {
 		} else if v.Layout >= vector.Bytes {
 			from, _ := v.Range(lo)
 			_, to := v.Range(hi - 1)
-			if size += bytesOf(v.Children, from, to); v.Layout == vector.Bytes {
+			size += bytesOf(v.Children, from, to)
+			if v.Layout == vector.Bytes {
 				size += int64(to - from)
 			}
 		}

@@ -57,7 +57,8 @@ func (e *encoder) vector(a *vector.Arena, v *vector.Vector) {
 func aligned(size int) int { return (size + 7) &^ 7 }
 
 func (e *encoder) compress(buffer []byte) {
-	if e.word(uint64(len(buffer))); len(buffer) == 0 {
+	e.word(uint64(len(buffer)))
+	if len(buffer) == 0 {
 		return
 	}
 	at := len(e.out) + 8
@@ -151,7 +152,8 @@ func (d *decoder) spans(v *vector.Vector) {
 	widen(d, lengths)
 	var at uint32
 	for row, length := range lengths {
-		spans[row], at = vector.Span{Off: at, Len: uint32(length)}, at+uint32(length)
+		spans[row] = vector.Span{Off: at, Len: uint32(length)}
+		at += uint32(length)
 	}
 }
 

@@ -78,7 +78,8 @@ func (f *File) Write(s *Scratch, batch *vector.Batch) (Extent, error) {
 	e.encode(&s.arena, compact)
 	s.packed = e.out
 	handle, extent, err := f.claim(len(s.packed))
-	if extent.Raw = e.raw; err == nil {
+	extent.Raw = e.raw
+	if err == nil {
 		_, err = handle.WriteAt(s.packed, extent.offset)
 	}
 	return extent, diskError(err)

@@ -13,11 +13,14 @@ import (
 
 func TestBatchesComeBackAsTheyWent(t *testing.T) {
 	columns := []*types.Type{types.Long, types.Int, types.String, types.Double, types.Array(types.String, true)}
-	file, r := NewFile(In(t.TempDir()), columns), rand.New(rand.NewPCG(1, 2))
+	file := NewFile(In(t.TempDir()), columns)
+	r := rand.New(rand.NewPCG(1, 2))
 	defer file.Close()
 	var scratch Scratch
 	for range 300 {
-		batch, shift, base := vector.NewBatch(nil, columns, 0), r.IntN(65), []int64{0, -5, math.MinInt64, math.MaxInt64}[r.IntN(4)]
+		batch := vector.NewBatch(nil, columns, 0)
+		shift := r.IntN(65)
+		base := []int64{0, -5, math.MinInt64, math.MaxInt64}[r.IntN(4)]
 		for batch.Len = r.IntN(100); batch.Cols[0].Len < batch.Len; {
 			x := base + int64(r.Uint64()>>shift)
 			text := strings.Repeat("é", r.IntN(200))

@@ -108,7 +108,8 @@ func (c *Catalog) lock(ctx context.Context, name string, wait bool) (unlock func
 	if err := c.prepare(ctx); err != nil {
 		return nil, err
 	}
-	store, folder := c.writer(), storage.Join(c.root, ".lock-"+lockName(name))
+	store := c.writer()
+	folder := storage.Join(c.root, ".lock-"+lockName(name))
 	var release func()
 	if wait {
 		release, err = storage.AwaitClaim(ctx, store, folder)

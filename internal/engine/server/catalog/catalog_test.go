@@ -48,7 +48,7 @@ func wantComment(t *testing.T, c *Catalog, want string) {
 	t.Helper()
 	table, err := c.FindTable(t.Context(), orders)
 	check(t, err)
-	if (table == nil) != (want == "") || table != nil && table.Comment != want {
+	if (table == nil) != (want == "") || (table != nil && table.Comment != want) {
 		t.Fatalf("got %+v, want the definition %q", table, want)
 	}
 }
@@ -78,12 +78,14 @@ func TestConcurrentChangesAreAllKept(t *testing.T) {
 }
 
 func TestAMovedWarehouseTakesItsTablesAlong(t *testing.T) {
-	before, after := filepath.Join(t.TempDir(), "a"), filepath.Join(t.TempDir(), "b")
+	before := filepath.Join(t.TempDir(), "a")
+	after := filepath.Join(t.TempDir(), "b")
 	c := mustOpen(t, before)
 	put(t, c, newTable(c, ""))
 	check(t, os.Rename(before, after))
 	table, err := mustOpen(t, after).Table(t.Context(), orders)
-	if check(t, err); table.Location != after+"/warehouse/orders" {
+	check(t, err)
+	if table.Location != after+"/warehouse/orders" {
 		t.Errorf("the table is at %s", table.Location)
 	}
 }
@@ -97,7 +99,8 @@ func TestACatalogIsItsOwnersUnlessItIsShared(t *testing.T) {
 		put(t, c, newTable(c, ""))
 		for path, mode := range want {
 			info, err := os.Stat(filepath.Join(dir, path))
-			if check(t, err); info.Mode().Perm() != mode {
+			check(t, err)
+			if info.Mode().Perm() != mode {
 				t.Errorf("%s has the mode %o, not %o", path, info.Mode().Perm(), mode)
 			}
 		}

@@ -109,7 +109,9 @@ func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
 		if err := e.remove(ctx, e.ID.file(), e.version); err != nil {
 			return err
 		}
-		e.Table, e.stored, e.version = nil, nil, storage.Absent
+		e.Table = nil
+		e.stored = nil
+		e.version = storage.Absent
 		return nil
 	}
 	next := &entry{Version: Version}
@@ -120,7 +122,9 @@ func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
 	write := func() error {
 		version, err := e.write(ctx, e.ID.file(), next, e.version)
 		if err == nil {
-			e.Table, e.stored, e.version = t, next, version
+			e.Table = t
+			e.stored = next
+			e.version = version
 		}
 		return err
 	}

@@ -29,10 +29,12 @@ func note(field types.Field, key string) (text string) {
 // withNote returns a field with a text set in its metadata or, if the text is empty, removed.
 func withNote(field types.Field, key, text string) types.Field {
 	notes := notesOf(field)
-	if delete(notes, key); text != "" {
+	delete(notes, key)
+	if text != "" {
 		notes[key], _ = json.Marshal(text)
 	}
-	if field.Metadata = ""; len(notes) > 0 {
+	field.Metadata = ""
+	if len(notes) > 0 {
 		metadata, _ := json.Marshal(notes)
 		field.Metadata = string(metadata)
 	}

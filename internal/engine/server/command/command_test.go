@@ -55,7 +55,8 @@ func (f fixture) wantRows(query ast.Relation, want ...string) {
 	for row := range rows.Len {
 		got = append(got, fmt.Sprint(rows.Row(row)))
 	}
-	if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+	slices.Sort(got)
+	if err != nil || !slices.Equal(got, want) {
 		f.Errorf("got %q and %v, want %q", got, err, want)
 	}
 }

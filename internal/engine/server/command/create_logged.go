@@ -90,7 +90,9 @@ func (c *creation) overwriteLog() error {
 		return sparkerr.Analysis.New("DELTA_TABLE_LOCATION_MISMATCH",
 			"The table %s is at %s, not %s.", t.ID, storage.Qualified(c.old.Location), storage.Qualified(t.Location))
 	}
-	t.Kind, t.Location, t.Created = c.old.Kind, c.old.Location, c.old.Created
+	t.Kind = c.old.Kind
+	t.Location = c.old.Location
+	t.Created = c.old.Created
 	t.Options = session.MergeOptions(c.old.LastingOptions(), t.Options)
 	if c.statement.SaveAsTable {
 		t.Comment, t.Properties = c.old.Comment, c.old.Properties

@@ -87,7 +87,9 @@ func (r runner) setVariables(set *ast.SetVariables) error {
 	if err != nil {
 		return err
 	}
-	old, query, values := r.Declared().Variables, set.Query, slices.Clone(set.Values)
+	old := r.Declared().Variables
+	query := set.Query
+	values := slices.Clone(set.Values)
 	for i, key := range keys {
 		variable, exists := old[key]
 		switch {
@@ -168,7 +170,9 @@ func (r runner) dropTemporary(drop *ast.DropTemporary) error {
 			found = found || d.Functions[key] != nil
 			delete(d.Functions, key)
 		} else {
-			condition, kind, found = "VARIABLE_NOT_FOUND", "variable", d.Variables[key].Value != nil
+			condition = "VARIABLE_NOT_FOUND"
+			kind = "variable"
+			found = d.Variables[key].Value != nil
 			delete(d.Variables, key)
 		}
 		if found || drop.IfExists {

@@ -63,7 +63,8 @@ func (r runner) define(create *ast.CreateTable, id catalog.ID, folder string) (t
 // givenLocation returns the location that a statement names, or "".
 func (r runner) givenLocation(create *ast.CreateTable, folder string) (string, error) {
 	path, _ := files.Options(create.Options).Get("path")
-	if path = cmp.Or(create.Location, path); path == "" {
+	path = cmp.Or(create.Location, path)
+	if path == "" {
 		return "", nil
 	}
 	return r.locate(path, folder, (&catalog.Table{Options: create.Options}).StoreSettings(r.Conf()))
@@ -96,7 +97,10 @@ func (r runner) copyLayout(t *catalog.Table, create *ast.CreateTable) ([]types.F
 	if err != nil {
 		return nil, err
 	}
-	t.PartitionBy, t.Buckets, t.BucketBy, t.SortBy = model.PartitionBy, model.Buckets, model.BucketBy, model.SortBy
+	t.PartitionBy = model.PartitionBy
+	t.Buckets = model.Buckets
+	t.BucketBy = model.BucketBy
+	t.SortBy = model.SortBy
 	if create.Format == "" && model.Format != "" {
 		t.Format, t.Hive = model.Format, model.Hive
 		t.Options = session.MergeOptions(model.LastingOptions(), t.Options)
@@ -149,7 +153,8 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 	if len(t.BucketBy) > 0 && (t.Buckets < 1 || t.Buckets > maxBuckets) {
 		return sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "A table has from 1 to %d buckets, not %d.", maxBuckets, t.Buckets)
 	}
-	if fields = slices.Clone(fields); !t.HasLog() {
+	fields = slices.Clone(fields)
+	if !t.HasLog() {
 		slices.SortStableFunc(fields, func(a, b types.Field) int {
 			return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name)
 		})

@@ -162,7 +162,7 @@ func (r runner) fit(t *catalog.Table, insert *ast.Insert, static map[string]*pla
 		return nil, err
 	}
 	given := rows.Output()
-	if len(given) > len(targets) || len(given) < len(targets) && !insert.ByName {
+	if len(given) > len(targets) || (len(given) < len(targets) && !insert.ByName) {
 		kind := "NOT_ENOUGH_DATA_COLUMNS"
 		if len(given) > len(targets) {
 			kind = "TOO_MANY_DATA_COLUMNS"
@@ -172,7 +172,8 @@ func (r runner) fit(t *catalog.Table, insert *ast.Insert, static map[string]*pla
 	values := map[string]plan.Expr{}
 	for col, column := range given {
 		if insert.ByName {
-			if col = files.FieldIndex(targets, column.Name, r.Conf()); col < 0 {
+			col = files.FieldIndex(targets, column.Name, r.Conf())
+			if col < 0 {
 				return nil, incompatible("EXTRA_COLUMNS", t, "it has no column `%s` to fill", column.Name)
 			}
 			if values[targets[col].Name] != nil {

@@ -45,7 +45,9 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 	c.NoteDefinition(old.String(), false)
 	if !managed && !old.HasLog() && !hasSameDescription(old, c.table) {
 		described := *old
-		described.Comment, described.Properties, described.Schema = c.table.Comment, c.table.Properties, c.table.Schema
+		described.Comment = c.table.Comment
+		described.Properties = c.table.Properties
+		described.Schema = c.table.Schema
 		return true, c.editor.Put(c.ctx, &described)
 	}
 	if learnsHive {

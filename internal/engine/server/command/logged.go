@@ -23,7 +23,8 @@ func (r runner) followLog(t *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	t.PartitionBy, t.Properties = table.Layout().PartitionBy, table.Layout().Properties
+	t.PartitionBy = table.Layout().PartitionBy
+	t.Properties = table.Layout().Properties
 	if t.Schema.Type == nil || !t.Schema.Equal(table.Schema()) {
 		t.Schema = catalog.Schema{Type: table.Schema()}
 	}

@@ -88,7 +88,8 @@ func (r runner) scanStats(table plan.Node, fields []types.Field, stats *catalog.
 	exprs := []ast.Expr{call("count", constant(types.Int, int32(1)))}
 	for _, field := range fields {
 		column := &ast.Column{Parts: []string{field.Name}}
-		ranged, length := ast.Expr(column), constant(types.Long, int64(field.Type.Width()))
+		ranged := ast.Expr(column)
+		length := constant(types.Long, int64(field.Type.Width()))
 		if field.Type.Kind == types.KindString || field.Type.Kind == types.KindBinary {
 			ranged, length = constant(types.String, nil), call("length", column)
 		}

@@ -34,7 +34,7 @@ func (r runner) store(value plan.Expr, field types.Field, t *catalog.Table, byNa
 	mode := plan.CastANSI
 	if policy == "LEGACY" {
 		mode = plan.CastLegacy
-	} else if !function.CanStore(from, field.Type) || policy == "STRICT" && !function.CanUpCast(from, field.Type) {
+	} else if !function.CanStore(from, field.Type) || (policy == "STRICT" && !function.CanUpCast(from, field.Type)) {
 		return nil, incompatible("CANNOT_SAFELY_CAST", t, "`%s` is %q and the value is %q, which takes a CAST", field.Name, field.Type.SQL(), from.SQL())
 	}
 	if !from.Equal(field.Type) {
@@ -75,7 +75,7 @@ func (r runner) reordered(from, to *types.Type) bool {
 		return false
 	}
 	for i := range have {
-		if from.Kind == types.KindStruct && files.FieldIndex(to.Fields, from.Fields[i].Name, r.Conf()) != i || r.reordered(have[i], want[i]) {
+		if (from.Kind == types.KindStruct && files.FieldIndex(to.Fields, from.Fields[i].Name, r.Conf()) != i) || r.reordered(have[i], want[i]) {
 			return true
 		}
 	}

@@ -165,7 +165,8 @@ func (r runner) renameTable(rename *ast.RenameTable) error {
 	name := rename.To[len(rename.To)-1]
 	if view, views := r.FindView(rename.Name); view != nil {
 		renamed := *view
-		if renamed.Name = name; !views.Put(&renamed, false) {
+		renamed.Name = name
+		if !views.Put(&renamed, false) {
 			return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS", "The temporary view `%s` exists already.", name)
 		}
 		views.Remove(view.Name)
@@ -218,7 +219,8 @@ func (r runner) moveTable(from, to *catalog.Editor) error {
 		return sparkerr.Unsupported("renaming a managed table in an object store")
 	}
 	moved := *from.Table
-	moved.ID, moved.Location = to.ID, storage.Join(storage.Parent(folder), to.ID.Name)
+	moved.ID = to.ID
+	moved.Location = storage.Join(storage.Parent(folder), to.ID.Name)
 	moved.Moves++
 	if err := r.checkVacant(&moved); err != nil {
 		return err

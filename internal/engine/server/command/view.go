@@ -132,7 +132,9 @@ func (r runner) createLastingView(create *ast.CreateView, view *session.View, us
 		case slices.Contains(uses.Views, id):
 			return recursiveView(create.Name)
 		case create.Alter:
-			t.Created, t.Comment, t.Properties = old.Created, old.Comment, old.Properties
+			t.Created = old.Created
+			t.Comment = old.Comment
+			t.Properties = old.Properties
 		}
 		if err := e.Put(r.ctx, t); err != nil {
 			return err

@@ -59,7 +59,9 @@ func (r runner) format(name string) string {
 // planWrite checks a write, and touches no file.
 func (r runner) planWrite(w *write) (plan.Node, error) {
 	spec, rows, at := w.WriteSpec, w.rows, plan.At(w.rows.Origin())
-	spec.Schema, spec.Conf, spec.Condition = plan.SchemaOf(rows.Output()), r.Conf(), r.condition
+	spec.Schema = plan.SchemaOf(rows.Output())
+	spec.Conf = r.Conf()
+	spec.Condition = r.condition
 	spec.Report = func(key, value string) { _ = r.Set(key, value) } // A session may change any setting that a format reports.
 	sink, err := formats.Sink(r.ctx, spec)
 	if err != nil {

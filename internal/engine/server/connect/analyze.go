@@ -14,7 +14,9 @@ import (
 
 // analyzePlan answers the questions about a plan that run no query.
 func (c *client) analyzePlan(ctx context.Context, request *pb.AnalyzePlanRequest) (*pb.AnalyzePlanResponse, error) {
-	response, convert, engine := &pb.AnalyzePlanResponse{}, c.converter(ctx), c.session.Engine
+	response := &pb.AnalyzePlanResponse{}
+	convert := c.converter(ctx)
+	engine := c.session.Engine
 	schemaOf := func(p *pb.Plan) *types.Type { return plan.SchemaOf(convert.planOf(p).Output()) }
 	switch x := request.GetAnalyze().(type) {
 	case *pb.AnalyzePlanRequest_Schema_:

@@ -36,7 +36,8 @@ func unpack(ctx context.Context, archive *os.File, name, target string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	u, content := &unpacker{ctx, root, maxUnpacked}, io.NewSectionReader(archive, 0, size)
+	u := &unpacker{ctx, root, maxUnpacked}
+	content := io.NewSectionReader(archive, 0, size)
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".zip", ".jar":
 		err = u.zip(content)
@@ -108,7 +109,8 @@ func (u *unpacker) write(name string, mode fs.FileMode, data io.Reader) error {
 		return err
 	}
 	written, err := io.Copy(file, io.LimitReader(data, u.left+1))
-	if u.left -= written; u.left < 0 {
+	u.left -= written
+	if u.left < 0 {
 		err = fmt.Errorf("it holds more than %d GiB", maxUnpacked>>30)
 	}
 	return errors.Join(err, file.Close())

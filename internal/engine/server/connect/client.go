@@ -104,7 +104,8 @@ func (c *client) cleanUp() {
 }
 
 func (c *client) clone(_ context.Context, request *pb.CloneSessionRequest) (*pb.CloneSessionResponse, error) {
-	s, key := c.server, clientKey{c.key.user, valueOr(request.NewSessionId, uuid.NewString())}
+	s := c.server
+	key := clientKey{c.key.user, valueOr(request.NewSessionId, uuid.NewString())}
 	s.mu.Lock()
 	if s.clients[key] != nil {
 		s.mu.Unlock()

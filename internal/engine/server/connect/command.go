@@ -49,7 +49,8 @@ func (e *execution) checkpoint(command *pb.CheckpointCommand) string {
 	var dir string
 	if !command.GetLocal() {
 		configured, _ := e.conf.Get(checkpointDir)
-		if dir = cmp.Or(e.job.Properties[checkpointDir], configured); dir == "" {
+		dir = cmp.Or(e.job.Properties[checkpointDir], configured)
+		if dir == "" {
 			panic(sparkerr.Spark.New("_LEGACY_ERROR_TEMP_3016", "A checkpoint needs a folder: call sparkContext.setCheckpointDir, or set %s.", checkpointDir))
 		}
 	}

@@ -98,7 +98,8 @@ func (c *converter) unpivot(u *pb.Unpivot) ast.Relation {
 }
 
 func (c *converter) withColumns(w *pb.WithColumns) ast.Relation {
-	input, columns := c.relation(w.GetInput()), convertAll(w.GetAliases(), c.alias)
+	input := c.relation(w.GetInput())
+	columns := convertAll(w.GetAliases(), c.alias)
 	if !c.classic { // Spark Connect drops the metadata that an expression has, and classic Spark keeps it.
 		for _, column := range columns {
 			column.Metadata = cmp.Or(column.Metadata, "{}")

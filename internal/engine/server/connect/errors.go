@@ -70,7 +70,8 @@ func statusOf(c *client, err error) error {
 	metadata := map[string]string{"classes": string(classes)}
 	params, _ := json.Marshal(e.Params)
 	if e.Condition != "" {
-		metadata["errorClass"], metadata["messageParameters"] = e.Condition, "{}"
+		metadata["errorClass"] = e.Condition
+		metadata["messageParameters"] = "{}"
 		if e.Params != nil && len(params) <= maxStatusText {
 			metadata["messageParameters"] = string(params)
 		}

@@ -109,7 +109,8 @@ func (c *client) admit(o *operation) error {
 
 func (e *execution) run(p *pb.Plan) (err error) {
 	defer sparkerr.Recover(&err)
-	if p = unpacked(p); p.GetCommand() != nil {
+	p = unpacked(p)
+	if p.GetCommand() != nil {
 		e.command(p.GetCommand())
 	} else {
 		e.query(p.GetRoot())
@@ -162,7 +163,8 @@ func unpacked(p *pb.Plan) *pb.Plan {
 
 func (c *client) reattachExecute(request *pb.ReattachExecuteRequest, stream grpc.ServerStream) error {
 	c.mu.Lock()
-	o, refusal := c.operations[request.GetOperationId()], c.ended.refusals[request.GetOperationId()]
+	o := c.operations[request.GetOperationId()]
+	refusal := c.ended.refusals[request.GetOperationId()]
 	c.mu.Unlock()
 	switch {
 	case refusal != nil:

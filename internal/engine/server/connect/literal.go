@@ -125,7 +125,8 @@ func (c *converter) decimalValue(d *pb.Expression_Literal_Decimal) (*types.Type,
 	precision := max(1, len(strings.TrimLeft(whole+fraction, "+-0"))) + max(0, -scale)
 	scale = max(0, scale)
 	if !c.classic && !c.narrowsDecimals {
-		precision, scale = max(precision, int(d.GetPrecision())), max(scale, int(d.GetScale()))
+		precision = max(precision, int(d.GetPrecision()))
+		scale = max(scale, int(d.GetScale()))
 	}
 	t := decimalType(max(precision, scale), scale)
 	value, err := decimal.Parse(d.GetValue(), t.Precision, t.Scale)

@@ -18,7 +18,8 @@ import (
 func (c *converter) localRelation(schemaText string, streams ...[]byte) ast.Relation {
 	var wanted, found *types.Type
 	if schemaText != "" {
-		if wanted = c.schemaText(schemaText); wanted.Kind != types.KindStruct {
+		wanted = c.schemaText(schemaText)
+		if wanted.Kind != types.KindStruct {
 			wanted = types.Struct(types.Field{Name: "value", Type: wanted, Nullable: true})
 		}
 	}

@@ -80,7 +80,8 @@ func (o *operation) add(ctx context.Context, response *pb.ExecutePlanResponse) e
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	response.OperationId, response.ResponseId = o.id, strconv.Itoa(o.first+len(o.queue))
+	response.OperationId = o.id
+	response.ResponseId = strconv.Itoa(o.first + len(o.queue))
 	o.queue = append(o.queue, queued{response, o.total})
 	o.total += proto.Size(response)
 	o.changed.Broadcast()
@@ -147,7 +148,8 @@ func (o *operation) stream(ctx context.Context, last string, send func(any) erro
 	from := 0
 	if last != "" {
 		number, err := strconv.Atoi(last)
-		if from = number + 1; err != nil {
+		from = number + 1
+		if err != nil {
 			from = -1
 		}
 	}

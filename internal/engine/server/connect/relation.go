@@ -184,7 +184,9 @@ func (c *converter) sort(s *pb.Sort) ast.Relation {
 }
 
 func (c *converter) aggregate(a *pb.Aggregate) ast.Relation {
-	input, keys, calls := c.relation(a.GetInput()), c.exprs(a.GetGroupingExpressions()), c.exprs(a.GetAggregateExpressions())
+	input := c.relation(a.GetInput())
+	keys := c.exprs(a.GetGroupingExpressions())
+	calls := c.exprs(a.GetAggregateExpressions())
 	singly := convertAll(keys, func(key ast.Expr) []ast.Expr { return []ast.Expr{key} })
 	switch a.GetGroupType() {
 	case pb.Aggregate_GROUP_TYPE_PIVOT:

@@ -101,7 +101,8 @@ func (r *results) flush(b *vector.Batch) error {
 		return r.flush(b.Slice(nil, b.Len/2, b.Len))
 	}
 	r.client.server.counts.resultBytes.Add(int64(len(data)))
-	if r.bytes += int64(len(data)); r.limit > 0 && r.bytes > r.limit {
+	r.bytes += int64(len(data))
+	if r.limit > 0 && r.bytes > r.limit {
 		return sparkerr.Spark.New("", "The result, after %d rows, is bigger than spark.driver.maxResultSize (%.1f MiB). "+
 			"Write it to files, read it with toLocalIterator, or raise the setting.", r.rows+int64(b.Len), float64(r.limit)/(1<<20))
 	}

@@ -124,7 +124,9 @@ func inSlices(local plan.Node, partitions, run int) plan.Node {
 			return n
 		}
 		sliced := *rows
-		sliced.Partitions, sliced.Run, sliced.Distributed = partitions, run, true
+		sliced.Partitions = partitions
+		sliced.Run = run
+		sliced.Distributed = true
 		return &sliced
 	})
 }

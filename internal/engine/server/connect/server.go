@@ -159,7 +159,8 @@ func (s *Server) hold(c *client) {
 func (s *Server) leave(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c.users--; c.users > 0 {
+	c.users--
+	if c.users > 0 {
 		return
 	}
 	switch timeout := idleTimeout.In(s.options.Host.Settings); {

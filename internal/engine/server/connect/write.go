@@ -45,7 +45,8 @@ func (c *converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
 	if len(w.GetClusteringColumns()) > 0 {
 		panic(sparkerr.Unsupported("clusterBy"))
 	}
-	name, query := must(sqlparse.Name(w.GetTableName())), c.relation(w.GetInput())
+	name := must(sqlparse.Name(w.GetTableName()))
+	query := c.relation(w.GetInput())
 	create := &ast.CreateTable{Name: name, Query: query, Properties: w.GetTableProperties(),
 		Layout: ast.Layout{Format: w.GetProvider(), Options: w.GetOptions(), PartitionBy: convertAll(w.GetPartitioningColumns(), partitionColumn)}}
 	insert := &ast.Insert{Table: name, ByName: true, Options: w.GetOptions(), Query: query}
@@ -53,7 +54,8 @@ func (c *converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
 	case pb.WriteOperationV2_MODE_CREATE:
 		return create
 	case pb.WriteOperationV2_MODE_REPLACE, pb.WriteOperationV2_MODE_CREATE_OR_REPLACE:
-		create.Mode, create.MustExist = ast.Overwrite, w.GetMode() == pb.WriteOperationV2_MODE_REPLACE
+		create.Mode = ast.Overwrite
+		create.MustExist = w.GetMode() == pb.WriteOperationV2_MODE_REPLACE
 		return create
 	case pb.WriteOperationV2_MODE_APPEND:
 		return insert

@@ -45,7 +45,8 @@ func (sc *scope) Parse(ctx context.Context, parse *ast.Parse, input plan.Node) (
 	if err != nil {
 		return nil, err
 	}
-	at, columns := plan.At(parse.Source), plan.NewColumns(types.Struct(generator.Fields...))
+	at := plan.At(parse.Source)
+	columns := plan.NewColumns(types.Struct(generator.Fields...))
 	rows := &plan.Generate{At: at, Child: input, Call: &plan.GeneratorCall{Fn: generator, Args: plan.Refs(input.Output())}, Columns: columns}
 	return &plan.Project{At: at, Child: rows, Items: plan.Pass(columns)}, nil
 }

@@ -88,7 +88,8 @@ type changes struct {
 func (c *changes) add(path string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.count++; c.last == nil {
+	c.count++
+	if c.last == nil {
 		c.last = map[string]int64{}
 	}
 	c.last[path] = c.count

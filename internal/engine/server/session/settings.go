@@ -45,11 +45,11 @@ func ComesTooLate(key string) bool {
 // IsModifiable reports whether a key is a setting that a running session may change.
 func IsModifiable(key string) bool {
 	_, declared := conf.Lookup(key)
-	return conf.KindOf(key) == conf.Session || declared && strings.HasPrefix(key, "spark.vonk.") && !isFixed(key)
+	return conf.KindOf(key) == conf.Session || (declared && strings.HasPrefix(key, "spark.vonk.") && !isFixed(key))
 }
 
 func (s *Session) checkModifiable(key string) error {
-	if !isFixed(key) || conf.ClassOf(key) == conf.Harmless && !rejectsCoreSettings.In(s.Conf()) {
+	if !isFixed(key) || (conf.ClassOf(key) == conf.Harmless && !rejectsCoreSettings.In(s.Conf())) {
 		return nil
 	}
 	condition := "CANNOT_MODIFY_CONFIG"

@@ -31,7 +31,8 @@ func (s *Session) Show(ctx context.Context, n plan.Node, options ShowOptions) (s
 	cells := s.Cells(n.Output(), rows, min(rows.Len, limit))
 	for i, row := range cells {
 		for col, cell := range row {
-			if row[col] = metaEscaper.Replace(cell); i > 0 {
+			row[col] = metaEscaper.Replace(cell)
+			if i > 0 {
 				row[col] = truncate(row[col], options.Truncate)
 			}
 		}

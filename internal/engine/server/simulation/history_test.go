@@ -55,14 +55,18 @@ func newHistory(seed uint64) *history {
 	}
 	if random.IntN(2) == 0 {
 		h.disk = newDisk()
-		h.place, h.workload.root, h.disk.onMove = h.disk, diskRoot, onMove
+		h.place = h.disk
+		h.workload.root = diskRoot
+		h.disk.onMove = onMove
 		h.faults.cuts, h.faults.longPause = often(), time.Second
 		h.faults.rate /= 3 // A disk takes that many more calls.
 		h.onDeath, h.onPowerCut = h.disk.unlockAll, h.afterPowerCut
 		return h
 	}
 	h.bucket = newBucket()
-	h.place, h.workload.root, h.bucket.onMove = h.bucket, bucketRoot, onMove
+	h.place = h.bucket
+	h.workload.root = bucketRoot
+	h.bucket.onMove = onMove
 	h.faults.replies, h.faults.longPause = often(), 3*lease
 	if h.workload.format == "delta" && h.workload.drops {
 		// Delta's protocol has no way to stop a commit that stalls until its table has been dropped and made again.
@@ -287,7 +291,8 @@ func (h *history) recoverFromFaults() {
 		}
 	}
 	writeAgain := func() {
-		if readAll(); err != nil {
+		readAll()
+		if err != nil {
 			return
 		}
 		if last.exists {
@@ -303,7 +308,8 @@ func (h *history) recoverFromFaults() {
 	if h.disk != nil {
 		h.cutPower()
 	}
-	if ended = ended && h.run(readAll); !ended {
+	ended = ended && h.run(readAll)
+	if !ended {
 		err = errors.New("a statement never ends")
 	}
 	if err != nil && !h.meetsFilesOfDroppedTable(err) {

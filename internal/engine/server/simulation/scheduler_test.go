@@ -185,7 +185,9 @@ func (s *scheduler) choose() *call {
 
 // release lets a call run, unless a fault comes first.
 func (s *scheduler) release(c *call) {
-	p, outcome, remark := c.process, proceed, ""
+	p := c.process
+	outcome := proceed
+	remark := ""
 	s.step++
 	s.last = p
 	rate := s.faults.rate
@@ -206,7 +208,9 @@ func (s *scheduler) release(c *call) {
 		case kind == 5 && s.faults.errors:
 			p.failing = pick(s.random, 1, 1, 1, 3, 20)
 		case kind > 5 && s.faults.replies:
-			outcome, remark, p.troubled = loseReply, " (the reply is lost)", true
+			outcome = loseReply
+			remark = " (the reply is lost)"
+			p.troubled = true
 		case kind > 5 && s.faults.cuts:
 			s.cutPower()
 			return
@@ -214,7 +218,9 @@ func (s *scheduler) release(c *call) {
 	}
 	if p.failing > 0 {
 		p.failing--
-		outcome, remark, p.troubled = fail, " (fails)", true
+		outcome = fail
+		remark = " (fails)"
+		p.troubled = true
 	}
 	s.trace = append(s.trace, fmt.Sprint("  ", p.id, ": ", c.text, remark))
 	s.waiting = slices.DeleteFunc(s.waiting, func(other *call) bool { return other == c })

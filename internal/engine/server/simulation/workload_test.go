@@ -53,7 +53,8 @@ type batch struct {
 // nextBatch has rows in at least two partitions, so that half of it can be told from all.
 func (w *workload) nextBatch(column string) batch {
 	w.writes++
-	b, leftOut := batch{table: table{exists: true, column: column}}, w.random.IntN(partitions+1)
+	b := batch{table: table{exists: true, column: column}}
+	leftOut := w.random.IntN(partitions + 1)
 	var rows []string
 	for partition := range partitions {
 		if partition != leftOut {

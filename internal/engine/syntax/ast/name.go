@@ -22,11 +22,13 @@ func SplitName(name string) ([]string, error) {
 			part.WriteByte(c)
 			i++
 		case quoted && c == '`':
-			if quoted = false; !last && name[i+1] != '.' {
+			quoted = false
+			if !last && name[i+1] != '.' {
 				return nil, malformed()
 			}
 		case !quoted && c == '`':
-			if quoted = true; part.Len() > 0 {
+			quoted = true
+			if part.Len() > 0 {
 				return nil, malformed()
 			}
 		case !quoted && c == '.':

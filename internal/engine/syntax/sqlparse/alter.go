@@ -8,7 +8,8 @@ import (
 func (p *parser) alter() ast.Statement {
 	if p.acceptDatabase() {
 		alter := &ast.AlterDatabase{Name: p.name()}
-		if p.expect("SET"); p.expectAny("DBPROPERTIES", "PROPERTIES", "LOCATION") == "LOCATION" {
+		p.expect("SET")
+		if p.expectAny("DBPROPERTIES", "PROPERTIES", "LOCATION") == "LOCATION" {
 			alter.Location = p.location()
 		} else {
 			alter.Properties = p.properties()
@@ -72,7 +73,7 @@ func (p *parser) partitionLocation() string {
 
 func (p *parser) alterPartitions(table []string) ast.Statement {
 	alter := &ast.AlterPartitions{Table: table, Drop: p.next().key == "DROP"}
-	alter.Lenient = alter.Drop && p.accept("IF", "EXISTS") || !alter.Drop && p.accept("IF", "NOT", "EXISTS")
+	alter.Lenient = (alter.Drop && p.accept("IF", "EXISTS")) || (!alter.Drop && p.accept("IF", "NOT", "EXISTS"))
 	if !p.at("PARTITION") {
 		panic(p.unexpected("PARTITION"))
 	}

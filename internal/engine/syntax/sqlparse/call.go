@@ -30,7 +30,7 @@ func (p *parser) call(call *ast.Call) ast.Expr {
 		p.expect(")")
 	}
 	p.nullTreatment(call)
-	if p.at("OVER") && (p.peek(1).key == "(" || isName(p.peek(1)) && p.peek(1).key != "FROM") {
+	if p.at("OVER") && (p.peek(1).key == "(" || (isName(p.peek(1)) && p.peek(1).key != "FROM")) {
 		p.next()
 		return &ast.Over{Function: call, Spec: p.windowSpec()}
 	}
@@ -121,7 +121,9 @@ var (
 
 // specialCall reads a call that has a syntax of its own, or returns nil and reads nothing.
 func (p *parser) specialCall() ast.Expr {
-	word, first, second := p.key(), p.peek(2), p.peek(3)
+	word := p.key()
+	first := p.peek(2)
+	second := p.peek(3)
 	var rule func() ast.Expr
 	switch {
 	case word == "CAST" || word == "TRY_CAST":

@@ -127,7 +127,8 @@ func (p *parser) nest() func() {
 }
 
 func (p *parser) deepen() {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		panic(p.errorAt(p.pos, "FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested more than %d levels deep", MaxDepth))
 	}
 }

@@ -103,7 +103,7 @@ func (p *parser) unitRange() *types.Type {
 		return types.IntervalOf(start, start)
 	}
 	end := unit()
-	if start >= end || start <= types.Month && end > types.Month {
+	if start >= end || (start <= types.Month && end > types.Month) {
 		return nil
 	}
 	return types.IntervalOf(start, end)
@@ -112,7 +112,8 @@ func (p *parser) unitRange() *types.Type {
 func (p *parser) decimalType() *types.Type {
 	precision, scale := 10, 0
 	if p.accept("(") {
-		if precision = p.integer(); p.accept(",") {
+		precision = p.integer()
+		if p.accept(",") {
 			scale = p.integer()
 		}
 		p.expect(")")

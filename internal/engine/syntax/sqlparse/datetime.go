@@ -23,7 +23,7 @@ func (p *parser) datetimeLiteral(word, text string) *ast.Literal {
 	zone := calendar.ZoneOf(conf.TimeZone.In(p.conf))
 	moment, special := calendar.ParseSpecial(text, time.Now(), zone)
 	stamp, _ := calendar.ParseStamp(text)
-	wallClock := word == "TIMESTAMP_NTZ" || word == "TIMESTAMP" && p.timestampType() == types.TimestampNTZ && stamp.Zone == nil
+	wallClock := word == "TIMESTAMP_NTZ" || (word == "TIMESTAMP" && p.timestampType() == types.TimestampNTZ && stamp.Zone == nil)
 	switch {
 	case word == "TIME":
 		nanos, ok := calendar.ParseTime(text)

@@ -62,7 +62,8 @@ func (p *parser) clauses(read func()) {
 	seen := map[string]bool{}
 	for {
 		start, word := p.pos, p.key()
-		if read(); p.pos == start {
+		read()
+		if p.pos == start {
 			return
 		}
 		if seen[word] {
@@ -176,8 +177,10 @@ func (p *parser) createTable(create *ast.CreateTable) *ast.CreateTable {
 		create.Columns = tuple(p, p.columnDef)
 	}
 	p.clauses(func() { p.tableClause(create) })
-	if start := p.pos; create.Like == nil && (p.accept("AS") || !endsItem(p.peek(0))) {
-		if create.Query = p.query(); create.Columns != nil {
+	start := p.pos
+	if create.Like == nil && (p.accept("AS") || !endsItem(p.peek(0))) {
+		create.Query = p.query()
+		if create.Columns != nil {
 			panic(p.errorAt(start, "", "A table takes its columns from a list or from a query, not from both"))
 		}
 	}
@@ -211,7 +214,8 @@ func (p *parser) tableClause(create *ast.CreateTable) {
 			return column.Name
 		})
 	case p.accept("CLUSTERED", "BY"):
-		if create.BucketBy = p.nameList(); p.accept("SORTED", "BY") {
+		create.BucketBy = p.nameList()
+		if p.accept("SORTED", "BY") {
 			create.SortBy = tuple(p, func() string {
 				defer p.accept("ASC")
 				return p.identifier()
@@ -299,7 +303,7 @@ func (p *parser) propertyValue() string {
 	if word := p.acceptAny("TRUE", "FALSE"); word != "" {
 		return strings.ToLower(word)
 	}
-	if p.kind() == tokNumber || p.at("-") && p.peek(1).kind == tokNumber {
+	if p.kind() == tokNumber || (p.at("-") && p.peek(1).kind == tokNumber) {
 		p.number()
 		return p.since(start)
 	}
@@ -315,7 +319,8 @@ func (p *parser) partition() []ast.PartitionValue {
 		value := ast.PartitionValue{Column: p.identifier()}
 		if p.accept("=") {
 			start := p.pos
-			if value.Value = p.primary(); !isLiteral(value.Value) {
+			value.Value = p.primary()
+			if !isLiteral(value.Value) {
 				panic(p.errorAt(start, "PARSE_SYNTAX_ERROR", "Syntax error: the value of a partition is a literal"))
 			}
 		}
@@ -334,7 +339,8 @@ func (p *parser) insert(with *ast.With) ast.Statement {
 		return p.insertDirectory(with)
 	}
 	p.accept("TABLE")
-	if insert.Table = p.name(); p.at("WITH", "(") {
+	insert.Table = p.name()
+	if p.at("WITH", "(") {
 		p.next()
 		insert.Options = p.properties()
 	}

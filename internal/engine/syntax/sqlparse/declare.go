@@ -19,7 +19,8 @@ func (p *parser) declare() ast.Statement {
 	if isName(p.peek(0)) && !p.at("DEFAULT") {
 		declare.Type = p.dataType()
 	}
-	if declare.Default = p.defaultValue(); declare.Type == nil && declare.Default == nil {
+	declare.Default = p.defaultValue()
+	if declare.Type == nil && declare.Default == nil {
 		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "A variable needs a type or a default"))
 	}
 	return declare
@@ -47,7 +48,8 @@ func (p *parser) setVariables() ast.Statement {
 	set := &ast.SetVariables{}
 	set.Values = list(p, func() ast.Expr {
 		set.Names = append(set.Names, p.name())
-		if p.expect("="); endsItem(p.peek(1)) && p.accept("DEFAULT") {
+		p.expect("=")
+		if endsItem(p.peek(1)) && p.accept("DEFAULT") {
 			return nil
 		}
 		return p.expr()
@@ -114,7 +116,8 @@ func (p *parser) createFunction(replace bool) ast.Statement {
 
 func (p *parser) param() ast.Param {
 	param := ast.Param{Name: p.declaredName(), Type: p.dataType()}
-	if param.Default = p.defaultValue(); p.accept("COMMENT") {
+	param.Default = p.defaultValue()
+	if p.accept("COMMENT") {
 		p.str()
 	}
 	return param

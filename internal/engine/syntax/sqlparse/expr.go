@@ -130,7 +130,8 @@ func (p *parser) like(operator string, value ast.Expr, negated bool) ast.Expr {
 		}
 		var patterns, tests []ast.Expr
 		for _, pattern := range tuple(p, p.expr) {
-			patterns, tests = append(patterns, pattern), append(tests, notIf(negated, ast.NewCall(operator, value, pattern)))
+			patterns = append(patterns, pattern)
+			tests = append(tests, notIf(negated, ast.NewCall(operator, value, pattern)))
 		}
 		call := balanced(join, tests).(*ast.Call)
 		if !slices.ContainsFunc(patterns, func(e ast.Expr) bool { return !isLiteral(e) }) {
@@ -186,7 +187,7 @@ func (p *parser) binary(above int) ast.Expr {
 			width++
 		}
 		op := operators[symbol]
-		if op.power <= above || symbol == "DIV" && endsItem(p.peek(1)) {
+		if op.power <= above || (symbol == "DIV" && endsItem(p.peek(1))) {
 			return left
 		}
 		p.pos += width
@@ -199,7 +200,7 @@ var prefixOperators = map[string]string{"-": "negative", "+": "positive", "~": "
 
 func (p *parser) unary() ast.Expr {
 	name := prefixOperators[p.key()]
-	if name == "" || p.at("-") && p.peek(1).kind == tokNumber {
+	if name == "" || (p.at("-") && p.peek(1).kind == tokNumber) {
 		return p.postfix(p.primary())
 	}
 	defer p.nest()()

@@ -81,7 +81,8 @@ func (p *parser) relation() ast.Relation {
 	switch after := p.peek(1); {
 	case p.at("(") && p.atQuery(1):
 		subquery := p.sample(enclosed(p, p.query))
-		if relation = p.aliased(subquery); relation == subquery {
+		relation = p.aliased(subquery)
+		if relation == subquery {
 			return &ast.SubqueryAlias{Input: subquery}
 		}
 		return relation
@@ -204,7 +205,8 @@ func (p *parser) pivot(input ast.Relation) ast.Relation {
 	pivot := &ast.Pivot{Input: input, ImplicitKeys: true, Aggregates: list(p, p.namedExpr)}
 	p.expect("FOR")
 	columns := oneOrTuple(p, p.columnName)
-	if pivot.Column = columns[0]; len(columns) > 1 {
+	pivot.Column = columns[0]
+	if len(columns) > 1 {
 		pivot.Column = ast.NewCall("struct", columns...)
 	}
 	p.expect("IN")

@@ -122,7 +122,7 @@ func (l *lexer) skipBlanks() bool {
 // lineCommentLength measures a comment, which a backslash continues on the next line.
 func lineCommentLength(s string) int {
 	for i := 2; i < len(s); i++ {
-		if s[i] == '\r' || s[i] == '\n' && s[i-1] != '\\' {
+		if s[i] == '\r' || (s[i] == '\n' && s[i-1] != '\\') {
 			return i
 		}
 	}
@@ -138,7 +138,8 @@ func blockCommentLength(s string) int {
 			depth++
 			i++
 		case s[i:i+2] == "*/":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 2
 			}
 			i++
@@ -192,7 +193,7 @@ func numberLength(s string) int {
 	if hasPoint {
 		end = digitsEnd(s, whole+1)
 	}
-	if end == 0 || whole == 0 && end == 1 {
+	if end == 0 || (whole == 0 && end == 1) {
 		return 0
 	}
 	if end < len(s) && s[end]|0x20 == 'e' {

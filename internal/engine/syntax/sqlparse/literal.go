@@ -81,7 +81,8 @@ func decimalLiteral(text string) *ast.Literal {
 	mantissa, exponent, _ := strings.Cut(strings.TrimPrefix(text, "-"), "E")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	shift, _ := strconv.ParseInt(exponent, 10, 32) // None is 0, and too large a one is refused below.
-	digits, scale := strings.TrimLeft(whole+fraction, "0"), len(fraction)-int(shift)
+	digits := strings.TrimLeft(whole+fraction, "0")
+	scale := len(fraction) - int(shift)
 	t := decimalOf(max(len(digits)+max(0, -scale), scale, 1), max(0, scale))
 	value, err := decimal.Parse(text, t.Precision, t.Scale)
 	if err != nil {
@@ -94,7 +95,8 @@ func (p *parser) atString() bool { return p.kind() == tokString || p.atParameter
 
 // str reads a string: literals side by side, or a parameter that stands for one.
 func (p *parser) str() string {
-	if start := p.pos; p.atParameter() {
+	start := p.pos
+	if p.atParameter() {
 		text, ok := constantString(p.parameter())
 		if !ok {
 			panic(p.errorAt(start, "PARSE_SYNTAX_ERROR", "Syntax error: this parameter must be given a string"))
@@ -181,7 +183,7 @@ func (p *parser) typedLiteral() ast.Expr {
 	return value
 }
 
-func (p *parser) atParameter() bool { return p.at("?") || p.at(":") && isName(p.peek(1)) }
+func (p *parser) atParameter() bool { return p.at("?") || (p.at(":") && isName(p.peek(1))) }
 
 // parameter reads a marker and returns its value. One without a value is left to the analyzer.
 func (p *parser) parameter() ast.Expr {
@@ -189,7 +191,8 @@ func (p *parser) parameter() ast.Expr {
 	var value ast.Expr
 	if p.next().key == ":" {
 		marker.Name, p.named = p.identifier(), true
-		if value = p.params.Named[marker.Name]; p.params.Unnamed {
+		value = p.params.Named[marker.Name]
+		if p.params.Unnamed {
 			panic(sparkerr.Analysis.New("ALL_PARAMETERS_MUST_BE_NAMED", "The statement has the parameter :%s, so each value needs a name.", marker.Name))
 		}
 	} else if p.positional++; marker.Position < len(p.params.Positional) {

@@ -141,7 +141,7 @@ func (p *parser) atAlias() bool {
 		return true
 	}
 	after := p.peek(1)
-	return isName(p.peek(0)) && (!clauseWords[p.key()] || endsItem(after) || after.key == "FROM" && p.key() != "FROM" && !joinWords[p.key()])
+	return isName(p.peek(0)) && (!clauseWords[p.key()] || endsItem(after) || (after.key == "FROM" && p.key() != "FROM" && !joinWords[p.key()]))
 }
 
 // aliased wraps input in the alias that follows, if any.

@@ -23,7 +23,7 @@ func (p *parser) atQuery(ahead int) bool {
 		}
 	}
 	word, after := p.peek(ahead).key, p.peek(ahead+1)
-	isColumn := endsItem(after) || after.key == "." || after.key == "[" || word != "SELECT" && operators[after.key].power > 0 && after.key != "-"
+	isColumn := endsItem(after) || after.key == "." || after.key == "[" || (word != "SELECT" && operators[after.key].power > 0 && after.key != "-")
 	return queryWords[word] && !isColumn
 }
 
@@ -189,7 +189,7 @@ func hinted(query ast.Relation, hints []*ast.Hint) ast.Relation {
 func (p *parser) selectList() []ast.Expr {
 	items := []ast.Expr{p.namedExpr()}
 	for p.accept(",") {
-		if after := p.peek(1); p.at("FROM") && (after.key == "(" || isName(after) && after.key != "FROM" && after.key != "AS") {
+		if after := p.peek(1); p.at("FROM") && (after.key == "(" || (isName(after) && after.key != "FROM" && after.key != "AS")) {
 			panic(sparkerr.Analysis.New("TRAILING_COMMA_IN_SELECT", "%v", p.errorAt(p.pos-1, "", "The select list ends in a comma")))
 		}
 		items = append(items, p.namedExpr())
@@ -214,7 +214,7 @@ func (p *parser) hints() []*ast.Hint {
 }
 
 func (p *parser) groupBy(aggregate *ast.Aggregate) ast.Relation {
-	if after := p.peek(1); p.at("ALL") && (isName(after) || after.key == "|>" || endsItem(after) && after.key != ",") {
+	if after := p.peek(1); p.at("ALL") && (isName(after) || after.key == "|>" || (endsItem(after) && after.key != ",")) {
 		aggregate.GroupBy = []ast.Expr{ast.NewColumn(p.identifier())}
 		return aggregate
 	}

@@ -43,7 +43,8 @@ func (p *parser) statement() ast.Statement {
 	case "COMMENT":
 		p.expect("ON", "TABLE")
 		alter := &ast.AlterTable{Name: p.name(), Comment: new("")}
-		if p.expect("IS"); !p.accept("NULL") {
+		p.expect("IS")
+		if !p.accept("NULL") {
 			*alter.Comment = p.str()
 		}
 		return alter

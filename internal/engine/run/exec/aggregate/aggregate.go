@@ -40,7 +40,8 @@ func Partial(t *exec.Task, node *plan.Aggregate, in exec.Input, emit kernel.Emit
 		if err := g.update(batch); err != nil {
 			return err
 		}
-		if rows += batch.Len; memory.Resize(g.size()) && g.table.Len() < partialGroups {
+		rows += batch.Len
+		if memory.Resize(g.size()) && g.table.Len() < partialGroups {
 			return nil
 		}
 		if 8*g.table.Len() > 7*rows && g.table.Len() >= t.BatchSize {
@@ -103,7 +104,7 @@ func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.E
 		if err := add(batch); err != nil || g.memory.Resize(g.size()) {
 			return err
 		}
-		if g.table.Len() == 1 && fan == nil && !g.takesPasses() || level == maxLevels {
+		if (g.table.Len() == 1 && fan == nil && !g.takesPasses()) || level == maxLevels {
 			return g.memory.Require(g.size(), oneGroup)
 		}
 		return spill()

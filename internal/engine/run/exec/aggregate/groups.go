@@ -98,7 +98,8 @@ func (g *groups) update(batch *vector.Batch) error {
 func (g *groups) accumulate(batch *vector.Batch, ids []int32, count int, args []*vector.Vector) (err error) {
 	ctx := g.task.Context
 	for _, c := range g.calls {
-		if c.Grow(count); c.filter == nil {
+		c.Grow(count)
+		if c.filter == nil {
 			err, args = c.Update(ctx, ids, args[:len(c.Args)]), args[len(c.Args):]
 		} else {
 			err = c.updateWhere(ctx, batch, ids)
@@ -217,7 +218,8 @@ func withoutNegativeZero(a *vector.Arena, key *vector.Vector) *vector.Vector {
 func plusZero[T float32 | float64](a *vector.Arena, key *vector.Vector) *vector.Vector {
 	out, values := vector.Make[T](a, key.Type, key.Len)
 	for row, x := range vector.Values[T](key) {
-		if values[row] = x; x == 0 {
+		values[row] = x
+		if x == 0 {
 			values[row] = 0
 		}
 	}

@@ -25,7 +25,8 @@ func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
 			return errSeveralGroups
 		}
 		for _, c := range g.calls {
-			if c.Grow(1); c.Fn.InPasses != nil {
+			c.Grow(1)
+			if c.Fn.InPasses != nil {
 				continue
 			}
 			if err := c.Merge(g.task.Context, ids, c.statesIn(batch)); err != nil {

@@ -92,7 +92,8 @@ func (t *Table) arrange(ctx *kernel.Context, spec Spec, rows *vector.Batch) {
 // order from which and up to which they may have a match.
 func (p *prober) candidates(batch *vector.Batch, rows, ids []int32) (from, to []int32) {
 	a, b := p.task.Arena, p.table.band
-	from, to = vector.Gather(a, p.table.starts, ids), vector.Gather(a, p.table.starts[1:], ids)
+	from = vector.Gather(a, p.table.starts, ids)
+	to = vector.Gather(a, p.table.starts[1:], ids)
 	if b == nil {
 		return from, to
 	}

@@ -41,7 +41,8 @@ func (s *denseSet) size() int64 { return int64(12 * len(s.words)) }
 
 // members returns the rows of a vector whose value is in the set. NULLs are the caller's to drop.
 func (s *denseSet) members(a *vector.Arena, v *vector.Vector) []int32 {
-	if v = v.Flat(a); v.Layout == vector.Int32 {
+	v = v.Flat(a)
+	if v.Layout == vector.Int32 {
 		return members(a, s, vector.Values[int32](v))
 	}
 	return members(a, s, keytable.Integers(a, v))

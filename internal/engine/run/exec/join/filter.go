@@ -32,7 +32,8 @@ func (t *Table) newFilter(key int) *Filter {
 				hi = row
 			}
 		}
-		if f.Min, f.Max = col.Value(lo), col.Value(hi); len(t.keys.Cols) > 1 {
+		f.Min, f.Max = col.Value(lo), col.Value(hi)
+		if len(t.keys.Cols) > 1 {
 			f.dense = newDenseSet(values)
 		}
 	}

@@ -58,7 +58,7 @@ func (s Spec) givesPairs() bool {
 
 // givesAlone reports whether rows of a side come out without a row of the other.
 func (s Spec) givesAlone(left bool) bool {
-	return s.Type == plan.FullOuter || s.Type != plan.Inner && left != (s.Type == plan.RightOuter)
+	return s.Type == plan.FullOuter || (s.Type != plan.Inner && left != (s.Type == plan.RightOuter))
 }
 
 // alone returns what the rows of one side give on their own, or nil, given which have a match.

@@ -51,7 +51,8 @@ func (l *Local) Join(left, right exec.Input, emit kernel.Emit) error {
 			if err != nil {
 				return err
 			}
-			anyRow, anyNull = true, anyNull || vector.NullsOf(l.task.Arena, batch.Len, cols...) != nil
+			anyRow = true
+			anyNull = anyNull || vector.NullsOf(l.task.Arena, batch.Len, cols...) != nil
 			return emit(batch)
 		})
 	}
@@ -90,7 +91,8 @@ func (l *Local) join(p *prober, build, probe exec.Input, level int, emit kernel.
 		if built != nil {
 			return spill(batch)
 		}
-		if rows.Append(batch); l.fits(rows) {
+		rows.Append(batch)
+		if l.fits(rows) {
 			return nil
 		}
 		built, spill = l.fan(buildSide, level)
@@ -117,7 +119,8 @@ func (l *Local) join(p *prober, build, probe exec.Input, level int, emit kernel.
 }
 
 func (l *Local) fan(side Side, level int) (*exec.Fan, kernel.Emit) {
-	fan, keys := exec.NewFan(l.task, plan.TypesOf(side.Columns), level), eval.Compile(side.Keys, side.Columns)
+	fan := exec.NewFan(l.task, plan.TypesOf(side.Columns), level)
+	keys := eval.Compile(side.Keys, side.Columns)
 	return fan, func(batch *vector.Batch) error {
 		cols, err := keys.Eval(l.task.Context, batch)
 		if err != nil {
@@ -133,7 +136,9 @@ func (l *Local) joinRuns(p *prober, built, probing *exec.Fan, level int, emit ke
 		total += run.Rows
 	}
 	for i := 0; i < len(built.Runs) && err == nil; i++ {
-		part, build, probe := p, built.Runs[i], probing.Runs[i]
+		part := p
+		build := built.Runs[i]
+		probe := probing.Runs[i]
 		divided := build.Rows < total && level < maxLevels
 		if probe.Rows < build.Rows && p.MayBuildLeft() {
 			part, build, probe = l.prober(!p.BuildLeft), probe, build
@@ -188,7 +193,8 @@ func (l *Local) joinPieces(p *prober, build, probe *exec.Run, emit kernel.Emit) 
 		return l.buildAndProbe(p, piece, counted, emit)
 	}
 	err := build.Replay(func(batch *vector.Batch) error {
-		if piece.Append(batch); l.fits(piece) {
+		piece.Append(batch)
+		if l.fits(piece) {
 			return nil
 		}
 		return flush()

@@ -79,7 +79,10 @@ func newProber(t *exec.Task, spec Spec) *prober {
 }
 
 func (p *prober) use(table *Table, emit kernel.Emit) {
-	if p.table, p.emit, p.matched = table, emit, nil; p.HasTail() {
+	p.table = table
+	p.emit = emit
+	p.matched = nil
+	if p.HasTail() {
 		p.matched = vector.NewBitmap(nil, table.Len)
 	}
 }
@@ -193,7 +196,8 @@ func (p *prober) probeForPairs(batch, keys *vector.Batch) error {
 // pad puts among some pairs the probing rows that they skip, and after them those up to end.
 func (p *prober) pad(probing, built []int32, next *int32, end int32, rows int) (outProbing, outBuilt []int32, _ error) {
 	a, null := p.task.Arena, int32(p.table.Len)
-	outProbing, outBuilt = vector.Alloc[int32](a, len(probing)+rows)[:0], vector.Alloc[int32](a, len(probing)+rows)[:0]
+	outProbing = vector.Alloc[int32](a, len(probing)+rows)[:0]
+	outBuilt = vector.Alloc[int32](a, len(probing)+rows)[:0]
 	at := *next
 	for i, row := range probing {
 		if row < at && p.Type == plan.LeftSingle {
@@ -202,7 +206,9 @@ func (p *prober) pad(probing, built []int32, next *int32, end int32, rows int) (
 		for ; at < row; at++ {
 			outProbing, outBuilt = append(outProbing, at), append(outBuilt, null)
 		}
-		outProbing, outBuilt, at = append(outProbing, row), append(outBuilt, built[i]), row+1
+		outProbing = append(outProbing, row)
+		outBuilt = append(outBuilt, built[i])
+		at = row + 1
 	}
 	for ; at < end; at++ {
 		outProbing, outBuilt = append(outProbing, at), append(outBuilt, null)
@@ -232,7 +238,8 @@ func (p *prober) pairs(batch, keys *vector.Batch, done vector.Bitmap, f func(pro
 			if err != nil {
 				return err
 			}
-			probing, built = vector.Gather(a, probing, kept), vector.Gather(a, built, kept)
+			probing = vector.Gather(a, probing, kept)
+			built = vector.Gather(a, built, kept)
 		}
 		if p.matched != nil {
 			for _, row := range built {
@@ -248,9 +255,13 @@ func (p *prober) pairs(batch, keys *vector.Batch, done vector.Bitmap, f func(pro
 	from, to := p.candidates(batch, rows, ids)
 	for len(rows) > 0 {
 		err := p.task.Scoped(func() error {
-			probing, positions, n := vector.Alloc[int32](a, p.task.BatchSize), vector.Alloc[int32](a, p.task.BatchSize), 0
+			probing := vector.Alloc[int32](a, p.task.BatchSize)
+			positions := vector.Alloc[int32](a, p.task.BatchSize)
+			n := 0
 			for ; len(rows) > 0; rows, from, to = rows[1:], from[1:], to[1:] {
-				row, at, end := rows[0], from[0], to[0]
+				row := rows[0]
+				at := from[0]
+				end := to[0]
 				if done.Get(int(row)) {
 					continue
 				}

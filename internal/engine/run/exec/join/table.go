@@ -94,12 +94,14 @@ func padded(v *vector.Vector) *vector.Vector {
 func (t *Table) index(a *vector.Arena, spec Spec) (ids []int32, count int) {
 	if keys := t.keys; keys.Len > 0 && len(keys.Cols) == 1 && !spec.NullSafe[0] && keytable.IsInteger(keys.Cols[0].Type) {
 		values := keytable.Integers(nil, keys.Cols[0])
-		if t.dense = newDenseSet(values); t.dense != nil {
+		t.dense = newDenseSet(values)
+		if t.dense != nil {
 			return t.dense.numbers(nil, values), t.dense.count
 		}
 	}
 	side, _ := spec.Sides()
-	t.hashed, ids = keytable.New(plan.TypesOf(side.Keys)), make([]int32, 0, t.keys.Len)
+	t.hashed = keytable.New(plan.TypesOf(side.Keys))
+	ids = make([]int32, 0, t.keys.Len)
 	for lo := 0; lo < t.keys.Len; lo += vector.BatchSize {
 		mark := a.Mark()
 		ids = append(ids, t.hashed.Insert(a, t.keys.Slice(a, lo, min(lo+vector.BatchSize, t.keys.Len)))...)
@@ -127,7 +129,8 @@ func (t *Table) group(ids []int32, count int) {
 	for id := range count {
 		starts[id+2] += starts[id+1]
 	}
-	if t.starts = starts[1:]; sorted {
+	t.starts = starts[1:]
+	if sorted {
 		return
 	}
 	// Placing the rows moves each start to the end of its key, which is the start of the next.
@@ -163,7 +166,8 @@ func (t *Table) holders(a *vector.Arena, keys *vector.Batch) []int32 {
 func (t *Table) find(a *vector.Arena, keys *vector.Batch) (rows, ids []int32) {
 	if t.dense != nil {
 		key := keys.Cols[0].Flat(a)
-		if rows = withoutNulls(t.dense.members(a, key), key); len(rows) < key.Len {
+		rows = withoutNulls(t.dense.members(a, key), key)
+		if len(rows) < key.Len {
 			key = key.Select(a, rows)
 		}
 		return rows, t.dense.numbers(a, keytable.Integers(a, key))

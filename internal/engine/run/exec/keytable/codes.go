@@ -26,7 +26,8 @@ type domain struct {
 
 // insert returns nil if the batch does not suit the cache.
 func (c *codeCache) insert(a *vector.Arena, keys *vector.Batch, table *generalTable) []int32 {
-	if c.rest--; c.rest > 0 {
+	c.rest--
+	if c.rest > 0 {
 		return nil
 	}
 	codes := c.encode(a, keys)
@@ -76,7 +77,8 @@ func (c *codeCache) encode(a *vector.Arena, keys *vector.Batch) []int32 {
 				codes[row] += pos * stride
 			}
 		}
-		if total *= domains[i].size; total == 0 || total > maxCodes {
+		total *= domains[i].size
+		if total == 0 || total > maxCodes {
 			c.domains = nil
 			return nil
 		}

@@ -56,7 +56,8 @@ func (t *generalTable) insert(a *vector.Arena, keys *vector.Batch) []int32 {
 	t.makeRoom(keys.Len)
 	hashes := t.hash(a, keys)
 	ids := vector.Alloc[int32](a, keys.Len)
-	fresh, known := vector.Alloc[int32](a, keys.Len)[:0], vector.Alloc[int32](a, keys.Len)[:0]
+	fresh := vector.Alloc[int32](a, keys.Len)[:0]
+	known := vector.Alloc[int32](a, keys.Len)[:0]
 	for row, h := range hashes {
 		pos := t.candidate(h, h>>(t.shift&63))
 		if t.slots[pos] == 0 {
@@ -81,9 +82,11 @@ func (t *generalTable) insert(a *vector.Arena, keys *vector.Batch) []int32 {
 
 func (t *generalTable) find(a *vector.Arena, keys *vector.Batch) []int32 {
 	hashes := t.hash(a, keys)
-	ids, known := vector.Alloc[int32](a, keys.Len), vector.Alloc[int32](a, keys.Len)[:0]
+	ids := vector.Alloc[int32](a, keys.Len)
+	known := vector.Alloc[int32](a, keys.Len)[:0]
 	for row, h := range hashes {
-		if ids[row] = int32(t.slots[t.candidate(h, h>>(t.shift&63))]) - 1; ids[row] >= 0 {
+		ids[row] = int32(t.slots[t.candidate(h, h>>(t.shift&63))]) - 1
+		if ids[row] >= 0 {
 			known = append(known, int32(row))
 		}
 	}

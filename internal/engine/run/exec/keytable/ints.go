@@ -31,7 +31,9 @@ const (
 )
 
 func (t *intTable) reset() {
-	t.count, t.null, t.direct = 0, -1, t.direct[:0]
+	t.count = 0
+	t.null = -1
+	t.direct = t.direct[:0]
 	clear(t.slots)
 }
 
@@ -63,7 +65,8 @@ func (t *intTable) insert(a *vector.Arena, col *vector.Vector) (ids, fresh []int
 }
 
 func (t *intTable) insertValues(a *vector.Arena, keys []int64) (ids, fresh []int32) {
-	ids, fresh = vector.Alloc[int32](a, len(keys))[:len(keys)], vector.Alloc[int32](a, len(keys))[:0]
+	ids = vector.Alloc[int32](a, len(keys))[:len(keys)]
+	fresh = vector.Alloc[int32](a, len(keys))[:0]
 	count := t.count
 	if t.slots == nil && t.cover(keys) {
 		direct, base := t.direct, t.base
@@ -71,7 +74,9 @@ func (t *intTable) insertValues(a *vector.Arena, keys []int64) (ids, fresh []int
 			id := direct[key-base]
 			if id == 0 {
 				count++
-				id, direct[key-base], fresh = count, count, append(fresh, int32(row))
+				id = count
+				direct[key-base] = count
+				fresh = append(fresh, int32(row))
 			}
 			ids[row] = id - 1
 		}

@@ -26,7 +26,8 @@ type Table struct {
 // New returns an empty table for keys of the given types, of which there may be none.
 func New(columns []*types.Type) *Table {
 	t := &Table{Keys: vector.NewBatch(nil, columns, 0)}
-	t.general.keys, t.general.witnesses = t.Keys, make([]witness, len(columns))
+	t.general.keys = t.Keys
+	t.general.witnesses = make([]witness, len(columns))
 	if len(columns) == 1 && IsInteger(columns[0]) {
 		t.ints = &intTable{null: -1}
 	}
@@ -36,7 +37,7 @@ func New(columns []*types.Type) *Table {
 // IsInteger reports whether every value of a type is stored as an int32 or an int64.
 func IsInteger(t *types.Type) bool {
 	layout := vector.LayoutOf(t)
-	return layout == vector.Int32 || layout == vector.Int64 && (t.Kind != types.KindDecimal || t.Precision <= 18)
+	return layout == vector.Int32 || (layout == vector.Int64 && (t.Kind != types.KindDecimal || t.Precision <= 18))
 }
 
 // Integers returns the values of a vector whose type IsInteger. Those under a NULL are arbitrary.

@@ -21,7 +21,8 @@ func TestEqualKeysAndNoOthersShareANumber(t *testing.T) {
 		v.Stable = true
 		return v
 	}
-	table, want := New([]*types.Type{types.String, types.String}), map[[2]any]int32{}
+	table := New([]*types.Type{types.String, types.String})
+	want := map[[2]any]int32{}
 	dictionaries := []*vector.Vector{dictionary(), dictionary()}
 	for turn := range 150 {
 		batch := &vector.Batch{Len: vector.BatchSize}
@@ -30,13 +31,14 @@ func TestEqualKeysAndNoOthersShareANumber(t *testing.T) {
 			for row := range rows {
 				rows[row] = r.Int32N(int32(base.Len))
 			}
-			if batch.Cols = append(batch.Cols, base.Select(nil, rows)); r.IntN(20) == 0 {
+			batch.Cols = append(batch.Cols, base.Select(nil, rows))
+			if r.IntN(20) == 0 {
 				dictionaries[i] = dictionary()
 			}
 		}
 		for row, id := range table.Insert(nil, batch) {
 			key := [2]any(batch.Row(row))
-			if known, ok := want[key]; ok && known != id || [2]any(table.Keys.Row(int(id))) != key {
+			if known, ok := want[key]; (ok && known != id) || [2]any(table.Keys.Row(int(id))) != key {
 				t.Fatalf("in batch %d, %v has the number of %v", turn, key, table.Keys.Row(int(id)))
 			}
 			want[key] = id

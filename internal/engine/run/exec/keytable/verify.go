@@ -16,11 +16,14 @@ func (w *witness) follow(col *vector.Vector, keys int) bool {
 	if col.Index == nil || !col.Base.Stable || col.Layout != vector.Bytes {
 		return false
 	}
-	if w.rows += col.Len; col.Base != w.dictionary {
+	w.rows += col.Len
+	if col.Base != w.dictionary {
 		if w.dictionary != nil && w.rows < keys/8 {
 			return false // Dictionaries change faster than clearing pays.
 		}
-		w.dictionary, w.entries, w.rows = col.Base, w.entries[:0], 0
+		w.dictionary = col.Base
+		w.entries = w.entries[:0]
+		w.rows = 0
 	}
 	w.entries = append(w.entries, make([]int32, keys-len(w.entries))...)
 	return true
@@ -45,7 +48,8 @@ func (t *generalTable) verify(a *vector.Arena, keys *vector.Batch, fresh, known,
 			}
 		}
 		before := len(wrong)
-		if wrong = mismatches(a, wrong, col, stored, doubtful, ids); len(wrong) == before {
+		wrong = mismatches(a, wrong, col, stored, doubtful, ids)
+		if len(wrong) == before {
 			for _, row := range doubtful {
 				w.entries[ids[row]] = col.Index[row] + 1
 			}
@@ -60,7 +64,8 @@ func mismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows
 		return wrong
 	}
 	defer a.Release(a.Mark())
-	if col = col.Flat(a); col.Nulls != nil || stored.Nulls != nil {
+	col = col.Flat(a)
+	if col.Nulls != nil || stored.Nulls != nil {
 		all := rows
 		rows = vector.Alloc[int32](a, len(all))[:0]
 		for _, row := range all {
@@ -78,7 +83,8 @@ func mismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows
 	case plain && col.Layout == vector.Int64:
 		return differing[int64](wrong, col, stored, rows, ids)
 	case plain && col.Layout == vector.Bytes:
-		spans, storedSpans := vector.Values[vector.Span](col), vector.Values[vector.Span](stored)
+		spans := vector.Values[vector.Span](col)
+		storedSpans := vector.Values[vector.Span](stored)
 		for _, row := range rows {
 			if spans[row].In(col.Heap) != storedSpans[ids[row]].In(stored.Heap) {
 				wrong = append(wrong, row)

@@ -18,7 +18,8 @@ const (
 // Their number doubles from call to call, so that a query that wants few waits for few.
 func ProjectGathered(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
 	gathered := func(compute kernel.Emit) error {
-		pending, memory := vector.NewBatch(nil, plan.TypesOf(columns), 0), t.Reserve()
+		pending := vector.NewBatch(nil, plan.TypesOf(columns), 0)
+		memory := t.Reserve()
 		defer memory.Release()
 		var file kernel.InputFile // of the pending rows
 		wanted := 0

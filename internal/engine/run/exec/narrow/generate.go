@@ -13,7 +13,8 @@ import (
 // Generate puts beside each row the rows that a generator makes of it.
 func Generate(t *exec.Task, node *plan.Generate, in exec.Input, emit kernel.Emit) error {
 	call := node.Call.(*plan.GeneratorCall)
-	program, generate := eval.Compile(call.Args, node.Child.Output()), call.Fn.New()
+	program := eval.Compile(call.Args, node.Child.Output())
+	generate := call.Fn.New()
 	return in(func(batch *vector.Batch) error {
 		args, err := program.Eval(t.Context, batch)
 		if err != nil {
@@ -38,7 +39,8 @@ func Generate(t *exec.Task, node *plan.Generate, in exec.Input, emit kernel.Emit
 
 // withBarrenRows adds a row of NULLs for each of the n input rows that made none.
 func withBarrenRows(a *vector.Arena, made *vector.Batch, from []int32, n int) (*vector.Batch, []int32) {
-	all, places := vector.Alloc[int32](a, len(from)+n)[:0], vector.Alloc[int32](a, len(from))
+	all := vector.Alloc[int32](a, len(from)+n)[:0]
+	places := vector.Alloc[int32](a, len(from))
 	next := 0
 	for row := range int32(n) {
 		if next == len(from) || from[next] != row {

@@ -19,7 +19,8 @@ func Project(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.In
 
 // Expand computes each of several lists of expressions.
 func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
-	program, width := eval.Compile(slices.Concat(lists...), columns), len(lists[0])
+	program := eval.Compile(slices.Concat(lists...), columns)
+	width := len(lists[0])
 	return in(func(batch *vector.Batch) error {
 		values, err := program.Eval(t.Context, batch)
 		if len(lists) == 1 && err == nil {
@@ -36,7 +37,8 @@ func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.I
 
 // ExpandInOrder is Expand that gives all the rows of one input row before those of the next.
 func ExpandInOrder(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
-	program, width := eval.Compile(slices.Concat(lists...), columns), len(lists[0])
+	program := eval.Compile(slices.Concat(lists...), columns)
+	width := len(lists[0])
 	return in(func(batch *vector.Batch) error {
 		values, err := program.Eval(t.Context, batch)
 		if err != nil {
@@ -80,7 +82,8 @@ func Limit(a *vector.Arena, offset, count int64, in exec.Input, emit kernel.Emit
 	enough := errors.New("enough rows") // its own, so that a limit below does not take it for its own
 	err := in(func(batch *vector.Batch) error {
 		lo, hi := min(offset, int64(batch.Len)), int64(batch.Len)
-		if offset -= lo; count >= 0 {
+		offset -= lo
+		if count >= 0 {
 			hi = min(hi, lo+count)
 			count -= hi - lo
 		}
@@ -107,7 +110,9 @@ func Tail(t *exec.Task, count int64, in exec.Input, emit kernel.Emit) error {
 	memory := t.Reserve()
 	err := in(func(batch *vector.Batch) error {
 		batch = batch.Clone()
-		kept, rows, bytes = append(kept, batch), rows+int64(batch.Len), bytes+batch.Size()
+		kept = append(kept, batch)
+		rows += int64(batch.Len)
+		bytes += batch.Size()
 		for len(kept) > 0 && rows-int64(kept[0].Len) >= count {
 			rows, bytes = rows-int64(kept[0].Len), bytes-kept[0].Size()
 			kept[0], kept = nil, kept[1:]

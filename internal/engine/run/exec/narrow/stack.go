@@ -15,7 +15,8 @@ func stackOf(a *vector.Arena, values []*vector.Vector, width int) stack {
 	first, lists := values[0], (len(values)+width-1)/width
 	same, constant := true, true
 	for at := 0; at < len(values); at += width {
-		same, constant = same && values[at] == first, constant && values[at].IsConst()
+		same = same && values[at] == first
+		constant = constant && values[at].IsConst()
 	}
 	if same { // an id column, which need not be copied
 		return stack{values: first, lists: lists, rowStep: 1}
@@ -33,10 +34,13 @@ func stackOf(a *vector.Arena, values []*vector.Vector, width int) stack {
 
 // interleaved returns rows lo up to hi of the column, where the lists take turns.
 func (s stack) interleaved(a *vector.Arena, lo, hi int) *vector.Vector {
-	index, row, list := vector.Alloc[int32](a, hi-lo), lo/s.lists, lo%s.lists
+	index := vector.Alloc[int32](a, hi-lo)
+	row := lo / s.lists
+	list := lo % s.lists
 	for i := range index {
 		index[i] = int32(list*s.listStep + row*s.rowStep)
-		if list++; list == s.lists {
+		list++
+		if list == s.lists {
 			row, list = row+1, 0
 		}
 	}

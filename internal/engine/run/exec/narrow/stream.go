@@ -101,7 +101,9 @@ func (q *rowQueue) emitWith(results *vector.Batch) error {
 			oldest.Reset()
 			q.bytes += oldest.Size()
 			q.waiting[0] = waitingRows{}
-			q.waiting, q.done, q.spare = q.waiting[1:], 0, append(q.spare, oldest.Batch)
+			q.waiting = q.waiting[1:]
+			q.done = 0
+			q.spare = append(q.spare, oldest.Batch)
 		}
 	}
 	return nil

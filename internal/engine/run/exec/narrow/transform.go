@@ -43,7 +43,8 @@ func MapGroups(t *exec.Task, node *plan.MapGroups, inputs []*sorting.Cursor, emi
 				group.Append(&vector.Batch{Len: batch.Len, Cols: batch.Cols[:len(group.Cols)]})
 				return memory.Require(held+group.Size(), "One group of "+node.Fn.Name)
 			})
-			if held += group.Size(); err != nil {
+			held += group.Size()
+			if err != nil {
 				return err
 			}
 		}

@@ -52,7 +52,8 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) table.Request {
 	request := table.Request{Schema: plan.SchemaOf(node.Columns), Filters: slices.Clone(p.Filters)}
 	var pruning []JoinFilter
 	for _, j := range joins {
-		if col, ok := j.Key.(*plan.Column); p.Prunes(j.Key) {
+		col, ok := j.Key.(*plan.Column)
+		if p.Prunes(j.Key) {
 			pruning = append(pruning, j)
 		} else if ok && j.Min != nil {
 			for op, value := range map[table.Op]any{table.GreaterThanOrEqual: j.Min, table.LessThanOrEqual: j.Max} {
@@ -72,7 +73,8 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) table.Request {
 func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32, err error) {
 	ctx := kernel.Background()
 	defer ctx.Close()
-	if rows = vector.Sequence(nil, 0, values.Len); len(rows) > 0 && len(p.Partition) > 0 {
+	rows = vector.Sequence(nil, 0, values.Len)
+	if len(rows) > 0 && len(p.Partition) > 0 {
 		if rows, err = eval.Compile([]plan.Expr{plan.And(p.Partition...)}, p.partitionBy).Select(ctx, values); err != nil {
 			return nil, err
 		}
@@ -130,7 +132,8 @@ func translateCall(op kernel.Op, args []plan.Expr) (filter table.Filter, ok bool
 		operand, ok := translate(args[0])
 		return table.Filter{Op: table.Not, Operands: []table.Filter{operand}}, ok
 	}
-	if filter.Op = tests[op]; filter.Op == "" {
+	filter.Op = tests[op]
+	if filter.Op == "" {
 		return filter, false
 	}
 	if _, first := args[0].(*plan.Literal); first && op.IsComparison() {

@@ -42,11 +42,13 @@ func Run(t *exec.Task, spec Spec, parts *table.Scan, partition int, emit kernel.
 		return err
 	}
 	defer func() {
-		if closeErr := reader.Close(); err == nil {
+		closeErr := reader.Close()
+		if err == nil {
 			err = closeErr
 		}
 		task.Memory.Release()
-		if t.InputBytes += task.Bytes; task.MalformedRows > 0 {
+		t.InputBytes += task.Bytes
+		if task.MalformedRows > 0 {
 			*t.Counter(spec.Malformed) += task.MalformedRows
 		}
 	}()
@@ -162,7 +164,9 @@ func (s *scanner) review() {
 		} else if t.join != nil && 4*t.dropped < t.rows {
 			t.rest = 4 // The join drops those few as cheaply. The data may change, so it is tried again.
 		}
-		t.spent, t.rows, t.dropped = t.spent/2, t.rows/2, t.dropped/2
+		t.spent = t.spent / 2
+		t.rows = t.rows / 2
+		t.dropped = t.dropped / 2
 	}
 }
 
@@ -183,7 +187,9 @@ func (s *scanner) filter(n int) (*vector.Batch, error) {
 		}
 		start := time.Now()
 		kept, err := s.apply(t)
-		t.spent, t.rows, t.dropped = t.spent+time.Since(start), t.rows+s.batch.Len, t.dropped+s.batch.Len-len(kept)
+		t.spent += time.Since(start)
+		t.rows += s.batch.Len
+		t.dropped = t.dropped + s.batch.Len - len(kept)
 		if len(kept) == 0 || err != nil {
 			return nil, err
 		}
@@ -221,9 +227,12 @@ func (t *test) selectKeys(a *vector.Arena, key *vector.Vector) []int32 {
 		return t.join.Select(a, key)
 	}
 	if key.Base != t.dictionary {
-		t.dictionary, t.passes, t.met = key.Base, t.passes[:0], 0
+		t.dictionary = key.Base
+		t.passes = t.passes[:0]
+		t.met = 0
 	}
-	if t.met += key.Len; t.met < key.Base.Len {
+	t.met += key.Len
+	if t.met < key.Base.Len {
 		return t.join.Select(a, key)
 	}
 	if len(t.passes) == 0 {
@@ -232,7 +241,9 @@ func (t *test) selectKeys(a *vector.Arena, key *vector.Vector) []int32 {
 			t.passes[entry] = 1
 		}
 	}
-	rows, passes, n := vector.Alloc[int32](a, key.Len), t.passes, 0
+	rows := vector.Alloc[int32](a, key.Len)
+	passes := t.passes
+	n := 0
 	for row, entry := range key.Index {
 		rows[n] = int32(row)
 		n += int(passes[entry])

@@ -133,7 +133,7 @@ func (p *permuter) sortFilled(items, spare []item, k, depth, cores int) {
 // untie sorts items that tie in their word at depth.
 func (p *permuter) untie(items, spare []item, k, depth, cores int) {
 	col := p.keys[k]
-	if col.Layout == vector.Int128 && depth == 0 || col.Layout == vector.Bytes && len(col.Str(int(items[0].row))) > stringWord*(depth+1) {
+	if (col.Layout == vector.Int128 && depth == 0) || (col.Layout == vector.Bytes && len(col.Str(int(items[0].row))) > stringWord*(depth+1)) {
 		p.byWord(items, spare, k, depth+1, cores)
 	} else {
 		p.byKey(items, spare, k+1, cores)
@@ -176,7 +176,9 @@ func sortWords(items, spare []item) {
 		}
 		return
 	}
-	lo, hi, sorted := uint64(math.MaxUint64), uint64(0), true
+	lo := uint64(math.MaxUint64)
+	hi := uint64(0)
+	sorted := true
 	for _, it := range items {
 		sorted = sorted && it.word >= hi
 		lo, hi = min(lo, it.word), max(hi, it.word)

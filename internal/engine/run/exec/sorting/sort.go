@@ -30,7 +30,9 @@ func newBuffer(keys []plan.SortKey, input []*plan.Column) *buffer {
 	for _, key := range keys {
 		at := slices.IndexFunc(input, func(col *plan.Column) bool { return plan.Equal(col, key.Expr) })
 		if at < 0 {
-			at, computed, b.columns = len(b.columns), append(computed, key.Expr), append(b.columns, key.Expr.DataType())
+			at = len(b.columns)
+			computed = append(computed, key.Expr)
+			b.columns = append(b.columns, key.Expr.DataType())
 		}
 		b.keyAt = append(b.keyAt, at)
 	}
@@ -79,7 +81,8 @@ func Sort(t *exec.Task, keys []plan.SortKey, columns []*plan.Column, in exec.Inp
 		if err != nil {
 			return err
 		}
-		if c.rows.Append(batch); c.memory.Resize(c.rows.Size()+permutationBytes*int64(c.rows.Len)) && c.rows.Bytes() < exec.MaxBuffer {
+		c.rows.Append(batch)
+		if c.memory.Resize(c.rows.Size()+permutationBytes*int64(c.rows.Len)) && c.rows.Bytes() < exec.MaxBuffer {
 			return nil
 		}
 		return c.spill()
@@ -132,11 +135,13 @@ func (c *Cursor) refill() (err error) {
 		if run.batch, err = run.next(); err != nil {
 			return err
 		}
-		if run.from = 0; run.batch != nil {
+		run.from = 0
+		if run.batch != nil {
 			run.keys = c.keys(run.batch)
 		}
 	}
-	if c.runs = slices.DeleteFunc(c.runs, func(run *mergeRun) bool { return run.batch == nil }); len(c.runs) == 0 {
+	c.runs = slices.DeleteFunc(c.runs, func(run *mergeRun) bool { return run.batch == nil })
+	if len(c.runs) == 0 {
 		return nil
 	}
 	least := slices.MinFunc(c.runs, func(x, y *mergeRun) int { return c.order.Compare(x.keys, x.batch.Len-1, y.keys, y.batch.Len-1) })
@@ -147,7 +152,8 @@ func (c *Cursor) refill() (err error) {
 			return c.order.Compare(run.keys, run.from+i, least.keys, least.batch.Len-1) >= beyond
 		})
 		c.rows.Append(run.batch.Slice(nil, run.from, end))
-		if run.from = end; run == least {
+		run.from = end
+		if run == least {
 			beyond = 0
 		}
 	}

@@ -15,7 +15,8 @@ func Top(t *exec.Task, keys []plan.SortKey, columns []*plan.Column, n int, in ex
 	var items []item
 	trim := func() {
 		rows := b.permutation(1)
-		if b.rows = b.rows.Select(nil, rows[:min(n, len(rows))]).Clone(); b.rows.Len == n {
+		b.rows = b.rows.Select(nil, rows[:min(n, len(rows))]).Clone()
+		if b.rows.Len == n {
 			last = b.keys(b.rows.Slice(nil, n-1, n).Clone())
 		}
 	}
@@ -30,7 +31,8 @@ func Top(t *exec.Task, keys []plan.SortKey, columns []*plan.Column, n int, in ex
 			}
 			batch = batch.Select(t.Arena, b.order.before(t.Arena, b.keys(batch), last, items[:batch.Len]))
 		}
-		if b.rows.Append(batch); b.rows.Len >= 2*n {
+		b.rows.Append(batch)
+		if b.rows.Len >= 2*n {
 			trim()
 		}
 		return memory.Require(b.rows.Size(), "Sorting with a limit")
@@ -55,7 +57,7 @@ func (o Order) before(a *vector.Arena, keys, bound []*vector.Vector, items []ite
 	}
 	rows := vector.Alloc[int32](a, len(items))[:0]
 	for row, it := range items {
-		if it.word < limit[0].word || it.word == limit[0].word && o.Compare(keys, row, bound, 0) < 0 {
+		if it.word < limit[0].word || (it.word == limit[0].word && o.Compare(keys, row, bound, 0) < 0) {
 			rows = append(rows, it.row)
 		}
 	}
@@ -80,7 +82,7 @@ func (o Order) Locate(a *vector.Arena, keys, bounds *vector.Batch) []int32 {
 		lo, hi := 0, len(limits)
 		for lo < hi {
 			mid := (lo + hi) / 2
-			if word := limits[mid].word; word < it.word || word == it.word && o.Compare(bounds.Cols, mid, keys.Cols, row) < 0 {
+			if word := limits[mid].word; word < it.word || (word == it.word && o.Compare(bounds.Cols, mid, keys.Cols, row) < 0) {
 				lo = mid + 1
 			} else {
 				hi = mid

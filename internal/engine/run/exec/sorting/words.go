@@ -33,7 +33,8 @@ func fillWords(items []item, col *vector.Vector, depth int, descending bool) boo
 	case vector.Int128:
 		values := vector.Values[decimal.Int128](col)
 		for i, it := range items {
-			if items[i].word = values[it.row].Lo; depth == 0 {
+			items[i].word = values[it.row].Lo
+			if depth == 0 {
 				items[i].word = uint64(values[it.row].Hi) ^ signBit
 			}
 		}
@@ -69,7 +70,8 @@ func fillStrings(items []item, col *vector.Vector, depth int) {
 	spans := vector.Values[vector.Span](col)
 	for i, it := range items {
 		span := spans[it.row]
-		from, left := int(span.Off)+stringWord*depth, min(int(span.Len)-stringWord*depth, stringWord+1)
+		from := int(span.Off) + stringWord*depth
+		left := min(int(span.Len)-stringWord*depth, stringWord+1)
 		var word uint64
 		if from+8 <= len(col.Heap) {
 			word = binary.BigEndian.Uint64(col.Heap[from:])

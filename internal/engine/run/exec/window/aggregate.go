@@ -59,7 +59,9 @@ func picks(fn *kernel.Aggregate) (n int, skipNulls bool) { return 0, false }
 
 // distinctFrames drops each frame that is the same as the one before, and says where each is now.
 func distinctFrames(a *vector.Arena, all ranges) (ranges, []int32) {
-	frames, index, n := newRanges(a, len(all.lo)), vector.Alloc[int32](a, len(all.lo)), 0
+	frames := newRanges(a, len(all.lo))
+	index := vector.Alloc[int32](a, len(all.lo))
+	n := 0
 	for row, lo := range all.lo {
 		if n == 0 || lo != frames.lo[n-1] || all.hi[row] != frames.hi[n-1] {
 			frames.lo[n], frames.hi[n] = lo, all.hi[row]
@@ -103,7 +105,8 @@ func (a *aggregator) over(frames ranges) (*vector.Vector, error) {
 // addRanges adds the positions of a level in each range to the group of the range's number.
 func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans ranges) error {
 	t, r := a.chunk.task, a.levels[height]
-	numbers, rows := vector.Alloc[int32](t.Arena, t.BatchSize)[:0], vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
+	numbers := vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
+	rows := vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
 	flush := func() error {
 		if len(rows) == 0 {
 			return nil
@@ -114,7 +117,8 @@ func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans rang
 			}
 			return groups.Update(t.Context, numbers, a.arguments(r.batch).Select(t.Arena, rows).Cols)
 		})
-		if numbers, rows = numbers[:0], rows[:0]; err != nil {
+		numbers, rows = numbers[:0], rows[:0]
+		if err != nil {
 			return err
 		}
 		return a.fits(groups)
@@ -126,7 +130,9 @@ func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans rang
 		}
 		for group, lo := range spans.lo {
 			for row := max(int(lo), r.lo); row < min(int(spans.hi[group]), r.hi); row++ {
-				if numbers, rows = append(numbers, int32(group)), append(rows, int32(row-r.lo)); len(rows) == t.BatchSize {
+				numbers = append(numbers, int32(group))
+				rows = append(rows, int32(row-r.lo))
+				if len(rows) == t.BatchSize {
 					if err := flush(); err != nil {
 						return err
 					}

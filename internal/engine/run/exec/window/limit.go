@@ -33,7 +33,8 @@ func Limit(t *exec.Task, node *plan.GroupLimit, in exec.Input, emit kernel.Emit)
 			return err
 		}
 		rows := l.admit(t.Arena, values[:len(orderKeys)], &vector.Batch{Len: batch.Len, Cols: values[len(orderKeys):]})
-		if seen, kept = seen+batch.Len, kept+len(rows); seen > trialRows && kept > seen/4*3 || !memory.Resize(l.size()) {
+		seen, kept = seen+batch.Len, kept+len(rows)
+		if (seen > trialRows && kept > seen/4*3) || !memory.Resize(l.size()) {
 			l = nil
 			memory.Release()
 		}
@@ -72,7 +73,7 @@ func (l *leaders) admit(a *vector.Arena, keys []*vector.Vector, partition *vecto
 		}
 		rows = append(rows, int32(row))
 		place, ties := slices.BinarySearchFunc(best, row, compare)
-		if ties && (l.node.Dense || full && compare(best[len(best)-1], row) == 0) {
+		if ties && (l.node.Dense || (full && compare(best[len(best)-1], row) == 0)) {
 			continue
 		}
 		if full {

@@ -50,7 +50,8 @@ func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vec
 		return nil, err
 	}
 	// Each value is copied once, however many rows pick it.
-	picked, index := vector.New(arena, r.batch.Cols[p.col].Type, len(anchors)+1), vector.Alloc[int32](arena, len(anchors))
+	picked := vector.New(arena, r.batch.Cols[p.col].Type, len(anchors)+1)
+	index := vector.Alloc[int32](arena, len(anchors))
 	pending, last := vector.Alloc[int32](arena, len(anchors))[:0], int64(-1)
 	if fallback == nil {
 		picked.AppendNull()
@@ -63,7 +64,8 @@ func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vec
 			pos = p.to.find(p.from.below(anchor) + steps)
 		}
 		if pos < within.lo[row] || pos >= within.hi[row] {
-			if index[row] = 0; fallback != nil {
+			index[row] = 0
+			if fallback != nil {
 				index[row] = int32(row)
 			}
 			continue

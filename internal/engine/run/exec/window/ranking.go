@@ -56,7 +56,8 @@ func relativeRank(c *chunk, call call) function {
 	return func(b *block) (*vector.Vector, error) {
 		out, values := vector.Make[float64](c.task.Arena, call.Type, b.Len)
 		for row, start := range b.partition.lo {
-			if rows := b.partition.hi[row] - start; cumulative {
+			rows := b.partition.hi[row] - start
+			if cumulative {
 				values[row] = float64(b.peers.hi[row]-start) / float64(rows)
 			} else {
 				values[row] = float64(b.peers.lo[row]-start) / float64(max(rows-1, 1))

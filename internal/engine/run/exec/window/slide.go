@@ -64,11 +64,13 @@ func typedState(call call, grows bool) state {
 	if len(call.args) != 1 {
 		return nil
 	}
-	op, col, t := call.Aggregate.Fn.Op, call.args[0], call.Aggregate.Args[0].DataType()
+	op := call.Aggregate.Fn.Op
+	col := call.args[0]
+	t := call.Aggregate.Args[0].DataType()
 	switch {
 	case op == kernel.OpCount:
 		return &exactSum{col: col, counts: true}
-	case op == kernel.OpSum && (t.IsIntegral() || t.Kind == types.KindDecimal && t.Precision <= 28): // leaves 10 digits of room
+	case op == kernel.OpSum && (t.IsIntegral() || (t.Kind == types.KindDecimal && t.Precision <= 28)): // leaves 10 digits of room
 		return &exactSum{col: col}
 	case !grows:
 		return nil
@@ -155,7 +157,8 @@ func (s *floatSum) add(stored *vector.Batch, lo, hi int) error {
 		if v.Nulls.Get(row) {
 			continue
 		}
-		if s.count++; v.Layout == vector.Float64 {
+		s.count++
+		if v.Layout == vector.Float64 {
 			s.sum += vector.Values[float64](v)[row]
 		} else {
 			s.sum += float64(v.Int(row))

@@ -26,7 +26,8 @@ func (a *aggregator) addFromTree(groups kernel.Accumulator, height int, spans ra
 	for i, lo := range spans.lo {
 		above.lo[i] = (lo + fanOut - 1) / fanOut
 		above.hi[i] = max(spans.hi[i]/fanOut, above.lo[i])
-		middle.lo[i], middle.hi[i] = min(above.lo[i]*fanOut, spans.hi[i]), min(above.hi[i]*fanOut, spans.hi[i])
+		middle.lo[i] = min(above.lo[i]*fanOut, spans.hi[i])
+		middle.hi[i] = min(above.hi[i]*fanOut, spans.hi[i])
 	}
 	if slices.Equal(above.lo, above.hi) {
 		return a.addRanges(groups, height, spans)
@@ -61,7 +62,8 @@ func (a *aggregator) buildLevel() error {
 	return t.Chunks(a.levels[below].from.len()/fanOut, func(lo, hi int) error {
 		children, nodes := newRanges(t.Arena, hi-lo), a.fn.New()
 		for i := range children.lo {
-			children.lo[i], children.hi[i] = int64(lo+i)*fanOut, int64(lo+i+1)*fanOut
+			children.lo[i] = int64(lo+i) * fanOut
+			children.hi[i] = int64(lo+i+1) * fanOut
 		}
 		nodes.Grow(hi - lo)
 		if err := a.addRanges(nodes, below, children); err != nil {

@@ -66,7 +66,8 @@ type call struct {
 func (w *operator) addCall(e *plan.WindowCall) error {
 	c, args := call{WindowCall: e}, e.Args
 	if e.Aggregate != nil {
-		if args = e.Aggregate.Args; e.Aggregate.Distinct || e.Aggregate.Filter != nil {
+		args = e.Aggregate.Args
+		if e.Aggregate.Distinct || e.Aggregate.Filter != nil {
 			return sparkerr.Unsupported("DISTINCT or FILTER in the window function %s", e.Aggregate.Fn.Name)
 		}
 	}
@@ -75,7 +76,9 @@ func (w *operator) addCall(e *plan.WindowCall) error {
 	}
 	if e.Frame.Start.Edge != nil || e.Frame.End.Edge != nil {
 		c.order = w.node.OrderBy[0]
-		c.key, c.startEdge, c.endEdge = w.store(c.order.Expr), w.store(e.Frame.Start.Edge), w.store(e.Frame.End.Edge)
+		c.key = w.store(c.order.Expr)
+		c.startEdge = w.store(e.Frame.Start.Edge)
+		c.endEdge = w.store(e.Frame.End.Edge)
 	}
 	w.needsPeers = w.needsPeers || c.readsPeers()
 	w.calls = append(w.calls, c)
@@ -173,7 +176,7 @@ func (w *operator) flush() error {
 // markChanges marks the rows of a flat vector that differ from the one before. That of the first is in
 // last, unless it is empty.
 func markChanges(marks []bool, v, last *vector.Vector) {
-	marks[0] = marks[0] || last.Len > 0 && vector.Compare(last, 0, v, 0) != 0
+	marks[0] = marks[0] || (last.Len > 0 && vector.Compare(last, 0, v, 0) != 0)
 	switch {
 	case v.Nulls == nil && v.Layout == vector.Int32:
 		markUnequal(marks, vector.Values[int32](v))
