@@ -9,7 +9,7 @@ import (
 
 // layers lists the folders of internal from the bottom up. A package may import its own folder and those before it.
 var layers = []string{
-	"lists", "panics", "terminal", "version", "access", "storage", "eventlog",
+	"invariants", "lists", "panics", "terminal", "access", "storage", "eventlog",
 
 	"engine/sparkerr", "engine/warning", "engine/conf", "engine/memory",
 	"engine/java",

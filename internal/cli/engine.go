@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/launch"
 )
 
@@ -38,7 +38,7 @@ func (f *settingFlags) job(cmd *cobra.Command) (launch.Job, error) {
 		job.Conf[key] = value
 	}
 	if f.memory != "" {
-		job.Conf[session.Memory.Key] = f.memory
+		job.Conf[application.Memory.Key] = f.memory
 	}
 	return job, nil
 }

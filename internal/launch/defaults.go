@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/application"
 )
 
 const (
@@ -65,8 +65,8 @@ func readDefaults(dir string) (map[string]string, error) {
 // dropClusterDefaults removes the defaults that say where a cluster runs a job and keeps its log, and returns their keys.
 // Whoever types vonk run beside such a file means this machine, and none of these changes a job's rows.
 func dropClusterDefaults(defaults map[string]string) (dropped []string) {
-	if isCluster(defaults[session.Master.Key]) {
-		dropped = append(dropped, session.Master.Key)
+	if isCluster(defaults[application.Master.Key]) {
+		dropped = append(dropped, application.Master.Key)
 	}
 	if defaults[deployModeKey] == "cluster" {
 		dropped = append(dropped, deployModeKey)

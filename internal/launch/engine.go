@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/connect"
 	"vonk/internal/engine/server/session"
 	"vonk/python"
@@ -38,7 +39,7 @@ main()`
 
 // runOnEngine starts Python on the shim, which runs the script.
 func runOnEngine(ctx context.Context, job Job, given map[string]string) (Outcome, error) {
-	return serveShim(ctx, job, given, func(app *application) (Outcome, error) {
+	return serveShim(ctx, job, given, func(app *scriptRun) (Outcome, error) {
 		folder := app.folder
 		home, err := python.Install(folder)
 		if err != nil {
@@ -66,7 +67,7 @@ func Attend(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
-	_, err = serveShim(ctx, job, given, func(app *application) (Outcome, error) {
+	_, err = serveShim(ctx, job, given, func(app *scriptRun) (Outcome, error) {
 		// A notebook may not show this process's stderr, so the shim copies warnings from this file to sys.stderr.
 		warnings, err := os.OpenFile(filepath.Join(app.folder, "warnings"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
@@ -91,7 +92,7 @@ func Attend(ctx context.Context, job Job) error {
 
 // serveShim serves the engine on a socket in a private folder while run runs. The application starts only
 // when Python builds its session, because the builder may choose cores, memory and the log.
-func serveShim(ctx context.Context, job Job, given map[string]string, run func(*application) (Outcome, error)) (Outcome, error) {
+func serveShim(ctx context.Context, job Job, given map[string]string, run func(*scriptRun) (Outcome, error)) (Outcome, error) {
 	if _, err := engineSettings(given); err != nil {
 		return Outcome{}, err
 	}
@@ -109,7 +110,7 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	if err != nil {
 		return Outcome{}, err
 	}
-	app := &application{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr), folder: folder.Path, warnings: job.Stderr}
+	app := &scriptRun{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr), folder: folder.Path, warnings: job.Stderr}
 	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, UI: func() string { return app.ui }, Progress: app.bar.watch}})
 	go func() { _ = server.Serve(listener) }() // If it fails, so does the script's next call.
 	app.server = server
@@ -135,8 +136,8 @@ type Viewer interface {
 	Show(host *session.Host) string
 }
 
-// application is the engine's side of one script.
-type application struct {
+// scriptRun is the engine's side of one script.
+type scriptRun struct {
 	ctx      context.Context
 	job      Job
 	given    map[string]string
@@ -148,9 +149,9 @@ type application struct {
 	ui       string
 }
 
-func (a *application) start(options map[string]string) (*session.Host, error) {
+func (a *scriptRun) start(options map[string]string) (*session.Host, error) {
 	values := map[string]string{
-		session.Master.Key: "local[*]", "spark.app.name": filepath.Base(a.job.Script), "spark.app.startTime": strconv.FormatInt(time.Now().UnixMilli(), 10),
+		application.Master.Key: "local[*]", "spark.app.name": filepath.Base(a.job.Script), "spark.app.startTime": strconv.FormatInt(time.Now().UnixMilli(), 10),
 	}
 	maps.Copy(values, a.given)
 	maps.Copy(values, options)

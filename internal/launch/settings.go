@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/memory"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/session"
 )
 
@@ -45,7 +47,7 @@ func (j Job) EngineConf() (conf.Conf, error) {
 
 // engineSettings checks settings, and refuses those that the engine could only ignore to the script's harm.
 func engineSettings(given map[string]string) (conf.Conf, error) {
-	if master := given[session.Master.Key]; isCluster(master) {
+	if master := given[application.Master.Key]; isCluster(master) {
 		return conf.Conf{}, fmt.Errorf("the master %s is a cluster, and vonk's engine runs on one machine. %s", master, useSpark)
 	}
 	if given[deployModeKey] == "cluster" {
@@ -123,5 +125,11 @@ func StartEngine(ctx context.Context, settings conf.Conf, stderr io.Writer, read
 			say(stderr, "%s is not loaded, as vonk's engine runs no Java code", key)
 		}
 	}
-	return session.Start(ctx, settings, readers...)
+	// The collector's settings are the whole process's, so they are made here and not by the engine.
+	memory.Bound(application.MemoryBudget(settings))
+	app, err := application.Start(ctx, settings, readers...)
+	if err != nil {
+		return nil, err
+	}
+	return session.NewHost(app), nil
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/eventlog"
 	"vonk/python"
 )
@@ -49,7 +49,7 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 		}
 	}
 	maps.Copy(settings, given)
-	if _, bounded := settings[session.Memory.Key]; bounded {
+	if _, bounded := settings[application.Memory.Key]; bounded {
 		say(job.Stderr, "--memory has no effect on Apache Spark, which takes --driver-memory and --executor-memory")
 	}
 	added, err := logSettings(settings)

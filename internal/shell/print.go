@@ -14,7 +14,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/show"
 )
 
 var outputFormats = []string{"table", "tsv", "csv", "json"}
@@ -32,7 +32,7 @@ func (sh *Shell) print(ctx context.Context, n plan.Node) error {
 	// A plan or the definition of a table is a page of text, and no cell.
 	if values, ok := n.(*plan.Values); ok && len(values.Columns) == 1 && values.Rows.Len == 1 {
 		if name := values.Columns[0].Name; (name == "plan" || name == "createtab_stmt") && (sh.format == "table" || sh.format == "tsv") {
-			text := sh.Session.Cells(values.Columns, values.Rows, 1)[1][0]
+			text := show.Cells(values.Columns, values.Rows, 1, sh.Session.Conf())[1][0]
 			_, err := fmt.Fprintln(sh.Out, printable(strings.TrimRight(text, "\n"), "\n"))
 			return err
 		}
@@ -73,13 +73,13 @@ func (sh *Shell) printTable(ctx context.Context, n plan.Node) error {
 	if err != nil {
 		return err
 	}
-	cells := sh.Session.Cells(n.Output(), rows, min(rows.Len, limit))
+	cells := show.Cells(n.Output(), rows, min(rows.Len, limit), sh.Session.Conf())
 	for _, row := range cells {
 		for col, cell := range row {
 			row[col] = printable(cell, "")
 		}
 	}
-	_, err = io.WriteString(sh.Out, session.DrawTable(cells, false))
+	_, err = io.WriteString(sh.Out, show.DrawTable(cells, false))
 	if rows.Len > limit {
 		_, _ = fmt.Fprintf(sh.Err, "These are the first %d rows; --max-rows or --format shows more.\n", limit)
 	}
@@ -90,7 +90,7 @@ func (sh *Shell) printTable(ctx context.Context, n plan.Node) error {
 func (sh *Shell) printTabs(ctx context.Context, n plan.Node) error {
 	out := bufio.NewWriter(sh.Out)
 	err := sh.Session.Each(ctx, n, func(batch *vector.Batch) error {
-		for _, row := range sh.Session.Cells(n.Output(), batch, batch.Len)[1:] {
+		for _, row := range show.Cells(n.Output(), batch, batch.Len, sh.Session.Conf())[1:] {
 			for col, cell := range row {
 				row[col] = printable(cell, "")
 			}

@@ -4,13 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/session"
 )
 
 func runScript(t *testing.T, format, script string) (string, error) {
-	host := session.NewHost(schedule.NewEngine(schedule.Options{Cores: 1, SpillDir: t.TempDir()}), conf.Conf{})
+	engine := schedule.NewEngine(schedule.Options{Cores: 1, SpillDir: t.TempDir()})
+	host := session.NewHost(&application.Application{Engine: engine})
 	defer host.Engine.Close()
 	var out strings.Builder
 	sh := &Shell{Session: host.NewSession(), Out: &out, Err: &out, MaxRows: 10}

@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/planner/optimize"
 	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/session"
 )
 
@@ -99,7 +100,7 @@ func sessionWith(t *testing.T, given map[string]string, memory int64, statements
 	}
 	engine := schedule.NewEngine(schedule.Options{Cores: 3, MemoryBytes: memory, SpillDir: t.TempDir(), Conf: settings})
 	t.Cleanup(engine.Close)
-	s := session.NewHost(engine, settings).NewSession()
+	s := session.NewHost(&application.Application{Engine: engine, Settings: settings}).NewSession()
 	for _, statement := range statements {
 		if _, err := answer(t, s, statement, false); err != nil {
 			t.Fatal(statement, err)

@@ -14,8 +14,11 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/memory"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/command"
 	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/show"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/warning"
 )
@@ -126,7 +129,7 @@ func replay(t *testing.T, path string, settings map[string]string) {
 func startSession(t *testing.T, variant map[string]string) (_ *session.Session, tmp string) {
 	tmp = t.TempDir()
 	fixed := map[string]string{
-		session.Master.Key: "local[2]", conf.TimeZone.Key: "UTC", "spark.eventLog.enabled": "false",
+		application.Master.Key: "local[2]", conf.TimeZone.Key: "UTC", "spark.eventLog.enabled": "false",
 		"spark.sql.warehouse.dir": filepath.Join(tmp, "warehouse"), "tmp": tmp,
 	}
 	var settings conf.Conf
@@ -136,12 +139,13 @@ func startSession(t *testing.T, variant map[string]string) (_ *session.Session, 
 			t.Fatal(err)
 		}
 	}
-	host, err := session.Start(t.Context(), settings)
+	memory.Bound(application.MemoryBudget(settings))
+	app, err := application.Start(t.Context(), settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = host.Close() })
-	return host.NewSession(), tmp
+	t.Cleanup(func() { _ = app.Close() })
+	return session.NewHost(app).NewSession(), tmp
 }
 
 var (
@@ -166,7 +170,7 @@ func answer(t *testing.T, s *session.Session, text string, own bool) (lines []st
 	if err != nil || len(columns) == 0 {
 		return nil, err
 	}
-	cells := s.Cells(columns, rows, rows.Len)
+	cells := show.Cells(columns, rows, rows.Len, s.Conf())
 	for col, column := range columns {
 		cells[0][col] += fmt.Sprintf(": %s", column.Type)
 	}

@@ -189,7 +189,7 @@ func (r *reading) offset(style offsetStyle) bool {
 			}
 			break
 		}
-		offset += int64(value)*size
+		offset += int64(value) * size
 		r.rest = s.rest[width-len(digits.rest):]
 	}
 	return offset <= 18*Hour && r.set(fieldOffset, sign*offset)

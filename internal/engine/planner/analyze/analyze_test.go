@@ -5,10 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/function"
 	_ "vonk/internal/engine/function/builtin"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
@@ -17,7 +17,7 @@ import (
 // The SQL side of analysis is tested in package sqltest. These tests cover what SQL cannot say.
 
 func bind(t testing.TB, query ast.Relation) (*ast.Resolved, error) {
-	return session.NewHost(nil, conf.Conf{}).NewSession().Analyze(t.Context(), query)
+	return session.NewHost(&application.Application{}).NewSession().Analyze(t.Context(), query)
 }
 
 func mustBind(t testing.TB, query ast.Relation) *ast.Resolved {

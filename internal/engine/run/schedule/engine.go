@@ -31,6 +31,7 @@ type Options struct {
 	// Log, if set, takes the event log, an event a Write. The caller closes it after the engine.
 	Log            io.Writer
 	AppID, AppName string
+	Version        string    // of vonk, for the event log
 	Conf           conf.Conf // the application's settings, for the log
 }
 

@@ -22,7 +22,6 @@ import (
 	"vonk/internal/engine/run/shuffle"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/eventlog"
-	"vonk/python"
 )
 
 // As in Spark's local mode, the driver is the one executor.
@@ -81,7 +80,7 @@ func (l *eventLog) start(options Options, cores int, pool int64) {
 	settings := map[string]string{"spark.master": fmt.Sprintf("local[%d]", cores), "spark.app.id": options.AppID, "spark.app.name": options.AppName}
 	at := now()
 	maps.Copy(settings, options.Conf.Values())
-	settings["spark.vonk.version"] = python.Version()
+	settings["spark.vonk.version"] = options.Version
 	l.write(
 		&eventlog.LogStart{SparkVersion: conf.SparkVersion},
 		&eventlog.ExecutorAdded{ID: executor, Host: host, Time: at, Cores: cores},

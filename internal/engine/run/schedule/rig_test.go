@@ -14,6 +14,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/run/schedule"
 	"vonk/internal/engine/run/spill"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/command"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/eventlog"
@@ -44,7 +45,7 @@ func newRig(t *testing.T, memory int64, settings ...string) *rig {
 	}
 	engine := schedule.NewEngine(schedule.Options{Cores: 2, MemoryBytes: memory, Disk: r.disk.create, Log: r})
 	t.Cleanup(engine.Close)
-	r.host = session.NewHost(engine, c)
+	r.host = session.NewHost(&application.Application{Engine: engine, Settings: c})
 	r.Session = r.host.NewSession()
 	for _, setting := range settings {
 		r.must("SET " + setting)

@@ -9,6 +9,7 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
@@ -32,7 +33,7 @@ func fixtureIn(t *testing.T, folder string) fixture {
 	}
 	engine := schedule.NewEngine(schedule.Options{Cores: 2, SpillDir: t.TempDir()})
 	t.Cleanup(engine.Close)
-	return fixture{t, session.NewHost(engine, settings).NewSession()}
+	return fixture{t, session.NewHost(&application.Application{Engine: engine, Settings: settings}).NewSession()}
 }
 
 func (f fixture) sql(text string) *ast.Resolved {

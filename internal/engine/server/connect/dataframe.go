@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	pb "vonk/internal/engine/server/connect/sparkpb"
-	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/show"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 )
@@ -14,10 +14,10 @@ func (c *converter) dataFrameOperation(r *pb.Relation) ast.Relation {
 	switch x := r.GetRelType().(type) {
 	case *pb.Relation_ShowString:
 		s := x.ShowString
-		return c.show(s.GetInput(), "show_string", session.ShowOptions{Rows: int(s.GetNumRows()), Truncate: int(s.GetTruncate()), Vertical: s.GetVertical()})
+		return c.show(s.GetInput(), "show_string", show.Options{Rows: int(s.GetNumRows()), Truncate: int(s.GetTruncate()), Vertical: s.GetVertical()})
 	case *pb.Relation_HtmlString:
 		s := x.HtmlString
-		return c.show(s.GetInput(), "html_string", session.ShowOptions{Rows: int(s.GetNumRows()), Truncate: int(s.GetTruncate()), HTML: true})
+		return c.show(s.GetInput(), "html_string", show.Options{Rows: int(s.GetNumRows()), Truncate: int(s.GetTruncate()), HTML: true})
 	case *pb.Relation_ToDf:
 		return &ast.ToDF{Input: c.relation(x.ToDf.GetInput()), Names: x.ToDf.GetColumnNames()}
 	case *pb.Relation_ToSchema:

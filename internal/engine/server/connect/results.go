@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/plan"
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/server/show"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 )
@@ -54,8 +55,10 @@ func (c *converter) bind(r *pb.Relation) *ast.Resolved {
 }
 
 // show returns the one cell in which the client expects a drawn table.
-func (c *converter) show(input *pb.Relation, column string, options session.ShowOptions) ast.Relation {
-	text := must(c.client.session.Show(c.ctx, c.bind(input).Plan, options))
+func (c *converter) show(input *pb.Relation, column string, options show.Options) ast.Relation {
+	bound := c.bind(input).Plan
+	rows := must(c.client.session.Head(c.ctx, bound, options.RowsNeeded()))
+	text := show.Draw(bound.Output(), rows, options, c.client.session.Conf())
 	if !options.HTML {
 		text += c.client.warningsBelowTable()
 	}

@@ -5,14 +5,12 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/sparkerr"
 )
 
 // DefaultFormat is the format of a read, write or table that names none.
 var DefaultFormat = conf.Declare("spark.sql.sources.default", "parquet", conf.Text, "The format of a read, write or table that names none.")
-
-// startKeys are read when the application starts, though Spark does not register them as such.
-var startKeys = []string{Master.Key, Memory.Key, localDir.Key}
 
 // oftenTooLate are harmless, but people expect something of them, and so hear as on Spark that they come too late.
 var oftenTooLate = []string{
@@ -29,7 +27,7 @@ var readByEachQuery = []string{"spark.checkpoint.dir", "spark.driver.maxResultSi
 // isFixed reports whether a key is one that only the start of an application or of a session may set.
 func isFixed(key string) bool {
 	switch kind := conf.KindOf(key); {
-	case slices.Contains(startKeys, key) || slices.Contains(oftenTooLate, key):
+	case slices.Contains(application.StartKeys, key) || slices.Contains(oftenTooLate, key):
 		return true
 	case kind == conf.Static || kind == conf.Application:
 		return conf.ClassOf(key) != conf.Harmless && !slices.Contains(readByEachQuery, key)
@@ -53,7 +51,7 @@ func (s *Session) checkModifiable(key string) error {
 		return nil
 	}
 	condition := "CANNOT_MODIFY_CONFIG"
-	if conf.KindOf(key) == conf.Static || key == Memory.Key {
+	if conf.KindOf(key) == conf.Static || key == application.Memory.Key {
 		condition = "CANNOT_MODIFY_STATIC_CONFIG"
 	}
 	return sparkerr.Analysis.New(condition, "%s is fixed when the application starts. Give it to the session's builder, or with --conf.", key)

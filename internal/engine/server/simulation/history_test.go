@@ -13,6 +13,7 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/run/schedule"
+	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/command"
 	"vonk/internal/engine/server/session"
@@ -110,7 +111,7 @@ func (u *user) begin() {
 		u.process = u.start()
 		settings, _ := conf.Conf{}.With(processKey, strconv.Itoa(u.process.id))
 		settings, _ = settings.With(catalog.Warehouse.Key, u.workload.root+"/warehouse")
-		u.session = session.NewHost(u.engine, settings).NewSession()
+		u.session = session.NewHost(&application.Application{Engine: u.engine, Settings: settings}).NewSession()
 	}
 	u.process.troubled = u.process.failing > 0
 }

@@ -1,4 +1,4 @@
-package session
+package application
 
 import (
 	"context"
@@ -26,14 +26,14 @@ var (
 // partsInDefaultDir leaves half of the per-user folder's gibibyte to other logs.
 const partsInDefaultDir = 4
 
-func (h *Host) createLog(ctx context.Context, appID string) (_ *eventlog.Writer, err error) {
-	settings := h.Settings
+func (a *Application) createLog(ctx context.Context, appID string) (_ *eventlog.Writer, err error) {
+	settings := a.Settings
 	options := eventlog.WriterOptions{
 		AppID: appID, Compress: logCompressed.In(settings),
 		Rolling: logRolls.In(settings), PartBytes: logPartBytes.In(settings), KeptParts: logKeptParts.In(settings),
 		Warn: func(err error) {
 			text := fmt.Sprintf("the event log cannot be written: %v. Queries go on, and it may lack their events.", err)
-			h.PrintWarning(terminal.Escape(text))
+			a.PrintWarning(terminal.Escape(text))
 		},
 	}
 	dir := logDir.In(settings)
@@ -53,25 +53,25 @@ func (h *Host) createLog(ctx context.Context, appID string) (_ *eventlog.Writer,
 }
 
 // RollLogWhenLarge suits an application with no end in sight. A user's own choice of rolling or not stands.
-func (h *Host) RollLogWhenLarge() {
-	if h.log != nil && !logRolls.IsSet(h.Settings) {
-		h.log.RollWhenLarge()
+func (a *Application) RollLogWhenLarge() {
+	if a.log != nil && !logRolls.IsSet(a.Settings) {
+		a.log.RollWhenLarge()
 	}
 }
 
-// LogPath returns where the event log is now, or "" if there is none. It changes when the host is closed.
-func (h *Host) LogPath() string {
-	if h.log == nil {
+// LogPath returns where the event log is now, or "" if there is none. It changes when the application is closed.
+func (a *Application) LogPath() string {
+	if a.log == nil {
 		return ""
 	}
-	return h.log.Path()
+	return a.log.Path()
 }
 
-func (h *Host) closeLog() error {
-	if h.log == nil {
+func (a *Application) closeLog() error {
+	if a.log == nil {
 		return nil
 	}
-	if err := h.log.Close(); err != nil {
+	if err := a.log.Close(); err != nil {
 		return fmt.Errorf("the event log is incomplete: %w", err)
 	}
 	return nil

@@ -1,7 +1,7 @@
-package session
+// Package show draws rows as DataFrame.show does.
+package show
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"strings"
@@ -13,22 +13,21 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// ShowOptions are the arguments of DataFrame.show.
-type ShowOptions struct {
+// Options are the arguments of DataFrame.show.
+type Options struct {
 	Rows     int
 	Truncate int // the most characters of a cell; 0 for all
 	Vertical bool
 	HTML     bool
 }
 
-// Show runs a plan for its first rows, and draws them as Spark does.
-func (s *Session) Show(ctx context.Context, n plan.Node, options ShowOptions) (string, error) {
+// RowsNeeded is how many rows Draw must be given: one more than it shows, to tell whether there are more.
+func (o Options) RowsNeeded() int64 { return int64(max(o.Rows, 0)) + 1 }
+
+// Draw returns the text of a result's first rows.
+func Draw(columns []*plan.Column, rows *vector.Batch, options Options, settings conf.Conf) string {
 	limit := max(options.Rows, 0)
-	rows, err := s.Head(ctx, n, int64(limit)+1)
-	if err != nil {
-		return "", err
-	}
-	cells := s.Cells(n.Output(), rows, min(rows.Len, limit))
+	cells := Cells(columns, rows, min(rows.Len, limit), settings)
 	for i, row := range cells {
 		for col, cell := range row {
 			row[col] = metaEscaper.Replace(cell)
@@ -57,13 +56,13 @@ func (s *Session) Show(ctx context.Context, n plan.Node, options ShowOptions) (s
 			text += "\n"
 		}
 	}
-	return text, nil
+	return text
 }
 
 // Cells returns the names of the columns, and then the text of each of the first n rows.
-func (s *Session) Cells(columns []*plan.Column, rows *vector.Batch, n int) [][]string {
+func Cells(columns []*plan.Column, rows *vector.Batch, n int, settings conf.Conf) [][]string {
 	cells := make([][]string, n+1)
-	zone := conf.TimeZone.In(s.Conf())
+	zone := conf.TimeZone.In(settings)
 	var cell []byte
 	for col, column := range columns {
 		cells[0] = append(cells[0], column.Name)
