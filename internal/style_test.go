@@ -45,7 +45,7 @@ var styleRules = []styleRule{
 		good:     "_ = a || (b && c)",
 	},
 	{
-		advice:   "a panic here would end the server; start a function that defers sparkerr.Recover, panics.Recover or panics.Log",
+		advice:   "a panic here would end the server; use panics.Start, or defer sparkerr.Recover, panics.Recover or panics.Log",
 		isBroken: startsGoroutineWithoutRecover,
 		bad:      "group.Go(func() { work() })",
 		good:     "go func() { defer panics.Log(); work() }()",
@@ -136,9 +136,10 @@ func startsGoroutineWithoutRecover(node ast.Node) bool {
 	default:
 		return false
 	}
+	recoverers := []string{"Recover", "sparkerr.Recover", "panics.Recover", "panics.Log"}
 	return !contains(started, func(part ast.Node) bool {
 		deferred, ok := part.(*ast.DeferStmt)
-		return ok && slices.Contains([]string{"sparkerr.Recover", "panics.Recover", "panics.Log"}, types.ExprString(deferred.Call.Fun))
+		return ok && slices.Contains(recoverers, types.ExprString(deferred.Call.Fun))
 	})
 }
 

@@ -56,7 +56,7 @@ def test_each_source_of_settings_wins_over_the_next(vonk: Vonk) -> None:
     ("args", "message"),
     [
         ([], "name the script"),
-        (["absent.py"], "there is no script absent.py"),
+        (["absent.py"], "the script absent.py does not exist"),
         (["."], "is a folder"),
         (["--memory", "lots", "job.py"], 'cannot be "lots"'),
         (["--conf", "novalue", "job.py"], "KEY=VALUE"),

@@ -18,6 +18,7 @@ import (
 
 	"vonk/internal/access"
 	"vonk/internal/engine/conf"
+	"vonk/internal/panics"
 )
 
 var connectToken = conf.Declare("spark.connect.authenticate.token", "", conf.Text,
@@ -79,7 +80,7 @@ func sparkToken(settings conf.Conf) string {
 // keepAlive notices within half a minute that a client's machine has gone, so that its query gives up the cores.
 var keepAlive = net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3}
 
-// listen takes the first free one of some ports.
+// listen takes the first free port, trying upward from the given one.
 func (g *guard) listen(port, tries int) (listener net.Listener, err error) {
 	config := net.ListenConfig{KeepAliveConfig: keepAlive}
 	for i := range tries {
@@ -103,12 +104,12 @@ func (g *guard) connectAddress(listener net.Listener) string {
 	case g.tls != nil:
 		return address + "/;use_ssl=true;token=" + g.madeForConnect
 	}
-	// With ";token=" the client insists on TLS, unless the host is spelled localhost. But that name also leads to the
+	// With ";token=" the client insists on TLS, unless the host is written as localhost. But that name also leads to the
 	// other loopback address, where another user may be listening. The client sends any other parameter as a header.
 	return address + "/;authorization=Bearer%20" + g.madeForConnect
 }
 
-// site is pages that are being served.
+// site is a running web server.
 type site struct {
 	*http.Server
 	// address is enough for the owner. printed is the same with the token that was made for it.
@@ -123,11 +124,10 @@ func (g *guard) serve(listener net.Listener, pages http.Handler) site {
 		address = "https://" + listener.Addr().String()
 		listener = tls.NewListener(listener, g.tls)
 	}
-	failed := make(chan error, 1)
-	s := site{Server: g.pages.HTTPServer(pages), address: address, printed: address, failed: failed}
+	s := site{Server: g.pages.HTTPServer(pages), address: address, printed: address}
 	if g.madeForPages != "" {
 		s.printed = access.WithToken(address, g.madeForPages)
 	}
-	go func() { failed <- s.Serve(listener) }()
+	s.failed = panics.Start(func() error { return s.Serve(listener) })
 	return s
 }

@@ -10,8 +10,8 @@ import (
 	"vonk/internal/launch"
 )
 
-// reportRun writes the diagnosis that ends a run: two lines when all is well. A log that cannot be read is said in
-// one line and is no error, since the script's own exit code must pass through.
+// reportRun writes the diagnosis that ends a run: two lines when all is well. A log that cannot be read is reported in
+// one line and is not an error, since the script's own exit code must pass through.
 func reportRun(w io.Writer, outcome launch.Outcome) {
 	ending := doctor.Ending{Traceback: eventlog.RedactText(outcome.Traceback), ExitCode: outcome.ExitCode, Succeeded: outcome.ExitCode == 0}
 	if err := report.AfterRun(w, outcome.LogPath, ending); err != nil {

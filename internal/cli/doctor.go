@@ -81,7 +81,8 @@ func (o *doctorOptions) run(cmd *cobra.Command, args []string) error {
 	} else {
 		findings, err = o.rank(cmd, logs)
 	}
-	if err == nil && failOn != "" && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Severity.AtLeast(failOn) }) {
+	isFailure := func(f doctor.Finding) bool { return f.Severity.AtLeast(failOn) }
+	if err == nil && failOn != "" && slices.ContainsFunc(findings, isFailure) {
 		return &exitError{code: 1}
 	}
 	return err
@@ -122,7 +123,9 @@ func (o *doctorOptions) diagnose(cmd *cobra.Command, name string, log *eventlog.
 
 // refuseToReplaceLog guards against `vonk doctor --html LOG`, in which the log is taken for the flag's value.
 func refuseToReplaceLog(name string) error {
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && eventlog.IsLog(os.DirFS(filepath.Dir(name)), filepath.Base(name)) {
+	info, err := os.Stat(name)
+	isFile := err == nil && info.Mode().IsRegular()
+	if isFile && eventlog.IsLog(os.DirFS(filepath.Dir(name)), filepath.Base(name)) {
 		return fmt.Errorf("--html names the file to write, and %s is an event log", name)
 	}
 	return nil
@@ -183,7 +186,7 @@ func newestLog() (string, []*eventlog.Log, error) {
 	}
 	logs, err := eventlog.FindPath(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, eventlog.ErrNotALog) {
-		return dir, nil, unusable(fmt.Errorf("there is no log in %s yet: name one, or make one with vonk run", dir))
+		return dir, nil, unusable(fmt.Errorf("there is no event log in %s yet. Name one, or create one with vonk run", dir))
 	} else if err != nil {
 		return dir, nil, unusable(fmt.Errorf("%s: %w", dir, err))
 	}

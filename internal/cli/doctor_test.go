@@ -82,7 +82,7 @@ func TestInsightCommands(t *testing.T) {
 		{[]string{"doctor", slow, "--fail-on", "fatal"}, 2, `note, warning or critical`},
 		{[]string{"doctor", text}, 2, `not an event log.*spark.eventLog.enabled=true`},
 		{[]string{"doctor", dir + "/none"}, 2, `no such file`},
-		{[]string{"doctor"}, 2, `there is no log in`},
+		{[]string{"doctor"}, 2, `there is no event log in`},
 		{[]string{"doctor", dir}, 0, `2 applications(?s:.*)skew-join.*slow\n.*healthy`},
 		{[]string{"doctor", "--explain", "skew-join"}, 0, `Salt the key`},
 		{[]string{"doctor", "--explain", "skew"}, 2, `the rules are skew-join`},
@@ -91,7 +91,8 @@ func TestInsightCommands(t *testing.T) {
 		{[]string{"size", slow}, 0, `spark.executor.memory: not measured(?s:.*)--conf spark.executor.instances=`},
 		{[]string{"size", slow, "--format", "k8s"}, 0, `^apiVersion: sparkoperator.k8s.io/v1beta2\n(?s:.*)instances: \d`},
 	} {
-		if out, code := insight(nil, c.args...); code != c.code || !regexp.MustCompile(c.want).MatchString(out) || strings.Contains(out, "\x1b") {
+		out, code := insight(nil, c.args...)
+		if code != c.code || !regexp.MustCompile(c.want).MatchString(out) || strings.Contains(out, "\x1b") {
 			t.Errorf("%v: exit code %d\n%s", c.args, code, out)
 		}
 	}
@@ -106,7 +107,8 @@ func TestInsightCommands(t *testing.T) {
 func TestDoctorOnLogsWithLosses(t *testing.T) {
 	lines := slices.Collect(bytes.Lines(nightlyLog(lt.App{}, true)))
 	without := func(event string) []byte {
-		return bytes.Join(slices.DeleteFunc(slices.Clone(lines), func(line []byte) bool { return bytes.Contains(line, []byte(event)) }), nil)
+		isEvent := func(line []byte) bool { return bytes.Contains(line, []byte(event)) }
+		return bytes.Join(slices.DeleteFunc(slices.Clone(lines), isEvent), nil)
 	}
 	whole := bytes.Join(lines, nil)
 	for name, c := range map[string]struct {
@@ -118,7 +120,8 @@ func TestDoctorOnLogsWithLosses(t *testing.T) {
 		"cut inside a line":     {whole[:len(whole)-9], false, "no application end"},
 		"no application start":  {without("ApplicationStart"), true, "no application start"},
 		"stage never submitted": {without("StageSubmitted"), true, "does not show the submission"},
-		"broken line":           {bytes.Replace(whole, []byte("\n"), []byte("\n{\"Event\":\"Spark\n"), 1), true, "Skipped 1 broken line in the log, the first at line 2"},
+		"broken line": {bytes.Replace(whole, []byte("\n"), []byte("\n{\"Event\":\"Spark\n"), 1), true,
+			"Skipped 1 broken line in the log, the first at line 2"},
 	} {
 		d := diagnosisOf(t, bytes.NewReader(c.log))
 		if d.App.Complete != c.complete || d.App.Seconds != 66.02 || d.App.Tasks != 24 || d.Findings[0].Rule != "skew-join" ||

@@ -46,7 +46,7 @@ func (f *settingFlags) job(cmd *cobra.Command) (launch.Job, error) {
 func splitSetting(pair string) (key, value string, err error) {
 	key, value, ok := strings.Cut(pair, "=")
 	if !ok {
-		err = fmt.Errorf("--conf takes KEY=VALUE, and %q has no =", pair)
+		err = fmt.Errorf("--conf takes KEY=VALUE, but %q has no =", pair)
 	}
 	return strings.TrimSpace(key), value, err
 }

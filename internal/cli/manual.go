@@ -29,21 +29,21 @@ func newManual() *cobra.Command {
 	}
 }
 
-// flagRows returns the spelling and the meaning of each flag that help shows.
+// flagRows returns the name and the meaning of each flag that help shows.
 func flagRows(cmd *cobra.Command) (rows [][2]string) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden {
 			return
 		}
 		value, usage := pflag.UnquoteUsage(flag)
-		spelling := strings.TrimSpace("--" + flag.Name + " " + value)
+		name := strings.TrimSpace("--" + flag.Name + " " + value)
 		if flag.Shorthand != "" {
-			spelling = "-" + flag.Shorthand + ", " + spelling
+			name = "-" + flag.Shorthand + ", " + name
 		}
 		if !slices.Contains([]string{"", "[]", "false", "0"}, flag.DefValue) {
 			usage += " (default: " + flag.DefValue + ")"
 		}
-		rows = append(rows, [2]string{spelling, strings.ReplaceAll(usage, "|", `\|`)})
+		rows = append(rows, [2]string{name, strings.ReplaceAll(usage, "|", `\|`)})
 	})
 	return rows
 }

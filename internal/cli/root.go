@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"os"
 	"runtime/pprof"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"vonk/python"
 )
 
-// exitError ends the process with a chosen code. Its cause is nil when all has been said.
+// exitError ends the process with a chosen code. Its cause is nil when the user has already been told why.
 type exitError struct {
 	code  int
 	cause error
@@ -26,6 +27,12 @@ func (e *exitError) Error() string {
 }
 
 func (e *exitError) Unwrap() error { return e.cause }
+
+// A shell reports a process that a signal ended with the exit code 128 plus the signal's number.
+const (
+	exitInterrupted = 128 + int(syscall.SIGINT)
+	exitBrokenPipe  = 128 + int(syscall.SIGPIPE)
+)
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{

@@ -35,14 +35,15 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 			others = append(others, "--"+flag.Name)
 		}
 	}
-	cmd.Long += "\n\nIt takes these flags of spark-submit too:\n" + strings.Join(others, " ")
+	cmd.Long += "\n\nIt also takes these flags of spark-submit:\n" + strings.Join(others, " ")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New("name the script, as in: " + cmd.CommandPath() + " job.py")
 		}
 		return nil
 	}
-	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions([]string{string(launch.Vonk), string(launch.Spark)}, cobra.ShellCompDirectiveNoFileComp))
+	engines := []string{string(launch.Vonk), string(launch.Spark)}
+	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (f *jobFlags) job(cmd *cobra.Command, args []string) (launch.Job, error) {
@@ -70,7 +71,7 @@ func newRun() *cobra.Command {
 		Use:   "run [flags] SCRIPT [ARGS...]",
 		Short: "Run a PySpark script unchanged, then say where the time went",
 		Long: `Runs a PySpark script on vonk's engine, or on Apache Spark, and then diagnoses the run.
-The script's output and exit code pass through. All that vonk says goes to stderr.`,
+The script's output and exit code pass through. vonk's own messages go to stderr.`,
 		Example: `  vonk run job.py --day 2026-01-31
   vonk run --memory 4g --py-files lib.zip job.py
   vonk run --master spark://head:7077 --executor-memory 8g job.py`,

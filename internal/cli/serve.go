@@ -15,6 +15,7 @@ import (
 	"vonk/internal/engine/server/connect"
 	"vonk/internal/insight/history"
 	"vonk/internal/launch"
+	"vonk/internal/panics"
 )
 
 // uiPortTries is how many ports from the default one the UI tries, as Spark's does.
@@ -89,8 +90,7 @@ func newServe() *cobra.Command {
 			web := guard.serve(uiListener, pages)
 			defer func() { _ = web.Close() }()
 
-			failed := make(chan error, 1)
-			go func() { failed <- server.Serve(listener) }()
+			failed := panics.Start(func() error { return server.Serve(listener) })
 			cmd.PrintErrf("vonk: serving Spark Connect at %s and its UI at %s\n", guard.connectAddress(listener), web.printed)
 			select {
 			case <-ctx.Done():

@@ -10,6 +10,8 @@ import (
 	"vonk/internal/insight/sizing"
 )
 
+var sizeFormats = map[string]func(*sizing.Size) string{"conf": (*sizing.Size).Conf, "k8s": (*sizing.Size).Kubernetes}
+
 func newSize() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
@@ -19,7 +21,7 @@ func newSize() *cobra.Command {
 A figure that the log cannot support is marked "not measured". With no LOG, it sizes the newest run of vonk.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			write, ok := map[string]func(*sizing.Size) string{"conf": (*sizing.Size).Conf, "k8s": (*sizing.Size).Kubernetes}[format]
+			write, ok := sizeFormats[format]
 			if !ok {
 				return unusable(fmt.Errorf("--format takes conf or k8s, not %q", format))
 			}

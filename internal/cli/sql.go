@@ -62,15 +62,15 @@ func newSQL() *cobra.Command {
 			signal.Ignore(syscall.SIGPIPE) // Under `| head` the write then fails, and the event log is still finished.
 			switch err = sh.RunScript(ctx, file, text); {
 			case errors.Is(err, syscall.EPIPE):
-				return &exitError{code: 128 + int(syscall.SIGPIPE)}
+				return &exitError{code: exitBrokenPipe}
 			case err != nil && errors.Is(ctx.Err(), context.Canceled):
-				return &exitError{code: 130, cause: errors.New("cancelled")}
+				return &exitError{code: exitInterrupted, cause: errors.New("cancelled")}
 			}
 			return err
 		},
 	}
 	engine.register(cmd)
-	cmd.Flags().StringVarP(&text, "execute", "e", "", "the `SQL` to run: statements with semicolons between them")
+	cmd.Flags().StringVarP(&text, "execute", "e", "", "the `SQL` to run: statements separated by semicolons")
 	cmd.Flags().StringVarP(&file, "file", "f", "", "the `FILE` of statements to run")
 	cmd.Flags().StringVar(&format, "format", "", "table, tsv, csv or json (default: table on a terminal, otherwise tsv)")
 	cmd.Flags().IntVar(&maxRows, "max-rows", 1000, "the most rows in a table; the other formats print all")

@@ -29,7 +29,7 @@ func newTune() *cobra.Command {
 		Use:   "tune [flags] SCRIPT [ARGS...]",
 		Short: "Try the doctor's settings, and keep those that measure faster",
 		Long: `Runs a script, turns the doctor's findings into settings, and runs it with and without each.
-Settings that win by more than the noise go to a properties file for spark-submit and vonk run.
+Settings that save more time than the noise are written to a properties file for spark-submit and vonk run.
 The script runs many times, with all its writes.`,
 		Example: "  vonk tune --engine spark --budget 1h job.py",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,7 +49,7 @@ The script runs many times, with all its writes.`,
 			if _, err := os.Stat(filepath.Dir(output)); err != nil {
 				return fmt.Errorf("--output: %w", err)
 			}
-			cmd.PrintErrf("vonk: this runs %s again and again for up to %s, with all that it writes or sends.\n", job.Script, search.Budget)
+			cmd.PrintErrf("vonk: this runs %s repeatedly for up to %s, with all its writes and other effects.\n", job.Script, search.Budget)
 			if !yes {
 				if err := confirm(cmd); err != nil {
 					return err
@@ -58,13 +58,13 @@ The script runs many times, with all its writes.`,
 			search.Run = func(ctx context.Context, settings tune.Settings) (tune.Run, error) {
 				run, err := tune.RunJob(ctx, job, settings)
 				if err == nil {
-					cmd.PrintErrf("%9.2f s  %s\n", run.Time.Seconds(), cmp.Or(settings.String(), "as it is"))
+					cmd.PrintErrf("%9.2f s  %s\n", run.Time.Seconds(), cmp.Or(settings.String(), "unchanged"))
 				}
 				return run, err
 			}
 			result, err := search.Do(cmd.Context())
 			if errors.Is(err, tune.ErrInterrupted) {
-				return &exitError{code: 130, cause: err}
+				return &exitError{code: exitInterrupted, cause: err}
 			} else if err != nil {
 				return err
 			}
@@ -74,23 +74,24 @@ The script runs many times, with all its writes.`,
 			if err := writeTuned(cmd.Context(), output, job, result.Kept); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(job.Stdout, "Wrote %s. Give it to spark-submit or vonk run as --properties-file, in place of flags that set the same.\n", output)
+			_, err = fmt.Fprintf(job.Stdout,
+				"Wrote %s. Pass it to spark-submit or vonk run as --properties-file, and remove any flags for the same settings.\n", output)
 			return err
 		},
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before running the script many times")
 	cmd.Flags().DurationVar(&search.Budget, "budget", 30*time.Minute, "the `TIME` that all runs together may take")
-	cmd.Flags().IntVar(&search.Repeats, "repeats", 3, "how often a setting must win to be kept")
+	cmd.Flags().IntVar(&search.Repeats, "repeats", 3, "in how many runs a setting must be faster to be kept")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the properties `FILE` to write (default: SCRIPT.tuned.properties)")
 	return cmd
 }
 
 func confirm(cmd *cobra.Command) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return errors.New("there is no terminal to ask on. If that is safe, add --yes")
+		return errors.New("there is no terminal to confirm on. If it is safe to run the script many times, add --yes")
 	}
-	cmd.PrintErr("Go on? [y/N] ")
+	cmd.PrintErr("Continue? [y/N] ")
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	if answer != "y" && answer != "yes" {

@@ -17,6 +17,7 @@ import (
 	"vonk/internal/insight/history"
 	"vonk/internal/insight/report"
 	"vonk/internal/insight/web"
+	"vonk/internal/panics"
 	"vonk/internal/storage"
 )
 
@@ -69,16 +70,14 @@ func (o *uiOptions) run(cmd *cobra.Command, args []string) error {
 	defer func() { _ = server.Close() }()
 	cmd.PrintErrf("vonk: showing %s at %s\n", report.Text(location), server.printed)
 
-	watched := make(chan struct{})
-	go func() {
-		defer close(watched)
+	watched := panics.Start(func() error {
 		folder.Watch(ctx, func(err error) { cmd.PrintErrln("vonk:", report.Text(err.Error())) })
-	}()
+		return nil
+	})
 	select {
 	case <-ctx.Done():
 		stop() // A second signal ends the process without waiting for the index to be saved.
-		<-watched
-		return nil
+		return <-watched
 	case err := <-server.failed:
 		return err
 	}
@@ -121,7 +120,7 @@ func settingsOf(pairs []string) (map[string]string, error) {
 	return settings, nil
 }
 
-// logsAt returns a file system that holds a path or URL, the name of that in it, and its canonical spelling.
+// logsAt returns a file system that holds a path or URL, the name of that in it, and its canonical form.
 // No name in a local file system leads outside it, not even through a link.
 func logsAt(ctx context.Context, location string, settings map[string]string) (fsys fs.FS, name, canonical string, err error) {
 	store, canonical, err := storage.Resolve(ctx, location, settings)

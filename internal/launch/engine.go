@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -20,6 +19,7 @@ import (
 	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/connect"
 	"vonk/internal/engine/server/session"
+	"vonk/internal/panics"
 	"vonk/python"
 )
 
@@ -78,6 +78,7 @@ func Attend(ctx context.Context, job Job) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		go func() {
+			defer panics.Log()
 			defer cancel()
 			_, _ = io.Copy(io.Discard, job.Stdin)
 		}()
@@ -102,8 +103,12 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	}
 	defer folder.Remove()
 	artifacts := filepath.Join(folder.Path, "artifacts")
-	shown, _ := json.Marshal(map[string]any{"pyFiles": conf.List(given["spark.submit.pyFiles"]), "conf": given}) // Strings always marshal.
-	if err := errors.Join(os.MkdirAll(filepath.Join(artifacts, "files"), 0o700), os.WriteFile(filepath.Join(folder.Path, "launch.json"), shown, 0o600)); err != nil {
+	pyFiles := conf.List(given["spark.submit.pyFiles"])
+	shown, _ := json.Marshal(map[string]any{"pyFiles": pyFiles, "conf": given}) // Strings always marshal.
+	if err := os.MkdirAll(filepath.Join(artifacts, "files"), 0o700); err != nil {
+		return Outcome{}, err
+	}
+	if err := os.WriteFile(filepath.Join(folder.Path, "launch.json"), shown, 0o600); err != nil {
 		return Outcome{}, err
 	}
 	listener, err := net.Listen("unix", filepath.Join(folder.Path, "engine"))
@@ -111,8 +116,9 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 		return Outcome{}, err
 	}
 	app := &scriptRun{ctx: ctx, job: job, given: given, bar: newBar(job.Stderr), folder: folder.Path, warnings: job.Stderr}
-	server := connect.NewServer(connect.Options{Dir: artifacts, Script: &connect.Script{Start: app.start, UI: func() string { return app.ui }, Progress: app.bar.watch}})
-	go func() { _ = server.Serve(listener) }() // If it fails, so does the script's next call.
+	script := &connect.Script{Start: app.start, UI: func() string { return app.ui }, Progress: app.bar.watch}
+	server := connect.NewServer(connect.Options{Dir: artifacts, Script: script})
+	panics.Start(func() error { return server.Serve(listener) }) // If it fails, so does the script's next call.
 	app.server = server
 	outcome, err := run(app)
 	server.Close()
@@ -129,7 +135,7 @@ func serveShim(ctx context.Context, job Job, given map[string]string, run func(*
 	return outcome, err
 }
 
-// Viewer shows a running application. It is written the event log.
+// Viewer shows a running application. The event log is written to it.
 type Viewer interface {
 	io.Writer
 	// Show is called once the engine has started. It returns the address of its pages, or "".
@@ -151,7 +157,9 @@ type scriptRun struct {
 
 func (a *scriptRun) start(options map[string]string) (*session.Host, error) {
 	values := map[string]string{
-		application.Master.Key: "local[*]", "spark.app.name": filepath.Base(a.job.Script), "spark.app.startTime": strconv.FormatInt(time.Now().UnixMilli(), 10),
+		application.Master.Key: "local[*]",
+		"spark.app.name":       filepath.Base(a.job.Script),
+		"spark.app.startTime":  strconv.FormatInt(time.Now().UnixMilli(), 10),
 	}
 	maps.Copy(values, a.given)
 	maps.Copy(values, options)
@@ -171,7 +179,8 @@ func (a *scriptRun) start(options map[string]string) (*session.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.host.Script, a.host.Warnings = true, a.warnings
+	a.host.Script = true
+	a.host.Warnings = a.warnings
 	if a.job.Verbose {
 		say(a.job.Stderr, "settings: %s", strings.Join(slices.Sorted(maps.Keys(values)), ", "))
 	}

@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// unlockedGrace is far longer than a new folder goes without its lock.
+	unlockedGrace = time.Minute
 	folderPattern = "vonk-run-*"
 	// maxSocketParent leaves room for a folder and a socket in the 104 bytes that macOS allows the path of one.
 	maxSocketParent = 70
@@ -27,8 +29,7 @@ func NewFolder() (*Folder, error) {
 	}
 	others, _ := filepath.Glob(filepath.Join(parent, folderPattern))
 	for _, path := range others {
-		// A new folder may not be locked yet.
-		if info, err := os.Lstat(path); err == nil && info.IsDir() && time.Since(info.ModTime()) > time.Minute {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() && time.Since(info.ModTime()) > unlockedGrace {
 			if abandoned, err := lockFolder(path); err == nil {
 				abandoned.Remove()
 			}

@@ -62,7 +62,7 @@ const remoteKey = "spark.remote"
 var Flags = []Flag{
 	{"master", "spark.master", "`local[N]` for N cores (default: all), or a cluster: spark://HOST:PORT, yarn, k8s://URL"},
 	{"name", "spark.app.name", "the application's `NAME`"},
-	{"py-files", "spark.submit.pyFiles", "`FILES` (.py, .zip, .egg) that the script and its UDFs can import, with commas between"},
+	{"py-files", "spark.submit.pyFiles", "`FILES` (.py, .zip, .egg) that the script and its UDFs can import, separated by commas"},
 	{"files", "spark.files", "`FILES` that SparkFiles.get finds"},
 	{"archives", "spark.archives", "`ARCHIVES` to unpack for UDFs, each as FILE or FILE#FOLDER"},
 	{"deploy-mode", deployModeKey, ""},
@@ -111,8 +111,9 @@ func Run(ctx context.Context, job Job) (Outcome, error) {
 			return Outcome{}, err
 		}
 		return runOnEngine(ctx, job, settings)
+	default:
+		return Outcome{}, fmt.Errorf("--engine must be vonk or spark, not %q", job.Engine)
 	}
-	return Outcome{}, fmt.Errorf("--engine is vonk or spark, not %q", job.Engine)
 }
 
 // Settings returns all that the command line sets.
@@ -165,12 +166,12 @@ func isCluster(master string) bool {
 	return master == "yarn" || strings.Contains(master, "://") || strings.HasPrefix(master, "local-cluster[")
 }
 
-// CheckScript says in plain words why a path is no script that can be run.
+// CheckScript says in plain words why a path is not a script that can be run.
 func CheckScript(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("there is no script %s", path)
+		return fmt.Errorf("the script %s does not exist", path)
 	case err != nil:
 		return err
 	case info.IsDir():
@@ -178,7 +179,7 @@ func CheckScript(path string) error {
 	case strings.HasSuffix(path, ".jar"):
 		return fmt.Errorf("vonk runs Python scripts. Give %s to spark-submit, and its event log to vonk doctor", path)
 	case strings.EqualFold(filepath.Ext(path), ".ipynb"):
-		return fmt.Errorf("%s is a notebook, and vonk run takes only Python scripts. Convert it with `jupyter nbconvert --to script`, "+
+		return fmt.Errorf("%s is a notebook, but vonk run takes only Python scripts. Convert it with `jupyter nbconvert --to script`, "+
 			"or call vonk.session() in its first cell", path)
 	}
 	return nil

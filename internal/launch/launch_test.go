@@ -11,8 +11,19 @@ import (
 )
 
 func TestPropertiesAreJavas(t *testing.T) {
-	text := "# note \\\n! note\r\n\n  a 1\nb=2 \nc : 3\nd\te = f\nlong = x,\\\n    y\nempty\npath C:\\\\logs\nk\\ e\\=y \\u00e9\\t\\q\nlast x\\"
-	want := map[string]string{"a": "1", "b": "2", "c": "3", "d": "e = f", "long": "x,y", "empty": "", "path": `C:\logs`, "k e=y": "é\tq", "last": "x"}
+	text := "# note \\\n! note\r\n\n  a 1\nb=2 \nc : 3\nd\te = f\nlong = x,\\\n    y\n" +
+		"empty\npath C:\\\\logs\nk\\ e\\=y \\u00e9\\t\\q\nlast x\\"
+	want := map[string]string{
+		"a":     "1",
+		"b":     "2",
+		"c":     "3",
+		"d":     "e = f",
+		"long":  "x,y",
+		"empty": "",
+		"path":  `C:\logs`,
+		"k e=y": "é\tq",
+		"last":  "x",
+	}
 	if got := parseProperties(text); !maps.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

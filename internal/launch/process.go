@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"vonk/internal/panics"
 )
 
 // grace is how long a process gets to end by itself, and its children to let go of its output.
@@ -34,8 +36,7 @@ func supervise(cmd *exec.Cmd, interrupted func()) (outcome Outcome, err error) {
 	if err := cmd.Start(); err != nil {
 		return outcome, err
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := panics.Start(cmd.Wait)
 	for {
 		select {
 		case received := <-signals:

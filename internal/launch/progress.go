@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,13 +15,15 @@ import (
 	"golang.org/x/term"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/panics"
 )
 
-var showProgress = conf.Declare("spark.ui.showConsoleProgress", "true", conf.Bool, "Under vonk run on a terminal, draws a bar while a long query runs.")
+var showProgress = conf.Declare("spark.ui.showConsoleProgress", "true", conf.Bool,
+	"Under vonk run on a terminal, draws a bar while a long query runs.")
 
 const (
-	barDelay  = time.Second
-	barPeriod = 200 * time.Millisecond
+	barDelay  = time.Second            // so that short queries draw nothing
+	barPeriod = 200 * time.Millisecond // as on Spark
 	barWidth  = 20
 	clearLine = "\r\x1b[K"
 )
@@ -49,9 +52,11 @@ func (b *bar) watch(callSite string) (update func(done, total int), stop func())
 	var tasks atomic.Pointer[[2]int]
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
+		defer panics.Log()
 		defer close(stopped)
 		defer b.busy.Unlock()
-		began, drawn := time.Now(), ""
+		began := time.Now()
+		drawn := ""
 		for wait := barDelay; ; wait = barPeriod {
 			select {
 			case <-stopping:
@@ -77,12 +82,9 @@ func barText(callSite string, done, total int, elapsed time.Duration, columns in
 		callSite = action + " at " + filepath.Base(place)
 	}
 	full := min(done, total) * barWidth / max(total, 1)
-	text := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, fmt.Sprintf("%s%s %d/%d tasks, %s  %s", strings.Repeat("█", full), strings.Repeat("░", barWidth-full), done, total, elapsed.Truncate(time.Second), callSite)))
+	blocks := strings.Repeat("█", full) + strings.Repeat("░", barWidth-full)
+	line := fmt.Sprintf("%s %d/%d tasks, %s  %s", blocks, done, total, elapsed.Truncate(time.Second), callSite)
+	text := slices.DeleteFunc([]rune(line), unicode.IsControl)
 	if columns > 0 && len(text) >= columns { // A line that wraps cannot be cleared.
 		text = text[:columns-1]
 	}

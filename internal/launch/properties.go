@@ -65,7 +65,8 @@ func unescape(text string) string {
 var (
 	valueEscapes = []string{`\`, `\\`, "\n", `\n`, "\r", `\r`}
 	valueEscaper = strings.NewReplacer(valueEscapes...)
-	keyEscaper   = strings.NewReplacer(append(valueEscapes, " ", `\ `, "\t", `\t`, "\f", `\f`, "=", `\=`, ":", `\:`, "#", `\#`, "!", `\!`)...)
+	keyEscapes   = []string{" ", `\ `, "\t", `\t`, "\f", `\f`, "=", `\=`, ":", `\:`, "#", `\#`, "!", `\!`}
+	keyEscaper   = strings.NewReplacer(slices.Concat(valueEscapes, keyEscapes)...)
 )
 
 // WriteProperties writes settings in the form that --properties-file reads.

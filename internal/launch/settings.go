@@ -48,7 +48,7 @@ func (j Job) EngineConf() (conf.Conf, error) {
 // engineSettings checks settings, and refuses those that the engine could only ignore to the script's harm.
 func engineSettings(given map[string]string) (conf.Conf, error) {
 	if master := given[application.Master.Key]; isCluster(master) {
-		return conf.Conf{}, fmt.Errorf("the master %s is a cluster, and vonk's engine runs on one machine. %s", master, useSpark)
+		return conf.Conf{}, fmt.Errorf("the master %s is a cluster, but vonk's engine runs on one machine. %s", master, useSpark)
 	}
 	if given[deployModeKey] == "cluster" {
 		return conf.Conf{}, fmt.Errorf("--deploy-mode cluster needs a cluster as --master")
@@ -96,7 +96,7 @@ func expandGlob(location string) ([]string, error) {
 	name, folder, renamed := strings.Cut(location, "#")
 	path := localPath(name)
 	if path == "" {
-		return nil, fmt.Errorf("%s is not on this machine, and vonk's engine ships no other files", name)
+		return nil, fmt.Errorf("%s is not on this machine, and vonk's engine can use only local files here", name)
 	}
 	if _, err := os.Stat(path); err == nil || !strings.ContainsAny(path, "*?[") {
 		return []string{location}, err

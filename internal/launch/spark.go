@@ -71,7 +71,8 @@ func runOnSpark(ctx context.Context, job Job, given map[string]string) (Outcome,
 	if outcome.ExitCode != 0 {
 		outcome.Traceback = output.traceback()
 	}
-	switch outcome.LogPath = logs.conclude(added[markerKey], outcome, job.Stderr); {
+	outcome.LogPath = logs.conclude(added[markerKey], outcome, job.Stderr)
+	switch {
 	case outcome.LogPath != "" || outcome.ExitCode != 0:
 	case settings[logDirKey] == "":
 		say(job.Stderr, "no diagnosis: the driver ran on the cluster. Set %s to a folder that it can write to and you can read", logDirKey)
@@ -152,14 +153,17 @@ func findSpark(ctx context.Context) (*installation, error) {
 		found, _ := exec.CommandContext(ctx, python.Interpreter(), "-c", findPySpark).Output()
 		spark.home = strings.TrimSpace(string(found))
 		if _, err := os.Stat(filepath.Join(spark.home, "jars")); err != nil || spark.home == "" {
-			return nil, errors.New("cannot find Apache Spark. Install it with `pip install pyspark` (pyspark-client is not enough), or set SPARK_HOME")
+			return nil, errors.New("cannot find Apache Spark. Install it with `pip install pyspark` (pyspark-client is not enough), " +
+				"or set SPARK_HOME")
 		}
 		spark.submit = filepath.Join(spark.home, "bin", "spark-submit")
 		spark.env = []string{"SPARK_HOME=" + spark.home}
 	}
 	_, noJava := exec.LookPath("java")
-	if _, noScript := os.Stat(filepath.Join(spark.confDir(), "spark-env.sh")); noJava != nil && noScript != nil && os.Getenv("JAVA_HOME") == "" {
-		return nil, errors.New("cannot find Java, which Apache Spark needs. Install Java 17 or 21 (apt install default-jre-headless, brew install openjdk@21), or set JAVA_HOME")
+	_, noScript := os.Stat(filepath.Join(spark.confDir(), "spark-env.sh"))
+	if noJava != nil && noScript != nil && os.Getenv("JAVA_HOME") == "" {
+		return nil, errors.New("cannot find Java, which Apache Spark needs. Install Java 17 or 21 (apt install default-jre-headless, " +
+			"brew install openjdk@21), or set JAVA_HOME")
 	}
 	return spark, nil
 }
@@ -171,12 +175,10 @@ func (s *installation) confDir() string {
 // tail keeps the end of what is written to it.
 type tail struct{ text []byte }
 
-const tailBytes = 256 << 10
-
 func (t *tail) Write(p []byte) (int, error) {
 	t.text = append(t.text, p...)
-	if len(t.text) > 2*tailBytes {
-		t.text = t.text[:copy(t.text, t.text[len(t.text)-tailBytes:])]
+	if len(t.text) > 2*maxLoggedError {
+		t.text = t.text[:copy(t.text, t.text[len(t.text)-maxLoggedError:])]
 	}
 	return len(p), nil
 }

@@ -22,6 +22,18 @@ func Log() {
 	}
 }
 
+// Start runs f in a goroutine, and returns a channel that gets its error or its panic. Nobody has to receive it.
+func Start(f func() error) <-chan error {
+	result := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { result <- err }()
+		defer Recover(&err)
+		err = f()
+	}()
+	return result
+}
+
 func describe(cause any) error {
 	return fmt.Errorf("internal error in vonk: %v\n%s", cause, debug.Stack())
 }

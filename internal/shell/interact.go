@@ -22,8 +22,9 @@ var errInterrupted = errors.New("interrupted")
 func (sh *Shell) Interact(ctx context.Context, terminal *os.File) error {
 	history := loadHistory()
 	keys := &keyboard{File: terminal}
-	_, _ = fmt.Fprintln(sh.Err, "End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D leaves.")
-	editor, pending := keys.newEditor(sh.Err, history), ""
+	_, _ = fmt.Fprintln(sh.Err, "End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D exits.")
+	editor := keys.newEditor(sh.Err, history)
+	pending := ""
 	for {
 		prompt := fmt.Sprintf("vonk (%s)> ", sh.Session.Database())
 		if pending != "" {
@@ -34,7 +35,8 @@ func (sh *Shell) Interact(ctx context.Context, terminal *os.File) error {
 		switch {
 		case errors.Is(err, errInterrupted):
 			_, _ = fmt.Fprintln(sh.Err)
-			editor, pending = keys.newEditor(sh.Err, history), ""
+			editor = keys.newEditor(sh.Err, history)
+			pending = ""
 			continue
 		case errors.Is(err, io.EOF), pending == "" && (word == "exit" || word == "quit"):
 			_, _ = fmt.Fprintln(sh.Err)
@@ -88,7 +90,8 @@ func (k *keyboard) newEditor(screen io.Writer, history term.History) *term.Termi
 		io.Reader
 		io.Writer
 	}{k, screen}, "")
-	editor.History, k.interrupted = history, false
+	editor.History = history
+	k.interrupted = false
 	return editor
 }
 

@@ -23,19 +23,17 @@ var outputFormats = []string{"table", "tsv", "csv", "json"}
 func (sh *Shell) SetFormat(name string) error {
 	sh.format = strings.ToLower(name)
 	if !slices.Contains(outputFormats, sh.format) {
-		return fmt.Errorf("there is no format %q; choose one of %s", name, strings.Join(outputFormats, ", "))
+		return fmt.Errorf("%q is not an output format; choose one of %s", name, strings.Join(outputFormats, ", "))
 	}
 	return nil
 }
 
 func (sh *Shell) print(ctx context.Context, n plan.Node) error {
-	// A plan or the definition of a table is a page of text, and no cell.
-	if values, ok := n.(*plan.Values); ok && len(values.Columns) == 1 && values.Rows.Len == 1 {
-		if name := values.Columns[0].Name; (name == "plan" || name == "createtab_stmt") && (sh.format == "table" || sh.format == "tsv") {
-			text := show.Cells(values.Columns, values.Rows, 1, sh.Session.Conf())[1][0]
-			_, err := fmt.Fprintln(sh.Out, printable(strings.TrimRight(text, "\n"), "\n"))
-			return err
-		}
+	isForPeople := sh.format == "table" || sh.format == "tsv"
+	if values, ok := n.(*plan.Values); ok && isForPeople && isPageOfText(values) {
+		text := show.Cells(values.Columns, values.Rows, 1, sh.Session.Conf())[1][0]
+		_, err := fmt.Fprintln(sh.Out, printable(strings.TrimRight(text, "\n"), "\n"))
+		return err
 	}
 	switch sh.format {
 	case "table":
@@ -44,6 +42,15 @@ func (sh *Shell) print(ctx context.Context, n plan.Node) error {
 		return sh.printTabs(ctx, n)
 	}
 	return sh.printFile(ctx, n)
+}
+
+// isPageOfText reports whether a result is a plan or the definition of a table, which reads badly as a cell.
+func isPageOfText(values *plan.Values) bool {
+	if len(values.Columns) != 1 || values.Rows.Len != 1 {
+		return false
+	}
+	name := values.Columns[0].Name
+	return name == "plan" || name == "createtab_stmt"
 }
 
 // fileOptions make CSV the kind that other programs read, and lose nothing of a value.
@@ -101,7 +108,7 @@ func (sh *Shell) printTabs(ctx context.Context, n plan.Node) error {
 	return err
 }
 
-// printable spells out the control characters of text, except those in keep.
+// printable escapes the control characters of text, except those in keep.
 func printable(text, keep string) string {
 	if !strings.ContainsFunc(text, unicode.IsControl) {
 		return text

@@ -55,7 +55,7 @@ func (sh *Shell) RunScript(ctx context.Context, file, script string) error {
 			callSite = fmt.Sprintf("sql at %s:%d", filepath.Base(file), line)
 		}
 		err := sh.run(ctx, statement.Text, callSite)
-		if err != nil && !errors.Is(err, syscall.EPIPE) { // A reader that has had enough is no failure.
+		if err != nil && !errors.Is(err, syscall.EPIPE) { // A reader that stops early is not a failure.
 			sh.Session.Engine.ScriptFailed(1, err.Error())
 		}
 		switch {

@@ -24,6 +24,7 @@ import (
 // ErrInterrupted ends a search that got a signal.
 var ErrInterrupted = errors.New("interrupted")
 
+// shownOutput is how many bytes of a failed job's output are quoted: about a screenful.
 const shownOutput = 2000
 
 // RunJob runs a job under python/vonk/pinned.py, so that the settings win even over the script's own.
@@ -58,7 +59,8 @@ func RunJob(ctx context.Context, job launch.Job, settings Settings) (run Run, er
 			delete(job.Flags, flag.Name)
 		}
 	}
-	job.Script, job.Args = filepath.Join(home, "vonk", "pinned.py"), slices.Concat([]string{folder.Path, job.Script}, job.Args)
+	job.Args = slices.Concat([]string{folder.Path, job.Script}, job.Args)
+	job.Script = filepath.Join(home, "vonk", "pinned.py")
 	job.Stdin = nil
 	job.Stdout = output
 	job.Stderr = output
@@ -71,10 +73,12 @@ func RunJob(ctx context.Context, job launch.Job, settings Settings) (run Run, er
 	case outcome.Interrupted:
 		return run, ErrInterrupted
 	case outcome.ExitCode != 0:
-		run.Failure = fmt.Errorf("the job failed with exit code %d, and only one that works can be tuned:\n%s", outcome.ExitCode, lastWords(outcome, output))
+		run.Failure = fmt.Errorf(
+			"the job failed with exit code %d, and only a job that succeeds can be tuned:\n%s",
+			outcome.ExitCode, endOfOutput(outcome, output))
 		return run, nil
 	case outcome.LogPath == "":
-		return run, fmt.Errorf("the job left no event log on this machine, so there is nothing to go by:\n%s", lastWords(outcome, output))
+		return run, fmt.Errorf("the job left no event log on this machine, so it cannot be diagnosed:\n%s", endOfOutput(outcome, output))
 	}
 	overridden, _ := os.ReadFile(filepath.Join(folder.Path, "overridden")) // Most scripts leave none.
 	run.Overridden = map[string]string{}
@@ -94,7 +98,7 @@ func RunJob(ctx context.Context, job launch.Job, settings Settings) (run Run, er
 	return run, nil
 }
 
-func lastWords(outcome launch.Outcome, output *os.File) string {
+func endOfOutput(outcome launch.Outcome, output *os.File) string {
 	text := outcome.Traceback
 	if info, err := output.Stat(); err == nil && text == "" {
 		end, _ := io.ReadAll(io.NewSectionReader(output, max(0, info.Size()-shownOutput), shownOutput))

@@ -14,7 +14,8 @@ func (t Times) String() string {
 	if len(t) == 1 {
 		return fmt.Sprintf("%.2f s (1 run)", t[0].Seconds())
 	}
-	return fmt.Sprintf("%.2f s (median of %d runs, %.2f to %.2f)", t.Median().Seconds(), len(t), slices.Min(t).Seconds(), slices.Max(t).Seconds())
+	fastest, slowest := slices.Min(t), slices.Max(t)
+	return fmt.Sprintf("%.2f s (median of %d runs, %.2f to %.2f)", t.Median().Seconds(), len(t), fastest.Seconds(), slowest.Seconds())
 }
 
 // String tells what was tried, what was kept, and what is left for the user to do.
@@ -42,7 +43,8 @@ func (r *Result) String() string {
 		line("A larger --budget would measure the rest.")
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Overridden)) {
-		line("%s sets %s itself, which wins over any file. To get the gain, remove that or make it %s.", r.Overridden[key], key, r.Kept[key])
+		line("%s sets %s itself, which overrides any file. To save the time, remove that line or set it to %s.",
+			r.Overridden[key], key, r.Kept[key])
 	}
 	for _, f := range r.Remaining {
 		if f.Severity != doctor.Note && len(f.Settings) == 0 {

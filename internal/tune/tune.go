@@ -1,8 +1,8 @@
 // Package tune tries the doctor's settings on a job, and keeps those that measure faster.
 //
 // The search is greedy. Each finding's settings are one candidate, which is run in turns with the best
-// settings so far, so that a machine that slows down or warms up favours neither. After a win the
-// winner is diagnosed, since its log may show the next cause.
+// settings so far, so that a machine that slows down or warms up favours neither. A candidate that is
+// kept is diagnosed, since its log may show the next cause.
 package tune
 
 import (
@@ -17,7 +17,7 @@ import (
 	"vonk/internal/insight/doctor"
 )
 
-// leastGain is the share of the time that a setting must win to be worth having, however steady the runs.
+// leastGain is the share of the time that a setting must save to be worth having, however steady the runs.
 const leastGain = 0.05
 
 // Settings are Spark settings.
@@ -100,7 +100,8 @@ func (s Search) Do(ctx context.Context) (*Result, error) {
 	if err := s.measure(ctx, original, 0); err != nil || original.last.Failure != nil {
 		return nil, errors.Join(err, original.last.Failure)
 	}
-	result, best := &Result{}, original
+	result := &Result{}
+	best := original
 	for {
 		findings := withSymptoms(best.last.Findings)
 		next := slices.IndexFunc(findings, func(f doctor.Finding) bool { return result.isNew(f.Settings) })
@@ -189,5 +190,8 @@ func (t Times) noise() time.Duration { return 2 * (t.Median() - slices.Min(t)) }
 
 func (t Times) beats(other Times) bool {
 	gain := other.Median() - t.Median()
-	return slices.Max(t) < slices.Min(other) && gain > max(t.noise(), other.noise()) && gain.Seconds() > leastGain*other.Median().Seconds()
+	isAlwaysFaster := slices.Max(t) < slices.Min(other)
+	isAboveNoise := gain > max(t.noise(), other.noise())
+	isWorthwhile := gain.Seconds() > leastGain*other.Median().Seconds()
+	return isAlwaysFaster && isAboveNoise && isWorthwhile
 }

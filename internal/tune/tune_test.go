@@ -40,10 +40,11 @@ func TestSearch(t *testing.T) {
 		kept    string
 		runs    int
 	}{
-		"a healthy job runs once":      {nil, time.Hour, "", 1},
-		"a loser runs once":            {map[string]float64{"useless": 1.1, "fatal": 0}, time.Hour, "", 3},
-		"a tiny gain is not worth it":  {map[string]float64{"fast": 0.97}, time.Hour, "", 6},
-		"a win uncovers the next":      {map[string]float64{"useless": 1, "fatal": 0, "fast": 0.5, "late": 0.5}, time.Hour, "fast=on late=on", 11},
+		"a healthy job runs once":     {nil, time.Hour, "", 1},
+		"a loser runs once":           {map[string]float64{"useless": 1.1, "fatal": 0}, time.Hour, "", 3},
+		"a tiny gain is not worth it": {map[string]float64{"fast": 0.97}, time.Hour, "", 6},
+		"a win uncovers the next": {map[string]float64{"useless": 1, "fatal": 0, "fast": 0.5, "late": 0.5},
+			time.Hour, "fast=on late=on", 11},
 		"half a trial proves nothing":  {map[string]float64{"fast": 0.5}, 320 * time.Second, "", 4},
 		"the first run is always made": {map[string]float64{"fast": 0.5}, time.Second, "", 1},
 	} {
@@ -65,7 +66,8 @@ func TestTheSettingsOfASymptomAreTriedToo(t *testing.T) {
 		}
 		return run, err
 	}
-	if result, err := (Search{Run: folding, Budget: time.Hour, Repeats: 3}).Do(t.Context()); err != nil || result.Kept.String() != "fast=on" {
+	result, err := Search{Run: folding, Budget: time.Hour, Repeats: 3}.Do(t.Context())
+	if err != nil || result.Kept.String() != "fast=on" {
 		t.Errorf("got %v, %v; want fast=on", result, err)
 	}
 }
@@ -75,7 +77,11 @@ func TestNoiseIsSeldomTakenForAGain(t *testing.T) {
 	noise := func() float64 { return 1 + 0.05*random.NormFloat64() }
 	wins := func(factor float64) (kept int) {
 		for range 1000 {
-			result, err := Search{Run: model(map[string]float64{"fast": factor}, noise, new(int)), Budget: time.Hour, Repeats: 3}.Do(t.Context())
+			result, err := Search{
+				Run:     model(map[string]float64{"fast": factor}, noise, new(int)),
+				Budget:  time.Hour,
+				Repeats: 3,
+			}.Do(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}

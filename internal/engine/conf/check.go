@@ -71,7 +71,7 @@ func check(key, value string) error {
 	case rule.group.Class == Obeyed:
 		return checkFlag(key, value)
 	}
-	return r.judge(rule, name, key, value)
+	return r.checkValue(rule, name, key, value)
 }
 
 func invalidValue(key, value string, cause error) error {
@@ -101,9 +101,9 @@ func adviceOnRemoved(key string) string {
 	return "Leave it unset."
 }
 
-// judge refuses a value that a rule does not accept. The key is the registry's name for what the user spelled as given.
+// checkValue refuses a value that a rule does not accept. The key is the registry's name for what the user wrote as given.
 // The message leaves the value out, as it may be a secret.
-func (r *registry) judge(rule *Rule, key, given, value string) error {
+func (r *registry) checkValue(rule *Rule, key, given, value string) error {
 	if rule.group.Class != Refused {
 		return nil
 	}
@@ -122,21 +122,22 @@ func (r *registry) judge(rule *Rule, key, given, value string) error {
 	}
 	what := fmt.Sprintf("the %s %s", r.noun, given)
 	if len(accepted) > 0 {
-		what += " at any value but " + strings.Join(accepted, " or ")
+		what += " with any value other than " + strings.Join(accepted, " or ")
 	}
 	return sparkerr.NotSupported.New(sparkerr.UnsupportedOperation,
-		"vonk does not support %s. %s. Remove the %s, or run on Apache Spark with vonk run --engine spark.", what, rule.group.Reason, r.noun)
+		"vonk does not support %s. %s. Remove the %s, or run on Apache Spark with vonk run --engine spark.",
+		what, rule.group.Reason, r.noun)
 }
 
-// judgeUse is judge for the rules that stop only a job which makes some uses.
-func (r *registry) judgeUse(uses []Use, key, given, value string) error {
+// checkValueForUse is checkValue for the rules that stop only a job which makes some uses.
+func (r *registry) checkValueForUse(uses []Use, key, given, value string) error {
 	rule := r.find(key, func(group *Group) bool {
 		return forSomeUse(group) && !slices.ContainsFunc(group.Uses, func(use Use) bool { return !slices.Contains(uses, use) })
 	})
 	if rule == nil {
 		return nil
 	}
-	return r.judge(rule, key, given, value)
+	return r.checkValue(rule, key, given, value)
 }
 
 // CheckUse refuses the settings that stop only a job which makes some uses. The path, which may be empty, is that of the
@@ -148,14 +149,14 @@ func (c Conf) CheckUse(path string, uses ...Use) error {
 		if _, ok := declared[key]; ok || !strings.HasPrefix(key, "spark.") || !place.hasLogStore(key) {
 			continue
 		}
-		if err := settingRegistry().judgeUse(uses, key, key, c.values[key]); err != nil {
+		if err := settingRegistry().checkValueForUse(uses, key, key, c.values[key]); err != nil {
 			return err
 		}
 	}
 	effective := place.hadoopKeys(c.values)
 	for _, name := range slices.Sorted(maps.Keys(effective)) {
 		key := effective[name]
-		if err := hadoopRegistry().judgeUse(uses, name, key, c.values[key]); err != nil {
+		if err := hadoopRegistry().checkValueForUse(uses, name, key, c.values[key]); err != nil {
 			return err
 		}
 	}
@@ -171,11 +172,11 @@ func CheckOptions(format string, options map[string]string, uses ...Use) error {
 			key = "files." + name
 		}
 		if rule := r.ruleOf(key); rule != nil && forEveryJob(rule.group) {
-			if err := r.judge(rule, key, name, options[name]); err != nil {
+			if err := r.checkValue(rule, key, name, options[name]); err != nil {
 				return err
 			}
 		}
-		if err := r.judgeUse(uses, key, name, options[name]); err != nil {
+		if err := r.checkValueForUse(uses, key, name, options[name]); err != nil {
 			return err
 		}
 	}

@@ -62,7 +62,8 @@ func TestASettingIsRefusedByNameAndWithoutItsValue(t *testing.T) {
 		"parquet.read.filter":                           "com.example.Secret",
 	} {
 		c, err := Conf{}.With(key, value)
-		if sparkerr.Condition(err) != "UNSUPPORTED_OPERATION" || !strings.Contains(err.Error(), key) || strings.Contains(err.Error(), "Secret") {
+		isRefusal := sparkerr.Condition(err) == sparkerr.UnsupportedOperation
+		if !isRefusal || !strings.Contains(err.Error(), key) || strings.Contains(err.Error(), "Secret") {
 			t.Errorf("%s=%s: %v", key, value, err)
 		}
 		if len(c.Values()) > 0 {
@@ -99,7 +100,10 @@ func TestSomeSettingsStopOnlyTheJobsThatTheyBearOn(t *testing.T) {
 		{"spark.hadoop.fs.azure.encryption.encoded.client-provided-key.sales.dfs.core.windows.net=k", sales, other, nil},
 		{"fs.azure.account.oauth.provider.type.sales.dfs.core.windows.net=a.MsiTokenProvider", sales, other, nil},
 		{"spark.hadoop.fs.s3a.bucket.my.logs.assumed.role.policy=p", "s3a://my.logs/t", "s3a://my/t", nil},
-		{"fs.s3a.aws.credentials.provider=my.Own fs.s3a.bucket.b.aws.credentials.provider=com.amazonaws.auth.X", "s3://a/t", "s3://b/t", nil},
+		{
+			"fs.s3a.aws.credentials.provider=my.Own fs.s3a.bucket.b.aws.credentials.provider=com.amazonaws.auth.X",
+			"s3://a/t", "s3://b/t", nil,
+		},
 		{"spark.hadoop.fs.s3a.committer.staging.conflict-mode=replace", "s3a://b/t", "/data", []Use{Write}},
 		{"spark.hadoop.fs.permissions.umask-mode=077", "/data", "s3a://b/t", []Use{Write}},
 		{"spark.hadoop.parquet.crypto.factory.class=Keys", "/data", "", []Use{Write, "parquet"}},

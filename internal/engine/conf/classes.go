@@ -56,19 +56,19 @@ type Rule struct {
 // registry holds the keys of one name space.
 type registry struct {
 	noun    string              // what a message calls a key
-	fold    func(string) string // gives the spelling in which keys are compared
+	fold    func(string) string // gives the form in which keys are compared
 	defined map[string]definition
 	groups  []*Group
 }
 
 // The registries are read when they are first needed, so that a command which starts no engine does not pay for them.
 var (
-	settingRegistry = sync.OnceValue(func() *registry { return readRegistry("setting", exactly, "settings", "sql", "spark", "delta") })
+	settingRegistry = sync.OnceValue(func() *registry { return readRegistry("setting", unchanged, "settings", "sql", "spark", "delta") })
 	hadoopRegistry  = sync.OnceValue(func() *registry { return readRegistry("setting", strings.ToLower, "hadoop", "hadoop") })
 	optionRegistry  = sync.OnceValue(func() *registry { return readRegistry("option", strings.ToLower, "options", "options") })
 )
 
-func exactly(key string) string { return key }
+func unchanged(key string) string { return key }
 
 func readRegistry(noun string, fold func(string) string, recorded string, classed ...string) *registry {
 	definitions := readDefinitions(recorded)

@@ -120,10 +120,15 @@ func Declare[T any](key, fallback string, parse func(string) (T, error), doc str
 	if _, twice := declared[key]; twice || err != nil {
 		panic(fmt.Sprintf("conf: %s is declared twice, or with a bad default: %v", key, err))
 	}
-	declared[key] = Entry{Key: key, Default: fallback, Doc: doc, check: func(text string) error {
-		_, err := parse(text)
-		return err
-	}}
+	declared[key] = Entry{
+		Key:     key,
+		Default: fallback,
+		Doc:     doc,
+		check: func(text string) error {
+			_, err := parse(text)
+			return err
+		},
+	}
 	return Setting[T]{key, value, parse}
 }
 

@@ -16,7 +16,7 @@ var (
 	}
 )
 
-// Duration parses a time as Spark spells it, where a number alone counts the given unit. One of centuries is cut short.
+// Duration parses a time as Spark writes it, where a number alone counts the given unit. One that would overflow is capped.
 func Duration(bare time.Duration) func(string) (time.Duration, error) {
 	return func(text string) (time.Duration, error) {
 		match := durationPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))

@@ -73,7 +73,7 @@ func parsePlace(path string) place {
 	return place{scheme: scheme, host: host, uses: storeUses[scheme]}
 }
 
-// IsSchemeless reports whether a path leaves its file system unsaid.
+// IsSchemeless reports whether a path does not name its file system.
 func IsSchemeless(path string) bool {
 	return parsePlace(path).scheme == "file" && !strings.HasPrefix(strings.ToLower(path), "file:")
 }
@@ -87,7 +87,7 @@ func (p place) hasLogStore(key string) bool {
 }
 
 // hadoopKeys maps each of Hadoop's names to the setting that gives it its value in this place. A setting for this bucket or
-// account wins over a general one, and then a session's own spelling wins over that with Spark's prefix.
+// account wins over a general one, and then a key without Spark's prefix wins over one with it.
 func (p place) hadoopKeys(values map[string]string) map[string]string {
 	keys, ranks := map[string]string{}, map[string]int{}
 	for key := range values {

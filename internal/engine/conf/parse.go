@@ -73,7 +73,7 @@ func OneOf(choices ...string) func(string) (string, error) {
 
 var sizePattern = regexp.MustCompile(`^(-?\d+)([kmgtp]?)b?$`)
 
-// Size parses bytes as Spark spells them: 512, 64k, 10MB, 2g.
+// Size parses bytes as Spark writes them: 512, 64k, 10MB, 2g.
 func Size(text string) (int64, error) {
 	if match := sizePattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		shift := 10 * strings.Index(" kmgtp", match[2])

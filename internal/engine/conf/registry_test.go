@@ -28,12 +28,12 @@ func TestEveryRecordedKeyHasAClass(t *testing.T) {
 }
 
 func TestAKeyWithoutAClassIsRefused(t *testing.T) {
-	r := readRegistry("setting", exactly, "settings")
+	r := readRegistry("setting", unchanged, "settings")
 	const key = "spark.sql.codegen.wholeStage"
-	if err := r.judge(r.ruleOf(key), key, key, "TRUE"); err != nil {
+	if err := r.checkValue(r.ruleOf(key), key, key, "TRUE"); err != nil {
 		t.Errorf("its default is refused: %v", err)
 	}
-	if err := r.judge(r.ruleOf(key), key, key, "false"); err == nil {
+	if err := r.checkValue(r.ruleOf(key), key, key, "false"); err == nil {
 		t.Error("another value is accepted")
 	}
 }
@@ -89,7 +89,8 @@ func TestNoKeyIsListedTwice(t *testing.T) {
 func TestNoPatternHidesARefusal(t *testing.T) {
 	for _, group := range Groups("hadoop") {
 		for _, rule := range group.Rules {
-			if key := strings.ReplaceAll(rule.Pattern, "*", "x"); group.Class == Refused && ClassOf(key) != Refused && ClassOf(key) != Obeyed {
+			key := strings.ReplaceAll(rule.Pattern, "*", "x")
+			if group.Class == Refused && ClassOf(key) != Refused && ClassOf(key) != Obeyed {
 				t.Errorf("%s is %s", key, ClassOf(key))
 			}
 		}

@@ -114,7 +114,7 @@ func (r *request) tell(receive func(text string), text string) {
 	}
 	r.issued++
 	if r.issued > maxPerRequest {
-		text = fmt.Sprintf("there are more warnings than these %d.", maxPerRequest)
+		text = fmt.Sprintf("there are more warnings; only the first %d are shown.", maxPerRequest)
 	}
 	receive(terminal.Escape(text))
 }

@@ -42,7 +42,8 @@ func TestAFloodIsCutShortForOneRequestOnly(t *testing.T) {
 		Issue(ctx, "file %d", file)
 	}
 	Issue(recipient.Attach(t.Context()), "file 999")
-	if want := []string{"there are more warnings than these 50.", "file 999"}; !slices.Equal((*got)[maxPerRequest:], want) {
+	want := []string{"there are more warnings; only the first 50 are shown.", "file 999"}
+	if !slices.Equal((*got)[maxPerRequest:], want) {
 		t.Errorf("got %q", (*got)[maxPerRequest:])
 	}
 }

@@ -123,7 +123,7 @@ def _restart(options: dict[str, str]) -> Any:
     """The engine keeps running with the first builder's options, so each later session has to differ from those."""
     master = options.get("spark.master", "local")
     if not master.startswith("local"):
-        raise RuntimeError(f"the master {master} is a cluster, and vonk's engine runs on one machine")
+        raise RuntimeError(f"the master {master} is a cluster, but vonk's engine runs on one machine")
     changes: dict[str, str | None] = {}
     # spark-submit forgets the options of a stopped context. PySpark that was started by plain Python keeps them.
     if is_script:

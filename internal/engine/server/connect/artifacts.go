@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -24,7 +25,7 @@ func (c *client) addArtifacts(request *pb.AddArtifactsRequest, stream grpc.Serve
 		return c.storeArtifact(stream.Context(), name, func(file io.Writer) error {
 			for {
 				if int64(crc32.ChecksumIEEE(chunk.GetData())) != chunk.GetCrc() {
-					return invalidArtifact(name, "it was damaged on its way")
+					return invalidArtifact(name, "it was damaged in transit")
 				}
 				if _, err := file.Write(chunk.GetData()); err != nil || chunks <= 1 {
 					return err
@@ -39,10 +40,14 @@ func (c *client) addArtifacts(request *pb.AddArtifactsRequest, stream grpc.Serve
 	}
 	for {
 		for _, artifact := range request.GetBatch().GetArtifacts() {
-			check(store(artifact.GetName(), artifact.GetData(), 1))
+			if err := store(artifact.GetName(), artifact.GetData(), 1); err != nil {
+				return err
+			}
 		}
 		if begin := request.GetBeginChunk(); begin != nil {
-			check(store(begin.GetName(), begin.GetInitialChunk(), begin.GetNumChunks()))
+			if err := store(begin.GetName(), begin.GetInitialChunk(), begin.GetNumChunks()); err != nil {
+				return err
+			}
 		}
 		request = &pb.AddArtifactsRequest{}
 		if err := stream.RecvMsg(request); errors.Is(err, io.EOF) {
@@ -83,7 +88,7 @@ func (c *client) storeArtifact(ctx context.Context, name string, write func(io.W
 		return sparkerr.Unsupported("artifacts of the kind %s", kind)
 	}
 	if !isFileName(alias) {
-		return invalidArtifact(name, "its name is not that of one file")
+		return invalidArtifact(name, "its name must be a plain file name")
 	}
 	if err := os.MkdirAll(filepath.Join(c.artifacts, folder), 0o700); err != nil {
 		return err
@@ -119,14 +124,14 @@ func (c *client) artifactStatus(_ context.Context, request *pb.ArtifactStatusesR
 	return &pb.ArtifactStatusesResponse{Statuses: statuses}, nil
 }
 
-// cachedArtifact returns the part of a local relation that the client uploaded under a hash.
-func (c *client) cachedArtifact(hash string) []byte {
+// CachedArtifact returns the part of a local relation that the client uploaded under a hash.
+func (c *client) CachedArtifact(hash string) ([]byte, error) {
 	if !isFileName(hash) {
-		panic(invalidPlan("%q is no hash", hash))
+		return nil, convert.InvalidPlan("%q is not a hash", hash)
 	}
 	data, err := os.ReadFile(filepath.Join(c.artifacts, "cache", hash))
 	if err != nil {
-		panic(invalidPlan("this session has no local data with the hash %s", hash))
+		return nil, convert.InvalidPlan("this session has no local data with the hash %s", hash)
 	}
-	return data
+	return data, nil
 }

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -20,6 +21,7 @@ import (
 	"vonk/internal/engine/run/pyudf"
 	"vonk/internal/engine/run/schedule"
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
@@ -62,12 +64,23 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 	case uuid.Validate(key.session) != nil:
 		return nil, sparkerr.IllegalArgument.New("INVALID_HANDLE.FORMAT", "A session's id must be a UUID, not %.50q.", key.session)
 	case s.wasClosed(key):
-		return nil, sparkerr.Spark.New("INVALID_HANDLE.SESSION_CLOSED", "Session %s was stopped, or was idle for too long. Create a new session.", key.session)
+		return nil, sparkerr.Spark.New("INVALID_HANDLE.SESSION_CLOSED",
+			"Session %s was stopped, or was idle for too long. Create a new session.", key.session)
 	case len(s.clients) >= limit:
-		return nil, sparkerr.Spark.New("TOO_MANY_SESSIONS", "The server has %d sessions already. Stop one, or raise %s.", limit, maxSessions.Key)
+		return nil, sparkerr.Spark.New("TOO_MANY_SESSIONS",
+			"The server already has %d sessions. Stop one, or raise %s.", limit, maxSessions.Key)
 	}
-	c := &client{server: s, key: key, serverID: uuid.NewString(), session: newSession(), python: s.python, artifacts: s.options.Dir,
-		operations: map[string]*operation{}, handles: map[string]*ast.Resolved{}, ran: map[string]*schedule.Ran{}}
+	c := &client{
+		server:     s,
+		key:        key,
+		serverID:   uuid.NewString(),
+		session:    newSession(),
+		python:     s.python,
+		artifacts:  s.options.Dir,
+		operations: map[string]*operation{},
+		handles:    map[string]*ast.Resolved{},
+		ran:        map[string]*schedule.Ran{},
+	}
 	if c.python == nil {
 		c.artifacts = filepath.Join(s.options.Dir, c.serverID)
 		interpreter, _ := c.session.Settings.Get("spark.pyspark.python")
@@ -81,12 +94,17 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 	return c, nil
 }
 
+func (c *client) isClassic() bool { return c.server.options.Script != nil }
+
+func (c *client) converter(ctx context.Context) *convert.Converter {
+	return convert.New(ctx, c.session, c, c.isClassic())
+}
+
 // collectAfter lets the goroutines of an ended session return, so that nothing refers to it any more.
 const collectAfter = time.Second
 
 // cleanUp runs once the session has ended and nothing uses it.
 func (c *client) cleanUp() {
-	defer c.server.ending.Done()
 	for _, o := range c.allOperations() {
 		o.close()
 	}
@@ -105,27 +123,28 @@ func (c *client) cleanUp() {
 
 func (c *client) clone(_ context.Context, request *pb.CloneSessionRequest) (*pb.CloneSessionResponse, error) {
 	s := c.server
-	key := clientKey{c.key.user, valueOr(request.NewSessionId, uuid.NewString())}
+	key := clientKey{c.key.user, cmp.Or(request.GetNewSessionId(), uuid.NewString())}
 	s.mu.Lock()
 	if s.clients[key] != nil {
 		s.mu.Unlock()
-		return nil, sparkerr.Spark.New("INVALID_CLONE_SESSION_REQUEST.TARGET_SESSION_ID_ALREADY_EXISTS", "There is a session %s already.", key.session)
+		return nil, sparkerr.Spark.New("INVALID_CLONE_SESSION_REQUEST.TARGET_SESSION_ID_ALREADY_EXISTS",
+			"Session %s already exists.", key.session)
 	}
-	twin, err := s.open(key, c.session.Clone)
+	clone, err := s.open(key, c.session.Clone)
 	if err == nil {
-		twin.users++
-		defer s.leave(twin)
+		clone.users++
+		defer s.leave(clone)
 	}
 	s.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	if twin.artifacts != c.artifacts {
-		if err := os.CopyFS(twin.artifacts, os.DirFS(c.artifacts)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if clone.artifacts != c.artifacts {
+		if err := os.CopyFS(clone.artifacts, os.DirFS(c.artifacts)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
-	return &pb.CloneSessionResponse{NewSessionId: key.session, NewServerSideSessionId: twin.serverID}, nil
+	return &pb.CloneSessionResponse{NewSessionId: key.session, NewServerSideSessionId: clone.serverID}, nil
 }
 
 func (c *client) operation(id string) *operation {
@@ -149,7 +168,8 @@ func (c *client) keep(bound *ast.Resolved) string {
 	return id
 }
 
-func (c *client) handle(id string) (*ast.Resolved, error) {
+// Handle returns the plan that keep gave an id.
+func (c *client) Handle(id string) (*ast.Resolved, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if bound := c.handles[id]; bound != nil {
@@ -158,8 +178,8 @@ func (c *client) handle(id string) (*ast.Resolved, error) {
 	return nil, sparkerr.Spark.New("SESSION_NOT_SAME", "The DataFrame %s belongs to another session, or to one that was stopped.", id)
 }
 
-// frame returns the bound plan of a script's DataFrame, or nil if the script no longer has it.
-func (c *client) frame(planID int64) *ast.Resolved {
+// Frame returns the bound plan of a script's DataFrame, or nil if the script no longer has it.
+func (c *client) Frame(planID int64) *ast.Resolved {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, bound := range c.handles {

@@ -3,74 +3,98 @@ package connect
 import (
 	"cmp"
 
+	"vonk/internal/engine/plan"
+	"vonk/internal/engine/server/command"
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
-	"vonk/internal/engine/syntax/sqlparse"
 )
 
 const checkpointDir = "spark.checkpoint.dir"
 
-func (e *execution) command(command *pb.Command) {
-	reply := &pb.ExecutePlanResponse{}
-	switch x := command.GetCommandType().(type) {
+func (e *execution) command(request *pb.Command) error {
+	switch x := request.GetCommandType().(type) {
 	case *pb.Command_SqlCommand:
-		reply.ResponseType = &pb.ExecutePlanResponse_SqlCommandResult_{SqlCommandResult: &pb.ExecutePlanResponse_SqlCommandResult{
-			Relation: e.sqlCommand(x.SqlCommand.GetInput())}}
+		relation, err := e.sqlCommand(x.SqlCommand.GetInput())
+		if err != nil {
+			return err
+		}
+		result := &pb.ExecutePlanResponse_SqlCommandResult{Relation: relation}
+		return e.send(&pb.ExecutePlanResponse{ResponseType: &pb.ExecutePlanResponse_SqlCommandResult_{SqlCommandResult: result}})
 	case *pb.Command_CheckpointCommand:
-		reply.ResponseType = &pb.ExecutePlanResponse_CheckpointCommandResult{CheckpointCommandResult: &pb.CheckpointCommandResult{
-			Relation: &pb.CachedRemoteRelation{RelationId: e.checkpoint(x.CheckpointCommand)}}}
+		handle, err := e.checkpoint(x.CheckpointCommand)
+		if err != nil {
+			return err
+		}
+		result := &pb.CheckpointCommandResult{Relation: &pb.CachedRemoteRelation{RelationId: handle}}
+		reply := &pb.ExecutePlanResponse_CheckpointCommandResult{CheckpointCommandResult: result}
+		return e.send(&pb.ExecutePlanResponse{ResponseType: reply})
 	case *pb.Command_GetResourcesCommand:
-		reply.ResponseType = &pb.ExecutePlanResponse_GetResourcesCommandResult{GetResourcesCommandResult: &pb.GetResourcesCommandResult{}}
+		reply := &pb.ExecutePlanResponse_GetResourcesCommandResult{GetResourcesCommandResult: &pb.GetResourcesCommandResult{}}
+		return e.send(&pb.ExecutePlanResponse{ResponseType: reply})
 	case *pb.Command_RemoveCachedRemoteRelationCommand:
 		e.client.drop(x.RemoveCachedRemoteRelationCommand.GetRelation().GetRelationId())
-	case *pb.Command_RegisterFunction:
-		e.client.session.RegisterFunction(e.function(x.RegisterFunction))
-	case *pb.Command_RegisterTableFunction:
-		e.client.session.RegisterFunction(e.tableFunction(x.RegisterTableFunction))
-	case *pb.Command_CreateDataframeView:
-		e.execute(e.createView(x.CreateDataframeView))
-	case *pb.Command_WriteOperation:
-		e.execute(e.write(x.WriteOperation))
-	case *pb.Command_WriteOperationV2:
-		e.execute(e.writeTo(x.WriteOperationV2))
-	default:
-		// The client asks at every exit that the cache of models be emptied, and there are none.
-		if command.GetMlCommand().GetCleanCache() == nil {
-			panic(refusal(chosen(command, "command_type")))
+		return nil
+	case *pb.Command_RegisterFunction, *pb.Command_RegisterTableFunction:
+		function, err := e.converter.Function(request)
+		if err != nil {
+			return err
 		}
+		e.client.session.RegisterFunction(function)
+		return nil
 	}
-	if reply.ResponseType != nil {
-		check(e.send(reply))
+	if request.GetMlCommand().GetCleanCache() != nil {
+		return nil // The client asks at every exit that the cache of models be emptied, and there are none.
 	}
+	statement, err := e.converter.Statement(request)
+	if err != nil {
+		return err
+	}
+	_, err = command.Run(e.ctx, e.client.session, statement)
+	return err
 }
 
-func (e *execution) checkpoint(command *pb.CheckpointCommand) string {
+// sqlCommand serves spark.sql, and returns the relation that stands for its DataFrame from now on.
+func (e *execution) sqlCommand(input *pb.Relation) (*pb.Relation, error) {
+	rows, isQuery, err := e.converter.SQL(input)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.client.isClassic():
+		handle := &pb.CachedRemoteRelation{RelationId: e.client.keep(rows)}
+		return &pb.Relation{RelType: &pb.Relation_CachedRemoteRelation{CachedRemoteRelation: handle}}, nil
+	case isQuery:
+		return input, nil
+	}
+	schema := plan.SchemaOf(rows.Plan.Output())
+	data, err := newEncoder(schema, e.conf).Append(nil, rows.Plan.(*plan.Values).Rows)
+	if err != nil {
+		return nil, err
+	}
+	local := &pb.LocalRelation{Data: data, Schema: new(schema.JSON())}
+	return &pb.Relation{RelType: &pb.Relation_LocalRelation{LocalRelation: local}}, nil
+}
+
+// checkpoint returns the handle of the checkpointed DataFrame.
+func (e *execution) checkpoint(request *pb.CheckpointCommand) (string, error) {
 	var dir string
-	if !command.GetLocal() {
+	if !request.GetLocal() {
 		configured, _ := e.conf.Get(checkpointDir)
 		dir = cmp.Or(e.job.Properties[checkpointDir], configured)
 		if dir == "" {
-			panic(sparkerr.Spark.New("_LEGACY_ERROR_TEMP_3016", "A checkpoint needs a folder: call sparkContext.setCheckpointDir, or set %s.", checkpointDir))
+			return "", sparkerr.Spark.New("_LEGACY_ERROR_TEMP_3016",
+				"Checkpoint directory has not been set. Call sparkContext.setCheckpointDir, or set %s.", checkpointDir)
 		}
 	}
 	e.client.madeCheckpoint.Store(true)
-	bound := e.bind(command.GetRelation())
-	node := must(e.client.session.Engine.Checkpoint(e.ctx, e.client.session.Query(e.ctx, bound.Plan), dir, command.GetEager()))
-	return e.client.keep(&ast.Resolved{Plan: node})
-}
-
-func (c *converter) createView(view *pb.CreateDataFrameViewCommand) ast.Statement {
-	name, err := sqlparse.Name(view.GetName())
+	bound, err := e.converter.Bind(request.GetRelation())
 	if err != nil {
-		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1321", "%q is no name for a view. Use letters, digits and _, or put backticks around it.", view.GetName()))
+		return "", err
 	}
-	create := &ast.CreateView{Name: name, Scope: ast.TempView, Query: c.relation(view.GetInput())}
-	if view.GetIsGlobal() {
-		create.Scope = ast.GlobalTempView
+	session := e.client.session
+	node, err := session.Engine.Checkpoint(e.ctx, session.Query(e.ctx, bound.Plan), dir, request.GetEager())
+	if err != nil {
+		return "", err
 	}
-	if view.GetReplace() {
-		create.Mode = ast.Overwrite
-	}
-	return create
+	return e.client.keep(&ast.Resolved{Plan: node}), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"vonk/internal/engine/conf"
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 )
@@ -32,44 +33,54 @@ func setting(c conf.Conf, key string) *string {
 
 // configure applies an option of a session's builder. Spark only warns of one that it cannot apply. Here a value that is
 // refused or invalid is an error, since the job would otherwise go on to compute something else.
-func (c *client) configure(key, value string) (warnings []string) {
+func (c *client) configure(key, value string) (warnings []string, err error) {
 	before, _ := c.session.Conf().Get(key)
 	if value != before && session.ComesTooLate(key) {
-		warnings = []string{validText(key + " is fixed when the application starts, so the builder's value is not used. Give it with --conf.")}
+		warning := key + " is fixed when the application starts, so the builder's value is not used. Set it with --conf."
+		warnings = []string{convert.ValidText(warning)}
 		// Spark's server drops the value. A script may have stopped its application, and so be choosing for the next.
 		if !c.session.Script && conf.KindOf(key) == conf.Application {
 			_, err := c.session.Conf().With(key, value)
-			check(err)
-			return warnings
+			return warnings, err
 		}
 	}
-	check(c.session.Configure(key, value))
-	return warnings
+	return warnings, c.session.Configure(key, value)
+}
+
+func (c *client) set(pair *pb.KeyValue, fromBuilder bool) (warnings []string, err error) {
+	if fromBuilder {
+		return c.configure(pair.GetKey(), pair.GetValue())
+	}
+	return nil, c.session.Set(pair.GetKey(), pair.GetValue())
 }
 
 func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.ConfigResponse, error) {
-	response, current := &pb.ConfigResponse{}, c.session.Conf()
+	response := &pb.ConfigResponse{}
+	current := c.session.Conf()
 	answer := func(key string, value *string) {
 		response.Pairs = append(response.Pairs, &pb.KeyValue{Key: key, Value: value})
 	}
 	switch x := request.GetOperation().GetOpType().(type) {
 	case *pb.ConfigRequest_Operation_Set:
 		for _, pair := range x.Set.GetPairs() {
-			if x.Set.GetSilent() {
-				response.Warnings = append(response.Warnings, c.configure(pair.GetKey(), pair.GetValue())...)
-			} else {
-				check(c.session.Set(pair.GetKey(), pair.GetValue()))
+			warnings, err := c.set(pair, x.Set.GetSilent())
+			if err != nil {
+				return nil, err
 			}
+			response.Warnings = append(response.Warnings, warnings...)
 		}
 	case *pb.ConfigRequest_Operation_Unset:
 		for _, key := range x.Unset.GetKeys() {
-			check(c.session.Unset(key))
+			if err := c.session.Unset(key); err != nil {
+				return nil, err
+			}
 		}
 	case *pb.ConfigRequest_Operation_Get:
 		for _, key := range x.Get.GetKeys() {
 			value := setting(current, key)
 			if kind := conf.KindOf(key); value == nil && kind != conf.Session && kind != conf.Static {
-				return nil, sparkerr.NoSuchElement.New("SQL_CONF_NOT_FOUND", "The setting %q is not set, and has no default.", key)
+				return nil, sparkerr.NoSuchElement.New("SQL_CONF_NOT_FOUND",
+					"The setting %q cannot be found: it is not set and has no default.", key)
 			}
 			answer(key, value)
 		}
@@ -97,7 +108,7 @@ func (c *client) config(_ context.Context, request *pb.ConfigRequest) (*pb.Confi
 			answer(key, new(strconv.FormatBool(session.IsModifiable(key))))
 		}
 	default:
-		return nil, refusal(chosen(request.GetOperation(), "op_type"))
+		return nil, convert.Refusal(request.GetOperation(), "op_type")
 	}
 	return response, nil
 }

@@ -25,7 +25,7 @@ func (e *endedOperations) add(id string, refusal error) {
 	e.refusals[id] = refusal
 }
 
-var errReleased = sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation ran already, and its client released it.")
+var errReleased = sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation already ran, and its client released it.")
 
 // release forgets an operation whose client is done with it.
 func (c *client) release(o *operation) {

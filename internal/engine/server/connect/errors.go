@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -55,9 +56,9 @@ func asSparkError(err error) *sparkerr.Error {
 	if !ok {
 		return &sparkerr.Error{Class: sparkerr.Spark, Message: err.Error(), Cause: err}
 	}
-	whole := *inner
-	whole.Message = strings.Replace(err.Error(), inner.Error(), inner.Message, 1)
-	return &whole
+	outer := *inner
+	outer.Message = strings.Replace(err.Error(), inner.Error(), inner.Message, 1)
+	return &outer
 }
 
 // statusOf returns an error in the form from which the client makes its exception. c may be nil.
@@ -87,16 +88,13 @@ func statusOf(c *client, err error) error {
 			metadata["errorId"] = c.remember(e)
 		}
 	}
-	s, err := status.New(codes.Internal, validText(text)).WithDetails(
+	s, err := status.New(codes.Internal, convert.ValidText(text)).WithDetails(
 		&errdetails.ErrorInfo{Reason: string(e.Class), Domain: "org.apache.spark", Metadata: metadata})
 	if err != nil {
 		return err
 	}
 	return s.Err()
 }
-
-// validText makes text that may quote users' bytes fit for a protobuf string.
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 func (c *client) remember(err *sparkerr.Error) string {
 	c.mu.Lock()
@@ -112,7 +110,7 @@ func (c *client) fetchErrorDetails(_ context.Context, request *pb.FetchErrorDeta
 	response := &pb.FetchErrorDetailsResponse{}
 	if i := slices.IndexFunc(c.failures, func(f failure) bool { return f.id == request.GetErrorId() }); i >= 0 {
 		e := c.failures[i].err
-		details := &pb.FetchErrorDetailsResponse_Error{ErrorTypeHierarchy: []string{string(e.Class)}, Message: validText(e.Error())}
+		details := &pb.FetchErrorDetailsResponse_Error{ErrorTypeHierarchy: []string{string(e.Class)}, Message: convert.ValidText(e.Error())}
 		if e.Condition != "" {
 			details.SparkThrowable = &pb.FetchErrorDetailsResponse_SparkThrowable{ErrorClass: &e.Condition}
 		}

@@ -12,10 +12,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/run/schedule"
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/panics"
 )
 
 // maxPlanBytes bounds a compressed plan once it is unpacked, as in Spark.
@@ -30,7 +33,10 @@ type job struct {
 
 // execution is the running side of an operation.
 type execution struct {
-	*converter
+	ctx       context.Context
+	client    *client
+	conf      conf.Conf
+	converter *convert.Converter
 	operation *operation
 	job       job
 	chunking  bool // the client can join the parts of a batch
@@ -42,18 +48,20 @@ type execution struct {
 func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerStream) error {
 	o := &operation{
 		id: cmp.Or(request.GetOperationId(), uuid.NewString()), tags: request.GetTags(),
-		presence: schedule.NewPresence(), patience: detachedTimeout.In(c.session.Settings),
+		presence: schedule.NewPresence(), timeout: detachedTimeout.In(c.session.Settings),
 	}
 	o.abandoned = func() { c.abandon(o) }
 	o.changed = sync.NewCond(&o.mu)
-	e := &execution{operation: o}
+	e := &execution{client: c, conf: c.session.Conf(), operation: o}
 	for _, option := range request.GetRequestOptions() {
 		if option.GetReattachOptions().GetReattachable() {
 			o.keep = maxUnreleased
 		}
 		e.chunking = e.chunking || option.GetResultChunkingOptions().GetAllowArrowBatchChunking()
 		if extension := option.GetExtension(); extension.GetTypeUrl() == "vonk/job" {
-			check(json.Unmarshal(extension.GetValue(), &e.job))
+			if err := json.Unmarshal(extension.GetValue(), &e.job); err != nil {
+				return err
+			}
 		}
 	}
 	ctx, cancel := context.WithCancel(c.warnings.Attach(c.ctx))
@@ -66,12 +74,22 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 		defer c.release(o)
 	}
 	progress, stopProgress := c.server.watchProgress(e.job.CallSite)
-	e.converter = c.converter(session.WithAction(ctx, session.Action{Done: e.observe, Query: schedule.Query{
-		CallSite: e.job.CallSite, Description: e.job.Properties["spark.job.description"], Group: e.job.Properties["spark.jobGroup.id"],
-		Properties: e.job.Properties, Tags: o.tags, Progress: progress, Presence: o.presence, Ran: c.lastRun(request.GetPlan()),
-	}}))
+	query := schedule.Query{
+		CallSite:    e.job.CallSite,
+		Description: e.job.Properties["spark.job.description"],
+		Group:       e.job.Properties["spark.jobGroup.id"],
+		Properties:  e.job.Properties,
+		Tags:        o.tags,
+		Progress:    progress,
+		Presence:    o.presence,
+		Ran:         c.lastRun(request.GetPlan()),
+	}
+	e.ctx = session.WithAction(ctx, session.Action{Query: query, Done: e.observe})
+	e.converter = c.converter(e.ctx)
+
 	c.server.hold(c)
 	go func() {
+		defer panics.Log()
 		defer c.server.leave(c)
 		err := e.run(request.GetPlan())
 		stopProgress()
@@ -94,14 +112,16 @@ func (c *client) admit(o *operation) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.operations[o.id] != nil {
-		return sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation %s was started already.", o.id)
+		return sparkerr.Spark.New("INVALID_HANDLE.OPERATION_ALREADY_EXISTS", "The operation %s already exists.", o.id)
 	}
 	if refusal := c.ended.refusals[o.id]; refusal != nil {
 		return refusal
 	}
-	if limit := maxQueries.In(c.server.options.Host.Settings); c.server.counts.running.Add(1) > int64(limit) {
+	limit := maxQueries.In(c.server.options.Host.Settings)
+	if c.server.counts.running.Add(1) > int64(limit) {
 		c.server.counts.running.Add(-1)
-		return sparkerr.Spark.New("TOO_MANY_QUERIES", "The server is running %d queries already. Try again later, or raise %s.", limit, maxQueries.Key)
+		return sparkerr.Spark.New("TOO_MANY_QUERIES",
+			"The server is already running %d queries. Try again later, or raise %s.", limit, maxQueries.Key)
 	}
 	c.operations[o.id] = o
 	return nil
@@ -109,14 +129,28 @@ func (c *client) admit(o *operation) error {
 
 func (e *execution) run(p *pb.Plan) (err error) {
 	defer sparkerr.Recover(&err)
-	p = unpacked(p)
-	if p.GetCommand() != nil {
-		e.command(p.GetCommand())
-	} else {
-		e.query(p.GetRoot())
+	if p, err = decompress(p); err != nil {
+		return err
 	}
-	return e.send(&pb.ExecutePlanResponse{ObservedMetrics: convertAll(e.observed, observedMetrics),
-		ResponseType: &pb.ExecutePlanResponse_ResultComplete_{ResultComplete: &pb.ExecutePlanResponse_ResultComplete{}}})
+	if p.GetCommand() != nil {
+		err = e.command(p.GetCommand())
+	} else {
+		err = e.query(p.GetRoot())
+	}
+	if err != nil {
+		return err
+	}
+
+	complete := &pb.ExecutePlanResponse_ResultComplete_{ResultComplete: &pb.ExecutePlanResponse_ResultComplete{}}
+	response := &pb.ExecutePlanResponse{ResponseType: complete}
+	for _, observation := range e.observed {
+		metrics, err := observedMetrics(observation)
+		if err != nil {
+			return err
+		}
+		response.ObservedMetrics = append(response.ObservedMetrics, metrics)
+	}
+	return e.send(response)
 }
 
 func (e *execution) send(response *pb.ExecutePlanResponse) error {
@@ -130,35 +164,40 @@ func (e *execution) observe(result *schedule.Result) {
 	e.observed = append(e.observed, result.Observed...)
 }
 
-func observedMetrics(o schedule.Observation) *pb.ExecutePlanResponse_ObservedMetrics {
+func observedMetrics(o schedule.Observation) (*pb.ExecutePlanResponse_ObservedMetrics, error) {
 	metrics := &pb.ExecutePlanResponse_ObservedMetrics{Name: o.Node.Name, PlanId: o.Node.PlanID}
 	for i, item := range o.Node.Metrics {
+		value, err := convert.ValueToProto(item.Column.Type, o.Row.Cols[i].Value(0))
+		if err != nil {
+			return nil, err
+		}
 		metrics.Keys = append(metrics.Keys, item.Column.Name)
-		metrics.Values = append(metrics.Values, valueToProto(item.Column.Type, o.Row.Cols[i].Value(0)))
+		metrics.Values = append(metrics.Values, value)
 	}
-	return metrics
+	return metrics, nil
 }
 
-// unpacked returns a plan that the client may have compressed.
-func unpacked(p *pb.Plan) *pb.Plan {
-	packed := p.GetCompressedOperation()
-	if packed == nil {
-		return p
+// decompress returns a plan that the client may have compressed.
+func decompress(p *pb.Plan) (*pb.Plan, error) {
+	compressed := p.GetCompressedOperation()
+	if compressed == nil {
+		return p, nil
 	}
-	decoder := must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxPlanBytes)))
-	defer decoder.Close()
-	data, err := decoder.DecodeAll(packed.GetData(), nil)
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxPlanBytes))
 	if err != nil {
-		panic(invalidPlan("it cannot be unpacked within %d MiB: %v", maxPlanBytes>>20, err))
+		return nil, err
 	}
-	if packed.GetOpType() == pb.Plan_CompressedOperation_OP_TYPE_COMMAND {
+	defer decoder.Close()
+	data, err := decoder.DecodeAll(compressed.GetData(), nil)
+	if err != nil {
+		return nil, convert.InvalidPlan("it cannot be decompressed within %d MiB: %v", maxPlanBytes>>20, err)
+	}
+	if compressed.GetOpType() == pb.Plan_CompressedOperation_OP_TYPE_COMMAND {
 		command := &pb.Command{}
-		check(proto.Unmarshal(data, command))
-		return &pb.Plan{OpType: &pb.Plan_Command{Command: command}}
+		return &pb.Plan{OpType: &pb.Plan_Command{Command: command}}, proto.Unmarshal(data, command)
 	}
 	root := &pb.Relation{}
-	check(proto.Unmarshal(data, root))
-	return &pb.Plan{OpType: &pb.Plan_Root{Root: root}}
+	return &pb.Plan{OpType: &pb.Plan_Root{Root: root}}, proto.Unmarshal(data, root)
 }
 
 func (c *client) reattachExecute(request *pb.ReattachExecuteRequest, stream grpc.ServerStream) error {
@@ -180,9 +219,9 @@ func (c *client) reattachExecute(request *pb.ReattachExecuteRequest, stream grpc
 func (c *client) interrupt(_ context.Context, request *pb.InterruptRequest) (*pb.InterruptResponse, error) {
 	response := &pb.InterruptResponse{}
 	for _, o := range c.allOperations() {
-		meant := request.GetInterruptType() == pb.InterruptRequest_INTERRUPT_TYPE_ALL ||
+		matches := request.GetInterruptType() == pb.InterruptRequest_INTERRUPT_TYPE_ALL ||
 			o.id == request.GetOperationId() || slices.Contains(o.tags, request.GetOperationTag())
-		if meant && o.interrupt() {
+		if matches && o.interrupt() {
 			response.InterruptedIds = append(response.InterruptedIds, o.id)
 		}
 	}

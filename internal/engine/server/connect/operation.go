@@ -23,7 +23,7 @@ const (
 )
 
 var detachedTimeout = conf.Declare("spark.connect.execute.manager.detachedTimeout", "5m", conf.Duration(time.Millisecond),
-	"How long a server keeps the query of a client whose connection broke; -1 for ever.")
+	"How long a server keeps the query of a client whose connection broke; -1 for no limit.")
 
 // operation is one ExecutePlan request. It runs apart from the stream that carries its responses,
 // so that a client can attach another stream and go on from the last response that it saw.
@@ -33,9 +33,9 @@ type operation struct {
 	keep     int // bytes of sent responses
 	cancel   context.CancelFunc
 	presence *schedule.Presence
-	// abandoned is called once no stream has been attached for as long as patience.
+	// abandoned is called once no stream has been attached for the timeout.
 	abandoned func()
-	patience  time.Duration
+	timeout   time.Duration
 
 	mu       sync.Mutex
 	changed  *sync.Cond
@@ -154,7 +154,8 @@ func (o *operation) stream(ctx context.Context, last string, send func(any) erro
 		}
 	}
 	if from < o.first || from > o.first+len(o.queue) {
-		return sparkerr.Spark.New("INVALID_CURSOR.POSITION_NOT_AVAILABLE", "The results after response %q are no longer kept. Run the query again.", last)
+		return sparkerr.Spark.New("INVALID_CURSOR.POSITION_NOT_AVAILABLE",
+			"The results after response %q are no longer kept. Run the query again.", last)
 	}
 	if o.abandon != nil {
 		o.abandon.Stop()
@@ -169,8 +170,8 @@ func (o *operation) stream(ctx context.Context, last string, send func(any) erro
 			return
 		}
 		o.presence.SetAway(true)
-		if o.patience >= 0 {
-			o.abandon = time.AfterFunc(o.patience, o.abandoned)
+		if o.timeout >= 0 {
+			o.abandon = time.AfterFunc(o.timeout, o.abandoned)
 		}
 	}()
 	for ctx.Err() == nil {

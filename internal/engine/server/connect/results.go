@@ -9,10 +9,8 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	pb "vonk/internal/engine/server/connect/sparkpb"
-	"vonk/internal/engine/server/session"
-	"vonk/internal/engine/server/show"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/sparkerr"
-	"vonk/internal/engine/syntax/ast"
 )
 
 const (
@@ -27,49 +25,40 @@ var maxResultSize = conf.Declare("spark.driver.maxResultSize", "1g", conf.Size,
 	"The most bytes that collect or toPandas may fetch; 0 for no limit. On a server it holds only if set.")
 
 // query runs a relation and sends its rows.
-func (e *execution) query(root *pb.Relation) {
-	bound := e.bind(root)
+func (e *execution) query(root *pb.Relation) error {
+	bound, err := e.converter.Bind(root)
+	if err != nil {
+		return err
+	}
 	schema := plan.SchemaOf(bound.Plan.Output())
 	r := &results{execution: e, schema: schema, encoder: newEncoder(schema, e.conf)}
-	if !e.job.Streaming && (e.classic || maxResultSize.IsSet(e.conf)) {
+	if !e.job.Streaming && (e.client.isClassic() || maxResultSize.IsSet(e.conf)) {
 		r.limit = maxResultSize.In(e.conf)
 	}
 	r.reset()
-	// Rows that a command or show made are no job of the user's.
+
+	// Rows that a command or show made are not a job of the user's.
 	if values, known := bound.Plan.(*plan.Values); known && isReply(root) {
-		check(r.add(values.Rows))
+		err = r.add(values.Rows)
 	} else {
-		must(e.client.session.Run(e.ctx, bound.Plan, r.add))
+		_, err = e.client.session.Run(e.ctx, bound.Plan, r.add)
+	}
+	if err != nil {
+		return err
 	}
 	if r.pending.Len > 0 || r.rows == 0 {
-		check(r.flush(r.pending))
+		return r.flush(r.pending)
 	}
+	return nil
 }
 
 func isReply(r *pb.Relation) bool {
 	return r.GetShowString() != nil || r.GetHtmlString() != nil || r.GetCatalog() != nil
 }
 
-func (c *converter) bind(r *pb.Relation) *ast.Resolved {
-	return must(c.client.session.Analyze(c.ctx, c.relation(c.pin(r))))
-}
-
-// show returns the one cell in which the client expects a drawn table.
-func (c *converter) show(input *pb.Relation, column string, options show.Options) ast.Relation {
-	bound := c.bind(input).Plan
-	rows := must(c.client.session.Head(c.ctx, bound, options.RowsNeeded()))
-	text := show.Draw(bound.Output(), rows, options, c.client.session.Conf())
-	if !options.HTML {
-		text += c.client.warningsBelowTable()
-	}
-	return session.Rows(types.Struct(types.Field{Name: column, Type: types.String}), []any{validText(text)})
-}
-
 func newEncoder(schema *types.Type, c conf.Conf) *arrowconv.Encoder {
 	return arrowconv.NewEncoder(schema.Fields, arrowconv.ZoneName(conf.TimeZone.In(c)))
 }
-
-func emptyBatch(schema *types.Type) *vector.Batch { return vector.NewBatch(nil, schema.Children(), 0) }
 
 // results turns a query's batches into responses.
 type results struct {
@@ -81,7 +70,7 @@ type results struct {
 	limit       int64
 }
 
-func (r *results) reset() { r.pending = emptyBatch(r.schema) }
+func (r *results) reset() { r.pending = vector.NewBatch(nil, r.schema.Children(), 0) }
 
 func (r *results) add(b *vector.Batch) error {
 	r.pending.Append(b)
@@ -114,11 +103,16 @@ func (r *results) flush(b *vector.Batch) error {
 		chunks = slices.Collect(slices.Chunk(data, maxResponse))
 	}
 	for i, chunk := range chunks {
-		response := &pb.ExecutePlanResponse{ResponseType: &pb.ExecutePlanResponse_ArrowBatch_{ArrowBatch: &pb.ExecutePlanResponse_ArrowBatch{
-			RowCount: int64(b.Len), Data: chunk, StartOffset: new(r.rows), ChunkIndex: new(int64(i)), NumChunksInBatch: new(int64(len(chunks))),
-		}}}
+		batch := &pb.ExecutePlanResponse_ArrowBatch{
+			RowCount:         int64(b.Len),
+			Data:             chunk,
+			StartOffset:      new(r.rows),
+			ChunkIndex:       new(int64(i)),
+			NumChunksInBatch: new(int64(len(chunks))),
+		}
+		response := &pb.ExecutePlanResponse{ResponseType: &pb.ExecutePlanResponse_ArrowBatch_{ArrowBatch: batch}}
 		if r.rows == 0 && i == 0 {
-			response.Schema = typeToProto(r.schema)
+			response.Schema = convert.TypeToProto(r.schema)
 		}
 		if err := r.send(response); err != nil {
 			return err

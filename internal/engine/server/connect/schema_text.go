@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/server/show"
+	"vonk/internal/lists"
 )
 
 // schemaTree draws a schema as printSchema does, to a depth or, if that is not positive, whole.
@@ -22,20 +24,19 @@ func schemaTree(schema *types.Type, depth int) string {
 		switch t.Kind {
 		case types.KindStruct:
 			for _, field := range t.Fields {
-				line(controlEscapes.Replace(field.Name), field.Type, fmt.Sprintf(" (nullable = %t)", field.Nullable), level)
+				line(show.EscapeControls(field.Name), field.Type, fmt.Sprintf(" (nullable = %t)", field.Nullable), level)
 			}
 		case types.KindArray:
 			line("element", t.Elem, fmt.Sprintf(" (containsNull = %t)", t.ElemNullable), level)
 		case types.KindMap:
 			line("key", t.Key, "", level)
 			line("value", t.Elem, fmt.Sprintf(" (valueContainsNull = %t)", t.ElemNullable), level)
+		default: // Other types have no parts.
 		}
 	}
 	below(schema, 0)
 	return out.String()
 }
-
-var controlEscapes = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)
 
 var treeNames = map[types.Kind]string{
 	types.KindByte: "byte", types.KindShort: "short", types.KindInt: "integer", types.KindLong: "long",
@@ -49,9 +50,9 @@ func treeName(t *types.Type) string {
 	return t.String()
 }
 
-// schemaDDL spells a schema as StructType.toDDL does.
+// schemaDDL formats a schema as StructType.toDDL does.
 func schemaDDL(schema *types.Type) string {
-	return strings.Join(convertAll(schema.Fields, func(field types.Field) string {
+	return strings.Join(lists.Map(schema.Fields, func(field types.Field) string {
 		text := types.QuoteIfNeeded(field.Name) + " " + field.Type.SQL()
 		if !field.Nullable {
 			text += " NOT NULL"

@@ -12,11 +12,12 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/pyudf"
 	pb "vonk/internal/engine/server/connect/sparkpb"
+	"vonk/internal/engine/server/convert"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/syntax/ast"
 )
 
-// Script makes a server that of one script, whose shim (python/vonk/shim) makes it behave as classic Spark.
+// Script dedicates a server to one script, whose shim (python/vonk/shim) makes it behave as classic Spark.
 type Script struct {
 	// Start starts the application with the options of the script's first session.
 	Start func(options map[string]string) (*session.Host, error)
@@ -28,11 +29,14 @@ type Script struct {
 
 // scriptService has the calls that Spark Connect lacks. Each answers with JSON.
 func (s *Server) scriptService() *grpc.ServiceDesc {
-	return &grpc.ServiceDesc{ServiceName: "vonk.Script", Methods: []grpc.MethodDesc{
-		sessionless("Start", s.start),
-		unary(s, "Bind", (*client).bindPlan),
-		unary(s, "CountPartitions", (*client).countPartitions),
-	}}
+	return &grpc.ServiceDesc{
+		ServiceName: "vonk.Script",
+		Methods: []grpc.MethodDesc{
+			sessionless("Start", s.start),
+			unary(s, "Bind", (*client).bindPlan),
+			unary(s, "CountPartitions", (*client).countPartitions),
+		},
+	}
 }
 
 func jsonReply(value any) (*wrapperspb.BytesValue, error) {
@@ -90,7 +94,9 @@ func (c *client) bindPlan(ctx context.Context, request *pb.AnalyzePlanRequest) (
 	var options bindOptions
 	for _, extension := range request.GetUserContext().GetExtensions() {
 		if extension.GetTypeUrl() == "vonk/options" {
-			check(json.Unmarshal(extension.GetValue(), &options))
+			if err := json.Unmarshal(extension.GetValue(), &options); err != nil {
+				return nil, err
+			}
 		}
 	}
 	c.drop(options.Release...)
@@ -99,22 +105,38 @@ func (c *client) bindPlan(ctx context.Context, request *pb.AnalyzePlanRequest) (
 		return jsonReply(nil)
 	}
 	if local := root.GetLocalRelation(); local != nil && options.Rows != "" {
-		local.Data = c.cachedArtifact(options.Rows)
+		data, err := c.CachedArtifact(options.Rows)
+		if err != nil {
+			return nil, err
+		}
+		local.Data = data
 	}
-	convert := c.converter(ctx)
-	bound := convert.bind(root)
-	switch {
-	case options.Slices > 0:
-		bound = convert.bindAs(root, inSlices(bound.Plan, options.Slices, options.Run))
-	case options.Schema != "":
-		bound = convert.bindAs(root, withSchema(bound.Plan, structType(convert.schemaText(options.Schema))))
+	bound, err := options.bind(c.converter(ctx), root)
+	if err != nil {
+		return nil, err
 	}
 	return jsonReply(c.keep(bound))
 }
 
-// bindAs binds a finished plan as the DataFrame that the client knows as r.
-func (c *converter) bindAs(r *pb.Relation, n plan.Node) *ast.Resolved {
-	return must(c.client.session.Analyze(c.ctx, mark(&ast.Resolved{Plan: n}, r.GetCommon())))
+func (o bindOptions) bind(converter *convert.Converter, root *pb.Relation) (*ast.Resolved, error) {
+	bound, err := converter.Bind(root)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Slices > 0:
+		return converter.BindAs(root, inSlices(bound.Plan, o.Slices, o.Run))
+	case o.Schema == "":
+		return bound, nil
+	}
+	schema, err := converter.Schema(o.Schema)
+	if err != nil {
+		return nil, err
+	}
+	renamed, err := withSchema(bound.Plan, schema)
+	if err != nil {
+		return nil, err
+	}
+	return converter.BindAs(root, renamed)
 }
 
 func inSlices(local plan.Node, partitions, run int) plan.Node {
@@ -132,23 +154,27 @@ func inSlices(local plan.Node, partitions, run int) plan.Node {
 }
 
 // withSchema gives new columns to a plan whose types are those of the schema already.
-func withSchema(n plan.Node, schema *types.Type) plan.Node {
+func withSchema(n plan.Node, schema *types.Type) (plan.Node, error) {
 	columns := n.Output()
 	fits := slices.EqualFunc(columns, schema.Fields, func(column *plan.Column, field types.Field) bool {
 		return column.Type.Equal(field.Type)
 	})
 	if !fits {
-		panic(invalidPlan("%s cannot be read as %s", plan.SchemaOf(columns), schema))
+		return nil, convert.InvalidPlan("%s cannot be read as %s", plan.SchemaOf(columns), schema)
 	}
 	project := &plan.Project{At: plan.At(n.Origin()), Child: n}
 	for i, column := range plan.NewColumns(schema) {
 		project.Items = append(project.Items, plan.Item{Column: column, Expr: columns[i]})
 	}
-	return project
+	return project, nil
 }
 
 func (c *client) countPartitions(ctx context.Context, request *pb.AnalyzePlanRequest) (*wrapperspb.BytesValue, error) {
-	count, err := c.session.Engine.NumPartitions(ctx, c.session.Query(ctx, c.converter(ctx).planOf(request.GetSchema().GetPlan())))
+	bound, err := planOf(c.converter(ctx), request.GetSchema().GetPlan())
+	if err != nil {
+		return nil, err
+	}
+	count, err := c.session.Engine.NumPartitions(ctx, c.session.Query(ctx, bound))
 	if err != nil {
 		return nil, err
 	}

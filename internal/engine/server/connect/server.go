@@ -1,7 +1,7 @@
 // Package connect is the Spark Connect server.
 //
 // Each client session (client.go) wraps a session of the engine. A request's protobuf plan is converted
-// to package ast (convert.go and the files beside it), and an execution's results leave as Arrow batches
+// to a syntax tree (package convert), and an execution's results leave as Arrow batches
 // (results.go) through a queue that outlives a broken connection (operation.go).
 //
 // Under vonk run the server also has a small service of its own for the script's shim (script.go).
@@ -28,22 +28,26 @@ import (
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/panics"
 )
 
 const (
-	sparkVersion = conf.SparkVersion
-	maxMessage   = 128 << 20
+	maxMessage = 128 << 20
 	// maxPlanDepth follows from protobuf's limit of 10,000 messages, two to a level.
 	maxPlanDepth = 5000
+	// writeBufferBytes is eight times gRPC's default, so that a batch of results takes few system calls.
+	writeBufferBytes = 256 << 10
 	// closedKept is how many ended sessions are remembered, so that their clients are told so.
 	closedKept = 1000
 )
 
 var (
 	idleTimeout = conf.Declare("spark.connect.session.manager.defaultSessionTimeout", "60m", conf.Duration(time.Millisecond),
-		"How long a server keeps a session that sends nothing; -1 for ever.")
-	maxSessions = conf.Declare("spark.vonk.server.maxSessions", "1000", conf.Between(1, 1<<20), "The most sessions that a server keeps at once.")
-	maxQueries  = conf.Declare("spark.vonk.server.maxQueries", "256", conf.Between(1, 1<<20), "The most queries that a server runs at once.")
+		"How long a server keeps a session that sends nothing; -1 for no limit.")
+	maxSessions = conf.Declare("spark.vonk.server.maxSessions", "1000", conf.Between(1, 1<<20),
+		"The most sessions that a server keeps at once.")
+	maxQueries = conf.Declare("spark.vonk.server.maxQueries", "256", conf.Between(1, 1<<20),
+		"The most queries that a server runs at once.")
 )
 
 // Options configures a server.
@@ -75,7 +79,8 @@ type Server struct {
 func NewServer(options Options) *Server {
 	s := &Server{options: options, clients: map[clientKey]*client{}}
 	settings := []grpc.ServerOption{
-		grpc.MaxRecvMsgSize(maxMessage), grpc.WaitForHandlers(true), grpc.InTapHandle(s.authorize), grpc.WriteBufferSize(1 << 18),
+		grpc.MaxRecvMsgSize(maxMessage), grpc.WaitForHandlers(true), grpc.InTapHandle(s.authorize),
+		grpc.WriteBufferSize(writeBufferBytes),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 	}
 	if options.TLS != nil {
@@ -133,7 +138,8 @@ func (s *Server) enter(r request) (*client, error) {
 	}
 	if observer, ok := r.(interface{ GetClientObservedServerSideSessionId() string }); ok && !s.wasClosed(key) {
 		if seen := observer.GetClientObservedServerSideSessionId(); seen != "" && (c == nil || c.serverID != seen) {
-			return nil, sparkerr.Spark.New("INVALID_HANDLE.SESSION_CHANGED", "The server has restarted or forgotten session %s. Create a new session.", key.session)
+			return nil, sparkerr.Spark.New("INVALID_HANDLE.SESSION_CHANGED",
+				"The server has restarted or forgotten session %s. Create a new session.", key.session)
 		}
 	}
 	if c == nil {
@@ -165,7 +171,7 @@ func (s *Server) leave(c *client) {
 	}
 	switch timeout := idleTimeout.In(s.options.Host.Settings); {
 	case c.ctx.Err() != nil:
-		go c.cleanUp()
+		s.startCleanUp(c)
 	case timeout < 0 || s.options.Script != nil:
 	case c.expiry != nil:
 		c.expiry.Reset(timeout)
@@ -180,6 +186,14 @@ func (s *Server) leave(c *client) {
 	}
 }
 
+func (s *Server) startCleanUp(c *client) {
+	go func() {
+		defer s.ending.Done()
+		defer panics.Log()
+		c.cleanUp()
+	}()
+}
+
 // end cancels a session, whose last user then cleans up. The caller holds the lock.
 func (s *Server) end(c *client) {
 	if c.ctx.Err() != nil {
@@ -192,7 +206,7 @@ func (s *Server) end(c *client) {
 	delete(s.clients, c.key)
 	s.closed = append(s.closed[max(0, len(s.closed)-closedKept):], c.key)
 	if c.users == 0 {
-		go c.cleanUp()
+		s.startCleanUp(c)
 	}
 }
 

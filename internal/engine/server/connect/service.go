@@ -69,14 +69,16 @@ func unary[In any, P interface {
 }
 
 func sessionless[In, Out any](name string, serve func(context.Context, *In) (Out, error)) grpc.MethodDesc {
-	return grpc.MethodDesc{MethodName: name, Handler: func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
+	handler := func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (_ any, err error) {
+		defer func() { err = statusOf(nil, err) }()
+		defer sparkerr.Recover(&err)
 		in := new(In)
 		if err := decode(in); err != nil {
 			return nil, unreadable(err)
 		}
-		out, err := serve(ctx, in)
-		return out, statusOf(nil, err)
-	}}
+		return serve(ctx, in)
+	}
+	return grpc.MethodDesc{MethodName: name, Handler: handler}
 }
 
 func streaming[In any, P interface {
@@ -84,13 +86,14 @@ func streaming[In any, P interface {
 	request
 }](s *Server, name string, serve func(*client, P, grpc.ServerStream) error) grpc.StreamDesc {
 	uploads := name == "AddArtifacts"
-	return grpc.StreamDesc{StreamName: name, ClientStreams: uploads, ServerStreams: !uploads, Handler: func(_ any, stream grpc.ServerStream) error {
+	handler := func(_ any, stream grpc.ServerStream) error {
 		in := P(new(In))
 		if err := stream.RecvMsg(in); err != nil {
 			return unreadable(err)
 		}
 		return s.within(in, func(c *client) error { return serve(c, in, stream) })
-	}}
+	}
+	return grpc.StreamDesc{StreamName: name, ClientStreams: uploads, ServerStreams: !uploads, Handler: handler}
 }
 
 func unreadable(err error) error {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	pb "vonk/internal/engine/server/connect/sparkpb"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/warning"
+	"vonk/internal/lists"
 )
 
 // Spark Connect has no message for a warning about a query. The stock client shows its user only three texts of the
@@ -50,10 +50,10 @@ func (c *client) takeWarningsAndHints() []string {
 	return append(c.take(&c.waiting.warnings), c.take(&c.waiting.hints)...)
 }
 
-// warningsBelowTable returns what to add to the text of show(). That is the program's output, so hints stay out of it.
-func (c *client) warningsBelowTable() string { return asLines(c.take(&c.waiting.warnings)) }
+// WarningsBelowTable returns what to add to the text of show(). That is the program's output, so hints stay out of it.
+func (c *client) WarningsBelowTable() string { return asLines(c.take(&c.waiting.warnings)) }
 
-func asLines(warnings []string) string { return strings.Join(convertAll(warnings, warning.Line), "") }
+func asLines(warnings []string) string { return strings.Join(lists.Map(warnings, warning.Line), "") }
 
 // withWarnings adds the waiting warnings to a query's error, which they often explain.
 func (c *client) withWarnings(err error) error {
@@ -75,8 +75,7 @@ func (c *client) configWithWarnings(ctx context.Context, request *pb.ConfigReque
 	return response, err
 }
 
-func (c *client) analyzeWithWarnings(ctx context.Context, request *pb.AnalyzePlanRequest) (_ *pb.AnalyzePlanResponse, err error) {
-	defer func() { err = c.withWarnings(err) }()
-	defer sparkerr.Recover(&err)
-	return c.analyzePlan(ctx, request)
+func (c *client) analyzeWithWarnings(ctx context.Context, request *pb.AnalyzePlanRequest) (*pb.AnalyzePlanResponse, error) {
+	response, err := c.analyzePlan(ctx, request)
+	return response, c.withWarnings(err)
 }

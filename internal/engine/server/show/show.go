@@ -75,6 +75,9 @@ func Cells(columns []*plan.Column, rows *vector.Batch, n int, settings conf.Conf
 	return cells
 }
 
+// EscapeControls writes control characters as Spark does in a cell or a column's name.
+func EscapeControls(s string) string { return metaEscaper.Replace(s) }
+
 var metaEscaper = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)
 
 // truncate counts in UTF-16 units, as Java does.
@@ -87,7 +90,7 @@ func truncate(cell string, limit int) string {
 		return cell
 	}
 	dots := "..."
-	if limit < 4 {
+	if limit <= len(dots) {
 		dots = ""
 	}
 	units = units[:limit-len(dots)]
@@ -123,6 +126,7 @@ func pad(text string, to int, alignRight bool) string {
 	return text + spaces
 }
 
+// minWidth is the narrowest that Spark draws a column.
 const minWidth = 3
 
 // DrawTable draws a header and rows in a frame.
@@ -151,6 +155,9 @@ func DrawTable(cells [][]string, alignRight bool) string {
 	return out.String() + rule
 }
 
+// recordPadding is what a record's line has besides its name and value: a bar and four spaces.
+const recordPadding = 5
+
 func drawRecords(cells [][]string) string {
 	nameWidth, valueWidth := minWidth, minWidth
 	for col, name := range cells[0] {
@@ -162,7 +169,7 @@ func drawRecords(cells [][]string) string {
 	var out strings.Builder
 	for i, row := range cells[1:] {
 		title := fmt.Sprintf("-RECORD %d", i)
-		out.WriteString(title + strings.Repeat("-", max(nameWidth+valueWidth+5-len(title), 0)) + "\n")
+		out.WriteString(title + strings.Repeat("-", max(nameWidth+valueWidth+recordPadding-len(title), 0)) + "\n")
 		for col, cell := range row {
 			fmt.Fprintf(&out, " %s | %s \n", pad(cells[0][col], nameWidth, false), pad(cell, valueWidth, false))
 		}

@@ -16,12 +16,12 @@ import (
 const MaxDepth = 5000
 
 var (
-	substitute    = conf.Declare("spark.sql.variable.substitute", "true", conf.Bool, "Replaces ${key} in SQL text with the value of that setting.")
-	keepEscapes   = conf.Declare("spark.sql.parser.escapedStringLiterals", "false", conf.Bool, "A backslash in a string literal is only a backslash.")
-	doubleQuoted  = conf.Declare("spark.sql.ansi.doubleQuotedIdentifiers", "false", conf.Bool, "In ANSI mode, double quotes enclose a name and not a string.")
-	regexColumns  = conf.Declare("spark.sql.parser.quotedRegexColumnNames", "false", conf.Bool, "A name in backticks in a select list is a regular expression.")
-	groupOrdinals = conf.Declare("spark.sql.groupByOrdinal", "true", conf.Bool, "An integer in GROUP BY is a position in the select list.")
-	orderOrdinals = conf.Declare("spark.sql.orderByOrdinal", "true", conf.Bool, "An integer in ORDER BY is a position in the select list.")
+	substitute     = conf.Declare("spark.sql.variable.substitute", "true", conf.Bool, "Replaces ${key} in SQL text with the value of that setting.")
+	keepEscapes    = conf.Declare("spark.sql.parser.escapedStringLiterals", "false", conf.Bool, "A backslash in a string literal is only a backslash.")
+	doubleQuoted   = conf.Declare("spark.sql.ansi.doubleQuotedIdentifiers", "false", conf.Bool, "In ANSI mode, double quotes enclose a name and not a string.")
+	regexColumns   = conf.Declare("spark.sql.parser.quotedRegexColumnNames", "false", conf.Bool, "A name in backticks in a select list is a regular expression.")
+	groupOrdinals  = conf.Declare("spark.sql.groupByOrdinal", "true", conf.Bool, "An integer in GROUP BY is a position in the select list.")
+	OrderByOrdinal = conf.Declare("spark.sql.orderByOrdinal", "true", conf.Bool, "An integer in ORDER BY is a position in the select list.")
 )
 
 // The settings that bring back Spark 2's syntax.

@@ -296,7 +296,7 @@ func (p *parser) resultClauses(query ast.Relation) ast.Relation {
 	sorted := func(local bool) ast.Relation {
 		sort := &ast.Sort{Input: query, Order: list(p, p.sortKey), Local: local}
 		for _, key := range sort.Order {
-			key.Child = ordinal(key.Child, orderOrdinals.In(p.conf))
+			key.Child = ordinal(key.Child, OrderByOrdinal.In(p.conf))
 		}
 		return sort
 	}

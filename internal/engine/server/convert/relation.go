@@ -1,4 +1,4 @@
-package connect
+package convert
 
 import (
 	"strings"
@@ -13,7 +13,7 @@ import (
 )
 
 // relation converts a relation and marks it with the client's id and the script's line.
-func (c *converter) relation(r *pb.Relation) ast.Relation {
+func (c *Converter) relation(r *pb.Relation) ast.Relation {
 	return c.seeded(r, mark(c.unmarked(r), r.GetCommon()))
 }
 
@@ -29,7 +29,7 @@ func mark(converted ast.Relation, common *pb.RelationCommon) ast.Relation {
 }
 
 // unmarked returns a node of its own, which the caller may mark.
-func (c *converter) unmarked(r *pb.Relation) ast.Relation {
+func (c *Converter) unmarked(r *pb.Relation) ast.Relation {
 	switch x := r.GetRelType().(type) {
 	case *pb.Relation_Read:
 		return c.read(r)
@@ -50,14 +50,20 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 	case *pb.Relation_ChunkedCachedLocalRelation:
 		return c.chunkedLocalRelation(x.ChunkedCachedLocalRelation)
 	case *pb.Relation_CachedRemoteRelation:
-		return new(*must(c.client.handle(x.CachedRemoteRelation.GetRelationId())))
+		return new(*must(c.client.Handle(x.CachedRemoteRelation.GetRelationId())))
 	case *pb.Relation_Catalog:
 		return c.catalog(x.Catalog)
 	case *pb.Relation_Range:
 		if x.Range.NumPartitions != nil && x.Range.GetNumPartitions() < 1 {
-			panic(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE", "A range needs at least one partition, not %d.", x.Range.GetNumPartitions()))
+			panic(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE",
+				"A range needs at least one partition, not %d.", x.Range.GetNumPartitions()))
 		}
-		return &ast.Range{Start: x.Range.GetStart(), End: x.Range.GetEnd(), Step: x.Range.GetStep(), Partitions: int(x.Range.GetNumPartitions())}
+		return &ast.Range{
+			Start:      x.Range.GetStart(),
+			End:        x.Range.GetEnd(),
+			Step:       x.Range.GetStep(),
+			Partitions: int(x.Range.GetNumPartitions()),
+		}
 	case *pb.Relation_UnresolvedTableValuedFunction:
 		f := x.UnresolvedTableValuedFunction
 		return &ast.TableFunction{Name: f.GetFunctionName(), Args: c.exprs(f.GetArguments())}
@@ -65,8 +71,11 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		f := x.CommonInlineUserDefinedTableFunction
 		return &ast.TableFunction{Name: f.GetFunctionName(), Args: c.exprs(f.GetArguments()), Python: c.tableFunction(f)}
 	case *pb.Relation_Parse:
-		parse := &ast.Parse{Input: c.relation(x.Parse.GetInput()), Options: x.Parse.GetOptions(),
-			Format: strings.ToLower(strings.TrimPrefix(x.Parse.GetFormat().String(), "PARSE_FORMAT_"))}
+		parse := &ast.Parse{
+			Input:   c.relation(x.Parse.GetInput()),
+			Options: x.Parse.GetOptions(),
+			Format:  strings.ToLower(strings.TrimPrefix(x.Parse.GetFormat().String(), "PARSE_FORMAT_")),
+		}
 		if x.Parse.Schema != nil {
 			parse.Schema = structType(c.dataType(x.Parse.GetSchema()))
 		}
@@ -83,18 +92,34 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		if j.JoinDataType != nil {
 			panic(sparkerr.Unsupported("joinWith"))
 		}
-		return &ast.Join{Left: c.relation(j.GetLeft()), Right: c.relation(j.GetRight()), Type: lookup(joinTypes, j.GetJoinType()),
-			Condition: c.optionalExpr(j.GetJoinCondition()), Using: j.GetUsingColumns()}
+		return &ast.Join{
+			Left:      c.relation(j.GetLeft()),
+			Right:     c.relation(j.GetRight()),
+			Type:      lookup(joinTypes, j.GetJoinType()),
+			Condition: c.optionalExpr(j.GetJoinCondition()),
+			Using:     j.GetUsingColumns(),
+		}
 	case *pb.Relation_LateralJoin:
 		j := x.LateralJoin
-		return &ast.Join{Left: c.relation(j.GetLeft()), Right: c.relation(j.GetRight()), Type: lookup(joinTypes, j.GetJoinType()),
-			Condition: c.optionalExpr(j.GetJoinCondition()), Lateral: true}
+		return &ast.Join{
+			Left:      c.relation(j.GetLeft()),
+			Right:     c.relation(j.GetRight()),
+			Type:      lookup(joinTypes, j.GetJoinType()),
+			Condition: c.optionalExpr(j.GetJoinCondition()),
+			Lateral:   true,
+		}
 	case *pb.Relation_AsOfJoin:
 		return c.asOfJoin(x.AsOfJoin)
 	case *pb.Relation_SetOp:
 		s := x.SetOp
-		return &ast.SetOp{Left: c.relation(s.GetLeftInput()), Right: c.relation(s.GetRightInput()), Kind: lookup(setKinds, s.GetSetOpType()),
-			All: s.GetIsAll(), ByName: s.GetByName(), AllowMissing: s.GetAllowMissingColumns()}
+		return &ast.SetOp{
+			Left:         c.relation(s.GetLeftInput()),
+			Right:        c.relation(s.GetRightInput()),
+			Kind:         lookup(setKinds, s.GetSetOpType()),
+			All:          s.GetIsAll(),
+			ByName:       s.GetByName(),
+			AllowMissing: s.GetAllowMissingColumns(),
+		}
 	case *pb.Relation_Sort:
 		return c.sort(x.Sort)
 	case *pb.Relation_Limit:
@@ -107,8 +132,14 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		return c.aggregate(x.Aggregate)
 	case *pb.Relation_Sample:
 		s := x.Sample
-		return &ast.Sample{Input: c.relation(s.GetInput()), Lower: s.GetLowerBound(), Upper: s.GetUpperBound(),
-			WithReplacement: s.GetWithReplacement(), Seed: s.Seed, Ordered: s.GetDeterministicOrder()}
+		return &ast.Sample{
+			Input:           c.relation(s.GetInput()),
+			Lower:           s.GetLowerBound(),
+			Upper:           s.GetUpperBound(),
+			WithReplacement: s.GetWithReplacement(),
+			Seed:            s.Seed,
+			Ordered:         s.GetDeterministicOrder(),
+		}
 	case *pb.Relation_Deduplicate:
 		if x.Deduplicate.GetWithinWatermark() {
 			panic(sparkerr.Unsupported("dropDuplicatesWithinWatermark, which is for streams"))
@@ -122,7 +153,11 @@ func (c *converter) unmarked(r *pb.Relation) ast.Relation {
 		return &ast.Repartition{Input: c.relation(p.GetInput()), Partitions: new(int(p.GetNumPartitions())), Coalesce: !p.GetShuffle()}
 	case *pb.Relation_RepartitionByExpression:
 		p := x.RepartitionByExpression
-		return &ast.Repartition{Input: c.relation(p.GetInput()), Partitions: optionalInt(p.NumPartitions), By: c.exprs(p.GetPartitionExprs())}
+		return &ast.Repartition{
+			Input:      c.relation(p.GetInput()),
+			Partitions: optionalInt(p.NumPartitions),
+			By:         c.exprs(p.GetPartitionExprs()),
+		}
 	case *pb.Relation_Hint:
 		return &ast.Hint{Input: c.relation(x.Hint.GetInput()), Name: x.Hint.GetName(), Args: c.exprs(x.Hint.GetParameters())}
 	}
@@ -136,12 +171,14 @@ var joinTypes = map[pb.Join_JoinType]ast.JoinType{
 }
 
 var setKinds = map[pb.SetOperation_SetOpType]ast.SetKind{
-	pb.SetOperation_SET_OP_TYPE_UNION: ast.Union, pb.SetOperation_SET_OP_TYPE_INTERSECT: ast.Intersect, pb.SetOperation_SET_OP_TYPE_EXCEPT: ast.Except,
+	pb.SetOperation_SET_OP_TYPE_UNION:     ast.Union,
+	pb.SetOperation_SET_OP_TYPE_INTERSECT: ast.Intersect,
+	pb.SetOperation_SET_OP_TYPE_EXCEPT:    ast.Except,
 }
 
 var asOfJoinTypes = map[string]ast.JoinType{"inner": ast.InnerJoin, "left": ast.LeftJoin, "leftouter": ast.LeftJoin}
 
-func (c *converter) read(relation *pb.Relation) ast.Relation {
+func (c *Converter) read(relation *pb.Relation) ast.Relation {
 	r := relation.GetRead()
 	source := r.GetDataSource()
 	switch {
@@ -165,40 +202,59 @@ func (c *converter) read(relation *pb.Relation) ast.Relation {
 	return read
 }
 
-func (c *converter) asOfJoin(j *pb.AsOfJoin) ast.Relation {
-	return &ast.AsOfJoin{Left: c.relation(j.GetLeft()), Right: c.relation(j.GetRight()),
-		LeftKey: c.expr(j.GetLeftAsOf()), RightKey: c.expr(j.GetRightAsOf()), Condition: c.optionalExpr(j.GetJoinExpr()), Using: j.GetUsingColumns(),
-		Type:      lookup(asOfJoinTypes, strings.ReplaceAll(strings.ToLower(j.GetJoinType()), "_", "")),
-		Tolerance: c.optionalExpr(j.GetTolerance()), AllowExact: j.GetAllowExactMatches(), Direction: j.GetDirection()}
+func (c *Converter) asOfJoin(j *pb.AsOfJoin) ast.Relation {
+	return &ast.AsOfJoin{
+		Left:       c.relation(j.GetLeft()),
+		Right:      c.relation(j.GetRight()),
+		LeftKey:    c.expr(j.GetLeftAsOf()),
+		RightKey:   c.expr(j.GetRightAsOf()),
+		Condition:  c.optionalExpr(j.GetJoinExpr()),
+		Using:      j.GetUsingColumns(),
+		Type:       lookup(asOfJoinTypes, strings.ReplaceAll(strings.ToLower(j.GetJoinType()), "_", "")),
+		Tolerance:  c.optionalExpr(j.GetTolerance()),
+		AllowExact: j.GetAllowExactMatches(),
+		Direction:  j.GetDirection(),
+	}
 }
 
-func (c *converter) sort(s *pb.Sort) ast.Relation {
+func (c *Converter) sort(s *pb.Sort) ast.Relation {
 	sort := &ast.Sort{Input: c.relation(s.GetInput()), Order: convertAll(s.GetOrder(), c.order), Local: !s.GetIsGlobal()}
-	byOrdinal, _ := c.conf.Get("spark.sql.orderByOrdinal")
+	if !sqlparse.OrderByOrdinal.In(c.conf) {
+		return sort
+	}
 	for i, order := range s.GetOrder() {
-		if position, ok := order.GetChild().GetLiteral().GetLiteralType().(*pb.Expression_Literal_Integer); ok && strings.EqualFold(byOrdinal, "true") {
+		if position, ok := order.GetChild().GetLiteral().GetLiteralType().(*pb.Expression_Literal_Integer); ok {
 			sort.Order[i].Child = &ast.Ordinal{Position: int(position.Integer)}
 		}
 	}
 	return sort
 }
 
-func (c *converter) aggregate(a *pb.Aggregate) ast.Relation {
+func (c *Converter) aggregate(a *pb.Aggregate) ast.Relation {
 	input := c.relation(a.GetInput())
 	keys := c.exprs(a.GetGroupingExpressions())
 	calls := c.exprs(a.GetAggregateExpressions())
-	singly := convertAll(keys, func(key ast.Expr) []ast.Expr { return []ast.Expr{key} })
+	oneKeyEach := convertAll(keys, func(key ast.Expr) []ast.Expr { return []ast.Expr{key} })
 	switch a.GetGroupType() {
+	case pb.Aggregate_GROUP_TYPE_GROUPBY, pb.Aggregate_GROUP_TYPE_UNSPECIFIED:
 	case pb.Aggregate_GROUP_TYPE_PIVOT:
-		return &ast.Pivot{Input: input, GroupBy: keys, Column: c.expr(a.GetPivot().GetCol()), Aggregates: calls,
-			Values: convertAll(a.GetPivot().GetValues(), func(l *pb.Expression_Literal) ast.Expr { return c.literal(l) })}
+		return &ast.Pivot{
+			Input:      input,
+			GroupBy:    keys,
+			Column:     c.expr(a.GetPivot().GetCol()),
+			Aggregates: calls,
+			Values:     convertAll(a.GetPivot().GetValues(), func(l *pb.Expression_Literal) ast.Expr { return c.literal(l) }),
+		}
 	case pb.Aggregate_GROUP_TYPE_ROLLUP:
-		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Rollup, Sets: singly}}
+		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Rollup, Sets: oneKeyEach}}
 	case pb.Aggregate_GROUP_TYPE_CUBE:
-		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Cube, Sets: singly}}
+		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Cube, Sets: oneKeyEach}}
 	case pb.Aggregate_GROUP_TYPE_GROUPING_SETS:
-		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Sets, Keys: keys,
-			Sets: convertAll(a.GetGroupingSets(), func(set *pb.Aggregate_GroupingSets) []ast.Expr { return c.exprs(set.GetGroupingSet()) })}}
+		keys = []ast.Expr{&ast.GroupingSets{
+			Kind: ast.Sets,
+			Keys: keys,
+			Sets: convertAll(a.GetGroupingSets(), func(set *pb.Aggregate_GroupingSets) []ast.Expr { return c.exprs(set.GetGroupingSet()) }),
+		}}
 	}
 	return &ast.Aggregate{Input: input, GroupBy: keys, Exprs: calls, KeepKeys: true}
 }

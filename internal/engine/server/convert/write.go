@@ -1,4 +1,4 @@
-package connect
+package convert
 
 import (
 	"vonk/internal/engine/format/files"
@@ -15,13 +15,19 @@ var saveModes = map[pb.WriteOperation_SaveMode]ast.SaveMode{
 }
 
 // write converts DataFrame.write.
-func (c *converter) write(w *pb.WriteOperation) ast.Statement {
+func (c *Converter) write(w *pb.WriteOperation) ast.Statement {
 	if len(w.GetClusteringColumns()) > 0 {
 		panic(sparkerr.Unsupported("clusterBy"))
 	}
 	query, mode := c.relation(w.GetInput()), saveModes[w.GetMode()]
-	layout := ast.Layout{Format: w.GetSource(), Options: w.GetOptions(), PartitionBy: w.GetPartitioningColumns(),
-		Buckets: int(w.GetBucketBy().GetNumBuckets()), BucketBy: w.GetBucketBy().GetBucketColumnNames(), SortBy: w.GetSortColumnNames()}
+	layout := ast.Layout{
+		Format:      w.GetSource(),
+		Options:     w.GetOptions(),
+		PartitionBy: w.GetPartitioningColumns(),
+		Buckets:     int(w.GetBucketBy().GetNumBuckets()),
+		BucketBy:    w.GetBucketBy().GetBucketColumnNames(),
+		SortBy:      w.GetSortColumnNames(),
+	}
 	if _, inOptions := files.Options(layout.Options).Get("path"); inOptions && w.GetPath() != "" {
 		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1307", "A path is given both as an option and as an argument. Leave one out."))
 	}
@@ -33,7 +39,8 @@ func (c *converter) write(w *pb.WriteOperation) ast.Statement {
 		return &ast.CreateTable{Layout: layout, Name: name, Mode: mode, Query: query, SaveAsTable: true}
 	}
 	if len(layout.PartitionBy) > 0 || layout.Buckets > 0 {
-		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1309", "insertInto takes its partitions and buckets from the table. Leave out partitionBy and bucketBy."))
+		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1309",
+			"insertInto takes its partitions and buckets from the table. Leave out partitionBy and bucketBy."))
 	}
 	return &ast.Insert{
 		Table: name, Overwrite: mode == ast.Overwrite, Options: layout.Options, Query: query, FromWriter: true, Format: layout.Format,
@@ -41,14 +48,22 @@ func (c *converter) write(w *pb.WriteOperation) ast.Statement {
 }
 
 // writeTo converts DataFrame.writeTo.
-func (c *converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
+func (c *Converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
 	if len(w.GetClusteringColumns()) > 0 {
 		panic(sparkerr.Unsupported("clusterBy"))
 	}
 	name := must(sqlparse.Name(w.GetTableName()))
 	query := c.relation(w.GetInput())
-	create := &ast.CreateTable{Name: name, Query: query, Properties: w.GetTableProperties(),
-		Layout: ast.Layout{Format: w.GetProvider(), Options: w.GetOptions(), PartitionBy: convertAll(w.GetPartitioningColumns(), partitionColumn)}}
+	create := &ast.CreateTable{
+		Name:       name,
+		Query:      query,
+		Properties: w.GetTableProperties(),
+		Layout: ast.Layout{
+			Format:      w.GetProvider(),
+			Options:     w.GetOptions(),
+			PartitionBy: convertAll(w.GetPartitioningColumns(), partitionColumn),
+		},
+	}
 	insert := &ast.Insert{Table: name, ByName: true, Options: w.GetOptions(), Query: query}
 	switch w.GetMode() {
 	case pb.WriteOperationV2_MODE_CREATE:
@@ -62,8 +77,9 @@ func (c *converter) writeTo(w *pb.WriteOperationV2) ast.Statement {
 	case pb.WriteOperationV2_MODE_OVERWRITE_PARTITIONS:
 		insert.Overwrite, insert.Dynamic = true, true
 		return insert
+	default:
+		panic(sparkerr.Unsupported("writeTo(...).overwrite(condition); use overwritePartitions"))
 	}
-	panic(sparkerr.Unsupported("writeTo(...).overwrite(condition); use overwritePartitions"))
 }
 
 func partitionColumn(e *pb.Expression) string {
@@ -73,4 +89,20 @@ func partitionColumn(e *pb.Expression) string {
 		}
 	}
 	panic(sparkerr.Unsupported("partitioning a table by anything but its columns"))
+}
+
+func (c *Converter) createView(view *pb.CreateDataFrameViewCommand) ast.Statement {
+	name, err := sqlparse.Name(view.GetName())
+	if err != nil {
+		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1321",
+			"%q is not a valid view name. Use letters, digits and _, or put backticks around it.", view.GetName()))
+	}
+	create := &ast.CreateView{Name: name, Scope: ast.TempView, Query: c.relation(view.GetInput())}
+	if view.GetIsGlobal() {
+		create.Scope = ast.GlobalTempView
+	}
+	if view.GetReplace() {
+		create.Mode = ast.Overwrite
+	}
+	return create
 }

@@ -1,7 +1,9 @@
-package connect
+package convert
 
 import (
 	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"vonk/internal/engine/data/arrowconv"
 	"vonk/internal/engine/data/types"
@@ -10,12 +12,10 @@ import (
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
-
-	"google.golang.org/protobuf/proto"
 )
 
 // localRelation converts the rows of createDataFrame. A schema, if given, wins over that of the Arrow streams.
-func (c *converter) localRelation(schemaText string, streams ...[]byte) ast.Relation {
+func (c *Converter) localRelation(schemaText string, streams ...[]byte) ast.Relation {
 	var wanted, found *types.Type
 	if schemaText != "" {
 		wanted = c.schemaText(schemaText)
@@ -31,19 +31,20 @@ func (c *converter) localRelation(schemaText string, streams ...[]byte) ast.Rela
 		schema, decoded, err := arrowconv.Decode(stream, wanted)
 		check(err)
 		if found != nil && !found.Equal(schema) {
-			panic(invalidPlan("the parts of some local data differ in their schema"))
+			panic(InvalidPlan("the parts of some local data differ in their schema"))
 		}
 		found, batches = schema, append(batches, decoded...)
 	}
 	switch {
 	case found == nil && wanted == nil:
-		panic(invalidPlan("some local data has no schema"))
+		panic(InvalidPlan("some local data has no schema"))
 	case found == nil:
 		return values(wanted, nil)
 	case wanted == nil:
 		return values(found, batches)
 	case len(found.Fields) != len(wanted.Fields):
-		panic(sparkerr.Analysis.New("AXIS_LENGTH_MISMATCH", "The data has %d columns and its schema %d.", len(found.Fields), len(wanted.Fields)))
+		panic(sparkerr.Analysis.New("AXIS_LENGTH_MISMATCH",
+			"The data has %d columns and its schema %d.", len(found.Fields), len(wanted.Fields)))
 	case slices.EqualFunc(found.Children(), wanted.Children(), (*types.Type).Equal):
 		return values(wanted, batches)
 	}
@@ -52,7 +53,7 @@ func (c *converter) localRelation(schemaText string, streams ...[]byte) ast.Rela
 }
 
 func values(schema *types.Type, batches []*vector.Batch) *ast.Resolved {
-	rows := emptyBatch(schema)
+	rows := vector.NewBatch(nil, schema.Children(), 0)
 	for _, b := range batches {
 		rows.Append(b)
 	}
@@ -64,16 +65,18 @@ func values(schema *types.Type, batches []*vector.Batch) *ast.Resolved {
 }
 
 // cachedLocalRelation is how clients before 4.1 send large data.
-func (c *converter) cachedLocalRelation(r *pb.CachedLocalRelation) ast.Relation {
+func (c *Converter) cachedLocalRelation(r *pb.CachedLocalRelation) ast.Relation {
 	local := &pb.LocalRelation{}
-	check(proto.Unmarshal(c.client.cachedArtifact(r.GetHash()), local))
+	check(proto.Unmarshal(c.cachedArtifact(r.GetHash()), local))
 	return c.localRelation(local.GetSchema(), local.GetData())
 }
 
-func (c *converter) chunkedLocalRelation(r *pb.ChunkedCachedLocalRelation) ast.Relation {
+func (c *Converter) chunkedLocalRelation(r *pb.ChunkedCachedLocalRelation) ast.Relation {
 	var schema []byte
 	if r.SchemaHash != nil {
-		schema = c.client.cachedArtifact(r.GetSchemaHash())
+		schema = c.cachedArtifact(r.GetSchemaHash())
 	}
-	return c.localRelation(string(schema), convertAll(r.GetDataHashes(), c.client.cachedArtifact)...)
+	return c.localRelation(string(schema), convertAll(r.GetDataHashes(), c.cachedArtifact)...)
 }
+
+func (c *Converter) cachedArtifact(hash string) []byte { return must(c.client.CachedArtifact(hash)) }

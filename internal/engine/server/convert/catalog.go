@@ -1,7 +1,8 @@
-package connect
+package convert
 
 import (
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/run/cache"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/command"
 	pb "vonk/internal/engine/server/connect/sparkpb"
@@ -11,8 +12,8 @@ import (
 )
 
 // catalog answers a call of spark.catalog.
-func (c *converter) catalog(call *pb.Catalog) ast.Relation {
-	s := c.client.session
+func (c *Converter) catalog(call *pb.Catalog) ast.Relation {
+	s := c.session
 	api := command.CatalogOf(c.ctx, s)
 	switch x := call.GetCatType().(type) {
 	case *pb.Catalog_CurrentCatalog:
@@ -48,7 +49,7 @@ func (c *converter) catalog(call *pb.Catalog) ast.Relation {
 	case *pb.Catalog_IsCached:
 		return oneValue(types.Boolean, must(api.IsCached(nameIn("", x.IsCached.GetTableName()))))
 	case *pb.Catalog_CacheTable:
-		check(api.Cache(nameIn("", x.CacheTable.GetTableName()), storageLevel(x.CacheTable.GetStorageLevel())))
+		check(api.Cache(nameIn("", x.CacheTable.GetTableName()), StorageLevel(x.CacheTable.GetStorageLevel())))
 		return session.Rows(types.Struct())
 	case *pb.Catalog_CreateTable:
 		return c.createTable(x.CreateTable, x.CreateTable.GetDescription())
@@ -87,7 +88,7 @@ type tableRequest interface {
 	GetOptions() map[string]string
 }
 
-func (c *converter) createTable(request tableRequest, comment string) ast.Relation {
+func (c *Converter) createTable(request tableRequest, comment string) ast.Relation {
 	create := &ast.CreateTable{
 		Name: nameIn("", request.GetTableName()), Location: request.GetPath(), Comment: comment,
 		Layout: ast.Layout{Format: request.GetSource(), Options: request.GetOptions()},
@@ -97,8 +98,8 @@ func (c *converter) createTable(request tableRequest, comment string) ast.Relati
 			create.Columns = append(create.Columns, ast.ColumnDef{Name: field.Name, Type: field.Type})
 		}
 	}
-	must(command.Run(c.ctx, c.client.session, create))
-	return must(c.client.session.Analyze(c.ctx, &ast.Table{Name: create.Name}))
+	must(command.Run(c.ctx, c.session, create))
+	return must(c.session.Analyze(c.ctx, &ast.Table{Name: create.Name}))
 }
 
 // nameIn returns a name that is plain if its database is given apart, and otherwise may be dotted.
@@ -122,4 +123,18 @@ func oneValue(t *types.Type, value any) ast.Relation {
 
 func exists(found *ast.Resolved, err error) ast.Relation {
 	return oneValue(types.Boolean, must(command.Exists(found, err)))
+}
+
+// StorageLevel converts the argument of persist, which may be nil.
+func StorageLevel(l *pb.StorageLevel) cache.Level {
+	if l == nil {
+		return cache.DefaultLevel
+	}
+	return cache.Level{
+		Disk:         l.GetUseDisk(),
+		Memory:       l.GetUseMemory(),
+		OffHeap:      l.GetUseOffHeap(),
+		Deserialized: l.GetDeserialized(),
+		Replication:  int(l.GetReplication()),
+	}
 }

@@ -1,4 +1,4 @@
-package connect
+package convert
 
 import (
 	"vonk/internal/engine/plan"
@@ -9,7 +9,7 @@ import (
 )
 
 // sql binds a query, or runs a command and returns its rows.
-func (c *converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
+func (c *Converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
 	if with := r.GetWithRelations(); with != nil {
 		// spark.sql("... {df}", df=df) names each DataFrame as a view that lasts for the statement.
 		for _, reference := range with.GetReferences() {
@@ -24,7 +24,7 @@ func (c *converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
 		r = with.GetRoot()
 	}
 	text := r.GetSql()
-	// Spark spells a parameter's value into the text, so a decimal has only its own digits.
+	// Spark writes a parameter's value into the text, so a decimal has only its own digits.
 	arguments := *c
 	arguments.narrowsDecimals = true
 	params := sqlparse.Params{Named: map[string]ast.Expr{}, Positional: arguments.exprs(text.GetPosArguments())}
@@ -41,25 +41,11 @@ func (c *converter) sql(r *pb.Relation) (rows *ast.Resolved, isQuery bool) {
 	return rows, isQuery || !computed
 }
 
-func (c *converter) sqlRelation(r *pb.Relation) ast.Relation {
+func (c *Converter) sqlRelation(r *pb.Relation) ast.Relation {
 	rows, _ := c.sql(r)
 	return new(*rows)
 }
 
-func (c *converter) execute(statement ast.Statement) *ast.Resolved {
-	return must(command.Run(c.ctx, c.client.session, statement))
-}
-
-// sqlCommand serves spark.sql, and returns the relation that stands for its DataFrame from now on.
-func (c *converter) sqlCommand(input *pb.Relation) *pb.Relation {
-	rows, isQuery := c.sql(input)
-	switch {
-	case c.classic:
-		return &pb.Relation{RelType: &pb.Relation_CachedRemoteRelation{CachedRemoteRelation: &pb.CachedRemoteRelation{RelationId: c.client.keep(rows)}}}
-	case isQuery:
-		return input
-	}
-	schema := plan.SchemaOf(rows.Plan.Output())
-	data := must(newEncoder(schema, c.conf).Append(nil, rows.Plan.(*plan.Values).Rows))
-	return &pb.Relation{RelType: &pb.Relation_LocalRelation{LocalRelation: &pb.LocalRelation{Data: data, Schema: new(schema.JSON())}}}
+func (c *Converter) execute(statement ast.Statement) *ast.Resolved {
+	return must(command.Run(c.ctx, c.session, statement))
 }

@@ -1,0 +1,72 @@
+package convert
+
+import (
+	"runtime"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/sparkerr"
+)
+
+// catch, when deferred, returns the error with which a conversion left its recursion. Any other panic is a bug, and goes on.
+func catch(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case runtime.Error:
+		panic(cause)
+	case error:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// chosen returns the name of the field that is set in a oneof.
+func chosen(m proto.Message, oneof protoreflect.Name) string {
+	message := m.ProtoReflect()
+	if field := message.WhichOneof(message.Descriptor().Oneofs().ByName(oneof)); field != nil {
+		return string(field.Name())
+	}
+	if len(message.GetUnknown()) > 0 {
+		panic(sparkerr.Unsupported("a kind of %s that is newer than Spark %s", message.Descriptor().Name(), conf.SparkVersion))
+	}
+	panic(InvalidPlan("a %s is missing", message.Descriptor().Name()))
+}
+
+// InvalidPlan is the error for a plan that no correct client sends.
+func InvalidPlan(format string, args ...any) error {
+	return sparkerr.IllegalArgument.New("INVALID_PLAN_INPUT", "The client sent a plan that is not valid: "+format+".", args...)
+}
+
+// refusal names the feature to which a relation or command of the protocol belongs.
+func refusal(kind string) error {
+	switch {
+	case strings.Contains(kind, "stream"), strings.Contains(kind, "with_state"):
+		return sparkerr.Unsupported("Structured Streaming (%s)", kind)
+	case strings.HasPrefix(kind, "ml_"):
+		return sparkerr.Unsupported("MLlib")
+	case strings.Contains(kind, "data_source"):
+		return sparkerr.Unsupported("data sources written in Python")
+	}
+	return sparkerr.Unsupported("the operation %s", kind)
+}
+
+// Refusal is the error for a message whose oneof holds something that vonk does not support.
+func Refusal(m proto.Message, oneof protoreflect.Name) (err error) {
+	defer catch(&err)
+	return refusal(chosen(m, oneof))
+}
