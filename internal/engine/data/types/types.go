@@ -1,7 +1,7 @@
 // Package types describes Spark's data types. A Type is immutable; compare two with Equal.
 package types
 
-// Kind is a type without its parameters. The numeric kinds are in Spark's order of precedence.
+// Kind is a type without its parameters. The order of the kinds means nothing: ask the predicates of Type.
 type Kind uint8
 
 // The comment beside a kind gives the Go value that stands for it in vectors and literals.
@@ -126,18 +126,6 @@ func Map(key, value *Type, valueContainsNull bool) *Type {
 // Struct returns a struct type. A schema is a struct type too.
 func Struct(fields ...Field) *Type { return &Type{Kind: KindStruct, Fields: fields} }
 
-// IsIntegral reports whether t is tinyint, smallint, int or bigint.
-func (t *Type) IsIntegral() bool { return t.Kind >= KindByte && t.Kind <= KindLong }
-
-// IsFloating reports whether t is float or double.
-func (t *Type) IsFloating() bool { return t.Kind == KindFloat || t.Kind == KindDouble }
-
-// IsNumeric reports whether t is integral, floating or decimal.
-func (t *Type) IsNumeric() bool { return t.Kind >= KindByte && t.Kind <= KindDouble }
-
-// IsNested reports whether t is an array, a map or a struct.
-func (t *Type) IsNested() bool { return t.Kind >= KindArray && t.Kind <= KindStruct }
-
 // Children returns the types that t is made of: the element, the key and value, or the fields.
 func (t *Type) Children() []*Type {
 	switch t.Kind {
@@ -161,11 +149,6 @@ func (t *Type) Contains(kind Kind) bool {
 		}
 	}
 	return t.Kind == kind
-}
-
-// IsOrderable reports whether values of t can be sorted and compared.
-func (t *Type) IsOrderable() bool {
-	return !t.Contains(KindMap) && !t.Contains(KindVariant) && !t.Contains(KindInterval)
 }
 
 // Equal reports whether two types are the same but for nullability and metadata.
