@@ -42,7 +42,7 @@ func (e *Env) Apply(name string, args ...plan.Expr) (plan.Expr, error) {
 
 // ApplyOp is Apply for a function that planning recognises.
 func (e *Env) ApplyOp(op kernel.Op, args ...plan.Expr) (plan.Expr, error) {
-	return e.Apply(byOp[op].Name, args...)
+	return e.Apply(registry().byOp[op].Name, args...)
 }
 
 // Call is one call being bound. Bind may change Args.

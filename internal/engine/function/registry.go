@@ -1,7 +1,7 @@
 // Package function is the registry of built-in functions, and the tools that their families share.
 //
-// A family is a package below this one with one table of Defs, which its init registers; package
-// builtin imports them all. A Def's Bind checks and casts the arguments of one call and returns the
+// A family is a package below this one that exports a table of Defs; package builtin lists
+// them all. A Def's Bind checks and casts the arguments of one call and returns the
 // resolved expression: usually a kernel made by an adapter from the logic for one value,
 //
 //	{Name: "reverse", Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
@@ -19,6 +19,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"vonk/internal/engine/data/kernel"
 )
@@ -80,32 +81,52 @@ type Def struct {
 	Family string // set by Register
 }
 
-var (
-	registry = map[string]*Def{}
-	byOp     = map[kernel.Op]*Def{}
-)
+// Family is a table of related functions.
+type Family struct {
+	Name string
+	Defs func() []Def
+}
 
-// Register adds a family's table.
-func Register(family string, defs []Def) {
-	for _, def := range defs {
-		def.Family = family
-		if def.Op != kernel.OpNone {
-			if byOp[def.Op] != nil {
-				panic("function: " + def.Name + " has the Op of another function")
+// index finds a definition by its name, an alias or its Op.
+type index struct {
+	byName map[string]*Def
+	byOp   map[kernel.Op]*Def
+}
+
+// registry builds the index at its first use, so that a command that runs no query does not pay for it.
+var registry = func() index { return index{} }
+
+// Register sets the built-in functions. Package builtin calls it, since this package cannot import the families.
+func Register(families []Family) {
+	registry = sync.OnceValue(func() index {
+		all := index{byName: map[string]*Def{}, byOp: map[kernel.Op]*Def{}}
+		for _, family := range families {
+			for _, def := range family.Defs() {
+				def.Family = family.Name
+				all.add(&def)
 			}
-			byOp[def.Op] = &def
 		}
-		for _, name := range append([]string{def.Name}, def.Aliases...) {
-			if registry[name] != nil {
-				panic("function: " + name + " is registered twice")
-			}
-			registry[name] = &def
+		return all
+	})
+}
+
+func (x index) add(def *Def) {
+	if def.Op != kernel.OpNone {
+		if x.byOp[def.Op] != nil {
+			panic("function: " + def.Name + " has the Op of another function")
 		}
+		x.byOp[def.Op] = def
+	}
+	for _, name := range append([]string{def.Name}, def.Aliases...) {
+		if x.byName[name] != nil {
+			panic("function: " + name + " is registered twice")
+		}
+		x.byName[name] = def
 	}
 }
 
 // Lookup returns the function of a name, in any letter case, or nil.
-func Lookup(name string) *Def { return registry[strings.ToLower(name)] }
+func Lookup(name string) *Def { return registry().byName[strings.ToLower(name)] }
 
 // Names returns every name and alias, sorted.
-func Names() []string { return slices.Sorted(maps.Keys(registry)) }
+func Names() []string { return slices.Sorted(maps.Keys(registry().byName)) }

@@ -12,12 +12,13 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	function.Register("csv", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "from_csv", Args: function.Between(2, 3), Bind: bindFrom},
 		{Name: "schema_of_csv", Args: function.Between(1, 2), Bind: bindSchemaOf},
 		{Name: "to_csv", Args: function.Between(1, 2), Bind: bindTo},
-	})
+	}
 }
 
 // formatArg returns the format of a function, whose every text is one record whatever is in it.

@@ -12,12 +12,13 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	function.Register("json", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "from_json", Args: function.Between(2, 3), Bind: bindFrom},
 		{Name: "schema_of_json", Args: function.Between(1, 2), Bind: bindSchemaOf},
 		{Name: "to_json", Args: function.Between(1, 2), Bind: bindTo},
-	})
+	}
 }
 
 func formatArg(c *function.Call, arg int) (*Format, error) {

@@ -14,7 +14,8 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	one, two := function.Exactly(1), function.Exactly(2)
 	const ofValues = kernel.SkipsNulls | kernel.NullWithoutRows
 	defs := []function.Def{
@@ -77,7 +78,7 @@ func init() {
 	for i := range defs {
 		defs[i].Kind = function.AggregateKind
 	}
-	function.Register("aggregate", defs)
+	return defs
 }
 
 // call returns the call of fn on the call's arguments. The settings are what else fn depends on.

@@ -13,12 +13,13 @@ import (
 // bitmapBits is how many numbers share a bucket, whose bitmap says which of them were seen.
 const bitmapBits = 32768
 
-func init() {
-	function.Register("misc", []function.Def{
+// BitmapDefs defines the scalar functions of bitmaps.
+func BitmapDefs() []function.Def {
+	return []function.Def{
 		function.Signature("bitmap_bit_position", types.Long, function.Unary(bitPosition), function.Total, types.Long),
 		function.Signature("bitmap_bucket_number", types.Long, function.Unary(bucketNumber), function.Total, types.Long),
 		{Name: "bitmap_count", Args: function.Exactly(1), Bind: bindBitmapCount},
-	})
+	}
 }
 
 func bitPosition(x int64) (int64, error) {

@@ -222,7 +222,8 @@ func nullWhereKeyIs(maps *vector.Vector) {
 	}
 }
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	defs := []function.Def{{Name: "store_checked", Hidden: true, Args: function.Exactly(3), Bind: bindStore}}
 	for name, to := range map[string]*types.Type{
 		"boolean": types.Boolean, "tinyint": types.Byte, "smallint": types.Short, "int": types.Int, "bigint": types.Long,
@@ -234,7 +235,7 @@ func init() {
 			return c.WrittenCast(c.Args[0], to, c.CastMode())
 		}})
 	}
-	function.Register("conversion", defs)
+	return defs
 }
 
 // bindStore casts a number for a column of a table, given a NULL of its type and its name.

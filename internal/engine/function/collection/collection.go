@@ -11,11 +11,12 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
+// ArrayDefs defines the functions of arrays.
+func ArrayDefs() []function.Def {
 	one := function.Exactly(1)
 	two := function.Exactly(2)
 	three := function.Exactly(3)
-	function.Register("array", []function.Def{
+	return []function.Def{
 		{Name: "array", Args: function.AtLeast(0), Op: kernel.OpArray, Bind: bindArray},
 		{Name: "array_append", Args: two, Bind: bindAppend},
 		{Name: "array_compact", Args: one, Bind: bindCompact},
@@ -47,8 +48,14 @@ func init() {
 		{Name: "slice", Args: three, Bind: bindSlice},
 		{Name: "sort_array", Args: function.Between(1, 2), Bind: bindSortArray},
 		{Name: "try_element_at", Args: two, Bind: bindElementAt},
-	})
-	function.Register("map", []function.Def{
+	}
+}
+
+// MapDefs defines the functions of maps.
+func MapDefs() []function.Def {
+	one := function.Exactly(1)
+	two := function.Exactly(2)
+	return []function.Def{
 		{Name: "map", Args: function.AtLeast(0), Bind: bindMap},
 		{Name: "map_concat", Args: function.AtLeast(0), Bind: bindMapConcat},
 		{Name: "map_contains_key", Args: two, Bind: bindContainsKey},
@@ -58,12 +65,22 @@ func init() {
 		{Name: "map_keys", Args: one, Bind: bindMapSide(0)},
 		{Name: "map_sort", Args: one, Hidden: true, Bind: bindSortMaps},
 		{Name: "map_values", Args: one, Bind: bindMapSide(1)},
-	})
-	function.Register("struct", []function.Def{
+	}
+}
+
+// StructDefs defines the functions that make structs.
+func StructDefs() []function.Def {
+	return []function.Def{
 		{Name: "named_struct", Args: function.AtLeast(0), Bind: bindNamedStruct},
 		{Name: "struct", Args: function.AtLeast(0), Bind: bindStruct},
-	})
-	function.Register("higher-order", []function.Def{
+	}
+}
+
+// HigherOrderDefs defines the functions that take lambdas.
+func HigherOrderDefs() []function.Def {
+	two := function.Exactly(2)
+	three := function.Exactly(3)
+	return []function.Def{
 		{Name: "aggregate", Aliases: []string{"reduce"}, Args: function.Between(3, 4), Takes: function.Lambdas, Bind: bindAggregate},
 		{Name: "array_sort", Args: function.Between(1, 2), Takes: function.Lambdas, Bind: bindArraySort},
 		{Name: "exists", Args: two, Takes: function.Lambdas, Bind: bindQuantifier(true)},
@@ -75,7 +92,7 @@ func init() {
 		{Name: "transform_keys", Args: two, Takes: function.Lambdas, Bind: bindTransformKeys},
 		{Name: "transform_values", Args: two, Takes: function.Lambdas, Bind: bindTransform(types.KindMap)},
 		{Name: "zip_with", Args: three, Takes: function.Lambdas, Bind: bindZipWith},
-	})
+	}
 }
 
 // expectKind returns the type of an argument that must be an array or a map.

@@ -13,8 +13,9 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
-	function.Register("conditional", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "coalesce", Args: function.AtLeast(1), Bind: bindCoalesce},
 		{Name: "greatest", Args: function.AtLeast(2), Bind: extreme(1)},
 		{Name: "if", Args: function.Exactly(3), Bind: bindIf},
@@ -27,7 +28,7 @@ func init() {
 		{Name: "nvl2", Args: function.Exactly(3), Bind: bindNvl2},
 		{Name: "when", Args: function.AtLeast(2), Bind: bindWhen},
 		{Name: "zeroifnull", Args: function.Exactly(1), Bind: withZero("nvl")},
-	})
+	}
 }
 
 func bindWhen(c *function.Call) (plan.Expr, error) {

@@ -13,8 +13,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	function.Register("datetime", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "datetime+", Hidden: true, Args: function.Exactly(2), Bind: operator(bindAdd)},
 		{Name: "datetime-", Hidden: true, Args: function.Exactly(2), Bind: operator(bindSubtract)},
 		{Name: "datetime*", Hidden: true, Args: function.Exactly(2), Bind: operator(bindMultiply)},
@@ -87,7 +88,7 @@ func init() {
 		datePart("weekday", calendar.Weekday),
 		datePart("weekofyear", weekOfYear),
 		knownAs(kernel.OpYear, kernel.Cheap, datePart("year", calendar.Year)),
-	})
+	}
 }
 
 // knownAs adds to a definition what planning knows of it.

@@ -6,13 +6,14 @@ import (
 	"vonk/internal/engine/function"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	two := function.Exactly(2)
-	function.Register("string", []function.Def{
+	return []function.Def{
 		{Name: "format_number", Args: two, Bind: bindFormatNumber},
 		{Name: "format_string", Aliases: []string{"printf"}, Args: function.AtLeast(1), Bind: bindFormatString},
 		{Name: "to_char", Aliases: []string{"to_varchar"}, Args: two, Bind: bindToChar},
 		{Name: "to_number", Args: two, Bind: bindToNumber},
 		{Name: "try_to_number", Args: two, Bind: bindToNumber},
-	})
+	}
 }

@@ -15,12 +15,13 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	const kind = function.GeneratorKind
 	one := function.Exactly(1)
 	list := []string{"collection"}
 	input := []string{"input"}
-	function.Register("generator", []function.Def{
+	return []function.Def{
 		{Name: "explode", Kind: kind, Args: one, Params: list, Bind: bindExplode},
 		{Name: "explode_outer", Kind: kind, Args: one, Params: list, Bind: bindExplode},
 		{Name: "inline", Kind: kind, Args: one, Params: input, Bind: bindInline},
@@ -28,7 +29,7 @@ func init() {
 		{Name: "posexplode", Kind: kind, Args: one, Params: list, Bind: bindExplode},
 		{Name: "posexplode_outer", Kind: kind, Args: one, Params: list, Bind: bindExplode},
 		{Name: "stack", Kind: kind, Args: function.AtLeast(2), Bind: bindStack},
-	})
+	}
 }
 
 type generate = func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Batch, []int32, error)

@@ -13,20 +13,25 @@ import (
 
 var hashMaps = conf.Declare("spark.sql.legacy.allowHashOnMapType", "false", conf.Bool, "hash and xxhash64 take maps, whose hash depends on the order of their entries.")
 
-func init() {
-	function.Register("hash", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		function.Signature("crc32", types.Long, function.Unary(checksum), function.Total, types.Binary),
 		function.Signature("md5", types.String, function.Appender(appendMD5), function.Total, types.Binary),
 		function.Signature("sha1 sha", types.String, function.Appender(appendSHA1), function.Total, types.Binary),
 		function.Signature("sha2", types.String, function.RowAppender(appendSHA2), function.Total|function.Nullable, types.Binary, types.Int),
 		{Name: "hash", Args: function.AtLeast(1), Bind: ofRows(types.Int, rowhash.Murmur3)},
 		{Name: "xxhash64", Args: function.AtLeast(1), Bind: ofRows(types.Long, rowhash.XXHash64)},
-	})
-	function.Register("misc", []function.Def{
+	}
+}
+
+// AESDefs defines the functions that encrypt and decrypt.
+func AESDefs() []function.Def {
+	return []function.Def{
 		{Name: "aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
 		{Name: "aes_encrypt", Args: function.Between(2, 6), Bind: bindAES},
 		{Name: "try_aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
-	})
+	}
 }
 
 func ofRows[H int32 | int64](result *types.Type, hash func(*vector.Arena, []*vector.Vector, int) []H) function.Binder {

@@ -16,13 +16,14 @@ import (
 // hive is the dialect of the functions that Spark has from Hive.
 const hive = jsonscan.SingleQuotes | jsonscan.RawControls
 
-func init() {
-	function.Register("json", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "get_json_object", Args: function.Exactly(2), Bind: bindGet},
 		{Name: "json_array_length", Args: function.Exactly(1), Bind: inspect('[', types.Int, appendLength)},
 		{Name: "json_object_keys", Args: function.Exactly(1), Bind: inspect('{', types.Array(types.String, true), appendKeys)},
 		{Name: "json_tuple", Kind: function.GeneratorKind, Args: function.AtLeast(2), Bind: bindTuple},
-	})
+	}
 }
 
 func expectStrings(c *function.Call) error {

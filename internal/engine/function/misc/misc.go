@@ -15,8 +15,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	function.Register("misc", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "assert_true", Args: function.Between(1, 2), Bind: bindAssert},
 		{Name: "current_catalog", Bind: text(func(*function.Call) string { return "spark_catalog" })},
 		{Name: "current_schema", Aliases: []string{"current_database"}, Bind: text(func(c *function.Call) string {
@@ -35,7 +36,7 @@ func init() {
 		}},
 		{Name: "typeof", Args: function.Exactly(1), Bind: text(func(c *function.Call) string { return c.Type(0).String() })},
 		{Name: "version", Bind: text(func(*function.Call) string { return "4.1.2 vonk" })},
-	})
+	}
 }
 
 func text(value func(*function.Call) string) function.Binder {

@@ -15,9 +15,10 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	one, oneOrTwo := function.Exactly(1), function.Between(1, 2)
-	function.Register("math", []function.Def{
+	return []function.Def{
 		ofDouble("acos", javamath.Acos),
 		ofDouble("acosh", acosh),
 		ofDouble("asin", javamath.Asin),
@@ -61,7 +62,7 @@ func init() {
 		ofDouble("tanh", javamath.Tanh),
 		function.Signature("unhex", types.Binary, function.Appender(appendUnhex), function.Total|function.Nullable, types.String),
 		{Name: "width_bucket", Args: function.Exactly(4), Bind: bindWidthBucket},
-	})
+	}
 }
 
 // capitalize names the column as Spark does: in capitals, but for a few.

@@ -10,9 +10,11 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
-	one, two := function.Exactly(1), function.Exactly(2)
-	function.Register("math", []function.Def{
+// ArithmeticDefs defines the arithmetic operators.
+func ArithmeticDefs() []function.Def {
+	one := function.Exactly(1)
+	two := function.Exactly(2)
+	return []function.Def{
 		{Name: "+", Args: two, Op: kernel.OpAdd, Properties: kernel.Cheap | kernel.Commutative, Bind: add.bind},
 		{Name: "-", Args: two, Op: kernel.OpSubtract, Properties: kernel.Cheap, Bind: subtract.bind},
 		{Name: "*", Args: two, Op: kernel.OpMultiply, Properties: kernel.Cheap | kernel.Commutative, Bind: multiply.bind},
@@ -28,8 +30,14 @@ func init() {
 		{Name: "try_mod", Args: two, Bind: remainder.bindTry},
 		{Name: "try_multiply", Args: two, Bind: multiply.bindTry},
 		{Name: "try_subtract", Args: two, Bind: subtract.bindTry},
-	})
-	function.Register("predicate", []function.Def{
+	}
+}
+
+// PredicateDefs defines the comparisons and logical operators.
+func PredicateDefs() []function.Def {
+	one := function.Exactly(1)
+	two := function.Exactly(2)
+	return []function.Def{
 		{Name: "<", Args: two, Op: kernel.OpLess, Properties: kernel.Cheap, Compares: true, Bind: less.bind},
 		{Name: "<=", Args: two, Op: kernel.OpLessOrEqual, Properties: kernel.Cheap, Compares: true, Bind: atMost.bind},
 		{Name: "<=>", Aliases: []string{"equal_null"}, Args: two,
@@ -46,8 +54,14 @@ func init() {
 		{Name: "isnull", Args: one, Op: kernel.OpIsNull, Properties: kernel.Cheap, Bind: bindNullTest},
 		{Name: "not", Aliases: []string{"!"}, Args: one, Op: kernel.OpNot, Properties: kernel.Cheap, Bind: bindNot},
 		{Name: "or", Args: two, Bind: bindLogical},
-	})
-	function.Register("bitwise", []function.Def{
+	}
+}
+
+// BitwiseDefs defines the bitwise operators.
+func BitwiseDefs() []function.Def {
+	one := function.Exactly(1)
+	two := function.Exactly(2)
+	return []function.Def{
 		{Name: "&", Args: two, Bind: bitwise{common: -1}.bind},
 		{Name: "^", Args: two, Bind: bitwise{differing: -1}.bind},
 		{Name: "|", Args: two, Bind: bitwise{differing: -1, common: -1}.bind},
@@ -57,7 +71,7 @@ func init() {
 		{Name: "shiftleft", Aliases: []string{"<<"}, Args: two, Bind: shift(shiftLeft)},
 		{Name: "shiftright", Aliases: []string{">>"}, Args: two, Bind: shift(shiftRight)},
 		{Name: "shiftrightunsigned", Aliases: []string{">>>"}, Args: two, Bind: shift(shiftRightUnsigned)},
-	})
+	}
 }
 
 func showInfix(c *function.Call, symbol string) {

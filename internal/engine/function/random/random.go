@@ -17,14 +17,15 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	function.Register("random", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "rand", Aliases: []string{"random"}, Args: function.Between(0, 1), Bind: bindDouble((*javarandom.Generator).Float64)},
 		{Name: "randn", Args: function.Between(0, 1), Bind: bindDouble((*javarandom.Generator).Gaussian)},
 		{Name: "randstr", Args: function.Between(1, 2), Bind: bindString},
 		{Name: "uniform", Args: function.Between(2, 3), Bind: bindUniform},
 		{Name: "uuid", Args: function.Between(0, 1), Bind: bindUUID},
-	})
+	}
 }
 
 // Seed is where a random function begins to draw. Each partition adds its own number to it.

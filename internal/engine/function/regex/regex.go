@@ -16,9 +16,11 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
-	two, twoOrThree := function.Exactly(2), function.Between(2, 3)
-	function.Register("regular expression", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	two := function.Exactly(2)
+	twoOrThree := function.Between(2, 3)
+	return []function.Def{
 		{Name: "regexp_count", Args: two, Bind: bindCount},
 		{Name: "regexp_extract", Args: twoOrThree, Bind: bindExtract},
 		{Name: "regexp_extract_all", Args: twoOrThree, Bind: bindExtractAll},
@@ -27,8 +29,12 @@ func init() {
 		{Name: "regexp_substr", Args: two, Bind: bindSubstring},
 		{Name: "rlike", Aliases: []string{"regexp", "regexp_like"}, Args: two, Op: kernel.OpRegexLike, Bind: bindLike},
 		{Name: "split", Args: twoOrThree, Bind: bindSplit},
-	})
-	function.Register("map", []function.Def{{Name: "str_to_map", Args: function.Between(1, 3), Bind: bindToMap}})
+	}
+}
+
+// MapDefs defines str_to_map.
+func MapDefs() []function.Def {
+	return []function.Def{{Name: "str_to_map", Args: function.Between(1, 3), Bind: bindToMap}}
 }
 
 // patterns gives one task its matchers.

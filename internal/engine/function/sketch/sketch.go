@@ -15,10 +15,11 @@ import (
 // defaultLgSize is the binary logarithm of an HLL or Theta sketch's size.
 const defaultLgSize = 12
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	const agg = function.AggregateKind
 	oneOrTwo := function.Between(1, 2)
-	function.Register("sketch", slices.Concat([]function.Def{
+	return slices.Concat([]function.Def{
 		{Name: "hll_sketch_agg", Kind: agg, Args: oneOrTwo, Bind: bindHLL},
 		function.Signature("hll_sketch_estimate", types.Long, function.Unary(estimateHLL), 0, types.Binary),
 		{Name: "hll_union", Args: function.Between(2, 3), Bind: bindHLLUnion},
@@ -34,7 +35,7 @@ func init() {
 		kllOf[int64]{"bigint", "Longs", []*types.Type{types.Long, types.Int, types.Short, types.Byte}}.defs(),
 		kllOf[float64]{"double", "Doubles", []*types.Type{types.Double, types.Float}}.defs(),
 		kllOf[float32]{"float", "Floats", []*types.Type{types.Float}}.defs(),
-	))
+	)
 }
 
 // lgSize returns the argument that sizes a sketch.

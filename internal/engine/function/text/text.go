@@ -14,13 +14,15 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
-	const total, nullable = function.Total, function.Nullable
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	const total = function.Total
+	const nullable = function.Nullable
 	str := types.String
 	bin := types.Binary
 	one := function.Exactly(1)
 	two := function.Exactly(2)
-	function.Register("string", []function.Def{
+	return []function.Def{
 		function.Signature("ascii", types.Int, measure(firstCodePoint), total, str),
 		{Name: "base64", Args: function.Exactly(1), Bind: bindBase64},
 		{Name: "bit_length", Args: one, Bind: bindByteLength(8)},
@@ -79,11 +81,15 @@ func init() {
 		function.Signature("unbase64", bin, function.Appender(appendUnbase64), 0, str),
 		function.Signature("upper ucase", str, upper, total, str),
 		function.Signature("validate_utf8", str, validate(errInvalidUTF8), nullable, str),
-	})
-	function.Register("predicate", []function.Def{
+	}
+}
+
+// LikeDefs defines LIKE and its variants.
+func LikeDefs() []function.Def {
+	return []function.Def{
 		{Name: "ilike", Args: function.Between(2, 3), Bind: bindLike},
 		{Name: "like", Args: function.Between(2, 3), Op: kernel.OpLike, Bind: bindLike},
-	})
+	}
 }
 
 // measure adapts a function that is safe for any string, so that its loop need not look for NULLs.

@@ -16,15 +16,16 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	const total, nullable = function.Total, function.Nullable
-	function.Register("URL", []function.Def{
+	return []function.Def{
 		{Name: "parse_url", Args: function.Between(2, 3), Bind: bindParse},
 		{Name: "try_parse_url", Args: function.Between(2, 3), Bind: bindParse},
 		function.Signature("try_url_decode", types.String, decoder(false), total|nullable, types.String),
 		function.Signature("url_decode", types.String, decoder(true), nullable, types.String),
 		function.Signature("url_encode", types.String, function.Appender(appendEncoded), total|nullable, types.String),
-	})
+	}
 }
 
 func bindParse(c *function.Call) (plan.Expr, error) {

@@ -27,9 +27,10 @@ var (
 	errNotJSON    = errors.New("it is not JSON")
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	one, input := function.Exactly(1), []string{"input"}
-	function.Register("variant", []function.Def{
+	return []function.Def{
 		{Name: "is_variant_null", Args: one, Bind: ofVariant(bindIsNull)},
 		{Name: "parse_json", Args: one, Bind: bindParse},
 		{Name: "schema_of_variant", Args: one, Bind: ofVariant(bindSchema)},
@@ -40,7 +41,10 @@ func init() {
 		{Name: "variant_explode", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplode)},
 		{Name: "variant_explode_outer", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplode)},
 		{Name: "variant_get", Args: function.Between(2, 3), Bind: bindGet},
-	})
+	}
+}
+
+func init() {
 	cast.Variant.Kernel = func(c *plan.Cast) kernel.Func {
 		if c.To.Kind == types.KindVariant {
 			return encoding().Returning(c.To)

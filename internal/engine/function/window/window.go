@@ -10,7 +10,8 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func init() {
+// Defs defines the package's functions.
+func Defs() []function.Def {
 	defs := []function.Def{
 		{Name: "cume_dist", Op: kernel.OpCumeDist, Bind: ranking(types.Double, strings.ToLower)},
 		{Name: "dense_rank", Args: function.AtLeast(0), Op: kernel.OpDenseRank, Bind: ranking(types.Int, strings.ToUpper)},
@@ -25,7 +26,7 @@ func init() {
 	for i := range defs {
 		defs[i].Kind = function.WindowKind
 	}
-	function.Register("window", defs)
+	return defs
 }
 
 var one = &plan.Literal{Type: types.Int, Value: int32(1)}

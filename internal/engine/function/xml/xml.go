@@ -7,8 +7,9 @@ import (
 	"vonk/internal/engine/function"
 )
 
-func init() {
-	function.Register("xml", []function.Def{
+// Defs defines the package's functions.
+func Defs() []function.Def {
+	return []function.Def{
 		{Name: "from_xml", Args: function.Between(2, 3), Bind: bindFrom},
 		{Name: "schema_of_xml", Args: function.Between(1, 2), Bind: bindSchema},
 		{Name: "to_xml", Args: function.Between(1, 2), Bind: bindTo},
@@ -23,5 +24,5 @@ func init() {
 			out.AppendString(stringOf(value))
 			return nil
 		}),
-	})
+	}
 }
