@@ -30,7 +30,7 @@ func OrNull(call *plan.Call) *plan.Call {
 	fn.Properties = 0
 	fn.Nullable = true
 	fn.Total = true
-	fn.Forgiving = true
+	fn.FailureIsNull = true
 	fn.Select = nil
 	fn.New = func() kernel.Func {
 		compute := call.Fn.New()

@@ -277,10 +277,10 @@ type Recursion struct {
 func (n *Recursion) Round(round int) Node {
 	step, _ := Refresh(n.Step)
 	return ReplaceCalls(step, func(call *Call) Expr {
-		if call.Fn.Redrawn == nil {
+		if call.Fn.ForRound == nil {
 			return call
 		}
-		return &Call{Fn: call.Fn.Redrawn(round), Args: call.Args}
+		return &Call{Fn: call.Fn.ForRound(round), Args: call.Args}
 	})
 }
 

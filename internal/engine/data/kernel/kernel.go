@@ -78,16 +78,16 @@ type Scalar struct {
 	Volatile bool // equal arguments may give different results: never folded, moved or shared
 
 	// These say which arguments can make a row fail. They are evaluated in order, or from the last if
-	// Backward, and a Strict function reads none after a NULL.
-	Backward  bool
-	Reads     func(args []*vector.Vector, arg, row int) bool // optional; the arguments still to come are nil
-	Forgiving bool                                           // an argument that fails counts as NULL
+	// LastArgFirst, and a Strict function reads none after a NULL.
+	LastArgFirst  bool
+	Reads         func(args []*vector.Vector, arg, row int) bool // optional; the arguments still to come are nil
+	FailureIsNull bool                                           // an argument that fails counts as NULL
 
 	// Python, if set, is the plan node that shows a user's function: BatchEvalPython or ArrowEvalPython.
 	Python string
 
-	// Redrawn is set on a random function. It returns the function for a round of a recursion, from 0.
-	Redrawn func(round int) *Scalar
+	// ForRound is set on a random function. It returns the function for a round of a recursion, from 0.
+	ForRound func(round int) *Scalar
 	// Marker is set on a stand-in without a kernel, which the analyzer replaces before it finishes a plan.
 	Marker any
 
@@ -112,9 +112,9 @@ type Aggregate struct {
 	Holistic bool
 	// Ordered says that the result depends on the order of the rows, as for first.
 	Ordered bool
-	// TwoPhased says that merging a state into an empty one can change it, by rounding or overflow.
+	// MergeChangesState says that merging a state into an empty one can change it, by rounding or overflow.
 	// Spark always does that, so it is not spared.
-	TwoPhased bool
+	MergeChangesState bool
 
 	New func() Accumulator
 	// InPasses, if set, gives the one-row result of a group whose states do not fit in memory together.

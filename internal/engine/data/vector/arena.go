@@ -1,6 +1,10 @@
 package vector
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"vonk/internal/invariants"
+)
 
 // arenaPage fits the temporaries of a typical pipeline in the second-level cache.
 const arenaPage = 512 << 10
@@ -26,8 +30,40 @@ func (a *Arena) Mark() Mark {
 
 // Release frees all that was allocated since the mark was taken.
 func (a *Arena) Release(mark Mark) {
-	if a != nil {
-		a.at = mark
+	if a == nil {
+		return
+	}
+	if invariants.Enabled {
+		a.poisonFrom(mark)
+	}
+	a.at = mark
+}
+
+// poisonFrom overwrites all that was allocated since a mark, so that a vector that outlives its batch gives nonsense
+// at once instead of plausible values.
+func (a *Arena) poisonFrom(mark Mark) {
+	for page := mark.page; page <= a.at.page && page < len(a.pages); page++ {
+		lo, hi := 0, arenaPage
+		if page == mark.page {
+			lo = mark.used
+		}
+		if page == a.at.page {
+			hi = a.at.used
+		}
+		poison(a.pages[page][lo:max(lo, hi)])
+	}
+}
+
+// junk makes a negative index, a span that is out of bounds, an invalid boolean, and text that is not UTF-8.
+const junk = 0xdb
+
+func poison(memory []byte) {
+	if len(memory) == 0 {
+		return
+	}
+	memory[0] = junk
+	for filled := 1; filled < len(memory); filled *= 2 {
+		copy(memory[filled:], memory[:filled])
 	}
 }
 
@@ -44,7 +80,11 @@ func (a *Arena) alloc(size int) []byte {
 	}
 	start := a.at.used
 	a.at.used = (start + size + 63) &^ 63
-	return a.pages[a.at.page][start : start+size : start+size]
+	memory := a.pages[a.at.page][start : start+size : start+size]
+	if invariants.Enabled {
+		poison(memory) // a new page is zeroed, which nobody may rely on
+	}
+	return memory
 }
 
 // Alloc returns n values of arbitrary content.

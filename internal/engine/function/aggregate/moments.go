@@ -27,7 +27,7 @@ func (s statistic[S]) bind(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.Double); err != nil {
 		return nil, err
 	}
-	return call(c, kernel.Aggregate{Type: types.Double, Nullable: true, TwoPhased: true, State: []*types.Type{types.Binary},
+	return call(c, kernel.Aggregate{Type: types.Double, Nullable: true, MergeChangesState: true, State: []*types.Type{types.Binary},
 		New: func() kernel.Accumulator { fresh := s; return &fresh }}), nil
 }
 

@@ -37,7 +37,7 @@ func (u unit) spansDays() bool { return u.months > 0 || u.micros > calendar.Day 
 
 // unitFirst has a call read its other argument only where the one at position names a unit that it takes.
 func unitFirst(call *plan.Call, position int, takes func(unit) bool) *plan.Call {
-	call.Fn.Backward = position > 0
+	call.Fn.LastArgFirst = position > 0
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool {
 		if arg == position {
 			return true

@@ -169,7 +169,7 @@ func (op operation) bindNumeric(c *function.Call, mode plan.CastMode) (plan.Expr
 		traits |= function.Total
 	}
 	call := c.Scalar(k.result, body, traits)
-	call.Fn.Backward = op >= divide
+	call.Fn.LastArgFirst = op >= divide
 	return call, nil
 }
 

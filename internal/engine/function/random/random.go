@@ -38,7 +38,7 @@ type Seed struct {
 func (s Seed) Call(c *function.Call, t *types.Type, newBody func(seed int64) function.Body, traits function.Trait) *plan.Call {
 	call := c.Stateful(t, func() function.Body { return newBody(s.value) }, traits|function.Volatile)
 	call.Fn.Variant += fmt.Sprint(s.value)
-	call.Fn.Redrawn = func(round int) *kernel.Scalar {
+	call.Fn.ForRound = func(round int) *kernel.Scalar {
 		return Seed{s.value + int64(round)*s.step, s.step}.Call(c, t, newBody, traits).Fn
 	}
 	return call

@@ -148,6 +148,6 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 		}
 		return nil, sparkerr.IllegalArgument.New("CONVERSION_INVALID_INPUT", "%q is not %s. try_to_binary gives NULL instead.", s, format)
 	}), traits)
-	call.Fn.Forgiving = try
+	call.Fn.FailureIsNull = try
 	return call, nil
 }

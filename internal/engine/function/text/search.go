@@ -69,7 +69,7 @@ func bindLocate(c *function.Call) (plan.Expr, error) {
 		vector.Push(out, position)
 		return nil
 	}), function.Total, function.SeesNulls)
-	call.Fn.Nullable, call.Fn.Backward = plan.AnyNullable(c.Args[:2]), true
+	call.Fn.Nullable, call.Fn.LastArgFirst = plan.AnyNullable(c.Args[:2]), true
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool { return arg == 2 || !args[2].IsNull(row) }
 	return call, nil
 }

@@ -27,7 +27,7 @@ func sparing(call *plan.Call, operands []*node) arguments {
 	for i := range order {
 		order[i] = i
 	}
-	if call.Fn.Backward {
+	if call.Fn.LastArgFirst {
 		slices.Reverse(order)
 	}
 	return func(f *frame) ([]*vector.Vector, error) {
@@ -37,7 +37,7 @@ func sparing(call *plan.Call, operands []*node) arguments {
 			switch {
 			case err == nil:
 			case !f.isRowsFault(err) || plan.Any(call.Args[i], needsQuery):
-			case call.Fn.Forgiving:
+			case call.Fn.FailureIsNull:
 				value, err = f.orNull(operands[i], call.Args[i])
 			case f.retries < maxRetries:
 				if rows := f.readers(call.Fn, args, i); len(rows) < f.n {

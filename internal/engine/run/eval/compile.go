@@ -266,7 +266,7 @@ func (c *compiler) defineCall(n *node, call *plan.Call, operands []*node) {
 		return
 	}
 	args := each(operands)
-	if isPure(fn) && ((fn.Strict && len(operands) > 1) || fn.Reads != nil || fn.Forgiving) {
+	if isPure(fn) && ((fn.Strict && len(operands) > 1) || fn.Reads != nil || fn.FailureIsNull) {
 		args = sparing(call, operands)
 	}
 	n.compute = apply(fn.New(), args, isPure(fn))

@@ -87,8 +87,8 @@ func (t *Task) EmitAll(batch *vector.Batch, emit kernel.Emit) error {
 	return t.Chunks(batch.Len, func(lo, hi int) error { return emit(batch.Slice(t.Arena, lo, hi)) })
 }
 
-// Each returns the input that gives batches of any length.
-func (t *Task) Each(batches []*vector.Batch) Input {
+// InputOf returns the input that gives batches of any length.
+func (t *Task) InputOf(batches []*vector.Batch) Input {
 	return func(emit kernel.Emit) error {
 		for _, batch := range batches {
 			if err := t.EmitAll(batch, emit); err != nil {

@@ -35,7 +35,7 @@ func (p *planner) aggregate(n *plan.Aggregate, filters []keyFilter) *Node {
 	var holistic, twoPhased bool
 	for _, call := range n.Calls {
 		fn := call.Expr.(*plan.AggregateCall).Fn
-		holistic, twoPhased = holistic || fn.Holistic, twoPhased || fn.TwoPhased
+		holistic, twoPhased = holistic || fn.Holistic, twoPhased || fn.MergeChangesState
 	}
 	if (child.layout.clusters(keys) && (holistic || !twoPhased)) || (holistic && !volatile && len(keys) > 0) {
 		node := p.lastAggregate(n, p.clustered(n.Child, child, keys), aggregate.Complete)

@@ -131,7 +131,7 @@ func (q *Query) runs(n *Node, timer string, open func(*Stage) (*pipeline, error)
 		}
 		measured := *pipe
 		measured.run = func(t *exec.Task, partition int, emit kernel.Emit) error {
-			return measure(t, rows, time, pipe.input(t, partition), emit)
+			return measure(t, rows, time, pipe.input(t, partition), exec.Validating(n.Name, n.Columns, emit))
 		}
 		return &measured, nil
 	}

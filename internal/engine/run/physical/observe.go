@@ -59,7 +59,7 @@ func (q *Query) Observed(driver *exec.Task, report func(*plan.Observe, *vector.B
 			states = append(states, o.states[partition]...)
 		}
 		totals := func(emit kernel.Emit) error {
-			return aggregate.Final(driver, o.totals, []exec.Input{driver.Each(states)}, emit)
+			return aggregate.Final(driver, o.totals, []exec.Input{driver.InputOf(states)}, emit)
 		}
 		err := narrow.Project(driver, plan.ExprsOf(o.node.Metrics), o.totals.Output(), totals, func(row *vector.Batch) error {
 			report(o.node, row.Clone())

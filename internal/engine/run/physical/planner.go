@@ -153,7 +153,7 @@ func (p *planner) projectOver(n *plan.Project, child *Node) *Node {
 		fn := exprs[last].(*plan.Call).Fn
 		node.Name = fn.Python
 		timer = "time in " + fn.Name
-		project = narrow.ProjectGathered
+		project = narrow.ProjectInLargeBatches
 		if fn.Stream != nil {
 			project = narrow.ProjectStreamed
 		}

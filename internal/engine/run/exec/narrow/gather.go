@@ -14,9 +14,9 @@ const (
 	gatheredBytes   = 4 << 20
 )
 
-// ProjectGathered is Project for an expression that is dear to call, which so gets many rows at once.
+// ProjectInLargeBatches is Project for an expression that is dear to call, which so gets many rows at once.
 // Their number doubles from call to call, so that a query that wants few waits for few.
-func ProjectGathered(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
+func ProjectInLargeBatches(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
 	gathered := func(compute kernel.Emit) error {
 		pending := vector.NewBatch(nil, plan.TypesOf(columns), 0)
 		memory := t.Reserve()

@@ -122,7 +122,7 @@ func Tail(t *exec.Task, count int64, in exec.Input, emit kernel.Emit) error {
 	if err != nil {
 		return err
 	}
-	return Limit(nil, max(rows-count, 0), -1, t.Each(kept), emit)
+	return Limit(nil, max(rows-count, 0), -1, t.InputOf(kept), emit)
 }
 
 // Range emits count numbers from start on.
