@@ -10,6 +10,8 @@ var (
 	TimeZone      = Declare("spark.sql.session.timeZone", machineZone(), Zone, "The zone in which timestamps are read and shown.")
 	TimestampType = Declare("spark.sql.timestampType", "TIMESTAMP_LTZ", OneOf("TIMESTAMP_LTZ", "TIMESTAMP_NTZ"),
 		"What the type name TIMESTAMP means.")
+	TimeParserPolicy = Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
+		"LEGACY reads and formats by a datetime pattern as Spark 2 did; EXCEPTION fails where only that would read a text.")
 
 	ShufflePartitions = Declare("spark.sql.shuffle.partitions", "200", Between(1, 1<<24),
 		"Partitions of a shuffle, before adaptive execution coalesces them.")

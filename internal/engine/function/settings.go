@@ -17,9 +17,6 @@ func NullInEmptyListIsNull(c conf.Conf) bool {
 var (
 	CharAsString = conf.Declare("spark.sql.legacy.charVarcharAsString", "false", conf.Bool,
 		"CHAR and VARCHAR are STRING: values are neither padded nor checked for their length.")
-	// ParserPolicy also decides how a cast spells a date.
-	ParserPolicy = conf.Declare("spark.sql.legacy.timeParserPolicy", "CORRECTED", conf.OneOf("CORRECTED", "EXCEPTION", "LEGACY"),
-		"LEGACY reads and formats by a datetime pattern as Spark 2 did; EXCEPTION fails where only that would read a text.")
 )
 
 var legacyBrackets = conf.Declare("spark.sql.legacy.castComplexTypesToString.enabled", "false", conf.Bool,

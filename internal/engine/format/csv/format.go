@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
@@ -37,7 +38,7 @@ const noLineEnd = "\uffff"
 type Format struct {
 	textual.Container
 	textual.Leniency
-	options *textual.Options
+	options *option.Parser
 	times   *textual.Times
 	sampler textual.Sampler
 	locale  textual.Locale
@@ -55,29 +56,29 @@ type Format struct {
 }
 
 // New returns the format for a reader's or writer's options.
-func New(options files.Options, c conf.Conf) (files.Format, error) { return newFormat(options, c) }
+func New(options option.Map, c conf.Conf) (files.Format, error) { return newFormat(options, c) }
 
-func newFormat(options files.Options, c conf.Conf) (*Format, error) {
-	o := &textual.Options{Options: options, Conf: c}
+func newFormat(options option.Map, c conf.Conf) (*Format, error) {
+	o := option.NewParser(options, c)
 	f := &Format{
 		Container: textual.NewContainer(o, "."+o.Text("extension", "csv"), "codec"), Leniency: textual.NewLeniency(o),
 		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
 
-		sep:     textual.Parsed(o, parseSeparator, ",", "sep", "delimiter"),
-		quote:   textual.Parsed(o, parseChar, '"', "quote"),
-		escape:  textual.Parsed(o, parseChar, '\\', "escape"),
-		comment: textual.Parsed(o, parseChar, none, "comment"),
-		stray:   textual.Parsed(o, conf.OneOf(stopAtDelimiter, stopAtClosingQuote, skipValue, raiseError), stopAtDelimiter, "unescapedQuoteHandling"),
+		sep:     option.Parse(o, parseSeparator, ",", "sep", "delimiter"),
+		quote:   option.Parse(o, parseChar, '"', "quote"),
+		escape:  option.Parse(o, parseChar, '\\', "escape"),
+		comment: option.Parse(o, parseChar, none, "comment"),
+		stray:   option.Parse(o, conf.OneOf(stopAtDelimiter, stopAtClosingQuote, skipValue, raiseError), stopAtDelimiter, "unescapedQuoteHandling"),
 
 		null: o.Text("nullValue", ""), empty: o.Text("emptyValue", ""),
 		nan: o.Text("nanValue", "NaN"), inf: o.Text("positiveInf", "Inf"), negativeInf: o.Text("negativeInf", "-Inf"),
-		maxColumns: textual.Parsed(o, conf.Int, 20480, "maxColumns"), maxChars: textual.Parsed(o, conf.Int, -1, "maxCharsPerColumn"),
+		maxColumns: option.Parse(o, conf.Int, 20480, "maxColumns"), maxChars: option.Parse(o, conf.Int, -1, "maxCharsPerColumn"),
 
-		header: o.Flag("header", false), enforceSchema: o.Flag("enforceSchema", true),
-		inferTypes: o.Flag("inferSchema", false), preferDate: o.Flag("preferDate", true),
-		trimLeft: o.Flag("ignoreLeadingWhiteSpace", false), trimRight: o.Flag("ignoreTrailingWhiteSpace", false),
+		header: o.Bool("header", false), enforceSchema: o.Bool("enforceSchema", true),
+		inferTypes: o.Bool("inferSchema", false), preferDate: o.Bool("preferDate", true),
+		trimLeft: o.Bool("ignoreLeadingWhiteSpace", false), trimRight: o.Bool("ignoreTrailingWhiteSpace", false),
 	}
-	f.Whole = o.Flag("multiLine", false)
+	f.Whole = o.Bool("multiLine", false)
 	f.DetectsLineSep = f.Whole && f.LineSep == ""
 	f.times.ObeyFallback(o, timeFallback)
 	f.preferDate = f.preferDate && !f.times.Legacy // Spark 2's parser would take any timestamp for a date.
@@ -85,12 +86,12 @@ func newFormat(options files.Options, c conf.Conf) (*Format, error) {
 		f.times.RequireISODates()
 	}
 	_, f.limitsColumns = o.Get("maxColumns")
-	f.prunes = o.Flag("columnPruning", prunesColumns.In(c) && !f.Whole)
-	f.escapeEscape = textual.Parsed(o, parseChar, f.escape, "charToEscapeQuoteEscaping")
+	f.prunes = o.Bool("columnPruning", prunesColumns.In(c) && !f.Whole)
+	f.escapeEscape = option.Parse(o, parseChar, f.escape, "charToEscapeQuoteEscaping")
 	if strings.ContainsAny(o.Text("extension", ""), "/\\.") {
 		o.Fail(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.EXTENSION", "The option extension is a few letters, such as tsv."))
 	}
-	return f, o.Err
+	return f, o.Err()
 }
 
 // parseSeparator takes escapes such as \t, since a tab is hard to type.

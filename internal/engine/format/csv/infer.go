@@ -34,7 +34,7 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 			header, values, err = (&splitter{Format: f, in: in}).first()
 			err = errors.Join(err, in.Close())
 		}
-		if err := f.options.ReadError(file, err); err != nil {
+		if err := f.ReadError(file, err); err != nil {
 			return nil, err
 		}
 		if values != nil {
@@ -45,7 +45,7 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 	if !f.inferTypes || values == nil {
 		return f.schemaOf(values, found), nil
 	}
-	parts, err := textual.Survey(ctx, f.Container, f.options, all, func(_ *table.Task, in *textual.Input) ([]*types.Type, error) {
+	parts, err := textual.Survey(ctx, f.Container, all, func(_ *table.Task, in *textual.Input) ([]*types.Type, error) {
 		return f.survey(in, header, len(values))
 	})
 	for _, part := range parts {

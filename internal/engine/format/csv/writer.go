@@ -29,8 +29,8 @@ type writer struct {
 func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 	o := *f.options
 	w := &writer{
-		Format: f, empty: o.Text("emptyValue", `""`), quoteAll: o.Flag("quoteAll", false), escapeQuotes: o.Flag("escapeQuotes", true),
-		trimLeft: o.Flag("ignoreLeadingWhiteSpace", true), trimRight: o.Flag("ignoreTrailingWhiteSpace", true),
+		Format: f, empty: o.Text("emptyValue", `""`), quoteAll: o.Bool("quoteAll", false), escapeQuotes: o.Bool("escapeQuotes", true),
+		trimLeft: o.Bool("ignoreLeadingWhiteSpace", true), trimRight: o.Bool("ignoreTrailingWhiteSpace", true),
 	}
 	w.nullsAsEmpty = f.null == "" && quotesNulls.In(o.Conf)
 	w.comment = f.comment
@@ -53,7 +53,7 @@ func (f *Format) newWriter(schema *types.Type) (*writer, error) {
 		w.columns = append(w.columns, format)
 		w.plain = append(w.plain, usual && (field.Type.IsNumeric() || (field.Type.Kind == types.KindDate && !f.times.HasDatePattern())))
 	}
-	return w, o.Err
+	return w, o.Err()
 }
 
 // formatter spells a value that is not NULL. Only to_csv takes nested ones.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
@@ -88,20 +89,8 @@ type Read struct {
 	Conf    conf.Conf
 }
 
-// Options are a reader's or writer's options. Their names ignore letter case.
-type Options map[string]string
-
-// Get returns the first of the named options that is set.
-func (o Options) Get(names ...string) (string, bool) {
-	for _, name := range names {
-		for key, value := range o {
-			if strings.EqualFold(key, name) {
-				return value, true
-			}
-		}
-	}
-	return "", false
-}
+// Options is option.Map.
+type Options = option.Map
 
 // IsStoreOption reports whether an option is one of Hadoop's settings that say how to reach a store.
 func IsStoreOption(key string) bool {

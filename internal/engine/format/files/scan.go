@@ -87,7 +87,7 @@ func (t *Table) newScan(req table.Request) (*scan, error) {
 		}
 	}
 	var errs [2]error
-	s.ignoreMissing, errs[0] = Option(t.Spec.Options, "ignoreMissingFiles", conf.Bool, ignoreMissing.In(req.Conf))
+	s.ignoreMissing, errs[0] = Option(t.Spec.Options, "ignoreMissingFiles", conf.Bool, IgnoreMissing.In(req.Conf))
 	s.ignoreCorrupt, errs[1] = Option(t.Spec.Options, "ignoreCorruptFiles", conf.Bool, IgnoreCorrupt.In(req.Conf))
 	return s, errors.Join(errs[:]...)
 }

@@ -61,12 +61,12 @@ func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error 
 	if len(committed) == 0 {
 		return nil
 	}
-	lenient, err := Option(t.Spec.Options, "ignoreMissingFiles", conf.Bool, ignoreMissing.In(t.Spec.Conf))
+	lenient, err := Option(t.Spec.Options, "ignoreMissingFiles", conf.Bool, IgnoreMissing.In(t.Spec.Conf))
 	if err != nil || lenient {
 		return err
 	}
 	return sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST", "%s lists the file %s, which is gone. To do without it, set %s to true.",
-		URI(folder), slices.Min(slices.Collect(maps.Keys(committed))), ignoreMissing.Key)
+		URI(folder), slices.Min(slices.Collect(maps.Keys(committed))), IgnoreMissing.Key)
 }
 
 // readStreamLog returns the names of the committed files, given the entries of the log's folder.

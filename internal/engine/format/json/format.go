@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
@@ -35,7 +36,7 @@ type Format struct {
 	textual.Container
 	textual.Leniency
 	dialect
-	options *textual.Options
+	options *option.Parser
 	times   *textual.Times
 	sampler textual.Sampler
 	locale  textual.Locale
@@ -49,38 +50,38 @@ type Format struct {
 }
 
 // New returns the format for a reader's or writer's options.
-func New(options files.Options, c conf.Conf) (files.Format, error) { return newFormat(options, c) }
+func New(options option.Map, c conf.Conf) (files.Format, error) { return newFormat(options, c) }
 
-func newFormat(options files.Options, c conf.Conf) (*Format, error) {
-	o := &textual.Options{Options: options, Conf: c}
+func newFormat(options option.Map, c conf.Conf) (*Format, error) {
+	o := option.NewParser(options, c)
 	f := &Format{
 		Container: textual.NewContainer(o, ".json"), Leniency: textual.NewLeniency(o),
 		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
-		single: o.Text("singleVariantColumn", ""), asciiOnly: o.Flag("writeNonAsciiCharacterAsCodePoint", false),
+		single: o.Text("singleVariantColumn", ""), asciiOnly: o.Bool("writeNonAsciiCharacterAsCodePoint", false),
 		dialect: dialect{
-			comments: o.Flag("allowComments", false), bareNames: o.Flag("allowUnquotedFieldNames", false),
-			singleQuotes: o.Flag("allowSingleQuotes", true), leadingZeros: o.Flag("allowNumericLeadingZeros", false),
-			nonNumbers: o.Flag("allowNonNumericNumbers", true), anyEscape: o.Flag("allowBackslashEscapingAnyCharacter", false),
-			controls: o.Flag("allowUnquotedControlChars", false),
+			comments: o.Bool("allowComments", false), bareNames: o.Bool("allowUnquotedFieldNames", false),
+			singleQuotes: o.Bool("allowSingleQuotes", true), leadingZeros: o.Bool("allowNumericLeadingZeros", false),
+			nonNumbers: o.Bool("allowNonNumericNumbers", true), anyEscape: o.Bool("allowBackslashEscapingAnyCharacter", false),
+			controls: o.Bool("allowUnquotedControlChars", false),
 		},
-		primitivesAsString: o.Flag("primitivesAsString", false), prefersDecimal: o.Flag("prefersDecimal", false),
-		dropAllNull: o.Flag("dropFieldIfAllNull", false), inferTimestamp: o.Flag("inferTimestamp", false),
-		omitNulls: o.Flag("ignoreNullFields", omitsNulls.In(c)), pretty: o.Flag("pretty", false),
+		primitivesAsString: o.Bool("primitivesAsString", false), prefersDecimal: o.Bool("prefersDecimal", false),
+		dropAllNull: o.Bool("dropFieldIfAllNull", false), inferTimestamp: o.Bool("inferTimestamp", false),
+		omitNulls: o.Bool("ignoreNullFields", omitsNulls.In(c)), pretty: o.Bool("pretty", false),
 	}
-	f.Whole = o.Flag("multiLine", false)
+	f.Whole = o.Bool("multiLine", false)
 	f.times.ObeyFallback(o, timeFallback)
 	f.ObeysBOM = f.Whole
 	_, f.encodingGiven = o.Get("encoding", "charset")
-	f.extraDepth = textual.Parsed(o, conf.Between(maxDepth, deepestAllowed), maxDepth, "maxNestingDepth") - maxDepth
+	f.extraDepth = option.Parse(o, conf.Between(maxDepth, deepestAllowed), maxDepth, "maxNestingDepth") - maxDepth
 	refuseLowerLimit(o, "maxNumLen", 1000)
 	refuseLowerLimit(o, "maxStringLen", 20_000_000)
-	return f, o.Err
+	return f, o.Err()
 }
 
 // refuseLowerLimit takes an option by which Spark calls long values malformed. Here their length has no limit,
 // which is what a job that raises Spark's wants.
-func refuseLowerLimit(o *textual.Options, name string, sparks int) {
-	if textual.Parsed(o, conf.Int, sparks, name) < sparks {
+func refuseLowerLimit(o *option.Parser, name string, sparks int) {
+	if option.Parse(o, conf.Int, sparks, name) < sparks {
 		o.Fail(sparkerr.Unsupported("a value below %d for the option %s of JSON; leave it out, and filter by length", sparks, name))
 	}
 }

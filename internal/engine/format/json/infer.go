@@ -254,7 +254,7 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, err
 }
 
 func (v *survey) addFiles(ctx context.Context, all []*files.File) error {
-	parts, err := textual.Survey(ctx, v.Container, v.options, all, func(_ *table.Task, in *textual.Input) (*survey, error) {
+	parts, err := textual.Survey(ctx, v.Container, all, func(_ *table.Task, in *textual.Input) (*survey, error) {
 		part := v.newSurvey(v.inOrder)
 		lines := records{Input: in, whole: v.Whole}
 		sampler := v.sampler

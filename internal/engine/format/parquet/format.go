@@ -15,12 +15,12 @@ package parquet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
@@ -44,21 +44,23 @@ type Format struct {
 var _ files.Format = (*Format)(nil)
 
 // New returns the format, which is a *Format.
-func New(options files.Options, c conf.Conf) (files.Format, error) {
+func New(options option.Map, c conf.Conf) (files.Format, error) {
 	byID := readFieldIDs.In(c)
 	f := &Format{conf: c, caseSensitive: conf.CaseSensitive.In(c)}
 	f.Locate = func(wanted types.Field) (types.Field, bool) { return wanted, byID }
 	zone := conf.TimeZone.In(c)
 	f.readCalendars = calendars{rebase{setting: readRebase.Key, zone: zone}, rebase{setting: readRebase96.Key, zone: zone}}
-	var errs [6]error
-	f.merging, errs[0] = files.Option(options, "mergeSchema", conf.Bool, mergeSchema.In(c))
-	f.skipCorrupt, errs[1] = files.Option(options, "ignoreCorruptFiles", conf.Bool, files.IgnoreCorrupt.In(c))
-	f.readCalendars.dates.mode, errs[2] = files.Option(options, "datetimeRebaseMode", rebaseModes, readRebase.In(c))
-	f.readCalendars.int96.mode, errs[3] = files.Option(options, "int96RebaseMode", rebaseModes, readRebase96.In(c))
-	f.writing, errs[4] = writeOptionsOf(options, c)
-	verifies := cmp.Or(parquetSetting(options, c, VerifyChecksums), "true")
-	f.verifies, errs[5] = files.Option(files.Options{VerifyChecksums: verifies}, VerifyChecksums, conf.Bool, true)
-	return f, errors.Join(errs[:]...)
+
+	o := option.NewParser(options, c)
+	f.merging = o.Bool("mergeSchema", mergeSchema.In(c))
+	f.skipCorrupt = o.Bool("ignoreCorruptFiles", files.IgnoreCorrupt.In(c))
+	f.readCalendars.dates.mode = option.Parse(o, rebaseModes, readRebase.In(c), "datetimeRebaseMode")
+	f.readCalendars.int96.mode = option.Parse(o, rebaseModes, readRebase96.In(c), "int96RebaseMode")
+
+	settings := parquetSettings(options, c)
+	f.writing = writeOptionsOf(settings)
+	f.verifies = settings.Bool(VerifyChecksums, true)
+	return f, cmp.Or(o.Err(), settings.Err())
 }
 
 // Name implements files.Format.

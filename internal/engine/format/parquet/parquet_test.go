@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -33,7 +34,7 @@ func schemaOf(ddl string) *types.Type { return must(sqlparse.Schema(ddl, conf.Co
 
 // formatOf takes pairs of a name and a value: settings, if the name begins with spark, or else options.
 func formatOf(pairs ...string) files.Format {
-	options := files.Options{}
+	options := option.Map{}
 	c := must(conf.Conf{}.With(conf.TimeZone.Key, "UTC"))
 	for i := 0; i < len(pairs); i += 2 {
 		if strings.HasPrefix(pairs[i], "spark.") {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/conf/option"
 )
 
 var rebaseModes = conf.OneOf("EXCEPTION", "CORRECTED", "LEGACY")
@@ -32,10 +32,27 @@ var (
 	writeRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient INT96 timestamps are written to Parquet.")
 )
 
-// parquetSetting takes one of Parquet's own settings from the options, or else from the session.
-func parquetSetting(given files.Options, c conf.Conf, name string) string {
-	option, _ := given.Get(name)
-	session, _ := c.Get(name)
-	hadoop, _ := c.Get("spark.hadoop." + name)
-	return cmp.Or(option, session, hadoop)
+// Parquet's own settings, which may be options of a reader or writer, or settings of the session.
+const (
+	codecKey      = "parquet.compression"
+	groupSizeKey  = "parquet.block.size"
+	pageSizeKey   = "parquet.page.size"
+	pageRowsKey   = "parquet.page.row.count.limit"
+	dictionaryKey = "parquet.enable.dictionary"
+)
+
+// parquetSettings returns a parser of Parquet's own settings. An option wins over the session.
+func parquetSettings(given option.Map, c conf.Conf) *option.Parser {
+	merged := option.Map{}
+	for _, key := range []string{codecKey, groupSizeKey, pageSizeKey, pageRowsKey, dictionaryKey, VerifyChecksums} {
+		session, _ := c.Get(key)
+		hadoop, _ := c.Get("spark.hadoop." + key)
+		if value := cmp.Or(given.Text(key, ""), session, hadoop); value != "" {
+			merged[key] = value
+		}
+	}
+	if name, ok := given.Get("compression"); ok {
+		merged[codecKey] = name
+	}
+	return option.NewParser(merged, c)
 }

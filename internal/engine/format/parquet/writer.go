@@ -3,12 +3,12 @@ package parquet
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
@@ -30,28 +30,30 @@ type writeOptions struct {
 	dictionary          bool
 }
 
-func writeOptionsOf(given files.Options, c conf.Conf) (o writeOptions, err error) {
-	options := files.Options{}
-	for _, name := range []string{"parquet.compression", "parquet.block.size", "parquet.page.size", "parquet.page.row.count.limit", "parquet.enable.dictionary"} {
-		if value := parquetSetting(given, c, name); value != "" {
-			options[name] = value
-		}
+// The defaults are those of parquet-java.
+const (
+	defaultGroupSize = 128 << 20
+	defaultPageSize  = 1 << 20
+	defaultPageRows  = 20_000
+)
+
+func writeOptionsOf(settings *option.Parser) writeOptions {
+	return writeOptions{
+		codec:      option.Parse(settings, parseCodecOption, compression.In(settings.Conf), codecKey),
+		groupSize:  option.Parse(settings, conf.Size, defaultGroupSize, groupSizeKey),
+		pageSize:   option.Parse(settings, conf.Size, defaultPageSize, pageSizeKey),
+		pageRows:   option.Parse(settings, conf.Between(1, 1<<30), defaultPageRows, pageRowsKey),
+		dictionary: settings.Bool(dictionaryKey, true),
 	}
-	if value, ok := given.Get("compression"); ok {
-		options["parquet.compression"] = value
+}
+
+func parseCodecOption(name string) (codec, error) {
+	found, err := parseCodec(name)
+	if err != nil {
+		return 0, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
+			"The codec %q is not available for Parquet: %w.", name, err)
 	}
-	var errs [4]error
-	o.groupSize, errs[0] = files.Option(options, "parquet.block.size", conf.Size, 128<<20)
-	o.pageSize, errs[1] = files.Option(options, "parquet.page.size", conf.Size, 1<<20)
-	o.pageRows, errs[2] = files.Option(options, "parquet.page.row.count.limit", conf.Between(1, 1<<30), 20_000)
-	o.dictionary, errs[3] = files.Option(options, "parquet.enable.dictionary", conf.Bool, true)
-	o.codec = compression.In(c)
-	if name, ok := options["parquet.compression"]; ok {
-		if o.codec, err = parseCodec(name); err != nil {
-			return o, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "Parquet has no codec %q: %w.", name, err)
-		}
-	}
-	return o, errors.Join(errs[:]...)
+	return found, nil
 }
 
 // Extension implements files.Format.

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
@@ -21,12 +22,12 @@ type format struct {
 }
 
 // New returns the format for a reader's or writer's options.
-func New(options files.Options, c conf.Conf) (files.Format, error) {
-	o := &textual.Options{Options: options, Conf: c}
+func New(options option.Map, c conf.Conf) (files.Format, error) {
+	o := option.NewParser(options, c)
 	container := textual.NewContainer(o, ".txt")
 	f := format{Container: container.Verbatim(), ignoresEncoding: container.IsRecoded()}
-	f.Whole = o.Flag("wholetext", false)
-	return f, o.Err
+	f.Whole = o.Bool("wholetext", false)
+	return f, o.Err()
 }
 
 func (format) Name() string { return "text" }

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
@@ -18,7 +18,7 @@ import (
 )
 
 // CheckedOptionsArg is OptionsArg that refuses the options of a format which would be ignored.
-func CheckedOptionsArg(c *function.Call, arg int, format string) (files.Options, error) {
+func CheckedOptionsArg(c *function.Call, arg int, format string) (option.Map, error) {
 	options, err := OptionsArg(c, arg)
 	if err != nil {
 		return nil, err
@@ -27,8 +27,8 @@ func CheckedOptionsArg(c *function.Call, arg int, format string) (files.Options,
 }
 
 // OptionsArg returns the options of a call such as from_json, which are a constant map if given.
-func OptionsArg(c *function.Call, arg int) (files.Options, error) {
-	options := files.Options{}
+func OptionsArg(c *function.Call, arg int) (option.Map, error) {
+	options := option.Map{}
 	if arg >= len(c.Args) {
 		return options, nil
 	}
@@ -104,12 +104,12 @@ func (l Leniency) CheckFunction(c *function.Call) error {
 }
 
 // Call returns the call of a kernel on the first argument; the others have decided what it does.
-func Call(c *function.Call, o *Options, result *types.Type, newBody func() function.Body) *plan.Call {
+func Call(c *function.Call, o *option.Parser, result *types.Type, newBody func() function.Body) *plan.Call {
 	if c.Display == nil {
 		c.ShowFirst(c.Name, 1)
 	}
 	return &plan.Call{Args: c.Args[:1:1], Fn: &kernel.Scalar{
-		Name: c.Name, Variant: fmt.Sprint(c.Variant(), result, o.Options), Type: result, Nullable: true, Strict: true,
+		Name: c.Name, Variant: fmt.Sprint(c.Variant(), result, o.Map), Type: result, Nullable: true, Strict: true,
 		New: func() kernel.Func { return newBody().Returning(result) },
 	}}
 }

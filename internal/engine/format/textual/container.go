@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/transform"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 )
@@ -33,19 +34,22 @@ type Container struct {
 	codec    *codec            // for writing
 	suffix   string
 	verbatim bool
-	salvages bool // ignoreCorruptFiles: the lines before the damage are read
+
+	ignoreMissing bool
+	ignoreCorrupt bool // the lines before the damage are still read
 }
 
 // NewContainer reads the options lineSep, encoding and compression, for which a format may have other names too.
 // Files are named with the suffix.
-func NewContainer(o *Options, suffix string, compressionAliases ...string) Container {
+func NewContainer(o *option.Parser, suffix string, compressionAliases ...string) Container {
 	c := Container{
-		suffix:   suffix,
-		codec:    Parsed(o, parseCodec, nil, append([]string{"compression"}, compressionAliases...)...),
-		charset:  Parsed(o, ParseCharset, nil, "encoding", "charset"),
-		salvages: o.ignores("ignoreCorruptFiles"),
+		suffix:        suffix,
+		codec:         option.Parse(o, parseCodec, nil, append([]string{"compression"}, compressionAliases...)...),
+		charset:       option.Parse(o, ParseCharset, nil, "encoding", "charset"),
+		ignoreMissing: o.Bool("ignoreMissingFiles", files.IgnoreMissing.In(o.Conf)),
+		ignoreCorrupt: o.Bool("ignoreCorruptFiles", files.IgnoreCorrupt.In(o.Conf)),
 	}
-	c.LineSep = Parsed(o, func(text string) (string, error) {
+	c.LineSep = option.Parse(o, func(text string) (string, error) {
 		if text == "" {
 			return "", errors.New("it is empty")
 		}

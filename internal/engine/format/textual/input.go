@@ -81,7 +81,7 @@ func (c Container) Open(task *table.Task, split files.Split) (*Input, error) {
 	}
 	in := &Input{
 		task: task, file: file, First: split.Start == 0,
-		lineSep: []byte(c.LineSep), detects: c.DetectsLineSep, keepsBOM: c.verbatim && c.Whole, salvages: c.salvages,
+		lineSep: []byte(c.LineSep), detects: c.DetectsLineSep, keepsBOM: c.verbatim && c.Whole, salvages: c.ignoreCorrupt,
 	}
 	if in.in, err = c.stream(task, file, split); err != nil {
 		return nil, errors.Join(err, file.Close())

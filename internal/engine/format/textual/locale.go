@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -22,12 +23,12 @@ var (
 )
 
 // NewLocale reads the option. The names of months and days are known only in English.
-func NewLocale(o *Options) Locale {
-	tag := Parsed(o, language.Parse, language.AmericanEnglish, "locale")
+func NewLocale(o *option.Parser) Locale {
+	tag := option.Parse(o, language.Parse, language.AmericanEnglish, "locale")
 	base, _ := tag.Base()
-	for _, option := range []string{"dateFormat", "timestampFormat", "timestampNTZFormat", "timeFormat"} {
-		if base.String() != "en" && wordField.MatchString(quotedText.ReplaceAllString(o.Text(option, ""), "")) {
-			o.Fail(sparkerr.Unsupported("words in the pattern of %s under the locale %s", option, tag))
+	for _, name := range []string{"dateFormat", "timestampFormat", "timestampNTZFormat", "timeFormat"} {
+		if base.String() != "en" && wordField.MatchString(quotedText.ReplaceAllString(o.Text(name, ""), "")) {
+			o.Fail(sparkerr.Unsupported("words in the pattern of %s under the locale %s", name, tag))
 		}
 	}
 	if tag == language.AmericanEnglish {

@@ -3,6 +3,7 @@ package textual
 import (
 	"fmt"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -21,6 +22,6 @@ type StringReader interface {
 type Generate = func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Batch, []int32, error)
 
 // Generator describes the reading of strings in a format.
-func Generator(o *Options, format string, schema *types.Type, newKernel func() Generate) *kernel.Generator {
-	return &kernel.Generator{Name: "read_" + format, Variant: fmt.Sprint(schema, o.Options), Fields: schema.Fields, New: newKernel}
+func Generator(o *option.Parser, format string, schema *types.Type, newKernel func() Generate) *kernel.Generator {
+	return &kernel.Generator{Name: "read_" + format, Variant: fmt.Sprint(schema, o.Map), Fields: schema.Fields, New: newKernel}
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -30,7 +30,7 @@ func NewTask(ctx context.Context) *table.Task {
 }
 
 // Survey reads all of some files on every core, and returns what f makes of each split, in order.
-func Survey[T any](ctx context.Context, c Container, o *Options, all []*files.File, f func(*table.Task, *Input) (T, error)) ([]T, error) {
+func Survey[T any](ctx context.Context, c Container, all []*files.File, f func(*table.Task, *Input) (T, error)) ([]T, error) {
 	var splits []files.Split
 	for _, file := range all {
 		step := file.Size
@@ -51,7 +51,7 @@ func Survey[T any](ctx context.Context, c Container, o *Options, all []*files.Fi
 			results[i], err = f(task, in)
 			err = errors.Join(err, in.Close())
 		}
-		return o.ReadError(splits[i].File, err)
+		return c.ReadError(splits[i].File, err)
 	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -69,28 +69,21 @@ func Survey[T any](ctx context.Context, c Container, o *Options, all []*files.Fi
 	return results, context.Cause(ctx)
 }
 
-// ReadError is files.ReadError, but nil for a file that the options say to pass over.
-func (o *Options) ReadError(file *files.File, err error) error {
+// ReadError is files.ReadError, but nil for a file that the options say to skip.
+func (c Container) ReadError(file *files.File, err error) error {
 	err = files.ReadError(file, err)
-	if (errors.Is(err, fs.ErrNotExist) && o.ignores("ignoreMissingFiles")) || (files.IsCorrupt(err) && o.ignores("ignoreCorruptFiles")) {
+	if (c.ignoreMissing && errors.Is(err, fs.ErrNotExist)) || (c.ignoreCorrupt && files.IsCorrupt(err)) {
 		return nil
 	}
 	return err
-}
-
-// ignores returns an option such as ignoreCorruptFiles, or else the setting of that name.
-func (o *Options) ignores(option string) bool {
-	setting, _ := o.Conf.Get("spark.sql.files." + option)
-	yes, _ := conf.Bool(o.Text(option, setting))
-	return yes
 }
 
 // Sampler picks the share of the records that the option samplingRatio asks for, the first included.
 type Sampler struct{ ratio, owed float64 }
 
 // NewSampler reads the option.
-func NewSampler(o *Options) Sampler {
-	return Sampler{ratio: Parsed(o, func(text string) (float64, error) {
+func NewSampler(o *option.Parser) Sampler {
+	return Sampler{ratio: option.Parse(o, func(text string) (float64, error) {
 		ratio, err := strconv.ParseFloat(text, 64)
 		if err != nil || !(ratio > 0) {
 			return 1, errors.New("it is a number above 0")

@@ -2,10 +2,10 @@ package textual
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
@@ -37,20 +37,19 @@ type spelling struct {
 }
 
 const (
-	policyKey       = "spark.sql.legacy.timeParserPolicy"
 	fallbackOption  = "enableDateTimeParsingFallback"
 	isoDatePattern  = "yyyy-MM-dd"
 	legacyTimestamp = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
 )
 
 // NewTimes reads the options timeZone and those that end in Format.
-func NewTimes(o *Options) *Times {
-	policy, _ := o.Conf.Get(policyKey)
+func NewTimes(o *option.Parser) *Times {
+	policy := conf.TimeParserPolicy.In(o.Conf)
 	t := &Times{
-		Zone:          calendar.ZoneOf(Parsed[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
+		Zone:          calendar.ZoneOf(option.Parse[*time.Location](o, conf.Zone, conf.TimeZone.In(o.Conf), "timeZone")),
 		PreferNTZ:     conf.TimestampType.In(o.Conf) == "TIMESTAMP_NTZ",
-		Legacy:        strings.EqualFold(policy, "LEGACY"),
-		RefusesLegacy: strings.EqualFold(policy, "EXCEPTION"),
+		Legacy:        policy == "LEGACY",
+		RefusesLegacy: policy == "EXCEPTION",
 		local:         newSpelling(o, "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
 		clock:         newSpelling(o, "timeFormat", "HH:mm:ss"),
 	}
@@ -66,21 +65,21 @@ func NewTimes(o *Options) *Times {
 		t.date.lenient, _ = calendar.CompileLenient(o.Text("dateFormat", isoDatePattern))
 		t.instant.lenient, _ = calendar.CompileLenient(o.Text("timestampFormat", legacyTimestamp))
 	}
-	t.date.fallback = o.Flag(fallbackOption, t.Legacy || !t.date.given)
-	t.instant.fallback = o.Flag(fallbackOption, t.Legacy || !t.instant.given)
+	t.date.fallback = o.Bool(fallbackOption, t.Legacy || !t.date.given)
+	t.instant.fallback = o.Bool(fallbackOption, t.Legacy || !t.instant.given)
 	return t
 }
 
 // ObeyFallback applies a format's own setting for the default of the option enableDateTimeParsingFallback.
-func (t *Times) ObeyFallback(o *Options, setting conf.Setting[bool]) {
+func (t *Times) ObeyFallback(o *option.Parser, setting conf.Setting[bool]) {
 	if setting.IsSet(o.Conf) {
-		fallback := o.Flag(fallbackOption, setting.In(o.Conf))
+		fallback := o.Bool(fallbackOption, setting.In(o.Conf))
 		t.date.fallback, t.instant.fallback = fallback, fallback
 	}
 }
 
-func newSpelling(o *Options, option, standard string) (s spelling) {
-	pattern, given := o.Get(option)
+func newSpelling(o *option.Parser, name, standard string) (s spelling) {
+	pattern, given := o.Get(name)
 	s.write, s.writeErr = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
 	if given {
 		s.given = true
@@ -89,9 +88,9 @@ func newSpelling(o *Options, option, standard string) (s spelling) {
 	return s
 }
 
-func newLegacySpelling(o *Options, option, standard string) (s spelling) {
-	_, s.given = o.Get(option)
-	pattern := o.Text(option, standard)
+func newLegacySpelling(o *option.Parser, name, standard string) (s spelling) {
+	_, s.given = o.Get(name)
+	pattern := o.Text(name, standard)
 	s.lenient, s.readErr = calendar.CompileLenient(pattern)
 	s.write, s.writeErr = calendar.CompileLegacyFormat(pattern)
 	// In these files S was always a fraction, as it is today, and not a number of milliseconds.
@@ -153,7 +152,7 @@ func (t *Times) CheckMalformed(of *types.Type, text string) error {
 		return nil
 	}
 	return sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
-		"Only Spark 2 read %q as a %s. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, of.SQL(), policyKey)
+		"Only Spark 2 read %q as a %s. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, of.SQL(), conf.TimeParserPolicy.Key)
 }
 
 // DatesFallBack reports whether a date that does not fit the pattern is tried in other spellings.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -21,7 +22,7 @@ type compiler func(pattern string) (*calendar.Pattern, error)
 
 // compilerFor returns the compiler of patterns for values of a type. Spark 2 had neither TIMESTAMP_NTZ nor TIME.
 func compilerFor(c *function.Call, t *types.Type, use calendar.Use) compiler {
-	switch legacy := t.Kind == types.KindTimestamp && function.Obey(c, function.ParserPolicy) == "LEGACY"; {
+	switch legacy := t.Kind == types.KindTimestamp && function.Obey(c, conf.TimeParserPolicy) == "LEGACY"; {
 	case legacy && use == calendar.Formatting:
 		return calendar.CompileLegacyFormat
 	case legacy:
@@ -80,7 +81,7 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
 	}
 	name := c.Name
-	warns := function.Obey(c, function.ParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
+	warns := function.Obey(c, conf.TimeParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
 	compiler := compilerFor(c, as, calendar.Parsing)
 	return c.Stateful(result, func() function.Body {
 		compile := function.Memo(compiler)
@@ -113,7 +114,7 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 			if !ok && warns && onceRead(text, written) {
 				return 0, sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
 					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.",
-					text, written, function.ParserPolicy.Key)
+					text, written, conf.TimeParserPolicy.Key)
 			}
 			if p == givesNull {
 				return 0, function.ErrNull

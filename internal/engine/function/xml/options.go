@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
 )
@@ -12,7 +13,7 @@ import (
 // options says how elements stand for structs.
 type options struct {
 	textual.Leniency
-	given *textual.Options
+	given *option.Parser
 	times *textual.Times
 
 	attributePrefix, valueTag, rowTag, itemTag, indent, nullValue string
@@ -25,17 +26,17 @@ func readOptions(c *function.Call, arg int) (*options, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &textual.Options{Options: given, Conf: c.Conf}
+	o := option.NewParser(given, c.Conf)
 	_, hasNullValue := o.Get("nullValue")
 	read := &options{
 		given: o, caseSensitive: conf.CaseSensitive.In(c.Conf), Leniency: textual.NewLeniency(o), times: textual.NewTimes(o),
 		attributePrefix: o.Text("attributePrefix", "_"), valueTag: o.Text("valueTag", "_VALUE"),
 		rowTag: o.Text("rowTag", "ROW"), itemTag: o.Text("arrayElementName", "item"), indent: o.Text("indent", "    "),
 		nullValue: o.Text("nullValue", ""), hasNullValue: hasNullValue,
-		trim: o.Flag("ignoreSurroundingSpaces", true), excludeAttributes: o.Flag("excludeAttribute", false),
-		ignoreNamespace: o.Flag("ignoreNamespace", false), prefersDecimal: o.Flag("prefersDecimal", false), preferDate: o.Flag("preferDate", true),
+		trim: o.Bool("ignoreSurroundingSpaces", true), excludeAttributes: o.Bool("excludeAttribute", false),
+		ignoreNamespace: o.Bool("ignoreNamespace", false), prefersDecimal: o.Bool("prefersDecimal", false), preferDate: o.Bool("preferDate", true),
 	}
-	return read, cmp.Or(o.Err, read.times.CheckPatterns())
+	return read, cmp.Or(o.Err(), read.times.CheckPatterns())
 }
 
 // members yields the attributes, texts and elements of an element, each with its field's name.

@@ -5,51 +5,10 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 )
-
-// Options reads a format's options, and keeps the first error.
-type Options struct {
-	files.Options
-	Conf conf.Conf
-	Err  error
-}
-
-// Parsed returns the value of the first of the named options that is set, or the fallback.
-func Parsed[T any](o *Options, parse func(string) (T, error), fallback T, names ...string) T {
-	for _, name := range names {
-		if _, ok := o.Get(name); !ok {
-			continue
-		}
-		value, err := files.Option(o.Options, name, parse, fallback)
-		if cause, ours := errors.AsType[*sparkerr.Error](errors.Unwrap(err)); ours {
-			err = cause
-		}
-		o.Fail(err)
-		return value
-	}
-	return fallback
-}
-
-// Fail keeps an error, unless it is nil or there is one already.
-func (o *Options) Fail(err error) {
-	if o.Err == nil {
-		o.Err = err
-	}
-}
-
-// Flag returns an option that is true or false.
-func (o *Options) Flag(name string, fallback bool) bool { return Parsed(o, conf.Bool, fallback, name) }
-
-// Text returns an option as it was given.
-func (o *Options) Text(name, fallback string) string {
-	if text, ok := o.Get(name); ok {
-		return text
-	}
-	return fallback
-}
 
 // Mode says what becomes of a record that does not fit the schema.
 type Mode uint8
@@ -71,7 +30,7 @@ type Leniency struct {
 
 // NewLeniency reads the options mode and columnNameOfCorruptRecord. As in Spark, a mode that is not
 // known is PERMISSIVE.
-func NewLeniency(o *Options) Leniency {
+func NewLeniency(o *option.Parser) Leniency {
 	modes := map[string]Mode{"DROPMALFORMED": DropMalformed, "FAILFAST": FailFast}
 	return Leniency{modes[strings.ToUpper(o.Text("mode", ""))], o.Text("columnNameOfCorruptRecord", corruptColumn.In(o.Conf))}
 }
