@@ -16,7 +16,7 @@ func (s Strategy) String() string {
 }
 
 func (n *Scan) String() string {
-	return fmt.Sprintf("Relation [%s] %s", List(n.Columns), n.Table.Format())
+	return fmt.Sprintf("Relation [%s] %s", List(n.Columns), n.Table.Describe().Format)
 }
 func (n *Values) String() string { return "LocalRelation [" + List(n.Columns) + "]" }
 func (n *Range) String() string {

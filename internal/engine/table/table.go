@@ -14,18 +14,26 @@ import (
 // Table is data that can be scanned. Its files are fixed when it is made. It is safe for
 // concurrent use.
 type Table interface {
-	// Format is the name that explain shows, such as parquet.
-	Format() string
+	Describe() Description
 	// Identity is equal for two tables only if they read the same paths with the same options.
 	Identity() string
 	Schema() *types.Type
 	Layout() Layout
-	// Stats estimates the table's size. Planning calls it often, so it is computed once.
-	Stats() Stats
+	// Stats estimates the table's size. Planning calls it often, so the table keeps the answer, unless the context was cancelled.
+	Stats(context.Context) Stats
 	// Pushes reports whether a scan would use the filter to skip data; explain lists those.
 	Pushes(Filter) bool
 	// Scan divides the work of a request. It is called just before its stage runs.
 	Scan(context.Context, Request) (*Scan, error)
+}
+
+// Description is how explain and the event log show the scan of a table. It is for display only.
+type Description struct {
+	Format   string // such as parquet
+	Operator string // Spark's name for such a scan, such as FileScan or BatchScan
+	Location string // such as InMemoryFileIndex(1 paths)[file:/data/sales]; empty if there is none to show
+	// CountsFiles says that a Scan has Files, Bytes and Folders, which are then shown as metrics.
+	CountsFiles bool
 }
 
 // Layout is how a table's rows are spread over files.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
@@ -152,5 +151,5 @@ func ReadError(file *File, err error) error {
 // IsCorrupt reports whether an error from ReadError is one that ignoreCorruptFiles passes over.
 func IsCorrupt(err error) bool {
 	condition := sparkerr.Condition(err)
-	return strings.HasSuffix(condition, "NO_HINT") || strings.HasSuffix(condition, "CANNOT_READ_FILE_FOOTER")
+	return condition == sparkerr.FailedReadFile || condition == sparkerr.FailedReadFooter
 }

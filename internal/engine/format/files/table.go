@@ -58,8 +58,8 @@ type Table struct {
 	Latest     *int64
 	Superseded func(context.Context) bool
 
-	once  sync.Once
-	stats table.Stats
+	mu    sync.Mutex
+	stats *table.Stats // nil until they have been read
 }
 
 var _ table.Table = (*Table)(nil)
@@ -161,8 +161,19 @@ func NoSchema(format string) error {
 	return sparkerr.Analysis.New("UNABLE_TO_INFER_SCHEMA", "There is no %s file to take a schema from. Give the schema yourself.", format)
 }
 
-// Format implements table.Table.
-func (t *Table) Format() string { return t.Codec.Name() }
+// shownRoots is how many of a table's paths explain lists.
+const shownRoots = 3
+
+// Describe implements table.Table.
+func (t *Table) Describe() table.Description {
+	shown := strings.Join(t.Roots[:min(len(t.Roots), shownRoots)], ", ")
+	return table.Description{
+		Format:      t.Codec.Name(),
+		Operator:    "FileScan",
+		Location:    fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(t.Roots), shown),
+		CountsFiles: true,
+	}
+}
 
 // Identity implements table.Table.
 func (t *Table) Identity() string {
@@ -204,20 +215,31 @@ func (t *Table) InputFiles() []string {
 }
 
 // Stats implements table.Table.
-func (t *Table) Stats() table.Stats {
-	t.once.Do(func() {
-		if len(t.Files) > 0 {
-			t.stats = t.Codec.Stats(context.Background(), t.Files, t.Stored)
-		}
-		t.stats.Bytes = TotalSize(t.Files)
-		if t.stats.Columns == nil {
-			t.stats.Columns = map[string]table.ColumnStats{}
-		}
-		for col, key := range t.Keys {
-			t.stats.Columns[key.Name] = keyStats(t.Partitions.Cols[col], t.stats.Rows)
-		}
-	})
-	return t.stats
+func (t *Table) Stats(ctx context.Context) table.Stats {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stats != nil {
+		return *t.stats
+	}
+	stats := t.readStats(ctx)
+	if ctx.Err() == nil { // What a cancelled query saw is incomplete, and must not guide the next one.
+		t.stats = &stats
+	}
+	return stats
+}
+
+func (t *Table) readStats(ctx context.Context) (stats table.Stats) {
+	if len(t.Files) > 0 {
+		stats = t.Codec.Stats(ctx, t.Files, t.Stored)
+	}
+	stats.Bytes = TotalSize(t.Files)
+	if stats.Columns == nil {
+		stats.Columns = map[string]table.ColumnStats{}
+	}
+	for col, key := range t.Keys {
+		stats.Columns[key.Name] = keyStats(t.Partitions.Cols[col], stats.Rows)
+	}
+	return stats
 }
 
 func keyStats(values *vector.Vector, rows int64) table.ColumnStats {

@@ -139,8 +139,7 @@ func step(t *types.Type) float64 {
 	return math.Pow10(-t.Scale)
 }
 
-func scanProfile(n *plan.Scan) *Profile {
-	stats := n.Table.Stats()
+func scanProfile(n *plan.Scan, stats table.Stats) *Profile {
 	p := &Profile{Rows: float64(stats.Rows), columns: make(map[plan.ColumnID]Column, len(n.Columns))}
 	table, identity := &origin{max(p.Rows, 1)}, n.Table.Identity()
 	for _, col := range n.Columns {

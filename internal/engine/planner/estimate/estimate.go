@@ -6,6 +6,7 @@
 package estimate
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -24,13 +25,14 @@ type Profile struct {
 
 // Estimator estimates plans, and remembers each node. It is not safe for concurrent use.
 type Estimator struct {
+	ctx      context.Context
 	profiles map[plan.Node]*Profile
 	bounds   map[plan.Node][2]float64
 }
 
-// New returns an Estimator that has seen no node.
-func New() *Estimator {
-	return &Estimator{profiles: map[plan.Node]*Profile{}, bounds: map[plan.Node][2]float64{}}
+// New returns an Estimator that has seen no node. The context ends its reading of tables' statistics.
+func New(ctx context.Context) *Estimator {
+	return &Estimator{ctx: ctx, profiles: map[plan.Node]*Profile{}, bounds: map[plan.Node][2]float64{}}
 }
 
 // Bound tells the estimator what running has shown of a node's rows. It must come before any estimate.
@@ -74,7 +76,7 @@ const (
 func (e *Estimator) derive(n plan.Node) *Profile {
 	switch n := n.(type) {
 	case *plan.Scan:
-		return scanProfile(n)
+		return scanProfile(n, n.Table.Stats(e.ctx))
 	case *plan.Values:
 		return valuesProfile(n)
 	case *plan.Range:

@@ -101,7 +101,7 @@ type optimizer struct {
 
 // Optimize returns the plan to execute for n.
 func Optimize(n plan.Node, env *function.Env) (plan.Node, error) {
-	o := &optimizer{env: env, excluded: ExcludedRules.In(env.Conf), sizes: estimate.New(), improved: map[plan.Node]plan.Node{}}
+	o := &optimizer{env: env, excluded: ExcludedRules.In(env.Conf), sizes: estimate.New(env.Context), improved: map[plan.Node]plan.Node{}}
 	result := o.run(improving(), o.run(lowering(), n))
 	if o.err != nil {
 		return nil, o.err

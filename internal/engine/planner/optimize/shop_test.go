@@ -80,8 +80,8 @@ type shopTable struct {
 	stats  table.Stats
 }
 
-func (t *shopTable) Format() string       { return t.name }
-func (t *shopTable) Identity() string     { return t.name }
-func (t *shopTable) Schema() *types.Type  { return t.schema }
-func (t *shopTable) Stats() table.Stats   { return t.stats }
-func (t *shopTable) Layout() table.Layout { return table.Layout{} }
+func (t *shopTable) Describe() table.Description       { return table.Description{Format: t.name} }
+func (t *shopTable) Identity() string                  { return t.name }
+func (t *shopTable) Schema() *types.Type               { return t.schema }
+func (t *shopTable) Stats(context.Context) table.Stats { return t.stats }
+func (t *shopTable) Layout() table.Layout              { return table.Layout{} }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"context"
 	"runtime"
 	"slices"
 
@@ -21,7 +22,7 @@ func count(n plan.Node, counts map[plan.Node]int) int {
 }
 
 // Substitute returns a plan in which each largest part that is persisted is the scan of a Table.
-func (c *Cache) Substitute(n plan.Node) plan.Node {
+func (c *Cache) Substitute(ctx context.Context, n plan.Node) plan.Node {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.persisted) == 0 {
@@ -37,7 +38,7 @@ func (c *Cache) Substitute(n plan.Node) plan.Node {
 		// Comparing sizes first spares a deep plan a digest at every level.
 		if nodes := count(n, counts); slices.ContainsFunc(c.persisted, func(e *entry) bool { return e.nodes == nodes }) {
 			if e := c.find(plan.Recipe(n)); e != nil {
-				return newTable(e, atTime(below, e.planned), "InMemoryTableScan").scan(n.Output())
+				return newTable(ctx, e, atTime(below, e.planned), "InMemoryTableScan").scan(n.Output())
 			}
 		}
 		return below
@@ -47,9 +48,9 @@ func (c *Cache) Substitute(n plan.Node) plan.Node {
 
 // Checkpoint returns a plan that has the rows of another, computed once, and none of its lineage. With
 // a disk they are kept only there. They are freed when no plan refers to them any more.
-func (c *Cache) Checkpoint(n plan.Node, disk spill.Disk) (*plan.Scan, *Table) {
+func (c *Cache) Checkpoint(ctx context.Context, n plan.Node, disk spill.Disk) (*plan.Scan, *Table) {
 	e := c.newEntry("Checkpoint", Level{Disk: true, Memory: disk == nil, Replication: 1})
-	t := newTable(e, atTime(c.Substitute(n), e.planned), "Scan ExistingRDD")
+	t := newTable(ctx, e, atTime(c.Substitute(ctx, n), e.planned), "Scan ExistingRDD")
 	t.Disk, t.final = disk, true
 	runtime.AddCleanup(t, func(e *entry) {
 		c.mu.Lock()

@@ -35,8 +35,8 @@ type Table struct {
 
 var _ physical.Stored = (*Table)(nil)
 
-func newTable(e *entry, n plan.Node, node string) *Table {
-	size := estimate.New().Of(n)
+func newTable(ctx context.Context, e *entry, n plan.Node, node string) *Table {
+	size := estimate.New(ctx).Of(n)
 	t := &Table{entry: e, node: node, level: e.level, schema: uniquelyNamed(n.Output()), guess: table.Stats{Rows: int64(min(size.Rows, 1e18)), Bytes: int64(min(size.Bytes, 1e18))}}
 	t.plan.Store(&n)
 	t.rows.Store(e.rows)
@@ -95,8 +95,10 @@ func (t *Table) RDD() (id int, name string, level Level, ok bool) {
 	return t.entry.id, t.entry.name, t.level, true
 }
 
-// Format implements table.Table.
-func (t *Table) Format() string { return "memory" }
+// Describe implements table.Table.
+func (t *Table) Describe() table.Description {
+	return table.Description{Format: "memory", Operator: t.node}
+}
 
 // Identity implements table.Table.
 func (t *Table) Identity() string {
@@ -116,7 +118,7 @@ func (t *Table) Layout() table.Layout { return table.Layout{} }
 func (t *Table) Pushes(table.Filter) bool { return false }
 
 // Stats implements table.Table.
-func (t *Table) Stats() table.Stats {
+func (t *Table) Stats(context.Context) table.Stats {
 	if r := t.rows.Load(); r != nil {
 		return table.Stats{Rows: r.store.Rows, Bytes: r.store.Bytes}
 	}

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -26,6 +27,7 @@ type Resources struct {
 // Query is what planning remembers from one stage to the next. It serves a query and its subqueries.
 type Query struct {
 	Resources
+	ctx      context.Context // ends the reading of tables' statistics
 	conf     conf.Conf
 	adaptive bool
 
@@ -48,9 +50,9 @@ type part struct {
 }
 
 // NewQuery returns a query that has run nothing.
-func NewQuery(resources Resources, c conf.Conf) *Query {
+func NewQuery(ctx context.Context, resources Resources, c conf.Conf) *Query {
 	return &Query{
-		Resources: resources, conf: c, adaptive: conf.Adaptive.In(c),
+		Resources: resources, ctx: ctx, conf: c, adaptive: conf.Adaptive.In(c),
 		finished: map[part]*reader{}, twins: map[signature]*Exchange{}, digests: map[digestKey]plan.Digest{},
 		tables: map[plan.Node]*sharedTable{}, metrics: map[metricKey]*exec.Metric{},
 	}
@@ -64,7 +66,7 @@ type planner struct {
 }
 
 func (q *Query) planner() *planner {
-	p := &planner{Query: q, estimator: estimate.New(), pending: map[signature]*Exchange{}}
+	p := &planner{Query: q, estimator: estimate.New(q.ctx), pending: map[signature]*Exchange{}}
 	for at, r := range q.finished {
 		rows := float64(r.exchange.rows)
 		if q.adaptive && at.partial {

@@ -27,7 +27,7 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 		conditions = plan.Conjuncts(filter.Cond)
 	}
 	pushed, columns := scan.Push(n, conditions), plan.SetOf(n.Columns)
-	node := p.node(n, "Scan "+n.Table.Format(), nil)
+	node := p.node(n, "Scan "+n.Table.Describe().Format, nil)
 	for _, f := range filters {
 		if columns.Covers(f.key) && ((pushed.Prunes(f.key) && partitionPruning.In(p.conf)) || (!pushed.Prunes(f.key) && runtimeFilters.In(p.conf))) {
 			node.filters = append(node.filters, f)
@@ -38,7 +38,7 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 	spec := scan.Spec{Columns: n.Columns, Conditions: conditions, Read: p.metric(node, outputRows, "sum"), Malformed: p.metric(node, "number of malformed rows", "sum")}
 	timer := p.metric(node, "scan time", "nsTiming")
 	var files, bytes, folders, listing *exec.Metric
-	if _, stored := n.Table.(Stored); !stored {
+	if n.Table.Describe().CountsFiles {
 		files = p.metric(node, "number of files read", "sum")
 		bytes = p.metric(node, "size of files read", "size")
 		folders = p.metric(node, "number of partitions read", "sum")
@@ -121,7 +121,8 @@ func describeScan(node *Node, n *plan.Scan, pushed *scan.Pushdown) {
 		node.Text = func() string { return node.Name + " [" + plan.List(n.Columns) + "]" }
 		return
 	}
-	format, table := n.Table.Format(), n.Table.Layout()
+	description, table := n.Table.Describe(), n.Table.Layout()
+	format := description.Format
 	node.Metadata = func() map[string]string {
 		data := slices.DeleteFunc(slices.Clone(n.Columns), func(col *plan.Column) bool { return slices.Contains(table.PartitionBy, col.Name) })
 		pruning := []string{}
@@ -135,8 +136,10 @@ func describeScan(node *Node, n *plan.Scan, pushed *scan.Pushdown) {
 		}
 		metadata := map[string]string{
 			"Batched": "true", "Format": strings.ToUpper(format[:1]) + format[1:], "ReadSchema": plan.SchemaOf(data).String(),
-			"Location":    fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(table.Roots), strings.Join(table.Roots[:min(len(table.Roots), 3)], ", ")),
 			"DataFilters": "[" + plan.List(pushed.Data) + "]", "PartitionFilters": "[" + strings.Join(pruning, ", ") + "]", "PushedFilters": "[" + describeFilters(pushed.Filters, ", ") + "]",
+		}
+		if description.Location != "" {
+			metadata["Location"] = description.Location
 		}
 		if table.Buckets > 0 {
 			metadata["Bucketed"] = fmt.Sprint(node.layout.group != nil && node.layout.group.find().relied)
@@ -144,7 +147,7 @@ func describeScan(node *Node, n *plan.Scan, pushed *scan.Pushdown) {
 		return metadata
 	}
 	node.Text = func() string {
-		return fmt.Sprintf("FileScan %s [%s] %s", format, plan.List(n.Columns), strings.Join(entries(node.Metadata()), ", "))
+		return fmt.Sprintf("%s %s [%s] %s", description.Operator, format, plan.List(n.Columns), strings.Join(entries(node.Metadata()), ", "))
 	}
 }
 

@@ -52,7 +52,7 @@ func (e *Engine) explain(ctx context.Context, q Query, mode string) (_ string, e
 	defer sparkerr.Recover(&err)
 	x := e.newExecution(ctx, q)
 	defer x.driver.Close()
-	logical, err := x.optimized(e.Cache.Substitute(q.Plan))
+	logical, err := x.optimized(e.Cache.Substitute(ctx, q.Plan))
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +75,7 @@ func (e *Engine) explain(ctx context.Context, q Query, mode string) (_ string, e
 		return section("Parsed Logical Plan", analyzed) + section("Analyzed Logical Plan", strings.Join(columns, ", ")+"\n"+analyzed) +
 			section("Optimized Logical Plan", plan.Format(logical)) + tree, nil
 	case "cost":
-		estimator := estimate.New()
+		estimator := estimate.New(ctx)
 		return section("Optimized Logical Plan", plan.DrawTree(logical, func(n plan.Node) string {
 			size := estimator.Of(n)
 			return fmt.Sprintf("%s, Statistics(sizeInBytes=%s, rowCount=%.0f)", n, spellBytes(size.Bytes), size.Rows)

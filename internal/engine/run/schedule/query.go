@@ -70,7 +70,7 @@ type execution struct {
 }
 
 func (e *Engine) newExecution(ctx context.Context, q Query) *execution {
-	x := &execution{Engine: e, Query: q, planned: physical.NewQuery(e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
+	x := &execution{Engine: e, Query: q, planned: physical.NewQuery(ctx, e.resources, q.Env.Conf), values: map[plan.Digest]*plan.Literal{}}
 	x.log = e.log.under(q.Env.Conf)
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
 	arena := e.arenas.Get().(*vector.Arena)
@@ -111,7 +111,7 @@ func (e *Engine) execute(ctx context.Context, q Query, body func(*execution, pla
 	defer sparkerr.Recover(&err)
 	x := e.newExecution(ctx, q)
 	defer x.driver.Close()
-	logical, err := x.optimized(e.Cache.Substitute(q.Plan))
+	logical, err := x.optimized(e.Cache.Substitute(ctx, q.Plan))
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func (e *Engine) Checkpoint(ctx context.Context, q Query, dir string, eager bool
 	if dir != "" {
 		disk = spill.In(dir)
 	}
-	scan, table := e.Cache.Checkpoint(q.Plan, disk)
+	scan, table := e.Cache.Checkpoint(ctx, q.Plan, disk)
 	columns, renamed := q.Plan.Output(), &plan.Project{Child: scan}
 	for i, col := range scan.Columns {
 		renamed.Items = append(renamed.Items, plan.Item{Column: columns[i], Expr: col})

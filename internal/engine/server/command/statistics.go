@@ -36,7 +36,7 @@ func (r runner) measure(t *catalog.Table, analyze *ast.AnalyzeTable) error {
 	if err != nil {
 		return err
 	}
-	stats := &catalog.Stats{Bytes: session.Tables(table)[0].Stats().Bytes, Columns: map[string]catalog.ColumnStats{}}
+	stats := &catalog.Stats{Bytes: session.Tables(table)[0].Stats(r.ctx).Bytes, Columns: map[string]catalog.ColumnStats{}}
 	if t.Stats != nil && t.Stats.Bytes == stats.Bytes {
 		stats.Rows = t.Stats.Rows
 		for column, known := range t.Stats.Columns {

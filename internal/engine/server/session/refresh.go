@@ -50,8 +50,8 @@ func (t *listed) Identity() string {
 	return t.definition.String() + " " + t.Table.Identity()
 }
 
-func (t *listed) Stats() table.Stats {
-	stats := t.Table.Stats()
+func (t *listed) Stats(ctx context.Context) table.Stats {
+	stats := t.Table.Stats(ctx)
 	if t.rows != nil {
 		stats.Rows = *t.rows
 	}
