@@ -40,7 +40,7 @@ func (e *Env) WrittenCast(child plan.Expr, to *types.Type, mode plan.CastMode) (
 // spelled completes a new cast with the session's way of writing values as strings.
 func (e *Env) spelled(cast *plan.Cast) *plan.Cast {
 	if cast.To.Contains(types.KindString) {
-		cast.Spelling = text.Spark2{Brackets: legacyBrackets.In(e.Conf), Dates: conf.TimeParserPolicy.In(e.Conf) == "LEGACY"}
+		cast.LegacyText = text.Spark2{Brackets: legacyBrackets.In(e.Conf), Dates: conf.TimeParserPolicy.In(e.Conf) == "LEGACY"}
 	}
 	return cast
 }

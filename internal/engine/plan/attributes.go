@@ -32,7 +32,7 @@ func userCode(name, variant string) string {
 type functionKey struct{ name, variant, result string }
 
 func (e *Column) attributes() any   { return e.ID }
-func (e *Cast) attributes() any     { return tuple(e.To.String(), e.Mode, e.Zone.String(), e.Spelling) }
+func (e *Cast) attributes() any     { return tuple(e.To.String(), e.Mode, e.Zone.String(), e.LegacyText) }
 func (e *Field) attributes() any    { return e.Ordinal }
 func (e *Logical) attributes() any  { return e.Or }
 func (*Case) attributes() any       { return nil }
@@ -116,7 +116,7 @@ func (n *Recursion) attributes() any { return n.MaxLevels }
 func (n *Write) attributes() any     { return fmt.Sprintf("%p", n) } // No two writes are one.
 
 func (n *Values) attributes() any {
-	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.Run, n.Distributed, n.Rows.Digest())
+	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.RunLength, n.Distributed, n.Rows.Digest())
 }
 
 func (n *MapPartitions) attributes() any {

@@ -69,9 +69,9 @@ type Digest [sha256.Size]byte
 // defines do not count, so a plan and its Refresh agree. No two volatile calls are alike.
 func DigestOf(t Tree) Digest { return digest(t, HeadOf) }
 
-// Recipe is like DigestOf, but equal for plans that are written alike, even if two runs may give
-// different rows. It is how a query finds a cached plan in itself.
-func Recipe(n Node) Digest { return digest(n, writtenHead) }
+// DigestAsWritten is like DigestOf, but equal for plans that are written the same way, even if two runs may give
+// different rows. A query finds its cached parts by it.
+func DigestAsWritten(n Node) Digest { return digest(n, writtenHead) }
 
 func digest(t Tree, headOf func(Tree) Head) Digest {
 	d := digester{hash: sha256.New(), numbers: map[ColumnID]int64{}, headOf: headOf}

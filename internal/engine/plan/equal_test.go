@@ -49,7 +49,7 @@ func TestEqualAndDigestAgree(t *testing.T) {
 	}
 }
 
-func TestVolatileCallsAreEqualOnlyAsRecipes(t *testing.T) {
+func TestVolatileCallsAreEqualOnlyAsWritten(t *testing.T) {
 	drawn := func() *Filter {
 		return &Filter{Child: &Range{Column: NewColumn("id", types.Long, false)},
 			Cond: &Call{Fn: &kernel.Scalar{Name: "coin", Type: types.Boolean, Volatile: true}}}
@@ -58,7 +58,7 @@ func TestVolatileCallsAreEqualOnlyAsRecipes(t *testing.T) {
 	if Equal(first.Cond, second.Cond) || DigestOf(first) == DigestOf(second) {
 		t.Error("two volatile calls are taken for one")
 	}
-	if Recipe(first) != Recipe(second) {
+	if DigestAsWritten(first) != DigestAsWritten(second) {
 		t.Error("plans that are written alike have different recipes")
 	}
 }
@@ -66,7 +66,7 @@ func TestVolatileCallsAreEqualOnlyAsRecipes(t *testing.T) {
 func TestUserFunctionWithoutVariantIsAnError(t *testing.T) {
 	recipe := func() (err error) {
 		defer sparkerr.Recover(&err)
-		Recipe(&MapPartitions{Child: &Previous{}, Fn: &kernel.Transform{Name: "f"}})
+		DigestAsWritten(&MapPartitions{Child: &Previous{}, Fn: &kernel.Transform{Name: "f"}})
 		return nil
 	}
 	if err := recipe(); sparkerr.Condition(err) != "INTERNAL_ERROR" {

@@ -96,7 +96,8 @@ type Cast struct {
 	Zone     *time.Location
 	Nullable bool
 	Total    bool // it never fails
-	Spelling text.Spark2
+	// LegacyText is what a cast to STRING writes as Spark 2 did.
+	LegacyText text.Spark2
 }
 
 // Field reads a field of a struct. It is NULL where the struct is.

@@ -44,7 +44,7 @@ type Values struct {
 	Columns    []*Column
 	Rows       *vector.Batch
 	Partitions int // 0 for the default
-	Run        int // if not 0, partitions get whole runs of this many rows
+	RunLength  int // if not 0, partitions get whole runs of this many rows
 	// Distributed says that the rows stand for an RDD, and so are in their partitions before any expression sees them.
 	Distributed bool
 }
@@ -85,6 +85,37 @@ const (
 	Existence  // each left row, and in Mark whether it has a match
 	LeftSingle // LeftOuter, but a second match is the error of a scalar subquery
 )
+
+// KeepsUnmatched reports whether a join gives the left rows, and the right rows, that have no match.
+func (t JoinType) KeepsUnmatched() (left, right bool) {
+	switch t {
+	case LeftOuter, LeftSingle, LeftAnti, Existence:
+		return true, false
+	case RightOuter:
+		return false, true
+	case FullOuter:
+		return true, true
+	default:
+		return false, false
+	}
+}
+
+// PadsWithNulls reports whether a join may put NULLs in place of a left row, and of a right row.
+func (t JoinType) PadsWithNulls() (left, right bool) {
+	switch t {
+	case LeftOuter, LeftSingle:
+		return false, true
+	case RightOuter:
+		return true, false
+	case FullOuter:
+		return true, true
+	default:
+		return false, false
+	}
+}
+
+// HasRightColumns reports whether a join gives the columns of its right side.
+func (t JoinType) HasRightColumns() bool { return t != LeftSemi && t != LeftAnti && t != Existence }
 
 // Strategy is a user's hint on how to join a side.
 type Strategy uint8

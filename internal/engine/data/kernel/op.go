@@ -30,7 +30,9 @@ const (
 	OpAdd
 	OpSubtract
 	OpMultiply
+	OpNegative
 	OpArray
+	OpStruct
 
 	OpYear
 	OpQuarter

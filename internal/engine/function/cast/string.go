@@ -21,7 +21,7 @@ func (c caster) toString() converter {
 	if c.mode == plan.CastLegacy {
 		style = text.Legacy
 	}
-	format := text.NewCastFormatter(c.from, c.zone, style, c.cast.Spelling)
+	format := text.NewCastFormatter(c.from, c.zone, style, c.cast.LegacyText)
 	body := function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		return format(dst, args[0], row), nil
 	})

@@ -72,7 +72,7 @@ func MapDefs() []function.Def {
 func StructDefs() []function.Def {
 	return []function.Def{
 		{Name: "named_struct", Args: function.AtLeast(0), Bind: bindNamedStruct},
-		{Name: "struct", Args: function.AtLeast(0), Bind: bindStruct},
+		{Name: "struct", Args: function.AtLeast(0), Op: kernel.OpStruct, Bind: bindStruct},
 	}
 }
 

@@ -22,7 +22,7 @@ func ArithmeticDefs() []function.Def {
 		{Name: "%", Aliases: []string{"mod"}, Args: two, Bind: remainder.bind},
 		{Name: "abs", Args: one, Bind: bindSign},
 		{Name: "div", Args: two, Bind: quotient.bind},
-		{Name: "negative", Args: one, Bind: bindSign},
+		{Name: "negative", Args: one, Op: kernel.OpNegative, Bind: bindSign},
 		{Name: "pmod", Args: two, Bind: modulus.bind},
 		{Name: "positive", Args: one, Bind: bindSign},
 		{Name: "try_add", Args: two, Bind: add.bindTry},

@@ -53,9 +53,9 @@ func (b *binder) call(e *ast.Call, windowed bool) value {
 		v = v.as(e.Label)
 	}
 	switch {
-	case e.Shown != nil:
-		shown := lists.Map(e.Shown.Args, b.operand)
-		v.sql = func() string { return e.Shown.Name + "(" + strings.Join(sqlOf(shown), ", ") + ")" }
+	case e.NamedAfter != nil:
+		shown := lists.Map(e.NamedAfter.Args, b.operand)
+		v.sql = func() string { return e.NamedAfter.Name + "(" + strings.Join(sqlOf(shown), ", ") + ")" }
 	case e.Syntax && name == "struct":
 		v.sql = func() string { return rowSQL(v.dataType(), args) }
 	case !e.Syntax && name == "negative":

@@ -29,10 +29,8 @@ func (a *analyzer) repartition(input *relation, r *ast.Repartition) *relation {
 		case *ast.Order:
 			node.Distribution, e = plan.ByRange, by.Child
 			key.Descending, key.NullsFirst = by.Descending, by.NullsFirst
-		case *ast.Call:
-			if by.Name == "direct_shuffle_partition_id" {
-				node.Distribution, e = plan.ByID, by.Args[0]
-			}
+		case *ast.PartitionID:
+			node.Distribution, e = plan.ByID, by.Child
 		}
 		key.Expr = a.normalizedKey(b.scalar(e).expr)
 		switch t := key.Expr.DataType(); {

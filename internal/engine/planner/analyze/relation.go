@@ -157,7 +157,7 @@ func (a *analyzer) dispatch(r ast.Relation) *relation {
 	case *ast.Distinct:
 		input := a.relation(r.Input)
 		out := a.distinct(input, r.Columns)
-		if r.Open {
+		if r.ExposesInput {
 			out.duplicates = input
 		}
 		return out

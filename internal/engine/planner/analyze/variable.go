@@ -7,8 +7,8 @@ import (
 	"vonk/internal/lists"
 )
 
-// Unprefixed returns a variable's name without the session or system.session before it.
-func Unprefixed(parts []string) []string {
+// BareVariableName returns a variable's name without the session or system.session before it.
+func BareVariableName(parts []string) []string {
 	if len(parts) > 2 && strings.EqualFold(parts[0], "system") && strings.EqualFold(parts[1], "session") {
 		return parts[2:]
 	}
@@ -20,7 +20,7 @@ func Unprefixed(parts []string) []string {
 
 // variable resolves a name to the value that a session variable has now.
 func (b *binder) variable(parts []string) (value, bool) {
-	parts = Unprefixed(parts)
+	parts = BareVariableName(parts)
 	literal := b.session.Variable(parts[0])
 	if literal == nil {
 		return value{}, false

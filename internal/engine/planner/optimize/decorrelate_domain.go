@@ -34,7 +34,7 @@ func repeatableSource(n plan.Node, columns []*plan.Column) plan.Node {
 	inputs := plan.Inputs(n)
 	switch n := n.(type) {
 	case *plan.Join:
-		padsLeft, padsRight := padsWithNulls(n.Type)
+		padsLeft, padsRight := n.Type.PadsWithNulls()
 		// The joins of earlier subqueries are left out, or each would double the plan.
 		if !padsLeft && (n.Type != plan.Inner || !isRepeatable(n)) {
 			if source := repeatableSource(n.Left, columns); source != nil {
@@ -165,7 +165,7 @@ func (d *domain) pushThroughUnary(n plan.Node) (plan.Node, []*plan.Column) {
 
 func (d *domain) pushThroughJoin(n *plan.Join) (plan.Node, []*plan.Column) {
 	j := copyOf(n)
-	keepsLeft, keepsRight := keepsUnmatched(n.Type)
+	keepsLeft, keepsRight := n.Type.KeepsUnmatched()
 	var left, right []*plan.Column
 	if reads(n.Right, d.set) || keepsRight {
 		j.Right, right = d.push(n.Right)

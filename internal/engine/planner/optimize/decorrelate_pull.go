@@ -105,7 +105,7 @@ func (p *puller) splitConditions(cond plan.Expr, guarded bool) (pulled, rest []p
 func (p *puller) pullThroughJoin(n *plan.Join) (plan.Node, []plan.Expr) {
 	j := copyOf(n)
 	var left, right, own []plan.Expr
-	padsLeft, _ := padsWithNulls(n.Type)
+	padsLeft, _ := n.Type.PadsWithNulls()
 	if !padsLeft {
 		j.Left, left = p.pull(n.Left)
 	}

@@ -7,7 +7,6 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/run/eval"
 )
 
 // sparksLocalRule is the one rule of Spark's whose exclusion changes rows here too.
@@ -52,7 +51,7 @@ func (o *optimizer) localRows(n plan.Node) (_ plan.Node, local bool) {
 	}
 	ctx := &kernel.Context{Context: o.env.Context, Arena: &vector.Arena{}}
 	defer ctx.Close()
-	rows, err := evaluate(ctx, n)
+	rows, err := o.evaluate(ctx, n)
 	if err != nil {
 		o.fail(err)
 		return n, false
@@ -72,12 +71,12 @@ func isRowByRow(n plan.Node) bool {
 }
 
 // evaluate returns the rows of a plan that localRows found to be local.
-func evaluate(ctx *kernel.Context, n plan.Node) (*vector.Batch, error) {
+func (o *optimizer) evaluate(ctx *kernel.Context, n plan.Node) (*vector.Batch, error) {
 	if values, ok := n.(*plan.Values); ok {
 		return values.Rows, nil
 	}
 	child := plan.Inputs(n)[0]
-	rows, err := evaluate(ctx, child)
+	rows, err := o.evaluate(ctx, child)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +86,7 @@ func evaluate(ctx *kernel.Context, n plan.Node) (*vector.Batch, error) {
 		}
 		return rows.Slice(nil, 0, int(limit.Count)), nil
 	}
-	program := eval.Compile(plan.Exprs(n), child.Output())
+	program := o.compile(plan.Exprs(n), child.Output())
 	out := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
 	for lo := 0; lo < rows.Len; lo += vector.BatchSize {
 		batch := rows.Slice(ctx.Arena, lo, min(lo+vector.BatchSize, rows.Len))

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
@@ -93,15 +95,27 @@ func OptionalRules() []string {
 // optimizer is the state of one call of Optimize.
 type optimizer struct {
 	env      *function.Env
+	compile  func(exprs []plan.Expr, input []*plan.Column) Program
 	excluded []string
 	sizes    *estimate.Estimator
 	improved map[plan.Node]plan.Node // the plans of scalar subqueries
 	err      error                   // the first failure; the rule that met it runs to its end
 }
 
-// Optimize returns the plan to execute for n.
-func Optimize(n plan.Node, env *function.Env) (plan.Node, error) {
-	o := &optimizer{env: env, excluded: ExcludedRules.In(env.Conf), sizes: estimate.New(env.Context), improved: map[plan.Node]plan.Node{}}
+// Program evaluates expressions over a batch of one or more rows.
+type Program interface {
+	Eval(ctx *kernel.Context, batch *vector.Batch) ([]*vector.Vector, error)
+}
+
+// Optimize returns the plan to execute for n. With compile it computes the few rows that Spark computes while it plans.
+func Optimize[P Program](n plan.Node, env *function.Env, compile func([]plan.Expr, []*plan.Column) P) (plan.Node, error) {
+	o := &optimizer{
+		env:      env,
+		compile:  func(exprs []plan.Expr, input []*plan.Column) Program { return compile(exprs, input) },
+		excluded: ExcludedRules.In(env.Conf),
+		sizes:    estimate.New(env.Context),
+		improved: map[plan.Node]plan.Node{},
+	}
 	result := o.run(improving(), o.run(lowering(), n))
 	if o.err != nil {
 		return nil, o.err

@@ -56,7 +56,7 @@ func withoutEmptySides(n *plan.Join) plan.Node {
 		return nil
 	}
 	// No pair matches, so only unmatched rows are left.
-	left, right := keepsUnmatched(n.Type)
+	left, right := n.Type.KeepsUnmatched()
 	switch left, right = left && !isEmpty(n.Left), right && !isEmpty(n.Right); {
 	case left && right:
 		return nil

@@ -175,13 +175,3 @@ func rejectsNulls(cond plan.Expr, nulls plan.ColumnSet) bool {
 	}
 	return cond != nil && isNullWhen(cond, nulls)
 }
-
-// keepsUnmatched reports whether a join gives the left, and the right, rows that have no partner.
-func keepsUnmatched(t plan.JoinType) (left, right bool) {
-	return t != plan.Inner && t != plan.LeftSemi && t != plan.RightOuter, t == plan.RightOuter || t == plan.FullOuter
-}
-
-// padsWithNulls reports whether a join may put NULLs in place of a left, and of a right, row.
-func padsWithNulls(t plan.JoinType) (left, right bool) {
-	return t == plan.RightOuter || t == plan.FullOuter, t == plan.LeftOuter || t == plan.LeftSingle || t == plan.FullOuter
-}

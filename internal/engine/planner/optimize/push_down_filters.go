@@ -156,8 +156,8 @@ func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 		return p.push(anti, rest)
 	}
 	leftSet, rightSet := outputSet(n.Left), outputSet(n.Right)
-	keepsLeft, keepsRight := keepsUnmatched(n.Type)
-	padsLeft, padsRight := padsWithNulls(n.Type)
+	keepsLeft, keepsRight := n.Type.KeepsUnmatched()
+	padsLeft, padsRight := n.Type.PadsWithNulls()
 	var left, right, on, above []plan.Expr
 	own := plan.Conjuncts(n.Cond)
 	if n.Type == plan.Inner {

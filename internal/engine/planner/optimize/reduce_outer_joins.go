@@ -56,7 +56,7 @@ func reduceOuter(n plan.Node, above drops) plan.Node {
 func reduceJoin(n *plan.Join, above drops) plan.Node {
 	j := copyOf(n)
 	if n.Type == plan.LeftOuter || n.Type == plan.RightOuter || n.Type == plan.FullOuter {
-		padsLeft, padsRight := padsWithNulls(n.Type)
+		padsLeft, padsRight := n.Type.PadsWithNulls()
 		j.Type = map[[2]bool]plan.JoinType{
 			{false, false}: plan.Inner, {false, true}: plan.LeftOuter, {true, false}: plan.RightOuter, {true, true}: plan.FullOuter,
 		}[[2]bool{padsLeft && !above.holds(outputSet(n.Left)), padsRight && !above.holds(outputSet(n.Right))}]
@@ -71,8 +71,8 @@ func reduceJoin(n *plan.Join, above drops) plan.Node {
 		}
 		return d
 	}
-	keepsLeft, keepsRight := keepsUnmatched(j.Type)
-	padsLeft, padsRight := padsWithNulls(j.Type)
+	keepsLeft, keepsRight := j.Type.KeepsUnmatched()
+	padsLeft, padsRight := j.Type.PadsWithNulls()
 	j.Left = reduceOuter(n.Left, side(keepsLeft, padsLeft))
 	j.Right = reduceOuter(n.Right, side(keepsRight, padsRight || (j.Type != plan.Inner && j.Type != plan.RightOuter)))
 	return j

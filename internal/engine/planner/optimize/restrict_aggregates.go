@@ -18,7 +18,7 @@ func (o *optimizer) restrictAggregates(n plan.Node) plan.Node {
 			return n
 		}
 		j := copyOf(written)
-		keepsLeft, keepsRight := keepsUnmatched(j.Type)
+		keepsLeft, keepsRight := j.Type.KeepsUnmatched()
 		for _, cond := range plan.Conjuncts(j.Cond) {
 			x, y, ok := equatedColumns(cond)
 			if ok && !hasColumn(j.Left.Output(), x) {

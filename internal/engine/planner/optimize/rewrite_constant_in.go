@@ -43,7 +43,7 @@ func (o *optimizer) rewriteConstantIn(n plan.Node) plan.Node {
 
 // staysInJoin reports whether a part of a join's condition cannot become a filter of one side.
 func staysInJoin(j *plan.Join, cond plan.Expr) bool {
-	keepsLeft, keepsRight := keepsUnmatched(j.Type)
+	keepsLeft, keepsRight := j.Type.KeepsUnmatched()
 	switch {
 	case !reads(cond, outputSet(j.Right)):
 		return keepsLeft

@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/analyze"
 	"vonk/internal/engine/planner/optimize"
+	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/syntax/ast"
 	"vonk/internal/engine/syntax/sqlparse"
 )
@@ -79,7 +80,7 @@ func optimized(t *testing.T, query, excluded string) string {
 	if err != nil {
 		t.Fatal(query, err)
 	}
-	result, err := optimize.Optimize(bound.Plan, session.env)
+	result, err := optimize.Optimize(bound.Plan, session.env, eval.Compile)
 	if err != nil {
 		return err.Error()
 	}

@@ -119,7 +119,7 @@ func (c *Cache) Close() {
 
 // Level returns the level of a plan, which is zero unless it is persisted.
 func (c *Cache) Level(n plan.Node) Level {
-	recipe := plan.Recipe(n)
+	recipe := plan.DigestAsWritten(n)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e := c.find(recipe); e != nil {

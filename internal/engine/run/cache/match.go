@@ -37,7 +37,7 @@ func (c *Cache) Substitute(ctx context.Context, n plan.Node) plan.Node {
 		below := plan.MapExprs(plan.MapInputs(n, substitute), inExpr)
 		// Comparing sizes first spares a deep plan a digest at every level.
 		if nodes := count(n, counts); slices.ContainsFunc(c.persisted, func(e *entry) bool { return e.nodes == nodes }) {
-			if e := c.find(plan.Recipe(n)); e != nil {
+			if e := c.find(plan.DigestAsWritten(n)); e != nil {
 				return newTable(ctx, e, atTime(below, e.planned), "InMemoryTableScan").scan(n.Output())
 			}
 		}

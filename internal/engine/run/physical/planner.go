@@ -106,7 +106,7 @@ func (p *planner) values(n *plan.Values) *Node {
 	if n.Partitions == 0 {
 		count = min(count, max(rows, 1))
 	}
-	run := max(n.Run, 1)
+	run := max(n.RunLength, 1)
 	runs := (rows + run - 1) / run
 	start := func(partition int) int { return min(partition*runs/count*run, rows) }
 	node := p.node(n, "LocalTableScan", func() string { return "LocalTableScan [" + plan.List(n.Columns) + "]" })

@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/optimize"
 	"vonk/internal/engine/run/cache"
+	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/physical"
 	"vonk/internal/engine/run/spill"
@@ -98,7 +99,7 @@ func (x *execution) newTask(ctx context.Context, partition int, arena *vector.Ar
 }
 
 func (x *execution) optimized(n plan.Node) (plan.Node, error) {
-	n, err := optimize.Optimize(n, x.Env)
+	n, err := optimize.Optimize(n, x.Env, eval.Compile)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func noVariable(name []string) error {
 // variableKeys returns the keys of distinct variables, which need not exist.
 func variableKeys(names ...[]string) (keys []string, _ error) {
 	for _, name := range names {
-		bare := analyze.Unprefixed(name)
+		bare := analyze.BareVariableName(name)
 		if len(bare) != 1 {
 			return nil, noVariable(name)
 		}
@@ -40,7 +40,7 @@ func (r runner) checkNotVariable(key string) error {
 	if err != nil {
 		return nil //nolint:nilerr // What is not a name is not a variable.
 	}
-	if bare := analyze.Unprefixed(name); len(bare) == 1 {
+	if bare := analyze.BareVariableName(name); len(bare) == 1 {
 		if _, declared := r.Declared().Variables[strings.ToLower(bare[0])]; declared {
 			return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
 				"%s is a variable, and SET changes only settings. Write SET VARIABLE.", quoted(name))
@@ -162,7 +162,7 @@ func (r runner) createFunction(create *ast.CreateFunction) error {
 }
 
 func (r runner) dropTemporary(drop *ast.DropTemporary) error {
-	key := strings.ToLower(strings.Join(analyze.Unprefixed(drop.Name), "."))
+	key := strings.ToLower(strings.Join(analyze.BareVariableName(drop.Name), "."))
 	found := drop.Function && r.DropFunction(key)
 	return r.Declare(func(d session.Declared) error {
 		condition, kind := "ROUTINE_NOT_FOUND", "function"

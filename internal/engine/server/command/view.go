@@ -36,8 +36,8 @@ func (r runner) createView(create *ast.CreateView) error {
 	switch {
 	case create.Alter && old != nil:
 		view.Comment = old.Comment
-	case create.Scope == ast.LastingView:
-		return r.createLastingView(create, view, uses)
+	case create.Scope == ast.PermanentView:
+		return r.createPermanentView(create, view, uses)
 	case len(create.Name) > 1:
 		return tempNameError(create.Name)
 	case create.Scope == ast.GlobalTempView:
@@ -94,7 +94,7 @@ func viewSchema(create *ast.CreateView, query plan.Node) (*types.Type, error) {
 	return schema, nil
 }
 
-func (r runner) createLastingView(create *ast.CreateView, view *session.View, uses *session.Uses) error {
+func (r runner) createPermanentView(create *ast.CreateView, view *session.View, uses *session.Uses) error {
 	id, err := r.TableID(create.Name)
 	switch {
 	case err != nil:

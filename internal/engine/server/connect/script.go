@@ -147,7 +147,7 @@ func inSlices(local plan.Node, partitions, run int) plan.Node {
 		}
 		sliced := *rows
 		sliced.Partitions = partitions
-		sliced.Run = run
+		sliced.RunLength = run
 		sliced.Distributed = true
 		return &sliced
 	})

@@ -111,7 +111,7 @@ func (c *Converter) expr(e *pb.Expression) ast.Expr {
 	case *pb.Expression_SubqueryExpression:
 		return c.subquery(x.SubqueryExpression)
 	case *pb.Expression_DirectShufflePartitionId:
-		return ast.NewCall("direct_shuffle_partition_id", c.expr(x.DirectShufflePartitionId.GetChild()))
+		return &ast.PartitionID{Child: c.expr(x.DirectShufflePartitionId.GetChild())}
 	}
 	panic(sparkerr.Unsupported("the expression %s", chosen(e, "expr_type")))
 }

@@ -144,7 +144,7 @@ func (c *Converter) unmarked(r *pb.Relation) ast.Relation {
 		if x.Deduplicate.GetWithinWatermark() {
 			panic(sparkerr.Unsupported("dropDuplicatesWithinWatermark, which is for streams"))
 		}
-		return &ast.Distinct{Input: c.relation(x.Deduplicate.GetInput()), Columns: x.Deduplicate.GetColumnNames(), Open: true}
+		return &ast.Distinct{Input: c.relation(x.Deduplicate.GetInput()), Columns: x.Deduplicate.GetColumnNames(), ExposesInput: true}
 	case *pb.Relation_SubqueryAlias:
 		a := x.SubqueryAlias
 		return &ast.SubqueryAlias{Input: c.relation(a.GetInput()), Name: a.GetAlias(), Qualifier: a.GetQualifier()}

@@ -16,7 +16,7 @@ type persisted struct {
 
 // Persist has the cache keep a plan's rows until they are unpersisted or the session is closed. Name may be empty.
 func (s *Session) Persist(n plan.Node, level cache.Level, name string) {
-	recipe := plan.Recipe(n)
+	recipe := plan.DigestAsWritten(n)
 	p := &s.persisted
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -32,7 +32,7 @@ func (s *Session) Persist(n plan.Node, level cache.Level, name string) {
 
 // Unpersist takes a plan out of the cache, whichever sessions put it there.
 func (h *Host) Unpersist(n plan.Node) {
-	recipe := plan.Recipe(n)
+	recipe := plan.DigestAsWritten(n)
 	h.persisted.mu.Lock()
 	defer h.persisted.mu.Unlock()
 	delete(h.persisted.owners, recipe)

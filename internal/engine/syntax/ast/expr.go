@@ -64,8 +64,10 @@ type Call struct {
 	Within   []*Order // WITHIN GROUP (ORDER BY ...)
 	Nulls    NullTreatment
 	Label    string          // the name of its column, where its syntax gives one, as v:a does
-	Shown    *Call           // what its column is named after, if not itself; only the arguments are bound
 	Python   *PythonFunction // set for a UDF that is called without being registered
+
+	// NamedAfter is the call that names its column, if that is another one. Only its arguments are bound.
+	NamedAfter *Call
 }
 
 // NullTreatment is a call's IGNORE NULLS or RESPECT NULLS.
@@ -139,6 +141,9 @@ type Order struct {
 	Descending bool
 	NullsFirst bool
 }
+
+// PartitionID is the key of repartitionById: the number of the partition that a row goes to.
+type PartitionID struct{ Child Expr }
 
 // Over is a function applied to a window.
 type Over struct {
@@ -243,6 +248,7 @@ func (*UpdateField) expr()    {}
 func (*Lambda) expr()         {}
 func (*LambdaVariable) expr() {}
 func (*Order) expr()          {}
+func (*PartitionID) expr()    {}
 func (*Over) expr()           {}
 func (*GroupingSets) expr()   {}
 func (*Subquery) expr()       {}

@@ -228,8 +228,8 @@ type Distinct struct {
 	Rel
 	Input   Relation
 	Columns []string // empty for all
-	// Open lets a filter or a sort above still use the columns that Input left out, as the DataFrame API does.
-	Open bool
+	// ExposesInput lets a filter or a sort above still use the columns that Input left out, as the DataFrame API does.
+	ExposesInput bool
 }
 
 // Sort is ORDER BY or, with Local, SORT BY. ORDER BY ALL is one Order of the Column named "all".

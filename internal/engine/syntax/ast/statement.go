@@ -123,7 +123,7 @@ type ViewScope uint8
 
 // The scopes.
 const (
-	LastingView ViewScope = iota
+	PermanentView ViewScope = iota
 	TempView
 	GlobalTempView
 )

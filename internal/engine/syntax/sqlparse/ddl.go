@@ -18,7 +18,7 @@ func (p *parser) create() ast.Statement {
 	} else if p.acceptDatabase() {
 		return p.createDatabase()
 	}
-	scope := ast.LastingView
+	scope := ast.PermanentView
 	if p.accept("GLOBAL") {
 		p.expectAny("TEMPORARY", "TEMP")
 		scope = ast.GlobalTempView
@@ -32,7 +32,7 @@ func (p *parser) create() ast.Statement {
 		return p.createFunction(mode == ast.Overwrite)
 	case p.at("FUNCTION"):
 		panic(sparkerr.Unsupported("a lasting function; write CREATE TEMPORARY FUNCTION"))
-	case scope != ast.LastingView:
+	case scope != ast.PermanentView:
 		panic(p.refuse("CREATE TEMPORARY", "TABLE "+lackingObjects, "VIEW"))
 	case p.accept("TABLE"):
 		return p.createTable(&ast.CreateTable{Mode: mode})
@@ -108,7 +108,7 @@ func (p *parser) createView(create *ast.CreateView) ast.Statement {
 			return p.columnDef()
 		})
 	}
-	if create.Scope != ast.LastingView && p.accept("USING") {
+	if create.Scope != ast.PermanentView && p.accept("USING") {
 		return p.viewOfFiles(create)
 	}
 	p.clauses(func() {

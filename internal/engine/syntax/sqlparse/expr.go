@@ -135,12 +135,12 @@ func (p *parser) like(operator string, value ast.Expr, negated bool) ast.Expr {
 		}
 		call := balanced(join, tests).(*ast.Call)
 		if !slices.ContainsFunc(patterns, func(e ast.Expr) bool { return !isLiteral(e) }) {
-			call.Shown = ast.NewCall(map[string]string{"and": "likeall", "or": "likeany"}[join], value)
+			call.NamedAfter = ast.NewCall(map[string]string{"and": "likeall", "or": "likeany"}[join], value)
 			if negated {
-				call.Shown.Name = "not" + call.Shown.Name
+				call.NamedAfter.Name = "not" + call.NamedAfter.Name
 			}
 			if operator == "ilike" {
-				call.Shown.Args[0] = ast.NewCall("lower", value)
+				call.NamedAfter.Args[0] = ast.NewCall("lower", value)
 			}
 		}
 		return call
