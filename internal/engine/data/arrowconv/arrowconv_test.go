@@ -7,12 +7,14 @@ import (
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/data/vector/vectortest"
 	"vonk/internal/engine/sparkerr"
 )
 
 // sample has a column of every type, each with two values and a NULL.
 func sample() (*types.Type, *vector.Batch) {
 	pair := types.Struct(types.Field{Name: "a", Type: types.Int, Nullable: true}, types.Field{Name: "a", Type: types.String})
+	listsByName := types.Map(types.String, types.Array(types.Long, true), true)
 	columns := []*vector.Vector{
 		vector.FromValues(types.Null, nil, nil, nil),
 		vector.FromValues(types.Boolean, true, nil, false),
@@ -31,15 +33,47 @@ func sample() (*types.Type, *vector.Batch) {
 		vector.FromValues(types.String, "é", nil, ""),
 		vector.FromValues(types.Binary, "\xff", nil, "b"),
 		vector.FromValues(types.Array(pair, true), []any{[]any{nil, "x"}, nil}, nil, []any{}),
-		vector.FromValues(types.Map(types.String, types.Array(types.Long, true), true), [][2]any{{"k", []any{int64(1)}}}, nil, [][2]any{{"l", nil}}),
+		vector.FromValues(listsByName, [][2]any{{"k", []any{int64(1)}}}, nil, [][2]any{{"l", nil}}),
 		vector.FromValues(types.Struct(), []any{}, nil, []any{}),
 		vector.FromValues(types.Variant, []any{"\x00", "\x01\x00\x00"}, nil, []any{"\x04", "\x01\x00\x00"}),
 	}
+	batch := vectortest.BatchOf(columns...)
+	return schemaOf(vectortest.TypesOf(batch)...), batch
+}
+
+func schemaOf(columns ...*types.Type) *types.Type {
 	schema := types.Struct()
-	for _, column := range columns {
-		schema.Fields = append(schema.Fields, types.Field{Name: "c", Type: column.Type, Nullable: true})
+	for _, t := range columns {
+		schema.Fields = append(schema.Fields, types.Field{Name: "c", Type: t, Nullable: true})
 	}
-	return schema, &vector.Batch{Len: 3, Cols: columns}
+	return schema
+}
+
+func TestEveryFormMakesTheRoundTrip(t *testing.T) {
+	schema := schemaOf(vectortest.Types...)
+	encoder := NewEncoder(schema.Fields, "UTC")
+	r := vectortest.Rand(1)
+	flat := vectortest.RandomBatch(r, vectortest.Types, 70)
+	for _, form := range vectortest.Forms {
+		var got []string
+		for _, batch := range form.Encode(r, flat) {
+			stream, err := encoder.Append(nil, batch)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, decoded, err := Decode(stream, schema)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := decoded[0].Validate(vectortest.Types); err != nil {
+				t.Fatalf("%s: %v", form, err)
+			}
+			got = append(got, vectortest.Rows(decoded...)...)
+		}
+		if err := vectortest.Diff(got, vectortest.Rows(flat)); err != nil {
+			t.Errorf("%s: %v", form, err)
+		}
+	}
 }
 
 func TestRoundTrip(t *testing.T) {

@@ -1,17 +1,18 @@
 package spill
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"strings"
 	"testing"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/data/vector/vectortest"
 )
 
-func TestBatchesComeBackAsTheyWent(t *testing.T) {
+func TestIntegersOfEveryWidthAreReadAsTheyWereWritten(t *testing.T) {
 	columns := []*types.Type{types.Long, types.Int, types.String, types.Double, types.Array(types.String, true)}
 	file := NewFile(In(t.TempDir()), columns)
 	r := rand.New(rand.NewPCG(1, 2))
@@ -31,18 +32,49 @@ func TestBatchesComeBackAsTheyWent(t *testing.T) {
 				batch.Cols[i].AppendValue(value)
 			}
 		}
-		extent, err := file.Write(&scratch, batch)
-		if err != nil {
+		if err := vectortest.Diff(vectortest.Rows(roundTrip(t, file, &scratch, batch)), vectortest.Rows(batch)); err != nil {
 			t.Fatal(err)
 		}
-		got, err := file.Read(&scratch, extent)
-		if err != nil || got.Len != batch.Len {
-			t.Fatalf("got %v, %v", got, err)
-		}
-		for row := range batch.Len {
-			if !reflect.DeepEqual(got.Row(row), batch.Row(row)) {
-				t.Fatalf("got %v, want %v", got.Row(row), batch.Row(row))
+	}
+}
+
+func TestEveryTypeAndFormIsReadAsItWasWritten(t *testing.T) {
+	file := NewFile(In(t.TempDir()), vectortest.Types)
+	defer file.Close()
+	r := vectortest.Rand(1)
+	flat := vectortest.RandomBatch(r, vectortest.Types, 100)
+	var scratch Scratch
+	for _, form := range vectortest.Forms {
+		for _, batch := range form.Encode(r, flat) {
+			got := roundTrip(t, file, &scratch, batch)
+			if err := cmp.Or(got.Validate(vectortest.Types), vectortest.Diff(vectortest.Rows(got), vectortest.Rows(batch))); err != nil {
+				t.Fatalf("%s: %v", form, err)
 			}
 		}
+	}
+}
+
+func roundTrip(tb testing.TB, file *File, scratch *Scratch, batch *vector.Batch) *vector.Batch {
+	extent, err := file.Write(scratch, batch)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	got, err := file.Read(scratch, extent)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return got
+}
+
+func BenchmarkRoundTrip(b *testing.B) {
+	columns := []*types.Type{types.Long, types.Int, types.String, types.Double}
+	batch := vectortest.RandomBatch(vectortest.Rand(1), columns, vector.BatchSize)
+	file := NewFile(In(b.TempDir()), columns)
+	defer file.Close()
+	var scratch Scratch
+	b.SetBytes(batch.Bytes())
+	for b.Loop() {
+		file.size = 0 // so that the file does not grow
+		roundTrip(b, file, &scratch, batch)
 	}
 }

@@ -13,7 +13,8 @@ import (
 // Form is one way to store the rows of a batch.
 type Form struct {
 	Name string
-	// Encode returns batches that have the rows of a batch between them, in order. None is empty.
+	// Encode returns batches that have the rows of a batch between them, in order. None is empty, and none shares
+	// memory with another or with the original.
 	Encode func(r *rand.Rand, batch *vector.Batch) []*vector.Batch
 }
 
@@ -154,7 +155,7 @@ func inRandomForm(r *rand.Rand, v *vector.Vector) *vector.Vector {
 	case choice == 1:
 		return Dictionary(r, v)
 	}
-	return v
+	return v.Clone()
 }
 
 func isUniform(v *vector.Vector) bool {

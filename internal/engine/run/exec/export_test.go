@@ -1,0 +1,4 @@
+package exec
+
+// ValidatingInAnyBuild is Validating as it is with -tags invariants.
+var ValidatingInAnyBuild = validating
