@@ -31,7 +31,9 @@ func (t *Type) IsInterval() bool { return t.IsANSIInterval() || t.Kind == KindIn
 func (t *Type) IsTemporal() bool { return t.IsDatetime() || t.Kind == KindTime || t.IsInterval() }
 
 // IsNested reports whether t is an array, a map or a struct.
-func (t *Type) IsNested() bool { return t.Kind == KindArray || t.Kind == KindMap || t.Kind == KindStruct }
+func (t *Type) IsNested() bool {
+	return t.Kind == KindArray || t.Kind == KindMap || t.Kind == KindStruct
+}
 
 // IsContainer reports whether a value of t can hold other values: t is nested, or a variant.
 func (t *Type) IsContainer() bool { return t.IsNested() || t.Kind == KindVariant }
