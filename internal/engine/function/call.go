@@ -80,6 +80,9 @@ type LambdaArg struct {
 // Def returns the definition of the function that is called, or nil if there is none.
 func (c *Call) Def() *Def { return Lookup(c.Name) }
 
+// IsAlias reports whether the function is called by one of its aliases. Only the name of its column may depend on that.
+func (c *Call) IsAlias() bool { return c.Name != c.Def().Name }
+
 // Bind resolves the call.
 func (c *Call) Bind() (plan.Expr, error) {
 	def := c.Def()

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"strings"
 	"time"
 
 	"vonk/internal/engine/conf"
@@ -86,9 +85,8 @@ func (e *Env) StoreCast(child plan.Expr, to *types.Type, column string) (plan.Ex
 		return child, nil
 	}
 	to = to.AsNullable()
-	policy, _ := e.Conf.Get("spark.sql.storeAssignmentPolicy")
 	allowed := CanStore(from, to)
-	switch strings.ToUpper(policy) {
+	switch StorePolicy.In(e.Conf) {
 	case "LEGACY":
 		return Cast(child, to, plan.CastLegacy, e.Zone())
 	case "STRICT":
@@ -122,12 +120,12 @@ func neverFails(from, to *types.Type, mode plan.CastMode) bool {
 		return true
 	case from.IsNested() && from.Kind == to.Kind:
 		return eachChild(from, to, func(p, q *types.Type, _, _ bool) bool { return neverFails(p, q, mode) })
-	case IsANSIInterval(from), IsANSIInterval(to), from.Kind == types.KindVariant, to.Kind == types.KindVariant:
+	case from.IsANSIInterval(), to.IsANSIInterval(), from.Kind == types.KindVariant, to.Kind == types.KindVariant:
 		return false
 	case from.IsNumeric() && to.IsNumeric() && CanUpCast(from, to), from.IsNumeric() && to.IsFloating():
 		return true
 	}
-	return mode == plan.CastLegacy || (isDatetime(from) && isDatetime(to))
+	return mode == plan.CastLegacy || (from.IsDatetime() && to.IsDatetime())
 }
 
 // eachChild reports whether ok holds for the children of two nested types of one kind, in pairs.
@@ -168,11 +166,11 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 		return fitsVariant(from, false)
 	case from.Kind == types.KindString:
 		return !to.IsNested() && to.Kind != types.KindNull
-	case isDatetime(from) && isDatetime(to):
+	case from.IsDatetime() && to.IsDatetime():
 		return true
-	case IsANSIInterval(from), from.Kind == types.KindTime:
+	case from.IsANSIInterval(), from.Kind == types.KindTime:
 		return exact(to)
-	case IsANSIInterval(to):
+	case to.IsANSIInterval():
 		return exact(from)
 	}
 	switch {
@@ -210,7 +208,7 @@ func CanStore(from, to *types.Type) bool {
 	case to.Kind == types.KindString:
 		return !from.IsNested()
 	}
-	return from.Kind == types.KindNull || from.Kind == to.Kind || (from.IsNumeric() && to.IsNumeric()) || (isDatetime(from) && isDatetime(to))
+	return from.Kind == types.KindNull || from.Kind == to.Kind || (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime())
 }
 
 // CanUpCast reports whether a cast loses nothing.
@@ -233,7 +231,7 @@ func CanUpCast(from, to *types.Type) bool {
 	case from.Kind == types.KindTimestamp && to.Kind == types.KindLong, from.Kind == types.KindLong && to.Kind == types.KindTimestamp:
 		return true
 	}
-	return (isDatetime(from) && isDatetime(to) && to.Kind != types.KindDate) || (IsANSIInterval(from) && from.Kind == to.Kind)
+	return (from.IsDatetime() && to.IsDatetime() && to.Kind != types.KindDate) || (from.IsANSIInterval() && from.Kind == to.Kind)
 }
 
 // ForcesNullable reports whether Spark marks the cast of a value that is not NULL as nullable.

@@ -56,7 +56,7 @@ func (c *Call) SetArg(arg int, e plan.Expr) {
 func (e *Env) Converts(from, to *types.Type) bool {
 	switch {
 	case from.Kind == types.KindString && to.Kind != types.KindString:
-		return to.IsNumeric() || isDatetime(to) || to.Kind == types.KindBinary || to.Kind == types.KindTime || (e.ANSI() && isAtomic(to))
+		return to.IsNumeric() || to.IsDatetime() || to.Kind == types.KindBinary || to.Kind == types.KindTime || (e.ANSI() && isAtomic(to))
 	case from.Kind == types.KindArray && to.Kind == types.KindArray && !e.ANSI():
 		return e.Converts(from.Elem, to.Elem)
 	case from.Kind == types.KindMap && to.Kind == types.KindMap && !e.ANSI():

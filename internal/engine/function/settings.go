@@ -17,6 +17,8 @@ func NullInEmptyListIsNull(c conf.Conf) bool {
 var (
 	CharAsString = conf.Declare("spark.sql.legacy.charVarcharAsString", "false", conf.Bool,
 		"CHAR and VARCHAR are STRING: values are neither padded nor checked for their length.")
+	StorePolicy = conf.Declare("spark.sql.storeAssignmentPolicy", "ANSI", conf.OneOf("ANSI", "LEGACY", "STRICT"),
+		"Which casts INSERT adds implicitly.")
 )
 
 var legacyBrackets = conf.Declare("spark.sql.legacy.castComplexTypesToString.enabled", "false", conf.Bool,

@@ -38,14 +38,14 @@ func (w widening) two(x, y *types.Type) *types.Type {
 		return x
 	case x.IsNumeric() && y.IsNumeric():
 		return w.numbers(x, y)
-	case isDatetime(x) && isDatetime(y):
+	case x.IsDatetime() && y.IsDatetime():
 		if x.Kind == types.KindTimestamp {
 			return x
 		}
 		return y
 	case x.Kind == y.Kind && x.Kind == types.KindTime:
 		return &types.Type{Kind: types.KindTime, Precision: max(x.Precision, y.Precision)}
-	case x.Kind == y.Kind && IsANSIInterval(x):
+	case x.Kind == y.Kind && x.IsANSIInterval():
 		return types.IntervalOf(min(x.Start, y.Start), max(x.End, y.End))
 	case x.Kind == types.KindString:
 		return w.withString(y)
@@ -74,7 +74,7 @@ func (w widening) withString(t *types.Type) *types.Type {
 	switch {
 	case !w.strings || !isAtomic(t):
 		return nil
-	case !w.ansi && (t.Kind == types.KindBinary || t.Kind == types.KindBoolean), w.ansi && IsANSIInterval(t):
+	case !w.ansi && (t.Kind == types.KindBinary || t.Kind == types.KindBoolean), w.ansi && t.IsANSIInterval():
 		return nil
 	case !w.ansi:
 		return types.String
@@ -131,15 +131,6 @@ func holds(decimal, t *types.Type) bool {
 	}
 	t = types.DecimalFor(t)
 	return decimal.Scale >= t.Scale && decimal.Precision-decimal.Scale >= t.Precision-t.Scale
-}
-
-// IsANSIInterval reports whether t is a year-month or day-time interval.
-func IsANSIInterval(t *types.Type) bool {
-	return t.Kind == types.KindYearMonth || t.Kind == types.KindDayTime
-}
-
-func isDatetime(t *types.Type) bool {
-	return t.Kind >= types.KindDate && t.Kind <= types.KindTimestampNTZ
 }
 
 func isAtomic(t *types.Type) bool {

@@ -14,7 +14,7 @@ import (
 const sumDigits = 10
 
 func expectSummable(c *function.Call) error {
-	if function.IsANSIInterval(c.Type(0)) {
+	if c.Type(0).IsANSIInterval() {
 		return nil
 	}
 	if c.Type(0).Kind == types.KindTimestamp {
@@ -25,7 +25,7 @@ func expectSummable(c *function.Call) error {
 
 // raises reports whether an overflow is an error, and not NULL.
 func raises(c *function.Call) bool {
-	return !strings.HasPrefix(c.Name, "try_") && (c.ANSI() || function.IsANSIInterval(c.Type(0)))
+	return !strings.HasPrefix(c.Name, "try_") && (c.ANSI() || c.Type(0).IsANSIInterval())
 }
 
 func boundedDecimal(precision, scale int) *types.Type {

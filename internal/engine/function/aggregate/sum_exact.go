@@ -150,7 +150,7 @@ func (s *exactSum) overflow(late bool) error {
 		return function.ErrNull
 	}
 	condition := "ARITHMETIC_OVERFLOW"
-	if function.IsANSIInterval(s.result) {
+	if s.result.IsANSIInterval() {
 		condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
 	} else if late && s.result.Kind == types.KindDecimal {
 		condition = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"

@@ -6,7 +6,6 @@ import (
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 )
 
@@ -113,7 +112,7 @@ func (c caster) toTimestamp() converter {
 func (c caster) toInterval() converter {
 	unit := unitSizes[c.to.End]
 	switch {
-	case function.IsANSIInterval(c.from):
+	case c.from.IsANSIInterval():
 		if c.to.End == types.Second {
 			return c.retype
 		}

@@ -16,7 +16,7 @@ const microsPerDay = 86_400_000_000
 
 func bindSequence(c *function.Call) (plan.Expr, error) {
 	bounds := len(c.Args)
-	if bounds == 3 && (function.IsANSIInterval(c.Type(2)) || c.Type(2).Kind == types.KindInterval) {
+	if bounds == 3 && (c.Type(2).IsANSIInterval() || c.Type(2).Kind == types.KindInterval) {
 		bounds = 2
 	}
 	t, ok := c.CommonType(plan.TypesOf(c.Args[:bounds])...)

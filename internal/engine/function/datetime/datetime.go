@@ -130,10 +130,6 @@ func timestampType(c *function.Call) *types.Type {
 	return types.Timestamp
 }
 
-func isTimestamp(t *types.Type) bool {
-	return t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ
-}
-
 // policy says what becomes of a value that a function cannot take.
 type policy bool
 

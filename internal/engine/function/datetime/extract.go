@@ -109,7 +109,7 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 	var call *plan.Call
 	switch {
 	case field == "" || written == "weekofyear" || written == "dayofyear":
-	case isInterval(t):
+	case t.IsInterval():
 		call = extractFromInterval(c, field)
 	case field == "second":
 		clock, traits, err := clockReader(c)

@@ -22,7 +22,7 @@ var (
 
 func bindIntervalSum(c *function.Call, sign int64) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
-	if (left.Kind != right.Kind && isInterval(left) && isInterval(right) && (sign > 0 || right.Kind != types.KindYearMonth)) || isTimestamp(right) {
+	if (left.Kind != right.Kind && left.IsInterval() && right.IsInterval() && (sign > 0 || right.Kind != types.KindYearMonth)) || right.IsTimestamp() {
 		return nil, c.WrongType(0, "a TIMESTAMP, or an interval of the same kind")
 	}
 	t, ok := c.CommonTypeWithoutStrings(left, right)
@@ -63,7 +63,7 @@ func sum[T int32 | int64](x, y T, sign int64, overflow error) (T, error) {
 
 func bindMultiply(c *function.Call) (plan.Expr, error) {
 	first, second := "%[1]s", "%[2]s"
-	if !isInterval(c.Type(0)) {
+	if !c.Type(0).IsInterval() {
 		first, second = swap(c)
 	}
 	c.ShowLike("(" + first + " * " + second + ")")

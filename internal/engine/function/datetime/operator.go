@@ -31,10 +31,6 @@ func operator(bind function.Binder) function.Binder {
 	}
 }
 
-func isInterval(t *types.Type) bool {
-	return function.IsANSIInterval(t) || t.Kind == types.KindInterval
-}
-
 // swap exchanges the operands, and returns how a Display format refers to the new first and second.
 func swap(c *function.Call) (first, second string) {
 	c.Args = []plan.Expr{c.Args[1], c.Args[0]}
@@ -44,11 +40,11 @@ func swap(c *function.Call) (first, second string) {
 func bindAdd(c *function.Call) (plan.Expr, error) {
 	first, second := "%[1]s", "%[2]s"
 	left, right := c.Type(0), c.Type(1)
-	if (isInterval(left) && !isInterval(right) && right.Kind != types.KindNull) ||
-		(right.Kind == types.KindDate && left.Kind != types.KindDate) || (left.Kind == types.KindNull && !isInterval(right)) {
+	if (left.IsInterval() && !right.IsInterval() && right.Kind != types.KindNull) ||
+		(right.Kind == types.KindDate && left.Kind != types.KindDate) || (left.Kind == types.KindNull && !right.IsInterval()) {
 		first, second = swap(c)
 	}
-	if c.Type(1).Kind == types.KindNull && !isInterval(c.Type(0)) {
+	if c.Type(1).Kind == types.KindNull && !c.Type(0).IsInterval() {
 		c.SetArg(1, c.Cast(c.Args[1], types.DayTime))
 	}
 	return bindShift(c, 1, first, second)
@@ -63,12 +59,12 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
 	fromText := right.Kind == types.KindString && c.ANSI()
 	switch {
-	case isInterval(right):
+	case right.IsInterval():
 	case left.Kind == types.KindTime && (right.Kind == types.KindTime || fromText):
 		c.ShowLike("%[1]s - %[2]s")
 		body := function.Binary(func(x, y int64) (int64, error) { return (x - y) / 1000, nil })
 		return c.Typed(types.IntervalOf(types.Hour, types.Second), body, function.Nullable|function.Total, types.Time)
-	case isTimestamp(left) || isTimestamp(right):
+	case left.IsTimestamp() || right.IsTimestamp():
 		for arg := range c.Args {
 			if c.Type(arg).Kind == types.KindString && !c.ANSI() {
 				return nil, c.WrongType(arg, "a TIMESTAMP")
@@ -126,7 +122,7 @@ func bindTimestampDifference(c *function.Call) (plan.Expr, error) {
 // bindShift adds the second operand to the first, or with sign -1 subtracts it.
 func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
-	if isInterval(left) || left.Kind == types.KindNull {
+	if left.IsInterval() || left.Kind == types.KindNull {
 		return bindIntervalSum(c, sign)
 	}
 	symbol := " + "
@@ -140,7 +136,7 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 	c.ShowLike(first + symbol + second)
 	p := tryPolicy(c)
 	switch {
-	case left.Kind == types.KindDate && !isInterval(right):
+	case left.Kind == types.KindDate && !right.IsInterval():
 		c.ShowLike(name + "(" + first + ", " + second + ")")
 		if right.Kind == types.KindString {
 			return nil, c.WrongType(1, "an INT")
@@ -168,7 +164,7 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 			}
 			return 0, p.apply(sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "The interval moves the time out of its day."))
 		}), function.Nullable), nil
-	case isTimestamp(left) && isInterval(right):
+	case left.IsTimestamp() && right.IsInterval():
 		return shiftTimestamp(c, sign), nil
 	case right.Kind == types.KindDayTime || right.Kind == types.KindInterval:
 		if err := c.ExpectOneOf(0, types.Timestamp); err != nil {

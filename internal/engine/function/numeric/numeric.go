@@ -155,7 +155,7 @@ func asinh(x float64) float64 {
 
 func bindSignum(c *function.Call) (plan.Expr, error) {
 	capitalize(c)
-	if function.IsANSIInterval(c.Type(0)) {
+	if c.Type(0).IsANSIInterval() {
 		c.SetArg(0, stored(c, 0))
 	}
 	return c.Typed(types.Double, each(func(x float64) float64 {
@@ -187,9 +187,9 @@ func factorial(n int32) (int64, error) {
 
 func bindWidthBucket(c *function.Call) (plan.Expr, error) {
 	kind := c.Type(0).Kind
-	if function.IsANSIInterval(c.Type(0)) {
+	if c.Type(0).IsANSIInterval() {
 		for arg := range 3 {
-			if other := c.Type(arg); other.Kind == types.KindString || (function.IsANSIInterval(other) && other.Kind != kind) || other.IsNumeric() {
+			if other := c.Type(arg); other.Kind == types.KindString || (other.IsANSIInterval() && other.Kind != kind) || other.IsNumeric() {
 				return nil, c.DifferentTypes(plan.TypesOf(c.Args[:3]))
 			} else if other.Kind != kind {
 				return nil, c.WrongType(arg, c.Type(0).SQL())

@@ -119,7 +119,7 @@ func (op operation) coerce(c *function.Call) error {
 	if op == quotient {
 		typeNulls(c, types.Long)
 		_, err := unify(c, "integers, decimals or intervals", func(t *types.Type) bool {
-			return t.IsIntegral() || t.Kind == types.KindDecimal || function.IsANSIInterval(t)
+			return t.IsIntegral() || t.Kind == types.KindDecimal || t.IsANSIInterval()
 		})
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 type sign struct{ abs, checked bool }
 
 func bindSign(c *function.Call) (plan.Expr, error) {
-	if t := c.Type(0); !function.IsANSIInterval(t) && (t.Kind != types.KindInterval || c.Name == "abs") {
+	if t := c.Type(0); !t.IsANSIInterval() && (t.Kind != types.KindInterval || c.Name == "abs") {
 		if err := c.ExpectNumeric(0); err != nil {
 			return nil, err
 		}
@@ -27,7 +27,7 @@ func bindSign(c *function.Call) (plan.Expr, error) {
 		c.Display = func(args []string) string { return "(- " + args[0] + ")" }
 	}
 	t := c.Type(0)
-	s := sign{abs: c.Name == "abs", checked: c.ANSI() || function.IsANSIInterval(t)}
+	s := sign{abs: c.Name == "abs", checked: c.ANSI() || t.IsANSIInterval()}
 	var body function.Body
 	switch t.Kind {
 	case types.KindDecimal:

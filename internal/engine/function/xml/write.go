@@ -75,7 +75,7 @@ func (w *writer) spell(v *vector.Vector, row int) string {
 	if v.IsNull(row) {
 		return w.nullValue
 	}
-	if function.IsANSIInterval(v.Type) && w.err == nil {
+	if v.Type.IsANSIInterval() && w.err == nil {
 		w.err = sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3238", "XML has no spelling for %s. Cast it to STRING.", v.Type.SQL())
 	}
 	if w.formats[v.Type] == nil {

@@ -139,7 +139,7 @@ func (b *binder) duration(call *function.Call, arg int) int64 {
 }
 
 func (b *binder) gap(call *function.Call) plan.Expr {
-	if t := call.Type(1); t.Kind == types.KindInterval || function.IsANSIInterval(t) {
+	if t := call.Type(1); t.Kind == types.KindInterval || t.IsANSIInterval() {
 		return call.Args[1]
 	}
 	return must(function.Cast(call.Args[1], types.Interval, plan.CastLegacy, b.env.Zone()))

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -19,15 +18,13 @@ import (
 	"vonk/internal/engine/syntax/sqlparse"
 )
 
-var storePolicy = conf.Declare("spark.sql.storeAssignmentPolicy", "ANSI", conf.OneOf("ANSI", "LEGACY", "STRICT"), "Which casts INSERT makes by itself.")
-
 func incompatible(kind string, t *catalog.Table, format string, args ...any) error {
 	return sparkerr.Analysis.New("INCOMPATIBLE_DATA_FOR_TABLE."+kind, "The rows do not fit the table %s: %s.", t.ID, fmt.Sprintf(format, args...))
 }
 
 // store converts a value to the type of a table's column.
 func (r runner) store(value plan.Expr, field types.Field, t *catalog.Table, byName bool) (_ plan.Expr, err error) {
-	from, policy := value.DataType(), storePolicy.In(r.Conf())
+	from, policy := value.DataType(), function.StorePolicy.In(r.Conf())
 	if byName && r.reordered(from, field.Type) {
 		return nil, incompatible("UNEXPECTED_COLUMN_TYPE", t, "`%s` is %s and the value is %s; vonk does not match the fields of a struct by name", field.Name, field.Type, from)
 	}
