@@ -88,7 +88,17 @@ def test_a_missing_python_client_or_spark_says_what_to_install(vonk: Vonk) -> No
 def test_an_old_client_is_told_so_by_version(vonk: Vonk) -> None:
     vonk.write("pyspark.py", "__version__ = '3.5.1'")
     vonk.env["PYTHONPATH"] = str(vonk.folder)
-    assert "PySpark 3.5.1, and vonk needs 4.0" in vonk("run", vonk.job("pass"), code=1).stderr
+    assert "PySpark 3.5.1, but vonk needs 4.0" in vonk("run", vonk.job("pass"), code=1).stderr
+
+
+def test_an_untested_client_runs_with_a_warning(vonk: Vonk) -> None:
+    job = vonk.job("print(spark.range(3).count())")
+    assert "not been tested" not in vonk("run", job).stderr
+    vonk.write("sitecustomize.py", "import pyspark; pyspark.__version__ = '4.99.0.dev1'")
+    vonk.env["PYTHONPATH"] = str(vonk.folder)
+    done = vonk("run", job)
+    assert done.stdout == "3\n"
+    assert done.stderr.count("warning: PySpark 4.99.0.dev1 has not been tested") == 1
 
 
 def test_jobs_and_plan_nodes_know_their_line(vonk: Vonk) -> None:
@@ -290,7 +300,7 @@ def test_a_remote_server_is_never_replaced_by_the_engine(vonk: Vonk) -> None:
             try:
                 print(build() is spark)
             except RuntimeError as error:
-                print(str(error).partition(", and")[0])
+                print(str(error).partition(", but")[0])
         attempt(SparkSession.builder.remote(address).getOrCreate)
         attempt(SparkSession.builder.config("spark.remote", address).create)
         attempt(Connect.builder.remote(address).getOrCreate)

@@ -26,7 +26,7 @@ def binary() -> str:
     )
     path = os.environ.get("VONK_BINARY") or next(installed, None) or shutil.which("vonk")
     if path is None:
-        raise RuntimeError("cannot find the program vonk: install the wheel, or put it on the PATH")
+        raise RuntimeError("cannot find the vonk program: install the wheel, or put it on the PATH")
     return path
 
 
@@ -41,9 +41,9 @@ def session(options: dict[str, object]) -> Any:
             except SystemExit as error:  # It suits a script, and would end a notebook's kernel.
                 raise ImportError(error.code) from None
             if starts_engine:
-                from vonk.shim import engine_warnings
+                from vonk.shim import engine, engine_warnings
 
-                engine_warnings.install()
+                engine_warnings.follow(engine.folder)
     from vonk.shim.session import get_or_create
 
     return get_or_create(options)
@@ -79,7 +79,7 @@ class Report:
             raise RuntimeError("there is nothing to diagnose yet: call vonk.session() and run a query")
         log = started.application["runningLog"]
         if not log:
-            raise RuntimeError("the doctor reads the event log, and spark.eventLog.enabled is false")
+            raise RuntimeError("the doctor reads the event log, but spark.eventLog.enabled is false")
         self.text = _doctor(log)
         self.data: dict[str, Any] = json.loads(_doctor(log, "--json"))
 

@@ -18,7 +18,8 @@ Values = Iterator[Any]
 #: Turns the batches of a partition into its values.
 Reader = Callable[[Values], Values]
 
-VALUES_A_BATCH = 1024
+# PySpark's own batch size, which decides how parallelize divides a list.
+VALUES_PER_BATCH = 1024
 
 # Newer clients have to be told the zone of timestamps.
 _IN_UTC = {"timezone": "UTC"} if "timezone" in inspect.signature(to_arrow_schema).parameters else {}
@@ -34,10 +35,10 @@ def length(values: Values) -> int:
 
 def run_length(count: int, slices: int) -> int:
     """PySpark divides a list among partitions in whole batches of this many values, so its slices may be uneven."""
-    return max(1, min(count // slices, VALUES_A_BATCH))
+    return max(1, min(count // slices, VALUES_PER_BATCH))
 
 
-def chunks(values: Iterable[Any], size: int = VALUES_A_BATCH) -> Iterator[list[Any]]:
+def chunks(values: Iterable[Any], size: int = VALUES_PER_BATCH) -> Iterator[list[Any]]:
     rest = iter(values)
     return iter(lambda: list(itertools.islice(rest, size)), [])
 
@@ -100,8 +101,8 @@ def arrow_schema(schema: Any) -> Any:
 def table_writer(schema: Any, stringify: bool) -> Callable[[list[Any]], Any]:
     """Returns the function that makes an Arrow table of rows.
 
-    With stringify, Python spells a value that is given for a string, as it does for a list and for an inferred schema.
-    Otherwise it is spelled as the JVM would.
+    With stringify, Python formats a value that is given for a string, as it does for a list and for an inferred schema.
+    Otherwise it is formatted as the JVM would.
     """
     arrow = arrow_schema(schema)
     converters = [

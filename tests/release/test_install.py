@@ -35,10 +35,11 @@ def wheel(shared_vonk: Vonk) -> Path:
     return built
 
 
-@pytest.mark.parametrize("client", ["pyspark-client==4.0.*", "pyspark-client==4.1.*", "pyspark-client"])
+@pytest.mark.parametrize("client", [f"pyspark-client==4.{minor}.*" for minor in range(4)])
 def test_the_wheel_beside_each_client(vonk: Vonk, wheel: Path, client: str) -> None:
     scripts = new_environment(vonk, wheel, client, "pytest")
     check_the_example(vonk)
+    assert "not been tested" not in vonk("run", vonk.job("pass")).stderr
     (etl,) = (script for script in SCRIPTS if script.stem == "etl")
     assert cases(vonk.answers(etl)) == cases(etl.with_suffix(".out").read_text(encoding="utf-8"))
     vonk.env["PATH"] = os.defpath  # A notebook's kernel has not activated its environment.

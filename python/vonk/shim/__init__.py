@@ -15,6 +15,7 @@ import types
 
 # The client recurses once or more for each level of a plan or an expression.
 RECURSION_LIMIT = 10_000
+# A second Ctrl-C within this time is a copy of the first.
 ECHO_SECONDS = 0.25
 
 
@@ -29,10 +30,9 @@ def install() -> None:
 
     # Otherwise protobuf refuses to copy an expression of 50 operators, such as an OR over many columns.
     _message.SetAllowOversizeProtos(True)
-    from vonk.shim import context, origin, overrides, threads
+    from vonk.shim import overrides
 
-    for module in (overrides, context, origin, threads):
-        module.install()
+    overrides.install()
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The parts of SparkContext and SQLContext that DataFrame scripts lean on."""
+"""The parts of SparkContext and SQLContext that DataFrame scripts rely on."""
 
 import getpass
 import html
@@ -11,10 +11,10 @@ from typing import Any, ClassVar, TypeVar
 import pyspark
 from pyspark.sql import functions
 
-from vonk.shared import Broadcast, publish, publish_shared
+from vonk.shared import Broadcast
 from vonk.shim import engine, jvm, origin, session
 from vonk.shim.patching import Function
-from vonk.shim.rdd import RDD, FrameRDD, ListRDD
+from vonk.shim.rdd import FrameRDD, ListRDD
 from vonk.shim.refusal import Partial
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ def _group_tag(group: str) -> str:
     return "job-group-" + group.encode().hex()
 
 
-def _in_order(frame: Any, partitions: int) -> Any:
+def _repartition_in_order(frame: Any, partitions: int) -> Any:
     """Divides a DataFrame among more partitions, and keeps its order."""
     numbered = frame.withColumn("position", functions.monotonically_increasing_id())
     return numbered.repartitionByRange(partitions, "position").sortWithinPartitions("position").drop("position")
@@ -205,7 +205,7 @@ class SparkContext(Partial):
         recursive = any(str(hadoop.get(key)).lower() == "true" for key in _RECURSIVE_INPUT)
         lines = _spark().read.text(name.split(","), recursiveFileLookup=recursive or None)
         if minPartitions and lines.rdd.getNumPartitions() < minPartitions:
-            lines = _in_order(lines, minPartitions)
+            lines = _repartition_in_order(lines, minPartitions)
         return FrameRDD(lines if use_unicode else lines.select(lines.value.cast("binary")), single=True)
 
     def emptyRDD(self) -> ListRDD[Any]:
@@ -243,11 +243,3 @@ def fill_conf(original: Function, conf: Any, loadDefaults: bool = True) -> None:
     original(conf, loadDefaults)
     if loadDefaults:
         conf.setAll(list((engine.launch["conf"] or {}).items()))
-
-
-def install() -> None:
-    publish_shared()
-    publish("context", SparkContext=SparkContext)
-    publish("rdd", RDD=RDD)
-    for module in (pyspark, pyspark.sql, pyspark.sql.context):
-        vars(module).update(SQLContext=SQLContext, HiveContext=SQLContext)

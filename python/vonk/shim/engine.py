@@ -9,6 +9,8 @@ import grpc
 from google.protobuf.wrappers_pb2 import BytesValue
 from pyspark.sql.connect.client import ChannelBuilder
 
+from vonk.shim import engine_warnings
+
 folder = os.environ["VONK_RUN"]
 
 with open(os.path.join(folder, "launch.json"), "rb") as _file:
@@ -59,5 +61,5 @@ def ask(client: Any, method: str, plan: Any, **options: Any) -> Any:
 
 
 def _call(channel: Any, method: str, request: Any) -> Any:
-    reply = channel.unary_unary("/vonk.Script/" + method)(request.SerializeToString())
+    reply = engine_warnings.show_after(channel.unary_unary("/vonk.Script/" + method), request.SerializeToString())
     return json.loads(BytesValue.FromString(reply).value)

@@ -5,25 +5,21 @@ The engine of vonk.session() appends them to a file in the run's folder. That of
 
 import os
 import sys
-from typing import Any
+from typing import Any, BinaryIO
 
-from pyspark.sql.connect.client import SparkConnectClient
+from vonk.shim.patching import Function
 
-from vonk.shim import engine
-from vonk.shim.patching import Function, around
+_warnings: BinaryIO | None = None
 
 
-def install() -> None:
-    warnings = open(os.path.join(engine.folder, "warnings"), "rb", buffering=0)  # noqa: SIM115 (read until the end)
+def follow(run_folder: str) -> None:
+    global _warnings
+    _warnings = open(os.path.join(run_folder, "warnings"), "rb", buffering=0)  # noqa: SIM115 (read until the end)
 
-    def then_show(original: Function, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return original(*args, **kwargs)
-        finally:
-            if text := warnings.read():
-                sys.stderr.write(text.decode(errors="replace"))
 
-    around(engine, "_call")(then_show)
-    # The client calls one of these for every response, and for every error.
-    around(SparkConnectClient, "_verify_response_integrity")(then_show)
-    around(SparkConnectClient, "_handle_error")(then_show)
+def show_after(function: Function, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return function(*args, **kwargs)
+    finally:
+        if _warnings and (text := _warnings.read()):
+            sys.stderr.write(text.decode(errors="replace"))

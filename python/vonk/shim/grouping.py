@@ -1,7 +1,7 @@
 """Aggregates and pivots as classic Spark does.
 
 There the dictionary of agg({"column": "function"}) passes through a map of Java's and then one of Scala's, so that the
-columns come out in the order of its hashes.
+columns come out in the order of its hashes. Spark does not promise that order, and no other hash order is to be copied.
 """
 
 import functools
@@ -65,7 +65,7 @@ def numeric_agg(original: Function, rows: Any, function: str, names: list[str]) 
     try:
         return _without_placeholder(rows, original(rows, function, names))
     except PySparkTypeError:
-        # The client looks the names up itself, and minds their letter case.
+        # The client looks the names up itself, and is case-sensitive.
         if not all(isinstance(field.dataType, NumericType) for field in rows._df.select(names).schema):
             raise
     return rows.agg(*(getattr(functions, function)(name) for name in names))

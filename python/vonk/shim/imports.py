@@ -13,7 +13,8 @@ from typing import Any
 
 from vonk import lean
 
-SUPPORTED_MAJOR = 4
+#: The shim changes private parts of the client, so `make test-release` runs each of these minor releases.
+TESTED_RELEASES = ((4, 0), (4, 1), (4, 2), (4, 3))
 
 
 class _DeferredName(type):
@@ -30,7 +31,7 @@ class _DeferredName(type):
 class _DeferredModule(types.ModuleType):
     def __init__(self, name: str, *deferred: str) -> None:
         super().__init__(name)
-        vars(self).update({each: _DeferredName(each, (), {"__module__": name}) for each in deferred})
+        vars(self).update({member: _DeferredName(member, (), {"__module__": name}) for member in deferred})
 
     def __getattr__(self, name: str) -> Any:
         if sys.modules.get(self.__name__) is self:
@@ -50,13 +51,25 @@ def _replaced(module: types.ModuleType, name: str, value: object) -> Iterator[No
         names.update(before)
 
 
+def _check_release(version: str) -> None:
+    major, minor = map(int, version.split(".")[:2])
+    oldest, newest = ("{}.{}".format(*TESTED_RELEASES[i]) for i in (0, -1))
+    if (major, minor) < TESTED_RELEASES[0]:
+        sys.exit(f"vonk: {sys.executable} has PySpark {version}, but vonk needs {oldest} or later")
+    if (major, minor) not in TESTED_RELEASES:
+        print(
+            f"vonk: warning: PySpark {version} has not been tested with this release of vonk. "
+            f"If the job misbehaves, upgrade vonk or install PySpark {newest}.",
+            file=sys.stderr,
+        )
+
+
 def import_client() -> None:
     """Loads the client, or ends the process with a message that says what to install."""
     try:
         import pyspark
 
-        if int(pyspark.__version__.split(".")[0]) < SUPPORTED_MAJOR:
-            sys.exit(f"vonk: {sys.executable} has PySpark {pyspark.__version__}, and vonk needs 4.0 or later")
+        _check_release(pyspark.__version__)
         try:
             _import_lean()
         except (AttributeError, ImportError):

@@ -9,7 +9,6 @@ import uuid
 from typing import Any
 
 import pyspark
-from pyspark.errors import utils as error_utils
 
 from vonk.shim.patching import Function
 
@@ -42,9 +41,9 @@ def caller() -> tuple[str, str]:
     return method.lstrip("_"), f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
-def install() -> None:
-    # The client's own version tries to import IPython for every Column operation.
-    error_utils._capture_call_site = lambda *_: caller()[1]
+def call_site(*_: object) -> str:
+    """Replaces the client's version, which tries to import IPython for every Column operation."""
+    return caller()[1]
 
 
 def remember(original: Function, plan: Any, *args: Any, **kwargs: Any) -> None:

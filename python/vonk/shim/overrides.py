@@ -1,9 +1,11 @@
-"""Every member of the Spark Connect client's classes that differs under `vonk run`, and the function that says how."""
+"""Every part of the PySpark client that differs under `vonk run`, and the function that says how."""
 
 from functools import cached_property
 from typing import Any
 
+import pyspark
 from pyspark import SparkConf
+from pyspark.errors import utils as error_utils
 from pyspark.sql import SparkSession as PublicSession
 from pyspark.sql.connect.client import SparkConnectClient
 from pyspark.sql.connect.column import Column
@@ -15,12 +17,14 @@ from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.connect.udf import UserDefinedFunction
 
+from vonk import shared
 from vonk.shim import (
     arguments,
     binding,
     classes,
     context,
     create,
+    engine_warnings,
     grouping,
     jvm,
     origin,
@@ -30,8 +34,9 @@ from vonk.shim import (
     schemas,
     self_join,
     session,
+    threads,
 )
-from vonk.shim.patching import Function, around, replace
+from vonk.shim.patching import Function, replace, wrap
 
 # Each function gets the client's own method as its first argument.
 _WRAPPED: dict[type, dict[str, Function]] = {
@@ -63,7 +68,12 @@ _WRAPPED: dict[type, dict[str, Function]] = {
     LogicalPlan: {"__init__": origin.remember, "_create_proto_relation": origin.send},
     RuntimeConf: {"set": arguments.set_setting},
     SparkConf: {"__init__": context.fill_conf},
-    SparkConnectClient: {"_execute_plan_request_with_metadata": origin.describe_job},
+    SparkConnectClient: {
+        "_execute_plan_request_with_metadata": origin.describe_job,
+        # The client calls one of these for every error, and for every response.
+        "_handle_error": engine_warnings.show_after,
+        "_verify_response_integrity": engine_warnings.show_after,
+    },
     SparkSession: {
         "__getattr__": jvm.refuse_java_object,
         "createDataFrame": create.create_data_frame,
@@ -73,7 +83,19 @@ _WRAPPED: dict[type, dict[str, Function]] = {
     UserDefinedFunction: {"_build_common_inline_user_defined_function": binding.pickle_when_applied},
 }
 
-_REPLACED: dict[type, dict[str, Any]] = {
+_SQL_CONTEXTS = {"HiveContext": context.SQLContext, "SQLContext": context.SQLContext}
+_THREADS = {
+    "InheritableThread": threads.InheritableThread,
+    "inheritable_thread_target": threads.inheritable_thread_target,
+}
+
+# Members of classes and of modules.
+_REPLACED: dict[object, dict[str, Any]] = {
+    error_utils: {"_capture_call_site": origin.call_site},
+    pyspark: _SQL_CONTEXTS | _THREADS,
+    pyspark.sql: _SQL_CONTEXTS,
+    pyspark.sql.context: _SQL_CONTEXTS,
+    pyspark.util: _THREADS,
     DataFrame: {
         "_merge_cached_schema": schemas.common,
         "agg": grouping.agg_without_keys,
@@ -112,11 +134,14 @@ _REPLACED: dict[type, dict[str, Any]] = {
 def install() -> None:
     for owner, wrappers in _WRAPPED.items():
         for name, wrapper in wrappers.items():
-            around(owner, name)(wrapper)
-    for owner, members in _REPLACED.items():
+            wrap(owner, name, wrapper)
+    for holder, members in _REPLACED.items():
         for name, member in members.items():
-            replace(owner, name, member)
+            replace(holder, name, member)
     classes.install()
+    shared.publish_shared()
+    shared.publish("context", SparkContext=context.SparkContext)
+    shared.publish("rdd", RDD=rdd.RDD)
     # SparkSession(sc) is the old way to say builder.getOrCreate().
     replace(PublicSession, "__new__", lambda *_, **__: session.get_or_create({}))
     replace(PublicSession, "__init__", lambda *_, **__: None)

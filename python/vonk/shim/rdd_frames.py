@@ -14,7 +14,7 @@ from vonk.shim import binding, inference, local
 from vonk.shim.patching import Function
 from vonk.shim.rdd import RDD, FrameRDD, ListRDD
 
-# Each holds every value of those before it in its list.
+# Each type can hold every value of the types before it in its list.
 _WIDENING = ([T.ByteType(), T.ShortType(), T.IntegerType(), T.LongType()], [T.FloatType(), T.DoubleType()])
 
 

@@ -9,7 +9,7 @@ from vonk.shim.patching import Function
 
 
 def _fields(frame: Any) -> Any:
-    """Spares the copy until the script asks for it."""
+    """Avoids the copy until the script asks for it."""
     return frame.schema if "schema" in vars(frame) else frame._schema
 
 

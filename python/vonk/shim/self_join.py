@@ -33,13 +33,13 @@ def join(original: Function, left: Any, other: Any, on: Any = None, how: Any = N
         raise IndexError("The list of columns to join on is empty. Use crossJoin to pair all rows.")
     right = other
 
-    def parted(expression: Any) -> Any:
+    def disambiguate(expression: Any) -> Any:
         nonlocal right
         if not isinstance(expression, UnresolvedFunction):
             return expression
         call = copy.copy(expression)
         if not _compares_with_itself(call):
-            call._args = [parted(argument) for argument in call._args]
+            call._args = [disambiguate(argument) for argument in call._args]
         elif all(_made_from(side, call._args[0]._plan_id) for side in (left, other)):
             if right is left:
                 right = left.select("*")
@@ -48,5 +48,5 @@ def join(original: Function, left: Any, other: Any, on: Any = None, how: Any = N
 
     if isinstance(other, DataFrame) and isinstance(on, (Column, list)):
         parts = on if isinstance(on, list) else [on]
-        on = [Column(parted(part._expr)) if isinstance(part, Column) else part for part in parts]
+        on = [Column(disambiguate(part._expr)) if isinstance(part, Column) else part for part in parts]
     return original(left, right, on, how)

@@ -99,7 +99,7 @@ def _check_is_local(options: Mapping[str, Any]) -> None:
 def _refuse_server(source: str, address: str) -> NoReturn:
     server = address.partition(";")[0].rstrip("/")  # The parameters may hold a token.
     raise RuntimeError(
-        f"{source} asks for the Spark Connect server {server}, and this process runs on vonk's own engine. "
+        f"{source} asks for the Spark Connect server {server}, but this process runs on vonk's own engine. "
         f"Remove {source}, or use that server by running the script with plain python and without vonk.session()"
     )
 

@@ -5,14 +5,13 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-import pyspark
 from pyspark.sql.connect.session import SparkSession
 
 from vonk.shim import origin, session
 from vonk.shim.patching import Function
 
 
-def _bequest() -> Callable[[], None]:
+def _capture_properties() -> Callable[[], None]:
     """Returns the function that gives another thread what the calling one has now."""
     spark = session.get_or_create({})
     properties, tags = dict(origin.thread.properties), set(spark.getTags())
@@ -28,7 +27,7 @@ def _bequest() -> Callable[[], None]:
 def inheritable_thread_target(f: Any) -> Function:
     if not callable(f):  # It is a session, and the decorated function comes next.
         return inheritable_thread_target
-    inherit = _bequest()
+    inherit = _capture_properties()
 
     @functools.wraps(f)
     def target(*args: Any, **kwargs: Any) -> Any:
@@ -43,14 +42,9 @@ class InheritableThread(threading.Thread):
         super().__init__(None, target, *args, **kwargs)
 
     def start(self) -> None:
-        self._inherit = _bequest()
+        self._inherit = _capture_properties()
         super().start()
 
     def run(self) -> None:
         self._inherit()
         super().run()
-
-
-def install() -> None:
-    for module in (pyspark, pyspark.util):
-        vars(module).update(InheritableThread=InheritableThread, inheritable_thread_target=inheritable_thread_target)

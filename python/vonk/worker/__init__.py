@@ -76,7 +76,7 @@ def _load(header: dict[str, Any], command: bytes, result: bytes, analysis: bytes
 
 
 def _explain(error: BaseException) -> str:
-    """Returns the traceback from the user's first frame on, or whole if the user has none in it."""
+    """Returns the traceback from the user's first frame on, or all of it if no frame is the user's."""
     if isinstance(error, BadResult):
         return str(error)
     trace = error.__traceback__

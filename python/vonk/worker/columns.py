@@ -63,11 +63,11 @@ class Arrow:
 
     series = column
 
-    def table(self, batch: Any, whole: bool) -> Any:
+    def table(self, batch: Any, as_table: bool) -> Any:
         if self._large and batch.num_columns:
             schema = pa.schema(map(with_large_types, batch.schema))
             batch = pa.RecordBatch.from_arrays(list(map(self.column, batch.columns)), schema=schema)
-        return pa.Table.from_batches([batch]) if whole else batch
+        return pa.Table.from_batches([batch]) if as_table else batch
 
     def keys(self, batch: Any) -> list[tuple[Any, ...]]:
         return [tuple(column[row] for column in batch.columns) for row in range(batch.num_rows)]
@@ -140,7 +140,7 @@ class Pandas:
             return self._frame([field.name for field in column.type], column.flatten(), len(column))
         return self.series(column)
 
-    def table(self, batch: Any, whole: bool) -> Any:
+    def table(self, batch: Any, as_table: bool) -> Any:
         return self._frame(batch.schema.names, batch.columns, batch.num_rows)
 
     def keys(self, batch: Any) -> list[tuple[Any, ...]]:
@@ -190,7 +190,7 @@ class Pandas:
         _expect(result, self.pd.DataFrame, "a pandas.DataFrame")
         if not len(result.columns):
             return None
-        # Only applyInPandas minds a column that the schema lacks.
+        # Only applyInPandas rejects a column that the schema lacks.
         if not of_group and self.by_name and set(schema.names) < set(result.columns):
             result = result.loc[:, result.columns.isin(schema.names)]
         positions = _match_columns(list(result.columns), schema.names, self.by_name)

@@ -188,7 +188,7 @@ def _writer(t: Any) -> Convert:
 def fields_of(value: Any, t: Any) -> Any:
     if not isinstance(value, (tuple, list)):
         if not isinstance(value, dict) and not hasattr(value, "__dict__"):
-            raise ValueError(f"[UNEXPECTED_TUPLE_WITH_STRUCT] {value!r} is no value of {t.simpleString()}.")
+            raise ValueError(f"[UNEXPECTED_TUPLE_WITH_STRUCT] {value!r} is not a valid value of {t.simpleString()}.")
         named = value if isinstance(value, dict) else vars(value)
         return [named.get(name) for name in t.names]
     if len(value) != len(t.fields):
@@ -215,7 +215,7 @@ def _decimal_writer(t: Any) -> Convert:
 
 
 def _java_text(value: Any) -> str:
-    """Spells a value as the JVM would after unpickling it, where that spelling means anything."""
+    """Formats a value as the JVM would after unpickling it, where that text is meaningful."""
     value = _plain(value)
     if value is None:
         return "null"
