@@ -11,7 +11,10 @@ Each top-level expression is a case, and the lines after it are its answer:
     #! AnalysisException UNRESOLVED_COLUMN.WITH_SUGGESTION
 
 The order of a DataFrame's rows does not count; that of `.collect()` does. `tmp` is an empty folder.
-A case after the comment "# own" has vonk's answer, which the recorder leaves alone.
+
+Where vonk's answer is not Spark's, a marker before the case gives the kind and the reason, as in the SQL tests:
+"# refused: ...", "# bug: ...", "# differs: ...", "# differs in error: ..." or "# differs in form: ...".
+The mode `rewrite` then puts vonk's answer after Spark's, on lines that begin with "#vonk".
 """
 
 import argparse
@@ -38,6 +41,9 @@ from pyspark.sql.connect.session import SparkSession
 
 FILES = sorted((Path(__file__).parent / "frames").glob("*.txt"))
 ANSWER = ("#=", "#|", "#!")
+VONK = "#vonk"  # stands in place of "#" on the lines of vonk's answer
+MARKER = re.compile(r"# (refused|bug|differs(?: in error| in form)?): \S")
+REFUSAL = re.compile(r"#! \w+ (UNSUPPORTED_OPERATION|UNRESOLVED_ROUTINE)")
 # Spark answers tiny queries several times sooner when it compiles no code for them.
 QUICK = {"spark.sql.codegen.wholeStage": "false", "spark.sql.codegen.factoryMode": "NO_CODEGEN"}
 
@@ -46,21 +52,46 @@ QUICK = {"spark.sql.codegen.wholeStage": "false", "spark.sql.codegen.factoryMode
 class Step:
     text: list[str]  # the statement, with the comments before it
     node: ast.stmt
-    answer: list[str]
+    answer: list[str]  # Spark's
+    vonk_answer: list[str]  # only of a marked case
+
+    @property
+    def mark(self) -> str | None:
+        return next((found[1] for found in map(MARKER.match, self.text) if found), None)
+
+    def lines(self) -> list[str]:
+        return self.text + self.answer + [VONK + line[1:] for line in self.vonk_answer]
+
+    def problem(self, got: list[str]) -> list[str]:
+        """Says what is wrong with vonk's answer, if anything."""
+        expected = self.vonk_answer if self.mark else self.answer
+        if self.vonk_answer and not self.mark:
+            return ["there is an answer of vonk's, but no marker"]
+        if self.mark and got == self.answer:
+            return ["vonk gives Spark's answer: remove the marker, and rewrite"]
+        if got != expected:
+            missing = [line for line in expected if line not in got]
+            extra = [line for line in got if line not in expected]
+            return [*(missing or expected), "got:", *(extra or got)]
+        if self.mark and bool(REFUSAL.fullmatch(got[0])) != (self.mark == "refused"):
+            return ['a refusal, and nothing else, is marked "refused"']
+        return []
 
 
 def parse(source: str) -> list[Step]:
     lines, steps, start = source.split("\n"), [], 0
     for node in ast.parse(source).body:
         end = stop = node.end_lineno or 0
-        while lines[stop].startswith(ANSWER):
+        while lines[stop].startswith((*ANSWER, VONK)):
             stop += 1
-        steps.append(Step(lines[start:end], node, lines[end:stop]))
+        answer = [line for line in lines[end:stop] if line.startswith(ANSWER)]
+        vonk_answer = ["#" + line.removeprefix(VONK) for line in lines[end:stop] if line.startswith(VONK)]
+        steps.append(Step(lines[start:end], node, answer, vonk_answer))
         start = stop
     return steps
 
 
-def spell(value: Any) -> str:
+def render(value: Any) -> str:
     match value:
         case float():
             return repr(float(f"{value:.12g}"))  # the last digits depend on the order of a sum
@@ -69,9 +100,9 @@ def spell(value: Any) -> str:
         case datetime.date() | datetime.time():
             return value.isoformat()
         case dict():
-            return "{" + ", ".join(sorted(f"{spell(k)}: {spell(v)}" for k, v in value.items())) + "}"
+            return "{" + ", ".join(sorted(f"{render(k)}: {render(v)}" for k, v in value.items())) + "}"
         case list() | tuple():
-            return "[" + ", ".join(map(spell, value)) + "]"
+            return "[" + ", ".join(map(render, value)) + "]"
     return repr(value)
 
 
@@ -79,9 +110,9 @@ def evaluate(node: ast.Expr, scope: dict[str, Any]) -> list[str]:
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         value = eval(compile(ast.Expression(node.value), "<case>", "eval"), scope)
     if isinstance(value, DataFrame):
-        rows = sorted(f"#| {spell(row)}" for row in value.collect())
+        rows = sorted(f"#| {render(row)}" for row in value.collect())
         return ["#= " + " | ".join(f"{f.name}: {f.dataType.simpleString()}" for f in value.schema), *rows]
-    text = printed.getvalue() if value is None else spell(value)
+    text = printed.getvalue() if value is None else render(value)
     return [f"#| {line}".rstrip() for line in text.splitlines()] or ["#|"]
 
 
@@ -113,26 +144,34 @@ def answers(steps: list[Step], remote: str, only_new: bool = False) -> Iterator[
 
 def mismatches(path: Path, remote: str) -> Iterator[str]:
     for step, got, message in answers(parse(path.read_text(encoding="utf-8")), remote):
-        if got != step.answer:
-            wanted, found = (
-                [line for line in a if line not in b] or a for a, b in ((step.answer, got), (got, step.answer))
-            )
-            yield "\n".join(
-                [f"{path.name}:{step.node.lineno}: {step.text[-1]}", *wanted, "got:", *found, message[:300]]
-            )
+        if problem := step.problem(got):
+            yield "\n".join([f"{path.name}:{step.node.lineno}: {step.text[-1]}", *problem, message[:300]])
 
 
-def record(path: Path, remote: str) -> None:
+def save(path: Path, steps: list[Step]) -> None:
+    path.write_text("".join(f"{line}\n" for step in steps for line in step.lines()), encoding="utf-8")
+
+
+def record(path: Path, remote: str, again: bool) -> None:
     """Answers the cases that have no answer. Assignments all run, so write what has effects as `_ = ...`."""
     steps = parse(path.read_text(encoding="utf-8"))
-    for step, answer, _ in answers(steps, remote, only_new=True):
+    for step, answer, _ in answers(steps, remote, only_new=not again):
         step.answer = answer
-    path.write_text("".join(f"{line}\n" for step in steps for line in step.text + step.answer), encoding="utf-8")
+    save(path, steps)
+
+
+def rewrite(path: Path, remote: str) -> None:
+    """Fills in vonk's answers to the marked cases."""
+    steps = parse(path.read_text(encoding="utf-8"))
+    for step, answer, _ in answers(steps, remote):
+        step.vonk_answer = answer if step.mark else []
+    save(path, steps)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=["record", "check"])
+    parser.add_argument("mode", choices=["record", "rewrite", "check"])
+    parser.add_argument("--again", action="store_true", help="record the cases that have an answer too")
     parser.add_argument("--remote", required=True, help="a Spark Connect server, such as sc://127.0.0.1:15002")
     parser.add_argument("files", nargs="*", type=Path, default=FILES)
     args = parser.parse_intermixed_args()
@@ -140,11 +179,13 @@ def main() -> int:
     failed = False
     for path in args.files:
         if args.mode == "record":
-            record(path, args.remote)
-            continue
-        for mismatch in mismatches(path, args.remote):
-            failed = True
-            print(mismatch.rstrip(), end="\n\n", flush=True)
+            record(path, args.remote, args.again)
+        elif args.mode == "rewrite":
+            rewrite(path, args.remote)
+        else:
+            for mismatch in mismatches(path, args.remote):
+                failed = True
+                print(mismatch.rstrip(), end="\n\n", flush=True)
     return int(failed)
 
 

@@ -1,4 +1,4 @@
-// Command compat prints docs/compatibility.md, from the registry of functions, the refusals in the source and the SQL tests.
+// Command compat prints docs/compatibility.md, from the registry of functions and the tests with recorded answers.
 // With the argument "settings" it prints docs/settings.md. Run it at the root of the repository: make docs.
 package main
 
@@ -31,8 +31,7 @@ type facts struct {
 	Families    map[string][]string
 	Missing     []string
 	Have, Total int
-	Refusals    map[string][]string
-	scripts
+	answers
 }
 
 func main() {
@@ -64,10 +63,7 @@ func write(out io.Writer, repository fs.FS) (err error) {
 		f.Have++
 	}
 	f.Total = f.Have + len(f.Missing)
-	if f.Refusals, err = findRefusals(repository); err != nil {
-		return err
-	}
-	if f.scripts, err = readScripts(repository); err != nil {
+	if f.answers, err = readAnswers(repository); err != nil {
 		return err
 	}
 	return template.Must(template.New("").Funcs(template.FuncMap{

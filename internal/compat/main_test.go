@@ -8,17 +8,42 @@ import (
 
 func TestPageComesFromTheCode(t *testing.T) {
 	var page strings.Builder
+	const statements = `SELECT 1;
+--= 1: int
+--| 1 |
+-- differs: It is odd.
+SELECT odd(1, 2);
+--! EVEN
+--vonk! ODD
+-- differs: It is odd.
+SELECT odd();
+--! EVEN
+--vonk! ODD
+`
+	const frames = `df = f()
+df
+#= a: int
+#| [1]
+# refused: It is new.
+df.new()
+#| 1
+#vonk! SparkException UNSUPPORTED_OPERATION
+`
 	err := write(&page, fstest.MapFS{
-		"internal/engine/format/a.go": {Data: []byte(`package format
-			var a = sparkerr.Unsupported("files of more than %d parts, such as %s", 1, "x")
-			var b = sparkerr.Unsupported("the format %s", "x")`)},
-		"tests/frames/a.txt":                     {Data: []byte("df = f()\ndf\n#= a: int\n#| [1]\n# own\ndf.odd()\n#! Odd\n")},
-		"internal/engine/sqltest/testdata/a.sql": {Data: []byte("SELECT 1;\n--= 1: int\n--| 1 |\n-- differs: It is odd.\n-- own\nSELECT odd();\n--! ODD\n")},
+		"tests/frames/a.txt":                     {Data: []byte(frames)},
+		"internal/engine/sqltest/testdata/a.sql": {Data: []byte(statements)},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"| 1 SQL statements", "| 1 cases of", "1 more", "### Other rows or values\n\n- It is odd.\n  `SELECT odd()`", "### Files\n\n- files of more than … parts\n\n", "`xxhash64`"} {
+	for _, want := range []string{
+		"| 1 SQL statements",
+		"| 1 cases of",
+		"In 3 more",
+		"### Other rows or values\n\n- It is odd.\n  `SELECT odd()`\n\n",
+		"- It is new.\n  `df.new()`",
+		"`xxhash64`",
+	} {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -1,19 +1,15 @@
 package main
 
 import (
-	"cmp"
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"errors"
 	"io/fs"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // eachFile calls f with the text of each file under a folder that has the suffix.
-func eachFile(repository fs.FS, folder, suffix string, f func(path, text string) error) error {
+func eachFile(repository fs.FS, folder, suffix string, f func(text string)) error {
 	return fs.WalkDir(repository, folder, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, suffix) {
 			return err
@@ -22,103 +18,60 @@ func eachFile(repository fs.FS, folder, suffix string, f func(path, text string)
 		if err != nil {
 			return err
 		}
-		return f(path, string(text))
+		f(string(text))
+		return nil
 	})
 }
 
-// areas has the heading for the refusals of each package of the engine.
-var areas = map[string]string{
-	"syntax": "SQL", "server/command": "SQL", "server/catalog": "SQL",
-	"server/connect": "The DataFrame API", "run/pyudf": "Python functions", "format": "Files", "connector": "Files",
-	"function": "Functions", "data/calendar": "Functions",
+// answers is what the tests with recorded answers tell.
+type answers struct {
+	Statements, Frames int // how many SQL statements and DataFrame cases have Spark's answer on vonk
+	MarkedCount        int // how many have another
+
+	// Marked has the distinct reasons for another answer, by their kind: see package sqltest.
+	Marked map[string][]reason
 }
+
+type reason struct{ Text, Example string }
+
+// longestExample leaves out the statements that would fill several lines of the page.
+const longestExample = 120
 
 var (
-	// The clauses that give a refusal's particular case, and a format with nothing but that.
-	example     = regexp.MustCompile(`, (such as|as|which) [^;:,]*%[a-z][^;:,]*,?`)
-	verb        = regexp.MustCompile("`?%[.\\d]*[a-zA-Z]`?")
-	contentless = regexp.MustCompile(`^(the \w+ |[A-Z]+ )?…( …)?$`)
+	statementEnd = regexp.MustCompile(`(?m)^[^-\n].*;\n--(?:vonk)?[=!]`)
+	frameEnd     = regexp.MustCompile(`(?m)^[^#\n].*\n#[=|!]`)
+	marker       = regexp.MustCompile(`(?m)^(?:--|#) (refused|bug|differs(?: in error| in form)?): (.*)\n(.*)$`)
 )
 
-// findRefusals lists, by area, what the engine passes to sparkerr.Unsupported.
-func findRefusals(repository fs.FS) (map[string][]string, error) {
-	found := map[string][]string{}
-	err := eachFile(repository, "internal/engine", ".go", func(path, text string) error {
-		if strings.HasSuffix(path, "_test.go") {
-			return nil
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		folders := strings.Split(strings.TrimPrefix(path, "internal/engine/"), "/")
-		area := cmp.Or(areas[folders[0]], areas[folders[0]+"/"+folders[1]], "Queries")
-		for node := range ast.Preorder(file) {
-			what := verb.ReplaceAllString(example.ReplaceAllString(refusalIn(node, file.Name.Name), ""), "…")
-			if what != "" && !contentless.MatchString(what) && !slices.Contains(found[area], what) {
-				found[area] = append(found[area], what)
-			}
-		}
-		return nil
+func readAnswers(repository fs.FS) (answers, error) {
+	found := answers{Marked: map[string][]reason{}}
+	sqlErr := eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(text string) {
+		found.Statements += len(statementEnd.FindAllString(text, -1)) - found.addMarkers(text)
 	})
-	return found, err
+	framesErr := eachFile(repository, "tests/frames", ".txt", func(text string) {
+		found.Frames += len(frameEnd.FindAllString(text, -1)) - found.addMarkers(text)
+	})
+	return found, errors.Join(sqlErr, framesErr)
 }
 
-// refusalIn returns the format of a call that refuses something, or "".
-func refusalIn(node ast.Node, pkg string) string {
-	call, ok := node.(*ast.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return ""
-	}
-	switch f := call.Fun.(type) {
-	case *ast.SelectorExpr:
-		ok = f.Sel.Name == "Unsupported"
-	case *ast.Ident:
-		ok = f.Name == "refuse" && pkg == "analyze"
-	default:
-		ok = false
-	}
-	literal, constant := call.Args[0].(*ast.BasicLit)
-	if !ok || !constant {
-		return ""
-	}
-	format, _ := strconv.Unquote(literal.Value) // a literal that is no string is no format
-	return format
-}
-
-// scripts is what the SQL tests tell.
-type scripts struct {
-	Recorded          int                     // answers of Spark's
-	Differences       map[string][]difference // by their harm: "" for other rows, "error" or "form"
-	Frames, OwnFrames int                     // DataFrame cases with Spark's answer, and with another
-}
-
-type difference struct{ Text, Example string }
-
-var (
-	answerStart = regexp.MustCompile(`(?m)^--[=!]`)
-	ownAnswer   = regexp.MustCompile(`(?m)^-- own\n(?:[^-].*\n)+--[=!]`)
-	frameAnswer = regexp.MustCompile(`(?m)^[^#\n].*\n#[=|!]`)
-	differs     = regexp.MustCompile(`(?m)^-- differs(?: in (error|form))?: (.*)\n-- own\n(.*);$`)
-)
-
-func readScripts(repository fs.FS) (s scripts, err error) {
-	s.Differences = map[string][]difference{}
-	err = eachFile(repository, "internal/engine/sqltest/testdata", ".sql", func(name, text string) error {
-		s.Recorded += len(answerStart.FindAllString(text, -1)) - len(ownAnswer.FindAllString(text, -1))
-		for _, match := range differs.FindAllStringSubmatch(text, -1) {
-			s.Differences[match[1]] = append(s.Differences[match[1]], difference{match[2], match[3]})
+// addMarkers notes the markers of one file, and returns their number. A reason gets its shortest example.
+func (a *answers) addMarkers(text string) int {
+	matches := marker.FindAllStringSubmatch(text, -1)
+	for _, match := range matches {
+		kind := match[1]
+		next := reason{Text: match[2], Example: strings.TrimSuffix(match[3], ";")}
+		if len(next.Example) > longestExample {
+			next.Example = ""
 		}
-		return nil
-	})
-	if err != nil {
-		return s, err
+		known := a.Marked[kind]
+		at := slices.IndexFunc(known, func(r reason) bool { return r.Text == next.Text })
+		switch {
+		case at < 0:
+			a.Marked[kind] = append(known, next)
+		case known[at].Example == "", next.Example != "" && len(next.Example) < len(known[at].Example):
+			known[at] = next
+		}
 	}
-	err = eachFile(repository, "tests/frames", ".txt", func(_, text string) error {
-		own := strings.Count(text, "\n# own\n")
-		s.Frames += len(frameAnswer.FindAllString(text, -1)) - own
-		s.OwnFrames += own
-		return nil
-	})
-	return s, err
+	a.MarkedCount += len(matches)
+	return len(matches)
 }

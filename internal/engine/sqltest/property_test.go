@@ -41,14 +41,15 @@ func TestSettingsNeverChangeRows(t *testing.T) {
 			if g.large {
 				sql = "SELECT count(*), sum(hash(*)) FROM " + g.query(1+g.IntN(2)).from()
 			}
-			want, err := answer(t, plain, sql, false)
+			script := strings.Join(tables, ";\n") + ";\n" + sql + ";"
+			want, err := answer(t, plain, sql)
 			if err != nil {
-				t.Errorf("-seed %d: %v\n%s;\n%s;", seed, err, strings.Join(tables, ";\n"), sql)
+				t.Errorf("-seed %d: %v\n%s", seed, err, script)
 				continue
 			}
 			for i, s := range others {
-				if got, err := answer(t, s, sql, false); !sameAnswer(want, got) {
-					t.Errorf("-seed %d, with %s: %v\n%s;\n%s;\n%s", seed, described[i], err, strings.Join(tables, ";\n"), sql, difference(want, got))
+				if got, err := answer(t, s, sql); !sameAnswer(want, got) {
+					t.Errorf("-seed %d, with %s: %v\n%s\n%s", seed, described[i], err, script, difference(want, got))
 					break
 				}
 			}
@@ -102,7 +103,7 @@ func sessionWith(t *testing.T, given map[string]string, memory int64, statements
 	t.Cleanup(engine.Close)
 	s := session.NewHost(&application.Application{Engine: engine, Settings: settings}).NewSession()
 	for _, statement := range statements {
-		if _, err := answer(t, s, statement, false); err != nil {
+		if _, err := answer(t, s, statement); err != nil {
 			t.Fatal(statement, err)
 		}
 	}

@@ -7,19 +7,19 @@ import (
 	"strings"
 )
 
-// sort is the type of a generated value. None is floating, so that sums do not depend on their order.
-type sort int
+// valueType is the type of a generated value. None is floating, so that sums do not depend on their order.
+type valueType int
 
 const (
-	integer sort = iota
+	integer valueType = iota
 	money
 	text
-	sorts
+	valueTypes
 )
 
 type column struct {
-	name string
-	sort sort
+	name      string
+	valueType valueType
 }
 
 // query is a SELECT that raises no error, and whose rows do not depend on how it is run.
@@ -35,7 +35,7 @@ type generator struct {
 	names int
 }
 
-var tableSorts = []sort{integer, integer, money, text}
+var tableTypes = []valueType{integer, integer, money, text}
 
 const tableCount = 4
 
@@ -51,9 +51,14 @@ func (g *generator) tables() (statements []string) {
 		draw := func(values int) string {
 			return fmt.Sprintf("nullif(pmod(hash(id, %d), %d), 3)", g.IntN(1000), values)
 		}
-		statements = append(statements, fmt.Sprintf(`CREATE OR REPLACE TEMP VIEW t%d AS SELECT CAST(if(id %% %d = 0, 1, %s) AS BIGINT) AS c0, `+
-			`CAST(%s AS BIGINT) AS c1, CAST(%s / 4 AS DECIMAL(9, 2)) AS c2, repeat(conv(10 + %s, 10, 36), 1 + CAST(id %% 2 AS INT) * 12) AS c3 FROM range(0, %d, 1, %d)`,
-			table, 4*spread, draw(count/2+5), draw(7*spread), draw(40*spread), draw(6*spread), count, 1+g.IntN(4)))
+		columns := []string{
+			fmt.Sprintf("CAST(if(id %% %d = 0, 1, %s) AS BIGINT) AS c0", 4*spread, draw(count/2+5)),
+			fmt.Sprintf("CAST(%s AS BIGINT) AS c1", draw(7*spread)),
+			fmt.Sprintf("CAST(%s / 4 AS DECIMAL(9, 2)) AS c2", draw(40*spread)),
+			fmt.Sprintf("repeat(conv(10 + %s, 10, 36), 1 + CAST(id %% 2 AS INT) * 12) AS c3", draw(6*spread)),
+		}
+		rows := fmt.Sprintf("SELECT %s FROM range(0, %d, 1, %d)", strings.Join(columns, ", "), count, 1+g.IntN(4))
+		statements = append(statements, fmt.Sprintf("CREATE OR REPLACE TEMP VIEW t%d AS %s", table, rows))
 	}
 	return statements
 }
@@ -77,15 +82,15 @@ func (q query) from() string { return "(" + q.sql + ")" }
 
 // item is one value of a select list.
 type item struct {
-	sql  string
-	sort sort
+	sql       string
+	valueType valueType
 }
 
 func (g *generator) selecting(items []item, rest string, args ...any) query {
 	var q query
 	var list []string
 	for _, it := range items {
-		col := column{g.name(), it.sort}
+		col := column{g.name(), it.valueType}
 		q.columns = append(q.columns, col)
 		list = append(list, it.sql+" AS "+col.name)
 	}
@@ -96,27 +101,29 @@ func (g *generator) selecting(items []item, rest string, args ...any) query {
 // some returns a few of the columns.
 func (g *generator) some(columns []column) (items []item) {
 	for _, i := range g.Perm(len(columns))[:1+g.IntN(min(len(columns), 4))] {
-		items = append(items, item{columns[i].name, columns[i].sort})
+		items = append(items, item{columns[i].name, columns[i].valueType})
 	}
 	return items
 }
 
 func (g *generator) query(depth int) query {
 	if depth == 0 {
-		items := make([]item, len(tableSorts))
-		for i, s := range tableSorts {
+		items := make([]item, len(tableTypes))
+		for i, s := range tableTypes {
 			items[i] = item{fmt.Sprint("c", i), s}
 		}
 		return g.selecting(items, "FROM t%d", g.IntN(tableCount))
 	}
-	step := pick(g, g.project, g.filter, g.filter, g.join, g.join, g.join, g.aggregate, g.aggregate, g.window, g.setOperation, g.limit, g.explode)
+	step := pick(g,
+		g.project, g.filter, g.filter, g.join, g.join, g.join,
+		g.aggregate, g.aggregate, g.window, g.setOperation, g.limit, g.explode)
 	return step(g.query(depth-1), g.IntN(depth))
 }
 
 func (g *generator) project(in query, _ int) query {
 	items := g.some(in.columns)
 	for range 1 + g.IntN(2) {
-		s := sort(g.IntN(int(sorts)))
+		s := valueType(g.IntN(int(valueTypes)))
 		items = append(items, item{g.value(in.columns, s, 2), s})
 	}
 	if g.IntN(3) == 0 {
@@ -146,7 +153,8 @@ func (g *generator) join(left query, depth int) query {
 	}
 	alias := g.name()
 	hint := pick(g, "", "", "", "BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_REPLICATE_NL")
-	q := g.selecting(slices.Concat(g.some(left.columns), g.some(both)), "FROM %s %s JOIN %s %s ON %s", left.from(), kind, right.from(), alias, cond)
+	items := slices.Concat(g.some(left.columns), g.some(both))
+	q := g.selecting(items, "FROM %s %s JOIN %s %s ON %s", left.from(), kind, right.from(), alias, cond)
 	if hint != "" {
 		q.sql = strings.Replace(q.sql, "SELECT", fmt.Sprintf("SELECT /*+ %s(%s) */", hint, alias), 1)
 	}
@@ -163,11 +171,11 @@ func (g *generator) link(left, right []column) string {
 	if g.large {
 		operator = " = "
 	}
-	return g.value(left, col.sort, g.IntN(5)/4) + operator + col.name
+	return g.value(left, col.valueType, g.IntN(5)/4) + operator + col.name
 }
 
 func (g *generator) aggregateCall(columns []column, distinct bool) item {
-	s := sort(g.IntN(int(sorts)))
+	s := valueType(g.IntN(int(valueTypes)))
 	arg := g.value(columns, s, g.IntN(2))
 	name := pick(g, "min", "max", "count", "sum")
 	if name == "count" || (name == "sum" && s == text) {
@@ -191,7 +199,8 @@ func (g *generator) aggregate(in query, _ int) query {
 	}
 	items, groupBy := keys, ""
 	if len(keys) > 0 {
-		groupBy = fmt.Sprintf(pick(g, "GROUP BY %s", "GROUP BY %s", "GROUP BY %s", "GROUP BY ROLLUP (%s)", "GROUP BY CUBE (%s)"), strings.Join(list, ", "))
+		grouping := pick(g, "%s", "%s", "%s", "ROLLUP (%s)", "CUBE (%s)")
+		groupBy = "GROUP BY " + fmt.Sprintf(grouping, strings.Join(list, ", "))
 	}
 	for range 1 + g.IntN(3) {
 		call := g.aggregateCall(in.columns, true)
@@ -212,16 +221,17 @@ func (g *generator) window(in query, _ int) query {
 	frame := fmt.Sprintf(" BETWEEN %s AND %s",
 		pick(g, "UNBOUNDED PRECEDING", "2 PRECEDING", "CURRENT ROW"), pick(g, "CURRENT ROW", "1 FOLLOWING", "UNBOUNDED FOLLOWING"))
 	aggregate := g.aggregateCall(in.columns, false)
-	over := func(call item, spec string) item { return item{call.sql + " OVER (" + spec + ")", call.sort} }
+	over := func(call item, spec string) item { return item{call.sql + " OVER (" + spec + ")", call.valueType} }
+	offset := pick(g, "lag(%s)", "lead(%s, 2)", "lag(%s) IGNORE NULLS", "nth_value(%s, 2)")
 	call := pick(g,
 		over(item{pick(g, "rank()", "dense_rank()"), integer}, loose),
 		over(item{pick(g, "row_number()", "ntile(3)"), integer}, total),
-		over(item{fmt.Sprintf(pick(g, "lag(%s)", "lead(%s, 2)", "lag(%s) IGNORE NULLS", "nth_value(%s, 2)"), col.name), col.sort}, total),
+		over(item{fmt.Sprintf(offset, col.name), col.valueType}, total),
 		over(aggregate, pick(g, partition, loose)),
 		over(aggregate, total+" ROWS"+frame),
 		over(aggregate, partition+"ORDER BY "+g.value(in.columns, integer, 0)+" + 0"+direction+" RANGE"+frame))
 	q := g.selecting(append([]item{call}, g.some(in.columns)...), "FROM %s", in.from())
-	if call.sort == integer && g.IntN(2) == 0 {
+	if call.valueType == integer && g.IntN(2) == 0 {
 		q.sql = fmt.Sprintf("SELECT * FROM %s WHERE %s %s %d", q.from(), q.columns[0].name, pick(g, "<", "<=", "="), g.IntN(4))
 	}
 	return q
@@ -231,7 +241,7 @@ func (g *generator) setOperation(left query, depth int) query {
 	right := g.query(depth)
 	var items []item
 	for _, col := range left.columns {
-		items = append(items, item{g.value(right.columns, col.sort, 0), col.sort})
+		items = append(items, item{g.value(right.columns, col.valueType, 0), col.valueType})
 	}
 	operator := pick(g, "UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL")
 	return query{fmt.Sprintf("%s %s %s", left.from(), operator, g.selecting(items, "FROM %s", right.from()).from()), left.columns}
@@ -244,7 +254,8 @@ func (g *generator) limit(in query, _ int) query {
 
 func (g *generator) explode(in query, _ int) query {
 	list := fmt.Sprintf("array_compact(array(%s, %s))", g.value(in.columns, integer, 0), g.value(in.columns, integer, 1))
-	return g.selecting(append(g.some(in.columns), item{pick(g, "explode", "explode_outer") + "(" + list + ")", integer}), "FROM %s", in.from())
+	items := append(g.some(in.columns), item{pick(g, "explode", "explode_outer") + "(" + list + ")", integer})
+	return g.selecting(items, "FROM %s", in.from())
 }
 
 func (g *generator) correlated(outer []column, depth int) (inner query, rest string) {
@@ -266,33 +277,49 @@ func (g *generator) subqueryCondition(outer []column, depth int) string {
 	col := pick(g, inner.columns...)
 	return pick(g,
 		fmt.Sprintf("%sEXISTS (SELECT 1 %s)", pick(g, "", "NOT "), rest),
-		fmt.Sprintf("%s %sIN (SELECT %s %s)", g.value(outer, col.sort, 0), pick(g, "", "NOT "), col.name, rest),
+		fmt.Sprintf("%s %sIN (SELECT %s %s)", g.value(outer, col.valueType, 0), pick(g, "", "NOT "), col.name, rest),
 		g.value(outer, integer, 0)+pick(g, " = ", " < ", " >= ")+g.scalarSubquery(outer))
 }
 
-func (g *generator) literal(s sort) string {
-	return [sorts]string{fmt.Sprint(g.IntN(7), "L"), fmt.Sprintf("%d.%s", g.IntN(9), pick(g, "00", "25")), pick(g, "'A'", "'B'", "'E'", "''")}[s]
+func (g *generator) literal(s valueType) string {
+	switch s {
+	case integer:
+		return fmt.Sprint(g.IntN(7), "L")
+	case money:
+		return fmt.Sprintf("%d.%s", g.IntN(9), pick(g, "00", "25"))
+	default:
+		return pick(g, "'A'", "'B'", "'E'", "''")
+	}
 }
 
-func (g *generator) value(columns []column, s sort, depth int) string {
+func (g *generator) value(columns []column, s valueType, depth int) string {
 	if depth == 0 {
-		fitting := slices.DeleteFunc(slices.Clone(columns), func(col column) bool { return col.sort != s })
+		fitting := slices.DeleteFunc(slices.Clone(columns), func(col column) bool { return col.valueType != s })
 		if len(fitting) == 0 || g.IntN(15) == 0 {
 			return g.literal(s)
 		}
 		return pick(g, fitting...).name
 	}
 	x, y := g.value(columns, s, depth-1), g.value(columns, s, g.IntN(depth))
-	own := [sorts]string{pick(g, "(%s + %s)", "(%s - %s)", "(%s %% 5 * %s)"), "(%s + %s)", "left(concat(%s, %s), 14)"}[s]
-	return fmt.Sprintf(pick(g, own, own, "coalesce(%s, %s)", "nullif(%s, %s)", "greatest(%s, %s)",
+	var operation string
+	switch s {
+	case integer:
+		operation = pick(g, "(%s + %s)", "(%s - %s)", "(%s %% 5 * %s)")
+	case money:
+		operation = "(%s + %s)"
+	default:
+		operation = "left(concat(%s, %s), 14)"
+	}
+	return fmt.Sprintf(pick(g, operation, operation, "coalesce(%s, %s)", "nullif(%s, %s)", "greatest(%s, %s)",
 		"CASE WHEN "+strings.ReplaceAll(g.condition(columns, 0), "%", "%%")+" THEN %s ELSE %s END"), x, y)
 }
 
 func (g *generator) condition(columns []column, depth int) string {
 	if depth > 0 && g.IntN(2) == 0 {
-		return fmt.Sprintf(pick(g, "(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "NOT (%s AND %s)"), g.condition(columns, depth-1), g.condition(columns, depth-1))
+		connective := pick(g, "(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "NOT (%s AND %s)")
+		return fmt.Sprintf(connective, g.condition(columns, depth-1), g.condition(columns, depth-1))
 	}
-	s := pick(g, columns...).sort
+	s := pick(g, columns...).valueType
 	operator := pick(g, " = ", " <> ", " <> ", " < ", " <= ", " > ", " >= ", " <=> ")
 	return g.value(columns, s, min(depth, g.IntN(2))) + pick(g,
 		operator+g.literal(s), operator+g.literal(s), operator+g.value(columns, s, 0),

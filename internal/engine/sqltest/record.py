@@ -27,10 +27,11 @@ ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 @dataclass
 class Step:
-    """A statement, with the comments before it and the answer after it."""
+    """A statement, with the comments before it and the answers after it."""
 
     text: list[str] = field(default_factory=list)
     answer: list[str] = field(default_factory=list)
+    vonk_answer: list[str] = field(default_factory=list)
 
     def complete(self) -> bool:
         last = self.text[-1].strip() if self.text else ""
@@ -45,6 +46,8 @@ def parse(script: str) -> list[Step]:
     for line in script.removesuffix("\n").split("\n"):
         if line.startswith(("--=", "--|", "--!")):
             steps[-1].answer.append(line)
+        elif line.startswith("--vonk"):
+            steps[-1].vonk_answer.append(line)
         elif steps[-1].complete():
             steps.append(Step([line]))
         else:
@@ -70,7 +73,7 @@ def answer(spark: SparkSession, sql: str) -> list[str]:
         table = DataFrame(plan.HtmlString(df._plan, MAX_ROWS, 0), spark).collect()[0][0]
     except PySparkException as error:
         if not error.getCondition() or str(error.getCondition()).startswith("_LEGACY"):
-            print(f"no lasting condition for: {sql}\n    {str(error).splitlines()[0]}")
+            print(f"no stable condition for: {sql}\n    {str(error).splitlines()[0]}")
         return [f"--! {error.getCondition() or ''}"]
     if "only showing top" in table.rpartition("</table>")[2]:
         raise SystemExit(f"more than {MAX_ROWS} rows: {sql}")
@@ -89,13 +92,13 @@ def record(path: Path, remote: str, again: bool) -> None:
             spark.conf.set(f"spark.sql.{key}", value)
         spark.conf.set("tmp", tmp)
         for step in steps:
-            if not step.complete() or "-- own" in step.text:
+            if not step.complete():
                 continue
             is_query = re.match(r"\(|SELECT\b|VALUES\b|WITH\b", step.sql(), re.IGNORECASE)
             if again or not step.answer or not is_query:
                 step.answer = [line.replace(tmp, "${tmp}") for line in answer(spark, step.sql())]
     spark.stop()
-    lines = [line for step in steps for line in step.text + step.answer]
+    lines = [line for step in steps for line in step.text + step.answer + step.vonk_answer]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

@@ -4,12 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -23,7 +19,7 @@ import (
 	"vonk/internal/engine/warning"
 )
 
-var rewrite = flag.Bool("rewrite", false, `fill in the answers of statements marked "-- own"`)
+var rewrite = flag.Bool("rewrite", false, "fill in vonk's answers to the statements that are marked as refused, differs or bug")
 
 // matrix is the settings that must never change an answer.
 var matrix = []struct {
@@ -36,6 +32,9 @@ var matrix = []struct {
 	}},
 	{"tiny", map[string]string{
 		conf.BatchSize.Key: "1", conf.ShufflePartitions.Key: "2", conf.BroadcastLimit.Key: "64", conf.MaxPartitionBytes.Key: "40",
+	}},
+	{"32 cores", map[string]string{
+		application.Master.Key: "local[32]", conf.ShufflePartitions.Key: "40", "spark.sql.adaptive.coalescePartitions.enabled": "false",
 	}},
 }
 
@@ -58,68 +57,32 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// step is a statement, with the comments before it and the answer after it.
-type step struct {
-	line         int
-	text, answer []string
-}
-
-func isAnswer(line string) bool {
-	return strings.HasPrefix(line, "--=") || strings.HasPrefix(line, "--|") || strings.HasPrefix(line, "--!")
-}
-
-func (s *step) complete() bool {
-	if len(s.text) == 0 {
-		return false
-	}
-	last := strings.TrimSpace(s.text[len(s.text)-1])
-	return strings.HasSuffix(last, ";") && !strings.HasPrefix(last, "--")
-}
-
-func parseScript(text string) []*step {
-	steps := []*step{{}}
-	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
-		last := steps[len(steps)-1]
-		switch {
-		case isAnswer(line):
-			last.answer = append(last.answer, line)
-		case last.complete():
-			steps = append(steps, &step{line: i + 1, text: []string{line}})
-		default:
-			last.line, last.text = i+1, append(last.text, line)
-		}
-	}
-	return steps
-}
-
 func replay(t *testing.T, path string, settings map[string]string) {
 	script, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s, tmp := startSession(t, settings)
+	rewriting := *rewrite && settings == nil
 	var rewritten []string
 	for _, step := range parseScript(string(script)) {
 		if step.complete() {
-			text, own := strings.Join(step.text, "\n"), slices.Contains(step.text, "-- own")
-			got, err := answer(t, s, strings.TrimSuffix(strings.TrimSpace(text), ";"), own)
+			got, err := answer(t, s, step.sql())
 			for i := range got {
 				got[i] = strings.ReplaceAll(got[i], tmp, "${tmp}")
 			}
-			switch {
-			case own && *rewrite:
-				step.answer = got
-			case own && settings != nil:
-			case !sameAnswer(step.answer, got):
-				if err != nil {
-					got = []string{err.Error()}
-				}
-				t.Errorf("%s:%d:\n%s\nwant:\n%s\ngot:\n%s", path, step.line, strings.TrimSpace(text), strings.Join(step.answer, "\n"), strings.Join(got, "\n"))
+			if rewriting {
+				step.setVonkAnswer(got)
+			}
+			// A difference may depend on the size of a batch, so other settings are free to give Spark's answer.
+			excused := settings != nil && sameAnswer(step.spark, got)
+			if problem := step.check(got); problem != "" && !excused {
+				t.Errorf("%s:%d:\n%s\n%s\nerror: %v", path, step.line, step.sql(), problem, err)
 			}
 		}
-		rewritten = slices.Concat(rewritten, step.text, step.answer)
+		rewritten = append(rewritten, step.lines()...)
 	}
-	if *rewrite && settings == nil {
+	if rewriting {
 		if err := os.WriteFile(path, []byte(strings.Join(rewritten, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -148,13 +111,10 @@ func startSession(t *testing.T, variant map[string]string) (_ *session.Session, 
 	return session.NewHost(app).NewSession(), tmp
 }
 
-var (
-	columnID = regexp.MustCompile(`#\d+`)
-	escaper  = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)
-)
+var escaper = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)
 
-// answer runs a statement, and spells its result or its error as a script does.
-func answer(t *testing.T, s *session.Session, text string, own bool) (lines []string, err error) {
+// answer runs a statement, and formats its result or its error as a script does.
+func answer(t *testing.T, s *session.Session, text string) (lines []string, err error) {
 	defer func() {
 		if err != nil {
 			lines = []string{"--! " + sparkerr.Condition(err)}
@@ -176,50 +136,7 @@ func answer(t *testing.T, s *session.Session, text string, own bool) (lines []st
 	}
 	lines = []string{"--= " + escaper.Replace(strings.Join(cells[0], " | "))}
 	for _, row := range cells[1:] {
-		line := strings.Join(row, " | ")
-		if !own || !strings.Contains(line, "\n") {
-			lines = append(lines, "--| "+escaper.Replace(line)+" |")
-			continue
-		}
-		for part := range strings.Lines(columnID.ReplaceAllString(strings.TrimSpace(line), "")) { // a plan
-			lines = append(lines, strings.TrimSpace("--| "+part))
-		}
+		lines = append(lines, "--| "+escaper.Replace(strings.Join(row, " | "))+" |")
 	}
 	return lines, nil
-}
-
-func sameAnswer(want, got []string) bool {
-	if len(want) != len(got) || len(want) == 0 {
-		return len(want) == len(got)
-	}
-	header, ordered := strings.CutSuffix(want[0], " (ordered)")
-	wantRows, gotRows := want[1:], got[1:]
-	if !ordered {
-		wantRows = slices.Sorted(slices.Values(wantRows))
-		gotRows = slices.Sorted(slices.Values(gotRows))
-	}
-	return header == got[0] && slices.EqualFunc(wantRows, gotRows, func(x, y string) bool { return sameRow(header, x, y) })
-}
-
-// sameRow lets doubles differ in their last digits, which depend on the order of a sum.
-func sameRow(header, want, got string) bool {
-	split := func(line string) []string { return strings.Split(strings.TrimSuffix(line[len("--| "):], " |"), " | ") }
-	if want == got {
-		return true
-	}
-	columns := split(header)
-	wantCells := split(want)
-	gotCells := split(got)
-	if len(wantCells) != len(columns) || len(gotCells) != len(columns) {
-		return false
-	}
-	for col, column := range columns {
-		x, _ := strconv.ParseFloat(wantCells[col], 64)
-		y, _ := strconv.ParseFloat(gotCells[col], 64)
-		near := strings.HasSuffix(column, ": double") && x != y && math.Abs(x-y) < 1e-12*math.Abs(x)
-		if wantCells[col] != gotCells[col] && !near {
-			return false
-		}
-	}
-	return true
 }

@@ -56,10 +56,11 @@ SELECT narrow(2.7);
 --= narrow(2.7): int
 --| 2 |
 CREATE TEMPORARY FUNCTION zero(x DOUBLE) RETURNS DOUBLE RETURN x - x;
--- Spark: 0.0, since it computes an argument once
--- own
+-- refused: A random argument that a SQL function reads more than once. Compute it in a column first.
 SELECT max(abs(z)) FROM (SELECT zero(rand()) z FROM range(50));
---! UNSUPPORTED_OPERATION
+--= max(abs(z)): double
+--| 0.0 |
+--vonk! UNSUPPORTED_OPERATION
 -- A column comes before a parameter, and the caller's columns are not seen.
 CREATE TEMPORARY FUNCTION heads(dept INT) RETURNS BIGINT RETURN SELECT count(*) FROM e WHERE dept = heads.dept;
 SELECT id, heads(dept), heads(30) FROM e;
@@ -146,7 +147,8 @@ SELECT label(1);
 DROP TEMPORARY FUNCTION label;
 --! ROUTINE_NOT_FOUND
 DROP TEMPORARY FUNCTION IF EXISTS label;
--- A body that would grow without bound.
--- own
-SELECT twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice('a'))))))))))))))))))))))));
---! UNSUPPORTED_OPERATION
+-- refused: SQL functions nested so that their bodies expand to a very large expression.
+SELECT length(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice(twice('a')))))))))))))))))) AS n;
+--= n: int
+--| 131072 |
+--vonk! UNSUPPORTED_OPERATION

@@ -16,10 +16,12 @@ SELECT '${my.key}' AS x;
 SET no.such.key;
 --= key: string | value: string
 --| no.such.key | <undefined> |
--- own
+-- differs in form: `SET` of a secret shows it redacted. Spark echoes it.
 SET my.password=hunter2;
 --= key: string | value: string
---| my.password | *********(redacted) |
+--| my.password | hunter2 |
+--vonk= key: string | value: string
+--vonk| my.password | *********(redacted) |
 SET TIME ZONE 'Asia/Tokyo';
 --= key: string | value: string
 --| spark.sql.session.timeZone | Asia/Tokyo |

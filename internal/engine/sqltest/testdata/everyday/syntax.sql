@@ -94,24 +94,24 @@ SELECT -id AS id FROM e ORDER BY e.id;
 --| -4 |
 SELECT id AS k FROM e WHERE k > 1;
 --! UNRESOLVED_COLUMN.WITH_SUGGESTION
--- Spark: MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
--- own
+-- differs in error: `HAVING`, `ORDER BY` and `filter` may aggregate a column that an alias hides. Spark rejects that.
 SELECT dept AS id, max(id) FROM e GROUP BY dept HAVING max(id) > 2 ORDER BY max(id);
---= id: int | max(id): int (ordered)
---| 20 | 3 |
---| NULL | 4 |
--- Spark: MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
--- own
+--! MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
+--vonk= id: int | max(id): int (ordered)
+--vonk| 20 | 3 |
+--vonk| NULL | 4 |
+-- differs in error: `HAVING`, `ORDER BY` and `filter` may aggregate a column that an alias hides. Spark rejects that.
 SELECT dept, sum(pay) AS pay FROM e GROUP BY dept HAVING sum(pay) > 60 ORDER BY sum(pay);
---= dept: int | pay: decimal(15,2) (ordered)
---| 10 | 180.50 |
--- Spark: MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
--- own
+--! MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
+--vonk= dept: int | pay: decimal(15,2) (ordered)
+--vonk| 10 | 180.50 |
+-- differs in error: `HAVING`, `ORDER BY` and `filter` may aggregate a column that an alias hides. Spark rejects that.
 SELECT dept, sum(pay) AS pay FROM e GROUP BY dept ORDER BY sum(pay) DESC;
---= dept: int | pay: decimal(15,2) (ordered)
---| 10 | 180.50 |
---| NULL | 55.25 |
---| 20 | NULL |
+--! MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
+--vonk= dept: int | pay: decimal(15,2) (ordered)
+--vonk| 10 | 180.50 |
+--vonk| NULL | 55.25 |
+--vonk| 20 | NULL |
 SELECT dept, sum(pay) AS pay FROM e GROUP BY dept HAVING pay > 60;
 --= dept: int | pay: decimal(15,2)
 --| 10 | 180.50 |
@@ -315,33 +315,33 @@ SELECT e.id, d.dept FROM e LEFT JOIN d ON e.dept = d.dept AND d.budget IN (SELEC
 --| 2 | 10 |
 --| 3 | NULL |
 --| 4 | NULL |
--- Spark: an error
--- own
+-- differs in error: Correlated subqueries work in `ON`, in `ORDER BY` and beside `GROUP BY`, where Spark rejects them.
 SELECT e.id, d.dept FROM e JOIN d ON d.dept = (SELECT max(dept) FROM d i WHERE i.dept < e.dept + 5);
---= id: int | dept: int
---| 1 | 10 |
---| 2 | 10 |
---| 3 | 20 |
+--! 
+--vonk= id: int | dept: int
+--vonk| 1 | 10 |
+--vonk| 2 | 10 |
+--vonk| 3 | 20 |
 SELECT dept, sum(CASE WHEN id IN (SELECT boss FROM e) THEN 1 ELSE 0 END), sum(pay) / (SELECT sum(pay) FROM e) FROM e GROUP BY dept;
 --= dept: int | sum(CASE WHEN (id IN (listquery())) THEN 1 ELSE 0 END): bigint | (sum(pay) / scalarsubquery()): decimal(33,18)
 --| 10 | 1 | 0.765641569459172853 |
 --| 20 | 1 | NULL |
 --| NULL | 0 | 0.234358430540827147 |
--- Spark: SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION
--- own
+-- differs in error: Correlated subqueries work in `ON`, in `ORDER BY` and beside `GROUP BY`, where Spark rejects them.
 SELECT dept, (SELECT title FROM d WHERE d.dept = e.dept) t, count(*) FROM e GROUP BY dept;
---= dept: int | t: string | count(1): bigint
---| 10 | ops | 2 |
---| 20 | dev | 1 |
---| NULL | NULL | 1 |
--- Spark: UNRESOLVED_COLUMN.WITH_SUGGESTION
--- own
+--! SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION
+--vonk= dept: int | t: string | count(1): bigint
+--vonk| 10 | ops | 2 |
+--vonk| 20 | dev | 1 |
+--vonk| NULL | NULL | 1 |
+-- differs in error: Correlated subqueries work in `ON`, in `ORDER BY` and beside `GROUP BY`, where Spark rejects them.
 SELECT id FROM e ORDER BY (SELECT max(budget) FROM d WHERE d.dept = e.dept), id;
---= id: int (ordered)
---| 4 |
---| 3 |
---| 1 |
---| 2 |
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
+--vonk= id: int (ordered)
+--vonk| 4 |
+--vonk| 3 |
+--vonk| 1 |
+--vonk| 2 |
 SELECT (SELECT 1) k, count(*) FROM e GROUP BY k;
 --= k: int | count(1): bigint
 --| 1 | 4 |
@@ -430,10 +430,10 @@ SELECT CAST(1 AS TEXT);
 --! UNSUPPORTED_DATATYPE
 SELECT CAST(1 AS DECIMAL(40, 2));
 --! DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION
--- Spark: _LEGACY_ERROR_TEMP_1228
--- own
+-- bug: Some errors lack the numbered condition (`_LEGACY_ERROR_TEMP_…`) that Spark gives them.
 SELECT CAST(1 AS DECIMAL(2, 5));
---! 
+--! _LEGACY_ERROR_TEMP_1228
+--vonk! 
 SELECT CAST(array(1) AS ARRAY);
 --! INCOMPLETE_TYPE_DEFINITION.ARRAY
 SELECT DATE'2020-02-30';
@@ -449,10 +449,11 @@ SELECT builtin.upper('a');
 SELECT 'a' COLLATE UTF8_BINARY, collation('a');
 --= collate(a, UTF8_BINARY): string | collation(a): string
 --| a | SYSTEM.BUILTIN.UTF8_BINARY |
--- Spark: (collate(a, UTF8_LCASE) = 'A' collate UTF8_LCASE): boolean true |
--- own
+-- refused: Collations other than `UTF8_BINARY`.
 SELECT 'a' COLLATE UTF8_LCASE = 'A';
---! UNSUPPORTED_OPERATION
+--= (collate(a, UTF8_LCASE) = 'A' collate UTF8_LCASE): boolean
+--| true |
+--vonk! UNSUPPORTED_OPERATION
 SET my.key = 3;
 --= key: string | value: string
 --| my.key | 3 |
@@ -478,7 +479,8 @@ SHOW COLUMNS IN d;
 SHOW VIEWS LIKE 'e';
 --= namespace: string | viewName: string | isTemporary: boolean
 --|  | e | true |
--- Spark: approx_top_k(dept, 1, 10000): array<struct<item:int,count:bigint>> [{10, 2}] |
--- own
+-- refused: The functions that vonk lacks.
 SELECT approx_top_k(dept, 1) FROM e;
---! UNRESOLVED_ROUTINE
+--= approx_top_k(dept, 1, 10000): array<struct<item:int,count:bigint>>
+--| [{10, 2}] |
+--vonk! UNRESOLVED_ROUTINE

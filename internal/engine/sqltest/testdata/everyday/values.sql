@@ -33,10 +33,10 @@ SELECT extract(epoch FROM TIMESTAMP'2020-01-01 00:00:00');
 --! INVALID_EXTRACT_FIELD
 SELECT INTERVAL 1 YEAR 2 MONTHS, INTERVAL '1 day 2 hours', INTERVAL 2 WEEKS, INTERVAL '90' MINUTE, INTERVAL -1.5 SECONDS, INTERVAL '1' DAY * 1.5, INTERVAL 1 DAY / INTERVAL 1 HOUR, -INTERVAL '1' MONTH, INTERVAL 500 MILLISECONDS, make_interval(1, 2, 3, 4, 5, 6, 7.5), CAST(INTERVAL '1 12' DAY TO HOUR AS BIGINT), CAST('1 02:03:04' AS INTERVAL DAY TO SECOND);
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
--- Spark: _LEGACY_ERROR_TEMP_0029
--- own
+-- bug: Some errors lack the numbered condition (`_LEGACY_ERROR_TEMP_…`) that Spark gives them.
 SELECT INTERVAL 1 MONTH 2 DAYS;
---! 
+--! _LEGACY_ERROR_TEMP_0029
+--vonk! 
 SELECT DATE'2020-01-31' + make_interval(0, 1, 0, 1), TIMESTAMP'2020-01-31 00:00:00' + 2 * INTERVAL 1 MONTH, trunc(DATE'2020-05-05', 'day'), date_trunc('nope', DATE'2020-05-05'), date_trunc('millisecond', TIMESTAMP'1969-12-31 23:59:59.9999'), months_between(TIMESTAMP'2020-03-31 12:00:00', DATE'2020-02-15', false), monthname('2020-05-05'), make_timestamp(2020, 1, 1, 0, 0, 60), make_timestamp(2020, 1, 1, 0, 0, 1.5, 'CET');
 --= DATE '2020-01-31' + make_interval(0, 1, 0, 1, 0, 0, 0.000000): date | TIMESTAMP '2020-01-31 00:00:00' + (INTERVAL '1' MONTH * 2): timestamp | trunc(DATE '2020-05-05', day): date | date_trunc(nope, DATE '2020-05-05'): timestamp | date_trunc(millisecond, TIMESTAMP '1969-12-31 23:59:59.9999'): timestamp | months_between(TIMESTAMP '2020-03-31 12:00:00', DATE '2020-02-15', false): double | monthname(2020-05-05): string | make_timestamp(2020, 1, 1, 0, 0, 60): timestamp | make_timestamp(2020, 1, 1, 0, 0, 1.5, CET): timestamp
 --| 2020-03-01 | 2020-03-31 00:00:00 | NULL | NULL | 1969-12-31 23:59:59.999 | 1.532258064516129 | May | 2020-01-01 00:01:00 | 2019-12-31 23:00:01.5 |
@@ -106,10 +106,10 @@ SELECT regexp_extract('a', 'a', 1);
 SELECT regexp_extract('b', 'a', 1), regexp_extract_all('a1b', '([a-z])(\\d)?', 2), split('a|b', '|'), split('a|b', '\\|'), split('', ','), split(',a,,', ','), split('a1b', '(?<=\\d)'), split('a  b', ' +', 0), split('abc', '', 2), sentences('Hi there. Good day!');
 --= regexp_extract(b, a, 1): string | regexp_extract_all(a1b, ([a-z])(\d)?, 2): array<string> | split(a|b, |, -1): array<string> | split(a|b, \|, -1): array<string> | split(, ,, -1): array<string> | split(,a,,, ,, -1): array<string> | split(a1b, (?<=\d), -1): array<string> | split(a  b,  +, 0): array<string> | split(abc, , 2): array<string> | sentences(Hi there. Good day!, , ): array<array<string>>
 --|  | [1, ] | [a, |, b, ] | [a, b] | [] | [, a, , ] | [a1, b] | [a, b] | [a, bc] | [[Hi, there], [Good, day]] |
--- Spark: an error
--- own
+-- differs in error: Where Spark fails with an internal error or with no condition, vonk names the cause or gives the result.
 SELECT split('a(b', '(');
---! INVALID_PARAMETER_VALUE.PATTERN
+--! 
+--vonk! INVALID_PARAMETER_VALUE.PATTERN
 SELECT regexp_replace('a', 'a', '$');
 --! INVALID_REGEXP_REPLACE
 SELECT 'a' LIKE 'a\\';
@@ -130,10 +130,11 @@ SELECT format_string('%.2f', 1.005);
 --! 
 SELECT format_string('%d', 1.5D);
 --! 
--- Spark: format_string(%s %s %s %s, DATE '2020-01-01', TIMESTAMP '2020-01-01 00:00:00', 1.0E10, array(1)): string 18262 1577836800000000 1.0E10 [1] |
--- own
+-- refused: Dates, timestamps and nested values in `format_string`, where Spark prints its internal form. Cast them to `STRING`.
 SELECT format_string('%s %s %s %s', DATE'2020-01-01', TIMESTAMP'2020-01-01 00:00:00', 1e10D, array(1));
---! UNSUPPORTED_OPERATION
+--= format_string(%s %s %s %s, DATE '2020-01-01', TIMESTAMP '2020-01-01 00:00:00', 1.0E10, array(1)): string
+--| 18262 1577836800000000 1.0E10 [1] |
+--vonk! UNSUPPORTED_OPERATION
 SELECT round(2.5), round(-2.5D), round(1234, -2), round(0.125F, 2), round(99.99, 1), round(1.5, 5), round('1.55', 1), round(NULL), round(1.5, NULL), ceil(-0.5D), floor(1e30D), ceil(1234.5, -2), 7 / 2, 7.0 / 2, 7 div 2.5, -7 % 2.5, 1e0 / 3, 5Y + 5Y, power(2, 0.5), abs('-1'), sign(-2.5), 0.1 + 0.2 = 0.3, 1F * 1.1, 10L * 0.1F, mod(5, -3), log(1), log(1, 1.5) IS NULL;
 --= round(2.5, 0): decimal(2,0) | round(-2.5, 0): double | round(1234, -2): int | round(0.125, 2): float | round(99.99, 1): decimal(4,1) | round(1.5, 5): decimal(3,1) | round(1.55, 1): double | round(NULL, 0): double | round(1.5, NULL): decimal(2,0) | CEIL(-0.5): bigint | FLOOR(1.0E30): bigint | ceil(1234.5, -2): decimal(5,0) | (7 / 2): double | (7.0 / 2): decimal(7,6) | (7 div 2.5): bigint | (-7 % 2.5): decimal(2,1) | (1.0 / 3): double | (5 + 5): tinyint | POWER(2, 0.5): double | abs(-1): double | sign(-2.5): double | ((0.1 + 0.2) = 0.3): boolean | (1.0 * 1.1): double | (10 * 0.1): double | mod(5, -3): int | LOG(E(), 1): double | (LOG(1, 1.5) IS NULL): boolean
 --| 3 | -3.0 | 1200 | 0.13 | 100.0 | 1.5 | 1.6 | NULL | NULL | 0 | 9223372036854775807 | 1300 | 3.5 | 3.500000 | 2 | -2.0 | 0.3333333333333333 | 10 | 1.4142135623730951 | 1.0 | -1.0 | true | 1.1 | 1.0000000149011612 | 2 | 0.0 | false |
@@ -204,11 +205,11 @@ SELECT md5(string(1)), sha1('a'), sha2('a', 1), sha2('a', 0), hash(NULL), hash(a
 --| c4ca4238a0b923820dcc509a6f75849b | 86f7e437faa5a7fce15d1ddcb9eaeaea377667b8 | NULL | ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb | 42 | -936062819 | -1670924195 | -7315472294252668346 | -295670906 | 36 | a |
 SELECT raise_error('stop');
 --! USER_RAISED_EXCEPTION
--- Spark: UNSUPPORTED_TIME_TYPE
--- own
+-- differs in error: The type `TIME` works. Spark 4.1 has it turned off.
 SELECT TIME'10:20:30.5', hour(TIME'10:20:30'), make_time(1, 2, 3), CAST('1:2' AS TIME);
---= TIME '10:20:30.5': time(6) | hour(TIME '10:20:30'): int | make_time(1, 2, 3): time(6) | CAST(1:2 AS TIME(6)): time(6)
---| 10:20:30.5 | 10 | 01:02:03 | 01:02:00 |
+--! UNSUPPORTED_TIME_TYPE
+--vonk= TIME '10:20:30.5': time(6) | hour(TIME '10:20:30'): int | make_time(1, 2, 3): time(6) | CAST(1:2 AS TIME(6)): time(6)
+--vonk| 10:20:30.5 | 10 | 01:02:03 | 01:02:00 |
 SET spark.sql.ansi.enabled = false;
 --= key: string | value: string
 --| spark.sql.ansi.enabled | false |

@@ -31,16 +31,22 @@ SELECT CASE (- (-128Y)) WHEN NULL THEN 1 ELSE 0 END AS e0 FROM VALUES (0), (0), 
 --| 0 |
 --| 0 |
 --| 0 |
--- Spark: loses a match that it finds in the plain join after this
--- own
+-- differs: In a lateral join with `LIMIT` that reads the outer query's CTE again, Spark can lose a match that it finds without the `LIMIT`. vonk keeps it.
 WITH t(id, k, n, m, s) AS (VALUES (0, array(''), -1, 0.00, 'abc'), (1, array('1', NULL, 'é'), NULL, 1.00, '50%_'), (2, array('b', 'a', 'b'), 3, 0.01, 'ÀéÎß'), (3, array(''), 0, 0.01, 'abc'), (4, array(), 0, 0.01, '50%_'), (5, NULL, -1, 0.00, '50%_')), u(id, k, n, m, s) AS (VALUES (0, array('1', NULL, 'é'), 5, -125.45, 'a😀b'), (1, array('1', NULL, 'é'), 0, -125.45, 'abc'), (2, array(''), 2, 1.00, 'a😀b'), (3, array(''), 2, 1.00, 'İi'), (4, array(''), -2, 0.01, 'abc'), (5, array('1', NULL, 'é'), 0, 0.01, 'a😀b')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
 --= id: int | v: string
 --| 0 | NULL |
 --| 1 | NULL |
 --| 2 | NULL |
---| 3 | 50%_ |
---| 4 | 50%_ |
+--| 3 | NULL |
+--| 4 | NULL |
 --| 5 | NULL |
+--vonk= id: int | v: string
+--vonk| 0 | NULL |
+--vonk| 1 | NULL |
+--vonk| 2 | NULL |
+--vonk| 3 | 50%_ |
+--vonk| 4 | 50%_ |
+--vonk| 5 | NULL |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(''), -1, 0.00, 'abc'), (1, array('1', NULL, 'é'), NULL, 1.00, '50%_'), (2, array('b', 'a', 'b'), 3, 0.01, 'ÀéÎß'), (3, array(''), 0, 0.01, 'abc'), (4, array(), 0, 0.01, '50%_'), (5, NULL, -1, 0.00, '50%_')), u(id, k, n, m, s) AS (VALUES (0, array('1', NULL, 'é'), 5, -125.45, 'a😀b'), (1, array('1', NULL, 'é'), 0, -125.45, 'abc'), (2, array(''), 2, 1.00, 'a😀b'), (3, array(''), 2, 1.00, 'İi'), (4, array(''), -2, 0.01, 'abc'), (5, array('1', NULL, 'é'), 0, 0.01, 'a😀b')) SELECT a.id, min(b.s) v FROM t a LEFT JOIN (SELECT count(n) n, min(s) s FROM t GROUP BY k) b ON a.n = b.n GROUP BY a.id;
 --= id: int | v: string
 --| 0 | NULL |
@@ -49,16 +55,22 @@ WITH t(id, k, n, m, s) AS (VALUES (0, array(''), -1, 0.00, 'abc'), (1, array('1'
 --| 3 | 50%_ |
 --| 4 | 50%_ |
 --| 5 | NULL |
--- Spark: loses a match that it finds in the plain join after this
--- own
+-- differs: In a lateral join with `LIMIT` that reads the outer query's CTE again, Spark can lose a match that it finds without the `LIMIT`. vonk keeps it.
 WITH t(id, k, n, m, s) AS (VALUES (0, DATE'2021-01-31', 0, 0.00, ' pad '), (1, DATE'1970-01-01', 1, NULL, 'a'), (2, DATE'1582-10-10', 12, 99999999.99, 'ÀéÎß'), (3, DATE'2020-03-08', NULL, NULL, 'a'), (4, DATE'1970-01-01', 12, 0.00, 'a'), (5, DATE'1970-01-01', 1, 0.00, 'ÀéÎß')), u(id, k, n, m, s) AS (VALUES (0, DATE'1969-12-31', -2, 0.00, ' pad '), (1, DATE'9999-12-31', -1, -0.50, ' pad '), (2, DATE'2000-02-29', 5, 1.00, 'a,b,,c'), (3, DATE'9999-12-31', -2, 1.00, NULL), (4, DATE'2000-02-29', -1, -125.45, ' pad '), (5, DATE'2000-02-29', -1, 0.00, 'aaa')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
 --= id: int | v: string
---| 0 | a |
+--| 0 | NULL |
 --| 1 |  pad  |
 --| 2 | NULL |
 --| 3 | NULL |
 --| 4 | NULL |
 --| 5 |  pad  |
+--vonk= id: int | v: string
+--vonk| 0 | a |
+--vonk| 1 |  pad  |
+--vonk| 2 | NULL |
+--vonk| 3 | NULL |
+--vonk| 4 | NULL |
+--vonk| 5 |  pad  |
 WITH t(id, k, n, m, s) AS (VALUES (0, DATE'2021-01-31', 0, 0.00, ' pad '), (1, DATE'1970-01-01', 1, NULL, 'a'), (2, DATE'1582-10-10', 12, 99999999.99, 'ÀéÎß'), (3, DATE'2020-03-08', NULL, NULL, 'a'), (4, DATE'1970-01-01', 12, 0.00, 'a'), (5, DATE'1970-01-01', 1, 0.00, 'ÀéÎß')), u(id, k, n, m, s) AS (VALUES (0, DATE'1969-12-31', -2, 0.00, ' pad '), (1, DATE'9999-12-31', -1, -0.50, ' pad '), (2, DATE'2000-02-29', 5, 1.00, 'a,b,,c'), (3, DATE'9999-12-31', -2, 1.00, NULL), (4, DATE'2000-02-29', -1, -125.45, ' pad '), (5, DATE'2000-02-29', -1, 0.00, 'aaa')) SELECT a.id, min(b.s) v FROM t a LEFT JOIN (SELECT count(n) n, min(s) s FROM t GROUP BY k) b ON a.n = b.n GROUP BY a.id;
 --= id: int | v: string
 --| 0 | a |
@@ -91,16 +103,22 @@ SELECT levenshtein((string(c3452)), c3453, c3454) AS e0 FROM VALUES (0.500000000
 --| -1 |
 --| -1 |
 --| NULL |
--- Spark: loses a match that it finds in the plain join after this
--- own
+-- differs: In a lateral join with `LIMIT` that reads the outer query's CTE again, Spark can lose a match that it finds without the `LIMIT`. vonk keeps it.
 WITH t(id, k, n, m, s) AS (VALUES (0, array(2, NULL, 2), -2, 1.00, 'a'), (1, array(2, NULL, 2), 0, NULL, 'Hello World'), (2, array(2, NULL, 2), -2, 0.00, 'aaa'), (3, array(1), -2, 99999999.99, 'aaa'), (4, array(1), 2, NULL, 'Hello World'), (5, array(), 0, 1.00, 'Hello World')), u(id, k, n, m, s) AS (VALUES (0, array(3, 1, 2), 3, 2.50, '50%_'), (1, array(), 3, 2.50, 'abc'), (2, array(), NULL, 0.01, 'abc'), (3, array(), NULL, -125.45, '50%_'), (4, array(3, 1, 2), 5, 2.50, 'aaa'), (5, array(3, 1, 2), NULL, 0.01, '50%_')) SELECT a.id, l.v FROM t a LEFT JOIN LATERAL (SELECT s v FROM (SELECT max(id) id, k, count(n) n, sum(m) m, min(s) s FROM t GROUP BY k) b WHERE a.n = b.n ORDER BY s LIMIT 1) l;
 --= id: int | v: string
 --| 0 | NULL |
 --| 1 | NULL |
 --| 2 | NULL |
 --| 3 | NULL |
---| 4 | Hello World |
+--| 4 | NULL |
 --| 5 | NULL |
+--vonk= id: int | v: string
+--vonk| 0 | NULL |
+--vonk| 1 | NULL |
+--vonk| 2 | NULL |
+--vonk| 3 | NULL |
+--vonk| 4 | Hello World |
+--vonk| 5 | NULL |
 WITH t(id, k, n, m, s) AS (VALUES (0, array(2, NULL, 2), -2, 1.00, 'a'), (1, array(2, NULL, 2), 0, NULL, 'Hello World'), (2, array(2, NULL, 2), -2, 0.00, 'aaa'), (3, array(1), -2, 99999999.99, 'aaa'), (4, array(1), 2, NULL, 'Hello World'), (5, array(), 0, 1.00, 'Hello World')), u(id, k, n, m, s) AS (VALUES (0, array(3, 1, 2), 3, 2.50, '50%_'), (1, array(), 3, 2.50, 'abc'), (2, array(), NULL, 0.01, 'abc'), (3, array(), NULL, -125.45, '50%_'), (4, array(3, 1, 2), 5, 2.50, 'aaa'), (5, array(3, 1, 2), NULL, 0.01, '50%_')) SELECT a.id, min(b.s) v FROM t a LEFT JOIN (SELECT count(n) n, min(s) s FROM t GROUP BY k) b ON a.n = b.n GROUP BY a.id;
 --= id: int | v: string
 --| 0 | NULL |

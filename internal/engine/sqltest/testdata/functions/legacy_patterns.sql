@@ -51,10 +51,11 @@ SELECT date_format(DATE '2020-01-01', 'XXXX') a;
 SELECT to_timestamp_ntz('2020-01-02 03:04:05.123456', 'yyyy-MM-dd HH:mm:ss.SSSSSS') a;
 --= a: timestamp_ntz
 --| 2020-01-02 03:04:05.123456 |
--- Spark reads weeks.
--- own
+-- refused: Parsing weeks (`Y`, `w`, `W`, `F`) under the legacy time parser.
 SELECT to_date('2020 10', 'YYYY ww') a;
---! UNSUPPORTED_OPERATION
+--= a: date
+--| 2020-03-01 |
+--vonk! UNSUPPORTED_OPERATION
 SET TIME ZONE 'America/Los_Angeles';
 --= key: string | value: string
 --| spark.sql.session.timeZone | America/Los_Angeles |

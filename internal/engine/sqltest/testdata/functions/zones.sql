@@ -74,7 +74,8 @@ SELECT z, unix_timestamp('2022-07-04 10:00 ' || z, 'yyyy-MM-dd HH:mm z') - 16569
 SELECT try_to_timestamp('10:00 XYZ', 'HH:mm z') a, try_to_timestamp('SGT10', 'zHH') b, try_to_timestamp('10 SGT', 'HH VV') c, try_to_timestamp('10 Pacific Standard Time', 'HH zzzz') d;
 --= a: timestamp | b: timestamp | c: timestamp | d: timestamp
 --| NULL | 1969-12-31 19:30:00 | NULL | 1970-01-01 11:00:00 |
--- Spark reads it.
--- own
+-- refused: Parsing the full names of less common time zones. Use an abbreviation, a region or an offset.
 SELECT try_to_timestamp('10 Nepal Time', 'HH zzzz') a;
---! UNSUPPORTED_OPERATION
+--= a: timestamp
+--| 1969-12-31 21:30:00 |
+--vonk! UNSUPPORTED_OPERATION

@@ -58,6 +58,9 @@ SELECT collect_list(v) l FROM (SELECT /*+ COALESCE(1) */ * FROM VALUES (0, 1, NU
 SET spark.sql.optimizer.excludedRules = org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation;
 --= key: string | value: string
 --| spark.sql.optimizer.excludedRules | org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation |
+SET spark.sql.leafNodeDefaultParallelism = 2;
+--= key: string | value: string
+--| spark.sql.leafNodeDefaultParallelism | 2 |
 SELECT a, spark_partition_id() p FROM t;
 --= a: int | p: int
 --| 1 | 0 |

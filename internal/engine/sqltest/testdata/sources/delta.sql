@@ -7,9 +7,6 @@ INSERT OVERWRITE sales PARTITION (day = 'mon') VALUES (4);
 INSERT OVERWRITE sales WITH (replaceWhere = "day LIKE 't%'") VALUES (5, 'thu');
 INSERT OVERWRITE sales WITH (replaceWhere = "day = 'thu'") VALUES (6, 'wed');
 --! DELTA_REPLACE_WHERE_MISMATCH
--- own
-INSERT OVERWRITE sales WITH (replaceWhere = 'id > 5') VALUES (6, 'wed');
---! UNSUPPORTED_OPERATION
 SELECT * FROM sales ORDER BY id;
 --= id: int | day: string (ordered)
 --| 3 | wed |
@@ -42,6 +39,9 @@ SELECT * FROM sparse VERSION AS OF 1 ORDER BY a;
 --= a: int | b: void (ordered)
 --| 1 | NULL |
 --| 2 | NULL |
--- own
+-- refused: Creating a Delta table with column mapping.
 CREATE TABLE mapped (a INT) USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
---! UNSUPPORTED_OPERATION
+--vonk! UNSUPPORTED_OPERATION
+-- refused: `replaceWhere` on columns that do not partition the Delta table.
+INSERT OVERWRITE sales WITH (replaceWhere = 'id > 5') VALUES (6, 'wed');
+--vonk! UNSUPPORTED_OPERATION
