@@ -20,7 +20,7 @@ func tuple(values ...any) any {
 	return all
 }
 
-// userCode returns the variant of a user's function. Without one it would be taken for any other of its name.
+// userCode returns the variant of a user's function. Without one, it would equal any other function of its name.
 func userCode(name, variant string) string {
 	if variant == "" {
 		panic(sparkerr.Internal("nothing identifies the code of the function %s", name))
@@ -113,7 +113,7 @@ func (n *Repartition) attributes() any {
 func (n *Sample) attributes() any    { return tuple(n.Lower, n.Upper, n.WithReplacement, n.Seed) }
 func (n *Observe) attributes() any   { return tuple(n.Name, n.PlanID, len(n.Calls)) }
 func (n *Recursion) attributes() any { return n.MaxLevels }
-func (n *Write) attributes() any     { return fmt.Sprintf("%p", n) } // No two writes are one.
+func (n *Write) attributes() any     { return fmt.Sprintf("%p", n) } // No two writes are equal.
 
 func (n *Values) attributes() any {
 	return tuple(SchemaOf(n.Columns).String(), n.Partitions, n.RunLength, n.Distributed, n.Rows.Digest())
@@ -124,7 +124,8 @@ func (n *MapPartitions) attributes() any {
 }
 
 func (n *MapGroups) attributes() any {
-	return tuple(functionKey{n.Fn.Node, userCode(n.Fn.Name, n.Fn.Variant), SchemaOf(n.Columns).String()}, fmt.Sprint(n.Widths))
+	key := functionKey{n.Fn.Node, userCode(n.Fn.Name, n.Fn.Variant), SchemaOf(n.Columns).String()}
+	return tuple(key, fmt.Sprint(n.Widths))
 }
 
 func directions(keys []SortKey) string {

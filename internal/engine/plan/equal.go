@@ -10,14 +10,14 @@ import (
 	"slices"
 )
 
-// Head is a node or an expression without its parts. Two with equal heads give the same from the same parts.
+// Head is a node or an expression without its parts. Two with equal heads compute the same result from equal parts.
 type Head struct {
 	kind       reflect.Type
 	attributes any
 	instance   any // the kernel of something that may give other rows each time that it runs
 }
 
-// HeadOf returns the head of t. No two volatile calls have the same, unless one is a copy of the other.
+// HeadOf returns the head of t. No two volatile calls have the same head, unless one is a copy of the other.
 func HeadOf(t Tree) Head {
 	head := writtenHead(t)
 	switch t := t.(type) {
@@ -66,7 +66,7 @@ func Equal(x, y Expr) bool {
 type Digest [sha256.Size]byte
 
 // DigestOf returns the digest of an expression or a plan. Names and ids of the columns that it
-// defines do not count, so a plan and its Refresh agree. No two volatile calls are alike.
+// defines do not count, so a plan and its Refresh agree. No two volatile calls have the same digest.
 func DigestOf(t Tree) Digest { return digest(t, HeadOf) }
 
 // DigestAsWritten is like DigestOf, but equal for plans that are written the same way, even if two runs may give
@@ -88,11 +88,16 @@ func digest(t Tree, headOf func(Tree) Head) Digest {
 	return Digest(d.hash.Sum(nil))
 }
 
+// digester hashes a tree in the order of visit. It writes each column that the tree defines as a negative number, in order of
+// definition, and any other as its id. So these two plans are both written as "Filter(Range(#-1) >(#-1 #3))":
+//
+//	Filter (id#7 > x#3) over Range [id#7]
+//	Filter (id#9 > x#3) over Range [id#9]
 type digester struct {
 	visitor
 	headOf  func(Tree) Head
 	hash    hash.Hash
-	numbers map[ColumnID]int64 // negative for a column defined inside, in order of definition
+	numbers map[ColumnID]int64
 }
 
 func (d *digester) add(t Tree) {
@@ -103,6 +108,7 @@ func (d *digester) add(t Tree) {
 		d.hash.Write(binary.LittleEndian.AppendUint64([]byte{'#'}, uint64(d.numbers[col.ID])))
 		return
 	}
+
 	head := d.headOf(t)
 	_, _ = fmt.Fprintf(d.hash, "%T%#v", t, head.attributes)
 	if head.instance != nil {

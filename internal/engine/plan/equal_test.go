@@ -42,7 +42,9 @@ func TestEqualAndDigestAgree(t *testing.T) {
 	y := NewColumn("x", types.Double, false)
 	for i, left := range distinctExprs(x, y) {
 		for j, right := range distinctExprs(x, y) {
-			if equal, sameDigest := Equal(left, right), DigestOf(left) == DigestOf(right); equal != (i == j) || sameDigest != (i == j) {
+			equal := Equal(left, right)
+			sameDigest := DigestOf(left) == DigestOf(right)
+			if equal != (i == j) || sameDigest != (i == j) {
 				t.Errorf("%s and %s: equal is %v, and same digest is %v", left, right, equal, sameDigest)
 			}
 		}
@@ -59,17 +61,17 @@ func TestVolatileCallsAreEqualOnlyAsWritten(t *testing.T) {
 		t.Error("two volatile calls are taken for one")
 	}
 	if DigestAsWritten(first) != DigestAsWritten(second) {
-		t.Error("plans that are written alike have different recipes")
+		t.Error("plans that are written the same way have different digests")
 	}
 }
 
 func TestUserFunctionWithoutVariantIsAnError(t *testing.T) {
-	recipe := func() (err error) {
+	digest := func() (err error) {
 		defer sparkerr.Recover(&err)
 		DigestAsWritten(&MapPartitions{Child: &Previous{}, Fn: &kernel.Transform{Name: "f"}})
 		return nil
 	}
-	if err := recipe(); sparkerr.Condition(err) != "INTERNAL_ERROR" {
+	if err := digest(); sparkerr.Condition(err) != "INTERNAL_ERROR" {
 		t.Errorf("got %v, want an internal error", err)
 	}
 }

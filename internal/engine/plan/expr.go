@@ -1,9 +1,16 @@
 // Package plan is the resolved logical plan: what a query computes, with every name bound to a
 // column id, every function to a kernel, and every cast written out.
 //
+// A Node gives rows, and an Expr gives a value for each row. A node reads the columns of its inputs, and
+// either passes them through or defines new ones. Package analyze makes a plan from the syntax tree,
+// package optimize rewrites it, and package physical turns it into operators.
+//
 // Plans and expressions are immutable; a rewrite makes new nodes and shares the rest. A column is
 // defined once in a plan, so a relation that is used twice is copied with Refresh. A column that a
-// subquery uses and does not define is a reference to the outer query.
+// subquery uses and does not define is a reference to the outer query. Check verifies these rules.
+//
+// A new type of node has its fields in node.go, and a method in each of output.go, visit.go, attributes.go
+// and format_node.go. The compiler demands all four.
 package plan
 
 import (

@@ -5,6 +5,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/lists"
 )
 
 func (e *Column) DataType() *types.Type        { return e.Type }
@@ -57,13 +58,7 @@ func (e *Subquery) IsNullable() bool {
 func AnyNullable(exprs []Expr) bool { return slices.ContainsFunc(exprs, Expr.IsNullable) }
 
 // TypesOf returns the type of each expression or column.
-func TypesOf[E Expr](exprs []E) []*types.Type {
-	out := make([]*types.Type, len(exprs))
-	for i, e := range exprs {
-		out[i] = e.DataType()
-	}
-	return out
-}
+func TypesOf[E Expr](exprs []E) []*types.Type { return lists.Map(exprs, E.DataType) }
 
 // IsVolatile reports whether e may give different values for the same row.
 func IsVolatile(e Expr) bool {
@@ -73,17 +68,24 @@ func IsVolatile(e Expr) bool {
 	})
 }
 
+// IsPythonCall reports whether e itself is a call of a scalar Python function.
+func IsPythonCall(e Expr) bool {
+	call, ok := e.(*Call)
+	return ok && call.Fn.Python != ""
+}
+
 // MayFail reports whether evaluating e can raise an error.
-func MayFail(e Expr) bool {
-	return Any(e, func(e Expr) bool {
-		switch e := e.(type) {
-		case *Call:
-			return !e.Fn.Total
-		case *Cast:
-			return !e.Total
-		}
-		return false
-	})
+func MayFail(e Expr) bool { return Any(e, MayFailItself) }
+
+// MayFailItself reports whether e can raise an error even if its operands do not.
+func MayFailItself(e Expr) bool {
+	switch e := e.(type) {
+	case *Call:
+		return !e.Fn.Total
+	case *Cast:
+		return !e.Total
+	}
+	return false
 }
 
 // OpOf returns which built-in function e calls, or kernel.OpNone.

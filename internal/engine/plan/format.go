@@ -16,7 +16,9 @@ import (
 // maxListed is where Spark cuts the lists in a plan's text.
 const maxListed = 25
 
-// List spells a list as Spark's plans do, without brackets.
+const secondsPerDay = 24 * 60 * 60
+
+// List formats a list as Spark's plans do, without brackets.
 func List[T fmt.Stringer](list []T) string {
 	if len(list) > maxListed {
 		return fmt.Sprintf("%s, ... %d more fields", List(list[:maxListed-1]), len(list)-maxListed+1)
@@ -47,13 +49,14 @@ func (e *Literal) String() string {
 	}
 	switch e.Type.Kind {
 	case types.KindDate:
-		return time.Unix(int64(e.Value.(int32))*86400, 0).UTC().Format(time.DateOnly)
+		return time.Unix(int64(e.Value.(int32))*secondsPerDay, 0).UTC().Format(time.DateOnly)
 	case types.KindTimestamp, types.KindTimestampNTZ:
 		return time.UnixMicro(e.Value.(int64)).UTC().Format("2006-01-02 15:04:05.999999")
 	case types.KindBinary:
 		return fmt.Sprintf("0x%X", e.Value)
+	default:
+		return fmt.Sprint(e.Value)
 	}
-	return fmt.Sprint(e.Value)
 }
 
 func (e *Call) String() string {
@@ -103,8 +106,9 @@ func (e *Subquery) String() string {
 		return "exists " + columns
 	case InSubquery:
 		return fmt.Sprintf("%s IN (list %s)", List(e.Values), columns)
+	default:
+		return "scalar-subquery " + columns
 	}
-	return "scalar-subquery " + columns
 }
 
 func (e *AggregateCall) String() string {
@@ -122,19 +126,26 @@ func (e *WindowCall) String() string {
 	if e.Aggregate != nil {
 		call = e.Aggregate.String()
 	}
-	return fmt.Sprintf("%s specifiedwindowframe(%s, %s, %s)", call, choose(e.Frame.Range, "RangeFrame", "RowFrame"), e.Frame.Start, e.Frame.End)
+	kind := choose(e.Frame.Range, "RangeFrame", "RowFrame")
+	return fmt.Sprintf("%s specifiedwindowframe(%s, %s, %s)", call, kind, e.Frame.Start, e.Frame.End)
 }
 
 func (b Bound) String() string {
-	switch {
-	case b.Edge != nil:
+	if b.Edge != nil {
 		return b.Edge.String()
-	case b.Kind == Preceding:
-		return strconv.FormatInt(-b.Rows, 10)
-	case b.Kind == Following:
-		return strconv.FormatInt(b.Rows, 10)
 	}
-	return [...]string{UnboundedPreceding: "unboundedpreceding$()", CurrentRow: "currentrow$()", UnboundedFollowing: "unboundedfollowing$()"}[b.Kind]
+	switch b.Kind {
+	case UnboundedPreceding:
+		return "unboundedpreceding$()"
+	case Preceding:
+		return strconv.FormatInt(-b.Rows, 10)
+	case Following:
+		return strconv.FormatInt(b.Rows, 10)
+	case UnboundedFollowing:
+		return "unboundedfollowing$()"
+	default:
+		return "currentrow$()"
+	}
 }
 
 func (k SortKey) String() string {

@@ -7,13 +7,28 @@ import (
 	"vonk/internal/lists"
 )
 
-func (t JoinType) String() string {
-	return [...]string{"Inner", "LeftOuter", "RightOuter", "FullOuter", "LeftSemi", "LeftAnti", "ExistenceJoin", "LeftSingle"}[t]
+var joinTypeNames = [...]string{
+	Inner:      "Inner",
+	LeftOuter:  "LeftOuter",
+	RightOuter: "RightOuter",
+	FullOuter:  "FullOuter",
+	LeftSemi:   "LeftSemi",
+	LeftAnti:   "LeftAnti",
+	Existence:  "ExistenceJoin",
+	LeftSingle: "LeftSingle",
 }
 
-func (s Strategy) String() string {
-	return [...]string{"none", "broadcast", "merge", "shuffle_hash", "shuffle_replicate_nl"}[s]
+func (t JoinType) String() string { return joinTypeNames[t] }
+
+var strategyNames = [...]string{
+	NoStrategy:          "none",
+	Broadcast:           "broadcast",
+	SortMerge:           "merge",
+	ShuffleHash:         "shuffle_hash",
+	ReplicateNestedLoop: "shuffle_replicate_nl",
 }
+
+func (s Strategy) String() string { return strategyNames[s] }
 
 func (n *Scan) String() string {
 	return fmt.Sprintf("Relation [%s] %s", List(n.Columns), n.Table.Describe().Format)
@@ -64,7 +79,8 @@ func (n *Window) String() string {
 }
 
 func (n *GroupLimit) String() string {
-	return fmt.Sprintf("WindowGroupLimit [%s], [%s], %s(), %d, Partial", List(n.PartitionBy), List(n.OrderBy), choose(n.Dense, "dense_rank", "rank"), n.Count)
+	rank := choose(n.Dense, "dense_rank", "rank")
+	return fmt.Sprintf("WindowGroupLimit [%s], [%s], %s(), %d, Partial", List(n.PartitionBy), List(n.OrderBy), rank, n.Count)
 }
 
 func (n *Limit) String() string {
@@ -89,8 +105,9 @@ func (n *Repartition) String() string {
 		return "RebalancePartitions [" + List(KeyExprs(n.Keys)) + "]"
 	case ByRange:
 		return fmt.Sprintf("RepartitionByExpression [%s], %d", List(n.Keys), n.Partitions)
+	default:
+		return fmt.Sprintf("RepartitionByExpression [%s], %d", List(KeyExprs(n.Keys)), n.Partitions)
 	}
-	return fmt.Sprintf("RepartitionByExpression [%s], %d", List(KeyExprs(n.Keys)), n.Partitions)
 }
 
 func (n *Sample) String() string {
@@ -120,7 +137,7 @@ func Branches(n Node) []Node {
 	return append(branches, Inputs(n)...)
 }
 
-// DrawTree draws any tree in the manner of Spark's plans.
+// DrawTree draws any tree in the style of Spark's plans.
 func DrawTree[T any](root T, label func(T) string, children func(T) []T) string {
 	var text strings.Builder
 	var draw func(node T, lead, indent string)

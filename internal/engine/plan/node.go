@@ -183,7 +183,7 @@ type Window struct {
 	Calls       []Item // of *WindowCall
 }
 
-// GroupLimit may drop a row once Count others of its group come strictly before it. It spares a Window
+// GroupLimit may drop a row once Count others of its group come strictly before it. It saves a Window from sorting
 // the rows whose rank is too high to be kept, and only the optimizer makes it.
 type GroupLimit struct {
 	At

@@ -33,19 +33,28 @@ func (n *Write) Output() []*Column         { return nil }
 
 func (n *Join) Output() []*Column {
 	left := n.Left.Output()
-	switch n.Type {
-	case LeftSemi, LeftAnti:
-		return left
-	case Existence:
+	if n.Type == Existence {
 		return append(slices.Clip(left), n.Mark)
 	}
+	if !n.Type.HasRightColumns() {
+		return left
+	}
+
 	out := slices.Concat(left, n.Right.Output())
-	for i, col := range out {
-		if isLeft := i < len(left); n.Type == FullOuter || (n.Type != Inner && isLeft == (n.Type == RightOuter)) {
-			out[i] = col.AsNullable()
-		}
+	padsLeft, padsRight := n.Type.PadsWithNulls()
+	if padsLeft {
+		allowNulls(out[:len(left)])
+	}
+	if padsRight {
+		allowNulls(out[len(left):])
 	}
 	return out
+}
+
+func allowNulls(columns []*Column) {
+	for i, col := range columns {
+		columns[i] = col.AsNullable()
+	}
 }
 
 // Define returns the item that computes e as a new column.
@@ -53,14 +62,11 @@ func Define(name string, e Expr) Item {
 	return Item{NewColumn(name, e.DataType(), e.IsNullable()), e}
 }
 
+// PassOne returns the item that passes a column through.
+func PassOne(col *Column) Item { return Item{col, col} }
+
 // Pass returns the items that pass the columns through.
-func Pass(columns []*Column) []Item {
-	items := make([]Item, len(columns))
-	for i, col := range columns {
-		items[i] = Item{col, col}
-	}
-	return items
-}
+func Pass(columns []*Column) []Item { return lists.Map(columns, PassOne) }
 
 // Passes reports whether the item passes a column through, rather than defining one.
 func (item Item) Passes() bool {
@@ -103,4 +109,15 @@ func NewColumns(schema *types.Type) []*Column {
 		col.Metadata = field.Metadata
 		return col
 	})
+}
+
+// IndexOf returns the position of a column among others, or -1.
+func IndexOf(columns []*Column, col *Column) int {
+	return slices.IndexFunc(columns, func(other *Column) bool { return other.ID == col.ID })
+}
+
+// IsOneRow reports whether n is the one row without columns that SELECT 1 reads.
+func IsOneRow(n Node) bool {
+	values, ok := n.(*Values)
+	return ok && values.Rows.Len == 1 && len(values.Columns) == 0
 }

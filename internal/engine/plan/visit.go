@@ -10,19 +10,23 @@ type visitor struct {
 	onColumn func(*Column) *Column // a column that is defined here
 
 	// rewrite is set when the visited value is a shallow copy that takes the callbacks' results.
-	rewrite, changed bool
+	rewrite bool
+	changed bool // a callback has returned something other than its argument
 }
 
+// part shows one part to a callback, unless either is nil.
 func part[T comparable](v *visitor, slot *T, on func(T) T) {
 	var none T
 	if on == nil || *slot == none {
 		return
 	}
 	if result := on(*slot); v.rewrite && result != *slot {
-		*slot, v.changed = result, true
+		*slot = result
+		v.changed = true
 	}
 }
 
+// parts visits each element of a list. A rewrite gets a copy of the list, which the original still shares.
 func parts[T any](v *visitor, list *[]T, visit func(*T)) {
 	if v.rewrite {
 		*list = slices.Clone(*list)

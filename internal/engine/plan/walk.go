@@ -50,6 +50,9 @@ func MapInputs[T Tree](t T, f func(Node) Node) T { return rewritten(t, visitor{o
 // MapExprs returns t with each of its Exprs mapped, or t itself if f changed none.
 func MapExprs[T Tree](t T, f func(Expr) Expr) T { return rewritten(t, visitor{onExpr: f}) }
 
+// WithInput returns a node that has one input, with that input replaced.
+func WithInput(n, input Node) Node { return MapInputs(n, func(Node) Node { return input }) }
+
 // Transform rewrites a plan from the leaves up. It does not enter subqueries.
 func Transform(n Node, f func(Node) Node) Node {
 	return f(MapInputs(n, func(input Node) Node { return Transform(input, f) }))
@@ -123,7 +126,8 @@ func (s ColumnSet) Covers(e Expr) bool {
 // order of first use. For a subquery's plan these are its outer references.
 func Free[T Tree](trees ...T) []*Column {
 	var read []*Column
-	seen, defined := ColumnSet{}, ColumnSet{}
+	seen := ColumnSet{}
+	defined := ColumnSet{}
 	var v visitor
 	v.onNode = func(n Node) Node { n.visit(&v); return n }
 	v.onColumn = func(col *Column) *Column {

@@ -11,6 +11,7 @@ package analyze
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -18,6 +19,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/invariants"
 )
 
 // maxDepth bounds the nesting of relations and expressions together.
@@ -28,7 +30,22 @@ const maxDepth = 20_000
 func Analyze(ctx context.Context, session Session, query ast.Relation) (_ *ast.Resolved, err error) {
 	defer catch(&err)
 	bound := newAnalyzer(ctx, session).relation(query)
+	if invariants.Enabled {
+		verify(bound)
+	}
 	return &ast.Resolved{Rel: *query.Common(), Plan: bound.node, Binding: bound}, nil
+}
+
+// verify fails unless a relation's plan is well formed, and has exactly the columns that its names stand for.
+func verify(r *relation) {
+	problem := plan.Check(r.node, nil)
+	same := func(f field, col *plan.Column) bool { return f.ID == col.ID && f.Type.Equal(col.Type) }
+	if problem == nil && !slices.EqualFunc(r.fields, r.node.Output(), same) {
+		problem = fmt.Errorf("it should give the columns [%s]", plan.List(r.columns()))
+	}
+	if problem != nil {
+		check(sparkerr.Internal("the result of analysis is not a valid plan: %v\n%s", problem, plan.Format(r.node)))
+	}
 }
 
 // Constant returns the value of an expression that reads no column.

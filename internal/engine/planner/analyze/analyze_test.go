@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/invariants"
 )
 
 // The SQL side of analysis is tested in package sqltest. These tests cover what SQL cannot say.
@@ -88,6 +89,9 @@ func chain(length int) ast.Relation {
 }
 
 func TestAChainAllocatesInProportionToItsLength(t *testing.T) {
+	if invariants.Enabled {
+		t.Skip("checking the plan visits every column of every link")
+	}
 	allocations := func(length int) float64 {
 		query := chain(length)
 		return testing.AllocsPerRun(1, func() { mustBind(t, query) })

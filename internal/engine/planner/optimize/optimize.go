@@ -20,6 +20,7 @@ import (
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
+	"vonk/internal/invariants"
 )
 
 // ExcludedRules turns optional rules off. Spark's names exclude nothing, but for sparksLocalRule.
@@ -116,17 +117,32 @@ func Optimize[P Program](n plan.Node, env *function.Env, compile func([]plan.Exp
 		sizes:    estimate.New(env.Context),
 		improved: map[plan.Node]plan.Node{},
 	}
+	if invariants.Enabled {
+		o.verify("the optimizer's input", n, plan.Check(n, nil))
+	}
 	result := o.run(improving(), o.run(lowering(), n))
+	if invariants.Enabled {
+		o.verify("the optimizer's result", result, checkExecutable(result))
+	}
 	if o.err != nil {
 		return nil, o.err
 	}
 	return withColumns(result, n.Output()), nil
 }
 
+// run applies rules in order, until one fails.
 func (o *optimizer) run(rules []rule, n plan.Node) plan.Node {
 	for _, r := range rules {
-		if o.err == nil && (r.required || !slices.Contains(o.excluded, r.name)) {
-			n = r.apply(o, n)
+		if o.err != nil {
+			break
+		}
+		if !r.required && slices.Contains(o.excluded, r.name) {
+			continue
+		}
+		before := n
+		n = r.apply(o, n)
+		if invariants.Enabled && o.err == nil {
+			o.verify("the result of the rule "+r.name, n, plan.CheckRewrite(before, n))
 		}
 	}
 	return n

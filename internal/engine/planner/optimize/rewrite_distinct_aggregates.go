@@ -172,3 +172,4 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinc
 	}
 	return project(upper, results)
 }
+func isDistinctCall(item plan.Item) bool { return aggregateCall(item).Distinct }
