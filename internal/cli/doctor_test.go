@@ -76,7 +76,7 @@ func TestInsightCommands(t *testing.T) {
 		code int
 		want string
 	}{
-		{[]string{"doctor", slow}, 0, `^nightly .*\nSlow: Skewed keys.*\nTo win about 43.5 s (?s:.*)!! 2 tasks(?s:.*)█`},
+		{[]string{"doctor", slow}, 0, `^nightly .*\nSlow: Skewed keys.*\nTo save about 43.5 s (?s:.*)!! 2 tasks(?s:.*)█`},
 		{[]string{"doctor", healthy, "--fail-on", "note"}, 0, `\nHealthy: `},
 		{[]string{"doctor", slow, "--fail-on", "warning"}, 1, `skew-join`},
 		{[]string{"doctor", slow, "--fail-on", "fatal"}, 2, `note, warning or critical`},

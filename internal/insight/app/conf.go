@@ -11,9 +11,6 @@ import (
 	"vonk/internal/eventlog"
 )
 
-// OnVonk reports whether vonk's engine ran the application, and not a JVM.
-func (a *App) OnVonk() bool { return a.Env.Spark["spark.vonk.version"] != "" }
-
 // Local reports whether the driver ran the tasks itself.
 func (a *App) Local() bool {
 	driver := a.executors[Driver]
@@ -26,7 +23,10 @@ var versionNumbers = regexp.MustCompile(`^(\d+)\.(\d+)`)
 func (a *App) AtLeast(major, minor int) bool {
 	match := versionNumbers.FindStringSubmatch(a.SparkVersion)
 	if match == nil {
-		return a.OnVonk()
+		match = versionNumbers.FindStringSubmatch(a.Engine().AssumedVersion)
+	}
+	if match == nil {
+		return false
 	}
 	hasMajor, _ := strconv.Atoi(match[1]) // the pattern allows only digits
 	hasMinor, _ := strconv.Atoi(match[2])

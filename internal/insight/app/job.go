@@ -35,6 +35,9 @@ type Job struct {
 // Cancelled reports whether the job was stopped on purpose, as adaptive execution does to stages it no longer needs.
 func (j *Job) Cancelled() bool { return j.Status == Failed && cancellation.MatchString(j.Error) }
 
+// FailedByError reports whether the job failed without being cancelled.
+func (j *Job) FailedByError() bool { return j.Status == Failed && !j.Cancelled() }
+
 var cancellation = regexp.MustCompile(`^(\[SPARK_JOB_CANCELLED\] )?Job \d+ cancelled`)
 
 // Stage is one attempt at a stage.

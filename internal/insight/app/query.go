@@ -152,7 +152,7 @@ func (a *App) applyToQuery(event eventlog.Event) {
 		q.End = a.see(e.Time)
 		q.Error = e.Error
 		q.Status = Succeeded
-		if e.Error != "" || slices.ContainsFunc(q.Jobs, func(j *Job) bool { return j.Status == Failed && !j.Cancelled() }) {
+		if e.Error != "" || slices.ContainsFunc(q.Jobs, (*Job).FailedByError) {
 			q.Status = Failed
 		}
 	case *eventlog.DriverUpdates:

@@ -79,6 +79,12 @@ func (t *Tasks) HasMetrics(row int) bool { return t.withoutMetrics.At(row) == 0 
 // Outcome says how a task ended.
 func (t *Tasks) Outcome(row int) Outcome { return Outcome(t.outcome.At(row)) }
 
+// IsResubmission reports whether a row is only the second end of a task, so that its time is counted elsewhere.
+func (t *Tasks) IsResubmission(row int) bool {
+	reason := t.Reasons[row]
+	return reason != nil && reason.Kind == Resubmitted
+}
+
 // Executor is where a task ran.
 func (t *Tasks) Executor(row int) *Executor { return t.app.Executors[t.executor.At(row)] }
 

@@ -116,7 +116,7 @@ func (l *ledger) causes() []Cause {
 			l.book(replanned, p.DeltaSeconds, p)
 		}
 	}
-	l.book(l.diagnosed(func(f *doctor.Finding, _ bool) bool { return slices.Contains(inDriver, f.Rule) }, driverTime), idle, Pair{})
+	l.book(l.diagnosed(func(f *doctor.Finding, _ bool) bool { return doctor.Explain(f.Rule).DelaysDriver }, driverTime), idle, Pair{})
 
 	var causes []Cause
 	for _, a := range l.accounts {
@@ -124,9 +124,6 @@ func (l *ledger) causes() []Cause {
 	}
 	return causes
 }
-
-// inDriver lists the doctor's rules whose cost is time with no task running.
-var inDriver = []string{"driver-idle", "long-lineage", "large-collect", "actions-in-loop", "large-broadcast", "small-files-read", "small-files-write"}
 
 // split shares a pair's change among its factors, in proportion to the logarithms of their ratios, which add up exactly.
 func (l *ledger) split(p Pair) {
@@ -229,7 +226,7 @@ func (l *ledger) explain(a *account) (summary string, fixes []string) {
 			was, is = a.pairs[at].Before, a.pairs[at].After
 		}
 		return fmt.Sprintf("The plan is the same, and `%s` %s from %s to %s (%s to %s).", cmp.Or(is.table, "its input"), either(a.seconds, "grew", "shrank"),
-			units.Count(was.Rows), units.Of(is.Rows, "row"), units.Bytes(was.Bytes), units.Bytes(is.Bytes)), []string{doctor.Explain(inputGrowth).Remedy}
+			units.Count(was.Rows), units.Of(is.Rows, "row"), units.Bytes(was.Bytes), units.Bytes(is.Bytes)), []string{doctor.InputGrowth.Fix}
 	case fewerExecutors:
 		return fmt.Sprintf("The run had %s where the first had %d.", units.Of(is.Cores, "core"), was.Cores),
 			[]string{"Look at the cluster's queue and quota, and at `spark.executor.instances` or `spark.dynamicAllocation.maxExecutors`."}

@@ -21,19 +21,22 @@ type cache struct {
 }
 
 func (r *run) findCaches() []*cache {
-	scans := slices.DeleteFunc(slices.Collect(r.plans.Of(plan.CacheScan)), func(scan *plan.Op) bool { return len(scan.Writers()) == 0 })
 	newest := map[*app.Stage]*app.RDD{} // a cache built on another has both in its stage
 	for _, rdd := range r.Cached {
-		if len(rdd.Stages) > 0 && (newest[rdd.Stages[0]] == nil || rdd.ID > newest[rdd.Stages[0]].ID) {
+		if len(rdd.Stages) == 0 {
+			continue
+		}
+		if other := newest[rdd.Stages[0]]; other == nil || rdd.ID > other.ID {
 			newest[rdd.Stages[0]] = rdd
 		}
 	}
+
 	var caches []*cache
+	scans := keepIf(slices.Collect(r.plans.Of(plan.CacheScan)), func(scan *plan.Op) bool { return len(scan.Writers()) > 0 })
 	for _, group := range groupBy(scans, func(scan *plan.Op) *plan.Op { return scan.Inputs[0] }) {
-		c := &cache{root: group[0].Inputs[0], scans: group}
-		c.readers = slices.DeleteFunc(slices.Clone(group), func(scan *plan.Op) bool { return len(scan.Columns()) == 0 })
-		c.rdd = newest[c.root.Stages()[0]]
-		caches = append(caches, c)
+		root := group[0].Inputs[0]
+		readers := keepIf(group, func(scan *plan.Op) bool { return len(scan.Columns()) > 0 })
+		caches = append(caches, &cache{root: root, scans: group, readers: readers, rdd: newest[root.Stages()[0]]})
 	}
 	return caches
 }
@@ -58,7 +61,7 @@ func (c *cache) columns() (used []string, cached int) {
 		used = append(used, columnNames(reader.Columns())...)
 	}
 	used = distinct(used)
-	if op := c.root.Skip(plan.Filter, plan.Sort, plan.Exchange, plan.Coalesce); op.Kind == plan.Project || op.Kind == plan.Scan {
+	if op := c.root.Skip(plan.Filter, plan.Sort, plan.Exchange, plan.Coalesce); op.Is(plan.Project, plan.Scan) {
 		for _, column := range op.Columns() {
 			cached++
 			if match := moreFields.FindStringSubmatch(column); match != nil {

@@ -11,63 +11,46 @@ import (
 
 var driverIdle = &Rule{
 	ID: "driver-idle",
-	Sign: "For long spans no task runs: the driver is in Python, waits for another system, lists files or commits output. " +
-		"Starting up is not counted, and in a shell, a notebook or a stream this is at most a note.",
-	Remedy: "Move the driver's work into Spark. Release executors while they are not needed.",
-	find:   findDriverIdle,
-}
-
-// startUp is how long the first session takes to make, in milliseconds. Execution ids count up for the life of a JVM,
-// so a first id above 0 shows one that has run queries before.
-func (r *run) startUp() int64 {
-	switch {
-	case r.vonk:
-		return 3000 // Python imports PySpark
-	case len(r.Queries) > 0 && r.Queries[0].ID > 0:
-		return 500
-	}
-	return 15_000
+	Sign: "No task runs for long periods: the driver runs Python code, waits for another system, lists files or commits output. " +
+		"Start-up is not counted, and in a shell, a notebook or a stream this is at most a note.",
+	Fix:          "Move the driver's work into Spark. Release executors while they are not needed.",
+	Picture:      RunPicture,
+	DelaysDriver: true,
+	find:         findDriverIdle,
 }
 
 func findDriverIdle(r *run) []*Finding {
-	planning := int64(250 * r.slowness) // what any query takes
-	if len(r.ran) == 0 || !r.HasStart || r.Log.Compacted || r.MissingParts > 0 || r.Forgotten > 0 {
+	const (
+		minGapMillis  = 500    // a shorter gap has no cause to point at
+		minFraction   = 5      // the gaps must add up to a fifth of the run
+		savedShare    = 0.75   // the work still has to be done somewhere
+		releaseMillis = 60_000 // by default, dynamic allocation releases an executor after a minute
+		dynamicKey    = "spark.dynamicAllocation.enabled"
+	)
+	mayLackJobs := !r.HasStart || r.Log.Compacted || r.MissingParts > 0 || r.Forgotten > 0
+	if len(r.stagesRun) == 0 || mayLackJobs {
 		return nil
 	}
 	ready := r.Start
 	if capacities := r.Capacities(); len(capacities) > 0 {
 		ready = max(ready, capacities[0].Time)
 	}
-	var idle int64
-	var longest simulate.Span
-	allowance := r.startUp()
-	for i, gap := range r.idle {
-		gap.Start = max(gap.Start, ready)
-		excess := max(0, gap.Millis()-planning)
-		if i < 4 { // classes are loaded over the first few steps
-			excused := min(excess, allowance)
-			excess, allowance = excess-excused, allowance-excused
-		}
-		idle += excess
-		if excess > 0 && gap.Millis() > longest.Millis() {
-			longest = gap
-		}
-	}
-	if longest.Millis() < 500 || 5*idle < r.Millis() {
+	idle, longest := r.avoidableIdleTime(ready)
+	if longest.Millis() < minGapMillis || minFraction*idle < r.Millis() {
 		return nil
 	}
 
-	f := r.inStages()
-	f.driver = 0.75 * float64(idle) // the work still has to be done somewhere
+	f := r.newFinding()
 	if r.interactive {
-		f.ceiling = Note
-		f.driver = 0
-		f.floor = Note
+		f.minSeverity, f.maxSeverity = Note, Note
+	} else {
+		f.driverMillis = savedShare * float64(idle)
 	}
-	f.say("No task runs for %s of the %s run.", units.Millis(r.idle.Within(ready, r.Last)), units.Millis(r.Millis()))
+	f.summarize("No task runs for %s of the %s run.", units.Millis(r.idle.Within(ready, r.Last)), units.Millis(r.Millis()))
 	r.explainGap(f, longest)
-	if key := "spark.dynamicAllocation.enabled"; !r.Local() && !r.onDatabricks() && !r.Enabled(nil, key, false) && longest.Millis() > 60e3 {
-		f.fix("Release idle executors: `--conf %s=true`, with a shuffle service or shuffle tracking.", key)
+	holdsExecutors := !r.Local() && !r.onDatabricks() && !r.Enabled(nil, dynamicKey, false)
+	if holdsExecutors && longest.Millis() > releaseMillis {
+		f.addFix("Release idle executors: `--conf %s=true`, with a shuffle service or shuffle tracking.", dynamicKey)
 	}
 	if len(f.Fixes) == 0 {
 		return nil
@@ -75,10 +58,35 @@ func findDriverIdle(r *run) []*Finding {
 	return []*Finding{f}
 }
 
-// explainGap says where in the program the gap lies.
-func (r *run) explainGap(f *Finding, gap simulate.Span) {
-	var before, after *app.Stage
-	for _, s := range r.ran {
+// avoidableIdleTime sums the gaps after the first executor was ready, less what planning and start-up need.
+func (r *run) avoidableIdleTime(ready int64) (millis int64, longest simulate.Span) {
+	const (
+		planningMillis = 250 // what any query takes
+		startUpGaps    = 4   // classes are loaded over the first few steps
+	)
+	startUp := r.engine.StartUpMillis
+	if len(r.Queries) > 0 && r.Queries[0].ID > 0 { // execution ids count up for the life of a process
+		startUp = r.engine.WarmStartUpMillis
+	}
+	for i, gap := range r.idle {
+		gap.Start = max(gap.Start, ready)
+		excess := max(0, gap.Millis()-int64(planningMillis*r.hostSlowdown))
+		if i < startUpGaps {
+			excused := min(excess, startUp)
+			excess -= excused
+			startUp -= excused
+		}
+		millis += excess
+		if excess > 0 && gap.Millis() > longest.Millis() {
+			longest = gap
+		}
+	}
+	return millis, longest
+}
+
+// stagesAround returns the last stage before a gap and the first after it. Either may be nil.
+func (r *run) stagesAround(gap simulate.Span) (before, after *app.Stage) {
+	for _, s := range r.stagesRun {
 		if s.LastFinish <= gap.Start && (before == nil || s.LastFinish > before.LastFinish) {
 			before = s
 		}
@@ -86,9 +94,15 @@ func (r *run) explainGap(f *Finding, gap simulate.Span) {
 			after = s
 		}
 	}
-	place := func(s *app.Stage, otherwise string) string {
+	return before, after
+}
+
+// explainGap says where in the program the gap is.
+func (r *run) explainGap(f *Finding, gap simulate.Span) {
+	before, after := r.stagesAround(gap)
+	place := func(s *app.Stage, fallback string) string {
 		if s == nil {
-			return otherwise
+			return fallback
 		}
 		source := StageSource(r.plans, s)
 		f.Source = cmp.Or(f.Source, source)
@@ -97,24 +111,27 @@ func (r *run) explainGap(f *Finding, gap simulate.Span) {
 		}
 		return "stage " + units.Count(s.ID) + " (" + source + ")"
 	}
-	f.note("The longest span is %s, between %s and %s.", units.Millis(gap.Millis()), place(before, "the start"), place(after, "the end"))
+	f.addEvidence("The longest gap is %s, between %s and %s.",
+		units.Millis(gap.Millis()), place(before, "the start"), place(after, "the end"))
 
 	middle := gap.Start + gap.Millis()/2
-	inQuery := slices.IndexFunc(r.Queries, func(q *app.Query) bool { return q.Start > 0 && q.Start <= middle && q.End >= middle })
+	open := slices.IndexFunc(r.Queries, func(q *app.Query) bool { return q.Start > 0 && q.Start <= middle && q.End >= middle })
 	switch {
 	case after != nil && after.Submitted > 0 && after.Submitted < middle:
-		f.note("Stage %d had been submitted, and was waiting for an executor.", after.ID)
-		f.fix("Look at the cluster's queue and at how long executors take to start, or keep some with `spark.dynamicAllocation.minExecutors`.")
-	case inQuery >= 0 && (after == nil || after.Query() != r.Queries[inQuery]):
-		f.Query = new(r.Queries[inQuery].ID)
-		f.note("It lies inside query %d, after its tasks: the driver commits files or updates the catalog.", *f.Query)
-		f.fix("Write fewer files and partitions. On an object store, use a committer that does not rename.")
-	case inQuery >= 0:
-		f.Query = new(r.Queries[inQuery].ID)
-		f.note("It lies inside query %d: the driver plans it, lists files or builds a broadcast.", *f.Query)
-		f.fix("Give the reader a schema and fewer paths, and shorten a long plan with `localCheckpoint()`.")
+		f.addEvidence("Stage %d had been submitted, and was waiting for an executor.", after.ID)
+		f.addFix("Check the cluster's queue and how long executors take to start, " +
+			"or keep some with `spark.dynamicAllocation.minExecutors`.")
+	case open >= 0 && (after == nil || after.Query() != r.Queries[open]):
+		f.Query = new(r.Queries[open].ID)
+		f.addEvidence("It is inside query %d, after its tasks: the driver commits files or updates the catalog.", *f.Query)
+		f.addFix("Write fewer files and partitions. On an object store, use a committer that does not rename.")
+	case open >= 0:
+		f.Query = new(r.Queries[open].ID)
+		f.addEvidence("It is inside query %d: the driver plans it, lists files or builds a broadcast.", *f.Query)
+		f.addFix("Give the reader a schema and fewer paths, and shorten a long plan with `localCheckpoint()`.")
 	case !r.interactive:
-		f.note("No query is open then, so the time goes to the script's own code.")
-		f.fix("Move that code into Spark: read files with `spark.read`, and turn loops over rows into DataFrame operations or `mapInPandas`.")
+		f.addEvidence("No query is running then, so the time goes to the script's own code.")
+		f.addFix("Move that code into Spark: read files with `spark.read`, " +
+			"and turn loops over rows into DataFrame operations or `mapInPandas`.")
 	}
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"regexp"
 	"strings"
 
 	"vonk/internal/insight/units"
@@ -8,44 +9,56 @@ import (
 
 var driverOOM = &Rule{
 	ID: "driver-oom",
-	Sign: "The driver runs out of memory. No event records that, so the sign is a query's error or the script's traceback, " +
-		"or a log that stops dead just after results worth a quarter of the driver's heap.",
-	Remedy: "As for `large-collect`, or drop a large broadcast. Raise the driver's memory last.",
-	check:  checkShuffle, explains: []string{"large-collect", "large-broadcast", "driver-idle", "gc-pressure"},
-	find: func(r *run) []*Finding { return append(reportedDriverOOM(r), inferredDriverOOM(r)...) },
+	Sign: "The driver runs out of memory. No event records that, so the sign is a query's error, the script's traceback, " +
+		"or a log that ends abruptly just after results as large as a quarter of the driver's heap.",
+	Fix:             "Collect less, as for `large-collect`, or remove a large broadcast. Raise the driver's memory as a last resort.",
+	Picture:         StagePicture,
+	check:           checkShuffle,
+	explains:        []*Rule{largeCollect, largeBroadcast, driverIdle, gcPressure},
+	find:            inferDriverOOM,
+	errorPattern:    regexp.MustCompile(`Not enough memory to build and broadcast`),
+	describeFailure: describeDriverOOM,
 }
 
-var reportedDriverOOM = reportFailures("driver-oom", func(r *run, cause *failure, f *Finding) {
-	f.say("%s runs out of memory in the driver.", cause.where())
-	f.note("%s", headline(cause.text))
-	if strings.Contains(cause.text, "broadcast") {
-		f.fix("Drop the `F.broadcast` hint, or lower `%s`.", broadcastThreshold)
-	} else {
-		r.collectLess(f, nil)
-	}
-	r.moreDriverMemory(f)
-})
+// resultExpansion is how many times larger a task's compressed result is in the driver's heap.
+const resultExpansion = 4
 
-func inferredDriverOOM(r *run) []*Finding {
-	if r.Complete() || len(r.ran) == 0 || r.vonk || r.onDatabricks() {
+func describeDriverOOM(r *run, cause *failure, f *Finding) {
+	f.summarize("%s runs out of memory in the driver.", cause.place())
+	f.addEvidence("%s", headline(cause.text))
+	if strings.Contains(cause.text, "broadcast") {
+		f.addFix("Remove the `F.broadcast` hint, or lower `%s`.", broadcastThresholdKey)
+	} else {
+		addCollectFixes(f)
+	}
+	r.addDriverMemoryFix(f)
+}
+
+// inferDriverOOM finds a driver that died without an error.
+func inferDriverOOM(r *run) []*Finding {
+	if r.Complete() || len(r.stagesRun) == 0 || !r.engine.HasJVM || r.onDatabricks() {
 		return nil
 	}
-	last := r.ran[len(r.ran)-1]
-	sent := r.collected(last)
-	if sent < r.DriverHeap()/4 {
+	last := r.stagesRun[len(r.stagesRun)-1]
+	sent := r.collectedBytes(last)
+	if sent < r.DriverHeap()/resultExpansion {
 		return nil
 	}
-	f := r.inStages(last)
+
+	f := r.newFinding(last)
 	f.Failure = true
-	f.say("The log stops dead after stage %d sent %s to a driver with a heap of %s: it probably ran out of memory.", last.ID, units.Bytes(sent), units.Bytes(r.DriverHeap()))
-	f.note("Results are compressed, and grow several times when unpacked. If the application is still running, it is at risk.")
-	r.collectLess(f, last)
-	r.moreDriverMemory(f)
+	f.summarize("The log ends abruptly after stage %d sent %s to a driver with a heap of %s: it probably ran out of memory.",
+		last.ID, units.Bytes(sent), units.Bytes(r.DriverHeap()))
+	f.addEvidence("Results are compressed, and take several times that size in memory. If the application is still running, it is at risk.")
+	addCollectFixes(f)
+	r.addArrowFix(f, last)
+	r.addDriverMemoryFix(f)
 	return []*Finding{f}
 }
 
-func (r *run) moreDriverMemory(f *Finding) {
-	if !r.vonk {
-		f.fix("Give the driver more than its %s: `--driver-memory %s`", units.Bytes(r.DriverHeap()), megabytes(4*r.DriverHeap()))
+func (r *run) addDriverMemoryFix(f *Finding) {
+	heap := r.DriverHeap()
+	if r.engine.HasJVM {
+		f.addFix("Give the driver more than its %s: `--driver-memory %s`", units.Bytes(heap), megabytes(resultExpansion*heap))
 	}
 }

@@ -13,15 +13,15 @@ import (
 
 // failure is one thing that went wrong, traced to its first cause.
 type failure struct {
-	// rule is the id of the rule that reports it.
-	rule string
+	// rule is the one that reports it.
+	rule *Rule
 	// text is the error of the first cause.
 	text string
 	// fatal says that a job or the script failed; otherwise retries got past it.
 	fatal bool
-	// caught says that the script went on after its job had failed.
+	// caught says that the script continued after its job had failed.
 	caught bool
-	// stages has the one where it began first. It is empty for a failure in the driver.
+	// stages starts with the one where it began. It is empty for a failure in the driver.
 	stages []*app.Stage
 	// executor is the one that it began on, if that is known.
 	executor *app.Executor
@@ -31,225 +31,8 @@ type failure struct {
 	killed bool
 }
 
-// The first pattern that matches an error decides its rule.
-var errorKinds = []struct {
-	rule    string
-	pattern *regexp.Regexp
-}{
-	{"max-result-size", regexp.MustCompile(`maxResultSize`)},
-	{"driver-oom", regexp.MustCompile(`Not enough memory to build and broadcast`)},
-	{"missing-module", regexp.MustCompile(`ModuleNotFoundError|ImportError: No module named`)},
-	{"not-serializable", regexp.MustCompile(`NotSerializableException|Task not serializable|PicklingError|cannot pickle|can't pickle`)},
-	{"executor-oom", regexp.MustCompile(`OutOfMemory|MemoryError|OUT_OF_MEMORY|UNABLE_TO_ACQUIRE_MEMORY|(?i:code:? 52\b|status:? 52\b)|` + containerKill)},
-	{"executor-lost", regexp.MustCompile(`ExecutorLostFailure|FetchFailed|^Resubmitted`)},
-}
-
-const containerKill = `OOMKilled|exceeding (physical |virtual )?memory limits|beyond (the )?'?(?i:physical|virtual)'? memory`
-
-func classify(text string) string {
-	for _, kind := range errorKinds {
-		if kind.pattern.MatchString(units.Clip(text, 20_000)) {
-			return kind.rule
-		}
-	}
-	return "task-failure"
-}
-
-// taskFailures lists the distinct ways in which the tasks of some stages failed, earliest first.
-func (r *run) taskFailures(stages []*app.Stage) []*failure {
-	type ended struct {
-		stage *app.Stage
-		row   int
-	}
-	var tasks []ended
-	for _, s := range stages {
-		for row := 0; s.Failed > 0 && row < s.Tasks.Len(); row++ {
-			if s.Tasks.Outcome(row) == app.TaskFailed {
-				tasks = append(tasks, ended{s, row})
-			}
-		}
-	}
-	slices.SortStableFunc(tasks, func(x, y ended) int {
-		return cmp.Compare(x.stage.Tasks.Finish.At(x.row), y.stage.Tasks.Finish.At(y.row))
-	})
-
-	var failures []*failure
-	rules := map[string]string{}
-	for _, task := range tasks {
-		reason := task.stage.Tasks.Reasons[task.row]
-		executor := task.stage.Tasks.Executor(task.row)
-		text := strings.TrimPrefix(reason.Class+": "+reason.Message, ": ")
-		switch reason.Kind {
-		case "ExecutorLostFailure", "FetchFailed", app.Resubmitted:
-			// These only echo the loss of an executor, whose removal says why.
-			executor = cmp.Or(r.Executor(reason.Executor), executor)
-			text = reason.Kind + ": " + cmp.Or(executor.RemovedReason, reason.Message)
-		default:
-			if _, cause, ok := strings.Cut(reason.Trace, "\nCaused by: "); ok {
-				text += "\nCaused by: " + cause
-			}
-		}
-		if rules[text] == "" {
-			rules[text] = classify(text)
-		}
-		at := slices.IndexFunc(failures, func(f *failure) bool { return f.rule == rules[text] })
-		if at < 0 {
-			failures = append(failures, &failure{rule: rules[text], text: cmp.Or(text, reason.Kind), executor: executor, stages: []*app.Stage{task.stage}})
-		} else if f := failures[at]; f.stages[len(f.stages)-1] != task.stage && !slices.Contains(f.stages, task.stage) {
-			f.stages = append(f.stages, task.stage)
-		}
-	}
-	return failures
-}
-
-func (r *run) findFailures(ending Ending) []*failure {
-	var failures []*failure
-	var survived []*app.Stage
-	traceback := strings.TrimSpace(ending.Traceback)
-	for _, stages := range groupBy(r.Stages, func(s *app.Stage) *app.Job { return s.Job }) {
-		if f := r.fatalFailure(stages[0].Job, stages); f != nil {
-			f.caught = ending.Succeeded
-			failures = append(failures, f)
-		} else {
-			survived = append(survived, stages...)
-		}
-	}
-	explained := len(failures) > 0 && r.endsInFailedJob()
-	last := len(r.Queries) - 1
-	mayHaveRaised := !ending.Succeeded && ending.ExitCode <= signalBase && !r.interactive
-	switch {
-	case explained:
-	case traceback != "":
-		f := inDriver(traceback)
-		f.inScript = true
-		failures, explained = append(failures, f), true
-	// A query that fails before or after its jobs ends the script only if nothing follows it.
-	case last >= 0 && r.Queries[last].Error != "" && len(failures) == 0 && mayHaveRaised:
-		failures = append(failures, inDriver(r.Queries[last].Error))
-		explained = true
-	}
-	if f := r.unexplainedExit(ending.ExitCode, explained); f != nil {
-		failures = append(failures, f)
-	}
-	return append(failures, r.taskFailures(survived)...)
-}
-
-// wentOn reports whether the application outlived its failed jobs: it ran another after them, with success, and did not die later.
-func (r *run) wentOn() bool {
-	if len(r.Jobs) == 0 || r.ExitCode != 0 || r.Jobs[len(r.Jobs)-1].Status != app.Succeeded || r.endsInFailedJob() {
-		return false
-	}
-	last := r.Jobs[len(r.Jobs)-1]
-	before := func(f *failure) bool {
-		return f.fatal && len(f.stages) > 0 && f.stages[0].Job != nil && f.stages[0].Job.Completed > 0 && f.stages[0].Job.Completed <= last.Submitted
-	}
-	return slices.ContainsFunc(r.failures, before) && !slices.ContainsFunc(r.failures, func(f *failure) bool { return f.fatal && !before(f) })
-}
-
-func (r *run) endsInFailedJob() bool {
-	if len(r.Jobs) == 0 {
-		return false
-	}
-	last := r.Jobs[len(r.Jobs)-1]
-	failed := func(j *app.Job) bool { return j.Status == app.Failed && !j.Cancelled() }
-	return failed(last) || (last.Query != nil && slices.ContainsFunc(last.Query.Jobs, failed))
-}
-
-func inDriver(text string) *failure {
-	f := &failure{rule: classify(text), text: text, fatal: true}
-	if f.rule == "executor-oom" {
-		f.rule = "driver-oom"
-	}
-	return f
-}
-
-var shutDown = regexp.MustCompile(`SparkContext was shut down|SparkContext has been shutdown`)
-
-// fatalFailure returns why a job failed, or nil if it did not.
-func (r *run) fatalFailure(job *app.Job, stages []*app.Stage) *failure {
-	if job == nil || job.Status == app.Succeeded {
-		return nil
-	}
-	causes := r.taskFailures(stages)
-	memory := slices.IndexFunc(causes, func(f *failure) bool { return f.rule == "executor-oom" })
-	if job.Status == app.Running || job.Cancelled() {
-		// In local mode a task that runs out of memory takes the driver, and so the log, with it.
-		if memory < 0 || !r.Local() || (job.Cancelled() && !shutDown.MatchString(job.Error)) {
-			return nil
-		}
-		causes[memory].fatal = true
-		return causes[memory]
-	}
-
-	rule := classify(job.Error)
-	cause := slices.IndexFunc(causes, func(f *failure) bool { return f.rule == rule })
-	if memory >= 0 && (rule == "executor-lost" || rule == "task-failure") {
-		cause = memory
-	} else if cause < 0 && rule == "task-failure" && len(causes) > 0 {
-		cause = 0
-	}
-	if cause >= 0 {
-		causes[cause].fatal = true
-		return causes[cause]
-	}
-	failed := slices.DeleteFunc(slices.Clone(stages), func(s *app.Stage) bool { return s.Status != app.Failed })
-	return &failure{rule: rule, text: job.Error, fatal: true, stages: failed}
-}
-
-// reportFailures makes a rule's find function out of what is particular to it.
-func reportFailures(rule string, describe func(*run, *failure, *Finding)) func(*run) []*Finding {
-	return func(r *run) (found []*Finding) {
-		for _, cause := range r.failures {
-			if cause.rule != rule {
-				continue
-			}
-			f := r.inStages(cause.stages...)
-			f.Failure, f.floor = cause.fatal && !cause.caught, Note
-			f.Source = cmp.Or(userFrame(cause.text), f.Source)
-			f.subject = digits.ReplaceAllString(units.Clip(headline(cause.text), 60), "")
-			describe(r, cause, f)
-			r.countLosses(cause, f)
-			found = append(found, f)
-		}
-		return found
-	}
-}
-
-// countLosses says what the failed tasks cost, and has the cure take them and the repeated stages out.
-func (r *run) countLosses(cause *failure, f *Finding) {
-	var failed int
-	var lost int64
-	for _, s := range cause.stages {
-		failed += s.Failed
-		for row, reason := range s.Tasks.Reasons {
-			if s.Tasks.Outcome(row) == app.TaskFailed && reason.Kind != app.Resubmitted {
-				lost += s.Tasks.Millis(row)
-			}
-		}
-		f.cure.Add(func(tasks []simulate.Task) []simulate.Task {
-			return slices.DeleteFunc(tasks, func(t simulate.Task) bool { return t.Row >= 0 && s.Tasks.Outcome(int(t.Row)) == app.TaskFailed })
-		}, s)
-		for _, parent := range r.parents(s) {
-			if parent.Attempt > 0 {
-				f.keep(0, parent)
-			}
-		}
-	}
-	switch {
-	case cause.caught:
-		f.note("The job failed, and the script caught the error.")
-	case failed > 0 && cause.fatal:
-		f.note("%s failed, after %s of work, and the job gave up.", units.Of(failed, "task"), units.Millis(lost))
-		if r.wentOn() {
-			f.note("The application went on, and its last job succeeded.")
-		}
-	case failed > 0:
-		f.note("%s had to run again, which lost %s of work. The job went on.", units.Of(failed, "task"), units.Millis(lost))
-	}
-}
-
-// where is "Stage 3" or "The driver".
-func (f *failure) where() string {
+// place is "Stage 3", "The script" or "A query".
+func (f *failure) place() string {
 	switch {
 	case len(f.stages) > 0:
 		return stageNames(f.stages[:1])
@@ -259,34 +42,234 @@ func (f *failure) where() string {
 	return "A query"
 }
 
-var (
-	digits        = regexp.MustCompile(`\d+`)
-	pythonFrame   = regexp.MustCompile(`File "([^"]+)", line (\d+)|was called from\s+(\S+):(\d+)`)
-	libraryFile   = regexp.MustCompile(`site-packages|dist-packages|pyspark[./]|py4j|/lib/python\d|^<frozen|/vonk/(shim|worker)`)
-	pythonError   = regexp.MustCompile(`(?m)^[\w.]*(Error|Exception|Exit|Interrupt)\b.*`)
-	abortPreamble = regexp.MustCompile(`^Job aborted due to stage failure: (Task \d+ in stage .*?most recent failure: Lost task .*?\): )?`)
-	javaPackage   = regexp.MustCompile(`^([a-z_][a-z_0-9]*\.)+([A-Z])`)
-	javaCause     = regexp.MustCompile(`(?m)^Caused by: (.*)`)
-)
-
-// userFrame is the innermost line of the user's own code in an error, or "".
-func userFrame(text string) string {
-	for _, match := range slices.Backward(pythonFrame.FindAllStringSubmatch(text, 500)) {
-		if file := match[1] + match[3]; !libraryFile.MatchString(file) {
-			return file + ":" + match[2] + match[4]
+// ruleForError returns the rule that reports an error.
+func ruleForError(text string) *Rule {
+	const longestSearched = 20_000 // an error may quote megabytes of data
+	text = units.Clip(text, longestSearched)
+	for _, rule := range errorRules {
+		if rule.errorPattern.MatchString(text) {
+			return rule
 		}
 	}
-	return ""
+	return taskFailure
 }
 
-// headline is the one line of an error that says what happened.
-func headline(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(abortPreamble.ReplaceAllString(text, "")), "\n")
-	if at := strings.LastIndex(text, "Traceback (most recent call last)"); at >= 0 {
-		line = cmp.Or(pythonError.FindString(text[at:]), line)
-	} else if causes := javaCause.FindAllStringSubmatch(text, 20); len(causes) > 0 {
-		line = causes[len(causes)-1][1]
+func (r *run) findFailures(ending Ending) []*failure {
+	var failures []*failure
+	var survived []*app.Stage
+	for _, stages := range groupBy(r.Stages, func(s *app.Stage) *app.Job { return s.Job }) {
+		if f := r.jobFailure(stages[0].Job, stages); f != nil {
+			f.caught = ending.Succeeded
+			failures = append(failures, f)
+		} else {
+			survived = append(survived, stages...)
+		}
 	}
-	line, _, _ = strings.Cut(line, " SQLSTATE: ")
-	return units.Clip(javaPackage.ReplaceAllString(strings.TrimSpace(line), "$2"), 300)
+
+	exitExplained := len(failures) > 0 && r.endsInFailedJob()
+	if !exitExplained {
+		if f := r.driverFailure(ending, len(failures) > 0); f != nil {
+			failures = append(failures, f)
+			exitExplained = true
+		}
+	}
+	if f := r.unexplainedExit(ending.ExitCode, exitExplained); f != nil {
+		failures = append(failures, f)
+	}
+	return append(failures, r.taskFailures(survived)...)
+}
+
+// driverFailure returns the error outside any job that ended the script, or nil.
+func (r *run) driverFailure(ending Ending, hasFailedJobs bool) *failure {
+	f := &failure{text: strings.TrimSpace(ending.Traceback), fatal: true}
+	f.inScript = f.text != ""
+
+	// A query that fails before or after its jobs ends the script only if nothing follows it.
+	mayHaveRaised := !ending.Succeeded && ending.ExitCode <= signalBase && !r.interactive
+	if !f.inScript && mayHaveRaised && !hasFailedJobs && len(r.Queries) > 0 {
+		f.text = r.Queries[len(r.Queries)-1].Error
+	}
+	if f.text == "" {
+		return nil
+	}
+
+	f.rule = ruleForError(f.text)
+	if f.rule == executorOOM {
+		f.rule = driverOOM
+	}
+	return f
+}
+
+var shutDown = regexp.MustCompile(`SparkContext was shut down|SparkContext has been shutdown`)
+
+// jobFailure returns why a job failed, or nil if it did not.
+func (r *run) jobFailure(job *app.Job, stages []*app.Stage) *failure {
+	if job == nil || job.Status == app.Succeeded {
+		return nil
+	}
+	causes := r.taskFailures(stages)
+	outOfMemory := failureOf(causes, executorOOM)
+	if job.Status == app.Running || job.Cancelled() {
+		// In local mode, a task that runs out of memory kills the driver, and so ends the log.
+		cancelledOnPurpose := job.Cancelled() && !shutDown.MatchString(job.Error)
+		if outOfMemory == nil || !r.Local() || cancelledOnPurpose {
+			return nil
+		}
+		outOfMemory.fatal = true
+		return outOfMemory
+	}
+
+	rule := ruleForError(job.Error)
+	cause := failureOf(causes, rule)
+	switch {
+	case outOfMemory != nil && (rule == executorLost || rule == taskFailure):
+		cause = outOfMemory
+	case cause == nil && rule == taskFailure && len(causes) > 0:
+		cause = causes[0]
+	case cause == nil:
+		failed := keepIf(stages, func(s *app.Stage) bool { return s.Status == app.Failed })
+		cause = &failure{rule: rule, text: job.Error, stages: failed}
+	}
+	cause.fatal = true
+	return cause
+}
+
+// failureOf returns the first failure that a rule reports, or nil.
+func failureOf(failures []*failure, rule *Rule) *failure {
+	if at := slices.IndexFunc(failures, func(f *failure) bool { return f.rule == rule }); at >= 0 {
+		return failures[at]
+	}
+	return nil
+}
+
+type failedTask struct {
+	stage *app.Stage
+	row   int
+}
+
+// failedTasks lists those of some stages, earliest first.
+func failedTasks(stages []*app.Stage) []failedTask {
+	var tasks []failedTask
+	for _, s := range stages {
+		for row := 0; s.Failed > 0 && row < s.Tasks.Len(); row++ {
+			if s.Tasks.Outcome(row) == app.TaskFailed {
+				tasks = append(tasks, failedTask{s, row})
+			}
+		}
+	}
+	slices.SortStableFunc(tasks, func(x, y failedTask) int {
+		return cmp.Compare(x.stage.Tasks.Finish.At(x.row), y.stage.Tasks.Finish.At(y.row))
+	})
+	return tasks
+}
+
+// taskError returns why a task failed, and the executor that the error began on.
+func (r *run) taskError(task failedTask) (string, *app.Executor) {
+	reason := task.stage.Tasks.Reasons[task.row]
+	executor := task.stage.Tasks.Executor(task.row)
+	switch reason.Kind {
+	case "ExecutorLostFailure", "FetchFailed", app.Resubmitted:
+		// These only follow from the loss of an executor, whose removal says why.
+		executor = cmp.Or(r.Executor(reason.Executor), executor)
+		return reason.Kind + ": " + cmp.Or(executor.RemovedReason, reason.Message), executor
+	}
+	text := strings.TrimPrefix(reason.Class+": "+reason.Message, ": ")
+	if _, cause, ok := strings.Cut(reason.Trace, "\nCaused by: "); ok {
+		text += "\nCaused by: " + cause
+	}
+	return cmp.Or(text, reason.Kind), executor
+}
+
+// taskFailures lists the distinct ways in which the tasks of some stages failed, earliest first.
+func (r *run) taskFailures(stages []*app.Stage) []*failure {
+	var failures []*failure
+	rules := map[string]*Rule{} // thousands of tasks may have one error
+	for _, task := range failedTasks(stages) {
+		text, executor := r.taskError(task)
+		if rules[text] == nil {
+			rules[text] = ruleForError(text)
+		}
+		f := failureOf(failures, rules[text])
+		if f == nil {
+			failures = append(failures, &failure{rule: rules[text], text: text, executor: executor, stages: []*app.Stage{task.stage}})
+		} else if f.stages[len(f.stages)-1] != task.stage && !slices.Contains(f.stages, task.stage) {
+			f.stages = append(f.stages, task.stage)
+		}
+	}
+	return failures
+}
+
+// outlivedFailures reports whether the application ran a job with success after all that failed, and did not die later.
+func (r *run) outlivedFailures() bool {
+	if len(r.Jobs) == 0 || r.ExitCode != 0 || r.endsInFailedJob() {
+		return false
+	}
+	last := r.Jobs[len(r.Jobs)-1]
+	fatal := keepIf(r.failures, func(f *failure) bool { return f.fatal })
+	for _, f := range fatal {
+		if len(f.stages) == 0 {
+			return false
+		}
+		if job := f.stages[0].Job; job == nil || job.Completed <= 0 || job.Completed > last.Submitted {
+			return false
+		}
+	}
+	return last.Status == app.Succeeded && len(fatal) > 0
+}
+
+func (r *run) endsInFailedJob() bool {
+	if len(r.Jobs) == 0 {
+		return false
+	}
+	last := r.Jobs[len(r.Jobs)-1]
+	return last.FailedByError() || (last.Query != nil && slices.ContainsFunc(last.Query.Jobs, (*app.Job).FailedByError))
+}
+
+// failureFindings reports the failures that were traced to a rule.
+func (r *run) failureFindings(rule *Rule) (found []*Finding) {
+	const comparedLength = 60 // errors that begin the same way, but for their numbers, are one finding
+	for _, cause := range r.failures {
+		if cause.rule != rule {
+			continue
+		}
+		f := r.newFinding(cause.stages...)
+		f.Failure = cause.fatal && !cause.caught
+		f.minSeverity = Note
+		f.Source = cmp.Or(userFrame(cause.text), f.Source)
+		f.subject = withoutNumbers(units.Clip(headline(cause.text), comparedLength))
+		rule.describeFailure(r, cause, f)
+		r.addLostWork(f, cause)
+		found = append(found, f)
+	}
+	return found
+}
+
+// addLostWork says what the failed tasks cost, and that the fix removes them and the repeated stages.
+func (r *run) addLostWork(f *Finding, cause *failure) {
+	var failed int
+	var lostMillis int64
+	for _, s := range cause.stages {
+		failed += s.Failed
+		for row := range s.Tasks.Reasons {
+			if s.Tasks.Outcome(row) == app.TaskFailed && !s.Tasks.IsResubmission(row) {
+				lostMillis += s.Tasks.Millis(row)
+			}
+		}
+		hasFailed := func(t simulate.Task) bool { return t.Row >= 0 && s.Tasks.Outcome(int(t.Row)) == app.TaskFailed }
+		f.afterFix.Add(simulate.Remove(hasFailed), s)
+		f.scaleTime(0, keepIf(r.parents(s), isRetry)...)
+	}
+
+	tasks, lost := units.Of(failed, "task"), units.Millis(lostMillis)
+	switch {
+	case cause.caught:
+		f.addEvidence("The job failed, and the script caught the error.")
+	case failed > 0 && cause.fatal:
+		f.addEvidence("%s failed after %s of work, and the job was aborted.", tasks, lost)
+		if r.outlivedFailures() {
+			f.addEvidence("The application continued, and its last job succeeded.")
+		}
+	case failed > 0:
+		f.addEvidence("%s had to run again, which lost %s of work. The job continued.", tasks, lost)
+	}
 }

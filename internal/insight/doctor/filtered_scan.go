@@ -1,14 +1,26 @@
 package doctor
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/units"
 )
 
-const partitionsRead = "number of partitions read"
+const (
+	// selectiveRatio is how many rows a very selective filter gets for each that it keeps.
+	selectiveRatio = 20
+	// minKeptRows stands in for a smaller result, so that a filter on a small input never counts as selective.
+	minKeptRows = 500
+	// minTasksToCompare is the fewest tasks of a scan that can show whether the kept rows are stored together.
+	minTasksToCompare = 4
+)
+
+// dropsMost reports whether a filter keeps at most one in so many of some rows.
+func dropsMost(filter *plan.Op, rows, ratio int64) bool {
+	return rows >= ratio*max(filter.Rows(), minKeptRows)
+}
 
 // filteredScan is a scan of which a filter, in the same task, keeps few rows.
 type filteredScan struct {
@@ -16,64 +28,73 @@ type filteredScan struct {
 	conditions   []string
 }
 
+// filteredScans lists the scans of which at most one row in so many is kept.
 func (r *run) filteredScans(ratio int64) (scans []filteredScan) {
 	for scan := range r.plans.Of(plan.Scan) {
 		s := filteredScan{scan: scan}
-		for op := scan.Parent; op != nil && (op.Kind == plan.Filter || op.Kind == plan.Project || op.Kind == plan.PythonUDF); op = op.Parent {
+		for op := scan.Parent; op != nil && op.Is(plan.Filter, plan.Project, plan.PythonUDF); op = op.Parent {
 			// A filter that keeps most of what it gets is not the one to talk about.
 			if op.Kind == plan.Filter && op.Rows() >= 0 && op.Rows() <= op.Inputs[0].Rows()/2 {
-				s.filter, s.conditions = op, append(s.conditions, plan.Conditions(op.Condition())...)
+				s.filter = op
+				s.conditions = append(s.conditions, plan.Conditions(op.Condition())...)
 			}
 		}
-		if len(s.conditions) > 0 && scan.Rows() >= ratio*max(s.filter.Rows(), 500) {
+		if len(s.conditions) > 0 && dropsMost(s.filter, scan.Rows(), ratio) {
 			scans = append(scans, s)
 		}
 	}
 	return scans
 }
 
-// A bare condition compares a column itself with constants, which is all that a file's statistics can answer.
-var bareCondition = regexp.MustCompile(`^(NOT )?\(*(` +
-	`[\pL\pN_]+#\d+L?(\.\w+)*( (=|<=>|<|<=|>|>=|IN|INSET) [^#]*)?|[^#(]* (=|<|<=|>|>=) [\pL\pN_]+#\d+L?|` +
-	`(isnull|StartsWith|EndsWith|Contains)\([\pL\pN_]+#\d+L?[^#]*)\)*$`)
+// columns names those that a condition tests.
+func (s filteredScan) columns(condition string) []string {
+	return columnNames(testedColumns(condition, s.filter.Below()))
+}
 
-func isBare(condition string) bool {
-	parts := plan.Split(condition, " OR ")
-	if len(parts) == 1 {
-		return bareCondition.MatchString(condition)
-	}
-	for _, part := range parts {
-		if slices.ContainsFunc(plan.Conditions(part), func(c string) bool { return !isBare(c) }) {
-			return false
+// testedColumns lists the columns that a condition tests, with the arguments of a Python UDF instead of its result.
+func testedColumns(condition string, below []*plan.Op) []string {
+	var references []string
+	for _, reference := range plan.References(condition) {
+		at := slices.IndexFunc(below, func(op *plan.Op) bool { return op.Kind == plan.PythonUDF && strings.Contains(op.Text, reference) })
+		if at < 0 || !strings.HasPrefix(reference, "pythonUDF") {
+			references = append(references, reference)
+			continue
+		}
+		for _, argument := range plan.References(strings.Join(below[at].Keys(), ",")) {
+			if !strings.HasPrefix(argument, "#") { // the id of the call itself
+				references = append(references, argument)
+			}
 		}
 	}
-	return true
+	return references
 }
 
-func (s filteredScan) columns(condition string) []string {
-	return columnNames(inputsOf(condition, s.filter.Below()))
-}
-
-// tasksKeeping counts the scan's tasks, and those in which the filter kept a row. The others report no count.
-func (s filteredScan) tasksKeeping() (tasks, keeping int) {
+// countTasks counts the scan's tasks, and those in which the filter kept a row. The others report no count.
+func (s filteredScan) countTasks() (tasks, withRows int) {
 	if kept := s.filter.Accumulator(plan.OutputRows); kept != nil {
-		keeping = len(slices.DeleteFunc(kept.Values.Values(), func(rows int64) bool { return rows == 0 }))
+		withRows = len(keepIf(kept.Values.Values(), func(rows int64) bool { return rows != 0 }))
 	}
-	return s.scan.Stages()[0].Succeeded, keeping
+	return s.scan.Stages()[0].Succeeded, withRows
 }
 
-// report starts a finding whose cure is to read little more than the rows that are kept.
-func (s filteredScan) report(r *run) *Finding {
-	f := r.atOp(s.filter)
+// newFinding starts a finding whose fix is to read little more than the rows that are kept.
+func (s filteredScan) newFinding(r *run) *Finding {
+	const (
+		maxScanTimes   = 8    // where the stage takes far longer than its scan, the time goes to the rows that are kept
+		skippableShare = 0.88 // footers and partly matching row groups still have to be read
+	)
+	stages := s.scan.Stages()
+	read, kept := s.scan.Rows(), s.filter.Rows()
+	f := r.newFindingAt(s.filter)
 	f.subject = s.scan.Table()
-	f.note("The scan emits %s from %s of files, and the filter keeps %s (%s).", units.Of(s.scan.Rows(), "row"),
-		units.Bytes(s.scan.Metric(plan.BytesRead)), units.Count(s.filter.Rows()), units.Percent(s.filter.Rows(), s.scan.Rows()))
-	f.note("%s.", r.took(s.scan.Stages()...))
-	// Where the stage spends far longer than its scan, the time goes to the rows that are kept.
-	most := taskMillis(s.scan.Stages())
-	if reading := s.scan.Metric("scan time"); reading > 0 && s.filter.Skip(plan.Filter, plan.Project) == s.scan {
-		most = 8 * float64(reading)
+	f.addEvidence("The scan reads %s from %s of files, and the filter keeps %s (%s).",
+		units.Of(read, "row"), units.Bytes(s.scan.Metric(plan.BytesRead)), units.Count(kept), units.Percent(kept, read))
+	f.addEvidence("%s.", r.describeTime(stages...))
+
+	millis := taskMillis(stages)
+	if scanMillis := s.scan.Metric(plan.ScanTime); scanMillis > 0 && s.filter.Skip(plan.Filter, plan.Project) == s.scan {
+		millis = maxScanTimes * float64(scanMillis)
 	}
-	f.trim(most, 0.88*(1-units.Ratio(s.filter.Rows(), s.scan.Rows())), s.scan.Stages()...)
+	f.cutTime(millis, skippableShare*(1-units.Ratio(kept, read)), stages...)
 	return f
 }

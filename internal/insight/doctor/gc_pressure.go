@@ -6,61 +6,82 @@ import (
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
+	"vonk/internal/insight/sizing"
 	"vonk/internal/insight/units"
 )
 
 var gcPressure = &Rule{
-	ID:     "gc-pressure",
-	Sign:   "Garbage collection takes about a fifth of task time, or more. Under a tenth is healthy.",
-	Remedy: "Cache less. Make partitions smaller. Give more memory. Keep an executor to about five cores.",
-	check:  checkGC,
-	find:   findGCPressure,
+	ID:      "gc-pressure",
+	Sign:    "Garbage collection takes about a fifth of task time, or more. Under a tenth is healthy.",
+	Fix:     "Cache less. Make partitions smaller. Add memory. Limit an executor to about five cores.",
+	Picture: ExecutorsPicture,
+	check:   checkGC,
+	find:    findGCPressure,
 }
 
 // gcShare counts the time to deserialize a task too, because Spark's GC time does.
 func gcShare(stages ...*app.Stage) float64 {
-	return min(1, units.Ratio(total(stages, eventlog.GCTime), total(stages, eventlog.RunTime)+total(stages, eventlog.DeserializeTime)))
+	millis := sumMetric(stages, eventlog.RunTime) + sumMetric(stages, eventlog.DeserializeTime)
+	return min(1, units.Ratio(sumMetric(stages, eventlog.GCTime), millis))
+}
+
+func hasGCPressure(s *app.Stage) bool {
+	const (
+		minShare      = 0.15 // a little under the share for a finding, so that borderline stages are counted in it
+		minTaskMillis = 50   // a pause that hits shorter tasks, or a JVM's first ones, was not caused by them
+	)
+	return gcShare(s) >= minShare && s.Sum[eventlog.RunTime] >= max(s.Sum[eventlog.DeserializeTime], minTaskMillis*int64(s.Succeeded))
 }
 
 func findGCPressure(r *run) []*Finding {
-	const healthy, unhealthy = 0.05, 0.18
-	stages := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool {
-		// A pause that falls on a JVM's first tasks, or on tasks of a few milliseconds, is not of their making.
-		return gcShare(s) < 0.15 || s.Sum[eventlog.RunTime] < max(s.Sum[eventlog.DeserializeTime], 50*int64(s.Succeeded))
-	})
-	const leastPauses = 500 // milliseconds for each core; a few collections come whatever the heap
-	if r.vonk || gcShare(stages...) < unhealthy || total(stages, eventlog.GCTime) < leastPauses*int64(r.cores) {
+	const (
+		healthyShare     = 0.05 // what remains after the fix
+		severeShare      = 0.3  // an alarm even if the rest of the run is healthy
+		minMillisPerCore = 500  // a few collections happen whatever the heap
+		concurrentCost   = 1.5  // the metric counts pauses only, and a full heap also takes cores for concurrent marking
+		maxSavedShare    = 0.8  // the tasks' own work remains
+	)
+	stages := keepIf(r.stagesRun, hasGCPressure)
+	share := gcShare(stages...)
+	if !r.engine.HasJVM || share < sizing.HighGCShare || sumMetric(stages, eventlog.GCTime) < minMillisPerCore*int64(r.cores) {
 		return nil
 	}
 	slices.SortStableFunc(stages, func(x, y *app.Stage) int { return cmp.Compare(y.Sum[eventlog.GCTime], x.Sum[eventlog.GCTime]) })
 	worst := stages[0]
-	f := r.inStages(stages...)
-	f.say("Garbage collection takes %s of the task time of stage %d.", units.Percent(gcShare(worst), 1), worst.ID)
-	f.note("Over the whole run it takes %s of %s (%s).", units.Millis(total(r.ran, eventlog.GCTime)),
-		units.Millis(total(r.ran, eventlog.RunTime)), units.Percent(gcShare(r.ran...), 1))
 	slots := max(1, r.Slots(worst.Tasks.Executor(0)))
-	f.note("%s share a heap of %s.", units.Of(slots, "task"), units.Bytes(r.Heap()))
-	if gcShare(r.ran...) < unhealthy && gcShare(stages...) < 0.3 {
-		f.ceiling = Note
+	overallShare := gcShare(r.stagesRun...)
+
+	f := r.newFinding(stages...)
+	f.summarize("Garbage collection takes %s of the task time of stage %d.", units.Percent(gcShare(worst), 1), worst.ID)
+	f.addEvidence("Over the whole run it takes %s of %s (%s).", units.Millis(sumMetric(r.stagesRun, eventlog.GCTime)),
+		units.Millis(sumMetric(r.stagesRun, eventlog.RunTime)), units.Percent(overallShare, 1))
+	f.addEvidence("A heap of %s serves %s at a time.", units.Bytes(r.Heap()), units.Of(slots, "task"))
+	if overallShare < sizing.HighGCShare && share < severeShare {
+		f.maxSeverity = Note
 	}
 	for _, s := range stages {
-		// The metric counts pauses only. A full heap also takes cores for concurrent marking.
-		f.keep(1-min(0.8, 1.5*(gcShare(s)-healthy)), s)
+		f.scaleTime(1-min(maxSavedShare, concurrentCost*(gcShare(s)-healthyShare)), s)
 	}
 
-	if slices.ContainsFunc(r.Cached, func(rdd *app.RDD) bool { return rdd.Level.Memory }) {
-		f.fix("Cache less: select only the columns that are used again, and `unpersist()` when done.")
-	}
-	if worst.ShuffleRead() > int64(worst.Succeeded)*mib {
-		f.fix("Give each task less to hold: `repartition(%d, ...)` before stage %d, which has %s.", 4*worst.Succeeded, worst.ID, units.Of(worst.Succeeded, "task"))
-	} else if size := r.Size(worst.Query(), maxPartitionBytes, 1, 128*mib); size >= 8*mib {
-		if each := min(size, InputBytes(r.plans, worst)/int64(worst.Succeeded)); each >= 8*mib {
-			f.set("Give each task less to hold", maxPartitionBytes, megabytes(each/4))
-		}
-	}
-	r.moreMemory(f)
-	if slots > 5 && !r.Local() {
-		f.set("Use more, smaller executors", "spark.executor.cores", 5)
+	r.addLessGarbageFixes(f, worst)
+	r.addMemoryFix(f)
+	if slots > sizing.CoresPerExecutor && !r.Local() {
+		f.addSetting("Use more, smaller executors", "spark.executor.cores", sizing.CoresPerExecutor)
 	}
 	return []*Finding{f}
+}
+
+func (r *run) addLessGarbageFixes(f *Finding, s *app.Stage) {
+	if slices.ContainsFunc(r.Cached, func(rdd *app.RDD) bool { return rdd.Level.Memory }) {
+		f.addFix("Cache less: select only the columns that are used again, and `unpersist()` when done.")
+	}
+	tasks := int64(s.Succeeded)
+	split := min(r.splitSize(s.Query()), InputBytes(r.plans, s)/tasks)
+	switch {
+	case s.ShuffleRead() > tasks*mib:
+		f.addFix("Give each task less data: `repartition(%d, ...)` before stage %d, which has %s.",
+			taskShrinkFactor*tasks, s.ID, units.Of(tasks, "task"))
+	case split >= minSplitToShrink:
+		f.addSetting("Give each task less data", splitSizeKey, megabytes(split/taskShrinkFactor))
+	}
 }

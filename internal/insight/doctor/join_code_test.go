@@ -54,7 +54,7 @@ func TestJoinSnippets(t *testing.T) {
 	}
 }
 
-func TestKeysAreSpeltOutOnlyWhenTheyAreTheWholeCondition(t *testing.T) {
+func TestKeysAreWrittenOutOnlyWhenTheyAreTheWholeCondition(t *testing.T) {
 	for text, isWhole := range map[string]bool{
 		"SortMergeJoin(skew=true) [key#2L], [key#7L], Inner":                                                true,
 		"ShuffledHashJoin [key#2L], [key#7L], Inner, BuildRight":                                            true,

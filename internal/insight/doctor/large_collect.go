@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"slices"
 	"strings"
 
 	"vonk/internal/eventlog"
@@ -12,61 +11,86 @@ import (
 
 var largeCollect = &Rule{
 	ID: "large-collect",
-	Sign: "Tasks send many megabytes of rows to the driver, by `collect` or `toPandas`, and the cores then wait while one process " +
-		"unpacks and works through them.",
-	Remedy: "Aggregate or limit in Spark first. Write large results to storage. Stream them with `toLocalIterator`. Use Arrow for `toPandas`.",
-	check:  checkShuffle, explains: []string{"driver-idle", "gc-pressure", "too-few-partitions", "actions-in-loop"},
-	find: findLargeCollect,
+	Sign: "Tasks send many megabytes of rows to the driver, for `collect` or `toPandas`, and the cores then wait while one process " +
+		"deserializes and processes them.",
+	Fix: "Aggregate or limit in Spark first. Write large results to storage. Stream them with `toLocalIterator`. " +
+		"Use Arrow for `toPandas`.",
+	Picture:      RunPicture,
+	DelaysDriver: true,
+	check:        checkShuffle,
+	explains:     []*Rule{driverIdle, gcPressure, tooFewPartitions, actionsInLoop},
+	find:         findLargeCollect,
 }
 
-// collected is the size of the rows that a stage sent to the user's code. Each result also carries the task's metrics.
-func (r *run) collected(s *app.Stage) int64 {
-	const overhead = 16 << 10
-	if out := r.plans.Output(s); !s.IsResult || (out != nil && out.Kind == plan.Broadcast) {
+// collectedBytes is the size of the rows that a stage sent to the user's code.
+func (r *run) collectedBytes(s *app.Stage) int64 {
+	const metricsBytes = 16 * kib // each result also carries the task's metrics
+	if !s.IsResult || r.feedsBroadcast(s) {
 		return 0
 	}
-	if s.Job != nil && strings.Contains(s.Job.Properties["spark.job.description"]+s.Job.Properties["spark.job.tags"], "broadcast exchange") {
-		return 0
+	return max(0, s.Sum[eventlog.ResultSize]-metricsBytes*int64(s.Tasks.Len()))
+}
+
+func (r *run) feedsBroadcast(s *app.Stage) bool {
+	if out := r.plans.Output(s); out != nil && out.Kind == plan.Broadcast {
+		return true
 	}
-	return max(0, s.Sum[eventlog.ResultSize]-overhead*int64(s.Tasks.Len()))
+	if s.Job == nil {
+		return false
+	}
+	return strings.Contains(s.Job.Properties["spark.job.description"]+s.Job.Properties["spark.job.tags"], "broadcast exchange")
 }
 
 func findLargeCollect(r *run) (found []*Finding) {
-	senders := slices.DeleteFunc(slices.Clone(r.ran), func(s *app.Stage) bool { return r.collected(s) == 0 || inLibrary(s) })
+	const (
+		largeBytes = 8 * mib // compressed; Python takes seconds to make rows of it
+		manyRows   = 200_000 // narrow rows compress well, and cost Python as much
+		// To make Python rows of compressed bytes and loop over them, at most; and to encode and send them.
+		driverMillisPerByte, taskMillisPerByte = 2e-3, 30e-6
+		// The script still does something with a smaller result, and the tasks still compute their rows.
+		driverShare, maxTaskShare = 0.9, 0.6
+	)
+	senders := keepIf(r.stagesRun, func(s *app.Stage) bool { return r.collectedBytes(s) > 0 && !startedByLibrary(s) })
 	for _, stages := range groupBy(senders, func(s *app.Stage) string { return s.Name }) {
-		var bytes, rows, waiting int64
+		var bytes, rows, waitMillis int64
 		for _, s := range stages {
 			if ops := r.plans.In(s); len(ops) > 0 {
 				rows += max(0, ops[0].Rows())
 			}
-			bytes += r.collected(s)
-			waiting += r.idle.Around(s.LastFinish).Millis()
+			bytes += r.collectedBytes(s)
+			waitMillis += r.idle.Around(s.LastFinish).Millis()
 		}
-		if bytes < 8*mib && (bytes < mib || rows < 200_000) { // narrow rows compress well, and cost Python as much
+		if isLarge := bytes >= largeBytes || (bytes >= mib && rows >= manyRows); !isLarge {
 			continue
 		}
-		const mostPerByte, packingPerByte = 2e-3, 30e-6 // to make Python rows of compressed bytes and go over them; to encode and send them
-		f := r.inStages(stages...)
+
+		f := r.newFinding(stages...)
 		f.subject = stages[0].Name
-		f.driver = 0.9 * min(float64(waiting), float64(bytes)*mostPerByte*r.slowness)
-		f.trim(r.engineCost(float64(bytes)*packingPerByte), 0.6, stages...)
-		f.say("%s of results go to the driver, and the cores then wait %s for it.", units.Bytes(bytes), units.Millis(waiting))
-		f.note("%s.", r.took(stages...))
+		f.driverMillis = driverShare * min(float64(waitMillis), float64(bytes)*driverMillisPerByte*r.hostSlowdown)
+		f.cutTime(r.engineCost(float64(bytes)*taskMillisPerByte), maxTaskShare, stages...)
+		f.summarize("%s of results go to the driver, and the cores then wait %s for it.", units.Bytes(bytes), units.Millis(waitMillis))
+		f.addEvidence("%s.", r.describeTime(stages...))
 		if rows > 0 {
-			f.note("They are %s.", units.Of(rows, "row"))
+			f.addEvidence("The results have %s.", units.Of(rows, "row"))
 		}
-		r.collectLess(f, stages[0])
+		addCollectFixes(f)
+		r.addArrowFix(f, stages[0])
 		found = append(found, f)
 	}
 	return found
 }
 
-// collectLess adds the fixes for sending the driver too much. The stage may be nil.
-func (r *run) collectLess(f *Finding, s *app.Stage) {
-	const arrow = "spark.sql.execution.arrow.pyspark.enabled"
-	f.fix("Do the work in Spark and collect only its answer: `df.groupBy(...).agg(...).collect()`, or `df.limit(n)` for a look.")
-	f.fix("If all rows are needed, write them (`df.write.parquet(...)`), or take them a partition at a time with `df.toLocalIterator()`.")
-	if s != nil && strings.HasPrefix(s.Name, "toPandas") && !r.vonk && r.AtLeast(3, 0) && !r.Enabled(s.Query(), arrow, false) {
-		f.set("Have `toPandas` use Arrow", arrow, true)
+// addCollectFixes adds the fixes for sending the driver too much.
+func addCollectFixes(f *Finding) {
+	f.addFix("Do the work in Spark and collect only its result: `df.groupBy(...).agg(...).collect()`, or `df.limit(n)` for a preview.")
+	f.addFix("If all rows are needed, write them (`df.write.parquet(...)`), " +
+		"or fetch them one partition at a time with `df.toLocalIterator()`.")
+}
+
+func (r *run) addArrowFix(f *Finding, s *app.Stage) {
+	const arrowKey = "spark.sql.execution.arrow.pyspark.enabled"
+	usesArrow := r.engine.AlwaysUsesArrow || r.Enabled(s.Query(), arrowKey, false)
+	if strings.HasPrefix(s.Name, "toPandas") && !usesArrow && r.AtLeast(3, 0) {
+		f.addSetting("Make `toPandas` use Arrow", arrowKey, true)
 	}
 }

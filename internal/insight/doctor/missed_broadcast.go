@@ -9,79 +9,82 @@ import (
 
 var missedBroadcast = &Rule{
 	ID: "missed-broadcast",
-	Sign: "A join shuffles a large side to meet one that measures a tenth of it or less, and is small enough to copy to every executor: " +
-		"32 MiB, or more on large heaps.",
-	Remedy: "Wrap the small side in `F.broadcast`, or raise `spark.sql.autoBroadcastJoinThreshold`.",
-	check:  checkPlan, explains: []string{"aqe-off"},
-	find: findMissedBroadcast,
+	Sign: "A join shuffles a large side although the other is a tenth of its size or less, " +
+		"and small enough to copy to every executor: 32 MiB, or more on large heaps.",
+	Fix:      "Wrap the small side in `F.broadcast`, or raise `spark.sql.autoBroadcastJoinThreshold`.",
+	Picture:  PlanPicture,
+	check:    checkPlan,
+	explains: []*Rule{aqeOff},
+	find:     findMissedBroadcast,
 }
 
-const broadcastThreshold = "spark.sql.autoBroadcastJoinThreshold"
-
-// broadcastLimit is the size that is safe to broadcast. A hash table takes several times the size of its rows.
+// broadcastLimit is the size that is safe to broadcast.
 func (r *run) broadcastLimit() int64 {
-	return max(32*mib, min(256*mib, min(r.Heap(), r.DriverHeap())/100))
-}
-
-// canBroadcast reports whether a join allows that side to be copied: it cannot be one whose unmatched rows are kept.
-func canBroadcast(join *plan.Op, side int) bool {
-	switch join.JoinType() {
-	case "Inner", "Cross":
-		return true
-	case "RightOuter":
-		return side == 0
-	case "FullOuter", "":
-		return false
-	}
-	return side == 1
+	const (
+		heapFraction      = 100       // a hash table takes several times the size of its rows, and a query may have several
+		alwaysSafe        = 32 * mib  // fits even the default heap
+		largestWorthwhile = 256 * mib // the driver collects and sends it alone
+	)
+	return max(alwaysSafe, min(largestWorthwhile, min(r.Heap(), r.DriverHeap())/heapFraction))
 }
 
 func findMissedBroadcast(r *run) (found []*Finding) {
+	const minSizeRatio = 10 // sides of similar size gain little, since every executor gets a copy
 	for join := range r.plans.Of(plan.ShuffledJoin, plan.BroadcastJoin) {
-		for side := range 2 {
+		for _, side := range []int{leftSide, rightSide} {
 			if !join.IsJoin() || !canBroadcast(join, side) {
 				continue
 			}
-			// The small side's rows are never more than those that its exchange carried.
+			// The small side never has more rows than its exchange carried.
 			small := join.Inputs[side].Skip(plan.Sort, plan.Project, plan.Filter, plan.Aggregate, plan.Broadcast)
-			large := join.Inputs[1-side].Skip(plan.Sort, plan.Project)
-			if small.Kind != plan.Exchange || large.Kind != plan.Exchange || large.Requested() ||
-				small.Bytes() == 0 || small.Bytes() > r.broadcastLimit() || large.Bytes() < 10*small.Bytes() {
+			large := join.Inputs[opposite(side)].Skip(plan.Sort, plan.Project)
+			if small.Kind != plan.Exchange || !isRequiredExchange(large) {
 				continue
 			}
-			found = append(found, r.unbroadcastJoin(join, side, small, large))
+			if bytes := small.Bytes(); bytes != 0 && bytes <= r.broadcastLimit() && large.Bytes() >= minSizeRatio*bytes {
+				found = append(found, r.describeMissedBroadcast(join, side, small, large))
+			}
 		}
 	}
 	return found
 }
 
-func (r *run) unbroadcastJoin(join *plan.Op, side int, small, large *plan.Op) *Finding {
-	f := r.atOp(join)
+func (r *run) describeMissedBroadcast(join *plan.Op, smallSide int, small, large *plan.Op) *Finding {
+	const (
+		defaultThreshold   = 10 * mib
+		lateBroadcastShare = 0.6 // of a shuffle's cost: nothing is sorted, and the rows are read where they were written
+	)
+	f := r.newFindingAt(join)
 	f.subject = small.Table()
-	f.say("A join shuffles %s of %s to meet %s of %s.", units.Bytes(large.Bytes()), named(large, "one side"),
-		units.Bytes(small.Bytes()), named(small, "the other"))
-	f.note("%s on %s has sides of %s and %s.", join.Name, code(strings.Join(join.Keys(), ", ")), units.Count(large.Rows()), units.Of(small.Rows(), "row"))
+	f.summarize("A join shuffles %s of %s to match it with %s of %s.",
+		units.Bytes(large.Bytes()), quoteTable(large, "one side"), units.Bytes(small.Bytes()), quoteTable(small, "the other"))
+	f.addEvidence("%s on %s has sides of %s and %s.",
+		join.Name, quotePlan(strings.Join(join.Keys(), ", ")), units.Count(large.Rows()), units.Of(small.Rows(), "row"))
 	share := 1.0
 	if join.Kind == plan.BroadcastJoin {
-		share = 0.6 // nothing is sorted, and the rows are read where they were written
-		f.note("Adaptive execution switched to a broadcast, but only after the large side had been shuffled.")
+		share = lateBroadcastShare
+		f.addEvidence("Adaptive execution switched to a broadcast, but only after the large side had been shuffled.")
 	}
-	r.dropShuffle(f, large, share)
-	f.note("%s.", r.took(f.stages...))
+	r.cutShuffle(f, large, share)
+	f.addEvidence("%s.", r.describeTime(f.stages...))
 
-	threshold := r.Size(join.Query, broadcastThreshold, 1, 10*mib)
-	if r.vonk && r.Setting(join.Query, broadcastThreshold) != "" {
-		f.fix("Leave `%s` unset: vonk then broadcasts whatever fits in memory.", broadcastThreshold)
+	if r.engine.ChoosesThresholds && r.Setting(join.Query, broadcastThresholdKey) != "" {
+		f.addFix("Leave `%s` unset: %s then chooses it from the available memory.", broadcastThresholdKey, r.EngineLabel())
 	}
-	f.fix("Broadcast the small side: %s", newJoinCode(join, 1-side).broadcasting(side))
-	switch {
-	case r.vonk:
+	f.addFix("Broadcast the small side: %s", newJoinCode(join, opposite(smallSide)).withBroadcast(smallSide))
+	if r.engine.ChoosesThresholds {
+		return f
+	}
+
+	roomToGrow := 2 * small.Bytes()
+	switch threshold := r.Size(join.Query, broadcastThresholdKey, 1, defaultThreshold); {
 	case threshold < 0:
-		f.set("Automatic broadcasts are turned off; turn them on", broadcastThreshold, megabytes(max(10*mib, 2*small.Bytes())))
+		f.addSetting("Automatic broadcasts are off; turn them on", broadcastThresholdKey, megabytes(max(defaultThreshold, roomToGrow)))
 	case threshold < small.Bytes():
-		f.set("Raise the threshold from "+units.Bytes(threshold), broadcastThreshold, megabytes(2*small.Bytes()+mib))
+		f.addSetting("Raise the threshold from "+units.Bytes(threshold), broadcastThresholdKey, megabytes(roomToGrow+mib))
 	default:
-		f.fix("Remove any `merge` or `shuffle_hash` hint. Without one, Spark overestimated this side; `ANALYZE TABLE` gives it the true size.")
+		f.addFix("Remove any `merge` or `shuffle_hash` hint. If there is none, Spark overestimated this side; " +
+			"`ANALYZE TABLE` gives it the actual size.")
 	}
 	return f
 }

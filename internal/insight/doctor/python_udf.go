@@ -12,67 +12,94 @@ import (
 
 var pythonUDF = &Rule{
 	ID: "python-udf",
-	Sign: "A stage spends much of its time waiting for a Python UDF that is called once a row, whether its rows travel pickled or in Arrow. " +
-		"On Spark, a pandas UDF is at most a note.",
-	Remedy: "Use built-in functions. Failing that, use a pandas UDF, which is called once a batch.",
-	check:  checkPlan,
-	find:   findPythonUDF,
+	Sign: "A stage spends much of its time waiting for a Python UDF that is called once per row, whether its rows are pickled or " +
+		"sent as Arrow. On Spark, a pandas UDF is at most a note.",
+	Fix:     "Use built-in functions. Otherwise use a pandas UDF, which is called once per batch.",
+	Picture: PlanPicture,
+	check:   checkPlan,
+	find:    findPythonUDF,
 }
 
 func findPythonUDF(r *run) (found []*Finding) {
+	const (
+		minShareOfStage = 0.2 // below it, the stage's other work matters more
+		savedShare      = 0.8 // the built-in function has to do the work too
+		maxShareOfStage = 0.9 // and the stage still reads and writes its rows
+	)
 	for op := range r.plans.Of(plan.PythonUDF) {
-		f := r.atOp(op)
-		// The evaluation type 101 is a plain UDF whose rows travel in Arrow batches.
-		stages := op.Stages()
-		byRow := strings.HasPrefix(op.Name, "Batch") || strings.HasSuffix(op.Text, "], 101")
-		run := float64(total(stages, eventlog.RunTime))
-		names, millis := r.measuredUDFs(f, op)
-		if len(names) == 0 {
-			if op.Rows() < 100 || r.vonk {
-				continue
-			}
-			for _, call := range op.Keys() {
-				name, _, _ := strings.Cut(call, "(")
-				names = append(names, "`"+name+"`")
-			}
-			// The JVM's thread is off the CPU while it waits for Python, and on it while it pickles rows.
-			const picklingPerRow, mostPerRow = 0.3e-3, 50
-			cpu := float64(total(stages, eventlog.CPUTime)) / 1e6
-			waiting := run - cpu - float64(total(stages, eventlog.GCTime)+total(stages, eventlog.FetchWaitTime))
-			millis = min(max(0, waiting)+min(cpu/2, float64(op.Rows())*picklingPerRow), float64(op.Rows())*mostPerRow)
-			f.note("The JVM is on the CPU for only %s of the task time.", units.Percent(cpu, run))
-			if !byRow {
-				f.ceiling = Note
-			}
+		f := r.newFindingAt(op)
+		var names []string
+		var millis float64
+		if r.engine.TimesUDFs {
+			names, millis = measuredUDFTime(f, op)
+		} else {
+			names, millis = inferredUDFTime(f, op)
 		}
-		if millis < 0.2*run {
+		stages := op.Stages()
+		runMillis := float64(sumMetric(stages, eventlog.RunTime))
+		if len(names) == 0 || millis < minShareOfStage*runMillis {
 			continue
 		}
-		f.subject = strings.Join(distinct(names), ",")
-		f.say("The Python UDF %s takes about %s of stage %d, for %s.", units.List(distinct(names), 3), units.Percent(min(millis, run), run), stages[0].ID, units.Of(op.Rows(), "row"))
-		f.note("%s.", r.took(stages...))
-		f.trim(0.8*millis, 0.9, stages...) // the built-in has to do the work too
-		f.fix("Write %s with the built-ins of `pyspark.sql.functions`, so that the rows never go to Python.", names[0])
-		if byRow {
-			f.fix("Or make it a `@F.pandas_udf` that works on a whole `pd.Series` at once.")
+
+		names = distinct(names)
+		f.subject = strings.Join(names, ",")
+		f.summarize("The Python UDF %s takes about %s of stage %d, for %s.",
+			units.List(names, 3), units.Percent(min(millis, runMillis), runMillis), stages[0].ID, units.Of(op.Rows(), "row"))
+		f.addEvidence("%s.", r.describeTime(stages...))
+		f.cutTime(savedShare*millis, maxShareOfStage, stages...)
+		f.addFix("Rewrite %s with the built-ins of `pyspark.sql.functions`, so that the rows never go to Python.", names[0])
+		if isCalledPerRow(op) {
+			f.addFix("Or make it a `@F.pandas_udf` that works on a whole `pd.Series` at once.")
 		}
-		f.fix("Call it on fewer rows: filter first, or apply it to the distinct values and join them back.")
+		f.addFix("Call it on fewer rows: filter first, or apply it to the distinct values and join them back.")
 		found = append(found, f)
 	}
 	return found
 }
 
-// measuredUDFs reads the time of each function, which vonk's engine records. The slowest comes first.
-func (r *run) measuredUDFs(f *Finding, op *plan.Op) (names []string, millis float64) {
-	metrics := slices.DeleteFunc(slices.Clone(op.Metrics), func(m eventlog.PlanMetric) bool {
-		return !r.vonk || !strings.HasPrefix(m.Name, "time in ")
-	})
+func isCalledPerRow(udf *plan.Op) bool {
+	// The evaluation type 101 is a plain UDF whose rows are sent in Arrow batches.
+	return strings.HasPrefix(udf.Name, "Batch") || strings.HasSuffix(udf.Text, "], 101")
+}
+
+// measuredUDFTime reads the time of each function from the plan. The slowest comes first.
+func measuredUDFTime(f *Finding, op *plan.Op) (names []string, millis float64) {
+	const prefix = "time in "
+	metrics := keepIf(op.Metrics, func(m eventlog.PlanMetric) bool { return strings.HasPrefix(m.Name, prefix) })
 	slices.SortStableFunc(metrics, func(x, y eventlog.PlanMetric) int { return cmp.Compare(op.Metric(y.Name), op.Metric(x.Name)) })
 	for _, m := range metrics {
-		name := "`" + strings.TrimPrefix(m.Name, "time in ") + "`"
-		spent := float64(op.Metric(m.Name)) / 1e6
-		f.note("%s runs for %s in all.", name, units.Millis(spent))
-		names, millis = append(names, name), millis+spent
+		name := "`" + strings.TrimPrefix(m.Name, prefix) + "`"
+		spent := float64(op.Metric(m.Name)) / nanosPerMilli
+		f.addEvidence("%s runs for %s in total.", name, units.Millis(spent))
+		names = append(names, name)
+		millis += spent
 	}
 	return names, millis
+}
+
+// inferredUDFTime goes by the JVM's thread, which is off the CPU while it waits for Python, and on it while it pickles rows.
+func inferredUDFTime(f *Finding, op *plan.Op) (names []string, millis float64) {
+	const (
+		minRows              = 100 // with fewer, the wait is for Python to start
+		picklingMillisPerRow = 0.3e-3
+		maxMillisPerRow      = 50 // a longer wait is more likely for storage
+	)
+	if op.Rows() < minRows {
+		return nil, 0
+	}
+	for _, call := range op.Keys() {
+		name, _, _ := strings.Cut(call, "(")
+		names = append(names, "`"+name+"`")
+	}
+
+	stages, rows := op.Stages(), float64(op.Rows())
+	running := float64(sumMetric(stages, eventlog.RunTime))
+	cpu := float64(sumMetric(stages, eventlog.CPUTime)) / nanosPerMilli
+	waiting := running - cpu - float64(sumMetric(stages, eventlog.GCTime)+sumMetric(stages, eventlog.FetchWaitTime))
+	pickling := min(cpu/2, rows*picklingMillisPerRow)
+	f.addEvidence("The JVM is on the CPU for only %s of the task time.", units.Percent(cpu, running))
+	if !isCalledPerRow(op) {
+		f.maxSeverity = Note
+	}
+	return names, min(max(0, waiting)+pickling, rows*maxMillisPerRow)
 }

@@ -10,11 +10,13 @@ import (
 
 var redundantShuffle = &Rule{
 	ID: "redundant-shuffle",
-	Sign: "Rows are shuffled and, before anything uses their placement, shuffled again: a `repartition` ahead of a join or an aggregate, " +
-		"a `distinct` after a `groupBy`, or the same key twice.",
-	Remedy: "Remove the step. To reduce partitions without a shuffle, use `coalesce`. Bucket tables that are always joined on one key.",
-	check:  checkShuffle, explains: []string{"missed-broadcast"},
-	find: findRedundantShuffle,
+	Sign: "Rows are shuffled and, before anything uses their partitioning, shuffled again: a `repartition` ahead of a join or " +
+		"an aggregate, a `distinct` after a `groupBy`, or the same key twice.",
+	Fix:      "Remove the step. To reduce partitions without a shuffle, use `coalesce`. Bucket tables that are always joined on one key.",
+	Picture:  PlanPicture,
+	check:    checkShuffle,
+	explains: []*Rule{missedBroadcast},
+	find:     findRedundantShuffle,
 }
 
 func findRedundantShuffle(r *run) (found []*Finding) {
@@ -23,39 +25,45 @@ func findRedundantShuffle(r *run) (found []*Finding) {
 		if next == nil || next.Kind != plan.Exchange || exchange.Rows() <= 0 || len(exchange.Writers()) == 0 {
 			continue
 		}
-		var f *Finding
-		switch consumer := consumerOf(exchange); {
-		case next.Inputs[0].Skip(plan.Project, plan.Filter, plan.Sort) == exchange, exchange.Requested() && !usesPlacement(consumer):
-			f = r.shuffledInVain(exchange, next)
-		case consumer != nil && consumer.Kind == plan.Aggregate && isDistinctOver(next, consumer):
-			f = r.atOp(next)
-			f.subject = "distinct"
-			f.say("A `distinct` shuffles %s that a `groupBy` has just made distinct.", units.Of(next.Rows(), "row"))
-			f.fix("Remove the `distinct()` or `dropDuplicates()` after the aggregate.")
-			r.dropShuffle(f, next, 1)
-		case len(next.Keys()) > 0 && slices.Equal(next.Keys(), exchange.Keys()) && next.Requested():
-			f = r.atOp(next)
-			f.subject = "again"
-			f.say("%s are shuffled by %s a second time.", units.Of(next.Rows(), "row"), code(strings.Join(next.Keys(), ", ")))
-			f.fix("Remove the second `repartition`: the rows are placed by that key already. For fewer partitions, use `coalesce`.")
-			r.dropShuffle(f, next, 1)
-		}
-		if f != nil {
+		if f := r.redundantOfTwo(exchange, next); f != nil {
 			found = append(found, f)
 		}
 	}
 	return found
 }
 
-// usesPlacement reports whether an operator relies on how its input is partitioned. The first half of an aggregate does not.
-func usesPlacement(op *plan.Op) bool {
+// redundantOfTwo reports an exchange or the next one, or returns nil if both are needed.
+func (r *run) redundantOfTwo(exchange, next *plan.Op) *Finding {
+	consumer := consumerOf(exchange)
+	nothingBetween := next.Inputs[0].Skip(plan.Project, plan.Filter, plan.Sort) == exchange
+	if nothingBetween || (exchange.Requested() && !usesPartitioning(consumer)) {
+		return r.unusedShuffle(exchange, next)
+	}
+
+	f := r.newFindingAt(next)
+	switch {
+	case consumer != nil && consumer.Kind == plan.Aggregate && isDistinctOver(next, consumer):
+		f.subject = "distinct"
+		f.summarize("A `distinct` shuffles %s that a `groupBy` has just made distinct.", units.Of(next.Rows(), "row"))
+		f.addFix("Remove the `distinct()` or `dropDuplicates()` after the aggregate.")
+	case len(next.Keys()) > 0 && slices.Equal(next.Keys(), exchange.Keys()) && next.Requested():
+		f.subject = "same key"
+		f.summarize("%s are shuffled by %s a second time.", units.Of(next.Rows(), "row"), quotePlan(strings.Join(next.Keys(), ", ")))
+		f.addFix("Remove the second `repartition`: the rows are already partitioned by that key. For fewer partitions, use `coalesce`.")
+	default:
+		return nil
+	}
+	r.cutShuffle(f, next, 1)
+	return f
+}
+
+// usesPartitioning reports whether an operator, which may be nil, relies on how its input is partitioned.
+func usesPartitioning(op *plan.Op) bool {
 	if op == nil {
 		return false
 	}
-	if op.Kind != plan.Aggregate {
-		return true
-	}
-	return op.Parent == nil || op.Parent.Kind != plan.Exchange
+	isPartialAggregate := op.Kind == plan.Aggregate && op.Parent != nil && op.Parent.Kind == plan.Exchange
+	return !isPartialAggregate
 }
 
 func isDistinctOver(exchange, aggregate *plan.Op) bool {
@@ -66,24 +74,28 @@ func isDistinctOver(exchange, aggregate *plan.Op) bool {
 	return !slices.ContainsFunc(aggregate.Keys(), func(key string) bool { return !slices.Contains(exchange.Keys(), key) })
 }
 
-func (r *run) shuffledInVain(exchange, next *plan.Op) *Finding {
+// unusedShuffle returns nil if the exchange spreads the rows of a few tasks over all cores for work that follows, which
+// is what repartition is for.
+func (r *run) unusedShuffle(exchange, next *plan.Op) *Finding {
 	writer := exchange.Writers()[0]
-	direct := next.Inputs[0] == exchange
-	// Spreading the rows of a few tasks over all cores, for work that follows, is what repartition is for.
-	starved := writer.NumTasks < r.replay.Slots(writer) || 3*units.Ratio(writer.TaskMillis, r.StageMillis(writer)) < 2*float64(r.replay.Slots(writer))
-	if starved && !direct && taskMillis(exchange.Stages()) > taskMillis(exchange.Writers()) {
+	slots := r.replay.Slots(writer)
+	leftCoresIdle := writer.NumTasks < slots || units.Ratio(writer.TaskMillis, r.StageMillis(writer)) < minBusyShare*float64(slots)
+	workFollows := next.Inputs[0] != exchange && taskMillis(exchange.Stages()) > taskMillis(exchange.Writers())
+	if leftCoresIdle && workFollows {
 		return nil
 	}
-	f := r.atOp(exchange)
-	f.say("%s of %s (%s) are shuffled only to be shuffled again.", units.Of(exchange.Rows(), "row"), named(exchange, "the input"), units.Bytes(exchange.Bytes()))
-	f.note("%s feeds %s, and nothing between them uses its placement.", code(exchange.Text), code(next.Text))
-	r.dropShuffle(f, exchange, 1)
-	f.note("%s.", r.took(f.stages...))
+
+	f := r.newFindingAt(exchange)
+	f.summarize("%s of %s (%s) are shuffled only to be shuffled again.",
+		units.Of(exchange.Rows(), "row"), quoteTable(exchange, "the input"), units.Bytes(exchange.Bytes()))
+	f.addEvidence("%s feeds %s, and nothing between them uses its partitioning.", quotePlan(exchange.Text), quotePlan(next.Text))
+	r.cutShuffle(f, exchange, 1)
+	f.addEvidence("%s.", r.describeTime(f.stages...))
 	if strings.Contains(exchange.Text, "rangepartitioning") {
-		f.fix("Remove the `orderBy`: the next shuffle loses its order. " +
-			"If `first` or `collect_list` counts on it, order within those instead.")
+		f.addFix("Remove the `orderBy`: the next shuffle loses its order. " +
+			"If `first` or `collect_list` relies on it, order within those instead.")
 	} else {
-		f.fix("Remove the `repartition`: the join or aggregate after it places the rows itself.")
+		f.addFix("Remove the `repartition`: the join or aggregate after it partitions the rows itself.")
 	}
 	return f
 }

@@ -195,7 +195,7 @@ var scenarios = []scenario{
 		tasks := []lt.Task{{Millis: 8000}, {Millis: 12_000, Weight: 3}, {Millis: 33_000, Weight: 12}}
 		l.Query(join("Inner", 8e6, shuffled("orders", 8e6), shuffled("customers", 2e6)), lt.Stage{Tasks: pick(faulty, tasks, lt.Tasks(4, 13_000))})
 	}},
-	{rule: "cache-unused", sparkOnly: true, says: []string{"`orders` is cached, and only one query reads it"}, job: func(l *lt.Log, faulty bool) {
+	{rule: "cache-unused", sparkOnly: true, says: []string{"`orders` is cached, but only one query reads it"}, job: func(l *lt.Log, faulty bool) {
 		cache := &lt.Cache{Plan: lt.Scan("orders", 8e6)}
 		l.Query(cache.Scan("key#2L"), stage(8, 5000))
 		for range pick(faulty, 0, 2) {
@@ -235,7 +235,7 @@ var scenarios = []scenario{
 		l.Query(lt.Scan("orders", 2e6), each(8, lt.Task{Millis: 2000, Result: pick[int64](faulty, 20<<20, 4000)}))
 		l.Wait(12_000)
 	}},
-	{rule: "actions-in-loop", says: []string{"30 alike queries", `df.groupBy("key")`}, job: func(l *lt.Log, faulty bool) {
+	{rule: "actions-in-loop", says: []string{"30 similar queries", `df.groupBy("key")`}, job: func(l *lt.Log, faulty bool) {
 		for i := range pick(faulty, 30, 3) {
 			l.Query(lt.Op(fmt.Sprintf("Filter (key#2L = %d)", i), 3e4, lt.Scan("orders", 1e6)), lt.Stage{Name: "count at job.py:21", Tasks: lt.Tasks(4, 800)})
 		}
@@ -264,7 +264,7 @@ var scenarios = []scenario{
 		}},
 	{rule: "max-result-size", says: []string{"1.0 GiB allowed"},
 		job: failing(lt.Object{"Reason": "TaskKilled"}, "Total size of serialized results of 6 tasks is bigger than spark.driver.maxResultSize (1024.0 MiB)")},
-	{rule: "driver-oom", endless: true, sparkOnly: true, says: []string{"stops dead", "--driver-memory 4096m"}, job: func(l *lt.Log, faulty bool) {
+	{rule: "driver-oom", endless: true, sparkOnly: true, says: []string{"ends abruptly", "--driver-memory 4096m"}, job: func(l *lt.Log, faulty bool) {
 		l.Query(lt.Scan("orders", 8e6), each(8, lt.Task{Millis: 2000, Result: pick[int64](faulty, 90<<20, 4000)}))
 	}},
 	{rule: "executor-oom", name: "heap", says: []string{"OutOfMemoryError", "repartition(32)"},
@@ -345,12 +345,23 @@ func TestRules(t *testing.T) {
 
 func TestEveryRuleHasAScenario(t *testing.T) {
 	for _, rule := range Rules {
-		if rule.find != nil && !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.rule == rule.ID }) {
-			t.Error(rule.ID)
+		if rule != InputGrowth && !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.rule == rule.ID }) {
+			t.Errorf("%s has no scenario", rule.ID)
+		}
+	}
+}
+
+func TestRulesAreListed(t *testing.T) {
+	for _, rule := range Rules {
+		if hasPattern := rule.errorPattern != nil; hasPattern != slices.Contains(errorRules, rule) {
+			t.Errorf("%s must be in errorRules exactly if it has an errorPattern", rule.ID)
+		}
+		if Explain(rule.ID) != rule {
+			t.Errorf("two rules have the id %s", rule.ID)
 		}
 		for _, symptom := range rule.explains {
-			if Explain(symptom) == nil {
-				t.Errorf("%s explains %s, which is no rule", rule.ID, symptom)
+			if !slices.Contains(Rules, symptom) {
+				t.Errorf("%s explains %s, which is not in Rules", rule.ID, symptom.ID)
 			}
 		}
 	}
@@ -388,12 +399,13 @@ func TestNoAdviceThatIsOnOrMissing(t *testing.T) {
 }
 
 // The twin of a skewed stage does the same work evenly, so the replay can know the gain.
-func TestPriceIsTheGain(t *testing.T) {
+func TestEstimateIsTheGain(t *testing.T) {
 	s := scenarios[0]
 	slow := Diagnose(load(t, s.log(s.app, true)))
 	fixed := Diagnose(load(t, s.log(s.app, false)))
-	if gain, price := slow.App.Seconds-fixed.App.Seconds, slow.Findings[0].SavesSeconds; price < 0.99*gain || price > 1.01*gain {
-		t.Errorf("priced at %v s, and the gain is %v s", price, gain)
+	gain := slow.App.Seconds - fixed.App.Seconds
+	if estimate := slow.Findings[0].SavesSeconds; estimate < 0.99*gain || estimate > 1.01*gain {
+		t.Errorf("estimated %v s, but the gain is %v s", estimate, gain)
 	}
 	if half, twice := fixed.WhatIf[0].Seconds, fixed.WhatIf[1].Seconds; half < 1.99*fixed.App.Seconds || twice > 0.51*fixed.App.Seconds {
 		t.Errorf("%v s of even tasks take %v s on half the cores and %v s on twice", fixed.App.Seconds, half, twice)

@@ -12,15 +12,18 @@ var scriptExit = &Rule{
 	ID: "script-exit",
 	Sign: "The script exited with a code other than 0 or was killed, and no error in the log explains it. " +
 		"`vonk run` writes the code into the log, on any engine.",
-	Remedy: "Read the end of the script's output. After a kill, look at what else limits its memory or time.",
-	find: reportFailures("script-exit", func(_ *run, cause *failure, f *Finding) {
-		f.say("%s", cause.text)
-		if cause.killed {
-			f.fix("Look at what stopped it: a person, a scheduler's time limit, or the kernel when memory ran out (`dmesg` says so).")
-		} else {
-			f.fix("Read the end of the script's output, and look for the `sys.exit` that gives this code.")
-		}
-	}),
+	Fix:             "Read the end of the script's output. If it was killed, check what limits its memory or time.",
+	Picture:         StagePicture,
+	describeFailure: describeScriptExit,
+}
+
+func describeScriptExit(_ *run, cause *failure, f *Finding) {
+	f.summarize("%s", cause.text)
+	if cause.killed {
+		f.addFix("Find out what stopped it: a person, a scheduler's time limit, or the kernel when memory ran out (`dmesg` shows that).")
+	} else {
+		f.addFix("Read the end of the script's output, and look for the `sys.exit` that returns this code.")
+	}
 }
 
 // Ending is how a script ended. The zero value says nothing.
@@ -45,11 +48,11 @@ const (
 
 // unexplainedExit returns the failure of a script that ended badly, or nil if it did not or if an error explains it.
 func (r *run) unexplainedExit(code int, explained bool) *failure {
-	f := &failure{rule: "script-exit", fatal: true, inScript: true}
+	f := &failure{rule: scriptExit, fatal: true, inScript: true}
 	switch {
 	case r.Log.Abandoned && r.End == 0:
 		f.killed = true
-		f.text = "The log stops without an end, and no process here is writing it: vonk was killed, unless this is a copy of a running log."
+		f.text = "The log ends abruptly, and no process here is writing it: vonk was killed, unless this is a copy of a running log."
 	case code > signalBase && code <= signalBase+lastSignal:
 		f.killed = true
 		signal := syscall.Signal(code - signalBase)

@@ -1,81 +1,104 @@
 package doctor
 
 import (
-	"strings"
-
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/plan"
 	"vonk/internal/insight/simulate"
 	"vonk/internal/insight/units"
+	"vonk/internal/lists"
 )
 
 var tooManyPartitions = &Rule{
-	ID:     "too-many-partitions",
-	Sign:   "A stage has hundreds of tasks that each run for milliseconds on kilobytes, so starting them costs more than their work.",
-	Remedy: "Let adaptive execution coalesce partitions, or set the count that the finding computes.",
-	check:  checkTasks, explains: []string{"aqe-off", "missed-broadcast", "redundant-shuffle", "python-udf"},
-	find: func(r *run) (found []*Finding) {
-		for _, s := range r.ran {
-			if f := r.tinyTasks(s); f != nil {
-				found = append(found, f)
-			}
-		}
-		return found
-	},
+	ID:       "too-many-partitions",
+	Sign:     "A stage has hundreds of tasks that each run for milliseconds on kilobytes, so starting them costs more than their work.",
+	Fix:      "Let adaptive execution coalesce partitions, or set the count that the finding computes.",
+	Picture:  HistogramPicture,
+	check:    checkTasks,
+	explains: []*Rule{aqeOff, missedBroadcast, redundantShuffle, pythonUDF},
+	find:     findTooManyPartitions,
 }
 
-func listsFiles(s *app.Stage) bool {
-	return s.Job != nil && strings.HasPrefix(s.Job.Properties["spark.job.description"], "Listing leaf files")
+func findTooManyPartitions(r *run) []*Finding {
+	return lists.Map(keepIf(r.stagesRun, r.hasTinyTasks), r.describeTinyTasks)
 }
 
-func (r *run) tinyTasks(s *app.Stage) *Finding {
-	t, slots := &s.Tasks, r.replay.Slots(s)
-	if s.Succeeded < max(150, 4*slots) || listsFiles(s) {
-		return nil
+func (r *run) hasTinyTasks(s *app.Stage) bool {
+	const (
+		minTasks, minWaves = 150, 4 // fewer cost little, and Spark's default of 200 partitions must count
+		maxTaskMillis      = 100    // longer tasks outweigh what it costs to start them
+	)
+	if s.Succeeded < max(minTasks, minWaves*r.replay.Slots(s)) || listsFiles(s) {
+		return false
 	}
-	wall := median(t.Sorted(t.Millis))
-	work := median(t.Sorted(t.Of(eventlog.RunTime)))
+	return medianRunMillis(s) <= maxTaskMillis && r.bytesRead(s)/int64(s.Succeeded) <= mib
+}
+
+func medianRunMillis(s *app.Stage) int64 { return median(s.Tasks.Sorted(s.Tasks.Of(eventlog.RunTime))) }
+
+// bytesRead is the size of a stage's input, from shuffles and from storage.
+func (r *run) bytesRead(s *app.Stage) int64 {
 	bytes := s.ShuffleRead() + s.Sum[eventlog.InputBytes]
 	for _, scan := range r.plans.In(s, plan.Scan) {
 		bytes = max(bytes, scan.Metric(plan.BytesRead))
 	}
-	if work > 100 || bytes/int64(s.Succeeded) > mib {
-		return nil
-	}
-	count := partitionsFor(bytes, slots)
-	f := r.inStages(s)
-	f.say("Stage %d has %s that run a median of %s on %s each.", s.ID, units.Of(s.Succeeded, "task"), units.Millis(work), units.Bytes(bytes/int64(s.Succeeded)))
-	f.note("%s; %s would do for its %s.", r.took(s), units.Of(count, "task"), units.Bytes(bytes))
-	f.note("Tasks spend %s of their time being scheduled and sent.", units.Percent(max(0, s.TaskMillis-s.Sum[eventlog.RunTime]), s.TaskMillis))
+	return bytes
+}
 
-	// Opening shuffle files and setting up operators are part of a task's run time, and happen once a task.
-	const setUp = 30
-	overhead := min(0.9*float64(wall), float64(wall-work)+r.engineCost(setUp))
-	f.trim(overhead*float64(s.Succeeded-count), 0.95, s)
-	f.cure.Add(simulate.Spread(count), s)
+// idealPartitionCount gives every core work, and no task much more than the ideal size.
+func idealPartitionCount(bytes int64, slots int) int {
+	waves := (bytes/idealPartitionBytes)/int64(slots) + 1
+	return int(max(tasksPerCore, waves)) * slots
+}
+
+func (r *run) describeTinyTasks(s *app.Stage) *Finding {
+	const (
+		setUpMillis                     = 30        // opening shuffle files and setting up operators count as a task's run time
+		maxShareOfTask, maxShareOfStage = 0.9, 0.95 // some of the time is work on rows
+		maxShareOfWriters               = 0.5       // the map tasks also do their own work
+	)
+	bytes := r.bytesRead(s)
+	count := idealPartitionCount(bytes, r.replay.Slots(s))
+	totalMillis := median(s.Tasks.Sorted(s.Tasks.Millis))
+	runMillis := medianRunMillis(s)
+
+	f := r.newFinding(s)
+	f.summarize("Stage %d has %s that take a median of %s for %s each.",
+		s.ID, units.Of(s.Succeeded, "task"), units.Millis(runMillis), units.Bytes(bytes/int64(s.Succeeded)))
+	f.addEvidence("%s; %s would be enough for its %s.", r.describeTime(s), units.Of(count, "task"), units.Bytes(bytes))
+	schedulingMillis := max(0, s.TaskMillis-s.Sum[eventlog.RunTime])
+	f.addEvidence("Tasks spend %s of their time being scheduled and sent.", units.Percent(schedulingMillis, s.TaskMillis))
+
+	overhead := min(maxShareOfTask*float64(totalMillis), float64(totalMillis-runMillis)+r.engineCost(setUpMillis))
+	f.cutTime(overhead*float64(s.Succeeded-count), maxShareOfStage, s)
+	f.afterFix.Add(simulate.Spread(count), s)
 	// A map task writes one block for each partition, whether or not it has rows.
-	exchanges := r.plans.In(s, plan.Exchange)
-	for _, exchange := range exchanges {
-		f.trim(float64(total(exchange.Writers(), eventlog.ShuffleWriteTime))/1e6, 0.5, exchange.Writers()...)
+	for _, exchange := range r.plans.In(s, plan.Exchange) {
+		writers := exchange.Writers()
+		f.cutTime(float64(sumMetric(writers, eventlog.ShuffleWriteTime))/nanosPerMilli, maxShareOfWriters, writers...)
 	}
-
-	q := s.Query()
-	switch {
-	case len(exchanges) > 0 && exchanges[0].Requested():
-		f.at(exchanges[0]).fix("Ask for fewer: `repartition(%d)`, or leave the number out.", count)
-	case len(exchanges) > 0:
-		f.at(exchanges[0])
-		if !r.adaptive(q) && r.AtLeast(3, 0) && !r.Streaming {
-			f.set("Turn on adaptive execution, which merges small partitions", "spark.sql.adaptive.enabled", true)
-		} else if key := "spark.sql.adaptive.coalescePartitions.enabled"; !r.Enabled(q, key, true) {
-			f.set("Let adaptive execution merge small partitions", key, true)
-		}
-		f.set("Shuffle into fewer partitions", shufflePartitions, count)
-	case len(r.plans.In(s, plan.Scan)) > 0 && r.Size(q, maxPartitionBytes, 1, 128*mib) < 16*mib:
-		f.set("Read larger splits", maxPartitionBytes, "128m")
-	default:
-		f.fix("Make the data with fewer partitions, or merge them: `coalesce(%d)`", count)
-	}
+	r.addFewerPartitionsFixes(f, s, count)
 	return f
+}
+
+func (r *run) addFewerPartitionsFixes(f *Finding, s *app.Stage, count int) {
+	const smallSplit = 16 * mib // an eighth of the default
+	q := s.Query()
+	switch exchanges := r.plans.In(s, plan.Exchange); {
+	case len(exchanges) > 0 && exchanges[0].Requested():
+		f.pointAt(exchanges[0])
+		f.addFix("Ask for fewer partitions: `repartition(%d)`, or leave the number out.", count)
+	case len(exchanges) > 0:
+		f.pointAt(exchanges[0])
+		if !r.isAdaptive(q) && r.AtLeast(3, 0) && !r.Streaming {
+			f.addSetting("Turn on adaptive execution, which coalesces small partitions", adaptiveKey, true)
+		} else if !r.Enabled(q, coalesceKey, true) {
+			f.addSetting("Let adaptive execution coalesce small partitions", coalesceKey, true)
+		}
+		f.addSetting("Shuffle into fewer partitions", shufflePartitionsKey, count)
+	case len(r.plans.In(s, plan.Scan)) > 0 && r.splitSize(q) < smallSplit:
+		f.addSetting("Read larger splits", splitSizeKey, megabytes(idealPartitionBytes))
+	default:
+		f.addFix("Create the data with fewer partitions, or merge them: `coalesce(%d)`", count)
+	}
 }

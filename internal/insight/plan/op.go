@@ -11,11 +11,17 @@ import (
 
 // The names of the plan metrics that several readers use.
 const (
-	OutputRows = "number of output rows"
-	FilesRead  = "number of files read"
-	BytesRead  = "size of files read"
-	DataSize   = "data size"
+	OutputRows          = "number of output rows"
+	FilesRead           = "number of files read"
+	BytesRead           = "size of files read"
+	DataSize            = "data size"
+	PartitionsRead      = "number of partitions read"
+	ScanTime            = "scan time"
+	ShuffleBytesWritten = "shuffle bytes written"
 )
+
+// Is reports whether the operator is of one of the kinds.
+func (op *Op) Is(kinds ...Kind) bool { return slices.Contains(kinds, op.Kind) }
 
 // Stages are the stages that the operator ran in.
 func (op *Op) Stages() []*app.Stage { return op.Fragment.Stages }
@@ -56,23 +62,23 @@ func (op *Op) Rows() int64 {
 			}
 		}
 	}
-	if len(op.Inputs) == 1 && op.Kind != Aggregate && op.Kind != Filter && op.Kind != Other {
+	if len(op.Inputs) == 1 && !op.Is(Aggregate, Filter, Other) {
 		return op.Inputs[0].Rows()
 	}
 	return -1
 }
 
 // Bytes is the size in memory of the rows of an exchange.
-func (op *Op) Bytes() int64 { return max(op.Metric(DataSize), op.Metric("shuffle bytes written")) }
+func (op *Op) Bytes() int64 { return max(op.Metric(DataSize), op.Metric(ShuffleBytesWritten)) }
 
 // IsJoin reports whether the operator joins two inputs.
 func (op *Op) IsJoin() bool {
-	return (op.Kind == ShuffledJoin || op.Kind == BroadcastJoin || op.Kind == NestedLoopJoin) && len(op.Inputs) == 2
+	return op.Is(ShuffledJoin, BroadcastJoin, NestedLoopJoin) && len(op.Inputs) == 2
 }
 
 // Skip follows the only input down through operators of the given kinds, and returns the first of another.
 func (op *Op) Skip(kinds ...Kind) *Op {
-	for slices.Contains(kinds, op.Kind) && len(op.Inputs) == 1 {
+	for op.Is(kinds...) && len(op.Inputs) == 1 {
 		op = op.Inputs[0]
 	}
 	return op
@@ -81,9 +87,9 @@ func (op *Op) Skip(kinds ...Kind) *Op {
 // Below returns the operator and those under it, each once, parents first. It does not look into caches, and gives
 // up after a thousand, so that asking it of every operator of a huge plan stays cheap.
 func (op *Op) Below() []*Op {
-	const most = 1000
+	const maxOps = 1000
 	ops, seen := []*Op{op}, map[*Op]bool{}
-	for i := 0; i < len(ops) && len(ops) < most; i++ {
+	for i := 0; i < len(ops) && len(ops) < maxOps; i++ {
 		if ops[i].Kind == CacheScan {
 			continue
 		}
@@ -123,22 +129,13 @@ func (op *Op) Location() string {
 
 // Table is a short name for what the operator reads or writes: that of the largest scan under it.
 func (op *Op) Table() string {
-	if op.Kind == Scan || op.Kind == Write {
-		if words := strings.Fields(op.Name); op.Kind == Scan && len(words) == 3 && !strings.ContainsAny(op.Name, "([") {
-			return strings.TrimPrefix(words[2], "spark_catalog.") // "Scan parquet db.sales"
-		}
-		at := op.Location()
-		for strings.Contains(path.Base(at), "=") {
-			at = path.Dir(at)
-		}
-		if at == "" {
-			return ""
-		}
-		return path.Base(at)
+	if op.Is(Scan, Write) {
+		return op.ownTable()
 	}
 	var largest *Op
 	for _, below := range op.Below() {
-		if (below.Kind == Scan || (below.Kind == CacheScan && len(below.Inputs) > 0)) && (largest == nil || below.Rows() > largest.Rows()) {
+		isSource := below.Kind == Scan || (below.Kind == CacheScan && len(below.Inputs) > 0)
+		if isSource && (largest == nil || below.Rows() > largest.Rows()) {
 			largest = below
 		}
 	}
@@ -149,6 +146,21 @@ func (op *Op) Table() string {
 		return largest.Inputs[0].Table()
 	}
 	return largest.Table()
+}
+
+// ownTable is the table of a scan or a write: its name in the catalog, or else its folder above any partitions.
+func (op *Op) ownTable() string {
+	if words := strings.Fields(op.Name); op.Kind == Scan && len(words) == 3 && !strings.ContainsAny(op.Name, "([") {
+		return strings.TrimPrefix(words[2], "spark_catalog.") // "Scan parquet db.sales"
+	}
+	folder := op.Location()
+	for strings.Contains(path.Base(folder), "=") {
+		folder = path.Dir(folder)
+	}
+	if folder == "" {
+		return ""
+	}
+	return path.Base(folder)
 }
 
 // Format is a scan's file format in lower case, or the first word of another source's name.
@@ -170,6 +182,12 @@ func (op *Op) Entry(key string) ([]string, bool) {
 		_, text, ok = strings.Cut(op.Text, key+": ")
 	}
 	return Split(bracketed(text, '['), ", "), ok
+}
+
+// PartitionFilters lists the user's conditions by which a scan skips folders.
+func (op *Op) PartitionFilters() []string {
+	filters, _ := op.Entry("PartitionFilters")
+	return Conditions(strings.Join(filters, " AND "))
 }
 
 // Columns lists what a scan or a projection emits, as written.
@@ -202,8 +220,26 @@ func (op *Op) RightKeys() []string {
 
 var joinType = regexp.MustCompile(`\b(Inner|Cross|LeftOuter|RightOuter|FullOuter|LeftSemi|LeftAnti|LeftSingle|ExistenceJoin)\b`)
 
-// JoinType is "Inner", "LeftOuter" and so on.
-func (op *Op) JoinType() string { return joinType.FindString(op.Text) }
+// JoinType is a join's type as plans print it.
+type JoinType string
+
+// The types that DataFrame.join has. Subqueries add others.
+const (
+	UnknownJoin JoinType = ""
+	Inner       JoinType = "Inner"
+	Cross       JoinType = "Cross"
+	LeftOuter   JoinType = "LeftOuter"
+	RightOuter  JoinType = "RightOuter"
+	FullOuter   JoinType = "FullOuter"
+	LeftSemi    JoinType = "LeftSemi"
+	LeftAnti    JoinType = "LeftAnti"
+)
+
+// IsInner reports whether the result is the matching pairs and nothing else.
+func (t JoinType) IsInner() bool { return t == Inner || t == Cross }
+
+// JoinType reads the type of a join from its text.
+func (op *Op) JoinType() JoinType { return JoinType(joinType.FindString(op.Text)) }
 
 // Condition is a filter's condition, or the part of a join's that is not an equality of keys.
 func (op *Op) Condition() string {

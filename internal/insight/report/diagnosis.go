@@ -84,11 +84,8 @@ func Diagnosis(w io.Writer, d *doctor.Diagnosis) error {
 }
 
 func (p *page) heading(a doctor.Overview) {
-	engine := strings.TrimSpace("Spark " + a.SparkVersion)
-	if a.Engine == "vonk" {
-		engine = "vonk"
-	}
-	facts := []string{units.Seconds(a.Seconds), units.Of(a.Jobs, "job"), units.Of(a.Tasks, "task") + " on " + units.Of(a.Cores, "core"), units.Clip(engine, 40)}
+	work := units.Of(a.Tasks, "task") + " on " + units.Of(a.Cores, "core")
+	facts := []string{units.Seconds(a.Seconds), units.Of(a.Jobs, "job"), work, a.EngineLabel}
 	if !a.Complete {
 		facts[0] += " so far"
 	}
@@ -106,7 +103,7 @@ func (p *page) verdict(d *doctor.Diagnosis) {
 		p.prose(severityStyle(f.Severity), d.Verdict()+": ", f.Summary)
 		label := "Fix: "
 		if !f.Failure && f.SavesSeconds > 0 {
-			label = fmt.Sprintf("To win about %s (%s): ", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
+			label = fmt.Sprintf("To save about %s (%s): ", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
 		}
 		if len(f.Fixes) > 0 {
 			p.prose(plain, "", label+f.Fixes[0])
@@ -168,8 +165,8 @@ func (p *page) focus(f *doctor.Focus) {
 func (p *page) findings(findings []doctor.Finding) {
 	for i, f := range findings {
 		var facts []string
-		if f.SavesSeconds > 0 && !f.Failure {
-			facts = append(facts, "wins about "+units.Seconds(f.SavesSeconds))
+		if saving := f.SavingText(); saving != "" {
+			facts = append(facts, saving)
 		}
 		p.finding(i, f, facts, f.Severity != doctor.Note)
 	}
@@ -211,6 +208,6 @@ func Rule(w io.Writer, rule *doctor.Rule) error {
 	p := newPage(w)
 	p.line(p.paint(bold, rule.ID))
 	p.prose(dim, "Sign: ", rule.Sign)
-	p.prose(green, "Fix:  ", rule.Remedy)
+	p.prose(green, "Fix:  ", rule.Fix)
 	return p.flush(w)
 }

@@ -45,6 +45,11 @@ func Scale(factor float64) Edit {
 	}
 }
 
+// Remove leaves out the tasks that match.
+func Remove(matches func(Task) bool) Edit {
+	return func(tasks []Task) []Task { return slices.DeleteFunc(tasks, matches) }
+}
+
 // Spread divides the same work evenly over a number of tasks.
 func Spread(count int) Edit {
 	return func(tasks []Task) []Task {
@@ -109,7 +114,7 @@ func New(a *app.App) *Replay {
 func newStage(s *app.Stage) *stage {
 	st := &stage{Stage: s, start: s.Submitted, end: s.LastFinish, tasks: make([]Task, 0, s.Tasks.Len())}
 	for row := range s.Tasks.Len() {
-		if reason := s.Tasks.Reasons[row]; reason == nil || reason.Kind != app.Resubmitted {
+		if !s.Tasks.IsResubmission(row) {
 			st.tasks = append(st.tasks, Task{int32(row), float32(s.Tasks.Millis(row))})
 		}
 	}

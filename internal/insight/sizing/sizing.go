@@ -22,6 +22,14 @@ const (
 	slowdown = 1.1
 )
 
+// Rules of thumb for a JVM, which the doctor shares.
+const (
+	// CoresPerExecutor is how many tasks share a heap well.
+	CoresPerExecutor = 5
+	// HighGCShare is the share of task time from which garbage collection shows a shortage of memory.
+	HighGCShare = 0.18
+)
+
 // Figure is one setting.
 type Figure struct {
 	Key string
@@ -146,10 +154,10 @@ func (u *usage) executorCores() Figure {
 		f.Current = int64(u.Number(nil, f.Key, 1))
 		f.Value = f.Current
 		f.Reason = "The log has no executor that ran a task."
-	case u.cores > 5 && (u.Local() || u.gcShare() > 0.1):
-		f.Value = 5
+	case u.cores > CoresPerExecutor && (u.Local() || u.gcShare() > 0.1):
+		f.Value = CoresPerExecutor
 		f.Reason = fmt.Sprintf("About five tasks share a heap well; the run had %d.", u.cores)
-	case u.OnVonk():
+	case !u.Engine().HasJVM:
 		f.Reason = "It keeps the cores that the run had."
 	default:
 		f.Reason = fmt.Sprintf("With %s an executor, GC took %s of task time.", units.Of(u.cores, "core"), units.Percent(u.gcShare(), 1))
@@ -198,7 +206,7 @@ func (u *usage) executorMemory(cores int64) Figure {
 	needed := max(gib, float64(managed)*perCore*headroom/fraction+reserve)
 	heap := u.peaks[eventlog.JVMHeapMemory]
 	switch spilled := u.totals.Sum[eventlog.DiskSpilled]; {
-	case u.OnVonk():
+	case !u.Engine().HasJVM:
 		f.Current = gib
 		f.Value = roundUp(needed)
 		f.Supported = false
@@ -206,7 +214,7 @@ func (u *usage) executorMemory(cores int64) Figure {
 	case u.outOfHeap:
 		f.Value = roundUp(2 * float64(f.Current))
 		f.Reason = "An executor ran out of heap, so this is twice what it had. See `vonk doctor` first: skew is the usual cause."
-	case u.gcShare() > 0.18:
+	case u.gcShare() > HighGCShare:
 		f.Value = roundUp(2 * float64(f.Current) * perCore)
 		f.Reason = fmt.Sprintf("GC took %s of task time, so each task gets twice the heap.", units.Percent(u.gcShare(), 1))
 	case spilled > 0:

@@ -17,7 +17,7 @@ func (p *page) pictured(picture doctor.Picture) []finding {
 	if p.sections != nil { // the file has them at its top
 		return nil
 	}
-	return p.findings(func(f doctor.Finding) bool { return doctor.Explain(f.Rule).Picture() == picture })
+	return p.findings(func(f doctor.Finding) bool { return doctor.Explain(f.Rule).Picture == picture })
 }
 
 func (p *page) storage() (*content, error) {

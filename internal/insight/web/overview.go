@@ -53,7 +53,7 @@ func (p *page) finding(f doctor.Finding) finding {
 			shown.Links = append(shown.Links, fact{Name: name, Href: href})
 		}
 	}
-	picture := doctor.Explain(f.Rule).Picture()
+	picture := doctor.Explain(f.Rule).Picture
 	switch picture {
 	case doctor.RunPicture:
 		add("Timeline", p.link("./", "timeline", "-run"))

@@ -64,10 +64,7 @@ type frame struct {
 
 func (f *frame) about(v *history.View) {
 	f.App = titleOf(v.App)
-	f.Engine = strings.TrimSpace("Spark " + units.Clip(v.SparkVersion, 30))
-	if v.OnVonk() {
-		f.Engine = "on vonk's engine"
-	}
+	f.Engine = "on " + v.EngineLabel()
 	f.Tabs = []tab{
 		{"Overview", "./"}, {"Jobs", "jobs"}, {"Stages", "stages"}, {"SQL", "sql"},
 		{"Storage", "storage"}, {"Executors", "executors"}, {"Environment", "environment"},

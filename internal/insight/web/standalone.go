@@ -36,7 +36,7 @@ func WriteReport(w io.Writer, v *history.View) error {
 		if q := p.planOf(f); q != nil {
 			add(queryAnchor(q), func() (*content, error) { return p.querySection(q), nil })
 		}
-		if doctor.Explain(f.Rule).Picture() == doctor.StoragePicture {
+		if doctor.Explain(f.Rule).Picture == doctor.StoragePicture {
 			add("storage", p.storage)
 		}
 	}
