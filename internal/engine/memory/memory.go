@@ -1,8 +1,8 @@
 // Package memory is the engine's one budget. Whatever grows with the data holds a Reservation, and
 // asks before it grows; when refused, it spills.
 //
-// Memory that can be given up without its owner's help, cached blocks and finished shuffle output,
-// registers a Reclaimer. Execution takes from those, and they never take from execution.
+// Cached blocks and finished shuffle output can be freed without their owner's help, so they register
+// a Reclaimer. Running operators take memory from those, and never the other way round.
 package memory
 
 import (
@@ -83,22 +83,28 @@ type Reservation struct {
 // starve the others.
 func (p *Pool) Reserve(share int64) *Reservation { return &Reservation{pool: p, share: share} }
 
-// Resize asks to hold size bytes in all. After false the owner spills, and asks for less.
+// Resize asks to hold size bytes in total. If it returns false, the owner spills and then asks for less.
 func (r *Reservation) Resize(size int64) bool {
-	return r == nil || ((size <= r.size || size <= r.share) && r.resize(size, r.pool.takeOrReclaim))
+	if r == nil {
+		return true
+	}
+	outgrowsShare := size > r.size && size > r.share
+	return !outgrowsShare && r.resize(size, r.pool.takeOrReclaim)
 }
 
 // ResizeIfFree is Resize for memory that is itself reclaimable: it takes only what is unused.
 func (r *Reservation) ResizeIfFree(size int64) bool { return r.resize(size, r.pool.take) }
 
-// Require holds size bytes in all for what cannot spill, and fails only if that is more than the
-// whole pool. The pool may be overdrawn by it, which makes the other owners spill.
+// Require holds size bytes in total for something that cannot spill, and fails only if that is more than the
+// whole pool. It may overdraw the pool, which makes the other owners spill. The error begins with what.
 func (r *Reservation) Require(size int64, what string) error {
 	if r == nil {
 		return nil
 	}
 	if size > r.pool.limit {
-		return sparkerr.Spark.New("UNABLE_TO_ACQUIRE_MEMORY", "%s needs %d MiB, and all queries together have %d MiB. Raise --memory.", what, size>>20, r.pool.limit>>20)
+		return sparkerr.Spark.New("UNABLE_TO_ACQUIRE_MEMORY",
+			"%s needs %d MiB, but all queries together have only %d MiB. Unable to acquire that much memory; raise --memory.",
+			what, size>>20, r.pool.limit>>20)
 	}
 	r.resize(size, func(bytes int64) bool {
 		if !r.pool.takeOrReclaim(bytes) {
@@ -115,7 +121,8 @@ func (r *Reservation) resize(size int64, take func(int64) bool) bool {
 	} else if !take(size - r.size) {
 		return false
 	}
-	r.size, r.peak = size, max(r.peak, size)
+	r.size = size
+	r.peak = max(r.peak, size)
 	return true
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // Decode reads an IPC stream into batches on the heap. If wanted is not nil, the schema takes from it
-// what Arrow cannot say; a caller that needs exactly that schema compares the two, and casts.
+// what Arrow cannot express; a caller that needs exactly that schema compares the two, and casts.
 func Decode(stream []byte, wanted *types.Type) (schema *types.Type, batches []*vector.Batch, err error) {
 	// The reader trusts the lengths and offsets in the stream, and panics when they are wrong.
 	defer func() {
@@ -29,7 +29,9 @@ func Decode(stream []byte, wanted *types.Type) (schema *types.Type, batches []*v
 			err = sparkerr.IllegalArgument.New("INVALID_ARROW_DATA", "The Arrow data is malformed: %w.", err)
 		}
 	}()
-	reader, err := ipc.NewReader(bytes.NewReader(stream), ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), len(stream)}))
+
+	allocator := boundedAllocator{Allocator: memory.NewGoAllocator(), limit: len(stream)}
+	reader, err := ipc.NewReader(bytes.NewReader(stream), ipc.WithAllocator(allocator))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,6 +39,7 @@ func Decode(stream []byte, wanted *types.Type) (schema *types.Type, batches []*v
 		return nil, nil, err
 	}
 	schema = relabel(schema, wanted)
+
 	for reader.Next() {
 		record := reader.RecordBatch()
 		batch := &vector.Batch{Len: int(record.NumRows())}
@@ -55,7 +58,8 @@ type boundedAllocator struct {
 }
 
 func (a boundedAllocator) Allocate(size int) []byte {
-	if size > a.limit+64 {
+	const padding = 64 // Arrow rounds a buffer up to a multiple of this
+	if size > a.limit+padding {
 		panic("a buffer is longer than the stream, or is compressed")
 	}
 	return a.Allocator.Allocate(size)
@@ -74,26 +78,9 @@ func decodeColumn(t *types.Type, column arrow.Array, n int) *vector.Vector {
 	if t.Kind == types.KindNull {
 		return vector.Const(t, nil, n)
 	}
-	var nulls vector.Bitmap
-	if column.NullN() > 0 {
-		nulls = vector.NewBitmap(nil, n)
-		for row := range n {
-			if column.IsNull(row) {
-				nulls.Set(row)
-			}
-		}
-	}
+	nulls := decodeNulls(column, n)
 	if dictionary, ok := column.(*array.Dictionary); ok {
-		values := decodeColumn(t, dictionary.Dictionary(), dictionary.Dictionary().Len())
-		v := vector.New(nil, t, n)
-		for row := range n {
-			if nulls.Get(row) {
-				v.AppendNull()
-			} else {
-				v.AppendRow(values, dictionary.GetValueIndex(row))
-			}
-		}
-		return v
+		return decodeDictionary(t, dictionary, nulls, n)
 	}
 	v := vector.New(nil, t, 0)
 	if n > 0 {
@@ -101,6 +88,32 @@ func decodeColumn(t *types.Type, column arrow.Array, n int) *vector.Vector {
 	}
 	v.Nulls = nulls
 	return v.Narrow(nil)
+}
+
+func decodeNulls(column arrow.Array, n int) vector.Bitmap {
+	if column.NullN() <= 0 {
+		return nil
+	}
+	nulls := vector.NewBitmap(nil, n)
+	for row := range n {
+		if column.IsNull(row) {
+			nulls.Set(row)
+		}
+	}
+	return nulls
+}
+
+func decodeDictionary(t *types.Type, column *array.Dictionary, nulls vector.Bitmap, n int) *vector.Vector {
+	entries := decodeColumn(t, column.Dictionary(), column.Dictionary().Len())
+	v := vector.New(nil, t, n)
+	for row := range n {
+		if nulls.Get(row) {
+			v.AppendNull()
+		} else {
+			v.AppendRow(entries, column.GetValueIndex(row))
+		}
+	}
+	return v
 }
 
 func decodeValues(t *types.Type, column arrow.Array, n int) *vector.Vector {
@@ -116,7 +129,7 @@ func decodeValues(t *types.Type, column arrow.Array, n int) *vector.Vector {
 	case *array.MonthDayNanoInterval:
 		values := vector.Cast[types.CalendarInterval](valueBytes(column, 16*n))
 		for row := range values {
-			values[row].Micros /= 1000
+			values[row].Micros /= nanosPerMicro
 		}
 		return vector.Of(t, values)
 	case *array.FixedSizeBinary:
@@ -151,7 +164,8 @@ func valueBytes(column arrow.Array, size int) []byte {
 
 // rescale converts times in unit to the unit of v's type.
 func rescale(v *vector.Vector, unit arrow.TimeUnit) {
-	have, want := int64(unit.Multiplier()), int64(1000)
+	have := int64(unit.Multiplier()) // nanoseconds in one unit
+	want := int64(nanosPerMicro)
 	if v.Type.Kind == types.KindTime {
 		want = 1
 	}
@@ -163,7 +177,7 @@ func rescale(v *vector.Vector, unit arrow.TimeUnit) {
 		}
 	case have < want:
 		for row, nanos := range values {
-			values[row] = nanos/want + nanos%want>>63
+			values[row] = nanos/want + nanos%want>>63 // rounds down, also before 1970
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (e *Encoder) column(t arrow.DataType, v *vector.Vector) arrow.ArrayData {
 	case v.Type.Kind == types.KindDecimal:
 		buffers = append(buffers, memory.NewBufferBytes(v.Wide(&e.arena).Data))
 	case v.Layout == vector.Bool:
-		buffers = append(buffers, e.pack(vector.Values[bool](v)))
+		buffers = append(buffers, e.packBools(vector.Values[bool](v)))
 	case v.Layout == vector.Interval:
 		buffers = append(buffers, e.intervals(v))
 	case v.Layout == vector.Bytes:
@@ -100,7 +100,7 @@ func (e *Encoder) validity(v *vector.Vector) (_ *memory.Buffer, nulls int) {
 	return bufferOf(valid), nulls
 }
 
-func (e *Encoder) pack(values []bool) *memory.Buffer {
+func (e *Encoder) packBools(values []bool) *memory.Buffer {
 	packed := vector.NewBitmap(&e.arena, len(values))
 	for row, value := range values {
 		if value {
@@ -110,14 +110,18 @@ func (e *Encoder) pack(values []bool) *memory.Buffer {
 	return bufferOf(packed)
 }
 
+const nanosPerMicro = 1000
+
 // intervals rewrites microseconds as Arrow's nanoseconds; the layouts are otherwise the same.
 func (e *Encoder) intervals(v *vector.Vector) *memory.Buffer {
 	values := vector.Alloc[types.CalendarInterval](&e.arena, v.Len)
 	for row, value := range vector.Values[types.CalendarInterval](v) {
-		if !v.Nulls.Get(row) && (value.Micros > math.MaxInt64/1000 || value.Micros < math.MinInt64/1000) {
-			panic(sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "An interval of %d microseconds is too long for Arrow.", value.Micros))
+		overflows := value.Micros > math.MaxInt64/nanosPerMicro || value.Micros < math.MinInt64/nanosPerMicro
+		if overflows && !v.Nulls.Get(row) {
+			panic(sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW",
+				"An interval of %d microseconds overflows Arrow's nanoseconds. Cast it to a string first.", value.Micros))
 		}
-		value.Micros *= 1000
+		value.Micros *= nanosPerMicro
 		values[row] = value
 	}
 	return bufferOf(values)
@@ -149,15 +153,21 @@ func (e *Encoder) strings(v *vector.Vector) ([]int32, []byte) {
 	if v.Type.Kind == types.KindBinary || utf8.Valid(data) {
 		return offsets, data
 	}
-	// Arrow's strings must be UTF-8. Classic Spark shows other bytes as replacement characters.
-	var mended []byte
+	return offsets, repairUTF8(offsets, data)
+}
+
+// repairUTF8 returns data with a replacement character for each invalid byte, as classic Spark shows it, and updates
+// the offsets. Arrow's strings must be UTF-8.
+func repairUTF8(offsets []int32, data []byte) []byte {
+	var repaired []byte
 	start := int32(0)
-	for row := range v.Len {
-		end := offsets[row+1]
-		mended = append(mended, string([]rune(string(data[start:end])))...)
-		start, offsets[row+1] = end, int32(len(mended))
+	for i := 1; i < len(offsets); i++ {
+		end := offsets[i]
+		repaired = append(repaired, string([]rune(string(data[start:end])))...)
+		offsets[i] = int32(len(repaired))
+		start = end
 	}
-	return offsets, mended
+	return repaired
 }
 
 func (e *Encoder) lists(t arrow.ListLikeType, v *vector.Vector) ([]int32, []arrow.ArrayData) {

@@ -37,8 +37,10 @@ func mayHaveForbiddenNull(t *types.Type, nullable bool, v *vector.Vector) bool {
 				return true
 			}
 		}
+		return false
+	default:
+		return false
 	}
-	return false
 }
 
 func hasForbiddenNull(t *types.Type, nullable bool, v *vector.Vector, row int) bool {
@@ -62,6 +64,7 @@ func hasForbiddenNull(t *types.Type, nullable bool, v *vector.Vector, row int) b
 				return true
 			}
 		}
+	default: // It has no values inside it.
 	}
 	return false
 }

@@ -12,6 +12,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
+// variantMetadata is how Spark marks the second field of a struct that stands for a variant.
+var variantMetadata = arrow.NewMetadata([]string{"variant"}, []string{"true"})
+
 var plainTypes = map[types.Kind]arrow.DataType{
 	types.KindNull:         arrow.Null,
 	types.KindBoolean:      arrow.FixedWidthTypes.Boolean,
@@ -31,7 +34,7 @@ var plainTypes = map[types.Kind]arrow.DataType{
 	types.KindInterval:     arrow.FixedWidthTypes.MonthDayNanoInterval,
 	types.KindVariant: arrow.StructOf(
 		arrow.Field{Name: "value", Type: arrow.BinaryTypes.Binary},
-		arrow.Field{Name: "metadata", Type: arrow.BinaryTypes.Binary, Metadata: arrow.NewMetadata([]string{"variant"}, []string{"true"})}),
+		arrow.Field{Name: "metadata", Type: arrow.BinaryTypes.Binary, Metadata: variantMetadata}),
 }
 
 // toArrowType returns the Arrow form of t. Timestamps are labelled with zone.
@@ -48,22 +51,28 @@ func toArrowType(t *types.Type, zone string) arrow.DataType {
 		m.SetItemNullable(t.ElemNullable || t.Elem.Kind == types.KindNull)
 		return m
 	case types.KindStruct:
-		// The client reads a struct as a dictionary, so repeated names are numbered.
-		total, seen := map[string]int{}, map[string]int{}
-		for _, field := range t.Fields {
-			total[field.Name]++
-		}
-		fields := make([]arrow.Field, len(t.Fields))
-		for i, field := range t.Fields {
-			fields[i] = toArrowField(field.Name, field.Type, field.Nullable, zone)
-			if total[field.Name] > 1 {
-				fields[i].Name = fmt.Sprintf("%s_%d", field.Name, seen[field.Name])
-				seen[field.Name]++
-			}
-		}
-		return arrow.StructOf(fields...)
+		return toArrowStruct(t.Fields, zone)
+	default:
+		return plainTypes[t.Kind]
 	}
-	return plainTypes[t.Kind]
+}
+
+// toArrowStruct numbers the names that repeat, because the client reads a struct as a dictionary.
+func toArrowStruct(fields []types.Field, zone string) arrow.DataType {
+	total := map[string]int{}
+	for _, field := range fields {
+		total[field.Name]++
+	}
+	seen := map[string]int{}
+	converted := make([]arrow.Field, len(fields))
+	for i, field := range fields {
+		converted[i] = toArrowField(field.Name, field.Type, field.Nullable, zone)
+		if total[field.Name] > 1 {
+			converted[i].Name = fmt.Sprintf("%s_%d", field.Name, seen[field.Name])
+			seen[field.Name]++
+		}
+	}
+	return arrow.StructOf(converted...)
 }
 
 func toArrowField(name string, t *types.Type, nullable bool, zone string) arrow.Field {
@@ -104,8 +113,7 @@ func fromArrowType(t arrow.DataType) (*types.Type, error) {
 		elem, err := fromArrowType(t.Elem())
 		return types.Array(elem, t.ElemField().Nullable), err
 	case *arrow.StructType:
-		if t.NumFields() == 2 && t.Field(1).Metadata.FindKey("variant") >= 0 && arrow.TypeEqual(t.Field(0).Type, t.Field(1).Type) &&
-			t.Field(0).Type.ID() == arrow.BINARY {
+		if isVariant(t) {
 			return types.Variant, nil
 		}
 		return fromArrowFields(t.Fields())
@@ -113,7 +121,16 @@ func fromArrowType(t arrow.DataType) (*types.Type, error) {
 	if spark, ok := sparkTypes[t.ID()]; ok {
 		return spark, nil
 	}
-	return nil, sparkerr.NotSupported.New("UNSUPPORTED_ARROWTYPE", "No Spark type holds the Arrow type %s.", t)
+	return nil, sparkerr.NotSupported.New("UNSUPPORTED_ARROWTYPE",
+		"Unsupported arrow type %s: Spark has no matching type. Cast the column first.", t)
+}
+
+func isVariant(t *arrow.StructType) bool {
+	if t.NumFields() != 2 {
+		return false
+	}
+	value, metadata := t.Field(0), t.Field(1)
+	return value.Type.ID() == arrow.BINARY && metadata.Type.ID() == arrow.BINARY && metadata.Metadata.FindKey("variant") >= 0
 }
 
 func fromArrowFields(fields []arrow.Field) (*types.Type, error) {
@@ -128,8 +145,8 @@ func fromArrowFields(fields []arrow.Field) (*types.Type, error) {
 	return types.Struct(converted...), nil
 }
 
-// relabel returns found with all that Arrow cannot say taken from wanted: the names of fields, the
-// units of intervals, and whether a struct is a variant. Where the values differ it stays as found.
+// relabel returns found, with what Arrow cannot express taken from wanted: the names of fields, the
+// units of intervals, and whether a struct is a variant. Where the two store different values it stays as found.
 func relabel(found, wanted *types.Type) *types.Type {
 	switch {
 	case wanted == nil:
@@ -151,11 +168,12 @@ func relabel(found, wanted *types.Type) *types.Type {
 			fields[i] = field
 		}
 		return types.Struct(fields...)
+	default:
+		return wanted
 	}
-	return wanted
 }
 
-// ZoneName spells a zone as Arrow does: by its name in the time zone database, or as an offset.
+// ZoneName formats a zone as Arrow does: by its name in the time zone database, or as an offset.
 func ZoneName(zone *time.Location) string {
 	now := time.Now().In(zone)
 	start, end := now.ZoneBounds()

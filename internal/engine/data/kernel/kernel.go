@@ -57,7 +57,7 @@ type Func func(ctx *Context, args []*vector.Vector, n int) (*vector.Vector, erro
 // call, which is where the body's other columns come from.
 type Lambda func(ctx *Context, params []*vector.Vector, outer []int32) (*vector.Vector, error)
 
-// HigherOrderFunc is a Func whose lambda arguments come apart from the others, each in order.
+// HigherOrderFunc is a Func that gets its lambda arguments in a separate list.
 type HigherOrderFunc func(ctx *Context, args []*vector.Vector, lambdas []Lambda, n int) (*vector.Vector, error)
 
 // SelectFunc returns the ascending rows for which a predicate is true.
@@ -77,8 +77,8 @@ type Scalar struct {
 	Total    bool // it never fails, so it may be evaluated early, or for rows that are then dropped
 	Volatile bool // equal arguments may give different results: never folded, moved or shared
 
-	// These say which arguments can make a row fail. They are evaluated in order, or from the last if
-	// LastArgFirst, and a Strict function reads none after a NULL.
+	// These say which arguments can make a row fail. Arguments are evaluated from the first, or with LastArgFirst
+	// from the last, and a Strict function reads none after a NULL.
 	LastArgFirst  bool
 	Reads         func(args []*vector.Vector, arg, row int) bool // optional; the arguments still to come are nil
 	FailureIsNull bool                                           // an argument that fails counts as NULL
@@ -113,7 +113,7 @@ type Aggregate struct {
 	// Ordered says that the result depends on the order of the rows, as for first.
 	Ordered bool
 	// MergeChangesState says that merging a state into an empty one can change it, by rounding or overflow.
-	// Spark always does that, so it is not spared.
+	// Spark always merges a partial state, so the planner must keep that step to give the same result.
 	MergeChangesState bool
 
 	New func() Accumulator
@@ -129,7 +129,7 @@ type Replay func(Emit) error
 // Accumulator holds an aggregate's state for many groups, numbered from 0, in typed arrays.
 // It copies whatever it keeps of its arguments, and takes rows and states in the order given.
 type Accumulator interface {
-	// Grow makes room for groups in all, which never shrinks. A new group has seen no row.
+	// Grow makes room for this many groups in total. It never shrinks. A new group has seen no row.
 	Grow(groups int)
 	// Update adds row i of args to group groups[i].
 	Update(ctx *Context, groups []int32, args []*vector.Vector) error

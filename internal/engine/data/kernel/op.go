@@ -65,7 +65,9 @@ func (op Op) IsComparison() bool { return op.IsEquality() || op.IsInequality() }
 func (op Op) IsEquality() bool { return op == OpEqual || op == OpNullSafeEqual }
 
 // IsInequality reports whether op is one of <, <=, > and >=.
-func (op Op) IsInequality() bool { return OpLess <= op && op <= OpGreaterOrEqual }
+func (op Op) IsInequality() bool {
+	return op == OpLess || op == OpLessOrEqual || op == OpGreater || op == OpGreaterOrEqual
+}
 
 // Mirrored returns the comparison that gives the same with its sides exchanged, or OpNone if op is not a comparison.
 func (op Op) Mirrored() Op {
@@ -80,8 +82,9 @@ func (op Op) Mirrored() Op {
 		return OpLess
 	case OpGreaterOrEqual:
 		return OpLessOrEqual
+	default:
+		return OpNone
 	}
-	return OpNone
 }
 
 // Negated returns the function that gives NOT op of the same arguments, or OpNone if there is none.
@@ -100,8 +103,9 @@ func (op Op) Negated() Op {
 		return OpIsNotNull
 	case OpIsNotNull:
 		return OpIsNull
+	default:
+		return OpNone
 	}
-	return OpNone
 }
 
 // Properties is a set of facts about a built-in function that planning may rely on. Like an Op it comes from
@@ -114,7 +118,7 @@ const (
 	Commutative                        // its two arguments may be exchanged
 	ReadsClock                         // its value comes from Context.StartTime
 
-	SkipsNulls        // it passes over a row whose argument is NULL
+	SkipsNulls        // it ignores a row whose argument is NULL
 	NullWithoutRows   // it is NULL for no rows
 	IgnoresDuplicates // DISTINCT changes nothing
 	PicksByPosition   // it is the argument of the first or the last row

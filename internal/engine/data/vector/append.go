@@ -9,6 +9,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
+// minBuffer is the bytes of a buffer when it first grows, so that appending a few values does not grow it for each.
+const minBuffer = 64
+
 // reserve returns buf with room for extra more bytes.
 func (v *Vector) reserve(buf []byte, extra int) []byte {
 	if len(buf)+extra <= cap(buf) {
@@ -16,15 +19,17 @@ func (v *Vector) reserve(buf []byte, extra int) []byte {
 	}
 	need := len(buf) + extra
 	if need > math.MaxUint32 {
-		panic(sparkerr.Spark.New("EXCEED_LIMIT_LENGTH", "One column of a batch needs more than 4 GiB. Lower spark.vonk.batchSize, or keep single values smaller."))
+		panic(sparkerr.Spark.New("EXCEED_LIMIT_LENGTH",
+			"One column of a batch needs more than 4 GiB. Lower spark.vonk.batchSize, or make the values smaller."))
 	}
-	grown := Alloc[byte](v.arena, min(max(need, 2*cap(buf), 64), math.MaxUint32))
+	grown := Alloc[byte](v.arena, min(max(need, 2*cap(buf), minBuffer), math.MaxUint32))
 	return grown[:copy(grown, buf)]
 }
 
 // extend adds n rows that are not NULL, and returns their part of Data.
 func (v *Vector) extend(n int) []byte {
-	start, size := len(v.Data), n*v.Layout.Width()
+	start := len(v.Data)
+	size := n * v.Layout.Width()
 	v.Data = v.reserve(v.Data, size)[:start+size]
 	v.Len += n
 	for v.Nulls != nil && len(v.Nulls) < words(v.Len) {
@@ -68,7 +73,8 @@ func (v *Vector) AppendDecimal(x decimal.Int128) {
 }
 
 func (v *Vector) widen() {
-	v.Data, v.Layout = v.Wide(v.arena).Data, Int128
+	v.Data = v.Wide(v.arena).Data
+	v.Layout = Int128
 }
 
 // EndList appends the array or map made of the child rows from start on. The caller notes the
@@ -107,9 +113,12 @@ func (v *Vector) AppendRow(src *Vector, row int) {
 	}
 }
 
+// shortRange is the most rows that AppendRange copies one by one, to avoid making a slice. BenchmarkAppendRange checks it.
+const shortRange = 16
+
 // AppendRange appends a deep copy of the rows of src from lo up to hi.
 func (v *Vector) AppendRange(src *Vector, lo, hi int) {
-	if hi-lo > 16 {
+	if hi-lo > shortRange {
 		v.Append(src.Slice(v.arena, lo, hi))
 		return
 	}
@@ -128,34 +137,43 @@ func (v *Vector) Append(src *Vector) {
 	} else if v.Layout == Int128 {
 		src = src.Wide(v.arena)
 	}
+
 	start := v.Len
 	added := v.extend(src.Len)
 	copyValues(added, src)
 	if src.MayHaveNulls() {
-		for w, word := range NullsOf(v.arena, src.Len, src) {
-			for ; word != 0; word &= word - 1 {
-				row := w<<6 + bits.TrailingZeros64(word)
-				v.SetNull(start + row)
-				if v.Layout == Bytes || v.Layout == List {
-					Cast[Span](added)[row] = Span{}
-				}
-			}
-		}
+		v.appendNulls(start, NullsOf(v.arena, src.Len, src), added)
 	}
+
 	switch v.Layout {
 	case Bytes:
-		v.adoptBytes(Cast[Span](added), src.Storage().Heap)
+		v.copyBytes(Cast[Span](added), src.Storage().Heap)
 	case List:
-		v.adoptElements(Cast[Span](added), src.Storage().Children)
+		v.copyElements(Cast[Span](added), src.Storage().Children)
 	case Struct:
 		for i, child := range v.Children {
 			child.Append(src.Field(v.arena, i))
 		}
+	default: // Data has the whole value.
 	}
 }
 
-// adoptBytes copies the bytes that spans have in heap to v's own, and points the spans there.
-func (v *Vector) adoptBytes(spans []Span, heap []byte) {
+// appendNulls marks the NULLs among the rows that were just added from start on. It empties their spans in added, so that
+// what lay under them is not copied.
+func (v *Vector) appendNulls(start int, nulls Bitmap, added []byte) {
+	for i, word := range nulls {
+		for ; word != 0; word &= word - 1 {
+			row := i<<6 + bits.TrailingZeros64(word)
+			v.SetNull(start + row)
+			if v.Layout.hasSpans() {
+				Cast[Span](added)[row] = Span{}
+			}
+		}
+	}
+}
+
+// copyBytes copies the bytes that spans refer to in heap to v's own heap, and points the spans there.
+func (v *Vector) copyBytes(spans []Span, heap []byte) {
 	total := 0
 	for _, span := range spans {
 		total += int(span.Len)
@@ -176,8 +194,8 @@ func (v *Vector) adoptBytes(spans []Span, heap []byte) {
 	}
 }
 
-// adoptElements does for lists what adoptBytes does for strings.
-func (v *Vector) adoptElements(spans []Span, children []*Vector) {
+// copyElements does for lists what copyBytes does for strings.
+func (v *Vector) copyElements(spans []Span, children []*Vector) {
 	total := 0
 	for _, span := range spans {
 		total += int(span.Len)
@@ -201,9 +219,13 @@ func (v *Vector) Clone() *Vector {
 	return clone
 }
 
-// Reset empties a vector of one's own and keeps its memory.
+// Reset empties a vector that the caller owns, and keeps its memory.
 func (v *Vector) Reset() {
-	v.Len, v.Layout, v.Nulls, v.Data, v.Heap = 0, LayoutOf(v.Type), nil, v.Data[:0], v.Heap[:0]
+	v.Len = 0
+	v.Layout = LayoutOf(v.Type)
+	v.Nulls = nil
+	v.Data = v.Data[:0]
+	v.Heap = v.Heap[:0]
 	for _, child := range v.Children {
 		child.Reset()
 	}

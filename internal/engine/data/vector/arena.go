@@ -6,15 +6,24 @@ import (
 	"vonk/internal/invariants"
 )
 
-// arenaPage fits the temporaries of a typical pipeline in the second-level cache.
-const arenaPage = 512 << 10
+const (
+	// arenaPage fits the temporaries of a typical pipeline in the second-level cache. BenchmarkFilterProject in run/exec checks it.
+	arenaPage = 512 << 10
+	// cacheLine is the alignment of each allocation.
+	cacheLine = 64
+)
 
 // Arena hands out memory that lives for one batch, so that a pipeline works in the same few cached
 // pages and leaves the collector nothing to do. It is a stack: whoever loops over batches takes a
 // Mark before and Releases it after each. A nil *Arena allocates on the heap.
+//
+//	mark := a.Mark()       page 0, used 0
+//	Alloc[int32](a, 10)    page 0, used 64
+//	Alloc[byte](a, 512Ki)  page 1, used 512Ki: it did not fit in page 0
+//	a.Release(mark)        page 0, used 0; both pages are kept for the next batch
 type Arena struct {
 	pages [][]byte
-	at    Mark
+	top   Mark
 }
 
 // Mark is a height of an arena's stack.
@@ -25,7 +34,7 @@ func (a *Arena) Mark() Mark {
 	if a == nil {
 		return Mark{}
 	}
-	return a.at
+	return a.top
 }
 
 // Release frees all that was allocated since the mark was taken.
@@ -36,19 +45,19 @@ func (a *Arena) Release(mark Mark) {
 	if invariants.Enabled {
 		a.poisonFrom(mark)
 	}
-	a.at = mark
+	a.top = mark
 }
 
 // poisonFrom overwrites all that was allocated since a mark, so that a vector that outlives its batch gives nonsense
 // at once instead of plausible values.
 func (a *Arena) poisonFrom(mark Mark) {
-	for page := mark.page; page <= a.at.page && page < len(a.pages); page++ {
+	for page := mark.page; page <= a.top.page && page < len(a.pages); page++ {
 		lo, hi := 0, arenaPage
 		if page == mark.page {
 			lo = mark.used
 		}
-		if page == a.at.page {
-			hi = a.at.used
+		if page == a.top.page {
+			hi = a.top.used
 		}
 		poison(a.pages[page][lo:max(lo, hi)])
 	}
@@ -72,15 +81,15 @@ func (a *Arena) alloc(size int) []byte {
 		// As words, because a small byte slice need not be aligned.
 		return BytesOf(make([]uint64, (size+7)/8))[:size]
 	}
-	if a.at.used+size > arenaPage {
-		a.at = Mark{page: a.at.page + 1}
+	if a.top.used+size > arenaPage {
+		a.top = Mark{page: a.top.page + 1}
 	}
-	if a.at.page == len(a.pages) {
+	if a.top.page == len(a.pages) {
 		a.pages = append(a.pages, make([]byte, arenaPage))
 	}
-	start := a.at.used
-	a.at.used = (start + size + 63) &^ 63
-	memory := a.pages[a.at.page][start : start+size : start+size]
+	start := a.top.used
+	a.top.used = (start + size + cacheLine - 1) &^ (cacheLine - 1)
+	memory := a.pages[a.top.page][start : start+size : start+size]
 	if invariants.Enabled {
 		poison(memory) // a new page is zeroed, which nobody may rely on
 	}

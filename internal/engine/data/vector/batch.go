@@ -2,10 +2,11 @@ package vector
 
 import "vonk/internal/engine/data/types"
 
-// BatchSize is the usual number of rows in a batch.
+// BatchSize is the usual number of rows in a batch: enough to hide the cost of each call, and few enough that the columns
+// of a pipeline stay in the second-level cache.
 const BatchSize = 4096
 
-// Batch is Len rows, as a vector a column. It may have rows and no columns.
+// Batch is Len rows, with one vector for each column. It may have rows and no columns.
 type Batch struct {
 	Len  int
 	Cols []*Vector
@@ -24,15 +25,17 @@ func NewBatch(a *Arena, columns []*types.Type, capacity int) *Batch {
 func (b *Batch) Select(a *Arena, rows []int32) *Batch {
 	out := &Batch{Len: len(rows), Cols: make([]*Vector, len(b.Cols))}
 	// Columns that went through the same filter or join share an index, so it is composed once.
-	var from, composed []int32
+	var lastIndex, composed []int32
 	for i, col := range b.Cols {
-		if len(col.Index) > 0 && len(from) > 0 && &col.Index[0] == &from[0] {
+		sharesIndex := len(col.Index) > 0 && len(lastIndex) > 0 && &col.Index[0] == &lastIndex[0]
+		if sharesIndex {
 			out.Cols[i] = col.view(len(rows), composed)
 			continue
 		}
 		out.Cols[i] = col.Select(a, rows)
 		if len(col.Index) > 0 {
-			from, composed = col.Index, out.Cols[i].Index
+			lastIndex = col.Index
+			composed = out.Cols[i].Index
 		}
 	}
 	return out
@@ -47,7 +50,7 @@ func (b *Batch) Slice(a *Arena, lo, hi int) *Batch {
 	return out
 }
 
-// Append appends a deep copy of src to a batch of one's own.
+// Append appends a deep copy of src to a batch that the caller owns.
 func (b *Batch) Append(src *Batch) {
 	for i, col := range b.Cols {
 		col.Append(src.Cols[i])
@@ -64,7 +67,7 @@ func (b *Batch) Clone() *Batch {
 	return out
 }
 
-// Reset empties a batch of one's own and keeps its memory.
+// Reset empties a batch that the caller owns, and keeps its memory.
 func (b *Batch) Reset() {
 	b.Len = 0
 	for _, col := range b.Cols {
@@ -81,7 +84,7 @@ func (b *Batch) Size() int64 {
 	return size
 }
 
-// Bytes returns the bytes that the rows of a batch of one's own take, without its spare room.
+// Bytes returns the bytes that the rows of a flat batch take, without its spare capacity.
 func (b *Batch) Bytes() int64 { return usedBytes(b.Cols) }
 
 func usedBytes(vectors []*Vector) (size int64) {

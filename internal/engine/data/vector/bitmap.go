@@ -29,10 +29,11 @@ func (b Bitmap) slice(a *Arena, lo, hi int) Bitmap {
 		if i+1 < len(src) {
 			word |= src[i+1] << (64 - shift)
 		}
-		if left := hi - lo - 64*i; left < 64 {
-			word &= 1<<left - 1
+		if remaining := hi - lo - 64*i; remaining < 64 {
+			word &= 1<<remaining - 1
 		}
-		out[i], seen = word, seen|word
+		out[i] = word
+		seen |= word
 	}
 	if seen == 0 {
 		return nil

@@ -21,7 +21,11 @@ func Compare(x *Vector, i int, y *Vector, j int) int {
 	if xNull, yNull := x.Nulls.Get(i), y.Nulls.Get(j); xNull || yNull {
 		return compareBools(yNull, xNull)
 	}
-	switch max(x.Layout, y.Layout) {
+	layout := x.Layout
+	if y.Layout == Int128 { // One decimal may be narrow and the other wide.
+		layout = Int128
+	}
+	switch layout {
 	case Bool:
 		return compareBools(At[bool](x, i), At[bool](y, j))
 	case Float32:
@@ -47,8 +51,9 @@ func Compare(x *Vector, i int, y *Vector, j int) int {
 		return cmp.Compare(xHi-xLo, yHi-yLo)
 	case Struct:
 		return compareChildren(x, i, y, j)
+	default:
+		return cmp.Compare(x.Int(i), y.Int(j))
 	}
-	return cmp.Compare(x.Int(i), y.Int(j))
 }
 
 // Comparer returns a faster Compare for two rows of one flat vector, neither of which is NULL.
@@ -66,8 +71,9 @@ func Comparer(v *Vector) func(i, j int) int {
 	case Bytes:
 		spans := Values[Span](v)
 		return func(i, j int) int { return strings.Compare(spans[i].In(v.Heap), spans[j].In(v.Heap)) }
+	default:
+		return func(i, j int) int { return Compare(v, i, v, j) }
 	}
-	return func(i, j int) int { return Compare(v, i, v, j) }
 }
 
 func compareChildren(x *Vector, i int, y *Vector, j int) int {

@@ -49,7 +49,8 @@ func appendExact(dst []byte, v *Vector, row int) []byte {
 			dst = appendExact(dst, child, row)
 		}
 		return dst
+	default:
+		width := v.Layout.Width()
+		return append(dst, v.Data[row*width:(row+1)*width]...)
 	}
-	width := v.Layout.Width()
-	return append(dst, v.Data[row*width:(row+1)*width]...)
 }

@@ -6,8 +6,10 @@ import (
 	"unsafe"
 
 	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/types"
 )
 
+// Any odd numbers with well-mixed bits would do. The multiplier is 2^64 divided by the golden ratio.
 const (
 	hashMultiplier = 0x9e3779b97f4a7c15
 	hashSalt       = 0xa0761d6478bd642f
@@ -47,13 +49,14 @@ func FloatBits(x float64) uint64 {
 	case x == 0:
 		return 0
 	case math.IsNaN(x):
-		return 0x7ff8000000000000
+		const quietNaN = 0x7ff8000000000000
+		return quietNaN
 	}
 	return math.Float64bits(x)
 }
 
 // HashRows returns the engine's own hash of each of the n rows of the columns. Rows that Compare
-// equal hash alike. It is not Spark's Murmur3, and no user sees it.
+// equal have the same hash. It is not Spark's Murmur3, and no user sees it.
 func HashRows(a *Arena, columns []*Vector, n int) []uint64 {
 	hashes := Zeroed[uint64](a, n)
 	for _, col := range columns {
@@ -68,9 +71,13 @@ func HashRows(a *Arena, columns []*Vector, n int) []uint64 {
 
 // hashWords reduces each row of v to one word, which for a number is the number.
 func hashWords(a *Arena, v *Vector) []uint64 {
-	if v.Base != nil && v.Base.Len < v.Len && (v.Layout >= Bytes || v.MayHaveNulls()) {
-		return Values[uint64](Of(v.Type, hashWords(a, v.Base)).asWords().view(v.Len, v.Index).Flat(a))
+	hasFewEntries := v.Base != nil && v.Base.Len < v.Len
+	isCostly := v.Layout.hasSpans() || v.Layout == Struct || v.MayHaveNulls()
+	if hasFewEntries && isCostly {
+		entryWords := Of(types.Long, hashWords(a, v.Base))
+		return Values[uint64](entryWords.view(v.Len, v.Index).Flat(a))
 	}
+
 	v = v.Flat(a)
 	if v.Layout == Int64 && v.Nulls == nil {
 		return Values[uint64](v)
@@ -98,11 +105,6 @@ func hashWords(a *Arena, v *Vector) []uint64 {
 		}
 	}
 	return out
-}
-
-func (v *Vector) asWords() *Vector {
-	v.Layout = Int64
-	return v
 }
 
 // HashRow reduces one row to a word that is equal for equal rows. Mix it before taking bits of it.
@@ -140,6 +142,7 @@ func HashRow(v *Vector, row int) uint64 {
 			h = Mix(h, HashRow(child, row))
 		}
 		return h
+	default:
+		return uint64(v.Int(row))
 	}
-	return uint64(v.Int(row))
 }

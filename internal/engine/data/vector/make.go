@@ -15,7 +15,7 @@ func New(a *Arena, t *types.Type, capacity int) *Vector {
 	return v
 }
 
-// Make returns a flat vector of n rows, and its values for the caller to fill, every one.
+// Make returns a flat vector of n rows, and its values, all of which the caller must fill.
 func Make[T Fixed](a *Arena, t *types.Type, n int) (*Vector, []T) {
 	values := Alloc[T](a, n)
 	v := Of(t, values)
@@ -44,7 +44,7 @@ func Const(t *types.Type, value any, n int) *Vector {
 	return &Vector{Type: t, Len: n, Layout: base.Layout, Base: base}
 }
 
-// SetNull makes a row of a flat vector of one's own NULL.
+// SetNull makes a row of a flat vector that the caller owns NULL.
 func (v *Vector) SetNull(row int) {
 	if v.Nulls == nil {
 		v.Nulls = NewBitmap(v.arena, v.Len)

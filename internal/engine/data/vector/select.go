@@ -38,7 +38,8 @@ func (v *Vector) Slice(a *Arena, lo, hi int) *Vector {
 		return v.view(hi-lo, v.Index[lo:hi])
 	}
 	width := v.Layout.Width()
-	out := &Vector{Type: v.Type, Len: hi - lo, Layout: v.Layout, Data: v.Data[lo*width : hi*width : hi*width], Heap: v.Heap, Children: v.Children}
+	data := v.Data[lo*width : hi*width : hi*width]
+	out := &Vector{Type: v.Type, Len: hi - lo, Layout: v.Layout, Data: data, Heap: v.Heap, Children: v.Children}
 	if v.Nulls != nil {
 		out.Nulls = v.Nulls.slice(a, lo, hi)
 	}
@@ -57,7 +58,8 @@ func (v *Vector) Flat(a *Arena) *Vector {
 		return v
 	}
 	base := v.Base
-	out := &Vector{Type: v.Type, Len: v.Len, Layout: v.Layout, Nulls: NullsOf(a, v.Len, v), Heap: base.Heap, Children: base.Children, arena: a}
+	nulls := NullsOf(a, v.Len, v)
+	out := &Vector{Type: v.Type, Len: v.Len, Layout: v.Layout, Nulls: nulls, Heap: base.Heap, Children: base.Children, arena: a}
 	if v.Layout == Struct {
 		out.Children = make([]*Vector, len(base.Children))
 		for i := range out.Children {
@@ -102,7 +104,8 @@ func expand[T Fixed](dst []T, v *Vector) {
 	gatherInto(dst, src, v.Index)
 }
 
-// gatherInto takes four values a step. It is kept apart so that its loop has the registers to itself.
+// gatherInto copies four values in each step. It is not inlined, so that its loop has the registers to itself.
+// BenchmarkGather checks both choices.
 //
 //go:noinline
 func gatherInto[T any](dst, src []T, rows []int32) {
@@ -139,18 +142,19 @@ func (v *Vector) WithNulls(a *Arena, nulls Bitmap) *Vector {
 }
 
 // Interleave merges parts into one vector of n rows: row i of parts[p] becomes row rows[p][i].
-// Rows that no part names are NULL. It is how the branches of a CASE come together again.
+// Rows that no part covers are NULL. It is how the branches of a CASE come together again.
 func Interleave(a *Arena, parts []*Vector, rows [][]int32, n int) *Vector {
 	all := New(a, parts[0].Type, n+1)
 	index := Alloc[int32](a, n)
-	named := 0
+	covered := 0
 	for _, part := range parts {
-		named += part.Len
+		covered += part.Len
 	}
-	if named < n {
+	if covered < n {
 		all.AppendNull()
 		clear(index)
 	}
+
 	for p, part := range parts {
 		for i, row := range rows[p] {
 			index[row] = int32(all.Len + i)
@@ -184,9 +188,9 @@ func Complement(a *Arena, rows []int32, n int) []int32 {
 	}
 	rest := Alloc[int32](a, n)
 	count := 0
-	for row, t := range taken {
+	for row, isTaken := range taken {
 		rest[count] = int32(row)
-		count += int(1 - t)
+		count += int(1 - isTaken)
 	}
 	return rest[:count]
 }

@@ -44,12 +44,14 @@ func (v *Vector) Validate(t *types.Type, n int) error {
 
 // validateShape checks all that does not depend on the values.
 func (v *Vector) validateShape(t *types.Type) error {
-	switch {
-	case v == nil || v.Type == nil:
+	if v == nil || v.Type == nil {
 		return errors.New("the vector or its type is nil")
+	}
+	isWideDecimal := v.Layout == Int128 && t.Precision > decimal.MaxNarrowPrecision
+	switch {
 	case !sameStorageType(v.Type, t):
 		return fmt.Errorf("its type is %s, want %s", v.Type, t)
-	case v.Layout != LayoutOf(t) && (v.Layout != Int128 || t.Precision <= decimal.MaxNarrowPrecision):
+	case v.Layout != LayoutOf(t) && !isWideDecimal:
 		return fmt.Errorf("layout %d does not suit %s", v.Layout, t)
 	case v.IsFlat():
 		return v.validateFlatShape(t)
@@ -122,7 +124,7 @@ func (v *Vector) validateRow(row int) error {
 
 // validateSpan checks that the span at a position of a flat vector is within bounds, as it must be even under a NULL.
 func (v *Vector) validateSpan(pos int) error {
-	if v.Layout != Bytes && v.Layout != List {
+	if !v.Layout.hasSpans() {
 		return nil
 	}
 	available := len(v.Heap)
@@ -130,7 +132,7 @@ func (v *Vector) validateSpan(pos int) error {
 		available = min(v.Children[0].Len, v.Elements().Len)
 	}
 	if span := At[Span](v, pos); int(span.Off)+int(span.Len) > available {
-		return fmt.Errorf("the span of %d from offset %d ends after the %d that there are", span.Len, span.Off, available)
+		return fmt.Errorf("the span with offset %d and length %d is out of bounds (%d)", span.Off, span.Len, available)
 	}
 	return nil
 }

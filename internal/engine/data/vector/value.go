@@ -43,8 +43,9 @@ func (v *Vector) Value(row int) any {
 			fields[i] = child.Value(row)
 		}
 		return fields
+	default:
+		return At[int64](v, row)
 	}
-	return At[int64](v, row)
 }
 
 func (v *Vector) listValue(row int) any {
@@ -107,7 +108,7 @@ func (v *Vector) AppendValue(value any) {
 		}
 		v.EndList(v.Children[0].Len - len(x))
 	default:
-		panic(fmt.Sprintf("vector: %T is no value of %s", value, v.Type))
+		panic(fmt.Sprintf("vector: %T is not a value of %s", value, v.Type))
 	}
 }
 

@@ -6,6 +6,11 @@
 //	constant    every row is position 0 of Base
 //	dictionary  row i is position Index[i] of Base
 //
+// The strings "a", NULL, "bc" as a flat vector, and its rows 2, 2 and 0 as a dictionary over that:
+//
+//	flat        Heap "abc"   Data {0,1} {0,0} {1,2}   Nulls 0b010
+//	dictionary  Base flat    Index 2 2 0
+//
 // A filter copies nothing: it returns dictionary vectors that share one selection vector as their
 // Index. A Parquet dictionary and the build side of a join travel in the same form. Base is always
 // flat. Accessors such as At and Str read any form; a hot loop calls Flat and then Values.
@@ -15,6 +20,8 @@
 // To keep values, append them to a vector of your own. A result may share its inputs' memory.
 //
 // The value under a NULL is arbitrary, except that a Span there is still within bounds.
+//
+// Validate checks these rules, and package vectortest stores test values in every form that they allow.
 package vector
 
 import (
@@ -41,13 +48,18 @@ const (
 	Interval               // types.CalendarInterval
 	Bytes                  // Span of Heap
 	List                   // Span of the rows of Children: the elements, or the keys and the values
-	Struct                 // nothing; Children has a vector a field
+	Struct                 // nothing; Children has one vector for each field
 )
 
-var layoutWidths = [...]int{1, 1, 2, 4, 8, 4, 8, 16, 16, 8, 8, 0}
+var layoutWidths = [...]int{
+	Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Float32: 4, Float64: 8, Int128: 16, Interval: 16, Bytes: 8, List: 8, Struct: 0,
+}
 
 // Width returns the bytes of Data that one value takes.
 func (l Layout) Width() int { return layoutWidths[l] }
+
+// hasSpans reports whether Data holds a Span for each value.
+func (l Layout) hasSpans() bool { return l == Bytes || l == List }
 
 // LayoutOf returns the usual layout of a type. For a decimal it is Int64 whatever the precision:
 // storage is narrow until a value needs more, and only above 18 digits may it be Int128. Code that
@@ -74,8 +86,9 @@ func LayoutOf(t *types.Type) Layout {
 		return List
 	case types.KindStruct, types.KindVariant:
 		return Struct
+	default:
+		return Int64
 	}
-	return Int64
 }
 
 // Span is a range of a heap or of child rows. Spans may overlap and come in any order.
@@ -187,8 +200,9 @@ func (v *Vector) Int(row int) int64 {
 		return int64(At[int16](v, row))
 	case Int32:
 		return int64(At[int32](v, row))
+	default:
+		return At[int64](v, row)
 	}
-	return At[int64](v, row)
 }
 
 // Decimal returns a row of a decimal vector, narrow or wide.
@@ -223,9 +237,12 @@ func (v *Vector) Field(a *Arena, field int) *Vector {
 	return child.Select(a, v.Index)
 }
 
+// headerBytes is about the size of a Vector itself.
+const headerBytes = 160
+
 // Size returns the bytes that v keeps alive.
 func (v *Vector) Size() int64 {
-	size := int64(160 + cap(v.Data) + cap(v.Heap) + 8*cap(v.Nulls) + 4*cap(v.Index))
+	size := int64(headerBytes + cap(v.Data) + cap(v.Heap) + 8*cap(v.Nulls) + 4*cap(v.Index))
 	if v.Base != nil {
 		size += v.Base.Size()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 )
@@ -11,18 +12,18 @@ import (
 // maxRetries bounds how many calls around one failure try again, each of which repeats the work inside it.
 const maxRetries = 3
 
-// arguments evaluates those of a call.
+// arguments evaluates the arguments of a call.
 type arguments func(*frame) ([]*vector.Vector, error)
 
-// each evaluates every operand for every row.
-func each(operands []*node) arguments {
+// allArguments evaluates every operand for every row.
+func allArguments(operands []*node) arguments {
 	return func(f *frame) ([]*vector.Vector, error) { return f.evalAll(operands) }
 }
 
-// sparing evaluates the arguments of a call, which does not fail for every one that does. Spark evaluates no
-// argument that a row has no use for, so n + CAST(s AS INT) cannot fail in a row without n. Narrowing
+// neededArguments evaluates the arguments of a call, and ignores a failure in a row that does not need that argument.
+// Spark never evaluates such an argument, so n + CAST(s AS INT) cannot fail in a row where n is NULL. Narrowing
 // the rows for each argument would slow every call, so that happens only after one has failed.
-func sparing(call *plan.Call, operands []*node) arguments {
+func neededArguments(call *plan.Call, operands []*node) arguments {
 	order := make([]int, len(operands))
 	for i := range order {
 		order[i] = i
@@ -34,15 +35,8 @@ func sparing(call *plan.Call, operands []*node) arguments {
 		args := make([]*vector.Vector, len(operands))
 		for _, i := range order {
 			value, err := f.eval(operands[i])
-			switch {
-			case err == nil:
-			case !f.isRowsFault(err) || plan.Any(call.Args[i], needsQuery):
-			case call.Fn.FailureIsNull:
-				value, err = f.orNull(operands[i], call.Args[i])
-			case f.retries < maxRetries:
-				if rows := f.readers(call.Fn, args, i); len(rows) < f.n {
-					value, err = f.onlyIn(rows, operands[i], call.Args[i])
-				}
+			if err != nil {
+				value, err = f.retryArgument(call, args, i, operands[i], err)
 			}
 			if err != nil {
 				return nil, err
@@ -53,18 +47,40 @@ func sparing(call *plan.Call, operands []*node) arguments {
 	}
 }
 
-// readers returns the rows that read an argument, given those evaluated so far.
-func (f *frame) readers(fn *kernel.Scalar, args []*vector.Vector, arg int) []int32 {
+// retryArgument evaluates argument i of a call again, without the rows whose failure does not count. If there are no
+// such rows it returns failure, the error of the first try.
+func (f *frame) retryArgument(call *plan.Call, args []*vector.Vector, i int, operand *node, failure error) (*vector.Vector, error) {
+	arg := call.Args[i]
+	switch {
+	case !f.isDataError(failure) || plan.Any(arg, needsQuery):
+		return nil, failure
+	case call.Fn.FailureIsNull:
+		return f.evalOrNull(operand, arg.DataType())
+	case f.retries >= maxRetries:
+		return nil, failure
+	}
+	rows := f.rowsReading(call.Fn, args, i)
+	if len(rows) == f.n {
+		return nil, failure
+	}
+	return f.evalOnly(rows, operand, arg.DataType())
+}
+
+// rowsReading returns the rows that read an argument, given those evaluated so far.
+func (f *frame) rowsReading(fn *kernel.Scalar, args []*vector.Vector, arg int) []int32 {
 	return slices.DeleteFunc(vector.Sequence(f.ctx.Arena, 0, f.n), func(row int32) bool {
 		isNull := func(v *vector.Vector) bool { return v != nil && v.IsNull(int(row)) }
-		return (fn.Strict && slices.ContainsFunc(args, isNull)) || (fn.Reads != nil && !fn.Reads(args, arg, int(row)))
+		if fn.Strict && slices.ContainsFunc(args, isNull) {
+			return true
+		}
+		return fn.Reads != nil && !fn.Reads(args, arg, int(row))
 	})
 }
 
-// onlyIn evaluates e for some rows, and gives NULL for the others.
-func (f *frame) onlyIn(rows []int32, n *node, e plan.Expr) (*vector.Vector, error) {
+// evalOnly evaluates a node for some rows, and gives NULL for the others.
+func (f *frame) evalOnly(rows []int32, n *node, t *types.Type) (*vector.Vector, error) {
 	var taken branches
-	taken.add(vector.Const(e.DataType(), nil, f.n-len(rows)), vector.Complement(f.ctx.Arena, rows, f.n))
+	taken.add(vector.Const(t, nil, f.n-len(rows)), vector.Complement(f.ctx.Arena, rows, f.n))
 	if len(rows) > 0 {
 		inner := f.sub(rows)
 		inner.retries++
@@ -74,12 +90,12 @@ func (f *frame) onlyIn(rows []int32, n *node, e plan.Expr) (*vector.Vector, erro
 		}
 		taken.add(value, rows)
 	}
-	return taken.merge(f, e.DataType()), nil
+	return taken.merge(f, t), nil
 }
 
-// orNull evaluates e row by row, and gives NULL where it fails.
-func (f *frame) orNull(n *node, e plan.Expr) (*vector.Vector, error) {
-	out := vector.New(f.ctx.Arena, e.DataType(), f.n)
+// evalOrNull evaluates a node row by row, and gives NULL where it fails.
+func (f *frame) evalOrNull(n *node, t *types.Type) (*vector.Vector, error) {
+	out := vector.New(f.ctx.Arena, t, f.n)
 	if f.n == 1 { // the row has been tried
 		out.AppendNull()
 		return out, nil
@@ -88,7 +104,7 @@ func (f *frame) orNull(n *node, e plan.Expr) (*vector.Vector, error) {
 		switch value, err := f.sub([]int32{row}).eval(n); {
 		case err == nil:
 			out.AppendRow(value, 0)
-		case f.isRowsFault(err):
+		case f.isDataError(err):
 			out.AppendNull()
 		default:
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"vonk/internal/engine/data/vector"
 )
 
+// trueInAll returns the rows in which every operand is true. Each sees only the rows that the earlier ones kept.
 func (f *frame) trueInAll(operands []*node) ([]int32, error) {
 	p := f.pending()
 	for _, operand := range operands {
@@ -14,9 +15,10 @@ func (f *frame) trueInAll(operands []*node) ([]int32, error) {
 		}
 		p.keep(rows)
 	}
-	return p.rest(), nil
+	return p.remaining(), nil
 }
 
+// trueInAny returns the rows in which some operand is true. Each sees only the rows that the earlier ones did not take.
 func (f *frame) trueInAny(operands []*node) ([]int32, error) {
 	p := f.pending()
 	for _, operand := range operands {
@@ -29,7 +31,7 @@ func (f *frame) trueInAny(operands []*node) ([]int32, error) {
 		}
 		p.drop(rows)
 	}
-	return vector.Complement(f.ctx.Arena, p.rest(), f.n), nil
+	return vector.Complement(f.ctx.Arena, p.remaining(), f.n), nil
 }
 
 // logical is AND or OR in three-valued logic: one operand equal to decisive (true for OR) decides a
@@ -46,9 +48,11 @@ func (f *frame) logical(operands []*node, decisive bool) (*vector.Vector, error)
 			return nil, err
 		}
 		value = value.Flat(f.ctx.Arena)
-		outer, undecided := p.rest(), vector.Alloc[int32](f.ctx.Arena, p.n)[:0]
+		outer := p.remaining()
+		undecided := vector.Alloc[int32](f.ctx.Arena, p.n)[:0]
 		for i, x := range vector.Values[bool](value) {
-			switch row := int(outer[i]); {
+			row := int(outer[i])
+			switch {
 			case value.Nulls.Get(i):
 				out.SetNull(row)
 			case x == decisive:
@@ -75,7 +79,8 @@ type branches struct {
 }
 
 func (b *branches) add(value *vector.Vector, rows []int32) {
-	b.values, b.rows = append(b.values, value), append(b.rows, rows)
+	b.values = append(b.values, value)
+	b.rows = append(b.rows, rows)
 }
 
 func (b *branches) merge(f *frame, t *types.Type) *vector.Vector {
@@ -86,8 +91,8 @@ func (b *branches) merge(f *frame, t *types.Type) *vector.Vector {
 	return vector.Interleave(f.ctx.Arena, b.values, b.rows, f.n)
 }
 
-// choose is CASE. The last of then is the ELSE.
-func (f *frame) choose(t *types.Type, when, then []*node) (*vector.Vector, error) {
+// caseWhen evaluates CASE. The last of then is the ELSE.
+func (f *frame) caseWhen(t *types.Type, when, then []*node) (*vector.Vector, error) {
 	var taken branches
 	p := f.pending()
 	for i, cond := range when {
@@ -112,7 +117,7 @@ func (f *frame) choose(t *types.Type, when, then []*node) (*vector.Vector, error
 	if err != nil {
 		return nil, err
 	}
-	taken.add(value, p.rest())
+	taken.add(value, p.remaining())
 	return taken.merge(f, t), nil
 }
 
@@ -126,7 +131,7 @@ func (f *frame) coalesce(t *types.Type, operands []*node) (*vector.Vector, error
 		}
 		nulls := vector.NullsOf(f.ctx.Arena, p.n, value)
 		if nulls == nil || i == len(operands)-1 {
-			taken.add(value, p.rest())
+			taken.add(value, p.remaining())
 			break
 		}
 		present := nulls.Unset(f.ctx.Arena, p.n)

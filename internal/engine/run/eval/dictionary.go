@@ -2,33 +2,37 @@ package eval
 
 import "vonk/internal/engine/data/vector"
 
-// maxRemembered bounds the memory of a memo, which no reservation covers.
-const maxRemembered = 1 << 17
+// maxMemoEntries bounds the memory of a memo, which no reservation covers.
+const maxMemoEntries = 1 << 17
 
 // dictionaryMemo holds the value of a function of one column for every entry of that column's
 // dictionary. A LIKE on a Parquet dictionary, or on a column of a broadcast table, then costs one
-// look-up a row.
+// look-up for each row. For upper(s):
+//
+//	s        dictionary "air" "rail"   index 1 0 0 1
+//	result   memo       "AIR" "RAIL"   the same index
 type dictionaryMemo struct {
 	dictionary *vector.Vector
 	rowsSeen   int
 	values     *vector.Vector
-	failed     bool // an entry raised an error, which only a row that has it may show
+	failed     bool // an entry raised an error, which may be reported only for a row that has that entry
 }
 
-func (n *node) remember() {
+// addMemo gives a memo to a node that is a pure function of one column.
+func (n *node) addMemo() {
 	if n.column >= 0 && n.compute != nil {
 		n.memo = &dictionaryMemo{}
 	}
 }
 
-// recall returns n's value from its memo, or nil.
-func (n *node) recall(f *frame) *vector.Vector {
+// fromMemo returns n's value from its memo, or nil.
+func (n *node) fromMemo(f *frame) *vector.Vector {
 	m := n.memo
 	if m == nil {
 		return nil
 	}
 	col := f.known(n.column)
-	if col.Index == nil || !col.Base.Stable || col.Base.Len > maxRemembered {
+	if col.Index == nil || !col.Base.Stable || col.Base.Len > maxMemoEntries {
 		return nil
 	}
 	if m.dictionary != col.Base {

@@ -13,7 +13,7 @@ type frame struct {
 
 	parent  *frame
 	rows    []int32 // of parent
-	retries int     // of sparing calls around this frame
+	retries int     // by the calls around this frame; see neededArguments
 }
 
 // sub returns the frame of the given rows, which may repeat.
@@ -46,7 +46,7 @@ func (f *frame) eval(n *node) (value *vector.Vector, err error) {
 			return value, nil
 		}
 	}
-	value = n.recall(f)
+	value = n.fromMemo(f)
 	if value == nil {
 		value, err = n.compute(f)
 	}
@@ -67,7 +67,7 @@ func (f *frame) evalAll(nodes []*node) (values []*vector.Vector, err error) {
 }
 
 func (f *frame) trueRows(n *node) ([]int32, error) {
-	if value := n.recall(f); value != nil {
+	if value := n.fromMemo(f); value != nil {
 		return value.TrueRows(f.ctx.Arena), nil
 	}
 	if n.filter != nil {
@@ -112,8 +112,8 @@ func (p *pending) drop(rows []int32) {
 	}
 }
 
-// rest returns the pending rows as rows of the outer frame.
-func (p *pending) rest() []int32 {
+// remaining returns the pending rows as rows of the outer frame.
+func (p *pending) remaining() []int32 {
 	if p.frame == p.outer {
 		return vector.Sequence(p.ctx.Arena, 0, p.n)
 	}

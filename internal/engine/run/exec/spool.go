@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/memory"
@@ -29,9 +28,6 @@ func NewSpool(t *Task, columns []*types.Type) *Spool {
 	return &Spool{task: t, columns: columns, memory: t.Reserve(), file: t.NewFile(columns)}
 }
 
-// Len returns the number of batches.
-func (s *Spool) Len() int { return len(s.batches) }
-
 // Add appends a copy of a batch.
 func (s *Spool) Add(batch *vector.Batch) error {
 	batch = batch.Clone()
@@ -51,21 +47,6 @@ func (s *Spool) Get(i int, scratch *spill.Scratch) (*vector.Batch, error) {
 		return batch, nil
 	}
 	return s.file.Read(scratch, s.batches[i].extent)
-}
-
-// Replay emits every batch.
-func (s *Spool) Replay(emit kernel.Emit) error {
-	var scratch spill.Scratch
-	for i := range s.batches {
-		batch, err := s.Get(i, &scratch)
-		if err == nil {
-			err = s.task.Scoped(func() error { return emit(batch) })
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Reset empties the spool and frees its memory.

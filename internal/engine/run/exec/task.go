@@ -1,4 +1,4 @@
-// Package exec is what the operators share; they are in the packages below it, a family each.
+// Package exec holds what the operators share. The operators are in the packages below it, one for each family.
 //
 // Rows are pushed. An operator is a function that takes its Input and an emit: it runs the input
 // with a callback of its own, and emits batches as it goes or when the input ends. A task is one
@@ -7,11 +7,17 @@
 // stops the operator at once.
 //
 // Whoever makes batches in a loop releases the arena after each; Task.Scoped does that.
+//
+//	scan ──emit──▶ filter ──emit──▶ probe ──emit──▶ partial aggregate ──emit──▶ shuffle
+//
+// An operator that keeps rows reserves memory for them, and spills when it is refused:
+//
+//	Run              batches on disk, read in the order in which they were written
+//	SpillPartitions  runs among which rows are divided by key, for a hash aggregate or join
+//	Spool            batches that are read in any order, from memory while they fit and then from disk
 package exec
 
 import (
-	"time"
-
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -41,10 +47,13 @@ type Task struct {
 	scratch spill.Scratch // for writing runs
 }
 
+// bufferingOperators is how many operators of one pipeline are expected to hold memory at once. There are seldom more.
+const bufferingOperators = 2
+
 // Reserve returns a reservation for one operator, which ends with the task at the latest.
 func (t *Task) Reserve() *memory.Reservation {
-	// A pipeline seldom has more than two operators that buffer at once.
-	reservation := t.Pool.Reserve(t.Pool.Limit() / int64(2*t.Cores+1))
+	shares := bufferingOperators*t.Cores + 1 // The extra share leaves room for what no task owns.
+	reservation := t.Pool.Reserve(t.Pool.Limit() / int64(shares))
 	t.Defer(func() {
 		t.PeakMemory = max(t.PeakMemory, reservation.Peak())
 		reservation.Release()
@@ -72,7 +81,7 @@ func (t *Task) Scoped(f func() error) error {
 	return err
 }
 
-// Chunks calls f, scoped, for each range of at most BatchSize of n rows.
+// Chunks cuts n rows into ranges of at most BatchSize, and calls f for each through Scoped.
 func (t *Task) Chunks(n int, f func(lo, hi int) error) error {
 	for lo := 0; lo < n; lo += t.BatchSize {
 		if err := t.Scoped(func() error { return f(lo, min(lo+t.BatchSize, n)) }); err != nil {
@@ -87,7 +96,7 @@ func (t *Task) EmitAll(batch *vector.Batch, emit kernel.Emit) error {
 	return t.Chunks(batch.Len, func(lo, hi int) error { return emit(batch.Slice(t.Arena, lo, hi)) })
 }
 
-// InputOf returns the input that gives batches of any length.
+// InputOf returns an input that gives the rows of some batches of any length.
 func (t *Task) InputOf(batches []*vector.Batch) Input {
 	return func(emit kernel.Emit) error {
 		for _, batch := range batches {
@@ -99,7 +108,7 @@ func (t *Task) InputOf(batches []*vector.Batch) Input {
 	}
 }
 
-// Drain emits, scoped, each batch that next gives until it gives nil.
+// Drain emits the rows of each batch that next gives, until it gives nil.
 func (t *Task) Drain(next func() (*vector.Batch, error), emit kernel.Emit) error {
 	for {
 		batch, err := next()
@@ -110,56 +119,4 @@ func (t *Task) Drain(next func() (*vector.Batch, error), emit kernel.Emit) error
 			return err
 		}
 	}
-}
-
-// Record is what a task did, for the event log.
-type Record struct {
-	InputBytes, InputRows       int64
-	OutputBytes, OutputRows     int64
-	ShuffleBytes, ShuffleRows   int64 // written
-	ShuffleTime                 time.Duration
-	FetchedBytes, FetchedRows   int64
-	FetchedBlocks               int64
-	SpilledMemory, SpilledBytes int64
-	ResultBytes                 int64
-	PeakMemory                  int64
-
-	Metrics map[*Metric]*int64
-
-	timer *int64 // of the operator that is running
-	since time.Time
-}
-
-// Metric is a figure that a plan node reports, in the terms of Spark's SQL metrics.
-type Metric struct {
-	ID   int64
-	Name string
-	Type string // sum, size or nsTiming
-}
-
-// Counter returns where the task adds to a metric.
-func (r *Record) Counter(m *Metric) *int64 {
-	if r.Metrics == nil {
-		r.Metrics = map[*Metric]*int64{}
-	}
-	if r.Metrics[m] == nil {
-		r.Metrics[m] = new(int64)
-	}
-	return r.Metrics[m]
-}
-
-// Charge has the time from now on added to timer, and returns the timer that had it until now.
-func (r *Record) Charge(timer *int64) *int64 {
-	now, previous := time.Now(), r.timer
-	if previous != nil {
-		*previous += int64(now.Sub(r.since))
-	}
-	r.timer, r.since = timer, now
-	return previous
-}
-
-// Spilled records that an operator wrote what took memory bytes as disk bytes.
-func (r *Record) Spilled(memory, disk int64) {
-	r.SpilledMemory += memory
-	r.SpilledBytes += disk
 }

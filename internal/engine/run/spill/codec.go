@@ -11,13 +11,16 @@ import (
 	"vonk/internal/engine/data/vector"
 )
 
-// A batch is stored a buffer at a time. Integers keep only the bytes in which they differ from the least of
-// them, which is many times as fast as a general compressor and mostly smaller; spans keep their lengths
-// likewise, and all else goes through S2. The format never leaves the process.
+// A batch is stored one buffer at a time. Integers are packed: each keeps only the bytes of its distance from the
+// smallest, which is much faster than a general compressor and usually smaller. The lengths of spans are packed too, and
+// everything else goes through S2. The format never leaves the process. BenchmarkRoundTrip times it.
+//
+//	integers  1000 1003 1258
+//	packed    base 1000, width 2, then 00 00, 03 00, 02 01
 
 type encoder struct {
-	out []byte
-	raw int // the room that decoding takes
+	out          []byte
+	decodedBytes int // that the decoder will need
 }
 
 // encode takes a batch that was built by appending, whose spans therefore follow one another.
@@ -32,19 +35,19 @@ func (e *encoder) word(word uint64) { e.out = binary.LittleEndian.AppendUint64(e
 
 func (e *encoder) vector(a *vector.Arena, v *vector.Vector) {
 	e.word(uint64(v.Len)<<8 | uint64(v.Layout))
-	e.raw += aligned(len(v.Data)) + aligned(len(v.Heap)) + 8*len(v.Nulls)
+	e.decodedBytes += aligned(len(v.Data)) + aligned(len(v.Heap)) + 8*len(v.Nulls)
 	e.compress(vector.BytesOf(v.Nulls))
 	switch v.Layout {
 	case vector.Int32:
-		narrow(e, vector.Values[int32](v))
+		pack(e, vector.Values[int32](v))
 	case vector.Int64:
-		narrow(e, vector.Values[int64](v))
+		pack(e, vector.Values[int64](v))
 	case vector.Bytes, vector.List:
 		lengths := vector.Alloc[int64](a, v.Len)
 		for row, span := range vector.Values[vector.Span](v) {
 			lengths[row] = int64(span.Len)
 		}
-		narrow(e, lengths)
+		pack(e, lengths)
 	default:
 		e.compress(v.Data)
 	}
@@ -61,14 +64,14 @@ func (e *encoder) compress(buffer []byte) {
 	if len(buffer) == 0 {
 		return
 	}
-	at := len(e.out) + 8
+	at := len(e.out) + 8 // after the word that will hold the compressed size
 	e.out = slices.Grow(e.out, 8+s2.MaxEncodedLen(len(buffer)))
 	size := len(s2.Encode(e.out[at:cap(e.out)], buffer))
 	e.word(uint64(size))
 	e.out = e.out[:at+size]
 }
 
-func narrow[T int32 | int64](e *encoder, values []T) {
+func pack[T int32 | int64](e *encoder, values []T) {
 	if len(values) == 0 {
 		return
 	}
@@ -80,7 +83,8 @@ func narrow[T int32 | int64](e *encoder, values []T) {
 	e.word(uint64(lo))
 	e.word(uint64(width))
 	// Each value is written as a whole word, of which the next overwrites the excess. One more word pads the last.
-	at, size := len(e.out), width*len(values)+8
+	at := len(e.out)
+	size := width*len(values) + 8
 	e.out = slices.Grow(e.out, size)[:at+size]
 	packed := e.out[at:]
 	for i, x := range values {
@@ -89,8 +93,9 @@ func narrow[T int32 | int64](e *encoder, values []T) {
 }
 
 type decoder struct {
-	in, room []byte
-	err      error
+	in   []byte
+	free []byte // where the decoded buffers go
+	err  error
 }
 
 func (d *decoder) decode(columns []*types.Type) *vector.Batch {
@@ -105,7 +110,7 @@ func (d *decoder) next(size int) (data []byte) {
 func (d *decoder) word() uint64 { return binary.LittleEndian.Uint64(d.next(8)) }
 
 func (d *decoder) alloc(size int) (buffer []byte) {
-	buffer, d.room = d.room[:size:size], d.room[aligned(size):]
+	buffer, d.free = d.free[:size:size], d.free[aligned(size):]
 	return buffer
 }
 
@@ -118,10 +123,10 @@ func (d *decoder) vectors(columns []*types.Type) []*vector.Vector {
 		switch v.Layout {
 		case vector.Int32:
 			v.Data = d.alloc(4 * v.Len)
-			widen(d, vector.Values[int32](v))
+			unpack(d, vector.Values[int32](v))
 		case vector.Int64:
 			v.Data = d.alloc(8 * v.Len)
-			widen(d, vector.Values[int64](v))
+			unpack(d, vector.Values[int64](v))
 		case vector.Bytes, vector.List:
 			v.Data = d.alloc(8 * v.Len)
 			d.spans(v)
@@ -148,8 +153,10 @@ func (d *decoder) decompress() []byte {
 }
 
 func (d *decoder) spans(v *vector.Vector) {
-	lengths, spans := vector.Values[int64](v), vector.Values[vector.Span](v)
-	widen(d, lengths)
+	// Both view the same memory: each length is replaced by its span.
+	lengths := vector.Values[int64](v)
+	spans := vector.Values[vector.Span](v)
+	unpack(d, lengths)
 	var at uint32
 	for row, length := range lengths {
 		spans[row] = vector.Span{Off: at, Len: uint32(length)}
@@ -157,12 +164,14 @@ func (d *decoder) spans(v *vector.Vector) {
 	}
 }
 
-func widen[T int32 | int64](d *decoder, values []T) {
+func unpack[T int32 | int64](d *decoder, values []T) {
 	if len(values) == 0 {
 		return
 	}
-	lo, width := d.word(), int(d.word())
-	packed, mask := d.next(width*len(values)+8), uint64(1)<<(8*width)-1
+	lo := d.word()
+	width := int(d.word())
+	packed := d.next(width*len(values) + 8)
+	mask := uint64(1)<<(8*width) - 1
 	for i := range values {
 		values[i] = T(lo + binary.LittleEndian.Uint64(packed[i*width:])&mask)
 	}

@@ -1,6 +1,6 @@
 // Package spill keeps batches on disk, compressed, when memory is refused.
 //
-// A spill file loses its name as soon as it is open, so none can outlive its query or its process,
+// A spill file is unlinked as soon as it is open, so none can outlive its query or its process,
 // however that ends.
 package spill
 
@@ -65,8 +65,8 @@ func NewFile(disk Disk, columns []*types.Type) *File { return &File{disk: disk, 
 
 // Scratch is the buffers of one goroutine's reads or writes. The zero value is ready.
 type Scratch struct {
-	raw, packed []byte
-	arena       vector.Arena
+	decoded, encoded []byte
+	arena            vector.Arena
 }
 
 // Write adds a batch.
@@ -74,17 +74,19 @@ func (f *File) Write(s *Scratch, batch *vector.Batch) (Extent, error) {
 	s.arena.Release(vector.Mark{})
 	compact := vector.NewBatch(&s.arena, f.columns, batch.Len)
 	compact.Append(batch)
-	e := encoder{out: s.packed[:0]}
+	e := encoder{out: s.encoded[:0]}
 	e.encode(&s.arena, compact)
-	s.packed = e.out
-	handle, extent, err := f.claim(len(s.packed))
-	extent.Raw = e.raw
+	s.encoded = e.out
+
+	handle, extent, err := f.claim(len(s.encoded))
+	extent.Raw = e.decodedBytes
 	if err == nil {
-		_, err = handle.WriteAt(s.packed, extent.offset)
+		_, err = handle.WriteAt(s.encoded, extent.offset)
 	}
 	return extent, diskError(err)
 }
 
+// claim takes room at the end of the file, and opens the file if it must.
 func (f *File) claim(bytes int) (_ Handle, _ Extent, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -99,14 +101,16 @@ func (f *File) claim(bytes int) (_ Handle, _ Extent, err error) {
 
 // Read returns a batch, which is valid until s is used again.
 func (f *File) Read(s *Scratch, extent Extent) (*vector.Batch, error) {
-	s.packed, s.raw = slices.Grow(s.packed[:0], extent.Bytes), slices.Grow(s.raw[:0], extent.Raw)
+	s.encoded = slices.Grow(s.encoded[:0], extent.Bytes)
+	s.decoded = slices.Grow(s.decoded[:0], extent.Raw)
+
 	f.mu.Lock()
 	handle := f.handle
 	f.mu.Unlock()
-	if _, err := handle.ReadAt(s.packed[:extent.Bytes], extent.offset); err != nil {
+	if _, err := handle.ReadAt(s.encoded[:extent.Bytes], extent.offset); err != nil {
 		return nil, diskError(err)
 	}
-	d := decoder{in: s.packed[:extent.Bytes], room: s.raw[:cap(s.raw)]}
+	d := decoder{in: s.encoded[:extent.Bytes], free: s.decoded[:cap(s.decoded)]}
 	batch := d.decode(f.columns)
 	if d.err != nil {
 		return nil, diskError(d.err)
@@ -127,5 +131,6 @@ func diskError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return sparkerr.Spark.New("SPILL_FAILED", "The query ran out of memory and could not use the disk: %w. Free some space, point spark.local.dir at another folder, or raise --memory.", err)
+	return sparkerr.Spark.New("SPILL_FAILED", "The query ran out of memory and could not spill to disk: %w. "+
+		"Free some disk space, point spark.local.dir at another folder, or raise --memory.", err)
 }

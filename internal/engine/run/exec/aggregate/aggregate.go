@@ -2,6 +2,9 @@
 //
 // Rows become states, and states become results. A batch of states has the keys and then the State
 // columns of each call; it is what a partial aggregate sends through a shuffle, and what spills.
+//
+//	rows ──Partial──▶ states ──(shuffle)──Final──▶ results
+//	rows ──────────────Complete──────────────────▶ results
 package aggregate
 
 import (
@@ -11,6 +14,7 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/exec"
+	"vonk/internal/invariants"
 )
 
 // StateColumns returns the columns of a batch of states.
@@ -24,33 +28,47 @@ func StateColumns(node *plan.Aggregate) []*plan.Column {
 	return columns
 }
 
-// A partial aggregate starts afresh at this many groups, so that its table stays near the cache.
-const partialGroups = 1 << 18
+// partialGroups is the number of groups at which a partial aggregate emits its states and starts again, so that its table
+// stays near the cache. BenchmarkAggregate/partial checks it and the numbers below.
+var partialGroups = invariants.Threshold(1<<18, 8)
+
+const (
+	// Grouping does not pay when more than 7 of 8 rows begin a new group.
+	newGroups, inRows = 7, 8
+	// It is then bypassed for this many times the rows that showed it, so that trying again costs little.
+	bypassFactor = 16
+)
 
 // Partial turns rows into states. It may give several for a key, and so never spills.
 func Partial(t *exec.Task, node *plan.Aggregate, in exec.Input, emit kernel.Emit) error {
-	g, memory := newGroups(t, node), t.Reserve()
-	defer memory.Release()
-	var rows, ungrouped int
+	g := newGroupTable(t, node)
+	defer g.memory.Release()
+
+	var groupedRows, rowsToBypass int
 	err := in(func(batch *vector.Batch) error {
-		if ungrouped > 0 {
-			ungrouped -= batch.Len
-			return g.passOn(batch, emit)
+		if rowsToBypass > 0 {
+			rowsToBypass -= batch.Len
+			return g.emitUngrouped(batch, emit)
 		}
 		if err := g.update(batch); err != nil {
 			return err
 		}
-		rows += batch.Len
-		if memory.Resize(g.size()) && g.table.Len() < partialGroups {
+		groupedRows += batch.Len
+		groups := g.table.Len()
+		if g.memory.Resize(g.size()) && groups < partialGroups {
 			return nil
 		}
-		if 8*g.table.Len() > 7*rows && g.table.Len() >= t.BatchSize {
-			// Grouping gains next to nothing, so it rests for a while.
-			ungrouped = 16 * rows
+
+		if groups*inRows > groupedRows*newGroups && groups >= t.BatchSize {
+			rowsToBypass = bypassFactor * groupedRows
 		}
+		groupedRows = 0
 		err := g.emitStates(emit)
-		g.reset(memory.Size() >= g.size())
-		rows = 0
+		if isReserved := g.memory.Size() >= g.size(); isReserved {
+			g.reset()
+		} else {
+			g.discard()
+		}
 		return err
 	})
 	if err != nil {
@@ -61,18 +79,17 @@ func Partial(t *exec.Task, node *plan.Aggregate, in exec.Input, emit kernel.Emit
 
 // Final turns states into results. No key may occur in two of the inputs.
 func Final(t *exec.Task, node *plan.Aggregate, inputs []exec.Input, emit kernel.Emit) error {
-	g := newGroups(t, node)
-	return g.finishEach(inputs, g.merge, emit)
+	g := newGroupTable(t, node)
+	return g.finishInputs(inputs, g.merge, emit)
 }
 
 // Complete turns rows into results. No key may occur in two of the inputs.
 func Complete(t *exec.Task, node *plan.Aggregate, inputs []exec.Input, emit kernel.Emit) error {
-	g := newGroups(t, node)
-	return g.finishEach(inputs, g.update, emit)
+	g := newGroupTable(t, node)
+	return g.finishInputs(inputs, g.update, emit)
 }
 
-func (g *groups) finishEach(inputs []exec.Input, add, emit kernel.Emit) error {
-	g.memory = g.task.Reserve()
+func (g *groupTable) finishInputs(inputs []exec.Input, add, emit kernel.Emit) error {
 	defer g.memory.Release()
 	for _, in := range inputs {
 		if err := g.finish(in, add, 0, emit); err != nil {
@@ -82,48 +99,42 @@ func (g *groups) finishEach(inputs []exec.Input, add, emit kernel.Emit) error {
 	return nil
 }
 
-// maxLevels of fans divide any set of keys; what is still too large is the state of one key.
-const maxLevels = 6
-
-const oneGroup = "The aggregate of one group"
-
-// finish groups an input and emits the results. Whenever memory is refused it moves the states to a
-// fan on disk, whose runs it then finishes one by one.
-func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.Emit) error {
-	var fan *exec.Fan
-	spill := func() error {
-		if fan == nil {
-			fan = exec.NewFan(g.task, plan.TypesOf(StateColumns(g.node)), level)
-		}
-		err := g.emitStates(func(states *vector.Batch) error { return fan.Add(states, states.Cols[:len(g.node.Keys)]) })
-		g.reset(false)
-		g.memory.Release()
-		return err
-	}
+// finish groups an input and emits the results. Whenever memory is refused it moves the states to spill partitions,
+// which it then finishes one by one, at the next level.
+func (g *groupTable) finish(in exec.Input, add kernel.Emit, level int, emit kernel.Emit) error {
+	var spilled *exec.SpillPartitions
 	err := in(func(batch *vector.Batch) error {
-		if err := add(batch); err != nil || g.memory.Resize(g.size()) {
+		if err := add(batch); err != nil {
 			return err
 		}
-		if (g.table.Len() == 1 && fan == nil && !g.takesPasses()) || level == maxLevels {
-			return g.memory.Require(g.size(), oneGroup)
+		if g.memory.Resize(g.size()) {
+			return nil
 		}
-		return spill()
+		isOneLargeGroup := spilled == nil && g.table.Len() == 1 && !g.canFinishInPasses()
+		if isOneLargeGroup || level == exec.MaxSpillLevels {
+			return g.requireMemory()
+		}
+		if spilled == nil {
+			spilled = exec.NewSpillPartitions(g.task, plan.TypesOf(StateColumns(g.node)), level)
+		}
+		return g.spill(spilled)
 	})
 	if err != nil {
 		return err
 	}
-	if fan == nil {
-		defer g.reset(true)
+	if spilled == nil {
+		defer g.reset()
 		return g.emitResults(emit)
 	}
-	defer fan.Close()
-	if err := spill(); err != nil {
+
+	defer spilled.Close()
+	if err := g.spill(spilled); err != nil {
 		return err
 	}
-	if err := fan.Finish(); err != nil {
+	if err := spilled.Finish(); err != nil {
 		return err
 	}
-	for _, run := range fan.Runs {
+	for _, run := range spilled.Runs {
 		if err := g.finishRun(run, level+1, emit); err != nil {
 			return err
 		}
@@ -131,11 +142,24 @@ func (g *groups) finish(in exec.Input, add kernel.Emit, level int, emit kernel.E
 	return nil
 }
 
-func (g *groups) finishRun(run *exec.Run, level int, emit kernel.Emit) error {
+// requireMemory holds the memory of a table that spilling cannot shrink.
+func (g *groupTable) requireMemory() error {
+	return g.memory.Require(g.size(), "Aggregating one group")
+}
+
+// spill moves all the states to disk.
+func (g *groupTable) spill(partitions *exec.SpillPartitions) error {
+	err := g.emitStates(func(states *vector.Batch) error { return partitions.Add(states, states.Cols[:len(g.node.Keys)]) })
+	g.discard()
+	g.memory.Release()
+	return err
+}
+
+func (g *groupTable) finishRun(run *exec.Run, level int, emit kernel.Emit) error {
 	if run.Rows == 0 {
 		return nil
 	}
-	if g.takesPasses() {
+	if g.canFinishInPasses() {
 		if err := g.finishInPasses(run, emit); !errors.Is(err, errSeveralGroups) {
 			return err
 		}

@@ -13,8 +13,13 @@ import (
 	"vonk/internal/engine/run/exec/keytable"
 )
 
-// groups is a table of keys, and an accumulator for each call.
-type groups struct {
+// groupTable is a table of keys, and an accumulator for each call. The key table turns a batch into group numbers, and
+// each accumulator then updates its own arrays. For SELECT k, sum(x) GROUP BY k:
+//
+//	batch   k      x      group numbers   keys after   sums after
+//	1       a b a  1 2 3  0 1 0           a b          4 2
+//	2       c b    4 5    2 1             a b c        4 7 4
+type groupTable struct {
 	task   *exec.Task
 	node   *plan.Aggregate
 	memory *memory.Reservation
@@ -38,7 +43,8 @@ func (c *call) statesIn(batch *vector.Batch) []*vector.Vector {
 }
 
 func callsOf(node *plan.Aggregate) []call {
-	calls, at := make([]call, len(node.Calls)), len(node.Keys)
+	calls := make([]call, len(node.Calls))
+	at := len(node.Keys)
 	for i, item := range node.Calls {
 		calls[i] = call{AggregateCall: item.Expr.(*plan.AggregateCall), stateAt: at}
 		at += len(calls[i].Fn.State)
@@ -46,27 +52,37 @@ func callsOf(node *plan.Aggregate) []call {
 	return calls
 }
 
-func newGroups(t *exec.Task, node *plan.Aggregate) *groups {
-	g := &groups{task: t, node: node, calls: callsOf(node)}
-	input, exprs := node.Child.Output(), plan.ExprsOf(node.Keys)
+func newGroupTable(t *exec.Task, node *plan.Aggregate) *groupTable {
+	g := &groupTable{task: t, node: node, memory: t.Reserve(), calls: callsOf(node)}
+	input := node.Child.Output()
+	exprs := plan.ExprsOf(node.Keys)
 	for i := range g.calls {
-		if c := &g.calls[i]; c.Filter != nil {
-			c.filter, c.args = eval.Compile([]plan.Expr{c.Filter}, input), eval.Compile(c.Args, input)
-		} else {
+		c := &g.calls[i]
+		if c.Filter == nil {
 			exprs = append(exprs, c.Args...)
+			continue
 		}
+		c.filter = eval.Compile([]plan.Expr{c.Filter}, input)
+		c.args = eval.Compile(c.Args, input)
 	}
 	g.program = eval.Compile(exprs, input)
-	g.reset(false)
+	g.discard()
 	return g
 }
 
-func (g *groups) reset(keepMemory bool) {
-	if keepMemory {
-		g.table.Reset()
-	} else {
-		g.table = keytable.New(plan.TypesOf(plan.ColumnsOf(g.node.Keys)))
-	}
+// reset empties the table, and keeps the memory of its keys for the next groups.
+func (g *groupTable) reset() {
+	g.table.Reset()
+	g.startAccumulators()
+}
+
+// discard empties the table and lets go of its memory.
+func (g *groupTable) discard() {
+	g.table = keytable.New(plan.TypesOf(plan.ColumnsOf(g.node.Keys)))
+	g.startAccumulators()
+}
+
+func (g *groupTable) startAccumulators() {
 	if len(g.node.Keys) == 0 {
 		g.table.Insert(nil, &vector.Batch{}) // The one group exists even without rows.
 	}
@@ -76,7 +92,7 @@ func (g *groups) reset(keepMemory bool) {
 	}
 }
 
-func (g *groups) size() int64 {
+func (g *groupTable) size() int64 {
 	size := g.table.Size()
 	for _, c := range g.calls {
 		size += c.Size()
@@ -85,7 +101,7 @@ func (g *groups) size() int64 {
 }
 
 // update adds a batch of rows.
-func (g *groups) update(batch *vector.Batch) error {
+func (g *groupTable) update(batch *vector.Batch) error {
 	values, err := g.program.Eval(g.task.Context, batch)
 	if err != nil {
 		return err
@@ -95,14 +111,16 @@ func (g *groups) update(batch *vector.Batch) error {
 	return g.accumulate(batch, ids, g.table.Len(), values[keys:])
 }
 
-func (g *groups) accumulate(batch *vector.Batch, ids []int32, count int, args []*vector.Vector) (err error) {
+// accumulate adds row i of a batch to group ids[i], of count groups. Args has the arguments of the calls without a FILTER.
+func (g *groupTable) accumulate(batch *vector.Batch, ids []int32, count int, args []*vector.Vector) (err error) {
 	ctx := g.task.Context
 	for _, c := range g.calls {
 		c.Grow(count)
 		if c.filter == nil {
-			err, args = c.Update(ctx, ids, args[:len(c.Args)]), args[len(c.Args):]
+			err = c.Update(ctx, ids, args[:len(c.Args)])
+			args = args[len(c.Args):]
 		} else {
-			err = c.updateWhere(ctx, batch, ids)
+			err = c.updateFiltered(ctx, batch, ids)
 		}
 		if err != nil {
 			return err
@@ -111,7 +129,7 @@ func (g *groups) accumulate(batch *vector.Batch, ids []int32, count int, args []
 	return nil
 }
 
-func (c *call) updateWhere(ctx *kernel.Context, batch *vector.Batch, ids []int32) error {
+func (c *call) updateFiltered(ctx *kernel.Context, batch *vector.Batch, ids []int32) error {
 	rows, err := c.filter.Select(ctx, batch)
 	if len(rows) == 0 || err != nil {
 		return err
@@ -123,8 +141,8 @@ func (c *call) updateWhere(ctx *kernel.Context, batch *vector.Batch, ids []int32
 	return c.Update(ctx, vector.Gather(ctx.Arena, ids, rows), args)
 }
 
-// passOn emits a state for each row, while the table is empty.
-func (g *groups) passOn(batch *vector.Batch, emit kernel.Emit) error {
+// emitUngrouped emits a state for each row. The table must be empty.
+func (g *groupTable) emitUngrouped(batch *vector.Batch, emit kernel.Emit) error {
 	values, err := g.program.Eval(g.task.Context, batch)
 	if err != nil {
 		return err
@@ -142,8 +160,8 @@ func (g *groups) passOn(batch *vector.Batch, emit kernel.Emit) error {
 }
 
 // merge adds a batch of states.
-func (g *groups) merge(batch *vector.Batch) error {
-	ids := g.numberStates(batch)
+func (g *groupTable) merge(batch *vector.Batch) error {
+	ids := g.insertKeysOf(batch)
 	for _, c := range g.calls {
 		c.Grow(g.table.Len())
 		if err := c.Merge(g.task.Context, ids, c.statesIn(batch)); err != nil {
@@ -153,17 +171,17 @@ func (g *groups) merge(batch *vector.Batch) error {
 	return nil
 }
 
-func (g *groups) numberStates(batch *vector.Batch) []int32 {
+func (g *groupTable) insertKeysOf(batch *vector.Batch) []int32 {
 	return g.table.Insert(g.task.Arena, &vector.Batch{Len: batch.Len, Cols: batch.Cols[:len(g.node.Keys)]})
 }
 
-func (g *groups) emitStates(emit kernel.Emit) error {
+func (g *groupTable) emitStates(emit kernel.Emit) error {
 	return g.task.Chunks(g.table.Len(), func(lo, hi int) error {
 		return g.emitWithStates(g.table.Keys.Slice(g.task.Arena, lo, hi), lo, emit)
 	})
 }
 
-func (g *groups) emitWithStates(keys *vector.Batch, first int, emit kernel.Emit) error {
+func (g *groupTable) emitWithStates(keys *vector.Batch, first int, emit kernel.Emit) error {
 	for _, c := range g.calls {
 		states, err := c.State(g.task.Context, first, first+keys.Len)
 		if err != nil {
@@ -174,7 +192,7 @@ func (g *groups) emitWithStates(keys *vector.Batch, first int, emit kernel.Emit)
 	return emit(keys)
 }
 
-func (g *groups) emitResults(emit kernel.Emit) error {
+func (g *groupTable) emitResults(emit kernel.Emit) error {
 	return g.task.Chunks(g.table.Len(), func(lo, hi int) error {
 		out := g.resultKeys(lo, hi)
 		for _, c := range g.calls {
@@ -188,7 +206,7 @@ func (g *groups) emitResults(emit kernel.Emit) error {
 	})
 }
 
-func (g *groups) resultKeys(lo, hi int) *vector.Batch {
+func (g *groupTable) resultKeys(lo, hi int) *vector.Batch {
 	keys := g.table.Keys.Slice(g.task.Arena, lo, hi)
 	for i, key := range keys.Cols {
 		keys.Cols[i] = withoutNegativeZero(g.task.Arena, key)
@@ -196,15 +214,14 @@ func (g *groups) resultKeys(lo, hi int) *vector.Batch {
 	return keys
 }
 
-// withoutNegativeZero spells the group of -0.0 and 0.0 as 0.0, whichever came first.
+// withoutNegativeZero gives the group of -0.0 and 0.0 the key 0.0, whichever came first.
 func withoutNegativeZero(a *vector.Arena, key *vector.Vector) *vector.Vector {
-	switch key.Layout {
-	case vector.Float32:
-		return plusZero[float32](a, key)
-	case vector.Float64:
-		return plusZero[float64](a, key)
-	}
-	if key.Type.Contains(types.KindDouble) || key.Type.Contains(types.KindFloat) {
+	switch {
+	case key.Layout == vector.Float32:
+		return withPositiveZeros[float32](a, key)
+	case key.Layout == vector.Float64:
+		return withPositiveZeros[float64](a, key)
+	case key.Type.Contains(types.KindDouble) || key.Type.Contains(types.KindFloat):
 		nested := *key
 		nested.Children = make([]*vector.Vector, len(key.Children))
 		for i, child := range key.Children {
@@ -215,7 +232,7 @@ func withoutNegativeZero(a *vector.Arena, key *vector.Vector) *vector.Vector {
 	return key
 }
 
-func plusZero[T float32 | float64](a *vector.Arena, key *vector.Vector) *vector.Vector {
+func withPositiveZeros[T float32 | float64](a *vector.Arena, key *vector.Vector) *vector.Vector {
 	out, values := vector.Make[T](a, key.Type, key.Len)
 	for row, x := range vector.Values[T](key) {
 		values[row] = x

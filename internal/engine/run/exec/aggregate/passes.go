@@ -11,16 +11,17 @@ import (
 
 var errSeveralGroups = errors.New("the run has several groups")
 
-// takesPasses reports whether a group that outgrows memory may still be finished from disk.
-func (g *groups) takesPasses() bool {
+// canFinishInPasses reports whether a group that outgrows memory may still be finished from disk.
+func (g *groupTable) canFinishInPasses() bool {
 	return slices.ContainsFunc(g.calls, func(c call) bool { return c.Fn.InPasses != nil })
 }
 
-// finishInPasses emits the result of a run that holds the states of one group.
-func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
-	defer g.reset(false)
+// finishInPasses emits the result of a run that holds the states of one group. If the run has more, it
+// emits nothing and returns errSeveralGroups.
+func (g *groupTable) finishInPasses(run *exec.Run, emit kernel.Emit) error {
+	defer g.discard()
 	err := run.Replay(func(batch *vector.Batch) error {
-		ids := g.numberStates(batch)
+		ids := g.insertKeysOf(batch)
 		if g.table.Len() > 1 {
 			return errSeveralGroups
 		}
@@ -33,7 +34,7 @@ func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
 				return err
 			}
 		}
-		return g.memory.Require(g.size(), oneGroup)
+		return g.requireMemory()
 	})
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
 	return g.task.Scoped(func() error {
 		out := g.resultKeys(0, 1)
 		for _, c := range g.calls {
-			result, err := g.resultOver(run, c)
+			result, err := g.resultOfRun(run, c)
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ func (g *groups) finishInPasses(run *exec.Run, emit kernel.Emit) error {
 	})
 }
 
-func (g *groups) resultOver(run *exec.Run, c call) (*vector.Vector, error) {
+func (g *groupTable) resultOfRun(run *exec.Run, c call) (*vector.Vector, error) {
 	if c.Fn.InPasses == nil {
 		return c.Result(g.task.Context, 0, 1)
 	}

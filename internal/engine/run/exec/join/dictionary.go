@@ -6,16 +6,31 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/run/exec/keytable"
+	"vonk/internal/invariants"
 )
 
-// gave notes that rows of a shared table have come out. Once each has done so twice on average, its strings
-// that repeat become dictionaries: what follows the join then hashes, compares and computes on a few entries
-// that stay in the cache. Waiting until then bounds the cost by a part of the work already done.
-func (t *Table) gave(a *vector.Arena, rows int) {
-	worth := int64(max(2*t.Len, vector.BatchSize))
-	if given := t.given.Add(int64(rows)); given < worth || given-int64(rows) >= worth {
-		return
+// BenchmarkJoinProbe in run/exec checks these.
+const (
+	// emitsBeforeEncoding is how often each row is emitted, on average, before the strings are encoded. Waiting until then
+	// bounds the cost of encoding by a part of the work that is already done.
+	emitsBeforeEncoding = 2
+	// maxEntries keeps a dictionary, and what is computed from it, in the cache.
+	maxEntries = 1 << 12
+)
+
+// minRowsBeforeEncoding keeps a join with little output from encoding at all.
+var minRowsBeforeEncoding = invariants.Threshold(vector.BatchSize, 4)
+
+// countEmitted notes that rows of a shared table were emitted. After enough of them, its columns of repeated strings
+// become dictionaries, so that the operators after the join hash, compare and compute on a few entries.
+func (t *Table) countEmitted(a *vector.Arena, rows int) {
+	threshold := int64(max(emitsBeforeEncoding*t.Len, minRowsBeforeEncoding))
+	after := t.emittedRows.Add(int64(rows))
+	before := after - int64(rows)
+	if after < threshold || before >= threshold {
+		return // Only the task that crosses the threshold encodes.
 	}
+
 	encoded := &vector.Batch{Len: t.Len, Cols: slices.Clone(t.rows.Load().Cols)}
 	for i, col := range encoded.Cols {
 		if col.Layout == vector.Bytes {
@@ -25,17 +40,13 @@ func (t *Table) gave(a *vector.Arena, rows int) {
 	t.rows.Store(encoded)
 }
 
-const maxEntries = 1 << 12
-
-// asDictionary returns a flat vector as a stable dictionary, or as it is if that would be large or no smaller.
+// asDictionary returns a flat vector as a stable dictionary, or unchanged if that would be large or over half its length.
 func asDictionary(a *vector.Arena, v *vector.Vector) *vector.Vector {
+	values := &vector.Batch{Len: v.Len, Cols: []*vector.Vector{v}}
 	entries := keytable.New([]*types.Type{v.Type})
 	var index []int32
 	for lo := 0; lo < v.Len; lo += vector.BatchSize {
-		mark := a.Mark()
-		part := v.Slice(a, lo, min(lo+vector.BatchSize, v.Len))
-		index = append(index, entries.Insert(a, &vector.Batch{Len: part.Len, Cols: []*vector.Vector{part}})...)
-		a.Release(mark)
+		index = appendNumbers(a, index, entries, values, lo)
 		if entries.Len() > min(maxEntries, v.Len/2) {
 			return v
 		}

@@ -10,9 +10,9 @@ import (
 	"vonk/internal/engine/run/exec/sorting"
 )
 
-// Local joins inputs that are one task's own, within its memory. If the side to build is too large,
-// both are divided by key on disk, and joined part by part with the smaller part built. What no
-// division shrinks, one huge key or a join without keys, is built a piece at a time.
+// Local joins inputs that belong to one task, within its memory. If the build side is too large, both sides
+// go to spill partitions, which are joined pair by pair with the smaller one as the build side. What
+// partitioning cannot shrink (one huge key, or a join without keys) is built a piece at a time.
 type Local struct {
 	task    *exec.Task
 	spec    Spec
@@ -37,27 +37,32 @@ func (l *Local) prober(buildLeft bool) *prober {
 // Join joins two inputs.
 func (l *Local) Join(left, right exec.Input, emit kernel.Emit) error {
 	p := l.prober(l.spec.BuildLeft)
-	if l.spec.BuildLeft {
+	switch {
+	case l.spec.BuildLeft:
 		return l.join(p, left, right, 0, emit)
+	case l.spec.NullAware:
+		return l.joinNullAware(p, right, left, emit)
 	}
-	if !l.spec.NullAware {
-		return l.join(p, right, left, 0, emit)
-	}
-	var anyRow, anyNull bool
+	return l.join(p, right, left, 0, emit)
+}
+
+// joinNullAware serves NOT IN. It looks for NULL keys as the build side passes, since that side may then spill.
+func (l *Local) joinNullAware(p *prober, build, probe exec.Input, emit kernel.Emit) error {
+	var hasBuildRows, hasNullKey bool
 	keys := eval.Compile(l.spec.Right.Keys, l.spec.Right.Columns)
-	build := func(emit kernel.Emit) error {
-		return right(func(batch *vector.Batch) error {
+	watchedBuild := func(emit kernel.Emit) error {
+		return build(func(batch *vector.Batch) error {
 			cols, err := keys.Eval(l.task.Context, batch)
 			if err != nil {
 				return err
 			}
-			anyRow = true
-			anyNull = anyNull || vector.NullsOf(l.task.Arena, batch.Len, cols...) != nil
+			hasBuildRows = true
+			hasNullKey = hasNullKey || vector.NullsOf(l.task.Arena, batch.Len, cols...) != nil
 			return emit(batch)
 		})
 	}
-	probe := func(emit kernel.Emit) error { return p.withoutUnknowns(left, anyRow, anyNull)(emit) }
-	return l.join(p, build, probe, 0, emit)
+	knownProbe := func(emit kernel.Emit) error { return p.withoutUnknownRows(probe, hasBuildRows, hasNullKey)(emit) }
+	return l.join(p, watchedBuild, knownProbe, 0, emit)
 }
 
 // Merge joins two inputs that are sorted by their keys, a range of keys at a time.
@@ -67,7 +72,7 @@ func (l *Local) Merge(left, right *sorting.Cursor, emit kernel.Emit) error {
 		if bound == nil {
 			return err
 		}
-		if err := l.Join(left.Through(bound), right.Through(bound), emit); err != nil {
+		if err := l.Join(left.UpTo(bound), right.UpTo(bound), emit); err != nil {
 			return err
 		}
 	}
@@ -78,78 +83,94 @@ func (l *Local) fits(rows *vector.Batch) bool {
 	return size < exec.MaxBuffer && l.memory.Resize(size)
 }
 
-// maxLevels of fans divide any set of keys.
-const maxLevels = 6
-
+// join joins in memory if the build side fits, and otherwise through spill partitions of the given level.
 func (l *Local) join(p *prober, build, probe exec.Input, level int, emit kernel.Emit) error {
 	defer l.memory.Release()
 	buildSide, probeSide := p.Sides()
 	rows := vector.NewBatch(nil, plan.TypesOf(buildSide.Columns), 0)
-	var built *exec.Fan
-	var spill kernel.Emit
+	var spilledBuild *spilledSide
 	err := build(func(batch *vector.Batch) error {
-		if built != nil {
-			return spill(batch)
+		if spilledBuild != nil {
+			return spilledBuild.add(batch)
 		}
 		rows.Append(batch)
 		if l.fits(rows) {
 			return nil
 		}
-		built, spill = l.fan(buildSide, level)
-		defer l.memory.Release()
-		held := rows
+		spilledBuild = newSpilledSide(l.task, buildSide, level)
+		err := l.task.EmitAll(rows, spilledBuild.add)
 		rows = nil
-		return l.task.EmitAll(held, spill)
+		l.memory.Release()
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	if built == nil {
+	if spilledBuild == nil {
 		return l.buildAndProbe(p, rows, probe, emit)
 	}
-	defer built.Close()
-	probing, spill := l.fan(probeSide, level)
-	defer probing.Close()
-	for _, step := range []func() error{built.Finish, func() error { return probe(spill) }, probing.Finish} {
-		if err := step(); err != nil {
-			return err
-		}
+
+	defer spilledBuild.Close()
+	if err := spilledBuild.Finish(); err != nil {
+		return err
 	}
-	return l.joinRuns(p, built, probing, level, emit)
+	spilledProbe := newSpilledSide(l.task, probeSide, level)
+	defer spilledProbe.Close()
+	if err := probe(spilledProbe.add); err != nil {
+		return err
+	}
+	if err := spilledProbe.Finish(); err != nil {
+		return err
+	}
+	return l.joinPartitions(p, spilledBuild, spilledProbe, level, emit)
 }
 
-func (l *Local) fan(side Side, level int) (*exec.Fan, kernel.Emit) {
-	fan := exec.NewFan(l.task, plan.TypesOf(side.Columns), level)
-	keys := eval.Compile(side.Keys, side.Columns)
-	return fan, func(batch *vector.Batch) error {
-		cols, err := keys.Eval(l.task.Context, batch)
+// spilledSide is one side of a join, divided on disk by its keys.
+type spilledSide struct {
+	*exec.SpillPartitions
+	ctx  *kernel.Context
+	keys *eval.Program
+	rows int64
+}
+
+func newSpilledSide(t *exec.Task, side Side, level int) *spilledSide {
+	return &spilledSide{
+		SpillPartitions: exec.NewSpillPartitions(t, plan.TypesOf(side.Columns), level),
+		ctx:             t.Context,
+		keys:            eval.Compile(side.Keys, side.Columns),
+	}
+}
+
+func (s *spilledSide) add(batch *vector.Batch) error {
+	keys, err := s.keys.Eval(s.ctx, batch)
+	if err != nil {
+		return err
+	}
+	s.rows += int64(batch.Len)
+	return s.Add(batch, keys)
+}
+
+func (l *Local) joinPartitions(p *prober, buildSide, probeSide *spilledSide, level int, emit kernel.Emit) (err error) {
+	for i, build := range buildSide.Runs {
+		probe := probeSide.Runs[i]
+		// A partition that got all the rows probably has one key, and would get them all again.
+		mayShrink := build.Rows < buildSide.rows && level < exec.MaxSpillLevels
+		partitionProber := p
+		if probe.Rows < build.Rows && p.MayBuildLeft() {
+			partitionProber = l.prober(!p.BuildLeft)
+			build, probe = probe, build
+		}
+
+		if mayShrink {
+			err = l.join(partitionProber, build.Replay, probe.Replay, level+1, emit)
+		} else {
+			err = l.joinInPieces(partitionProber, build, probe, emit)
+		}
 		if err != nil {
 			return err
 		}
-		return fan.Add(batch, cols)
 	}
-}
-
-func (l *Local) joinRuns(p *prober, built, probing *exec.Fan, level int, emit kernel.Emit) (err error) {
-	var total int64
-	for _, run := range built.Runs {
-		total += run.Rows
-	}
-	for i := 0; i < len(built.Runs) && err == nil; i++ {
-		part := p
-		build := built.Runs[i]
-		probe := probing.Runs[i]
-		divided := build.Rows < total && level < maxLevels
-		if probe.Rows < build.Rows && p.MayBuildLeft() {
-			part, build, probe = l.prober(!p.BuildLeft), probe, build
-		}
-		if divided {
-			err = l.join(part, build.Replay, probe.Replay, level+1, emit)
-		} else {
-			err = l.joinPieces(part, build, probe, emit)
-		}
-	}
-	return err
+	return nil
 }
 
 func (l *Local) buildAndProbe(p *prober, rows *vector.Batch, probe exec.Input, emit kernel.Emit) error {
@@ -165,47 +186,58 @@ func (l *Local) buildAndProbe(p *prober, rows *vector.Batch, probe exec.Input, e
 	return Tail(l.task, p.Spec, table, p.matched, 0, table.Len, emit)
 }
 
-// joinPieces reads the probing run once for each piece of the other that fits in memory.
-func (l *Local) joinPieces(p *prober, build, probe *exec.Run, emit kernel.Emit) error {
+// joinInPieces reads the probe run once for each piece of the build run that fits in memory. Only after the last piece
+// is it known which probe rows have no match, so those take one more pass.
+func (l *Local) joinInPieces(p *prober, build, probe *exec.Run, emit kernel.Emit) error {
 	defer l.memory.Release()
-	matched, first := vector.NewBitmap(nil, int(probe.Rows)), 0
-	counted := func(emit kernel.Emit) error {
-		first = 0
+	matched := vector.NewBitmap(nil, int(probe.Rows))
+	batchStart := 0 // the position of the current batch in the probe run
+	replayProbe := func(emit kernel.Emit) error {
+		batchStart = 0
 		return probe.Replay(func(batch *vector.Batch) error {
-			defer func() { first += batch.Len }()
-			return emit(batch)
+			err := emit(batch)
+			batchStart += batch.Len
+			return err
 		})
 	}
 	p.onMatch = func(rows []int32) error {
 		for _, row := range rows {
-			if p.Type == plan.LeftSingle && matched.Get(first+int(row)) {
+			if p.Type == plan.LeftSingle && matched.Get(batchStart+int(row)) {
 				return errSecondMatch
 			}
-			matched.Set(first + int(row))
+			matched.Set(batchStart + int(row))
 		}
 		return nil
 	}
 	defer func() { p.onMatch = nil }()
-	side, _ := p.Sides()
-	piece := vector.NewBatch(nil, plan.TypesOf(side.Columns), 0)
-	flush := func() error {
-		defer func() { piece = vector.NewBatch(nil, plan.TypesOf(side.Columns), 0) }()
-		return l.buildAndProbe(p, piece, counted, emit)
+
+	buildSide, _ := p.Sides()
+	err := l.forEachPiece(build, buildSide, func(piece *vector.Batch) error { return l.buildAndProbe(p, piece, replayProbe, emit) })
+	probeIsLeft := !p.BuildLeft
+	if err != nil || !p.emitsUnpaired(probeIsLeft) {
+		return err
 	}
-	err := build.Replay(func(batch *vector.Batch) error {
+	return replayProbe(func(batch *vector.Batch) error {
+		matchedRows := setBits(l.task.Arena, matched, batchStart, batch.Len)
+		return emitIfAny(p.unpaired(l.task.Arena, batch, matchedRows, probeIsLeft), emit)
+	})
+}
+
+// forEachPiece cuts a run into pieces that each fill the available memory, and gives them to use, which may keep them.
+func (l *Local) forEachPiece(run *exec.Run, side Side, use func(piece *vector.Batch) error) error {
+	columns := plan.TypesOf(side.Columns)
+	piece := vector.NewBatch(nil, columns, 0)
+	err := run.Replay(func(batch *vector.Batch) error {
 		piece.Append(batch)
 		if l.fits(piece) {
 			return nil
 		}
-		return flush()
+		full := piece
+		piece = vector.NewBatch(nil, columns, 0)
+		return use(full)
 	})
-	if err == nil && piece.Len > 0 {
-		err = flush()
-	}
-	if err != nil || !p.givesAlone(!p.BuildLeft) {
+	if err != nil || piece.Len == 0 {
 		return err
 	}
-	return counted(func(batch *vector.Batch) error {
-		return emitAny(p.alone(l.task.Arena, batch, setAmong(l.task.Arena, matched, first, batch.Len), !p.BuildLeft), emit)
-	})
+	return use(piece)
 }

@@ -12,74 +12,101 @@ import (
 	"vonk/internal/engine/run/exec/keytable"
 )
 
-// Table is the built side of a join. Any number of tasks may probe it at once.
+// Table is the build side of a join. Any number of tasks may probe it at once.
 //
-// Its index numbers the distinct keys. With keys a b a c, numbered 0 1 2, order is 0 2 1 3 and starts
-// is 0 2 3 4: key k has the rows order[starts[k]:starts[k+1]].
+// Its index numbers the distinct keys. Key k has the rows order[starts[k]:starts[k+1]]:
+//
+//	keys      a b a c
+//	numbers   0 1 0 2
+//	order     0 2 1 3
+//	starts    0 2 3 4
 type Table struct {
 	Len int // rows, without the one that pads
 
-	rows       atomic.Pointer[vector.Batch]
-	given      atomic.Int64  // rows, to all who probe
-	keys       *vector.Batch // of the rows that can match
-	hasNullKey bool
+	rows        atomic.Pointer[vector.Batch]
+	emittedRows atomic.Int64  // by all the tasks that probe
+	keys        *vector.Batch // of the rows that can match
+	hasNullKey  bool
 
-	dense  *denseSet // or else
+	// The index is one of these two.
+	dense  *denseSet
 	hashed *keytable.Table
-	starts []int32 // nil if every key has one row
-	order  []int32 // nil if that row has the key's number
-	band   *band   // for a range join
+
+	starts []int32     // nil if every key has one row
+	order  []int32     // nil if each position is its own row
+	ranges *rangeIndex // for a range join
 
 	filters []func() *Filter
 }
 
-// Overhead returns about the most bytes that a table needs besides its rows.
-func Overhead(rows int64) int64 { return 48 * rows }
+// overheadPerRow covers a hash table with one integer key at its emptiest: three slots of 16 bytes for each key.
+const overheadPerRow = 48
 
-// Build indexes a flat batch, and takes it over.
-func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (*Table, error) {
+// Overhead estimates the bytes that a table needs besides its rows.
+func Overhead(rows int64) int64 { return overheadPerRow * rows }
+
+// Build indexes a flat batch, and takes ownership of it. It stops if the query is cancelled.
+func Build(ctx *kernel.Context, spec Spec, rows *vector.Batch) (_ *Table, err error) {
 	t := &Table{Len: rows.Len}
 	side, _ := spec.Sides()
-	// The keys outlive the batch, and so the arena.
-	heap := &kernel.Context{Context: ctx, Partition: ctx.Partition}
-	defer heap.Close()
-	t.keys = vector.NewBatch(nil, plan.TypesOf(side.Keys), 0)
-	if rows.Len > 0 {
-		cols, err := eval.Compile(side.Keys, side.Columns).Eval(heap, rows)
-		if err != nil {
-			return nil, err
-		}
-		t.keys = &vector.Batch{Len: rows.Len, Cols: slices.Clone(cols)}
+	// The keys outlive the current batch, so they cannot come from the arena.
+	onHeap := &kernel.Context{Context: ctx, Partition: ctx.Partition}
+	defer onHeap.Close()
+	if t.keys, err = evalKeys(onHeap, side, rows); err != nil {
+		return nil, err
 	}
-	var present []int32
+
+	var matchable []int32 // nil for all rows
 	if nulls := spec.unmatchable(nil, t.keys); nulls != nil {
-		present, t.hasNullKey = nulls.Unset(nil, rows.Len), true
-		t.keys = t.keys.Select(nil, present)
+		t.hasNullKey = true
+		matchable = nulls.Unset(nil, rows.Len)
+		t.keys = t.keys.Select(nil, matchable)
 	}
-	t.group(t.index(ctx.Arena, spec))
-	if present != nil && t.order == nil {
-		t.order = present
-	} else if present != nil {
-		t.order = vector.Gather(nil, present, t.order)
+	ids, count, err := t.numberKeys(ctx, spec)
+	if err != nil {
+		return nil, err
 	}
-	t.arrange(heap, spec, rows)
-	kept := &vector.Batch{Len: rows.Len}
-	for _, col := range rows.Cols {
-		own := *col // so that the keys do not see the row that pads
-		if spec.Pads() {
-			own = *padded(col)
-		}
-		own.Stable = true
-		kept.Cols = append(kept.Cols, &own)
+	t.groupRows(ids, count)
+	if matchable != nil && t.order == nil {
+		t.order = matchable
+	} else if matchable != nil {
+		t.order = vector.Gather(nil, matchable, t.order)
 	}
-	t.rows.Store(kept)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	t.indexRanges(onHeap, spec, rows)
+
+	t.rows.Store(stableRows(rows, spec.Pads()))
 	for key := range side.Keys {
 		t.filters = append(t.filters, sync.OnceValue(func() *Filter { return t.newFilter(key) }))
 	}
 	return t, nil
 }
 
-// padded returns a flat vector with a NULL appended, and leaves v its length and its NULLs.
+func evalKeys(ctx *kernel.Context, side Side, rows *vector.Batch) (*vector.Batch, error) {
+	if rows.Len == 0 {
+		return vector.NewBatch(nil, plan.TypesOf(side.Keys), 0), nil
+	}
+	cols, err := eval.Compile(side.Keys, side.Columns).Eval(ctx, rows)
+	return &vector.Batch{Len: rows.Len, Cols: cols}, err
+}
+
+// stableRows returns the rows as stable vectors, with a row of NULLs after them if pads is set.
+func stableRows(rows *vector.Batch, pads bool) *vector.Batch {
+	stable := &vector.Batch{Len: rows.Len}
+	for _, col := range rows.Cols {
+		copied := *col // A key may be the same vector, and must not change.
+		if pads {
+			copied = *padded(col)
+		}
+		copied.Stable = true
+		stable.Cols = append(stable.Cols, &copied)
+	}
+	return stable
+}
+
+// padded returns a flat vector with a NULL appended, and leaves the length and the NULLs of v unchanged.
 func padded(v *vector.Vector) *vector.Vector {
 	if v.Layout == vector.Struct {
 		v = v.Clone()
@@ -90,28 +117,37 @@ func padded(v *vector.Vector) *vector.Vector {
 	return &out
 }
 
-// index numbers the keys, and returns the number of each row and how many there are.
-func (t *Table) index(a *vector.Arena, spec Spec) (ids []int32, count int) {
-	if keys := t.keys; keys.Len > 0 && len(keys.Cols) == 1 && !spec.NullSafe[0] && keytable.IsInteger(keys.Cols[0].Type) {
+// numberKeys builds the index, and returns the number of each row's key and how many keys there are.
+func (t *Table) numberKeys(ctx *kernel.Context, spec Spec) (ids []int32, count int, err error) {
+	keys := t.keys
+	isOneInteger := len(keys.Cols) == 1 && !spec.NullSafe[0] && keytable.IsInteger(keys.Cols[0].Type)
+	if isOneInteger && keys.Len > 0 {
 		values := keytable.Integers(nil, keys.Cols[0])
-		t.dense = newDenseSet(values)
-		if t.dense != nil {
-			return t.dense.numbers(nil, values), t.dense.count
+		if t.dense = newDenseSet(values); t.dense != nil {
+			return t.dense.numbers(nil, values), t.dense.count, nil
 		}
 	}
+
 	side, _ := spec.Sides()
 	t.hashed = keytable.New(plan.TypesOf(side.Keys))
-	ids = make([]int32, 0, t.keys.Len)
-	for lo := 0; lo < t.keys.Len; lo += vector.BatchSize {
-		mark := a.Mark()
-		ids = append(ids, t.hashed.Insert(a, t.keys.Slice(a, lo, min(lo+vector.BatchSize, t.keys.Len)))...)
-		a.Release(mark)
+	ids = make([]int32, 0, keys.Len)
+	for lo := 0; lo < keys.Len; lo += vector.BatchSize {
+		if err := ctx.Err(); err != nil {
+			return nil, 0, err
+		}
+		ids = appendNumbers(ctx.Arena, ids, t.hashed, keys, lo)
 	}
-	return ids, t.hashed.Len()
+	return ids, t.hashed.Len(), nil
 }
 
-// group fills starts and order.
-func (t *Table) group(ids []int32, count int) {
+// appendNumbers inserts one batch's worth of keys, from row lo on, and appends their numbers to ids.
+func appendNumbers(a *vector.Arena, ids []int32, table *keytable.Table, keys *vector.Batch, lo int) []int32 {
+	defer a.Release(a.Mark())
+	return append(ids, table.Insert(a, keys.Slice(a, lo, min(lo+vector.BatchSize, keys.Len)))...)
+}
+
+// groupRows fills starts and order, by a counting sort.
+func (t *Table) groupRows(ids []int32, count int) {
 	sorted := slices.IsSorted(ids)
 	if !sorted {
 		t.order = make([]int32, len(ids))
@@ -122,6 +158,8 @@ func (t *Table) group(ids []int32, count int) {
 		}
 		return
 	}
+
+	// Counting two places on leaves the start of key k at starts[k+1].
 	starts := make([]int32, count+2)
 	for _, id := range ids {
 		starts[id+2]++
@@ -144,8 +182,8 @@ func (t *Table) group(ids []int32, count int) {
 // Size returns the bytes held.
 func (t *Table) Size() int64 {
 	size := t.rows.Load().Size() + int64(4*(len(t.starts)+len(t.order)))
-	if t.band != nil {
-		size += t.band.low.Size() + t.band.reach.Size()
+	if t.ranges != nil {
+		size += t.ranges.low.Size() + t.ranges.maxHigh.Size()
 	}
 	if t.dense != nil {
 		return size + t.dense.size()
@@ -153,8 +191,8 @@ func (t *Table) Size() int64 {
 	return size + t.hashed.Size()
 }
 
-// holders returns the ascending rows whose keys are in the table.
-func (t *Table) holders(a *vector.Arena, keys *vector.Batch) []int32 {
+// rowsWithKnownKeys returns the ascending rows whose keys are in the table.
+func (t *Table) rowsWithKnownKeys(a *vector.Arena, keys *vector.Batch) []int32 {
 	if t.dense == nil {
 		rows, _ := t.find(a, keys)
 		return rows
@@ -162,7 +200,7 @@ func (t *Table) holders(a *vector.Arena, keys *vector.Batch) []int32 {
 	return withoutNulls(t.dense.members(a, keys.Cols[0]), keys.Cols[0])
 }
 
-// find returns the holders, and the number of the key of each.
+// find returns the rows whose keys are in the table, and the number of the key of each.
 func (t *Table) find(a *vector.Arena, keys *vector.Batch) (rows, ids []int32) {
 	if t.dense != nil {
 		key := keys.Cols[0].Flat(a)
@@ -172,11 +210,13 @@ func (t *Table) find(a *vector.Arena, keys *vector.Batch) (rows, ids []int32) {
 		}
 		return rows, t.dense.numbers(a, keytable.Integers(a, key))
 	}
-	ids, rows = t.hashed.Find(a, keys), vector.Alloc[int32](a, keys.Len)
+
+	ids = t.hashed.Find(a, keys)
+	rows = vector.Alloc[int32](a, keys.Len)
 	n := 0
 	for row, id := range ids {
 		rows[n], ids[n] = int32(row), id
-		n += int(^uint32(id) >> 31)
+		n += int(^uint32(id) >> 31) // 1 unless id is negative, without a branch
 	}
 	return rows[:n], ids[:n]
 }

@@ -1,14 +1,17 @@
 // Package keytable numbers distinct keys from 0, for grouping and joining. NULL is a key like any other.
 //
-// A batch takes the cheapest way that fits it:
+// A batch takes the cheapest method that suits it:
 //
 //	one integer in a small range   an array indexed by the key
 //	one integer                    open addressing, with the key in the slot
 //	dictionaries and small ranges  an array indexed by their codes, in front of the general table
 //	anything else                  open addressing on a part of the hash, verified a column at a time
+//
+// BenchmarkKeyTable in run/exec has a case for each.
 package keytable
 
 import (
+	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 )
@@ -27,9 +30,9 @@ type Table struct {
 func New(columns []*types.Type) *Table {
 	t := &Table{Keys: vector.NewBatch(nil, columns, 0)}
 	t.general.keys = t.Keys
-	t.general.witnesses = make([]witness, len(columns))
+	t.general.verified = make([]verifiedEntries, len(columns))
 	if len(columns) == 1 && IsInteger(columns[0]) {
-		t.ints = &intTable{null: -1}
+		t.ints = &intTable{nullID: -1}
 	}
 	return t
 }
@@ -37,7 +40,8 @@ func New(columns []*types.Type) *Table {
 // IsInteger reports whether every value of a type is stored as an int32 or an int64.
 func IsInteger(t *types.Type) bool {
 	layout := vector.LayoutOf(t)
-	return layout == vector.Int32 || (layout == vector.Int64 && (t.Kind != types.KindDecimal || t.Precision <= 18))
+	mayBeWide := t.Kind == types.KindDecimal && t.Precision > decimal.MaxNarrowPrecision
+	return (layout == vector.Int32 || layout == vector.Int64) && !mayBeWide
 }
 
 // Integers returns the values of a vector whose type IsInteger. Those under a NULL are arbitrary.
@@ -68,8 +72,8 @@ func (t *Table) Len() int { return t.Keys.Len }
 // Size returns the bytes held.
 func (t *Table) Size() int64 {
 	size := t.Keys.Size() + int64(8*len(t.general.slots)+4*cap(t.codes.ids))
-	for _, w := range t.general.witnesses {
-		size += int64(4 * cap(w.entries))
+	for _, verified := range t.general.verified {
+		size += int64(4 * cap(verified.entries))
 	}
 	if t.ints != nil {
 		size += int64(16*len(t.ints.slots) + 4*len(t.ints.direct))
@@ -82,8 +86,8 @@ func (t *Table) Reset() {
 	t.Keys.Reset()
 	clear(t.general.slots)
 	t.codes.domains = nil
-	for i := range t.general.witnesses {
-		t.general.witnesses[i].dictionary = nil
+	for i := range t.general.verified {
+		t.general.verified[i].dictionary = nil
 	}
 	if t.ints != nil {
 		t.ints.reset()
@@ -97,8 +101,8 @@ func (t *Table) Insert(a *vector.Arena, keys *vector.Batch) []int32 {
 		t.Keys.Len = 1
 		return vector.Zeroed[int32](a, keys.Len)
 	case t.ints != nil:
-		ids, fresh := t.ints.insert(a, keys.Cols[0])
-		t.Keys.Append(keys.Select(a, fresh))
+		ids, added := t.ints.insert(a, keys.Cols[0])
+		t.Keys.Append(keys.Select(a, added))
 		return ids
 	}
 	if ids := t.codes.insert(a, keys, &t.general); ids != nil {
@@ -113,7 +117,7 @@ func (t *Table) Find(a *vector.Arena, keys *vector.Batch) []int32 {
 	case len(keys.Cols) == 0 || t.Len() == 0:
 		ids := vector.Alloc[int32](a, keys.Len)
 		for row := range ids {
-			ids[row] = int32(t.Len()) - 1
+			ids[row] = int32(t.Len()) - 1 // the one key without columns, or -1 in an empty table
 		}
 		return ids
 	case t.ints != nil:

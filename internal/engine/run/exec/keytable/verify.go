@@ -2,64 +2,73 @@ package keytable
 
 import "vonk/internal/engine/data/vector"
 
-// witness remembers, for each key, an entry of a stable dictionary that is known to equal one column of it.
-// A row with that entry needs no comparison, which spares most of them when rows are grouped by the
+// verifiedEntries remembers, for each key, an entry of a stable dictionary that is known to equal one column of it.
+// A row with that entry needs no comparison, which saves most comparisons when rows are grouped by the
 // strings of a joined table.
-type witness struct {
+type verifiedEntries struct {
 	dictionary *vector.Vector
-	entries    []int32 // plus one
+	entries    []int32 // by the key's number; plus one
 	rows       int     // seen since entries was cleared
 }
 
-// follow reports whether the witness can speak for a column of a batch.
-func (w *witness) follow(col *vector.Vector, keys int) bool {
+// keysClearedPerRow is the most entries that are worth clearing for each row that used them.
+const keysClearedPerRow = 8
+
+// prepare makes an entry for each of the table's keys. It returns false if they cannot serve this column of a batch.
+func (v *verifiedEntries) prepare(col *vector.Vector, keys int) bool {
 	if col.Index == nil || !col.Base.Stable || col.Layout != vector.Bytes {
 		return false
 	}
-	w.rows += col.Len
-	if col.Base != w.dictionary {
-		if w.dictionary != nil && w.rows < keys/8 {
-			return false // Dictionaries change faster than clearing pays.
+	v.rows += col.Len
+	if col.Base != v.dictionary {
+		changesTooOften := v.dictionary != nil && v.rows < keys/keysClearedPerRow
+		if changesTooOften {
+			return false
 		}
-		w.dictionary = col.Base
-		w.entries = w.entries[:0]
-		w.rows = 0
+		v.dictionary = col.Base
+		v.entries = v.entries[:0]
+		v.rows = 0
 	}
-	w.entries = append(w.entries, make([]int32, keys-len(w.entries))...)
+	v.entries = append(v.entries, make([]int32, keys-len(v.entries))...)
 	return true
 }
 
-// verify returns those of the known rows, perhaps twice, whose key is not the one with their number.
-// The fresh rows have just been stored.
-func (t *generalTable) verify(a *vector.Arena, keys *vector.Batch, fresh, known, ids []int32) (wrong []int32) {
+// remember notes that the dictionary entries of some rows equal their keys.
+func (v *verifiedEntries) remember(col *vector.Vector, rows, ids []int32) {
+	for _, row := range rows {
+		v.entries[ids[row]] = col.Index[row] + 1
+	}
+}
+
+// verify returns those of the known rows whose key is not the one with their number. A row may be listed twice.
+// The added rows have just been stored.
+func (t *generalTable) verify(a *vector.Arena, keys *vector.Batch, added, known, ids []int32) (wrong []int32) {
 	for i, col := range keys.Cols {
-		w, stored := &t.witnesses[i], t.keys.Cols[i]
-		if !w.follow(col, t.keys.Len) {
-			wrong = mismatches(a, wrong, col, stored, known, ids)
+		verified := &t.verified[i]
+		stored := t.keys.Cols[i]
+		if !verified.prepare(col, t.keys.Len) {
+			wrong = appendMismatches(a, wrong, col, stored, known, ids)
 			continue
 		}
-		for _, row := range fresh {
-			w.entries[ids[row]] = col.Index[row] + 1
-		}
-		doubtful := vector.Alloc[int32](a, len(known))[:0]
+
+		verified.remember(col, added, ids)
+		unverified := vector.Alloc[int32](a, len(known))[:0]
 		for _, row := range known {
-			if w.entries[ids[row]] != col.Index[row]+1 {
-				doubtful = append(doubtful, row)
+			if verified.entries[ids[row]] != col.Index[row]+1 {
+				unverified = append(unverified, row)
 			}
 		}
 		before := len(wrong)
-		wrong = mismatches(a, wrong, col, stored, doubtful, ids)
+		wrong = appendMismatches(a, wrong, col, stored, unverified, ids)
 		if len(wrong) == before {
-			for _, row := range doubtful {
-				w.entries[ids[row]] = col.Index[row] + 1
-			}
+			verified.remember(col, unverified, ids)
 		}
 	}
 	return wrong
 }
 
-// mismatches appends those of rows whose value is not the stored one with their number.
-func mismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows, ids []int32) []int32 {
+// appendMismatches appends those of rows whose value is not the stored one with their number.
+func appendMismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows, ids []int32) []int32 {
 	if len(rows) == 0 {
 		return wrong
 	}
@@ -69,20 +78,21 @@ func mismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows
 		all := rows
 		rows = vector.Alloc[int32](a, len(all))[:0]
 		for _, row := range all {
-			if null := col.Nulls.Get(int(row)); null != stored.Nulls.Get(int(ids[row])) {
+			if isNull := col.Nulls.Get(int(row)); isNull != stored.Nulls.Get(int(ids[row])) {
 				wrong = append(wrong, row)
-			} else if !null {
+			} else if !isNull {
 				rows = append(rows, row)
 			}
 		}
 	}
-	plain := col.Layout == stored.Layout
+
+	sameLayout := col.Layout == stored.Layout
 	switch {
-	case plain && col.Layout == vector.Int32:
-		return differing[int32](wrong, col, stored, rows, ids)
-	case plain && col.Layout == vector.Int64:
-		return differing[int64](wrong, col, stored, rows, ids)
-	case plain && col.Layout == vector.Bytes:
+	case sameLayout && col.Layout == vector.Int32:
+		return appendUnequal[int32](wrong, col, stored, rows, ids)
+	case sameLayout && col.Layout == vector.Int64:
+		return appendUnequal[int64](wrong, col, stored, rows, ids)
+	case sameLayout && col.Layout == vector.Bytes:
 		spans := vector.Values[vector.Span](col)
 		storedSpans := vector.Values[vector.Span](stored)
 		for _, row := range rows {
@@ -100,7 +110,7 @@ func mismatches(a *vector.Arena, wrong []int32, col, stored *vector.Vector, rows
 	return wrong
 }
 
-func differing[T int32 | int64](wrong []int32, col, stored *vector.Vector, rows, ids []int32) []int32 {
+func appendUnequal[T int32 | int64](wrong []int32, col, stored *vector.Vector, rows, ids []int32) []int32 {
 	values, storedValues := vector.Values[T](col), vector.Values[T](stored)
 	for _, row := range rows {
 		if values[row] != storedValues[ids[row]] {

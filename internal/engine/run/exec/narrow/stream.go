@@ -14,7 +14,8 @@ import (
 func ProjectStreamed(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
 	others := len(exprs) - 1
 	call := exprs[others].(*plan.Call)
-	queue, memory := &rowQueue{task: t, emit: emit}, t.Reserve()
+	queue := &rowQueue{task: t, emit: emit}
+	memory := t.Reserve()
 	defer memory.Release()
 	stream, err := call.Fn.Stream(t.Context, queue.emitWith)
 	if err != nil {
@@ -32,7 +33,7 @@ func ProjectStreamed(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in
 			return err
 		}
 		queue.dropSpare()
-		return memory.Require(queue.bytes, "The rows that "+call.Fn.Name+" has read ahead")
+		return memory.Require(queue.bytes, "Holding the rows that "+call.Fn.Name+" has read ahead")
 	})
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ type rowQueue struct {
 	waiting []waitingRows
 	done    int             // rows of waiting[0] that were emitted
 	spare   []*vector.Batch // emptied, to be filled again
-	bytes   int64           // of both
+	bytes   int64           // of waiting and spare
 }
 
 type waitingRows struct {
@@ -61,7 +62,8 @@ func (q *rowQueue) add(rows *vector.Batch) {
 	}
 	var copied *vector.Batch
 	if last := len(q.spare) - 1; last >= 0 {
-		copied, q.spare = q.spare[last], q.spare[:last]
+		copied = q.spare[last]
+		q.spare = q.spare[:last]
 		q.bytes -= copied.Size()
 		copied.Append(rows)
 	} else {
@@ -97,14 +99,21 @@ func (q *rowQueue) emitWith(results *vector.Batch) error {
 		used += count
 		q.done += count
 		if q.done == oldest.Len {
-			q.bytes -= oldest.Size()
-			oldest.Reset()
-			q.bytes += oldest.Size()
-			q.waiting[0] = waitingRows{}
-			q.waiting = q.waiting[1:]
-			q.done = 0
-			q.spare = append(q.spare, oldest.Batch)
+			q.recycleOldest()
 		}
 	}
 	return nil
+}
+
+// recycleOldest empties the oldest batch, all of whose rows were emitted, and keeps it as a spare.
+func (q *rowQueue) recycleOldest() {
+	oldest := q.waiting[0].Batch
+	q.waiting[0] = waitingRows{}
+	q.waiting = q.waiting[1:]
+	q.done = 0
+
+	q.bytes -= oldest.Size()
+	oldest.Reset()
+	q.bytes += oldest.Size()
+	q.spare = append(q.spare, oldest)
 }

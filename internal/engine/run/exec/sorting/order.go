@@ -2,16 +2,23 @@
 //
 // Rows are sorted a key at a time. A key is turned into words that order as it does, the words are
 // sorted by radix, and only rows that tie go on to the next word: of a string, or of the next key.
+//
+//	row   key            first word    second word   place
+//	0     "bananas"      "bananas" 7                 1
+//	1     "bananas!!"    "bananas" 8   "!!" 2        3
+//	2     "apple"        "apple" 5                   0
+//	3     "bananas!"     "bananas" 8   "!" 1         2
+//
+// What does not fit in memory is written as sorted runs, and merged a batch at a time.
 package sorting
 
 import (
-	"math"
-	"math/bits"
 	"slices"
-	"sync"
 
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
+	"vonk/internal/invariants"
+	"vonk/internal/panics"
 )
 
 // Order is the directions of some keys.
@@ -24,16 +31,21 @@ func (o Order) Compare(x []*vector.Vector, i int, y []*vector.Vector, j int) int
 		if order == 0 {
 			continue
 		}
-		reverse := key.Descending
-		if x[k].IsNull(i) || y[k].IsNull(j) {
-			reverse = !key.NullsFirst
-		}
-		if reverse {
-			return -order
-		}
-		return order
+		return Directed(key, order, x[k].IsNull(i) || y[k].IsNull(j))
 	}
 	return 0
+}
+
+// Directed turns the result of vector.Compare for two values into their order under a sort key.
+func Directed(key plan.SortKey, order int, eitherIsNull bool) int {
+	reversed := key.Descending
+	if eitherIsNull {
+		reversed = !key.NullsFirst
+	}
+	if reversed {
+		return -order
+	}
+	return order
 }
 
 // item is a row and the word by which it is being sorted.
@@ -42,7 +54,7 @@ type item struct {
 	row  int32
 }
 
-// permutationBytes is what sorting takes for each row.
+// permutationBytes is what sorting takes for each row: two items, and its place in the result.
 const permutationBytes = 2*16 + 4
 
 // Permutation returns the n rows of flat keys in order. It uses up to cores goroutines.
@@ -51,7 +63,8 @@ func (o Order) Permutation(keys []*vector.Vector, n, cores int) []int32 {
 	for row := range n {
 		items[row].row = int32(row)
 	}
-	(&permuter{o, keys}).byKey(items[:n], items[n:], 0, cores)
+	p := &permuter{order: o, keys: keys}
+	p.byKey(items[:n], items[n:], 0, cores)
 	rows := make([]int32, n)
 	for i := range rows {
 		rows[i] = items[i].row
@@ -71,9 +84,9 @@ func (p *permuter) byKey(items, spare []item, k, cores int) {
 	}
 	col := p.keys[k]
 	if col.Nulls != nil {
-		first := p.order[k].NullsFirst
-		cut := partition(items, spare, func(it item) bool { return col.Nulls.Get(int(it.row)) == first })
-		if first {
+		nullsFirst := p.order[k].NullsFirst
+		cut := partition(items, spare, func(it item) bool { return col.Nulls.Get(int(it.row)) == nullsFirst })
+		if nullsFirst {
 			p.byKey(items[:cut], spare[:cut], k+1, cores)
 			items, spare = items[cut:], spare[cut:]
 		} else {
@@ -84,8 +97,9 @@ func (p *permuter) byKey(items, spare []item, k, cores int) {
 	p.byWord(items, spare, k, 0, cores)
 }
 
-// maxDepth is where strings that still tie are compared whole.
-const maxDepth = 16
+// maxDepth is the number of words after which strings that still tie are compared whole. It bounds the recursion.
+// At least two are needed, for a wide decimal.
+var maxDepth = invariants.Threshold(16, 2)
 
 // byWord sorts items that are not NULL in key k, and tie in its words before depth.
 func (p *permuter) byWord(items, spare []item, k, depth, cores int) {
@@ -98,26 +112,20 @@ func (p *permuter) byWord(items, spare []item, k, depth, cores int) {
 		})
 		return
 	}
-	p.sortFilled(items, spare, k, depth, cores)
+	p.byFilledWord(items, spare, k, depth, cores)
 }
 
-// parallelRows is the least that is worth a goroutine.
-const parallelRows = 1 << 16
+// parallelRows is the fewest rows that are worth a goroutine. BenchmarkSort/parallel in run/exec checks it.
+var parallelRows = invariants.Threshold(1<<16, 8)
 
-func (p *permuter) sortFilled(items, spare []item, k, depth, cores int) {
+// byFilledWord is byWord for items whose words are filled.
+func (p *permuter) byFilledWord(items, spare []item, k, depth, cores int) {
 	if cores > 1 && len(items) >= parallelRows {
-		pivot := medianWord(items)
-		below := partition(items, spare, func(it item) bool { return it.word < pivot })
-		above := below + partition(items[below:], spare, func(it item) bool { return it.word == pivot })
-		var wg sync.WaitGroup
-		wg.Go(func() { p.sortFilled(items[:below], spare[:below], k, depth, cores/2) })
-		p.sortFilled(items[above:], spare[above:], k, depth, cores-cores/2)
-		wg.Wait()
-		p.untie(items[below:above], spare[below:above], k, depth, cores)
+		p.inParallel(items, spare, k, depth, cores)
 		return
 	}
 	sortWords(items, spare)
-	if k == len(p.keys)-1 && p.keys[k].Layout < vector.Int128 {
+	if isLastWord := k == len(p.keys)-1 && !hasSeveralWords(p.keys[k]); isLastWord {
 		return
 	}
 	for lo, hi := 0, 1; lo < len(items); lo, hi = hi, hi+1 {
@@ -125,23 +133,45 @@ func (p *permuter) sortFilled(items, spare []item, k, depth, cores int) {
 			hi++
 		}
 		if hi-lo > 1 {
-			p.untie(items[lo:hi], spare[lo:hi], k, depth, cores)
+			p.breakTies(items[lo:hi], spare[lo:hi], k, depth, cores)
 		}
 	}
 }
 
-// untie sorts items that tie in their word at depth.
-func (p *permuter) untie(items, spare []item, k, depth, cores int) {
+// inParallel divides the items around a median word, and sorts the two sides at the same time.
+func (p *permuter) inParallel(items, spare []item, k, depth, cores int) {
+	pivot := medianWord(items)
+	below := partition(items, spare, func(it item) bool { return it.word < pivot })
+	above := below + partition(items[below:], spare, func(it item) bool { return it.word == pivot })
+
+	lowerSorted := panics.Start(func() error {
+		p.byFilledWord(items[:below], spare[:below], k, depth, cores/2)
+		return nil
+	})
+	p.byFilledWord(items[above:], spare[above:], k, depth, cores-cores/2)
+	if err := <-lowerSorted; err != nil {
+		panic(err) // Here the task recovers it, so that it fails one query and not the server.
+	}
+	p.breakTies(items[below:above], spare[below:above], k, depth, cores)
+}
+
+// breakTies sorts items that tie in their word at depth.
+func (p *permuter) breakTies(items, spare []item, k, depth, cores int) {
 	col := p.keys[k]
-	if (col.Layout == vector.Int128 && depth == 0) || (col.Layout == vector.Bytes && len(col.Str(int(items[0].row))) > stringWord*(depth+1)) {
+	hasLowWord := col.Layout == vector.Int128 && depth == 0
+	hasMoreBytes := col.Layout == vector.Bytes && len(col.Str(int(items[0].row))) > stringWord*(depth+1)
+	if hasLowWord || hasMoreBytes {
 		p.byWord(items, spare, k, depth+1, cores)
 	} else {
 		p.byKey(items, spare, k+1, cores)
 	}
 }
 
+// medianSample words give a median that is usually within a few percent of the middle.
+const medianSample = 255
+
 func medianWord(items []item) uint64 {
-	var sample [255]uint64
+	var sample [medianSample]uint64
 	for i := range sample {
 		sample[i] = items[vector.Mix(0, uint64(i))%uint64(len(items))].word
 	}
@@ -153,59 +183,16 @@ func medianWord(items []item) uint64 {
 func partition(items, spare []item, first func(item) bool) int {
 	var front, back int
 	for _, it := range items {
-		items[front], spare[back] = it, it
+		// Storing to both sides and advancing one leaves no branch to mispredict.
+		items[front] = it
+		spare[back] = it
 		step := 0
 		if first(it) {
 			step = 1
 		}
-		front, back = front+step, back+1-step
+		front += step
+		back += 1 - step
 	}
 	copy(items[front:], spare[:back])
 	return front
-}
-
-// sortWords sorts by the highest digit in which the words differ, and then each bucket likewise.
-func sortWords(items, spare []item) {
-	if len(items) <= 32 {
-		for i := 1; i < len(items); i++ {
-			it, j := items[i], i
-			for ; j > 0 && items[j-1].word > it.word; j-- {
-				items[j] = items[j-1]
-			}
-			items[j] = it
-		}
-		return
-	}
-	lo := uint64(math.MaxUint64)
-	hi := uint64(0)
-	sorted := true
-	for _, it := range items {
-		sorted = sorted && it.word >= hi
-		lo, hi = min(lo, it.word), max(hi, it.word)
-	}
-	if sorted {
-		return
-	}
-	shift := uint(max(bits.Len64(hi-lo)-8, 0)) & 63
-	var ends [256]int32
-	for _, it := range items {
-		ends[uint8((it.word-lo)>>shift)]++
-	}
-	var total int32
-	for digit, count := range ends {
-		ends[digit], total = total, total+count
-	}
-	for _, it := range items {
-		digit := uint8((it.word - lo) >> shift)
-		spare[ends[digit]] = it
-		ends[digit]++
-	}
-	copy(items, spare)
-	var start int32
-	for _, end := range ends {
-		if shift > 0 && end-start > 1 {
-			sortWords(items[start:end], spare[start:end])
-		}
-		start = end
-	}
 }

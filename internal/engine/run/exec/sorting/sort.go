@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/spill"
+	"vonk/internal/invariants"
 )
 
 // buffer holds rows to be sorted: their columns, and then the keys that are not among those.
@@ -36,7 +37,8 @@ func newBuffer(keys []plan.SortKey, input []*plan.Column) *buffer {
 		}
 		b.keyAt = append(b.keyAt, at)
 	}
-	b.computed, b.rows = eval.Compile(computed, input), vector.NewBatch(nil, b.columns, 0)
+	b.computed = eval.Compile(computed, input)
+	b.rows = vector.NewBatch(nil, b.columns, 0)
 	return b
 }
 
@@ -82,7 +84,8 @@ func Sort(t *exec.Task, keys []plan.SortKey, columns []*plan.Column, in exec.Inp
 			return err
 		}
 		c.rows.Append(batch)
-		if c.memory.Resize(c.rows.Size()+permutationBytes*int64(c.rows.Len)) && c.rows.Bytes() < exec.MaxBuffer {
+		needed := c.rows.Size() + permutationBytes*int64(c.rows.Len)
+		if c.memory.Resize(needed) && c.rows.Bytes() < exec.MaxBuffer {
 			return nil
 		}
 		return c.spill()
@@ -94,70 +97,29 @@ func Sort(t *exec.Task, keys []plan.SortKey, columns []*plan.Column, in exec.Inp
 		return c, c.spill()
 	}
 	c.pending = c.permutation(t.Cores)
-	c.memory.Resize(c.rows.Size() + 4*int64(c.rows.Len))
+	c.memory.Resize(c.rows.Size() + 4*int64(c.rows.Len)) // Only the rows and pending remain.
 	return c, nil
 }
 
-// runBatchBytes bounds the memory that merging takes for each run.
-const runBatchBytes = 128 << 10
+// runBatchBytes bounds the memory that merging takes for each run. BenchmarkSort/spilling in run/exec checks it.
+var runBatchBytes = int64(invariants.Threshold(128<<10, 512))
 
+// spill writes the buffer as a sorted run, and empties it.
 func (c *Cursor) spill() error {
 	if c.rows.Len == 0 {
 		return nil
 	}
-	run, rows := exec.NewRun(c.task, c.file), c.permutation(c.task.Cores)
-	step := max(1, int(runBatchBytes*int64(len(rows))/(c.rows.Bytes()+1)))
-	for chunk := range slices.Chunk(rows, step) {
+	run := exec.NewRun(c.task, c.file)
+	rows := c.permutation(c.task.Cores)
+	batchRows := max(1, int(runBatchBytes*int64(len(rows))/(c.rows.Bytes()+1)))
+	for chunk := range slices.Chunk(rows, batchRows) {
 		if err := c.task.Scoped(func() error { return run.Add(c.rows.Select(c.task.Arena, chunk)) }); err != nil {
 			return err
 		}
 	}
-	c.runs, c.rows = append(c.runs, &mergeRun{next: run.Reader()}), vector.NewBatch(nil, c.columns, 0)
+	c.runs = append(c.runs, &mergeRun{next: run.Reader()})
+	c.rows = vector.NewBatch(nil, c.columns, 0)
 	c.memory.Release()
-	return nil
-}
-
-// mergeRun is a run on disk, and the part of its current batch that is not yet merged.
-type mergeRun struct {
-	next  func() (*vector.Batch, error)
-	batch *vector.Batch
-	keys  []*vector.Vector
-	from  int
-}
-
-// refill merges a batch at a time: no row still on disk precedes the least of the last rows of the
-// runs' current batches, so all rows up to that one can be sorted together and given.
-func (c *Cursor) refill() (err error) {
-	for _, run := range c.runs {
-		if run.batch != nil && run.from < run.batch.Len {
-			continue
-		}
-		if run.batch, err = run.next(); err != nil {
-			return err
-		}
-		run.from = 0
-		if run.batch != nil {
-			run.keys = c.keys(run.batch)
-		}
-	}
-	c.runs = slices.DeleteFunc(c.runs, func(run *mergeRun) bool { return run.batch == nil })
-	if len(c.runs) == 0 {
-		return nil
-	}
-	least := slices.MinFunc(c.runs, func(x, y *mergeRun) int { return c.order.Compare(x.keys, x.batch.Len-1, y.keys, y.batch.Len-1) })
-	c.rows.Reset()
-	beyond := 1 // Ties with the bound wait in later runs, since more may follow in its own.
-	for _, run := range c.runs {
-		end := run.from + sort.Search(run.batch.Len-run.from, func(i int) bool {
-			return c.order.Compare(run.keys, run.from+i, least.keys, least.batch.Len-1) >= beyond
-		})
-		c.rows.Append(run.batch.Slice(nil, run.from, end))
-		run.from = end
-		if run == least {
-			beyond = 0
-		}
-	}
-	c.pending = c.permutation(1)
 	return nil
 }
 
@@ -174,10 +136,11 @@ func (c *Cursor) peek() (*vector.Batch, error) {
 }
 
 // Drain emits all remaining rows.
-func (c *Cursor) Drain(emit kernel.Emit) error { return c.Through(nil)(emit) }
+func (c *Cursor) Drain(emit kernel.Emit) error { return c.UpTo(nil)(emit) }
 
-// Through returns the input that takes the rows whose keys do not come after the one row of bound.
-func (c *Cursor) Through(bound []*vector.Vector) exec.Input {
+// UpTo returns an input that takes the next rows, up to and including those whose keys equal the one row of bound.
+// With a nil bound it takes all.
+func (c *Cursor) UpTo(bound []*vector.Vector) exec.Input {
 	return func(emit kernel.Emit) error {
 		return c.task.Drain(func() (*vector.Batch, error) {
 			batch, err := c.peek()
@@ -211,7 +174,8 @@ func NextKey(step int, cursors ...*Cursor) (least []*vector.Vector, err error) {
 		}
 		row := min(step, batch.Len) - 1
 		if keys := c.keys(batch); least == nil || c.order.Compare(keys, row, least, 0) < 0 {
-			least = (&vector.Batch{Cols: keys}).Slice(nil, row, row+1).Clone().Cols
+			keyRows := &vector.Batch{Len: batch.Len, Cols: keys}
+			least = keyRows.Slice(nil, row, row+1).Clone().Cols
 		}
 	}
 	return least, nil

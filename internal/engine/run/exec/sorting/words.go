@@ -10,9 +10,14 @@ import (
 const (
 	signBit = 1 << 63
 	// stringWord is the bytes of a string in one word. Its last byte tells how many there are, so
-	// that a string comes before those that it begins.
+	// that a string comes before the longer ones that begin with it.
 	stringWord = 7
 )
+
+// hasSeveralWords reports whether a value of a column may need more than one word.
+func hasSeveralWords(col *vector.Vector) bool {
+	return col.Layout == vector.Int128 || col.Layout == vector.Bytes
+}
 
 // fillWords gives each item the word at depth of its row of a flat column. It returns false for a
 // column that has no words.
@@ -62,6 +67,7 @@ func fillFloats[T float32 | float64](items []item, col *vector.Vector) {
 	values := vector.Values[T](col)
 	for i, it := range items {
 		word := vector.FloatBits(float64(values[it.row]))
+		// Flipping the sign of a positive number, and every bit of a negative one, makes the bits order as the numbers do.
 		items[i].word = word ^ (uint64(int64(word)>>63) | signBit)
 	}
 }
@@ -71,7 +77,7 @@ func fillStrings(items []item, col *vector.Vector, depth int) {
 	for i, it := range items {
 		span := spans[it.row]
 		from := int(span.Off) + stringWord*depth
-		left := min(int(span.Len)-stringWord*depth, stringWord+1)
+		remaining := min(int(span.Len)-stringWord*depth, stringWord+1)
 		var word uint64
 		if from+8 <= len(col.Heap) {
 			word = binary.BigEndian.Uint64(col.Heap[from:])
@@ -80,6 +86,7 @@ func fillStrings(items []item, col *vector.Vector, depth int) {
 			copy(padded[:], col.Heap[from:])
 			word = binary.BigEndian.Uint64(padded[:])
 		}
-		items[i].word = word&^(1<<(64-8*min(left, stringWord))-1) | uint64(left)
+		unusedBits := 64 - 8*min(remaining, stringWord)
+		items[i].word = word&^(1<<unusedBits-1) | uint64(remaining)
 	}
 }

@@ -9,9 +9,13 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// narrowFrame is the mean width up to which each frame is simply aggregated on its own. That adds
-// floating-point numbers in Spark's order, and costs less than a tree.
-const narrowFrame = 48
+const (
+	// narrowFrame is the mean width up to which each frame is simply aggregated on its own. That adds floating-point
+	// numbers in Spark's order, and costs less than a tree. BenchmarkWindow/narrow_frames and /wide_frames in run/exec check it.
+	narrowFrame = 48
+	// A block counts as at least BatchSize/minFramesDivisor frames, since a few wide frames are not worth a tree either.
+	minFramesDivisor = 16
+)
 
 // aggregator computes an aggregate over frames, and chooses how for each block:
 //
@@ -29,15 +33,12 @@ type aggregator struct {
 
 func aggregate(c *chunk, call call) function {
 	a := &aggregator{call: call, chunk: c, fn: call.Aggregate.Fn, levels: []*reader{c.reader()}}
-	if n, skipNulls := picks(a.fn); n != 0 {
-		return nthValue(c, call, n, skipNulls)
-	}
 	grows := call.Frame.Start.Kind == plan.UnboundedPreceding
 	if state := typedState(call, grows); state != nil {
 		a.typed = newSlider(c, state)
 	}
 	if grows {
-		a.growing = newSlider(c, &accumulated{aggregator: a})
+		a.growing = newSlider(c, &growingFrame{aggregator: a})
 	}
 	f := newFramer(c, call)
 	return func(b *block) (*vector.Vector, error) {
@@ -46,16 +47,13 @@ func aggregate(c *chunk, call call) function {
 			return nil, err
 		}
 		frames, index := distinctFrames(c.task.Arena, all)
-		values, err := a.over(frames)
+		values, err := a.resultsOf(frames)
 		if err != nil || values.Len == b.Len {
 			return values, err
 		}
 		return values.Select(c.task.Arena, index), nil
 	}
 }
-
-// picks returns which value of a frame an aggregate gives, as nthValue takes it, or 0.
-func picks(fn *kernel.Aggregate) (n int, skipNulls bool) { return 0, false }
 
 // distinctFrames drops each frame that is the same as the one before, and says where each is now.
 func distinctFrames(a *vector.Arena, all ranges) (ranges, []int32) {
@@ -72,22 +70,25 @@ func distinctFrames(a *vector.Arena, all ranges) (ranges, []int32) {
 	return ranges{frames.lo[:n], frames.hi[:n]}, index
 }
 
-func (a *aggregator) over(frames ranges) (*vector.Vector, error) {
+// resultsOf returns the aggregate of each frame.
+func (a *aggregator) resultsOf(frames ranges) (*vector.Vector, error) {
 	if a.typed != nil {
-		values, err := a.typed.over(frames, a.Type)
+		values, err := a.typed.resultsOf(frames, a.Type)
 		if !errors.Is(err, errOverflow) {
 			return values, err
 		}
 		a.typed = nil // The function itself knows whether to fail or to wrap around.
 	}
+
 	var rows int64
 	for i, lo := range frames.lo {
 		rows += frames.hi[i] - lo
 	}
-	narrow := rows <= narrowFrame*int64(max(len(frames.lo), a.chunk.task.BatchSize/16))
+	narrow := rows <= narrowFrame*int64(max(len(frames.lo), a.chunk.task.BatchSize/minFramesDivisor))
 	if !narrow && a.growing != nil {
-		return a.growing.over(frames, a.Type)
+		return a.growing.resultsOf(frames, a.Type)
 	}
+
 	groups := a.fn.New()
 	groups.Grow(len(frames.lo))
 	var err error
@@ -104,7 +105,8 @@ func (a *aggregator) over(frames ranges) (*vector.Vector, error) {
 
 // addRanges adds the positions of a level in each range to the group of the range's number.
 func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans ranges) error {
-	t, r := a.chunk.task, a.levels[height]
+	t := a.chunk.task
+	r := a.levels[height]
 	numbers := vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
 	rows := vector.Alloc[int32](t.Arena, t.BatchSize)[:0]
 	flush := func() error {
@@ -121,10 +123,12 @@ func (a *aggregator) addRanges(groups kernel.Accumulator, height int, spans rang
 		if err != nil {
 			return err
 		}
-		return a.fits(groups)
+		return a.requireMemory(groups)
 	}
+
 	// Batch by batch, so that none is read twice.
-	for pos, end := int(slices.Min(spans.lo)), int(slices.Max(spans.hi)); pos < end; pos = r.hi {
+	end := int(slices.Max(spans.hi))
+	for pos := int(slices.Min(spans.lo)); pos < end; pos = r.hi {
 		if err := r.seek(pos); err != nil {
 			return err
 		}
@@ -154,38 +158,40 @@ func (a *aggregator) arguments(stored *vector.Batch) *vector.Batch {
 	return args
 }
 
-// fits fails if the states of a function that keeps its rows outgrow all memory.
-func (a *aggregator) fits(groups kernel.Accumulator) error {
+// requireMemory fails if the states of a function that keeps its rows outgrow all memory.
+func (a *aggregator) requireMemory(groups kernel.Accumulator) error {
 	if !a.fn.Holistic {
 		return nil
 	}
-	return a.chunk.memory.Require(a.chunk.held+groups.Size(), "The frames of "+a.fn.Name+" over a window")
+	return a.chunk.memory.Require(a.chunk.held+groups.Size(), "Computing "+a.fn.Name+" over a window")
 }
 
-// accumulated is any aggregate as the state of a frame that only grows.
-type accumulated struct {
+// growingFrame is any aggregate as the state of a frame that only grows.
+type growingFrame struct {
 	*aggregator
 	group kernel.Accumulator
 }
 
-func (s *accumulated) reset() {
+func (s *growingFrame) reset() {
 	s.group = s.fn.New()
 	s.group.Grow(1)
 }
 
-func (s *accumulated) add(stored *vector.Batch, lo, hi int) error {
+func (s *growingFrame) add(stored *vector.Batch, lo, hi int) error {
 	t := s.chunk.task
 	defer t.Arena.Release(t.Arena.Mark())
-	if err := s.group.Update(t.Context, vector.Zeroed[int32](t.Arena, hi-lo), s.arguments(stored).Slice(t.Arena, lo, hi).Cols); err != nil {
+	args := s.arguments(stored).Slice(t.Arena, lo, hi)
+	if err := s.group.Update(t.Context, vector.Zeroed[int32](t.Arena, args.Len), args.Cols); err != nil {
 		return err
 	}
-	return s.fits(s.group)
+	return s.requireMemory(s.group)
 }
 
-func (s *accumulated) appendTo(out *vector.Vector) error {
+func (s *growingFrame) appendTo(out *vector.Vector) error {
 	value, err := s.group.Result(s.chunk.task.Context, 0, 1)
-	if err == nil {
-		out.AppendRow(value, 0)
+	if err != nil {
+		return err
 	}
-	return err
+	out.AppendRow(value, 0)
+	return nil
 }

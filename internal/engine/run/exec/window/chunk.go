@@ -50,19 +50,21 @@ func (r *reader) seek(pos int) error {
 
 func (r *reader) load(pos int) (err error) {
 	i := sort.SearchInts(r.from.ends, pos+1)
-	if r.batch, err = r.from.spool.Get(i, &r.scratch); err == nil {
-		r.lo, r.hi = r.from.ends[i]-r.batch.Len, r.from.ends[i]
+	if r.batch, err = r.from.spool.Get(i, &r.scratch); err != nil {
+		return err
 	}
-	return err
+	r.hi = r.from.ends[i]
+	r.lo = r.hi - r.batch.Len
+	return nil
 }
 
-// chunk is whole partitions.
+// chunk is one or more whole partitions.
 type chunk struct {
 	store
 	task              *exec.Task
-	partitions, peers marks // the rows that begin one
+	partitions, peers marks // the first row of each
 	memory            *memory.Reservation
-	held              int64            // by the functions
+	held              int64            // bytes that the functions hold
 	levels            map[level]*store // of segment trees; kept from chunk to chunk for their files
 }
 
@@ -87,7 +89,8 @@ func (c *chunk) add(batch *vector.Batch, partitions, peers []bool) error {
 // hold accounts for more, or fewer, bytes that cannot spill.
 func (c *chunk) hold(bytes int64) error {
 	c.held += bytes
-	return c.memory.Require(c.held+int64(c.len()/4), "One partition of a window function")
+	markBytes := int64(2 * c.len() / 8) // two bits for each row
+	return c.memory.Require(c.held+markBytes, "One partition of a window function")
 }
 
 func (c *chunk) reset() {
@@ -115,17 +118,18 @@ type block struct {
 	partition, peers ranges
 }
 
-func (c *chunk) eachBlock(withPeers bool, f func(*block) error) error {
+func (c *chunk) forEachBlock(withPeers bool, f func(*block) error) error {
 	r := c.reader()
-	partitions, peers := runs{marks: &c.partitions}, runs{marks: &c.peers}
+	partitions := rangeWalker{marks: &c.partitions}
+	peers := rangeWalker{marks: &c.peers}
 	for r.hi < c.len() {
 		if err := r.load(r.hi); err != nil {
 			return err
 		}
 		err := c.task.Scoped(func() error {
-			b := &block{Batch: r.batch, first: int64(r.lo), partition: partitions.around(c.task.Arena, r.lo, r.hi)}
+			b := &block{Batch: r.batch, first: int64(r.lo), partition: partitions.rangesOf(c.task.Arena, r.lo, r.hi)}
 			if withPeers {
-				b.peers = peers.around(c.task.Arena, r.lo, r.hi)
+				b.peers = peers.rangesOf(c.task.Arena, r.lo, r.hi)
 			}
 			return f(b)
 		})

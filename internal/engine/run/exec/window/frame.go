@@ -3,31 +3,41 @@ package window
 import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
+	"vonk/internal/engine/run/exec/sorting"
 )
 
 // framer finds the frames of a call's rows. Neither end ever moves back, and an empty frame has equal ends.
 type framer struct {
 	call
 	arena      *vector.Arena
-	start, end edgeSearch
+	start, end frameEnd
 }
 
 func newFramer(c *chunk, call call) *framer {
-	return &framer{call: call, arena: c.task.Arena, start: edgeSearch{keys: c.reader()}, end: edgeSearch{keys: c.reader(), past: 1}}
+	return &framer{
+		call:  call,
+		arena: c.task.Arena,
+		start: frameEnd{bound: call.Frame.Start, edgeColumn: call.startEdge, keys: c.reader()},
+		end:   frameEnd{bound: call.Frame.End, edgeColumn: call.endEdge, keys: c.reader(), isUpper: true},
+	}
 }
 
-// edgeSearch moves through the sort keys to the first that is at, or with past 1 beyond, a row's edge.
-type edgeSearch struct {
-	keys *reader
-	pos  int64
-	past int
+// frameEnd is one end of the frames. The lower end is a frame's first position, and the upper is the one after its last.
+type frameEnd struct {
+	bound   plan.Bound
+	isUpper bool
+
+	// For a RANGE frame with an offset:
+	edgeColumn int     // the stored column with each row's sort key, moved by the offset
+	keys       *reader // in which that edge is searched
+	pos        int64   // where the search has got to
 }
 
 func (f *framer) frames(b *block) (frames ranges, err error) {
-	if frames.lo, err = f.bound(b, f.Frame.Start, f.startEdge, &f.start); err != nil {
+	if frames.lo, err = f.positions(b, &f.start); err != nil {
 		return frames, err
 	}
-	if frames.hi, err = f.bound(b, f.Frame.End, f.endEdge, &f.end); err != nil {
+	if frames.hi, err = f.positions(b, &f.end); err != nil {
 		return frames, err
 	}
 	hi := vector.Alloc[int64](f.arena, b.Len)
@@ -37,25 +47,31 @@ func (f *framer) frames(b *block) (frames ranges, err error) {
 	return ranges{frames.lo, hi}, nil
 }
 
-func (f *framer) bound(b *block, bound plan.Bound, edge int, search *edgeSearch) ([]int64, error) {
+// positions returns where one end of the frame is for each row of a block.
+func (f *framer) positions(b *block, end *frameEnd) ([]int64, error) {
 	switch {
-	case bound.Kind == plan.UnboundedPreceding:
+	case end.bound.Kind == plan.UnboundedPreceding:
 		return b.partition.lo, nil
-	case bound.Kind == plan.UnboundedFollowing:
+	case end.bound.Kind == plan.UnboundedFollowing:
 		return b.partition.hi, nil
-	case bound.Edge != nil:
-		return f.search(b, b.Cols[edge], search)
-	case f.Frame.Range && search.past == 0:
-		return b.peers.lo, nil
-	case f.Frame.Range:
+	case end.bound.Edge != nil:
+		return f.searchEdges(b, end)
+	case f.Frame.Range && end.isUpper:
 		return b.peers.hi, nil
+	case f.Frame.Range:
+		return b.peers.lo, nil
 	}
-	shift := b.first + int64(search.past)
-	switch bound.Kind {
+
+	shift := b.first
+	if end.isUpper {
+		shift++
+	}
+	switch end.bound.Kind {
 	case plan.Preceding:
-		shift -= bound.Rows
+		shift -= end.bound.Rows
 	case plan.Following:
-		shift += bound.Rows
+		shift += end.bound.Rows
+	default: // CURRENT ROW has no offset.
 	}
 	out := vector.Alloc[int64](f.arena, b.Len)
 	for row := range out {
@@ -64,30 +80,23 @@ func (f *framer) bound(b *block, bound plan.Bound, edge int, search *edgeSearch)
 	return out, nil
 }
 
-func (f *framer) search(b *block, edges *vector.Vector, s *edgeSearch) ([]int64, error) {
+// searchEdges moves through the sort keys to the first that is after each row's edge or, for the lower end, equal to it.
+func (f *framer) searchEdges(b *block, end *frameEnd) ([]int64, error) {
+	edges := b.Cols[end.edgeColumn]
 	out := vector.Alloc[int64](f.arena, b.Len)
 	for row := range out {
-		for s.pos = max(s.pos, b.partition.lo[row]); s.pos < b.partition.hi[row]; s.pos++ {
-			if err := s.keys.seek(int(s.pos)); err != nil {
+		for end.pos = max(end.pos, b.partition.lo[row]); end.pos < b.partition.hi[row]; end.pos++ {
+			if err := end.keys.seek(int(end.pos)); err != nil {
 				return nil, err
 			}
-			if compare(f.order, s.keys.batch.Cols[f.key], int(s.pos)-s.keys.lo, edges, row) >= s.past {
+			keys := end.keys.batch.Cols[f.key]
+			at := int(end.pos) - end.keys.lo
+			order := sorting.Directed(f.order, vector.Compare(keys, at, edges, row), keys.Nulls.Get(at) || edges.Nulls.Get(row))
+			if order > 0 || (order == 0 && !end.isUpper) {
 				break
 			}
 		}
-		out[row] = s.pos
+		out[row] = end.pos
 	}
 	return out, nil
-}
-
-// compare orders two values as a sort key does.
-func compare(key plan.SortKey, x *vector.Vector, i int, y *vector.Vector, j int) int {
-	order, reversed := vector.Compare(x, i, y, j), key.Descending
-	if x.Nulls.Get(i) || y.Nulls.Get(j) {
-		reversed = !key.NullsFirst
-	}
-	if reversed {
-		return -order
-	}
-	return order
 }

@@ -10,22 +10,32 @@ import (
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/exec/keytable"
 	"vonk/internal/engine/run/exec/sorting"
+	"vonk/internal/invariants"
 )
 
-// trialRows is how many rows Limit sees before it judges whether it drops enough to pay.
-const trialRows = 1 << 17
+// trialRows is how many rows Limit sees before it judges whether it drops enough. BenchmarkGroupLimit in run/exec checks it.
+var trialRows = invariants.Threshold(1<<17, 32)
 
-// Limit passes rows on as they come, except those that Count earlier rows of their group come before.
-// Since dropping is optional, it stops trying when it drops few or runs out of memory.
+// Limit is worth its time only while it drops at least one in this many rows.
+const rowsPerDrop = 4
+
+// Limit passes rows on as they come, but drops a row if Count earlier rows of its group sort before it.
+// Dropping is optional, so it stops trying when it drops few rows or runs out of memory.
 func Limit(t *exec.Task, node *plan.GroupLimit, in exec.Input, emit kernel.Emit) error {
 	orderKeys := plan.KeyExprs(node.OrderBy)
 	program := eval.Compile(slices.Concat(orderKeys, node.PartitionBy), node.Child.Output())
-	l := &leaders{node: node, order: node.OrderBy, groups: keytable.New(plan.TypesOf(node.PartitionBy)), keys: vector.NewBatch(nil, plan.TypesOf(orderKeys), 0)}
+	l := &leaders{
+		node:   node,
+		order:  node.OrderBy,
+		groups: keytable.New(plan.TypesOf(node.PartitionBy)),
+		keys:   vector.NewBatch(nil, plan.TypesOf(orderKeys), 0),
+	}
 	memory := t.Reserve()
 	defer memory.Release()
-	var seen, kept int
+
+	var seen, dropped int
 	return in(func(batch *vector.Batch) error {
-		if l == nil {
+		if l == nil { // It has stopped trying.
 			return emit(batch)
 		}
 		values, err := program.Eval(t.Context, batch)
@@ -33,8 +43,11 @@ func Limit(t *exec.Task, node *plan.GroupLimit, in exec.Input, emit kernel.Emit)
 			return err
 		}
 		rows := l.admit(t.Arena, values[:len(orderKeys)], &vector.Batch{Len: batch.Len, Cols: values[len(orderKeys):]})
-		seen, kept = seen+batch.Len, kept+len(rows)
-		if (seen > trialRows && kept > seen/4*3) || !memory.Resize(l.size()) {
+
+		seen += batch.Len
+		dropped += batch.Len - len(rows)
+		dropsFew := seen > trialRows && dropped < seen/rowsPerDrop
+		if dropsFew || !memory.Resize(l.size()) {
 			l = nil
 			memory.Release()
 		}
@@ -45,7 +58,11 @@ func Limit(t *exec.Task, node *plan.GroupLimit, in exec.Input, emit kernel.Emit)
 	})
 }
 
-// leaders is the first Count rows so far of each group.
+// leaders is the first Count rows so far of each group. With a Count of 2, in one group:
+//
+//	key       5     3      7         3      4
+//	leaders   5     3 5    3 5       3 3    3 3
+//	row       kept  kept   dropped   kept   dropped
 type leaders struct {
 	node   *plan.GroupLimit
 	order  sorting.Order
@@ -55,7 +72,8 @@ type leaders struct {
 }
 
 func (l *leaders) size() int64 {
-	return l.groups.Size() + l.keys.Size() + int64(24*cap(l.best)+8*l.keys.Len)
+	const sliceBytes, leaderBytes = 24, 8 // A leader's row takes 4 bytes, and its slice may have as much spare capacity.
+	return l.groups.Size() + l.keys.Size() + int64(sliceBytes*cap(l.best)+leaderBytes*l.keys.Len)
 }
 
 // admit returns the rows that lead, or tie with a leader.
@@ -72,9 +90,13 @@ func (l *leaders) admit(a *vector.Arena, keys []*vector.Vector, partition *vecto
 			continue
 		}
 		rows = append(rows, int32(row))
+
 		place, ties := slices.BinarySearchFunc(best, row, compare)
-		if ties && (l.node.Dense || (full && compare(best[len(best)-1], row) == 0)) {
-			continue
+		if ties && l.node.Dense {
+			continue // Its key is a leader already.
+		}
+		if ties && full && compare(best[len(best)-1], row) == 0 {
+			continue // It would only replace a leader with the same key.
 		}
 		if full {
 			best = best[:len(best)-1]

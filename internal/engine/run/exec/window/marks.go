@@ -12,7 +12,10 @@ type marks struct {
 	len   int
 }
 
-func (m *marks) reset() { m.words, m.len = m.words[:0], 0 }
+func (m *marks) reset() {
+	m.words = m.words[:0]
+	m.len = 0
+}
 
 func (m *marks) append(flags []bool) {
 	for len(m.words)*64 <= m.len+len(flags) {
@@ -36,28 +39,30 @@ func (m *marks) next(pos int) int {
 	return m.len
 }
 
-// runs walks the ranges that reach from one mark to the next.
-type runs struct {
+// rangeWalker walks the ranges that reach from one mark to the next.
+type rangeWalker struct {
 	*marks
 	lo, hi int
 }
 
-// around returns the run of each position from lo, where the last call ended, up to hi.
-func (r *runs) around(a *vector.Arena, lo, hi int) ranges {
+// rangesOf returns the range that holds each position from lo, where the last call ended, up to hi.
+func (r *rangeWalker) rangesOf(a *vector.Arena, lo, hi int) ranges {
 	out := newRanges(a, hi-lo)
 	for row := range out.lo {
 		if lo+row == r.hi {
-			r.lo, r.hi = r.hi, r.next(r.hi+1)
+			r.lo = r.hi
+			r.hi = r.next(r.lo + 1)
 		}
 		out.lo[row], out.hi[row] = int64(r.lo), int64(r.hi)
 	}
 	return out
 }
 
-// counter converts between positions and counts of marks. What it is asked must never decrease.
+// counter converts between positions and counts of marks. Its arguments must never decrease from call to call.
 type counter struct {
 	*marks
-	word, before int // marks before that word
+	word   int
+	before int // the marks before that word
 }
 
 // below returns the number of marks before pos.

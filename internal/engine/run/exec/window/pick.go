@@ -3,7 +3,6 @@ package window
 import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/plan"
 )
 
 // picker serves the functions that give the value of another row.
@@ -12,56 +11,64 @@ type picker struct {
 	col       int
 	values    *reader
 	skipNulls bool
-	from, to  counter // over the rows that are not NULL
+	// With skipNulls these count the rows that are not NULL, up to the anchors and up to the picked rows.
+	toAnchor, toPicked counter
 }
 
 func newPicker(c *chunk, col int, skipNulls bool) *picker {
 	return &picker{chunk: c, col: col, values: c.reader(), skipNulls: skipNulls}
 }
 
-// markPresent reads the column once, before the first block.
+// markPresent notes the rows that are not NULL. It reads the column once, before the first block.
 func (p *picker) markPresent() error {
-	present, r := &marks{}, p.chunk.reader()
+	present := &marks{}
+	r := p.chunk.reader()
 	var flags []bool
 	for r.hi < p.chunk.len() {
 		if err := r.load(r.hi); err != nil {
 			return err
 		}
 		flags = flags[:0]
-		for row, nulls := 0, r.batch.Cols[p.col].Nulls; row < r.batch.Len; row++ {
+		nulls := r.batch.Cols[p.col].Nulls
+		for row := range r.batch.Len {
 			flags = append(flags, !nulls.Get(row))
 		}
 		present.append(flags)
 	}
-	p.from.marks, p.to.marks = present, present
+	p.toAnchor.marks = present
+	p.toPicked.marks = present
 	return p.chunk.hold(int64(present.len / 8))
 }
 
 // pick gives for each row the value that is steps rows on from its anchor, the anchor being step 0,
-// if that is within its range. Elsewhere it gives the row's fallback, or without any NULL.
+// if that is within the row's range. Otherwise it gives the row's fallback, or NULL if fallback is nil.
 func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vector.Vector) (*vector.Vector, error) {
-	if p.skipNulls && p.from.marks == nil {
+	if p.skipNulls && p.toAnchor.marks == nil {
 		if err := p.markPresent(); err != nil {
 			return nil, err
 		}
 	}
-	arena, r := p.chunk.task.Arena, p.values
+	arena := p.chunk.task.Arena
+	r := p.values
 	if err := r.seek(r.lo); err != nil {
 		return nil, err
 	}
-	// Each value is copied once, however many rows pick it.
+
+	// The result is a dictionary: the fallbacks, and then each value once, however many rows pick it.
 	picked := vector.New(arena, r.batch.Cols[p.col].Type, len(anchors)+1)
 	index := vector.Alloc[int32](arena, len(anchors))
-	pending, last := vector.Alloc[int32](arena, len(anchors))[:0], int64(-1)
+	pending := vector.Alloc[int32](arena, len(anchors))[:0] // rows of the reader's batch that are not yet copied
+	lastPos := int64(-1)
 	if fallback == nil {
 		picked.AppendNull()
 	} else {
 		picked.Append(fallback)
 	}
+
 	for row, anchor := range anchors {
 		pos := anchor + steps
 		if p.skipNulls {
-			pos = p.to.find(p.from.below(anchor) + steps)
+			pos = p.toPicked.find(p.toAnchor.below(anchor) + steps)
 		}
 		if pos < within.lo[row] || pos >= within.hi[row] {
 			index[row] = 0
@@ -77,8 +84,9 @@ func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vec
 				return nil, err
 			}
 		}
-		if pos != last {
-			pending, last = append(pending, int32(int(pos)-r.lo)), pos
+		if pos != lastPos {
+			pending = append(pending, int32(int(pos)-r.lo))
+			lastPos = pos
 		}
 		index[row] = int32(picked.Len + len(pending) - 1)
 	}
@@ -86,9 +94,9 @@ func (p *picker) pick(anchors []int64, steps int64, within ranges, fallback *vec
 	return picked.Select(arena, index), nil
 }
 
-// shifted computes lag and lead.
-func shifted(c *chunk, call call) function {
-	offset := int64(call.Args[1].(*plan.Literal).Value.(int32))
+// lagOrLead gives the value of the row at an offset, or the default outside the partition.
+func lagOrLead(c *chunk, call call) function {
+	offset := call.intArgument(1)
 	if call.Op == kernel.OpLag {
 		offset = -offset
 	}
@@ -103,17 +111,16 @@ func shifted(c *chunk, call call) function {
 	}
 }
 
-// nthValue gives the nth value of each frame, from 1, or for -1 the last.
-func nthValue(c *chunk, call call, n int, skipNulls bool) function {
-	p, f := newPicker(c, call.args[0], skipNulls), newFramer(c, call)
+// nthValue gives the nth value of each frame, counting from 1.
+func nthValue(c *chunk, call call) function {
+	steps := call.intArgument(1) - 1
+	p := newPicker(c, call.args[0], call.IgnoreNulls)
+	f := newFramer(c, call)
 	return func(b *block) (*vector.Vector, error) {
 		frames, err := f.frames(b)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case n < 0:
-			return p.pick(frames.hi, -1, frames, nil)
 		}
-		return p.pick(frames.lo, int64(n-1), frames, nil)
+		return p.pick(frames.lo, steps, frames, nil)
 	}
 }

@@ -3,7 +3,7 @@ package window
 import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/plan"
+	"vonk/internal/engine/sparkerr"
 )
 
 // ranking computes the functions of a row's place in its partition.
@@ -11,7 +11,7 @@ func ranking(c *chunk, call call) function {
 	if call.Op == kernel.OpPercentRank || call.Op == kernel.OpCumeDist {
 		return relativeRank(c, call)
 	}
-	var dense int32
+	var denseRank int32
 	return func(b *block) (*vector.Vector, error) {
 		out, values := vector.Make[int32](c.task.Arena, call.Type, b.Len)
 		switch call.Op {
@@ -26,17 +26,19 @@ func ranking(c *chunk, call call) function {
 		case kernel.OpDenseRank:
 			for row, start := range b.partition.lo {
 				if pos := b.first + int64(row); pos == start {
-					dense = 1
+					denseRank = 1
 				} else if pos == b.peers.lo[row] {
-					dense++
+					denseRank++
 				}
-				values[row] = dense
+				values[row] = denseRank
 			}
-		default:
-			buckets := int64(call.Args[0].(*plan.Literal).Value.(int32))
+		case kernel.OpNtile:
+			buckets := call.intArgument(0)
 			for row, start := range b.partition.lo {
 				values[row] = tile(b.first+int64(row)-start, b.partition.hi[row]-start, buckets)
 			}
+		default:
+			return nil, sparkerr.Internal("%s is not a window function", call.Name)
 		}
 		return out, nil
 	}
@@ -44,7 +46,8 @@ func ranking(c *chunk, call call) function {
 
 // tile returns the bucket of a row, from 1. The first rows%buckets buckets hold one row more.
 func tile(row, rows, buckets int64) int32 {
-	size, larger := rows/buckets, rows%buckets
+	size := rows / buckets
+	larger := rows % buckets
 	if row < larger*(size+1) {
 		return int32(row/(size+1)) + 1
 	}

@@ -17,7 +17,11 @@ type state interface {
 }
 
 // slider takes a state from frame to frame. If frames overlap and start at different rows, the state
-// is an exactSum, from which rows can be removed.
+// is an exactSum, from which rows can be removed. For the sum of 5 1 4 2 over the row and the one before:
+//
+//	frame    0..1   0..2   1..3    2..4
+//	change   +5     +1     -5 +4   -1 +2
+//	sum      5      6      5       6
 type slider struct {
 	state
 	arena             *vector.Arena
@@ -30,11 +34,11 @@ func newSlider(c *chunk, s state) *slider {
 	return &slider{state: s, arena: c.task.Arena, entering: c.reader(), leaving: c.reader()}
 }
 
-func (s *slider) over(frames ranges, t *types.Type) (*vector.Vector, error) {
+func (s *slider) resultsOf(frames ranges, t *types.Type) (*vector.Vector, error) {
 	out := vector.New(s.arena, t, len(frames.lo))
 	for i := range frames.lo {
 		lo, hi := int(frames.lo[i]), int(frames.hi[i])
-		if lo >= s.hi && lo > s.lo {
+		if sharesNoRow := lo >= s.hi && lo > s.lo; sharesNoRow {
 			s.reset()
 			s.lo, s.hi = lo, lo
 		}
@@ -59,7 +63,10 @@ func (s *slider) over(frames ranges, t *types.Type) (*vector.Vector, error) {
 	return out, nil
 }
 
-// typedState returns a state with loops of its own for a call, or nil.
+// maxExactPrecision leaves a sum of decimals 10 digits of room, so that it cannot overflow.
+const maxExactPrecision = decimal.MaxPrecision - 10
+
+// typedState returns a specialized state for a call, or nil.
 func typedState(call call, grows bool) state {
 	if len(call.args) != 1 {
 		return nil
@@ -67,15 +74,16 @@ func typedState(call call, grows bool) state {
 	op := call.Aggregate.Fn.Op
 	col := call.args[0]
 	t := call.Aggregate.Args[0].DataType()
+	sumsExactly := t.IsIntegral() || (t.Kind == types.KindDecimal && t.Precision <= maxExactPrecision)
+	sumsInDoubles := call.Type.Kind == types.KindDouble && (t.Kind == types.KindDouble || t.IsIntegral())
 	switch {
 	case op == kernel.OpCount:
-		return &exactSum{col: col, counts: true}
-	case op == kernel.OpSum && (t.IsIntegral() || (t.Kind == types.KindDecimal && t.Precision <= 28)): // leaves 10 digits of room
+		return &exactSum{col: col, onlyCounts: true}
+	case op == kernel.OpSum && sumsExactly:
 		return &exactSum{col: col}
 	case !grows:
 		return nil
-	case (op == kernel.OpSum || op == kernel.OpAverage) && call.Type.Kind == types.KindDouble &&
-		(t.Kind == types.KindDouble || t.IsIntegral()):
+	case (op == kernel.OpSum || op == kernel.OpAverage) && sumsInDoubles:
 		return &floatSum{col: col, mean: op == kernel.OpAverage}
 	case op == kernel.OpMin:
 		return &extreme{col: col, better: -1, best: vector.New(nil, t, 1)}
@@ -87,23 +95,27 @@ func typedState(call call, grows bool) state {
 
 var errOverflow = errors.New("a sum does not fit its type")
 
-// exactSum counts the values that are not NULL, and unless that is all, adds them up.
+// exactSum counts the values that are not NULL, and adds them up.
 type exactSum struct {
-	col    int
-	counts bool
-	count  int64
-	sum    decimal.Int128
+	col        int
+	onlyCounts bool
+	count      int64
+	sum        decimal.Int128
 }
 
-func (s *exactSum) reset() { s.count, s.sum = 0, decimal.Int128{} }
+func (s *exactSum) reset() {
+	s.count = 0
+	s.sum = decimal.Int128{}
+}
 
 func (s *exactSum) total(v *vector.Vector, lo, hi int) (count int64, sum decimal.Int128) {
 	for row := lo; row < hi; row++ {
 		if v.Nulls.Get(row) {
 			continue
 		}
-		switch count++; {
-		case s.counts:
+		count++
+		switch {
+		case s.onlyCounts:
 		case v.Layout == vector.Int64:
 			sum = sum.Add(decimal.FromInt64(vector.Values[int64](v)[row]))
 		case v.Layout == vector.Int128:
@@ -117,18 +129,20 @@ func (s *exactSum) total(v *vector.Vector, lo, hi int) (count int64, sum decimal
 
 func (s *exactSum) add(stored *vector.Batch, lo, hi int) error {
 	count, sum := s.total(stored.Cols[s.col], lo, hi)
-	s.count, s.sum = s.count+count, s.sum.Add(sum)
+	s.count += count
+	s.sum = s.sum.Add(sum)
 	return nil
 }
 
 func (s *exactSum) remove(stored *vector.Batch, lo, hi int) {
 	count, sum := s.total(stored.Cols[s.col], lo, hi)
-	s.count, s.sum = s.count-count, s.sum.Sub(sum)
+	s.count -= count
+	s.sum = s.sum.Sub(sum)
 }
 
 func (s *exactSum) appendTo(out *vector.Vector) error {
 	switch {
-	case s.counts:
+	case s.onlyCounts:
 		vector.Push(out, s.count)
 	case s.count == 0:
 		out.AppendNull()
@@ -181,8 +195,9 @@ func (s *floatSum) appendTo(out *vector.Vector) error {
 
 // extreme is a minimum or a maximum.
 type extreme struct {
-	col, better int
-	best        *vector.Vector // no row or one
+	col    int
+	better int            // what vector.Compare gives for a value that replaces the best
+	best   *vector.Vector // no row or one
 }
 
 func (s *extreme) reset() { s.best.Reset() }

@@ -3,7 +3,15 @@
 // Rows are gathered into chunks of whole partitions: many small ones, or one that is as large as it
 // likes, since a chunk spills. A chunk is then emitted block by block. Both ends of a frame only move
 // forward, so every function reads the chunk through a few readers that do the same, and what stays in
-// memory for a hot key is a bit or two a row.
+// memory for a hot key is a bit or two for each row.
+//
+// Peers are the rows of a partition that tie in the ORDER BY. A row's position counts from the start of its chunk:
+//
+//	position          0  1  2  3  4
+//	partition key     a  a  a  b  b
+//	order key         1  1  2  1  3
+//	partition marks   1  0  0  1  0     so row 1 is in the partition from 0 up to 3
+//	peer marks        1  0  1  1  1     and has the peers from 0 up to 2
 package window
 
 import (
@@ -19,7 +27,7 @@ import (
 
 // Run emits the rows of in, which is sorted by node's partition keys and then its order keys, with a
 // column more for each call.
-func Run(t *exec.Task, node *plan.Window, in exec.Input, emit func(*vector.Batch) error) error {
+func Run(t *exec.Task, node *plan.Window, in exec.Input, emit kernel.Emit) error {
 	w := &operator{task: t, node: node, emit: emit, stored: plan.Refs(node.Child.Output())}
 	for _, item := range node.Calls {
 		if err := w.addCall(item.Expr.(*plan.WindowCall)); err != nil {
@@ -29,7 +37,8 @@ func Run(t *exec.Task, node *plan.Window, in exec.Input, emit func(*vector.Batch
 	keys := slices.Concat(node.PartitionBy, plan.KeyExprs(node.OrderBy))
 	program := eval.Compile(slices.Concat(w.stored, keys), node.Child.Output())
 	w.chunk = newChunk(t, plan.TypesOf(w.stored))
-	w.last = vector.NewBatch(nil, plan.TypesOf(keys), 1)
+	w.lastKeys = vector.NewBatch(nil, plan.TypesOf(keys), 1)
+
 	err := in(func(batch *vector.Batch) error {
 		values, err := program.Eval(t.Context, batch)
 		if err != nil {
@@ -47,12 +56,12 @@ func Run(t *exec.Task, node *plan.Window, in exec.Input, emit func(*vector.Batch
 type operator struct {
 	task       *exec.Task
 	node       *plan.Window
-	emit       func(*vector.Batch) error
+	emit       kernel.Emit
 	stored     []plan.Expr // the columns of a chunk: the input's, and then what the calls read
 	calls      []call
 	needsPeers bool
 	chunk      *chunk
-	last       *vector.Batch // the keys of the last row seen
+	lastKeys   *vector.Batch // of the last row seen
 }
 
 // call is a window call, and where its operands are among the stored columns.
@@ -64,7 +73,8 @@ type call struct {
 }
 
 func (w *operator) addCall(e *plan.WindowCall) error {
-	c, args := call{WindowCall: e}, e.Args
+	c := call{WindowCall: e}
+	args := e.Args
 	if e.Aggregate != nil {
 		args = e.Aggregate.Args
 		if e.Aggregate.Distinct || e.Aggregate.Filter != nil {
@@ -72,54 +82,60 @@ func (w *operator) addCall(e *plan.WindowCall) error {
 		}
 	}
 	for _, arg := range args {
-		c.args = append(c.args, w.store(arg))
+		c.args = append(c.args, w.storedColumn(arg))
 	}
 	if e.Frame.Start.Edge != nil || e.Frame.End.Edge != nil {
 		c.order = w.node.OrderBy[0]
-		c.key = w.store(c.order.Expr)
-		c.startEdge = w.store(e.Frame.Start.Edge)
-		c.endEdge = w.store(e.Frame.End.Edge)
+		c.key = w.storedColumn(c.order.Expr)
+		c.startEdge = w.storedColumn(e.Frame.Start.Edge)
+		c.endEdge = w.storedColumn(e.Frame.End.Edge)
 	}
 	w.needsPeers = w.needsPeers || c.readsPeers()
 	w.calls = append(w.calls, c)
 	return nil
 }
 
+// intArgument returns an argument that the analyzer has made a literal INT.
+func (c call) intArgument(i int) int64 { return int64(c.Args[i].(*plan.Literal).Value.(int32)) }
+
 func (c call) readsPeers() bool {
 	switch c.Op {
 	case kernel.OpRank, kernel.OpDenseRank, kernel.OpPercentRank, kernel.OpCumeDist:
 		return true
+	default:
+		return c.Frame.Range && (c.Frame.Start.Kind == plan.CurrentRow || c.Frame.End.Kind == plan.CurrentRow)
 	}
-	return c.Frame.Range && (c.Frame.Start.Kind == plan.CurrentRow || c.Frame.End.Kind == plan.CurrentRow)
 }
 
-// store returns the stored column that holds e, or -1 for nil.
-func (w *operator) store(e plan.Expr) int {
+// storedColumn returns the stored column that holds e, and adds it if there is none. For nil it returns -1.
+func (w *operator) storedColumn(e plan.Expr) int {
 	if e == nil {
 		return -1
 	}
 	col := slices.IndexFunc(w.stored, func(other plan.Expr) bool { return plan.Equal(other, e) })
 	if col < 0 {
-		col, w.stored = len(w.stored), append(w.stored, e)
+		col = len(w.stored)
+		w.stored = append(w.stored, e)
 	}
 	return col
 }
 
-// push ends the chunk before the last partition that begins in the batch.
+// push adds a batch to the chunk. If a partition begins in the batch, it ends the chunk before the last that does.
 func (w *operator) push(batch, keys *vector.Batch) error {
-	arena, partitionKeys := w.task.Arena, len(w.node.PartitionBy)
+	arena := w.task.Arena
+	partitionKeys := len(w.node.PartitionBy)
 	partitions := vector.Zeroed[bool](arena, batch.Len)
-	partitions[0] = w.last.Len == 0
+	partitions[0] = w.lastKeys.Len == 0
 	for col, key := range keys.Cols[:partitionKeys] {
-		markChanges(partitions, key.Flat(arena), w.last.Cols[col])
+		markChanges(partitions, key.Flat(arena), w.lastKeys.Cols[col])
 	}
 	peers := vector.Alloc[bool](arena, batch.Len)
 	copy(peers, partitions)
 	for col := partitionKeys; w.needsPeers && col < len(keys.Cols); col++ {
-		markChanges(peers, keys.Cols[col].Flat(arena), w.last.Cols[col])
+		markChanges(peers, keys.Cols[col].Flat(arena), w.lastKeys.Cols[col])
 	}
-	w.last.Reset()
-	w.last.Append(keys.Slice(arena, batch.Len-1, batch.Len))
+	w.lastKeys.Reset()
+	w.lastKeys.Append(keys.Slice(arena, batch.Len-1, batch.Len))
 
 	cut := batch.Len - 1
 	for cut >= 0 && !partitions[cut] {
@@ -140,27 +156,30 @@ func (w *operator) push(batch, keys *vector.Batch) error {
 // function gives a call's values for each block of one chunk in turn.
 type function func(*block) (*vector.Vector, error)
 
+// flush emits the chunk, and empties it.
 func (w *operator) flush() error {
 	c := w.chunk
 	if c.len() == 0 {
 		return nil
 	}
 	defer c.reset()
+
 	functions := make([]function, len(w.calls))
 	for i, call := range w.calls {
 		switch {
 		case call.Aggregate != nil:
 			functions[i] = aggregate(c, call)
 		case call.Op == kernel.OpLag || call.Op == kernel.OpLead:
-			functions[i] = shifted(c, call)
+			functions[i] = lagOrLead(c, call)
 		case call.Op == kernel.OpNthValue:
-			functions[i] = nthValue(c, call, int(call.Args[1].(*plan.Literal).Value.(int32)), call.IgnoreNulls)
+			functions[i] = nthValue(c, call)
 		default:
 			functions[i] = ranking(c, call)
 		}
 	}
+
 	inputs := len(w.node.Child.Output())
-	return c.eachBlock(w.needsPeers, func(b *block) error {
+	return c.forEachBlock(w.needsPeers, func(b *block) error {
 		out := &vector.Batch{Len: b.Len, Cols: slices.Clone(b.Cols[:inputs])}
 		for _, f := range functions {
 			values, err := f(b)
@@ -173,8 +192,8 @@ func (w *operator) flush() error {
 	})
 }
 
-// markChanges marks the rows of a flat vector that differ from the one before. That of the first is in
-// last, unless it is empty.
+// markChanges marks the rows of a flat vector that differ from the row before. The row before the first
+// is in last, unless that is empty.
 func markChanges(marks []bool, v, last *vector.Vector) {
 	marks[0] = marks[0] || (last.Len > 0 && vector.Compare(last, 0, v, 0) != 0)
 	switch {

@@ -7,17 +7,17 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// isRowsFault tells an error that a value caused from the end of the query.
-func (f *frame) isRowsFault(err error) bool {
+// isDataError reports whether a value caused an error, and not the cancellation of the query.
+func (f *frame) isDataError(err error) bool {
 	_, ok := errors.AsType[*sparkerr.Error](err)
 	return ok && f.ctx.Err() == nil
 }
 
-// earliest returns the error of the first row that has one, given that run failed with err on a batch.
+// earliestError returns the error of the first row that has one, given that run failed with err on a batch.
 // Spark finishes a row before it begins the next, and a program finishes a column, so where several
-// rows are at fault the two would meet different ones. Halving repeats the batch's work about once.
-func (p *Program) earliest(f *frame, err error, run func(*frame) error) error {
-	if p.impure || !f.isRowsFault(err) || f.n == 1 {
+// rows fail the two would report different ones. A binary search repeats the batch's work about once.
+func (p *Program) earliestError(f *frame, err error, run func(*frame) error) error {
+	if p.impure || !f.isDataError(err) || f.n == 1 {
 		return err
 	}
 	try := func(lo, hi int) error { return run(f.sub(vector.Sequence(f.ctx.Arena, lo, hi))) }
@@ -32,5 +32,5 @@ func (p *Program) earliest(f *frame, err error, run func(*frame) error) error {
 	if alone := try(lo, hi); alone != nil {
 		return alone
 	}
-	return err // only many rows together are at fault, as by their size
+	return err // Only many rows together fail, for example by their size.
 }
