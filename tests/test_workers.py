@@ -58,7 +58,7 @@ def test_settings_choose_the_worker(vonk: Vonk) -> None:
 def test_a_silent_worker_is_killed_if_asked(vonk: Vonk, prefix: str) -> None:
     job = vonk.job("import time\nspark.range(1).select(F.udf(lambda _: time.sleep(600))('id')).collect()")
     settings = ["-c", f"{prefix}.idleTimeoutSeconds=1", "-c", f"{prefix}.killOnIdleTimeout=true"]
-    assert "had been silent for 1s" in vonk("run", *settings, job, code=1).stderr
+    assert "was silent for 1s" in vonk("run", *settings, job, code=1).stderr
 
 
 def test_an_iterator_that_is_stopped_early_does_not_take_that_for_the_end(vonk: Vonk) -> None:

@@ -12,7 +12,9 @@ import (
 )
 
 // identityFiles may do anything with a function's name: they format it, or make it part of a key.
-var identityFiles = []string{"../../plan/format.go", "../../plan/format_node.go", "../../plan/attributes.go", "../../run/physical/explain.go"}
+var identityFiles = []string{
+	"../../plan/format.go", "../../plan/format_node.go", "../../plan/attributes.go", "../../run/physical/explain.go",
+}
 
 // isFunctionName reports whether e is x.Fn.Name, the name of a kernel in a plan.
 func isFunctionName(e ast.Node) bool {

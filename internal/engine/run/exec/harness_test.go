@@ -91,7 +91,7 @@ func (c check) run(t *testing.T) {
 
 func (c check) compare(task *exec.Task, form vectortest.Form, want []string) error {
 	defer task.Arena.Release(task.Arena.Mark())
-	r := &runner{task: task, intercept: reencoding(task, form)}
+	r := &runner{task: task, form: &form}
 	got, err := rowsOf(r, c.operator, c.root)
 	task.Close()
 	if err != nil {
@@ -136,23 +136,24 @@ func collectChecked(task *exec.Task, in exec.Input, columns []*plan.Column) (*ve
 	return collect(checked, columns)
 }
 
-// reencoding passes rows on in a form. It destroys each batch afterwards, so an operator must have copied what it keeps.
-func reencoding(task *exec.Task, form vectortest.Form) func(exec.Input, []*plan.Column) exec.Input {
-	r := vectortest.Rand(*seed)
-	return func(in exec.Input, columns []*plan.Column) exec.Input {
-		return func(emit kernel.Emit) error {
-			rows, err := collectChecked(task, in, columns)
-			if err != nil {
+// reencoded passes rows on in the runner's form. It destroys each batch afterwards, so an operator must have copied what
+// it keeps.
+func (r *runner) reencoded(in exec.Input, columns []*plan.Column) exec.Input {
+	if r.form == nil {
+		return in
+	}
+	return func(emit kernel.Emit) error {
+		rows, err := collectChecked(r.task, in, columns)
+		if err != nil {
+			return err
+		}
+		for _, batch := range r.form.Encode(vectortest.Rand(*seed), rows) {
+			if err := r.task.EmitAll(batch, emit); err != nil {
 				return err
 			}
-			for _, batch := range form.Encode(r, rows) {
-				if err := task.EmitAll(batch, emit); err != nil {
-					return err
-				}
-				destroy(batch.Cols)
-			}
-			return nil
+			destroy(batch.Cols)
 		}
+		return nil
 	}
 }
 

@@ -1,6 +1,8 @@
 package exec_test
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/run/exec/exectest"
+	"vonk/internal/engine/run/exec/join"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -158,4 +161,16 @@ func evaluate(t *testing.T, exprs []plan.Expr, columns []*plan.Column, rows *vec
 		t.Fatal(err)
 	}
 	return values
+}
+
+func TestBuildStopsWhenTheQueryIsCancelled(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, condition := range []string{"x.i = y.i", "x.s = y.s"} {
+		node := bindJoin(t, condition)
+		rows := exectest.Find[*plan.Values](t, node.Right).Rows
+		if _, err := join.Build(&kernel.Context{Context: cancelled}, joinSpec(node, false), rows); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", condition, err)
+		}
+	}
 }

@@ -91,7 +91,9 @@ func TestAggregates(t *testing.T) {
 
 func TestSortAndTopK(t *testing.T) {
 	var queries []string
-	for _, keys := range []string{"i", "l DESC", "s, d DESC NULLS FIRST", "b, y NULLS LAST, f", "w DESC, p", "a, r DESC", "concat(s, s, i)"} {
+	for _, keys := range []string{
+		"i", "l DESC", "s, d DESC NULLS FIRST", "b, y NULLS LAST, f", "w DESC, p", "a, r DESC", "concat(s, s, i)",
+	} {
 		queries = append(queries, "SELECT * FROM t ORDER BY "+keys)
 	}
 	eachQuery(t, queries, func(t *testing.T, root plan.Node) {

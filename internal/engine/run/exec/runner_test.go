@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/data/vector/vectortest"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
 	"vonk/internal/engine/run/exec"
@@ -19,22 +20,14 @@ import (
 // runner runs a logical plan in one task, with one operator for each node.
 type runner struct {
 	task *exec.Task
-	// intercept, if set, stands between every two operators.
-	intercept func(in exec.Input, columns []*plan.Column) exec.Input
+	form *vectortest.Form // in which each operator gets its input; nil for the form in which it was emitted
 }
 
 // operator runs the top node of a plan. Where a node can run in several ways, each way is an operator.
 type operator func(r *runner, root plan.Node, emit kernel.Emit) error
 
 func (r *runner) input(node plan.Node) exec.Input {
-	return r.intercepted(func(emit kernel.Emit) error { return r.run(node, emit) }, node.Output())
-}
-
-func (r *runner) intercepted(in exec.Input, columns []*plan.Column) exec.Input {
-	if r.intercept == nil {
-		return in
-	}
-	return r.intercept(in, columns)
+	return r.reencoded(func(emit kernel.Emit) error { return r.run(node, emit) }, node.Output())
 }
 
 func (r *runner) run(node plan.Node, emit kernel.Emit) error {
@@ -90,7 +83,7 @@ func (r *runner) sort(node plan.Node, keys []plan.SortKey) (*sorting.Cursor, err
 func twoPhaseAggregate(r *runner, root plan.Node, emit kernel.Emit) error {
 	node := root.(*plan.Aggregate)
 	partial := func(emit kernel.Emit) error { return aggregate.Partial(r.task, node, r.input(node.Child), emit) }
-	return aggregate.Final(r.task, node, []exec.Input{r.intercepted(partial, aggregate.StateColumns(node))}, emit)
+	return aggregate.Final(r.task, node, []exec.Input{r.reencoded(partial, aggregate.StateColumns(node))}, emit)
 }
 
 func topK(r *runner, root plan.Node, emit kernel.Emit) error {

@@ -9,14 +9,26 @@ import (
 // aggregate returns the kernel of a function that takes all the rows of a group at once.
 func (f *function) aggregate() *kernel.Aggregate {
 	row := f.inputs[1]
-	return &kernel.Aggregate{Name: f.Name, Variant: f.variant(), Type: f.ReturnType, Nullable: true,
-		State: []*types.Type{types.Array(row, false)}, Holistic: true, Python: true, Ordered: true,
+	return &kernel.Aggregate{
+		Name:     f.Name,
+		Variant:  f.variant(),
+		Type:     f.ReturnType,
+		Nullable: true,
+		State:    []*types.Type{types.Array(row, false)},
+		Holistic: true,
+		Python:   true,
+		Ordered:  true,
 		New: func() kernel.Accumulator {
 			return &collector{function: f, rows: vector.NewBatch(nil, row.Children(), 0)}
-		}}
+		},
+	}
 }
 
 // collector keeps every row, with those of a group chained in order. Links count from 1; 0 ends a chain.
+//
+//	group of each row   0 1 0 0
+//	next                3 0 4 0
+//	first, last         1, 4 for group 0, and 2, 2 for group 1
 type collector struct {
 	*function
 	rows        *vector.Batch
@@ -53,7 +65,8 @@ func (c *collector) Merge(ctx *kernel.Context, groups []int32, states []*vector.
 	var elements, owners []int32
 	for i, group := range groups {
 		for row, end := states[0].Range(i); row < end; row++ {
-			elements, owners = append(elements, int32(row)), append(owners, group)
+			elements = append(elements, int32(row))
+			owners = append(owners, group)
 		}
 	}
 	rows := states[0].Elements().Select(ctx.Arena, elements)
@@ -90,22 +103,24 @@ func (c *collector) Result(ctx *kernel.Context, lo, hi int) (_ *vector.Vector, e
 		return vector.New(ctx.Arena, c.ReturnType, 0), nil
 	}
 	if c.task != ctx {
-		if c.instance, err = c.define(ctx, false); err != nil {
+		if c.instance, err = c.defineShared(ctx); err != nil {
 			return nil, err
 		}
 		c.task = ctx
 	}
+
 	rows, spans := c.gather(ctx.Arena, lo, hi)
 	sizes, values := vector.Make[int32](ctx.Arena, types.Int, len(spans))
 	for i, span := range spans {
 		values[i] = int32(span.Len)
 	}
-	var results column
+	var results resultColumn
 	if err := c.instance.call(results.add, &vector.Batch{Len: len(spans), Cols: []*vector.Vector{sizes}}, rows); err != nil {
 		return nil, err
 	}
 	if results.rows != len(spans) {
-		return nil, c.fault("SCHEMA_MISMATCH_FOR_PANDAS_UDF", "returned %d values for %d groups", results.rows, len(spans))
+		return nil, c.resultError("SCHEMA_MISMATCH_FOR_PANDAS_UDF",
+			"returned %d values for %d groups, but it must return one for each", results.rows, len(spans))
 	}
 	return results.values.As(c.ReturnType), nil
 }

@@ -13,17 +13,18 @@ import (
 // schema of each input: one, or two for a cogroup.
 func (b Binder) GroupTransform(fn *ast.PythonFunction, key *types.Type, inputs []*types.Type) (*kernel.GroupTransform, error) {
 	sizes := schemaOf(slices.Repeat([]*types.Type{types.Int}, len(inputs))...)
-	f, err := b.bind(fn, fn.ReturnType, append([]*types.Type{key, sizes}, inputs...), "group")
+	f, err := b.bind(fn, fn.ReturnType, append([]*types.Type{key, sizes}, inputs...), groupKinds)
 	if err != nil {
 		return nil, err
 	}
-	return &kernel.GroupTransform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.GroupStream, error) {
+	start := func(ctx *kernel.Context, emit kernel.Emit) (kernel.GroupStream, error) {
 		g := &grouper{function: f, ctx: ctx, emit: emitInPieces(emit)}
 		for _, schema := range f.inputs {
 			g.pending = append(g.pending, vector.NewBatch(nil, schema.Children(), 0))
 		}
 		return g, nil
-	}}, nil
+	}
+	return &kernel.GroupTransform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: start}, nil
 }
 
 // grouper sends many small groups in one message.
@@ -37,7 +38,7 @@ type grouper struct {
 }
 
 func (g *grouper) Group(key *vector.Batch, inputs []*vector.Batch) error {
-	keys, sizes := g.pending[0], g.pending[1]
+	keys, sizes, groupRows := g.pending[0], g.pending[1], g.pending[2:]
 	keys.Append(key)
 	sizes.Len++
 	var bytes int64
@@ -45,11 +46,11 @@ func (g *grouper) Group(key *vector.Batch, inputs []*vector.Batch) error {
 		rows := 0
 		if input != nil {
 			rows = input.Len
-			g.pending[2+i].Append(input)
+			groupRows[i].Append(input)
 		}
 		vector.Push(sizes.Cols[i], int32(rows))
 		g.rows += rows
-		bytes += g.pending[2+i].Size()
+		bytes += groupRows[i].Size()
 	}
 	if g.rows < vector.BatchSize && bytes < maxPendingBytes {
 		return nil
@@ -63,7 +64,7 @@ func (g *grouper) Finish() (err error) {
 	}
 	if g.instance == nil {
 		// The operators that take its results may call Python too, so it cannot share their worker.
-		if g.instance, err = g.define(g.ctx, true); err != nil {
+		if g.instance, err = g.defineAlone(g.ctx); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ const guardScript = "read -r _; kill -s KILL 0"
 
 // guard leads the process group of a worker, and kills the group when the engine is gone, however it ended.
 //
-// The worker cannot watch for that itself, since a function may hold Python's lock for ever, and macOS has no
+// The worker cannot watch for that itself, since a function may hold Python's global lock forever, and macOS has no
 // signal on a parent's death. But the kernel always closes the pipes of a process that dies.
 type guard struct {
 	command *exec.Cmd
@@ -29,12 +29,13 @@ func startGuard() (*guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := command.Start(); errors.Is(err, fs.ErrNotExist) {
+	switch err := command.Start(); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
-	return &guard{command, input}, nil
+	return &guard{command: command, input: input}, nil
 }
 
 // group returns the id of the guard's process group, or 0 if there is no guard.

@@ -22,9 +22,11 @@ import (
 	"time"
 
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/panics"
 )
 
-// idleLimit is how long a worker that no task needs is kept.
+// idleLimit is how long a worker that no task needs is kept: long enough for the next query of a script, and
+// short enough to give its memory back in a session that is left open.
 const idleLimit = time.Minute
 
 // Environment says how to start workers. The zero value uses PYSPARK_PYTHON or python3, this
@@ -58,7 +60,8 @@ func NewRuntime(environment Environment, artifacts string) *Runtime {
 func (r *Runtime) Close() {
 	r.mu.Lock()
 	idle := r.idle
-	r.idle, r.closed = nil, true
+	r.idle = nil
+	r.closed = true
 	r.mu.Unlock()
 	for _, w := range idle {
 		w.expiry.Stop()
@@ -110,8 +113,10 @@ func (r *Runtime) lease(ctx *kernel.Context, options workerOptions) (*worker, er
 	unwatch := w.watch(ctx)
 	w.timeout = options.timeout
 	ctx.Defer(func() {
-		clean := !w.busy && w.request(nil, tagEnd, 0) == nil
-		if !unwatch() || !clean || !options.reuse || !r.keep(w) {
+		endedCleanly := !w.busy && w.request(nil, tagEnd, 0) == nil
+		wasNotKilled := unwatch()
+		isReusable := endedCleanly && wasNotKilled && options.reuse
+		if !isReusable || !r.keep(w) {
 			w.stop()
 		}
 	})
@@ -121,18 +126,10 @@ func (r *Runtime) lease(ctx *kernel.Context, options workerOptions) (*worker, er
 // take returns the worker that was last used with the extra environment variables, or a new one.
 func (r *Runtime) take(env []string) (*worker, error) {
 	for {
-		r.mu.Lock()
-		last := len(r.idle) - 1
-		for last >= 0 && !slices.Equal(r.idle[last].env, env) {
-			last--
-		}
-		if last < 0 {
-			r.mu.Unlock()
+		w := r.takeIdle(func(idle *worker) bool { return slices.Equal(idle.env, env) })
+		if w == nil {
 			return startWorker(r.environment, env, r.artifacts)
 		}
-		w := r.idle[last]
-		r.idle = slices.Delete(r.idle, last, last+1)
-		r.mu.Unlock()
 		w.expiry.Stop()
 		if w.isAlive() {
 			return w, nil
@@ -141,6 +138,20 @@ func (r *Runtime) take(env []string) (*worker, error) {
 	}
 }
 
+// takeIdle removes and returns the most recently used of the idle workers that match, or nil.
+func (r *Runtime) takeIdle(matches func(*worker) bool) *worker {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, w := range slices.Backward(r.idle) {
+		if matches(w) {
+			r.idle = slices.Delete(r.idle, i, i+1)
+			return w
+		}
+	}
+	return nil
+}
+
+// keep adds a worker to the idle ones until idleLimit has passed. It returns false if the runtime is closed.
 func (r *Runtime) keep(w *worker) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -149,13 +160,8 @@ func (r *Runtime) keep(w *worker) bool {
 	}
 	r.idle = append(r.idle, w)
 	w.expiry = time.AfterFunc(idleLimit, func() {
-		r.mu.Lock()
-		i := slices.Index(r.idle, w)
-		if i >= 0 {
-			r.idle = slices.Delete(r.idle, i, i+1)
-		}
-		r.mu.Unlock()
-		if i >= 0 {
+		defer panics.Log()
+		if r.takeIdle(func(idle *worker) bool { return idle == w }) != nil {
 			w.stop()
 		}
 	})

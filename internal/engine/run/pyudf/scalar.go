@@ -1,8 +1,6 @@
 package pyudf
 
 import (
-	"strings"
-
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -17,11 +15,11 @@ func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (
 	if err := checkNames(fn, names); err != nil {
 		return nil, err
 	}
-	inputs := []*types.Type{schemaOf(typesOf(args)...)}
+	inputs := []*types.Type{schemaOf(plan.TypesOf(args)...)}
 	if b.IsAggregate(fn) {
 		inputs = []*types.Type{schemaOf(types.Int), inputs[0]}
 	}
-	f, err := b.bind(fn, schemaOf(fn.ReturnType), inputs, "plain", "scalar", "aggregate")
+	f, err := b.bind(fn, schemaOf(fn.ReturnType), inputs, expressionKinds)
 	if err != nil {
 		return nil, err
 	}
@@ -29,20 +27,20 @@ func (b Binder) Call(fn *ast.PythonFunction, args []plan.Expr, names []string) (
 	if b.IsAggregate(fn) {
 		return &plan.AggregateCall{Fn: f.aggregate(), Args: args}, nil
 	}
-	scalar := &kernel.Scalar{Name: fn.Name, Variant: f.variant(), Type: fn.ReturnType,
-		Nullable: true, Volatile: !fn.Deterministic, Python: f.node, New: f.newScalar}
-	if strings.HasPrefix(f.header.Kind, "scalar") {
+
+	scalar := &kernel.Scalar{
+		Name:     fn.Name,
+		Variant:  f.variant(),
+		Type:     fn.ReturnType,
+		Nullable: true,
+		Volatile: !fn.Deterministic,
+		Python:   f.node,
+		New:      f.newScalar,
+	}
+	if f.header.Kind == kindScalar || f.header.Kind == kindScalarIterator {
 		scalar.Stream = f.startVectorized
 	}
 	return &plan.Call{Args: args, Fn: scalar}, nil
-}
-
-func typesOf(exprs []plan.Expr) []*types.Type {
-	list := make([]*types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.DataType()
-	}
-	return list
 }
 
 func checkNames(fn *ast.PythonFunction, names []string) error {
@@ -50,9 +48,11 @@ func checkNames(fn *ast.PythonFunction, names []string) error {
 	for _, name := range names {
 		switch {
 		case name == "" && len(seen) > 0:
-			return sparkerr.Analysis.New("UNEXPECTED_POSITIONAL_ARGUMENT", "In the call of %s, an argument without a name follows a named one.", fn.Name)
+			return sparkerr.Analysis.New("UNEXPECTED_POSITIONAL_ARGUMENT",
+				"In the call to %s, a positional argument follows a named one. Put the positional arguments first.", fn.Name)
 		case seen[name]:
-			return sparkerr.Analysis.New("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "The call of %s names the argument %s twice.", fn.Name, name)
+			return sparkerr.Analysis.New("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
+				"The call to %s passes the argument %s twice. Remove one of them.", fn.Name, name)
 		case name != "":
 			seen[name] = true
 		}
@@ -67,20 +67,17 @@ func (f *function) newScalar() kernel.Func {
 	var task *kernel.Context
 	return func(ctx *kernel.Context, args []*vector.Vector, n int) (_ *vector.Vector, err error) {
 		if task != ctx {
-			if in, err = f.define(ctx, false); err != nil {
+			if in, err = f.defineShared(ctx); err != nil {
 				return nil, err
 			}
 			task = ctx
 		}
-		var results column
-		whole := &vector.Batch{Len: n, Cols: args}
+
+		var results resultColumn
+		rows := &vector.Batch{Len: n, Cols: args}
 		for lo := 0; lo < n; lo += f.maxRows {
 			hi := min(n, lo+f.maxRows)
-			piece := whole
-			if hi-lo < n {
-				piece = whole.Slice(ctx.Arena, lo, hi)
-			}
-			if err := in.answer(piece, results.add); err != nil {
+			if err := in.answer(rows.Slice(ctx.Arena, lo, hi), results.add); err != nil {
 				return nil, err
 			}
 			if results.rows != hi {
@@ -91,7 +88,7 @@ func (f *function) newScalar() kernel.Func {
 	}
 }
 
-func (f *function) iterates() bool { return f.header.Kind == "scalarIterator" }
+func (f *function) iterates() bool { return f.header.Kind == kindScalarIterator }
 
 // answer gets all the results for a batch. To a function that iterates, that batch is the whole input.
 func (in *instance) answer(b *vector.Batch, emit kernel.Emit) error {
@@ -108,25 +105,28 @@ func (in *instance) answer(b *vector.Batch, emit kernel.Emit) error {
 	return s.finish(emit)
 }
 
+const wrongRowCount = "returned %d rows for %d input rows, but it must return one for each"
+
 func (f *function) wrongLength(results, rows int) error {
-	return f.fault("SCHEMA_MISMATCH_FOR_PANDAS_UDF", "returned %d rows for %d", results, rows)
+	return f.resultError("SCHEMA_MISMATCH_FOR_PANDAS_UDF", wrongRowCount, results, rows)
 }
 
-// column gathers the first column of some batches, without copying if there is only one.
-type column struct {
+// resultColumn gathers the first column of some batches, without copying if there is only one.
+type resultColumn struct {
 	values *vector.Vector
 	rows   int
 	copied bool
 }
 
-func (c *column) add(b *vector.Batch) error {
+func (c *resultColumn) add(b *vector.Batch) error {
 	c.rows += b.Len
 	if c.values == nil {
 		c.values = b.Cols[0]
 		return nil
 	}
 	if !c.copied {
-		c.values, c.copied = c.values.Clone(), true
+		c.values = c.values.Clone()
+		c.copied = true
 	}
 	c.values.Append(b.Cols[0])
 	return nil

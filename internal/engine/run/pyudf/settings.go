@@ -18,7 +18,7 @@ var (
 	maxBytesPerBatch = conf.Declare("spark.sql.execution.arrow.maxBytesPerBatch", "67108864b", conf.Size,
 		"A batch for a pandas or Arrow function takes no more rows once it has this size.")
 	safeCasts = conf.Declare("spark.sql.execution.pandas.convertToArrowArraySafely", "true", conf.Bool,
-		"A pandas value that does not fit its column's type is an error, instead of being cut.")
+		"A pandas value that does not fit its column's type is an error, instead of being truncated.")
 	columnsByName = conf.Declare("spark.sql.legacy.execution.pandas.groupedMap.assignColumnsByName", "true", conf.Bool,
 		"The columns that a pandas function returns are matched by name, not by position.")
 	intToDecimal = conf.Declare("spark.sql.execution.pythonUDF.pandas.intToDecimalCoercionEnabled", "false", conf.Bool,
@@ -29,17 +29,17 @@ var (
 		"Arrow functions and toArrow get large_string and large_binary.")
 )
 
-// How workers live. A session's setting falls back to the application's.
+// How long workers live. A session's setting falls back to the application's.
 var (
 	reuseWorkers = conf.Declare("spark.python.worker.reuse", "true", conf.Bool, "A Python worker runs further tasks after its first.")
 
 	_ = conf.Declare("spark.python.worker.idleTimeoutSeconds", "0", conf.Duration(time.Second),
-		"How long a Python worker may be silent before killOnIdleTimeout applies; 0 for ever.")
-	killWorker = conf.Declare("spark.python.worker.killOnIdleTimeout", "false", conf.Bool,
+		"How long a Python worker may be silent before killOnIdleTimeout applies; 0 for no limit.")
+	killIdleWorker = conf.Declare("spark.python.worker.killOnIdleTimeout", "false", conf.Bool,
 		"A Python worker that is silent for idleTimeoutSeconds is killed, and its query fails.")
 	udfTimeout = conf.Declare("spark.sql.execution.pyspark.udf.idleTimeoutSeconds", "0", conf.Duration(time.Second),
 		"Overrides spark.python.worker.idleTimeoutSeconds for one session.")
-	killUDF = conf.Declare("spark.sql.execution.pyspark.udf.killOnIdleTimeout", "false", conf.Bool,
+	killIdleUDF = conf.Declare("spark.sql.execution.pyspark.udf.killOnIdleTimeout", "false", conf.Bool,
 		"Overrides spark.python.worker.killOnIdleTimeout for one session.")
 )
 
@@ -61,7 +61,7 @@ func workerOptionsIn(c conf.Conf) workerOptions {
 			options.env = append(options.env, name+"="+values[key])
 		}
 	}
-	if killUDF.In(c) {
+	if killIdleUDF.In(c) {
 		options.timeout = udfTimeout.In(c)
 	}
 	return options

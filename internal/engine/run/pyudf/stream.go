@@ -20,7 +20,8 @@ func (s *stream) advance(emit kernel.Emit) error {
 		return nil
 	}
 	done, err := s.worker.await(s.decoding(emit))
-	s.running, s.asked = !done, !done
+	s.running = !done
+	s.asked = !done
 	return err
 }
 
@@ -47,7 +48,8 @@ func (s *stream) finish(emit kernel.Emit) error {
 	if err := s.advance(emit); err != nil || !s.running {
 		return err
 	}
-	s.running, s.asked = false, false
+	s.running = false
+	s.asked = false
 	return s.worker.request(s.decoding(emit), tagNoMore, s.number)
 }
 
@@ -62,19 +64,20 @@ func (s *stream) quit() {
 
 // Transform binds the function of mapInPandas or mapInArrow to the schema of its input.
 func (b Binder) Transform(fn *ast.PythonFunction, input *types.Type) (*kernel.Transform, error) {
-	f, err := b.bind(fn, fn.ReturnType, []*types.Type{input}, "map")
+	f, err := b.bind(fn, fn.ReturnType, []*types.Type{input}, mapKinds)
 	if err != nil {
 		return nil, err
 	}
-	return &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
-		in, err := f.define(ctx, true)
+	start := func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
+		in, err := f.defineAlone(ctx)
 		if err != nil {
 			return nil, err
 		}
 		m := &mapper{stream: stream{instance: in}, emit: emitInPieces(emit)}
 		m.gatherer = f.newGatherer(func(b *vector.Batch) error { return m.push(b, m.emit) })
 		return m, m.begin()
-	}}, nil
+	}
+	return &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant(), Start: start}, nil
 }
 
 // mapper runs a function from batches to batches over a partition.
@@ -89,53 +92,4 @@ func (m *mapper) Finish() error {
 		return err
 	}
 	return m.finish(m.emit)
-}
-
-// gatherer gathers rows into batches of the size that Spark gives a vectorized function.
-type gatherer struct {
-	rowLimit  int
-	byteLimit int64
-	pending   *vector.Batch
-	send      kernel.Emit
-}
-
-func (f *function) newGatherer(send kernel.Emit) *gatherer {
-	return &gatherer{rowLimit: f.maxRows, byteLimit: f.maxBytes, pending: vector.NewBatch(nil, f.inputs[0].Children(), 0), send: send}
-}
-
-func (g *gatherer) Push(b *vector.Batch) error {
-	for lo := 0; lo < b.Len; {
-		hi := min(b.Len, lo+g.rowLimit-g.pending.Len)
-		g.pending.Append(b.Slice(nil, lo, hi))
-		lo = hi
-		if g.pending.Len == g.rowLimit || g.pending.Bytes() >= g.byteLimit {
-			if err := g.flush(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (g *gatherer) flush() error {
-	if g.pending.Len == 0 {
-		return nil
-	}
-	err := g.send(g.pending)
-	g.pending = emptied(g.pending)
-	return err
-}
-
-// maxPendingBytes bounds the groups that are gathered for one message, and the memory that is kept for the next.
-const maxPendingBytes = 32 << 20
-
-// emptied returns b without rows, and without its memory if that alone would count as a full message.
-func emptied(b *vector.Batch) *vector.Batch {
-	if b.Size() > maxPendingBytes/2 {
-		for i, col := range b.Cols {
-			b.Cols[i] = vector.New(nil, col.Type, 0)
-		}
-	}
-	b.Reset()
-	return b
 }

@@ -1,18 +1,14 @@
 package pyudf
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/analyze"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 )
 
@@ -25,13 +21,14 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 	if call.Input == nil {
 		call.Input = &plan.Values{Rows: &vector.Batch{Len: 1}}
 	}
-	f, err := b.bind(fn, types.Struct(), nil, "table")
+	f, err := b.bind(fn, types.Struct(), nil, tableKinds)
 	if err != nil {
 		return nil, err
 	}
 	f.header.Names = call.Names
 	f.header.Table = slices.Index(call.Args, nil)
-	declared, row := fn.ReturnType, call.Input.Output()
+	declared := fn.ReturnType
+	row := call.Input.Output() // what the function sees of a TABLE argument
 	if declared == nil {
 		if declared, row, err = f.analyze(ctx, &call); err != nil {
 			return nil, err
@@ -39,7 +36,7 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 	}
 	f.declared = declared.Fields
 	f.result = types.Struct(append(slices.Clone(declared.Fields), types.Field{Name: "row", Type: types.Int})...).AsNullable()
-	f.inputs = []*types.Type{argumentSchema(call.Args, row), schemaOf(typesOf(call.PartitionBy)...)}
+	f.inputs = []*types.Type{argumentSchema(call.Args, row), schemaOf(plan.TypesOf(call.PartitionBy)...)}
 
 	// The transform gets the kept columns, the keys, and the arguments with the table's columns spread out.
 	var kept []*plan.Column
@@ -54,10 +51,11 @@ func (b Binder) TableFunction(ctx context.Context, fn *ast.PythonFunction, call 
 			exprs = append(exprs, arg)
 		}
 	}
-	project := &plan.Project{Child: arrange(call)}
+	project := &plan.Project{Child: partitionedInput(call)}
 	for _, e := range exprs {
 		project.Items = append(project.Items, plan.Define("argument", e))
 	}
+
 	transform := &kernel.Transform{Node: f.node, Name: fn.Name, Variant: f.variant()}
 	transform.Start = func(ctx *kernel.Context, emit kernel.Emit) (kernel.Stream, error) {
 		return &tableStream{function: f, ctx: ctx, emit: emitInPieces(emit), kept: len(kept)}, nil
@@ -79,9 +77,10 @@ func argumentSchema(args []plan.Expr, row []*plan.Column) *types.Type {
 	return schemaOf(list...)
 }
 
-// arrange brings the rows of each key together, in order.
-func arrange(call analyze.TableCall) plan.Node {
-	node, keys := call.Input, plan.Ascending(call.PartitionBy)
+// partitionedInput brings the rows of each key together, in order.
+func partitionedInput(call analyze.TableCall) plan.Node {
+	node := call.Input
+	keys := plan.Ascending(call.PartitionBy)
 	switch {
 	case call.SinglePartition:
 		node = &plan.Repartition{Child: node, Distribution: plan.RoundRobin, Partitions: 1}
@@ -95,114 +94,42 @@ func arrange(call analyze.TableCall) plan.Node {
 	return node
 }
 
-// analyze asks the function for its schema and the table's columns that it wants, and puts the
-// partitioning and order that it asks for in call.
-func (f *function) analyze(parent context.Context, call *analyze.TableCall) (schema *types.Type, row []*plan.Column, err error) {
-	ctx := &kernel.Context{Context: parent}
-	defer ctx.Close()
-	row = call.Input.Output()
-	f.inputs = []*types.Type{argumentSchema(call.Args, row)}
-	constants := &vector.Batch{Len: 1}
-	for i, arg := range call.Args {
-		var value any
-		literal, constant := arg.(*plan.Literal)
-		if constant {
-			value = literal.Value
-		}
-		f.header.Constant = append(f.header.Constant, constant)
-		constants.Cols = append(constants.Cols, vector.Const(f.inputs[0].Fields[i].Type, value, 1))
-	}
-	in, err := f.define(ctx, true)
-	if err != nil {
-		return nil, nil, err
-	}
-	parts, err := in.encode(constants)
-	if err != nil {
-		return nil, nil, err
-	}
-	var wish struct {
-		Single      bool
-		PartitionBy []string
-		OrderBy     []struct {
-			Name                   string
-			Descending, NullsFirst bool
-		}
-		Select []struct{ Name, Alias string }
-	}
-	err = in.worker.request(func(parts [][]byte) (err error) {
-		if schema, err = types.ParseJSON(string(parts[0])); err != nil {
-			return err
-		}
-		f.analysis = parts[2]
-		return json.Unmarshal(parts[1], &wish)
-	}, tagAnalyze, in.number, parts...)
-	if err != nil {
-		return nil, nil, sparkerr.Analysis.New("TABLE_VALUED_FUNCTION_FAILED_TO_ANALYZE_IN_PYTHON", "The analyze method of %s failed: %w", f.Name, err)
-	}
-	if what := schema.Unsupported(); what != "" {
-		return nil, nil, sparkerr.Unsupported("%s", what)
-	}
-	find := func(name string) *plan.Column {
-		for _, column := range call.Input.Output() {
-			if strings.EqualFold(column.Name, strings.Trim(name, "`")) {
-				return column
-			}
-		}
-		err = sparkerr.Unsupported("%q from the analyze method of %s: it may name only columns of the table", name, f.Name)
-		return &plan.Column{}
-	}
-	call.SinglePartition = call.SinglePartition || wish.Single
-	for _, name := range wish.PartitionBy {
-		call.PartitionBy = append(call.PartitionBy, find(name))
-	}
-	for _, key := range wish.OrderBy {
-		call.OrderBy = append(call.OrderBy, plan.SortKey{Expr: find(key.Name), Descending: key.Descending, NullsFirst: key.NullsFirst})
-	}
-	if len(wish.Select) > 0 {
-		row = nil
-	}
-	for _, selected := range wish.Select {
-		column := *find(selected.Name)
-		column.Name = cmp.Or(selected.Alias, column.Name)
-		row = append(row, &column)
-	}
-	return schema, row, err
-}
-
 // tableStream runs a table function over a partition.
 type tableStream struct {
 	*function
 	ctx      *kernel.Context
 	emit     kernel.Emit
-	kept     int
+	kept     int // how many of the first input columns a lateral join keeps
 	instance *instance
 	last     *vector.Batch // the kept columns of the latest row, which go beside what terminate yields
 }
 
 func (s *tableStream) Push(b *vector.Batch) (err error) {
 	if s.instance == nil {
-		if s.instance, err = s.define(s.ctx, true); err != nil {
+		if s.instance, err = s.defineAlone(s.ctx); err != nil {
 			return err
 		}
 	}
 	keysEnd := s.kept + len(s.inputs[1].Fields)
-	args, rest := &vector.Batch{Len: b.Len}, b.Cols[keysEnd:]
+	args := &vector.Batch{Len: b.Len}
+	rest := b.Cols[keysEnd:]
 	for i, field := range s.inputs[0].Fields {
 		if i == s.header.Table {
 			width := len(field.Type.Fields)
 			args.Cols = append(args.Cols, vector.StructOf(field.Type, b.Len, rest[:width]))
 			rest = rest[width:]
 		} else {
-			args.Cols, rest = append(args.Cols, rest[0]), rest[1:]
+			args.Cols = append(args.Cols, rest[0])
+			rest = rest[1:]
 		}
 	}
 	kept := &vector.Batch{Len: b.Len, Cols: b.Cols[:s.kept]}
 	s.last = kept.Slice(nil, b.Len-1, b.Len).Clone()
-	return s.instance.call(s.joining(kept), args, &vector.Batch{Len: b.Len, Cols: b.Cols[s.kept:keysEnd]})
+	return s.instance.call(s.withKeptColumns(kept), args, &vector.Batch{Len: b.Len, Cols: b.Cols[s.kept:keysEnd]})
 }
 
-// joining puts beside each result the kept columns of the row that it came from.
-func (s *tableStream) joining(kept *vector.Batch) kernel.Emit {
+// withKeptColumns puts beside each result the kept columns of the row that it came from.
+func (s *tableStream) withKeptColumns(kept *vector.Batch) kernel.Emit {
 	return func(b *vector.Batch) error {
 		from := vector.Values[int32](b.Cols[len(s.declared)])
 		for i := range from {
@@ -216,5 +143,5 @@ func (s *tableStream) Finish() error {
 	if s.instance == nil {
 		return nil
 	}
-	return s.instance.worker.request(s.instance.decoding(s.joining(s.last)), tagTerminate, s.instance.number)
+	return s.instance.worker.request(s.instance.decoding(s.withKeptColumns(s.last)), tagTerminate, s.instance.number)
 }

@@ -17,7 +17,7 @@ type vectorized struct {
 	iterator *stream   // of one that iterates
 
 	// Results wait here until the worker is ready for another request, which the next operator may have for it.
-	results        column
+	results        resultColumn
 	sent, answered int // rows
 }
 
@@ -27,18 +27,19 @@ func (f *function) startVectorized(ctx *kernel.Context, emit kernel.Emit) (kerne
 		v.gatherer = f.newGatherer(v.call)
 		return v, nil
 	}
-	in, err := f.define(ctx, true)
+	in, err := f.defineAlone(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v.iterator, v.gatherer = &stream{instance: in}, f.newGatherer(v.feed)
+	v.iterator = &stream{instance: in}
+	v.gatherer = f.newGatherer(v.feed)
 	ctx.Defer(v.iterator.quit)
 	return v, v.iterator.begin()
 }
 
 func (v *vectorized) call(b *vector.Batch) (err error) {
 	if v.instance == nil {
-		if v.instance, err = v.define(v.ctx, false); err != nil {
+		if v.instance, err = v.defineShared(v.ctx); err != nil {
 			return err
 		}
 	}
@@ -77,10 +78,10 @@ func (v *vectorized) emitResults() error {
 	if results.rows == 0 {
 		return nil
 	}
-	v.results = column{}
+	v.results = resultColumn{}
 	v.answered += results.rows
 	if v.answered > v.sent {
-		return v.fault("OUTPUT_EXCEEDS_INPUT_ROWS", "returned %d rows for %d", v.answered, v.sent)
+		return v.resultError("OUTPUT_EXCEEDS_INPUT_ROWS", wrongRowCount, v.answered, v.sent)
 	}
 	return v.emit(&vector.Batch{Len: results.rows, Cols: []*vector.Vector{results.values.As(v.ReturnType)}})
 }

@@ -78,7 +78,8 @@ func members[T int32 | int64](a *vector.Arena, s *denseSet, keys []T) []int32 {
 	return rows[:n]
 }
 
-// hitBits returns a bit for each of at most 64 keys, set if the key is a member. It is not inlined, so that its loop has the registers to itself.
+// hitBits returns a bit for each of at most 64 keys, set if the key is a member. It is not inlined, so that
+// its loop has the registers to itself.
 //
 //go:noinline
 func hitBits[T int32 | int64](s *denseSet, keys []T) (hits uint64) {

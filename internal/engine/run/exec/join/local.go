@@ -203,7 +203,7 @@ func (l *Local) joinInPieces(p *prober, build, probe *exec.Run, emit kernel.Emit
 	p.onMatch = func(rows []int32) error {
 		for _, row := range rows {
 			if p.Type == plan.LeftSingle && matched.Get(batchStart+int(row)) {
-				return errSecondMatch
+				return ErrTooManySubqueryRows
 			}
 			matched.Set(batchStart + int(row))
 		}

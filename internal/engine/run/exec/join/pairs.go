@@ -29,7 +29,8 @@ func (p *prober) probeForPairs(batch, keys *vector.Batch) error {
 	})
 }
 
-var errSecondMatch = sparkerr.Spark.New("SCALAR_SUBQUERY_TOO_MANY_ROWS",
+// ErrTooManySubqueryRows is the error of a scalar subquery that gives a second row.
+var ErrTooManySubqueryRows = sparkerr.Spark.New("SCALAR_SUBQUERY_TOO_MANY_ROWS",
 	"More than one row returned by a subquery that is used as a value. Aggregate its rows, or add LIMIT 1.")
 
 // pad adds the probe rows from next on that some pairs skip, each with the table's row of NULLs. After the last pairs of
@@ -43,7 +44,7 @@ func (p *prober) pad(found pairs, next int32, batchRows int, isLast bool) (pairs
 	build := vector.Alloc[int32](p.task.Arena, len(found.probe)+batchRows)[:0]
 	for i, row := range found.probe {
 		if row < next && p.Type == plan.LeftSingle {
-			return pairs{}, 0, errSecondMatch
+			return pairs{}, 0, ErrTooManySubqueryRows
 		}
 		for ; next < row; next++ {
 			probe = append(probe, next)

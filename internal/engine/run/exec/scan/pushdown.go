@@ -19,7 +19,7 @@ type Pushdown struct {
 	partitionBy []*plan.Column
 }
 
-// Push divides the conditions of a scan.
+// Push divides the conditions of a scan into those that prune partitions and those that filter rows.
 func Push(node *plan.Scan, conditions []plan.Expr) *Pushdown {
 	p := &Pushdown{}
 	for _, name := range node.Table.Layout().PartitionBy {
@@ -52,15 +52,13 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) table.Request {
 	request := table.Request{Schema: plan.SchemaOf(node.Columns), Filters: slices.Clone(p.Filters)}
 	var pruning []JoinFilter
 	for _, j := range joins {
-		col, ok := j.Key.(*plan.Column)
 		if p.Prunes(j.Key) {
 			pruning = append(pruning, j)
-		} else if ok && j.Min != nil {
-			for op, value := range map[table.Op]any{table.GreaterThanOrEqual: j.Min, table.LessThanOrEqual: j.Max} {
-				f := table.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}
-				if node.Table.Pushes(f) {
-					request.Filters = append(request.Filters, f)
-				}
+			continue
+		}
+		for _, filter := range j.rangeFilters() {
+			if node.Table.Pushes(filter) {
+				request.Filters = append(request.Filters, filter)
 			}
 		}
 	}
@@ -70,6 +68,19 @@ func (p *Pushdown) Request(node *plan.Scan, joins []JoinFilter) table.Request {
 	return request
 }
 
+// rangeFilters returns the least and the greatest key as filters, if the key is an integer column.
+func (j JoinFilter) rangeFilters() []table.Filter {
+	col, ok := j.Key.(*plan.Column)
+	if !ok || j.Min == nil {
+		return nil
+	}
+	bound := func(op table.Op, value any) table.Filter {
+		return table.Filter{Op: op, Path: []string{col.Name}, Type: col.Type, Values: []any{value}, FromJoin: true}
+	}
+	return []table.Filter{bound(table.GreaterThanOrEqual, j.Min), bound(table.LessThanOrEqual, j.Max)}
+}
+
+// prune returns the partitions that may have matching rows, given a row of values for each.
 func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32, err error) {
 	ctx := kernel.Background()
 	defer ctx.Close()
@@ -89,15 +100,22 @@ func (p *Pushdown) prune(values *vector.Batch, joins []JoinFilter) (rows []int32
 	return rows, nil
 }
 
-var tests = map[kernel.Op]table.Op{
-	kernel.OpEqual: table.EqualTo, kernel.OpNullSafeEqual: table.EqualTo, kernel.OpIn: table.In,
-	kernel.OpLess: table.LessThan, kernel.OpLessOrEqual: table.LessThanOrEqual,
-	kernel.OpGreater: table.GreaterThan, kernel.OpGreaterOrEqual: table.GreaterThanOrEqual,
-	kernel.OpIsNull: table.IsNull, kernel.OpIsNotNull: table.IsNotNull, kernel.OpStartsWith: table.StringStartsWith,
-	kernel.OpEndsWith: table.StringEndsWith, kernel.OpContains: table.StringContains,
+var filterOps = map[kernel.Op]table.Op{
+	kernel.OpEqual:          table.EqualTo,
+	kernel.OpNullSafeEqual:  table.EqualTo,
+	kernel.OpIn:             table.In,
+	kernel.OpLess:           table.LessThan,
+	kernel.OpLessOrEqual:    table.LessThanOrEqual,
+	kernel.OpGreater:        table.GreaterThan,
+	kernel.OpGreaterOrEqual: table.GreaterThanOrEqual,
+	kernel.OpIsNull:         table.IsNull,
+	kernel.OpIsNotNull:      table.IsNotNull,
+	kernel.OpStartsWith:     table.StringStartsWith,
+	kernel.OpEndsWith:       table.StringEndsWith,
+	kernel.OpContains:       table.StringContains,
 }
 
-// negatable are the tests that a filter may have under Not.
+// negatable are the functions that a filter may have under Not.
 var negatable = []kernel.Op{kernel.OpEqual, kernel.OpIn, kernel.OpStartsWith, kernel.OpEndsWith, kernel.OpContains}
 
 // translate returns a filter that holds wherever a condition is true.
@@ -132,14 +150,17 @@ func translateCall(op kernel.Op, args []plan.Expr) (filter table.Filter, ok bool
 		operand, ok := translate(args[0])
 		return table.Filter{Op: table.Not, Operands: []table.Filter{operand}}, ok
 	}
-	filter.Op = tests[op]
+	filter.Op = filterOps[op]
 	if filter.Op == "" {
 		return filter, false
 	}
-	if _, first := args[0].(*plan.Literal); first && op.IsComparison() {
-		filter.Op, args = tests[op.Mirrored()], []plan.Expr{args[1], args[0]}
+	if _, literalIsFirst := args[0].(*plan.Literal); literalIsFirst && op.IsComparison() {
+		filter.Op = filterOps[op.Mirrored()]
+		args = []plan.Expr{args[1], args[0]}
 	}
-	filter.Path, filter.Type = pathOf(args[0]), args[0].DataType()
+
+	filter.Path = pathOf(args[0])
+	filter.Type = args[0].DataType()
 	for _, arg := range args[1:] {
 		literal, ok := arg.(*plan.Literal)
 		if !ok || literal.Value == nil {
@@ -150,6 +171,7 @@ func translateCall(op kernel.Op, args []plan.Expr) (filter table.Filter, ok bool
 	return filter, filter.Path != nil
 }
 
+// pathOf returns the names that lead to a column or to a field inside it, or nil for any other expression.
 func pathOf(e plan.Expr) []string {
 	switch e := e.(type) {
 	case *plan.Column:
