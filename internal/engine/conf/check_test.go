@@ -98,7 +98,7 @@ func TestSomeSettingsStopOnlyTheJobsThatTheyBearOn(t *testing.T) {
 		{"fs.gs.auth.service.account.private.key=k", "gs://b", "file:///data", nil},
 		{"fs.azure.encryption.encoded.client-provided-key=k", sales, "gs://b/t", nil},
 		{"spark.hadoop.fs.azure.encryption.encoded.client-provided-key.sales.dfs.core.windows.net=k", sales, other, nil},
-		{"fs.azure.account.oauth.provider.type.sales.dfs.core.windows.net=a.MsiTokenProvider", sales, other, nil},
+		{"fs.azure.account.oauth.provider.type.sales.dfs.core.windows.net=a.OwnTokenProvider", sales, other, nil},
 		{"spark.hadoop.fs.s3a.bucket.my.logs.assumed.role.policy=p", "s3a://my.logs/t", "s3a://my/t", nil},
 		{
 			"fs.s3a.aws.credentials.provider=my.Own fs.s3a.bucket.b.aws.credentials.provider=com.amazonaws.auth.X",

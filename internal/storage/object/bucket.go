@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// Bucket is what the services have in common. Errors wrap fs.ErrNotExist, storage.ErrChanged and ErrRetried.
+// Bucket is what the services have in common. It is safe for concurrent use, and keeps no slice that it is given.
+// Errors wrap fs.ErrNotExist, storage.ErrChanged and ErrRetried where those apply.
 type Bucket interface {
 	Head(ctx context.Context, key string) (Object, error)
 	// Read fills p from an offset of the object, unless that has changed since Head.
@@ -22,13 +23,22 @@ type Bucket interface {
 	Remove(ctx context.Context, key, version string) error
 }
 
+// remoteBucket is a Bucket that is reached over HTTP.
+type remoteBucket interface {
+	Bucket
+	// address returns a URL that identifies the endpoint.
+	address() string
+	// guaranteesConditions reports whether the endpoint is the vendor's own, whose documentation promises conditional writes.
+	guaranteesConditions() bool
+}
+
 // Anything is the version that makes a change unconditional.
 const Anything = ""
 
-// ErrRetried says that the request was sent more than once, so that an earlier attempt may have worked.
+// ErrRetried says that the request was sent more than once, so an earlier attempt may have succeeded.
 var ErrRetried = errors.New("the request was sent again")
 
-// Object describes an object or, in a listing, the keys that go on past a slash.
+// Object describes an object or, in a listing, all the keys that continue past a slash.
 type Object struct {
 	Key, Version string
 	Size         int64
@@ -42,9 +52,10 @@ func (o Object) isPrefix() bool { return o.Folder && strings.HasSuffix(o.Key, "/
 
 // Listing asks for one page of the keys with a prefix.
 type Listing struct {
-	Prefix, Token string
-	Deep          bool // otherwise keys that go on past a slash come as one folder
-	Limit         int
+	Prefix string
+	Token  string // from the page before; empty for the first
+	Deep   bool   // otherwise the keys that continue past a slash are listed as one folder
+	Limit  int
 }
 
 // Upload is an object being written in parts, one after the other.

@@ -8,13 +8,15 @@ import (
 	"sync"
 	"time"
 
+	"vonk/internal/panics"
 	"vonk/internal/storage"
 )
 
-// claimName is the object by which a folder is claimed. Its holder writes it anew several times in
-// each lease; once it is older than that, anyone may take it over.
+// claimName is the object by which a folder is claimed. Its holder rewrites it several times in each lease.
+// Once it is older than a lease, anyone may take it over.
 const claimName = ".vonk-claim"
 
+// renewalsPerLease lets a few renewals in a row fail before the claim is lost.
 const renewalsPerLease = 5
 
 type claim struct {
@@ -24,7 +26,7 @@ type claim struct {
 
 // Claim implements storage.Store. The claim of a process that died ends with its lease.
 func (s *store) Claim(ctx context.Context, folder string) (func(), error) {
-	c := &claim{store: s, key: below(s.key(folder)) + claimName, version: storage.Absent}
+	c := &claim{store: s, key: folderPrefix(s.key(folder)) + claimName, version: storage.Absent}
 	held, err := s.bucket.Head(ctx, c.key)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -41,9 +43,12 @@ func (s *store) Claim(ctx context.Context, folder string) (func(), error) {
 	if err != nil {
 		return nil, pathError("claim", folder, err)
 	}
-	released, ended := make(chan struct{}), make(chan struct{})
+
+	released := make(chan struct{})
+	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
+		defer panics.Log()
 		c.hold(context.WithoutCancel(ctx), released)
 	}()
 	return sync.OnceFunc(func() {
@@ -61,15 +66,15 @@ func (c *claim) hold(ctx context.Context, released <-chan struct{}) {
 				return
 			}
 		case <-released:
-			_ = c.store.remove(ctx, c.key, c.version) // Failing that, it runs out.
+			_ = c.store.remove(ctx, c.key, c.version) // If this fails, the lease expires.
 			return
 		}
 	}
 }
 
-// renew puts new content, since a version may be a digest of it.
+// renew writes new content, since a version may be a digest of it.
 func (c *claim) renew(ctx context.Context) error {
-	version, err := c.store.putOnce(ctx, c.key, []byte(rand.Text()), c.version)
+	version, err := c.store.putConditionally(ctx, c.key, []byte(rand.Text()), c.version)
 	if err == nil {
 		c.version = version
 	}

@@ -8,8 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -17,62 +15,21 @@ import (
 	"vonk/internal/storage"
 )
 
-func TestMain(m *testing.M) {
-	// Nothing here may ask a metadata service, or use the developer's own credentials.
-	nowhere := filepath.Join(os.TempDir(), "no-such-file")
-	for name, value := range map[string]string{
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": nowhere, "AWS_SHARED_CREDENTIALS_FILE": nowhere,
-		"AWS_PROFILE": "", "STORAGE_EMULATOR_HOST": "",
-	} {
-		_ = os.Setenv(name, value)
-	}
-	firstPause = time.Millisecond
-	os.Exit(m.Run())
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func expect(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got %v, want %v", err, want)
-	}
-}
-
-func open(t *testing.T, root string, settings map[string]string) *store {
-	t.Helper()
-	found, _, err := storage.Resolve(t.Context(), root, settings)
-	check(t, err)
-	s, _ := found.(*store)
-	return s
-}
-
-func names(entries []storage.Entry) (all []string) {
-	for _, entry := range entries {
-		all = append(all, entry.Name()+map[bool]string{true: "/"}[entry.Folder])
-	}
-	return all
-}
-
 // contract checks what storage.Store promises.
 func contract(t *testing.T, s *store) {
-	s.pageSize, s.partSize = 3, 5<<20
-	for name, test := range map[string]func(*testing.T, *store, string){
-		"folders": testFolders, "names": testNames, "large": testLarge, "once": testPutIfAbsent, "claims": testClaims, "replaced": testReplaced,
-		"emptied": testEmptiedFolders, "conditions": testConditions,
-	} {
+	s.pageSize = 3
+	s.partSize = 5 << 20 // the least that S3 takes
+	tests := map[string]func(*testing.T, *store, string){
+		"folders":    testFolders,
+		"emptied":    testEmptiedFolders,
+		"names":      testNames,
+		"large":      testLarge,
+		"replaced":   testReplaced,
+		"once":       testPutIfAbsent,
+		"claims":     testClaims,
+		"conditions": testConditions,
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, s, s.root+"/"+name) })
 	}
 }
@@ -89,17 +46,22 @@ func testFolders(t *testing.T, s *store, folder string) {
 			t.Errorf("prefix %q: got %q, want %q", prefix, got, want)
 		}
 	}
-	if file := must(s.Stat(ctx, folder+"/b-1")); !must(s.Stat(ctx, folder+"/b")).Folder || file.Folder || file.Size != 3 || file.Modified.IsZero() {
-		t.Errorf("b is no folder, or b-1 is %+v", file)
+	if !must(s.Stat(ctx, folder+"/b")).Folder {
+		t.Error("b is not a folder")
 	}
+	if file := must(s.Stat(ctx, folder+"/b-1")); file.Folder || file.Size != 3 || file.Modified.IsZero() {
+		t.Errorf("b-1 is %+v", file)
+	}
+
 	check(t, s.Rename(ctx, folder+"/a", folder+"/e"))
 	expect(t, s.Rename(ctx, folder+"/a", folder+"/e"), fs.ErrNotExist)
 	check(t, errors.Join(s.Delete(ctx, folder+"/b"), s.Delete(ctx, folder+"/f"), s.Delete(ctx, folder+"/never")))
 	_, err = s.Stat(ctx, folder+"/b")
 	expect(t, err, fs.ErrNotExist)
 	// SeaweedFS lists an empty folder for a while.
-	if got := slices.DeleteFunc(names(must(s.List(ctx, folder, ""))), func(name string) bool { return name == "b/" }); !slices.Equal(got, []string{"b-1", "bb", "d/", "e"}) {
-		t.Errorf("left: %q", got)
+	left := slices.DeleteFunc(names(must(s.List(ctx, folder, ""))), func(name string) bool { return name == "b/" })
+	if !slices.Equal(left, []string{"b-1", "bb", "d/", "e"}) {
+		t.Errorf("left: %q", left)
 	}
 	if got := must(fs.ReadFile(storage.FS(ctx, s, folder), "e")); string(got) != "a" {
 		t.Errorf("e holds %q", got)
@@ -116,7 +78,7 @@ func testEmptiedFolders(t *testing.T, s *store, folder string) {
 		}
 	}
 	if !must(s.Stat(ctx, folder)).Folder {
-		t.Error("it is no folder")
+		t.Error("it is not a folder")
 	}
 	check(t, s.Delete(ctx, folder))
 	_, err := s.Stat(ctx, folder+"/kept/x")
@@ -141,9 +103,12 @@ func testLarge(t *testing.T, s *store, path string) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	check(t, storage.WriteFile(t.Context(), s, path+".draft", content))
 	check(t, s.Rename(t.Context(), path+".draft", path))
-	file, r := must(s.Open(t.Context(), path)), rand.New(rand.NewPCG(1, 1))
+
+	file := must(s.Open(t.Context(), path))
+	r := rand.New(rand.NewPCG(1, 1))
 	for _, length := range []int{len(content), 8, 70000, 8, 3 << 20, 1, minWindow - 1, 500} {
-		offset, got := r.IntN(len(content)-length+1), make([]byte, length)
+		offset := r.IntN(len(content) - length + 1)
+		got := make([]byte, length)
 		must(file.ReadAt(got, int64(offset)))
 		if !bytes.Equal(got, content[offset:offset+length]) {
 			t.Errorf("%d bytes at %d differ", length, offset)
@@ -199,7 +164,8 @@ func testClaims(t *testing.T, s *store, folder string) {
 }
 
 func testConditions(t *testing.T, s *store, folder string) {
-	ctx, path := t.Context(), folder+"/file"
+	ctx := t.Context()
+	path := folder + "/file"
 	first := must(s.Put(ctx, path, []byte("first"), storage.Absent))
 	second := must(s.Put(ctx, path, []byte("second"), first))
 	for _, stale := range []string{storage.Absent, first} {

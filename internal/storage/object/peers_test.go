@@ -18,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
 	"vonk/internal/storage"
 )
 
@@ -27,7 +29,7 @@ func freePort() string {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
-func serviceOf(s *store) service { return s.bucket.(*probedBucket).remoteBucket }
+func bucketOf(s *store) remoteBucket { return s.bucket.(*probedBucket).remoteBucket }
 
 // start runs a server until the test ends, and returns once ready has succeeded.
 func start(t *testing.T, ready func() error, program string, args ...string) {
@@ -37,11 +39,16 @@ func start(t *testing.T, ready func() error, program string, args ...string) {
 	log := must(os.Create(filepath.Join(server.Dir, "log")))
 	server.Stdout, server.Stderr = log, log
 	check(t, server.Start())
-	t.Cleanup(func() { _, _ = server.Wait(), log.Close() })
+	t.Cleanup(func() {
+		_ = server.Wait()
+		_ = log.Close()
+	})
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
-		if err := ready(); err == nil {
+		err := ready()
+		if err == nil {
 			return
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			t.Fatalf("%s is not ready: %v\n%s", program, err, must(os.ReadFile(log.Name())))
 		}
 	}
@@ -61,17 +68,20 @@ func vonk(t *testing.T, args ...string) string {
 
 // tables writes and reads tables in every format, with the catalog and the event log in the store too.
 func tables(t *testing.T, s *store, settings map[string]string) {
-	args := []string{"sql", "--conf", "spark.sql.warehouse.dir=" + s.root + "/warehouse", "--conf", "spark.eventLog.dir=" + s.root + "/logs"}
+	args := []string{"sql", "--conf", "spark.sql.warehouse.dir=" + s.root + "/warehouse"}
+	args = append(args, "--conf", "spark.eventLog.dir="+s.root+"/logs")
 	for key, value := range settings {
 		args = append(args, "--conf", key+"="+value)
 	}
 	for _, format := range []string{"parquet", "csv", "json", "delta"} {
 		vonk(t, append(args, "-e", strings.ReplaceAll(`
-			CREATE TABLE in_FORMAT USING FORMAT OPTIONS ('fs.s3a.secret.key' '`+testSecret+`') PARTITIONED BY (day) AS SELECT id, 'old' AS day FROM range(10);
+			CREATE TABLE in_FORMAT USING FORMAT OPTIONS ('fs.s3a.secret.key' '`+testSecret+`')
+			PARTITIONED BY (day) AS SELECT id, 'old' AS day FROM range(10);
 			INSERT OVERWRITE in_FORMAT SELECT id, 'day ' || id % 3 || ':00' FROM range(100);
 			INSERT INTO in_FORMAT SELECT id + 100, day FROM in_FORMAT`, "FORMAT", format))...)
 		const want = "200 rows, 3 days, 19900"
-		if got := vonk(t, append(args, "-e", "SELECT count(*) || ' rows, ' || count(DISTINCT day) || ' days, ' || sum(id) FROM in_"+format)...); !strings.Contains(got, want) {
+		query := "SELECT count(*) || ' rows, ' || count(DISTINCT day) || ' days, ' || sum(id) FROM in_" + format
+		if got := vonk(t, append(args, "-e", query)...); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", format, got, want)
 		}
 	}
@@ -89,23 +99,35 @@ func tables(t *testing.T, s *store, settings map[string]string) {
 
 var azureKey = base64.StdEncoding.EncodeToString([]byte(testSecret))
 
-func TestSeaweedFS(t *testing.T) {
-	port, users := freePort(), filepath.Join(t.TempDir(), "users.json")
-	check(t, os.WriteFile(users, fmt.Appendf(nil, `{"identities": [{"name": "tester", "actions": ["Admin"], "credentials": [{"accessKey": "tester", "secretKey": %q}]}]}`, testSecret), 0o600))
-	args := []string{"server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0",
-		"-s3", "-s3.config=" + users, "-s3.port=" + port, "-s3.port.iceberg=0"}
-	for _, flag := range []string{"s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"} {
-		args = append(args, "-"+flag+"="+freePort())
+// seaweedArguments start all of SeaweedFS in one process, on loopback and without telemetry, with S3 at a port.
+func seaweedArguments(t *testing.T, port string) []string {
+	const user = `{"identities": [{"name": "tester", "actions": ["Admin"], "credentials": [{"accessKey": "tester", "secretKey": %q}]}]}`
+	usersFile := filepath.Join(t.TempDir(), "users.json")
+	check(t, os.WriteFile(usersFile, fmt.Appendf(nil, user, testSecret), 0o600))
+
+	args := []string{
+		"server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
+		"-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0",
+		"-s3", "-s3.config=" + usersFile, "-s3.port=" + port, "-s3.port.grpc=" + freePort(), "-s3.port.iceberg=0",
 	}
+	for _, part := range []string{"master", "volume", "filer"} {
+		args = append(args, "-"+part+".port="+freePort(), "-"+part+".port.grpc="+freePort())
+	}
+	return args
+}
+
+func TestSeaweedFS(t *testing.T) {
+	port := freePort()
 	settings := s3Settings("http://127.0.0.1:" + port)
 	s := open(t, "s3a://data", settings)
-	b, _ := serviceOf(s).(*s3Bucket)
+	b := bucketOf(s).(*s3Bucket)
 	start(t, func() error {
-		_, _ = send(t.Context(), b, request{method: http.MethodPut})
+		_, _ = b.client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.name})
 		_, err := b.Put(t.Context(), "ready", make([]byte, 1<<20), Anything)
 		return err
-	}, "weed", args...)
-	b.copySize, s.lease = 6<<20, 2*time.Second
+	}, "weed", seaweedArguments(t, port)...)
+	b.copyPartSize = 6 << 20
+	s.lease = 2 * time.Second
 	contract(t, s)
 	tables(t, s, settings)
 
@@ -120,6 +142,9 @@ func TestSeaweedFS(t *testing.T) {
 	settings["fs.s3a.bucket.data.secret.key"] = "wrong"
 	_, err := open(t, "s3a://data", settings).List(t.Context(), "s3a://data", "")
 	expect(t, err, fs.ErrPermission)
+
+	_, err = open(t, "s3a://absent", nil).Stat(t.Context(), "s3a://absent/x")
+	expect(t, err, fs.ErrNotExist)
 }
 
 func TestFakeGCSServer(t *testing.T) {
@@ -127,7 +152,8 @@ func TestFakeGCSServer(t *testing.T) {
 	settings := map[string]string{"fs.gs.storage.root.url": "http://127.0.0.1:" + port, "fs.gs.auth.type": "UNAUTHENTICATED"}
 	s := open(t, "gs://data", settings)
 	start(t, func() error {
-		_, err := send(t.Context(), serviceOf(s), request{method: http.MethodPost, path: "/storage/v1/b", body: []byte(`{"name": "data"}`)})
+		create := request{method: http.MethodPost, path: "/storage/v1/b", body: []byte(`{"name": "data"}`)}
+		_, err := send(t.Context(), bucketOf(s).(restService), create)
 		return err
 	}, "fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port="+port, "-backend=memory")
 	s.lease = 2 * time.Second
@@ -141,9 +167,10 @@ func TestAzurite(t *testing.T) {
 	settings := map[string]string{
 		"fs.azure.endpoint": "http://127.0.0.1:" + port + "/account", "fs.azure.account.key.account.dfs.core.windows.net": azureKey,
 	}
-	s := open(t, "abfss://data@account.dfs.core.windows.net", settings)
+	s := open(t, azureRoot, settings)
 	start(t, func() error {
-		_, err := send(t.Context(), serviceOf(s), request{method: http.MethodPut, query: url.Values{"restype": {"container"}}})
+		create := request{method: http.MethodPut, query: url.Values{"restype": {"container"}}}
+		_, err := send(t.Context(), bucketOf(s).(restService), create)
 		return err
 	}, "azurite-blob", "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--disableTelemetry")
 	s.lease = 2 * time.Second

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,36 +20,6 @@ import (
 
 	"vonk/internal/storage"
 )
-
-const azureRoot = "abfss://data@account.dfs.core.windows.net"
-
-func serve(t *testing.T, handle http.HandlerFunc) string {
-	server := httptest.NewServer(handle)
-	t.Cleanup(func() {
-		server.Close()
-		// A later server may get the same port.
-		stores.Clear()
-		probes.Clear()
-		answered.Clear()
-	})
-	return server.URL
-}
-
-// steadyS3 serves a flakyS3 without its failures, after meddle has seen each request.
-func steadyS3(t *testing.T, meddle func(*http.Request)) (*flakyS3, string) {
-	f := &flakyS3{objects: map[string]stored{}, parts: map[string][]byte{}}
-	return f, serve(t, func(w http.ResponseWriter, r *http.Request) {
-		f.Lock()
-		defer f.Unlock()
-		f.requests++
-		meddle(r)
-		f.serve(w, r, must(io.ReadAll(r.Body)))
-	})
-}
-
-func gcsSettings(endpoint string) map[string]string {
-	return map[string]string{"fs.gs.storage.root.url": endpoint, "fs.gs.auth.type": "UNAUTHENTICATED"}
-}
 
 // everyService returns a store of each kind at one endpoint.
 func everyService(t *testing.T, endpoint string) []*store {
@@ -108,9 +77,9 @@ func TestHowLongFailuresAreRetried(t *testing.T) {
 		failure     transientError
 		least, most time.Duration
 	}{
-		{transientError{attempts: attemptsAfter(http.StatusServiceUnavailable)}, 3 * time.Minute, 7 * time.Minute},
-		{transientError{attempts: attemptsAfter(http.StatusTooManyRequests), retryAfter: time.Hour}, 10 * time.Minute, 12 * time.Minute},
-		{transientError{attempts: attemptsAfter(http.StatusBadGateway)}, 20 * time.Second, time.Minute},
+		{transientError{attempts: attemptsForStatus(http.StatusServiceUnavailable)}, 3 * time.Minute, 7 * time.Minute},
+		{transientError{attempts: attemptsIfThrottled, retryAfter: time.Hour}, 10 * time.Minute, 12 * time.Minute},
+		{transientError{attempts: attemptsForStatus(http.StatusBadGateway)}, 20 * time.Second, time.Minute},
 		{transientError{attempts: attemptsIfUnreachable}, 0, time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -143,7 +112,7 @@ func TestRetryAfterIsRead(t *testing.T) {
 func TestEndpointThatRefusesConnectionsFailsSoon(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	answered.Clear()
+	reachedHosts.Clear()
 	for _, s := range everyService(t, closed.URL) {
 		_, err := s.Stat(t.Context(), s.root+"/x")
 		if retried, _ := errors.AsType[retriedError](err); retried.attempts != attemptsIfUnreachable {
@@ -152,45 +121,7 @@ func TestEndpointThatRefusesConnectionsFailsSoon(t *testing.T) {
 	}
 }
 
-func TestTokenRequestsAreRetriedAndTimed(t *testing.T) {
-	defer func(long time.Duration) { tokenPatience = long }(tokenPatience)
-	tokenPatience = 500 * time.Millisecond
-	var asked atomic.Int32
-	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/token" {
-			if r.Header.Get("Authorization") != "Bearer good" {
-				w.WriteHeader(http.StatusForbidden)
-			}
-			_, _ = io.WriteString(w, "<EnumerationResults/>")
-			return
-		}
-		secret := r.PostFormValue("client_secret")
-		switch attempt := asked.Add(1); {
-		case secret != testSecret:
-			http.NotFound(w, r)
-		case attempt == 1:
-			w.WriteHeader(http.StatusServiceUnavailable)
-		case attempt == 2:
-			<-r.Context().Done()
-		default:
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = io.WriteString(w, `{"access_token": "good", "expires_in": 3600}`)
-		}
-	})
-	list := func(secret string) error {
-		_, err := open(t, azureRoot, map[string]string{
-			"fs.azure.endpoint": endpoint, "fs.azure.account.oauth2.client.endpoint": endpoint + "/token",
-			"fs.azure.account.oauth2.client.id": "job", "fs.azure.account.oauth2.client.secret": secret,
-		}).List(t.Context(), azureRoot, "")
-		return err
-	}
-	check(t, list(testSecret))
-	if err := list("wrong"); err == nil || errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("a failed sign-in gave %v", err)
-	}
-}
-
-func TestForeignAnswersAreErrors(t *testing.T) {
+func TestUnexpectedResponsesAreErrors(t *testing.T) {
 	for _, c := range []struct {
 		status int
 		body   string
@@ -210,7 +141,8 @@ func TestForeignAnswersAreErrors(t *testing.T) {
 			_, _ = io.WriteString(w, c.body)
 		})
 		for _, s := range everyService(t, endpoint) {
-			ctx, object := t.Context(), Object{Key: "t/a", Size: 5, Version: "1"}
+			ctx := t.Context()
+			object := Object{Key: "t/a", Size: 5, Version: "1"}
 			_, listErr := s.List(ctx, s.root+"/t", "")
 			_, statErr := s.Stat(ctx, s.root+"/t/a")
 			if listErr == nil || statErr == nil || errors.Is(errors.Join(listErr, statErr), fs.ErrNotExist) {
@@ -268,12 +200,13 @@ func TestGCSUploadResumes(t *testing.T) {
 		var total string
 		must(fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%s", &first, &last, &total))
 		chunk := must(io.ReadAll(r.Body))
-		if first != len(kept) || (total == "*" && len(chunk)%chunkUnit != 0) {
+		if first != len(kept) || (total == "*" && len(chunk)%gcsChunkUnit != 0) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
 		// It keeps nothing, then an odd part, and then all.
-		kept = append(kept, chunk[:[]int{0, len(chunk)/3 + 1, len(chunk)}[chunks%3]]...)
+		sizes := []int{0, len(chunk)/3 + 1, len(chunk)}
+		kept = append(kept, chunk[:sizes[chunks%len(sizes)]]...)
 		chunks++
 		if total == fmt.Sprint(len(kept)) {
 			_, _ = fmt.Fprintf(w, `{"size": "%d"}`, len(kept))
@@ -285,52 +218,17 @@ func TestGCSUploadResumes(t *testing.T) {
 		w.WriteHeader(http.StatusPermanentRedirect)
 	})
 	s := open(t, "gs://data", gcsSettings(endpoint))
-	s.partSize = 2 * chunkUnit
-	data := bytes.Repeat([]byte("0123456789a"), chunkUnit/2)
+	s.partSize = 2 * gcsChunkUnit
+	data := bytes.Repeat([]byte("0123456789a"), gcsChunkUnit/2)
 	check(t, storage.WriteFile(t.Context(), s, "gs://data/a", data))
 	if !bytes.Equal(kept, data) {
 		t.Errorf("the service has %d bytes, which are not the %d that were written", len(kept), len(data))
 	}
 }
 
-func TestAmazonsAddresses(t *testing.T) {
-	for _, c := range []struct{ key, value, address, region string }{
-		{"s3a.endpoint.region", "eu-west-1", "https://data.s3.eu-west-1.amazonaws.com/", "eu-west-1"},
-		{"s3a.endpoint.region", "cn-north-1", "https://data.s3.cn-north-1.amazonaws.com.cn/", "cn-north-1"},
-		{"s3a.endpoint", "s3.cn-northwest-1.amazonaws.com.cn", "https://data.s3.cn-northwest-1.amazonaws.com.cn/", "cn-northwest-1"},
-	} {
-		b := must(openS3(context.Background(), "data", settings{c.key: c.value, "s3a.access.key": "tester"})).(*s3Bucket)
-		if b.address() != c.address || *b.region.Load() != c.region {
-			t.Errorf("%s gave %s in %s", c.value, b.address(), *b.region.Load())
-		}
-	}
-}
-
-func TestRotatedKeysAreReadAgain(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "credentials")
-	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", file)
-	t.Setenv("AWS_ACCESS_KEY_ID", "")
-	var valid atomic.Value
-	rotate := func(id string) {
-		valid.Store(id)
-		check(t, os.WriteFile(file, []byte("[default]\naws_secret_access_key = x\naws_access_key_id = "+id), 0o600))
-	}
-	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if !strings.Contains(r.Header.Get("Authorization"), valid.Load().(string)) {
-			w.WriteHeader(http.StatusForbidden)
-		}
-		_, _ = io.WriteString(w, "<ListBucketResult/>")
-	})
-	rotate("FIRST")
-	s := open(t, "s3a://data", map[string]string{"fs.s3a.endpoint": endpoint})
-	must(s.List(t.Context(), "s3a://data", ""))
-	rotate("SECOND")
-	must(s.List(t.Context(), "s3a://data", ""))
-}
-
 func TestGooglesOwnPrefix(t *testing.T) {
 	given := map[string]string{
-		"fs.gs.storage.root.url": "http://127.0.0.1:1",
+		"fs.gs.storage.root.url": closedPort,
 		"fs.gs.auth.type":        "SERVICE_ACCOUNT_JSON_KEYFILE",
 		"spark.hadoop.google.cloud.auth.service.account.json.keyfile": filepath.Join(t.TempDir(), "absent.json"),
 	}
@@ -342,14 +240,61 @@ func TestGooglesOwnPrefix(t *testing.T) {
 func TestStoresAreForgotten(t *testing.T) {
 	stores.Clear()
 	synctest.Test(t, func(t *testing.T) {
-		settings := gcsSettings("http://127.0.0.1:1")
+		settings := gcsSettings(closedPort)
 		first := open(t, "gs://data", settings)
 		if open(t, "gs://data", settings) != first {
 			t.Error("the store was not kept")
 		}
-		time.Sleep(storeLife + time.Second)
+		time.Sleep(storeLifetime + time.Second)
 		for range stores.Range {
 			t.Error("the store is still kept")
 		}
 	})
+}
+
+func TestErrorsKeepSecrets(t *testing.T) {
+	const refusal = "<Error><Code>AccessDenied</Code><Message>No.\n" + testSecret + "</Message>" +
+		"<Token-0>" + testSecret + "</Token-0></Error>"
+	refusing := serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, refusal, http.StatusForbidden) })
+	garbling := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "<"+testSecret+"></x>", http.StatusBadRequest)
+	})
+	hangingUp := serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+
+	_, err := open(t, "s3://data", s3Settings(refusing)).List(t.Context(), "s3://data/x", "")
+	expect(t, err, fs.ErrPermission)
+	expectMessage(t, err, "HTTP 403 AccessDenied: No.")
+
+	_, err = open(t, "s3://data", s3Settings(garbling)).List(t.Context(), "s3://data/x", "")
+	expectMessage(t, err, "HTTP 400")
+
+	withToken := map[string]string{"fs.azure.endpoint": hangingUp, "fs.azure.sas.fixed.token": "sig=" + testSecret}
+	_, err = open(t, azureRoot, withToken).Stat(t.Context(), azureRoot+"/x")
+	expectMessage(t, err, "attempts")
+
+	_, _, err = storage.Resolve(t.Context(), "s3a://tester:"+testSecret+"@data/x", s3Settings(refusing))
+	expectMessage(t, err, "no credentials")
+
+	for _, endpoint := range []string{"http://tester:" + testSecret + "@127.0.0.1:1", closedPort + "?sig=" + testSecret} {
+		_, _, err = storage.Resolve(t.Context(), "s3a://data/x", s3Settings(endpoint))
+		expectMessage(t, err, "not a valid URL")
+	}
+}
+
+func TestCancellingEndsARequest(t *testing.T) {
+	cause := errors.New("the job was cancelled")
+	arrived := make(chan struct{})
+	endpoint := serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		<-r.Context().Done()
+	})
+	for _, s := range everyService(t, endpoint) {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		go func() {
+			<-arrived
+			cancel(cause)
+		}()
+		_, err := s.Stat(ctx, s.root+"/x")
+		expect(t, err, cause)
+	}
 }

@@ -11,11 +11,22 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"vonk/internal/panics"
 	"vonk/internal/storage"
 )
 
-// parallelism is how many requests one operation has under way.
-const parallelism = 16
+const (
+	// parallelism is how many requests one operation has under way. Requests mostly wait, so it does not depend on the cores.
+	parallelism = 16
+	// defaultPageSize is the most that S3 lists in one response.
+	defaultPageSize = 1000
+	// searchPageSize is for a listing that only looks for any one object, and may have to pass some empty folders.
+	searchPageSize = 100
+	// defaultPartSize is well above S3's minimum of 5 MiB, and a multiple of gcsChunkUnit. Each open writer holds two parts.
+	defaultPartSize = 16 << 20
+	// defaultLease is how long the next writer waits after one is killed, and how long a writer may stall without losing its claim.
+	defaultLease = 30 * time.Second
+)
 
 // store is a bucket seen as folders of files.
 type store struct {
@@ -30,7 +41,7 @@ var _ storage.Store = (*store)(nil)
 
 // NewStore returns the store of a bucket whose paths begin with root, such as s3a://sales.
 func NewStore(root string, b Bucket) storage.Store {
-	return &store{root: root, bucket: b, pageSize: 1000, partSize: 16 << 20, lease: 30 * time.Second}
+	return &store{root: root, bucket: b, pageSize: defaultPageSize, partSize: defaultPartSize, lease: defaultLease}
 }
 
 // Parallelism implements storage.Remote.
@@ -38,8 +49,8 @@ func (s *store) Parallelism() int { return parallelism }
 
 func (s *store) key(path string) string { return strings.Trim(strings.TrimPrefix(path, s.root), "/") }
 
-// below returns the prefix of the keys in a folder.
-func below(key string) string { return strings.TrimPrefix(key+"/", "/") }
+// folderPrefix returns the prefix of the keys in a folder.
+func folderPrefix(key string) string { return strings.TrimPrefix(key+"/", "/") }
 
 func (s *store) entry(o Object) storage.Entry {
 	path := storage.Join(s.root, strings.TrimSuffix(o.Key, "/"))
@@ -53,8 +64,8 @@ func pathError(operation, path string, err error) error {
 	return &fs.PathError{Op: operation, Path: path, Err: err}
 }
 
-// pages calls f for each page of a listing, until it returns false.
-func (s *store) pages(ctx context.Context, q Listing, f func([]Object) bool) error {
+// forEachPage calls f for each page of a listing, until it returns false.
+func (s *store) forEachPage(ctx context.Context, q Listing, f func([]Object) bool) error {
 	for {
 		objects, next, err := s.bucket.List(ctx, q)
 		if err != nil || !f(objects) || next == "" {
@@ -72,18 +83,18 @@ func (s *store) Stat(ctx context.Context, path string) (storage.Entry, error) {
 			return s.entry(o), pathError("stat", path, err)
 		}
 	}
-	found, err := s.hasKeys(ctx, below(key))
+	found, err := s.hasKeys(ctx, folderPrefix(key))
 	if err == nil && !found && key != "" {
 		err = fs.ErrNotExist
 	}
 	return s.entry(Object{Key: key, Folder: true}), pathError("stat", path, err)
 }
 
-// hasKeys reports whether any object is below a prefix. It goes down a folder at a time, since a
-// deep listing cannot be trusted to show one: SeaweedFS counts the emptied folders that it has not yet
-// cleared away against a page's limit, and then takes the short page for the last.
+// hasKeys reports whether any object is below a prefix. It descends one folder at a time, because a deep listing may miss
+// an object: SeaweedFS counts emptied folders that it has not yet removed against a page's limit, and then takes the short page for
+// the last.
 func (s *store) hasKeys(ctx context.Context, prefix string) (found bool, err error) {
-	listErr := s.pages(ctx, Listing{Prefix: prefix, Limit: min(s.pageSize, 100)}, func(objects []Object) bool {
+	listErr := s.forEachPage(ctx, Listing{Prefix: prefix, Limit: min(s.pageSize, searchPageSize)}, func(objects []Object) bool {
 		found = slices.ContainsFunc(objects, func(o Object) bool { return !o.isPrefix() })
 		for i := 0; i < len(objects) && !found && err == nil; i++ {
 			if len(objects[i].Key) > len(prefix) {
@@ -95,55 +106,69 @@ func (s *store) hasKeys(ctx context.Context, prefix string) (found bool, err err
 	return found, errors.Join(listErr, err)
 }
 
-// List implements storage.Store. A folder that is not there has no entries, like one that a server
-// over a file system still lists for a while after its last file is gone.
+// List implements storage.Store. A missing folder has no entries and is not an error. It cannot be told from an emptied one,
+// which a server on top of a file system still lists for a while.
 func (s *store) List(ctx context.Context, folder, prefix string) ([]storage.Entry, error) {
 	var entries []storage.Entry
-	inside := below(s.key(folder))
-	err := s.pages(ctx, Listing{Prefix: inside + prefix, Limit: s.pageSize}, func(objects []Object) bool {
+	inside := folderPrefix(s.key(folder))
+	err := s.forEachPage(ctx, Listing{Prefix: inside + prefix, Limit: s.pageSize}, func(objects []Object) bool {
 		for _, o := range objects {
-			// Consoles and Hadoop mark a folder with an empty object of its own name.
-			if name := strings.TrimPrefix(o.Key, inside); name != "" && name != "/" && !strings.HasSuffix(name, "_$folder$") {
+			if !isFolderMarker(strings.TrimPrefix(o.Key, inside)) {
 				entries = append(entries, s.entry(o))
 			}
 		}
 		return true
 	})
-	// An empty file beside a folder of its name is one more kind of marker.
+	return sortEntries(entries), pathError("list", folder, err)
+}
+
+// isFolderMarker reports whether a name in a folder is that of an empty object with which consoles and Hadoop mark a folder.
+func isFolderMarker(name string) bool {
+	return name == "" || name == "/" || strings.HasSuffix(name, "_$folder$")
+}
+
+// sortEntries sorts by path. It drops an empty file beside a folder of the same name, which is one more kind of marker.
+func sortEntries(entries []storage.Entry) []storage.Entry {
+	isDuplicate := func(x, y storage.Entry) bool { return x.Path == y.Path && x.Size == 0 && y.Size == 0 }
 	slices.SortFunc(entries, func(x, y storage.Entry) int {
-		if x.Path == y.Path && x.Folder != y.Folder && x.Size+y.Size == 0 {
-			return map[bool]int{true: -1, false: 1}[x.Folder]
+		switch {
+		case !isDuplicate(x, y) || x.Folder == y.Folder:
+			return strings.Compare(x.Path, y.Path)
+		case x.Folder:
+			return -1
 		}
-		return strings.Compare(x.Path, y.Path)
+		return 1
 	})
-	return slices.CompactFunc(entries, func(x, y storage.Entry) bool { return x.Path == y.Path && x.Size+y.Size == 0 }), pathError("list", folder, err)
+	return slices.CompactFunc(entries, isDuplicate)
 }
 
 // Put implements storage.Store.
 func (s *store) Put(ctx context.Context, path string, data []byte, replacing string) (string, error) {
-	version, err := s.putOnce(ctx, s.key(path), data, replacing)
+	version, err := s.putConditionally(ctx, s.key(path), data, replacing)
 	return version, pathError("write", path, err)
 }
 
 // PutIfAbsent implements storage.Store.
 func (s *store) PutIfAbsent(ctx context.Context, path string, data []byte) error {
-	_, err := s.putOnce(ctx, s.key(path), data, storage.Absent)
+	_, err := s.putConditionally(ctx, s.key(path), data, storage.Absent)
 	if errors.Is(err, storage.ErrChanged) {
 		err = fs.ErrExist
 	}
 	return pathError("create", path, err)
 }
 
-// putOnce is a conditional put that knows its own first attempt, whose answer was lost, from a rival.
-func (s *store) putOnce(ctx context.Context, key string, data []byte, replacing string) (string, error) {
+// putConditionally is a conditional put that survives a lost response. Its retry then fails on the write of the first attempt,
+// which it tells from another writer's by the content.
+func (s *store) putConditionally(ctx context.Context, key string, data []byte, replacing string) (string, error) {
 	version, err := s.bucket.Put(ctx, key, data, replacing)
-	retried := errors.Is(err, ErrRetried)
+	wasRetried := errors.Is(err, ErrRetried)
 	if replacing != storage.Absent && errors.Is(err, fs.ErrNotExist) {
 		err = storage.ErrChanged
 	}
-	if !retried || !errors.Is(err, storage.ErrChanged) {
+	if !wasRetried || !errors.Is(err, storage.ErrChanged) {
 		return version, err
 	}
+
 	found, version, readErr := storage.ReadVersion(ctx, s, storage.Join(s.root, key))
 	switch {
 	case readErr == nil && bytes.Equal(found, data):
@@ -163,13 +188,17 @@ func (*store) Sync(context.Context, ...string) error { return nil }
 // Rename implements storage.Store, by a copy inside the service.
 func (s *store) Rename(ctx context.Context, from, to string) error {
 	o, err := s.bucket.Head(ctx, s.key(from))
-	if err == nil && from != to {
-		if err = s.bucket.Copy(ctx, o, s.key(to)); err == nil {
-			err = s.remove(ctx, o.Key, Anything)
-		} else if errors.Is(err, fs.ErrNotExist) {
-			// What was not found may be an upload, and a caller would take the file for moved already.
-			err = errors.New(err.Error())
-		}
+	if err != nil || from == to {
+		return pathError("rename", from, err)
+	}
+
+	err = s.bucket.Copy(ctx, o, s.key(to))
+	switch {
+	case err == nil:
+		err = s.remove(ctx, o.Key, Anything)
+	case errors.Is(err, fs.ErrNotExist):
+		// What was not found may be the multipart upload, and a caller would conclude that the file has been moved already.
+		err = errors.New(err.Error())
 	}
 	return pathError("rename", from, err)
 }
@@ -187,12 +216,12 @@ func (s *store) removeEmpty(ctx context.Context, key string) error {
 	if key == "" {
 		return nil
 	}
-	inside, _, err := s.bucket.List(ctx, Listing{Prefix: below(key), Limit: 2})
-	if err != nil || slices.ContainsFunc(inside, func(o Object) bool { return o.Key != below(key) }) {
+	inside, _, err := s.bucket.List(ctx, Listing{Prefix: folderPrefix(key), Limit: 2})
+	if err != nil || slices.ContainsFunc(inside, func(o Object) bool { return o.Key != folderPrefix(key) }) {
 		return err
 	}
 	if len(inside) > 0 {
-		return s.remove(ctx, below(key), Anything)
+		return s.remove(ctx, folderPrefix(key), Anything)
 	}
 	marker, err := s.bucket.Head(ctx, key)
 	switch {
@@ -221,38 +250,54 @@ func (s *store) remove(ctx context.Context, key, version string) error {
 // Delete implements storage.Store.
 func (s *store) Delete(ctx context.Context, path string) error {
 	key := s.key(path)
-	last := []string{key} // folders that are objects too, and go only when empty
-	files, filesCtx := errgroup.WithContext(ctx)
-	files.SetLimit(parallelism)
-	err := s.pages(ctx, Listing{Prefix: below(key), Deep: true, Limit: s.pageSize}, func(objects []Object) bool {
-		for _, o := range objects {
-			if o.Folder || strings.HasSuffix(o.Key, "/") || storage.Base(o.Key) == claimName {
-				last = append(last, o.Key)
-			} else {
-				files.Go(func() error { return s.remove(filesCtx, o.Key, Anything) })
-			}
-		}
-		return filesCtx.Err() == nil
-	})
-	err = errors.Join(err, files.Wait())
-	slices.Sort(last)
-	for _, key := range slices.Backward(last) {
-		if err == nil && key != "" {
-			err = s.remove(ctx, key, Anything)
-		}
-	}
-	if err != nil {
+	if err := s.deleteListed(ctx, key); err != nil {
 		return pathError("delete", path, err)
 	}
+
 	// The deep listing may have ended early; see hasKeys.
-	left, err := s.List(ctx, path, "")
+	remaining, err := s.List(ctx, path, "")
 	if err != nil {
 		return err
 	}
-	return storage.Each(s, len(left), func(i int) error {
-		if s.key(left[i].Path) == key { // A key with two slashes in a row.
+	return storage.Each(s, len(remaining), func(i int) error {
+		if s.key(remaining[i].Path) == key { // A key with two slashes in a row would recurse for ever.
 			return nil
 		}
-		return s.Delete(ctx, left[i].Path)
+		return s.Delete(ctx, remaining[i].Path)
 	})
+}
+
+// deleteListed removes a key, and what a deep listing shows below it.
+func (s *store) deleteListed(ctx context.Context, key string) error {
+	// A folder that is an object too can be removed only when it is empty, and a claim must outlast what it guards.
+	removeLast := []string{key}
+	files, filesCtx := errgroup.WithContext(ctx)
+	files.SetLimit(parallelism)
+	err := s.forEachPage(ctx, Listing{Prefix: folderPrefix(key), Deep: true, Limit: s.pageSize}, func(objects []Object) bool {
+		for _, o := range objects {
+			if o.Folder || strings.HasSuffix(o.Key, "/") || storage.Base(o.Key) == claimName {
+				removeLast = append(removeLast, o.Key)
+				continue
+			}
+			files.Go(func() (err error) {
+				defer panics.Recover(&err)
+				return s.remove(filesCtx, o.Key, Anything)
+			})
+		}
+		return filesCtx.Err() == nil
+	})
+	if err := errors.Join(err, files.Wait()); err != nil {
+		return err
+	}
+
+	slices.Sort(removeLast)
+	for _, key := range slices.Backward(removeLast) {
+		if key == "" {
+			continue // It is the bucket itself.
+		}
+		if err := s.remove(ctx, key, Anything); err != nil {
+			return err
+		}
+	}
+	return nil
 }
