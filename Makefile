@@ -3,10 +3,12 @@
 PYTHON ?= python3
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+SEAWEEDFS_VERSION := 4.18
+SEAWEEDFS := .tools/seaweedfs-$(SEAWEEDFS_VERSION)/bin/weed
 APT = $(if $(filter 0,$(shell id -u)),,sudo) apt-get -qq
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: vonk demo bench profile docs test test-peers test-data test-stores test-race test-commits test-release chromium lint format record differential cluster wheels clean
+.PHONY: vonk demo bench profile docs test test-peers test-data test-s3 test-stores test-race test-commits test-release chromium lint format record differential cluster wheels clean
 
 vonk:
 	go build -o vonk ./cmd/vonk
@@ -29,12 +31,18 @@ test-data: vonk .venv-peers/ready
 	KILLS=50 DELTA_SPARK=1 .venv-peers/bin/python -m pytest tests/test_killed_writes.py tests/peers/test_tables.py
 	for f in CSV JSON DeltaLog; do go test ./internal/engine/connector/formats -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
 
-# Keeps tables and event logs in servers of S3, GCS and Azure on loopback. It needs micromamba and npm.
-test-stores: vonk .tools/stores/ready
-	PATH="$(CURDIR)/.tools/stores/bin:$$PATH" go test -tags peers -count 1 -timeout 30m ./internal/storage/object
+# Keeps files, tables and event logs in SeaweedFS, an S3 server, on loopback. It needs micromamba.
+test-s3: vonk $(SEAWEEDFS)
+	PATH="$(abspath $(dir $(SEAWEEDFS))):$$PATH" go test -tags peers -count 1 -run TestSeaweedFS ./internal/storage/object
+
+# Does the same in emulators of Google Cloud Storage and Azure Storage too. It also needs npm.
+test-stores: test-s3 .tools/stores/ready
+	PATH="$(CURDIR)/.tools/stores/bin:$$PATH" go test -tags peers -count 1 -run 'TestFakeGCSServer|TestAzurite' ./internal/storage/object
+
+$(SEAWEEDFS):
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge seaweedfs=$(SEAWEEDFS_VERSION)
 
 .tools/stores/ready:
-	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --channel conda-forge seaweedfs=4.18
 	npm install --global --silent --prefix $(@D) azurite@3.37.0
 	GOBIN=$(CURDIR)/$(@D)/bin go install github.com/fsouza/fake-gcs-server@v1.56.1
 	touch $@
