@@ -5,6 +5,8 @@ import (
 	"io"
 	"io/fs"
 	"time"
+
+	"vonk/internal/lists"
 )
 
 // FS returns a folder of a store as a file system. Its files can seek and be read at any offset.
@@ -38,11 +40,7 @@ func (s storeFS) Stat(name string) (fs.FileInfo, error) {
 
 func (s storeFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := s.store.List(s.ctx, s.path(name), "")
-	found := make([]fs.DirEntry, len(entries))
-	for i, entry := range entries {
-		found[i] = fs.FileInfoToDirEntry(fileInfo{entry})
-	}
-	return found, err
+	return lists.Map(entries, func(entry Entry) fs.DirEntry { return fs.FileInfoToDirEntry(fileInfo{entry}) }), err
 }
 
 type fsFile struct {

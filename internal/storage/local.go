@@ -13,7 +13,7 @@ import (
 
 // Local is a disk with folders and renames. Its zero value is this machine's.
 type Local struct {
-	// Private has the files and folders that it makes be for their owner alone.
+	// Private gives only the owner access to the files and folders that are created.
 	Private bool
 	// System, if set, stands in for the operating system.
 	System System
@@ -45,10 +45,10 @@ func (l Local) Open(_ context.Context, path string) (File, error) { return l.sys
 // Stat implements Store.
 func (l Local) Stat(_ context.Context, path string) (Entry, error) { return l.system().Stat(path) }
 
-// List implements Store. It follows symbolic links, and leaves out those that lead nowhere.
+// List implements Store. It follows symbolic links, and leaves out broken ones.
 func (l Local) List(_ context.Context, folder, prefix string) ([]Entry, error) {
 	// An entry that is gone before it is described was replaced by one that the listing lacks, so the
-	// folder is listed again. The limit is for folders that never come to rest, such as /tmp.
+	// folder is listed again. The limit is for folders that never stop changing, such as /tmp.
 	const attempts = 10
 	for attempt := 1; ; attempt++ {
 		names, err := l.system().ReadDir(folder)
@@ -92,12 +92,15 @@ func (l Local) MakeFolder(ctx context.Context, folder string) error {
 	return err
 }
 
-// withParents runs an operation that makes path, again after making its folders if it lacked them.
+// withParents runs an operation that creates path. If the folders above it are missing, it creates them and tries again.
 func (l Local) withParents(ctx context.Context, path string, operation func() error) error {
 	err := operation()
 	// Another write that fails removes the folders that it finds empty, so they may have to be made again.
 	const attempts = 3
-	for attempt := 0; attempt < attempts && errors.Is(err, fs.ErrNotExist) && Parent(path) != path; attempt++ {
+	for range attempts {
+		if !errors.Is(err, fs.ErrNotExist) || Parent(path) == path {
+			break
+		}
 		if err := l.MakeFolder(ctx, Parent(path)); err != nil {
 			return err
 		}
@@ -115,7 +118,7 @@ func (l Local) Create(ctx context.Context, path string) (file io.WriteCloser, er
 	return file, err
 }
 
-// Put implements Store, by giving a finished draft the file's name.
+// Put implements Store, by writing a temporary file and then giving it the final name.
 func (l Local) Put(ctx context.Context, path string, data []byte, replacing string) (string, error) {
 	draft := Join(Parent(path), "."+Base(path)+"."+rand.Text()+".tmp")
 	version, err := l.writeDraft(ctx, draft, data)

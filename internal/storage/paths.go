@@ -5,9 +5,41 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strings"
 )
 
-// Paths are below some folder. They survive JSON even if they are not UTF-8, and cannot lead out of the folder.
+// Join appends a relative path to a folder.
+func Join(folder, name string) string {
+	if name == "" {
+		return folder
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}
+
+// Base returns what follows the last slash.
+func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+// Parent returns the folder that holds a path. The top folder is its own parent.
+func Parent(path string) string {
+	slash := strings.LastIndexByte(path, '/')
+	switch {
+	case slash == 0:
+		return "/"
+	case slash < 0 || path[slash-1] == '/':
+		return path
+	}
+	return path[:slash]
+}
+
+// Qualified returns a canonical path with its scheme, as Hadoop does: file:/data/sales.
+func Qualified(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return "file:" + path
+	}
+	return path
+}
+
+// Paths are relative to some folder. They survive JSON even if they are not UTF-8, and decoding rejects one that leaves the folder.
 type Paths []string
 
 // MarshalJSON implements json.Marshaler.

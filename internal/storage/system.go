@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"vonk/internal/panics"
 )
 
 // System is the calls of the operating system that Local is built on. A simulation replaces them, to
@@ -71,7 +73,7 @@ func open(path string) (*os.File, error) {
 	return os.NewFile(uintptr(fd), path), nil
 }
 
-// notFolderAsMissing says that nothing is at a path below a file.
+// notFolderAsMissing reports a path below a file as missing.
 func notFolderAsMissing(err error) error {
 	if errors.Is(err, unix.ENOTDIR) {
 		return fs.ErrNotExist
@@ -122,7 +124,7 @@ func (operatingSystem) Create(path string, mode fs.FileMode) (io.WriteCloser, er
 	return writtenFile{file}, nil
 }
 
-// writtenFile has the disk start on a file when it is closed, so that a later Sync has less to wait for.
+// writtenFile starts writing a file to the disk when it is closed, so that a later Sync has less to wait for.
 type writtenFile struct{ *os.File }
 
 func (f writtenFile) Close() error {
@@ -132,7 +134,7 @@ func (f writtenFile) Close() error {
 
 func (operatingSystem) Link(from, to string) error {
 	err := os.Link(from, to)
-	// FAT, SMB and many FUSE file systems have no hard links. NFS has only those.
+	// FAT, SMB and many FUSE file systems have no hard links. NFS has those, but no exclusive rename.
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EPERM) {
 		return linkError("rename", from, to, renameIfAbsent(from, to))
 	}
@@ -155,10 +157,10 @@ func (operatingSystem) Rename(from, to string) error {
 func (operatingSystem) Exchange(a, b string) error {
 	for _, path := range []string{a, b} {
 		if _, err := os.Readlink(path); err == nil {
-			return fmt.Errorf("replacing the symbolic link %s is %w; remove it first", path, errUnsupported{})
+			return fmt.Errorf("replacing the symbolic link %s is %w; remove it first", path, errUnsupported)
 		}
 		if isSameFile(path, ".") {
-			return fmt.Errorf("replacing the working directory is %w", errUnsupported{})
+			return fmt.Errorf("replacing the working directory is %w; run the job from another folder", errUnsupported)
 		}
 	}
 	return linkError("exchange", a, b, exchange(a, b))
@@ -205,13 +207,18 @@ func (operatingSystem) Sync(paths []string) error {
 	var calls errgroup.Group
 	calls.SetLimit(concurrentSyncs)
 	for _, path := range paths {
-		calls.Go(func() error { return syncWith(path, func(file *os.File) error { return unix.Fsync(int(file.Fd())) }) })
+		calls.Go(func() (err error) {
+			defer panics.Recover(&err)
+			return syncWith(path, fsync)
+		})
 	}
 	if err := calls.Wait(); err != nil || len(paths) == 0 {
 		return err
 	}
 	return flushDrive(paths[0])
 }
+
+func fsync(file *os.File) error { return unix.Fsync(int(file.Fd())) }
 
 func syncWith(path string, sync func(*os.File) error) error {
 	file, err := open(path)
@@ -226,7 +233,8 @@ func syncWith(path string, sync func(*os.File) error) error {
 		err = sync(file)
 	}
 	// Some file systems cannot sync a folder, and a container's root may be read-only.
-	if err == nil || errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EROFS) || errors.Is(err, errors.ErrUnsupported) {
+	cannotSync := errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EROFS) || errors.Is(err, errors.ErrUnsupported)
+	if err == nil || cannotSync {
 		return file.Close()
 	}
 	return errors.Join(&fs.PathError{Op: "sync", Path: path, Err: err}, file.Close())
@@ -238,7 +246,8 @@ func (operatingSystem) Lock(folder string) (func(), error) {
 		return nil, err
 	}
 	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) || (err == nil && !isAt(file, folder)) {
+	wasReplaced := err == nil && !isAt(file, folder)
+	if errors.Is(err, unix.EWOULDBLOCK) || wasReplaced {
 		err = ErrClaimed
 	}
 	if err != nil {

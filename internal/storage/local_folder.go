@@ -10,7 +10,7 @@ import (
 
 // Only a real disk has permissions and symbolic links, so these do nothing on a simulated one.
 
-// CopyAccess gives a new folder of ours the group and the permissions of another, as far as it may.
+// CopyAccess gives a new folder of ours the group and the permissions of another, as far as that is permitted.
 func (l Local) CopyAccess(from, to string) {
 	info, err := os.Stat(from)
 	if l.System != nil || err != nil {
@@ -51,8 +51,13 @@ func linkEntries(from, to string) error {
 		return err
 	}
 	entries, err := os.ReadDir(from)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = os.Symlink(Join(from, entries[i].Name()), Join(to, entries[i].Name()))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, entry := range entries {
+		if err := os.Symlink(Join(from, entry.Name()), Join(to, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
 }
