@@ -29,7 +29,7 @@ test-peers: vonk .venv-peers/ready chromium
 FUZZ ?= 10m
 test-data: vonk .venv-peers/ready
 	KILLS=50 DELTA_SPARK=1 .venv-peers/bin/python -m pytest tests/test_killed_writes.py tests/peers/test_tables.py
-	for f in CSV JSON DeltaLog; do go test ./internal/engine/connector/formats -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
+	for f in CSV JSON DeltaLog; do go test ./internal/engine/connector -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
 
 # Keeps files, tables and event logs in SeaweedFS, an S3 server, on loopback. It needs micromamba.
 test-s3: vonk $(SEAWEEDFS)

@@ -10,11 +10,12 @@ import (
 	"strings"
 	"unicode"
 
-	"vonk/internal/engine/connector/formats"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/show"
+	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
 )
 
 var outputFormats = []string{"table", "tsv", "csv", "json"}
@@ -54,17 +55,18 @@ func isPageOfText(values *plan.Values) bool {
 }
 
 // fileOptions make CSV the kind that other programs read, and lose nothing of a value.
-var fileOptions = files.Options{
+var fileOptions = option.Map{
 	"header": "true", "escape": `"`, "ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "ignoreNullFields": "false",
 	"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
 }
 
 func (sh *Shell) printFile(ctx context.Context, n plan.Node) error {
-	format, err := formats.FileFormat(sh.format, fileOptions, sh.Session.Conf())
-	if err != nil {
-		return err
+	exporter, ok := sh.Session.Providers().Find(sh.format).(table.Exporter)
+	if !ok {
+		return sparkerr.Unsupported("printing rows as %s", sh.format)
 	}
-	encoder, err := format.Create(nil, sh.Out, plan.SchemaOf(n.Output()))
+	spec := table.WriteSpec{Format: sh.format, Options: fileOptions, Schema: plan.SchemaOf(n.Output()), Conf: sh.Session.Conf()}
+	encoder, err := exporter.Export(spec, sh.Out)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (n *Observe) String() string {
 	return fmt.Sprintf("CollectMetrics %s, [%s]", n.Name, List(n.Calls))
 }
 func (n *Previous) String() string { return "UnionLoopRef [" + List(n.Columns) + "]" }
-func (n *Write) String() string    { return n.Sink.Describe() }
+func (n *Write) String() string    { return n.Sink.Describe().String() }
 
 func (n *Recursion) String() string { return "UnionLoop [" + List(n.Columns) + "]" }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/server/application"
 	"vonk/internal/engine/server/command"
@@ -97,7 +98,7 @@ func startSession(t *testing.T, variant map[string]string) (_ *session.Session, 
 	}
 	var settings conf.Conf
 	var err error
-	for key, value := range session.MergeOptions(fixed, variant) {
+	for key, value := range option.Map(fixed).Merge(variant) {
 		if settings, err = settings.With(key, value); err != nil {
 			t.Fatal(err)
 		}

@@ -2,7 +2,7 @@ package table
 
 import "vonk/internal/engine/data/vector"
 
-// Eager returns the Reader of a format that decodes whole rows. next returns nil at the end.
+// Eager returns the Reader of a format that decodes whole rows. next returns nil at the end, and closer may be nil.
 func Eager(task *Task, next func() (*vector.Batch, error), closer func() error) Reader {
 	return &eager{task: task, next: next, closer: closer}
 }
@@ -16,7 +16,8 @@ type eager struct {
 
 func (r *eager) Next() (n int, err error) {
 	for {
-		if r.batch, err = r.next(); r.batch == nil || err != nil {
+		r.batch, err = r.next()
+		if r.batch == nil || err != nil {
 			return 0, err
 		}
 		if r.batch.Len > 0 {

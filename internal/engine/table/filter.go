@@ -2,10 +2,10 @@ package table
 
 import "vonk/internal/engine/data/types"
 
-// Op is the test of a Filter, under the name that Spark lists in PushedFilters.
+// Op is the operator of a Filter, under the name that Spark lists in PushedFilters.
 type Op string
 
-// The tests. As in SQL, only IsNull holds for a NULL.
+// The operators. As in SQL, only IsNull holds for a NULL.
 const (
 	EqualTo            Op = "EqualTo"
 	LessThan           Op = "LessThan"
@@ -20,10 +20,10 @@ const (
 	StringContains     Op = "StringContains"
 	And                Op = "And"
 	Or                 Op = "Or"
-	Not                Op = "Not" // only ever of EqualTo, In or a test of strings
+	Not                Op = "Not" // only of EqualTo, In or a string operator
 )
 
-// Filter is a test of a bare column against constants, simple enough to try on statistics.
+// Filter is a comparison of a column with constants, simple enough to evaluate on statistics.
 type Filter struct {
 	Op       Op
 	Path     []string // the column, and then fields of structs

@@ -1,4 +1,3 @@
-// Package table is the contract between the engine and what it reads and writes.
 package table
 
 import (
@@ -11,20 +10,44 @@ import (
 	"vonk/internal/engine/memory"
 )
 
-// Table is data that can be scanned. Its files are fixed when it is made. It is safe for
-// concurrent use.
+// Table is data that can be scanned. It stands for the rows that were there when it was opened, and is safe for concurrent use.
 type Table interface {
 	Describe() Description
-	// Identity is equal for two tables only if they read the same paths with the same options.
+	// Identity is equal for two tables only if they read the same data with the same options.
 	Identity() string
 	Schema() *types.Type
 	Layout() Layout
 	// Stats estimates the table's size. Planning calls it often, so the table keeps the answer, unless the context was cancelled.
 	Stats(context.Context) Stats
-	// Pushes reports whether a scan would use the filter to skip data; explain lists those.
+	// Pushes reports whether a scan would use the filter to skip data. Explain lists those filters.
 	Pushes(Filter) bool
 	// Scan divides the work of a request. It is called just before its stage runs.
 	Scan(context.Context, Request) (*Scan, error)
+}
+
+// Refreshable is a Table that can be opened again, to see what was written since.
+type Refreshable interface {
+	// Refresh returns the table as it is now. It keeps its columns, unless its provider is SelfDescribing.
+	Refresh(context.Context) (Table, error)
+}
+
+// Versioned is a Refreshable table with numbered commits. A DataFrame of one always reads the latest, unless it asked for another.
+type Versioned interface {
+	Refreshable
+	// IsSuperseded reports whether the table was opened at its latest version, and any process may have committed since.
+	IsSuperseded(context.Context) bool
+}
+
+// FileLister is a Table that is stored in files.
+type FileLister interface {
+	// InputFiles returns their URIs, as DataFrame.inputFiles does.
+	InputFiles() []string
+}
+
+// Adviser is a Table that can tell when it was opened with the wrong options, such as the wrong separator.
+type Adviser interface {
+	// Advise issues warnings to the context's session.
+	Advise(context.Context)
 }
 
 // Description is how explain and the event log show the scan of a table. It is for display only.
@@ -36,13 +59,13 @@ type Description struct {
 	CountsFiles bool
 }
 
-// Layout is how a table's rows are spread over files.
+// Layout is how a table's rows are stored. The zero value suits a table that has no files.
 type Layout struct {
 	Roots       []string // the paths that it was opened with, in canonical form and without secrets
 	PartitionBy []string // columns whose values are known for each file before it is opened
 	BucketBy    []string
 	Buckets     int
-	// Latest, for a table with versions that was asked for as it is now, is the version that it was then at.
+	// Latest is the version of a Versioned table that was opened at its latest one, and otherwise nil.
 	Latest *int64
 	// Properties are those that the table keeps with its data, or nil if it keeps none.
 	Properties map[string]string
@@ -94,7 +117,7 @@ type Scan struct {
 	Files, Bytes, Folders int64 // what is left to read after pruning
 }
 
-// Task is what a reader or writer has of its task. A reader keeps File current, and takes each
+// Task is the part of a task that a reader or writer sees. A reader keeps File current, and takes each
 // batch's memory from Arena or from buffers that it reuses.
 type Task struct {
 	*kernel.Context
@@ -113,33 +136,5 @@ type Reader interface {
 	// Column returns a column of the current batch, at the ascending rows or, if rows is nil, whole.
 	// It is called at most once a column and batch. The result is valid until Next.
 	Column(col int, rows []int32) (*vector.Vector, error)
-	Close() error
-}
-
-// Sink is somewhere to write. Nothing is visible there before Commit.
-type Sink interface {
-	// Describe is the node's text in explain; it begins with the name of Spark's command.
-	Describe() string
-	// Begin starts the write. It returns nil if there is nothing to do, as in mode ignore.
-	Begin(context.Context) (Write, error)
-}
-
-// Transactional is a Sink that fails if rows which it would replace have changed since its query read them.
-type Transactional interface {
-	// Reads names a table that the query reads. It is called before Begin.
-	Reads(Table)
-}
-
-// Write is a write in progress. It ends with Commit or, if anything failed, Commit included, Abort.
-type Write interface {
-	// Open starts the output of the task's partition. Tasks call it concurrently.
-	Open(*Task) (Writer, error)
-	Commit(context.Context) error
-	Abort()
-}
-
-// Writer writes the rows of one task. Close is called even after a failure.
-type Writer interface {
-	Write(*vector.Batch) error
 	Close() error
 }

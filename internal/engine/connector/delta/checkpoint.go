@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -106,7 +107,7 @@ func encodeValue(src reflect.Value) any {
 }
 
 func checkpointTask(ctx context.Context) (*table.Task, files.Format) {
-	format, _ := parquet.New(files.Options{parquet.VerifyChecksums: "true"}, conf.Conf{}) // These are valid.
+	format, _ := parquet.New(option.Map{parquet.VerifyChecksums: "true"}, conf.Conf{}) // These are valid.
 	return &table.Task{Context: &kernel.Context{Context: ctx}, BatchSize: vector.BatchSize}, format
 }
 

@@ -18,9 +18,9 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/format/staging"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/table"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
@@ -41,10 +41,9 @@ type write struct {
 	rule   *rule
 	checks []check
 
-	replaceWhere files.Condition // over the partition columns; nil without that option
-	selected     map[string]bool // what it gave for each partition
-	touched      map[string]bool // the partitions that got rows
-	moved        map[string]bool // with dataChange=false, the keys of the files whose rows were written again
+	replaceWhere *partitionFilter // nil without that option
+	touched      map[string]bool  // the partitions that got rows
+	moved        map[string]bool  // with dataChange=false, the keys of the files whose rows were written again
 
 	// inDoubt says that a commit may refer to the written files, which must then stay.
 	inDoubt bool
@@ -52,7 +51,19 @@ type write struct {
 
 func (w *write) Open(task *table.Task) (table.Writer, error) {
 	out, err := w.output.Open(task)
-	return rowWriter{Writer: out, task: task, from: w.spec.Schema, into: w.target.schema, stored: w.stored, rule: w.rule, checks: w.checks}, err
+	if err != nil {
+		return nil, err
+	}
+	return rowWriter{
+		Writer:    out,
+		task:      task,
+		from:      w.spec.Schema,
+		into:      w.target.schema,
+		stored:    w.stored,
+		rule:      w.rule,
+		checks:    w.checks,
+		selectors: lists.Map(w.checks, func(c check) table.RowSelector { return c.predicate.Compile() }),
+	}, nil
 }
 
 // Abort removes the written files, and the folders that this leaves empty. No reader sees what it fails to remove.
@@ -94,6 +105,9 @@ func (w *write) writtenPaths() (paths []string) {
 }
 
 func (w *write) Commit(ctx context.Context) error {
+	if w.replaceWhere != nil {
+		defer w.replaceWhere.ctx.Close()
+	}
 	added, err := w.additions()
 	if err != nil {
 		return err
@@ -101,7 +115,7 @@ func (w *write) Commit(ctx context.Context) error {
 	if err := w.base.store.Sync(ctx, w.writtenPaths()...); err != nil {
 		return files.StorageError(err)
 	}
-	return w.spec.Commit(ctx, files.Folders{}, func(staging.Terms) error { return w.commit(ctx, added) })
+	return w.spec.Commit(ctx, table.Folders{}, func(table.Terms) error { return w.commit(ctx, added) })
 }
 
 // commit tries for the next version until it gets one, or meets a commit that it cannot follow.
@@ -125,9 +139,7 @@ func (w *write) commit(ctx context.Context, added []action) error {
 		}
 		if rival == nil {
 			w.base.advance(actions)
-			if w.spec.Report != nil {
-				w.spec.Report(lastCommitVersion, strconv.FormatInt(w.base.version, 10))
-			}
+			w.spec.Session.Report(lastCommitVersion, strconv.FormatInt(w.base.version, 10))
 			if w.base.checkpointIsDue() {
 				_ = w.base.writeCheckpoint(ctx) // The commit stands either way, and the next one due tries again.
 			}
@@ -237,7 +249,7 @@ func (w *write) compose(added []action) (actions []action, err error) {
 	if w.txn != nil {
 		actions = append(actions, action{Txn: w.txn})
 	}
-	if w.spec.Mode != files.Overwrite {
+	if w.spec.Mode != table.Overwrite {
 		return append(actions, added...), nil
 	}
 	now := time.Now().UnixMilli()
@@ -275,7 +287,7 @@ func (w *write) encode(ctx context.Context, id string, actions []action) ([]byte
 	info := w.describeCommit(id, now)
 	info.Tags = map[string]string{checksumTag: checksumOf(lines.Bytes())}
 	if w.target.enabled(inCommitTimestamps) {
-		last, err := w.base.timestampIn(ctx, w.base.version)
+		last, err := w.base.inCommitTimestamp(ctx, w.base.version)
 		if err != nil {
 			return nil, err
 		}
@@ -293,8 +305,8 @@ func (w *write) describeCommit(id string, now int64) *commitInfo {
 	keys, _ := json.Marshal(append([]string{}, w.spec.PartitionBy...)) // Strings are always JSON.
 	info := &commitInfo{
 		Timestamp: now, Operation: "WRITE", EngineInfo: engineName, TxnID: id,
-		IsBlindAppend:       w.spec.Mode != files.Overwrite && len(w.reads) == 0,
-		OperationParameters: map[string]string{"mode": w.spec.Mode.String(), "partitionBy": string(keys)},
+		IsBlindAppend:       w.spec.Mode != table.Overwrite && len(w.reads) == 0,
+		OperationParameters: map[string]string{"mode": string(w.spec.Mode), "partitionBy": string(keys)},
 		OperationMetrics: map[string]string{
 			"numFiles":       strconv.Itoa(len(w.output.Written())),
 			"numOutputRows":  strconv.FormatInt(rows, 10),

@@ -6,17 +6,17 @@ import (
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
 )
 
 // check is a condition that every written row must meet.
 type check struct {
-	passing   files.Condition
+	predicate table.Predicate
 	violation error
 }
 
-// bindConditions prepares the table's CHECK constraints, and the option replaceWhere.
+// bindConditions resolves the table's CHECK constraints, and the option replaceWhere.
 func (w *write) bindConditions() error {
 	properties := w.target.metadata.Configuration
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
@@ -25,44 +25,51 @@ func (w *write) bindConditions() error {
 			continue
 		}
 		violation := sparkerr.Runtime.New("DELTA_VIOLATE_CONSTRAINT_WITH_VALUES",
-			"A row breaks the CHECK constraint %s, %s.", name, properties[key])
-		if err := w.require(properties[key], violation); err != nil {
+			"CHECK constraint %s (%s) is violated by a row.", name, properties[key])
+		if err := w.addCheck(properties[key], violation); err != nil {
 			return err
 		}
 	}
-	// As in Delta, the write that creates a table may bring any rows.
+
+	// As in Delta, the write that creates a table may have any rows.
 	if w.where == nil || w.base.version < 0 {
 		return nil
 	}
-	mismatch := sparkerr.Analysis.New("DELTA_REPLACE_WHERE_MISMATCH", "A written row does not meet replaceWhere, %s.", *w.where)
-	if err := w.require(*w.where, mismatch); err != nil {
+	mismatch := sparkerr.Analysis.New("DELTA_REPLACE_WHERE_MISMATCH", "A written row does not match replaceWhere (%s).", *w.where)
+	if err := w.addCheck(*w.where, mismatch); err != nil {
 		return err
 	}
-	var err error
-	if w.replaceWhere, err = w.spec.Condition(*w.where, types.Struct(w.base.keys...).AsNullable()); err != nil {
+	predicate, err := w.spec.Session.BindPredicate(*w.where, types.Struct(w.base.keys...).AsNullable())
+	if err != nil {
 		return sparkerr.Unsupported("replaceWhere on columns other than partition columns, as in %s", *w.where)
 	}
+	w.replaceWhere = &partitionFilter{selector: predicate.Compile(), ctx: kernel.Background(), results: map[string]bool{}}
 	return nil
 }
 
-func (w *write) require(text string, violation error) error {
-	if w.spec.Condition == nil {
-		return sparkerr.Internal("a write cannot test %s", text)
+func (w *write) addCheck(text string, violation error) error {
+	predicate, err := w.spec.Session.BindPredicate(text, w.target.schema.AsNullable())
+	if err != nil {
+		return err
 	}
-	passing, err := w.spec.Condition(text, w.target.schema.AsNullable())
-	w.checks = append(w.checks, check{passing, violation})
-	return err
+	w.checks = append(w.checks, check{predicate: predicate, violation: violation})
+	return nil
 }
 
-// selects reports whether replaceWhere holds for a partition.
-func (w *write) selects(values []any) (bool, error) {
+// partitionFilter evaluates replaceWhere during the commit, once for each partition.
+type partitionFilter struct {
+	selector table.RowSelector
+	ctx      *kernel.Context // closed when the commit ends
+	results  map[string]bool // by partitionKey
+}
+
+// matches takes the values of a partition of the snapshot.
+func (f *partitionFilter) matches(s *snapshot, values []any) (bool, error) {
 	key := partitionKey(values)
-	if selected, known := w.selected[key]; known {
-		return selected, nil
+	if matches, known := f.results[key]; known {
+		return matches, nil
 	}
-	ctx := kernel.Background()
-	defer ctx.Close()
-	passing, err := w.replaceWhere(ctx, w.base.partitionRow(values))
-	w.selected[key] = len(passing) > 0
-	return w.selected[key], err
+	passing, err := f.selector.Select(f.ctx, s.partitionRow(values))
+	f.results[key] = len(passing) > 0
+	return f.results[key], err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/table"
 )
@@ -21,17 +20,17 @@ type read struct {
 }
 
 // Reads implements table.Transactional.
-func (s *sink) Reads(table table.Table) {
-	layout := table.Layout()
+func (s *sink) Reads(t table.Table) {
+	layout := t.Layout()
 	if layout.Latest != nil && slices.ContainsFunc(layout.Roots, func(root string) bool { return isSamePlace(root, s.spec.Path) }) {
-		s.reads = append(s.reads, &read{table: table})
+		s.reads = append(s.reads, &read{table: t})
 	}
 }
 
 // Scans implements table.Selective.
-func (s *sink) Scans(table table.Table, request table.Request) {
+func (s *sink) Scans(t table.Table, request table.Request) {
 	for _, r := range s.reads {
-		if r.table == table {
+		if r.table == t {
 			r.scans = append(r.scans, request)
 		}
 	}
@@ -172,7 +171,7 @@ func (w *write) checkFiles(won []action, removed []*dataFile) error {
 // replaces reports whether the write takes the place of a file of the base.
 func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
 	switch {
-	case w.spec.Mode != files.Overwrite:
+	case w.spec.Mode != table.Overwrite:
 		return false, nil
 	case w.moved != nil:
 		return w.moved[file.key()], nil
@@ -184,9 +183,9 @@ func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
 		return false, err
 	}
 	if w.replaceWhere != nil {
-		return w.selects(values)
+		return w.replaceWhere.matches(w.base, values)
 	}
-	static := w.spec.Static
+	static := w.spec.StaticPartition
 	if !w.dynamic {
 		return len(static) == 0 || partitionKey(values[:len(static)]) == partitionKey(static), nil
 	}

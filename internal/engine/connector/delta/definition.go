@@ -36,27 +36,19 @@ func (s *sink) plan(base *snapshot) (*snapshot, error) {
 		return nil, sparkerr.Analysis.New("DELTA_DATA_CHANGE_FALSE",
 			"A write with dataChange=false only moves rows, so it cannot create a table or change its columns.")
 	}
-	if base.mapping() != "" {
+	if base.mapping() != noMapping {
 		return nil, sparkerr.Unsupported("changing the columns of a Delta table with columnMapping")
 	}
 	return target, target.checkIndexedColumns()
 }
 
 // loadModel reads the table that CREATE TABLE ... LIKE names.
-func (s *sink) loadModel(ctx context.Context) error {
+func (s *sink) loadModel(ctx context.Context) (err error) {
 	like := s.definition.Like
 	if like == nil {
 		return nil
 	}
-	l, err := listLog(ctx, like.Paths[0], like.Conf)
-	if err != nil {
-		return err
-	}
-	version, err := l.versionFor(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if s.model, err = l.load(ctx, version); err != nil {
+	if s.model, err = loadSnapshot(ctx, like.Paths[0], nil, like.Conf); err != nil {
 		return err
 	}
 	return s.model.checkWritable() // The new table would have the same rules, such as generated columns.

@@ -117,8 +117,8 @@ func decodeZ85(text string) (data []byte) {
 	return data
 }
 
-// survivors reads the rows of a file that are not deleted.
-type survivors struct {
+// liveRowReader reads the rows of a file that are not deleted.
+type liveRowReader struct {
 	*parquet.Reader
 	task    *table.Task
 	deleted roaring64.IntPeekable64
@@ -126,7 +126,7 @@ type survivors struct {
 	room    []int32
 }
 
-func (r *survivors) Next() (int, error) {
+func (r *liveRowReader) Next() (int, error) {
 	for {
 		n, err := r.Reader.Next()
 		if n == 0 {
@@ -155,7 +155,7 @@ func (r *survivors) Next() (int, error) {
 	}
 }
 
-func (r *survivors) Column(col int, rows []int32) (*vector.Vector, error) {
+func (r *liveRowReader) Column(col int, rows []int32) (*vector.Vector, error) {
 	switch {
 	case r.kept == nil:
 	case rows == nil:

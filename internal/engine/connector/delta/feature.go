@@ -12,6 +12,13 @@ import (
 // From these versions on, a protocol lists its features by name.
 const featuresReader, featuresWriter = 3, 7
 
+const (
+	// mappingReader is the reader version that implies column mapping.
+	mappingReader = 2
+	// defaultWriter is the writer version of a new table that asks for none.
+	defaultWriter = 2
+)
+
 // readable are the table features that change what a reader must do, and that we obey.
 var readable = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint", "vacuumProtocolCheck",

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/warning"
@@ -139,6 +140,8 @@ func (l *tableLog) commitPath(version int64) string {
 
 func (l *tableLog) name() string { return storage.Qualified(l.root) }
 
+func (l *tableLog) zone() *calendar.Zone { return calendar.ZoneOf(conf.TimeZone.In(l.conf)) }
+
 // locate returns where a path from the log points, which is below folder unless it is absolute.
 func (l *tableLog) locate(ctx context.Context, folder, uri string) (storage.Store, string, error) {
 	if strings.HasPrefix(uri, "/") || absoluteURI.MatchString(uri) {
@@ -240,37 +243,4 @@ func (s *snapshot) replay(ctx context.Context, version int64) error {
 		}
 	}
 	return nil
-}
-
-// versionAt returns the last version that was committed by a time, in milliseconds.
-func (l *tableLog) versionAt(ctx context.Context, millis int64) (int64, error) {
-	if l.partial {
-		if err := l.listAll(ctx); err != nil {
-			return 0, err
-		}
-	}
-	for version := l.latest; ; version-- {
-		entry, ok := l.commits[version]
-		if !ok {
-			return 0, sparkerr.Analysis.New("DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION", "The log of %s has no version as old as that timestamp.", l.name())
-		}
-		committed, err := l.timestampIn(ctx, version)
-		if committed == 0 {
-			committed = entry.Modified.UnixMilli()
-		}
-		switch {
-		case err != nil:
-			return 0, err
-		case version == l.latest && committed < millis:
-			return 0, sparkerr.Analysis.New("DELTA_TIMESTAMP_GREATER_THAN_COMMIT", "That timestamp is after the latest version of %s, which is %d.", l.name(), version)
-		case committed <= millis:
-			return version, nil
-		}
-	}
-}
-
-// timestampIn returns the time that a commit states for itself, or 0.
-func (l *tableLog) timestampIn(ctx context.Context, version int64) (int64, error) {
-	actions, err := l.readJSON(ctx, l.commitPath(version))
-	return infoOf(actions).InCommitTimestamp, err
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/conf"
-	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/parquet"
 )
@@ -19,16 +17,24 @@ const (
 	noteID   = "delta.columnMapping.id"
 )
 
-// mapping returns name, id, or "" for none.
+// The column mapping modes.
+const (
+	noMapping = ""
+	mapByID   = "id"
+)
+
+// mapping returns the column mapping mode: name, id or noMapping.
 func (s *snapshot) mapping() string {
 	mode := strings.ToLower(s.property("delta.columnMapping.mode"))
-	if mode == "none" || (mode != "" && s.protocol.Reader != 2 && !slices.Contains(s.protocol.ReaderFeatures, "columnMapping")) {
-		return ""
+	if mode == "none" || mode == noMapping {
+		return noMapping
+	}
+	// The property counts only if the protocol has the feature.
+	if s.protocol.Reader != mappingReader && !slices.Contains(s.protocol.ReaderFeatures, "columnMapping") {
+		return noMapping
 	}
 	return mode
 }
-
-func (s *snapshot) zone() *calendar.Zone { return calendar.ZoneOf(conf.TimeZone.In(s.conf)) }
 
 func notesOf(f types.Field) (notes map[string]json.RawMessage) {
 	if f.Metadata != "" {
@@ -39,14 +45,14 @@ func notesOf(f types.Field) (notes map[string]json.RawMessage) {
 
 func (s *snapshot) storedName(f types.Field) string {
 	name := f.Name
-	if s.mapping() != "" {
+	if s.mapping() != noMapping {
 		_ = json.Unmarshal(notesOf(f)[noteName], &name) // Without the note, the name stands.
 	}
 	return name
 }
 
-// numbered gives a field the number that Parquet knows it by.
-func numbered(f types.Field) types.Field {
+// withFieldID gives a field the number that Parquet knows it by.
+func withFieldID(f types.Field) types.Field {
 	if id, ok := notesOf(f)[noteID]; ok {
 		f.Metadata = fmt.Sprintf(`{%q:%s}`, parquet.FieldID, id)
 	}
@@ -55,12 +61,12 @@ func numbered(f types.Field) types.Field {
 
 // asStored returns a type of the table with the names and numbers that it has in files.
 func (s *snapshot) asStored(t *types.Type) *types.Type {
-	if s.mapping() == "" {
+	if s.mapping() == noMapping {
 		return t
 	}
 	return mapFields(t, func(f types.Field) types.Field {
 		f.Name = s.storedName(f)
-		return numbered(f)
+		return withFieldID(f)
 	})
 }
 
@@ -105,20 +111,20 @@ func fieldNamed(t *types.Type, name string) int {
 	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
-// annotated gives the fields of a part of the table's type the notes that they have in the whole.
-func annotated(part, whole *types.Type) *types.Type {
+// withMetadataOf gives the fields of a part of the table's type the notes that they have in the whole.
+func withMetadataOf(part, whole *types.Type) *types.Type {
 	out := *part
 	switch part.Kind {
 	case types.KindMap:
-		out.Key = annotated(part.Key, whole.Key)
+		out.Key = withMetadataOf(part.Key, whole.Key)
 		fallthrough
 	case types.KindArray:
-		out.Elem = annotated(part.Elem, whole.Elem)
+		out.Elem = withMetadataOf(part.Elem, whole.Elem)
 	case types.KindStruct:
 		out.Fields = slices.Clone(part.Fields)
 		for i, field := range out.Fields {
 			if at := fieldNamed(whole, field.Name); at >= 0 {
-				out.Fields[i].Type = annotated(field.Type, whole.Fields[at].Type)
+				out.Fields[i].Type = withMetadataOf(field.Type, whole.Fields[at].Type)
 				out.Fields[i].Metadata = whole.Fields[at].Metadata
 			}
 		}

@@ -22,6 +22,7 @@ type rowWriter struct {
 	stored     *types.Type // into, without the void columns that files leave out
 	rule       *rule
 	checks     []check
+	selectors  []table.RowSelector // this task's, one for each check
 }
 
 func (w rowWriter) Write(b *vector.Batch) error {
@@ -33,8 +34,8 @@ func (w rowWriter) Write(b *vector.Batch) error {
 	if err := w.rule.enforce(w.task.Arena, rows); err != nil {
 		return err
 	}
-	for _, c := range w.checks {
-		passing, err := c.passing(w.task.Context, &vector.Batch{Len: b.Len, Cols: rows.Children})
+	for i, c := range w.checks {
+		passing, err := w.selectors[i].Select(w.task.Context, &vector.Batch{Len: b.Len, Cols: rows.Children})
 		if err != nil || len(passing) < b.Len {
 			return cmp.Or(err, c.violation)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/parquet"
@@ -33,8 +34,8 @@ var (
 )
 
 type sink struct {
-	spec       files.WriteSpec
-	definition files.Definition // the spec's, or else empty
+	spec       table.WriteSpec
+	definition table.Definition // the spec's, or else empty
 	model      *snapshot        // of definition.Like
 
 	dynamic         bool    // an overwrite of a partitioned table replaces only the partitions that get rows
@@ -47,8 +48,7 @@ type sink struct {
 	reads reads
 }
 
-// NewSink checks a write to a Delta table, which it creates if need be.
-func NewSink(ctx context.Context, spec files.WriteSpec) (table.Sink, error) {
+func newSink(ctx context.Context, spec table.WriteSpec) (table.Sink, error) {
 	if len(spec.BucketBy) > 0 {
 		return nil, sparkerr.Analysis.New("DELTA_OPERATION_NOT_ALLOWED", "A Delta table cannot be bucketed.")
 	}
@@ -57,60 +57,49 @@ func NewSink(ctx context.Context, spec files.WriteSpec) (table.Sink, error) {
 	if _, s.spec.Path, err = files.Resolve(ctx, spec.Path, spec.Conf); err != nil {
 		return nil, err
 	}
-	if err := s.readOptions(); err != nil {
+
+	options := option.NewParser(spec.Options, spec.Conf)
+	options.Condition = "DELTA_ILLEGAL_OPTION"
+	if err := s.readOptions(options); err != nil {
 		return nil, err
 	}
-	if s.txn, err = transactionOf(spec); err != nil {
+	if s.txn, err = transactionOf(options); err != nil {
 		return nil, err
 	}
 	return s, files.CheckTypes("Delta", spec.Schema, types.KindInterval, types.KindDayTime, types.KindYearMonth, types.KindTime)
 }
 
-// option is files.Option with Delta's condition for a bad value.
-func option[T any](options files.Options, name string, parse func(string) (T, error), fallback T) (T, error) {
-	value, err := files.Option(options, name, parse, fallback)
-	if bad, ok := errors.AsType[*sparkerr.Error](err); ok {
-		bad.Condition = "DELTA_ILLEGAL_OPTION"
+func (s *sink) readOptions(options *option.Parser) (err error) {
+	s.merging = options.Bool("mergeSchema", autoMerge.In(options.Conf))
+	s.dataChange = options.Bool("dataChange", true)
+	overwriteSchema := options.Bool("overwriteSchema", s.definition.Replace)
+	if options.Err() != nil || s.spec.Mode != table.Overwrite {
+		return options.Err()
 	}
-	return value, err
-}
 
-func (s *sink) readOptions() (err error) {
-	spec := s.spec
-	if s.merging, err = option(spec.Options, "mergeSchema", conf.Bool, autoMerge.In(spec.Conf)); err != nil {
-		return err
-	}
-	if s.dataChange, err = option(spec.Options, "dataChange", conf.Bool, true); err != nil {
-		return err
-	}
-	overwriteSchema, err := option(spec.Options, "overwriteSchema", conf.Bool, s.definition.Replace)
-	if err != nil || spec.Mode != files.Overwrite {
-		return err
-	}
-	if text, ok := spec.Options.Get("replaceWhere"); ok {
+	if text, ok := options.Get(replaceWhereOption); ok {
 		s.where = &text
 	}
 	if s.definition.Replace {
 		if !overwriteSchema || s.where != nil {
 			return sparkerr.IllegalArgument.New("DELTA_ILLEGAL_USAGE",
-				"Replacing a table replaces all of its columns and rows, so it cannot go with replaceWhere or with overwriteSchema=false.")
+				"Replacing a table replaces all of its columns and rows, so it cannot be combined with replaceWhere or overwriteSchema=false.")
 		}
 		s.replacesColumns = true
 		return nil
 	}
 	// As in Delta, overwriteSchema does nothing if a condition says which rows to keep.
-	s.replacesColumns = overwriteSchema && s.where == nil && len(spec.Static) == 0
-	// The table may have partition columns that the write does not repeat.
-	spec.PartitionBy = make([]string, len(spec.Static)+1)
-	s.dynamic, err = spec.IsDynamic()
+	s.replacesColumns = overwriteSchema && s.where == nil && len(s.spec.StaticPartition) == 0
+	// Only the log knows whether the table is partitioned, since a write need not repeat its partition columns.
+	s.dynamic, err = s.spec.AsksForDynamicOverwrite()
 	return err
 }
 
 // checkOverwrite refuses options that disagree on what is replaced in a table with these partition columns.
 func (s *sink) checkOverwrite(keys []types.Field) error {
 	dynamic := s.dynamic && len(keys) > 0
-	_, byOption := s.spec.Options.Get("partitionOverwriteMode")
-	if s.where != nil && ((dynamic && byOption) || len(s.spec.Static) > 0) {
+	dynamicByOption := dynamic && s.spec.Options.Has(table.OverwriteModeOption)
+	if s.where != nil && (dynamicByOption || len(s.spec.StaticPartition) > 0) {
 		return sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE",
 			"replaceWhere cannot go with another way to say what is replaced.")
 	}
@@ -122,18 +111,19 @@ func (s *sink) checkOverwrite(keys []types.Field) error {
 }
 
 // transactionOf returns the application and version that the write's options name, or else the session's settings, or nil.
-func transactionOf(spec files.WriteSpec) (*txn, error) {
-	app, hasApp := spec.Options.Get("txnAppId")
-	_, hasVersion := spec.Options.Get("txnVersion")
-	version, err := option(spec.Options, "txnVersion", parseTxnVersion, 0)
+func transactionOf(options *option.Parser) (*txn, error) {
+	app, hasApp := options.Get(txnAppOption)
+	hasVersion := options.Has(txnVersionOption)
+	version := option.Parse(options, parseTxnVersion, 0, txnVersionOption)
 	if !hasApp && !hasVersion {
-		app, hasApp = sessionApp.In(spec.Conf), sessionApp.IsSet(spec.Conf)
-		version = sessionVersion.In(spec.Conf)
-		hasVersion = sessionVersion.IsSet(spec.Conf)
+		app = sessionApp.In(options.Conf)
+		hasApp = sessionApp.IsSet(options.Conf)
+		version = sessionVersion.In(options.Conf)
+		hasVersion = sessionVersion.IsSet(options.Conf)
 	}
 	switch {
-	case err != nil:
-		return nil, err
+	case options.Err() != nil:
+		return nil, options.Err()
 	case hasApp != hasVersion:
 		return nil, sparkerr.IllegalArgument.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
 			"txnAppId and txnVersion must be given together.")
@@ -143,9 +133,12 @@ func transactionOf(spec files.WriteSpec) (*txn, error) {
 	return &txn{App: app, Version: int64(version), Updated: time.Now().UnixMilli()}, nil
 }
 
-func (s *sink) Describe() string {
+func (s *sink) Describe() table.SinkDescription {
 	keys := strings.Join(s.spec.PartitionBy, ", ")
-	return fmt.Sprintf("SaveIntoDataSourceCommand delta, %s, [%s], %s", storage.Qualified(s.spec.Path), keys, s.spec.Mode)
+	return table.SinkDescription{
+		Command:   "SaveIntoDataSourceCommand",
+		Arguments: fmt.Sprintf("delta, %s, [%s], %s", storage.Qualified(s.spec.Path), keys, s.spec.Mode),
+	}
 }
 
 // commitChecker is a store that can find out, before any rows are written, that it could not commit them safely.
@@ -173,7 +166,7 @@ func (s *sink) Begin(ctx context.Context) (table.Write, error) {
 	if err := s.loadModel(ctx); err != nil {
 		return nil, err
 	}
-	w := &write{sink: s, base: base, selected: map[string]bool{}}
+	w := &write{sink: s, base: base}
 	if w.target, err = s.plan(base); err != nil {
 		return nil, err
 	}
@@ -223,7 +216,8 @@ func (w *write) prepareOutput() (err error) {
 	if w.output, err = files.NewOutput(spec, format); err != nil {
 		return err
 	}
-	w.output.Store, w.output.Folder = w.base.store, w.base.root
+	w.output.Store = w.base.store
+	w.output.Folder = w.base.root
 	return nil
 }
 
@@ -241,12 +235,12 @@ func (s *sink) isNeedless(base *snapshot) (bool, error) {
 	switch {
 	case base.version < 0:
 		return false, nil
-	case s.spec.Mode == files.ErrorIfExists:
+	case s.spec.Mode == table.ErrorIfExists:
 		return false, sparkerr.Analysis.New("DELTA_PATH_EXISTS",
 			`The Delta table %s exists already. Write in mode "append" or "overwrite".`, base.name())
-	case s.spec.Mode == files.Ignore:
+	case s.spec.Mode == table.Ignore:
 		return true, nil
-	case s.spec.Mode == files.Overwrite && base.enabled(appendOnly) && (len(base.live) > 0 || !s.definition.Replace):
+	case s.spec.Mode == table.Overwrite && base.enabled(appendOnly) && (len(base.live) > 0 || !s.definition.Replace):
 		return false, sparkerr.NotSupported.New("DELTA_CANNOT_MODIFY_APPEND_ONLY",
 			"%s has %s set, so it cannot be overwritten.", base.name(), appendOnly)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
@@ -100,7 +101,7 @@ func (s *snapshot) property(name string) string {
 	if s.metadata == nil {
 		return ""
 	}
-	value, _ := files.Options(s.metadata.Configuration).Get(name)
+	value, _ := option.Map(s.metadata.Configuration).Get(name)
 	return value
 }
 

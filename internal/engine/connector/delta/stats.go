@@ -46,10 +46,6 @@ func (f *dataFile) rows() (count int64, known bool) {
 
 var utc = calendar.ZoneOf(time.UTC)
 
-func (c *codec) keep(file *files.File, filters []table.Filter) bool {
-	return c.snapshot.mayMatch(c.added[file], filters)
-}
-
 // mayMatch is false if a file's statistics show that none of its rows passes the filters.
 func (s *snapshot) mayMatch(file *dataFile, filters []table.Filter) bool {
 	var stats fileStats

@@ -40,16 +40,19 @@ func mayMatch(f table.Filter, boundsOf func(table.Filter) Bounds) bool {
 	case table.Or:
 		return slices.ContainsFunc(f.Operands, func(operand table.Filter) bool { return mayMatch(operand, boundsOf) })
 	case table.Not:
+		// Only if all values are equal does a match of the operand rule out a match of its negation.
 		b := boundsOf(f.Operands[0])
-		return !b.AllNulls && (!b.isSingle() || !mayMatch(f.Operands[0], boundsOf))
+		return !b.AllNulls && (!b.isSingleValue() || !mayMatch(f.Operands[0], boundsOf))
+	case table.IsNull:
+		return !boundsOf(f).NoNulls
+	default:
+		b := boundsOf(f)
+		return !b.AllNulls && b.valuesMayMatch(f)
 	}
-	b := boundsOf(f)
-	if f.Op == table.IsNull {
-		return !b.NoNulls
-	}
-	if b.AllNulls {
-		return false
-	}
+}
+
+// valuesMayMatch is mayMatch for the values that are not NULL.
+func (b Bounds) valuesMayMatch(f table.Filter) bool {
 	switch f.Op {
 	case table.EqualTo, table.In:
 		return slices.ContainsFunc(f.Values, b.encloses)
@@ -66,15 +69,18 @@ func mayMatch(f table.Filter, boundsOf func(table.Filter) Bounds) bool {
 		low, _ := b.Min.(string)
 		return low[:min(len(low), len(prefix))] <= prefix && (b.Max == nil || b.Max.(string) >= prefix)
 	case table.StringEndsWith:
-		return !b.isSingle() || strings.HasSuffix(b.Min.(string), f.Values[0].(string))
+		return !b.isSingleValue() || strings.HasSuffix(b.Min.(string), f.Values[0].(string))
 	case table.StringContains:
-		return !b.isSingle() || strings.Contains(b.Min.(string), f.Values[0].(string))
+		return !b.isSingleValue() || strings.Contains(b.Min.(string), f.Values[0].(string))
+	default:
+		return true
 	}
-	return true
 }
 
-// isSingle reports whether all values that are not NULL are one.
-func (b Bounds) isSingle() bool { return b.Min != nil && b.Max != nil && Compare(b.Min, b.Max) == 0 }
+// isSingleValue reports whether all values that are not NULL are equal.
+func (b Bounds) isSingleValue() bool {
+	return b.Min != nil && b.Max != nil && Compare(b.Min, b.Max) == 0
+}
 
 func (b Bounds) encloses(value any) bool {
 	return (b.Min == nil || Compare(b.Min, value) <= 0) && (b.Max == nil || Compare(b.Max, value) >= 0)

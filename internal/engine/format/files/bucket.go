@@ -27,30 +27,32 @@ func (t *Table) bucketOf(file *File) (int, bool) {
 	if match == nil {
 		return 0, false
 	}
-	bucket, _ := strconv.Atoi(match[1]) // The greatest int, if it is too long.
-	return bucket, bucket < t.Spec.Buckets
+	bucket, _ := strconv.Atoi(match[1]) // A number that is too long gives the greatest int.
+	return bucket, bucket < t.buckets
 }
 
 // wantedBuckets returns the only buckets that can hold rows which pass the filters, or nil for all.
-// Floats are left alone, since equal ones can hash differently.
 func (t *Table) wantedBuckets(filters []table.Filter) []int32 {
-	if len(t.Spec.BucketBy) != 1 {
+	if len(t.bucketBy) != 1 {
 		return nil
 	}
-	col := FieldIndex(t.Stored.Fields, t.Spec.BucketBy[0], t.Spec.Conf)
+	col := FieldIndex(t.Stored.Fields, t.bucketBy[0], t.Ref.Conf)
+	if col < 0 || t.Stored.Fields[col].Type.IsFloating() { // Equal floats can have different hashes.
+		return nil
+	}
+	key := t.Stored.Fields[col]
 	for _, f := range filters {
-		if col < 0 || (f.Op != table.EqualTo && f.Op != table.In) {
-			continue
-		}
-		if key := t.Stored.Fields[col]; slices.Equal(f.Path, []string{key.Name}) && f.Type.Equal(key.Type) && !key.Type.IsFloating() {
-			return bucketsOf(nil, &vector.Batch{Len: len(f.Values), Cols: []*vector.Vector{vector.FromValues(key.Type, f.Values...)}}, t.Spec.Buckets)
+		listsValues := f.Op == table.EqualTo || f.Op == table.In
+		if listsValues && slices.Equal(f.Path, []string{key.Name}) && f.Type.Equal(key.Type) {
+			values := vector.FromValues(key.Type, f.Values...)
+			return bucketsOf(nil, &vector.Batch{Len: values.Len, Cols: []*vector.Vector{values}}, t.buckets)
 		}
 	}
 	return nil
 }
 
-// mayHold reports whether a file is of one of the wanted buckets, or does not say.
-func (t *Table) mayHold(file *File, wanted []int32) bool {
+// mayBeInBuckets is false if a file's name shows that it belongs to none of the wanted buckets.
+func (t *Table) mayBeInBuckets(file *File, wanted []int32) bool {
 	if wanted == nil {
 		return true
 	}

@@ -56,7 +56,8 @@ func (f *File) Check(ctx context.Context, data storage.File) (*Checked, error) {
 		return nil, sums.Close()
 	}
 	c := &Checked{File: data, sums: sums, block: int64(binary.BigEndian.Uint32(header[len(checksumMark):]))}
-	if c.block == 0 || c.block > largestBlock || sums.Entry().Size != checksumHeader+checksumSize*c.blocksIn(data.Entry().Size) {
+	hasValidBlock := c.block > 0 && c.block <= largestBlock
+	if !hasValidBlock || sums.Entry().Size != checksumHeader+checksumSize*c.blocksIn(data.Entry().Size) {
 		return nil, errors.Join(c.mismatch("its length does not"), sums.Close())
 	}
 	return c, nil
@@ -64,7 +65,7 @@ func (f *File) Check(ctx context.Context, data storage.File) (*Checked, error) {
 
 func (f *File) isLocal() bool { return strings.HasPrefix(f.Path, "/") }
 
-func (c *Checked) blocksIn(size int64) int64 { return (size + c.block - 1) / c.block }
+func (c *Checked) blocksIn(size int64) int64 { return ceilDiv(size, c.block) }
 
 func (c *Checked) mismatch(what string) error {
 	return fmt.Errorf("%s match the checksums in %s, so it is damaged; if it was changed on purpose, delete that hidden file",
@@ -85,7 +86,8 @@ func (c *Checked) Verify(data []byte, offset int64) error {
 	if len(data) == 0 {
 		return nil
 	}
-	first, end := offset/c.block, offset+int64(len(data))
+	first := offset / c.block
+	end := offset + int64(len(data))
 	blocks := c.blocksIn(end) - first
 	sums, err := readRange(c.sums, checksumHeader+checksumSize*first, checksumHeader+checksumSize*(first+blocks))
 	if err != nil {
@@ -112,7 +114,8 @@ func (c *Checked) Verify(data []byte, offset int64) error {
 		if sum != binary.BigEndian.Uint32(sums[checksumSize*i:]) {
 			return c.mismatch(fmt.Sprintf("its bytes from %d on do not", (first+i)*c.block))
 		}
-		before, data = nil, data[n:]
+		before = nil
+		data = data[n:]
 	}
 	return nil
 }
@@ -150,7 +153,8 @@ func (c *Checksummer) Write(p []byte) (int, error) {
 		rest = rest[n:]
 		if c.filled == ChecksumBlock {
 			c.sums = binary.BigEndian.AppendUint32(c.sums, c.sum)
-			c.sum, c.filled = 0, 0
+			c.sum = 0
+			c.filled = 0
 		}
 	}
 	return len(p), nil

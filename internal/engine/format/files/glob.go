@@ -15,6 +15,7 @@ import (
 
 const (
 	globCharacters = `*?[{\`
+	// maxGlobChoices stops a glob whose braces multiply out to more paths than could be listed.
 	maxGlobChoices = 100_000
 )
 
@@ -24,7 +25,8 @@ func expandGlob(ctx context.Context, view *staging.View, store storage.Store, gl
 		return nil, nil
 	}
 	var found []storage.Entry
-	for pending, tried := []string{glob}, 0; len(pending) > 0; tried++ {
+	pending := []string{glob}
+	for tried := 0; len(pending) > 0; tried++ {
 		if tried > maxGlobChoices {
 			return nil, sparkerr.Unsupported("a glob with more than %d choices", maxGlobChoices)
 		}
@@ -52,10 +54,11 @@ func expandGlob(ctx context.Context, view *staging.View, store storage.Store, gl
 	return slices.CompactFunc(found, func(a, b storage.Entry) bool { return a.Path == b.Path }), nil
 }
 
-// expandBraces spells out the first {a,b}, whose choices may hold slashes. It returns nil if there is none.
+// expandBraces expands the first {a,b}, whose choices may hold slashes. It returns nil if there is none.
 func expandBraces(pattern string) []string {
-	var cuts []int
-	for i, depth := 0, 0; i < len(pattern); i++ {
+	var cuts []int // the positions of the opening brace and of its commas
+	depth := 0
+	for i := 0; i < len(pattern); i++ {
 		switch c := pattern[i]; {
 		case c == '\\':
 			i++
@@ -79,9 +82,11 @@ func expandBraces(pattern string) []string {
 	return nil
 }
 
+// matchBelow returns the entries under a path whose names match the parts of a glob, one part for each level.
 func matchBelow(ctx context.Context, view *staging.View, store storage.Store, path string, parts []string) ([]storage.Entry, error) {
 	for len(parts) > 0 && !strings.ContainsAny(parts[0], globCharacters) {
-		path, parts = storage.Join(path, parts[0]), parts[1:]
+		path = storage.Join(path, parts[0])
+		parts = parts[1:]
 	}
 	if err := view.WatchTableOf(ctx, store, path); err != nil {
 		return nil, err
@@ -122,7 +127,8 @@ func matchBelow(ctx context.Context, view *staging.View, store storage.Store, pa
 // compileGlob translates the glob of one name.
 func compileGlob(glob string) (*regexp.Regexp, error) {
 	var out strings.Builder
-	braces, inSet := 0, false
+	braces := 0
+	inSet := false
 	for i := 0; i < len(glob); i++ {
 		text := glob[i : i+1]
 		switch c := glob[i]; {
@@ -138,11 +144,13 @@ func compileGlob(glob string) (*regexp.Regexp, error) {
 		case c == '?':
 			text = "."
 		case c == '{':
-			text, braces = "(?:", braces+1
+			text = "(?:"
+			braces++
 		case c == ',' && braces > 0:
 			text = "|"
 		case c == '}' && braces > 0:
-			text, braces = ")", braces-1
+			text = ")"
+			braces--
 		default:
 			text = regexp.QuoteMeta(text)
 		}

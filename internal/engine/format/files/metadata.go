@@ -3,10 +3,12 @@ package files
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/table"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
@@ -14,7 +16,7 @@ import (
 // It has a type of its own, so that no column of a table equals it.
 var RowIndex = types.Field{Name: "_tmp_metadata_row_index", Type: &types.Type{Kind: types.KindLong}}
 
-// Numbering is a Format that may be able to read RowIndex.
+// Numbering is a ReadFormat that may be able to read RowIndex.
 type Numbering interface {
 	NumbersRows() bool
 }
@@ -24,31 +26,35 @@ const (
 	metadataNotes = `{"__file_source_metadata_col":true,"__metadata_col":"` + table.MetadataName + `"}`
 )
 
-// fileFact is a field of the hidden column that is the same for all rows of a split.
-type fileFact struct {
-	name    string
-	typ     *types.Type
-	ofSplit bool // it is not known until the file is divided
-	value   func(Split) any
+// splitField is a field of the hidden column that has one value for all rows of a split.
+type splitField struct {
+	name  string
+	typ   *types.Type
+	value func(Split) any
+	// needsSplit says that the value is not known until the file has been cut into splits.
+	needsSplit bool
 }
 
-var fileFacts = []fileFact{
-	{"file_path", types.String, false, func(s Split) any { return EscapeURI(storage.Qualified(s.Path)) }},
-	{"file_name", types.String, false, func(s Split) any { return EscapeURI(s.Name()) }},
-	{"file_size", types.Long, false, func(s Split) any { return s.Size }},
-	{"file_block_start", types.Long, true, func(s Split) any { return s.Start }},
-	{"file_block_length", types.Long, true, func(s Split) any { return s.Length }},
-	{"file_modification_time", types.Timestamp, false, func(s Split) any { return s.Modified.UnixMilli() * 1000 }},
+var splitFields = []splitField{
+	{name: "file_path", typ: types.String, value: func(s Split) any { return EscapeURI(storage.Qualified(s.Path)) }},
+	{name: "file_name", typ: types.String, value: func(s Split) any { return EscapeURI(s.Name()) }},
+	{name: "file_size", typ: types.Long, value: func(s Split) any { return s.Size }},
+	{name: "file_block_start", typ: types.Long, value: func(s Split) any { return s.Start }, needsSplit: true},
+	{name: "file_block_length", typ: types.Long, value: func(s Split) any { return s.Length }, needsSplit: true},
+	{name: "file_modification_time", typ: types.Timestamp, value: modificationTime},
 }
 
-func factNamed(name string) *fileFact {
-	if i := slices.IndexFunc(fileFacts, func(fact fileFact) bool { return fact.name == name }); i >= 0 {
-		return &fileFacts[i]
+// modificationTime is in microseconds, but only as exact as Hadoop's, which is in milliseconds.
+func modificationTime(s Split) any { return time.UnixMilli(s.Modified.UnixMilli()).UnixMicro() }
+
+func splitFieldNamed(name string) *splitField {
+	if i := slices.IndexFunc(splitFields, func(field splitField) bool { return field.name == name }); i >= 0 {
+		return &splitFields[i]
 	}
 	return nil
 }
 
-// metadataName returns the name of the hidden column, which as in Spark gives way to a column of the table.
+// metadataName returns the name of the hidden column, which as in Spark gains underscores if the table has a column of that name.
 func (t *Table) metadataName() string {
 	name := table.MetadataName
 	for slices.ContainsFunc(t.Columns.Fields, func(field types.Field) bool { return strings.EqualFold(field.Name, name) }) {
@@ -58,11 +64,8 @@ func (t *Table) metadataName() string {
 }
 
 func (t *Table) metadataField() *types.Field {
-	var fields []types.Field
-	for _, fact := range fileFacts {
-		fields = append(fields, types.Field{Name: fact.name, Type: fact.typ})
-	}
-	if format, ok := t.Codec.(Numbering); ok && format.NumbersRows() {
+	fields := lists.Map(splitFields, func(field splitField) types.Field { return types.Field{Name: field.name, Type: field.typ} })
+	if format, ok := t.Format.(Numbering); ok && format.NumbersRows() {
 		fields = append(fields, types.Field{Name: rowIndexName, Type: types.Long})
 	}
 	return &types.Field{Name: t.metadataName(), Type: types.Struct(fields...), Metadata: metadataNotes}
@@ -80,31 +83,31 @@ func (t *Table) metadataMayMatch(file *File, filters []table.Filter) bool {
 		if len(test.Path) != 2 || !t.readsMetadata(test) {
 			return Bounds{}
 		}
-		if fact := factNamed(test.Path[1]); fact != nil && !fact.ofSplit {
-			return Exactly(fact.value(Split{File: file}))
+		if field := splitFieldNamed(test.Path[1]); field != nil && !field.needsSplit {
+			return Exactly(field.value(Split{File: file}))
 		}
 		return Bounds{}
 	})
 }
 
-// factsOf returns the wanted fields of the hidden column as constants, and nil for the row index.
-func factsOf(split Split, wanted *types.Type) []*vector.Vector {
-	facts := make([]*vector.Vector, len(wanted.Fields))
-	for i, field := range wanted.Fields {
-		if fact := factNamed(field.Name); fact != nil {
-			facts[i] = vector.Const(fact.typ, fact.value(split), 1)
+// metadataOf returns the wanted fields of the hidden column as constants, and nil for the row index.
+func metadataOf(split Split, wanted *types.Type) []*vector.Vector {
+	values := make([]*vector.Vector, len(wanted.Fields))
+	for i := range values {
+		if field := splitFieldNamed(wanted.Fields[i].Name); field != nil {
+			values[i] = vector.Const(field.typ, field.value(split), 1)
 		}
 	}
-	return facts
+	return values
 }
 
 // metadataColumn returns the hidden column at n rows of the current batch.
-func (r *reader) metadataColumn(place place, rows []int32, n int) (_ *vector.Vector, err error) {
-	children := make([]*vector.Vector, len(r.facts))
-	for i, fact := range r.facts {
-		if fact != nil {
-			children[i] = fact.Repeat(nil, 0, n)
-		} else if children[i], err = r.storedColumn(place.stored, rows); err != nil {
+func (r *reader) metadataColumn(source columnSource, rows []int32, n int) (_ *vector.Vector, err error) {
+	children := make([]*vector.Vector, len(r.metadataValues))
+	for i, value := range r.metadataValues {
+		if value != nil {
+			children[i] = value.Repeat(nil, 0, n)
+		} else if children[i], err = r.storedColumn(source.stored, rows); err != nil {
 			return nil, err
 		}
 	}

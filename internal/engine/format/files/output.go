@@ -1,16 +1,18 @@
 package files
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/google/uuid"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/sparkerr"
@@ -23,23 +25,24 @@ type Output struct {
 	Store  storage.Store
 	Folder string
 
-	Keys   []types.Field // the partition columns
-	Stored *types.Type   // the others
-	Zone   *calendar.Zone
+	format WriteFormat
+	keys   []types.Field // the partition columns
+	stored *types.Type   // the others
+	zone   *calendar.Zone
 
-	format                      Format
-	keyCols, storedCols, hashed []int
-	buckets                     int
-	maxRecords                  int64
-	job                         string
+	keyCols, storedCols, bucketCols []int // positions in the batches
+
+	buckets    int
+	maxRecords int64
+	jobID      string // makes the names of its files unique
 
 	mu      sync.Mutex
 	written []*Written
 }
 
-// Written is a file that an Output has begun.
+// Written is a file that an Output has started.
 type Written struct {
-	Path       string // below the output's folder
+	Path       string // relative to the output's folder
 	Partition  []any  // the values of the keys
 	Size, Rows int64
 	// Summary is what the encoder's method of that name returned after Close, if it has one.
@@ -49,67 +52,87 @@ type Written struct {
 }
 
 // NewOutput checks the columns of a write. The caller then sets Store and Folder.
-func NewOutput(spec WriteSpec, format Format) (*Output, error) {
-	o := &Output{format: format, buckets: spec.Buckets, job: uuid.NewString()}
-	fields := spec.Schema.Fields
+func NewOutput(spec table.WriteSpec, format WriteFormat) (*Output, error) {
+	o := &Output{format: format, buckets: spec.Buckets, jobID: uuid.NewString()}
 	if _, byPosition := format.(Positional); !byPosition {
-		if err := checkDistinctNames(fields, spec.Conf); err != nil {
+		if err := CheckDistinctNames(spec.Schema.Fields, spec.Conf); err != nil {
 			return nil, err
 		}
 	}
-	isKey := make([]bool, len(fields))
+	if err := o.findKeys(spec); err != nil {
+		return nil, err
+	}
+	if err := o.findBucketColumns(spec); err != nil {
+		return nil, err
+	}
+
+	o.stored = types.Struct()
+	for col, field := range spec.Schema.Fields {
+		if !slices.Contains(o.keyCols, col) {
+			o.storedCols = append(o.storedCols, col)
+			o.stored.Fields = append(o.stored.Fields, field)
+		}
+	}
+	if len(o.keys) > 0 && len(o.storedCols) == 0 {
+		return nil, sparkerr.Analysis.New("ALL_PARTITION_COLUMNS_NOT_ALLOWED",
+			"Cannot use all columns for partition columns: the files would have none.")
+	}
+	if len(o.bucketCols) > 0 && o.buckets <= 0 {
+		return nil, sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "There must be at least one bucket, not %d.", o.buckets)
+	}
+
+	options := option.NewParser(spec.Options, spec.Conf)
+	o.maxRecords = int64(option.Parse(options, conf.Int, maxRecords.In(spec.Conf), "maxRecordsPerFile"))
+	o.zone = zoneOf(options)
+	return o, cmp.Or(options.Err(), CheckDistinctNames(o.keys, spec.Conf), format.Check(o.stored, true))
+}
+
+func (o *Output) findKeys(spec table.WriteSpec) error {
+	fields := spec.Schema.Fields
 	for _, name := range spec.PartitionBy {
 		col := FieldIndex(fields, name, spec.Conf)
 		if col < 0 {
-			return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1155", "There is no column `%s` to partition by in %s.", name, spec.Schema)
+			return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1155", "Partition column `%s` not found in schema %s.", name, spec.Schema)
 		}
 		if FieldIndex(fields[col+1:], name, spec.Conf) >= 0 {
-			return nil, sparkerr.Analysis.New(sparkerr.AmbiguousReference, "There are two columns named `%s` to partition by. Rename one.", name)
-		}
-		if t := fields[col].Type; t.Kind >= types.KindInterval || t.Kind == types.KindNull {
-			return nil, sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is of type %q, which cannot name a folder.", name, t.SQL())
+			return sparkerr.Analysis.New(sparkerr.AmbiguousReference,
+				"The partition column `%s` is ambiguous: two columns have that name. Rename one.", name)
 		}
 		key := fields[col]
-		key.Name = name // Spark spells the folders as the writer was told to
+		if key.Type.IsContainer() || key.Type.Kind == types.KindInterval || key.Type.Kind == types.KindNull {
+			return sparkerr.Analysis.New("INVALID_PARTITION_COLUMN_DATA_TYPE",
+				"`%s` is of type %q, which cannot be used for a partition column.", name, key.Type.SQL())
+		}
+		key.Name = name // Spark names the folders in the letter case that the writer was given.
 		o.keyCols = append(o.keyCols, col)
-		o.Keys = append(o.Keys, key)
-		isKey[col] = true
+		o.keys = append(o.keys, key)
 	}
+	return nil
+}
+
+func (o *Output) findBucketColumns(spec table.WriteSpec) error {
+	fields := spec.Schema.Fields
 	for _, name := range spec.BucketBy {
 		col := FieldIndex(fields, name, spec.Conf)
-		if col < 0 || isKey[col] {
-			return nil, sparkerr.Analysis.New("COLUMN_NOT_DEFINED_IN_TABLE", "The bucket column `%s` must be one of the columns that are no partition column.", name)
+		if col < 0 || slices.Contains(o.keyCols, col) {
+			return sparkerr.Analysis.New("COLUMN_NOT_DEFINED_IN_TABLE",
+				"The bucket column `%s` must be a column of the table, and not a partition column.", name)
 		}
 		if !fields[col].Type.IsOrderable() {
-			return nil, sparkerr.Analysis.New("INVALID_BUCKET_COLUMN_DATA_TYPE", "`%s` is of type %q, which has no hash to bucket by.", name, fields[col].Type.SQL())
+			return sparkerr.Analysis.New("INVALID_BUCKET_COLUMN_DATA_TYPE",
+				"`%s` is of type %q, which cannot be used for a bucket column.", name, fields[col].Type.SQL())
 		}
-		o.hashed = append(o.hashed, col)
+		o.bucketCols = append(o.bucketCols, col)
 	}
-	o.Stored = types.Struct()
-	for col, field := range fields {
-		if !isKey[col] {
-			o.storedCols = append(o.storedCols, col)
-			o.Stored.Fields = append(o.Stored.Fields, field)
-		}
-	}
-	if len(o.Keys) > 0 && len(o.storedCols) == 0 {
-		return nil, sparkerr.Analysis.New("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Every column is a partition column, which leaves none for the files.")
-	}
-	if len(o.hashed) > 0 && o.buckets <= 0 {
-		return nil, sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "There must be at least one bucket, not %d.", o.buckets)
-	}
-	records, recordsErr := Option(spec.Options, "maxRecordsPerFile", conf.Int, maxRecords.In(spec.Conf))
-	zone, zoneErr := zoneOf(spec.Options, spec.Conf)
-	o.maxRecords, o.Zone = int64(records), zone
-	return o, errors.Join(recordsErr, zoneErr, checkDistinctNames(o.Keys, spec.Conf), format.Check(o.Stored, true))
+	return nil
 }
 
 // Open returns the writer of a task. Tasks call it concurrently.
 func (o *Output) Open(task *table.Task) (table.Writer, error) {
-	return &writer{Output: o, task: task, byName: map[string]*route{}, byHash: map[uint64][]*keyed{}}, nil
+	return &writer{Output: o, task: task, byName: map[string]*route{}, byHash: map[uint64][]*knownKey{}}, nil
 }
 
-// Written returns the files, which are whole if every writer was closed without an error.
+// Written returns the files. They are complete if every writer was closed without an error.
 func (o *Output) Written() []*Written {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -120,30 +143,10 @@ func (o *Output) Written() []*Written {
 func (o *Output) folderOf(values []any) string {
 	var folder strings.Builder
 	for i, value := range values {
-		folder.WriteString(PartitionFolder(o.Keys[i].Name, FormatPartitionValue(value, o.Keys[i].Type, o.Zone)) + "/")
+		key := o.keys[i]
+		folder.WriteString(PartitionFolder(key.Name, FormatPartitionValue(value, key.Type, o.zone)) + "/")
 	}
 	return folder.String()
-}
-
-// PartitionFolder returns the name of the folder for one partition column's value.
-func PartitionFolder(key, text string) string {
-	if text == "" {
-		text = nullPartition
-	}
-	return PartitionPrefix(key) + escapePath(text)
-}
-
-// PartitionPrefix returns how the names of a partition column's folders begin.
-func PartitionPrefix(key string) string { return escapePath(key) + "=" }
-
-// RespellFolder returns the name that a write gives the partition which another program put in a folder, such as
-// day=a%3Ab for DAY=a:b. It leaves the name of another column's folder as it is.
-func RespellFolder(key, name string) string {
-	column, value, found := strings.Cut(name, "=")
-	if !found || !strings.EqualFold(unescapePath(column), key) {
-		return name
-	}
-	return PartitionFolder(key, unescapePath(value))
 }
 
 // openFile is a file being written.
@@ -155,34 +158,44 @@ type openFile struct {
 	task   *table.Task
 }
 
-// create starts a route's next file, under the name that Spark would give it.
-func (o *Output) create(task *table.Task, r *route) (*openFile, error) {
-	bucket, separator := "", "."
-	if len(o.hashed) > 0 {
-		bucket = fmt.Sprintf("_%05d", r.bucket)
-	} else if len(o.Keys) == 0 {
+// fileName returns the path that Spark would give a route's next file:
+//
+//	plain         part-00003-JOB-c000.csv
+//	partitioned   day=mon/part-00003-JOB.c000.csv
+//	bucketed      part-00003-JOB_00007.c000.csv
+func (o *Output) fileName(task *table.Task, r *route) string {
+	separator := "."
+	if len(o.bucketCols) > 0 {
+		separator = fmt.Sprintf("_%05d.", r.bucket)
+	} else if len(o.keys) == 0 {
 		separator = "-"
 	}
-	name := fmt.Sprintf("%spart-%05d-%s%s%sc%03d%s", r.folder, task.Partition, o.job, bucket, separator, r.files, o.format.Extension())
+	return fmt.Sprintf("%spart-%05d-%s%sc%03d%s", r.folder, task.Partition, o.jobID, separator, r.files, o.format.Extension())
+}
+
+// create starts a route's next file.
+func (o *Output) create(task *table.Task, r *route) (*openFile, error) {
+	f := &openFile{Written: &Written{Path: o.fileName(task, r), Partition: r.partition}, output: o, task: task}
 	r.files++
-	f := &openFile{Written: &Written{Path: name, Partition: r.partition}, output: o, task: task}
 	o.mu.Lock()
 	o.written = append(o.written, f.Written)
 	o.mu.Unlock()
+
 	var err error
-	if f.out, err = o.Store.Create(task, storage.Join(o.Folder, name)); err != nil {
+	if f.out, err = o.Store.Create(task, storage.Join(o.Folder, f.Path)); err != nil {
 		return nil, err
 	}
-	if f.Encoder, err = o.format.Create(task, counter{f}, o.Stored); err != nil {
+	if f.Encoder, err = o.format.Create(task, countingWriter{f}, o.stored); err != nil {
 		return nil, errors.Join(err, f.out.Close())
 	}
 	task.Files++
 	return f, nil
 }
 
-type counter struct{ file *openFile }
+// countingWriter adds the bytes of a file to its size and to its task's.
+type countingWriter struct{ file *openFile }
 
-func (c counter) Write(p []byte) (int, error) {
+func (c countingWriter) Write(p []byte) (int, error) {
 	n, err := c.file.out.Write(p)
 	c.file.Size += int64(n)
 	c.file.task.Bytes += int64(n)
@@ -190,20 +203,20 @@ func (c counter) Write(p []byte) (int, error) {
 }
 
 func (f *openFile) finish() error {
-	err := errors.Join(f.Close(), f.out.Close())
-	if summarizer, ok := f.Encoder.(interface{ Summary() any }); ok && err == nil {
-		f.Summary = summarizer.Summary()
-	}
-	if err != nil {
+	if err := errors.Join(f.Close(), f.out.Close()); err != nil {
 		return err
+	}
+	if summarizer, ok := f.Encoder.(interface{ Summary() any }); ok {
+		f.Summary = summarizer.Summary()
 	}
 	return f.writeChecksums()
 }
 
-// writeChecksums gives a file whose format has none a .crc file, where Hadoop would read one.
+// writeChecksums writes a .crc file beside a local file whose format has no checksums of its own.
 func (f *openFile) writeChecksums() error {
-	summer, ok := f.Encoder.(interface{ Checksums() []byte })
-	if _, remote := f.output.Store.(storage.Remote); remote || !ok {
+	summer, hasChecksums := f.Encoder.(interface{ Checksums() []byte })
+	_, remote := f.output.Store.(storage.Remote)
+	if remote || !hasChecksums {
 		return nil
 	}
 	sums := summer.Checksums()
@@ -212,11 +225,4 @@ func (f *openFile) writeChecksums() error {
 	}
 	f.hasChecksums = true
 	return storage.WriteFile(f.task, f.output.Store, ChecksumPath(storage.Join(f.output.Folder, f.Path)), sums)
-}
-
-func (o *Output) writeError(err error) error {
-	if _, ours := errors.AsType[*sparkerr.Error](err); ours || err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return sparkerr.Spark.New("TASK_WRITE_FAILED", "Rows could not be written, and nothing was changed: %w.", err)
 }

@@ -1,37 +1,37 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/lists"
 	"vonk/internal/storage"
 )
 
-var (
-	ignoreInvalidPaths = conf.Declare("spark.sql.files.ignoreInvalidPartitionPaths", "false", conf.Bool,
-		"Leaves out the folders that are not partitions of a partitioned table, instead of failing.")
-	validatePartitions = conf.Declare("spark.sql.sources.validatePartitionColumns", "true", conf.Bool,
-		"Fails on a partition's value that does not fit the given schema, instead of reading it as NULL.")
-)
-
-// partitionPath is a folder taken apart: base/names[0]=values[0]/names[1]=values[1].
+// partitionPath is the path of a folder, taken apart:
+//
+//	/data/sales/year=2020/month=1    base: /data/sales    names: year, month    values: 2020, 1
 type partitionPath struct {
 	base          string
 	names, values []string
 }
 
+// parsePartitionPath walks up from a folder, until it reaches one of the bases or leaves the partition folders.
 func parsePartitionPath(folder string, bases map[string]bool) partitionPath {
 	var p partitionPath
 	for p.base = folder; !bases[p.base] && p.base != storage.Parent(p.base); p.base = storage.Parent(p.base) {
 		name, value, ok := strings.Cut(storage.Base(p.base), "=")
 		if ok && name != "" {
-			p.names, p.values = slices.Insert(p.names, 0, unescapePath(name)), slices.Insert(p.values, 0, value)
+			p.names = slices.Insert(p.names, 0, unescapePath(name))
+			p.values = slices.Insert(p.values, 0, value)
 		} else if p.names != nil {
 			break
 		}
@@ -42,71 +42,94 @@ func parsePartitionPath(folder string, bases map[string]bool) partitionPath {
 	return p
 }
 
-// discoverPartitions finds the table's keys. As in Spark, it keeps the files in partition folders
-// if there are any, and otherwise only those directly in the roots.
-func (t *Table) discoverPartitions(ctx context.Context, roots []storage.Entry) error {
-	bases, err := t.basePaths(ctx, roots)
-	if err != nil {
-		return err
-	}
-	var folders []partitionPath
-	var partitioned []*File
-	rowOf, found := map[string]int{}, map[string]bool{}
-	for _, file := range t.Files {
+// partitionFolders are the folders of a listing that are named like partitions.
+type partitionFolders struct {
+	paths []partitionPath // by File.Partition
+	files []*File         // those in them
+	bases map[string]bool // of all folders that have files, in lower case
+}
+
+// assignPartitions sets the Partition of each file that is in a partition folder.
+func assignPartitions(files []*File, bases map[string]bool) partitionFolders {
+	found := partitionFolders{bases: map[string]bool{}}
+	rowOf := map[string]int{}
+	for _, file := range files {
 		folder := storage.Parent(file.Path)
 		row, seen := rowOf[folder]
 		if !seen {
 			row = -1
 			path := parsePartitionPath(folder, bases)
 			if path.names != nil {
-				row, folders = len(folders), append(folders, path)
+				row = len(found.paths)
+				found.paths = append(found.paths, path)
 			}
-			rowOf[folder], found[strings.ToLower(path.base)] = row, true
+			rowOf[folder] = row
+			found.bases[strings.ToLower(path.base)] = true
 		}
 		if row >= 0 {
-			file.Partition, partitioned = row, append(partitioned, file)
+			file.Partition = row
+			found.files = append(found.files, file)
 		}
 	}
-	names := t.Spec.PartitionBy
-	if len(names) == 0 && len(folders) == 0 {
-		t.Files = slices.DeleteFunc(t.Files, func(file *File) bool {
-			file.Partition = 0
-			return file.nested
-		})
-		return nil
-	}
-	lenient, err := Option(t.Spec.Options, "ignoreInvalidPartitionPaths", conf.Bool, ignoreInvalidPaths.In(t.Spec.Conf))
+	return found
+}
+
+// discoverPartitions finds the table's keys. As in Spark, it keeps the files in partition folders
+// if there are any, and otherwise only those directly in the roots.
+func (t *folderTable) discoverPartitions(ctx context.Context, roots []storage.Entry) error {
+	bases, err := t.basePaths(ctx, roots)
 	if err != nil {
 		return err
 	}
-	if len(found) > 1 && !lenient {
-		return sparkerr.Runtime.New("CONFLICTING_DIRECTORY_STRUCTURES", "The folders under %s are not the partitions of one table. Set the option basePath to the table's folder, or read each on its own.", strings.Join(t.Roots, ", "))
+	folders := assignPartitions(t.files, bases)
+	names := declaredKeys(t.Ref)
+	if len(names) == 0 && len(folders.paths) == 0 {
+		t.files = slices.DeleteFunc(t.files, func(file *File) bool { return file.nested })
+		return nil
 	}
 	if len(names) == 0 {
-		names = folders[0].names
+		names = folders.paths[0].names
 	}
-	for _, folder := range folders {
-		if !slices.EqualFunc(folder.names, names, strings.EqualFold) {
-			return sparkerr.Runtime.New("CONFLICTING_PARTITION_COLUMN_NAMES", "Some folders under %s are partitioned by (%s), and others by (%s).", folder.base, strings.Join(names, ", "), strings.Join(folder.names, ", "))
-		}
+	if err := t.checkOneTable(folders, names); err != nil {
+		return err
 	}
-	t.Files = distinct(partitioned)
-	t.Partitions = &vector.Batch{Len: len(folders)}
+
+	t.files = distinct(folders.files)
+	t.Partitions = &vector.Batch{Len: len(folders.paths)}
 	for col, name := range names {
-		texts := make([]string, len(folders))
-		for row, folder := range folders {
-			texts[row] = folder.values[col]
-		}
+		texts := lists.Map(folders.paths, func(path partitionPath) string { return path.values[col] })
 		if err := t.addKey(name, texts); err != nil {
 			return err
 		}
 	}
-	return checkDistinctNames(t.Keys, t.Spec.Conf)
+	return CheckDistinctNames(t.Keys, t.Ref.Conf)
+}
+
+// checkOneTable refuses partition folders that have different bases, or other keys than the named ones.
+func (t *folderTable) checkOneTable(folders partitionFolders, names []string) error {
+	options := option.NewParser(t.Ref.Options, t.Ref.Conf)
+	lenient := options.Bool("ignoreInvalidPartitionPaths", ignoreInvalidPaths.In(t.Ref.Conf))
+	if err := options.Err(); err != nil {
+		return err
+	}
+	if len(folders.bases) > 1 && !lenient {
+		return sparkerr.Runtime.New("CONFLICTING_DIRECTORY_STRUCTURES",
+			"Conflicting directory structures: the folders under %s are not the partitions of one table. "+
+				"Set the option basePath to the table's folder, or read each folder separately.", strings.Join(t.Roots, ", "))
+	}
+	for _, path := range folders.paths {
+		if !slices.EqualFunc(path.names, names, strings.EqualFold) {
+			return sparkerr.Runtime.New("CONFLICTING_PARTITION_COLUMN_NAMES",
+				"Conflicting partition column names: some folders under %s are partitioned by (%s), and others by (%s).",
+				path.base, strings.Join(names, ", "), strings.Join(path.names, ", "))
+		}
+	}
+	return nil
 }
 
 // basePaths returns the folders at which the search for partition columns stops.
-func (t *Table) basePaths(ctx context.Context, roots []storage.Entry) (map[string]bool, error) {
-	base, ok := t.Spec.Options.Get("basePath")
+func (t *folderTable) basePaths(ctx context.Context, roots []storage.Entry) (map[string]bool, error) {
+	base, ok := t.Ref.Options.Get("basePath")
 	if !ok {
 		bases := map[string]bool{}
 		for _, root := range roots {
@@ -117,29 +140,37 @@ func (t *Table) basePaths(ctx context.Context, roots []storage.Entry) (map[strin
 		}
 		return bases, nil
 	}
-	_, base, err := Resolve(ctx, base, t.Spec.Conf)
+
+	_, base, err := Resolve(ctx, base, t.Ref.Conf)
+	if err != nil {
+		return nil, err
+	}
 	for _, root := range roots {
-		if err == nil && !strings.HasPrefix(root.Path+"/", strings.TrimSuffix(base, "/")+"/") {
-			err = sparkerr.IllegalArgument.New("INVALID_OPTIONS", "The option basePath is %s, and %s is not in it.", base, root.Path)
+		if !IsWithin(root.Path, base) {
+			return nil, sparkerr.IllegalArgument.New("INVALID_OPTIONS", "The option basePath is %s, but %s is not in it.", base, root.Path)
 		}
 	}
-	return map[string]bool{base: true}, err
+	return map[string]bool{base: true}, nil
 }
 
-// addKey adds a partition column, given its values as the folders' names spell them.
-func (t *Table) addKey(name string, texts []string) error {
-	c := t.Spec.Conf
-	zone, err := zoneOf(t.Spec.Options, c)
-	if err != nil {
+// addKey adds a partition column, given its values as they are in the folders' names.
+func (t *folderTable) addKey(name string, texts []string) error {
+	c := t.Ref.Conf
+	options := option.NewParser(t.Ref.Options, c)
+	zone := zoneOf(options)
+	if err := options.Err(); err != nil {
 		return err
 	}
-	key := types.Field{Name: name, Type: types.String, Nullable: true}
-	if t.Spec.Schema != nil && FieldIndex(t.Spec.Schema.Fields, name, c) >= 0 {
-		key = t.Spec.Schema.Fields[FieldIndex(t.Spec.Schema.Fields, name, c)]
-		key.Nullable = true
+
+	key := types.Field{Name: name, Type: types.String}
+	given := cmp.Or(t.Ref.Schema, types.Struct()).Fields
+	if col := FieldIndex(given, name, c); col >= 0 {
+		key = given[col]
 	} else if inferPartitions.In(c) {
 		key.Type = inferPartitionType(texts, c)
 	}
+	key.Nullable = true
+
 	values := vector.New(nil, key.Type, len(texts))
 	for _, text := range texts {
 		value, err := ParsePartitionValue(unescapePath(text), key, zone)
@@ -153,7 +184,6 @@ func (t *Table) addKey(name string, texts []string) error {
 	return nil
 }
 
-func zoneOf(options Options, c conf.Conf) (*calendar.Zone, error) {
-	location, err := Option(options, "timeZone", conf.Zone, conf.TimeZone.In(c))
-	return calendar.ZoneOf(location), err
+func zoneOf(options *option.Parser) *calendar.Zone {
+	return calendar.ZoneOf(option.Parse(options, conf.Zone, conf.TimeZone.In(options.Conf), "timeZone"))
 }

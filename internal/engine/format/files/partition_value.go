@@ -18,10 +18,28 @@ import (
 // nullPartition stands for NULL, and for the empty string, in a folder's name.
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
-// escapePath leaves nothing that could make a name into a path. With name= before it, a value
-// cannot be .. either.
-func escapePath(text string) string {
-	return escape(text, func(c byte) bool { return c < ' ' || c == 0x7f || strings.IndexByte("\"#%'*/:=?\\{[]^", c) >= 0 })
+// escapePath escapes everything that could turn a folder's name into a path. With name= before it, a value cannot be .. either.
+func escapePath(text string) string { return escape(text, "\"#%'*/:=?\\{[]^") }
+
+// PartitionFolder returns the name of the folder for one partition column's value.
+func PartitionFolder(key, text string) string {
+	if text == "" {
+		text = nullPartition
+	}
+	return PartitionPrefix(key) + escapePath(text)
+}
+
+// PartitionPrefix returns how the names of a partition column's folders begin.
+func PartitionPrefix(key string) string { return escapePath(key) + "=" }
+
+// NormalizeFolder returns the name that a write would give a partition folder which another program made, such as
+// day=a%3Ab for DAY=a:b. It leaves the name of another column's folder as it is.
+func NormalizeFolder(key, name string) string {
+	column, value, found := strings.Cut(name, "=")
+	if !found || !strings.EqualFold(unescapePath(column), key) {
+		return name
+	}
+	return PartitionFolder(key, unescapePath(value))
 }
 
 // unescapePath takes each %XX for one character, as Spark does, and not for a byte of UTF-8.
@@ -45,7 +63,7 @@ func unescapePath(text string) string {
 
 var (
 	numberShape    = regexp.MustCompile(`^[+-]?(NaN|Infinity|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?)$`)
-	wholeShape     = regexp.MustCompile(`^[+-]?(\d+)(?:\.(\d*))?(?:[eE]([+-]?\d{1,2}))?$`)
+	decimalShape   = regexp.MustCompile(`^[+-]?(\d+)(?:\.(\d*))?(?:[eE]([+-]?\d{1,2}))?$`)
 	dateShape      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
 	timeShape      = regexp.MustCompile(`^\d\d:\d\d:\d\d(\.\d{1,6})?$`)
 	timestampShape = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
@@ -55,21 +73,36 @@ var (
 func inferPartitionType(texts []string, c conf.Conf) *types.Type {
 	common := types.Null
 	for _, text := range texts {
-		t := typeOfPartitionValue(text, c)
-		if t.Kind < common.Kind {
-			t, common = common, t
-		}
-		switch {
-		case common.Kind == types.KindNull, t.Equal(common), common.Kind == types.KindDate && t.Kind != types.KindTime,
-			common.Kind == types.KindInt && (t.Kind == types.KindLong || t.Kind == types.KindDouble):
-			common = t
-		case t.Kind == types.KindDecimal:
-			common = types.WiderDecimal(t, types.DecimalFor(common))
-		default:
-			return types.String
+		common = widerPartitionType(common, typeOfPartitionValue(text, c))
+		if common.Kind == types.KindString {
+			break
 		}
 	}
 	return common
+}
+
+func widerPartitionType(a, b *types.Type) *types.Type {
+	isExact := func(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
+	switch {
+	case a.Equal(b), widensWithoutLoss(a, b):
+		return b
+	case widensWithoutLoss(b, a):
+		return a
+	case isExact(a) && isExact(b):
+		return types.WiderDecimal(types.DecimalFor(a), types.DecimalFor(b))
+	}
+	return types.String
+}
+
+func widensWithoutLoss(from, to *types.Type) bool {
+	switch from.Kind {
+	case types.KindInt:
+		return to.Kind == types.KindLong || to.Kind == types.KindDouble
+	case types.KindDate:
+		return to.IsTimestamp()
+	default:
+		return from.Kind == types.KindNull
+	}
 }
 
 // typeOfPartitionValue takes escaped text. Like Spark, it unescapes only what could be a time.
@@ -83,7 +116,7 @@ func typeOfPartitionValue(text string, c conf.Conf) *types.Type {
 		}
 		return types.Long
 	}
-	if match := wholeShape.FindStringSubmatch(text); match != nil {
+	if match := decimalShape.FindStringSubmatch(text); match != nil {
 		exponent, _ := strconv.Atoi(match[3])
 		if x, err := decimal.Parse(text, types.MaxPrecision, 0); err == nil && exponent >= len(match[2]) {
 			return types.Decimal(x.Digits(), 0)
@@ -154,7 +187,7 @@ func ParsePartitionValue(s string, key types.Field, zone *calendar.Zone) (any, e
 	}
 	if !ok || err != nil {
 		return nil, sparkerr.Runtime.New("INVALID_PARTITION_VALUE",
-			"The partition column `%s` has the value %q, which is not of type %s.", key.Name, s, key.Type.SQL())
+			"The partition column `%s` has the value %q, which cannot be cast to %s.", key.Name, s, key.Type.SQL())
 	}
 	return value, nil
 }
@@ -169,7 +202,7 @@ func parseFloat[T float32 | float64](s string, bits int) (T, bool) {
 	return T(x), ok
 }
 
-// FormatPartitionValue spells a value as a cast to a string does, and NULL as the empty string.
+// FormatPartitionValue formats a value as a cast to a string does, and NULL as the empty string.
 func FormatPartitionValue(value any, t *types.Type, zone *calendar.Zone) string {
 	if value == nil {
 		return ""

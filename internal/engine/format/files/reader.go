@@ -1,13 +1,11 @@
 package files
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/table"
 )
 
@@ -15,14 +13,15 @@ import (
 type reader struct {
 	*scan
 	task   *table.Task
-	splits []Split // those not yet begun
+	splits []Split // those not yet opened
 
-	file    *File
-	current table.Reader
-	keys    []*vector.Vector // the file's partition values, as constants
-	facts   []*vector.Vector // see factsOf
-	rows    int
-	decoded []*vector.Vector // of the batch, if corrupt files are skipped
+	file           *File
+	current        table.Reader
+	keys           []*vector.Vector // the file's partition values, as constants
+	metadataValues []*vector.Vector // see metadataOf
+
+	rows    int              // of the current batch
+	decoded []*vector.Vector // the columns of the current batch, if corrupt files are skipped
 }
 
 func (r *reader) Next() (int, error) {
@@ -48,7 +47,8 @@ func (r *reader) advance() (err error) {
 			return err
 		}
 	}
-	if r.rows, err = r.current.Next(); err != nil || r.rows == 0 || !r.ignoreCorrupt {
+	r.rows, err = r.current.Next()
+	if err != nil || r.rows == 0 || !r.ignoreCorrupt {
 		return err
 	}
 	// A batch can be dropped only before the engine has seen any of it.
@@ -76,10 +76,10 @@ func (r *reader) open() error {
 	}
 	r.task.File = kernel.InputFile{Path: URI(split.Path), Start: split.Start, Length: split.Length}
 	if r.metadata != nil {
-		r.facts = factsOf(split, r.metadata)
+		r.metadataValues = metadataOf(split, r.metadata)
 	}
 	r.task.Files++
-	current, err := r.table.Codec.Open(r.task, split, r.read)
+	current, err := r.table.Format.Open(r.task, split, r.read)
 	if err == nil {
 		r.current = current
 	}
@@ -94,17 +94,18 @@ func (r *reader) ignores(err error) bool {
 }
 
 func (r *reader) Column(col int, rows []int32) (*vector.Vector, error) {
-	place, n := r.columns[col], r.rows
+	source := r.columns[col]
+	n := r.rows
 	if rows != nil {
 		n = len(rows)
 	}
 	switch {
-	case place.key >= 0:
-		return r.keys[place.key].Repeat(nil, 0, n), nil
-	case place.isMetadata:
-		return r.metadataColumn(place, rows, n)
+	case source.key >= 0:
+		return r.keys[source.key].Repeat(nil, 0, n), nil
+	case source.isMetadata:
+		return r.metadataColumn(source, rows, n)
 	}
-	return r.storedColumn(place.stored, rows)
+	return r.storedColumn(source.stored, rows)
 }
 
 func (r *reader) storedColumn(col int, rows []int32) (*vector.Vector, error) {
@@ -132,24 +133,4 @@ func (r *reader) Close() error {
 		return ReadError(r.file, err)
 	}
 	return nil
-}
-
-// ReadError names the file in an error from reading it, unless the error has a condition already.
-func ReadError(file *File, err error) error {
-	if ours, ok := errors.AsType[*sparkerr.Error](err); ok {
-		return ours
-	}
-	switch {
-	case err == nil, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		return err
-	case errors.Is(err, fs.ErrNotExist):
-		return sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST", "%s is gone (%w). If it was overwritten, read the path again or run REFRESH TABLE.", URI(file.Path), fs.ErrNotExist)
-	}
-	return sparkerr.Spark.New("FAILED_READ_FILE.NO_HINT", "%s cannot be read: %w.", URI(file.Path), err)
-}
-
-// IsCorrupt reports whether an error from ReadError is one that ignoreCorruptFiles passes over.
-func IsCorrupt(err error) bool {
-	condition := sparkerr.Condition(err)
-	return condition == sparkerr.FailedReadFile || condition == sparkerr.FailedReadFooter
 }

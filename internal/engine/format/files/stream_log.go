@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
 )
@@ -33,14 +34,16 @@ var ignoreStreamLog = conf.Declare("spark.sql.streaming.fileStreamSink.ignoreMet
 
 // keepCommitted drops the files that a stream's log does not list. Like Spark, it looks for a log only
 // if the table is one folder.
-func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error {
+func (t *folderTable) keepCommitted(ctx context.Context, found *lister) error {
 	// A glob such as out/* matches the log's own folder, which is not data.
-	t.Files = slices.DeleteFunc(t.Files, func(file *File) bool { return strings.Contains(file.Path, "/"+streamLogFolder+"/") })
-	if len(roots) != 1 || !roots[0].Folder || len(t.Files) == 0 || ignoreStreamLog.In(t.Spec.Conf) {
+	t.files = slices.DeleteFunc(t.files, func(file *File) bool { return strings.Contains(file.Path, "/"+streamLogFolder+"/") })
+	isStreamOutput := found.hasStreamLog && len(found.roots) == 1
+	if !isStreamOutput || len(t.files) == 0 || ignoreStreamLog.In(t.Ref.Conf) {
 		return nil
 	}
-	store := t.Files[0].Store
-	folder := storage.Join(roots[0].Path, streamLogFolder)
+
+	store := t.files[0].Store
+	folder := storage.Join(found.roots[0].Path, streamLogFolder)
 	entries, err := store.List(ctx, folder, "")
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(entries) == 0) {
 		return nil
@@ -50,23 +53,25 @@ func (t *Table) keepCommitted(ctx context.Context, roots []storage.Entry) error 
 		committed, err = readStreamLog(ctx, store, entries)
 	}
 	if err != nil {
-		return sparkerr.Spark.New("FAILED_READ_FILE.NO_HINT",
+		return sparkerr.Spark.New(sparkerr.FailedReadFile,
 			"The log %s cannot be read: %w. To read all files of the folder, set %s to true.", URI(folder), err, ignoreStreamLog.Key)
 	}
+
 	// The names have a UUID, and stay the same when the folder is moved.
-	t.Files = slices.DeleteFunc(t.Files, func(file *File) bool { return !committed[file.Name()] })
-	for _, file := range t.Files {
-		delete(committed, file.Name())
+	t.files = slices.DeleteFunc(t.files, func(file *File) bool { return !committed[file.Name()] })
+	missing := committed
+	for _, file := range t.files {
+		delete(missing, file.Name())
 	}
-	if len(committed) == 0 {
+	if len(missing) == 0 {
 		return nil
 	}
-	lenient, err := Option(t.Spec.Options, "ignoreMissingFiles", conf.Bool, IgnoreMissing.In(t.Spec.Conf))
-	if err != nil || lenient {
-		return err
+	options := option.NewParser(t.Ref.Options, t.Ref.Conf)
+	if options.Bool("ignoreMissingFiles", IgnoreMissing.In(t.Ref.Conf)) || options.Err() != nil {
+		return options.Err()
 	}
-	return sparkerr.Spark.New("FAILED_READ_FILE.FILE_NOT_EXIST", "%s lists the file %s, which is gone. To do without it, set %s to true.",
-		URI(folder), slices.Min(slices.Collect(maps.Keys(committed))), IgnoreMissing.Key)
+	return sparkerr.Spark.New(sparkerr.FileNotExist, "%s lists the file %s, which is gone. To skip it, set %s to true.",
+		URI(folder), slices.Min(slices.Collect(maps.Keys(missing))), IgnoreMissing.Key)
 }
 
 // readStreamLog returns the names of the committed files, given the entries of the log's folder.
@@ -80,7 +85,8 @@ func readStreamLog(ctx context.Context, store storage.Store, entries []storage.E
 		if err != nil {
 			continue
 		}
-		paths[batch], last = entry.Path, max(last, batch)
+		paths[batch] = entry.Path
+		last = max(last, batch)
 		if compact {
 			first = max(first, batch)
 		}

@@ -17,24 +17,34 @@ const (
 	maxOpenFiles = 16
 	// streamRows is how many rows of a route are gathered before they are encoded.
 	streamRows = 4096
+	// directRows is the fewest rows that are encoded at once. Fewer are gathered first, since encoders have a cost for each batch.
+	directRows = streamRows / 4
+	// drainRows is how many waiting rows are encoded at a time, which bounds the encoder's temporary memory.
+	drainRows = 2 * streamRows
+	// maxRouteBytes ends a route's file well before its waiting rows outgrow the offsets of one vector.
+	maxRouteBytes = 1 << 30
 )
 
-// route is where the rows of one folder and bucket go.
+// route is where the rows of one folder and bucket go. Each batch is divided among the routes:
+//
+//	day   mon tue mon wed        day=mon/   rows 0, 2   streaming: they are encoded once streamRows wait
+//	                             day=tue/   row 1       streaming
+//	                             day=wed/   row 3       past maxOpenFiles: they wait until Close, or until memory runs short
 type route struct {
 	folder    string
 	partition []any
 	bucket    int32
 
-	files   int
+	files   int           // how many it has started
 	file    *openFile     // nil unless streaming
 	waiting *vector.Batch // nil if no row waits
-	held    int64
-	rows    []int32 // of the current batch
+	held    int64         // bytes
+	rows    []int32       // of the current batch
 }
 
-// keyed remembers the route of one combination of key values.
-type keyed struct {
-	row   int // of writer.keys
+// knownKey remembers the route of one combination of key values.
+type knownKey struct {
+	row   int // of writer.seenKeys
 	route *route
 }
 
@@ -43,14 +53,14 @@ type writer struct {
 	*Output
 	task *table.Task
 
-	routes []*route
-	byName map[string]*route
-	byHash map[uint64][]*keyed
-	keys   *vector.Batch
+	routes   []*route
+	byName   map[string]*route
+	byHash   map[uint64][]*knownKey
+	seenKeys *vector.Batch
 
-	open   int
-	held   int64
-	failed bool
+	openFiles int
+	held      int64 // bytes, in all routes
+	failed    bool
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -59,13 +69,13 @@ func (w *writer) Write(b *vector.Batch) error {
 	w.failed = true // until shown otherwise, in case of a panic
 	err := w.write(b)
 	if err == nil && !w.task.Memory.Resize(w.held) {
-		err = w.relieve()
+		err = w.freeMemory()
 	}
 	w.failed = err != nil
-	return w.writeError(err)
+	return writeError(err)
 }
 
-func pick(b *vector.Batch, cols []int) *vector.Batch {
+func pickColumns(b *vector.Batch, cols []int) *vector.Batch {
 	out := &vector.Batch{Len: b.Len}
 	for _, col := range cols {
 		out.Cols = append(out.Cols, b.Cols[col])
@@ -74,8 +84,8 @@ func pick(b *vector.Batch, cols []int) *vector.Batch {
 }
 
 func (w *writer) write(b *vector.Batch) error {
-	stored := pick(b, w.storedCols)
-	if len(w.keyCols) == 0 && len(w.hashed) == 0 {
+	stored := pickColumns(b, w.storedCols)
+	if len(w.keyCols) == 0 && len(w.bucketCols) == 0 {
 		r := w.routeTo(nil, 0)
 		defer w.account(r)
 		return w.encode(r, stored)
@@ -95,24 +105,25 @@ func (w *writer) write(b *vector.Batch) error {
 
 // assign puts each row in the rows of its route, and returns the routes that got any.
 func (w *writer) assign(b *vector.Batch) []*route {
-	keys := pick(b, w.keyCols)
-	if len(w.hashed) > 0 {
-		keys.Cols = append(keys.Cols, vector.Of(types.Int, bucketsOf(w.task.Arena, pick(b, w.hashed), w.buckets)))
+	keys := pickColumns(b, w.keyCols)
+	if len(w.bucketCols) > 0 {
+		keys.Cols = append(keys.Cols, vector.Of(types.Int, bucketsOf(w.task.Arena, pickColumns(b, w.bucketCols), w.buckets)))
 	}
 	// With one key that is a small dictionary, each entry is looked up once.
 	var entries []int32
-	var ofEntry []*route
+	var routeOfEntry []*route
 	if key := keys.Cols[0]; len(keys.Cols) == 1 && key.Index != nil && key.Base.Len <= b.Len {
-		entries, ofEntry = key.Index, make([]*route, key.Base.Len)
+		entries = key.Index
+		routeOfEntry = make([]*route, key.Base.Len)
 	}
 	var touched []*route
 	for row, hash := range vector.HashRows(w.task.Arena, keys.Cols, b.Len) {
 		var r *route
 		if entries == nil {
 			r = w.lookup(keys, row, hash)
-		} else if r = ofEntry[entries[row]]; r == nil {
+		} else if r = routeOfEntry[entries[row]]; r == nil {
 			r = w.lookup(keys, row, hash)
-			ofEntry[entries[row]] = r
+			routeOfEntry[entries[row]] = r
 		}
 		if len(r.rows) == 0 {
 			touched = append(touched, r)
@@ -122,26 +133,28 @@ func (w *writer) assign(b *vector.Batch) []*route {
 	return touched
 }
 
+// lookup returns the route of a row, and makes one for keys that are new.
 func (w *writer) lookup(keys *vector.Batch, row int, hash uint64) *route {
 candidates:
 	for _, known := range w.byHash[hash] {
 		for col, values := range keys.Cols {
-			if vector.Compare(values, row, w.keys.Cols[col], known.row) != 0 {
+			if vector.Compare(values, row, w.seenKeys.Cols[col], known.row) != 0 {
 				continue candidates
 			}
 		}
 		return known.route
 	}
-	if w.keys == nil {
-		w.keys = keys.Slice(nil, 0, 0).Clone()
+	if w.seenKeys == nil {
+		w.seenKeys = keys.Slice(nil, 0, 0).Clone()
 	}
-	w.keys.Append(keys.Slice(w.task.Arena, row, row+1))
-	values, bucket := keys.Row(row), int32(0)
-	if len(w.hashed) > 0 {
-		bucket = values[len(w.Keys)].(int32)
+	w.seenKeys.Append(keys.Slice(w.task.Arena, row, row+1))
+	values := keys.Row(row)
+	var bucket int32
+	if len(w.bucketCols) > 0 {
+		bucket = values[len(w.keys)].(int32)
 	}
-	r := w.routeTo(values[:len(w.Keys)], bucket)
-	w.byHash[hash] = append(w.byHash[hash], &keyed{w.keys.Len - 1, r})
+	r := w.routeTo(values[:len(w.keys)], bucket)
+	w.byHash[hash] = append(w.byHash[hash], &knownKey{row: w.seenKeys.Len - 1, route: r})
 	return r
 }
 
@@ -156,29 +169,32 @@ func (w *writer) routeTo(partition []any, bucket int32) *route {
 	return w.byName[name]
 }
 
+// deliver encodes a route's share of a batch, or leaves it waiting.
 func (w *writer) deliver(r *route, part *vector.Batch) error {
 	defer w.account(r)
-	streams := r.file != nil || w.open < maxOpenFiles
-	if streams && part.Len >= streamRows/4 && (r.waiting == nil || r.waiting.Len == 0) {
+	streams := r.file != nil || w.openFiles < maxOpenFiles
+	nothingWaits := r.waiting == nil || r.waiting.Len == 0
+	if streams && nothingWaits && part.Len >= directRows {
 		return w.encode(r, part)
 	}
 	if r.waiting == nil {
-		r.waiting = vector.NewBatch(nil, w.Stored.Children(), part.Len)
+		r.waiting = vector.NewBatch(nil, w.stored.Children(), part.Len)
 	}
 	r.waiting.Append(part)
 	if streams && r.waiting.Len >= streamRows {
 		return w.drain(r)
 	}
-	if r.held > 1<<30 { // Well before one vector is full.
+	if r.held > maxRouteBytes {
 		return w.finish(r)
 	}
 	return nil
 }
 
+// drain encodes the rows that wait.
 func (w *writer) drain(r *route) error {
-	for lo := 0; r.waiting != nil && lo < r.waiting.Len; lo += 2 * streamRows {
+	for lo := 0; r.waiting != nil && lo < r.waiting.Len; lo += drainRows {
 		mark := w.task.Arena.Mark()
-		err := w.encode(r, r.waiting.Slice(w.task.Arena, lo, min(lo+2*streamRows, r.waiting.Len)))
+		err := w.encode(r, r.waiting.Slice(w.task.Arena, lo, min(lo+drainRows, r.waiting.Len)))
 		w.task.Arena.Release(mark)
 		if err != nil {
 			return err
@@ -190,14 +206,14 @@ func (w *writer) drain(r *route) error {
 	return nil
 }
 
-// encode writes rows to the route's file, and starts another whenever one has its most rows.
+// encode writes rows to the route's file, and starts another whenever one reaches maxRecordsPerFile.
 func (w *writer) encode(r *route, b *vector.Batch) (err error) {
 	for lo := 0; lo < b.Len; {
 		if r.file == nil {
 			if r.file, err = w.create(w.task, r); err != nil {
 				return err
 			}
-			w.open++
+			w.openFiles++
 		}
 		n := b.Len - lo
 		if w.maxRecords > 0 {
@@ -223,7 +239,7 @@ func (w *writer) closeFile(r *route) error {
 		return nil
 	}
 	r.file = nil
-	w.open--
+	w.openFiles--
 	return file.finish()
 }
 
@@ -233,10 +249,12 @@ func (w *writer) finish(r *route) error {
 	if err := cmp.Or(w.task.Err(), w.drain(r)); err != nil {
 		return err
 	}
-	r.waiting, r.rows = nil, nil
+	r.waiting = nil
+	r.rows = nil
 	return w.closeFile(r)
 }
 
+// account brings the bytes that a route holds up to date.
 func (w *writer) account(r *route) {
 	w.held -= r.held
 	r.held = 0
@@ -249,26 +267,32 @@ func (w *writer) account(r *route) {
 	w.held += r.held
 }
 
-// relieve frees at least half of the memory held, from the routes that hold most.
-func (w *writer) relieve() error {
+// freeMemory frees at least half of the memory held, from the routes that hold most.
+func (w *writer) freeMemory() error {
 	routes := slices.SortedFunc(slices.Values(w.routes), func(a, b *route) int { return cmp.Compare(b.held, a.held) })
 	goal := w.held / 2
 	for _, r := range routes {
 		if w.held <= goal && w.task.Memory.Resize(w.held) {
 			return nil
 		}
-		var err error
-		if r.file == nil {
-			err = w.finish(r)
-		} else if err = w.drain(r); err == nil && r.file != nil {
-			r.waiting, err = nil, r.file.Flush()
-		}
-		w.account(r)
-		if err != nil {
+		if err := w.flush(r); err != nil {
 			return err
 		}
 	}
 	return w.task.Memory.Require(w.held, "Writing files")
+}
+
+// flush writes out what a route holds. Its file stays open only if it was streaming.
+func (w *writer) flush(r *route) error {
+	if r.file == nil {
+		return w.finish(r)
+	}
+	defer w.account(r)
+	if err := w.drain(r); err != nil || r.file == nil {
+		return err
+	}
+	r.waiting = nil
+	return r.file.Flush()
 }
 
 func (w *writer) Close() error {
@@ -280,8 +304,9 @@ func (w *writer) Close() error {
 			w.failed = err != nil
 		}
 		if r.file != nil {
-			err, r.file = errors.Join(err, r.file.out.Close()), nil
+			err = errors.Join(err, r.file.out.Close())
+			r.file = nil
 		}
 	}
-	return w.writeError(err)
+	return writeError(err)
 }

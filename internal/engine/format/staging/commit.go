@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/table"
 	"vonk/internal/engine/warning"
 	"vonk/internal/storage"
 )
@@ -25,29 +26,20 @@ type Change struct {
 	MustBeNew    bool // the target must have no data
 	MarksSuccess bool // with a file _SUCCESS
 	Vacates      bool // the target is about to be removed, and gets no version file
-	Terms
+	Terms        table.Terms
 }
 
-// Terms tie a commit to a change of the catalog.
-type Terms struct {
-	// Witness, if set, comes from NewWitness. A file of this name appears in the target with the commit.
-	Witness string
-	// Check, if set, is called when the commit can be made only before a later Settle of the target returns.
-	// An error stops the commit.
-	Check func(context.Context) error
-}
-
-func (t Terms) check(ctx context.Context) error {
-	if t.Check == nil {
+func (c Change) check(ctx context.Context) error {
+	if c.Terms.Check == nil {
 		return nil
 	}
-	return t.Check(ctx)
+	return c.Terms.Check(ctx)
 }
 
 func (c Change) replacesAll() bool { return slices.Contains(c.Replace, "") }
 
 // Commit makes the change and ends the stage. After an error the target is as it was, unless the error says otherwise.
-func (s *Stage) Commit(ctx context.Context, c Change) error {
+func (s *Area) Commit(ctx context.Context, c Change) error {
 	defer s.Abort()
 	swapper, swaps := s.store.(storage.Swapper)
 	inOneStep := swaps && s.isBeside() && (!s.existed || c.replacesAll())
@@ -92,14 +84,22 @@ func (s *Stage) Commit(ctx context.Context, c Change) error {
 	return s.commitInSteps(ctx, l, c)
 }
 
+// CommitFunc returns a function that commits the change under the terms that the catalog gives it.
+func (s *Area) CommitFunc(ctx context.Context, c Change) table.CommitFunc {
+	return func(terms table.Terms) error {
+		c.Terms = terms
+		return s.Commit(ctx, c)
+	}
+}
+
 // complete stages the empty files that go with a commit.
-func (s *Stage) complete(ctx context.Context, c *Change, inOneStep bool) error {
+func (s *Area) complete(ctx context.Context, c *Change, inOneStep bool) error {
 	var markers []string
 	if !c.Vacates {
 		markers = append(markers, versionPrefix+s.id)
 	}
-	if c.Witness != "" {
-		markers = append(markers, c.Witness)
+	if c.Terms.Witness != "" {
+		markers = append(markers, c.Terms.Witness)
 	}
 	c.Add = slices.Concat(c.Add, markers)
 	staged := slices.Clone(c.Add)
@@ -126,7 +126,7 @@ func explainLostStage(err error) error {
 	return err
 }
 
-func (s *Stage) syncTarget(ctx context.Context) error {
+func (s *Area) syncTarget(ctx context.Context) error {
 	if err := s.store.Sync(context.WithoutCancel(ctx), s.target.Path, s.path); err != nil {
 		s.leave() // A loss of power may bring back the old files, which are in the stage.
 		return fmt.Errorf("the write to %s is committed, but may not survive a loss of power: %w", s.target.Path, err)
@@ -134,7 +134,7 @@ func (s *Stage) syncTarget(ctx context.Context) error {
 	return nil
 }
 
-func (s *Stage) checkTerms(ctx context.Context, c Change) error {
+func (s *Area) checkTerms(ctx context.Context, c Change) error {
 	if err := c.check(ctx); err != nil || !c.MustBeNew {
 		return err
 	}
@@ -145,7 +145,7 @@ func (s *Stage) checkTerms(ctx context.Context, c Change) error {
 	return err
 }
 
-func (s *Stage) commitInSteps(ctx context.Context, l *lock, c Change) error {
+func (s *Area) commitInSteps(ctx context.Context, l *lock, c Change) error {
 	r := &record{
 		Format: formatVersion, Stage: s.id, Add: c.Add, MarksSuccess: c.MarksSuccess,
 		store: s.store, target: s.target.Path, version: storage.Absent,
@@ -169,7 +169,7 @@ func (s *Stage) commitInSteps(ctx context.Context, l *lock, c Change) error {
 }
 
 // moveIn puts the record and moves the new files. It returns the old ones that the commit replaces.
-func (s *Stage) moveIn(ctx context.Context, l *lock, r *record, c Change) (doomed []storage.Entry, err error) {
+func (s *Area) moveIn(ctx context.Context, l *lock, r *record, c Change) (doomed []storage.Entry, err error) {
 	for attempt := 1; ; attempt++ {
 		l.keepsFolder = true
 		err := r.save(ctx, moving)
@@ -204,7 +204,7 @@ func (s *Stage) moveIn(ctx context.Context, l *lock, r *record, c Change) (doome
 }
 
 // listReplaced records what the commit deletes: the files in some folders, and the last version file.
-func (s *Stage) listReplaced(ctx context.Context, r *record, folders []string) (doomed []storage.Entry, err error) {
+func (s *Area) listReplaced(ctx context.Context, r *record, folders []string) (doomed []storage.Entry, err error) {
 	if !slices.Contains(folders, "") {
 		if doomed, err = r.store.List(ctx, r.target, versionPrefix); err != nil {
 			return nil, err
@@ -255,7 +255,7 @@ func (r *record) relative(path string) string {
 }
 
 // salvage settles a commit that failed at some step, and finds out whether it was made all the same.
-func (s *Stage) salvage(ctx context.Context, l *lock, attempted *record, c Change, cause error) error {
+func (s *Area) salvage(ctx context.Context, l *lock, attempted *record, c Change, cause error) error {
 	err := l.settle(ctx)
 	if attempted.State != committed {
 		if err == nil && attempted.version != storage.Absent {
@@ -287,7 +287,7 @@ func explainStall(err error) error {
 }
 
 // reportUnfinished says what it means for a commit that was made if its last steps failed.
-func (s *Stage) reportUnfinished(ctx context.Context, c Change, err error) error {
+func (s *Area) reportUnfinished(ctx context.Context, c Change, err error) error {
 	switch {
 	case err == nil:
 		return nil

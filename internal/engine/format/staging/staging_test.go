@@ -22,7 +22,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func begin(t *testing.T, store storage.Store, target string, files ...string) *Stage {
+func begin(t *testing.T, store storage.Store, target string, files ...string) *Area {
 	t.Helper()
 	stage, err := Begin(t.Context(), store, target, func(*storage.Entry) (bool, error) { return true, nil })
 	check(t, err)

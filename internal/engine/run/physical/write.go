@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"strings"
 	"time"
 
 	"vonk/internal/engine/data/kernel"
@@ -14,13 +13,9 @@ import (
 const commitTime = "job commit time"
 
 func (p *planner) write(n *plan.Write) *Node {
-	text := n.Sink.Describe()
-	name, _, _ := strings.Cut(strings.TrimPrefix(text, "Execute "), " ")
-	if strings.HasPrefix(text, "Execute ") {
-		name = "Execute " + name
-	}
+	description := n.Sink.Describe()
 	child := p.plan(n.Child, nil)
-	node := p.node(n, name, func() string { return text }, child)
+	node := p.node(n, description.Command, description.String, child)
 	rows := p.metric(node, outputRows, "sum")
 	timer := p.metric(node, "time to write", "nsTiming")
 	files := p.metric(node, "number of written files", "sum")

@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/connector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/storage"
@@ -45,6 +46,7 @@ var Warehouse = conf.Declare("spark.sql.warehouse.dir", "spark-warehouse", conf.
 // Catalog is the catalog of one warehouse. It remembers no definition, so it is never out of date.
 type Catalog struct {
 	settings  conf.Conf
+	providers connector.Registry
 	warehouse string
 	store     storage.Store // of root
 	root      string
@@ -57,12 +59,12 @@ type header struct {
 
 // Open returns the catalog of the warehouse that the settings choose. It is kept in a folder or, if that
 // is empty, beside the warehouse. Nothing is written until it is changed.
-func Open(ctx context.Context, settings conf.Conf, folder string) (*Catalog, error) {
+func Open(ctx context.Context, settings conf.Conf, providers connector.Registry, folder string) (*Catalog, error) {
 	store, warehouse, err := files.Resolve(ctx, Warehouse.In(settings), settings)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{settings: settings, store: store, warehouse: warehouse, root: warehouse + ".catalog"}
+	c := &Catalog{settings: settings, providers: providers, store: store, warehouse: warehouse, root: warehouse + ".catalog"}
 	if folder != "" {
 		c.store, c.root = storage.Local{}, folder
 	} else if storage.Parent(warehouse) == warehouse { // the top of a bucket has no folder beside it

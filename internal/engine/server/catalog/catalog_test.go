@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/connector"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/sparkerr"
 )
@@ -26,7 +27,7 @@ func check(t *testing.T, err error) {
 func open(t *testing.T, dir string) (*Catalog, error) {
 	settings, err := conf.Conf{}.With(Warehouse.Key, filepath.Join(dir, "warehouse"))
 	check(t, err)
-	return Open(t.Context(), settings, "")
+	return Open(t.Context(), settings, connector.Registry{}, "")
 }
 
 func mustOpen(t *testing.T, dir string) *Catalog {

@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/staging"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -140,8 +141,8 @@ func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
 }
 
 // Terms are those of a commit that leaves the definition as it is. They stop it if the lock has been lost.
-func (e *Editor) Terms() staging.Terms {
-	return staging.Terms{Check: func(ctx context.Context) error {
+func (e *Editor) Terms() table.Terms {
+	return table.Terms{Check: func(ctx context.Context) error {
 		now, _, err := e.readEntry(ctx, e.ID)
 		if err == nil && (now == nil || e.stored == nil || now.Nonce != e.stored.Nonce) {
 			return e.changeError(storage.ErrChanged)
@@ -151,7 +152,7 @@ func (e *Editor) Terms() staging.Terms {
 }
 
 // PutWithCommit stores a definition, or nil, in one step with a staged commit to a folder.
-func (e *Editor) PutWithCommit(ctx context.Context, next *Table, folder string, commit func(staging.Terms) error) error {
+func (e *Editor) PutWithCommit(ctx context.Context, next *Table, folder string, commit table.CommitFunc) error {
 	terms := e.Terms()
 	terms.Witness = staging.NewWitness()
 	p := &pending{Table: e.entryOf(next), Makes: e.relative(storage.Join(folder, terms.Witness))}
@@ -185,7 +186,7 @@ func (e *Editor) PutWithFirstCommit(ctx context.Context, next *Table, firstCommi
 		return nil // Readers find the table, and the next editor tries again.
 	}
 	now, err := e.PeekTable(ctx, e.ID)
-	if err == nil && (now == nil || now.Location != next.Location || !now.HasLog()) {
+	if err == nil && (now == nil || now.Location != next.Location || !now.OwnsDefinition()) {
 		return e.changeError(storage.ErrChanged)
 	}
 	return err

@@ -96,9 +96,11 @@ func (c *Catalog) definitionIn(ctx context.Context, id ID, e *entry) (*Table, er
 	if t.Schema.Type == nil || (t.Kind == View) != isView || (isView && len(t.Query.Columns) != len(t.Schema.Fields)) {
 		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
 	}
-	t.ID, t.Location = id, c.absolute(t.Location)
+	t.ID = id
+	t.Location = c.absolute(t.Location)
+	t.SetFormat(t.Format, c.providers)
 	switch {
-	case e.Version >= Version || isView || t.HasLog():
+	case e.Version >= Version || isView || t.OwnsDefinition():
 	case len(t.PartitionBy) > 0:
 		t.Partitions, t.unmigrated = c.partitionsOfFormat1(ctx, &t, e.Unlisted)
 	default:

@@ -23,7 +23,7 @@ func isDataFile(entry storage.Entry) bool { return !entry.Folder && isVisible(en
 // hasFilesBesidePartitions reports whether a table of format 1 without partition columns shows files that a read would
 // now pass over, because it would take the folders beside them for partitions.
 func (c *Catalog) hasFilesBesidePartitions(ctx context.Context, t *Table) (bool, *unmigrated) {
-	if recursive, _ := t.LastingOptions().Get("recursiveFileLookup"); strings.EqualFold(recursive, "true") {
+	if recursive, _ := t.PersistentOptions().Get("recursiveFileLookup"); strings.EqualFold(recursive, "true") {
 		return false, nil
 	}
 	isPartition := func(entry storage.Entry) bool {

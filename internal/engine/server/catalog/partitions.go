@@ -8,6 +8,7 @@ import (
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/staging"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -16,7 +17,7 @@ var managesPartitions = conf.Declare("spark.sql.hive.manageFilesourcePartitions"
 
 // RegistersPartitions reports whether the table shows only the folders in Partitions.
 func (t *Table) RegistersPartitions() bool {
-	return len(t.PartitionBy) > 0 && !t.HasLog() && !t.Discovers
+	return len(t.PartitionBy) > 0 && !t.OwnsDefinition() && !t.Discovers
 }
 
 // ShownPartitions returns the sorted folders that a read of the table takes, or nil if it takes all.
@@ -32,12 +33,24 @@ func (t *Table) ShownPartitions(c conf.Conf) ([]string, error) {
 	return append([]string{}, t.Partitions...), nil
 }
 
+// CurrentPartitions is ShownPartitions for the definition that a table has now, or for its own if it is gone from its location.
+func (c *Catalog) CurrentPartitions(ctx context.Context, t *Table, settings conf.Conf) ([]string, error) {
+	current, err := c.PeekTable(ctx, t.ID)
+	if err != nil {
+		return nil, err
+	}
+	if current == nil || current.Location != t.Location {
+		current = t
+	}
+	return current.ShownPartitions(settings)
+}
+
 // PartitionName returns the name of the partition in a folder. The two differ if another program made the folder, with
 // the columns in another letter case or the values escaped in another way.
 func (t *Table) PartitionName(folder string) string {
 	names := strings.Split(folder, "/")
 	for level := range min(len(names), len(t.PartitionBy)) {
-		names[level] = files.RespellFolder(t.PartitionBy[level], names[level])
+		names[level] = files.NormalizeFolder(t.PartitionBy[level], names[level])
 	}
 	return strings.Join(names, "/")
 }
@@ -53,7 +66,7 @@ func (t *Table) PartitionsByName() map[string][]string {
 }
 
 // WithPartitions returns the table after a commit that changes some of its folders.
-func (t *Table) WithPartitions(changed files.Folders) *Table {
+func (t *Table) WithPartitions(changed table.Folders) *Table {
 	next := *t
 	if !t.RegistersPartitions() {
 		return &next

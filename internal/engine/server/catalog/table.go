@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
+	"vonk/internal/engine/connector"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -39,14 +42,14 @@ type Table struct {
 	Comment    string            `json:"comment,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
 
-	Format      string            `json:"format,omitempty"`
-	Hive        bool              `json:"hive,omitempty"` // made with STORED AS
-	Location    string            `json:"location,omitempty"`
-	Options     map[string]string `json:"options,omitempty"`
-	PartitionBy []string          `json:"partitionBy,omitempty"`
-	Buckets     int               `json:"buckets,omitempty"`
-	BucketBy    []string          `json:"bucketBy,omitempty"`
-	SortBy      []string          `json:"sortBy,omitempty"`
+	Format      string     `json:"format,omitempty"` // set with SetFormat
+	Hive        bool       `json:"hive,omitempty"`   // made with STORED AS
+	Location    string     `json:"location,omitempty"`
+	Options     option.Map `json:"options,omitempty"`
+	PartitionBy []string   `json:"partitionBy,omitempty"`
+	Buckets     int        `json:"buckets,omitempty"`
+	BucketBy    []string   `json:"bucketBy,omitempty"`
+	SortBy      []string   `json:"sortBy,omitempty"`
 	// Partitions is the sorted folders, such as year=2020/month=1, that have been written, added or recovered.
 	Partitions storage.Paths `json:"partitions,omitempty"`
 	// Discovers says that the table was declared without partition columns, and takes them from whatever folders there are.
@@ -59,26 +62,44 @@ type Table struct {
 
 	Query *Query `json:"query,omitempty"` // of a view
 
+	provider   table.Provider // of Format; nil if the session has none
 	unmigrated *unmigrated
 }
 
-// HasLog reports whether a table's files are those that its log lists, and not those in its folder.
-func (t *Table) HasLog() bool { return t.Format == "delta" }
+// OwnsDefinition reports whether the table's provider is table.SelfDescribing, so that the catalog only names the table.
+// Otherwise the catalog defines it, and its rows are the files in its folder.
+func (t *Table) OwnsDefinition() bool {
+	_, ok := t.provider.(table.SelfDescribing)
+	return ok
+}
+
+// Ref says how to read the table.
+func (t *Table) Ref(c conf.Conf) table.Ref {
+	return table.Ref{
+		Format:  t.Format,
+		Paths:   []string{t.Location},
+		Options: t.PersistentOptions(),
+		Schema:  t.Schema.Type,
+		Conf:    c,
+		Catalog: &table.CatalogLayout{PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets},
+	}
+}
 
 // Is reports whether another definition is of the same table, which has not been replaced or moved.
 func (t *Table) Is(other *Table) bool {
 	return other != nil && t.Created.Equal(other.Created) && t.Location == other.Location
 }
 
-// LastingOptions returns the options that hold for each read and write of the table. Those that a table
-// with a log was made with were for that write alone, but for the ones that say how to reach its store.
-func (t *Table) LastingOptions() files.Options {
-	if t.HasLog() {
+// PersistentOptions returns the options that apply to every read and write of the table. For a table that owns its
+// definition these are only the ones that say how to reach its store: the others were for the write that created it.
+func (t *Table) PersistentOptions() option.Map {
+	if t.OwnsDefinition() {
 		return StoreOptions(t.Options)
 	}
 	options := maps.Collect(maps.All(t.Options))
 	for key, value := range t.Properties {
-		if t.Hive && strings.HasPrefix(key, "parquet.") {
+		// Hive keeps a format's options among the table's properties, as in parquet.compression.
+		if t.Hive && strings.HasPrefix(key, t.Format+".") {
 			options[key] = value
 		}
 	}
@@ -86,7 +107,7 @@ func (t *Table) LastingOptions() files.Options {
 }
 
 // StoreOptions returns those of some options that say how to reach a store.
-func StoreOptions(all files.Options) files.Options {
+func StoreOptions(all option.Map) option.Map {
 	options := maps.Clone(all)
 	maps.DeleteFunc(options, func(key, _ string) bool { return !files.IsStoreOption(key) })
 	return options
@@ -137,14 +158,6 @@ func (s *Schema) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// Spec says how to read a table's files.
-func (t *Table) Spec(c conf.Conf) files.Spec {
-	return files.Spec{
-		Format: t.Format, Paths: []string{t.Location}, Options: t.LastingOptions(), Schema: t.Schema.Type, Conf: c,
-		Catalog: true, PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
-	}
-}
-
 // NoTable is the error for a table or view that does not exist.
 func NoTable(name ...string) error {
 	quoted := "`" + strings.Join(name, "`.`") + "`"
@@ -162,3 +175,12 @@ func (c *Catalog) Table(ctx context.Context, id ID) (*Table, error) {
 	}
 	return t, err
 }
+
+// SetFormat gives the table a format, and the provider that the registry has for it.
+func (t *Table) SetFormat(format string, providers connector.Registry) {
+	t.Format = format
+	t.provider = providers.Find(format)
+}
+
+// Provider returns the provider of the table's format, or nil.
+func (t *Table) Provider() table.Provider { return t.provider }

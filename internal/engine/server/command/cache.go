@@ -97,7 +97,7 @@ func (r runner) refresh(statement *ast.Refresh) error {
 		}
 	}
 	if view, views := r.FindView(statement.Table); view != nil {
-		return r.Relist(r.ctx, view, views)
+		return r.RefreshView(r.ctx, view, views)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
 )
 
 // The keys under which Spark keeps the rest of a column's definition in its metadata.
@@ -43,3 +44,8 @@ func withNote(field types.Field, key, text string) types.Field {
 
 // typeName spells the type of a column as it was declared.
 func typeName(field types.Field) string { return cmp.Or(note(field, sizedNote), field.Type.String()) }
+
+// fieldIndex returns the position of a field, or -1.
+func (r runner) fieldIndex(fields []types.Field, name string) int {
+	return files.FieldIndex(fields, name, r.Conf())
+}

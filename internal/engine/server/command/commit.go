@@ -6,24 +6,12 @@ import (
 
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/staging"
-	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
-
-const (
-	overwriteModeOption = "partitionOverwriteMode"
-	replaceWhereOption  = "replaceWhere"
-)
-
-func writeTo(t *catalog.Table, rows plan.Node, mode files.Mode) *write {
-	return &write{rows: rows, sortBy: t.SortBy, WriteSpec: files.WriteSpec{
-		Format: t.Format, Path: t.Location, Mode: mode, Options: t.LastingOptions(),
-		PartitionBy: t.PartitionBy, BucketBy: t.BucketBy, Buckets: t.Buckets,
-	}}
-}
 
 // writeTable writes to a table that exists. If the catalog has it, the commit also registers its partitions.
 func (r runner) writeTable(t *catalog.Table, w *write) error {
@@ -31,7 +19,7 @@ func (r runner) writeTable(t *catalog.Table, w *write) error {
 		return r.overwrite(w, t)
 	}
 	committing := false
-	w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) error {
+	w.spec.Coordinate = func(ctx context.Context, folders table.Folders, commit table.CommitFunc) error {
 		committing = true
 		return r.editData(t, func(e *catalog.Editor) error { return commitWith(ctx, e, e.Table.WithPartitions(folders), commit) })
 	}
@@ -62,16 +50,16 @@ func (r runner) overwrite(w *write, t *catalog.Table) error {
 		return err
 	}
 	// Spark allows this only of some partitions, or of a table with a log, and then reads the new rows.
-	if t != nil && !t.HasLog() && w.Mode == files.Overwrite && !r.isDynamic(w) {
+	if t != nil && !t.OwnsDefinition() && w.spec.Mode == table.Overwrite && !r.isDynamic(w) {
 		session.NoteOverwrite(w.rows, t.Location)
 	}
 	return nil
 }
 
 func (r runner) isDynamic(w *write) bool {
-	spec := w.WriteSpec
+	spec := w.spec
 	spec.Conf = r.Conf()
-	dynamic, _ := spec.IsDynamic() // The write reports a bad mode.
+	dynamic, _ := spec.IsDynamicOverwrite() // The write reports a bad mode.
 	return dynamic
 }
 
@@ -93,35 +81,35 @@ func (r runner) editData(t *catalog.Table, f func(*catalog.Editor) error) error 
 }
 
 // commitWith makes a commit, and in the same step gives its table the partitions of next.
-func commitWith(ctx context.Context, e *catalog.Editor, next *catalog.Table, commit func(staging.Terms) error) error {
+func commitWith(ctx context.Context, e *catalog.Editor, next *catalog.Table, commit table.CommitFunc) error {
 	if slices.Equal(next.Partitions, e.Table.Partitions) {
 		return commit(e.Terms())
 	}
 	return e.PutWithCommit(ctx, next, next.Location, commit)
 }
 
-// deleteFiles makes a commit that adds nothing to a table's folder. It leaves that to coordinate, which sets the terms.
-func (r runner) deleteFiles(t *catalog.Table, change staging.Change, coordinate func(commit func(staging.Terms) error) error) error {
-	store, folder, err := r.resolve(t)
+// deleteFiles makes a commit that adds nothing to a table's folder. It leaves the call to coordinate, which sets the terms.
+func (r runner) deleteFiles(t *catalog.Table, change staging.Change, coordinate func(table.CommitFunc) error) error {
+	area, folder, err := r.beginStaging(t)
 	if err != nil {
 		return err
 	}
-	stage, err := staging.Begin(r.ctx, store, folder, acceptAny)
-	if err != nil {
-		return files.StorageError(err)
-	}
-	defer stage.Abort()
-	err = coordinate(func(terms staging.Terms) error {
-		change.Terms = terms
-		return stage.Commit(r.ctx, change)
-	})
-	if err != nil {
+	defer area.Abort()
+	if err := coordinate(area.CommitFunc(r.ctx, change)); err != nil {
 		return files.StorageError(err)
 	}
 	return r.Refresh(r.ctx, folder)
 }
 
-func acceptAny(*storage.Entry) (bool, error) { return true, nil }
+// beginStaging starts a change of a table's folder, whatever is there.
+func (r runner) beginStaging(t *catalog.Table) (area *staging.Area, folder string, err error) {
+	store, folder, err := r.resolve(t)
+	if err != nil {
+		return nil, "", err
+	}
+	area, err = staging.Begin(r.ctx, store, folder, func(*storage.Entry) (bool, error) { return true, nil })
+	return area, folder, files.StorageError(err)
+}
 
 // resolve returns the store and the folder of a table.
 func (r runner) resolve(t *catalog.Table) (storage.Store, string, error) {

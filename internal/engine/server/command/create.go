@@ -15,6 +15,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -35,7 +36,7 @@ type creation struct {
 var errAppends = errors.New("the table exists by now")
 
 func (r runner) createTable(create *ast.CreateTable) error {
-	if isLogPath(create.Name) {
+	if r.tableAtPath(create.Name) != nil {
 		return sparkerr.Unsupported("CREATE TABLE or saveAsTable with a path for a name; use save(path), or a name with LOCATION")
 	}
 	id, err := r.TableID(create.Name)
@@ -46,7 +47,8 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	if format := r.format(create.Format); create.MustExist && !(&catalog.Table{Format: format}).HasLog() {
+	format := r.format(create.Format)
+	if _, canReplace := r.Providers().Find(format).(table.SelfDescribing); create.MustExist && !canReplace {
 		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
 			"A %s table does not support REPLACE TABLE, and %s was not changed. To replace it, drop it first or overwrite it with saveAsTable.", format, id)
 	}
@@ -82,8 +84,8 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	case e.Table == nil && create.MustExist:
 		return catalog.NoTable(create.Name...)
 	case e.Table == nil:
-	case create.MustExist && !e.Table.HasLog():
-		return sparkerr.Analysis.New("DELTA_NOT_A_DELTA_TABLE", "%s is not a Delta table. To make it one, drop it first.", e.ID)
+	case create.MustExist && e.Table.Format != r.format(create.Format):
+		return r.replacesOtherFormat(e.ID, create)
 	case create.Mode == ast.Overwrite && e.Table.Kind != catalog.View:
 		c.old = e.Table
 	case leftOver, create.Mode == ast.Overwrite && create.SaveAsTable:
@@ -106,8 +108,8 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	case leftOver && c.old.Location != c.table.Location && !c.reliesOnLeftOver():
 		c.old = nil // The script does not name the folder of the earlier run's table, so it leaves those files alone.
 	}
-	if c.table.HasLog() {
-		err = c.makeWithLog()
+	if provider, ok := c.table.Provider().(table.SelfDescribing); ok {
+		err = selfDescribingCreation{c, provider}.create()
 	} else {
 		err = c.makePlain()
 	}
@@ -129,10 +131,10 @@ func (c *creation) makePlain() error {
 	if c.rows == nil && external {
 		return c.editor.Put(c.ctx, t)
 	}
-	mode := files.Overwrite
+	mode := table.Overwrite
 	overwritesLocation := external && (c.statement.Mode == ast.Overwrite || allowsFilesInLocation.In(c.Conf()))
 	if !overwritesLocation && !c.overwritesManaged() {
-		mode = files.ErrorIfExists
+		mode = table.ErrorIfExists
 		if err := c.checkVacant(t); err != nil {
 			return err
 		}
@@ -143,10 +145,10 @@ func (c *creation) makePlain() error {
 	w := c.firstWrite(mode)
 	// As in Spark, a managed table is dropped before it is overwritten, and the files of an external one are not.
 	if c.overwritesManaged() || (c.statement.Mode == ast.Overwrite && !c.statement.SaveAsTable) {
-		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "static"})
+		w.addOptions(staticOverwrite)
 	}
-	w.Coordinate = func(ctx context.Context, folders files.Folders, commit func(staging.Terms) error) (err error) {
-		if t.RegistersPartitions() && mode == files.Overwrite && !slices.Contains(folders.Replaced, "") {
+	w.spec.Coordinate = func(ctx context.Context, folders table.Folders, commit table.CommitFunc) (err error) {
+		if t.RegistersPartitions() && mode == table.Overwrite && !slices.Contains(folders.Replaced, "") {
 			if t.Partitions, err = c.editor.FindPartitions(ctx, t); err != nil {
 				return err
 			}
@@ -169,17 +171,17 @@ func (c *creation) makeEmpty() error {
 }
 
 // firstWrite returns the write of the statement's rows, or of none.
-func (c *creation) firstWrite(mode files.Mode) *write {
+func (c *creation) firstWrite(mode table.SaveMode) *write {
 	rows := c.rows
 	if rows == nil {
 		rows = session.Rows(c.table.Schema.Type).Plan
 	}
 	w := writeTo(c.table, rows, mode)
-	w.Options = session.MergeOptions(w.Options, withoutPath(c.statement.Options))
-	w.Definition = &files.Definition{Properties: c.statement.Properties, Comment: c.statement.Comment}
+	w.addOptions(withoutPath(c.statement.Options))
+	w.spec.Definition = &table.Definition{Properties: c.statement.Properties, Comment: c.statement.Comment}
 	for _, column := range c.statement.Columns {
 		if column.NotNull {
-			w.Definition.NotNull = append(w.Definition.NotNull, column.Name)
+			w.spec.Definition.NotNull = append(w.spec.Definition.NotNull, column.Name)
 		}
 	}
 	return w
@@ -200,8 +202,8 @@ func (r runner) checkVacant(t *catalog.Table) error {
 
 func locationTaken(t *catalog.Table) error {
 	class, condition := sparkerr.Analysis, "_LEGACY_ERROR_TEMP_1241"
-	if t.HasLog() {
-		condition = "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"
+	if provider, ok := t.Provider().(table.SelfDescribing); ok {
+		condition = provider.ErrorCondition(table.LocationNotEmpty)
 	} else if t.Kind == catalog.Managed {
 		class, condition = sparkerr.Runtime, "LOCATION_ALREADY_EXISTS"
 	}
@@ -214,7 +216,7 @@ func (c *creation) deleteOldData() error {
 	if c.old == nil || c.old.Kind != catalog.Managed || overlap(c.old.Location, c.table.Location) {
 		return nil
 	}
-	err := c.deleteFiles(c.old, staging.Change{Replace: []string{""}, Vacates: true}, func(commit func(staging.Terms) error) error {
+	err := c.deleteFiles(c.old, staging.Change{Replace: []string{""}, Vacates: true}, func(commit table.CommitFunc) error {
 		return commit(c.editor.Terms())
 	})
 	if err != nil {
@@ -261,7 +263,7 @@ func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable, folder strin
 	switch {
 	case create.Format != "" && r.format(create.Format) != t.Format:
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is of the format %s, not %s.", t.ID, t.Format, create.Format)
-	case t.HasLog(): // Its log has the layout.
+	case t.OwnsDefinition(): // Its log has the layout.
 	case location != "" && location != t.Location:
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is at %s, not %s.", t.ID, storage.Qualified(t.Location), location)
 	case !same(create.PartitionBy, t.PartitionBy):
@@ -274,10 +276,10 @@ func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable, folder strin
 	if err != nil {
 		return err
 	}
-	if t.HasLog() {
-		w := writeTo(t, rows, files.Append)
-		w.Options = session.MergeOptions(w.Options, withoutPath(create.Options))
-		w.PartitionBy, w.BucketBy = create.PartitionBy, create.BucketBy
+	if t.OwnsDefinition() {
+		w := writeTo(t, rows, table.Append)
+		w.addOptions(withoutPath(create.Options))
+		w.spec.PartitionBy, w.spec.BucketBy = create.PartitionBy, create.BucketBy
 		return r.writeTable(t, w)
 	}
 	if len(rows.Output()) != len(t.Schema.Fields) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"vonk/internal/engine/connector/formats"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
@@ -15,6 +15,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -24,9 +25,10 @@ const maxBuckets = 100_000
 func (r runner) define(create *ast.CreateTable, id catalog.ID, folder string) (t *catalog.Table, rows plan.Node, err error) {
 	t = &catalog.Table{
 		ID: id, Kind: catalog.Managed, Created: time.Now(), Comment: create.Comment, Properties: create.Properties,
-		Format: r.format(create.Format), Hive: create.Hive, Location: storage.Join(folder, id.Name), Options: withoutPath(create.Options),
+		Hive: create.Hive, Location: storage.Join(folder, id.Name), Options: withoutPath(create.Options),
 		PartitionBy: create.PartitionBy, Buckets: create.Buckets, BucketBy: create.BucketBy, SortBy: create.SortBy,
 	}
+	t.SetFormat(r.format(create.Format), r.Providers())
 	location, err := r.givenLocation(create, folder)
 	if err != nil {
 		return nil, nil, err
@@ -47,22 +49,22 @@ func (r runner) define(create *ast.CreateTable, id catalog.ID, folder string) (t
 	case t.Kind == catalog.Managed:
 		err = files.NoSchema(t.Format)
 	}
-	lacksLayout := fields == nil || (t.PartitionBy == nil && !t.HasLog())
+	lacksLayout := fields == nil || (t.PartitionBy == nil && !t.OwnsDefinition())
 	if err == nil && t.Kind == catalog.External && rows == nil && lacksLayout {
 		fields, err = r.discoverLayout(t, fields)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if t.HasLog() {
-		t.Options = t.LastingOptions()
+	if t.OwnsDefinition() {
+		t.Options = t.PersistentOptions()
 	}
 	return t, rows, r.arrange(t, fields)
 }
 
 // givenLocation returns the location that a statement names, or "".
 func (r runner) givenLocation(create *ast.CreateTable, folder string) (string, error) {
-	path, _ := files.Options(create.Options).Get("path")
+	path, _ := option.Map(create.Options).Get("path")
 	path = cmp.Or(create.Location, path)
 	if path == "" {
 		return "", nil
@@ -70,7 +72,7 @@ func (r runner) givenLocation(create *ast.CreateTable, folder string) (string, e
 	return r.locate(path, folder, (&catalog.Table{Options: create.Options}).StoreSettings(r.Conf()))
 }
 
-func withoutPath(options map[string]string) files.Options {
+func withoutPath(options map[string]string) option.Map {
 	options = maps.Clone(options)
 	maps.DeleteFunc(options, func(key, _ string) bool { return strings.EqualFold(key, "path") })
 	return options
@@ -102,30 +104,31 @@ func (r runner) copyLayout(t *catalog.Table, create *ast.CreateTable) ([]types.F
 	t.BucketBy = model.BucketBy
 	t.SortBy = model.SortBy
 	if create.Format == "" && model.Format != "" {
-		t.Format, t.Hive = model.Format, model.Hive
-		t.Options = session.MergeOptions(model.LastingOptions(), t.Options)
+		t.SetFormat(model.Format, r.Providers())
+		t.Hive = model.Hive
+		t.Options = model.PersistentOptions().Merge(t.Options)
 	}
 	return model.Schema.Fields, nil
 }
 
 // discoverLayout takes a table's partition columns, and all columns if there are none, from its files.
 func (r runner) discoverLayout(t *catalog.Table, fields []types.Field) ([]types.Field, error) {
-	spec := files.Spec{Format: t.Format, Paths: []string{t.Location}, Options: t.LastingOptions(), Conf: r.Conf()}
+	ref := table.Ref{Format: t.Format, Paths: []string{t.Location}, Options: t.PersistentOptions(), Conf: r.Conf()}
 	if fields != nil {
-		spec.Schema = types.Struct(fields...)
+		ref.Schema = types.Struct(fields...)
 	}
-	table, err := formats.Open(r.ctx, spec)
+	opened, err := r.Providers().Open(r.ctx, ref)
 	if err != nil {
 		if fields != nil && sparkerr.Condition(err) == sparkerr.PathNotFound {
 			return fields, nil
 		}
 		return nil, err
 	}
-	t.PartitionBy = table.Layout().PartitionBy
+	t.PartitionBy = opened.Layout().PartitionBy
 	t.Discovers = fields != nil && len(t.PartitionBy) > 0
 	all := slices.Clone(fields)
-	for _, field := range table.Schema().Fields {
-		if files.FieldIndex(fields, field.Name, r.Conf()) < 0 {
+	for _, field := range opened.Schema().Fields {
+		if r.fieldIndex(fields, field.Name) < 0 {
 			all = append(all, field)
 		}
 	}
@@ -140,7 +143,7 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 	for _, names := range []*[]string{&t.PartitionBy, &t.BucketBy, &t.SortBy} {
 		*names = slices.Clone(*names)
 		for i, name := range *names {
-			col := files.FieldIndex(fields, name, r.Conf())
+			col := r.fieldIndex(fields, name)
 			if col < 0 {
 				return sparkerr.Analysis.New("COLUMN_NOT_DEFINED_IN_TABLE", "The table %s has no column `%s` to partition, bucket or sort by.", t.ID, name)
 			}
@@ -154,13 +157,13 @@ func (r runner) arrange(t *catalog.Table, fields []types.Field) error {
 		return sparkerr.Analysis.New("INVALID_BUCKET_COUNT", "A table has from 1 to %d buckets, not %d.", maxBuckets, t.Buckets)
 	}
 	fields = slices.Clone(fields)
-	if !t.HasLog() {
+	if !t.OwnsDefinition() {
 		slices.SortStableFunc(fields, func(a, b types.Field) int {
 			return slices.Index(t.PartitionBy, a.Name) - slices.Index(t.PartitionBy, b.Name)
 		})
 	}
 	t.Schema.Type = types.Struct(fields...).AsNullable()
-	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, files.Append))
+	_, err := r.planWrite(writeTo(t, session.Rows(t.Schema.Type).Plan, table.Append))
 	if t.Kind == catalog.External && sparkerr.Condition(err) == sparkerr.UnsupportedOperation {
 		return nil // It can be read without being written.
 	}

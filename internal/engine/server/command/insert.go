@@ -4,14 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/connector/formats"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
-	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 )
 
 func (r runner) insert(insert *ast.Insert) error {
@@ -23,25 +22,9 @@ func (r runner) insert(insert *ast.Insert) error {
 		return err
 	}
 	if view, views := r.FindView(insert.Table); view != nil {
-		return r.Relist(r.ctx, view, views)
+		return r.RefreshView(r.ctx, view, views)
 	}
 	return nil
-}
-
-// viewedFiles returns the table that a temporary view is, if it only reads one folder.
-func viewedFiles(view *session.View) (*catalog.Table, error) {
-	bound, _ := view.Query.(*ast.Resolved)
-	if bound == nil {
-		return nil, notTable([]string{view.Name})
-	}
-	spec, table := session.SpecOf(bound.Plan)
-	if table == nil || len(table.Layout().Roots) != 1 {
-		return nil, sparkerr.Analysis.New("UNSUPPORTED_INSERT.RDD_BASED", "The view `%s` is more than a read of one folder, so it takes no rows.", view.Name)
-	}
-	return &catalog.Table{
-		ID: catalog.ID{Name: view.Name}, Kind: catalog.External, Schema: catalog.Schema{Type: table.Schema()}, Format: formats.Name(spec.Format),
-		Location: table.Layout().Roots[0], Options: spec.Options, PartitionBy: table.Layout().PartitionBy, BucketBy: spec.BucketBy, Buckets: spec.Buckets,
-	}, nil
 }
 
 func (r runner) insertInto(t *catalog.Table, insert *ast.Insert) error {
@@ -68,27 +51,28 @@ func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error)
 	if err != nil {
 		return nil, err
 	}
-	w := writeTo(t, rows, files.Append)
+	w := writeTo(t, rows, table.Append)
 	if insert.Overwrite {
-		w.Mode, w.Partitions = files.Overwrite, t.PartitionsByName()
+		w.spec.Mode = table.Overwrite
+		w.spec.PartitionFolders = t.PartitionsByName()
 	}
 	for _, name := range t.PartitionBy[:len(static)] {
 		if static[name] != nil {
-			w.Static = append(w.Static, static[name].Value)
+			w.spec.StaticPartition = append(w.spec.StaticPartition, static[name].Value)
 		}
 	}
 	switch {
-	case len(w.Static) < len(static) && insert.Overwrite:
+	case len(w.spec.StaticPartition) < len(static) && insert.Overwrite:
 		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1168", "The partition columns that have a value must be the first of %q.", t.PartitionBy)
-	case !insert.Overwrite && (len(w.Static) < len(t.PartitionBy) || t.HasLog()):
-		w.Static = nil // An append only needs it to register a partition that gets no rows.
+	case !insert.Overwrite && (len(w.spec.StaticPartition) < len(t.PartitionBy) || t.OwnsDefinition()):
+		w.spec.StaticPartition = nil // An append only needs it to register a partition that gets no rows.
 	}
 	return w, r.addInsertOptions(w, t, insert)
 }
 
 // checkOneFolder refuses a write to a table whose location is a glob. It would make a folder of that name, and hide the others.
 func (r runner) checkOneFolder(t *catalog.Table) error {
-	if t.Kind != catalog.External || t.HasLog() {
+	if t.Kind != catalog.External || t.OwnsDefinition() {
 		return nil
 	}
 	store, location, err := r.resolve(t)
@@ -103,7 +87,7 @@ func (r runner) checkOneFolder(t *catalog.Table) error {
 
 // withFoundPartitions gives a table that declares no partition columns those of the folders that others have made in it.
 func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
-	if t.Kind != catalog.External || t.HasLog() || len(t.PartitionBy) > 0 || t.OnlyRoot || t.Created.IsZero() {
+	if t.Kind != catalog.External || t.OwnsDefinition() || len(t.PartitionBy) > 0 || t.OnlyRoot || t.Created.IsZero() {
 		return t, nil
 	}
 	found := *t
@@ -114,34 +98,36 @@ func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
 	return &found, r.arrange(&found, fields)
 }
 
-// optionsThatKeepRows are those without which a write to a Delta table deletes or repeats rows.
-var optionsThatKeepRows = []string{replaceWhereOption, "txnAppId"}
-
+// addInsertOptions gives a write those options of an insert that Spark would pass on. It refuses the ones that Spark would
+// silently drop if the write would then lose or repeat rows.
 func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert) error {
 	asked := *w
-	asked.Options = session.MergeOptions(w.Options, withoutPath(insert.Options))
-	// Spark passes a writer's options on only if its format is that of a table with a log.
-	if !insert.FromWriter || (t.HasLog() && r.format(insert.Format) == t.Format) {
-		w.Options = asked.Options
+	asked.addOptions(withoutPath(insert.Options))
+	// Spark passes a writer's options on only if the writer names the format of a table that owns its definition.
+	if !insert.FromWriter || (t.OwnsDefinition() && r.format(insert.Format) == t.Format) {
+		w.spec.Options = asked.spec.Options
 	} else {
-		w.Options = session.MergeOptions(w.Options, catalog.StoreOptions(insert.Options))
+		w.addOptions(catalog.StoreOptions(insert.Options))
 		// Whoever asks for encryption must not get plain text, even if Spark would give that.
 		if _, err := r.planWrite(&asked); sparkerr.Condition(err) == sparkerr.UnsupportedOperation {
 			return err
 		}
 	}
-	// Hive's tables always keep the partitions that get no rows.
-	if insert.Dynamic || t.Hive {
-		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "dynamic"})
-	} else if r.isDynamic(&asked) && !r.isDynamic(w) && (len(t.Partitions) > 0 || t.HasLog()) {
+
+	mayHavePartitions := len(t.Partitions) > 0 || t.OwnsDefinition()
+	if insert.Dynamic || t.Hive { // Hive's tables always keep the partitions that get no rows.
+		w.addOptions(dynamicOverwrite)
+	} else if mayHavePartitions && r.isDynamic(&asked) && !r.isDynamic(w) {
 		return sparkerr.Unsupported("the option %s with insertInto: Spark ignores it, and deletes all other partitions. "+
-			"Set spark.sql.sources.%[1]s instead, or leave the option out", overwriteModeOption)
+			"Set spark.sql.sources.%[1]s instead, or leave the option out", table.OverwriteModeOption)
 	}
-	for _, name := range optionsThatKeepRows {
-		_, isAsked := asked.Options.Get(name)
-		if _, isPassed := w.Options.Get(name); t.HasLog() && isAsked && !isPassed {
-			return sparkerr.Unsupported(`the option %s with insertInto: Spark ignores it unless the writer has format("delta"). `+
-				"Add that, or leave the option out", name)
+
+	if writer, ok := t.Provider().(table.ConditionalWriter); ok {
+		for _, name := range writer.GuardOptions() {
+			if asked.spec.Options.Has(name) && !w.spec.Options.Has(name) {
+				return sparkerr.Unsupported("the option %s with insertInto: Spark ignores it unless the writer has format(%q). "+
+					"Add that, or leave the option out", name, t.Format)
+			}
 		}
 	}
 	return nil
@@ -172,7 +158,7 @@ func (r runner) fit(t *catalog.Table, insert *ast.Insert, static map[string]*pla
 	values := map[string]plan.Expr{}
 	for col, column := range given {
 		if insert.ByName {
-			col = files.FieldIndex(targets, column.Name, r.Conf())
+			col = r.fieldIndex(targets, column.Name)
 			if col < 0 {
 				return nil, incompatible("EXTRA_COLUMNS", t, "it has no column `%s` to fill", column.Name)
 			}

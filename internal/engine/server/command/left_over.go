@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -29,8 +30,8 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 		learned.Hive, old = true, &learned
 	}
 	difference := differenceOf(old, c.table)
-	if difference != "" && old.HasLog() {
-		if logged := *old; c.followLog(&logged) == nil && differenceOf(&logged, c.table) == "" {
+	if difference != "" && old.OwnsDefinition() {
+		if logged := *old; c.loadDefinition(&logged) == nil && differenceOf(&logged, c.table) == "" {
 			difference = ""
 		}
 	}
@@ -43,7 +44,7 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 		return false, nil
 	}
 	c.NoteDefinition(old.String(), false)
-	if !managed && !old.HasLog() && !hasSameDescription(old, c.table) {
+	if !managed && !old.OwnsDefinition() && !hasSameDescription(old, c.table) {
 		described := *old
 		described.Comment = c.table.Comment
 		described.Properties = c.table.Properties
@@ -87,14 +88,14 @@ func (c *creation) reliesOnLeftOver() bool {
 	if c.statement.MustExist {
 		return c.table.Kind == catalog.Managed
 	}
-	namesOnlyLog := c.old.Kind == catalog.External && c.old.HasLog() && c.table.Kind == catalog.Managed && c.table.HasLog()
+	namesOnlyLog := c.old.Kind == catalog.External && c.old.OwnsDefinition() && c.table.Kind == catalog.Managed && c.table.OwnsDefinition()
 	if !namesOnlyLog || !c.statement.SaveAsTable {
 		return false
 	}
-	w := writeTo(c.old, nil, files.Overwrite)
-	w.Options = c.statement.Options
-	_, hasCondition := w.Options.Get(replaceWhereOption)
-	return hasCondition || c.isDynamic(w)
+	w := writeTo(c.old, nil, table.Overwrite)
+	w.spec.Options = c.statement.Options
+	writer, isConditional := c.old.Provider().(table.ConditionalWriter)
+	return (isConditional && writer.ReplacesByCondition(w.spec.Options)) || c.isDynamic(w)
 }
 
 // isStranded reports whether an earlier run left the editor's managed table outside the folder that this script has given its
@@ -115,9 +116,9 @@ func (r runner) hasLostItsData(t *catalog.Table) (bool, error) {
 	if t.Kind == catalog.View {
 		return false, nil
 	}
-	if t.HasLog() {
-		logged := *t
-		return isMissingLog(r.followLog(&logged)), nil
+	if provider, ok := t.Provider().(table.SelfDescribing); ok {
+		current := *t
+		return provider.IsMissing(r.loadDefinition(&current)), nil
 	}
 	store, folder, err := r.resolve(t)
 	if err != nil {
@@ -147,7 +148,7 @@ func differenceOf(old, t *catalog.Table) string {
 		return "it has other buckets"
 	case old.Hive != t.Hive:
 		return "only one of them is STORED AS PARQUET"
-	case !maps.Equal(old.LastingOptions(), t.LastingOptions()):
+	case !maps.Equal(old.PersistentOptions(), t.PersistentOptions()):
 		return "it has other options"
 	}
 	return ""

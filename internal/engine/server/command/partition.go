@@ -13,6 +13,7 @@ import (
 	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -20,7 +21,7 @@ import (
 func (r runner) partitionValues(t *catalog.Table, spec []ast.PartitionValue) (map[string]*plan.Literal, error) {
 	values := map[string]*plan.Literal{}
 	for _, given := range spec {
-		col := files.FieldIndex(t.Schema.Fields, given.Column, r.Conf())
+		col := r.fieldIndex(t.Schema.Fields, given.Column)
 		if col < 0 || !slices.Contains(t.PartitionBy, t.Schema.Fields[col].Name) {
 			return nil, sparkerr.Analysis.New("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA", "`%s` is no partition column of %s.", given.Column, t.ID)
 		}
@@ -43,7 +44,7 @@ func (r runner) partitionValue(t *catalog.Table, field types.Field, literal ast.
 	if err != nil {
 		return nil, err
 	}
-	if text.Value == "" && !t.HasLog() { // It would choose the partition of NULL.
+	if text.Value == "" && !t.OwnsDefinition() { // It would choose the partition of NULL.
 		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1076", "PARTITION gives `%s` an empty value. For NULL, write NULL.", field.Name)
 	}
 	value, err := r.convert(text, field.Type)
@@ -79,8 +80,8 @@ func (p partitionPattern) among(partitions map[string][]string) (found []string)
 }
 
 func checkPartitioned(t *catalog.Table) error {
-	if t.HasLog() {
-		return sparkerr.Unsupported("commands on the partitions of a Delta table")
+	if err := refuseIfSelfDescribing(t, "commands on the partitions of"); err != nil {
+		return err
 	}
 	if !t.RegistersPartitions() {
 		return sparkerr.Analysis.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "The table %s is not partitioned.", t.ID)
@@ -129,7 +130,7 @@ func (r runner) alterPartitions(alter *ast.AlterPartitions) error {
 	if err != nil {
 		return err
 	}
-	if alter.Partitions == nil && !t.HasLog() && !t.RegistersPartitions() {
+	if alter.Partitions == nil && !t.OwnsDefinition() && !t.RegistersPartitions() {
 		return sparkerr.Analysis.New("NOT_A_PARTITIONED_TABLE", "The table %s has no partitions to recover.", t.ID)
 	}
 	if err := checkPartitioned(t); err != nil {
@@ -155,7 +156,7 @@ func (r runner) recoverPartitions(e *catalog.Editor, repair ast.Repair) error {
 	if err != nil {
 		return err
 	}
-	var change files.Folders
+	var change table.Folders
 	if repair != ast.DropPartitions {
 		change.Written = found
 	}
@@ -198,7 +199,7 @@ func (r runner) addPartitions(e *catalog.Editor, alter *ast.AlterPartitions) err
 	if err != nil {
 		return files.StorageError(err)
 	}
-	return e.Put(r.ctx, t.WithPartitions(files.Folders{Written: added}))
+	return e.Put(r.ctx, t.WithPartitions(table.Folders{Written: added}))
 }
 
 // folderOfPartition returns the folder below the table that ADD PARTITION gives the partition of a name.
@@ -233,7 +234,7 @@ func (r runner) dropPartitions(e *catalog.Editor, alter *ast.AlterPartitions) er
 		}
 		dropped = append(dropped, found...)
 	}
-	next := t.WithPartitions(files.Folders{Replaced: dropped})
+	next := t.WithPartitions(table.Folders{Replaced: dropped})
 	if t.Kind != catalog.Managed {
 		return e.Put(r.ctx, next)
 	}
@@ -246,7 +247,7 @@ func (r runner) emptyFolders(e *catalog.Editor, folders []string, next *catalog.
 		return nil
 	}
 	slices.Sort(folders)
-	return r.deleteFiles(e.Table, staging.Change{Replace: slices.Compact(folders)}, func(commit func(staging.Terms) error) error {
+	return r.deleteFiles(e.Table, staging.Change{Replace: slices.Compact(folders)}, func(commit table.CommitFunc) error {
 		return commitWith(r.ctx, e, next, commit)
 	})
 }
@@ -256,12 +257,12 @@ func (r runner) truncate(truncate *ast.Truncate) error {
 	if err != nil {
 		return err
 	}
-	if t.Kind != catalog.Managed && !t.HasLog() {
+	if t.Kind != catalog.Managed && !t.OwnsDefinition() {
 		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1266", "%s is an external table, whose files TRUNCATE leaves alone.", t.ID)
 	}
 	if truncate.Partition == nil && !t.RegistersPartitions() {
-		w := writeTo(t, session.Rows(t.Schema.Type).Plan, files.Overwrite)
-		w.Options = session.MergeOptions(w.Options, files.Options{overwriteModeOption: "static"})
+		w := writeTo(t, session.Rows(t.Schema.Type).Plan, table.Overwrite)
+		w.addOptions(staticOverwrite)
 		return r.writeTable(t, w)
 	}
 	pattern, err := r.patternOf(t, truncate.Partition)

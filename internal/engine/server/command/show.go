@@ -154,7 +154,7 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 
 func (r runner) showProperties(t *catalog.Table, only *string) *ast.Resolved {
 	all := withProperties(t.Properties, nil)
-	for key, value := range t.LastingOptions() {
+	for key, value := range t.PersistentOptions() {
 		all["option."+key] = value
 	}
 	if only != nil {

@@ -39,7 +39,7 @@ func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	line(view, "CREATE VIEW %s.%s %s", t.Database, t.Name, columns)
 	line(!view, "CREATE TABLE %s.%s.%s %s", catalog.Name, t.Database, t.Name, columns)
 	line(!view && !t.Hive, "USING %s", t.Format)
-	line(t.Hive, "STORED AS PARQUET")
+	line(t.Hive, "STORED AS %s", strings.ToUpper(t.Format))
 	line(len(t.Options) > 0, "OPTIONS %s", settings(t.Options))
 	line(len(t.PartitionBy) > 0 && !t.Discovers, "PARTITIONED BY (%s)", names(t.PartitionBy))
 	line(t.Buckets > 0, "CLUSTERED BY (%s)", names(t.BucketBy))

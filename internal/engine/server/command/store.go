@@ -8,7 +8,6 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
@@ -42,7 +41,7 @@ func (r runner) store(value plan.Expr, field types.Field, t *catalog.Table, byNa
 			value = namingColumn(c, field)
 		}
 	}
-	limitsLength := !t.HasLog() && !function.CharAsString.In(r.Conf()) // A log has limits of its own.
+	limitsLength := !t.OwnsDefinition() && !function.CharAsString.In(r.Conf()) // A log has limits of its own.
 	if sized := note(field, sizedNote); sized != "" && field.Type.Kind == types.KindString && limitsLength {
 		return limitLength(value, sized), nil
 	}
@@ -72,7 +71,7 @@ func (r runner) reordered(from, to *types.Type) bool {
 		return false
 	}
 	for i := range have {
-		if (from.Kind == types.KindStruct && files.FieldIndex(to.Fields, from.Fields[i].Name, r.Conf()) != i) || r.reordered(have[i], want[i]) {
+		if (from.Kind == types.KindStruct && r.fieldIndex(to.Fields, from.Fields[i].Name) != i) || r.reordered(have[i], want[i]) {
 			return true
 		}
 	}

@@ -8,8 +8,10 @@ import (
 	"vonk/internal/engine/format/staging"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
+	"vonk/internal/engine/server/session"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
 
@@ -45,8 +47,8 @@ func (r runner) lookUp(name []string) (*catalog.Table, error) {
 	if t == nil && err == nil {
 		err = catalog.NoTable(name...)
 	}
-	if err == nil && t.HasLog() {
-		_ = r.followLog(t) // A table whose log cannot be read can still be described and dropped.
+	if err == nil && t.OwnsDefinition() {
+		_ = r.loadDefinition(t) // A table whose log cannot be read can still be described and dropped.
 	}
 	return t, err
 }
@@ -68,9 +70,47 @@ func (r runner) table(name []string) (*catalog.Table, error) {
 	return t, err
 }
 
+// target returns the table that a statement writes to. Unlike runner.table, it also takes a temporary view that only reads
+// a table or a folder, and a name such as delta.`/data/sales`.
+func (r runner) target(name []string) (*catalog.Table, error) {
+	if view, _ := r.FindView(name); view != nil {
+		if t := view.Table(); t != nil {
+			return r.table([]string{t.Database, t.Name})
+		}
+		return r.viewedFolder(view)
+	}
+	if t := r.tableAtPath(name); t != nil {
+		return t, r.loadDefinition(t)
+	}
+	return r.table(name)
+}
+
+// viewedFolder returns the table that a temporary view amounts to, if it only reads one folder.
+func (r runner) viewedFolder(view *session.View) (*catalog.Table, error) {
+	if _, isDataFrame := view.Query.(*ast.Resolved); !isDataFrame {
+		return nil, notTable([]string{view.Name})
+	}
+	source, ref := view.Source()
+	if source == nil || len(source.Layout().Roots) != 1 {
+		return nil, sparkerr.Analysis.New("UNSUPPORTED_INSERT.RDD_BASED",
+			"Cannot insert into the view `%s`, because it does more than read one folder.", view.Name)
+	}
+	layout := source.Layout()
+	t := &catalog.Table{
+		ID:          catalog.ID{Name: view.Name},
+		Kind:        catalog.External,
+		Schema:      catalog.Schema{Type: source.Schema()},
+		Location:    layout.Roots[0],
+		Options:     ref.Options,
+		PartitionBy: layout.PartitionBy,
+	}
+	t.SetFormat(ref.Format, r.Providers())
+	return t, nil
+}
+
 // column returns the position of a table's column.
 func (r runner) column(t *catalog.Table, name string) (int, error) {
-	col := files.FieldIndex(t.Schema.Fields, name, r.Conf())
+	col := r.fieldIndex(t.Schema.Fields, name)
 	if col < 0 {
 		return 0, sparkerr.Analysis.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "`%s` has no column `%s`. Its columns are %s.", t.Name, name, t.Schema.Type)
 	}
@@ -145,7 +185,7 @@ func (r runner) removeTable(e *catalog.Editor) error {
 			return files.StorageError(store.Remove(r.ctx, siblings[0]))
 		}
 	}
-	return r.deleteFiles(t, staging.Change{Replace: []string{""}, Vacates: true}, func(commit func(staging.Terms) error) error {
+	return r.deleteFiles(t, staging.Change{Replace: []string{""}, Vacates: true}, func(commit table.CommitFunc) error {
 		return e.PutWithCommit(r.ctx, nil, folder, commit)
 	})
 }
@@ -257,8 +297,8 @@ func (r runner) alterTable(alter *ast.AlterTable) error {
 		if err := checkKind(t, alter.View); err != nil {
 			return err
 		}
-		if t.HasLog() && alter.Comment == nil {
-			return sparkerr.Unsupported("ALTER TABLE of a Delta table")
+		if err := refuseIfSelfDescribing(t, "ALTER TABLE of"); err != nil && alter.Comment == nil {
+			return err
 		}
 		t.Properties = withProperties(t.Properties, alter.Set)
 		for _, key := range alter.Unset {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/session"
@@ -154,7 +153,7 @@ func tableExists(id catalog.ID) error {
 
 func (r runner) checkDistinct(fields []types.Field) error {
 	for i, field := range fields {
-		if files.FieldIndex(fields[:i], field.Name, r.Conf()) >= 0 {
+		if r.fieldIndex(fields[:i], field.Name) >= 0 {
 			return sparkerr.Analysis.New("COLUMN_ALREADY_EXISTS", "There are two columns named `%s`. Rename one.", strings.ToLower(field.Name))
 		}
 	}

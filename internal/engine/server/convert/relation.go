@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/conf/option"
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
@@ -190,7 +190,7 @@ func (c *Converter) read(relation *pb.Relation) ast.Relation {
 		panic(sparkerr.Unsupported("the format jdbc"))
 	}
 	read := &ast.Read{Format: source.GetFormat(), Options: source.GetOptions(), Paths: source.GetPaths()}
-	if _, ok := files.Options(read.Options).Get("path", "paths"); ok && len(read.Paths) > 0 {
+	if _, ok := option.Map(read.Options).Get("path", "paths"); ok && len(read.Paths) > 0 {
 		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1306", "A path is given both as an option and as an argument. Leave one out."))
 	}
 	if hasPlanID(relation) && !c.classic { // A classic script's DataFrames are bound only once anyway.

@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/conf/option"
 	pb "vonk/internal/engine/server/connect/sparkpb"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
@@ -28,7 +28,7 @@ func (c *Converter) write(w *pb.WriteOperation) ast.Statement {
 		BucketBy:    w.GetBucketBy().GetBucketColumnNames(),
 		SortBy:      w.GetSortColumnNames(),
 	}
-	if _, inOptions := files.Options(layout.Options).Get("path"); inOptions && w.GetPath() != "" {
+	if _, inOptions := option.Map(layout.Options).Get("path"); inOptions && w.GetPath() != "" {
 		panic(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1307", "A path is given both as an option and as an argument. Leave one out."))
 	}
 	if w.GetTable() == nil {

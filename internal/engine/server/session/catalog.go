@@ -23,23 +23,21 @@ type catalogUse struct {
 }
 
 // Catalog returns the catalog of the session's warehouse.
-func (s *Session) Catalog(ctx context.Context) (*catalog.Catalog, error) {
+func (s *Session) Catalog(ctx context.Context) (_ *catalog.Catalog, err error) {
 	settings := s.Conf()
-	if !catalogImplementation.IsSet(settings) {
-		return catalog.Open(ctx, settings, "")
-	}
-	if catalogImplementation.In(settings) != inMemory {
-		// What is saved here would never reach a metastore that the job names.
-		if err := settings.CheckUse("", conf.Catalog); err != nil {
-			return nil, err
+	folder := "" // beside the warehouse
+	if catalogImplementation.IsSet(settings) {
+		if catalogImplementation.In(settings) == inMemory {
+			folder, err = s.temporaryCatalog()
+		} else {
+			// What is saved here would never reach a metastore that the job names.
+			err = settings.CheckUse("", conf.Catalog)
 		}
-		return catalog.Open(ctx, settings, "")
 	}
-	folder, err := s.temporaryCatalog()
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Open(ctx, settings, folder)
+	return catalog.Open(ctx, settings, s.Providers(), folder)
 }
 
 func (h *Host) temporaryCatalog() (string, error) {

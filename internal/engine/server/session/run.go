@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"vonk/internal/engine/data/kernel"
@@ -12,6 +11,7 @@ import (
 	"vonk/internal/engine/run/schedule"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 )
 
 // Action is one request of a user, which may run any number of queries.
@@ -56,9 +56,17 @@ func (s *Session) Run(ctx context.Context, n plan.Node, emit kernel.Emit) (resul
 	return result, err
 }
 
-// upToDate returns a plan that sees the writes to its tables since it was bound.
-func (s *Session) upToDate(ctx context.Context, n plan.Node) (plan.Node, error) {
-	return s.relist(ctx, n, func(t *listed) bool { return s.changes.outdate(t) || t.superseded(ctx) })
+// declareReads tells a write that detects conflicts which tables its rows come from.
+func declareReads(n plan.Node) {
+	write, ok := n.(*plan.Write)
+	if !ok {
+		return
+	}
+	if sink, ok := write.Sink.(table.Transactional); ok {
+		for _, t := range Tables(n) {
+			sink.Reads(t)
+		}
+	}
 }
 
 // Each is Run, except that rows that are known already, as those of a command are, make no job.
@@ -98,20 +106,4 @@ func Rows(schema *types.Type, rows ...[]any) *ast.Resolved {
 	}
 	batch.Len = len(rows)
 	return &ast.Resolved{Plan: &plan.Values{Columns: columns, Rows: batch, Partitions: 1}}
-}
-
-// InputFiles lists the files that a plan would read now.
-func (s *Session) InputFiles(ctx context.Context, n plan.Node) ([]string, error) {
-	n, err := s.upToDate(ctx, n)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, table := range Tables(n) {
-		if table, ok := table.(*listed); ok {
-			paths = append(paths, table.InputFiles()...)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
 }

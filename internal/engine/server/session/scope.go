@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/connector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/analyze"
@@ -97,25 +97,25 @@ func (sc *scope) Table(ctx context.Context, name []string, options map[string]st
 		return nil, err
 	}
 	if catalog.CheckName(id.Name) != nil {
-		return sc.files(ctx, name, options)
+		return sc.tableByPath(ctx, name, options)
 	}
 	c, err := sc.Catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		table, err := c.FindTable(ctx, id)
+		t, err := c.FindTable(ctx, id)
 		switch {
 		case err != nil:
 			return nil, err
-		case table == nil:
-			return sc.files(ctx, name, options)
+		case t == nil:
+			return sc.tableByPath(ctx, name, options)
 		}
 		var relation ast.Relation
-		if table.Kind == catalog.View {
-			relation, err = sc.lastingView(ctx, table)
+		if t.Kind == catalog.View {
+			relation, err = sc.lastingView(ctx, t)
 		} else {
-			relation, err = sc.storedTable(ctx, c, table, options)
+			relation, err = sc.catalogTable(ctx, c, t, options)
 		}
 		if !errors.Is(err, errReplaced) {
 			return &ast.SubqueryAlias{Input: relation, Name: id.Name, Qualifier: []string{catalog.Name, id.Database}}, err
@@ -123,8 +123,8 @@ func (sc *scope) Table(ctx context.Context, name []string, options map[string]st
 	}
 }
 
-// files reads a name such as parquet.`/data/sales`.
-func (sc *scope) files(ctx context.Context, name []string, options map[string]string) (ast.Relation, error) {
+// tableByPath reads a name such as parquet.`/data/sales`.
+func (sc *scope) tableByPath(ctx context.Context, name []string, options map[string]string) (ast.Relation, error) {
 	if len(name) != 2 || !sqlOnFiles.In(sc.env.Conf) {
 		return nil, catalog.NoTable(name...)
 	}
@@ -138,53 +138,29 @@ func (sc *scope) files(ctx context.Context, name []string, options map[string]st
 // errReplaced says that a table was dropped, replaced or moved while its files were listed, so that they may not suit its definition.
 var errReplaced = errors.New("the table was replaced")
 
-func (sc *scope) storedTable(ctx context.Context, c *catalog.Catalog, t *catalog.Table, options map[string]string) (ast.Relation, error) {
-	spec := t.Spec(sc.env.Conf)
-	spec.Options = MergeOptions(spec.Options, options)
-	// A DataFrame lists the files again later, and then sees the partitions of that time.
-	spec.Registered = func(ctx context.Context) ([]string, error) {
-		now, err := c.PeekTable(ctx, t.ID)
-		if err != nil {
-			return nil, err
-		}
-		if now == nil || now.Location != t.Location {
-			now = t
-		}
-		return now.ShownPartitions(spec.Conf)
+func (sc *scope) catalogTable(ctx context.Context, c *catalog.Catalog, t *catalog.Table, options map[string]string) (ast.Relation, error) {
+	ref := t.Ref(sc.env.Conf)
+	ref.Options = ref.Options.Merge(options)
+	if len(t.PartitionBy) > 0 || t.OnlyRoot {
+		// A DataFrame lists the files again later, and then sees the partitions of that time.
+		ref.Catalog.Partitions = func(ctx context.Context) ([]string, error) { return c.CurrentPartitions(ctx, t, ref.Conf) }
 	}
-	if len(t.PartitionBy) == 0 && !t.OnlyRoot {
-		spec.Registered = nil
-	}
-	table, err := sc.open(ctx, spec)
-	switch now, peekErr := c.PeekTable(ctx, t.ID); {
-	case peekErr == nil && (!t.Is(now) || now.Moves != t.Moves):
+
+	opened, openErr := sc.open(ctx, ref)
+	current, err := c.PeekTable(ctx, t.ID)
+	if err == nil && (!t.Is(current) || current.Moves != t.Moves) {
 		return nil, errReplaced
-	case err != nil || peekErr != nil:
-		return nil, cmp.Or(err, peekErr)
 	}
-	table.definition, table.catalog = t, c
+	if err := cmp.Or(openErr, err); err != nil {
+		return nil, err
+	}
+
+	opened.definition = t
+	opened.catalog = c
 	if t.Stats != nil {
-		table.rows = t.Stats.Rows
+		opened.analyzedRows = t.Stats.Rows
 	}
-	return &ast.Resolved{Plan: scanOf(table)}, nil
-}
-
-// MergeOptions returns the options of base, with those of over in their place.
-func MergeOptions(base, over files.Options) files.Options {
-	merged := files.Options{}
-	for key, value := range base {
-		if _, replaced := over.Get(key); !replaced {
-			merged[key] = value
-		}
-	}
-	for key, value := range over {
-		merged[key] = value
-	}
-	return merged
-}
-
-func scanOf(table table.Table) *plan.Scan {
-	return &plan.Scan{Table: table, Columns: plan.NewColumns(table.Schema())}
+	return &ast.Resolved{Plan: opened.scan()}, nil
 }
 
 var (
@@ -194,26 +170,26 @@ var (
 		"Turned off, a server lists a DataFrame's files again for each request.")
 )
 
-func (sc *scope) openRead(ctx context.Context, read *ast.Read) (*listed, error) {
-	keeps := read.Key != "" && cachesPlans.In(sc.env.Conf) && cachesReads.In(sc.env.Conf)
-	if table, found := sc.reads.get(read.Key); found && keeps {
-		return table, nil
+func (sc *scope) openRead(ctx context.Context, read *ast.Read) (*openTable, error) {
+	c := sc.env.Conf
+	isCached := read.Key != "" && cachesPlans.In(c) && cachesReads.In(c)
+	if t, found := sc.reads.get(read.Key); found && isCached {
+		return t, nil
 	}
-	table, err := sc.open(ctx, files.Spec{
-		Format: cmp.Or(read.Format, DefaultFormat.In(sc.env.Conf)), Paths: read.Paths, Options: read.Options, Schema: read.Schema, Conf: sc.env.Conf,
-	})
-	if err != nil || !keeps {
-		return table, err
+	ref := table.Ref{Format: connector.Name(read.Format, c), Paths: read.Paths, Options: read.Options, Schema: read.Schema, Conf: c}
+	t, err := sc.open(ctx, ref)
+	if err != nil || !isCached {
+		return t, err
 	}
-	return sc.reads.add(read.Key, table), nil
+	return sc.reads.add(read.Key, t), nil
 }
 
 func (sc *scope) Read(ctx context.Context, read *ast.Read) (plan.Node, error) {
-	table, err := sc.openRead(ctx, read)
+	t, err := sc.openRead(ctx, read)
 	if err != nil {
 		return nil, err
 	}
-	scan := scanOf(table)
+	scan := t.scan()
 	scan.At = plan.At(read.Source)
 	return scan, nil
 }

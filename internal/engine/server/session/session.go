@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/connector"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/function"
 	_ "vonk/internal/engine/function/builtin" // A session knows every built-in function.
@@ -17,6 +18,7 @@ import (
 	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 )
 
 // Session is one user's state. It is safe for concurrent use.
@@ -24,11 +26,12 @@ type Session struct {
 	*Host
 	TempViews Views
 	Pins      Pins
-	reads     recent[string, *listed] // by ast.Read.Key
+	reads     recent[string, *openTable] // by ast.Read.Key
 
 	mu        sync.Mutex
 	conf      conf.Conf
 	database  string
+	providers connector.Registry
 	functions map[string]*ast.PythonFunction
 	declared  Declared
 	python    func(conf.Conf) analyze.Python
@@ -39,14 +42,34 @@ func (h *Host) NewSession() *Session {
 	return &Session{Host: h, conf: h.Settings, database: catalog.DefaultDatabase, functions: map[string]*ast.PythonFunction{}}
 }
 
-// Clone returns a session that starts as s is now, and then goes its own way.
+// Clone returns a session that starts as a copy of s, and is independent from then on.
 func (s *Session) Clone() *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return &Session{
-		Host: s.Host, TempViews: Views{views: s.TempViews.snapshot()},
-		conf: s.conf, database: s.database, functions: maps.Clone(s.functions), declared: s.declared, python: s.python,
+		Host:      s.Host,
+		TempViews: Views{views: s.TempViews.snapshot()},
+		conf:      s.conf,
+		database:  s.database,
+		providers: s.providers,
+		functions: maps.Clone(s.functions),
+		declared:  s.declared,
+		python:    s.python,
 	}
+}
+
+// RegisterProvider lets this session read and write a format by its name.
+func (s *Session) RegisterProvider(format string, provider table.Provider) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.providers = s.providers.With(format, provider)
+}
+
+// Providers returns the formats that the session can read and write.
+func (s *Session) Providers() connector.Registry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.providers
 }
 
 // Database returns the current database.

@@ -9,9 +9,6 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// DefaultFormat is the format of a read, write or table that names none.
-var DefaultFormat = conf.Declare("spark.sql.sources.default", "parquet", conf.Text, "The format of a read, write or table that names none.")
-
 // oftenTooLate are harmless, but people expect something of them, and so hear as on Spark that they come too late.
 var oftenTooLate = []string{
 	"spark.driver.cores", "spark.driver.memory", "spark.executor.cores", "spark.executor.instances", "spark.executor.memory",

@@ -8,8 +8,10 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/engine/table"
 )
 
 var globalDatabase = conf.Declare("spark.sql.globalTempDatabase", "global_temp", conf.Text, "The database in which global temporary views appear.")
@@ -29,14 +31,31 @@ type View struct {
 
 // Table returns the table of the catalog if the view is of a DataFrame that only reads it, and otherwise nil.
 func (v *View) Table() *catalog.Table {
+	if t := v.scannedTable(); t != nil {
+		return t.definition
+	}
+	return nil
+}
+
+// Source returns a table and how it was asked for, if the view is of a DataFrame that only reads it. Otherwise the table is nil.
+func (v *View) Source() (table.Table, table.Ref) {
+	if t := v.scannedTable(); t != nil {
+		return t, t.ref
+	}
+	return nil, table.Ref{}
+}
+
+func (v *View) scannedTable() *openTable {
 	bound, ok := v.Query.(*ast.Resolved)
 	if !ok {
 		return nil
 	}
-	if _, table := SpecOf(bound.Plan); table != nil {
-		return table.(*listed).definition
+	scan, ok := bound.Plan.(*plan.Scan)
+	if !ok {
+		return nil
 	}
-	return nil
+	t, _ := scan.Table.(*openTable)
+	return t
 }
 
 // Views is a set of temporary views. It is safe for concurrent use.

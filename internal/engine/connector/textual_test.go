@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -37,12 +38,12 @@ func fileAt(t rapid.TB, path string, data []byte) *files.File {
 	return &files.File{Store: storage.Local{}, Entry: storage.Entry{Path: path, Size: int64(len(data))}}
 }
 
-func formatOf(t rapid.TB, name string, options files.Options) files.Format {
-	format, err := FileFormat(name, options, conf.Conf{})
+func formatOf(t rapid.TB, name string, options option.Map) files.Format {
+	format, err := builtin[name].(fileProvider).newFormat(options, conf.Conf{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return format
+	return format.(files.Format)
 }
 
 // readSplits returns the rows of a file that is cut every step bytes, where it can be.
@@ -100,7 +101,7 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		data := rapid.StringOf(rapid.RuneFrom([]rune("ab\r\n|"))).Draw(rt, "data")
 		sep := rapid.SampledFrom([]string{"", "|", "a|", "||", "\r\n"}).Draw(rt, "sep")
-		options := files.Options{"lineSep": sep}
+		options := option.Map{"lineSep": sep}
 		lines := strings.Split(data, sep)
 		if sep == "" {
 			options = nil
@@ -122,7 +123,7 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 func TestSplitInsideALongSeparator(t *testing.T) {
 	file := fileAt(t, filepath.Join(t.TempDir(), "lines"), []byte("a<br>b<br>c"))
 	for step := range file.Size {
-		expect(t, fmt.Sprint(must(readSplits(t, formatOf(t, "text", files.Options{"lineSep": "<br>"}), file, stringColumns("value"), step+1))), "[[a] [b] [c]]")
+		expect(t, fmt.Sprint(must(readSplits(t, formatOf(t, "text", option.Map{"lineSep": "<br>"}), file, stringColumns("value"), step+1))), "[[a] [b] [c]]")
 	}
 }
 
@@ -137,7 +138,7 @@ func TestOptions(t *testing.T) {
 	} {
 		schema := schemaOf(c.schema)
 		var got []string
-		for _, row := range must(readSplits(t, formatOf(t, c.format, files.Options{c.option: c.value}), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data)), schema, 99)) {
+		for _, row := range must(readSplits(t, formatOf(t, c.format, option.Map{c.option: c.value}), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data)), schema, 99)) {
 			text := "NULL"
 			of := schema.Fields[0].Type
 			if row[0] != nil {
@@ -147,7 +148,7 @@ func TestOptions(t *testing.T) {
 		}
 		expect(t, strings.Join(got, " "), c.want)
 	}
-	ascii := formatOf(t, "json", files.Options{"writeNonAsciiCharacterAsCodePoint": "true"})
+	ascii := formatOf(t, "json", option.Map{"writeNonAsciiCharacterAsCodePoint": "true"})
 	expect(t, string(encode(t, ascii, stringColumns("a"), [][]any{{"é😀"}})), `{"a":"\u00E9\uD83D\uDE00"}`+"\n")
 }
 
@@ -156,7 +157,7 @@ func TestWrittenRowsReadBack(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		choose := func(label string, choices ...string) string { return rapid.SampledFrom(choices).Draw(rt, label) }
 		name, letters := choose("format", "csv", "json"), "aé,;\"\\# \t"
-		options := files.Options{
+		options := option.Map{
 			"compression": choose("codec", "none", "none", "gzip", "zstd", "lz4", "snappy", "deflate"), "encoding": choose("encoding", "UTF-8", "UTF-16", "latin1"),
 			"sep": choose("sep", ",", ";;", `\t`), "escape": choose("escape", `\`, `"`), "header": choose("header", "true", "false"),
 			"ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "nullValue": "NULL", "quoteAll": "true",
@@ -182,7 +183,7 @@ func TestRecordsLongerThanAWindow(t *testing.T) {
 	for i := range 100_000 {
 		want = append(want, []any{strconv.Itoa(i), "two\nlines"})
 	}
-	for name, options := range map[string]files.Options{"csv": {"multiLine": "true"}, "json": nil} {
+	for name, options := range map[string]option.Map{"csv": {"multiLine": "true"}, "json": nil} {
 		format := formatOf(t, name, options)
 		got, err := readSplits(t, format, fileAt(t, filepath.Join(t.TempDir(), name), encode(t, format, schema, want)), schema, 1_500_000)
 		if err != nil || !sameRows(got, want) {
@@ -192,12 +193,12 @@ func TestRecordsLongerThanAWindow(t *testing.T) {
 }
 
 func TestAdvice(t *testing.T) {
-	header := files.Options{"header": "true"}
-	typed := files.Options{"header": "true", "inferSchema": "true"}
+	header := option.Map{"header": "true"}
+	typed := option.Map{"header": "true", "inferSchema": "true"}
 	dates := types.Struct(types.Field{Name: "d", Type: types.Date})
 	for _, c := range []struct {
 		format, data string
-		options      files.Options
+		options      option.Map
 		schema       *types.Type
 		want         string // empty for no advice
 	}{
@@ -209,7 +210,7 @@ func TestAdvice(t *testing.T) {
 		{"csv", "a\ncaf\xe9\n", header, nil, "windows-1252"},
 		{"csv", "a,b\n1,\"say \"\"hi\"\"\"\n", header, nil, "escape"},
 		{"csv", "a,b\n1,\"x\ny\"\n", header, nil, "multiLine"},
-		{"csv", "a,b\n1,x\r\n", files.Options{"multiLine": "true"}, nil, "ignoreTrailingWhiteSpace"},
+		{"csv", "a,b\n1,x\r\n", option.Map{"multiLine": "true"}, nil, "ignoreTrailingWhiteSpace"},
 		{"csv", "a,b\n\"C:\\x\\\",1\n\"y\",2\n", header, nil, "ends in a backslash"},
 		{"csv", "a,b\n1,\"C:\\x\\\"\n2,\"y\"\n", header, nil, "ends in a backslash"},
 		{"csv", "a,b\n\"say \\\"hi\\\", then go\",1\nC:\\x\\,2\n", header, nil, ""},
@@ -229,11 +230,11 @@ func TestAdvice(t *testing.T) {
 		{"csv", "a,b\n1,2\n3,4\nTotal,6\n", header, nil, "total"},
 		{"csv", "a,b\n1,2\n,\n", header, nil, "dropna"},
 		{"json", "{\"a\":1}\n{\"a\":2,}\n", nil, nil, "line 2"},
-		{"json", "[\n{\"a\":1},\n]", files.Options{"multiLine": "true"}, nil, "closing bracket in line 3"},
+		{"json", "[\n{\"a\":1},\n]", option.Map{"multiLine": "true"}, nil, "closing bracket in line 3"},
 		{"json", `{"a":1}{"a":2}`, nil, nil, "several records"},
 		{"json", `{"d":"2024-01-31"}`, nil, dates, ""},
 		{"json", "{\n  \"a\": 1\n}\n", nil, nil, "multiLine to true"},
-		{"json", "{\"a\":1}\n{\"a\":2}\n", files.Options{"multiLine": "true"}, nil, "only the first"},
+		{"json", "{\"a\":1}\n{\"a\":2}\n", option.Map{"multiLine": "true"}, nil, "only the first"},
 		{"json", `{"d":"31/01/2024"}`, nil, dates, "dateFormat"},
 		{"json", `{"D":"2024-01-31"}`, nil, dates, "letter case"},
 	} {

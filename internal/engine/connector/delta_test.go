@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"errors"
@@ -12,7 +12,6 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/table"
 )
 
@@ -50,7 +49,7 @@ func editCommit(t *testing.T, p place, version int, old, new string) {
 func TestDeltaTimeTravelAndCheckpoints(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
 	for version := range 12 {
-		fails(t, p.write([]files.Mode{files.Overwrite, files.Append, files.Append}[version%3], fmt.Sprint(version%10, "a")), "")
+		fails(t, p.write([]table.SaveMode{table.Overwrite, table.Append, table.Append}[version%3], fmt.Sprint(version%10, "a")), "")
 		day := time.Date(2024, 1, 1+2*version, 0, 0, 0, 0, time.UTC)
 		check(t, os.Chtimes(commitPath(p, version), day, day))
 	}
@@ -67,7 +66,7 @@ func TestDeltaTimeTravelAndCheckpoints(t *testing.T) {
 
 func TestDeltaSkipsFilesByTheirStatistics(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}
-	fails(t, p.with("maxRecordsPerFile", "2").write(files.Append, "1a 2b 3c 4d 5e"), "")
+	fails(t, p.with("maxRecordsPerFile", "2").write(table.Append, "1a 2b 3c 4d 5e"), "")
 	opened := must(p.open())
 	for _, filter := range []table.Filter{
 		{Op: table.EqualTo, Path: []string{"id"}, Type: types.Int, Values: []any{int32(3)}},
@@ -80,20 +79,20 @@ func TestDeltaSkipsFilesByTheirStatistics(t *testing.T) {
 
 func TestDeltaSchemas(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}
-	write := func(p place, mode files.Mode, schema string, row ...any) error {
+	write := func(p place, mode table.SaveMode, schema string, row ...any) error {
 		p.schema = schema
 		return commit(stage(p.spec(mode), [][]any{row}))
 	}
-	fails(t, p.write(files.Append, "1a"), "")
-	fails(t, write(p, files.Append, "PART string, id tinyint", "b", int8(2)), "")
-	fails(t, write(p, files.Append, "id bigint", int64(3)), "DELTA_FAILED_TO_MERGE_FIELDS")
-	fails(t, write(p, files.Overwrite, "id int, at timestamp_ntz", int32(3), int64(7)), "DELTA_METADATA_MISMATCH")
-	fails(t, write(p.with("mergeSchema", "true"), files.Append, "id int, at timestamp_ntz", int32(3), int64(7)), "")
+	fails(t, p.write(table.Append, "1a"), "")
+	fails(t, write(p, table.Append, "PART string, id tinyint", "b", int8(2)), "")
+	fails(t, write(p, table.Append, "id bigint", int64(3)), "DELTA_FAILED_TO_MERGE_FIELDS")
+	fails(t, write(p, table.Overwrite, "id int, at timestamp_ntz", int32(3), int64(7)), "DELTA_METADATA_MISMATCH")
+	fails(t, write(p.with("mergeSchema", "true"), table.Append, "id int, at timestamp_ntz", int32(3), int64(7)), "")
 	expect(t, p.read(), "1a<nil> 2b<nil> 3<nil>7")
 	if text := string(must(os.ReadFile(commitPath(p, 2)))); !strings.Contains(text, `"writerFeatures":["appendOnly","invariants","timestampNtz"]`) {
 		t.Errorf("the protocol was not raised:\n%s", text)
 	}
-	fails(t, write(p.with("overwriteSchema", "true"), files.Overwrite, "x boolean", true), "")
+	fails(t, write(p.with("overwriteSchema", "true"), table.Overwrite, "x boolean", true), "")
 	expect(t, p.read(), "true")
 }
 
@@ -108,9 +107,9 @@ func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 		{`\"nullable\":true`, `\"nullable\":false`, "1a", "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"},
 	} {
 		p := place{format: "delta", path: t.TempDir()}
-		fails(t, p.write(files.Append, "1a"), "")
+		fails(t, p.write(table.Append, "1a"), "")
 		editCommit(t, p, 0, c.old, c.new)
-		fails(t, commit(stage(p.spec(files.Overwrite), [][]any{{int32(2), nil}})), c.write)
+		fails(t, commit(stage(p.spec(table.Overwrite), [][]any{{int32(2), nil}})), c.write)
 		expect(t, p.read(), c.read)
 		expect(t, fmt.Sprint(len(must(filepath.Glob(p.path+"/*.parquet")))), "1")
 	}
@@ -119,22 +118,22 @@ func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 func TestDeltaConflicts(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
 	dynamic := p.with("partitionOverwriteMode", "dynamic")
-	race := func(loser place, mode files.Mode, words string, winner func() error) error {
+	race := func(loser place, mode table.SaveMode, words string, winner func() error) error {
 		write, err := stage(loser.spec(mode), rowsOf(words))
 		fails(t, winner(), "")
 		return commit(write, err)
 	}
-	appending := func(p place, words string) func() error { return func() error { return p.write(files.Append, words) } }
-	fails(t, race(p, files.ErrorIfExists, "0a", appending(p, "1a")), "DELTA_PATH_EXISTS")
-	fails(t, race(p, files.Overwrite, "0a", appending(p, "2b")), "DELTA_CONCURRENT_APPEND")
-	fails(t, race(dynamic, files.Overwrite, "0b", appending(p, "3b")), "DELTA_CONCURRENT_APPEND")
-	fails(t, race(dynamic, files.Overwrite, "4a", appending(p, "5b")), "")
+	appending := func(p place, words string) func() error { return func() error { return p.write(table.Append, words) } }
+	fails(t, race(p, table.ErrorIfExists, "0a", appending(p, "1a")), "DELTA_PATH_EXISTS")
+	fails(t, race(p, table.Overwrite, "0a", appending(p, "2b")), "DELTA_CONCURRENT_APPEND")
+	fails(t, race(dynamic, table.Overwrite, "0b", appending(p, "3b")), "DELTA_CONCURRENT_APPEND")
+	fails(t, race(dynamic, table.Overwrite, "4a", appending(p, "5b")), "")
 	once := p.with("txnAppId", "job").with("txnVersion", "1")
-	fails(t, race(once, files.Append, "6c", appending(once, "6c")), "DELTA_CONCURRENT_TRANSACTION")
-	fails(t, once.write(files.Append, "6c"), "")
+	fails(t, race(once, table.Append, "6c", appending(once, "6c")), "DELTA_CONCURRENT_TRANSACTION")
+	fails(t, once.write(table.Append, "6c"), "")
 	expect(t, p.read(), "2b 3b 4a 5b 6c")
 	other := place{format: "delta", path: p.path}.with("overwriteSchema", "true")
-	fails(t, race(p, files.Append, "7a", func() error { return other.write(files.Overwrite, "8a") }), "DELTA_METADATA_CHANGED")
+	fails(t, race(p, table.Append, "7a", func() error { return other.write(table.Overwrite, "8a") }), "DELTA_METADATA_CHANGED")
 	expect(t, p.read(), "8a")
 }
 
@@ -144,7 +143,7 @@ func TestDeltaAppendsAtOnceLoseNoRow(t *testing.T) {
 	for writer := range 4 {
 		writers.Go(func() {
 			for i := range 8 {
-				if err := p.write(files.Append, fmt.Sprint(writer, "n", i)); err != nil {
+				if err := p.write(table.Append, fmt.Sprint(writer, "n", i)); err != nil {
 					t.Error(err)
 				}
 			}
@@ -167,16 +166,16 @@ func TestTableOfDeltaSpark(t *testing.T) {
 func TestDeltaOverwriteKeepsWhatCameAfterItsRead(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}
 	overwriteFrom := func(read table.Table) error {
-		sink := must(Sink(t.Context(), p.spec(files.Overwrite)))
+		sink := must(providers.Sink(t.Context(), p.spec(table.Overwrite)))
 		sink.(table.Transactional).Reads(read)
 		return commit(sink.Begin(t.Context()))
 	}
-	fails(t, p.write(files.Append, "1a"), "")
+	fails(t, p.write(table.Append, "1a"), "")
 	latest := must(p.open())
 	pinned := must(place{format: "delta", path: p.path + "@v0"}.open())
-	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "false")
-	fails(t, p.write(files.Append, "2b"), "")
-	expect(t, fmt.Sprint(latest.(*files.Table).Superseded(t.Context())), "true")
+	expect(t, fmt.Sprint(latest.(table.Versioned).IsSuperseded(t.Context())), "false")
+	fails(t, p.write(table.Append, "2b"), "")
+	expect(t, fmt.Sprint(latest.(table.Versioned).IsSuperseded(t.Context())), "true")
 	fails(t, overwriteFrom(latest), "DELTA_CONCURRENT_APPEND")
 	expect(t, p.read(), "1a 2b")
 	fails(t, overwriteFrom(pinned), "")
@@ -185,9 +184,9 @@ func TestDeltaOverwriteKeepsWhatCameAfterItsRead(t *testing.T) {
 
 func TestDeltaWritesOutlastACompaction(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}
-	fails(t, p.write(files.Append, "1a"), "")
-	write, err := stage(p.spec(files.Overwrite), rowsOf("2b"))
-	fails(t, p.with("dataChange", "false").write(files.Overwrite, "1a"), "")
+	fails(t, p.write(table.Append, "1a"), "")
+	write, err := stage(p.spec(table.Overwrite), rowsOf("2b"))
+	fails(t, p.with("dataChange", "false").write(table.Overwrite, "1a"), "")
 	fails(t, commit(write, err), "")
 	expect(t, p.read(), "2b")
 }
@@ -195,13 +194,13 @@ func TestDeltaWritesOutlastACompaction(t *testing.T) {
 func TestDeltaAppendThatReadsItsTable(t *testing.T) {
 	for level, want := range map[string]string{"Serializable": "DELTA_CONCURRENT_APPEND", "WriteSerializable": ""} {
 		p := place{format: "delta", path: t.TempDir()}
-		fails(t, p.write(files.Append, "1a"), "")
+		fails(t, p.write(table.Append, "1a"), "")
 		editCommit(t, p, 0, `"configuration":{}`, `"configuration":{"delta.isolationLevel":"`+level+`"}`)
 		link := place{format: "delta", path: filepath.Join(t.TempDir(), "link")}
 		check(t, os.Symlink(p.path, link.path))
-		sink := must(Sink(t.Context(), p.spec(files.Append)))
+		sink := must(providers.Sink(t.Context(), p.spec(table.Append)))
 		sink.(table.Transactional).Reads(must(link.open()))
-		fails(t, p.write(files.Append, "2b"), "")
+		fails(t, p.write(table.Append, "2b"), "")
 		write := must(sink.Begin(t.Context()))
 		w := must(write.Open(newTask()))
 		row := &vector.Batch{Len: 1, Cols: []*vector.Vector{vector.FromValues(types.Int, int32(3)), vector.FromValues(types.String, "c")}}
@@ -212,19 +211,19 @@ func TestDeltaAppendThatReadsItsTable(t *testing.T) {
 
 func TestDeltaFailedWriteLeavesNothing(t *testing.T) {
 	p := place{format: "delta", path: filepath.Join(t.TempDir(), "t"), partitionBy: []string{"part"}}
-	fails(t, p.write(files.Append, "1a 2\xe9"), "INVALID_PARTITION_VALUE")
+	fails(t, p.write(table.Append, "1a 2\xe9"), "INVALID_PARTITION_VALUE")
 	if _, err := os.Stat(p.path); err == nil {
 		t.Error("the table's folder is left")
 	}
-	fails(t, p.write(files.Append, "1a"), "")
-	fails(t, p.write(files.Append, "2a 3b 4\xff\xfe"), "INVALID_PARTITION_VALUE")
+	fails(t, p.write(table.Append, "1a"), "")
+	fails(t, p.write(table.Append, "2a 3b 4\xff\xfe"), "INVALID_PARTITION_VALUE")
 	expect(t, strings.ReplaceAll(strings.Join(must(filepath.Glob(p.path+"/*")), " "), p.path, ""), "/_delta_log /part=a")
 	expect(t, p.read(), "1a")
 }
 
 func TestDeltaPathsAreURIs(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-	fails(t, commit(stage(p.spec(files.Append), [][]any{{int32(1), "é\u00a0 :"}})), "")
+	fails(t, commit(stage(p.spec(table.Append), [][]any{{int32(1), "é\u00a0 :"}})), "")
 	expect(t, p.read(), "1é\u00a0 :")
 	if text := string(must(os.ReadFile(commitPath(p, 0)))); !strings.Contains(text, `"path":"part=é%C2%A0%20%253A/`) {
 		t.Errorf("the path is not escaped:\n%s", text)
@@ -239,7 +238,7 @@ func TestDeltaInlineDeletionVectors(t *testing.T) {
 		"##0zz": "FAILED_READ_FILE.NO_HINT",
 	} {
 		p := place{format: "delta", path: t.TempDir()}
-		fails(t, p.write(files.Append, "0a 1a 2a 3a 4a"), "")
+		fails(t, p.write(table.Append, "0a 1a 2a 3a 4a"), "")
 		deleted := `"deletionVector":{"storageType":"i","pathOrInlineDv":"` + start + last + `","sizeInBytes":34,"cardinality":1},`
 		editCommit(t, p, 0, `{"add":{`, `{"add":{`+deleted)
 		expect(t, p.read(), want)
@@ -251,7 +250,7 @@ func TestDeltaBoundsWithAShortenedOffset(t *testing.T) {
 	for offset, seconds := range map[string]int{"+00:53": 53*60 + 28, "-04:56": -(4*3600 + 56*60 + 2), "Z": -52} {
 		p := place{format: "delta", path: t.TempDir(), schema: "at timestamp"}
 		at := time.Date(1901, 1, 1, 1, 1, 1, 0, time.FixedZone("", seconds))
-		fails(t, commit(stage(p.spec(files.Append), [][]any{{at.UnixMicro()}})), "")
+		fails(t, commit(stage(p.spec(table.Append), [][]any{{at.UnixMicro()}})), "")
 		editCommit(t, p, 0, at.UTC().Format("2006-01-02T15:04:05.000Z"), "1901-01-01T01:01:01.000"+offset)
 		equal := table.Filter{Op: table.EqualTo, Path: []string{"at"}, Type: types.Timestamp, Values: []any{at.UnixMicro()}}
 		expect(t, p.read(equal), fmt.Sprint(at.UnixMicro()))
@@ -261,22 +260,22 @@ func TestDeltaBoundsWithAShortenedOffset(t *testing.T) {
 func TestDeltaClusteringColumnsGetStatistics(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), schema: "id int, s struct<a:int,b:int>"}.with("delta.dataSkippingNumIndexedCols", "0")
 	rows := [][]any{{int32(1), []any{int32(2), int32(3)}}}
-	fails(t, commit(stage(p.spec(files.Append), rows)), "")
+	fails(t, commit(stage(p.spec(table.Append), rows)), "")
 	domain := `{"domainMetadata":{"domain":"delta.clustering","configuration":"{\"clusteringColumns\":[[\"s\",\"b\"]]}"}}`
 	editCommit(t, p, 0, `{"add":`, domain+"\n"+`{"add":`)
-	fails(t, commit(stage(p.spec(files.Append), rows)), "")
+	fails(t, commit(stage(p.spec(table.Append), rows)), "")
 	if text := string(must(os.ReadFile(commitPath(p, 1)))); !strings.Contains(text, `\"minValues\":{\"s\":{\"b\":3}}`) {
 		t.Errorf("the statistics are not those of s.b alone:\n%s", text)
 	}
 	p.schema = "id int"
-	fails(t, commit(stage(p.with("overwriteSchema", "true").spec(files.Overwrite), nil)), "UNSUPPORTED_OPERATION")
+	fails(t, commit(stage(p.with("overwriteSchema", "true").spec(table.Overwrite), nil)), "UNSUPPORTED_OPERATION")
 }
 
 func TestDeltaForgetsOldTransactions(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}.with("txnAppId", "job").with("txnVersion", "1")
-	fails(t, p.with("delta.setTransactionRetentionDuration", "1 day").write(files.Append, "1a"), "")
-	fails(t, p.write(files.Append, "2a"), "")
+	fails(t, p.with("delta.setTransactionRetentionDuration", "1 day").write(table.Append, "1a"), "")
+	fails(t, p.write(table.Append, "2a"), "")
 	editCommit(t, p, 0, `"lastUpdated":`, `"lastUpdated":1,"ignored":`)
-	fails(t, p.write(files.Append, "3a"), "")
+	fails(t, p.write(table.Append, "3a"), "")
 	expect(t, p.read(), "1a 3a")
 }

@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"context"
@@ -10,14 +10,17 @@ import (
 	"testing"
 
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/sqlparse"
 	"vonk/internal/engine/table"
 )
+
+// providers has the built-in ones.
+var providers Registry
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -37,7 +40,7 @@ type place struct {
 	format, path string
 	schema       string
 	partitionBy  []string
-	options      files.Options
+	options      option.Map
 }
 
 // with returns the place with one more option.
@@ -47,12 +50,25 @@ func (p place) with(name, value string) place {
 	return p
 }
 
-func (p place) spec(mode files.Mode) files.WriteSpec {
+func (p place) spec(mode table.SaveMode) table.WriteSpec {
 	if p.schema == "" {
 		p.schema = "id int, part string"
 	}
-	return files.WriteSpec{Format: p.format, Path: p.path, Mode: mode, Options: p.options, Schema: schemaOf(p.schema), PartitionBy: p.partitionBy}
+	return table.WriteSpec{
+		Format:      p.format,
+		Path:        p.path,
+		Mode:        mode,
+		Options:     p.options,
+		Schema:      schemaOf(p.schema),
+		PartitionBy: p.partitionBy,
+		Session:     noSession{},
+	}
 }
+
+// noSession serves writes that have no conditions.
+type noSession struct{ table.Session }
+
+func (noSession) Report(_, _ string) {}
 
 // rowsOf makes a row of each word, such as 1a, of a digit for its id and then its part.
 func rowsOf(words string) (rows [][]any) {
@@ -63,8 +79,8 @@ func rowsOf(words string) (rows [][]any) {
 }
 
 // stage does all of a write but its commit. The write is nil if there is nothing to do.
-func stage(spec files.WriteSpec, rows [][]any) (table.Write, error) {
-	sink, err := Sink(context.Background(), spec)
+func stage(spec table.WriteSpec, rows [][]any) (table.Write, error) {
+	sink, err := providers.Sink(context.Background(), spec)
 	if err != nil {
 		return nil, err
 	}
@@ -97,12 +113,12 @@ func commit(write table.Write, err error) error {
 	return err
 }
 
-func (p place) write(mode files.Mode, words string) error {
+func (p place) write(mode table.SaveMode, words string) error {
 	return commit(stage(p.spec(mode), rowsOf(words)))
 }
 
 func (p place) open() (table.Table, error) {
-	return Open(context.Background(), files.Spec{Format: p.format, Paths: []string{p.path}, Options: p.options})
+	return providers.Open(context.Background(), table.Ref{Format: p.format, Paths: []string{p.path}, Options: p.options})
 }
 
 // read returns the sorted rows that a scan gives, each as its values run together, or else the error's condition.

@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
@@ -22,7 +23,7 @@ func fuzzText(f *testing.F, name string, choices []string, given *types.Type, se
 	}
 	path := filepath.Join(f.TempDir(), "data")
 	f.Fuzz(func(t *testing.T, data []byte, chosen uint16, step uint8) {
-		options := files.Options{}
+		options := option.Map{}
 		for i, choice := range choices {
 			option, value, _ := strings.Cut(choice, "=")
 			if chosen>>i&1 == 1 {

@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/table"
 )
 
@@ -18,12 +17,12 @@ func TestSaveModes(t *testing.T) {
 		for _, keys := range [][]string{nil, {"part"}} {
 			p := place{format: format, path: t.TempDir() + "/new/table", partitionBy: keys}
 			expect(t, p.read(), "PATH_NOT_FOUND")
-			fails(t, p.write(files.ErrorIfExists, "1a 2b"), "")
-			fails(t, p.write(files.ErrorIfExists, "3a"), exists)
-			fails(t, p.write(files.Ignore, "4a"), "")
-			fails(t, p.write(files.Append, "5a 6c"), "")
+			fails(t, p.write(table.ErrorIfExists, "1a 2b"), "")
+			fails(t, p.write(table.ErrorIfExists, "3a"), exists)
+			fails(t, p.write(table.Ignore, "4a"), "")
+			fails(t, p.write(table.Append, "5a 6c"), "")
 			expect(t, p.read(), "1a 2b 5a 6c")
-			fails(t, p.write(files.Overwrite, "7b"), "")
+			fails(t, p.write(table.Overwrite, "7b"), "")
 			expect(t, p.read(), "7b")
 		}
 	}
@@ -32,11 +31,11 @@ func TestSaveModes(t *testing.T) {
 func TestOverwritingSomePartitions(t *testing.T) {
 	for _, format := range []string{"parquet", "delta"} {
 		p := place{format: format, path: t.TempDir(), partitionBy: []string{"part"}}
-		fails(t, p.write(files.Append, "1a 2b 3c"), "")
-		fails(t, p.with("partitionOverwriteMode", "dynamic").write(files.Overwrite, "4a 5d"), "")
+		fails(t, p.write(table.Append, "1a 2b 3c"), "")
+		fails(t, p.with("partitionOverwriteMode", "dynamic").write(table.Overwrite, "4a 5d"), "")
 		expect(t, p.read(), "2b 3c 4a 5d")
-		static := p.spec(files.Overwrite)
-		static.Static = []any{"b"}
+		static := p.spec(table.Overwrite)
+		static.StaticPartition = []any{"b"}
 		fails(t, commit(stage(static, nil)), "")
 		expect(t, p.read(), "3c 4a 5d")
 		expect(t, p.read(table.Filter{Op: table.GreaterThan, Path: []string{"part"}, Type: types.String, Values: []any{"a"}}), "3c 5d")
@@ -47,7 +46,7 @@ func TestPartitionValuesStayInsideTheTable(t *testing.T) {
 	for _, format := range []string{"parquet", "delta"} {
 		folder := t.TempDir()
 		p := place{format: format, path: folder + "/t", partitionBy: []string{"part"}}
-		fails(t, p.write(files.Append, `1../../x 2.. 3a=b:c%41 4é+\*? 5`), "")
+		fails(t, p.write(table.Append, `1../../x 2.. 3a=b:c%41 4é+\*? 5`), "")
 		expect(t, p.read(), `1../../x 2.. 3a=b:c%41 4é+\*? 5<nil>`)
 		if beside := must(os.ReadDir(folder)); len(beside) != 1 {
 			t.Errorf("%s wrote %v", format, beside)
@@ -63,7 +62,7 @@ func TestPartitionTypes(t *testing.T) {
 	} {
 		p := place{format: "parquet", path: t.TempDir()}
 		for value := range strings.FieldsSeq(values) {
-			fails(t, place{format: "parquet", path: p.path + "/k=" + value}.write(files.Append, "1a"), "")
+			fails(t, place{format: "parquet", path: p.path + "/k=" + value}.write(table.Append, "1a"), "")
 		}
 		expect(t, must(p.open()).Schema().Fields[2].Type.String(), want)
 	}
@@ -72,9 +71,9 @@ func TestPartitionTypes(t *testing.T) {
 func TestGlobsAndDamagedFiles(t *testing.T) {
 	folder := t.TempDir()
 	at := func(path string) place { return place{format: "parquet", path: folder + path} }
-	fails(t, at("/jan").with("maxRecordsPerFile", "2").write(files.Append, "1a 2a 3a"), "")
-	fails(t, at("/feb").write(files.Append, "4b"), "")
-	fails(t, at("/mar").write(files.Append, ""), "")
+	fails(t, at("/jan").with("maxRecordsPerFile", "2").write(table.Append, "1a 2a 3a"), "")
+	fails(t, at("/feb").write(table.Append, "4b"), "")
+	fails(t, at("/mar").write(table.Append, ""), "")
 	expect(t, at("/{jan,f?b}").read(), "1a 2a 3a 4b")
 	expect(t, at("").with("recursiveFileLookup", "true").with("pathGlobFilter", "*c001*").read(), "3a")
 	expect(t, must(at("/mar").open()).Schema().String(), "struct<id:int,part:string>")
@@ -89,10 +88,11 @@ func TestGlobsAndDamagedFiles(t *testing.T) {
 // The buckets are those of Spark's pmod(hash(id), 4).
 func TestBuckets(t *testing.T) {
 	p := place{format: "parquet", path: t.TempDir()}
-	spec := p.spec(files.Append)
+	spec := p.spec(table.Append)
 	spec.BucketBy, spec.Buckets = []string{"ID"}, 4
 	fails(t, commit(stage(spec, rowsOf("0a 1a 2a 3a 4a 5a 6a 7a 8a 9a"))), "")
-	opened := must(Open(t.Context(), files.Spec{Format: "parquet", Paths: []string{p.path}, BucketBy: []string{"id"}, Buckets: 4}))
+	layout := &table.CatalogLayout{BucketBy: []string{"id"}, Buckets: 4}
+	opened := must(providers.Open(t.Context(), table.Ref{Format: "parquet", Paths: []string{p.path}, Catalog: layout}))
 	scan := must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), ByBucket: true}))
 	var buckets [][]string
 	for bucket := range scan.Partitions {
@@ -111,7 +111,7 @@ func TestMorePartitionsThanOpenFiles(t *testing.T) {
 	for i := range 1200 {
 		words = append(words, fmt.Sprint(i%10, "p", i%40))
 	}
-	fails(t, p.write(files.Append, strings.Join(words, " ")), "")
+	fails(t, p.write(table.Append, strings.Join(words, " ")), "")
 	slices.Sort(words)
 	expect(t, p.read(), strings.Join(words, " "))
 	expect(t, fmt.Sprint(len(must(filepath.Glob(p.path+"/*/*.parquet")))), "40")

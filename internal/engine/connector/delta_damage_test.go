@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/table"
 	"vonk/internal/engine/warning"
 )
 
@@ -22,8 +23,8 @@ func withoutLastLine(text string) string {
 
 func TestDeltaCommitWithAnyWrongByte(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-	fails(t, p.write(files.Append, "1a"), "")
-	fails(t, p.write(files.Overwrite, "2a 3b"), "")
+	fails(t, p.write(table.Append, "1a"), "")
+	fails(t, p.write(table.Overwrite, "2a 3b"), "")
 	whole := must(os.ReadFile(commitPath(p, 1)))
 	for at := range whole {
 		flipped := append([]byte(nil), whole...)
@@ -39,14 +40,14 @@ func TestDeltaCommitWithAnyWrongByte(t *testing.T) {
 
 func TestDeltaCommitThatWasEditedOnPurpose(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-	fails(t, p.write(files.Append, "1a 2b"), "")
+	fails(t, p.write(table.Append, "1a 2b"), "")
 	editFile(t, commitPath(p, 0), replacing("\n", "\r\n"))
 	expect(t, p.read(), "1a 2b")
 	editFile(t, commitPath(p, 0), withoutLastLine)
 	var warned string
 	ctx := warning.SendTo(t.Context(), func(text string) { warned = text })
 	lenient := must(conf.Conf{}.With("spark.databricks.delta.checksum.mismatch.fatal", "false"))
-	must(Open(ctx, files.Spec{Format: "delta", Paths: []string{p.path}, Conf: lenient}))
+	must(providers.Open(ctx, table.Ref{Format: "delta", Paths: []string{p.path}, Conf: lenient}))
 	if !strings.Contains(warned, commitPath(p, 0)) {
 		t.Errorf("the warning is %q", warned)
 	}
@@ -59,7 +60,7 @@ func TestDeltaCountsOfEachWriter(t *testing.T) {
 		`"engineInfo":"delta-rs:py-1.8.0","operation":"WRITE","operationMetrics":{"num_added_files":2,"num_removed_files":0}`,
 	} {
 		p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-		fails(t, p.write(files.Append, "1a 2b"), "")
+		fails(t, p.write(table.Append, "1a 2b"), "")
 		editFile(t, commitPath(p, 0), func(text string) string {
 			_, actions, _ := strings.Cut(text, "\n")
 			return `{"commitInfo":{` + info + "}}\n" + actions + `{"futureAction":{}}` + "\n"
@@ -73,7 +74,7 @@ func TestDeltaCountsOfEachWriter(t *testing.T) {
 func TestDeltaChecksumFiles(t *testing.T) {
 	foreign := func() place {
 		p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-		fails(t, p.write(files.Append, "1a 2b"), "")
+		fails(t, p.write(table.Append, "1a 2b"), "")
 		editCommit(t, p, 0, `"engineInfo":"vonk"`, `"engineInfo":"other"`)
 		return p
 	}
@@ -88,7 +89,7 @@ func TestDeltaChecksumFiles(t *testing.T) {
 	p = foreign()
 	versionChecksum := strings.TrimSuffix(commitPath(p, 0), "json") + "crc"
 	check(t, os.WriteFile(versionChecksum, []byte(`{"numFiles":2}`), 0o600))
-	fails(t, p.write(files.Append, "3c"), "")
+	fails(t, p.write(table.Append, "3c"), "")
 	expect(t, p.read(), "1a 2b 3c")
 	editFile(t, commitPath(p, 0), withoutLastLine)
 	expect(t, p.read(), damagedLog)
@@ -98,7 +99,7 @@ func TestDeltaChecksumFiles(t *testing.T) {
 
 func TestDeltaDataFileThatIsNotTheLoggedOne(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir(), partitionBy: []string{"part"}}
-	fails(t, p.write(files.Append, "1a 2a 3b"), "")
+	fails(t, p.write(table.Append, "1a 2a 3b"), "")
 	a := must(filepath.Glob(p.path + "/part=a/*.parquet"))[0]
 	b := must(filepath.Glob(p.path + "/part=b/*.parquet"))[0]
 	check(t, os.WriteFile(a, must(os.ReadFile(b)), 0o600))
@@ -111,7 +112,7 @@ func TestDeltaDataFileThatIsNotTheLoggedOne(t *testing.T) {
 		{`"path"`, `"pith"`, damagedLog},
 	} {
 		p.path = t.TempDir()
-		fails(t, p.write(files.Append, "1a"), "")
+		fails(t, p.write(table.Append, "1a"), "")
 		editCommit(t, p, 0, c.old, c.new)
 		expect(t, p.read(), c.want)
 	}
@@ -125,7 +126,7 @@ func TestDeltaPassesOverADamagedCheckpoint(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}.with("delta.checkpointInterval", "2")
 	hint := p.path + "/_delta_log/_last_checkpoint"
 	for version := range 6 {
-		fails(t, p.write(files.Append, fmt.Sprint(version, "a")), "")
+		fails(t, p.write(table.Append, fmt.Sprint(version, "a")), "")
 		if version == 2 {
 			check(t, os.WriteFile(files.ChecksumPath(hint), []byte("Hadoop's"), 0o600))
 		}
@@ -143,7 +144,7 @@ func TestDeltaPassesOverADamagedCheckpoint(t *testing.T) {
 	check(t, os.Truncate(checkpointPath(p, 4), 100))
 	expect(t, p.read(), all)
 	check(t, os.Remove(commitPath(p, 3)))
-	_, err := Open(context.Background(), files.Spec{Format: "delta", Paths: []string{p.path}})
+	_, err := providers.Open(context.Background(), table.Ref{Format: "delta", Paths: []string{p.path}})
 	if err == nil || !strings.Contains(err.Error(), checkpointPath(p, 4)) {
 		t.Errorf("without a way round the checkpoint, got %v", err)
 	}
@@ -151,16 +152,16 @@ func TestDeltaPassesOverADamagedCheckpoint(t *testing.T) {
 
 func TestDeltaListsALongLogFromItsLastCheckpoint(t *testing.T) {
 	p := place{format: "delta", path: t.TempDir()}.with("delta.checkpointInterval", "599")
-	fails(t, p.write(files.Append, "1a"), "")
+	fails(t, p.write(table.Append, "1a"), "")
 	pad := func(from, to int) {
 		for version := from; version <= to; version++ {
 			check(t, os.WriteFile(commitPath(p, version), []byte(`{"commitInfo":{}}`), 0o600))
 		}
 	}
 	pad(1, 598)
-	fails(t, p.write(files.Append, "2a"), "")
+	fails(t, p.write(table.Append, "2a"), "")
 	pad(600, 701)
-	fails(t, p.write(files.Append, "3a"), "")
+	fails(t, p.write(table.Append, "3a"), "")
 	expect(t, p.with("versionAsOf", "7").read(), "1a")
 	expect(t, p.with("timestampAsOf", "2001-01-01").read(), "DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION")
 

@@ -11,8 +11,8 @@ import (
 	"vonk/internal/storage"
 )
 
-// Stage is where a write keeps its files until it commits. It ends with Commit or Abort.
-type Stage struct {
+// Area is where a write keeps its files until it commits. It ends with Commit or Abort.
+type Area struct {
 	store   storage.Store
 	target  storage.Entry // as it was at the start; only its Path is set if it did not exist
 	existed bool
@@ -23,7 +23,7 @@ type Stage struct {
 
 // Begin clears up after earlier writes to a path, and makes a stage for another. Before that it shows
 // accept what is at the path, or nil. If accept returns false or an error, there is no stage.
-func Begin(ctx context.Context, store storage.Store, target string, accept func(*storage.Entry) (bool, error)) (*Stage, error) {
+func Begin(ctx context.Context, store storage.Store, target string, accept func(*storage.Entry) (bool, error)) (*Area, error) {
 	found, err := inspect(ctx, store, target)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Begin(ctx context.Context, store storage.Store, target string, accept func(
 	if accepted, err := accept(found); !accepted || err != nil {
 		return nil, err
 	}
-	s := &Stage{store: store, target: storage.Entry{Path: target}, existed: found != nil}
+	s := &Area{store: store, target: storage.Entry{Path: target}, existed: found != nil}
 	if s.existed {
 		s.target = *found
 	}
@@ -49,7 +49,7 @@ func Begin(ctx context.Context, store storage.Store, target string, accept func(
 	}
 }
 
-func (s *Stage) claim(ctx context.Context) (err error) {
+func (s *Area) claim(ctx context.Context) (err error) {
 	s.id = rand.Text()
 	swapper, swaps := s.store.(storage.Swapper)
 	s.path = storage.Join(s.target.Path, stagePrefix+s.id)
@@ -76,14 +76,14 @@ func (s *Stage) claim(ctx context.Context) (err error) {
 }
 
 // copyAccess opens a folder to those who may use the target, and to nobody else.
-func (s *Stage) copyAccess(folder string) {
+func (s *Area) copyAccess(folder string) {
 	if local, ok := s.store.(storage.Local); ok {
 		local.CopyAccess(s.target.Path, folder)
 	}
 }
 
 // detach keeps the replacement of a folder below the target from deleting what a symbolic link leads to.
-func (s *Stage) detach(folder string) error {
+func (s *Area) detach(folder string) error {
 	local, ok := s.store.(storage.Local)
 	if !ok || folder == s.target.Path {
 		return nil
@@ -97,17 +97,17 @@ func besidePrefix(target string) string {
 	return "." + name[:min(len(name), longestName)] + stagePrefix
 }
 
-func (s *Stage) besidePath() string {
+func (s *Area) besidePath() string {
 	return storage.Join(storage.Parent(s.target.Path), besidePrefix(s.target.Path)+s.id)
 }
 
-func (s *Stage) isBeside() bool { return s.path == s.besidePath() }
+func (s *Area) isBeside() bool { return s.path == s.besidePath() }
 
 // Folder returns where the write puts its files.
-func (s *Stage) Folder() string { return dataOf(s.path) }
+func (s *Area) Folder() string { return dataOf(s.path) }
 
 // Files returns the relative paths of all that has been staged.
-func (s *Stage) Files(ctx context.Context) (paths []string, err error) {
+func (s *Area) Files(ctx context.Context) (paths []string, err error) {
 	err = fs.WalkDir(storage.FS(ctx, s.store, s.Folder()), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			paths = append(paths, path)
@@ -120,7 +120,7 @@ func (s *Stage) Files(ctx context.Context) (paths []string, err error) {
 func dataOf(stage string) string { return storage.Join(stage, "data") }
 
 // Abort deletes the stage. It does nothing after Commit or Abort.
-func (s *Stage) Abort() {
+func (s *Area) Abort() {
 	if s.release != nil {
 		_ = s.store.Delete(context.Background(), s.path) // The next write tries again.
 		s.leave()
@@ -128,7 +128,7 @@ func (s *Stage) Abort() {
 }
 
 // leave gives up the stage, and whatever is in it to the next write.
-func (s *Stage) leave() {
+func (s *Area) leave() {
 	s.release()
 	s.release = nil
 }

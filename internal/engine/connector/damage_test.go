@@ -1,4 +1,4 @@
-package formats
+package connector
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/table"
 )
@@ -39,7 +40,7 @@ func writeCRCFile(t *testing.T, path string, data []byte) {
 func TestACompressedFileThatIsCutOffAnywhereIsAnError(t *testing.T) {
 	schema := stringColumns("value")
 	for _, codec := range everyCodec {
-		format := formatOf(t, "text", files.Options{"compression": codec})
+		format := formatOf(t, "text", option.Map{"compression": codec})
 		data := encode(t, format, schema, numberedLines(30))
 		path := filepath.Join(t.TempDir(), "cut"+format.Extension())
 		for size := 1; size < len(data); size++ {
@@ -54,7 +55,7 @@ func TestACompressedFileThatIsCutOffAnywhereIsAnError(t *testing.T) {
 func TestAWrongBitNeverChangesLines(t *testing.T) {
 	schema, want := stringColumns("value"), numberedLines(400)
 	for _, codec := range append([]string{"none"}, everyCodec...) {
-		format := formatOf(t, "text", files.Options{"compression": codec})
+		format := formatOf(t, "text", option.Map{"compression": codec})
 		good := encode(t, format, schema, want)
 		path := filepath.Join(t.TempDir(), "lines"+format.Extension())
 		if codec == "none" || codec == "lz4" || codec == "snappy" {
@@ -94,8 +95,8 @@ func TestAFileThatDoesNotMatchItsCRCFile(t *testing.T) {
 func TestWrittenLZ4AndSnappyGetACRCFile(t *testing.T) {
 	for _, codec := range []string{"lz4", "snappy"} {
 		p := place{format: "json", path: t.TempDir(), partitionBy: []string{"part"}}.with("compression", codec)
-		fails(t, p.write(files.Append, "1a"), "")
-		fails(t, p.write(files.Append, "7b"), "")
+		fails(t, p.write(table.Append, "1a"), "")
+		fails(t, p.write(table.Append, "7b"), "")
 		expect(t, p.read(), "1a 7b")
 		path := must(filepath.Glob(p.path + "/part=b/part*"))[0]
 		writeFile(t, path, bytes.Replace(must(os.ReadFile(path)), []byte("7"), []byte("6"), 1))
@@ -145,7 +146,7 @@ func TestOnlyAStreamsCommittedFilesAreRead(t *testing.T) {
 
 func TestCollatedColumnsAreRefusedWhenRead(t *testing.T) {
 	p := place{format: "parquet", path: t.TempDir()}
-	spec := p.spec(files.Append)
+	spec := p.spec(table.Append)
 	spec.Schema.Fields[1].Metadata = `{"__COLLATIONS":{"part":"spark.UTF8_LCASE"}}`
 	fails(t, commit(stage(spec, rowsOf("1a 2A"))), "")
 	opened := must(p.open())

@@ -1,6 +1,10 @@
-package formats
+package connector
 
-import "testing"
+import (
+	"testing"
+
+	"vonk/internal/engine/conf"
+)
 
 func TestAFormatMayBeNamedByItsClassOrItsOldPackage(t *testing.T) {
 	for given, want := range map[string]string{
@@ -9,7 +13,7 @@ func TestAFormatMayBeNamedByItsClassOrItsOldPackage(t *testing.T) {
 		"com.databricks.spark.avro":     "avro",
 		"com.databricks.spark.redshift": "com.databricks.spark.redshift",
 	} {
-		if got := Name(given); got != want {
+		if got := Name(given, conf.Conf{}); got != want {
 			t.Errorf("%s is %s, want %s", given, got, want)
 		}
 	}
