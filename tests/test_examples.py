@@ -33,4 +33,4 @@ def test_a_mistake_is_found_and_its_fix_is_not(vonk: Vonk, name: str, rule: str)
 
 def test_the_columns_of_a_cache_are_counted_in_vonks_own_log(vonk: Vonk) -> None:
     vonk("run", "--master", "local[4]", EXAMPLES / "mistakes/needless_cache.py")
-    assert "It stores 3 columns, and the query uses 1." in vonk.diagnosis()["findings"][0]["evidence"]
+    assert "It stores 3 columns, but the query uses 1." in vonk.diagnosis()["findings"][0]["evidence"]
