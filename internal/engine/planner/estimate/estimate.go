@@ -1,8 +1,15 @@
-// Package estimate guesses how many rows and bytes a plan gives, from what its tables know of
-// themselves: row counts, and for a column its range and perhaps its distinct values. Estimates
+// Package estimate guesses how many rows and bytes a plan gives, from the statistics of its
+// tables: row counts, and for a column its range and perhaps its distinct values. Estimates
 // guide the choice among equivalent plans and never decide a result.
 //
-// Values are taken to be uniform within a range, and different columns independent.
+// Values are assumed to be uniform within a range, and different columns independent. A Profile is derived for
+// each node from those of its inputs:
+//
+//	Relation sales        10,000,000 rows; s_store has 50 values, from 1 to 50
+//	Filter s_store <= 10   2,000,000 rows; s_store has 10 values, from 1 to 10
+//	Aggregate [s_store]           10 rows
+//
+// A share, or selectivity, is a fraction of rows. The constants in this package are guesses for what no statistic tells.
 package estimate
 
 import (
@@ -27,16 +34,18 @@ type Profile struct {
 type Estimator struct {
 	ctx      context.Context
 	profiles map[plan.Node]*Profile
-	bounds   map[plan.Node][2]float64
+	bounds   map[plan.Node]rowBounds
 }
+
+type rowBounds struct{ least, most float64 }
 
 // New returns an Estimator that has seen no node. The context ends its reading of tables' statistics.
 func New(ctx context.Context) *Estimator {
-	return &Estimator{ctx: ctx, profiles: map[plan.Node]*Profile{}, bounds: map[plan.Node][2]float64{}}
+	return &Estimator{ctx: ctx, profiles: map[plan.Node]*Profile{}, bounds: map[plan.Node]rowBounds{}}
 }
 
 // Bound tells the estimator what running has shown of a node's rows. It must come before any estimate.
-func (e *Estimator) Bound(n plan.Node, least, most float64) { e.bounds[n] = [2]float64{least, most} }
+func (e *Estimator) Bound(n plan.Node, least, most float64) { e.bounds[n] = rowBounds{least, most} }
 
 // Of returns the expected size of a node's output.
 func (e *Estimator) Of(n plan.Node) Size {
@@ -59,7 +68,7 @@ func (e *Estimator) Profile(n plan.Node) *Profile {
 	if p == nil {
 		p = e.derive(n)
 		if b, ok := e.bounds[n]; ok {
-			p = p.resized(min(max(p.Rows, b[0]), b[1]))
+			p = p.resized(min(max(p.Rows, b.least), b.most))
 		}
 		e.profiles[n] = p
 	}
@@ -139,24 +148,26 @@ func (p *Profile) project(items []plan.Item) *Profile {
 
 // Groups returns how many distinct combinations of the keys are expected.
 func (p *Profile) Groups(keys []plan.Expr) float64 {
-	// Columns of one table have no more combinations than it has rows.
 	var tables []*origin
-	combinations, largest := map[*origin]float64{}, map[*origin]Column{}
+	combinations := map[*origin]float64{} // of each table's keys, if they were independent
+	finest := map[*origin]Column{}        // each table's key with the most values
 	for _, key := range keys {
 		col := p.Column(key)
 		if combinations[col.origin] == 0 {
-			tables, combinations[col.origin] = append(tables, col.origin), 1
+			tables = append(tables, col.origin)
+			combinations[col.origin] = 1
 		}
 		combinations[col.origin] = min(combinations[col.origin]*col.Distinct, maxRows)
-		if col.Distinct > largest[col.origin].Distinct {
-			largest[col.origin] = col
+		if col.Distinct > finest[col.origin].Distinct {
+			finest[col.origin] = col
 		}
 	}
+
 	groups := 1.0
 	for _, table := range tables {
 		count := combinations[table]
-		if table != nil {
-			col := largest[table]
+		if table != nil { // Columns of one table have no more combinations than it has rows left.
+			col := finest[table]
 			count = min(count, max(col.Distinct, table.rows*col.Distinct/col.Domain))
 		}
 		groups = min(groups*count, max(p.Rows, 1))

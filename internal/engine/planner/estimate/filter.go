@@ -9,15 +9,17 @@ import (
 
 // The shares of rows that pass a test of which nothing better is known.
 const (
-	unknownShare  = 0.25
-	equalShare    = 0.05
-	patternShare  = 0.1
-	inequalShare  = 1.0 / 3
-	nullShare     = 0.05
-	smallestShare = 1e-9
+	booleanShare    = 0.5  // a boolean that is not a call, such as a column
+	unknownShare    = 0.25 // a call of any other function
+	equalShare      = 0.05 // = with a constant, and the least for a NOT
+	maxInListShare  = 0.5  // IN, however long its list
+	patternShare    = 0.1  // LIKE and its relatives
+	inequalityShare = 1.0 / 3
+	nullShare       = 0.05 // the least for IS NULL
+	smallestShare   = 1e-9 // keeps a product of shares above zero
 )
 
-// alternativesShare is the least that an OR is taken to keep. Its branches are made of many tests,
+// alternativesShare is the least that an OR is assumed to keep. Its branches are made of many tests,
 // which are chosen to go together, and parts of it have often been applied below already.
 const alternativesShare = 0.02
 
@@ -40,16 +42,18 @@ func (p *Profile) Selectivity(cond plan.Expr) float64 {
 
 type columns = map[plan.ColumnID]Column
 
-// narrow also returns what becomes of the columns that cond tests. Each conjunct sees the effect of
+// narrow is Selectivity that also returns what becomes of the columns that cond tests. Each conjunct sees the effect of
 // those before it, so that two bounds on a column make one range.
 func (p *Profile) narrow(cond plan.Expr) (float64, columns) {
-	share, narrowed := 1.0, columns{}
+	share := 1.0
+	narrowed := columns{}
 	for _, part := range plan.Conjuncts(cond) {
 		share *= p.test(part, narrowed)
 	}
 	return min(max(share, smallestShare), 1), narrowed
 }
 
+// test returns the share of rows that pass one condition, and records in narrowed what that leaves of its column.
 func (p *Profile) test(cond plan.Expr, narrowed columns) float64 {
 	switch cond := cond.(type) {
 	case *plan.Literal:
@@ -59,7 +63,8 @@ func (p *Profile) test(cond plan.Expr, narrowed columns) float64 {
 		return 0
 	case *plan.Logical:
 		if !cond.Or {
-			share, inner := 1.0, maps.Clone(narrowed)
+			share := 1.0
+			inner := maps.Clone(narrowed)
 			for _, arg := range cond.Args {
 				share *= p.test(arg, inner)
 			}
@@ -73,27 +78,33 @@ func (p *Profile) test(cond plan.Expr, narrowed columns) float64 {
 	case *plan.Call:
 		return p.testCall(cond, narrowed)
 	}
-	return 0.5
+	return booleanShare
 }
 
 func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
-	op := call.Fn.Op
-	switch op {
+	switch call.Fn.Op {
 	case kernel.OpNot:
 		return max(1-p.test(call.Args[0], maps.Clone(narrowed)), equalShare)
 	case kernel.OpLike, kernel.OpStartsWith, kernel.OpEndsWith, kernel.OpContains, kernel.OpRegexLike:
 		return patternShare
 	case kernel.OpIsNull, kernel.OpIsNotNull, kernel.OpIn,
 		kernel.OpEqual, kernel.OpNullSafeEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual:
+		return p.testComparison(call, narrowed)
 	default:
 		return unknownShare
 	}
+}
+
+// testComparison estimates a call that compares its first argument with the others, or with NULL.
+func (p *Profile) testComparison(call *plan.Call, narrowed columns) float64 {
+	op := call.Fn.Op
 	subject, others := call.Args[0], call.Args[1:]
 	if _, ok := subject.(*plan.Literal); ok && op.IsComparison() {
 		subject = others[0]
 		others = call.Args[:1]
 		op = op.Mirrored()
 	}
+
 	col := p.Column(subject)
 	if bare, ok := subject.(*plan.Column); ok {
 		if seen, ok := narrowed[bare.ID]; ok {
@@ -101,6 +112,7 @@ func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
 		}
 		defer func() { narrowed[bare.ID] = col }()
 	}
+
 	present := 1 - col.nulls
 	switch op {
 	case kernel.OpIsNull:
@@ -113,26 +125,28 @@ func (p *Profile) testCall(call *plan.Call, narrowed columns) float64 {
 			return KeySelectivity([]KeyPair{{col, other}})
 		}
 		return present * col.keepValues(float64(len(others)))
+	default:
+		bound := p.Column(others[0])
+		if !col.ranged || !bound.ranged || bound.min != bound.max {
+			return inequalityShare
+		}
+		return present * col.keepRange(op, bound.min, step(subject.DataType()))
 	}
-	bound := p.Column(others[0])
-	if !col.ranged || !bound.ranged || bound.min != bound.max {
-		return inequalShare
-	}
-	return present * col.keepRange(op, bound.min, step(subject.DataType()))
 }
 
 // keepValues narrows c to a number of its values, and returns the share of rows that have them.
 func (c *Column) keepValues(count float64) float64 {
 	share := count / c.Domain
 	if c.guessed && !c.ranged {
-		share = max(share, min(count*equalShare, 0.5))
+		share = max(share, min(count*equalShare, maxInListShare))
 	}
 	c.Distinct, c.Domain = min(c.Distinct, count), min(c.Domain, count)
-	c.nulls, c.guessed = 0, false
+	c.nulls = 0
+	c.guessed = false
 	return min(share, 1)
 }
 
-// keepRange narrows c to the values that compare so with bound, and returns their share.
+// keepRange narrows c to the values for which "value op bound" holds, and returns their share.
 func (c *Column) keepRange(op kernel.Op, bound, step float64) float64 {
 	lo, hi := c.min, c.max
 	switch op {
@@ -152,7 +166,8 @@ func (c *Column) keepRange(op kernel.Op, bound, step float64) float64 {
 	if c.max > c.min {
 		share = max((hi-lo+step)/(c.max-c.min+step), 1/c.Domain)
 	}
-	c.min, c.max, c.nulls = lo, hi, 0
+	c.min, c.max = lo, hi
+	c.nulls = 0
 	c.Distinct, c.Domain = max(c.Distinct*share, 1), max(c.Domain*share, 1)
 	return share
 }

@@ -2,7 +2,11 @@ package optimize
 
 import "vonk/internal/engine/plan"
 
-// attachHints moves each Hint to its side of the nearest join above, and drops one that has none.
+// attachHints moves each Hint to its side of the nearest join above, and drops one that has no join:
+//
+//	a JOIN (Filter over Hint broadcast over b)  =>  a JOIN (Filter over b), rightHint=broadcast
+//
+// A hint chooses how a join runs, and never changes its rows.
 func (o *optimizer) attachHints(n plan.Node) plan.Node {
 	n, _ = liftHint(n)
 	return n

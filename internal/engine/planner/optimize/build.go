@@ -12,15 +12,16 @@ import (
 
 // call binds a built-in function.
 func (o *optimizer) call(name string, args ...plan.Expr) plan.Expr {
-	return o.bound(o.env.Apply(name, args...))
+	return o.orFail(o.env.Apply(name, args...))
 }
 
 // callOp is call for a function that planning recognises.
 func (o *optimizer) callOp(op kernel.Op, args ...plan.Expr) plan.Expr {
-	return o.bound(o.env.ApplyOp(op, args...))
+	return o.orFail(o.env.ApplyOp(op, args...))
 }
 
-func (o *optimizer) bound(e plan.Expr, err error) plan.Expr {
+// orFail returns e, or records the error and returns a placeholder.
+func (o *optimizer) orFail(e plan.Expr, err error) plan.Expr {
 	if err != nil {
 		o.fail(err)
 		return null(types.Boolean)
@@ -41,17 +42,17 @@ func or(parts ...plan.Expr) plan.Expr {
 	return &plan.Logical{Or: true, Args: parts}
 }
 
-// choose is CASE WHEN cond THEN yes ELSE no END.
-func choose(cond, yes, no plan.Expr) plan.Expr {
+// ifElse is CASE WHEN cond THEN yes ELSE no END.
+func ifElse(cond, yes, no plan.Expr) plan.Expr {
 	return &plan.Case{When: []plan.Expr{cond}, Then: []plan.Expr{yes}, Else: no, Type: yes.DataType()}
 }
 
-// only is e where cond is true or nil, and NULL elsewhere.
-func only(cond, e plan.Expr) plan.Expr {
+// nullUnless is e where cond is true or nil, and NULL elsewhere.
+func nullUnless(cond, e plan.Expr) plan.Expr {
 	if cond == nil {
 		return e
 	}
-	return choose(cond, e, null(e.DataType()))
+	return ifElse(cond, e, null(e.DataType()))
 }
 
 // sameValues returns the conditions that two lists are equal, NULLs included.
@@ -63,20 +64,15 @@ func (o *optimizer) sameValues(left, right []*plan.Column) []plan.Expr {
 	return conds
 }
 
-func at(n plan.Node) plan.At { return plan.At(n.Origin()) }
+func originOf(n plan.Node) plan.At { return plan.At(n.Origin()) }
 
 func copyOf[T any](pointer *T) *T {
 	clone := *pointer
 	return &clone
 }
 
-// withInput returns a node of one input over another.
-func withInput(n, input plan.Node) plan.Node {
-	return plan.MapInputs(n, func(plan.Node) plan.Node { return input })
-}
-
 func project(n plan.Node, items []plan.Item) *plan.Project {
-	return &plan.Project{At: at(n), Child: n, Items: items}
+	return &plan.Project{At: originOf(n), Child: n, Items: items}
 }
 
 // extend adds columns to those of n.
@@ -87,31 +83,45 @@ func extend(n plan.Node, items ...plan.Item) plan.Node {
 	return project(n, append(plan.Pass(n.Output()), items...))
 }
 
+// extendWith adds the columns that the items compute, and ignores those that they pass.
+func extendWith(n plan.Node, items []plan.Item) plan.Node { return extend(n, computedItems(items)...) }
+
+func computedItems(items []plan.Item) []plan.Item {
+	_, computed := split(items, plan.Item.Passes)
+	return computed
+}
+
+// padding defines each of the columns as NULL.
+func padding(columns []*plan.Column) []plan.Item {
+	return lists.Map(columns, func(col *plan.Column) plan.Item { return plan.Item{Column: col.AsNullable(), Expr: null(col.Type)} })
+}
+
 func filter(n plan.Node, conds ...plan.Expr) plan.Node {
 	if len(conds) == 0 {
 		return n
 	}
-	return &plan.Filter{At: at(n), Child: n, Cond: plan.And(conds...)}
+	return &plan.Filter{At: originOf(n), Child: n, Cond: plan.And(conds...)}
 }
 
 func join(joinType plan.JoinType, left, right plan.Node, conds ...plan.Expr) *plan.Join {
-	return &plan.Join{At: at(left), Type: joinType, Left: left, Right: right, Cond: plan.And(conds...)}
+	return &plan.Join{At: originOf(left), Type: joinType, Left: left, Right: right, Cond: plan.And(conds...)}
 }
 
 func distinct(n plan.Node, columns []*plan.Column) plan.Node {
-	return &plan.Aggregate{At: at(n), Child: n, Keys: plan.Pass(columns)}
+	return &plan.Aggregate{At: originOf(n), Child: n, Keys: plan.Pass(columns)}
 }
 
 func empty(n plan.Node) plan.Node {
-	return &plan.Values{At: at(n), Columns: n.Output(), Rows: vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)}
+	return &plan.Values{At: originOf(n), Columns: n.Output(), Rows: vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)}
 }
 
-// numbered adds the number of each row within its partition, from 1.
-func (o *optimizer) numbered(n plan.Node, partitionBy []plan.Expr, orderBy []plan.SortKey) (plan.Node, *plan.Column) {
+// withRowNumbers adds the number of each row within its partition, from 1.
+func (o *optimizer) withRowNumbers(n plan.Node, partitionBy []plan.Expr, orderBy []plan.SortKey) (plan.Node, *plan.Column) {
 	call := o.callOp(kernel.OpRowNumber).(*plan.WindowCall)
 	call.Frame.End.Kind = plan.CurrentRow
 	number := plan.Define("row_number", call)
-	return &plan.Window{At: at(n), Child: n, PartitionBy: partitionBy, OrderBy: orderBy, Calls: []plan.Item{number}}, number.Column
+	window := &plan.Window{At: originOf(n), Child: n, PartitionBy: partitionBy, OrderBy: orderBy, Calls: []plan.Item{number}}
+	return window, number.Column
 }
 
 func sameColumns(x, y []*plan.Column) bool {
@@ -138,31 +148,6 @@ func refreshed(n plan.Node, columns []*plan.Column) (plan.Node, []*plan.Column) 
 	})
 }
 
-type bindings = map[plan.ColumnID]plan.Expr
-
-// bind pairs each column with the expression at its position.
-func bind[E plan.Expr](columns []*plan.Column, values []E) bindings {
-	with := make(bindings, len(columns))
-	for i, col := range columns {
-		with[col.ID] = values[i]
-	}
-	return with
-}
-
-func definitions(items []plan.Item) bindings {
-	with := bindings{}
-	for _, item := range items {
-		if !item.Passes() {
-			with[item.Column.ID] = item.Expr
-		}
-	}
-	return with
-}
-
-func substituteAll(exprs []plan.Expr, with bindings) []plan.Expr {
-	return lists.Map(exprs, func(e plan.Expr) plan.Expr { return plan.Substitute(e, with) })
-}
-
 // split returns the elements for which f holds, and the others, each in order.
 func split[T any](in []T, f func(T) bool) (yes, no []T) {
 	for _, x := range in {
@@ -179,19 +164,25 @@ func all[T any](in []T, f func(T) bool) bool {
 	return !slices.ContainsFunc(in, func(x T) bool { return !f(x) })
 }
 
-// unique drops each expression that equals an earlier one.
+// unique drops each expression that equals an earlier one, unless it is volatile.
 func unique(exprs []plan.Expr) []plan.Expr {
 	if len(exprs) < 2 {
 		return exprs
 	}
+	var firsts []plan.Expr
 	seen := map[plan.Digest]bool{}
-	first, _ := split(exprs, func(e plan.Expr) bool {
+	for _, e := range exprs {
 		digest := plan.DigestOf(e)
-		defer func() { seen[digest] = true }()
-		return !seen[digest] || plan.IsVolatile(e)
-	})
-	return first
+		if !seen[digest] || plan.IsVolatile(e) {
+			firsts = append(firsts, e)
+		}
+		seen[digest] = true
+	}
+	return firsts
 }
+
+// uniqueColumns drops each column that is listed earlier.
+func uniqueColumns(columns []*plan.Column) []*plan.Column { return plan.Free(plan.Refs(columns)...) }
 
 // itemList collects named expressions, each once.
 type itemList []plan.Item
@@ -209,4 +200,9 @@ func (l *itemList) column(e plan.Expr) *plan.Column {
 	}
 	*l = append(*l, plan.Item{Column: col, Expr: e})
 	return col
+}
+
+// transformOwn rewrites each expression of one node from the leaves up.
+func transformOwn(n plan.Node, f func(plan.Expr) plan.Expr) plan.Node {
+	return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.TransformExpr(e, f) })
 }

@@ -12,8 +12,12 @@ import (
 var crossJoins = conf.Declare("spark.sql.crossJoin.enabled", "true", conf.Bool,
 	"A join may pair every row with every other without the word CROSS.")
 
-// checkCrossJoins fails, if the setting says so, for an implicit join whose sides no condition connects. Filters must have
-// been pushed into the joins, and the joins not yet reordered.
+// checkCrossJoins fails, if the setting says so, for an implicit join whose sides no condition connects. It changes no plan.
+//
+//	FROM a, b WHERE a.x > 0    fails
+//	FROM a, b WHERE a.x = b.x  passes, and so does a CROSS JOIN b
+//
+// Filters must have been pushed into the joins, and the joins not yet reordered.
 func (o *optimizer) checkCrossJoins(n plan.Node) plan.Node {
 	if crossJoins.In(o.env.Conf) {
 		return n
@@ -24,7 +28,8 @@ func (o *optimizer) checkCrossJoins(n plan.Node) plan.Node {
 	}
 	if len(o.connectedParts(j)) > 1 {
 		o.fail(sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1211",
-			"No condition connects the sides of a join. Add one, write CROSS JOIN, or set %s to true.", crossJoins.Key))
+			"This join is an implicit cartesian product, because no condition connects its sides. "+
+				"Add a join condition, write CROSS JOIN, or set %s to true.", crossJoins.Key))
 	}
 	return n
 }
@@ -39,10 +44,12 @@ func (o *optimizer) connectedParts(j *plan.Join) []plan.ColumnSet {
 		return []plan.ColumnSet{outputSet(o.checkCrossJoins(side))}
 	}
 	left, right := partsOf(j.Left), partsOf(j.Right)
-	if !j.Implicit || isLiteral(j.Cond, false) || isLiteral(j.Cond, nil) {
+	matchesNothing := isLiteral(j.Cond, false) || isNullLiteral(j.Cond)
+	if !j.Implicit || matchesNothing {
 		maps.Copy(left[0], right[0])
 		right = right[1:]
 	}
+
 	parts := slices.Concat(left, right)
 	for _, cond := range plan.Conjuncts(j.Cond) {
 		read, others := split(parts, func(part plan.ColumnSet) bool { return reads(cond, part) })

@@ -15,23 +15,29 @@ const (
 	maxMovedSize  = 256
 )
 
-// collapseProjects turns each chain of Projects into as few as it can, in one pass over the chain.
-// A definition moves into its readers if it is cheap or read once. Any other stays a column, in the
-// lowest Project that has what it reads. A chain that changes nothing disappears.
+// collapseProjects turns each chain of Projects into as few as it can, in one pass over the chain:
+//
+//	Project [b * 2 AS c] over Project [a + 1 AS b]  =>  Project [(a + 1) * 2 AS c]
+//
+// A definition moves into its readers if it is cheap, or is read once and not volatile, so nothing costly or random
+// is computed twice. Any other stays a column, in the lowest Project that has what it reads. A chain that changes
+// nothing disappears.
 func (o *optimizer) collapseProjects(n plan.Node) plan.Node {
 	var chain []*plan.Project
 	base := n
 	for {
 		p, ok := base.(*plan.Project)
-		if !ok || slices.ContainsFunc(computed(p), hasOuterReferences) {
+		if !ok || slices.ContainsFunc(computedExprs(p), hasOuterReferences) {
 			break
 		}
-		chain, base = append(chain, p), p.Child
+		chain = append(chain, p)
+		base = p.Child
 	}
 	if len(chain) == 0 {
 		return plan.MapInputs(n, o.collapseProjects)
 	}
-	top := withInput(chain[0], o.collapseProjects(base)).(*plan.Project)
+
+	top := plan.WithInput(chain[0], o.collapseProjects(base)).(*plan.Project)
 	if len(chain) > 1 {
 		top = collapse(chain, top.Child)
 	}
@@ -41,25 +47,24 @@ func (o *optimizer) collapseProjects(n plan.Node) plan.Node {
 	return top
 }
 
-// hasOuterReferences reports whether e has a subquery that is yet to become a join.
-func hasOuterReferences(e plan.Expr) bool {
-	return plan.Any(e, func(e plan.Expr) bool {
-		sub, ok := e.(*plan.Subquery)
-		return ok && !runsApart(sub)
-	})
-}
-
-// kept is a definition that stays a column.
-type kept struct {
+// keptItem is a definition that stays a column.
+type keptItem struct {
 	plan.Item
 	at    plan.At
-	level int // of its Project, from 1
+	level int // of its Project, from 1 for the lowest
 }
 
+// collapse rebuilds a chain of Projects, listed from the top, over base. With a costly f, the items of
+//
+//	[b + b AS c, e AS d] over [f(a) AS b, a + 1 AS e] over base
+//
+// are sorted from the bottom up: b is read twice and is kept, at level 1, and e moves. That gives
+//
+//	[b + b AS c, a + 1 AS d] over [f(a) AS b, a] over base
 func collapse(chain []*plan.Project, base plan.Node) *plan.Project {
 	uses := countUses(chain)
 	moved := bindings{}
-	stays := map[plan.ColumnID]kept{}
+	kept := map[plan.ColumnID]keptItem{}
 	levels := 0
 	for _, p := range slices.Backward(chain[1:]) {
 		for _, item := range p.Items {
@@ -68,12 +73,12 @@ func collapse(chain []*plan.Project, base plan.Node) *plan.Project {
 				continue
 			}
 			item.Expr = plan.Substitute(item.Expr, moved)
-			if isCheap(item.Expr) || (uses[id] == 1 && !plan.IsVolatile(item.Expr) && size(item.Expr) <= maxMovedSize) {
+			if canMove(item.Expr, uses[id]) {
 				moved[id] = item.Expr
 				continue
 			}
-			level := levelOf(item.Expr, stays)
-			stays[id], levels = kept{item, p.At, level}, max(levels, level)
+			kept[id] = keptItem{Item: item, at: p.At, level: levelOf(item.Expr, kept)}
+			levels = max(levels, kept[id].level)
 		}
 	}
 
@@ -85,23 +90,36 @@ func collapse(chain []*plan.Project, base plan.Node) *plan.Project {
 	for level := levels; level > 0; level-- {
 		layer := &plan.Project{At: above.At}
 		for _, col := range plan.Free(plan.ExprsOf(above.Items)...) {
-			item := plan.Item{Column: col, Expr: col}
-			if def := stays[col.ID]; def.level == level {
-				item, layer.At = def.Item, def.at
+			item := plan.PassOne(col)
+			if definition := kept[col.ID]; definition.level == level {
+				item = definition.Item
+				layer.At = definition.at
 			}
 			layer.Items = append(layer.Items, item)
 		}
-		above.Child, above = layer, layer
+		above.Child = layer
+		above = layer
 	}
 	above.Child = base
 	return absorbRenames(top)
 }
 
+// canMove reports whether a definition may be written out at each of its uses.
+func canMove(definition plan.Expr, uses int) bool {
+	if isCheap(definition) {
+		return true
+	}
+	return uses == 1 && !plan.IsVolatile(definition) && size(definition) <= maxMovedSize
+}
+
 // absorbRenames merges a Project that only picks and renames columns, each once, into the one below.
 func absorbRenames(top *plan.Project) *plan.Project {
 	below, ok := top.Child.(*plan.Project)
-	if !ok || len(computed(top)) > 0 || len(plan.Free(plan.ExprsOf(top.Items)...)) < len(top.Items) ||
-		slices.ContainsFunc(computed(below), hasOuterReferences) {
+	if !ok || len(computedExprs(top)) > 0 {
+		return top
+	}
+	repeatsColumn := len(plan.Free(plan.ExprsOf(top.Items)...)) < len(top.Items)
+	if repeatsColumn || slices.ContainsFunc(computedExprs(below), hasOuterReferences) {
 		return top
 	}
 	with := definitions(below.Items)
@@ -110,25 +128,29 @@ func absorbRenames(top *plan.Project) *plan.Project {
 	})}
 }
 
-func levelOf(e plan.Expr, stays map[plan.ColumnID]kept) int {
+// levelOf returns the lowest level above all the kept columns that e reads.
+func levelOf(e plan.Expr, kept map[plan.ColumnID]keptItem) int {
 	level := 1
 	for _, col := range plan.Free(e) {
-		level = max(level, stays[col.ID].level+1)
+		level = max(level, kept[col.ID].level+1)
 	}
 	return level
 }
 
-// countUses returns for each column whether the chain evaluates it never, once or more often.
+// manyUses stands for any number of uses above one.
+const manyUses = 2
+
+// countUses returns how often the chain evaluates each column: 0, 1 or manyUses.
 func countUses(chain []*plan.Project) map[plan.ColumnID]int {
 	uses := map[plan.ColumnID]int{}
 	var count func(e plan.Expr, times int)
 	count = func(e plan.Expr, times int) {
 		switch e := e.(type) {
 		case *plan.Column:
-			uses[e.ID] = min(uses[e.ID]+times, 2)
+			uses[e.ID] = min(uses[e.ID]+times, manyUses)
 			return
 		case *plan.Lambda:
-			times = 2
+			times = manyUses // once for each element
 		}
 		for _, operand := range plan.Exprs(e) {
 			count(operand, times)

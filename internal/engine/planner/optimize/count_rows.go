@@ -9,7 +9,7 @@ import (
 //
 //	SELECT count(id * 2) FROM range(9)  =>  SELECT count(1) FROM range(9)
 //
-// It must run before Decorrelate, whose outer joins give NULLs to expressions that had none.
+// Both count every row. It must run before Decorrelate, whose outer joins give NULLs to expressions that had none.
 func (o *optimizer) countRows(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
 		if !is[*plan.Aggregate](n) {
@@ -17,7 +17,7 @@ func (o *optimizer) countRows(n plan.Node) plan.Node {
 		}
 		return plan.MapExprs(n, func(e plan.Expr) plan.Expr {
 			call, ok := e.(*plan.AggregateCall)
-			if !ok || call.Fn.Op != kernel.OpCount || call.Distinct || plan.AnyNullable(call.Args) || all(call.Args, isConstant) {
+			if !ok || !countsEveryRow(call) || all(call.Args, isConstant) {
 				return e
 			}
 			rows := copyOf(o.call("count", intLiteral(1)).(*plan.AggregateCall))
@@ -25,4 +25,8 @@ func (o *optimizer) countRows(n plan.Node) plan.Node {
 			return rows
 		})
 	})
+}
+
+func countsEveryRow(call *plan.AggregateCall) bool {
+	return call.Fn.Op == kernel.OpCount && !call.Distinct && !plan.AnyNullable(call.Args)
 }

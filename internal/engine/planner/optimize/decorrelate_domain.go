@@ -8,16 +8,19 @@ import (
 	"vonk/internal/lists"
 )
 
-// overDomain is unnest for any subquery. The domain is the distinct values of the outer columns that
+// unnestOverDomain is unnest for any subquery. The domain is the distinct values of the outer columns that
 // it reads. A cross join with the domain is pushed down to where nothing below is correlated; each
 // operator on the way reads the domain's columns instead of the outer ones, and keeps the rows of
 // different domain values apart. The method is Neumann and Kemper's, "Unnesting Arbitrary Queries".
-func (o *optimizer) overDomain(outer, sub plan.Node, grouped *plan.Aggregate) (plan.Node, []plan.Expr) {
-	available := outputSet(outer)
-	columns, _ := split(plan.Free(sub), func(col *plan.Column) bool { return available[col.ID] })
+//
+//	SELECT max(y) FROM u WHERE u.z < t.x
+//	=>  SELECT d.x, max(y) FROM u, (SELECT DISTINCT x FROM t) d WHERE u.z < d.x GROUP BY d.x    on t.x <=> d.x
+func (o *optimizer) unnestOverDomain(outer, sub plan.Node, grouped *plan.Aggregate) (plan.Node, []plan.Expr) {
+	columns := columnsIn(plan.Free(sub), outputSet(outer))
 	source := repeatableSource(outer, columns)
 	if source == nil || !all(columns, func(col *plan.Column) bool { return col.Type.IsOrderable() }) {
-		o.fail(sparkerr.Unsupported("this correlated subquery on %s, which cannot be grouped or is not deterministic", plan.List(columns)))
+		o.fail(sparkerr.Unsupported(
+			"this correlated subquery on %s, whose values cannot be grouped or are not deterministic", plan.List(columns)))
 		return sub, nil
 	}
 	d := domain{optimizer: o, outer: columns, set: plan.SetOf(columns), values: distinct(source, columns), grouped: grouped}
@@ -49,10 +52,13 @@ func repeatableSource(n plan.Node, columns []*plan.Column) plan.Node {
 		if source := repeatableSource(n.Child, columns); source != nil {
 			return source
 		}
-	case *plan.Filter, *plan.Limit, *plan.Sample, *plan.Observe, *plan.Sort, *plan.Repartition, *plan.Window, *plan.Generate, *plan.Aggregate:
+	case *plan.Filter, *plan.Limit, *plan.Sample, *plan.Observe, *plan.Sort, *plan.Repartition,
+		*plan.Window, *plan.Generate, *plan.Aggregate:
+		// The input has all the values that these pass.
 	default:
 		inputs = nil
 	}
+
 	switch {
 	case isRepeatable(n):
 		return n
@@ -61,42 +67,43 @@ func repeatableSource(n plan.Node, columns []*plan.Column) plan.Node {
 			return source
 		}
 	}
-	if wider := unlimited(n); isRepeatable(wider) {
+	if wider := withoutLimits(n); isRepeatable(wider) {
 		return wider
 	}
 	return nil
 }
 
-// unlimited returns a plan that has all rows of n: n without the limits and samples above which
+// withoutLimits returns a plan that has all rows of n: n without the limits and samples above which
 // more rows in can only mean more rows out.
-func unlimited(n plan.Node) plan.Node {
+func withoutLimits(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Limit, *plan.Sample, *plan.Observe:
-		return unlimited(plan.Inputs(n)[0])
+		return withoutLimits(plan.Inputs(n)[0])
 	case *plan.Join:
-		if n.Type != plan.Inner && n.Type != plan.LeftSemi {
+		if !dropsUnmatched(n) {
 			return n
 		}
 	case *plan.Project, *plan.Filter, *plan.Union, *plan.Sort, *plan.Repartition, *plan.Generate:
 	default:
 		return n
 	}
-	return plan.MapInputs(n, unlimited)
+	return plan.MapInputs(n, withoutLimits)
 }
 
+// domain is the distinct values of the outer columns that a subquery reads.
 type domain struct {
 	*optimizer
 	outer   []*plan.Column
-	set     plan.ColumnSet
-	values  plan.Node // copied for each use
-	grouped *plan.Aggregate
+	set     plan.ColumnSet  // the same columns
+	values  plan.Node       // copied for each use
+	grouped *plan.Aggregate // see unnest
 }
 
 // push returns n evaluated for every value of the domain, and the columns that say for which.
 func (d *domain) push(n plan.Node) (plan.Node, []*plan.Column) {
 	if !reads(n, d.set) {
 		values, columns := refreshed(d.values, d.outer)
-		if isUnit(n) {
+		if plan.IsOneRow(n) {
 			return values, columns
 		}
 		return join(plan.Inner, n, values), columns
@@ -105,7 +112,8 @@ func (d *domain) push(n plan.Node) (plan.Node, []*plan.Column) {
 	case *plan.Join:
 		return d.pushThroughJoin(n)
 	case *plan.Union:
-		union, columns := copyOf(n), lists.Map(d.outer, (*plan.Column).Fresh)
+		columns := lists.Map(d.outer, (*plan.Column).Fresh)
+		union := copyOf(n)
 		union.Columns = slices.Concat(n.Columns, columns)
 		union.Inputs = lists.Map(n.Inputs, func(input plan.Node) plan.Node {
 			pushed, values := d.push(input)
@@ -118,7 +126,7 @@ func (d *domain) push(n plan.Node) (plan.Node, []*plan.Column) {
 		if !n.Tail {
 			input, order := orderOf(n.Child)
 			child, columns := d.push(input)
-			return d.limitEach(n, child, plan.Refs(columns), order), columns
+			return d.limitPerKey(n, child, plan.Refs(columns), order), columns
 		}
 	case *plan.Aggregate:
 		if len(n.Keys) == 0 && n != d.grouped {
@@ -135,15 +143,15 @@ func (d *domain) push(n plan.Node) (plan.Node, []*plan.Column) {
 	return n, d.outer
 }
 
-// reading returns a copy of one node that reads the given columns in place of the outer ones.
-func (d *domain) reading(n plan.Node, columns []*plan.Column) plan.Node {
+// rebound returns a copy of one node that reads the given columns in place of the outer ones.
+func (d *domain) rebound(n plan.Node, columns []*plan.Column) plan.Node {
 	with := bind(d.outer, columns)
 	return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.Substitute(e, with) })
 }
 
 func (d *domain) pushThroughUnary(n plan.Node) (plan.Node, []*plan.Column) {
 	child, columns := d.push(plan.Inputs(n)[0])
-	switch n := withInput(d.reading(n, columns), child).(type) { // a copy, since its input differs
+	switch n := plan.WithInput(d.rebound(n, columns), child).(type) { // a copy, since its input differs
 	case *plan.Project:
 		n.Items = slices.Concat(n.Items, plan.Pass(columns))
 		return n, columns
@@ -170,20 +178,23 @@ func (d *domain) pushThroughJoin(n *plan.Join) (plan.Node, []*plan.Column) {
 	if reads(n.Right, d.set) || keepsRight {
 		j.Right, right = d.push(n.Right)
 	}
-	if reads(n.Left, d.set) || keepsLeft || right == nil || n.Type == plan.LeftSemi {
+	rightGivesDomain := right != nil && n.Type.HasRightColumns()
+	if reads(n.Left, d.set) || keepsLeft || !rightGivesDomain {
 		j.Left, left = d.push(n.Left)
 	}
 	columns := left
 	if left == nil || n.Type == plan.RightOuter {
 		columns = right
 	}
-	j = d.reading(j, columns).(*plan.Join)
+	j = d.rebound(j, columns).(*plan.Join)
 	if left != nil && right != nil {
 		j.Cond = plan.And(append(d.sameValues(left, right), plan.Conjuncts(j.Cond)...)...)
 	}
 	if n.Type != plan.FullOuter {
 		return j, columns
 	}
+
+	// A row of a full join has its domain value on whichever side is not padded.
 	items := make([]plan.Item, len(left))
 	for i, col := range left {
 		items[i] = plan.Define(col.Name, &plan.Coalesce{Args: []plan.Expr{col.AsNullable(), right[i].AsNullable()}, Type: col.Type})

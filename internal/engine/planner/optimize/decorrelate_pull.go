@@ -12,23 +12,27 @@ import (
 // meet them for an outer row are sub's rows for it. The plan has sub's columns, and more. If grouped
 // is not nil it is an aggregate without keys, which is allowed to lose its row for no input.
 //
-// Usually the correlated conditions can be pulled up to the top. Otherwise the subquery is evaluated
-// once for all distinct outer values; see overDomain.
+// Usually the correlated conditions can be pulled up to the top. An equality passes an aggregate as one more key,
+// because it then selects whole groups:
+//
+//	SELECT max(y) FROM u WHERE u.k = t.k  =>  SELECT k, max(y) FROM u GROUP BY k    on u.k = t.k
+//
+// Otherwise the subquery is evaluated once for all distinct outer values; see unnestOverDomain.
 func (o *optimizer) unnest(outer, sub plan.Node, grouped *plan.Aggregate) (plan.Node, []plan.Expr) {
 	p := puller{optimizer: o, outer: outputSet(outer), grouped: grouped}
 	n, conds := p.pull(sub)
 	if !p.stuck {
 		return n, conds
 	}
-	return o.overDomain(outer, sub, grouped)
+	return o.unnestOverDomain(outer, sub, grouped)
 }
 
 // puller moves conditions that read outer columns upwards.
 type puller struct {
 	*optimizer
 	outer   plan.ColumnSet
-	grouped *plan.Aggregate
-	stuck   bool // it met an outer reference that cannot move
+	grouped *plan.Aggregate // see unnest
+	stuck   bool            // it met an outer reference that cannot move
 }
 
 func (p *puller) isCorrelated(e plan.Expr) bool { return reads(e, p.outer) }
@@ -53,10 +57,10 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 	switch n := n.(type) {
 	case *plan.Project:
 		child, conds := p.pull(n.Child)
-		items, available := slices.Clone(n.Items), outputSet(child)
-		for _, col := range plan.Free(conds...) {
-			if available[col.ID] && !hasColumn(n.Output(), col) {
-				items = append(items, plan.Item{Column: col, Expr: col})
+		items := slices.Clone(n.Items)
+		for _, col := range columnsIn(plan.Free(conds...), outputSet(child)) {
+			if !hasColumn(n.Output(), col) {
+				items = append(items, plan.PassOne(col))
 			}
 		}
 		return &plan.Project{At: n.At, Child: child, Items: items}, conds
@@ -64,7 +68,7 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 		return p.pull(inputs[0])
 	case *plan.Generate:
 		child, conds := p.pull(n.Child)
-		return withInput(n, child), conds
+		return plan.WithInput(n, child), conds
 	case *plan.Aggregate:
 		child, conds := p.pull(n.Child)
 		keys := itemList(slices.Clone(n.Keys))
@@ -74,14 +78,14 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 		return &plan.Aggregate{At: n.At, Child: child, Keys: keys, Calls: n.Calls}, conds
 	case *plan.Window:
 		child, conds := p.pull(n.Child)
-		window := withInput(copyOf(n), child).(*plan.Window)
+		window := plan.WithInput(copyOf(n), child).(*plan.Window)
 		window.PartitionBy = slices.Concat(n.PartitionBy, p.keysOf(conds))
 		return window, conds
 	case *plan.Limit:
 		input, order := orderOf(n.Child)
 		child, conds := p.pull(input)
 		p.stuck = p.stuck || n.Tail
-		return p.limitEach(n, child, p.keysOf(conds), order), conds
+		return p.limitPerKey(n, child, p.keysOf(conds), order), conds
 	}
 	p.stuck = true
 	return n, nil
@@ -92,7 +96,7 @@ func (p *puller) pull(n plan.Node) (plan.Node, []plan.Expr) {
 func (p *puller) splitConditions(cond plan.Expr, guarded bool) (pulled, rest []plan.Expr) {
 	pulled, rest = split(plan.Conjuncts(cond), func(e plan.Expr) bool {
 		if p.isCorrelated(e) {
-			_, isKey := called(e, kernel.OpEqual)
+			_, isKey := argsOf(e, kernel.OpEqual)
 			guarded = guarded || !isKey
 			return true
 		}
@@ -126,7 +130,7 @@ func (p *puller) onKeys(conds []plan.Expr, key func(plan.Expr) plan.Expr) []plan
 		if p.outer.Covers(cond) {
 			return cond
 		}
-		if args, ok := called(cond, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
+		if args, ok := argsOf(cond, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
 			for inner := range args {
 				if !p.isCorrelated(args[inner]) && p.outer.Covers(args[1-inner]) {
 					args = slices.Clone(args)
@@ -163,9 +167,9 @@ func orderOf(n plan.Node) (plan.Node, []plan.SortKey) {
 	return n, nil
 }
 
-// limitEach applies a limit to the rows of each value of the keys.
-func (o *optimizer) limitEach(limit *plan.Limit, n plan.Node, keys []plan.Expr, order []plan.SortKey) plan.Node {
-	n, number := o.numbered(n, keys, order)
+// limitPerKey applies a limit separately to the rows of each value of the keys.
+func (o *optimizer) limitPerKey(limit *plan.Limit, n plan.Node, keys []plan.Expr, order []plan.SortKey) plan.Node {
+	n, number := o.withRowNumbers(n, keys, order)
 	conds := []plan.Expr{o.call(">", number, longLiteral(limit.Offset))}
 	if limit.Count >= 0 {
 		conds = append(conds, o.call("<=", number, longLiteral(limit.Offset+limit.Count)))

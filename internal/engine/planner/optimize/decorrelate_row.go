@@ -6,12 +6,6 @@ import (
 	"vonk/internal/lists"
 )
 
-// isUnit reports whether n is the one row without columns that SELECT 1 reads.
-func isUnit(n plan.Node) bool {
-	values, ok := n.(*plan.Values)
-	return ok && values.Rows.Len == 1 && len(values.Columns) == 0
-}
-
 // hasAtMostOneRow reports whether n only computes from, and perhaps drops, the row of an aggregate
 // without keys or of no table.
 func hasAtMostOneRow(n plan.Node) bool {
@@ -23,7 +17,7 @@ func hasAtMostOneRow(n plan.Node) bool {
 	case *plan.Aggregate:
 		return len(n.Keys) == 0
 	}
-	return isUnit(n)
+	return plan.IsOneRow(n)
 }
 
 // attachRow adds the columns of a subquery of at most one row to each row of *outer. It returns the
@@ -34,7 +28,7 @@ func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr)
 		present = o.attachRow(outer, n.Child)
 		*outer = extendWith(*outer, lists.Map(n.Items, func(item plan.Item) plan.Item {
 			if !item.Passes() && plan.MayFail(item.Expr) && present != nil {
-				return plan.Item{Column: item.Column.AsNullable(), Expr: only(present, item.Expr)}
+				return plan.Item{Column: item.Column.AsNullable(), Expr: nullUnless(present, item.Expr)}
 			}
 			return item
 		}))
@@ -42,7 +36,8 @@ func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr)
 		present = plan.And(append(plan.Conjuncts(o.attachRow(outer, n.Child)), n.Cond)...)
 		if plan.IsVolatile(present) {
 			flag := plan.Define("present", present)
-			*outer, present = extend(*outer, flag), flag.Column
+			*outer = extend(*outer, flag)
+			present = flag.Column
 		}
 	case *plan.Sort, *plan.Limit:
 		present = o.attachRow(outer, plan.Inputs(n)[0])
@@ -58,28 +53,36 @@ func (o *optimizer) attachRow(outer *plan.Node, n plan.Node) (present plan.Expr)
 	return present
 }
 
-// missingGroups deals with the COUNT bug. An aggregate without keys gives a row even for no input,
-// but once it is grouped by what correlates it, an outer row without input has no group. It returns
-// n with other ids, and a function that left joins its grouped form and gives n's own columns, which
-// hold what each call gives for no rows where no group matched.
-func (o *optimizer) missingGroups(n *plan.Aggregate) (*plan.Aggregate, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node) {
+// restoreGroups left joins the grouped form of an aggregate to the outer rows, and gives the aggregate's own columns.
+type restoreGroups func(outer, grouped plan.Node, conds []plan.Expr) plan.Node
+
+// missingGroups deals with the COUNT bug. An aggregate without keys gives a row even for no input, but once it is
+// grouped by what correlates it, an outer row without input has no group. Such a row must get what each call gives
+// for no rows:
+//
+//	SELECT (SELECT count(*) FROM u WHERE u.k = t.k) FROM t
+//	=>  SELECT if(matched, n, 0) FROM t LEFT JOIN (SELECT k, count(*) n, true matched FROM u GROUP BY k) USING (k)
+//
+// It returns n with other ids, for the caller to group, and the function that then makes this join.
+func (o *optimizer) missingGroups(n *plan.Aggregate) (*plan.Aggregate, restoreGroups) {
 	inner := copyOf(n)
 	inner.Calls = lists.Map(n.Calls, func(item plan.Item) plan.Item { return plan.Item{Column: item.Column.Fresh(), Expr: item.Expr} })
+
 	return inner, func(outer, grouped plan.Node, conds []plan.Expr) plan.Node {
 		matched := plan.Define("matched", plan.True)
-		items := make([]plan.Item, len(n.Calls))
+		items := plan.Pass(outer.Output())
 		for i, item := range n.Calls {
 			var value plan.Expr = inner.Calls[i].Column.AsNullable()
 			if none := valueForNoRows(aggregateCall(item)); none.Value != nil {
-				value = choose(matched.Column.AsNullable(), value, none)
+				value = ifElse(matched.Column.AsNullable(), value, none)
 			}
-			items[i] = plan.Item{Column: item.Column, Expr: value}
+			items = append(items, plan.Item{Column: item.Column, Expr: value})
 		}
-		return project(join(plan.LeftOuter, outer, extend(grouped, matched), conds...), append(plan.Pass(outer.Output()), items...))
+		return project(join(plan.LeftOuter, outer, extend(grouped, matched), conds...), items)
 	}
 }
 
-// valueForNoRows asks the function itself. One that cannot answer outside a task gives NULL.
+// valueForNoRows returns what an aggregate gives for no rows, by running it. One that cannot run outside a task gives NULL.
 func valueForNoRows(call *plan.AggregateCall) *plan.Literal {
 	ctx := kernel.Background()
 	defer ctx.Close()

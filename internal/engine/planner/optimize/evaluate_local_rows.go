@@ -9,17 +9,17 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// sparksLocalRule is the one rule of Spark's whose exclusion changes rows here too.
-const sparksLocalRule = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
+// sparkLocalRelationRule is the one rule of Spark's whose exclusion changes rows here too.
+const sparkLocalRelationRule = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
 
 // evaluateLocalRows computes volatile expressions that stand directly over local rows:
 //
 //	SELECT monotonically_increasing_id() FROM VALUES (7), (8), (9)  =>  VALUES (0), (1), (2)
 //
 // It is required because it decides results. Spark computes projections, filters and limits of local rows while it
-// plans, as one partition, and only then splits the rows. Where nothing is volatile no one can tell, and tasks do the work.
+// plans, as one partition, and only then splits the rows. If nothing is volatile the result is the same, so tasks do the work.
 func (o *optimizer) evaluateLocalRows(n plan.Node) plan.Node {
-	if slices.Contains(o.excluded, sparksLocalRule) {
+	if slices.Contains(o.excluded, sparkLocalRelationRule) {
 		return n
 	}
 	result, _ := o.localRows(n)
@@ -40,6 +40,7 @@ func (o *optimizer) localRows(n plan.Node) (_ plan.Node, local bool) {
 		input, local = o.localRows(input)
 		return input
 	})
+
 	if !local || !isRowByRow(n) {
 		return n, false
 	}
@@ -49,6 +50,7 @@ func (o *optimizer) localRows(n plan.Node) (_ plan.Node, local bool) {
 	if len(plan.Free(n)) > 0 { // It is part of a correlated subquery.
 		return n, false
 	}
+
 	ctx := &kernel.Context{Context: o.env.Context, Arena: &vector.Arena{}}
 	defer ctx.Close()
 	rows, err := o.evaluate(ctx, n)
@@ -56,14 +58,14 @@ func (o *optimizer) localRows(n plan.Node) (_ plan.Node, local bool) {
 		o.fail(err)
 		return n, false
 	}
-	return &plan.Values{At: at(n), Columns: n.Output(), Rows: rows}, true
+	return &plan.Values{At: originOf(n), Columns: n.Output(), Rows: rows}, true
 }
 
 // isRowByRow reports whether n is a projection, a filter or a limit that needs neither Python nor another query.
 func isRowByRow(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Project, *plan.Filter:
-		return !slices.ContainsFunc(computed(n), func(e plan.Expr) bool { return callsPython(e) || hasSubquery(e) })
+		return !slices.ContainsFunc(computedExprs(n), func(e plan.Expr) bool { return callsPython(e) || hasSubquery(e) })
 	case *plan.Limit:
 		return n.Offset == 0 && !n.Tail
 	}
@@ -86,6 +88,7 @@ func (o *optimizer) evaluate(ctx *kernel.Context, n plan.Node) (*vector.Batch, e
 		}
 		return rows.Slice(nil, 0, int(limit.Count)), nil
 	}
+
 	program := o.compile(plan.Exprs(n), child.Output())
 	out := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
 	for lo := 0; lo < rows.Len; lo += vector.BatchSize {

@@ -25,6 +25,7 @@ func (o *optimizer) factorOr(branches []plan.Expr) plan.Expr {
 	if len(common) == 0 {
 		return o.listEqualities(branches)
 	}
+
 	var rest []plan.Expr
 	for _, part := range parts {
 		_, own := split(part, func(e plan.Expr) bool { return containsCondition(common, e) })
@@ -47,44 +48,22 @@ func containsCondition(conds []plan.Expr, wanted plan.Expr) bool {
 	})
 }
 
-// listEqualities returns the OR of the branches, as one IN if all equate one column with constants.
+// listEqualities returns the OR of the branches, as one IN if all equate one column with constants:
+//
+//	a = 1 OR a IN (2, 3)  =>  a IN (1, 2, 3)
 func (o *optimizer) listEqualities(branches []plan.Expr) plan.Expr {
-	var list []plan.Expr
+	var list []plan.Expr // the column, and then the constants
 	for _, branch := range branches {
-		args, ok := called(branch, kernel.OpEqual, kernel.OpIn)
-		if !ok || !is[*plan.Column](args[0]) || args[0].DataType().IsNested() || args[0].DataType().IsFloating() ||
-			!all(args[1:], isConstant) || (list != nil && !plan.Equal(list[0], args[0])) {
+		args, ok := argsOf(branch, kernel.OpEqual, kernel.OpIn)
+		if !ok || !isColumn(args[0]) || mayHaveTwoZeros(args[0]) || !all(args[1:], isConstant) {
 			return or(branches...)
 		}
 		if list == nil {
 			list = append(list, args[0])
+		} else if !plan.Equal(list[0], args[0]) {
+			return or(branches...)
 		}
 		list = append(list, args[1:]...)
 	}
 	return o.call("in", list...)
-}
-
-// implied returns a condition on the given columns alone that holds wherever cond does, or nil:
-//
-//	(t.a = 1 AND u.b = 2) OR (t.a = 3 AND u.b = 4)  =>  t.a IN (1, 3)
-func (o *optimizer) implied(cond plan.Expr, columns plan.ColumnSet) plan.Expr {
-	if columns.Covers(cond) && isHarmless(cond) {
-		return cond
-	}
-	logical, ok := cond.(*plan.Logical)
-	if !ok {
-		return nil
-	}
-	var parts []plan.Expr
-	for _, arg := range logical.Args {
-		if part := o.implied(arg, columns); part != nil {
-			parts = append(parts, part)
-		} else if logical.Or {
-			return nil
-		}
-	}
-	if len(parts) == 0 {
-		return nil
-	}
-	return o.simplifyLogical(&plan.Logical{Or: logical.Or, Args: parts})
 }

@@ -11,8 +11,10 @@ import (
 // requires of each, and what holds for one side of an equality, on the other side.
 //
 //	t JOIN u ON t.k = u.k WHERE t.k < 5  =>  also u.k < 5
+//
+// The written conditions stay, and a row that fails an implied one would have failed them or found no match.
 func (o *optimizer) inferFilters(n plan.Node) plan.Node {
-	if slices.Contains(o.excluded, "PushDownFilters") { // whose second round this is
+	if slices.Contains(o.excluded, pushDownFiltersRule) { // This rule is a second round of that one.
 		return n
 	}
 	return pusher{optimizer: o, infer: true}.push(n, nil)
@@ -33,11 +35,8 @@ func (o *optimizer) impliedByAll(conds []plan.Expr, columns plan.ColumnSet) []pl
 func carriedAcross(on []plan.Expr, from plan.Node, pending []plan.Expr, to plan.Node) []plan.Expr {
 	var result []plan.Expr
 	for _, cond := range on {
-		x, y, ok := equatedColumns(cond)
-		if ok && !hasColumn(from.Output(), x) {
-			x, y = y, x
-		}
-		if !ok || !hasColumn(from.Output(), x) || !hasColumn(to.Output(), y) {
+		x, y, ok := equatedAcross(cond, from, to)
+		if !ok {
 			continue
 		}
 		known := factsOf(to, y)
@@ -50,6 +49,7 @@ func carriedAcross(on []plan.Expr, from plan.Node, pending []plan.Expr, to plan.
 	return result
 }
 
+// restated returns facts about one column as facts about another.
 func restated(facts []plan.Expr, from, to *plan.Column) []plan.Expr {
 	return substituteAll(facts, bindings{from.ID: to})
 }
@@ -61,7 +61,7 @@ func factsAmong(conds []plan.Expr, col *plan.Column) []plan.Expr {
 		if logical, ok := cond.(*plan.Logical); ok {
 			return all(logical.Args, isFact)
 		}
-		args, ok := called(cond, kernel.OpEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual,
+		args, ok := argsOf(cond, kernel.OpEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual,
 			kernel.OpIn, kernel.OpStartsWith)
 		return ok && plan.Equal(args[0], col) && all(args[1:], isConstant)
 	}
@@ -69,7 +69,7 @@ func factsAmong(conds []plan.Expr, col *plan.Column) []plan.Expr {
 	return facts
 }
 
-// factsOf returns comparisons with constants that hold for every value of a column of n but NULL.
+// factsOf returns comparisons with constants that hold for every value of a column of n, except NULL.
 func factsOf(n plan.Node, col *plan.Column) []plan.Expr {
 	var items []plan.Item
 	switch n := n.(type) {
@@ -84,21 +84,16 @@ func factsOf(n plan.Node, col *plan.Column) []plan.Expr {
 	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Generate, *plan.Repartition, *plan.Sample:
 		items = plan.Pass(plan.Inputs(n)[0].Output())
 	}
-	for _, item := range items {
-		if source, ok := item.Expr.(*plan.Column); ok && item.Column.ID == col.ID {
-			return restated(factsOf(plan.Inputs(n)[0], source), source, col)
-		}
+	if source := sourceOf(items, col); source != nil {
+		return restated(factsOf(plan.Inputs(n)[0], source), source, col)
 	}
 	return nil
 }
 
 func factsOfJoin(n *plan.Join, col *plan.Column) []plan.Expr {
-	own, other := n.Left, n.Right
-	if !hasColumn(own.Output(), col) {
-		own, other = other, own
-	}
+	own, other := sidesBy(n, col)
 	facts := factsOf(own, col)
-	if n.Type != plan.Inner && n.Type != plan.LeftSemi {
+	if !dropsUnmatched(n) {
 		return facts
 	}
 	for _, cond := range plan.Conjuncts(n.Cond) {
@@ -111,4 +106,29 @@ func factsOfJoin(n *plan.Join, col *plan.Column) []plan.Expr {
 		}
 	}
 	return facts
+}
+
+// implied returns a condition on the given columns alone that holds wherever cond does, or nil:
+//
+//	(t.a = 1 AND u.b = 2) OR (t.a = 3 AND u.b = 4)  =>  t.a IN (1, 3)
+func (o *optimizer) implied(cond plan.Expr, columns plan.ColumnSet) plan.Expr {
+	if columns.Covers(cond) && isHarmless(cond) {
+		return cond
+	}
+	logical, ok := cond.(*plan.Logical)
+	if !ok {
+		return nil
+	}
+	var parts []plan.Expr
+	for _, arg := range logical.Args {
+		if part := o.implied(arg, columns); part != nil {
+			parts = append(parts, part)
+		} else if logical.Or {
+			return nil
+		}
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return o.simplifyLogical(&plan.Logical{Or: logical.Or, Args: parts})
 }

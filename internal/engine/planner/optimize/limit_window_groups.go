@@ -15,7 +15,7 @@ var windowGroupLimit = conf.Declare("spark.sql.optimizer.windowGroupLimitThresho
 // limitWindowGroups drops most rows that cannot be among the first of their partition, before they are
 // shuffled and sorted:
 //
-//	Filter rank <= 3, Window  =>  Filter rank <= 3, Window, GroupLimit 3
+//	Filter rank <= 3 over Window  =>  Filter rank <= 3 over Window over GroupLimit 3
 //
 // Every call of the window must be a rank, which later rows do not change.
 func (o *optimizer) limitWindowGroups(n plan.Node) plan.Node {
@@ -25,18 +25,34 @@ func (o *optimizer) limitWindowGroups(n plan.Node) plan.Node {
 			return n
 		}
 		w, ok := f.Child.(*plan.Window)
-		if !ok || len(w.OrderBy) == 0 || isVolatile(w) || !all(w.Calls, isRank) || !o.isLarge(w.Child) ||
-			slices.ContainsFunc(slices.Concat(w.PartitionBy, plan.KeyExprs(w.OrderBy)), callsPython) {
+		if !ok || !onlyRanks(w) || !o.isLarge(w.Child) {
 			return n
 		}
+
 		for _, item := range w.Calls {
-			if count := upperBound(f.Cond, item.Column); count > 0 && count <= windowGroupLimit.In(o.env.Conf) {
-				return withInput(f, withInput(w, &plan.GroupLimit{At: w.At, Child: w.Child, PartitionBy: w.PartitionBy, OrderBy: w.OrderBy,
-					Count: count, Dense: item.Expr.(*plan.WindowCall).Op == kernel.OpDenseRank}))
+			count := upperBound(f.Cond, item.Column)
+			if count <= 0 || count > windowGroupLimit.In(o.env.Conf) {
+				continue
 			}
+			return plan.WithInput(f, plan.WithInput(w, &plan.GroupLimit{
+				At:          w.At,
+				Child:       w.Child,
+				PartitionBy: w.PartitionBy,
+				OrderBy:     w.OrderBy,
+				Count:       count,
+				Dense:       item.Expr.(*plan.WindowCall).Op == kernel.OpDenseRank,
+			}))
 		}
 		return n
 	})
+}
+
+// onlyRanks reports whether a window computes nothing but ranks, by keys that a GroupLimit can compute again.
+func onlyRanks(w *plan.Window) bool {
+	if len(w.OrderBy) == 0 || isVolatile(w) || !all(w.Calls, isRank) {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Concat(w.PartitionBy, plan.KeyExprs(w.OrderBy)), callsPython)
 }
 
 func isRank(item plan.Item) bool {
@@ -44,17 +60,13 @@ func isRank(item plan.Item) bool {
 	return op == kernel.OpRowNumber || op == kernel.OpRank || op == kernel.OpDenseRank
 }
 
-func callsPython(e plan.Expr) bool {
-	return plan.Any(e, func(e plan.Expr) bool { call, ok := e.(*plan.Call); return ok && call.Fn.Python != "" })
-}
-
 // upperBound returns a value that an INT column cannot exceed where cond holds, or 0 if it finds none.
 func upperBound(cond plan.Expr, col *plan.Column) int {
 	for _, part := range plan.Conjuncts(cond) {
-		args, ok := called(part, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpEqual)
+		args, ok := argsOf(part, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpEqual)
 		if ok && plan.Equal(args[0], col) && isConstant(args[1]) {
 			bound, _ := args[1].(*plan.Literal).Value.(int32)
-			if _, strict := called(part, kernel.OpLess); strict {
+			if plan.OpOf(part) == kernel.OpLess {
 				return int(bound) - 1
 			}
 			return int(bound)

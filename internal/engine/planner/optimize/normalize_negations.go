@@ -8,16 +8,19 @@ import (
 	"vonk/internal/lists"
 )
 
-// normalizeNegations moves each NOT over a subquery down through AND and OR. It is required because
-// it decides results: in Spark an IN subquery is never NULL, and only a NOT directly over one minds
-// NULLs, so NOT (a IN (...) OR b) must become a NOT IN (...) AND NOT b here as it does there.
+// normalizeNegations moves each NOT over a subquery down through AND and OR, by De Morgan's laws:
+//
+//	NOT (a IN (SELECT ...) OR b)  =>  a NOT IN (SELECT ...) AND NOT b
+//
+// It is required because it decides results. In Spark an IN subquery is never NULL, and only a NOT directly
+// over one takes NULLs into account, so the NOT must end up where it does in Spark.
 func (o *optimizer) normalizeNegations(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
-		if !slices.ContainsFunc(computed(n), hasSubquery) {
+		if !slices.ContainsFunc(computedExprs(n), hasSubquery) {
 			return n
 		}
 		return transformOwn(n, func(e plan.Expr) plan.Expr {
-			if args, ok := called(e, kernel.OpNot); ok && hasSubquery(e) {
+			if args, ok := argsOf(e, kernel.OpNot); ok && hasSubquery(e) {
 				return o.negate(args[0])
 			}
 			return e
@@ -36,7 +39,7 @@ func (o *optimizer) negate(e plan.Expr) plan.Expr {
 		}
 		return e
 	case *plan.Call:
-		if args, ok := called(e, kernel.OpNot); ok {
+		if args, ok := argsOf(e, kernel.OpNot); ok {
 			return args[0]
 		}
 		if opposite := e.Fn.Op.Negated(); opposite != kernel.OpNone {

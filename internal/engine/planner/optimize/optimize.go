@@ -1,12 +1,26 @@
 // Package optimize rewrites a resolved plan into one that gives the same columns and rows sooner.
 //
-// A rule is a function from plan to plan, in a file of its name. It keeps the ids, names and order
-// of its input's columns. The rules run once each, in the order listed here. The required ones
-// remove what no operator executes: hints, set operations, lateral joins, distinct aggregates, and
-// all subqueries but scalar ones without outer references.
+// A rule is a function from plan to plan, in a file of its name. It keeps the ids, names, types and order
+// of its input's columns, which builds with the tag "invariants" check after every rule. The rules run once
+// each, in the order of two lists:
 //
-// No rule changes which rows a volatile call sees, and none that derives a new condition derives one
-// that can fail. Estimates choose between plans and never decide a result.
+//	analyzed plan -> loweringRules -> lowered plan -> improvingRules -> plan for package physical
+//
+// Lowering removes what no operator executes: hints, set operations, lateral joins, distinct aggregates,
+// and all subqueries but scalar ones without outer references. Improving only makes the plan faster.
+//
+// The rules share these words:
+//
+//	conjunct   one of the conditions that AND joins
+//	volatile   may give another value each time, as rand() does
+//	harmless   not volatile, cannot fail and has no subquery, so it may be evaluated for any row
+//	padded     filled with NULLs by an outer join, for a row without a match
+//	pass       to give a column of the input as it is, under the same id
+//
+// No rule changes which rows a volatile call sees, and no condition that a rule derives can fail.
+// Estimates choose between plans and never decide a result.
+//
+// In the examples, "A over B" is the node A with the input B.
 package optimize
 
 import (
@@ -23,7 +37,7 @@ import (
 	"vonk/internal/invariants"
 )
 
-// ExcludedRules turns optional rules off. Spark's names exclude nothing, but for sparksLocalRule.
+// ExcludedRules turns optional rules off. Spark's own names exclude nothing, except sparkLocalRelationRule.
 var ExcludedRules = conf.Declare("spark.sql.optimizer.excludedRules", "",
 	func(text string) ([]string, error) {
 		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), nil
@@ -31,61 +45,70 @@ var ExcludedRules = conf.Declare("spark.sql.optimizer.excludedRules", "",
 
 // MinRowsToRestructure keeps small queries in the shape in which they were written.
 var MinRowsToRestructure = conf.Declare("spark.vonk.optimizer.minRowsToRestructure", "20000", conf.Between(0, math.MaxInt32),
-	"The fewest rows that an aggregate or a window must be expected to read for the optimizer to add operators that spare it some.")
+	"The fewest rows that an aggregate or a window must be expected to read before the optimizer adds operators to reduce them.")
 
 type rule struct {
 	name     string
 	apply    func(*optimizer, plan.Node) plan.Node
-	required bool
+	required bool // ExcludedRules cannot turn it off
 }
 
-// lowering runs on a query and on each of its subqueries, the innermost first.
-func lowering() []rule {
+// The values of rule.required.
+const (
+	required = true
+	optional = false
+)
+
+// pushDownFiltersRule has a name in the code because excluding it also turns off InferFilters.
+const pushDownFiltersRule = "PushDownFilters"
+
+// loweringRules run on a query and on each of its subqueries, the innermost first.
+func loweringRules() []rule {
 	return []rule{
-		{"EvaluateLocalRows", (*optimizer).evaluateLocalRows, true},
-		{"CollapseProjects", (*optimizer).collapseProjects, false},
-		{"NormalizeNegations", (*optimizer).normalizeNegations, true},
-		{"SimplifyExpressions", (*optimizer).simplifyExpressions, false},
-		{"RewriteConstantIn", (*optimizer).rewriteConstantIn, true},
-		{"CountRows", (*optimizer).countRows, false},
-		{"AttachHints", (*optimizer).attachHints, true},
-		{"RewriteSetOperations", (*optimizer).rewriteSetOperations, true},
-		{"Decorrelate", (*optimizer).decorrelate, true},
-		{"RewriteDistinctAggregates", (*optimizer).rewriteDistinctAggregates, true},
+		{"EvaluateLocalRows", (*optimizer).evaluateLocalRows, required},
+		{"CollapseProjects", (*optimizer).collapseProjects, optional},
+		{"NormalizeNegations", (*optimizer).normalizeNegations, required},
+		{"SimplifyExpressions", (*optimizer).simplifyExpressions, optional},
+		{"RewriteConstantIn", (*optimizer).rewriteConstantIn, required},
+		{"CountRows", (*optimizer).countRows, optional},
+		{"AttachHints", (*optimizer).attachHints, required},
+		{"RewriteSetOperations", (*optimizer).rewriteSetOperations, required},
+		{"Decorrelate", (*optimizer).decorrelate, required},
+		{"RewriteDistinctAggregates", (*optimizer).rewriteDistinctAggregates, required},
 	}
 }
 
-// improving runs on a lowered plan that has no outer references.
-func improving() []rule {
+// improvingRules run on a lowered plan that has no outer references.
+func improvingRules() []rule {
 	return []rule{
-		{"ImproveSubqueries", (*optimizer).improveSubqueries, true},
-		{"CollapseProjects", (*optimizer).collapseProjects, false},
-		{"ReduceOuterJoins", (*optimizer).reduceOuterJoins, false},
-		{"PushDownFilters", (*optimizer).pushDownFilters, false},
-		{"SimplifyExpressions", (*optimizer).simplifyExpressions, false},
-		{"InferFilters", (*optimizer).inferFilters, false},
-		{"PropagateEmptyRelations", (*optimizer).propagateEmptyRelations, false},
-		{"CheckCrossJoins", (*optimizer).checkCrossJoins, true},
-		{"RemoveSortsAndRepartitions", (*optimizer).removeSortsAndRepartitions, false},
-		{"RemoveRedundantDistincts", (*optimizer).removeRedundantDistincts, false},
-		{"RemoveDependentKeys", (*optimizer).removeDependentKeys, false},
-		{"PruneColumns", (*optimizer).pruneColumns, false},
-		{"CollapseProjects", (*optimizer).collapseProjects, false},
-		{"ReorderJoins", (*optimizer).reorderJoins, false},
-		{"RestrictAggregates", (*optimizer).restrictAggregates, false},
-		{"AggregateEagerly", (*optimizer).aggregateEagerly, false},
-		{"PushDownLimits", (*optimizer).pushDownLimits, false},
-		{"PruneColumns", (*optimizer).pruneColumns, false},
-		{"CollapseProjects", (*optimizer).collapseProjects, false},
-		{"PruneNestedFields", (*optimizer).pruneNestedFields, false},
-		{"LimitWindowGroups", (*optimizer).limitWindowGroups, false},
+		{"ImproveSubqueries", (*optimizer).improveSubqueries, required},
+		{"CollapseProjects", (*optimizer).collapseProjects, optional},
+		{"ReduceOuterJoins", (*optimizer).reduceOuterJoins, optional},
+		{pushDownFiltersRule, (*optimizer).pushDownFilters, optional},
+		{"SimplifyExpressions", (*optimizer).simplifyExpressions, optional},
+		{"InferFilters", (*optimizer).inferFilters, optional},
+		{"PropagateEmptyRelations", (*optimizer).propagateEmptyRelations, optional},
+		{"CheckCrossJoins", (*optimizer).checkCrossJoins, required},
+		{"RemoveSortsAndRepartitions", (*optimizer).removeSortsAndRepartitions, optional},
+		{"RemoveRedundantDistincts", (*optimizer).removeRedundantDistincts, optional},
+		{"RemoveDependentKeys", (*optimizer).removeDependentKeys, optional},
+		{"PruneColumns", (*optimizer).pruneColumns, optional},
+		{"CollapseProjects", (*optimizer).collapseProjects, optional},
+		{"ReorderJoins", (*optimizer).reorderJoins, optional},
+		{"RestrictAggregates", (*optimizer).restrictAggregates, optional},
+		{"AggregateEagerly", (*optimizer).aggregateEagerly, optional},
+		{"PushDownLimits", (*optimizer).pushDownLimits, optional},
+		{"PruneColumns", (*optimizer).pruneColumns, optional},
+		{"CollapseProjects", (*optimizer).collapseProjects, optional},
+		{"PruneNestedFields", (*optimizer).pruneNestedFields, optional},
+		{"LimitWindowGroups", (*optimizer).limitWindowGroups, optional},
 	}
 }
 
 // OptionalRules returns the names that ExcludedRules accepts.
 func OptionalRules() []string {
 	var names []string
-	for _, r := range slices.Concat(lowering(), improving()) {
+	for _, r := range slices.Concat(loweringRules(), improvingRules()) {
 		if !r.required && !slices.Contains(names, r.name) {
 			names = append(names, r.name)
 		}
@@ -120,7 +143,7 @@ func Optimize[P Program](n plan.Node, env *function.Env, compile func([]plan.Exp
 	if invariants.Enabled {
 		o.verify("the optimizer's input", n, plan.Check(n, nil))
 	}
-	result := o.run(improving(), o.run(lowering(), n))
+	result := o.run(improvingRules(), o.run(loweringRules(), n))
 	if invariants.Enabled {
 		o.verify("the optimizer's result", result, checkExecutable(result))
 	}
@@ -157,14 +180,4 @@ func (o *optimizer) fail(err error) {
 	if o.err == nil {
 		o.err = err
 	}
-}
-
-// improveSubqueries improves the plan of each scalar subquery as a query of its own.
-func (o *optimizer) improveSubqueries(n plan.Node) plan.Node {
-	return mapSubqueries(n, func(sub *plan.Subquery) plan.Expr {
-		if o.improved[sub.Plan] == nil {
-			o.improved[sub.Plan] = o.run(improving(), sub.Plan)
-		}
-		return &plan.Subquery{Plan: o.improved[sub.Plan]}
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vonk/internal/engine/data/kernel"
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 )
 
@@ -12,8 +13,8 @@ func is[T any](value any) bool {
 	return ok
 }
 
-// called returns the arguments of e if it calls one of some built-in functions.
-func called(e plan.Expr, ops ...kernel.Op) ([]plan.Expr, bool) {
+// argsOf returns the arguments of e if it calls one of some built-in functions.
+func argsOf(e plan.Expr, ops ...kernel.Op) ([]plan.Expr, bool) {
 	call, ok := e.(*plan.Call)
 	if !ok || !slices.Contains(ops, call.Fn.Op) {
 		return nil, false
@@ -30,17 +31,64 @@ func disjuncts(e plan.Expr) []plan.Expr {
 
 // equatedColumns returns the sides of an "=" between two bare columns.
 func equatedColumns(cond plan.Expr) (x, y *plan.Column, ok bool) {
-	args, ok := called(cond, kernel.OpEqual)
-	if !ok || !all(args, func(e plan.Expr) bool { return is[*plan.Column](e) }) {
+	args, ok := argsOf(cond, kernel.OpEqual)
+	if !ok || !all(args, isColumn) {
 		return nil, nil, false
 	}
 	x, y = args[0].(*plan.Column), args[1].(*plan.Column)
 	return x, y, x.ID != y.ID && x.Type.Equal(y.Type)
 }
 
-func hasColumn(columns []*plan.Column, col *plan.Column) bool {
-	return slices.ContainsFunc(columns, func(other *plan.Column) bool { return other.ID == col.ID })
+func hasColumn(columns []*plan.Column, col *plan.Column) bool { return plan.IndexOf(columns, col) >= 0 }
+
+// equatedAcross returns the sides of an "=" between a column of one plan and a column of another, in that order.
+func equatedAcross(cond plan.Expr, first, second plan.Node) (x, y *plan.Column, ok bool) {
+	x, y, ok = equatedColumns(cond)
+	if !ok {
+		return nil, nil, false
+	}
+	if !hasColumn(first.Output(), x) {
+		x, y = y, x
+	}
+	return x, y, hasColumn(first.Output(), x) && hasColumn(second.Output(), y)
 }
+
+// sidesBy returns the side of a join that has a column, and then the other.
+func sidesBy(j *plan.Join, col *plan.Column) (own, other plan.Node) {
+	if hasColumn(j.Left.Output(), col) {
+		return j.Left, j.Right
+	}
+	return j.Right, j.Left
+}
+
+// dropsUnmatched reports whether every row of a join meets its condition.
+func dropsUnmatched(j *plan.Join) bool {
+	left, right := j.Type.KeepsUnmatched()
+	return !left && !right
+}
+
+// sourceOf returns the input column that an item copies into col, or nil.
+func sourceOf(items []plan.Item, col *plan.Column) *plan.Column {
+	for _, item := range items {
+		if source, ok := item.Expr.(*plan.Column); ok && item.Column.ID == col.ID {
+			return source
+		}
+	}
+	return nil
+}
+
+func isColumn(e plan.Expr) bool   { return is[*plan.Column](e) }
+func isConstant(e plan.Expr) bool { return is[*plan.Literal](e) }
+
+// isLiteral reports whether e is the constant true, false or, for nil, NULL.
+func isLiteral(e plan.Expr, value any) bool {
+	literal, ok := e.(*plan.Literal)
+	return ok && (literal.Value == nil || literal.Type.Kind == types.KindBoolean) && literal.Value == value
+}
+
+func isNullLiteral(e plan.Expr) bool { return isLiteral(e, nil) }
+
+func callsPython(e plan.Expr) bool { return plan.Any(e, plan.IsPythonCall) }
 
 // reads reports whether an expression or a plan reads any of the columns.
 func reads[T plan.Tree](t T, columns plan.ColumnSet) bool {
@@ -49,12 +97,8 @@ func reads[T plan.Tree](t T, columns plan.ColumnSet) bool {
 
 func outputSet(n plan.Node) plan.ColumnSet { return plan.SetOf(n.Output()) }
 
-func hasSubquery(e plan.Expr) bool {
-	return plan.Any(e, func(e plan.Expr) bool { return is[*plan.Subquery](e) })
-}
-
-// computed returns the expressions of a node, other than bare columns.
-func computed(n plan.Node) []plan.Expr {
+// computedExprs returns the expressions of a node, other than bare columns.
+func computedExprs(n plan.Node) []plan.Expr {
 	if p, ok := n.(*plan.Project); ok { // which may be very wide
 		var exprs []plan.Expr
 		for _, item := range p.Items {
@@ -64,11 +108,11 @@ func computed(n plan.Node) []plan.Expr {
 		}
 		return exprs
 	}
-	return slices.DeleteFunc(plan.Exprs(n), func(e plan.Expr) bool { return is[*plan.Column](e) })
+	return slices.DeleteFunc(plan.Exprs(n), isColumn)
 }
 
-// isVolatile reports whether one of the node's own expressions is.
-func isVolatile(n plan.Node) bool { return slices.ContainsFunc(computed(n), plan.IsVolatile) }
+// isVolatile reports whether one of the node's own expressions is volatile.
+func isVolatile(n plan.Node) bool { return slices.ContainsFunc(computedExprs(n), plan.IsVolatile) }
 
 // isHarmless reports whether e may be evaluated once more, and for rows that never reached it.
 func isHarmless(e plan.Expr) bool { return !plan.MayFail(e) && !plan.IsVolatile(e) && !hasSubquery(e) }
@@ -113,65 +157,30 @@ func aggregateCall(item plan.Item) *plan.AggregateCall { return item.Expr.(*plan
 
 func dependsOnOrder(item plan.Item) bool { return aggregateCall(item).Fn.Ordered }
 
-// mapSubqueries rewrites each subquery of a plan, and none inside those.
-func mapSubqueries(n plan.Node, f func(*plan.Subquery) plan.Expr) plan.Node {
-	return plan.Transform(n, func(n plan.Node) plan.Node { return mapOwnSubqueries(n, f) })
+// columnsIn returns those of the columns that are in the set, in order.
+func columnsIn(columns []*plan.Column, set plan.ColumnSet) []*plan.Column {
+	found, _ := split(columns, func(col *plan.Column) bool { return set[col.ID] })
+	return found
 }
 
-func mapOwnSubqueries(n plan.Node, f func(*plan.Subquery) plan.Expr) plan.Node {
-	if !slices.ContainsFunc(computed(n), hasSubquery) {
-		return n
-	}
-	return transformOwn(n, func(e plan.Expr) plan.Expr {
-		if sub, ok := e.(*plan.Subquery); ok {
-			return f(sub)
-		}
-		return e
-	})
-}
+// readBy returns the columns that the expressions read.
+func readBy(exprs ...plan.Expr) plan.ColumnSet { return plan.SetOf(plan.Free(exprs...)) }
 
-// transformOwn rewrites each expression of one node from the leaves up.
-func transformOwn(n plan.Node, f func(plan.Expr) plan.Expr) plan.Node {
-	return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.TransformExpr(e, f) })
-}
+// mayHaveTwoZeros reports whether e may hold 0.0 and -0.0, which are equal and yet not the same. Any nested type counts.
+func mayHaveTwoZeros(e plan.Expr) bool { return e.DataType().IsFloating() || e.DataType().IsNested() }
 
-// isNullWhen reports whether e is certainly NULL when all of the columns are.
-func isNullWhen(e plan.Expr, nulls plan.ColumnSet) bool {
-	isNull := func(e plan.Expr) bool { return isNullWhen(e, nulls) }
-	switch e := e.(type) {
-	case *plan.Column:
-		return nulls[e.ID]
-	case *plan.Literal:
-		return e.Value == nil
-	case *plan.Cast, *plan.Field, *plan.Coalesce, *plan.Logical:
-		return all(plan.Exprs(e), isNull)
-	case *plan.Case:
-		for i, when := range e.When {
-			if !isNull(e.Then[i]) && !rejectsNulls(when, nulls) {
-				return false
-			}
-		}
-		return isNull(e.Else)
-	case *plan.Call:
-		if args, ok := called(e, kernel.OpIn); ok && len(args) > 1 {
-			return isNull(args[0])
-		}
-		return e.Fn.Strict && slices.ContainsFunc(e.Args, isNull)
+// isUniqueOn reports whether no two rows of n can agree in all of the given columns.
+func isUniqueOn(n plan.Node, columns plan.ColumnSet) bool {
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		return len(neededItems(n.Keys, columns)) == len(n.Keys)
+	case *plan.Filter:
+		return isUniqueOn(n.Child, columns)
+	case *plan.Join:
+		return (n.Type == plan.LeftSemi || n.Type == plan.LeftAnti) && isUniqueOn(n.Left, columns)
+	case *plan.Project:
+		bare, _ := split(plan.ExprsOf(neededItems(n.Items, columns)), isColumn)
+		return isUniqueOn(n.Child, readBy(bare...))
 	}
 	return false
-}
-
-// rejectsNulls reports whether cond is certainly not true when all of the columns are NULL.
-func rejectsNulls(cond plan.Expr, nulls plan.ColumnSet) bool {
-	rejects := func(e plan.Expr) bool { return rejectsNulls(e, nulls) }
-	if logical, ok := cond.(*plan.Logical); ok {
-		if logical.Or {
-			return all(logical.Args, rejects)
-		}
-		return slices.ContainsFunc(logical.Args, rejects)
-	}
-	if args, ok := called(cond, kernel.OpIsNotNull); ok {
-		return isNullWhen(args[0], nulls)
-	}
-	return cond != nil && isNullWhen(cond, nulls)
 }

@@ -8,8 +8,11 @@ import (
 	"vonk/internal/lists"
 )
 
-// pruneNestedFields narrows the type of a scanned struct to the fields that are read, if the column is
-// only ever passed along and taken apart.
+// pruneNestedFields narrows the type of a scanned struct to the fields that are read:
+//
+//	Project [address.city] over Relation [address: struct<street, city>]  =>  ... over Relation [address: struct<city>]
+//
+// The column must only ever be passed along and taken apart, so that nothing sees its type.
 func (o *optimizer) pruneNestedFields(n plan.Node) plan.Node {
 	used := fieldUses{}
 	plan.Walk(n, func(n plan.Node) {
@@ -24,14 +27,18 @@ func (o *optimizer) pruneNestedFields(n plan.Node) plan.Node {
 	if len(used) == 0 {
 		return n
 	}
+
 	used.noteAll(plan.Refs(n.Output()))
 	plan.Transform(n, func(n plan.Node) plan.Node { used.noteNode(n); return n })
 	return plan.Transform(n, used.narrowNode)
 }
 
-// fieldUse is what is read of a value: all of it, or some fields by their ordinals.
+// fieldUse is what is read of a value: all of it, or some fields by their ordinals. A plan that reads s.a and s.c.y
+// of s: struct<a, b, c: struct<x, y>> has for s
+//
+//	{fields: {0: {entire}, 2: {fields: {1: {entire}}}}}
 type fieldUse struct {
-	whole  bool
+	entire bool
 	fields map[int]*fieldUse
 }
 
@@ -40,8 +47,7 @@ type fieldUses map[plan.ColumnID]*fieldUse
 func (u fieldUses) noteNode(n plan.Node) {
 	switch n := n.(type) {
 	case *plan.Project:
-		_, defined := split(n.Items, plan.Item.Passes)
-		u.noteAll(plan.ExprsOf(defined))
+		u.noteAll(plan.ExprsOf(computedItems(n.Items)))
 		return
 	case *plan.Union, *plan.Write, *plan.MapPartitions, *plan.MapGroups, *plan.Recursion:
 		for _, input := range plan.Inputs(n) {
@@ -54,7 +60,7 @@ func (u fieldUses) noteNode(n plan.Node) {
 func (u fieldUses) noteAll(exprs []plan.Expr) {
 	for _, e := range exprs {
 		if use := u.of(e); use != nil {
-			use.whole = true
+			use.entire = true
 		} else {
 			u.noteAll(plan.Exprs(e))
 		}
@@ -83,7 +89,7 @@ func (u fieldUses) of(e plan.Expr) *fieldUse {
 }
 
 func (use *fieldUse) narrowType(t *types.Type) *types.Type {
-	if use == nil || use.whole || len(use.fields) == 0 {
+	if use == nil || use.entire || len(use.fields) == 0 {
 		return t
 	}
 	var fields []types.Field
@@ -109,7 +115,8 @@ func (u fieldUses) narrowExpr(e plan.Expr) plan.Expr {
 	case *plan.Column:
 		return u.narrowColumn(e)
 	case *plan.Field:
-		child, ordinal := u.narrowExpr(e.Child), e.Ordinal
+		child := u.narrowExpr(e.Child)
+		ordinal := e.Ordinal
 		if before, after := e.Child.DataType().Fields, child.DataType().Fields; len(after) < len(before) {
 			ordinal = slices.IndexFunc(after, func(field types.Field) bool { return field.Name == before[e.Ordinal].Name })
 		}

@@ -8,9 +8,13 @@ import (
 	"vonk/internal/lists"
 )
 
-// pushDownFilters moves each conjunct of a filter or of a join's condition as far down as it keeps
-// its meaning. Conjuncts that end up together keep their order, the lower filter's first, and one that
-// can fail never passes one that had to stop, except into a side of a join, as in Spark.
+// pushDownFilters moves each conjunct of a filter or of a join's condition as far down as it keeps its meaning:
+//
+//	t JOIN u ON t.k = u.k WHERE t.a > 1 AND u.b > 2  =>  (t WHERE a > 1) JOIN (u WHERE b > 2) ON t.k = u.k
+//
+// A conjunct passes a node if the node's result for the rows that it keeps does not depend on the rows that it drops.
+// Conjuncts that end up together keep their order, the lower filter's first. One that can fail never passes one that
+// had to stop, which may be its guard, except into a side of a join, as in Spark.
 func (o *optimizer) pushDownFilters(n plan.Node) plan.Node { return pusher{optimizer: o}.push(n, nil) }
 
 type pusher struct {
@@ -18,7 +22,8 @@ type pusher struct {
 	infer bool // also push what the conditions imply; see inferFilters
 }
 
-func (p pusher) below(n plan.Node) plan.Node {
+// pushInInputs pushes down the filters that are already under n.
+func (p pusher) pushInInputs(n plan.Node) plan.Node {
 	return plan.MapInputs(n, func(input plan.Node) plan.Node { return p.push(input, nil) })
 }
 
@@ -36,7 +41,7 @@ func (p pusher) push(n plan.Node, conds []plan.Expr) plan.Node {
 		return p.pushIntoJoin(n, conds)
 	}
 	if len(conds) == 0 || isVolatile(n) {
-		return filter(p.below(n), unique(conds)...)
+		return filter(p.pushInInputs(n), unique(conds)...)
 	}
 	switch n := n.(type) {
 	case *plan.Project:
@@ -48,19 +53,17 @@ func (p pusher) push(n plan.Node, conds []plan.Expr) plan.Node {
 		})
 		return union
 	}
-	through := passable(n)
+
+	through := filterableBelow(n)
 	if through == nil {
-		return filter(p.below(n), unique(conds)...)
+		return filter(p.pushInInputs(n), unique(conds)...)
 	}
-	columns := plan.ColumnSet{}
-	for id := range through {
-		columns[id] = true
-	}
+	columns := through.columns()
 	moves, stays := splitInOrder(conds, columns.Covers)
 	if p.infer {
 		moves = append(moves, p.impliedByAll(stays, columns)...)
 	}
-	return filter(withInput(n, p.push(plan.Inputs(n)[0], substituteAll(moves, through))), unique(stays)...)
+	return filter(plan.WithInput(n, p.push(plan.Inputs(n)[0], substituteAll(moves, through))), unique(stays)...)
 }
 
 // splitInOrder returns the conditions that move and those that stay.
@@ -73,9 +76,9 @@ func splitInOrder(conds []plan.Expr, canMove func(plan.Expr) bool) (moves, stays
 	})
 }
 
-// passable returns the columns of a node of one input that may be filtered below it, each as an
+// filterableBelow returns the columns of a node of one input that may be filtered below it, each as an
 // expression of the input's. It is nil where all rows matter, as for a Limit, a Sample or an Observe.
-func passable(n plan.Node) bindings {
+func filterableBelow(n plan.Node) bindings {
 	same := func(columns []*plan.Column) bindings { return bind(columns, columns) }
 	switch n := n.(type) {
 	case *plan.Sort, *plan.Repartition, *plan.Generate:
@@ -85,16 +88,16 @@ func passable(n plan.Node) bindings {
 			return bind(plan.ColumnsOf(n.Keys), plan.ExprsOf(n.Keys))
 		}
 	case *plan.Window:
-		bare, _ := split(n.PartitionBy, func(e plan.Expr) bool { return is[*plan.Column](e) })
+		bare, _ := split(n.PartitionBy, isColumn)
 		return same(plan.Free(bare...))
 	case *plan.Expand:
-		return unexpanded(n)
+		return sameInAllCopies(n)
 	}
 	return nil
 }
 
-// unexpanded returns the columns of an Expand that are the same in all copies of a row.
-func unexpanded(n *plan.Expand) bindings {
+// sameInAllCopies returns the columns of an Expand that are the same in all copies of a row.
+func sameInAllCopies(n *plan.Expand) bindings {
 	with := bindings{}
 	for i, col := range n.Columns {
 		if all(n.Rows, func(row []plan.Expr) bool { return plan.Equal(row[i], n.Rows[0][i]) }) {
@@ -108,7 +111,8 @@ func unexpanded(n *plan.Expand) bindings {
 // it moves to a Project of its own under the condition that reads it, so that the other items are
 // still computed only for the rows that pass.
 func (p pusher) pushIntoProject(n *plan.Project, conds []plan.Expr) plan.Node {
-	cheap, costly := bindings{}, plan.ColumnSet{}
+	cheap := bindings{}
+	costly := plan.ColumnSet{}
 	for id, e := range definitions(n.Items) {
 		if isCheap(e) {
 			cheap[id] = e
@@ -117,10 +121,12 @@ func (p pusher) pushIntoProject(n *plan.Project, conds []plan.Expr) plan.Node {
 		}
 	}
 	moves, stays := splitInOrder(substituteAll(conds, cheap), func(cond plan.Expr) bool { return !reads(cond, costly) })
-	child, items := p.push(n.Child, moves), slices.Clone(n.Items)
+
+	child := p.push(n.Child, moves)
+	items := slices.Clone(n.Items)
 	for _, cond := range unique(stays) {
 		var needed []plan.Item
-		read := plan.SetOf(plan.Free(cond))
+		read := readBy(cond)
 		for i, item := range items {
 			if read[item.Column.ID] && !item.Passes() {
 				items[i].Expr = item.Column
@@ -137,9 +143,10 @@ func (p pusher) pushIntoProject(n *plan.Project, conds []plan.Expr) plan.Node {
 // computeAndFilter adds the items to n and filters by cond, under any Projects that neither needs.
 func computeAndFilter(n plan.Node, items []plan.Item, cond plan.Expr) plan.Node {
 	if p, ok := n.(*plan.Project); ok && !isVolatile(p) {
-		_, defined := split(p.Items, plan.Item.Passes)
-		if !reads(plan.And(append(plan.ExprsOf(items), cond)...), plan.SetOf(plan.ColumnsOf(defined))) {
-			return &plan.Project{At: p.At, Child: computeAndFilter(p.Child, items, cond), Items: slices.Concat(p.Items, plan.Pass(plan.ColumnsOf(items)))}
+		defined := plan.SetOf(plan.ColumnsOf(computedItems(p.Items)))
+		if !reads(plan.And(append(plan.ExprsOf(items), cond)...), defined) {
+			passed := plan.Pass(plan.ColumnsOf(items))
+			return &plan.Project{At: p.At, Child: computeAndFilter(p.Child, items, cond), Items: slices.Concat(p.Items, passed)}
 		}
 	}
 	if f, ok := n.(*plan.Filter); ok && len(items) == 0 {
@@ -148,20 +155,26 @@ func computeAndFilter(n plan.Node, items []plan.Item, cond plan.Expr) plan.Node 
 	return filter(extend(n, items...), cond)
 }
 
+// pushIntoJoin places the conjuncts of a join's condition, and of the filter above it, that read only one side:
+//
+//	from ON     into a side whose unmatched rows are dropped, since a row that fails matches nothing
+//	from WHERE  into a side that is never padded, since the filter would see that side's own values
 func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 	if isVolatile(n) {
-		return filter(p.below(n), conds...)
+		return filter(p.pushInInputs(n), conds...)
 	}
 	if anti, rest := asAntiJoin(n, conds); anti != nil {
 		return p.push(anti, rest)
 	}
+
 	leftSet, rightSet := outputSet(n.Left), outputSet(n.Right)
 	keepsLeft, keepsRight := n.Type.KeepsUnmatched()
 	padsLeft, padsRight := n.Type.PadsWithNulls()
 	var left, right, on, above []plan.Expr
 	own := plan.Conjuncts(n.Cond)
 	if n.Type == plan.Inner {
-		own, conds = slices.Concat(own, conds), nil
+		own = slices.Concat(own, conds)
+		conds = nil
 	}
 	for _, cond := range own {
 		switch {
@@ -183,6 +196,7 @@ func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 			above = append(above, cond)
 		}
 	}
+
 	if p.infer && !n.NullAware {
 		if !padsLeft {
 			left = append(left, p.impliedByAll(above, leftSet)...)
@@ -194,6 +208,7 @@ func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 			right = slices.Concat(right, p.impliedByAll(on, rightSet), carriedAcross(on, n.Left, left, n.Right))
 		}
 	}
+
 	j := copyOf(n)
 	j.Left = p.push(n.Left, left)
 	j.Right = p.push(n.Right, right)
@@ -203,13 +218,15 @@ func (p pusher) pushIntoJoin(n *plan.Join, conds []plan.Expr) plan.Node {
 
 // asAntiJoin recognizes a left join of which only the unmatched rows are kept, by a test for NULL on
 // a right column that no match has. It returns the anti join, padded, and the other conditions.
+//
+//	t LEFT JOIN u ON t.k = u.k WHERE u.k IS NULL  =>  t ANTI JOIN u ON t.k = u.k
 func asAntiJoin(n *plan.Join, conds []plan.Expr) (plan.Node, []plan.Expr) {
 	if n.Type != plan.LeftOuter {
 		return nil, nil
 	}
 	right := n.Right.Output()
 	tests, rest := split(conds, func(cond plan.Expr) bool {
-		args, ok := called(cond, kernel.OpIsNull)
+		args, ok := argsOf(cond, kernel.OpIsNull)
 		return ok && slices.ContainsFunc(right, func(col *plan.Column) bool {
 			return plan.Equal(col, args[0]) && rejectsNulls(n.Cond, plan.ColumnSet{col.ID: true})
 		})
@@ -223,9 +240,4 @@ func asAntiJoin(n *plan.Join, conds []plan.Expr) (plan.Node, []plan.Expr) {
 	j.Right = fresh
 	j.Cond = plan.Substitute(n.Cond, bind(right, columns))
 	return extend(j, padding(right)...), rest
-}
-
-// padding defines each of the columns as NULL.
-func padding(columns []*plan.Column) []plan.Item {
-	return lists.Map(columns, func(col *plan.Column) plan.Item { return plan.Item{Column: col.AsNullable(), Expr: null(col.Type)} })
 }

@@ -7,23 +7,30 @@ import (
 )
 
 // reduceOuterJoins stops a join from padding a side with NULLs when something above drops all such
-// rows anyway: a full join becomes a left or right one, and those become inner.
+// rows anyway. A full join becomes a left or right one, and those become inner:
+//
+//	t LEFT JOIN u ON t.k = u.k WHERE u.b > 5  =>  t JOIN u ON t.k = u.k WHERE u.b > 5
+//
+// In a padded row u.b is NULL, so u.b > 5 is not true. That would not hold for coalesce(u.b, 9) > 5. The condition may
+// be that of a filter or of another join, above any projections, sorts and keys of aggregates.
 func (o *optimizer) reduceOuterJoins(n plan.Node) plan.Node { return reduceOuter(n, nil) }
 
-// drops reports whether every row in which the given columns are all NULL is dropped further up.
-// A nil drops knows of none.
-type drops func(nulls plan.ColumnSet) bool
+// nullDropper reports whether every row in which the given columns are all NULL is dropped further up.
+// A nil one knows of no such columns.
+type nullDropper func(nulls plan.ColumnSet) bool
 
-func (d drops) holds(nulls plan.ColumnSet) bool { return d != nil && d(nulls) }
+func (d nullDropper) drops(nulls plan.ColumnSet) bool { return d != nil && d(nulls) }
 
-func (d drops) and(cond plan.Expr) drops {
+// withCondition returns what is dropped below a node that keeps only the rows for which cond is true.
+func (d nullDropper) withCondition(cond plan.Expr) nullDropper {
 	if cond != nil && plan.IsVolatile(cond) {
 		return nil
 	}
-	return func(nulls plan.ColumnSet) bool { return rejectsNulls(cond, nulls) || d.holds(nulls) }
+	return func(nulls plan.ColumnSet) bool { return rejectsNulls(cond, nulls) || d.drops(nulls) }
 }
 
-func (d drops) below(items []plan.Item) drops {
+// below returns what is dropped below a node that computes the items.
+func (d nullDropper) below(items []plan.Item) nullDropper {
 	if d == nil || slices.ContainsFunc(plan.ExprsOf(items), plan.IsVolatile) {
 		return nil
 	}
@@ -36,44 +43,58 @@ func (d drops) below(items []plan.Item) drops {
 	}
 }
 
-func reduceOuter(n plan.Node, above drops) plan.Node {
+func reduceOuter(n plan.Node, above nullDropper) plan.Node {
 	switch n := n.(type) {
 	case *plan.Join:
 		return reduceJoin(n, above)
 	case *plan.Filter:
-		above = above.and(n.Cond)
+		above = above.withCondition(n.Cond)
 	case *plan.Project:
 		above = above.below(n.Items)
 	case *plan.Aggregate:
 		above = above.below(n.Keys)
-	case *plan.Sort:
+	case *plan.Sort: // It changes no row.
 	default:
 		above = nil
 	}
 	return plan.MapInputs(n, func(input plan.Node) plan.Node { return reduceOuter(input, above) })
 }
 
-func reduceJoin(n *plan.Join, above drops) plan.Node {
+func reduceJoin(n *plan.Join, above nullDropper) plan.Node {
 	j := copyOf(n)
 	if n.Type == plan.LeftOuter || n.Type == plan.RightOuter || n.Type == plan.FullOuter {
 		padsLeft, padsRight := n.Type.PadsWithNulls()
-		j.Type = map[[2]bool]plan.JoinType{
-			{false, false}: plan.Inner, {false, true}: plan.LeftOuter, {true, false}: plan.RightOuter, {true, true}: plan.FullOuter,
-		}[[2]bool{padsLeft && !above.holds(outputSet(n.Left)), padsRight && !above.holds(outputSet(n.Right))}]
+		padsLeft = padsLeft && !above.drops(outputSet(n.Left))
+		padsRight = padsRight && !above.drops(outputSet(n.Right))
+		j.Type = joinThatPads(padsLeft, padsRight)
 	}
-	side := func(keepsUnmatched, padded bool) drops {
-		d := above
-		if padded {
-			d = nil
+
+	// What is dropped above applies to a side if its rows go up as they are, and the join's condition if they need a match.
+	forSide := func(goesUp, keepsUnmatched bool) (d nullDropper) {
+		if goesUp {
+			d = above
 		}
 		if !keepsUnmatched && !j.NullAware {
-			d = d.and(j.Cond)
+			d = d.withCondition(j.Cond)
 		}
 		return d
 	}
 	keepsLeft, keepsRight := j.Type.KeepsUnmatched()
 	padsLeft, padsRight := j.Type.PadsWithNulls()
-	j.Left = reduceOuter(n.Left, side(keepsLeft, padsLeft))
-	j.Right = reduceOuter(n.Right, side(keepsRight, padsRight || (j.Type != plan.Inner && j.Type != plan.RightOuter)))
+	j.Left = reduceOuter(n.Left, forSide(!padsLeft, keepsLeft))
+	j.Right = reduceOuter(n.Right, forSide(!padsRight && j.Type.HasRightColumns(), keepsRight))
 	return j
+}
+
+func joinThatPads(left, right bool) plan.JoinType {
+	switch {
+	case left && right:
+		return plan.FullOuter
+	case left:
+		return plan.RightOuter
+	case right:
+		return plan.LeftOuter
+	default:
+		return plan.Inner
+	}
 }

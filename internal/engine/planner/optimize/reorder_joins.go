@@ -10,30 +10,42 @@ import (
 	"vonk/internal/lists"
 )
 
-// reorderJoins chooses the order of each run of joins by cost. Inner joins may be arranged in any
-// tree. The right side of a semi, anti, existence or left join may join any tree that has the tables
-// which its condition reads. A join of two tables, and any order that is about as good as the best,
-// stays as written.
+// reorderJoins chooses the order of each run of joins by cost:
+//
+//	sales JOIN customers JOIN (items WHERE brand = 7)  =>  sales JOIN (items WHERE brand = 7) JOIN customers
+//
+// Inner joins commute and associate, so they may be arranged in any tree. The right side of a semi, anti, existence
+// or left join may join any tree that has the tables which its condition reads, since it treats each left row
+// on its own. A join of two tables, and any order that is about as good as the best, stays as written.
 func (o *optimizer) reorderJoins(n plan.Node) plan.Node {
 	if !isReorderable(n) {
 		return plan.MapInputs(n, o.reorderJoins)
 	}
 	g := &joinGraph{optimizer: o, owner: map[plan.ColumnID]tableSet{}, aliases: bindings{}}
 	written := g.add(n, plan.NoStrategy, 0)
-	if len(g.tables) > 2 {
-		g.classify()
-		if best, before := g.search(), g.price(written); best != nil && (before == nil || best.cost < worthwhile*before.cost) {
-			return &plan.Project{At: at(n), Child: g.build(best), Items: lists.Map(n.Output(), func(col *plan.Column) plan.Item {
-				return plan.Item{Column: col, Expr: plan.Substitute[plan.Expr](col, g.aliases)}
-			})}
-		}
+	if len(g.tables) <= 2 {
+		return g.asWritten(n)
 	}
-	return g.asWritten(n)
+
+	g.classify()
+	best := g.search()
+	written = g.withCosts(written)
+	isBetter := best != nil && (written == nil || best.cost < maxReorderedCost*written.cost)
+	if !isBetter {
+		return g.asWritten(n)
+	}
+	items := lists.Map(n.Output(), func(col *plan.Column) plan.Item {
+		return plan.Item{Column: col, Expr: plan.Substitute[plan.Expr](col, g.aliases)}
+	})
+	return &plan.Project{At: originOf(n), Child: g.build(best), Items: items}
 }
 
 const (
-	worthwhile = 0.95 // of the cost as written
-	maxTables  = 60   // in one graph; the joins beyond form graphs of their own
+	// maxReorderedCost is the most that a new order may cost, as a share of the written one. A smaller gain is within the
+	// error of the estimates.
+	maxReorderedCost = 0.95
+	// maxTables keeps a graph within the bits of a tableSet. The joins beyond it form graphs of their own.
+	maxTables = 60
 )
 
 // isReorderable reports whether n is a join that can move, or only filters or renames one.
@@ -44,7 +56,7 @@ func isReorderable(n plan.Node) bool {
 	case *plan.Filter:
 		return !isVolatile(n) && isReorderable(n.Child)
 	case *plan.Project:
-		return len(computed(n)) == 0 && isReorderable(n.Child)
+		return len(computedExprs(n)) == 0 && isReorderable(n.Child)
 	}
 	return false
 }
@@ -55,27 +67,38 @@ type tableSet uint64
 func (s tableSet) has(other tableSet) bool { return s&other == other }
 func (s tableSet) isSingle() bool          { return s&(s-1) == 0 }
 func (s tableSet) first() int              { return bits.TrailingZeros64(uint64(s)) }
+func (s tableSet) last() int               { return bits.Len64(uint64(s)) - 1 }
 
-// joinGraph is a run of joins, taken apart.
+// joinGraph is a run of joins, taken apart. For
+//
+//	a JOIN b ON a.k = b.k JOIN c ON b.k = c.k AND a.x < c.x SEMI JOIN d ON d.y = b.y
+//
+// it has
+//
+//	tables   a, b, c, and d, which is attached by the semi join and needs b
+//	classes  {a.k, b.k, c.k}, so a may also join c first
+//	conds    a.x < c.x, of the tables {a, c}
 type joinGraph struct {
 	*optimizer
-	tables  []*table
+	tables  []*graphTable
 	conds   []condition
-	classes [][]*plan.Column // of columns that are all equal
-	owner   map[plan.ColumnID]tableSet
-	aliases bindings // of the Projects between the joins
-	values  *estimate.Profile
+	classes [][]*plan.Column           // of columns that are all equal
+	owner   map[plan.ColumnID]tableSet // the table of each column
+	aliases bindings                   // of the Projects between the joins
+	values  *estimate.Profile          // of the columns of all tables
 }
 
-// table is a relation that the graph does not look into.
-type table struct {
-	written, node plan.Node
-	hint          plan.Strategy
-	joinedAt      plan.At // the user's line that brought it in
-	// via is the join, other than inner, of which this is the right side; needs is what it reads on the left.
-	via   *plan.Join
-	needs tableSet
-	ratio float64 // of via's rows to its left side's
+// graphTable is a relation that the graph does not look into.
+type graphTable struct {
+	written  plan.Node // as it came
+	node     plan.Node // with its own joins reordered, and the graph's filters on it
+	hint     plan.Strategy
+	joinedAt plan.At // the user's line that brought it in
+
+	// These are set for the right side of a join that is not inner.
+	attachedBy *plan.Join
+	needs      tableSet // what that join reads on the left
+	ratio      float64  // of that join's rows to its left side's
 }
 
 // condition is a conjunct of an inner join or a filter.
@@ -96,7 +119,7 @@ type joinTree struct {
 
 func (g *joinGraph) addTable(n plan.Node, hint plan.Strategy) *joinTree {
 	set := tableSet(1) << len(g.tables)
-	t := &table{written: n, node: g.reorderJoins(n), hint: hint}
+	t := &graphTable{written: n, node: g.reorderJoins(n), hint: hint}
 	g.tables = append(g.tables, t)
 	for _, col := range n.Output() {
 		g.owner[col.ID] = set
@@ -121,6 +144,7 @@ func (g *joinGraph) add(n plan.Node, hint plan.Strategy, waiting int) *joinTree 
 		g.addConditions(n.Cond, tree.tables)
 		return tree
 	}
+
 	j := copyOf(n.(*plan.Join))
 	tree := &joinTree{left: g.add(j.Left, j.LeftHint, waiting+1)}
 	if j.Type == plan.Inner {
@@ -130,10 +154,11 @@ func (g *joinGraph) add(n plan.Node, hint plan.Strategy, waiting int) *joinTree 
 		g.addConditions(j.Cond, tree.tables)
 		return tree
 	}
+
 	tree.right = g.addTable(j.Right, j.RightHint)
 	tree.tables = tree.left.tables | tree.right.tables
 	t := g.tables[tree.right.tables.first()]
-	t.via = j
+	t.attachedBy = j
 	t.joinedAt = j.At
 	t.ratio = g.sizes.Profile(n).Rows / max(g.sizes.Profile(j.Left).Rows, 1)
 	if j.Mark != nil {
@@ -156,11 +181,11 @@ func (g *joinGraph) tablesOf(e plan.Expr) (set tableSet) {
 	return set
 }
 
-func (g *joinGraph) addConditions(cond plan.Expr, over tableSet) {
+func (g *joinGraph) addConditions(cond plan.Expr, joined tableSet) {
 	for _, e := range substituteAll(plan.Conjuncts(cond), g.aliases) {
 		c := condition{expr: e, tables: g.tablesOf(e)}
 		if c.tables == 0 {
-			c.tables = over
+			c.tables = joined
 		}
 		g.conds = append(g.conds, c)
 	}
@@ -168,7 +193,7 @@ func (g *joinGraph) addConditions(cond plan.Expr, over tableSet) {
 
 // isInner reports whether the set is one table, which inner joins join.
 func (g *joinGraph) isInner(set tableSet) bool {
-	return set != 0 && set.isSingle() && g.tables[set.first()].via == nil
+	return set != 0 && set.isSingle() && g.tables[set.first()].attachedBy == nil
 }
 
 // classify sorts the conditions: equalities of columns form classes, so that a = b and b = c also
@@ -182,15 +207,9 @@ func (g *joinGraph) classify() {
 			rest = append(rest, c)
 		}
 	}
-	for _, class := range g.classes {
-		for i, col := range class {
-			if same := slices.IndexFunc(class[:i], func(other *plan.Column) bool { return g.owner[other.ID] == g.owner[col.ID] }); same >= 0 {
-				rest = append(rest, condition{expr: g.call("=", class[same], col), tables: g.owner[col.ID]})
-			}
-		}
-	}
+
 	g.conds = nil
-	for _, c := range rest {
+	for _, c := range append(rest, g.equalitiesWithinTables()...) {
 		if g.isInner(c.tables) {
 			t := g.tables[c.tables.first()]
 			t.node = pusher{optimizer: g.optimizer}.push(t.node, []plan.Expr{c.expr})
@@ -198,20 +217,38 @@ func (g *joinGraph) classify() {
 			g.conds = append(g.conds, c)
 		}
 	}
-	g.values = estimate.Combine(lists.Map(g.tables, func(t *table) *estimate.Profile { return g.sizes.Profile(t.node) })...)
+	g.estimateConditions()
+}
+
+// equalitiesWithinTables returns the conditions that columns of one class and one table are equal, which no join checks.
+func (g *joinGraph) equalitiesWithinTables() (conds []condition) {
+	for _, class := range g.classes {
+		for i, col := range class {
+			owner := g.owner[col.ID]
+			if same := slices.IndexFunc(class[:i], func(other *plan.Column) bool { return g.owner[other.ID] == owner }); same >= 0 {
+				conds = append(conds, condition{expr: g.call("=", class[same], col), tables: owner})
+			}
+		}
+	}
+	return conds
+}
+
+func (g *joinGraph) estimateConditions() {
+	g.values = estimate.Combine(lists.Map(g.tables, func(t *graphTable) *estimate.Profile { return g.sizes.Profile(t.node) })...)
 	for i := range g.conds {
 		c := &g.conds[i]
 		c.selectivity = g.values.Selectivity(c.expr)
-		if args, ok := called(c.expr, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
+		if args, ok := argsOf(c.expr, kernel.OpEqual, kernel.OpNullSafeEqual); ok {
 			c.left, c.right = g.tablesOf(args[0]), g.tablesOf(args[1])
 			c.key = estimate.KeyPair{Left: g.values.Column(args[0]), Right: g.values.Column(args[1])}
 		}
 	}
 }
 
+// equate merges the classes of two columns.
 func (g *joinGraph) equate(x, y *plan.Column) {
 	touched, others := split(g.classes, func(class []*plan.Column) bool { return hasColumn(class, x) || hasColumn(class, y) })
-	g.classes = append(others, plan.Free(plan.Refs(append(slices.Concat(touched...), x, y))...))
+	g.classes = append(others, uniqueColumns(append(slices.Concat(touched...), x, y)))
 }
 
 // representative returns the column of a class with the fewest values in the tables, or nil.
@@ -263,9 +300,12 @@ func (g *joinGraph) preferOneTable(classes [][]*plan.Column, tables tableSet, ke
 
 // appliesAt reports whether the join of two trees is the first to have what a condition reads.
 func (g *joinGraph) appliesAt(c *condition, left, right tableSet) bool {
-	return (left | right).has(c.tables) && !left.has(c.tables) && (!right.has(c.tables) || right.isSingle())
+	// A condition on a single attached table can only apply above the join that attaches it.
+	appliesBelow := left.has(c.tables) || (right.has(c.tables) && !right.isSingle())
+	return (left | right).has(c.tables) && !appliesBelow
 }
 
+// build returns the plan of a tree.
 func (g *joinGraph) build(tree *joinTree) plan.Node {
 	if tree.left == nil {
 		return g.tables[tree.tables.first()].node
@@ -281,6 +321,7 @@ func (g *joinGraph) build(tree *joinTree) plan.Node {
 			conds = append(conds, g.conds[i].expr)
 		}
 	}
+
 	j := join(plan.Inner, g.build(tree.left), g.build(tree.right))
 	if left.isSingle() {
 		j.LeftHint = g.tables[left.first()].hint
@@ -288,16 +329,16 @@ func (g *joinGraph) build(tree *joinTree) plan.Node {
 	if right.isSingle() {
 		t := g.tables[right.first()]
 		j.RightHint = t.hint
-		if t.via != nil {
-			j.At = t.via.At
-			j.Type = t.via.Type
-			j.Cond = t.via.Cond
-			j.Mark = t.via.Mark
-			j.NullAware = t.via.NullAware
+		if t.attachedBy != nil {
+			j.At = t.attachedBy.At
+			j.Type = t.attachedBy.Type
+			j.Cond = t.attachedBy.Cond
+			j.Mark = t.attachedBy.Mark
+			j.NullAware = t.attachedBy.NullAware
 			return filter(j, conds...)
 		}
 	}
-	j.At = g.tables[bits.Len64(uint64(tree.tables))-1].joinedAt
+	j.At = g.tables[tree.tables.last()].joinedAt
 	j.Cond = plan.And(conds...)
 	return j
 }

@@ -5,12 +5,14 @@ import (
 	"vonk/internal/engine/planner/estimate"
 )
 
-// restrictAggregates spares an aggregate the groups that a join above it would throw away, as it does
+// restrictAggregates keeps an aggregate from computing groups that a join above it would throw away, as happens
 // after a subquery is decorrelated. It finds a part of the join's other side that is cheap to run
 // again and has few of the keys, and semi joins a copy of it below the aggregate:
 //
 //	few JOIN (SELECT k, avg(x) FROM big GROUP BY k) USING (k)
 //	=>  few JOIN (SELECT k, avg(x) FROM big SEMI JOIN few USING (k) GROUP BY k) USING (k)
+//
+// The semi join drops whole groups, and only those that would have found no match.
 func (o *optimizer) restrictAggregates(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
 		written, ok := n.(*plan.Join)
@@ -20,11 +22,8 @@ func (o *optimizer) restrictAggregates(n plan.Node) plan.Node {
 		j := copyOf(written)
 		keepsLeft, keepsRight := j.Type.KeepsUnmatched()
 		for _, cond := range plan.Conjuncts(j.Cond) {
-			x, y, ok := equatedColumns(cond)
-			if ok && !hasColumn(j.Left.Output(), x) {
-				x, y = y, x
-			}
-			if !ok || !hasColumn(j.Left.Output(), x) || !hasColumn(j.Right.Output(), y) {
+			x, y, ok := equatedAcross(cond, j.Left, j.Right)
+			if !ok {
 				continue
 			}
 			if !keepsRight {
@@ -39,42 +38,39 @@ func (o *optimizer) restrictAggregates(n plan.Node) plan.Node {
 }
 
 // groupCost is that of aggregating a row into a large table, in scanned rows.
-const groupCost = 4
+const (
+	// groupCost is the work of aggregating a row into a large table, counted in scanned rows.
+	groupCost = 4
+	// maxRestrictedCost is the most that the new plan may cost, as a share of the old one. It reads some tables twice, so a
+	// small expected gain is not worth the risk.
+	maxRestrictedCost = 0.5
+)
 
-// restrict returns n, perhaps without groups whose key is no value of wanted in other.
+// restrict returns n, perhaps without groups whose key is not among the values of wanted in other.
 func (o *optimizer) restrict(n plan.Node, key *plan.Column, other plan.Node, wanted *plan.Column) plan.Node {
 	if isVolatile(n) {
 		return n
 	}
 	switch n := n.(type) {
 	case *plan.Filter:
-		return withInput(n, o.restrict(n.Child, key, other, wanted))
+		return plan.WithInput(n, o.restrict(n.Child, key, other, wanted))
 	case *plan.Project:
 		if source := sourceOf(n.Items, key); source != nil {
-			return withInput(n, o.restrict(n.Child, source, other, wanted))
+			return plan.WithInput(n, o.restrict(n.Child, source, other, wanted))
 		}
 	case *plan.Aggregate:
 		if source := sourceOf(n.Keys, key); source != nil && o.isLarge(n.Child) {
-			return withInput(n, o.restrictInput(n.Child, source, other, wanted))
+			return plan.WithInput(n, o.restrictInput(n.Child, source, other, wanted))
 		}
 	}
 	return n
 }
 
-// sourceOf returns the input column that an item copies into col, or nil.
-func sourceOf(items []plan.Item, col *plan.Column) *plan.Column {
-	for _, item := range items {
-		if source, ok := item.Expr.(*plan.Column); ok && item.Column.ID == col.ID {
-			return source
-		}
-	}
-	return nil
-}
-
+// restrictInput semi joins an aggregate's input with the cheapest supplier of the wanted keys, if that pays.
 func (o *optimizer) restrictInput(input plan.Node, key *plan.Column, other plan.Node, wanted *plan.Column) plan.Node {
-	rows := o.sizes.Profile(input).Rows
-	best, bestCost := input, rows*groupCost/2 // it must promise to halve the work
-	suppliers(other, wanted, func(supplier plan.Node, col *plan.Column) {
+	best := input
+	bestCost := maxRestrictedCost * groupCost * o.sizes.Profile(input).Rows
+	forEachSupplier(other, wanted, func(supplier plan.Node, col *plan.Column) {
 		semi := join(plan.LeftSemi, input, supplier, o.call("=", key, col))
 		cost := o.scannedRows(supplier) + buildCost*o.sizes.Profile(supplier).Rows + groupCost*o.sizes.Profile(semi).Rows
 		if cost < bestCost && isRepeatable(supplier) {
@@ -89,38 +85,36 @@ func (o *optimizer) restrictInput(input plan.Node, key *plan.Column, other plan.
 	return o.reorderJoins(best)
 }
 
-// suppliers calls f with each part of n, and its column, that has all of n's values of col but NULL.
-func suppliers(n plan.Node, col *plan.Column, f func(plan.Node, *plan.Column)) {
+// forEachSupplier calls f with each part of n, and its column, that has all of n's values of col, except NULL.
+func forEachSupplier(n plan.Node, col *plan.Column, f func(plan.Node, *plan.Column)) {
 	if col == nil || !hasColumn(n.Output(), col) {
 		return
 	}
 	f(n, col)
 	switch n := n.(type) {
 	case *plan.Project:
-		suppliers(n.Child, sourceOf(n.Items, col), f)
+		forEachSupplier(n.Child, sourceOf(n.Items, col), f)
 	case *plan.Aggregate:
-		suppliers(n.Child, sourceOf(n.Keys, col), f)
+		forEachSupplier(n.Child, sourceOf(n.Keys, col), f)
 	case *plan.Filter:
-		suppliers(n.Child, col, f)
+		forEachSupplier(n.Child, col, f)
 	case *plan.Join:
-		own, other := n.Left, n.Right
-		if !hasColumn(own.Output(), col) {
-			own, other = other, own
-		}
-		suppliers(own, col, f)
-		if n.Type != plan.Inner && n.Type != plan.LeftSemi {
+		own, other := sidesBy(n, col)
+		forEachSupplier(own, col, f)
+		if !dropsUnmatched(n) {
 			return
 		}
 		for _, cond := range plan.Conjuncts(n.Cond) {
-			if x, y, ok := estimate.Equality(cond, plan.ColumnSet{col.ID: true}, outputSet(other)); ok && plan.Equal(x, col) && is[*plan.Column](y) {
-				suppliers(other, y.(*plan.Column), f)
+			x, y, ok := estimate.Equality(cond, plan.ColumnSet{col.ID: true}, outputSet(other))
+			if ok && plan.Equal(x, col) && isColumn(y) {
+				forEachSupplier(other, y.(*plan.Column), f)
 				return
 			}
 		}
 	}
 }
 
-// scannedRows is a rough price of running n.
+// scannedRows is a rough estimate of the work of running n.
 func (o *optimizer) scannedRows(n plan.Node) (rows float64) {
 	plan.Walk(n, func(n plan.Node) {
 		if len(plan.Inputs(n)) == 0 {

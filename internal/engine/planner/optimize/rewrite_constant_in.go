@@ -13,19 +13,20 @@ import (
 // rewriteConstantIn keeps the NULL of `constant IN (subquery)`. It is required because it decides results. Spark makes
 // a join of an IN subquery, as Decorrelate does, and that is never NULL. But it makes none in two cases:
 //
-//	NULL IN (q)                                   =>  CASE WHEN EXISTS (q) THEN NULL ELSE false END
+//	NULL IN (q)                                    =>  CASE WHEN EXISTS (q) THEN NULL ELSE false END
 //	1 IN (q), in a condition that stays in a join  =>  a scalar subquery that is true, false or NULL
 func (o *optimizer) rewriteConstantIn(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
 		n = mapOwnSubqueries(n, func(sub *plan.Subquery) plan.Expr {
-			if sub.Kind != plan.InSubquery || len(sub.Values) != 1 || !isLiteral(sub.Values[0], nil) {
+			if sub.Kind != plan.InSubquery || len(sub.Values) != 1 || !isNullLiteral(sub.Values[0]) {
 				return sub
 			}
 			if function.NullInEmptyListIsNull(o.env.Conf) {
 				return null(types.Boolean)
 			}
-			return choose(&plan.Subquery{Kind: plan.ExistsSubquery, Plan: sub.Plan}, null(types.Boolean), plan.False)
+			return ifElse(&plan.Subquery{Kind: plan.ExistsSubquery, Plan: sub.Plan}, null(types.Boolean), plan.False)
 		})
+
 		j, ok := n.(*plan.Join)
 		if !ok || j.Cond == nil || !hasSubquery(j.Cond) {
 			return n
@@ -63,12 +64,15 @@ func (o *optimizer) threeValuedIn(j *plan.Join, e plan.Expr) plan.Expr {
 	if len(plan.Free(value)) > 0 || hasSubquery(value) {
 		return e
 	}
+
 	equal := o.callOp(kernel.OpEqual, value, sub.Plan.Output()[0])
 	found := plan.Define("found", o.callOp(kernel.OpMax, equal))
 	unknown := plan.Define("unknown", o.callOp(kernel.OpMax, o.callOp(kernel.OpIsNull, equal)))
 	verdict := &plan.Case{
-		When: []plan.Expr{found.Column, unknown.Column}, Then: []plan.Expr{plan.True, null(types.Boolean)},
-		Else: plan.False, Type: types.Boolean,
+		When: []plan.Expr{found.Column, unknown.Column},
+		Then: []plan.Expr{plan.True, null(types.Boolean)},
+		Else: plan.False,
+		Type: types.Boolean,
 	}
 	rows := &plan.Aggregate{At: j.At, Child: sub.Plan, Calls: []plan.Item{found, unknown}}
 	return &plan.Subquery{Kind: plan.ScalarSubquery, Plan: project(rows, []plan.Item{plan.Define("in", verdict)})}

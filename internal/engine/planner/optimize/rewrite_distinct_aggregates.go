@@ -15,21 +15,22 @@ import (
 //	Aggregate [k], [count(DISTINCT a), sum(b)]
 //	=>  Aggregate [k], [count(a), merge_sum(s)]  over  Aggregate [k, a], [state_sum(b) AS s]
 //
-// With several different lists of arguments, an Expand first gives each row once for each list.
+// The upper aggregate then sees each value of a once for each k. With several different lists of arguments, an Expand
+// first gives each row once for each list.
 func (o *optimizer) rewriteDistinctAggregates(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
 		agg, ok := n.(*plan.Aggregate)
-		if !ok || !slices.ContainsFunc(agg.Calls, func(item plan.Item) bool { return aggregateCall(item).Distinct }) {
+		if !ok || !slices.ContainsFunc(agg.Calls, isDistinctCall) {
 			return n
 		}
-		lists, plain := distinctLists(agg.Calls)
+		distinctLists, plain := splitDistinctCalls(agg.Calls)
 		switch {
-		case len(lists) == 0:
+		case len(distinctLists) == 0:
 			return &plan.Aggregate{At: agg.At, Child: agg.Child, Keys: agg.Keys, Calls: plain}
-		case len(lists) == 1 && all(plain, canSplit):
-			return withColumns(groupTwice(agg, lists[0], plain), agg.Output())
+		case len(distinctLists) == 1 && all(plain, canSplit):
+			return withColumns(groupTwice(agg, distinctLists[0], plain), agg.Output())
 		}
-		return withColumns(o.expandAndGroup(agg, lists, plain), agg.Output())
+		return withColumns(o.expandAndGroup(agg, distinctLists, plain), agg.Output())
 	})
 }
 
@@ -39,7 +40,8 @@ type distinctList struct {
 	calls []plan.Item // which read the keys' columns
 }
 
-func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []plan.Item) {
+// splitDistinctCalls sorts calls by the values over which they are distinct. It returns copies, none of them DISTINCT.
+func splitDistinctCalls(calls []plan.Item) (distinctLists []*distinctList, plain []plan.Item) {
 	for _, item := range calls {
 		call := copyOf(aggregateCall(item))
 		item.Expr = call
@@ -49,19 +51,8 @@ func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []pl
 			plain = append(plain, item)
 			continue
 		}
-		var values []plan.Expr
-		if call.Filter != nil {
-			values = append(values, call.Filter)
-		}
-		for _, arg := range call.Args {
-			if !isConstant(arg) {
-				values = append(values, only(call.Filter, arg))
-			}
-		}
-		values = unique(values)
-		if len(values) == 0 {
-			values = append(values, plan.True)
-		}
+
+		values := distinctValues(call)
 		i := slices.IndexFunc(distinctLists, func(list *distinctList) bool {
 			return slices.EqualFunc(plan.ExprsOf(list.keys), values, plan.Equal)
 		})
@@ -69,12 +60,13 @@ func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []pl
 			i = len(distinctLists)
 			distinctLists = append(distinctLists, &distinctList{keys: lists.Map(values, freshKey)})
 		}
+
 		list := distinctLists[i]
 		call.Args = lists.Map(call.Args, func(arg plan.Expr) plan.Expr {
 			if isConstant(arg) {
 				return arg
 			}
-			return list.keys.column(only(call.Filter, arg))
+			return list.keys.column(nullUnless(call.Filter, arg))
 		})
 		if call.Filter != nil {
 			call.Filter = list.keys[0].Column
@@ -82,6 +74,23 @@ func distinctLists(calls []plan.Item) (distinctLists []*distinctList, plain []pl
 		list.calls = append(list.calls, item)
 	}
 	return distinctLists, plain
+}
+
+// distinctValues returns what the lower aggregate must group by for a call: any FILTER, and then the arguments.
+func distinctValues(call *plan.AggregateCall) []plan.Expr {
+	var values []plan.Expr
+	if call.Filter != nil {
+		values = append(values, call.Filter)
+	}
+	for _, arg := range call.Args {
+		if !isConstant(arg) {
+			values = append(values, nullUnless(call.Filter, arg))
+		}
+	}
+	if len(values) == 0 {
+		return []plan.Expr{plan.True}
+	}
+	return unique(values)
 }
 
 func freshKey(e plan.Expr) plan.Item {
@@ -103,8 +112,13 @@ func groupTwice(agg *plan.Aggregate, list *distinctList, plain []plan.Item) plan
 	return upper
 }
 
-// expandAndGroup numbers the lists from 1. The copy of a row for a list has NULL for the values of
-// the others; copy 0 feeds the plain calls, whose results the upper aggregate merely picks up.
+// expandAndGroup numbers the lists from 1. The copy of a row for a list has NULL for the values of the others. Copy 0
+// feeds the plain calls, whose results the upper aggregate only picks up. For count(DISTINCT a), count(DISTINCT b) and
+// max(c), grouped by k, the row (k, a, b, c) becomes
+//
+//	k  c     NULL  NULL  gid=0    lower: max(c) AS m    upper: first(m) where gid = 0
+//	k  NULL  a     NULL  gid=1    lower: a is a key     upper: count(a) where gid = 1
+//	k  NULL  NULL  b     gid=2    lower: b is a key     upper: count(b) where gid = 2
 func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinctList, plain []plan.Item) plan.Node {
 	// Keys are computed below the Expand, so that all copies of a row agree even on a volatile one.
 	keys := lists.Map(plan.ExprsOf(agg.Keys), freshKey)
@@ -115,7 +129,7 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinc
 		return plan.And(append([]plan.Expr{o.call("=", number, intLiteral(i))}, plan.Conjuncts(cond)...)...)
 	}
 
-	owned := [][]plan.Item{carried}
+	owned := [][]plan.Item{carried} // for each copy, the values that are not NULL in it
 	for _, list := range distinctLists {
 		owned = append(owned, list.keys)
 	}
@@ -141,16 +155,17 @@ func (o *optimizer) expandAndGroup(agg *plan.Aggregate, distinctLists []*distinc
 	upper := &plan.Aggregate{At: agg.At, Child: lower}
 	var results []plan.Item
 	for i, key := range agg.Keys {
-		upper.Keys = append(upper.Keys, plan.Item{Column: copied[i].Column, Expr: copied[i].Column})
+		upper.Keys = append(upper.Keys, plan.PassOne(copied[i].Column))
 		results = append(results, plan.Item{Column: key.Column, Expr: copied[i].Column})
 	}
 	for i, list := range distinctLists {
 		for _, item := range list.calls {
 			aggregateCall(item).Filter = inCopy(i+1, aggregateCall(item).Filter)
 			upper.Calls = append(upper.Calls, item)
-			results = append(results, plan.Item{Column: item.Column, Expr: item.Column})
+			results = append(results, plan.PassOne(item.Column))
 		}
 	}
+
 	carriers := bind(plan.Free(plan.ExprsOf(carried)...), plan.ColumnsOf(carried))
 	for _, item := range plain {
 		call := copyOf(plan.Substitute(item.Expr, carriers).(*plan.AggregateCall))

@@ -19,7 +19,7 @@ import (
 
 var rewrite = flag.Bool("rewrite", false, "fill in the plans in testdata")
 
-// A file in testdata is named after a rule. Its cases are parted by empty lines, and each has a
+// A file in testdata is named after a rule. Its cases are separated by empty lines, and each has a
 // heading, a query over the tables of shop_test.go, a line of dashes and the optimized plan. The heading
 // starts with "fires:" if excluding the rule must change the plan, with "idle:" if it must not,
 // and with "plan:" for a required rule.
@@ -35,33 +35,46 @@ func TestRules(t *testing.T) {
 	}
 	for _, rule := range optimize.OptionalRules() {
 		found := kinds[rule]
-		if !slices.Contains(paths, "testdata/"+rule) || (found != nil && (!slices.Contains(found, "fires") || !slices.Contains(found, "idle"))) {
+		hasBoth := slices.Contains(found, "fires") && slices.Contains(found, "idle")
+		wasRun := found != nil // -run may have left it out
+		if !slices.Contains(paths, "testdata/"+rule) || (wasRun && !hasBoth) {
 			t.Errorf("%s needs a case in which it fires, and one in which it is idle", rule)
 		}
 	}
 }
 
-func replay(t *testing.T, path, rule string) (kinds []string) {
+type ruleCase struct{ heading, query, want string }
+
+func readCases(t testing.TB, path string) (cases []ruleCase) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases := strings.Split(strings.TrimSpace(string(text)), "\n\n")
-	for i, c := range cases {
-		given, want, _ := strings.Cut(c, "\n----\n")
+	for block := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {
+		given, want, _ := strings.Cut(block, "\n----\n")
 		heading, query, _ := strings.Cut(given, "\n")
-		kind, _, _ := strings.Cut(heading, ":")
-		got := optimized(t, query, "")
-		if changes := got != optimized(t, query, rule); changes != (kind == "fires") {
+		cases = append(cases, ruleCase{heading, query, want})
+	}
+	return cases
+}
+
+func replay(t *testing.T, path, rule string) (kinds []string) {
+	var blocks []string
+	for _, c := range readCases(t, path) {
+		given := c.heading + "\n" + c.query
+		kind, _, _ := strings.Cut(c.heading, ":")
+		got := optimized(t, c.query, "")
+		if changes := got != optimized(t, c.query, rule); changes != (kind == "fires") {
 			t.Errorf("%s\nexcluding the rule changes the plan: %t", given, changes)
 		}
-		if got != want && !*rewrite {
-			t.Errorf("%s\nwant:\n%s\ngot:\n%s", given, want, got)
+		if got != c.want && !*rewrite {
+			t.Errorf("%s\nwant:\n%s\ngot:\n%s", given, c.want, got)
 		}
-		cases[i], kinds = given+"\n----\n"+got, append(kinds, kind)
+		blocks = append(blocks, given+"\n----\n"+got)
+		kinds = append(kinds, kind)
 	}
 	if *rewrite {
-		if err := os.WriteFile(path, []byte(strings.Join(cases, "\n\n")+"\n"), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(strings.Join(blocks, "\n\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -71,21 +84,12 @@ func replay(t *testing.T, path, rule string) (kinds []string) {
 var columnID = regexp.MustCompile(`#\d+L?`)
 
 func optimized(t *testing.T, query, excluded string) string {
-	session := newShop(t, excluded)
-	statement, err := sqlparse.Statement(query, session.env.Conf, sqlparse.Params{})
-	if err != nil {
-		t.Fatal(query, err)
-	}
-	bound, err := analyze.Analyze(t.Context(), session, statement.(*ast.Query).Relation)
-	if err != nil {
-		t.Fatal(query, err)
-	}
-	result, err := optimize.Optimize(bound.Plan, session.env, eval.Compile)
+	result, err := planQuery(t, newShop(t, excluded), query)
 	if err != nil {
 		return err.Error()
 	}
-	if loose := plan.Free(result); len(loose) > 0 {
-		t.Errorf("%s\nreads %s, which nothing defines", query, plan.List(loose))
+	if err := plan.Check(result, nil); err != nil {
+		t.Errorf("%s\n%v", query, err)
 	}
 	return strings.TrimSpace(columnID.ReplaceAllString(plan.DrawTree(result, label, plan.Branches), ""))
 }
@@ -99,4 +103,39 @@ func label(n plan.Node) string {
 		}
 	}
 	return text
+}
+
+// planQuery parses, analyzes and optimizes a query. It returns only the optimizer's errors.
+func planQuery(t testing.TB, session shop, query string) (plan.Node, error) {
+	statement, err := sqlparse.Statement(query, session.env.Conf, sqlparse.Params{})
+	if err != nil {
+		t.Fatal(query, err)
+	}
+	bound, err := analyze.Analyze(t.Context(), session, statement.(*ast.Query).Relation)
+	if err != nil {
+		t.Fatal(query, err)
+	}
+	return optimize.Optimize(bound.Plan, session.env, eval.Compile)
+}
+
+// BenchmarkPlanning parses, analyzes and optimizes every query in testdata.
+func BenchmarkPlanning(b *testing.B) {
+	paths, err := filepath.Glob("testdata/*")
+	if err != nil {
+		b.Fatal(err)
+	}
+	var queries []string
+	for _, path := range paths {
+		for _, c := range readCases(b, path) {
+			queries = append(queries, c.query)
+		}
+	}
+	session := newShop(b, "")
+
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, query := range queries {
+			_, _ = planQuery(b, session, query) // Some cases show an error.
+		}
+	}
 }

@@ -42,7 +42,7 @@ type shop struct {
 	env *function.Env
 }
 
-func newShop(t *testing.T, excludedRules string) shop {
+func newShop(t testing.TB, excludedRules string) shop {
 	settings, err := conf.Conf{}.With(optimize.ExcludedRules.Key, excludedRules)
 	if err != nil {
 		t.Fatal(err)
@@ -70,7 +70,8 @@ func (s shop) Table(_ context.Context, name []string, _ map[string]string) (ast.
 	for column, greatest := range def.ranges {
 		stats.Columns[column] = table.ColumnStats{Min: int32(1), Max: greatest}
 	}
-	return &ast.Resolved{Plan: &plan.Scan{Table: &shopTable{name: name[0], schema: schema, stats: stats}, Columns: plan.NewColumns(schema)}}, nil
+	source := &shopTable{name: name[0], schema: schema, stats: stats}
+	return &ast.Resolved{Plan: &plan.Scan{Table: source, Columns: plan.NewColumns(schema)}}, nil
 }
 
 type shopTable struct {

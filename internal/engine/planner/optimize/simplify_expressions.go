@@ -9,11 +9,16 @@ import (
 	"vonk/internal/lists"
 )
 
-// simplifyExpressions folds constants and simplifies booleans, NULLs and casts. A constant that
-// fails to evaluate is left as it is, to raise its error only if a row reaches it.
+// simplifyExpressions folds constants and simplifies booleans, NULLs and casts:
+//
+//	1 + 2 < a AND true          =>  a > 3
+//	CASE WHEN false THEN a END  =>  NULL
+//
+// Each step keeps the value for every row, NULL included, except that in a condition NULL may become false. A constant
+// that fails to evaluate is left as it is, to raise its error only if a row reaches it.
 func (o *optimizer) simplifyExpressions(n plan.Node) plan.Node {
 	return plan.Transform(n, func(n plan.Node) plan.Node {
-		if len(computed(n)) == 0 {
+		if len(computedExprs(n)) == 0 {
 			return n
 		}
 		switch n := transformOwn(n, o.simplify).(type) {
@@ -38,16 +43,9 @@ func (o *optimizer) simplifyExpressions(n plan.Node) plan.Node {
 	})
 }
 
-func isLiteral(e plan.Expr, value any) bool {
-	literal, ok := e.(*plan.Literal)
-	return ok && (literal.Value == nil || literal.Type.Kind == types.KindBoolean) && literal.Value == value
-}
-
-func isConstant(e plan.Expr) bool { return is[*plan.Literal](e) }
-
 // asCondition simplifies e where NULL counts as false.
 func (o *optimizer) asCondition(e plan.Expr) plan.Expr {
-	if isLiteral(e, nil) {
+	if isNullLiteral(e) {
 		return plan.False
 	}
 	switch e := e.(type) {
@@ -78,7 +76,7 @@ func (o *optimizer) simplify(e plan.Expr) plan.Expr {
 		}
 		return o.fold(e)
 	case *plan.Call:
-		if e.Fn.Volatile || e.Fn.Python != "" {
+		if e.Fn.Volatile || plan.IsPythonCall(e) {
 			return e
 		}
 		if all(e.Args, isConstant) {
@@ -99,14 +97,14 @@ func (o *optimizer) fold(e plan.Expr) plan.Expr {
 }
 
 func (o *optimizer) simplifyCall(e *plan.Call) plan.Expr {
-	if e.Fn.Strict && slices.ContainsFunc(e.Args, func(arg plan.Expr) bool { return isLiteral(arg, nil) }) {
+	if e.Fn.Strict && slices.ContainsFunc(e.Args, isNullLiteral) {
 		return null(e.Fn.Type)
 	}
 	switch op := e.Fn.Op; op {
 	case kernel.OpNot:
 		return o.negate(e.Args[0])
 	case kernel.OpIsNull, kernel.OpIsNotNull:
-		if is[*plan.Column](e.Args[0]) && !e.Args[0].IsNullable() {
+		if isColumn(e.Args[0]) && !e.Args[0].IsNullable() {
 			return &plan.Literal{Type: types.Boolean, Value: op == kernel.OpIsNotNull}
 		}
 	case kernel.OpIn:
@@ -115,28 +113,34 @@ func (o *optimizer) simplifyCall(e *plan.Call) plan.Expr {
 		}
 		return o.unwrapCast(e)
 	case kernel.OpEqual, kernel.OpNullSafeEqual, kernel.OpLess, kernel.OpLessOrEqual, kernel.OpGreater, kernel.OpGreaterOrEqual:
-		switch {
-		case isConstant(e.Args[0]):
-			return o.simplify(o.callOp(op.Mirrored(), e.Args[1], e.Args[0]))
-		case op == kernel.OpEqual && isLiteral(e.Args[1], true) && !hasSubquery(e):
-			return e.Args[0]
-		case op == kernel.OpNullSafeEqual && isLiteral(e.Args[1], nil):
-			return o.simplify(o.call("isnull", e.Args[0]))
-		case op == kernel.OpNullSafeEqual && !plan.AnyNullable(e.Args):
-			return o.simplify(o.call("=", e.Args...))
-		}
-		return o.unwrapCast(e)
+		return o.simplifyComparison(e)
+	default: // No rewrite is known for other functions.
 	}
 	return e
+}
+
+func (o *optimizer) simplifyComparison(e *plan.Call) plan.Expr {
+	left, right := e.Args[0], e.Args[1]
+	switch op := e.Fn.Op; {
+	case isConstant(left):
+		return o.simplify(o.callOp(op.Mirrored(), right, left))
+	case op == kernel.OpEqual && isLiteral(right, true) && !hasSubquery(e):
+		return left
+	case op == kernel.OpNullSafeEqual && isNullLiteral(right):
+		return o.simplify(o.call("isnull", left))
+	case op == kernel.OpNullSafeEqual && !plan.AnyNullable(e.Args):
+		return o.simplify(o.call("=", left, right))
+	}
+	return o.unwrapCast(e)
 }
 
 func (o *optimizer) simplifyLogical(e *plan.Logical) plan.Expr {
 	var args []plan.Expr
 	for _, arg := range e.Args {
 		switch nested, ok := arg.(*plan.Logical); {
-		case isLiteral(arg, e.Or):
+		case isLiteral(arg, e.Or): // It decides the result.
 			return arg
-		case isLiteral(arg, !e.Or):
+		case isLiteral(arg, !e.Or): // It has no effect.
 		case ok && nested.Or == e.Or:
 			args = append(args, nested.Args...)
 		default:
@@ -165,7 +169,8 @@ func simplifyCase(e *plan.Case) plan.Expr {
 			break
 		}
 		if !isConstant(when) {
-			out.When, out.Then = append(out.When, when), append(out.Then, e.Then[i])
+			out.When = append(out.When, when)
+			out.Then = append(out.Then, e.Then[i])
 		}
 	}
 	if len(out.When) == 0 {
@@ -177,11 +182,11 @@ func simplifyCase(e *plan.Case) plan.Expr {
 func simplifyCoalesce(e *plan.Coalesce) plan.Expr {
 	var args []plan.Expr
 	for _, arg := range e.Args {
-		if isLiteral(arg, nil) {
+		if isNullLiteral(arg) {
 			continue
 		}
 		args = append(args, arg)
-		if isConstant(arg) || (is[*plan.Column](arg) && !arg.IsNullable()) {
+		if isConstant(arg) || (isColumn(arg) && !arg.IsNullable()) {
 			break
 		}
 	}

@@ -12,12 +12,16 @@ import (
 //
 //	cast(i AS bigint) < 5L            =>  i < 5
 //	cast(i AS decimal(11, 1)) >= 2.5  =>  i > 2
+//
+// The cast must keep all values apart and in order, so that both comparisons agree.
 func (o *optimizer) unwrapCast(e *plan.Call) plan.Expr {
 	cast, ok := e.Args[0].(*plan.Cast)
 	if !ok || !all(e.Args[1:], isConstant) || !widensExactly(cast.Child.DataType(), cast.To) {
 		return e
 	}
-	op, args := e.Fn.Op, []plan.Expr{cast.Child}
+
+	op := e.Fn.Op
+	args := []plan.Expr{cast.Child}
 	for _, constant := range e.Args[1:] {
 		narrow := o.convert(constant, cast.Child.DataType())
 		back := o.convert(narrow, cast.To)
@@ -68,7 +72,7 @@ func (o *optimizer) convert(constant plan.Expr, to *types.Type) plan.Expr {
 func widensExactly(from, to *types.Type) bool {
 	switch {
 	case from.IsIntegral() && to.IsIntegral():
-		return from.Kind < to.Kind
+		return from.IsNarrowerThan(to)
 	case to.Kind == types.KindDouble:
 		return from.Kind == types.KindFloat || (from.IsIntegral() && from.Kind != types.KindLong)
 	case to.Kind == types.KindDecimal && (from.IsIntegral() || from.Kind == types.KindDecimal):

@@ -26,7 +26,7 @@ func checkExecutable(n plan.Node) (err error) {
 }
 
 func isExecutable(n plan.Node) bool {
-	if slices.ContainsFunc(computed(n), hasOuterReferences) {
+	if slices.ContainsFunc(computedExprs(n), hasOuterReferences) {
 		return false
 	}
 	switch n := n.(type) {
