@@ -85,11 +85,7 @@ func (p *Pool) Reserve(share int64) *Reservation { return &Reservation{pool: p, 
 
 // Resize asks to hold size bytes in total. If it returns false, the owner spills and then asks for less.
 func (r *Reservation) Resize(size int64) bool {
-	if r == nil {
-		return true
-	}
-	outgrowsShare := size > r.size && size > r.share
-	return !outgrowsShare && r.resize(size, r.pool.takeOrReclaim)
+	return r == nil || (size <= max(r.size, r.share) && r.resize(size, r.pool.takeOrReclaim))
 }
 
 // ResizeIfFree is Resize for memory that is itself reclaimable: it takes only what is unused.

@@ -135,9 +135,9 @@ func constants(_ *rand.Rand, batch *vector.Batch) (out []*vector.Batch) {
 
 // mixed cuts a batch into short ones, and chooses a form for each column of each.
 func mixed(r *rand.Rand, batch *vector.Batch) (out []*vector.Batch) {
-	for lo, hi := 0, 0; lo < batch.Len; lo = hi {
-		hi = min(lo+pick(r, 1, 2, 3, 20, 70), batch.Len)
-		part := batch.Slice(nil, lo, hi)
+	for lo := 0; lo < batch.Len; {
+		part := batch.Slice(nil, lo, min(lo+pick(r, 1, 2, 3, 20, 70), batch.Len))
+		lo += part.Len
 		for i, col := range part.Cols {
 			part.Cols[i] = inRandomForm(r, col)
 		}

@@ -33,8 +33,8 @@ func StateColumns(node *plan.Aggregate) []*plan.Column {
 var partialGroups = invariants.Threshold(1<<18, 8)
 
 const (
-	// Grouping does not pay when more than 7 of 8 rows begin a new group.
-	newGroups, inRows = 7, 8
+	// Grouping is not worth its time when more than this share of the rows begin a new group.
+	maxGroupsPerRow = 7.0 / 8
 	// It is then bypassed for this many times the rows that showed it, so that trying again costs little.
 	bypassFactor = 16
 )
@@ -59,7 +59,7 @@ func Partial(t *exec.Task, node *plan.Aggregate, in exec.Input, emit kernel.Emit
 			return nil
 		}
 
-		if groups*inRows > groupedRows*newGroups && groups >= t.BatchSize {
+		if float64(groups) > maxGroupsPerRow*float64(groupedRows) && groups >= t.BatchSize {
 			rowsToBypass = bypassFactor * groupedRows
 		}
 		groupedRows = 0

@@ -135,24 +135,25 @@ type candidates struct{ rows, from, to []int32 }
 func (c *candidates) take(a *vector.Arena, limit int, done vector.Bitmap) (probeRows, positions []int32) {
 	probeRows = vector.Alloc[int32](a, limit)
 	positions = vector.Alloc[int32](a, limit)
+	rows, from, to := c.rows, c.from[:len(c.rows)], c.to[:len(c.rows)]
 	n := 0
-	finished := 0
-	for ; finished < len(c.rows); finished++ {
-		row := c.rows[finished]
+	finished := len(rows)
+	for i, row := range rows {
 		if done.Get(int(row)) {
 			continue
 		}
-		at, end := c.from[finished], c.to[finished]
+		at, end := from[i], to[i]
 		for ; at < end && n < len(probeRows); at++ {
 			probeRows[n] = row
 			positions[n] = at
 			n++
 		}
 		if at < end {
-			c.from[finished] = at
+			from[i] = at
+			finished = i
 			break
 		}
 	}
-	*c = candidates{rows: c.rows[finished:], from: c.from[finished:], to: c.to[finished:]}
+	*c = candidates{rows: rows[finished:], from: from[finished:], to: to[finished:]}
 	return probeRows[:n], positions[:n]
 }

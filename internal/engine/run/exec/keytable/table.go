@@ -40,8 +40,8 @@ func New(columns []*types.Type) *Table {
 // IsInteger reports whether every value of a type is stored as an int32 or an int64.
 func IsInteger(t *types.Type) bool {
 	layout := vector.LayoutOf(t)
-	mayBeWide := t.Kind == types.KindDecimal && t.Precision > decimal.MaxNarrowPrecision
-	return (layout == vector.Int32 || layout == vector.Int64) && !mayBeWide
+	// Only a decimal has a precision this large, and its vectors may be wide.
+	return layout == vector.Int32 || (layout == vector.Int64 && t.Precision <= decimal.MaxNarrowPrecision)
 }
 
 // Integers returns the values of a vector whose type IsInteger. Those under a NULL are arbitrary.

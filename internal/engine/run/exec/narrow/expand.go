@@ -6,24 +6,15 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/run/eval"
 	"vonk/internal/engine/run/exec"
 )
 
 // Expand computes each of several lists of expressions.
 func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
-	program := eval.Compile(slices.Concat(lists...), columns)
 	width := len(lists[0])
-	return in(func(batch *vector.Batch) error {
-		values, err := program.Eval(t.Context, batch)
-		if err != nil {
-			return err
-		}
-		if len(lists) == 1 {
-			return emit(&vector.Batch{Len: batch.Len, Cols: values})
-		}
+	return Project(t, slices.Concat(lists...), columns, in, func(all *vector.Batch) error {
 		for i := range lists {
-			out := &vector.Batch{Len: batch.Len, Cols: slices.Clip(values[i*width : (i+1)*width])}
+			out := &vector.Batch{Len: all.Len, Cols: slices.Clip(all.Cols[i*width : (i+1)*width])}
 			if err := t.Scoped(func() error { return emit(out) }); err != nil {
 				return err
 			}
@@ -34,18 +25,13 @@ func Expand(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.I
 
 // ExpandInOrder is Expand that gives all the rows of one input row before those of the next.
 func ExpandInOrder(t *exec.Task, lists [][]plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
-	program := eval.Compile(slices.Concat(lists...), columns)
 	width := len(lists[0])
-	return in(func(batch *vector.Batch) error {
-		values, err := program.Eval(t.Context, batch)
-		if err != nil {
-			return err
-		}
+	return Project(t, slices.Concat(lists...), columns, in, func(all *vector.Batch) error {
 		stacks := make([]stack, width)
 		for col := range stacks {
-			stacks[col] = stackOf(t.Arena, values[col:], width)
+			stacks[col] = stackOf(t.Arena, all.Cols[col:], width)
 		}
-		return t.Chunks(batch.Len*len(lists), func(lo, hi int) error {
+		return t.Chunks(all.Len*len(lists), func(lo, hi int) error {
 			out := &vector.Batch{Len: hi - lo}
 			for _, stack := range stacks {
 				out.Cols = append(out.Cols, stack.interleaved(t.Arena, lo, hi))

@@ -11,7 +11,14 @@ import (
 
 // Project computes expressions.
 func Project(t *exec.Task, exprs []plan.Expr, columns []*plan.Column, in exec.Input, emit kernel.Emit) error {
-	return Expand(t, [][]plan.Expr{exprs}, columns, in, emit)
+	program := eval.Compile(exprs, columns)
+	return in(func(batch *vector.Batch) error {
+		values, err := program.Eval(t.Context, batch)
+		if err != nil {
+			return err
+		}
+		return emit(&vector.Batch{Len: batch.Len, Cols: values})
+	})
 }
 
 // Filter keeps the rows for which a condition is true.
