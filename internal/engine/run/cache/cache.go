@@ -1,8 +1,17 @@
-// Package cache keeps the rows of persisted plans.
+// Package cache keeps the rows of persisted plans and of checkpoints.
 //
-// Persisting only notes a plan. A later query that contains it reads a Table in its place, and the
-// first to do so fills that. Under memory pressure the rows used longest ago go first: to disk if their
-// level allows, and otherwise away, to be computed again.
+//	Persist ─▶ entry ─▶ Substitute puts a Table in a query ─▶ Table.Acquire fills it ─▶ Table.Scan
+//
+// Persisting only notes a plan. A later query that contains it reads a Table in its place, and the first to do so fills that.
+// Under memory pressure the least recently used rows go first: to disk if their level allows, and otherwise they are dropped,
+// to be computed again.
+//
+// Vocabulary:
+//
+//   - An entry is a persisted plan or a checkpoint. It lasts while its rows are dropped and computed again.
+//   - A filling is one computation of an entry's rows. A query that has acquired it can read it even after it is dropped.
+//   - A Table is one query's view of an entry. To the planner it is a table like any other.
+//   - A key is the digest by which a query finds a persisted plan in itself.
 package cache
 
 import (
@@ -14,219 +23,234 @@ import (
 	"time"
 
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/run/physical"
+	"vonk/internal/engine/run/explain"
 	"vonk/internal/engine/run/shuffle"
 	"vonk/internal/engine/table"
 )
 
-// Level is Spark's storage level. Only Memory and Disk make a difference in one process.
-type Level struct {
-	Disk, Memory, OffHeap, Deserialized bool
-	Replication                         int
-}
-
-// DefaultLevel is the level of cache().
-var DefaultLevel = Level{Disk: true, Memory: true, Deserialized: true, Replication: 1}
-
-// Cache is the persisted plans of an application. Plans are analyzed ones.
+// Cache is the persisted plans of an application. The plans are analyzed, and not optimized.
 type Cache struct {
-	// NextID numbers each plan as an RDD. Changed is told where its rows are now; nil is nowhere.
-	NextID  func() int
+	// NextID numbers each entry as an RDD.
+	NextID func() int
+	// Changed is told where the rows of an RDD are now. A nil store means that they are gone.
 	Changed func(id int, store *shuffle.Store)
 
 	mu        sync.Mutex
 	persisted []*entry
-	filled    []*rows // checkpoints' too
-	clock     int64
+	fillings  []*filling // those of checkpoints too
+	uses      int64      // counts the acquisitions, as a clock for eviction
 }
 
-// entry is a persisted plan, or a checkpoint.
+// entry is a persisted plan or a checkpoint. The cache's lock guards what changes.
 type entry struct {
-	id      int
-	name    string
-	level   Level
-	plan    plan.Node
-	recipe  plan.Digest
-	nodes   int
-	planned time.Time     // when it was persisted, or last went stale
-	filling chan struct{} // holds a token while a query fills it
-	rows    *rows
-	version int // counts the times that its rows went stale
+	id    int
+	name  string
+	level Level // zero once it is unpersisted
+
+	// Only a persisted plan has these.
+	plan  plan.Node
+	key   plan.Digest
+	nodes int
+
+	planned  time.Time     // when it was persisted, or last went stale
+	fillLock chan struct{} // holds a token while a query fills it
+	current  *filling      // nil if it has no rows
+	version  int           // counts the times that its rows were dropped
 }
 
-// rows is one filling of an entry. It outlives the entry's interest for as long as queries read it.
-type rows struct {
+// filling is one computation of an entry's rows.
+type filling struct {
 	entry    *entry
 	store    *shuffle.Store
-	shown    *physical.Node
+	picture  *explain.Node // of the operators that computed it
 	readers  int
 	lastUsed int64
 }
 
 func (c *Cache) newEntry(name string, level Level) *entry {
-	return &entry{id: c.NextID(), name: name, level: level, planned: time.Now(), filling: make(chan struct{}, 1)}
+	return &entry{id: c.NextID(), name: name, level: level, planned: time.Now(), fillLock: make(chan struct{}, 1)}
 }
 
-func (c *Cache) find(recipe plan.Digest) *entry {
-	if i := slices.IndexFunc(c.persisted, func(e *entry) bool { return e.recipe == recipe }); i >= 0 {
+func (c *Cache) find(key plan.Digest) *entry {
+	if i := slices.IndexFunc(c.persisted, func(e *entry) bool { return e.key == key }); i >= 0 {
 		return c.persisted[i]
 	}
 	return nil
 }
 
-// Persist marks a plan, whose rows are kept when a query first needs them. Recipe is the plan's, and name may be empty.
-func (c *Cache) Persist(n plan.Node, recipe plan.Digest, level Level, name string) {
+// Persist marks a plan, whose rows are kept when a query first needs them. The key is its plan.DigestAsWritten, and name may be empty.
+func (c *Cache) Persist(n plan.Node, key plan.Digest, level Level, name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.find(recipe) == nil && (level.Memory || level.Disk || level.OffHeap) {
-		e := c.newEntry(cmp.Or(name, n.String()), level)
-		e.plan = n
-		e.recipe = recipe
-		e.nodes = count(n, map[plan.Node]int{})
-		c.persisted = append(c.persisted, e)
+	if c.find(key) != nil || !level.keepsRows() {
+		return
 	}
+	e := c.newEntry(cmp.Or(name, n.String()), level)
+	e.plan = n
+	e.key = key
+	e.nodes = nodeCounts{}.of(n)
+	c.persisted = append(c.persisted, e)
 }
 
-// Unpersist forgets the plan of a recipe.
-func (c *Cache) Unpersist(recipe plan.Digest) {
-	c.forget(func(e *entry) bool { return e.recipe == recipe })
+// Unpersist forgets the plan that has a key.
+func (c *Cache) Unpersist(key plan.Digest) {
+	c.forget(func(e *entry) bool { return e.key == key })
 }
 
 // Clear forgets every plan.
 func (c *Cache) Clear() { c.forget(func(*entry) bool { return true }) }
 
-func (c *Cache) forget(match func(*entry) bool) {
+func (c *Cache) forget(matches func(*entry) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.persisted = slices.DeleteFunc(c.persisted, func(e *entry) bool {
-		if match(e) {
+	for _, e := range c.persisted {
+		if matches(e) {
 			e.level = Level{}
-			c.drop(e)
+			c.dropRows(e)
 		}
-		return e.level == Level{}
-	})
+	}
+	c.persisted = slices.DeleteFunc(c.persisted, matches)
 }
 
 // Close frees all rows.
 func (c *Cache) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, r := range c.filled {
-		r.store.Close()
+	for _, f := range c.fillings {
+		f.store.Close()
 	}
-	c.filled = nil
+	c.fillings = nil
 }
 
 // Level returns the level of a plan, which is zero unless it is persisted.
 func (c *Cache) Level(n plan.Node) Level {
-	recipe := plan.DigestAsWritten(n)
+	key := plan.DigestAsWritten(n)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e := c.find(recipe); e != nil {
+	if e := c.find(key); e != nil {
 		return e.level
 	}
 	return Level{}
 }
 
 // Invalidate drops the rows of the plans that read a stale table. They stay persisted.
-func (c *Cache) Invalidate(stale func(table.Table) bool) {
+func (c *Cache) Invalidate(isStale func(table.Table) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.persisted {
 		plan.Walk(e.plan, func(n plan.Node) {
-			if scan, ok := n.(*plan.Scan); ok && stale(scan.Table) {
+			if scan, ok := n.(*plan.Scan); ok && isStale(scan.Table) {
 				e.planned = time.Now()
-				c.drop(e)
+				c.dropRows(e)
 			}
 		})
 	}
 }
 
-func (c *Cache) drop(e *entry) {
-	r := e.rows
-	e.rows, e.version = nil, e.version+1
-	if r != nil {
+// dropRows also keeps a filling that is under way from becoming the entry's.
+func (c *Cache) dropRows(e *entry) {
+	dropped := e.current
+	e.current = nil
+	e.version++
+	if dropped != nil {
 		c.Changed(e.id, nil)
-		c.closeIfUnused(r)
+		c.closeIfUnused(dropped)
 	}
 }
 
-func (c *Cache) closeIfUnused(r *rows) {
-	if r.readers == 0 && r.entry.rows != r {
-		r.store.Close()
-		c.filled = slices.DeleteFunc(c.filled, func(other *rows) bool { return other == r })
+func (c *Cache) closeIfUnused(f *filling) {
+	if f.readers == 0 && f.entry.current != f {
+		f.store.Close()
+		c.fillings = slices.DeleteFunc(c.fillings, func(other *filling) bool { return other == f })
 	}
 }
 
-// Reclaim is a memory.Reclaimer.
+// Reclaim is a memory.Reclaimer. Rows that a query is reading go to disk whatever their level.
 func (c *Cache) Reclaim(bytes int64) (freed int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, r := range slices.SortedFunc(slices.Values(c.filled), func(x, y *rows) int { return cmp.Compare(x.lastUsed, y.lastUsed) }) {
+	byLastUse := func(x, y *filling) int { return cmp.Compare(x.lastUsed, y.lastUsed) }
+	for _, f := range slices.SortedFunc(slices.Values(c.fillings), byLastUse) {
 		if freed >= bytes {
 			break
 		}
-		if r.readers == 0 && !r.entry.level.Disk {
-			freed += r.store.Bytes
-			c.drop(r.entry)
-		} else if moved := r.store.Reclaim(bytes - freed); moved > 0 {
+		if f.readers == 0 && !f.entry.level.Disk {
+			freed += f.store.Bytes
+			c.dropRows(f.entry)
+		} else if moved := f.store.Reclaim(bytes - freed); moved > 0 {
 			freed += moved
-			c.Changed(r.entry.id, r.store)
+			c.Changed(f.entry.id, f.store)
 		}
 	}
 	return freed
 }
 
-// Fill computes a plan's rows, and returns them with the operators that ran.
-type Fill func(*Table) (*shuffle.Store, *physical.Node, error)
+// computeRows returns the rows of an entry, and the picture of the operators that ran.
+type computeRows func() (*shuffle.Store, *explain.Node, error)
 
-// Acquire makes a table readable until release is called. If it has no rows it fills them, or waits
-// for the query that is doing so.
-func (c *Cache) Acquire(ctx context.Context, t *Table, fill Fill) (release func(), _ error) {
-	e := t.entry
+// acquire returns an entry's rows, which stay readable until release. If it has none, acquire computes them, or waits for the
+// query that is doing so.
+func (c *Cache) acquire(ctx context.Context, e *entry, compute computeRows) (*filling, error) {
 	select {
-	case e.filling <- struct{}{}:
-		defer func() { <-e.filling }()
+	case e.fillLock <- struct{}{}:
+		defer func() { <-e.fillLock }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r := e.rows
-	if r == nil {
-		version, level := e.version, e.level
-		store, shown, err := c.unlocked(t, fill, level)
-		if err != nil {
+	f := e.current
+	if f == nil {
+		var err error
+		if f, err = c.fill(e, compute); err != nil {
 			return nil, err
 		}
-		r = &rows{entry: e, store: store, shown: shown}
-		c.filled = append(c.filled, r)
-		if e.version == version && e.level != (Level{}) {
-			e.rows = r
-			c.Changed(e.id, store)
-		}
 	}
-	c.clock++
-	r.readers, r.lastUsed = r.readers+1, c.clock
-	t.hold(r)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		r.readers--
-		if r.readers == 0 && e.rows == r && !e.level.Disk && r.store.OnDisk() > 0 {
-			c.drop(e) // It did not fit.
-		} else {
-			c.closeIfUnused(r)
-		}
-	}, nil
+	c.uses++
+	f.lastUsed = c.uses
+	f.readers++
+	return f, nil
 }
 
-func (c *Cache) unlocked(t *Table, fill Fill, level Level) (*shuffle.Store, *physical.Node, error) {
+// fill is called with the lock held, and gives it up while the rows are computed. If the entry goes stale or is unpersisted
+// meanwhile, they serve only the query that asked for them.
+func (c *Cache) fill(e *entry, compute computeRows) (*filling, error) {
+	version, level := e.version, e.level
+	f := &filling{entry: e}
+	var err error
+	c.unlocked(func() {
+		if f.store, f.picture, err = compute(); err == nil && level.isDiskOnly() {
+			f.store.Reclaim(math.MaxInt64)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	c.fillings = append(c.fillings, f)
+	if e.version == version && e.level.keepsRows() {
+		e.current = f
+		c.Changed(e.id, f.store)
+	}
+	return f, nil
+}
+
+func (c *Cache) unlocked(work func()) {
 	c.mu.Unlock()
 	defer c.mu.Lock()
-	store, shown, err := fill(t)
-	if err == nil && level.Disk && !level.Memory && !level.OffHeap {
-		store.Reclaim(math.MaxInt64)
+	work()
+}
+
+func (c *Cache) release(f *filling) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f.readers--
+	e := f.entry
+	didNotFit := !e.level.Disk && f.store.OnDisk() > 0
+	if f.readers == 0 && e.current == f && didNotFit {
+		c.dropRows(e)
+	} else {
+		c.closeIfUnused(f)
 	}
-	return store, shown, err
 }

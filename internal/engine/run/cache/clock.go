@@ -9,7 +9,7 @@ import (
 	"vonk/internal/engine/run/eval"
 )
 
-// atTime returns a plan in which current_timestamp() and its like are constants. As in Spark, a cached plan tells
+// atTime returns a plan in which current_timestamp() and similar functions are constants. As in Spark, a cached plan gives
 // the time at which it was cached, whichever query fills it and however often it is evicted.
 func atTime(n plan.Node, now time.Time) plan.Node {
 	ctx := kernel.WithStartTime(context.Background(), now)

@@ -3,80 +3,74 @@ package cache
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
 
-	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
-	"vonk/internal/engine/run/physical"
+	"vonk/internal/engine/run/explain"
 	"vonk/internal/engine/run/shuffle"
 	"vonk/internal/engine/run/spill"
 	"vonk/internal/engine/table"
 )
 
-// Table reads the rows of a persisted plan or a checkpoint.
+// Table reads the rows of a persisted plan or of a checkpoint. It must be acquired before it is scanned.
 type Table struct {
-	// Disk, if set, is where its rows must be kept.
-	Disk spill.Disk
-
+	storedTable
+	cache    *Cache
 	entry    *entry
-	node     string
-	final    bool // its rows never change, so its plan can go once they are there
 	level    Level
-	schema   *types.Type
-	guess    table.Stats
-	expected *physical.Node
-	plan     atomic.Pointer[plan.Node]
-	rows     atomic.Pointer[rows]
+	estimate table.Stats // for as long as it has no rows
+
+	// A checkpoint's rows never change, so it lets go of its plan once they are there.
+	isCheckpoint bool
+	disk         spill.Disk // if not nil, where its rows must be kept
+
+	plan    atomic.Pointer[plan.Node]
+	filling atomic.Pointer[filling]
+	preview *explain.Node
 }
 
-var _ physical.Stored = (*Table)(nil)
+// maxEstimate keeps an estimate, which may be infinite, within an int64.
+const maxEstimate = 1e18
 
-func newTable(ctx context.Context, e *entry, n plan.Node, node string) *Table {
+// newTable returns a table that is filled by a plan, unless the entry has rows.
+func (c *Cache) newTable(ctx context.Context, e *entry, n plan.Node) *Table {
+	n = atTime(n, e.planned)
 	size := estimate.New(ctx).Of(n)
-	t := &Table{entry: e, node: node, level: e.level, schema: uniquelyNamed(n.Output()), guess: table.Stats{Rows: int64(min(size.Rows, 1e18)), Bytes: int64(min(size.Bytes, 1e18))}}
+	t := &Table{
+		storedTable: newStoredTable(n.Output()),
+		cache:       c,
+		entry:       e,
+		level:       e.level,
+		estimate:    table.Stats{Rows: int64(min(size.Rows, maxEstimate)), Bytes: int64(min(size.Bytes, maxEstimate))},
+	}
 	t.plan.Store(&n)
-	t.rows.Store(e.rows)
+	t.filling.Store(e.current)
 	return t
 }
 
-// Over returns the scan of a store that is the caller's to close, with the ids of some columns.
-func Over(store *shuffle.Store, columns []*plan.Column) *plan.Scan {
-	t := &Table{node: "UnionLoopRef", schema: uniquelyNamed(columns)}
-	t.rows.Store(&rows{store: store})
-	return t.scan(columns)
+// Describe implements table.Table.
+func (t *Table) Describe() table.Description {
+	if t.isCheckpoint {
+		return describeAs("Scan ExistingRDD")
+	}
+	return describeAs("InMemoryTableScan")
 }
 
-// uniquelyNamed returns the schema of columns, since a scan finds its fields by name.
-func uniquelyNamed(columns []*plan.Column) *types.Type {
-	schema, taken := plan.SchemaOf(columns), map[string]bool{}
-	for i := range schema.Fields {
-		for name := &schema.Fields[i].Name; taken[*name]; {
-			*name += fmt.Sprint("_", i)
-		}
-		taken[schema.Fields[i].Name] = true
+// Identity implements table.Table.
+func (t *Table) Identity() string { return fmt.Sprint("rdd_", t.entry.id) }
+
+// Stats implements table.Table.
+func (t *Table) Stats(context.Context) table.Stats {
+	if f := t.filling.Load(); f != nil {
+		return statsOf(f.store)
 	}
-	return schema
+	return t.estimate
 }
 
-func (t *Table) scan(columns []*plan.Column) *plan.Scan {
-	scan := &plan.Scan{Table: t}
-	for i, col := range columns {
-		named := *col
-		named.Name = t.schema.Fields[i].Name
-		scan.Columns = append(scan.Columns, &named)
-	}
-	return scan
-}
-
-func (t *Table) hold(r *rows) {
-	t.rows.Store(r)
-	if t.final {
-		t.plan.Store(nil)
-	}
+// Scan implements table.Table.
+func (t *Table) Scan(_ context.Context, request table.Request) (*table.Scan, error) {
+	return t.scan(t.filling.Load().store, request), nil
 }
 
 // Plan returns what computes the rows, or nil if nothing ever will again.
@@ -87,128 +81,58 @@ func (t *Table) Plan() plan.Node {
 	return nil
 }
 
-// RDD returns what the event log says of the table, and false if it is none of the cache's.
-func (t *Table) RDD() (id int, name string, level Level, ok bool) {
-	if t.entry == nil {
-		return 0, "", Level{}, false
+// Fill runs a plan, and returns its rows and the picture of the operators that ran. Unless disk is nil, the store must use it.
+type Fill func(n plan.Node, disk spill.Disk) (*shuffle.Store, *explain.Node, error)
+
+// Acquire makes the table readable until release is called. If it has no rows, Acquire fills it, or waits for the query that
+// is doing so.
+func (t *Table) Acquire(ctx context.Context, fill Fill) (release func(), _ error) {
+	f, err := t.cache.acquire(ctx, t.entry, func() (*shuffle.Store, *explain.Node, error) { return fill(t.Plan(), t.disk) })
+	if err != nil {
+		return nil, err
 	}
-	return t.entry.id, t.entry.name, t.level, true
+	t.filling.Store(f)
+	if t.isCheckpoint {
+		t.plan.Store(nil)
+	}
+	return func() { t.cache.release(f) }, nil
 }
 
-// Describe implements table.Table.
-func (t *Table) Describe() table.Description {
-	return table.Description{Format: "memory", Operator: t.node}
-}
-
-// Identity implements table.Table.
-func (t *Table) Identity() string {
-	if t.entry == nil {
-		return fmt.Sprintf("%p", t)
-	}
-	return fmt.Sprint("rdd_", t.entry.id)
-}
-
-// Schema implements table.Table.
-func (t *Table) Schema() *types.Type { return t.schema }
-
-// Layout implements table.Table.
-func (t *Table) Layout() table.Layout { return table.Layout{} }
-
-// Pushes implements table.Table.
-func (t *Table) Pushes(table.Filter) bool { return false }
-
-// Stats implements table.Table.
-func (t *Table) Stats(context.Context) table.Stats {
-	if r := t.rows.Load(); r != nil {
-		return table.Stats{Rows: r.store.Rows, Bytes: r.store.Bytes}
-	}
-	return t.guess
-}
-
-// Shown implements physical.Stored.
-func (t *Table) Shown() (name string, below *physical.Node) {
-	if t.final || t.entry == nil {
-		return t.node, nil
-	}
-	var where []string
-	for word, set := range map[string]bool{"disk": t.level.Disk, "memory": t.level.Memory, "offheap": t.level.OffHeap} {
-		if set {
-			where = append(where, word)
-		}
-	}
-	slices.Sort(where)
-	if t.level.Deserialized {
-		where = append(where, "deserialized")
-	}
-	below = physical.Label("InMemoryRelation", fmt.Sprintf("InMemoryRelation [%s], StorageLevel(%s, %d replicas)", plan.List(t.Plan().Output()), strings.Join(where, ", "), t.level.Replication))
-	if r := t.rows.Load(); r != nil {
-		below.Children = []*physical.Node{r.shown}
-	} else if t.expected != nil {
-		below.Children = []*physical.Node{t.expected}
-	}
-	return t.node, below
-}
-
-// Expect has a table without rows show the operators that would fill it.
-func (t *Table) Expect(show func(plan.Node) *physical.Node) {
-	if !t.final && t.rows.Load() == nil && t.expected == nil {
-		t.expected = show(t.Plan())
+// Preview has a table without rows show the operators that would fill it. draw gives the picture of a plan.
+func (t *Table) Preview(draw func(plan.Node) *explain.Node) {
+	if !t.isCheckpoint && t.filling.Load() == nil && t.preview == nil {
+		t.preview = draw(t.Plan())
 	}
 }
 
-// Partitions returns how many the table has, or 0 if it has no rows yet.
-func (t *Table) Partitions() int {
-	if r := t.rows.Load(); r != nil {
-		return r.store.Maps()
+// Lineage implements physical.ComputedTable.
+func (t *Table) Lineage() *explain.Node {
+	if t.isCheckpoint {
+		return nil
 	}
-	return 0
+	const name = "InMemoryRelation"
+	relation := explain.Label(name, fmt.Sprintf("%s [%s], %s", name, plan.List(t.Plan().Output()), t.level.text()))
+	if f := t.filling.Load(); f != nil {
+		relation.Children = []*explain.Node{f.picture}
+	} else if t.preview != nil {
+		relation.Children = []*explain.Node{t.preview}
+	}
+	return relation
 }
 
-// Scan implements table.Table. The table must have been acquired.
-func (t *Table) Scan(_ context.Context, request table.Request) (*table.Scan, error) {
-	store := t.rows.Load().store
-	var positions []int
-	for _, wanted := range request.Schema.Fields {
-		positions = append(positions, fieldNamed(t.schema, wanted.Name))
-	}
-	return &table.Scan{Partitions: store.Maps(), Open: func(task *table.Task, partition int) (table.Reader, error) {
-		next := store.Reader(partition)
-		block := &vector.Batch{}
-		at := 0
-		return table.Eager(task, func() (_ *vector.Batch, err error) {
-			if at == block.Len {
-				if block, err = next(); block == nil {
-					return nil, err
-				}
-				at, task.Bytes = 0, task.Bytes+block.Bytes()
-			}
-			batch := &vector.Batch{Len: min(task.BatchSize, block.Len-at)}
-			for i, position := range positions {
-				col := block.Cols[position].Slice(task.Arena, at, at+batch.Len)
-				batch.Cols = append(batch.Cols, narrowed(col, request.Schema.Fields[i].Type))
-			}
-			at += batch.Len
-			return batch, nil
-		}, nil), nil
-	}}, nil
+// RDD is what the event log says of a table.
+type RDD struct {
+	ID         int
+	Name       string
+	Level      Level
+	Partitions int // 0 while it has no rows
 }
 
-func fieldNamed(t *types.Type, name string) int {
-	return slices.IndexFunc(t.Fields, func(field types.Field) bool { return field.Name == name })
-}
-
-// narrowed returns a flat vector without the struct fields that a type leaves out.
-func narrowed(v *vector.Vector, t *types.Type) *vector.Vector {
-	if !t.Contains(types.KindStruct) {
-		return v
+// RDD returns the table as the event log has it.
+func (t *Table) RDD() RDD {
+	rdd := RDD{ID: t.entry.id, Name: t.entry.name, Level: t.level}
+	if f := t.filling.Load(); f != nil {
+		rdd.Partitions = f.store.MapTasks()
 	}
-	out := *v
-	out.Type, out.Children = t, nil
-	for i, child := range t.Children() {
-		if t.Kind == types.KindStruct && len(t.Fields) != len(v.Type.Fields) {
-			i = fieldNamed(v.Type, t.Fields[i].Name)
-		}
-		out.Children = append(out.Children, narrowed(v.Children[i], child))
-	}
-	return &out
+	return rdd
 }

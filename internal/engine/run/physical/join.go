@@ -3,216 +3,143 @@ package physical
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/planner/estimate"
-	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/exec/join"
 )
 
-func specOf(n *plan.Join) join.Spec {
-	spec := join.Spec{Type: n.Type, NullAware: n.NullAware, Left: join.Side{Columns: n.Left.Output()}, Right: join.Side{Columns: n.Right.Output()}}
-	left := plan.SetOf(spec.Left.Columns)
-	right := plan.SetOf(spec.Right.Columns)
-	nested := n.Type == plan.Inner && (n.LeftHint == plan.ReplicateNestedLoop || n.RightHint == plan.ReplicateNestedLoop)
-	var rest []plan.Expr
-	for _, cond := range plan.Conjuncts(n.Cond) {
-		l, r, ok := estimate.Equality(cond, left, right)
-		if !ok && n.NullAware { // One side is a constant.
-			args := cond.(*plan.Call).Args
-			l, r, ok = args[0], args[1], true
-			if !left.Covers(l) || !right.Covers(r) {
-				l, r = r, l
-			}
-		}
-		if !ok || nested || (plan.IsVolatile(cond) && !n.NullAware) {
-			rest = append(rest, cond)
-			continue
-		}
-		spec.Left.Keys = append(spec.Left.Keys, l)
-		spec.Right.Keys = append(spec.Right.Keys, r)
-		spec.NullSafe = append(spec.NullSafe, cond.(*plan.Call).Fn.Op == kernel.OpNullSafeEqual)
-	}
-	spec.Residual = plan.And(rest...)
-	return spec
-}
-
-// side is what is known or expected of one side of a join.
-type side struct {
-	estimate.Size
-	hint     plan.Strategy
-	measured bool    // Size is the true one, and may steer the plan
-	table    float64 // the bytes that it takes when built
-	ready    bool    // it has been collected for a broadcast
-}
-
-func (p *planner) sideOf(n plan.Node, hint plan.Strategy) side {
-	s := side{Size: p.estimator.Of(n), hint: hint}
-	held := s.Size
-	if r := p.finished[part{node: n}]; r != nil {
-		held = estimate.Size{Rows: float64(r.exchange.rows), Bytes: float64(r.exchange.bytes)}
-		s.ready = r.kind == broadcast
-		s.measured = p.adaptive
-		if s.measured {
-			s.Size = held
-		}
-	}
-	s.table = held.Bytes + float64(join.Overhead(1))*held.Rows
-	return s
-}
-
-// fits reports whether a side can be built whole, beside the tables of a few more joins.
-func (p *planner) fits(s side) bool {
-	share := p.Pool.Limit() / 6
-	if s.ready || s.hint == plan.Broadcast {
-		share = p.Pool.Limit() / 4
-	}
-	return s.table <= float64(min(share, exec.MaxBuffer))
-}
-
-func (p *planner) mayBroadcast(s side) bool {
-	limit := conf.BroadcastLimit
-	if s.measured && adaptiveBroadcast.IsSet(p.conf) {
-		limit = adaptiveBroadcast
-	}
-	return p.fits(s) && (s.hint == plan.Broadcast || !limit.IsSet(p.conf) || (limit.In(p.conf) >= 0 && s.Bytes <= float64(limit.In(p.conf))))
-}
-
-// Up to this many rows, speed is not at stake, and a plan like Spark's gives rows in Spark's order.
-const fewRows = 2048
-
-func buildsLeft(spec join.Spec, left, right side) bool {
-	switch {
-	case !spec.MayBuildLeft():
-		return false
-	case left.hint != right.hint && (left.hint == plan.Broadcast || right.hint == plan.Broadcast):
-		return left.hint == plan.Broadcast
-	case left.hint != right.hint && (left.hint == plan.ShuffleHash || right.hint == plan.ShuffleHash):
-		return left.hint == plan.ShuffleHash
-	case spec.Type != plan.Inner && spec.Type != plan.FullOuter && max(left.Rows, right.Rows) <= fewRows:
-		return spec.Type == plan.RightOuter
-	}
-	cost := func(s side, isLeft bool) float64 {
-		cost := s.Bytes + 16*s.Rows
-		spec.BuildLeft = isLeft
-		if spec.HasTail() {
-			cost *= 1.5
-		}
-		if s.ready {
-			cost /= 4
-		}
-		return cost
-	}
-	return cost(left, true) < cost(right, false)
-}
-
+// join chooses how a join runs. The first case that holds wins, so hints come before sizes.
 func (p *planner) join(n *plan.Join, filters []keyFilter) *Node {
 	spec := specOf(n)
-	left := p.sideOf(n.Left, n.LeftHint)
-	right := p.sideOf(n.Right, n.RightHint)
-	build := right
+	left := p.joinSideOf(n.Left, n.LeftHint)
+	right := p.joinSideOf(n.Right, n.RightHint)
 	spec.BuildLeft = buildsLeft(spec, left, right)
+	build := right
 	if spec.BuildLeft {
 		build = left
 	}
 	if spec.Residual != nil && plan.IsVolatile(spec.Residual) {
 		filters = nil
 	}
-	hinted := func(s plan.Strategy) bool { return n.LeftHint == s || n.RightHint == s }
-	keyed := len(spec.Left.Keys) > 0 && !spec.NullAware
-	orderable := !slices.ContainsFunc(spec.Left.Keys, func(key plan.Expr) bool { return !key.DataType().IsOrderable() })
-	merges := hinted(plan.SortMerge) || (!hinted(plan.ShuffleHash) && preferSortMerge.IsSet(p.conf) && preferSortMerge.In(p.conf))
+
+	canShuffle := len(spec.Left.Keys) > 0 && !spec.NullAware
 	switch {
-	case build.hint == plan.Broadcast && p.fits(build):
+	case build.hint == plan.Broadcast && p.fitsInMemory(build):
 		return p.broadcastJoin(n, spec, filters)
-	case keyed && (hinted(plan.SortMerge) || hinted(plan.ShuffleHash)):
-	case keyed && spec.Type == plan.FullOuter && max(left.Rows, right.Rows) <= fewRows:
-		merges = true
-	case p.mayBroadcast(build) && (spec.Type != plan.Inner || !hinted(plan.ReplicateNestedLoop)):
+	case canShuffle && hasHint(n, plan.SortMerge):
+		return p.shuffledJoin(n, spec, KindSortMergeJoin, filters)
+	case canShuffle && hasHint(n, plan.ShuffleHash):
+		return p.shuffledJoin(n, spec, KindShuffledHashJoin, filters)
+	case canShuffle && spec.Type == plan.FullOuter && haveFewRows(left, right):
+		return p.shuffledJoin(n, spec, KindSortMergeJoin, filters)
+	case p.mayBroadcast(build) && !asksForCartesianProduct(n):
 		return p.broadcastJoin(n, spec, filters)
-	case !keyed:
+	case !canShuffle:
 		return p.nestedLoopJoin(n, spec, filters)
+	case preferSortMerge.IsSet(p.conf) && preferSortMerge.In(p.conf):
+		return p.shuffledJoin(n, spec, KindSortMergeJoin, filters)
 	}
-	return p.shuffledJoin(n, spec, merges && orderable, filters)
+	return p.shuffledJoin(n, spec, KindShuffledHashJoin, filters)
 }
 
-func (p *planner) joinNode(n *plan.Join, name string, spec join.Spec, left, right *Node) *Node {
-	node := p.node(n, name, nil, left, right)
-	if spec.NullAware || slices.Contains(spec.NullSafe, true) {
-		node.Metadata = func() map[string]string { return map[string]string{"nullKeys": "matter"} } // The doctor reads it.
+func hasHint(n *plan.Join, hint plan.Strategy) bool { return n.LeftHint == hint || n.RightHint == hint }
+
+func asksForCartesianProduct(n *plan.Join) bool {
+	return n.Type == plan.Inner && hasHint(n, plan.ReplicateNestedLoop)
+}
+
+// specOf divides the condition of a join into pairs of keys and the rest.
+func specOf(n *plan.Join) join.Spec {
+	spec := join.Spec{
+		Type:      n.Type,
+		NullAware: n.NullAware,
+		Left:      join.Side{Columns: n.Left.Output()},
+		Right:     join.Side{Columns: n.Right.Output()},
 	}
-	node.buildOf = right
-	if spec.BuildLeft {
-		node.buildOf = left
+	left, right := plan.SetOf(spec.Left.Columns), plan.SetOf(spec.Right.Columns)
+	var rest []plan.Expr
+	for _, cond := range plan.Conjuncts(n.Cond) {
+		leftKey, rightKey, isKey := keysOf(n, cond, left, right)
+		if !isKey || asksForCartesianProduct(n) {
+			rest = append(rest, cond)
+			continue
+		}
+		spec.Left.Keys = append(spec.Left.Keys, leftKey)
+		spec.Right.Keys = append(spec.Right.Keys, rightKey)
+		spec.NullSafe = append(spec.NullSafe, cond.(*plan.Call).Fn.Op == kernel.OpNullSafeEqual)
 	}
-	node.Text = func() string {
-		text := name
-		if left.reader != nil && left.reader.own != nil {
-			text += "(skew=true)"
-		}
-		built := map[bool]string{true: "BuildLeft", false: "BuildRight"}[spec.BuildLeft]
-		switch {
-		case name == "CartesianProduct":
-		case len(spec.Left.Keys) == 0:
-			text += fmt.Sprintf(" %s, %s,", built, spec.Type)
-		case name == "SortMergeJoin":
-			text += fmt.Sprintf(" [%s], [%s], %s,", plan.List(spec.Left.Keys), plan.List(spec.Right.Keys), spec.Type)
-		default:
-			text += fmt.Sprintf(" [%s], [%s], %s, %s,", plan.List(spec.Left.Keys), plan.List(spec.Right.Keys), spec.Type, built)
-		}
-		if spec.Residual != nil {
-			return text + " " + spec.Residual.String()
-		}
-		return trimComma(text)
+	spec.Residual = plan.And(rest...)
+	return spec
+}
+
+// keysOf returns the keys that one condition of a join equates, given the columns of its sides.
+func keysOf(n *plan.Join, cond plan.Expr, left, right plan.ColumnSet) (leftKey, rightKey plan.Expr, ok bool) {
+	leftKey, rightKey, ok = estimate.Equality(cond, left, right)
+	switch {
+	case !n.NullAware:
+		return leftKey, rightKey, ok && !plan.IsVolatile(cond)
+	case ok:
+		return leftKey, rightKey, true
 	}
+	// The condition of NOT IN is always a key, even if one side of it is a constant.
+	args := cond.(*plan.Call).Args
+	if left.Covers(args[0]) && right.Covers(args[1]) {
+		return args[0], args[1], true
+	}
+	return args[1], args[0], true
+}
+
+// planSides plans the left and the right side of a join, each with the filters that apply to it.
+func (p *planner) planSides(n *plan.Join, spec join.Spec, filters []keyFilter) []*Node {
+	left := p.plan(n.Left, throughJoin(filters, spec, true))
+	right := p.plan(n.Right, throughJoin(filters, spec, false))
+	return []*Node{left, right}
+}
+
+// joinDetails is what every kind of join has.
+type joinDetails struct{ spec join.Spec }
+
+func newJoinNode(kind Kind, n *plan.Join, spec join.Spec, left, right *Node) *Node {
+	node := newNode(kind, n, func() string { return joinText(kind, spec, left) }, left, right)
+	node.details = &joinDetails{spec: spec}
 	return node
 }
 
-// nestedLoopJoin joins, without hashing apart, sides of which neither can be broadcast.
-func (p *planner) nestedLoopJoin(n *plan.Join, spec join.Spec, filters []keyFilter) *Node {
-	sides := []*Node{p.plan(n.Left, throughJoin(filters, spec, true)), p.plan(n.Right, throughJoin(filters, spec, false))}
-	logical, name := []plan.Node{n.Left, n.Right}, "BroadcastNestedLoopJoin"
-	if spec.Type == plan.Inner {
-		name = "CartesianProduct"
+func joinText(kind Kind, spec join.Spec, left *Node) string {
+	name := kindNames[kind]
+	if r := left.reader(); r != nil && r.splitRanges != nil {
+		name += "(skew=true)"
 	}
-	whole := -1 // the side that every task reads whole
-	if spec.Type == plan.FullOuter || spec.NullAware {
-		for i, side := range sides {
-			if !side.layout.single {
-				sides[i] = p.exchange(part{node: logical[i]}, side, toOne)
-			}
-		}
-	} else {
-		if spec.Type != plan.Inner {
-			spec.BuildLeft = spec.Type == plan.RightOuter
-		}
-		whole = 1
-		if spec.BuildLeft {
-			whole = 0
-		}
-		sides[whole] = p.shared(logical[whole], sides[whole])
+	buildSide := "BuildRight"
+	if spec.BuildLeft {
+		buildSide = "BuildLeft"
 	}
-	if spec.NullAware {
-		name = "ShuffledHashJoin"
+
+	keys := bracketed(spec.Left.Keys) + ", " + bracketed(spec.Right.Keys)
+	var text string
+	switch {
+	case kind == KindCartesianProduct:
+		text = name
+	case len(spec.Left.Keys) == 0:
+		text = fmt.Sprintf("%s %s, %s,", name, buildSide, spec.Type)
+	case kind == KindSortMergeJoin:
+		text = fmt.Sprintf("%s %s, %s,", name, keys, spec.Type)
+	default:
+		text = fmt.Sprintf("%s %s, %s, %s,", name, keys, spec.Type, buildSide)
 	}
-	return p.runs(p.joinNode(n, name, spec, sides[0], sides[1]), duration, func(s *Stage) (*pipeline, error) {
-		pipes, err := openAll(s, sides)
-		if err != nil {
-			return nil, err
-		}
-		if whole >= 0 {
-			parts := pipes[whole]
-			pipes[whole] = &pipeline{partitions: pipes[1-whole].partitions, run: func(t *exec.Task, _ int, emit kernel.Emit) (err error) {
-				for i := 0; i < parts.partitions && err == nil; i++ {
-					err = parts.run(t, i, emit)
-				}
-				return err
-			}}
-		}
-		return &pipeline{partitions: pipes[0].partitions, run: func(t *exec.Task, partition int, emit kernel.Emit) error {
-			return join.NewLocal(t, spec).Join(pipes[0].input(t, partition), pipes[1].input(t, partition), emit)
-		}}, nil
-	})
+	if spec.Residual == nil {
+		return strings.TrimSuffix(text, ",")
+	}
+	return text + " " + spec.Residual.String()
+}
+
+// metadata tells the doctor when the rows with NULL keys affect the result, so that it does not advise dropping them.
+func (d *joinDetails) metadata() map[string]string {
+	if d.spec.NullAware || slices.Contains(d.spec.NullSafe, true) {
+		return map[string]string{"nullKeys": "matter"}
+	}
+	return nil
 }

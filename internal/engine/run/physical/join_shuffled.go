@@ -7,110 +7,126 @@ import (
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/exec/join"
+	"vonk/internal/engine/run/shuffle"
+	"vonk/internal/lists"
 )
 
-func (p *planner) hashBy(keys []plan.Expr, rows float64) placement {
-	// With few rows Spark's hash costs nothing, and gives them in the order that Spark shows.
-	return placement{kind: hashed, keys: plan.Ascending(keys), count: p.shufflePartitions(), murmur3: rows <= 8*fewRows, cause: ensureRequirements}
-}
-
-// alike returns two sides in the same partitions by their keys, and shuffles as few as it can.
-func (p *planner) alike(logical []plan.Node, sides []*Node, keys [][]plan.Expr) []*Node {
-	if sides[0].layout.single && sides[1].layout.single {
-		return sides
+// shuffledJoin plans a KindShuffledHashJoin or a KindSortMergeJoin. Keys that cannot be sorted are always hashed.
+func (p *planner) shuffledJoin(n *plan.Join, spec join.Spec, kind Kind, filters []keyFilter) *Node {
+	if slices.ContainsFunc(spec.Left.Keys, func(key plan.Expr) bool { return !key.DataType().IsOrderable() }) {
+		kind = KindShuffledHashJoin
 	}
-	if len(keys[0]) == 0 {
-		return []*Node{p.clustered(logical[0], sides[0], nil), p.clustered(logical[1], sides[1], nil)}
-	}
-	lead := slices.IndexFunc([]int{0, 1}, func(i int) bool { return sides[i].layout.positions(keys[i]) != nil })
-	if lead < 0 {
-		lead = 0
-		rows := max(p.estimator.Of(logical[0]).Rows, p.estimator.Of(logical[1]).Rows)
-		sides[0] = p.exchange(part{node: logical[0]}, sides[0], p.hashBy(keys[0], rows))
-	}
-	model, other := sides[lead].layout, 1-lead
-	var wanted []plan.Expr
-	for _, position := range model.positions(keys[lead]) {
-		wanted = append(wanted, keys[other][position])
-	}
-	if has := sides[other].layout; has.murmur3 != model.murmur3 || has.count != model.count || !slices.EqualFunc(has.hashed, wanted, contains) {
-		how := placement{kind: hashed, keys: plan.Ascending(wanted), count: model.count, murmur3: model.murmur3, cause: ensureRequirements}
-		sides[other] = p.exchange(part{node: logical[other]}, sides[other], how)
-	}
-	model.group.unite(sides[other].layout.group)
-	return sides
-}
-
-func (p *planner) shuffledJoin(n *plan.Join, spec join.Spec, merges bool, filters []keyFilter) *Node {
-	logical := []plan.Node{n.Left, n.Right}
+	logical := plan.Inputs(n)
 	keys := [][]plan.Expr{spec.Left.Keys, spec.Right.Keys}
-	sides := p.alike(logical, []*Node{p.plan(n.Left, throughJoin(filters, spec, true)), p.plan(n.Right, throughJoin(filters, spec, false))}, keys)
-	out := joinedLayout(spec, sides[0].layout, sides[1].layout)
-	name := "ShuffledHashJoin"
-	if p.splitSkew(spec, sides[0].reader, sides[1].reader) {
-		out = layout{}
+	sides := p.coPartitioned(logical, p.planSides(n, spec, filters), keys)
+
+	joined := joinedDistribution(spec.Type, sides[0].distribution, sides[1].distribution)
+	if p.splitSkewedJoin(spec.Type, sides[0].reader(), sides[1].reader()) {
+		joined = distribution{}
 	}
-	if merges {
-		name = "SortMergeJoin"
+	if kind == KindSortMergeJoin {
 		for i := range sides {
-			sides[i] = p.sorted(logical[i], sides[i], plan.Ascending(keys[i]), false)
+			sides[i] = p.sortedLocally(logical[i], sides[i], plan.Ascending(keys[i]))
 		}
 	}
-	node := p.joinNode(n, name, spec, sides[0], sides[1])
-	node.layout = out
-	return p.runs(node, duration, func(s *Stage) (*pipeline, error) {
+
+	node := newJoinNode(kind, n, spec, sides[0], sides[1])
+	node.distribution = joined
+	return p.runsPipeline(node, duration, func(s *Stage) (*pipeline, error) {
 		pipes, err := openAll(s, sides)
 		if err != nil {
 			return nil, err
 		}
 		left, right := pipes[0], pipes[1]
-		if left.segments == nil || right.segments == nil {
-			left.segments, right.segments = nil, nil
+		switch {
+		case kind == KindSortMergeJoin:
+			return mergePartitions(spec, left, right), nil
+		case left.segments != nil && right.segments != nil:
+			return joinSegments(spec, left, right), nil
 		}
-		return &pipeline{partitions: left.partitions, run: func(t *exec.Task, partition int, emit kernel.Emit) error {
-			joiner := join.NewLocal(t, spec)
-			if merges {
-				cursors, err := cursorsOf(t, pipes, partition)
-				if err != nil {
-					return err
-				}
-				return joiner.Merge(cursors[0], cursors[1], emit)
-			}
-			rights := right.inputs(t, partition)
-			for i, in := range left.inputs(t, partition) {
-				if err := joiner.Join(in, rights[i], emit); err != nil {
-					return err
-				}
-			}
-			return nil
-		}}, nil
+		return joinPartitions(spec, left, right), nil
 	})
 }
 
-// splitSkew splits the skewed partitions of a join of two shuffles, and reports whether it did. A side
-// can be divided only if the other's rows never come out alone, since several tasks read those.
-func (p *planner) splitSkew(spec join.Spec, left, right *reader) bool {
-	if left == nil || right == nil || !p.adaptive || !skewJoin.In(p.conf) || left.kind != hashed || left.cause != ensureRequirements || right.cause != ensureRequirements {
-		return false
+// joinSegments joins each segment of one side to the same segment of the other.
+func joinSegments(spec join.Spec, left, right *pipeline) *pipeline {
+	run := func(t *exec.Task, partition int, emit kernel.Emit) error {
+		joiner := join.NewLocal(t, spec)
+		rightSegments := right.segments(t, partition)
+		for i, leftSegment := range left.segments(t, partition) {
+			if err := joiner.Join(leftSegment, rightSegments[i], emit); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	g := left.group.find()
-	g.readers = []*reader{left, right}
-	divideLeft := spec.Type != plan.RightOuter && spec.Type != plan.FullOuter
-	divideRight := spec.Type == plan.Inner || spec.Type == plan.RightOuter
-	return g.isDone() && g.split(p.skewedForJoin, divideLeft, divideRight)
+	return &pipeline{partitions: left.partitions, run: run}
 }
 
-func joinedLayout(spec join.Spec, left, right layout) layout {
-	switch spec.Type {
+// mergePartitions joins the partitions of two sorts.
+func mergePartitions(spec join.Spec, left, right *pipeline) *pipeline {
+	run := func(t *exec.Task, partition int, emit kernel.Emit) error {
+		joiner := join.NewLocal(t, spec)
+		cursors, err := cursorsOf(t, []*pipeline{left, right}, partition)
+		if err != nil {
+			return err
+		}
+		return joiner.Merge(cursors[0], cursors[1], emit)
+	}
+	return &pipeline{partitions: left.partitions, run: run}
+}
+
+// coPartitioned puts the rows of two sides that have equal keys in the same partition, and shuffles as few sides as it can.
+// A side that is hashed by some of its keys already is the model for the other.
+func (p *planner) coPartitioned(logical []plan.Node, sides []*Node, keys [][]plan.Expr) []*Node {
+	if sides[0].distribution.single && sides[1].distribution.single {
+		return sides
+	}
+	if len(keys[0]) == 0 {
+		return []*Node{p.clustered(logical[0], sides[0], nil), p.clustered(logical[1], sides[1], nil)}
+	}
+
+	leader, follower := 0, 1
+	switch {
+	case sides[0].distribution.isHashedBy(keys[0]):
+	case sides[1].distribution.isHashedBy(keys[1]):
+		leader, follower = 1, 0
+	default:
+		rows := max(p.estimator.Of(logical[0]).Rows, p.estimator.Of(logical[1]).Rows)
+		sides[leader] = p.exchange(rowsOf(logical[leader]), sides[leader], p.hashedBy(keys[leader], rows))
+	}
+
+	model := sides[leader].distribution
+	followerKeys := lists.Map(model.hashKeyPositions(keys[leader]), func(position int) plan.Expr { return keys[follower][position] })
+	current := sides[follower].distribution
+	hasSameHash := current.murmur3 == model.murmur3 && current.partitions == model.partitions
+	if !hasSameHash || !slices.EqualFunc(current.hashKeys, followerKeys, containsExpr) {
+		sides[follower] = p.exchange(rowsOf(logical[follower]), sides[follower], required(shuffle.Partitioning{
+			Scheme:  shuffle.ByHash,
+			Keys:    plan.Ascending(followerKeys),
+			Count:   model.partitions,
+			Murmur3: model.murmur3,
+		}))
+	}
+	model.group.unite(sides[follower].distribution.group)
+	return sides
+}
+
+// joinedDistribution returns the distribution of a join of co-partitioned sides. The keys of a side that may be padded with
+// NULLs say nothing of it.
+func joinedDistribution(joinType plan.JoinType, left, right distribution) distribution {
+	switch joinType {
 	case plan.FullOuter:
-		return left.unkeyed()
+		return left.withoutKeys()
 	case plan.RightOuter:
 		return right
 	case plan.Inner:
-		left.hashed = slices.Clone(left.hashed)
-		for i := range min(len(left.hashed), len(right.hashed)) {
-			left.hashed[i] = slices.Concat(left.hashed[i], right.hashed[i])
+		left.hashKeys = slices.Clone(left.hashKeys)
+		for i := range min(len(left.hashKeys), len(right.hashKeys)) {
+			left.hashKeys[i] = slices.Concat(left.hashKeys[i], right.hashKeys[i])
 		}
+		return left
+	default:
+		return left
 	}
-	return left
 }

@@ -12,89 +12,136 @@ import (
 	"vonk/internal/engine/run/exec/sorting"
 )
 
-// Up to this many rows, keeping the best so far beats sorting all.
-const maxTop = 100_000
+// Up to this many rows, keeping the best so far beats sorting all. It shows in the plan, so tests cannot shrink it.
+const maxTopRows = 100_000
 
-// reach returns how many rows a limit looks at, or -1 for all.
-func reach(n *plan.Limit) int64 {
+// allRows is a count of rows that has no limit.
+const allRows = -1
+
+// rowsNeeded returns how many rows a limit takes from its input, those that it skips included, or allRows.
+func rowsNeeded(n *plan.Limit) int64 {
 	if n.Count < 0 {
-		return -1
+		return allRows
 	}
 	return n.Offset + min(n.Count, math.MaxInt64-n.Offset)
 }
 
-func topOf(n *plan.Limit) *plan.Sort {
-	if sort, ok := n.Child.(*plan.Sort); ok && sort.Global && !n.Tail && reach(n) > 0 && reach(n) <= maxTop {
-		return sort
+// topSortOf returns the sort under a limit if the two can run as a KindTop, and otherwise nil.
+func topSortOf(n *plan.Limit) *plan.Sort {
+	sort, ok := n.Child.(*plan.Sort)
+	if !ok || !sort.Global || n.Tail {
+		return nil
 	}
-	return nil
+	if rows := rowsNeeded(n); rows <= 0 || rows > maxTopRows {
+		return nil
+	}
+	return sort
 }
 
-type operator = func(*exec.Task, exec.Input, kernel.Emit) error
+// limitStrategy is one way to run a limit.
+type limitStrategy struct {
+	localKind, globalKind Kind
+	input                 plan.Node
+	order                 []plan.SortKey // of the result
+	arguments             func() string  // for explain
+	// keep drops the rows that cannot be in the result. It serves for each partition, and again for what they leave.
+	keep operator
+}
+
+func limitStrategyOf(n *plan.Limit) limitStrategy {
+	strategy := limitStrategy{
+		localKind:  KindLocalLimit,
+		globalKind: KindGlobalLimit,
+		input:      n.Child,
+		arguments:  func() string { return fmt.Sprint(" ", n.Count) },
+		keep:       keepFirst(n),
+	}
+	if sort := topSortOf(n); sort != nil {
+		strategy.localKind, strategy.globalKind = KindTop, KindTop
+		strategy.input = sort.Child
+		strategy.order = sort.Keys
+		strategy.arguments = func() string {
+			return fmt.Sprintf("(limit=%d, orderBy=%s, output=%s)", rowsNeeded(n), bracketed(sort.Keys), bracketed(n.Output()))
+		}
+		strategy.keep = func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
+			return sorting.Top(t, sort.Keys, sort.Child.Output(), int(rowsNeeded(n)), in, emit)
+		}
+	} else if n.Tail {
+		strategy.localKind, strategy.globalKind = KindCollectTail, KindCollectTail
+		strategy.keep = func(t *exec.Task, in exec.Input, emit kernel.Emit) error { return narrow.Tail(t, n.Count, in, emit) }
+	}
+	return strategy
+}
+
+func keepFirst(n *plan.Limit) operator {
+	return func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
+		return narrow.Limit(t.Arena, 0, rowsNeeded(n), in, emit)
+	}
+}
 
 // limit limits each partition, brings what is left together, and limits that.
 func (p *planner) limit(n *plan.Limit) *Node {
-	input, names := n.Child, [2]string{"LocalLimit", "GlobalLimit"}
-	detail := fmt.Sprintf(" %d", n.Count)
-	local := limiter(n)
-	var order []plan.SortKey
-	if sort := topOf(n); sort != nil {
-		input = sort.Child
-		order = sort.Keys
-		names = [2]string{"TakeOrderedAndProject", "TakeOrderedAndProject"}
-		detail = fmt.Sprintf("(limit=%d, orderBy=[%s], output=[%s])", reach(n), plan.List(sort.Keys), plan.List(n.Output()))
-		local = func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
-			return sorting.Top(t, sort.Keys, input.Output(), int(reach(n)), in, emit)
-		}
-	} else if n.Tail {
-		names = [2]string{"CollectTail", "CollectTail"}
-		local = func(t *exec.Task, in exec.Input, emit kernel.Emit) error { return narrow.Tail(t, n.Count, in, emit) }
-	}
-	var child *Node
-	if p.finished[part{n, true}] == nil {
-		child = p.plan(input, nil)
-	}
-	if child == nil || !child.layout.isSingle() {
-		child = p.through(part{n, true}, toOne, func() *Node {
-			each := p.node(n, names[0], func() string { return names[0] + detail }, child)
-			each.role = "local"
-			return p.maps(each, duration, local)
-		})
-	}
-	node := p.node(n, names[1], func() string {
+	strategy := limitStrategyOf(n)
+	text := func() string {
+		text := kindNames[strategy.globalKind] + strategy.arguments()
 		if n.Offset > 0 {
-			return fmt.Sprintf("%s%s, offset=%d", names[1], detail, n.Offset)
+			text += fmt.Sprint(", offset=", n.Offset)
 		}
-		return names[1] + detail
-	}, child)
-	node.layout.single, node.order = true, order
-	return p.maps(node, duration, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
-		return narrow.Limit(t.Arena, n.Offset, -1, func(emit kernel.Emit) error { return local(t, in, emit) }, emit)
+		return text
+	}
+	node := newNode(strategy.globalKind, n, text, p.limitCandidates(n, strategy))
+	node.distribution.single = true
+	node.order = strategy.order
+
+	return p.runsOperator(node, duration, func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
+		kept := func(emit kernel.Emit) error { return strategy.keep(t, in, emit) }
+		return narrow.Limit(t.Arena, n.Offset, allRows, kept, emit)
 	})
 }
 
-// PlanResult is Plan for rows that go to the client. A limit at the root needs no exchange then: if one
-// is returned, the scheduler applies it to the partitions in order, and starts no more than it takes.
-func (q *Query) PlanResult(logical plan.Node) (*Node, *plan.Limit) {
-	var above []*plan.Project
-	below := logical
-	for project, ok := below.(*plan.Project); ok && !slices.ContainsFunc(plan.ExprsOf(project.Items), plan.IsVolatile); project, ok = below.(*plan.Project) {
-		above, below = append(above, project), project.Child
+// limitCandidates returns, in one partition, the rows that may be in the result of a limit.
+func (p *planner) limitCandidates(n *plan.Limit, strategy limitStrategy) *Node {
+	if r := p.finished[partialRowsOf(n)]; r != nil {
+		return p.read(r)
 	}
+	child := p.plan(strategy.input, nil)
+	if child.distribution.isSingle() {
+		return child
+	}
+	local := newNode(strategy.localKind, n, func() string { return kindNames[strategy.localKind] + strategy.arguments() }, child)
+	local.role = "local"
+	return p.exchange(partialRowsOf(n), p.runsOperator(local, duration, strategy.keep), toOnePartition)
+}
+
+// PlanResult is Plan for rows that go to the client. A limit at the root then needs no exchange: if one is returned, the
+// scheduler applies it to the partitions in order, and starts no more of them than it takes.
+func (q *Query) PlanResult(logical plan.Node) (*Node, *plan.Limit) {
+	projects, below := peelProjects(logical)
 	n, ok := below.(*plan.Limit)
-	if !ok || n.Tail || topOf(n) != nil || (n.Offset > 0 && len(above) > 0) {
+	if !ok || n.Tail || topSortOf(n) != nil {
 		return q.Plan(logical), nil
 	}
-	p := q.planner()
-	node := p.maps(p.node(n, "CollectLimit", func() string { return fmt.Sprint("CollectLimit ", n.Count) }, p.plan(n.Child, nil)), duration, limiter(n))
-	for _, project := range slices.Backward(above) {
+	if n.Offset > 0 && len(projects) > 0 { // They would be computed for the skipped rows too, and might fail on one.
+		return q.Plan(logical), nil
+	}
+
+	p := q.newPlanner()
+	node := newNode(KindCollectLimit, n, func() string { return fmt.Sprint("CollectLimit ", n.Count) }, p.plan(n.Child, nil))
+	p.runsOperator(node, duration, keepFirst(n))
+	for _, project := range slices.Backward(projects) {
 		node = p.projectOver(project, node)
 	}
 	return node, n
 }
 
-func limiter(n *plan.Limit) operator {
-	return func(t *exec.Task, in exec.Input, emit kernel.Emit) error {
-		return narrow.Limit(t.Arena, 0, reach(n), in, emit)
+// peelProjects returns the Projects at the top of a plan that have nothing volatile, outermost first, and the node below them.
+func peelProjects(n plan.Node) (projects []*plan.Project, below plan.Node) {
+	for {
+		project, ok := n.(*plan.Project)
+		if !ok || hasVolatile(plan.ExprsOf(project.Items)) {
+			return projects, n
+		}
+		projects = append(projects, project)
+		n = project.Child
 	}
 }

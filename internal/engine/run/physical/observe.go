@@ -14,7 +14,7 @@ import (
 	"vonk/internal/engine/run/exec/narrow"
 )
 
-// observation is the states that the tasks of an Observe have left.
+// observation aggregates the rows that pass through an Observe: partially in each task, and finally in the driver.
 type observation struct {
 	node   *plan.Observe
 	totals *plan.Aggregate
@@ -25,35 +25,37 @@ type observation struct {
 
 func (p *planner) observe(n *plan.Observe) *Node {
 	child := p.plan(n.Child, nil)
-	return p.runs(inPlace(p.node(n, "CollectMetrics", n.String, child)), duration, func(s *Stage) (*pipeline, error) {
+	return p.runsPipeline(newInPlaceNode(KindObserve, n, n.String, child), duration, func(s *Stage) (*pipeline, error) {
 		o := &observation{node: n, totals: &plan.Aggregate{Child: n.Child, Calls: n.Calls}, states: map[int][]*vector.Batch{}}
-		p.observed = append(p.observed, o)
-		return over(child, o.run)(s)
+		p.observations = append(p.observations, o)
+		return perPartition(child, o.run)(s)
 	})
 }
 
 func (o *observation) run(t *exec.Task, child *pipeline, partition int, emit kernel.Emit) error {
-	var stopped error // When a limit stops the rows, those before still count.
-	err := aggregate.Partial(t, o.totals, func(add kernel.Emit) error {
+	var stopped error // The aggregate must not see it: when a limit stops the rows, those before still count.
+	passRows := func(observe kernel.Emit) error {
 		stopped = child.run(t, partition, func(batch *vector.Batch) error {
-			if err := add(batch); err != nil {
+			if err := observe(batch); err != nil {
 				return err
 			}
 			return emit(batch)
 		})
 		return nil
-	}, func(states *vector.Batch) error {
+	}
+	keepStates := func(states *vector.Batch) error {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.states[partition] = append(o.states[partition], states.Clone())
 		return nil
-	})
+	}
+	err := aggregate.Partial(t, o.totals, passRows, keepStates)
 	return cmp.Or(stopped, err)
 }
 
 // Observed reports the row of each Observe that has run.
 func (q *Query) Observed(driver *exec.Task, report func(*plan.Observe, *vector.Batch)) error {
-	for _, o := range q.observed {
+	for _, o := range q.observations {
 		var states []*vector.Batch
 		for _, partition := range slices.Sorted(maps.Keys(o.states)) {
 			states = append(states, o.states[partition]...)

@@ -1,12 +1,11 @@
 package physical
 
 import (
-	"slices"
-
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/shuffle"
+	"vonk/internal/invariants"
 )
 
 // reader is one use of an exchange.
@@ -16,98 +15,77 @@ type reader struct {
 	columns   []*plan.Column
 	reused    bool // another reader shows what is under the exchange
 
-	group  *group
-	own    []shuffle.Range // instead of the group's, if partitions were split
-	shared bool            // every task reads all of it
+	// The rest holds for one plan only.
+	group       *shuffleGroup
+	splitRanges []shuffle.Range // instead of the group's ranges, if skewed partitions were split
+	readByAll   bool            // every task reads all of it
 }
 
-// read returns a node for a reader, in a group of its own.
+// read returns a node for a copy of a reader, in a group of its own.
 func (p *planner) read(template *reader) *Node {
-	r := *template
-	r.group = &group{query: p.Query, readers: []*reader{&r}, fixed: r.fixed}
-	r.own = nil
-	r.shared = false
-	n := &Node{Children: []*Node{r.exchange.node}, Columns: r.columns, Source: r.exchange.node.Source, reader: &r, open: r.open}
-	switch r.kind {
-	case broadcast:
-		return n
-	case single:
-		n.layout.single = true
-	case hashed:
-		n.layout.murmur3, n.layout.count = r.murmur3, r.count
-		for _, key := range r.keys {
-			n.layout.hashed = append(n.layout.hashed, []plan.Expr{key.Expr})
+	r := &reader{placement: template.placement, exchange: template.exchange, columns: template.columns, reused: template.reused}
+	r.group = &shuffleGroup{query: p.Query, readers: []*reader{r}, fixedCount: r.hasFixedCount()}
+	return &Node{
+		Kind:         KindExchangeRead,
+		Source:       r.exchange.Source(),
+		Children:     []*Node{r.exchange.node},
+		Columns:      r.columns,
+		details:      r,
+		distribution: r.distribution(),
+		open:         r.open,
+	}
+}
+
+func (r *reader) distribution() distribution {
+	d := distribution{group: r.group}
+	switch r.Scheme {
+	case shuffle.Broadcast:
+		return distribution{}
+	case shuffle.Single:
+		d.single = true
+	case shuffle.ByHash:
+		d.murmur3 = r.Murmur3
+		d.partitions = r.Count
+		for _, key := range r.Keys {
+			d.hashKeys = append(d.hashKeys, []plan.Expr{key.Expr})
 		}
-	case ranged:
-		n.layout.ranged = r.keys
+	case shuffle.ByRange:
+		d.rangeKeys = r.Keys
+	case shuffle.RoundRobin, shuffle.ByID: // No operator can use where these put a row.
 	}
-	n.layout.group = r.group
-	return n
+	return d
 }
 
+// ranges returns what each task reads.
 func (r *reader) ranges() []shuffle.Range {
-	if r.own != nil {
-		return r.own
+	if r.splitRanges != nil {
+		return r.splitRanges
 	}
-	return r.group.find().ranges()
+	return r.group.root().ranges()
 }
 
-// segmentBytes of shuffled rows make a hash table or a sort that works in the second-level cache.
-const segmentBytes = 1 << 20
+// segmentBytes of shuffled rows make a hash table or a sort that works within the second-level cache.
+var segmentBytes = int64(invariants.Threshold(1<<20, 1<<10))
 
 func (r *reader) open(s *Stage) (*pipeline, error) {
 	store := r.exchange.store
 	s.Parents = append(s.Parents, r.exchange)
-	if r.kind == broadcast {
-		return &pipeline{partitions: store.Maps(), run: store.ReadMap}, nil
+	if r.isBroadcast() {
+		return &pipeline{partitions: store.MapTasks(), run: store.ReadMap}, nil
 	}
-	ranges, sizes := r.ranges(), r.group.find().sizes()
-	return &pipeline{
-		partitions: len(ranges),
-		run: func(t *exec.Task, partition int, emit kernel.Emit) error {
-			return store.Read(t, ranges[partition], emit)
-		},
-		segments: func(t *exec.Task, partition int) (inputs []exec.Input) {
-			whole := ranges[partition]
-			for _, segment := range merge(sizes, whole.Lo, whole.Hi, segmentBytes, segmentBytes/2) {
-				segment.Part, segment.Of = whole.Part, whole.Of
-				inputs = append(inputs, func(emit kernel.Emit) error { return store.Read(t, segment, emit) })
-			}
-			return inputs
-		},
-	}, nil
-}
 
-// shown returns the nodes that explain draws for a reader, above what it draws for the exchange.
-func (r *reader) shown(exchange *Node) *Node {
-	wrap := func(name, text string, child *Node) *Node {
-		return &Node{Name: name, Text: func() string { return text }, Columns: r.columns, Source: child.Source, Children: []*Node{child}}
-	}
-	n, stage := exchange, "ShuffleQueryStage"
-	if r.shared {
-		n.Name = "BroadcastExchange"
-		n.Text = func() string { return "BroadcastExchange [" + plan.List(r.exchange.node.Columns) + "]" }
-		stage = "BroadcastQueryStage"
-	}
-	if r.reused {
-		n = wrap(reusedExchange, reusedExchange+" ["+plan.List(r.columns)+"], "+n.Text(), n)
-	}
-	if !r.exchange.done || !r.group.query.adaptive {
-		return n
-	}
-	n = wrap(stage, stage+" "+itoa(r.exchange.StageID), n)
-	if r.kind == broadcast || !r.group.find().isDone() {
-		return n
-	}
 	ranges := r.ranges()
-	coalesced := slices.ContainsFunc(ranges, func(x shuffle.Range) bool { return x.Hi-x.Lo > 1 }) || (r.kind == ranged && len(r.exchange.sizes) < r.count && !r.fixed)
-	switch skewed := slices.ContainsFunc(ranges, func(x shuffle.Range) bool { return x.Of > 1 }); {
-	case coalesced && skewed:
-		return wrap("AQEShuffleRead", "AQEShuffleRead coalesced and skewed", n)
-	case coalesced:
-		return wrap("AQEShuffleRead", "AQEShuffleRead coalesced", n)
-	case skewed:
-		return wrap("AQEShuffleRead", "AQEShuffleRead skewed", n)
+	sizes := r.group.root().partitionBytes() // The group's, so that both sides of a join get the same segments.
+	run := func(t *exec.Task, partition int, emit kernel.Emit) error {
+		return store.Read(t, ranges[partition], emit)
 	}
-	return n
+	segments := func(t *exec.Task, partition int) (inputs []exec.Input) {
+		task := ranges[partition]
+		for _, segment := range mergeNeighbors(sizes, span{lo: task.Lo, hi: task.Hi}, segmentBytes, segmentBytes/2) {
+			segment.Share, segment.Shares = task.Share, task.Shares
+			inputs = append(inputs, func(emit kernel.Emit) error { return store.Read(t, segment, emit) })
+		}
+		return inputs
+	}
+	return &pipeline{partitions: len(ranges), run: run, segments: segments}, nil
 }

@@ -1,9 +1,7 @@
 package physical
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"vonk/internal/engine/data/kernel"
@@ -13,158 +11,128 @@ import (
 	"vonk/internal/engine/table"
 )
 
-// Stored is a table of rows that the engine itself keeps.
-type Stored interface {
-	table.Table
-	// Shown returns the name of the node that reads it, and what explain draws under that, or nil.
-	Shown() (name string, below *Node)
+// scanDetails is what a KindScan has.
+type scanDetails struct {
+	logical    *plan.Scan
+	pushed     *scan.Pushdown
+	keyFilters []keyFilter
+	buckets    *shuffleGroup // nil unless the table can be read by bucket
+	files      *fileMetrics  // nil unless the table has files
 }
 
-// scan plans a scan together with the filter on it, which may be nil.
+// fileMetrics are of what is left to read after pruning.
+type fileMetrics struct{ files, bytes, folders, listingTime *exec.Metric }
+
+// scan plans a scan together with the filter on it, which may be nil. The scan tests the rows itself, as it decodes them, but
+// it is shown under a Filter node as in Spark.
 func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *Node {
-	var conditions []plan.Expr
+	spec := scan.Spec{Columns: n.Columns}
 	if filter != nil {
-		conditions = plan.Conjuncts(filter.Cond)
+		spec.Conditions = plan.Conjuncts(filter.Cond)
 	}
-	pushed, columns := scan.Push(n, conditions), plan.SetOf(n.Columns)
-	node := p.node(n, "Scan "+n.Table.Describe().Format, nil)
-	for _, f := range filters {
-		if columns.Covers(f.key) && ((pushed.Prunes(f.key) && partitionPruning.In(p.conf)) || (!pushed.Prunes(f.key) && runtimeFilters.In(p.conf))) {
-			node.filters = append(node.filters, f)
-		}
-	}
-	node.layout = p.buckets(n)
-	describeScan(node, n, pushed)
-	spec := scan.Spec{Columns: n.Columns, Conditions: conditions, Read: p.metric(node, outputRows, "sum"), Malformed: p.metric(node, "number of malformed rows", "sum")}
-	timer := p.metric(node, "scan time", "nsTiming")
-	var files, bytes, folders, listing *exec.Metric
+	details := &scanDetails{logical: n, pushed: scan.Push(n, spec.Conditions)}
+	details.keyFilters = p.usableFilters(filters, details)
+
+	node := newNode(KindScan, n, nil)
+	node.Name = details.name()
+	node.details = details
+	node.distribution = p.bucketDistribution(n)
+	details.buckets = node.distribution.group
+
+	spec.Read = p.metric(node, outputRows, countMetric)
+	spec.Malformed = p.metric(node, "number of malformed rows", countMetric)
+	timer := p.metric(node, "scan time", nanosMetric)
 	if n.Table.Describe().CountsFiles {
-		files = p.metric(node, "number of files read", "sum")
-		bytes = p.metric(node, "size of files read", "size")
-		folders = p.metric(node, "number of partitions read", "sum")
-		listing = p.metric(node, "metadata time", "nsTiming")
-	}
-	top := node
-	if len(pushed.Data)+len(node.filters) > 0 {
-		top = inPlace(p.node(n, "Filter", func() string { return "Filter " + describeTests(pushed.Data, node.filters) }, node))
-		if filter != nil {
-			top.Source, top.logical = filter.Origin(), filter
+		details.files = &fileMetrics{
+			files:       p.metric(node, "number of files read", countMetric),
+			bytes:       p.metric(node, "size of files read", bytesMetric),
+			folders:     p.metric(node, "number of partitions read", countMetric),
+			listingTime: p.metric(node, "metadata time", nanosMetric),
 		}
 	}
-	kept := &exec.Metric{}
-	if top != node {
-		kept = p.metric(top, outputRows, "sum")
+
+	top := node
+	keptRows := &exec.Metric{} // not logged, unless there is a Filter node to show it
+	if len(details.pushed.Data)+len(details.keyFilters) > 0 {
+		var served plan.Node = n
+		if filter != nil {
+			served = filter
+		}
+		top = newInPlaceNode(KindFilter, served, details.filterText, node)
+		keptRows = p.metric(top, outputRows, countMetric)
 	}
+
 	top.open = func(s *Stage) (*pipeline, error) {
 		spec := spec
-		for _, f := range node.filters {
-			if err := f.table.build(s); err != nil {
-				return nil, err
-			}
-			spec.Joins = append(spec.Joins, scan.JoinFilter{Key: f.key, Filter: f.table.Filter(f.index)})
-		}
-		start, request := time.Now(), pushed.Request(n, spec.Joins)
-		request.Conf = p.conf
-		request.Cores = p.Cores
-		request.ByBucket = node.layout.group != nil && node.layout.group.find().relied
-		parts, err := n.Table.Scan(s.driver, request)
+		spec.Joins = joinFilters(details.keyFilters)
+		work, err := p.divideScan(s, details, spec.Joins)
 		if err != nil {
 			return nil, err
 		}
-		s.Tables = append(s.Tables, n.Table)
-		if files != nil {
-			*s.driver.Counter(files) = parts.Files
-			*s.driver.Counter(bytes) = parts.Bytes
-			*s.driver.Counter(folders) = parts.Folders
-			*s.driver.Counter(listing) = int64(time.Since(start))
+		run := func(t *exec.Task, partition int, emit kernel.Emit) error {
+			rows := func(emit kernel.Emit) error { return scan.Run(t, spec, work, partition, emit) }
+			return measure(t, keptRows, timer, rows, emit)
 		}
-		return &pipeline{partitions: parts.Partitions, run: func(t *exec.Task, partition int, emit kernel.Emit) error {
-			return measure(t, kept, timer, func(emit kernel.Emit) error { return scan.Run(t, spec, parts, partition, emit) }, emit)
-		}}, nil
+		return &pipeline{partitions: work.Partitions, run: run}, nil
 	}
 	return top
 }
 
-// buckets returns the layout that a scan has if it reads by bucket.
-func (p *planner) buckets(n *plan.Scan) (l layout) {
-	table := n.Table.Layout()
-	if table.Buckets == 0 || !bucketing.In(p.conf) {
-		return layout{}
+// usableFilters returns the key filters that read only the scan's columns, and that the settings allow.
+func (p *planner) usableFilters(filters []keyFilter, details *scanDetails) (usable []keyFilter) {
+	columns := plan.SetOf(details.logical.Columns)
+	for _, f := range filters {
+		allowed := runtimeFilters
+		if details.pushed.Prunes(f.key) {
+			allowed = partitionPruning
+		}
+		if columns.Covers(f.key) && allowed.In(p.conf) {
+			usable = append(usable, f)
+		}
 	}
-	for _, name := range table.BucketBy {
+	return usable
+}
+
+// divideScan asks the table for the partitions that may have wanted rows.
+func (q *Query) divideScan(s *Stage, details *scanDetails, joins []scan.JoinFilter) (*table.Scan, error) {
+	start := time.Now()
+	request := details.pushed.Request(details.logical, joins)
+	request.Conf = q.conf
+	request.Cores = q.Cores
+	request.ByBucket = details.readsByBucket()
+	work, err := details.logical.Table.Scan(s.driver, request)
+	if err != nil {
+		return nil, err
+	}
+
+	s.Tables = append(s.Tables, details.logical.Table)
+	if metrics := details.files; metrics != nil {
+		*s.driver.Counter(metrics.files) = work.Files
+		*s.driver.Counter(metrics.bytes) = work.Bytes
+		*s.driver.Counter(metrics.folders) = work.Folders
+		*s.driver.Counter(metrics.listingTime) = int64(time.Since(start))
+	}
+	return work, nil
+}
+
+// readsByBucket is known only once the operators above the scan are planned.
+func (d *scanDetails) readsByBucket() bool {
+	return d.buckets != nil && d.buckets.root().hashingIsNeeded
+}
+
+// bucketDistribution returns the distribution that a scan has if it reads by bucket.
+func (p *planner) bucketDistribution(n *plan.Scan) distribution {
+	layout := n.Table.Layout()
+	if layout.Buckets == 0 || !bucketing.In(p.conf) {
+		return distribution{}
+	}
+	d := distribution{murmur3: true, partitions: layout.Buckets, group: &shuffleGroup{query: p.Query, fixedCount: true}}
+	for _, name := range layout.BucketBy {
 		i := slices.IndexFunc(n.Columns, func(col *plan.Column) bool { return col.Name == name })
 		if i < 0 {
-			return layout{}
+			return distribution{}
 		}
-		l.hashed = append(l.hashed, []plan.Expr{n.Columns[i]})
+		d.hashKeys = append(d.hashKeys, []plan.Expr{n.Columns[i]})
 	}
-	l.murmur3 = true
-	l.count = table.Buckets
-	l.group = &group{query: p.Query, fixed: true}
-	return l
-}
-
-func describeTests(conditions []plan.Expr, filters []keyFilter) string {
-	var tests []string
-	if len(conditions) > 0 {
-		tests = append(tests, plan.And(conditions...).String())
-	}
-	for _, f := range filters {
-		tests = append(tests, f.String())
-	}
-	return strings.Join(tests, " AND ")
-}
-
-func describeScan(node *Node, n *plan.Scan, pushed *scan.Pushdown) {
-	if stored, ok := n.Table.(Stored); ok {
-		node.Name, _ = stored.Shown()
-		node.Text = func() string { return node.Name + " [" + plan.List(n.Columns) + "]" }
-		return
-	}
-	description, table := n.Table.Describe(), n.Table.Layout()
-	format := description.Format
-	node.Metadata = func() map[string]string {
-		data := slices.DeleteFunc(slices.Clone(n.Columns), func(col *plan.Column) bool { return slices.Contains(table.PartitionBy, col.Name) })
-		pruning := []string{}
-		for _, cond := range pushed.Partition {
-			pruning = append(pruning, cond.String())
-		}
-		for _, f := range node.filters {
-			if pushed.Prunes(f.key) {
-				pruning = append(pruning, "dynamicpruningexpression("+f.String()+")")
-			}
-		}
-		metadata := map[string]string{
-			"Batched": "true", "Format": strings.ToUpper(format[:1]) + format[1:], "ReadSchema": plan.SchemaOf(data).String(),
-			"DataFilters": "[" + plan.List(pushed.Data) + "]", "PartitionFilters": "[" + strings.Join(pruning, ", ") + "]", "PushedFilters": "[" + describeFilters(pushed.Filters, ", ") + "]",
-		}
-		if description.Location != "" {
-			metadata["Location"] = description.Location
-		}
-		if table.Buckets > 0 {
-			metadata["Bucketed"] = fmt.Sprint(node.layout.group != nil && node.layout.group.find().relied)
-		}
-		return metadata
-	}
-	node.Text = func() string {
-		return fmt.Sprintf("%s %s [%s] %s", description.Operator, format, plan.List(n.Columns), strings.Join(entries(node.Metadata()), ", "))
-	}
-}
-
-func describeFilters(filters []table.Filter, separator string) string {
-	texts := make([]string, len(filters))
-	for i, f := range filters {
-		values := make([]string, len(f.Values))
-		for j, value := range f.Values {
-			values[j] = (&plan.Literal{Type: f.Type, Value: value}).String()
-		}
-		args := strings.Join(f.Path, ".") + describeFilters(f.Operands, ",")
-		if f.Op == table.In {
-			args += ", [" + strings.Join(values, ",") + "]"
-		} else if len(values) > 0 {
-			args += "," + values[0]
-		}
-		texts[i] = string(f.Op) + "(" + args + ")"
-	}
-	return strings.Join(texts, separator)
+	return d
 }

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"time"
 
 	"vonk/internal/engine/data/kernel"
@@ -10,50 +11,52 @@ import (
 	"vonk/internal/engine/table"
 )
 
-const commitTime = "job commit time"
+// writeDetails is what a KindWrite has: its metrics.
+type writeDetails struct{ rows, writeTime, files, bytes, commitTime *exec.Metric }
 
 func (p *planner) write(n *plan.Write) *Node {
 	description := n.Sink.Describe()
 	child := p.plan(n.Child, nil)
-	node := p.node(n, description.Command, description.String, child)
-	rows := p.metric(node, outputRows, "sum")
-	timer := p.metric(node, "time to write", "nsTiming")
-	files := p.metric(node, "number of written files", "sum")
-	bytes := p.metric(node, "written output", "size")
-	p.metric(node, commitTime, "timing")
-	node.open = over(child, func(t *exec.Task, child *pipeline, partition int, _ kernel.Emit) (err error) {
-		defer t.Charge(t.Charge(t.Counter(timer)))
-		task := &table.Task{Context: t.Context, Memory: t.Reserve(), BatchSize: t.BatchSize}
-		writer, err := p.Write.Open(task)
-		if err != nil {
-			return err
-		}
-		defer func() {
-			closeErr := writer.Close()
-			if err == nil {
-				err = closeErr
-			}
-			t.OutputBytes = task.Bytes
-			*t.Counter(rows) = t.OutputRows
-			*t.Counter(files) = task.Files
-			*t.Counter(bytes) = task.Bytes
-		}()
-		return child.run(t, partition, func(batch *vector.Batch) error {
-			t.OutputRows += int64(batch.Len)
-			return writer.Write(batch)
-		})
+	node := newNode(KindWrite, n, description.String, child)
+	node.Name = description.Command
+	details := &writeDetails{
+		rows:       p.metric(node, outputRows, countMetric),
+		writeTime:  p.metric(node, "time to write", nanosMetric),
+		files:      p.metric(node, "number of written files", countMetric),
+		bytes:      p.metric(node, "written output", bytesMetric),
+		commitTime: p.metric(node, "job commit time", millisMetric),
+	}
+	node.details = details
+	node.open = perPartition(child, func(t *exec.Task, child *pipeline, partition int, _ kernel.Emit) error {
+		return details.writePartition(t, p.Write, child.input(t, partition))
 	})
 	return node
 }
 
-// Commit commits the write whose stage, with the given root, has run.
-func (q *Query) Commit(driver *exec.Task, root *Node) error {
+func (d *writeDetails) writePartition(t *exec.Task, write table.Write, in exec.Input) (err error) {
+	defer t.Charge(t.Charge(t.Counter(d.writeTime)))
+	task := &table.Task{Context: t.Context, Memory: t.Reserve(), BatchSize: t.BatchSize}
+	writer, err := write.Open(task)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		err = cmp.Or(err, writer.Close())
+		t.OutputBytes = task.Bytes
+		*t.Counter(d.rows) = t.OutputRows
+		*t.Counter(d.files) = task.Files
+		*t.Counter(d.bytes) = task.Bytes
+	}()
+	return in(func(batch *vector.Batch) error {
+		t.OutputRows += int64(batch.Len)
+		return writer.Write(batch)
+	})
+}
+
+// Commit commits the query's write, once the stage of its KindWrite has run.
+func (q *Query) Commit(driver *exec.Task, write *Node) error {
 	start := time.Now()
 	err := q.Write.Commit(driver)
-	for _, metric := range root.Metrics {
-		if metric.Name == commitTime {
-			*driver.Counter(metric) = time.Since(start).Milliseconds()
-		}
-	}
+	*driver.Counter(write.details.(*writeDetails).commitTime) = time.Since(start).Milliseconds()
 	return err
 }

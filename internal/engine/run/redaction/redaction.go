@@ -12,12 +12,13 @@ import (
 
 var (
 	secretSettings = conf.Declare("spark.redaction.regex", "(?i)secret|password|token|access[.]?key", compile,
-		"Masks the settings whose key or value matches, besides those that vonk takes for secrets itself.")
+		"Masks the settings whose key or value matches, besides those that vonk itself recognizes as secrets.")
 	secretOptions = conf.Declare("spark.sql.redaction.options.regex", "(?i)url", compile,
-		"Masks the options and properties whose key or value matches, in SET, SHOW and DESCRIBE. If set, it holds for the log too.")
+		"Masks the options and properties whose key or value matches, in SET, SHOW and DESCRIBE. If set, it applies to the log too.")
 	secretText = conf.Declare("spark.redaction.string.regex", "", compile,
 		"Masks what matches in the plans, statements and errors of the event log, and in explain.")
-	secretSQLText = conf.Declare("spark.sql.redaction.string.regex", "", compile, "Takes the place of spark.redaction.string.regex.")
+	secretSQLText = conf.Declare("spark.sql.redaction.string.regex", "", compile,
+		"If set, it is used instead of spark.redaction.string.regex.")
 )
 
 // For returns the redactor of a log or a plan under some settings.
@@ -51,12 +52,12 @@ func compile(text string) (pattern, error) {
 	return pattern{compiled}, err
 }
 
-// patience keeps a pattern that backtracks without end from holding up the log, which all queries share.
-const patience = time.Second
+// searchTimeout keeps a pattern that backtracks without end from holding up the log, which all queries share.
+const searchTimeout = time.Second
 
-// FindAllStringIndex implements eventlog.Pattern. A text that cannot be searched in time matches whole.
+// FindAllStringIndex implements eventlog.Pattern. If the search times out, all of the text matches, and so is masked.
 func (p pattern) FindAllStringIndex(text string, limit int) (matches [][]int) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), searchTimeout)
 	defer cancel()
 	matcher := p.Matcher(ctx)
 	matcher.Reset(text)

@@ -1,6 +1,3 @@
-// Package schedule runs queries: it takes each stage that the planner finds ready, runs its tasks on the
-// engine's cores, and asks for the plan again. All that it does goes into the event log, in which every
-// stage is a job, as under Spark's adaptive execution.
 package schedule
 
 import (
@@ -28,7 +25,7 @@ type Options struct {
 	SpillDir    string
 	Disk        spill.Disk // instead of SpillDir
 
-	// Log, if set, takes the event log, an event a Write. The caller closes it after the engine.
+	// Log, if set, takes the event log, one event per Write. The caller closes it after the engine.
 	Log            io.Writer
 	AppID, AppName string
 	Version        string    // of vonk, for the event log
@@ -41,54 +38,74 @@ type Engine struct {
 	Cache *cache.Cache
 
 	resources physical.Resources
-	cores     chan struct{} // holds a token for each that is busy
+	busyCores chan struct{} // holds a token for each
 	arenas    sync.Pool
 	log       *eventLog
-	running   sync.Map // the execution of each job, by its id
+	jobs      sync.Map // the execution of each running job, by its id
 
-	lastMetric, lastRDD, executions, stages, tasks atomic.Int64
+	executionIDs, stageIDs, taskIDs, metricIDs, rddIDs sequence
 }
 
-// Of the process's memory the pool has this share. The rest is for the program, for buffers of a fixed
-// size, and for what the collector has not yet found.
+// sequence counts from 0. It is safe for concurrent use.
+type sequence struct{ used atomic.Int64 }
+
+func (s *sequence) next() int64 { return s.used.Add(1) - 1 }
+
+// Of the process's memory the pool has this share. The rest is for the program, for buffers of a fixed size, and for garbage
+// that the collector has not yet found.
 const poolShare = 0.55
 
 // NewEngine starts an application.
 func NewEngine(options Options) *Engine {
 	cores := cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
-	e := &Engine{Cores: cores, cores: make(chan struct{}, cores), log: (&logOutput{out: options.Log}).under(options.Conf)}
-	e.arenas.New = func() any { return new(vector.Arena) }
-	if options.Disk == nil {
-		options.Disk = spill.In(cmp.Or(options.SpillDir, os.TempDir()))
-	}
 	pool := memory.NewPool(int64(poolShare * float64(cmp.Or(options.MemoryBytes, memory.Default()))))
-	e.resources = physical.Resources{Cores: cores, Pool: pool, Disk: options.Disk, Space: &shuffle.Space{}, NextID: func() int64 { return e.lastMetric.Add(1) }}
-	e.Cache = &cache.Cache{NextID: e.nextRDD, Changed: e.log.blocks}
+	disk := options.Disk
+	if disk == nil {
+		disk = spill.In(cmp.Or(options.SpillDir, os.TempDir()))
+	}
+
+	e := &Engine{Cores: cores, busyCores: make(chan struct{}, cores)}
+	e.log = (&logOutput{out: options.Log}).under(options.Conf)
+	e.arenas.New = func() any { return new(vector.Arena) }
+	e.resources = physical.Resources{Cores: cores, Pool: pool, Disk: disk, Space: &shuffle.Space{}, NextMetricID: e.nextMetricID}
+	e.Cache = &cache.Cache{NextID: e.nextRDDID, Changed: e.log.cacheChanged}
+
+	// The cache gives way before the output of shuffles does.
 	pool.OnPressure(e.Cache.Reclaim)
 	pool.OnPressure(e.resources.Space.Reclaim)
-	e.log.start(options, cores, pool.Limit())
+	e.log.applicationStart(options, cores, pool.Limit())
 	return e
 }
 
-func (e *Engine) nextRDD() int { return int(e.lastRDD.Add(1)) }
+// nextMetricID starts at 1, since a metric with the id 0 is not logged.
+func (e *Engine) nextMetricID() int64 { return e.metricIDs.next() + 1 }
+
+func (e *Engine) nextRDDID() int { return int(e.rddIDs.next() + 1) }
+
+func (e *Engine) takeArena() *vector.Arena { return e.arenas.Get().(*vector.Arena) }
+
+func (e *Engine) returnArena(arena *vector.Arena) {
+	arena.Release(vector.Mark{})
+	e.arenas.Put(arena)
+}
 
 // Reserved returns the bytes of the pool that are in use.
 func (e *Engine) Reserved() int64 { return e.resources.Pool.Used() }
 
-// CancelJob cancels the query of a job, given its id in the event log. It reports whether that was running.
+// CancelJob cancels the query of a job, given its id in the event log. It reports whether the job was running.
 func (e *Engine) CancelJob(id int) bool {
-	x, running := e.running.Load(id)
+	x, running := e.jobs.Load(id)
 	if running {
 		x.(*execution).cancel(sparkerr.Spark.New("SPARK_JOB_CANCELLED", "Job %d cancelled from the web UI.", id))
 	}
 	return running
 }
 
-// ScriptFailed puts into the log how the application's script ended. The text is its error, and may be empty.
+// ScriptFailed logs how the application's script ended. The text is its error, and may be empty.
 func (e *Engine) ScriptFailed(exitCode int, text string) { e.log.scriptFailed(exitCode, text) }
 
 // Close ends the application.
 func (e *Engine) Close() {
 	e.Cache.Close()
-	e.log.end()
+	e.log.applicationEnd()
 }

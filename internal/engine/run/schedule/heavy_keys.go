@@ -12,6 +12,7 @@ import (
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/physical"
 	"vonk/internal/eventlog"
+	"vonk/internal/lists"
 )
 
 // The commonest keys of an exchange are values from the user's rows, so the log names them only where they explain skew:
@@ -19,12 +20,13 @@ import (
 // The thresholds are those from which the doctor reports skew.
 
 var logHeavyKeys = conf.Declare("spark.vonk.eventLog.heavyKeys", "true", conf.Bool,
-	"The event log names the commonest keys of a shuffle that is skewed. They are your data.")
+	"The event log names the commonest keys of a shuffle that is skewed. They are values from your data.")
 
 const (
-	leastKeyShare = 0.05
-	longestKey    = 200
+	minKeyShare  = 0.05 // of the rows, for a key to be named
+	maxKeyLength = 200  // in characters, so that a long value does not swell the log
 
+	// A task is an outlier if it reads this many times the median, and a key if it has this many times the rows of another.
 	skewFactor = 3
 	// A hot key would hold up a stage on more cores, even if it does not here.
 	hotKeyShare = 0.3
@@ -34,31 +36,38 @@ const (
 	skewedTaskBytes = 64 << 10
 )
 
-// sampleKeys logs the heavy keys of a finished exchange, or keeps them until its readers have run.
-func (x *execution) sampleKeys(ex *physical.Exchange) {
+// reportHeavyKeys logs the heavy keys of a finished exchange, or keeps them until its readers have run.
+func (x *execution) reportHeavyKeys(ex *physical.Exchange) {
 	if !x.log.isOn() || !logHeavyKeys.In(x.Env.Conf) {
 		return
 	}
-	keys, rows, values, shares := ex.HeavyKeys(leastKeyShare)
-	if len(shares) == 0 || areEven(shares) {
+	heavy := ex.HeavyKeys(minKeyShare)
+	if len(heavy.Shares) == 0 || areEven(heavy.Shares) {
 		return
 	}
-	event := &eventlog.HeavyKeys{Execution: x.id, Stage: ex.StageID, Rows: rows, Source: ex.Source()}
-	for _, key := range keys {
-		if col, ok := key.(*plan.Column); ok {
-			event.Columns = append(event.Columns, col.Name)
-		} else {
-			event.Columns = append(event.Columns, key.String())
-		}
+
+	event := &eventlog.HeavyKeys{
+		Execution: x.id,
+		Stage:     ex.StageID,
+		Rows:      heavy.Rows,
+		Source:    ex.Source(),
+		Columns:   lists.Map(heavy.Keys, keyName),
 	}
-	for row, share := range shares {
-		event.Keys = append(event.Keys, eventlog.HeavyKey{Value: x.keyText(event.Columns, values, row), Fraction: share})
+	for row, share := range heavy.Shares {
+		event.Keys = append(event.Keys, eventlog.HeavyKey{Value: x.keyText(event.Columns, heavy.Values, row), Fraction: share})
 	}
-	if shares[0] >= hotKeyShare && rows >= hotKeyRows {
+	if heavy.Shares[0] >= hotKeyShare && heavy.Rows >= hotKeyRows {
 		x.log.write(event)
 	} else {
 		x.unloggedKeys.Store(ex.StageID, event)
 	}
+}
+
+func keyName(key plan.Expr) string {
+	if col, ok := key.(*plan.Column); ok {
+		return col.Name
+	}
+	return key.String()
 }
 
 // areEven reports whether a few keys, heaviest first, divide the rows about equally among them.
@@ -67,23 +76,26 @@ func areEven(shares []float64) bool {
 	for _, share := range shares {
 		total += share
 	}
-	return len(shares) > 1 && total > 1-leastKeyShare && shares[0] < skewFactor*shares[len(shares)-1]
+	haveAllRows := total > 1-minKeyShare
+	return len(shares) > 1 && haveAllRows && shares[0] < skewFactor*shares[len(shares)-1]
 }
 
-// keyText spells one key as SQL.
+var escapeQuotes = strings.NewReplacer(`\`, `\\`, "'", `\'`)
+
+// keyText formats one key as SQL.
 func (x *execution) keyText(columns []string, values *vector.Batch, row int) string {
 	var texts []string
 	for i, col := range values.Cols {
-		text := fmt.Sprintf("%.*s", longestKey, &plan.Literal{Type: col.Type, Value: col.Value(row)})
+		text := fmt.Sprintf("%.*s", maxKeyLength, &plan.Literal{Type: col.Type, Value: col.Value(row)})
 		switch {
 		case col.IsNull(row):
 			text = "NULL"
 		case x.log.isSecret(columns[i], text):
 			text = "'" + eventlog.Redacted + "'"
 		case col.Type.Kind == types.KindString:
-			text = "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
+			text = "'" + escapeQuotes.Replace(text) + "'"
 		case col.Type.Kind == types.KindDate || col.Type.Kind == types.KindTimestamp || col.Type.Kind == types.KindTimestampNTZ:
-			text = "'" + text + "'" // Bare, 2026-01-31 is a subtraction.
+			text = "'" + text + "'" // Without quotes, 2026-01-31 is a subtraction.
 		}
 		texts = append(texts, text)
 	}
@@ -97,7 +109,7 @@ func (x *execution) keyText(columns []string, values *vector.Batch, row int) str
 type fetched struct{ rows, bytes []int64 }
 
 func (s *stage) noteFetched(r *exec.Record) {
-	if len(s.Parents) == 0 {
+	if len(s.Parents) == 0 || !s.x.log.isOn() {
 		return
 	}
 	s.x.mu.Lock()
@@ -118,12 +130,12 @@ func (s *stage) logKeysIfSkewed() {
 	}
 }
 
-// hasOutlier compares the largest value with the median. It sorts the values.
-func hasOutlier(values []int64, least int64) bool {
+// hasOutlier reports whether the largest value is above a minimum and far above the median. It sorts the values.
+func hasOutlier(values []int64, minimum int64) bool {
 	if len(values) < 2 {
 		return false
 	}
 	slices.Sort(values)
 	largest, median := values[len(values)-1], values[(len(values)-1)/2]
-	return largest > least && largest > skewFactor*median
+	return largest > minimum && largest > skewFactor*median
 }

@@ -6,8 +6,8 @@ import (
 )
 
 // Presence says whether a query's client is connected. The query of a client that is away goes on, since the client
-// may come back and others may be waiting for a cache that it fills. But it must not keep the cores from those who are
-// there: its running tasks stop counting against them, and it starts one new task at a time.
+// may come back and others may be waiting for a cache that it fills. But it must not keep the cores from the clients
+// that are connected: its running tasks stop counting against them, and it starts one new task at a time.
 type Presence struct {
 	ownCore chan struct{} // holds a token while a task runs that started in the client's absence
 
@@ -17,7 +17,7 @@ type Presence struct {
 	endPeriod context.CancelFunc
 }
 
-// NewPresence returns that of a client that is connected.
+// NewPresence returns the presence of a client that is connected.
 func NewPresence() *Presence {
 	p := &Presence{ownCore: make(chan struct{}, 1)}
 	p.period, p.endPeriod = context.WithCancel(context.Background())
@@ -35,6 +35,7 @@ func (p *Presence) SetAway(away bool) {
 	}
 }
 
+// current may be called on nil, which is a client that never leaves.
 func (p *Presence) current() (away bool, period context.Context) {
 	if p == nil {
 		return false, context.Background()
@@ -42,28 +43,4 @@ func (p *Presence) current() (away bool, period context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.away, p.period
-}
-
-// takeCore waits until a task may run, and returns what gives its core back. It returns nil if ctx ends first.
-func (x *execution) takeCore(ctx context.Context) (giveBack func()) {
-	for {
-		away, period := x.Presence.current()
-		cores := x.cores
-		if away {
-			cores = x.Presence.ownCore
-		}
-		select {
-		case cores <- struct{}{}:
-			free := func() { <-cores }
-			stopWatching := context.AfterFunc(period, free)
-			return func() {
-				if stopWatching() {
-					free()
-				}
-			}
-		case <-period.Done():
-		case <-ctx.Done():
-			return nil
-		}
-	}
 }

@@ -1,11 +1,9 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
@@ -16,21 +14,22 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// collect runs a plan and emits its rows in the order of their partitions.
-func (x *execution) collect(logical plan.Node, main bool, emit kernel.Emit) (*physical.Node, error) {
+// collect runs a resolved plan, emits its rows in the order of their partitions, and returns the operators that ran.
+func (x *execution) collect(logical plan.Node, policy exchangePolicy, emit kernel.Emit) (*physical.Node, error) {
 	var limit *plan.Limit
-	last, err := x.lastStage(func() (root *physical.Node) {
+	last, err := x.runToLastStage(func() (root *physical.Node) {
 		root, limit = x.planned.PlanResult(logical)
 		return root
-	}, main)
+	}, policy)
 	if err != nil {
 		return nil, err
 	}
-	s := x.newStage(last, "ResultTask")
-	if _, writes := logical.(*plan.Write); writes {
+
+	s := x.newStage(last, resultTask)
+	if last.Root.Kind == physical.KindWrite {
 		return last.Root, s.run(x.ctx)
 	}
-	return last.Root, s.logged(func() error {
+	return last.Root, s.asJob(func() error {
 		if limit == nil {
 			return s.stream(false, emit)
 		}
@@ -38,107 +37,66 @@ func (x *execution) collect(logical plan.Node, main bool, emit kernel.Emit) (*ph
 	})
 }
 
-// A task runs this far ahead of the client, and then waits without its core.
-const (
-	aheadBytes   = 4 << 20
-	aheadBatches = 256
-)
+// errEnough stops the tasks whose rows a limit does not need.
+var errEnough = errors.New("the limit has its rows")
 
-// outbox is the rows of one task on their way to the client.
-type outbox struct {
-	batches chan *vector.Batch
-	bytes   atomic.Int64
-	taken   chan struct{} // signals that a batch has left
-	err     error         // set before batches is closed
-}
-
-func (o *outbox) put(t *exec.Task, batch *vector.Batch) error {
-	for (o.bytes.Load() > aheadBytes || len(o.batches) == aheadBatches) && t.Err() == nil {
-		t.Idle(func() {
-			select {
-			case <-o.taken:
-			case <-t.Done():
-			}
-		})
-	}
-	if err := t.Err(); err != nil {
-		return err
-	}
-	batch = batch.Clone()
-	t.ResultBytes += batch.Bytes()
-	o.bytes.Add(batch.Bytes())
-	o.batches <- batch
-	return nil
-}
-
-// stream emits a stage's rows in order. If only the first are wanted it starts one task, and then more
-// and more, and a failure counts only when the rows before it were not enough.
-func (s *stage) stream(onlyFirst bool, emit kernel.Emit) (err error) {
+// stream emits a stage's rows in the order of their partitions. If isLimited, emit may stop it after the first rows. It then
+// starts few tasks, and a task's failure counts only if the rows before it were not enough.
+func (s *stage) stream(isLimited bool, emit kernel.Emit) (err error) {
 	ctx, cancel := context.WithCancelCause(s.x.ctx)
 	var launcher sync.WaitGroup
 	defer launcher.Wait()
 	defer cancel(errEnough)
 	defer sparkerr.Recover(&err)
 
+	// An outbox is made when its task or the client first needs it, and is let go once the client has emptied it.
 	outboxes := make([]func() *outbox, s.Tasks)
 	for i := range outboxes {
-		outboxes[i] = sync.OnceValue(func() *outbox {
-			return &outbox{batches: make(chan *vector.Batch, aheadBatches), taken: make(chan struct{}, 1)}
-		})
+		outboxes[i] = sync.OnceValue(newOutbox)
 	}
-	window, ahead := 2*s.x.Cores+1, 0
-	permits := make(chan struct{}, window)
-	widen := func(to int) {
-		for ; ahead < min(to, window); ahead++ {
-			permits <- struct{}{}
-		}
-	}
-	launcher.Go(func() {
-		s.launch(ctx, permits, func(t *exec.Task) error {
+	maxAhead := tasksAheadPerCore*s.x.Cores + 1
+	permits := make(chan struct{}, maxAhead)
+	tasks := taskSet{
+		permits: permits,
+		body: func(t *exec.Task) error {
 			o := outboxes[t.Partition]()
 			return s.Run(t, func(batch *vector.Batch) error { return o.put(t, batch) })
-		}, func(partition int, err error) {
-			o := outboxes[partition]()
-			o.err = err
-			if err != nil && !onlyFirst {
-				cancel(err)
+		},
+		ended: func(partition int, err error) {
+			if !isLimited {
+				cancelOnError(cancel, err)
 			}
-			close(o.batches)
-		})
+			outboxes[partition]().close(err)
+		},
+	}
+	launcher.Go(func() {
+		var err error
+		defer func() { cancelOnError(cancel, err) }()
+		defer sparkerr.Recover(&err)
+		s.launch(ctx, tasks)
 	})
+
+	permitted := 0
 	for partition := range s.Tasks {
-		widen(1 + 2*partition)
-		if !onlyFirst {
-			widen(window)
+		ahead := maxAhead
+		if isLimited {
+			ahead = min(ahead, 1+limitRampUp*partition)
+		}
+		for ; permitted < partition+ahead; permitted++ {
+			permits <- struct{}{}
 		}
 		if err := outboxes[partition]().drain(ctx, emit); err != nil {
 			return err
 		}
-		outboxes[partition], ahead = nil, ahead-1
+		outboxes[partition] = nil
 	}
 	return nil
 }
 
-func (o *outbox) drain(ctx context.Context, emit kernel.Emit) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case batch, more := <-o.batches:
-			if !more {
-				if errors.Is(o.err, context.Canceled) {
-					return cmp.Or(context.Cause(ctx), o.err)
-				}
-				return o.err
-			}
-			o.bytes.Add(-batch.Bytes())
-			select {
-			case o.taken <- struct{}{}:
-			default:
-			}
-			if err := emit(batch); err != nil {
-				return err
-			}
-		}
-	}
-}
+const (
+	// So many tasks for each core may have rows that the client has not taken. With two, a core whose task is done can go on
+	// while the client reads an earlier partition.
+	tasksAheadPerCore = 2
+	// Under a limit one task runs at first, and this many more run ahead for each partition that was not enough.
+	limitRampUp = 2
+)

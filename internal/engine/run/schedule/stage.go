@@ -2,63 +2,57 @@ package schedule
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/physical"
 	"vonk/internal/engine/sparkerr"
 )
 
-// stage is a physical stage that has been submitted.
+// taskType is Spark's name for the tasks of a stage.
+type taskType string
+
+const (
+	shuffleMapTask taskType = "ShuffleMapTask" // writes an exchange
+	resultTask     taskType = "ResultTask"
+)
+
+// stage is an open physical stage that has been submitted.
 type stage struct {
 	*physical.Stage
 	x        *execution
 	id       int
-	taskType string
+	taskType taskType
 	fetched  fetched // guarded by the execution's lock
 }
 
-func (x *execution) newStage(opened *physical.Stage, taskType string) *stage {
+func (x *execution) newStage(opened *physical.Stage, tasks taskType) *stage {
 	x.log.driverMetrics(x)
-	x.progress(0, opened.Tasks)
-	return &stage{Stage: opened, x: x, id: int(x.stages.Add(1) - 1), taskType: taskType}
+	x.addProgress(0, opened.Tasks)
+	return &stage{Stage: opened, x: x, id: int(x.stageIDs.next()), taskType: tasks}
 }
 
-func (x *execution) progress(done, known int) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.done, x.total = x.done+done, x.total+known
-	if x.Progress != nil {
-		x.Progress(x.done, x.total)
-	}
-}
-
-// errEnough stops the tasks whose rows a limit does not need.
-var errEnough = errors.New("the limit has its rows")
-
-// run runs a stage that emits nothing.
+// run runs a stage that emits nothing. The first task to fail stops the others.
 func (s *stage) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	return s.logged(func() error {
-		s.launch(ctx, nil, func(t *exec.Task) error { return s.Run(t, nil) }, func(_ int, err error) {
-			if err != nil {
-				cancel(err)
-			}
+	return s.asJob(func() error {
+		s.launch(ctx, taskSet{
+			body:  func(t *exec.Task) error { return s.Run(t, nil) },
+			ended: func(_ int, err error) { cancelOnError(cancel, err) },
 		})
 		return context.Cause(ctx)
 	})
 }
 
-func (s *stage) logged(run func() error) error {
-	s.x.running.Store(s.id, s.x)
-	defer s.x.running.Delete(s.id)
+// asJob calls run between the start and the end of the stage's job, during which the web UI can cancel it.
+func (s *stage) asJob(run func() error) error {
+	s.x.jobs.Store(s.id, s.x)
+	defer s.x.jobs.Delete(s.id)
 	info := s.x.log.stageStart(s)
 	err := run()
 	s.logKeysIfSkewed()
@@ -66,64 +60,83 @@ func (s *stage) logged(run func() error) error {
 	return err
 }
 
-// launch starts the tasks in order, each when it has a core and, if there are permits, one of those.
-// It returns when all that it started have ended.
-func (s *stage) launch(ctx context.Context, permits <-chan struct{}, body func(*exec.Task) error, ended func(partition int, err error)) {
+// taskSet says how to run the tasks of a stage.
+type taskSet struct {
+	permits <-chan struct{} // if not nil, each task needs one to start
+	body    func(*exec.Task) error
+	ended   func(partition int, err error)
+}
+
+// launch starts the tasks in order, each when it has a core, until ctx ends. It returns when all that it started have ended.
+// The order is for a client that reads the partitions one by one. The stage itself works in any.
+func (s *stage) launch(ctx context.Context, tasks taskSet) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for partition := 0; partition < s.Tasks && ctx.Err() == nil; partition++ {
-		if permits != nil {
+		if tasks.permits != nil {
 			select {
-			case <-permits:
+			case <-tasks.permits:
 			case <-ctx.Done():
 				return
 			}
 		}
-		giveBack := s.x.takeCore(ctx)
-		if giveBack == nil {
+		core := s.x.takeCore(ctx)
+		if core == nil {
 			return
 		}
-		lendCore := func(wait func()) {
-			giveBack()
-			wait()
-			giveBack = s.x.takeCore(context.WithoutCancel(ctx))
-		}
 		running.Go(func() {
-			defer func() { giveBack() }()
-			ended(partition, s.task(ctx, partition, lendCore, body))
-			s.x.progress(1, 0)
+			var err error
+			defer func() {
+				tasks.ended(partition, err)
+				s.TaskEnded(partition)
+				core.release()
+			}()
+			defer sparkerr.Recover(&err)
+			err = s.runInItsPhase(ctx, partition, core, tasks.body)
 		})
 	}
 }
 
-// task runs one task on the core that it has been given.
-func (s *stage) task(ctx context.Context, partition int, lendCore func(wait func()), body func(*exec.Task) error) (err error) {
+// runInItsPhase runs a task once the tasks that it must follow have ended. It holds no core until then.
+func (s *stage) runInItsPhase(ctx context.Context, partition int, core *core, body func(*exec.Task) error) error {
+	if s.IsHeldBack(partition) {
+		core.lend(func() { s.AwaitRelease(ctx, partition) })
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+	}
+	defer s.x.addProgress(1, 0)
+	return s.runTask(ctx, partition, core, body)
+}
+
+func (s *stage) runTask(ctx context.Context, partition int, core *core, body func(*exec.Task) error) (err error) {
 	runtime.LockOSThread() // so that the thread's CPU time is the task's
 	defer runtime.UnlockOSThread()
-	arena := s.x.arenas.Get().(*vector.Arena)
-	defer s.x.arenas.Put(arena)
-	defer arena.Release(vector.Mark{})
+	arena := s.x.takeArena()
+	defer s.x.returnArena(arena)
 
+	info := s.x.log.taskStart(s, partition)
 	t := s.x.newTask(ctx, partition, arena)
+	t.Stage = s.id
+	t.Attempt = info.ID
+	t.Properties = s.x.Properties
 	var idle time.Duration
 	t.Idle = func(wait func()) {
 		defer t.Charge(t.Charge(nil))
 		start := time.Now()
-		lendCore(wait)
+		core.lend(wait)
 		idle += time.Since(start)
 	}
-	info := s.x.log.taskStart(s, partition)
+
 	start := time.Now()
-	cpu := threadTime()
-	t.Stage = s.id
-	t.Attempt = info.ID
-	t.Properties = s.x.Properties
+	startCPU := threadTime()
 	defer func() {
-		var killed error
+		outcome := taskOutcome{record: t.Record, runTime: time.Since(start) - idle, cpuTime: threadTime() - startCPU, err: err}
 		if err != nil {
-			killed = context.Cause(ctx)
+			outcome.killedBy = context.Cause(ctx)
 		}
-		s.x.log.taskEnd(s, info, t.Record, time.Since(start)-idle, threadTime()-cpu, err, killed)
+		s.noteFetched(t.Record)
+		s.x.log.taskEnd(s, info, outcome)
 	}()
 	defer sparkerr.Recover(&err)
 	defer t.Close()

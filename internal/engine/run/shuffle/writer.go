@@ -7,130 +7,159 @@ import (
 	"vonk/internal/engine/memory"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/spill"
+	"vonk/internal/invariants"
 )
 
-// A block ends at either size. Ordering it by partition then works within the processor's caches.
-const (
-	blockRows  = 128 << 10
-	blockBytes = 4 << 20
+// A block ends at either size, so that ordering it by partition works within the processor's caches. See BenchmarkWrite.
+var (
+	blockRows  = invariants.Threshold(128<<10, 256)
+	blockBytes = int64(invariants.Threshold(4<<20, 16<<10))
 )
 
-// Writer adds the output of one map task to a store.
-type Writer struct {
-	// Rows and Bytes count what has been written.
+// In a store of one partition there is nothing to order, so a batch of at least this many rows becomes a block at once,
+// which saves copying it twice. Smaller ones are gathered, so that readers do not get tiny batches.
+const ownBlockRows = vector.BatchSize / 4
+
+// orderingBytes is what the writer needs for each pending row besides its values: its partition, and its place in order.
+const orderingBytes = 8
+
+// Written is what one map task has added to a store.
+type Written struct {
 	Rows, Bytes int64
+	// SpilledBytes is the size in memory of the blocks that went straight to disk.
+	SpilledBytes int64
+}
 
+// Write stores an input as the output of the map task t.Partition. In a store of one partition, partitioner may be nil.
+// Even after an error, it returns what was written until then.
+func (s *Store) Write(t *exec.Task, partitioner Partitioner, in exec.Input) (Written, error) {
+	w := &writer{store: s, task: t, mapTask: t.Partition, memory: t.Reserve(), pending: vector.NewBatch(nil, s.columns, 0)}
+	err := in(func(batch *vector.Batch) error {
+		if partitioner == nil {
+			return w.add(batch, nil)
+		}
+		partitions, err := partitioner(batch)
+		if err != nil {
+			return err
+		}
+		return w.add(batch, partitions)
+	})
+	if err == nil {
+		err = w.flush()
+	}
+	return w.written, err
+}
+
+// writer gathers the rows of one map task into blocks.
+type writer struct {
 	store   *Store
 	task    *exec.Task
-	index   int
+	mapTask int
 	memory  *memory.Reservation
 	scratch spill.Scratch
+	written Written
 
 	pending    *vector.Batch
 	partitions []int32 // of the pending rows
-	order      []int32
+	order      []int32 // the pending rows, by partition
 }
 
-// Writer starts the output of a map task.
-func (s *Store) Writer(t *exec.Task, index int) *Writer {
-	return &Writer{store: s, task: t, index: index, memory: t.Reserve(), pending: vector.NewBatch(nil, s.Columns, 0)}
-}
-
-// Add copies a batch, given the partition of each row. In a store of one partition that may be nil.
-func (w *Writer) Add(batch *vector.Batch, partitions []int32) error {
-	if w.store.Partitions == 1 && 4*batch.Len >= vector.BatchSize {
-		if err := w.Finish(); err != nil {
+// add copies a batch, given the partition of each row.
+func (w *writer) add(batch *vector.Batch, partitions []int32) error {
+	isPartitioned := w.store.partitions() > 1
+	if !isPartitioned && batch.Len >= ownBlockRows {
+		if err := w.flush(); err != nil {
 			return err
 		}
-		return w.keep(batch.Clone(), []int32{0}, []int32{int32(batch.Len)})
+		return w.keepWhole(batch)
 	}
+
 	w.pending.Append(batch)
-	if w.store.Partitions > 1 {
+	if isPartitioned {
 		w.partitions = append(w.partitions, partitions...)
 	}
-	granted := w.memory.Resize(w.pending.Size() + int64(8*cap(w.partitions)))
+	granted := w.memory.Resize(w.pending.Size() + int64(orderingBytes*cap(w.partitions)))
 	if granted && w.pending.Len < blockRows && w.pending.Bytes() < blockBytes {
 		return nil
 	}
-	err := w.Finish()
+
+	err := w.flush()
 	if !granted {
-		w.pending = vector.NewBatch(nil, w.store.Columns, 0)
+		w.pending = vector.NewBatch(nil, w.store.columns, 0)
 		w.memory.Release()
 	}
 	return err
 }
 
-// Finish makes a block of what is pending.
-func (w *Writer) Finish() error {
+// flush makes a block of the pending rows.
+func (w *writer) flush() error {
 	if w.pending.Len == 0 {
 		return nil
 	}
 	defer w.pending.Reset()
-	rows := w.pending
-	parts := []int32{0}
-	ends := []int32{int32(w.pending.Len)}
-	if w.store.Partitions > 1 {
-		parts, ends = w.sort()
-		rows, w.partitions = rows.Select(nil, w.order), w.partitions[:0]
+	if w.store.partitions() == 1 {
+		return w.keepWhole(w.pending)
 	}
-	return w.keep(rows.Clone(), parts, ends)
+
+	partitions, ends := w.orderByPartition()
+	w.partitions = w.partitions[:0]
+	return w.keep(w.pending.Select(nil, w.order).Clone(), partitions, ends)
 }
 
-// sort fills order by counting.
-func (w *Writer) sort() (parts, ends []int32) {
-	next := make([]int32, w.store.Partitions)
+// orderByPartition fills order by a counting sort, and returns the index of a block that has the rows in that order.
+func (w *writer) orderByPartition() (partitions, ends []int32) {
+	next := make([]int32, w.store.partitions()) // first the rows of each partition, and then the place of its next row
 	for _, partition := range w.partitions {
 		next[partition]++
 	}
-	var at int32
+
+	var end int32
 	for partition, count := range next {
 		if count > 0 {
-			next[partition], at = at, at+count
-			parts, ends = append(parts, int32(partition)), append(ends, at)
+			next[partition] = end
+			end += count
+			partitions = append(partitions, int32(partition))
+			ends = append(ends, end)
 		}
 	}
+
 	w.order = slices.Grow(w.order[:0], len(w.partitions))[:len(w.partitions)]
 	for row, partition := range w.partitions {
 		w.order[next[partition]] = int32(row)
 		next[partition]++
 	}
-	return parts, ends
+	return partitions, ends
 }
 
-func (w *Writer) keep(batch *vector.Batch, parts, ends []int32) error {
-	s := w.store
-	b := &block{parts: parts, ends: ends, memory: s.pool.Reserve(0)}
+// keepWhole adds a copy of a batch to a store of one partition.
+func (w *writer) keepWhole(batch *vector.Batch) error {
+	return w.keep(batch.Clone(), []int32{0}, []int32{int32(batch.Len)})
+}
+
+// keep takes over a freshly cloned batch as a block. The block goes to disk unless there is free memory for it.
+func (w *writer) keep(batch *vector.Batch, partitions, ends []int32) error {
+	b := &block{partitions: partitions, ends: ends, memory: w.store.pool.Reserve(0)}
 	b.batch.Store(batch)
-	sizes, from := make([]int64, len(parts)), 0
-	for i, end := range ends {
+	sizes := make([]int64, len(partitions))
+	for i := range partitions {
+		from, to := b.start(i), b.start(i+1)
 		// A row without columns still costs something to whoever reads it.
-		sizes[i] = max(bytesOf(batch.Cols, from, int(end)), int64(int(end)-from))
-		b.bytes, from = b.bytes+sizes[i], int(end)
+		sizes[i] = max(bytesOf(batch.Cols, from, to), int64(to-from))
+		b.bytes += sizes[i]
 	}
-	resident := b.memory.ResizeIfFree(batch.Size())
-	if !resident {
-		written, err := s.write(b, &w.scratch)
+
+	if !b.memory.ResizeIfFree(batch.Size()) {
+		onDisk, err := w.store.moveToDisk(b, &w.scratch)
 		if err != nil {
 			return err
 		}
-		w.task.Spilled(b.bytes, written)
+		w.task.Spilled(b.bytes, onDisk)
+		w.written.SpilledBytes += b.bytes
 	}
-	w.Rows, w.Bytes = w.Rows+int64(batch.Len), w.Bytes+b.bytes
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.maps[w.index] = append(s.maps[w.index], b)
-	if resident {
-		s.resident = append(s.resident, b)
-	}
-	s.Rows += int64(batch.Len)
-	s.Bytes += b.bytes
-	from = 0
-	for i, partition := range parts {
-		s.PartitionBytes[partition] += sizes[i]
-		s.PartitionRows[partition] += int64(int(ends[i]) - from)
-		from = int(ends[i])
-	}
+	w.written.Rows += int64(batch.Len)
+	w.written.Bytes += b.bytes
+	w.store.add(w.mapTask, b, sizes)
 	return nil
 }
 
@@ -141,16 +170,24 @@ func bytesOf(vectors []*vector.Vector, lo, hi int) (size int64) {
 	}
 	for _, v := range vectors {
 		size += int64((hi - lo) * v.Layout.Width())
-		if v.Layout == vector.Struct {
+		switch v.Layout {
+		case vector.Struct:
 			size += bytesOf(v.Children, lo, hi)
-		} else if v.Layout >= vector.Bytes {
-			from, _ := v.Range(lo)
-			_, to := v.Range(hi - 1)
+		case vector.List:
+			from, to := spanOf(v, lo, hi)
 			size += bytesOf(v.Children, from, to)
-			if v.Layout == vector.Bytes {
-				size += int64(to - from)
-			}
+		case vector.Bytes:
+			from, to := spanOf(v, lo, hi)
+			size += int64(to - from)
+		default: // A value of fixed width has nothing more.
 		}
 	}
 	return size
+}
+
+// spanOf returns the elements, or the bytes of the heap, that some rows take together.
+func spanOf(v *vector.Vector, lo, hi int) (from, to int) {
+	from, _ = v.Range(lo)
+	_, to = v.Range(hi - 1)
+	return from, to
 }

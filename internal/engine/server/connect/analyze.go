@@ -106,7 +106,7 @@ func (a *analysis) explain(request *pb.AnalyzePlanRequest_Explain) error {
 	}
 	query := a.client.session.Query(a.ctx, n)
 	if request.GetExplainMode() != pb.AnalyzePlanRequest_Explain_EXPLAIN_MODE_CODEGEN {
-		query.Ran = a.client.lastRun(request.GetPlan())
+		query.LastRun = a.client.lastRun(request.GetPlan())
 	}
 	mode := strings.ToLower(strings.TrimPrefix(request.GetExplainMode().String(), "EXPLAIN_MODE_"))
 	text, err := a.client.session.Engine.Explain(a.ctx, query, mode)

@@ -49,8 +49,8 @@ type client struct {
 	mu         sync.Mutex
 	operations map[string]*operation
 	ended      endedOperations
-	handles    map[string]*ast.Resolved // bound plans, which the client names by id
-	ran        map[string]*schedule.Ran // by handle
+	handles    map[string]*ast.Resolved     // bound plans, which the client names by id
+	ran        map[string]*schedule.LastRun // by handle
 	failures   []failure
 
 	waiting waiting
@@ -79,7 +79,7 @@ func (s *Server) open(key clientKey, newSession func() *session.Session) (*clien
 		artifacts:  s.options.Dir,
 		operations: map[string]*operation{},
 		handles:    map[string]*ast.Resolved{},
-		ran:        map[string]*schedule.Ran{},
+		ran:        map[string]*schedule.LastRun{},
 	}
 	if c.python == nil {
 		c.artifacts = filepath.Join(s.options.Dir, c.serverID)
@@ -191,12 +191,12 @@ func (c *client) Frame(planID int64) *ast.Resolved {
 }
 
 // lastRun returns where the plans of a script's DataFrame are kept, or nil if p is anything else.
-func (c *client) lastRun(p *pb.Plan) *schedule.Ran {
+func (c *client) lastRun(p *pb.Plan) *schedule.LastRun {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	id := p.GetRoot().GetCachedRemoteRelation().GetRelationId()
 	if c.ran[id] == nil && c.handles[id] != nil && c.server.options.Script != nil {
-		c.ran[id] = &schedule.Ran{}
+		c.ran[id] = &schedule.LastRun{}
 	}
 	return c.ran[id]
 }

@@ -82,7 +82,7 @@ func (c *client) executePlan(request *pb.ExecutePlanRequest, stream grpc.ServerS
 		Tags:        o.tags,
 		Progress:    progress,
 		Presence:    o.presence,
-		Ran:         c.lastRun(request.GetPlan()),
+		LastRun:     c.lastRun(request.GetPlan()),
 	}
 	e.ctx = session.WithAction(ctx, session.Action{Query: query, Done: e.observe})
 	e.converter = c.converter(e.ctx)

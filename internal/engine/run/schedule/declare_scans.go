@@ -4,34 +4,35 @@ import (
 	"slices"
 
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/run/cache"
 	"vonk/internal/engine/run/exec/scan"
 	"vonk/internal/engine/table"
 )
 
 // declareScans tells a sink that detects conflicts what an optimized plan asks of each table.
-func declareScans(sink table.Sink, n plan.Node) {
+func declareScans(sink table.Sink, root plan.Node) {
 	selective, ok := sink.(table.Selective)
 	if !ok {
 		return
 	}
-	// Walk reaches a filter just before the scan under it.
-	var above *plan.Filter
-	plan.Walk(n, func(n plan.Node) {
-		filter := above
-		above, _ = n.(*plan.Filter)
-		table, ok := n.(*plan.Scan)
+	var previous plan.Node // Walk reaches a filter just before the scan under it.
+	plan.Walk(root, func(n plan.Node) {
+		filter, _ := previous.(*plan.Filter)
+		previous = n
+		scanned, ok := n.(*plan.Scan)
 		if !ok {
 			return
 		}
-		if cached, ok := table.Table.(*cache.Table); ok && cached.Plan() != nil {
-			declareScans(sink, cached.Plan())
+		if lazy := lazyTableOf(n); lazy != nil {
+			if source := lazy.Plan(); source != nil {
+				declareScans(sink, source)
+			}
 		}
+
 		var conditions []plan.Expr
 		if filter != nil && filter.Child == n {
 			conditions = slices.DeleteFunc(plan.Conjuncts(filter.Cond), cannotBeRepeated)
 		}
-		selective.Scans(table.Table, scan.Push(table, conditions).Request(table, nil))
+		selective.Scans(scanned.Table, scan.Push(scanned, conditions).Request(scanned, nil))
 	})
 }
 
