@@ -24,8 +24,9 @@ const (
 	lzfMagic      = "ZV"
 	zipMagic      = "PK\x03\x04"
 
-	maxBlock  = 32 << 20 // the largest that lz4-java writes
-	sniffSize = 64 << 10
+	maxBlock      = 32 << 20  // the largest that lz4-java writes
+	maxZstdWindow = 128 << 20 // that of zstd --long
+	sniffSize     = 64 << 10  // the first event of a log begins within this
 )
 
 var errCorrupt = errors.New("corrupt compressed block")
@@ -60,7 +61,8 @@ func openText(stored io.Reader) *text {
 	}
 	if startsWith(t.Reader, "\xef\xbb\xbf") || startsWith(t.Reader, "\xff\xfe") || startsWith(t.Reader, "\xfe\xff") {
 		decoded := transform.NewReader(t.Reader, unicode.BOMOverride(transform.Nop))
-		t.Reader, t.plain = bufio.NewReaderSize(decoded, sniffSize), false
+		t.Reader = bufio.NewReaderSize(decoded, sniffSize)
+		t.plain = false
 	}
 	return t
 }
@@ -69,7 +71,8 @@ func (t *text) decompressor() io.Reader {
 	in := t.Reader
 	switch {
 	case startsWith(in, zstdMagic):
-		r, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20), zstd.WithDecoderLowmem(false))
+		r, err := zstd.NewReader(in,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
 		if err != nil {
 			return &stickyError{err: err}
 		}
@@ -93,7 +96,7 @@ func (t *text) decompressor() io.Reader {
 	return nil
 }
 
-// holdsEvents reports whether the start of the text looks like a log, so that other files are turned down unread.
+// holdsEvents reports whether the start of the text looks like a log, so that other files are rejected unread.
 func (t *text) holdsEvents() bool {
 	head, _ := t.Peek(sniffSize)
 	return bytes.Contains(head, []byte(`"Event"`))
@@ -141,7 +144,7 @@ func (r *blockReader) take(n int) ([]byte, error) {
 	if n < 0 || n > maxBlock {
 		return nil, errCorrupt
 	}
-	r.stored = sized(r.stored, n)
+	r.stored = resize(r.stored, n)
 	_, err := io.ReadFull(r.in, r.stored)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
@@ -149,7 +152,7 @@ func (r *blockReader) take(n int) ([]byte, error) {
 	return r.stored, err
 }
 
-func sized(buffer []byte, n int) []byte {
+func resize(buffer []byte, n int) []byte {
 	if cap(buffer) < n {
 		return make([]byte, n)
 	}
@@ -158,7 +161,7 @@ func sized(buffer []byte, n int) []byte {
 
 func (r *blockReader) lz4() ([]byte, error) {
 	const storedAsIs = 0x10
-	header, err := r.take(len(lz4Magic) + 13)
+	header, err := r.take(len(lz4Magic) + 1 + 4 + 4 + 4) // the method, the stored size, the size and a checksum
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +175,7 @@ func (r *blockReader) lz4() ([]byte, error) {
 	if err != nil || method == storedAsIs {
 		return block, err
 	}
-	r.buffer = sized(r.buffer, size)
+	r.buffer = resize(r.buffer, size)
 	if n, err := lz4.UncompressBlock(block, r.buffer); err != nil || n != size {
 		return nil, errCorrupt
 	}
@@ -181,7 +184,7 @@ func (r *blockReader) lz4() ([]byte, error) {
 
 func (r *blockReader) snappy() ([]byte, error) {
 	if startsWith(r.in, snappyMagic[:4]) {
-		_, err := r.take(len(snappyMagic) + 8)
+		_, err := r.take(len(snappyMagic) + 4 + 4) // two version numbers
 		return nil, err
 	}
 	header, err := r.take(4)
@@ -196,12 +199,12 @@ func (r *blockReader) snappy() ([]byte, error) {
 	if err != nil || size > maxBlock {
 		return nil, errCorrupt
 	}
-	r.buffer = sized(r.buffer, size)
+	r.buffer = resize(r.buffer, size)
 	return snappy.Decode(r.buffer, block)
 }
 
 func (r *blockReader) lzf() ([]byte, error) {
-	header, err := r.take(5)
+	header, err := r.take(len(lzfMagic) + 1 + 2) // whether it is compressed, and the stored size
 	if err != nil {
 		return nil, err
 	}
@@ -222,7 +225,10 @@ func (r *blockReader) lzf() ([]byte, error) {
 }
 
 // expandLZF decodes one chunk. A control byte under 32 starts a run of literals; any other holds the length of a
-// back-reference in its top three bits, with 7 meaning that a further byte adds to it.
+// back-reference in its top three bits, with 7 meaning that a further byte adds to it:
+//
+//	01 61 62   two literals                         ab
+//	40 01      copy 2+2 bytes from 1+1 bytes back   ababab
 func expandLZF(out, in []byte, size int) ([]byte, error) {
 	for len(in) > 1 && len(out) < size {
 		control := int(in[0])
@@ -231,12 +237,14 @@ func expandLZF(out, in []byte, size int) ([]byte, error) {
 			if control >= len(in) {
 				return nil, errCorrupt
 			}
-			out, in = append(out, in[:control+1]...), in[control+1:]
+			out = append(out, in[:control+1]...)
+			in = in[control+1:]
 			continue
 		}
 		length := control >> 5
 		if length == 7 {
-			length, in = length+int(in[0]), in[1:]
+			length += int(in[0])
+			in = in[1:]
 		}
 		if len(in) == 0 {
 			return nil, errCorrupt

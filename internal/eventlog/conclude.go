@@ -15,14 +15,14 @@ import (
 // Conclude adds an event to the end of a local log whose driver has exited, and marks the log as finished if the
 // driver could not. It returns the log's path, which may have changed.
 //
-// The last file is written anew, since it may stop inside a line or a compressed block.
+// The last file is rewritten, since it may stop inside a line or a compressed block.
 func Conclude(location string, event Event) (string, error) {
 	logs, err := FindPath(location)
 	if err != nil {
 		return location, err
 	}
 	log := logs[0]
-	if len(logs) > 1 || len(log.Parts) == 0 || log.zipped > 0 {
+	if len(logs) > 1 || len(log.Parts) == 0 || log.zipSize > 0 {
 		return location, errors.Join(ErrNotALog, log.Err)
 	}
 	dir := location
@@ -60,15 +60,24 @@ func (l *Log) copyWith(out io.Writer, part Part, event Event, compress bool) (er
 		return errors.Join(l.copyWith(encoder, part, event, false), encoder.Close())
 	}
 	buffered := bufio.NewWriter(out)
+
+	// The redactor learns from the first part what this log holds secret.
 	var redactor logRedactor
-	err = l.eachLine(l.Parts[0], func(line []byte) error {
-		redactor.Event(line) // It learns what this log holds secret.
+	learn := func(line []byte) error {
+		redactor.Event(line)
 		return nil
-	})
-	if err != nil {
-		return err
 	}
-	err = l.eachLine(part, func(line []byte) (err error) {
+	isFirst := part.Path == l.Parts[0].Path
+	if !isFirst {
+		if err := l.forEachLine(l.Parts[0], learn); err != nil {
+			return err
+		}
+	}
+
+	err = l.forEachLine(part, func(line []byte) (err error) {
+		if isFirst {
+			redactor.Event(line)
+		}
 		if bytes.HasSuffix(line, []byte("\n")) {
 			_, err = buffered.Write(line)
 		}
@@ -78,7 +87,7 @@ func (l *Log) copyWith(out io.Writer, part Part, event Event, compress bool) (er
 	return errors.Join(err, buffered.Flush())
 }
 
-// replaceFile puts what write gives in the place of a file, with the same permissions and perhaps another name.
+// replaceFile replaces a file by what write produces, with the same permissions and perhaps another name.
 func replaceFile(oldPath, newPath string, write func(io.Writer) error) error {
 	info, err := os.Stat(oldPath)
 	if err != nil {

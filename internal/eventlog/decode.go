@@ -22,7 +22,7 @@ var decoders = map[string]func(*Decoder) Event{
 	"SparkListenerApplicationStart":     (*Decoder).applicationStart,
 	"SparkListenerApplicationEnd":       (*Decoder).applicationEnd,
 	"SparkListenerEnvironmentUpdate":    (*Decoder).environment,
-	"SparkListenerResourceProfileAdded": func(d *Decoder) Event { return d.rare(&ResourceProfile{}) },
+	"SparkListenerResourceProfileAdded": func(d *Decoder) Event { return d.byTags(&ResourceProfile{}) },
 	"SparkListenerExecutorAdded":        (*Decoder).executorAdded,
 	"SparkListenerExecutorRemoved":      (*Decoder).executorRemoved,
 	"SparkListenerBlockManagerAdded":    (*Decoder).blockManagerAdded,
@@ -42,9 +42,9 @@ var decoders = map[string]func(*Decoder) Event{
 	sqlEvents + "DriverAccumUpdates":         (*Decoder).driverUpdates,
 	streamingEvents + "QueryStartedEvent":    (*Decoder).streamingQuery,
 	streamingEvents + "QueryProgressEvent":   (*Decoder).streamingQuery,
-	"vonk.HeavyKeys":                         func(d *Decoder) Event { return d.rare(&HeavyKeys{}) },
-	"vonk.ScriptFailure":                     func(d *Decoder) Event { return d.rare(&ScriptFailure{}) },
-	"vonk.EventsLost":                        func(d *Decoder) Event { return d.rare(&EventsLost{}) },
+	"vonk.HeavyKeys":                         func(d *Decoder) Event { return d.byTags(&HeavyKeys{}) },
+	"vonk.ScriptFailure":                     func(d *Decoder) Event { return d.byTags(&ScriptFailure{}) },
+	"vonk.EventsLost":                        func(d *Decoder) Event { return d.byTags(&EventsLost{}) },
 }
 
 // Decode reads one line. It returns nil for a well-formed event of a type that nothing here uses.

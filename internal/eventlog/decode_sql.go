@@ -140,8 +140,8 @@ func (d *Decoder) streamingQuery() Event {
 	return &StreamingQuery{}
 }
 
-// rare reads an event that is too rare for speed to matter, by its struct's tags.
-func (d *Decoder) rare(e Event) Event {
+// byTags reads an event that is too rare for speed to matter, by its struct's tags.
+func (d *Decoder) byTags(e Event) Event {
 	if json.Unmarshal(d.raw(), e) != nil {
 		d.fail(errSyntax)
 	}

@@ -102,8 +102,11 @@ func (d *Decoder) endReason(r *EndReason) {
 }
 
 // numbers reads an object of integers, and the objects in it, into the values of the same index as their keys.
-// It first tries the key after the last one found, and returns that index for the next call.
+// It first tries the key after the last one found, and returns that index for the next call. With the keys a, b, c, d:
+//
+//	{"a":1,"group":{"b":2,"d":4}}    a and b are where they are expected; only d needs a search
 func (d *Decoder) numbers(keys []string, values []int64, next, depth int) int {
+	const maxDepth = 2 // Task Metrics, Shuffle Read Metrics, Push Based Shuffle
 	for ok := d.open('{', '}'); ok; ok = d.more('}') {
 		if next < len(keys) && d.expectedKey(keys[next]) {
 			values[next] = d.int64()
@@ -111,7 +114,7 @@ func (d *Decoder) numbers(keys []string, values []int64, next, depth int) int {
 			continue
 		}
 		key := d.key()
-		if d.peek() == '{' && depth < 2 {
+		if d.peek() == '{' && depth < maxDepth {
 			next = d.numbers(keys, values, next, depth+1)
 		} else if at := slices.IndexFunc(keys, func(k string) bool { return k == string(key) }); at >= 0 {
 			values[at] = d.int64()
@@ -137,15 +140,15 @@ const peakMemoryAccumulator = "internal.metrics.peakExecutionMemory" // a task m
 func (d *Decoder) accumulables(e *TaskEnd) {
 	for range d.items {
 		start := d.pos
-		if !d.sparksAccumulable(e) {
+		if !d.builtInAccumulable(e) {
 			d.pos = start
 			d.anyAccumulable(e)
 		}
 	}
 }
 
-// sparksAccumulable reads one of Spark's own accumulators, spelt exactly as Spark does. Those are most of a log.
-func (d *Decoder) sparksAccumulable(e *TaskEnd) bool {
+// builtInAccumulable reads one of Spark's own accumulators, formatted exactly as Spark does. Those are most of a log.
+func (d *Decoder) builtInAccumulable(e *TaskEnd) bool {
 	if !d.literal(`{"ID":`) {
 		return false
 	}
@@ -160,7 +163,8 @@ func (d *Decoder) sparksAccumulable(e *TaskEnd) bool {
 	}
 	isSQL := d.literal(`"`)
 	update, ok := d.digits()
-	if !ok || (isSQL && !d.literal(`","Value":"`)) || (!isSQL && !d.literal(`,"Value":`)) {
+	hasValue := (isSQL && d.literal(`","Value":"`)) || (!isSQL && d.literal(`,"Value":`))
+	if !ok || !hasValue {
 		return false
 	}
 	if _, ok := d.digits(); !ok {

@@ -8,13 +8,15 @@ import (
 	"strconv"
 
 	"github.com/go-faster/jx"
+
+	"vonk/internal/lists"
 )
 
-// object is a JSON object in a fixed order, as keys and values by turns. Spark picks out some events by
+// object is a JSON object in a fixed order, as alternating keys and values. Spark picks out some events by
 // how their line begins.
 type object []any
 
-// Append adds an event's line to dst, with every field that Spark's own reader insists on.
+// Append adds an event's line to dst, with every field that Spark's own reader requires.
 func Append(dst []byte, event Event) []byte {
 	w := jx.Writer{Buf: dst}
 	encode(&w, objectOf(event))
@@ -61,15 +63,11 @@ func encode(w *jx.Writer, value any) {
 	}
 }
 
-func list[T, U any](items []T, f func(T) U) []any {
-	out := make([]any, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
+func array[T, U any](items []T, f func(T) U) []any {
+	return lists.Map(items, func(item T) any { return f(item) })
 }
 
-func same[T any](x T) T { return x }
+func intArray(numbers []int) []any { return lists.Map(numbers, func(n int) any { return n }) }
 
 func objectOf(event Event) object {
 	const core = "SparkListener"
@@ -81,21 +79,60 @@ func objectOf(event Event) object {
 	case *ApplicationEnd:
 		return object{"Event", core + "ApplicationEnd", "Timestamp", e.Time, "ExitCode", e.ExitCode}
 	case *Environment:
-		return object{"Event", core + "EnvironmentUpdate", "JVM Information", e.JVM, "Spark Properties", e.Spark, "Hadoop Properties", e.Hadoop,
-			"System Properties", e.System, "Metrics Properties", e.Metrics, "Classpath Entries", e.Classpath}
+		return object{
+			"Event", core + "EnvironmentUpdate",
+			"JVM Information", e.JVM,
+			"Spark Properties", e.Spark,
+			"Hadoop Properties", e.Hadoop,
+			"System Properties", e.System,
+			"Metrics Properties", e.Metrics,
+			"Classpath Entries", e.Classpath,
+		}
 	case *ExecutorAdded:
-		return object{"Event", core + "ExecutorAdded", "Timestamp", e.Time, "Executor ID", e.ID,
-			"Executor Info", object{"Host", e.Host, "Total Cores", e.Cores, "Log Urls", e.LogURLs, "Attributes", e.Attributes, "Resources", object{}, "Resource Profile Id", e.Profile}}
+		return object{
+			"Event", core + "ExecutorAdded",
+			"Timestamp", e.Time,
+			"Executor ID", e.ID,
+			"Executor Info", object{
+				"Host", e.Host,
+				"Total Cores", e.Cores,
+				"Log Urls", e.LogURLs,
+				"Attributes", e.Attributes,
+				"Resources", object{},
+				"Resource Profile Id", e.Profile,
+			},
+		}
 	case *BlockManagerAdded:
-		return object{"Event", core + "BlockManagerAdded", "Block Manager ID", blockManager(e.Executor), "Maximum Memory", e.MaxMemory, "Timestamp", e.Time,
-			"Maximum Onheap Memory", e.MaxOnHeap, "Maximum Offheap Memory", e.MaxOffHeap}
+		return object{
+			"Event", core + "BlockManagerAdded",
+			"Block Manager ID", blockManager(e.Executor),
+			"Maximum Memory", e.MaxMemory,
+			"Timestamp", e.Time,
+			"Maximum Onheap Memory", e.MaxOnHeap,
+			"Maximum Offheap Memory", e.MaxOffHeap,
+		}
 	case *BlockUpdated:
-		return object{"Event", core + "BlockUpdated", "Block Updated Info",
-			object{"Block Manager ID", blockManager(e.Executor), "Block ID", e.Block, "Storage Level", e.Level.object(), "Memory Size", e.MemorySize, "Disk Size", e.DiskSize}}
+		return object{
+			"Event", core + "BlockUpdated",
+			"Block Updated Info", object{
+				"Block Manager ID", blockManager(e.Executor),
+				"Block ID", e.Block,
+				"Storage Level", e.Level.object(),
+				"Memory Size", e.MemorySize,
+				"Disk Size", e.DiskSize,
+			},
+		}
 	case *Unpersist:
 		return object{"Event", core + "UnpersistRDD", "RDD ID", e.RDD}
 	case *JobStart:
-		return object{"Event", core + "JobStart", "Job ID", e.ID, "Submission Time", e.Time, "Stage Infos", list(e.Stages, StageInfo.object), "Stage IDs", list(e.StageIDs, same), "Properties", e.Properties}
+		return object{
+			"Event", core + "JobStart",
+			"Job ID", e.ID,
+			"Submission Time", e.Time,
+			"Stage Infos", array(e.Stages, StageInfo.object),
+			"Stage IDs", intArray(e.StageIDs),
+			"Properties", e.Properties,
+		}
 	case *JobEnd:
 		result := object{"Result", "JobSucceeded"}
 		if e.Failed {
@@ -107,25 +144,65 @@ func objectOf(event Event) object {
 	case *StageCompleted:
 		return object{"Event", core + "StageCompleted", "Stage Info", e.object()}
 	case *TaskStart:
-		return object{"Event", core + "TaskStart", "Stage ID", e.Stage, "Stage Attempt ID", e.StageAttempt, "Task Info", e.object("", nil)}
+		return object{
+			"Event", core + "TaskStart",
+			"Stage ID", e.Stage,
+			"Stage Attempt ID", e.StageAttempt,
+			"Task Info", e.object("", nil),
+		}
 	case *TaskEnd:
-		return object{"Event", core + "TaskEnd", "Stage ID", e.Stage, "Stage Attempt ID", e.StageAttempt, "Task Type", e.Type, "Task End Reason", e.Reason.object(),
-			"Task Info", e.object(e.Reason.Kind, e.SQL), "Task Executor Metrics", e.Peaks.object(), "Task Metrics", e.Metrics.object()}
+		return object{
+			"Event", core + "TaskEnd",
+			"Stage ID", e.Stage,
+			"Stage Attempt ID", e.StageAttempt,
+			"Task Type", e.Type,
+			"Task End Reason", e.Reason.object(),
+			"Task Info", e.object(e.Reason.Kind, e.SQL),
+			"Task Executor Metrics", e.Peaks.object(),
+			"Task Metrics", e.Metrics.object(),
+		}
 	case *SQLStart:
-		return object{"Event", sqlEvents + "SQLExecutionStart", "executionId", e.ID, "rootExecutionId", e.Root, "description", e.Description, "details", e.Details,
-			"physicalPlanDescription", e.PlanText, "sparkPlanInfo", e.Plan.object(), "time", e.Time, "modifiedConfigs", e.Conf, "jobTags", []any{}}
+		return object{
+			"Event", sqlEvents + "SQLExecutionStart",
+			"executionId", e.ID,
+			"rootExecutionId", e.Root,
+			"description", e.Description,
+			"details", e.Details,
+			"physicalPlanDescription", e.PlanText,
+			"sparkPlanInfo", e.Plan.object(),
+			"time", e.Time,
+			"modifiedConfigs", e.Conf,
+			"jobTags", []any{},
+		}
 	case *SQLUpdate:
-		return object{"Event", sqlEvents + "SQLAdaptiveExecutionUpdate", "executionId", e.ID, "physicalPlanDescription", e.PlanText, "sparkPlanInfo", e.Plan.object()}
+		return object{
+			"Event", sqlEvents + "SQLAdaptiveExecutionUpdate",
+			"executionId", e.ID,
+			"physicalPlanDescription", e.PlanText,
+			"sparkPlanInfo", e.Plan.object(),
+		}
 	case *SQLEnd:
 		return object{"Event", sqlEvents + "SQLExecutionEnd", "executionId", e.ID, "time", e.Time, "errorMessage", e.Error}
 	case *DriverUpdates:
-		return object{"Event", sqlEvents + "DriverAccumUpdates", "executionId", e.Execution, "accumUpdates", list(e.Updates, func(u Update) []any { return []any{u.ID, u.Value} })}
+		return object{
+			"Event", sqlEvents + "DriverAccumUpdates",
+			"executionId", e.Execution,
+			"accumUpdates", array(e.Updates, func(u Update) []any { return []any{u.ID, u.Value} }),
+		}
 	case *ScriptFailure:
 		return object{"Event", "vonk.ScriptFailure", "exitCode", e.ExitCode, "error", e.Error}
 	case *EventsLost:
 		return object{"Event", "vonk.EventsLost", "count", e.Count}
 	case *HeavyKeys:
-		return object{"Event", "vonk.HeavyKeys", "executionId", e.Execution, "stageId", e.Stage, "columns", e.Columns, "source", e.Source, "rows", e.Rows, "keys", e.Keys}
+		return object{
+			"Event", "vonk.HeavyKeys",
+			"executionId", e.Execution,
+			"stageId", e.Stage,
+			"columns", e.Columns,
+			"source", e.Source,
+			"rows", e.Rows,
+			"keys", e.Keys,
+		}
 	}
 	panic(fmt.Sprintf("no engine writes the event %T", event))
 }
@@ -135,12 +212,29 @@ func blockManager(executor string) object {
 }
 
 func (l StorageLevel) object() object {
-	return object{"Use Disk", l.Disk, "Use Memory", l.Memory, "Use Off Heap", l.OffHeap, "Deserialized", l.Deserialized, "Replication", max(l.Replication, 1)}
+	return object{
+		"Use Disk", l.Disk,
+		"Use Memory", l.Memory,
+		"Use Off Heap", l.OffHeap,
+		"Deserialized", l.Deserialized,
+		"Replication", max(l.Replication, 1),
+	}
 }
 
 func (r RDDInfo) object() object {
-	o := object{"RDD ID", r.ID, "Name", r.Name, "Callsite", r.CallSite, "Parent IDs", list(r.Parents, same), "Storage Level", r.Level.object(), "Barrier", false,
-		"DeterministicLevel", "DETERMINATE", "Number of Partitions", r.Partitions, "Number of Cached Partitions", 0, "Memory Size", 0, "Disk Size", 0}
+	o := object{
+		"RDD ID", r.ID,
+		"Name", r.Name,
+		"Callsite", r.CallSite,
+		"Parent IDs", intArray(r.Parents),
+		"Storage Level", r.Level.object(),
+		"Barrier", false,
+		"DeterministicLevel", "DETERMINATE",
+		"Number of Partitions", r.Partitions,
+		"Number of Cached Partitions", 0,
+		"Memory Size", 0,
+		"Disk Size", 0,
+	}
 	if r.Scope != "" {
 		o = append(o, "Scope", r.Scope)
 	}
@@ -148,8 +242,18 @@ func (r RDDInfo) object() object {
 }
 
 func (s StageInfo) object() object {
-	o := object{"Stage ID", s.ID, "Stage Attempt ID", s.Attempt, "Stage Name", s.Name, "Number of Tasks", s.NumTasks, "RDD Info", list(s.RDDs, RDDInfo.object),
-		"Parent IDs", list(s.Parents, same), "Details", s.Details, "Submission Time", s.Submitted, "Accumulables", []any{}, "Resource Profile Id", s.Profile}
+	o := object{
+		"Stage ID", s.ID,
+		"Stage Attempt ID", s.Attempt,
+		"Stage Name", s.Name,
+		"Number of Tasks", s.NumTasks,
+		"RDD Info", array(s.RDDs, RDDInfo.object),
+		"Parent IDs", intArray(s.Parents),
+		"Details", s.Details,
+		"Submission Time", s.Submitted,
+		"Accumulables", []any{},
+		"Resource Profile Id", s.Profile,
+	}
 	if s.Completed > 0 {
 		o = append(o, "Completion Time", s.Completed)
 	}
@@ -160,19 +264,39 @@ func (s StageInfo) object() object {
 }
 
 func (t TaskInfo) object(end string, updates []Update) object {
-	accumulables := list(updates, func(u Update) object {
+	accumulables := array(updates, func(u Update) object {
 		value := strconv.FormatInt(u.Value, 10)
 		return object{"ID", u.ID, "Update", value, "Value", value, "Internal", true, "Count Failed Values", true, "Metadata", "sql"}
 	})
-	return object{"Task ID", t.ID, "Index", t.Index, "Attempt", t.Attempt, "Partition ID", t.Partition, "Launch Time", t.Launch, "Executor ID", t.Executor, "Host", t.Host,
-		"Locality", t.Locality, "Speculative", t.Speculative, "Getting Result Time", t.GettingResult, "Finish Time", t.Finish,
-		"Failed", end == "ExceptionFailure", "Killed", end == "TaskKilled", "Accumulables", accumulables}
+	return object{
+		"Task ID", t.ID,
+		"Index", t.Index,
+		"Attempt", t.Attempt,
+		"Partition ID", t.Partition,
+		"Launch Time", t.Launch,
+		"Executor ID", t.Executor,
+		"Host", t.Host,
+		"Locality", t.Locality,
+		"Speculative", t.Speculative,
+		"Getting Result Time", t.GettingResult,
+		"Finish Time", t.Finish,
+		"Failed", end == "ExceptionFailure",
+		"Killed", end == "TaskKilled",
+		"Accumulables", accumulables,
+	}
 }
 
 func (r EndReason) object() object {
 	switch r.Kind {
 	case "ExceptionFailure":
-		return object{"Reason", r.Kind, "Class Name", r.Class, "Description", r.Message, "Stack Trace", []any{}, "Full Stack Trace", r.Trace, "Accumulator Updates", []any{}}
+		return object{
+			"Reason", r.Kind,
+			"Class Name", r.Class,
+			"Description", r.Message,
+			"Stack Trace", []any{},
+			"Full Stack Trace", r.Trace,
+			"Accumulator Updates", []any{},
+		}
 	case "TaskKilled":
 		return object{"Reason", r.Kind, "Kill Reason", r.Message, "Accumulator Updates", []any{}}
 	}
@@ -189,17 +313,38 @@ func (m *ExecutorMetrics) object() (o object) {
 }
 
 func (m *TaskMetrics) object() object {
-	span := func(first, last Metric) (o object) {
-		for metric := first; metric <= last; metric++ {
-			o = append(o, metricKeys[metric], m[metric])
-		}
-		return o
+	return append(
+		m.members(DeserializeTime, DeserializeCPUTime, RunTime, CPUTime, PeakExecutionMemory, PeakOnHeapExecutionMemory,
+			PeakOffHeapExecutionMemory, ResultSize, GCTime, ResultSerializationTime, MemorySpilled, DiskSpilled),
+		"Shuffle Read Metrics", m.members(RemoteBlocks, LocalBlocks, FetchWaitTime, RemoteBytes, RemoteBytesToDisk, LocalBytes,
+			ShuffleReadRecords, RemoteRequestsTime),
+		"Shuffle Write Metrics", m.members(ShuffleWriteBytes, ShuffleWriteTime, ShuffleWriteRecords),
+		"Input Metrics", m.members(InputBytes, InputRecords),
+		"Output Metrics", m.members(OutputBytes, OutputRecords),
+		"Updated Blocks", []any{},
+	)
+}
+
+func (m *TaskMetrics) members(metrics ...Metric) (o object) {
+	for _, metric := range metrics {
+		o = append(o, metricKeys[metric], m[metric])
 	}
-	return append(span(DeserializeTime, DiskSpilled), "Shuffle Read Metrics", span(RemoteBlocks, RemoteRequestsTime), "Shuffle Write Metrics", span(ShuffleWriteBytes, ShuffleWriteRecords),
-		"Input Metrics", span(InputBytes, InputRecords), "Output Metrics", span(OutputBytes, OutputRecords), "Updated Blocks", []any{})
+	return o
 }
 
 func (n *PlanNode) object() object {
-	metrics := list(n.Metrics, func(m PlanMetric) object { return object{"name", m.Name, "accumulatorId", m.ID, "metricType", m.Type} })
-	return object{"nodeName", n.Name, "simpleString", n.Text, "children", list(n.Children, (*PlanNode).object), "metadata", n.Metadata, "metrics", metrics}
+	metrics := array(n.Metrics, func(m PlanMetric) object {
+		return object{
+			"name", m.Name,
+			"accumulatorId", m.ID,
+			"metricType", m.Type,
+		}
+	})
+	return object{
+		"nodeName", n.Name,
+		"simpleString", n.Text,
+		"children", array(n.Children, (*PlanNode).object),
+		"metadata", n.Metadata,
+		"metrics", metrics,
+	}
 }

@@ -137,7 +137,7 @@ type StageSubmitted struct {
 	StageInfo
 }
 
-// StageCompleted ends a stage attempt, well or badly.
+// StageCompleted ends a stage attempt, whether or not it succeeded.
 type StageCompleted struct {
 	isEvent
 	StageInfo
@@ -276,7 +276,7 @@ type DriverUpdates struct {
 // StreamingQuery says that a Structured Streaming query started or made progress.
 type StreamingQuery struct{ isEvent }
 
-// HeavyKeys lists the commonest keys of an exchange. Only vonk's engine writes it.
+// HeavyKeys lists the most common keys of an exchange. Only vonk's engine writes it.
 type HeavyKeys struct {
 	isEvent
 	Execution int64      `json:"executionId"`
@@ -293,7 +293,7 @@ type HeavyKey struct {
 	Fraction float64 `json:"fraction"`
 }
 
-// ScriptFailure says that the application's script ended badly. vonk writes it, also into the log of a run on Spark.
+// ScriptFailure says that the application's script failed. vonk writes it, also into the log of a run on Spark.
 type ScriptFailure struct {
 	isEvent
 	// ExitCode is 128 plus the signal's number for a script that was killed.
@@ -302,7 +302,7 @@ type ScriptFailure struct {
 	Error string `json:"error"`
 }
 
-// EventsLost stands where vonk's engine could not write some events, as on a full disk.
+// EventsLost marks where vonk's engine could not write some events, for example on a full disk.
 type EventsLost struct {
 	isEvent
 	Count int `json:"count"`

@@ -9,7 +9,7 @@ import (
 
 var codecExtension = regexp.MustCompile(`\.(zstd|zst|lz4|lzf|snappy|gz)((?:\.compact|\.inprogress)?)$`)
 
-// plainName returns the name of a part once it is not compressed. Spark tells the codec by the name.
+// plainName returns the name of a part once it is not compressed. Spark recognises the codec by the name.
 func plainName(part Part) string { return codecExtension.ReplaceAllString(path.Base(part.Path), "$2") }
 
 // Export writes each part of the log as plain text with its secrets masked, to the writer that create gives for its name.
@@ -21,7 +21,7 @@ func (l *Log) Export(create func(name string, part Part) (io.Writer, error)) err
 		if err != nil {
 			return err
 		}
-		err = l.eachLine(part, func(line []byte) error {
+		err = l.forEachLine(part, func(line []byte) error {
 			_, err := out.Write(redactor.Event(line))
 			return err
 		})
@@ -32,8 +32,8 @@ func (l *Log) Export(create func(name string, part Part) (io.Writer, error)) err
 	return nil
 }
 
-// eachLine hands over the lines of a part as far as they can be decompressed. The last may lack its end.
-func (l *Log) eachLine(part Part, use func(line []byte) error) error {
+// forEachLine hands over the lines of a part as far as they can be decompressed. The last may lack its end.
+func (l *Log) forEachLine(part Part, use func(line []byte) error) error {
 	file, err := l.FS.Open(part.Path)
 	if err != nil {
 		return err

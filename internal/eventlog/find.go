@@ -37,10 +37,10 @@ type Log struct {
 	// Err says why the log cannot be read, such as a missing part.
 	Err error
 
-	folder bool
-	marker string // the file whose name says whether the log is in progress
-	stream io.Reader
-	zipped int64 // the size of the zip around the log
+	folder  bool
+	marker  string // the file whose name says whether the log is in progress
+	stream  io.Reader
+	zipSize int64 // the size of the zip around the log
 }
 
 // Part is one file of a log.
@@ -81,7 +81,7 @@ func FindPath(name string) ([]*Log, error) {
 	info, err := os.Stat(abs)
 	switch {
 	case err != nil:
-		return nil, errors.Unwrap(err) // callers name the path as the user spelt it
+		return nil, errors.Unwrap(err) // callers name the path as the user wrote it
 	case info.IsDir():
 		return Find(os.DirFS(abs), ".")
 	case !info.Mode().IsRegular():
@@ -136,7 +136,7 @@ const maxFolderDepth = 5
 
 type finder struct {
 	fsys  fs.FS
-	sniff bool
+	sniff bool // open each file to see whether it is a log
 	inZip bool
 	logs  []*Log
 }
@@ -148,10 +148,10 @@ func (f *finder) find(name string) ([]*Log, error) {
 	}
 	if info.IsDir() {
 		err = f.folder(name, 0)
-	} else if isZip, _ := f.look(name); isZip {
+	} else if isZip, _ := f.classify(name); isZip {
 		err = f.zip(name, info.Size())
 	} else {
-		f.logs = append(f.logs, f.single(name, info))
+		f.logs = append(f.logs, singleFileLog(f.fsys, name, info))
 	}
 	if err == nil && len(f.logs) == 0 {
 		err = notALog("no file in it holds Spark events")
@@ -166,12 +166,12 @@ func notALog(why string) error {
 
 // IsLog reports whether a file begins as a log does, or as a zip, which may hold one.
 func IsLog(fsys fs.FS, name string) bool {
-	isZip, isLog := (&finder{fsys: fsys}).look(name)
+	isZip, isLog := (&finder{fsys: fsys}).classify(name)
 	return isZip || isLog
 }
 
-// look tells a file's kind by its content.
-func (f *finder) look(name string) (isZip, isLog bool) {
+// classify recognises a file's kind by its content.
+func (f *finder) classify(name string) (isZip, isLog bool) {
 	file, err := f.fsys.Open(name)
 	if err != nil {
 		return false, true // reading it will report the error
@@ -185,10 +185,15 @@ func (f *finder) look(name string) (isZip, isLog bool) {
 	return false, t.holdsEvents()
 }
 
-func (f *finder) single(name string, info fs.FileInfo) *Log {
+func singleFileLog(fsys fs.FS, name string, info fs.FileInfo) *Log {
 	return &Log{
-		FS: f.fsys, Path: name, Name: name, marker: name, Parts: []Part{{name, info.Size(), info.ModTime()}},
-		InProgress: strings.HasSuffix(name, inProgress), Compacted: strings.HasSuffix(name, compact),
+		FS:         fsys,
+		Path:       name,
+		Name:       name,
+		Parts:      []Part{{name, info.Size(), info.ModTime()}},
+		InProgress: strings.HasSuffix(name, inProgress),
+		Compacted:  strings.HasSuffix(name, compact),
+		marker:     name,
 	}
 }
 
@@ -231,13 +236,13 @@ func (f *finder) entry(name string, entry fs.DirEntry, depth int) error {
 	isZip := !f.inZip && strings.EqualFold(path.Ext(name), ".zip")
 	isLog := true
 	if f.sniff {
-		isZip, isLog = f.look(name)
+		isZip, isLog = f.classify(name)
 	}
 	if isZip {
 		return f.zip(name, info.Size())
 	}
 	if isLog {
-		f.logs = append(f.logs, f.single(name, info))
+		f.logs = append(f.logs, singleFileLog(f.fsys, name, info))
 	}
 	return nil
 }
@@ -259,7 +264,6 @@ var (
 func partsOf(fsys fs.FS, dir string, entries []fs.DirEntry) *Log {
 	log := &Log{FS: fsys, Path: dir, Name: dir, folder: true}
 	var rolling, dated, current []Part
-	var hasStatus bool
 	for _, entry := range entries {
 		name := entry.Name()
 		var list *[]Part
@@ -268,7 +272,7 @@ func partsOf(fsys fs.FS, dir string, entries []fs.DirEntry) *Log {
 			continue
 		case strings.HasPrefix(name, markerPrefix):
 			log.marker = path.Join(dir, name)
-			hasStatus, log.InProgress = true, strings.HasSuffix(name, inProgress)
+			log.InProgress = strings.HasSuffix(name, inProgress)
 			continue
 		case rollingPart.MatchString(name):
 			list = &rolling
@@ -289,11 +293,11 @@ func partsOf(fsys fs.FS, dir string, entries []fs.DirEntry) *Log {
 	switch {
 	case len(rolling) > 0:
 		log.orderRolling(rolling)
-	case hasStatus:
+	case log.marker != "":
 		log.Err = errors.New("this rolling log has its appstatus marker but no events_N file: " +
 			"the application has written nothing yet, or the copy left them out")
 	case len(dated) > 0:
-		dated = slices.CompactFunc(dated, func(a, b Part) bool { // a part may be there both unpacked and packed
+		dated = slices.CompactFunc(dated, func(a, b Part) bool { // a part may be there both plain and compressed
 			return strings.TrimSuffix(a.Path, ".gz") == strings.TrimSuffix(b.Path, ".gz")
 		})
 		log.Parts = append(dated, current...)
@@ -317,7 +321,8 @@ func (l *Log) orderRolling(parts []Part) {
 	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(partNumber(a), partNumber(b)) })
 	for i, p := range slices.Backward(parts) {
 		if strings.HasSuffix(p.Path, compact) {
-			parts, l.Compacted = parts[i:], true
+			parts = parts[i:]
+			l.Compacted = true
 			break
 		}
 	}
@@ -357,5 +362,5 @@ func (l *Log) refresh() (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&finder{fsys: l.FS}).single(name, info), nil
+	return singleFileLog(l.FS, name, info), nil
 }

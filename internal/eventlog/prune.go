@@ -25,7 +25,7 @@ var (
 	vonkLogName = regexp.MustCompile(`^(?:eventlog_v2_)?local-\d+-(\d+)\b`)
 )
 
-// PrepareDefaultDir returns DefaultDir for a new run: made if need be, closed to other users, and rid of the oldest logs.
+// PrepareDefaultDir returns DefaultDir for a new run: created if needed, closed to other users, and rid of the oldest logs.
 func PrepareDefaultDir() (string, error) {
 	dir, err := DefaultDir()
 	if err != nil {
@@ -39,7 +39,7 @@ func PrepareDefaultDir() (string, error) {
 	return dir, nil
 }
 
-// prune ignores errors: a log that stays is no reason to refuse a job.
+// prune ignores errors: a log that stays is not a reason to refuse a job.
 func prune(dir string, count int, bytes int64) {
 	logs, _ := List(os.DirFS(dir), ".")
 	logs = slices.DeleteFunc(logs, func(log *Log) bool {

@@ -13,7 +13,7 @@ import (
 
 // Reader streams a log's events, and can come back for those that a running application has added since.
 type Reader struct {
-	// Progress, if set, is called now and then with the stored bytes read and in all (0 for a stream).
+	// Progress, if set, is called periodically with the stored bytes read and in all (0 for a stream).
 	Progress func(done, total int64)
 	// Status says how the reading has gone so far.
 	Status Status
@@ -49,11 +49,11 @@ type Status struct {
 // NewReader returns a reader at the start of the log.
 func NewReader(log *Log) *Reader { return &Reader{log: log} }
 
-// Read hands over each event that it has not handed over before, up to the present end of the log. Secrets are
+// Read hands over each event that it has not handed over before, up to the current end of the log. Secrets are
 // masked, and broken lines are skipped and counted. Task events are valid only during the call.
 func (r *Reader) Read(apply func(Event)) error {
 	if r.started {
-		if r.log.stream != nil || r.log.zipped > 0 {
+		if r.log.stream != nil || r.log.zipSize > 0 {
 			return nil
 		}
 		if err := r.catchUp(); err != nil {
@@ -89,12 +89,12 @@ func (r *Reader) Read(apply func(Event)) error {
 	case r.stored == 0:
 		return notALog("it is empty")
 	case r.Status.BrokenLines > 0 || r.Status.Truncated:
-		return notALog("no line of it is a whole event. " + oneALine)
+		return notALog("no line of it is a complete event. " + oneEventPerLine)
 	}
 	return notALog("it holds no Spark events")
 }
 
-const oneALine = "Spark writes one to a line; if they were indented or made an array, `jq -c .` or `jq -c '.[]'` undoes that"
+const oneEventPerLine = "Spark writes one event per line; if they were indented or put in an array, `jq -c .` or `jq -c '.[]'` undoes that"
 
 // catchUp finds the reader's place in the log as it is now.
 func (r *Reader) catchUp() error {
@@ -126,9 +126,10 @@ func (r *Reader) readPart(apply func(Event), last bool) error {
 		defer func() { _ = file.Close() }()
 		stored = file
 	}
+	const remoteReadSize = 8 << 20
 	source := &countingReader{from: stored, reader: r}
 	if _, isLocal := stored.(*os.File); !isLocal && r.log.stream == nil { // each read may be a request to an object store
-		source.from = bufio.NewReaderSize(stored, int(min(r.log.Parts[r.part].Size+1, 8<<20)))
+		source.from = bufio.NewReaderSize(stored, int(min(r.log.Parts[r.part].Size+1, remoteReadSize)))
 	}
 	t := openText(source)
 	defer t.close()
@@ -178,7 +179,7 @@ func (r *Reader) place() string {
 
 // readLines reads until the text ends or fails, so it always returns an error.
 func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error {
-	const mostBroken = 10_000
+	const maxBrokenLines = 10_000 // beyond this, and beyond the number of events, the input is something else
 	lines := lineReader{in: in}
 	for {
 		line, end := lines.next()
@@ -203,8 +204,8 @@ func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error
 				if r.Status.BrokenLines == 1 {
 					r.Status.FirstBroken = r.place()
 				}
-				if r.Status.BrokenLines > max(mostBroken, r.Status.Events) {
-					return notALog("most of its lines are not events. " + oneALine)
+				if r.Status.BrokenLines > max(maxBrokenLines, r.Status.Events) {
+					return notALog("most of its lines are not events. " + oneEventPerLine)
 				}
 			}
 		}
@@ -223,16 +224,20 @@ func (r *Reader) readLines(in *bufio.Reader, apply func(Event), last bool) error
 // checkExpansion refuses a compression bomb. A short line costs as much time as a long one, so millions of
 // lines that hold no event are refused too.
 func (r *Reader) checkExpansion(lineSize int) error {
-	const mostEmpty = 10_000_000
-	if lineSize < 16 && r.line > mostEmpty+4*r.Status.Events {
-		return fmt.Errorf("%w: over %d lines hold no event", ErrLimit, mostEmpty)
+	const (
+		maxEmptyLines      = 10_000_000
+		emptyLinesPerEvent = 4 // an editor may have added blank lines
+		shortestEvent      = 16
+	)
+	if lineSize < shortestEvent && r.line > maxEmptyLines+emptyLinesPerEvent*r.Status.Events {
+		return fmt.Errorf("%w: over %d lines hold no event", ErrLimit, maxEmptyLines)
 	}
 	if r.Status.Bytes <= MaxLine {
 		return nil
 	}
 	stored := r.stored
-	if r.log.zipped > 0 {
-		stored = min(stored, r.log.zipped)
+	if r.log.zipSize > 0 {
+		stored = min(stored, r.log.zipSize)
 	}
 	if r.Status.Bytes/MaxExpansion > stored {
 		return fmt.Errorf("%w: it expands to over %d times its size, as a compression bomb does. "+
@@ -260,7 +265,7 @@ func (l *lineReader) next() ([]byte, error) {
 		if size > MaxLine {
 			return nil, fmt.Errorf("%w: a line is longer than %d MiB", ErrLimit, MaxLine>>20)
 		}
-		if size > cap(l.long) { // doubling copies far less than append's gentle growth
+		if size > cap(l.long) { // doubling copies far less than append's slower growth
 			l.long = append(make([]byte, 0, min(2*size, MaxLine)), l.long...)
 		}
 		l.long = append(l.long, line...)

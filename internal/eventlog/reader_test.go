@@ -139,7 +139,14 @@ func inLZF(text []byte) []byte {
 	})
 }
 
-var codecs = map[string]func([]byte) []byte{"plain": slices.Clone[[]byte], "zstd": inZstd, "gzip": inGzip, "lz4": inLZ4, "snappy": inSnappy, "lzf": inLZF}
+var codecs = map[string]func([]byte) []byte{
+	"plain":  slices.Clone[[]byte],
+	"zstd":   inZstd,
+	"gzip":   inGzip,
+	"lz4":    inLZ4,
+	"snappy": inSnappy,
+	"lzf":    inLZF,
+}
 
 func split(log []byte, count int) (parts [][]byte) {
 	lines := bytes.SplitAfter(log, []byte("\n"))
@@ -166,13 +173,19 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 		rolling[fmt.Sprintf("log/events_%d_app.zstd", i+1)] = inZstd(part)
 	}
 	databricks := files{
-		"log/eventlog-2024-03-10--02-00.gz": inGzip(thirds[0]), "log/eventlog-2024-03-10--02-30.gz": inGzip(thirds[1]), "log/eventlog": thirds[2],
-		"log/prices.json": []byte("{}"),
+		"log/eventlog-2024-03-10--02-00.gz": inGzip(thirds[0]),
+		"log/eventlog-2024-03-10--02-30.gz": inGzip(thirds[1]),
+		"log/eventlog":                      thirds[2],
+		"log/prices.json":                   []byte("{}"),
 	}
 	forms := map[string]files{
 		"rolling": rolling, "zipped rolling": {"log": rolling.zipped()},
 		"Databricks": databricks, "zipped Databricks": {"log": databricks.zipped()},
-		"compacted":         {"log/events_1_app": thirds[2], "log/events_2_app.compact": slices.Concat(thirds[0], thirds[1]), "log/events_3_app": thirds[2]},
+		"compacted": {
+			"log/events_1_app":         thirds[2],
+			"log/events_2_app.compact": slices.Concat(thirds[0], thirds[1]),
+			"log/events_3_app":         thirds[2],
+		},
 		"among other files": {"log/app": log, "log/stdout": []byte("INFO starting"), "log/__MACOSX/app": log},
 		"gzip around zstd":  {"log": inGzip(inZstd(log))},
 		"CRLF":              {"log": bytes.ReplaceAll(log, []byte("\n"), []byte("\r\n"))},
@@ -222,13 +235,15 @@ func TestRunningLogIsFollowed(t *testing.T) {
 		for _, size := range []int{len(stored) / 3, len(stored) / 2, len(stored) - 9} {
 			fsys["log.inprogress"].Data = stored[:size]
 			err := reader.Read(collect(&got))
-			if s := reader.Status; err != nil || len(got) == 0 || !slices.Equal(got, want[:len(got)]) || !s.Truncated || s.BrokenLines > 0 || len(s.Damaged) > 0 {
+			isPrefix := len(got) > 0 && slices.Equal(got, want[:len(got)])
+			if s := reader.Status; err != nil || !isPrefix || !s.Truncated || s.BrokenLines > 0 || len(s.Damaged) > 0 {
 				t.Fatalf("%s cut at %d: %d events, %+v, %v", name, size, len(got), s, err)
 			}
 		}
 		delete(fsys, "log.inprogress")
 		fsys["log"] = &fstest.MapFile{Data: stored}
-		if err := reader.Read(collect(&got)); err != nil || !slices.Equal(got, want) || reader.Status.Truncated || reader.Status.InProgress {
+		err := reader.Read(collect(&got))
+		if err != nil || !slices.Equal(got, want) || reader.Status.Truncated || reader.Status.InProgress {
 			t.Errorf("%s: %d of %d events, %+v, %v", name, len(got), len(want), reader.Status, err)
 		}
 	}
@@ -246,7 +261,8 @@ func TestBrokenLineIsSkipped(t *testing.T) {
 func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 	const hint = "spark.eventLog.enabled=true"
 	deep := func(opener, closer string, depth int) []byte {
-		return []byte(`{"Event":"` + sqlEvents + `SQLExecutionStart","sparkPlanInfo":` + strings.Repeat(opener, depth) + "{}" + strings.Repeat(closer, depth) + "}\n")
+		plan := strings.Repeat(opener, depth) + "{}" + strings.Repeat(closer, depth)
+		return []byte(`{"Event":"` + sqlEvents + `SQLExecutionStart","sparkPlanInfo":` + plan + "}\n")
 	}
 	for name, c := range map[string]struct {
 		files
@@ -259,8 +275,8 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		"Parquet":         {files{"log": []byte("PAR1\x15\x04\x15\x10\x00\x00PAR1")}, ErrNotALog, hint},
 		"empty":           {files{"log": nil}, ErrNotALog, hint},
 		"other JSON":      {files{"log": []byte(`[{"Event":1}]`)}, ErrNotALog, hint},
-		"array of events": {files{"log": []byte(`[{"Event":"a"},{"Event":"b"}]`)}, ErrNotALog, "one to a line"},
-		"indented":        {files{"log": []byte("{\n \"Event\": \"a\"\n}\n")}, ErrNotALog, "one to a line"},
+		"array of events": {files{"log": []byte(`[{"Event":"a"},{"Event":"b"}]`)}, ErrNotALog, "one event per line"},
+		"indented":        {files{"log": []byte("{\n \"Event\": \"a\"\n}\n")}, ErrNotALog, "one event per line"},
 		"zip of others":   {files{"log": files{"a.txt": []byte("a")}.zipped()}, ErrNotALog, hint},
 		"deep plan":       {files{"log": deep(`{"children":[`, "]}", MaxPlanDepth)}, ErrLimit, "levels deep"},
 		"deep JSON":       {files{"log": deep(`{"x":`, "}", 3*MaxPlanDepth)}, ErrLimit, "levels deep"},
@@ -314,7 +330,8 @@ func TestHugeStringInAPlan(t *testing.T) {
 }
 
 func TestTaskEnd(t *testing.T) {
-	line := `{"Event":"SparkListenerTaskEnd","Stage ID":3,"Task End Reason":{"Reason":"TaskKilled","Kill Reason":"another attempt succeeded"},` +
+	line := `{"Event":"SparkListenerTaskEnd","Stage ID":3,` +
+		`"Task End Reason":{"Reason":"TaskKilled","Kill Reason":"another attempt succeeded"},` +
 		`"Task Info":{"Task ID":9,"Index":2,"Launch Time":10,"Executor ID":"1","Speculative":true,"Finish Time":25,"Accumulables":[` +
 		`{"ID":4,"Name":"rows","Update":"7","Value":"70","Internal":true,"Count Failed Values":true,"Metadata":"sql"},` +
 		`{"ID":5,"Name":"internal.metrics.peakExecutionMemory","Update":64,"Value":64,"Internal":true,"Count Failed Values":true},` +

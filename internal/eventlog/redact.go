@@ -27,7 +27,7 @@ type Redactor struct {
 	learned int      // how many have been added to known
 }
 
-// A switch, and the origin of a class path entry, give nothing away whatever their key.
+// A boolean, and the origin of a class path entry, reveal nothing whatever their key.
 var harmlessValues = []string{"", "true", "false", "System Classpath", "Added By User", Redacted}
 
 // Redact hides a setting's value if the key or the value looks secret by the built-in rules.
@@ -60,7 +60,7 @@ const (
 	// A shorter secret would be found by chance in ordinary text.
 	shortestRemembered = 8
 	// Every later event is searched for each secret that is remembered.
-	mostRemembered = 32
+	maxRemembered = 32
 )
 
 func (r *Redactor) remember(secret string) {
@@ -68,7 +68,7 @@ func (r *Redactor) remember(secret string) {
 	if len(secret) < shortestRemembered || isPath || slices.Contains(r.known, secret) {
 		return
 	}
-	if len(r.known) == mostRemembered { // A server meets ever more, and the latest is the one that its next events repeat.
+	if len(r.known) == maxRemembered { // A server keeps meeting new ones, and the latest is the one that its next events repeat.
 		r.known = slices.Delete(r.known, 0, 1)
 	}
 	r.known = append(r.known, secret)

@@ -27,8 +27,8 @@ const (
 	modeWithin = 128
 	// shortestKey is that of AES-128.
 	shortestKey = 16
-	// mostRescans bounds the work on calls within calls, as a multiple of the text's length.
-	mostRescans = 16
+	// maxRescans bounds the work on calls within calls, as a multiple of the text's length.
+	maxRescans = 16
 )
 
 // cipherCalls finds the keys in one text.
@@ -40,7 +40,7 @@ type cipherCalls struct {
 }
 
 // keyArgument returns the key of the call whose name ends at a position. Where it cannot tell the arguments apart, as
-// in a text that was cut short, it returns all of them.
+// in a truncated text, it returns all of them.
 func (c *cipherCalls) keyArgument(at int) span {
 	name := cipherName.FindString(c.text[max(0, at-contextBytes):at])
 	opening := callOpening.FindString(c.text[at:])
@@ -48,7 +48,7 @@ func (c *cipherCalls) keyArgument(at int) span {
 		return span{}
 	}
 	start := at + len(opening)
-	if c.scanned > mostRescans*len(c.text) {
+	if c.scanned > maxRescans*len(c.text) {
 		return span{start, len(c.text)}
 	}
 	arguments := splitArguments(c.text, start)
@@ -117,9 +117,9 @@ func opensQuote(before string) bool {
 	return !isWordByte(before[len(before)-1])
 }
 
-// keyLiterals returns the keys that an argument spells out.
+// keyLiterals returns the keys that an argument has as literals.
 func keyLiterals(argument string) (keys []string) {
-	for _, literal := range literals.FindAllString(argument, mostRemembered) {
+	for _, literal := range literals.FindAllString(argument, maxRemembered) {
 		if digits, isHex := strings.CutPrefix(literal, "0x"); isHex {
 			decoded, _ := hex.DecodeString(digits) // What precedes an odd digit is the key too.
 			keys = append(keys, string(decoded))
@@ -131,13 +131,13 @@ func keyLiterals(argument string) (keys []string) {
 }
 
 // constantsBehind returns the constants that a plan gives to the columns in a key's argument. A key that was added with
-// withColumn, or in a CTE, stays apart from its call if a shuffle or a join is between them:
+// withColumn, or in a CTE, stays separate from its call if a shuffle or a join is between them:
 //
 //	Project [aes_encrypt(name#1, cast(k#2 as binary), GCM ...
 //	   Project [name#1, KEY AS k#2]
 func (c *cipherCalls) constantsBehind(argument string) (keys []string) {
-	for _, column := range planColumn.FindAllString(argument, mostRemembered) {
-		if c.followed[column] || len(c.followed) >= mostRemembered {
+	for _, column := range planColumn.FindAllString(argument, maxRemembered) {
+		if c.followed[column] || len(c.followed) >= maxRemembered {
 			continue
 		}
 		if c.followed == nil {

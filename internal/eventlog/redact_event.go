@@ -39,10 +39,13 @@ func (r *Redactor) Event(line []byte) []byte {
 
 // isRoutineTaskEvent picks out the events that are most of a log, and hold only numbers and names.
 func isRoutineTaskEvent(line []byte) bool {
-	const reasonWithin = 200
+	const reasonWithin = 200 // Spark writes the reason fourth, after three short fields
 	rest, isTask := bytes.CutPrefix(line, []byte(`{"Event":"SparkListenerTask`))
-	return isTask && (bytes.HasPrefix(rest, []byte(`Start"`)) ||
-		bytes.Contains(rest[:min(len(rest), reasonWithin)], []byte(`"Task End Reason":{"Reason":"Success"}`)))
+	if !isTask {
+		return false
+	}
+	head := rest[:min(len(rest), reasonWithin)]
+	return bytes.HasPrefix(head, []byte(`Start"`)) || bytes.Contains(head, []byte(`"Task End Reason":{"Reason":"Success"}`))
 }
 
 // mayMask reports whether any rule could apply to some JSON.
@@ -121,7 +124,9 @@ func (r *Redactor) maskMember(object, member, text string) string {
 }
 
 // idProperties tie a job to its query, and tell which engine wrote a log.
-var idProperties = []string{"spark.sql.execution.id", "spark.sql.execution.root.id", "spark.app.id", "spark.vonk.version", "spark.vonk.run"}
+var idProperties = []string{
+	"spark.sql.execution.id", "spark.sql.execution.root.id", "spark.app.id", "spark.vonk.version", "spark.vonk.run",
+}
 
 // endOfString returns the position after the quote that closes the one at start or, if none does, the line's end.
 func endOfString(json string, start int) int {

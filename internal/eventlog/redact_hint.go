@@ -18,21 +18,21 @@ const (
 	hintOfCipher
 )
 
-// hint is a word in lower case. If isReal is set, it judges the word by the texts before and after it.
+// hint is a word in lower case. If confirm is set, it checks the word by the texts before and after it.
 type hint struct {
-	word   string
-	kind   hintKind
-	isReal func(before, after string) bool
+	word    string
+	kind    hintKind
+	confirm func(before, after string) bool
 }
 
 var hints = []hint{
 	{word: "secret"}, {word: "passw"}, {word: "passphrase"}, {word: "token"}, {word: "credential"},
-	{word: "key", isReal: func(before, _ string) bool { return followsSecretKind(before) || isVariable(before) }},
-	{word: "sas", isReal: isWholeWord},
-	{word: "sig", kind: hintOfName, isReal: isWholeWord},
-	{word: "pass", kind: hintOfName, isReal: endsName}, {word: "auth.user.info"},
+	{word: "key", confirm: func(before, _ string) bool { return followsSecretKind(before) || isVariable(before) }},
+	{word: "sas", confirm: isWholeWord},
+	{word: "sig", kind: hintOfName, confirm: isWholeWord},
+	{word: "pass", kind: hintOfName, confirm: endsName}, {word: "auth.user.info"},
 	{word: "pwd", kind: hintOfName}, {word: "authoriz", kind: hintOfName}, {word: "-signature", kind: hintOfName},
-	{word: "://", kind: hintOfURL, isReal: mayHaveUser},
+	{word: "://", kind: hintOfURL, confirm: mayHaveUser},
 	{word: `:\/\/`, kind: hintOfURL},
 	{word: ":thin:", kind: hintOfURL},
 	{word: "crypt", kind: hintOfCipher},
@@ -115,7 +115,8 @@ const trigramMask = 1<<15 - 1
 
 func nextTrigram(trigram uint32, c byte) uint32 { return trigram<<5 | uint32(c&31) }
 
-// hintEnding has the hint that ends in each trigram, as its index plus one.
+// hintEnding has the hint that ends in each trigram, as its index plus one. In "MySecret=", the trigrams "MyS" to "cre"
+// find 0, and "ret" finds "secret"; only then is the whole word compared.
 var hintEnding = func() (table [trigramMask + 1]uint8) {
 	for i, h := range hints {
 		var trigram uint32
@@ -123,7 +124,7 @@ var hintEnding = func() (table [trigramMask + 1]uint8) {
 			trigram = nextTrigram(trigram, c)
 		}
 		if table[trigram&trigramMask] != 0 {
-			panic("eventlog: two hints end alike: " + h.word)
+			panic("eventlog: two hints have the same ending: " + h.word)
 		}
 		table[trigram&trigramMask] = uint8(i + 1)
 	}
@@ -140,7 +141,7 @@ func nextHint(text string, from int) (end int, kind hintKind) {
 			continue
 		}
 		h, end := &hints[index-1], i+1
-		if hasSuffixFold(text[from:end], h.word) && (h.isReal == nil || h.isReal(text[:end-len(h.word)], text[end:])) {
+		if hasSuffixFold(text[from:end], h.word) && (h.confirm == nil || h.confirm(text[:end-len(h.word)], text[end:])) {
 			return end, h.kind
 		}
 	}

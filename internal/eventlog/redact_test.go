@@ -96,7 +96,7 @@ func TestRedact(t *testing.T) {
 
 func TestTheLatestSecretIsRemembered(t *testing.T) {
 	var r Redactor
-	for i := range 2 * mostRemembered {
+	for i := range 2 * maxRemembered {
 		key := fmt.Sprintf("%016d", i)
 		line := Append(nil, &SQLStart{Description: "SELECT '" + key + "'", Plan: &PlanNode{Text: "aes_encrypt(a, '" + key + "')"}})
 		if masked := r.Event(line); bytes.Contains(masked, []byte(key)) {

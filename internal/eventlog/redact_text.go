@@ -19,7 +19,8 @@ func (r *Redactor) Text(text string) string {
 			if match[0] >= searched && match[1] > match[0] {
 				key := keyAround(text, match[1])
 				value := valueOf(text, key)
-				spans, searched = append(spans, value), max(key.end, value.end)
+				spans = append(spans, value)
+				searched = max(key.end, value.end)
 			}
 		}
 	}
@@ -50,7 +51,7 @@ func mask(text string, spans []span) string {
 	if len(spans) == 0 {
 		return text
 	}
-	spans = append(spans, occurrences(text, Redacted)...) // A span that touches an earlier mask becomes one with it.
+	spans = append(spans, occurrences(text, Redacted)...) // A span that touches an earlier mask merges with it.
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
 	copied := 0
@@ -77,7 +78,8 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 					value = stored
 					r.remember(strings.Trim(text[value.start:value.end], `'"`)) // Plans have it without the variable's name.
 				}
-				spans, at = append(spans, value), max(at, value.end)
+				spans = append(spans, value)
+				at = max(at, value.end)
 			}
 		case hintOfURL:
 			spans = append(spans, userOfURL(text, at))
@@ -99,7 +101,7 @@ func (r *Redactor) builtInSpans(text string) (spans []span) {
 // isSettingKey tells fs.s3a.secret.key from the column users.secret.
 func isSettingKey(name string) bool { return strings.Count(name, ".") >= 2 }
 
-// keyAround returns the whole dotted name that goes on at a position.
+// keyAround returns the whole dotted name around a position.
 func keyAround(text string, at int) span {
 	isKeyByte := func(c byte) bool { return isWordByte(c) || c == '.' || c == '-' }
 	key := span{at, at}

@@ -19,7 +19,7 @@ var (
 // escapes) in place and leaves the rest to jx, which alone is too slow for task events.
 //
 // The first error sticks: it ends every loop, and later reads return zero. A value of another type than the one
-// asked for, null above all, also reads as zero.
+// asked for, such as null, also reads as zero.
 type scanner struct {
 	buf     []byte
 	pos     int
@@ -128,7 +128,8 @@ func (s *scanner) quoted() []byte {
 		s.fail(errSyntax)
 		return nil
 	}
-	if cap(text) <= 1<<20 {
+	const largestScratch = 1 << 20 // one huge plan must not hold on to its memory
+	if cap(text) <= largestScratch {
 		s.scratch = text
 	}
 	return text
@@ -186,13 +187,13 @@ func (s *scanner) str() string { return string(s.text()) }
 func (s *scanner) word() string { return s.intern(s.text()) }
 
 func (s *scanner) intern(text []byte) string {
-	const longest, most = 8 << 10, 1 << 14
+	const longest, maxWords = 8 << 10, 1 << 14 // they bound the table's memory
 	if len(text) > longest {
 		return string(text)
 	}
 	word, ok := s.words[string(text)]
 	if !ok {
-		if s.words == nil || len(s.words) == most {
+		if s.words == nil || len(s.words) == maxWords {
 			s.words = map[string]string{}
 		}
 		word = string(text)
@@ -201,20 +202,24 @@ func (s *scanner) intern(text []byte) string {
 	return word
 }
 
-// digits reads an integer of up to 18 digits, if that comes next.
+// maxDigits always fit an int64.
+const maxDigits = 18
+
+// digits reads an integer of up to maxDigits, if that comes next.
 func (s *scanner) digits() (int64, bool) {
 	buf := s.buf
 	start := s.pos
 	sign := int64(1)
 	if start < len(buf) && buf[start] == '-' {
-		start, sign = start+1, -1
+		start++
+		sign = -1
 	}
 	var n int64
 	end := start
 	for ; end < len(buf) && buf[end]-'0' <= 9; end++ {
 		n = n*10 + int64(buf[end]-'0')
 	}
-	if end == start || end-start > 18 || end == len(buf) || buf[end] == '.' || buf[end]|0x20 == 'e' {
+	if end == start || end-start > maxDigits || end == len(buf) || buf[end] == '.' || buf[end]|0x20 == 'e' {
 		return 0, false
 	}
 	s.pos = end

@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"vonk/internal/panics"
 	"vonk/internal/storage"
 )
 
@@ -16,18 +17,18 @@ import (
 type WriterOptions struct {
 	Store      storage.Store
 	Dir, AppID string
-	// Compress has the log written in zstd.
+	// Compress writes the log in zstd.
 	Compress bool
 	// Rolling makes the log a folder of parts from the start. A part holds about PartBytes of text.
 	Rolling   bool
 	PartBytes int64
-	// KeptParts is how many parts keep their events. The older ones give way to one that only describes the application.
+	// KeptParts is how many parts keep their events. The older ones are replaced by one that only describes the application.
 	KeptParts int
 	// Warn is told, once, that the log cannot be written.
 	Warn func(error)
 }
 
-// Writer writes a log in the layouts that Spark's History Server reads:
+// Writer writes a log in the forms that Spark's History Server reads:
 //
 //	APP.inprogress, then APP                    one file
 //	eventlog_v2_APP/appstatus_APP.inprogress    a rolling log: its marker, which also loses that suffix,
@@ -52,8 +53,9 @@ type Writer struct {
 	encoder        *zstd.Encoder
 	closed         bool
 
-	lost, lostUnsaid int
-	failure          error // the first
+	lost         int
+	lostUnlogged int // those of them that no EventsLost has counted yet
+	firstFailure error
 }
 
 // A compressed log is written a frame at a time: when it has this much, when this time has passed, or when a query ends.
@@ -65,7 +67,8 @@ const (
 // NewWriter starts a log.
 func NewWriter(options WriterOptions) (_ *Writer, err error) {
 	var once sync.Once
-	w := &Writer{options: options, part: 1, warn: func(err error) { once.Do(func() { options.Warn(err) }) }}
+	warnOnce := func(err error) { once.Do(func() { options.Warn(err) }) }
+	w := &Writer{options: options, part: 1, warn: warnOnce}
 	if w.folder, err = openFolder(options.Store, options.Dir, w.warn); err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func NewWriter(options WriterOptions) (_ *Writer, err error) {
 	return w, nil
 }
 
-// RollWhenLarge has a log that is one file become a rolling one when it outgrows a part.
+// RollWhenLarge makes a log that is one file become a rolling one when it outgrows a part.
 func (w *Writer) RollWhenLarge() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -101,9 +104,11 @@ func (w *Writer) fileName() string {
 }
 
 func (w *Writer) singlePath() string { return storage.Join(w.options.Dir, w.fileName()) }
+
 func (w *Writer) folderPath() string {
 	return storage.Join(w.options.Dir, rollingPrefix+w.options.AppID)
 }
+
 func (w *Writer) markerPath() string {
 	return storage.Join(w.folderPath(), markerPrefix+w.options.AppID)
 }
@@ -125,7 +130,7 @@ func (w *Writer) Path() string {
 	return w.singlePath() + inProgress
 }
 
-// Write takes one event's line. It never fails, since no query should for the sake of its log.
+// Write takes one event's line. It never fails, since a query must not fail because of its log.
 func (w *Writer) Write(line []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -137,7 +142,7 @@ func (w *Writer) Write(line []byte) (int, error) {
 	if mayRoll && w.textBytes > 0 && w.textBytes+int64(len(line)) > w.options.PartBytes {
 		w.flush()
 		if err := w.roll(); err != nil {
-			w.warn(err) // The present part goes on, and the next event tries again.
+			w.warn(err) // The current part continues, and the next event tries again.
 		}
 	}
 	w.pending = append(w.pending, line...)
@@ -147,6 +152,7 @@ func (w *Writer) Write(line []byte) (int, error) {
 		w.flush()
 	case w.flusher == nil:
 		w.flusher = time.AfterFunc(frameDelay, func() {
+			defer panics.Log()
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			w.flush()
@@ -170,25 +176,25 @@ func (w *Writer) flush() {
 		return
 	}
 	text := w.pending
-	if w.lostUnsaid > 0 {
-		text = append(Append(nil, &EventsLost{Count: w.lostUnsaid}), text...)
+	if w.lostUnlogged > 0 {
+		text = append(Append(nil, &EventsLost{Count: w.lostUnlogged}), text...)
 	}
-	if err := w.current.append(w.stored(text)); err != nil {
+	if err := w.current.append(w.compress(text)); err != nil {
 		events := bytes.Count(w.pending, []byte("\n"))
 		w.lost += events
-		w.lostUnsaid += events
+		w.lostUnlogged += events
 		w.textBytes -= int64(len(w.pending))
-		if w.failure == nil {
-			w.failure = err
+		if w.firstFailure == nil {
+			w.firstFailure = err
 		}
 		w.warn(err)
 	} else {
-		w.lostUnsaid = 0
+		w.lostUnlogged = 0
 	}
 	w.pending = w.pending[:0]
 }
 
-func (w *Writer) stored(text []byte) []byte {
+func (w *Writer) compress(text []byte) []byte {
 	if w.encoder == nil {
 		return text
 	}
@@ -213,7 +219,7 @@ func (w *Writer) roll() error {
 			return err
 		}
 	}
-	// A reader that sees the next part must find this one whole.
+	// A reader that sees the next part must find this one complete.
 	if err := w.current.moveTo(w.partPath(w.part)); err != nil {
 		return err
 	}
@@ -222,7 +228,8 @@ func (w *Writer) roll() error {
 		return err
 	}
 	err = w.current.close()
-	w.current, w.textBytes = next, 0
+	w.current = next
+	w.textBytes = 0
 	w.part++
 	if oldest := w.part - w.options.KeptParts; oldest > 0 {
 		err = errors.Join(err, w.compact(oldest))
@@ -237,7 +244,7 @@ func (w *Writer) compact(number int) error {
 	if err != nil {
 		return err
 	}
-	if err = draft.append(w.stored(w.header)); err == nil {
+	if err = draft.append(w.compress(w.header)); err == nil {
 		err = draft.moveTo(w.partPath(number) + compact)
 	}
 	if err = errors.Join(err, draft.close()); err != nil {
@@ -253,7 +260,7 @@ func (w *Writer) Close() (err error) {
 	w.flush()
 	w.closed = true
 	if w.lost > 0 {
-		err = fmt.Errorf("%d events could not be written: %w", w.lost, w.failure)
+		err = fmt.Errorf("%d events could not be written: %w", w.lost, w.firstFailure)
 	}
 	if w.marker == nil {
 		return errors.Join(err, w.current.moveTo(w.singlePath()), w.current.close())

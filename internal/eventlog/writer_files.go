@@ -12,12 +12,13 @@ import (
 	"syscall"
 	"time"
 
+	"vonk/internal/panics"
 	"vonk/internal/storage"
 )
 
 // folder is where a Writer keeps its files: on this machine, or in an object store.
 type folder interface {
-	// create makes a file, and the folder of a rolling log if need be.
+	// create makes a file, and the folder of a rolling log if needed.
 	create(path string) (file, error)
 	remove(path string) error
 }
@@ -26,7 +27,7 @@ type folder interface {
 type file interface {
 	// append adds all of data or, with an error, none of it.
 	append(data []byte) error
-	// moveTo has all that was appended appear at a path, which may be the present one. Appending may go on.
+	// moveTo makes all that was appended appear at a path, which may be the current one. Appending may continue.
 	moveTo(path string) error
 	close() error
 }
@@ -52,7 +53,7 @@ func openFolder(store storage.Store, dir string, warn func(error)) (folder, erro
 type localFolder struct{ fileMode, folderMode fs.FileMode }
 
 func (l localFolder) create(path string) (file, error) {
-	// Chmod undoes the umask. A file system without permissions refuses it, and one without locks Flock.
+	// Chmod undoes the umask. A file system without permissions refuses it, and one without locks refuses Flock.
 	if os.Mkdir(filepath.Dir(path), l.folderMode) == nil {
 		_ = os.Chmod(filepath.Dir(path), l.folderMode)
 	}
@@ -61,7 +62,7 @@ func (l localFolder) create(path string) (file, error) {
 		return nil, err
 	}
 	_ = handle.Chmod(l.fileMode)
-	_ = syscall.Flock(int(handle.Fd()), syscall.LOCK_EX) // It tells others that the application lives: see Log.IsAbandoned.
+	_ = syscall.Flock(int(handle.Fd()), syscall.LOCK_EX) // It tells others that the application is alive: see Log.IsAbandoned.
 	return &localFile{handle: handle, path: path}, nil
 }
 
@@ -75,7 +76,7 @@ type localFile struct {
 
 func (f *localFile) append(data []byte) error {
 	if _, err := f.handle.WriteAt(data, f.size.Load()); err != nil {
-		return errors.Join(err, f.handle.Truncate(f.size.Load())) // A full disk takes a part of it.
+		return errors.Join(err, f.handle.Truncate(f.size.Load())) // A full disk may have taken a part of it.
 	}
 	f.size.Add(int64(len(data)))
 	return nil
@@ -91,8 +92,8 @@ func (f *localFile) moveTo(path string) error {
 
 func (f *localFile) close() error { return f.handle.Close() }
 
-// bucket is a folder in an object store, where a file cannot grow. So each is kept on this machine, and sent again
-// now and then. A cancelled run has a log too, so no context of the application's applies.
+// bucket is a folder in an object store, where a file cannot grow. So each is kept on this machine, and uploaded
+// periodically. A cancelled run has a log too, so no context of the application's applies.
 type bucket struct {
 	store storage.Store
 	warn  func(error)
@@ -101,7 +102,7 @@ type bucket struct {
 // The pause between two uploads grows with the file, so that on average they send no more than uploadRate.
 const (
 	firstUpload = time.Second
-	leastPause  = 5 * time.Second
+	minPause    = 5 * time.Second
 	uploadRate  = 100 << 10 // bytes a second
 )
 
@@ -114,7 +115,10 @@ func (b bucket) create(path string) (file, error) {
 		return nil, errors.Join(err, spool.Close())
 	}
 	f := &remoteFile{bucket: b, spool: localFile{handle: spool}, path: path, closing: make(chan struct{})}
-	f.uploader.Go(f.keepUploading)
+	f.uploader.Go(func() {
+		defer panics.Log()
+		f.keepUploading()
+	})
 	return f, nil
 }
 
@@ -141,14 +145,17 @@ func (f *remoteFile) keepUploading() {
 			return
 		case <-time.After(pause):
 		}
-		f.mu.Lock()
-		err := f.upload(f.path)
-		f.mu.Unlock()
-		if err != nil {
+		if err := f.uploadInPlace(); err != nil {
 			f.warn(err)
 		}
-		pause = max(leastPause, time.Duration(f.spool.size.Load()/uploadRate)*time.Second)
+		pause = max(minPause, time.Duration(f.spool.size.Load()/uploadRate)*time.Second)
 	}
+}
+
+func (f *remoteFile) uploadInPlace() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.upload(f.path)
 }
 
 func (f *remoteFile) moveTo(path string) error {

@@ -21,7 +21,8 @@ func (f *finder) zip(name string, size int64) error {
 	defer func() { _ = file.Close() }()
 	logs, err := logsInZip(archive, size)
 	for _, log := range logs {
-		log.FS, log.Name = zipFS{f.fsys, name}, path.Join(name, log.Name)
+		log.FS = zipFS{f.fsys, name}
+		log.Name = path.Join(name, log.Name)
 	}
 	f.logs = append(f.logs, logs...)
 	return err
@@ -43,7 +44,7 @@ func logsInZip(archive *zip.Reader, size int64) ([]*Log, error) {
 	inside := &finder{fsys: archive, sniff: true, inZip: true}
 	err := inside.folder(".", 0)
 	for _, log := range inside.logs {
-		log.zipped = size
+		log.zipSize = size
 	}
 	return inside.logs, err
 }

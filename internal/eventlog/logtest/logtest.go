@@ -20,7 +20,7 @@ type Object = map[string]any
 type App struct {
 	ID, Name, Version string
 	Executors, Cores  int
-	// Local has the driver run the tasks.
+	// Local makes the driver run the tasks.
 	Local bool
 	Start int64
 	Conf  map[string]string
@@ -46,7 +46,10 @@ func Start(out io.Writer, a App) *Log {
 	maps.Copy(conf, a.Conf)
 	l.Event("SparkListenerLogStart", Object{"Spark Version": cmp.Or(a.Version, "4.1.2")})
 	l.Event("SparkListenerEnvironmentUpdate", Object{
-		"JVM Information": Object{"Java Version": "17"}, "Spark Properties": conf, "System Properties": Object{}, "Classpath Entries": Object{},
+		"JVM Information":   Object{"Java Version": "17"},
+		"Spark Properties":  conf,
+		"System Properties": Object{},
+		"Classpath Entries": Object{},
 	})
 	l.Event("SparkListenerApplicationStart", Object{"App Name": name, "App ID": id, "Timestamp": l.Now, "User": "etl"})
 	executors := []string{"driver"}
@@ -57,8 +60,11 @@ func Start(out io.Writer, a App) *Log {
 		}
 	}
 	for _, executor := range executors {
-		l.Event("SparkListenerExecutorAdded", Object{"Timestamp": l.Now, "Executor ID": executor,
-			"Executor Info": Object{"Host": "host-" + executor, "Total Cores": cmp.Or(a.Cores, 2), "Log Urls": Object{}}})
+		l.Event("SparkListenerExecutorAdded", Object{
+			"Timestamp":     l.Now,
+			"Executor ID":   executor,
+			"Executor Info": Object{"Host": "host-" + executor, "Total Cores": cmp.Or(a.Cores, 2), "Log Urls": Object{}},
+		})
 		l.cores = append(l.cores, slices.Repeat([]string{executor}, cmp.Or(a.Cores, 2))...)
 	}
 	return l
@@ -133,12 +139,25 @@ type flow struct{ rows, bytes int64 }
 // Run runs a stage outside SQL, and returns its id.
 func (l *Log) Run(s Stage) int {
 	job, id := l.jobs, l.stages
-	l.jobs, l.stages = job+1, id+1
+	l.jobs++
+	l.stages++
 	info := Object{
-		"Stage ID": id, "Stage Attempt ID": 0, "Stage Name": cmp.Or(s.Name, "count at job.py:7"), "Number of Tasks": len(s.Tasks),
-		"RDD Info": append([]Object{}, s.rdds...), "Parent IDs": append([]int{}, s.parents...), "Details": "", "Accumulables": []any{},
+		"Stage ID":         id,
+		"Stage Attempt ID": 0,
+		"Stage Name":       cmp.Or(s.Name, "count at job.py:7"),
+		"Number of Tasks":  len(s.Tasks),
+		"RDD Info":         append([]Object{}, s.rdds...),
+		"Parent IDs":       append([]int{}, s.parents...),
+		"Details":          "",
+		"Accumulables":     []any{},
 	}
-	l.Event("SparkListenerJobStart", Object{"Job ID": job, "Submission Time": l.Now, "Stage Infos": []Object{info}, "Stage IDs": []int{id}, "Properties": s.properties})
+	l.Event("SparkListenerJobStart", Object{
+		"Job ID":          job,
+		"Submission Time": l.Now,
+		"Stage Infos":     []Object{info},
+		"Stage IDs":       []int{id},
+		"Properties":      s.properties,
+	})
 	info["Submission Time"] = l.Now
 	l.Event("SparkListenerStageSubmitted", Object{"Stage Info": info})
 
@@ -172,12 +191,14 @@ func (l *Log) Run(s Stage) int {
 // task writes a task's two events with their keys in Spark's order, which the reader's fast path expects.
 func (l *Log) task(s *Stage, stage, index int, t Task, executor string, launch, weights int64) {
 	share := func(total int64) int64 { return total * cmp.Or(t.Weight, 1) / weights }
-	info := fmt.Sprintf(`"Task Info":{"Task ID":%d,"Index":%d,"Attempt":0,"Partition ID":%[2]d,"Launch Time":%d,"Executor ID":%q,"Host":"host-%[4]s",`+
-		`"Locality":"PROCESS_LOCAL","Speculative":false,"Getting Result Time":0,`, l.tasks, index, launch, executor)
+	info := fmt.Sprintf(`"Task Info":{"Task ID":%d,"Index":%d,"Attempt":0,"Partition ID":%[2]d,"Launch Time":%d,"Executor ID":%q,`+
+		`"Host":"host-%[4]s","Locality":"PROCESS_LOCAL","Speculative":false,"Getting Result Time":0,`, l.tasks, index, launch, executor)
 	l.tasks++
-	_, _ = fmt.Fprintf(l.out, `{"Event":"SparkListenerTaskStart","Stage ID":%d,"Stage Attempt ID":0,%s"Finish Time":0,"Failed":false,"Killed":false,"Accumulables":[]}}`+"\n", stage, info)
+	_, _ = fmt.Fprintf(l.out, `{"Event":"SparkListenerTaskStart","Stage ID":%d,"Stage Attempt ID":0,`+
+		`%s"Finish Time":0,"Failed":false,"Killed":false,"Accumulables":[]}}`+"\n", stage, info)
 
-	kind, reason := "ResultTask", []byte(`{"Reason":"Success"}`)
+	kind := "ResultTask"
+	reason := []byte(`{"Reason":"Success"}`)
 	if s.written.rows > 0 {
 		kind = "ShuffleMapTask"
 	}
@@ -189,18 +210,23 @@ func (l *Log) task(s *Stage, stage, index int, t Task, executor string, launch, 
 		if i > 0 {
 			updates = append(updates, ',')
 		}
-		updates = fmt.Appendf(updates, `{"ID":%d,"Name":%q,"Update":"%d","Value":"%d","Internal":true,"Count Failed Values":true,"Metadata":"sql"}`, m.id, m.name, share(m.total), m.total)
+		updates = fmt.Appendf(updates, `{"ID":%d,"Name":%q,"Update":"%d","Value":"%d",`+
+			`"Internal":true,"Count Failed Values":true,"Metadata":"sql"}`, m.id, m.name, share(m.total), m.total)
 	}
 	const overhead = 2 // of scheduling and deserializing, a millisecond each
 	run := max(0, t.Millis-overhead)
 	_, _ = fmt.Fprintf(l.out, `{"Event":"SparkListenerTaskEnd","Stage ID":%d,"Stage Attempt ID":0,"Task Type":%q,"Task End Reason":%s,`+
 		`%s"Finish Time":%d,"Failed":%t,"Killed":false,"Accumulables":[%s]},"Task Executor Metrics":{"JVMHeapMemory":%d},`+
 		`"Task Metrics":{"Executor Deserialize Time":1,"Executor Deserialize CPU Time":0,"Executor Run Time":%d,"Executor CPU Time":%d,`+
-		`"Peak Execution Memory":%d,"Result Size":%d,"JVM GC Time":%d,"Result Serialization Time":0,"Memory Bytes Spilled":%d,"Disk Bytes Spilled":%d,`+
-		`"Shuffle Read Metrics":{"Remote Blocks Fetched":0,"Local Blocks Fetched":1,"Fetch Wait Time":0,"Remote Bytes Read":0,"Remote Bytes Read To Disk":0,"Local Bytes Read":%d,"Total Records Read":%d},`+
+		`"Peak Execution Memory":%d,"Result Size":%d,"JVM GC Time":%d,"Result Serialization Time":0,`+
+		`"Memory Bytes Spilled":%d,"Disk Bytes Spilled":%d,`+
+		`"Shuffle Read Metrics":{"Remote Blocks Fetched":0,"Local Blocks Fetched":1,"Fetch Wait Time":0,"Remote Bytes Read":0,`+
+		`"Remote Bytes Read To Disk":0,"Local Bytes Read":%d,"Total Records Read":%d},`+
 		`"Shuffle Write Metrics":{"Shuffle Bytes Written":%d,"Shuffle Write Time":0,"Shuffle Records Written":%d},`+
-		`"Input Metrics":{"Bytes Read":%d,"Records Read":%d},"Output Metrics":{"Bytes Written":%d,"Records Written":%d},"Updated Blocks":[]}}`+"\n",
+		`"Input Metrics":{"Bytes Read":%d,"Records Read":%d},`+
+		`"Output Metrics":{"Bytes Written":%d,"Records Written":%d},"Updated Blocks":[]}}`+"\n",
 		stage, kind, reason, info, launch+t.Millis, t.Reason != nil, updates, t.PeakHeap, run, (run-t.GC-t.OffCPU)*1e6,
-		t.Spilled, t.Result, t.GC, 4*t.Spilled, t.Spilled, share(s.read.bytes), share(s.read.rows), share(s.written.bytes), share(s.written.rows),
+		t.Spilled, t.Result, t.GC, 4*t.Spilled, t.Spilled,
+		share(s.read.bytes), share(s.read.rows), share(s.written.bytes), share(s.written.rows),
 		share(s.input.bytes), share(s.input.rows), share(s.outputs.bytes), share(s.outputs.rows))
 }

@@ -53,8 +53,11 @@ func Scan(table string, rows int64) *Node {
 	n := Op("FileScan parquet [id#1L,key#2L,at#3,note#4]", rows).With("number of files read", 8).With("size of files read", rows*RowSize)
 	n.Name = "Scan parquet "
 	n.Metadata = map[string]string{
-		"Location": "InMemoryFileIndex(1 paths)[s3://lake/" + table + "]", "Format": "Parquet", "PartitionFilters": "[]", "PushedFilters": "[]",
-		"ReadSchema": "struct<id:bigint,key:bigint,at:timestamp,note:string>",
+		"Location":         "InMemoryFileIndex(1 paths)[s3://lake/" + table + "]",
+		"Format":           "Parquet",
+		"PartitionFilters": "[]",
+		"PushedFilters":    "[]",
+		"ReadSchema":       "struct<id:bigint,key:bigint,at:timestamp,note:string>",
 	}
 	return n
 }
@@ -101,7 +104,12 @@ func (l *Log) Query(root *Node, last Stage) {
 	last.Name = cmp.Or(last.Name, fmt.Sprintf("collect at job.py:%d", 10+id))
 	last.properties = Object{"spark.sql.execution.id": strconv.Itoa(id)}
 	l.Event(sqlEvents+"SQLExecutionStart", Object{
-		"executionId": id, "description": last.Name, "details": "", "physicalPlanDescription": root.Text, "sparkPlanInfo": l.describe(root), "time": l.Now,
+		"executionId":             id,
+		"description":             last.Name,
+		"details":                 "",
+		"physicalPlanDescription": root.Text,
+		"sparkPlanInfo":           l.describe(root),
+		"time":                    l.Now,
 	})
 	l.Wait(20)
 	l.place(root, &last)
@@ -180,8 +188,14 @@ func (l *Log) place(n *Node, s *Stage) {
 	id := l.Run(*below)
 	s.parents = append(s.parents, id)
 	if n.HeavyKey != "" {
-		l.Event("vonk.HeavyKeys", Object{"executionId": l.queries - 1, "stageId": id, "columns": []string{"key"}, "source": "job.py:5", "rows": n.Rows,
-			"keys": []Object{{"value": n.HeavyKey, "fraction": 0.6}}})
+		l.Event("vonk.HeavyKeys", Object{
+			"executionId": l.queries - 1,
+			"stageId":     id,
+			"columns":     []string{"key"},
+			"source":      "job.py:5",
+			"rows":        n.Rows,
+			"keys":        []Object{{"value": n.HeavyKey, "fraction": 0.6}},
+		})
 	}
 }
 
@@ -191,14 +205,22 @@ func (l *Log) fill(c *Cache, s *Stage) bool {
 	if isNew {
 		l.rdds++
 		level := Object{"Use Disk": true, "Use Memory": true, "Deserialized": true, "Replication": 1}
-		c.rdd = Object{"RDD ID": l.rdds, "Name": c.Plan.Text, "Number of Partitions": len(s.Tasks), "Parent IDs": []int{}, "Storage Level": level}
+		c.rdd = Object{
+			"RDD ID":               l.rdds,
+			"Name":                 c.Plan.Text,
+			"Number of Partitions": len(s.Tasks),
+			"Parent IDs":           []int{},
+			"Storage Level":        level,
+		}
 		for partition := range s.Tasks {
 			onDisk := partition < c.OnDisk
 			size := c.Plan.Rows * RowSize / int64(len(s.Tasks))
 			l.Event("SparkListenerBlockUpdated", Object{"Block Updated Info": Object{
 				"Block Manager ID": Object{"Executor ID": l.cores[0], "Host": "host-" + l.cores[0], "Port": 7000},
-				"Block ID":         fmt.Sprintf("rdd_%d_%d", l.rdds, partition), "Memory Size": size, "Disk Size": size,
-				"Storage Level": Object{"Use Disk": onDisk, "Use Memory": !onDisk, "Deserialized": !onDisk, "Replication": 1},
+				"Block ID":         fmt.Sprintf("rdd_%d_%d", l.rdds, partition),
+				"Memory Size":      size,
+				"Disk Size":        size,
+				"Storage Level":    Object{"Use Disk": onDisk, "Use Memory": !onDisk, "Deserialized": !onDisk, "Replication": 1},
 			}})
 		}
 	}
