@@ -3,7 +3,7 @@
 // The words are Spark's. An application runs jobs; a job needs stages; a [Stage] here is one attempt at one, and
 // holds its tasks in columns. A [Query] is a SQL execution: a plan whose nodes name accumulators, which tasks add to.
 //
-// Events may be missing or out of order, so anything is created when it is first mentioned. The model is whole after
+// Events may be missing or out of order, so anything is created when it is first mentioned. The model is consistent after
 // every [App.Apply], so a running application can be shown. It does no locking, and reading it changes nothing.
 // Times are milliseconds since the epoch, and 0 when unknown or still to come.
 package app
@@ -18,7 +18,7 @@ type App struct {
 	// Last is the latest time in the log.
 	Last     int64
 	ExitCode int
-	// ScriptFailure is how the script ended, if badly and under vonk run.
+	// ScriptFailure is how the script ended, if it failed under vonk run.
 	ScriptFailure eventlog.ScriptFailure
 	// LostEvents counts those that the engine could not write.
 	LostEvents int
@@ -58,14 +58,19 @@ type App struct {
 // New returns the model of an application of which nothing is known yet.
 func New() *App {
 	return &App{
-		jobs: map[int]*Job{}, attempts: map[int][]*Stage{}, queries: map[int64]*Query{},
-		executors: map[string]*Executor{}, rdds: map[int]*RDD{}, accumulators: map[int64]*Accumulator{},
+		jobs:         map[int]*Job{},
+		attempts:     map[int][]*Stage{},
+		queries:      map[int64]*Query{},
+		executors:    map[string]*Executor{},
+		rdds:         map[int]*RDD{},
+		accumulators: map[int64]*Accumulator{},
 	}
 }
 
 // Load reads a whole log. Progress may be nil.
 func Load(log *eventlog.Log, progress func(done, total int64)) (*App, error) {
-	a, reader := New(), eventlog.NewReader(log)
+	a := New()
+	reader := eventlog.NewReader(log)
 	reader.Progress = progress
 	if err := a.CatchUp(reader); err != nil {
 		return nil, err
@@ -98,16 +103,18 @@ func (a *App) Apply(event eventlog.Event) {
 		a.Attempt = e.Attempt
 		a.Name = e.Name
 		a.User = e.User
-		a.see(e.Time)
+		a.observe(e.Time)
 		if e.Time > 0 {
-			a.Start, a.HasStart = e.Time, true
+			a.Start = e.Time
+			a.HasStart = true
 		}
 		if len(e.DriverLogs) > 0 {
 			driver := a.executor(Driver)
 			driver.LogURLs, driver.Attributes = e.DriverLogs, e.DriverAttributes
 		}
 	case *eventlog.ApplicationEnd:
-		a.End, a.ExitCode = a.see(e.Time), e.ExitCode
+		a.End = a.observe(e.Time)
+		a.ExitCode = e.ExitCode
 	case *eventlog.ScriptFailure:
 		a.ScriptFailure = *e
 	case *eventlog.EventsLost:
@@ -133,8 +140,8 @@ func (a *App) Apply(event eventlog.Event) {
 	}
 }
 
-// see stretches the application's span to include a time, and returns that time.
-func (a *App) see(time int64) int64 {
+// observe stretches the application's span to include a time, and returns that time.
+func (a *App) observe(time int64) int64 {
 	if time > 0 && !a.HasStart && (a.Start == 0 || time < a.Start) {
 		a.Start = time
 	}
@@ -171,6 +178,6 @@ const (
 	Skipped
 )
 
-func (s Status) String() string {
-	return [...]string{"pending", "running", "succeeded", "failed", "skipped"}[s]
-}
+var statusNames = [...]string{Pending: "pending", Running: "running", Succeeded: "succeeded", Failed: "failed", Skipped: "skipped"}
+
+func (s Status) String() string { return statusNames[s] }

@@ -79,7 +79,7 @@ func (r *RDD) Storage() (s Storage) {
 	return s
 }
 
-// LevelName words a storage level as Spark does: "Disk Memory Deserialized 1x Replicated".
+// LevelName formats a storage level as Spark does: "Disk Memory Deserialized 1x Replicated".
 func LevelName(l eventlog.StorageLevel) string {
 	var name string
 	if l.Disk {
@@ -143,20 +143,23 @@ func (a *App) applyToCluster(event eventlog.Event) {
 		x.LogURLs = e.LogURLs
 		x.Attributes = e.Attributes
 		x.Resources = e.Resources
-		x.Added = a.see(e.Time)
+		x.Added = a.observe(e.Time)
 		x.Removed = 0
 		x.RemovedReason = ""
 	case *eventlog.ExecutorRemoved:
 		x := a.executor(e.ID)
 		if x.Removed == 0 {
-			x.Removed, x.RemovedReason = a.see(e.Time), e.Reason
+			x.Removed = a.observe(e.Time)
+			x.RemovedReason = e.Reason
 		}
 		for name := range x.blocks {
 			a.setBlock(name, Block{Executor: x})
 		}
 	case *eventlog.BlockManagerAdded:
 		x := a.executor(e.Executor)
-		x.Host, x.Port, x.Added = e.Host, e.Port, cmp.Or(x.Added, a.see(e.Time))
+		x.Host = e.Host
+		x.Port = e.Port
+		x.Added = cmp.Or(x.Added, a.observe(e.Time))
 		x.MaxMemory = e.MaxMemory
 		x.MaxOnHeap = e.MaxOnHeap
 		x.MaxOffHeap = e.MaxOffHeap
@@ -175,7 +178,8 @@ func (a *App) applyToCluster(event eventlog.Event) {
 
 func (a *App) exclude(e *eventlog.Exclusion) {
 	for _, x := range a.Executors {
-		if x.ID != e.Executor && (e.Host == "" || x.Host != e.Host || x.ID == Driver) {
+		onHost := e.Host != "" && x.Host == e.Host && x.ID != Driver
+		if x.ID != e.Executor && !onHost {
 			continue
 		}
 		if e.Stage < 0 {
@@ -202,8 +206,8 @@ func (a *App) updateBlock(e *eventlog.BlockUpdated) {
 	a.HasBlockUpdates = true
 	block := Block{Executor: a.executor(e.Executor), Level: e.Level}
 	// The event for a dropped block still carries the size that it had.
-	block.MemorySize = e.MemorySize * flag(e.Level.Memory)
-	block.DiskSize = e.DiskSize * flag(e.Level.Disk)
+	block.MemorySize = e.MemorySize * oneIf(e.Level.Memory)
+	block.DiskSize = e.DiskSize * oneIf(e.Level.Disk)
 	if id, _, ok := cachedPartition(e.Block); ok && block.Executor.blocks[e.Block].Level.Memory && !e.Level.Memory {
 		a.rdd(id).Evictions++
 	}
@@ -231,7 +235,7 @@ func (x *Executor) store(name string, block Block) {
 	x.MemoryUsed += block.MemorySize - old.MemorySize
 	x.DiskUsed += block.DiskSize - old.DiskSize
 	if strings.HasPrefix(name, "rdd_") {
-		x.RDDBlocks += int(flag(block.Level.Persisted()) - flag(old.Level.Persisted()))
+		x.RDDBlocks += int(oneIf(block.Level.Persisted()) - oneIf(old.Level.Persisted()))
 	}
 	if !block.Level.Persisted() {
 		delete(x.blocks, name)

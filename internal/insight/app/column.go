@@ -3,7 +3,11 @@ package app
 import "encoding/binary"
 
 // Column is a list of integers, stored as their distance from the first in as few bytes as the farthest needs.
-// Most of a task's fifty numbers are constant or small within its stage, so a task costs some 50 bytes, not 400.
+// Most of a task's fifty numbers are constant or small within its stage, so a task costs some 50 bytes, not 400:
+//
+//	values  5000 5000   first 5000, width 0, no data
+//	add     5003        width 1, data 0 0 3
+//	add     4000        width 2, data 0 0 3 -1000
 type Column struct {
 	data  []byte
 	first int64

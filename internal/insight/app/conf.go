@@ -82,22 +82,28 @@ func (a *App) Size(q *Query, key string, unit, unset int64) int64 {
 	return int64(n * float64(unit))
 }
 
+const (
+	mib         = 1 << 20
+	defaultHeap = 1024 * mib
+)
+
 // Heap is the heap in bytes of each process that runs tasks.
 func (a *App) Heap() int64 {
 	if a.Local() {
 		return a.DriverHeap()
 	}
-	return a.Size(nil, "spark.executor.memory", 1<<20, 1<<30)
+	return a.Size(nil, "spark.executor.memory", mib, defaultHeap)
 }
 
 // DriverHeap is the driver's heap in bytes.
-func (a *App) DriverHeap() int64 { return a.Size(nil, "spark.driver.memory", 1<<20, 1<<30) }
+func (a *App) DriverHeap() int64 { return a.Size(nil, "spark.driver.memory", mib, defaultHeap) }
 
 // DefaultOverhead is the memory outside a heap that Spark asks for when that key, the driver's or the executors', is unset.
 func (a *App) DefaultOverhead(key string, heap int64) int64 {
+	const defaultFactor, smallest = 0.1, 384 * mib
 	// Kubernetes writes the factor that it chose into the settings: 0.4 for Python.
-	factor := a.Number(nil, key+"Factor", a.Number(nil, "spark.kubernetes.memoryOverheadFactor", 0.1))
-	return max(384<<20, int64(factor*float64(heap)))
+	factor := a.Number(nil, key+"Factor", a.Number(nil, "spark.kubernetes.memoryOverheadFactor", defaultFactor))
+	return max(smallest, int64(factor*float64(heap)))
 }
 
 // Slots is how many tasks an executor runs at once.
@@ -130,13 +136,12 @@ func (a *App) Capacities() []Capacity {
 	return changes
 }
 
-// Redact hides a setting's value if it looks secret.
-func Redact(key, value string) string { return eventlog.Redact(key, value) }
-
-// incidental matches the settings that Spark or the platform gives each run anew.
-var incidental = regexp.MustCompile(`^spark\.(app\.|driver\.(host|port|appUIAddress|bindAddress|extraJavaOptions)|executor\.(id|extraJavaOptions)$|` +
-	`eventLog\.dir|history\.|job\.|jobGroup\.|rdd\.scope|repl\.|sql\.execution\.(root\.)?id|sql\.warehouse|submit\.|ui\.|yarn\.(app|dist|tags)|` +
-	`kubernetes\.(driver\.(pod|label)|executor\.(podName|label))|org\.apache|databricks\.(cluster|sparkContextId)|r\.|executorEnv\.)|[dD]irs?$`)
+// incidental matches the settings that Spark or the platform sets differently for each run.
+var incidental = regexp.MustCompile(`^spark\.(app\.|driver\.(host|port|appUIAddress|bindAddress|extraJavaOptions)|` +
+	`executor\.(id|extraJavaOptions)$|eventLog\.dir|history\.|job\.|jobGroup\.|rdd\.scope|repl\.|` +
+	`sql\.execution\.(root\.)?id|sql\.warehouse|submit\.|ui\.|yarn\.(app|dist|tags)|` +
+	`kubernetes\.(driver\.(pod|label)|executor\.(podName|label))|org\.apache|` +
+	`databricks\.(cluster|sparkContextId)|r\.|executorEnv\.)|[dD]irs?$`)
 
 // Incidental reports whether a setting identifies a run and does not shape it.
 func Incidental(key string) bool {
@@ -151,7 +156,7 @@ func (a *App) Settings() map[string]string {
 		maps.Copy(settings, q.Conf)
 	}
 	for key, value := range settings {
-		settings[key] = Redact(key, value)
+		settings[key] = eventlog.Redact(key, value)
 	}
 	return settings
 }

@@ -49,7 +49,7 @@ type Stage struct {
 	Job  *Job
 	// Unannounced says that tasks ran although the log has no event that submits the stage.
 	Unannounced bool
-	// IsResult says that the tasks answer to the driver, and write no shuffle.
+	// IsResult says that the tasks send their results to the driver, and write no shuffle.
 	IsResult bool
 
 	// Tasks has the tasks that ended, and Running, by task id, those that have not.
@@ -123,7 +123,7 @@ func (a *App) stage(id, attempt int) *Stage {
 }
 
 func (a *App) startJob(e *eventlog.JobStart) {
-	job := &Job{ID: e.ID, Submitted: a.see(e.Time), Status: Running, StageIDs: e.StageIDs, Properties: map[string]string{}}
+	job := &Job{ID: e.ID, Submitted: a.observe(e.Time), Status: Running, StageIDs: e.StageIDs, Properties: map[string]string{}}
 	for key, value := range e.Properties {
 		if set, ok := a.Env.Spark[key]; !ok || set != value {
 			job.Properties[key] = value
@@ -163,7 +163,7 @@ func (a *App) startJob(e *eventlog.JobStart) {
 }
 
 func (a *App) endJob(e *eventlog.JobEnd) {
-	a.see(e.Time)
+	a.observe(e.Time)
 	job := a.jobs[e.ID]
 	if job == nil {
 		return
@@ -180,7 +180,8 @@ func (a *App) endJob(e *eventlog.JobEnd) {
 			if s.Status == Pending {
 				s.Status = Skipped
 			}
-			ran = ran || s.Status == Running || (s.Status != Skipped && (s.Job == job || s.Completed > job.Submitted))
+			endedForJob := s.Status != Skipped && (s.Job == job || s.Completed > job.Submitted)
+			ran = ran || s.Status == Running || endedForJob
 		}
 		if !ran {
 			job.Skipped = append(job.Skipped, id)
@@ -200,8 +201,9 @@ func (s *Stage) begin() {
 
 func (a *App) submitStage(info *eventlog.StageInfo) {
 	s := a.stage(info.ID, info.Attempt)
-	s.StageInfo, s.Unannounced = *info, false
-	a.see(info.Submitted)
+	s.StageInfo = *info
+	s.Unannounced = false
+	a.observe(info.Submitted)
 	s.begin()
 	a.noteCachedRDDs(s)
 }
@@ -212,14 +214,15 @@ func (a *App) completeStage(info *eventlog.StageInfo) {
 		s.begin()
 	}
 	submitted := s.Submitted
-	s.StageInfo, s.Status = *info, Succeeded
+	s.StageInfo = *info
+	s.Status = Succeeded
 	if s.Submitted == 0 {
 		s.Submitted = submitted
 	}
 	if info.Failure != "" {
 		s.Status = Failed
 	}
-	a.see(info.Completed)
+	a.observe(info.Completed)
 }
 
 // Operation is the name of the operation that made an RDD, such as "map" or "Exchange", or else the RDD's own.
@@ -247,9 +250,9 @@ func (a *App) Busy() bool {
 // Progress counts a job's stages and tasks as Spark's UI does.
 type Progress struct {
 	// Tasks counts those of all its stages, skipped ones too. Done counts distinct task indexes.
-	Tasks, Done, Active, Skipped         int
-	Succeeded, Failed, Killed            int
-	ActiveStages, DoneStages, LostStages int
+	Tasks, Done, Active, Skipped           int
+	Succeeded, Failed, Killed              int
+	ActiveStages, DoneStages, FailedStages int
 }
 
 // StagesOf lists the attempts that ran while a job needed them.
@@ -257,7 +260,8 @@ func (a *App) StagesOf(j *Job) (stages []*Stage) {
 	for _, id := range j.StageIDs {
 		for _, s := range a.attempts[id] {
 			ran := s.Status != Pending && s.Status != Skipped
-			if ran && (s.Job == j || ((s.Completed == 0 || s.Completed > j.Submitted) && (j.Completed == 0 || s.Submitted < j.Completed))) {
+			overlaps := (s.Completed == 0 || s.Completed > j.Submitted) && (j.Completed == 0 || s.Submitted < j.Completed)
+			if ran && (s.Job == j || overlaps) {
 				stages = append(stages, s)
 			}
 		}
@@ -275,7 +279,8 @@ func (a *App) Progress(j *Job) Progress {
 	}
 	done := map[int]bool{}
 	for _, s := range a.StagesOf(j) {
-		p.Done, p.Active = p.Done+s.Done, p.Active+len(s.Running)
+		p.Done += s.Done
+		p.Active += len(s.Running)
 		p.Succeeded += s.Succeeded
 		p.Failed += s.Failed
 		p.Killed += s.Killed
@@ -285,7 +290,7 @@ func (a *App) Progress(j *Job) Progress {
 		case Succeeded:
 			done[s.ID] = true
 		default:
-			p.LostStages++
+			p.FailedStages++
 		}
 	}
 	p.DoneStages = len(done)

@@ -45,7 +45,10 @@ type Accumulator struct {
 
 // ReportedFor reports whether the driver or a task gave it a value while running a query.
 func (acc *Accumulator) ReportedFor(q *Query) bool {
-	return (len(acc.Shares) == 0 && acc.execution == q.ID) || slices.ContainsFunc(acc.Shares, func(s Share) bool { return s.Stage.Query() == q })
+	if len(acc.Shares) == 0 {
+		return acc.execution == q.ID
+	}
+	return slices.ContainsFunc(acc.Shares, func(s Share) bool { return s.Stage.Query() == q })
 }
 
 // Share is one stage's part of an accumulator.
@@ -137,7 +140,7 @@ func (a *App) applyToQuery(event eventlog.Event) {
 		q.Root = e.Root
 		q.Description = e.Description
 		q.Details = e.Details
-		q.Start = a.see(e.Time)
+		q.Start = a.observe(e.Time)
 		q.Conf = e.Conf
 		q.Plan = e.Plan
 		q.InitialPlan = e.Plan
@@ -149,7 +152,7 @@ func (a *App) applyToQuery(event eventlog.Event) {
 		q.Replans++
 	case *eventlog.SQLEnd:
 		q := a.query(e.ID)
-		q.End = a.see(e.Time)
+		q.End = a.observe(e.Time)
 		q.Error = e.Error
 		q.Status = Succeeded
 		if e.Error != "" || slices.ContainsFunc(q.Jobs, (*Job).FailedByError) {
@@ -168,6 +171,16 @@ func (a *App) applyToQuery(event eventlog.Event) {
 	case *eventlog.HeavyKeys:
 		if attempts := a.attempts[e.Stage]; len(attempts) > 0 {
 			attempts[len(attempts)-1].HeavyKeys = e
+		}
+	}
+}
+
+// Walk visits a plan's nodes, parents first. The plan may be nil.
+func Walk(node *eventlog.PlanNode, visit func(*eventlog.PlanNode)) {
+	if node != nil {
+		visit(node)
+		for _, child := range node.Children {
+			Walk(child, visit)
 		}
 	}
 }

@@ -10,9 +10,9 @@ import (
 // Trim forgets the oldest finished jobs, stages and queries beyond Spark's spark.ui.retained* limits, so that the
 // model of a server that runs for months stays bounded. Like Spark, it drops a tenth more than it must.
 func (a *App) Trim() {
-	jobs := oldest(a, &a.Jobs, "spark.ui.retainedJobs", func(j *Job) bool { return j.Status != Running })
-	stages := oldest(a, &a.Stages, "spark.ui.retainedStages", func(s *Stage) bool { return s.Status != Running && s.Status != Pending })
-	queries := oldest(a, &a.Queries, "spark.sql.ui.retainedExecutions", func(q *Query) bool { return q.Status != Running })
+	jobs := dropOldest(a, &a.Jobs, "spark.ui.retainedJobs", func(j *Job) bool { return j.Status != Running })
+	stages := dropOldest(a, &a.Stages, "spark.ui.retainedStages", func(s *Stage) bool { return s.Status != Running && s.Status != Pending })
+	queries := dropOldest(a, &a.Queries, "spark.sql.ui.retainedExecutions", func(q *Query) bool { return q.Status != Running })
 	if len(jobs)+len(stages)+len(queries) == 0 {
 		return
 	}
@@ -53,9 +53,11 @@ func (a *App) Trim() {
 	})
 }
 
-// oldest takes the oldest finished items off a list that is longer than a setting allows, and returns them.
-func oldest[T comparable](a *App, list *[]T, setting string, finished func(T) bool) map[T]bool {
-	limit, gone := int(max(1, a.Number(nil, setting, 1000))), map[T]bool{}
+// dropOldest takes the oldest finished items off a list that is longer than a setting allows, and returns them.
+func dropOldest[T comparable](a *App, list *[]T, setting string, finished func(T) bool) map[T]bool {
+	const defaultLimit = 1000
+	limit := int(max(1, a.Number(nil, setting, defaultLimit)))
+	gone := map[T]bool{}
 	if excess := len(*list) - limit; excess > 0 {
 		*list = slices.DeleteFunc(*list, func(item T) bool {
 			if len(gone) < excess+limit/10 && finished(item) {
@@ -68,18 +70,9 @@ func oldest[T comparable](a *App, list *[]T, setting string, finished func(T) bo
 	return gone
 }
 
-// Walk visits a plan's nodes, parents first. The plan may be nil.
-func Walk(node *eventlog.PlanNode, visit func(*eventlog.PlanNode)) {
-	if node != nil {
-		visit(node)
-		for _, child := range node.Children {
-			Walk(child, visit)
-		}
-	}
-}
-
 // Footprint estimates the model's memory in bytes.
 func (a *App) Footprint() int64 {
+	// These are rough sizes of the structures with their maps and strings. The estimate only steers a cache.
 	const base, perTask, perStage, perEntry, perNode = 256 << 10, 120, 4 << 10, 200, 600
 	size := base + a.TaskEnds*perTask + len(a.Stages)*perStage + len(a.accumulators)*perEntry
 	for _, s := range a.Stages {

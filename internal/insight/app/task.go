@@ -88,7 +88,7 @@ func (t *Tasks) IsResubmission(row int) bool {
 // Executor is where a task ran.
 func (t *Tasks) Executor(row int) *Executor { return t.app.Executors[t.executor.At(row)] }
 
-// Locality is how near a task ran to its data, in Spark's word.
+// Locality is how near a task ran to its data, in Spark's term.
 func (t *Tasks) Locality(row int) string { return localities[t.locality.At(row)] }
 
 // Speculative reports whether a task was a second copy of a slow one.
@@ -126,7 +126,7 @@ func (t *Tasks) Sorted(value func(row int) int64) []int64 {
 	return values
 }
 
-func flag(set bool) int64 {
+func oneIf(set bool) int64 {
 	if set {
 		return 1
 	}
@@ -143,10 +143,10 @@ func (t *Tasks) add(e *eventlog.TaskEnd, outcome Outcome, executor *Executor) {
 	t.Finish.add(e.Finish)
 	t.executor.add(int64(executor.index))
 	t.locality.add(int64(max(0, slices.Index(localities, e.Locality))))
-	t.gettingResult.add(flag(e.GettingResult > 0) * max(0, e.Finish-e.GettingResult))
+	t.gettingResult.add(oneIf(e.GettingResult > 0) * max(0, e.Finish-e.GettingResult))
 	t.outcome.add(int64(outcome))
-	t.speculative.add(flag(e.Speculative))
-	t.withoutMetrics.add(flag(!e.HasMetrics))
+	t.speculative.add(oneIf(e.Speculative))
+	t.withoutMetrics.add(oneIf(!e.HasMetrics))
 	for m := range e.Metrics {
 		t.Metrics[m].add(e.Metrics[m])
 	}
@@ -172,7 +172,7 @@ func (a *App) placeTask(info *eventlog.TaskInfo) (*Stage, *Executor) {
 		s.begin()
 		s.Unannounced = true
 	}
-	if a.see(info.Launch) > 0 && (s.FirstLaunch == 0 || info.Launch < s.FirstLaunch) {
+	if a.observe(info.Launch) > 0 && (s.FirstLaunch == 0 || info.Launch < s.FirstLaunch) {
 		s.FirstLaunch = info.Launch
 	}
 	executor := a.executor(info.Executor)
@@ -195,7 +195,7 @@ func (a *App) startTask(e *eventlog.TaskStart) {
 func (a *App) endTask(e *eventlog.TaskEnd) {
 	s, executor := a.placeTask(&e.TaskInfo)
 	a.TaskEnds++
-	s.LastFinish = max(s.LastFinish, a.see(e.Finish))
+	s.LastFinish = max(s.LastFinish, a.observe(e.Finish))
 	s.IsResult = e.Type == "ResultTask"
 	if _, ok := s.Running[e.ID]; ok {
 		executor.Running--
@@ -252,7 +252,8 @@ func (s *Stage) notePeaks(executor *Executor, peaks *eventlog.ExecutorMetrics) {
 
 // TotalsByExecutor sums the stage's tasks by where they ran.
 func (s *Stage) TotalsByExecutor() map[*Executor]*Totals {
-	t, totals := &s.Tasks, map[*Executor]*Totals{}
+	t := &s.Tasks
+	totals := map[*Executor]*Totals{}
 	for row := range t.Len() {
 		end := eventlog.TaskEnd{TaskInfo: eventlog.TaskInfo{Launch: t.Launch.At(row), Finish: t.Finish.At(row)}}
 		for m := range end.Metrics {

@@ -1,6 +1,6 @@
 // Package compare says what changed between two runs of a job, and accounts for the difference in their durations.
 //
-// Stages are matched by plan. Each pair's change in time is split into factors, and each factor is booked to a cause:
+// Stages are matched by plan. Each pair's change in time is split into factors, and each factor is attributed to a cause:
 //
 //	time = rows × task time a row ÷ busy cores
 //
@@ -42,6 +42,14 @@ type Cause struct {
 	DeltaSeconds float64 `json:"deltaSeconds"`
 }
 
+// ChangeText is "+12.5 s", or "fails".
+func (c Cause) ChangeText() string {
+	if c.Failure {
+		return "fails"
+	}
+	return units.Change(c.DeltaSeconds)
+}
+
 // Setting is a setting that differs. An empty value is the default.
 type Setting struct {
 	Key    string `json:"key"`
@@ -50,15 +58,19 @@ type Setting struct {
 }
 
 func (s Setting) String() string {
-	return fmt.Sprintf("`%s` went from %s to %s", s.Key, units.Clip(cmp.Or(s.Before, "its default"), 80), units.Clip(cmp.Or(s.After, "its default"), 80))
+	show := func(value string) string { return units.Clip(cmp.Or(value, "its default"), 80) }
+	return fmt.Sprintf("`%s` changed from %s to %s", s.Key, show(s.Before), show(s.After))
 }
 
 // Runs compares two applications.
 func Runs(before, after *app.App) *Comparison {
 	was, is := doctor.Diagnose(before), doctor.Diagnose(after)
 	c := &Comparison{
-		Before: was.App, After: is.App, DeltaSeconds: rounded(is.App.Seconds - was.App.Seconds),
-		Settings: changedSettings(before, after), Stages: match(steps(before), steps(after)),
+		Before:       was.App,
+		After:        is.App,
+		DeltaSeconds: rounded(is.App.Seconds - was.App.Seconds),
+		Settings:     changedSettings(before, after),
+		Stages:       match(steps(before), steps(after)),
 	}
 	slices.SortStableFunc(c.Stages, func(x, y Pair) int { return cmp.Compare(math.Abs(y.DeltaSeconds), math.Abs(x.DeltaSeconds)) })
 	c.Findings = c.rank(newLedger(c, was, is).causes())
@@ -77,33 +89,49 @@ func Runs(before, after *app.App) *Comparison {
 	return c
 }
 
+// rounded keeps milliseconds. Adding 0 turns -0 into 0.
 func rounded(seconds float64) float64 { return math.Round(seconds*1000)/1000 + 0 }
 
 // Differs reports whether the durations are further apart than two runs of one job usually are.
 func (c *Comparison) Differs() bool {
-	return math.Abs(c.DeltaSeconds) >= max(0.5, 0.1*min(c.Before.Seconds, c.After.Seconds))
+	const noiseSeconds, noiseShare = 0.5, 0.1
+	return math.Abs(c.DeltaSeconds) >= max(noiseSeconds, noiseShare*min(c.Before.Seconds, c.After.Seconds))
+}
+
+// IsWorse reports whether the second run failed or is clearly slower.
+func (c *Comparison) IsWorse() bool { return c.After.Failed || c.isSlower() }
+
+func (c *Comparison) isSlower() bool { return c.Differs() && c.DeltaSeconds > 0 }
+
+// severity grades a cause of a slower run by its share of that run, as the doctor grades a saving.
+func (c *Comparison) severity(seconds float64) doctor.Severity {
+	const criticalShare, criticalSeconds, warningShare = 0.4, 5, 0.1
+	switch share := units.Ratio(seconds, c.After.Seconds); {
+	case c.isSlower() && share >= criticalShare && seconds >= criticalSeconds:
+		return doctor.Critical
+	case c.isSlower() && share >= warningShare:
+		return doctor.Warning
+	}
+	return doctor.Note
 }
 
 func (c *Comparison) rank(causes []Cause) []Cause {
-	kept, other := []Cause{}, c.DeltaSeconds
+	const minSeconds, minShare = 0.2, 0.04 // a smaller cause cannot be told from noise
+	kept := []Cause{}
+	other := c.DeltaSeconds
 	for _, cause := range causes {
-		if math.Abs(cause.DeltaSeconds) < max(0.2, 0.04*max(c.Before.Seconds, c.After.Seconds)) {
+		if math.Abs(cause.DeltaSeconds) < max(minSeconds, minShare*max(c.Before.Seconds, c.After.Seconds)) {
 			continue
 		}
 		cause.DeltaSeconds = rounded(cause.DeltaSeconds)
 		cause.SavesSeconds = max(0, cause.DeltaSeconds)
-		cause.Severity = doctor.Note
-		switch share := units.Ratio(cause.DeltaSeconds, c.After.Seconds); {
-		case !c.Differs() || c.DeltaSeconds < 0:
-		case share >= 0.4 && cause.DeltaSeconds >= 5:
-			cause.Severity = doctor.Critical
-		case share >= 0.1:
-			cause.Severity = doctor.Warning
-		}
+		cause.Severity = c.severity(cause.DeltaSeconds)
 		if cause.DeltaSeconds < 0 {
-			cause.Fixes, cause.Settings = []string{}, nil
+			cause.Fixes = []string{}
+			cause.Settings = nil
 		}
-		kept, other = append(kept, cause), other-cause.DeltaSeconds
+		kept = append(kept, cause)
+		other -= cause.DeltaSeconds
 	}
 	direction := math.Copysign(1, c.DeltaSeconds)
 	slices.SortStableFunc(kept, func(x, y Cause) int { return cmp.Compare(direction*y.DeltaSeconds, direction*x.DeltaSeconds) })
@@ -112,14 +140,15 @@ func (c *Comparison) rank(causes []Cause) []Cause {
 }
 
 func (c *Comparison) verdict() string {
-	times := fmt.Sprintf("from %s to %s", units.Seconds(c.Before.Seconds), units.Seconds(c.After.Seconds))
+	before, after := units.Seconds(c.Before.Seconds), units.Seconds(c.After.Seconds)
+	times := fmt.Sprintf("from %s to %s", before, after)
 	switch {
 	case c.After.Failed && c.Before.Failed:
 		return "Both runs fail."
 	case c.After.Failed:
-		return fmt.Sprintf("The second run fails after %s; the first took %s.", units.Seconds(c.After.Seconds), units.Seconds(c.Before.Seconds))
+		return fmt.Sprintf("The second run fails after %s; the first took %s.", after, before)
 	case c.Before.Failed:
-		return fmt.Sprintf("The first run failed; the second takes %s.", units.Seconds(c.After.Seconds))
+		return fmt.Sprintf("The first run failed; the second takes %s.", after)
 	case !c.Differs():
 		return "About the same: " + times + "."
 	case c.DeltaSeconds > 0:

@@ -28,11 +28,13 @@ type Step struct {
 	Rows  int64 `json:"rows"`
 	Bytes int64 `json:"bytes"`
 
-	// keys identify it ever more loosely: by its plan, by the tables that it reads, by its operators.
-	keys     [3]string
+	keys     stepKeys
 	table    string
 	scanRows int64
 }
+
+// stepKeys identify a step more and more loosely: by its plan, by the tables that it reads, by its operators.
+type stepKeys [3]string
 
 // Pair is one step in both runs. A side is nil where that run has no such step.
 type Pair struct {
@@ -45,7 +47,7 @@ type Pair struct {
 // Constants and counts differ from day to day in a plan that is the same.
 var number = regexp.MustCompile(`\d+`)
 
-func signature(plans *plan.Plans, s *app.Stage) (keys [3]string, table string) {
+func signature(plans *plan.Plans, s *app.Stage) (keys stepKeys, table string) {
 	var details, tables, names []string
 	ops := plans.In(s)
 	if out := plans.Output(s); out != nil {
@@ -56,15 +58,16 @@ func signature(plans *plan.Plans, s *app.Stage) (keys [3]string, table string) {
 		case plan.Project:
 			continue
 		case plan.Scan:
-			filters, _ := op.Entry("PartitionFilters")
-			table, tables = op.Table(), append(tables, op.Name+op.Table())
-			details = append(details, plan.Conditions(strings.Join(filters, " AND "))...)
+			table = op.Table()
+			tables = append(tables, op.Name+table)
+			details = append(details, op.PartitionFilters()...)
 		case plan.Filter:
 			details = append(details, units.Clip(op.Condition(), 500))
 		case plan.Exchange, plan.Aggregate, plan.ShuffledJoin, plan.BroadcastJoin, plan.Sort:
 			details = append(details, op.Keys()...)
+		default: // its name is enough
 		}
-		names = append(names, strings.TrimSuffix(op.Name, "(skew=true)")) // splitting a partition is no change of plan
+		names = append(names, strings.TrimSuffix(op.Name, "(skew=true)")) // splitting a partition is not a change of plan
 	}
 	if len(ops) == 0 {
 		names, details = s.Operations(), []string{s.Name}
@@ -76,8 +79,12 @@ func signature(plans *plan.Plans, s *app.Stage) (keys [3]string, table string) {
 }
 
 // wallShares divides the time in which tasks ran among the stages, in milliseconds. Stages that run at once share
-// each moment by the number of cores that they keep busy.
+// each moment by the number of cores that they keep busy:
+//
+//	stage A, 3 cores, from 0 to 8 s    gets 4 s alone and 3 s of the shared 4 s
+//	stage B, 1 core, from 4 to 8 s     gets 1 s
 func wallShares(a *app.App) map[*app.Stage]float64 {
+	const minWeight = 0.01 // a stage that only waited still gets the time in which nothing else ran
 	type edge struct {
 		time   int64
 		stage  *app.Stage
@@ -86,7 +93,7 @@ func wallShares(a *app.App) map[*app.Stage]float64 {
 	var edges []edge
 	for _, s := range a.Stages {
 		if millis := s.LastFinish - s.FirstLaunch; s.FirstLaunch > 0 && millis > 0 {
-			weight := max(0.01, units.Ratio(s.TaskMillis, millis))
+			weight := max(minWeight, units.Ratio(s.TaskMillis, millis))
 			edges = append(edges, edge{s.FirstLaunch, s, weight}, edge{s.LastFinish, s, -weight})
 		}
 	}
@@ -94,7 +101,7 @@ func wallShares(a *app.App) map[*app.Stage]float64 {
 	shares := map[*app.Stage]float64{}
 	var active, perWeight float64 // perWeight is the time so far that a stage of weight 1 would have been given
 	for i, e := range edges {
-		if active > 0.005 {
+		if active > minWeight/2 { // not 0, which rounding may miss
 			perWeight += float64(e.time-edges[i-1].time) / active
 		}
 		shares[e.stage] -= e.weight * perWeight
@@ -117,7 +124,8 @@ func steps(a *app.App) []*Step {
 		step := byPlan[keys[0]]
 		if step == nil {
 			step = &Step{Plan: doctor.Pipeline(plans, s), Source: doctor.StageSource(plans, s), keys: keys, table: table}
-			byPlan[keys[0]], all = step, append(all, step)
+			byPlan[keys[0]] = step
+			all = append(all, step)
 		}
 		if s.Attempt == 0 {
 			step.Stages = append(step.Stages, s.ID)
@@ -140,8 +148,9 @@ func match(before, after []*Step) []Pair {
 	longestFirst := func(x, y *Step) int { return cmp.Compare(y.Seconds, x.Seconds) }
 	slices.SortStableFunc(before, longestFirst)
 	slices.SortStableFunc(after, longestFirst)
-	pairs, taken := []Pair{}, map[*Step]bool{}
-	for level := range len(Step{}.keys) {
+	pairs := []Pair{}
+	taken := map[*Step]bool{}
+	for level := range len(stepKeys{}) {
 		waiting := map[string][]*Step{}
 		for _, step := range before {
 			if key := step.keys[level]; !taken[step] && (key != "" || level == 0) {
@@ -150,7 +159,8 @@ func match(before, after []*Step) []Pair {
 		}
 		for _, step := range after {
 			if queue := waiting[step.keys[level]]; !taken[step] && len(queue) > 0 {
-				pairs = append(pairs, Pair{queue[0], step, level == 0, step.Seconds - queue[0].Seconds})
+				change := step.Seconds - queue[0].Seconds
+				pairs = append(pairs, Pair{Before: queue[0], After: step, SamePlan: level == 0, DeltaSeconds: change})
 				taken[step] = true
 				taken[queue[0]] = true
 				waiting[step.keys[level]] = queue[1:]

@@ -9,8 +9,8 @@ import (
 	"vonk/internal/insight/app"
 )
 
-// opened is one log's application in memory.
-type opened struct {
+// cachedApp is one log's application in memory.
+type cachedApp struct {
 	name string
 	size int64 // guarded by the cache's lock
 
@@ -24,25 +24,25 @@ type cache struct {
 	limit int64
 
 	mu     sync.Mutex
-	recent []*opened // the newest last
+	recent []*cachedApp // the newest last
 }
 
-func (c *cache) get(name string) *opened {
+func (c *cache) get(name string) *cachedApp {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o := &opened{name: name}
-	if at := slices.IndexFunc(c.recent, func(o *opened) bool { return o.name == name }); at >= 0 {
-		o = c.recent[at]
+	cached := &cachedApp{name: name}
+	if at := slices.IndexFunc(c.recent, func(cached *cachedApp) bool { return cached.name == name }); at >= 0 {
+		cached = c.recent[at]
 		c.recent = slices.Delete(c.recent, at, at+1)
 	}
-	c.recent = append(c.recent, o)
-	return o
+	c.recent = append(c.recent, cached)
+	return cached
 }
 
-func (c *cache) resize(o *opened, size int64) {
+func (c *cache) resize(cached *cachedApp, size int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o.size = size
+	cached.size = size
 	var total int64
 	for i, other := range slices.Backward(c.recent) {
 		total += other.size
@@ -55,44 +55,45 @@ func (c *cache) resize(o *opened, size int64) {
 
 // view lends a log's application, after reading what is new in the log.
 func (c *cache) view(log *eventlog.Log, use func(*View) error) (err error) {
-	o := c.get(log.Name)
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	cached := c.get(log.Name)
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
 	defer func() {
 		if fault := recover(); fault != nil { // a log that trips a bug of ours must not take the others with it
-			o.view = nil
-			err = fmt.Errorf("vonk cannot make sense of this log: %v", fault)
+			cached.view = nil
+			err = fmt.Errorf("internal error in vonk while reading this log: %v", fault)
 		}
 	}()
-	if o.view == nil || versionOf(o.view.Log) != versionOf(log) {
-		const failed = 1 << 10
-		if err := o.read(log); err != nil {
-			c.resize(o, failed)
+	if cached.view == nil || versionOf(cached.view.Log) != versionOf(log) {
+		const failedSize = 1 << 10 // so that unreadable logs are evicted too
+		if err := cached.read(log); err != nil {
+			c.resize(cached, failedSize)
 			return err
 		}
-		c.resize(o, o.view.Footprint())
+		c.resize(cached, cached.view.Footprint())
 	}
-	return use(o.view)
+	return use(cached.view)
 }
 
-func (o *opened) read(log *eventlog.Log) error {
-	// Only a log in progress grows at its end. Any other change, such as a copy that goes on, has it read anew.
-	grown := o.view != nil && o.view.Log.InProgress && log.Size() >= o.view.Log.Size() && o.view.CatchUp(o.reader) == nil
+func (cached *cachedApp) read(log *eventlog.Log) error {
+	// Only a log in progress grows at its end. Any other change, such as a copy in progress, means reading it again.
+	mayHaveGrown := cached.view != nil && cached.view.Log.InProgress && log.Size() >= cached.view.Log.Size()
 	a := app.New()
-	if grown {
-		a = o.view.App
+	if mayHaveGrown && cached.view.CatchUp(cached.reader) == nil {
+		a = cached.view.App
 	} else {
-		o.view, o.reader = nil, eventlog.NewReader(log)
-		if err := a.CatchUp(o.reader); err != nil {
+		cached.view = nil
+		cached.reader = eventlog.NewReader(log)
+		if err := a.CatchUp(cached.reader); err != nil {
 			return err
 		}
 	}
-	o.view = NewView(a)
-	o.view.Log = log
+	cached.view = NewView(a)
+	cached.view.Log = log
 	return nil
 }
 
-// version tells two states of a log apart.
+// version distinguishes two states of a log.
 type version struct {
 	size, modified int64
 	inProgress     bool

@@ -41,19 +41,21 @@ func Open(fsys fs.FS, path string, index Index, cacheBytes int64) (*Folder, erro
 
 // Watch scans the folder until the context ends. A failure is reported, and tried again.
 func (f *Folder) Watch(ctx context.Context, warn func(error)) {
-	var last string
+	// The pause is ten times as long as a scan, so that watching costs little, but new logs still appear soon.
+	const pauseFactor, minPause, maxPause = 10, time.Second, 10 * time.Second
+	var lastError string
 	for {
 		began := time.Now()
 		if err := f.Scan(ctx); err == nil {
-			last = ""
-		} else if err.Error() != last {
-			last = err.Error()
+			lastError = ""
+		} else if err.Error() != lastError {
+			lastError = err.Error()
 			warn(err)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(min(max(time.Second, 10*time.Since(began)), 10*time.Second)):
+		case <-time.After(min(max(minPause, pauseFactor*time.Since(began)), maxPause)):
 		}
 	}
 }
@@ -69,7 +71,8 @@ func (f *Folder) Scan(ctx context.Context) error {
 		}
 	}
 	f.mu.Lock()
-	entries, unsaved := slices.Collect(maps.Values(f.known)), f.unsaved
+	entries := slices.Collect(maps.Values(f.known))
+	unsaved := f.unsaved
 	f.unsaved = false
 	f.mu.Unlock()
 	if !unsaved {
@@ -97,9 +100,11 @@ func (f *Folder) list() error {
 			continue
 		}
 		delete(f.known, name)
-		f.sorted, f.unsaved = nil, true
+		f.sorted = nil
+		f.unsaved = true
 		if finished, ok := strings.CutSuffix(name, ".inprogress"); ok && logs[finished] != nil && f.known[finished].Log == "" {
-			e.Log, e.Size = finished, -1 // it keeps its place in the list until it is read again
+			e.Log = finished
+			e.Size = -1 // it keeps its place in the list until it is read again
 			f.known[finished] = e
 		}
 	}
@@ -126,15 +131,24 @@ func (f *Folder) stale() (logs []*eventlog.Log) {
 
 func (f *Folder) read(log *eventlog.Log) {
 	e := Entry{Log: log.Name, Size: log.Size(), Modified: log.Modified().UnixMilli()}
-	if err := f.cache.view(log, func(v *View) error { v.sumUp(&e); return nil }); err != nil {
+	err := f.cache.view(log, func(v *View) error {
+		v.summarize(&e)
+		return nil
+	})
+	if err != nil {
 		e.Error = err.Error()
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.logs[log.Name] != nil {
-		f.known[log.Name], f.sorted, f.unsaved = e, nil, f.unsaved || !e.Running
+		f.known[log.Name] = e
+		f.sorted = nil
+		f.unsaved = f.unsaved || !e.Running
 	}
 }
+
+// longestKey keeps URLs readable. A longer id is replaced by a hash.
+const longestKey = 100
 
 var unfitForURL = regexp.MustCompile(`[^\w-]`)
 
@@ -150,20 +164,21 @@ func (f *Folder) Entries() ([]Entry, int) {
 		})
 		for i, e := range slices.Backward(entries) { // the oldest first, so that a new log does not take another's key
 			key := unfitForURL.ReplaceAllString(strings.Trim(e.App.ID+"_"+e.Attempt, "_"), "-")
-			if key == "" || len(key) > 100 || taken[key] {
+			if key == "" || len(key) > longestKey || taken[key] {
 				hash := fnv.New64a()
 				_, _ = hash.Write([]byte(strings.TrimSuffix(e.Log, ".inprogress"))) // a hash never fails
 				key = fmt.Sprintf("log-%x", hash.Sum64())
 			}
-			entries[i].Key, taken[key] = key, true
+			entries[i].Key = key
+			taken[key] = true
 		}
 		f.sorted = entries
 	}
 	return f.sorted, len(f.logs) - len(f.known)
 }
 
-// named picks the entry with a key or else the attempts of an application.
-func named(entries []Entry, name string) (found []Entry) {
+// entriesNamed picks the entry with a key or else the attempts of an application.
+func entriesNamed(entries []Entry, name string) (found []Entry) {
 	for _, e := range entries {
 		if e.Error == "" && (e.Key == name || e.App.ID == name) {
 			found = append(found, e)
@@ -175,7 +190,7 @@ func named(entries []Entry, name string) (found []Entry) {
 // Find does not wait for a scan: it reads any new log that is named for the application, as Spark's are.
 func (f *Folder) Find(name string) []Entry {
 	entries, _ := f.Entries()
-	if found := named(entries, name); len(found) > 0 || name == "" || f.list() != nil {
+	if found := entriesNamed(entries, name); len(found) > 0 || name == "" || f.list() != nil {
 		return found
 	}
 	for _, log := range f.stale() {
@@ -184,7 +199,7 @@ func (f *Folder) Find(name string) []Entry {
 		}
 	}
 	entries, _ = f.Entries()
-	return named(entries, name)
+	return entriesNamed(entries, name)
 }
 
 // View lends the application with a key.

@@ -28,7 +28,7 @@ type Source interface {
 	View(key string, use func(*View) error) error
 }
 
-// Entry sums up one log.
+// Entry summarizes one log.
 type Entry struct {
 	// Key names it in URLs. It is the application's id, unless several logs have that.
 	Key string `json:"-"`
@@ -71,7 +71,7 @@ func NewView(a *app.App) *View {
 	}
 }
 
-func (v *View) sumUp(e *Entry) {
+func (v *View) summarize(e *Entry) {
 	d := v.Diagnosis()
 	e.App = d.App
 	e.Attempt = v.Attempt

@@ -111,7 +111,11 @@ func TestCacheIsBounded(t *testing.T) {
 	scanned(t, f)
 	for i := range 20 {
 		var jobs int
-		if err := f.View(fmt.Sprint(i), func(v *View) error { jobs = len(v.Jobs); return nil }); err != nil || jobs != i || len(f.cache.recent) > 4 {
+		err := f.View(fmt.Sprint(i), func(v *View) error {
+			jobs = len(v.Jobs)
+			return nil
+		})
+		if err != nil || jobs != i || len(f.cache.recent) > 4 {
 			t.Fatalf("%d jobs, %v, with %d in the cache", jobs, err, len(f.cache.recent))
 		}
 	}
@@ -119,7 +123,9 @@ func TestCacheIsBounded(t *testing.T) {
 
 func TestLiveForgetsOldWork(t *testing.T) {
 	live := NewLive()
-	l := lt.Start(live, lt.App{Conf: map[string]string{"spark.ui.retainedJobs": "20", "spark.ui.retainedStages": "30", "spark.sql.ui.retainedExecutions": "10"}})
+	l := lt.Start(live, lt.App{
+		Conf: map[string]string{"spark.ui.retainedJobs": "20", "spark.ui.retainedStages": "30", "spark.sql.ui.retainedExecutions": "10"},
+	})
 	for i := range 200 {
 		l.Query(lt.Shuffle(lt.Scan("orders", 1e6), lt.Tasks(2, 100)), lt.Stage{Tasks: lt.Tasks(2, 100)})
 		if i%7 == 0 {
@@ -127,7 +133,9 @@ func TestLiveForgetsOldWork(t *testing.T) {
 		}
 	}
 	_ = live.View("", func(v *View) error {
-		if len(v.Jobs) > 20 || len(v.Stages) > 30 || len(v.Queries) > 10 || v.Job(0) != nil || v.Job(399) == nil || v.Accumulator(1) != nil || v.Log != nil {
+		isBounded := len(v.Jobs) <= 20 && len(v.Stages) <= 30 && len(v.Queries) <= 10
+		keepsNewest := v.Job(0) == nil && v.Job(399) != nil && v.Accumulator(1) == nil
+		if !isBounded || !keepsNewest || v.Log != nil {
 			t.Errorf("%d jobs, %d stages, %d queries", len(v.Jobs), len(v.Stages), len(v.Queries))
 		}
 		if spots := strings.Join(v.Diagnosis().BlindSpots, ""); !strings.Contains(spots, "retainedJobs") {

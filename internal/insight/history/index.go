@@ -12,7 +12,7 @@ import (
 // Index is a file that keeps a folder's entries from one start to the next. The zero value keeps nothing.
 type Index struct {
 	File string
-	// Build identifies the program, since another's rules may find other things.
+	// Build identifies the program, since another build's rules may find other things.
 	Build string
 }
 

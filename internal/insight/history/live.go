@@ -29,10 +29,10 @@ func NewLive() *Live {
 
 // Write takes any part of the log's text. It never fails.
 func (l *Live) Write(text []byte) (int, error) {
-	const batch = 256 << 10
+	const backlogBytes = 256 << 10 // decoded here when no page has asked, so that memory stays bounded
 	l.writing.Lock()
 	l.unread = append(l.unread, text...)
-	full := len(l.unread) > batch
+	full := len(l.unread) > backlogBytes
 	l.writing.Unlock()
 	if full && l.viewing.TryLock() {
 		defer l.viewing.Unlock()
@@ -80,7 +80,7 @@ func (l *Live) Entries() (entries []Entry, pending int) {
 	_ = l.View("", func(v *View) error { // which fails only if this function does
 		if v.ID != "" {
 			entries = []Entry{{Key: v.ID, Modified: v.Last}}
-			v.sumUp(&entries[0])
+			v.summarize(&entries[0])
 		}
 		return nil
 	})
@@ -90,5 +90,5 @@ func (l *Live) Entries() (entries []Entry, pending int) {
 // Find returns the application if that is its id.
 func (l *Live) Find(name string) []Entry {
 	entries, _ := l.Entries()
-	return named(entries, name)
+	return entriesNamed(entries, name)
 }

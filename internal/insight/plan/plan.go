@@ -2,7 +2,13 @@
 //
 // It drops the nodes that only wrap others, gives vendors' operators the kinds of Spark's, counts a reused or cached
 // subtree once, and says in which stages each operator ran. A fragment is the operators that run in one task: a plan
-// is cut into fragments below each exchange and each cache.
+// is cut into fragments below each exchange and each cache:
+//
+//	AdaptiveSparkPlan             dropped
+//	+- HashAggregate              fragment A, stage 1
+//	   +- ShuffleQueryStage       dropped
+//	      +- Exchange             fragment A, which reads it; the Output of B
+//	         +- Scan parquet      fragment B, stage 0
 package plan
 
 import (
@@ -45,8 +51,8 @@ var kinds = []struct {
 	kind Kind
 	name *regexp.Regexp
 }{
-	{wrapper, regexp.MustCompile(`^(InputAdapter|AdaptiveSparkPlan|Reused|WriteFiles|InMemoryRelation)|WholeStageCodegen|(Query|Map|Result)Stage|` +
-		`ColumnarToRow|RowTo\w*Columnar|ShuffleRead|ExchangeSource|ShuffleCoalesce|CoalesceBatches|InputIterator`)},
+	{wrapper, regexp.MustCompile(`^(InputAdapter|AdaptiveSparkPlan|Reused|WriteFiles|InMemoryRelation)|WholeStageCodegen|` +
+		`(Query|Map|Result)Stage|ColumnarToRow|RowTo\w*Columnar|ShuffleRead|ExchangeSource|ShuffleCoalesce|CoalesceBatches|InputIterator`)},
 	{Subquery, regexp.MustCompile(`Subquery`)},
 	{CacheScan, regexp.MustCompile(`InMemoryTableScan|^Scan In-memory`)},
 	{Broadcast, regexp.MustCompile(`BroadcastExchange`)},
@@ -102,7 +108,8 @@ type Plans struct {
 
 	app       *app.App
 	kinds     map[string]Kind
-	shared    map[int64]*Op
+	exchanges map[int64]*Op // by the id of their first metric
+	caches    map[int64]*Op // the plans that fill them, likewise
 	fragments map[*app.Stage][]*Fragment
 }
 
@@ -125,14 +132,20 @@ func ReadTree(a *app.App, q *app.Query, root *eventlog.PlanNode) *Plans {
 }
 
 func newPlans(a *app.App) *Plans {
-	return &Plans{app: a, kinds: map[string]Kind{}, shared: map[int64]*Op{}, fragments: map[*app.Stage][]*Fragment{}}
+	return &Plans{
+		app:       a,
+		kinds:     map[string]Kind{},
+		exchanges: map[int64]*Op{},
+		caches:    map[int64]*Op{},
+		fragments: map[*app.Stage][]*Fragment{},
+	}
 }
 
 // Of yields the operators of some kinds that ran.
 func (p *Plans) Of(kinds ...Kind) iter.Seq[*Op] {
 	return func(yield func(*Op) bool) {
 		for _, op := range p.Ops {
-			if slices.Contains(kinds, op.Kind) && len(op.Stages()) > 0 && !yield(op) {
+			if op.Is(kinds...) && len(op.Stages()) > 0 && !yield(op) {
 				return
 			}
 		}
@@ -144,7 +157,7 @@ func (p *Plans) In(s *app.Stage, kinds ...Kind) []*Op {
 	var ops []*Op
 	for _, f := range p.fragments[s] {
 		for _, op := range f.Ops {
-			if len(kinds) == 0 || slices.Contains(kinds, op.Kind) {
+			if len(kinds) == 0 || op.Is(kinds...) {
 				ops = append(ops, op)
 			}
 		}
@@ -177,40 +190,32 @@ func (p *Plans) kindOf(name string) Kind {
 // build returns the operators that a node stands for: itself or, for a wrapper, those of its children.
 func (p *Plans) build(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Fragment) []*Op {
 	kind := p.kindOf(node.Name)
-	if kind == wrapper || kind == Subquery {
-		if kind == Subquery {
-			parent, f = nil, &Fragment{}
-		} else if !strings.HasPrefix(node.Name, "Reused") && !strings.Contains(node.Name, "Shuffle") {
-			p.place(f, node, anyMetric)
-		}
-		var ops []*Op
-		for _, child := range node.Children {
-			ops = append(ops, p.build(q, child, parent, f)...)
-		}
-		if kind == Subquery {
-			return nil
-		}
-		if len(ops) == 1 && strings.Contains(node.Name, "ShuffleRead") {
-			ops[0].Reader = node
-		}
-		return ops
+	if kind == wrapper {
+		return p.unwrap(q, node, parent, f)
+	}
+	if kind == Subquery { // it has tasks of its own, and is not an input
+		p.buildChildren(q, node, nil, &Fragment{})
+		return nil
 	}
 
 	isExchange := kind == Exchange || kind == Broadcast
-	if isExchange && len(node.Metrics) > 0 && p.shared[node.Metrics[0].ID] != nil {
-		op := p.shared[node.Metrics[0].ID]
+	if isExchange && len(node.Metrics) > 0 && p.exchanges[node.Metrics[0].ID] != nil {
+		op := p.exchanges[node.Metrics[0].ID]
 		f.Ops = append(f.Ops, op)
 		return []*Op{op}
 	}
+
 	const longestText = 256 << 10
-	op := &Op{PlanNode: node, Text: node.Text[:min(len(node.Text), longestText)], Kind: kind, Query: q, Parent: parent, Fragment: f, app: p.app}
-	p.Ops, f.Ops = append(p.Ops, op), append(f.Ops, op)
+	text := node.Text[:min(len(node.Text), longestText)]
+	op := &Op{PlanNode: node, Text: text, Kind: kind, Query: q, Parent: parent, Fragment: f, app: p.app}
+	p.Ops = append(p.Ops, op)
+	f.Ops = append(f.Ops, op)
 	switch {
 	case isExchange:
 		if len(node.Metrics) > 0 {
-			p.shared[node.Metrics[0].ID] = op
+			p.exchanges[node.Metrics[0].ID] = op
 		}
-		if kind == Exchange && !p.readElsewhere(node) {
+		if kind == Exchange && !p.hasSeveralReaders(node) {
 			p.place(f, node, isReadMetric)
 		}
 		f = &Fragment{Output: op}
@@ -222,23 +227,39 @@ func (p *Plans) build(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Frag
 	default:
 		p.place(f, node, anyMetric)
 	}
-	for _, child := range node.Children {
-		op.Inputs = append(op.Inputs, p.build(q, child, op, f)...)
-	}
+	op.Inputs = p.buildChildren(q, node, op, f)
 	return []*Op{op}
+}
+
+func (p *Plans) buildChildren(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Fragment) (ops []*Op) {
+	for _, child := range node.Children {
+		ops = append(ops, p.build(q, child, parent, f)...)
+	}
+	return ops
+}
+
+func (p *Plans) unwrap(q *app.Query, node *eventlog.PlanNode, parent *Op, f *Fragment) []*Op {
+	if !strings.HasPrefix(node.Name, "Reused") && !strings.Contains(node.Name, "Shuffle") {
+		p.place(f, node, anyMetric)
+	}
+	ops := p.buildChildren(q, node, parent, f)
+	if len(ops) == 1 && strings.Contains(node.Name, "ShuffleRead") {
+		ops[0].Reader = node
+	}
+	return ops
 }
 
 // buildCached gives a cache scan the plan that fills the cache, which is known by its accumulators.
 func (p *Plans) buildCached(scan *Op) {
 	for _, child := range scan.Children {
 		id, known := firstMetric(child)
-		if root := p.shared[^id]; known && root != nil {
+		if root := p.caches[id]; known && root != nil {
 			scan.Inputs = append(scan.Inputs, root)
 			continue
 		}
 		roots := p.build(scan.Query, child, scan, &Fragment{Output: scan})
 		if known && len(roots) > 0 {
-			p.shared[^id] = roots[0] // complemented, since the same id may also stand for an exchange
+			p.caches[id] = roots[0]
 		}
 		scan.Inputs = append(scan.Inputs, roots...)
 	}
@@ -256,8 +277,8 @@ func firstMetric(node *eventlog.PlanNode) (int64, bool) {
 	return 0, false
 }
 
-// readElsewhere reports whether several stages read an exchange, so that its metrics cannot place any one reader.
-func (p *Plans) readElsewhere(node *eventlog.PlanNode) bool {
+// hasSeveralReaders reports whether several stages read an exchange, so that its metrics cannot place any one reader.
+func (p *Plans) hasSeveralReaders(node *eventlog.PlanNode) bool {
 	for _, m := range node.Metrics {
 		if acc := p.app.Accumulator(m.ID); acc != nil && isReadMetric(m.Name) {
 			if slices.ContainsFunc(acc.Shares, func(s app.Share) bool { return s.Stage.ID != acc.Shares[0].Stage.ID }) {

@@ -16,7 +16,8 @@ func Clean(text string) string { return columnID.ReplaceAllString(text, "") }
 
 // References lists the columns that text mentions, with their ids ("price#12"), each once.
 func References(text string) []string {
-	references := column.FindAllString(text, 1000)
+	const maxReferences = 1000 // bounds the work on a generated expression
+	references := column.FindAllString(text, maxReferences)
 	slices.Sort(references)
 	return slices.Compact(references)
 }
@@ -43,7 +44,7 @@ func Split(text, separator string) []string {
 	return append(parts, text[start:])
 }
 
-// bracketed returns what is inside the first bracket of that kind: the rest of the text, if Spark cut it short.
+// bracketed returns what is inside the first bracket of that kind: the rest of the text, if Spark truncated it.
 func bracketed(text string, opener byte) string {
 	start := strings.IndexByte(text, opener)
 	if start < 0 {
@@ -77,7 +78,8 @@ func Conditions(condition string) []string {
 	parts := Split(condition, " AND ")
 	if len(parts) == 1 {
 		lower := strings.ToLower(condition)
-		if strings.HasPrefix(lower, "isnotnull(") || strings.Contains(lower, "might_contain(") || strings.HasPrefix(lower, "dynamicpruning") {
+		isRuntimeFilter := strings.Contains(lower, "might_contain(") || strings.HasPrefix(lower, "dynamicpruning")
+		if isRuntimeFilter || strings.HasPrefix(lower, "isnotnull(") {
 			return nil
 		}
 		return parts

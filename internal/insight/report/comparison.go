@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 
 	"vonk/internal/insight/compare"
 	"vonk/internal/insight/units"
@@ -13,7 +15,7 @@ import (
 func Comparison(w io.Writer, c *compare.Comparison) error {
 	p := newPage(w)
 	verdict := green
-	if c.After.Failed || (c.Differs() && c.DeltaSeconds > 0) {
+	if c.IsWorse() {
 		verdict = red
 	}
 	p.line(p.paint(verdict, c.Verdict))
@@ -27,11 +29,7 @@ func Comparison(w io.Writer, c *compare.Comparison) error {
 	p.heading(c.After)
 
 	for i, cause := range c.Findings {
-		change := units.Change(cause.DeltaSeconds)
-		if cause.Failure {
-			change = "fails"
-		}
-		p.finding(i, cause.Finding, []string{change}, true)
+		p.finding(i, cause.Finding, []string{cause.ChangeText()}, true)
 	}
 	if len(c.Findings) > 0 && c.OtherSeconds != 0 {
 		p.line()
@@ -49,25 +47,29 @@ func Comparison(w io.Writer, c *compare.Comparison) error {
 }
 
 func (p *page) changedStages(c *compare.Comparison) {
-	const most = 8
-	for i, pair := range c.Stages[:min(most, len(c.Stages))] {
-		if math.Abs(pair.DeltaSeconds) < 0.01*max(c.Before.Seconds, c.After.Seconds) {
+	const (
+		maxRows  = 8
+		minShare = 0.01 // of the longer run; a smaller change is noise
+		columns  = "%10s %9s %9s  %-11s "
+	)
+	for i, pair := range c.Stages[:min(maxRows, len(c.Stages))] {
+		if math.Abs(pair.DeltaSeconds) < minShare*max(c.Before.Seconds, c.After.Seconds) {
 			return
 		}
 		if i == 0 {
 			p.line()
-			p.line(p.paint(bold, fmt.Sprintf("%10s %9s %9s  %-11s %s", "Change", "Before", "After", "Stage", "Plan")))
+			p.line(p.paint(bold, fmt.Sprintf(columns, "Change", "Before", "After", "Stage")+"Plan"))
 		}
-		times := [2]string{"-", "-"}
-		ids := [2]string{"-", "-"}
-		plan := ""
-		for side, step := range []*compare.Step{pair.Before, pair.After} {
-			if step != nil {
-				times[side] = units.Seconds(step.Seconds)
-				ids[side] = fmt.Sprint(step.Stages[0])
-				plan = step.Plan
-			}
-		}
-		p.prose(plain, fmt.Sprintf("%10s %9s %9s  %-11s ", units.Change(pair.DeltaSeconds), times[0], times[1], ids[0]+" → "+ids[1]), plan)
+		timeBefore, idBefore := timeAndID(pair.Before)
+		timeAfter, idAfter := timeAndID(pair.After)
+		row := fmt.Sprintf(columns, units.Change(pair.DeltaSeconds), timeBefore, timeAfter, idBefore+" → "+idAfter)
+		p.prose(plain, row, cmp.Or(pair.After, pair.Before).Plan)
 	}
+}
+
+func timeAndID(step *compare.Step) (time, id string) {
+	if step == nil {
+		return "-", "-"
+	}
+	return units.Seconds(step.Seconds), strconv.Itoa(step.Stages[0])
 }

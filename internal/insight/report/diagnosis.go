@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/doctor"
 	"vonk/internal/insight/units"
+	"vonk/internal/lists"
 )
 
 // AfterRun diagnoses the log at a local path and writes the report, cut to two lines when all is well.
@@ -37,8 +39,9 @@ func AfterRun(w io.Writer, logPath string, ending doctor.Ending) error {
 // Brief writes the two lines of a run with no finding above a note, and then any warnings about its input.
 func Brief(w io.Writer, d *doctor.Diagnosis) error {
 	p := newPage(w)
-	p.line(p.paint(green, "Healthy"), ": ", Text(fmt.Sprintf("%s took %s, with %s and %s.", d.App.Title(), units.Seconds(d.App.Seconds),
-		units.Of(d.App.Jobs, "job"), units.Of(d.App.Tasks, "task"))))
+	summary := fmt.Sprintf("%s took %s, with %s and %s.",
+		d.App.Title(), units.Seconds(d.App.Seconds), units.Of(d.App.Jobs, "job"), units.Of(d.App.Tasks, "task"))
+	p.line(p.paint(green, "Healthy"), ": ", Text(summary))
 	line := "No task ran."
 	if d.Focus != nil {
 		line = slowestStage(d.Focus)
@@ -102,7 +105,7 @@ func (p *page) verdict(d *doctor.Diagnosis) {
 		f := alarms[0]
 		p.prose(severityStyle(f.Severity), d.Verdict()+": ", f.Summary)
 		label := "Fix: "
-		if !f.Failure && f.SavesSeconds > 0 {
+		if f.SavingText() != "" {
 			label = fmt.Sprintf("To save about %s (%s): ", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
 		}
 		if len(f.Fixes) > 0 {
@@ -128,8 +131,9 @@ func severityStyle(s doctor.Severity) style {
 		return red
 	case doctor.Warning:
 		return yellow
+	default:
+		return dim
 	}
-	return dim
 }
 
 func (p *page) focus(f *doctor.Focus) {
@@ -172,13 +176,10 @@ func (p *page) findings(findings []doctor.Finding) {
 	}
 }
 
-// finding writes one finding under a line of facts. Unless it is whole, --json has its evidence and later fixes.
-func (p *page) finding(index int, f doctor.Finding, facts []string, whole bool) {
+// finding writes one finding under a line of facts. Unless it is detailed, only --json has its evidence and later fixes.
+func (p *page) finding(index int, f doctor.Finding, facts []string, detailed bool) {
 	if len(f.Stages) > 0 {
-		var ids []string
-		for _, id := range f.Stages {
-			ids = append(ids, fmt.Sprint(id))
-		}
+		ids := lists.Map(f.Stages, strconv.Itoa)
 		noun := "stage "
 		if len(ids) > 1 {
 			noun = "stages "
@@ -188,8 +189,9 @@ func (p *page) finding(index int, f doctor.Finding, facts []string, whole bool) 
 	if f.Source != "" {
 		facts = append(facts, f.Source)
 	}
-	if !whole {
-		f.Evidence, f.Fixes = nil, f.Fixes[:min(1, len(f.Fixes))]
+	if !detailed {
+		f.Evidence = nil
+		f.Fixes = f.Fixes[:min(1, len(f.Fixes))]
 	}
 	p.line()
 	p.line(fmt.Sprintf("%d. ", index+1), p.paint(severityStyle(f.Severity), string(f.Severity)), " ", p.paint(bold, f.Rule),

@@ -15,7 +15,7 @@ import (
 	"vonk/internal/terminal"
 )
 
-// Text makes a string safe to print: control characters, and those that reorder text, are spelt out.
+// Text makes a string safe to print: control characters, and those that reorder text, are escaped.
 func Text(s string) string { return terminal.Escape(s) }
 
 // JSON writes a value as indented JSON.
@@ -65,16 +65,18 @@ func terminalWidth(w io.Writer) (int, bool) {
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return 0, false
 	}
+	const narrowest, usual = 40, 80
 	width, _, err := term.GetSize(int(file.Fd()))
-	if err != nil || width < 40 {
-		return 80, true
+	if err != nil || width < narrowest {
+		return usual, true
 	}
 	return width, true
 }
 
 func newPage(w io.Writer) *page {
+	const widest = 120 // longer lines are hard to read
 	width, isTerminal := terminalWidth(w)
-	return &page{colour: isTerminal && os.Getenv("NO_COLOR") == "", width: min(width, 120)}
+	return &page{colour: isTerminal && os.Getenv("NO_COLOR") == "", width: min(width, widest)}
 }
 
 func (p *page) flush(w io.Writer) error {
@@ -125,11 +127,13 @@ func (p *page) prose(labelStyle style, label, text string) {
 // words splits text at the spaces outside backticks.
 func words(text string) []string {
 	var all []string
-	start, inCode := 0, false
+	var start int
+	var inCode bool
 	for i, r := range text {
 		inCode = inCode != (r == '`')
 		if r == ' ' && !inCode {
-			all, start = append(all, text[start:i]), i+1
+			all = append(all, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(all, text[start:])

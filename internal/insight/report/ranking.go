@@ -49,7 +49,8 @@ func Ranking(w io.Writer, apps []Ranked) error {
 		if alarms := a.Alarms(); len(alarms) > 0 {
 			wasted, cause = units.Seconds(a.WastedSeconds), alarms[0].Rule
 		}
-		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\n", wasted, units.Seconds(a.App.Seconds), cause, Text(units.Clip(a.App.Title(), 36)), Text(a.Log))
+		title := Text(units.Clip(a.App.Title(), 36))
+		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\n", wasted, units.Seconds(a.App.Seconds), cause, title, Text(a.Log))
 	}
 	if _, err := io.WriteString(table, rows); err != nil {
 		return err

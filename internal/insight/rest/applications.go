@@ -8,6 +8,7 @@ import (
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/history"
+	"vonk/internal/lists"
 )
 
 func attemptInfo(e history.Entry) object {
@@ -16,20 +17,24 @@ func attemptInfo(e history.Entry) object {
 		end, duration = e.End, e.End-e.Start
 	}
 	o := object{
-		"startTime": date(e.Start), "endTime": date(end), "lastUpdated": date(e.Modified), "duration": duration,
-		"startTimeEpoch": e.Start, "endTimeEpoch": end, "lastUpdatedEpoch": e.Modified,
-		"sparkUser": e.User, "completed": e.End > 0, "appSparkVersion": e.App.SparkVersion,
+		"startTime":        date(e.Start),
+		"endTime":          date(end),
+		"lastUpdated":      date(e.Modified),
+		"duration":         duration,
+		"startTimeEpoch":   e.Start,
+		"endTimeEpoch":     end,
+		"lastUpdatedEpoch": e.Modified,
+		"sparkUser":        e.User,
+		"completed":        e.End > 0,
+		"appSparkVersion":  e.App.SparkVersion,
 	}
 	setText(o, "attemptId", e.Attempt)
 	return o
 }
 
 func applicationInfo(attempts []history.Entry) object {
-	var infos []object
-	for _, e := range slices.CompactFunc(slices.Clone(attempts), func(x, y history.Entry) bool { return x.Attempt == y.Attempt }) {
-		infos = append(infos, attemptInfo(e))
-	}
-	return object{"id": idOf(attempts[0]), "name": attempts[0].App.Name, "attempts": infos}
+	distinct := slices.CompactFunc(slices.Clone(attempts), func(x, y history.Entry) bool { return x.Attempt == y.Attempt })
+	return object{"id": idOf(attempts[0]), "name": attempts[0].App.Name, "attempts": lists.Map(distinct, attemptInfo)}
 }
 
 func idOf(e history.Entry) string {
@@ -89,7 +94,12 @@ func (r *request) environment() (any, error) {
 	for _, p := range r.Profiles {
 		executor, task := object{}, object{}
 		for name, request := range p.Executor {
-			executor[name] = object{"resourceName": name, "amount": request.Amount, "discoveryScript": request.Script, "vendor": request.Vendor}
+			executor[name] = object{
+				"resourceName":    name,
+				"amount":          request.Amount,
+				"discoveryScript": request.Script,
+				"vendor":          request.Vendor,
+			}
 		}
 		for name, request := range p.Task {
 			task[name] = object{"resourceName": name, "amount": request.Amount}
@@ -98,11 +108,16 @@ func (r *request) environment() (any, error) {
 	}
 	env := r.Env
 	runtime := object{}
-	for key, name := range map[string]string{"javaVersion": "Java Version", "javaHome": "Java Home", "scalaVersion": "Scala Version"} {
-		setText(runtime, key, env.JVM[name])
-	}
+	setText(runtime, "javaVersion", env.JVM["Java Version"])
+	setText(runtime, "javaHome", env.JVM["Java Home"])
+	setText(runtime, "scalaVersion", env.JVM["Scala Version"])
 	return object{
-		"runtime": runtime, "sparkProperties": pairs(env.Spark), "hadoopProperties": pairs(env.Hadoop), "systemProperties": pairs(env.System),
-		"metricsProperties": pairs(env.Metrics), "classpathEntries": pairs(env.Classpath), "resourceProfiles": profiles,
+		"runtime":           runtime,
+		"sparkProperties":   pairs(env.Spark),
+		"hadoopProperties":  pairs(env.Hadoop),
+		"systemProperties":  pairs(env.System),
+		"metricsProperties": pairs(env.Metrics),
+		"classpathEntries":  pairs(env.Classpath),
+		"resourceProfiles":  profiles,
 	}, nil
 }

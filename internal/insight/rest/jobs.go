@@ -7,6 +7,7 @@ import (
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
+	"vonk/internal/lists"
 )
 
 var jobStatus = map[app.Status]string{app.Running: "RUNNING", app.Succeeded: "SUCCEEDED", app.Failed: "FAILED"}
@@ -41,11 +42,23 @@ func (r *request) job(j *app.Job) object {
 	tags := strings.FieldsFunc(r.property(j, "spark.job.tags"), func(c rune) bool { return c == ',' })
 	slices.Sort(tags)
 	o := object{
-		"jobId": j.ID, "name": j.Name, "stageIds": list(j.StageIDs), "jobTags": tags, "status": jobStatus[j.Status],
-		"numTasks": p.Tasks, "numActiveTasks": p.Active, "numCompletedTasks": p.Succeeded, "numSkippedTasks": p.Skipped,
-		"numFailedTasks": p.Failed, "numKilledTasks": p.Killed, "numCompletedIndices": p.Done,
-		"numActiveStages": p.ActiveStages, "numCompletedStages": p.DoneStages, "numSkippedStages": len(j.Skipped), "numFailedStages": p.LostStages,
-		"killedTasksSummary": killed(r.StagesOf(j)...),
+		"jobId":               j.ID,
+		"name":                j.Name,
+		"stageIds":            list(j.StageIDs),
+		"jobTags":             tags,
+		"status":              jobStatus[j.Status],
+		"numTasks":            p.Tasks,
+		"numActiveTasks":      p.Active,
+		"numCompletedTasks":   p.Succeeded,
+		"numSkippedTasks":     p.Skipped,
+		"numFailedTasks":      p.Failed,
+		"numKilledTasks":      p.Killed,
+		"numCompletedIndices": p.Done,
+		"numActiveStages":     p.ActiveStages,
+		"numCompletedStages":  p.DoneStages,
+		"numSkippedStages":    len(j.Skipped),
+		"numFailedStages":     p.FailedStages,
+		"killedTasksSummary":  killed(r.StagesOf(j)...),
 	}
 	setText(o, "description", r.property(j, "spark.job.description"))
 	setText(o, "jobGroup", r.property(j, "spark.jobGroup.id"))
@@ -67,7 +80,13 @@ func killed(stages ...*app.Stage) map[string]int {
 	return counts
 }
 
-var stageStatus = map[app.Status]string{app.Pending: "PENDING", app.Running: "ACTIVE", app.Succeeded: "COMPLETE", app.Failed: "FAILED", app.Skipped: "SKIPPED"}
+var stageStatus = map[app.Status]string{
+	app.Pending:   "PENDING",
+	app.Running:   "ACTIVE",
+	app.Succeeded: "COMPLETE",
+	app.Failed:    "FAILED",
+	app.Skipped:   "SKIPPED",
+}
 
 func (r *request) stages() (any, error) {
 	wanted := r.filter("status", "PENDING", "ACTIVE", "COMPLETE", "FAILED", "SKIPPED")
@@ -104,16 +123,27 @@ func (r *request) oneStage() (any, error) {
 }
 
 func (r *request) stage(s *app.Stage, details bool) object {
-	rdds := []int{}
-	for _, rdd := range s.RDDs {
-		rdds = append(rdds, rdd.ID)
-	}
+	rdds := lists.Map(s.RDDs, func(rdd eventlog.RDDInfo) int { return rdd.ID })
 	o := object{
-		"status": stageStatus[s.Status], "stageId": s.ID, "attemptId": s.Attempt, "numTasks": s.NumTasks, "numActiveTasks": len(s.Running),
-		"numCompleteTasks": s.Succeeded, "numFailedTasks": s.Failed, "numKilledTasks": s.Killed, "numCompletedIndices": s.Done,
-		"shuffleReadBytes": s.ShuffleRead(), "name": s.Name, "details": s.Details, "rddIds": rdds,
-		"schedulingPool": cmp.Or(r.property(s.Job, "spark.scheduler.pool"), "default"), "accumulatorUpdates": accumulables(s.Accumulables),
-		"killedTasksSummary": killed(s), "resourceProfileId": s.Profile, "isShufflePushEnabled": false, "shuffleMergersCount": 0,
+		"status":               stageStatus[s.Status],
+		"stageId":              s.ID,
+		"attemptId":            s.Attempt,
+		"numTasks":             s.NumTasks,
+		"numActiveTasks":       len(s.Running),
+		"numCompleteTasks":     s.Succeeded,
+		"numFailedTasks":       s.Failed,
+		"numKilledTasks":       s.Killed,
+		"numCompletedIndices":  s.Done,
+		"shuffleReadBytes":     s.ShuffleRead(),
+		"name":                 s.Name,
+		"details":              s.Details,
+		"rddIds":               rdds,
+		"schedulingPool":       cmp.Or(r.property(s.Job, "spark.scheduler.pool"), "default"),
+		"accumulatorUpdates":   accumulables(s.Accumulables),
+		"killedTasksSummary":   killed(s),
+		"resourceProfileId":    s.Profile,
+		"isShufflePushEnabled": false,
+		"shuffleMergersCount":  0,
 	}
 	for m, names := range metricNames {
 		setPath(o, names.stage, s.Sum[m])
@@ -126,9 +156,10 @@ func (r *request) stage(s *app.Stage, details bool) object {
 	if s.Tasks.Len() > 0 {
 		o["peakExecutorMetrics"] = peaks(&s.Peaks)
 	}
-	speculation(o, s)
+	addSpeculation(o, s)
 	if details {
-		o["tasks"], o["executorSummary"] = r.tasksByID(s), executorSummary(s)
+		o["tasks"] = r.tasksByID(s)
+		o["executorSummary"] = executorSummary(s)
 	}
 	if r.flag("withSummaries", false) && s.Succeeded > 0 {
 		o["taskMetricsDistributions"] = r.distributions(s)
@@ -136,13 +167,13 @@ func (r *request) stage(s *app.Stage, details bool) object {
 	return o
 }
 
-func speculation(stage object, s *app.Stage) {
-	var counts [app.TaskKilled + 1]int
-	var active, all int
+func addSpeculation(stage object, s *app.Stage) {
+	counts := map[app.Outcome]int{}
+	var active, ended int
 	for row := range s.Tasks.Len() {
 		if s.Tasks.Speculative(row) {
 			counts[s.Tasks.Outcome(row)]++
-			all++
+			ended++
 		}
 	}
 	for _, task := range s.Running {
@@ -150,10 +181,13 @@ func speculation(stage object, s *app.Stage) {
 			active++
 		}
 	}
-	if all+active > 0 {
+	if ended+active > 0 {
 		stage["speculationSummary"] = object{
-			"numTasks": all + active, "numActiveTasks": active,
-			"numCompletedTasks": counts[app.TaskSucceeded], "numFailedTasks": counts[app.TaskFailed], "numKilledTasks": counts[app.TaskKilled],
+			"numTasks":          ended + active,
+			"numActiveTasks":    active,
+			"numCompletedTasks": counts[app.TaskSucceeded],
+			"numFailedTasks":    counts[app.TaskFailed],
+			"numKilledTasks":    counts[app.TaskKilled],
 		}
 	}
 }
@@ -177,18 +211,27 @@ func peaks(metrics *eventlog.ExecutorMetrics) object {
 }
 
 func executorSummary(s *app.Stage) object {
-	totals, summary := s.TotalsByExecutor(), object{}
-	for x, t := range totals {
+	summary := object{}
+	for x, t := range s.TotalsByExecutor() {
 		excluded := slices.Contains(x.ExcludedInStages, s.ID)
 		summary[x.ID] = object{
-			"taskTime": t.TaskMillis, "failedTasks": t.Failed, "succeededTasks": t.Succeeded, "killedTasks": t.Killed,
-			"inputBytes": t.Sum[eventlog.InputBytes], "inputRecords": t.Sum[eventlog.InputRecords],
-			"outputBytes": t.Sum[eventlog.OutputBytes], "outputRecords": t.Sum[eventlog.OutputRecords],
-			"shuffleRead": t.ShuffleRead(), "shuffleReadRecords": t.Sum[eventlog.ShuffleReadRecords],
-			"shuffleWrite": t.Sum[eventlog.ShuffleWriteBytes], "shuffleWriteRecords": t.Sum[eventlog.ShuffleWriteRecords],
-			"memoryBytesSpilled": t.Sum[eventlog.MemorySpilled], "diskBytesSpilled": t.Sum[eventlog.DiskSpilled],
-			"isBlacklistedForStage": excluded, "isExcludedForStage": excluded,
-			"peakMemoryMetrics": peaks(cmp.Or(s.ExecutorPeaks[x.ID], &eventlog.ExecutorMetrics{})),
+			"taskTime":              t.TaskMillis,
+			"failedTasks":           t.Failed,
+			"succeededTasks":        t.Succeeded,
+			"killedTasks":           t.Killed,
+			"inputBytes":            t.Sum[eventlog.InputBytes],
+			"inputRecords":          t.Sum[eventlog.InputRecords],
+			"outputBytes":           t.Sum[eventlog.OutputBytes],
+			"outputRecords":         t.Sum[eventlog.OutputRecords],
+			"shuffleRead":           t.ShuffleRead(),
+			"shuffleReadRecords":    t.Sum[eventlog.ShuffleReadRecords],
+			"shuffleWrite":          t.Sum[eventlog.ShuffleWriteBytes],
+			"shuffleWriteRecords":   t.Sum[eventlog.ShuffleWriteRecords],
+			"memoryBytesSpilled":    t.Sum[eventlog.MemorySpilled],
+			"diskBytesSpilled":      t.Sum[eventlog.DiskSpilled],
+			"isBlacklistedForStage": excluded,
+			"isExcludedForStage":    excluded,
+			"peakMemoryMetrics":     peaks(cmp.Or(s.ExecutorPeaks[x.ID], &eventlog.ExecutorMetrics{})),
 		}
 	}
 	return summary

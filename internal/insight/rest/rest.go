@@ -1,6 +1,6 @@
 // Package rest serves /api/v1 as Spark's History Server does, so that scripts written for that one work.
 //
-// Names, defaults and the spelling of values are Spark's. docs/ui.md lists the differences.
+// Names, defaults and the format of values are Spark's. docs/ui.md lists the differences.
 package rest
 
 import (
@@ -26,14 +26,14 @@ type object = map[string]any
 // sparkVersion is the Spark whose API this is.
 const sparkVersion = "4.1.2"
 
-// refusal is an error with its HTTP status.
-type refusal struct {
+// statusError is an error with its HTTP status.
+type statusError struct {
 	status int
 	error
 }
 
 func notFound(format string, args ...any) error {
-	return refusal{http.StatusNotFound, fmt.Errorf(format, args...)}
+	return statusError{http.StatusNotFound, fmt.Errorf(format, args...)}
 }
 
 // request is a call about one application. A parameter that cannot be read sets err.
@@ -68,7 +68,7 @@ var routes = map[string]func(*request) (any, error){
 func Handler(source history.Source) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := answer(w, source, strings.Split(strings.Trim(r.URL.Path, "/"), "/"), r.URL.Query())
-		failure := (refusal{status: http.StatusInternalServerError})
+		failure := statusError{status: http.StatusInternalServerError}
 		if err != nil {
 			errors.As(err, &failure)
 			http.Error(w, err.Error(), failure.status)
@@ -95,7 +95,8 @@ func answer(w http.ResponseWriter, source history.Source, steps []string, params
 	steps = steps[2:]
 	if len(steps) > 0 {
 		if at := slices.IndexFunc(attempts, func(e history.Entry) bool { return e.Attempt == steps[0] }); at >= 0 {
-			attempts, steps = attempts[at:at+1], steps[1:]
+			attempts = attempts[at : at+1]
+			steps = steps[1:]
 			if len(steps) == 0 {
 				return json.Marshal(attemptInfo(attempts[0]))
 			}
@@ -111,7 +112,8 @@ func answer(w http.ResponseWriter, source history.Source, steps []string, params
 	}
 	for i, step := range steps {
 		if n, err := strconv.Atoi(step); err == nil {
-			r.ids, steps[i] = append(r.ids, n), "N"
+			r.ids = append(r.ids, n)
+			steps[i] = "N"
 		}
 	}
 	route := routes[strings.Join(steps, "/")]
@@ -134,27 +136,27 @@ func (r *request) encode(value any, err error) ([]byte, error) {
 }
 
 // param reads a parameter, which has a default.
-func param[T any](r *request, name string, otherwise T, parse func(string) (T, error)) T {
+func param[T any](r *request, name string, fallback T, parse func(string) (T, error)) T {
 	if !r.params.Has(name) {
-		return otherwise
+		return fallback
 	}
 	value, err := parse(r.params.Get(name))
 	if err != nil {
 		r.refuse(name, r.params.Get(name))
-		return otherwise
+		return fallback
 	}
 	return value
 }
 
 func (r *request) refuse(name, value string) {
-	r.err = refusal{http.StatusBadRequest, fmt.Errorf("bad value for parameter %q: %q", name, value)}
+	r.err = statusError{http.StatusBadRequest, fmt.Errorf("bad value for parameter %q: %q", name, value)}
 }
 
-func (r *request) flag(name string, otherwise bool) bool {
-	return param(r, name, otherwise, strconv.ParseBool)
+func (r *request) flag(name string, fallback bool) bool {
+	return param(r, name, fallback, strconv.ParseBool)
 }
 
-// filter reads a parameter that may be repeated to choose among words. Absent, it lets all through.
+// filter reads a parameter that may be repeated to choose among words. If it is absent, every word passes.
 func (r *request) filter(name string, words ...string) func(word string) bool {
 	var chosen []string
 	for _, word := range r.params[name] {
@@ -168,8 +170,11 @@ func (r *request) filter(name string, words ...string) func(word string) bool {
 
 // window is the part of a list that offset and length ask for.
 func window[T any](r *request, list []T) []T {
-	list = list[max(0, min(param(r, "offset", 0, strconv.Atoi), len(list))):]
-	return list[:max(0, min(param(r, "length", 20, strconv.Atoi), len(list)))]
+	const defaultLength = 20
+	offset := param(r, "offset", 0, strconv.Atoi)
+	length := param(r, "length", defaultLength, strconv.Atoi)
+	list = list[max(0, min(offset, len(list))):]
+	return list[:max(0, min(length, len(list)))]
 }
 
 func date(millis int64) string {
@@ -213,7 +218,11 @@ func dictionary(pairs map[string]string) map[string]string {
 func download(w http.ResponseWriter, source history.Source, attempts []history.Entry) error {
 	var logs []*eventlog.Log
 	for _, e := range attempts {
-		if err := source.View(e.Key, func(v *history.View) error { logs = append(logs, v.Log); return nil }); err != nil {
+		err := source.View(e.Key, func(v *history.View) error {
+			logs = append(logs, v.Log)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}

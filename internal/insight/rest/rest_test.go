@@ -22,9 +22,13 @@ func TestRoutes(t *testing.T) {
 	tasks[4].Reason, tasks[9].Millis = lt.Exception("Oops", "no"), 900
 	cache := &lt.Cache{Plan: lt.Scan("orders", 1e6), OnDisk: 1}
 	l.Query(lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(4, 1000)), lt.Stage{Tasks: tasks})
-	l.Event("SparkListenerExecutorAdded", lt.Object{"Timestamp": l.Now, "Executor ID": "9", "Executor Info": lt.Object{
-		"Resources": lt.Object{"gpu": lt.Object{"name": "gpu", "addresses": []string{"0", "1"}}},
-	}})
+	l.Event("SparkListenerExecutorAdded", lt.Object{
+		"Timestamp":   l.Now,
+		"Executor ID": "9",
+		"Executor Info": lt.Object{
+			"Resources": lt.Object{"gpu": lt.Object{"name": "gpu", "addresses": []string{"0", "1"}}},
+		},
+	})
 	l.End()
 	retry := bytes.Replace(log.Bytes(), []byte(`"App ID":"app-1"`), []byte(`"App ID":"app-2","App Attempt ID":"2"`), 1)
 	folder, err := history.Open(fstest.MapFS{
@@ -45,7 +49,8 @@ func TestRoutes(t *testing.T) {
 		want   string
 	}{
 		{"/version", 200, `"spark":"4\.`},
-		{"/applications?status=completed", 200, `^\[\{"attempts":\[\{[^]]*"startTime":"2025-06-15T15:06:40.000GMT"[^]]*\],"id":"app-1","name":"nightly"\}\]$`},
+		{"/applications?status=completed", 200,
+			`^\[\{"attempts":\[\{[^]]*"startTime":"2025-06-15T15:06:40.000GMT"[^]]*\],"id":"app-1","name":"nightly"\}\]$`},
 		{"/applications?status=running", 200, `"attemptId":"2","completed":false.*"endTimeEpoch":-1`},
 		{"/applications?minDate=2025-06-16", 200, `^\[\]$`},
 		{"/applications?minDate=yesterday", 400, `minDate`},
@@ -64,9 +69,11 @@ func TestRoutes(t *testing.T) {
 		{one + "/stages/1/0/taskList?status=failed", 200, `"errorMessage":"Oops: no"`},
 		{one + "/stages/1/0/taskList?offset=99", 200, `^\[\]$`},
 		{one + "/allexecutors", 200, `"id":"1".*"totalCores":2.*"resources":\{"gpu":\{"addresses":\["0","1"\],"name":"gpu"`},
-		{one + "/storage/rdd/1", 200, `"diskUsed":25000000,"id":1,"memoryUsed":75000000.*"storageLevel":"Disk Memory Deserialized 1x Replicated"\}$`},
+		{one + "/storage/rdd/1", 200,
+			`"diskUsed":25000000,"id":1,"memoryUsed":75000000.*"storageLevel":"Disk Memory Deserialized 1x Replicated"\}$`},
 		{one + "/environment", 200, `\["spark.my.token","\*+\(redacted\)"\],\["spark.my.token.renew","true"\]`},
-		{one + "/sql/0", 200, `"edges":\[\{"fromId":1,"toId":0\}.*taskId\)\)\\n95.4 MiB \(23.8 MiB, 23.8 MiB, 23.8 MiB \(stage 0.0: task 0\)\)`},
+		{one + "/sql/0", 200,
+			`"edges":\[\{"fromId":1,"toId":0\}.*taskId\)\)\\n95.4 MiB \(23.8 MiB, 23.8 MiB, 23.8 MiB \(stage 0.0: task 0\)\)`},
 		{one + "/sql?details=false", 200, `"nodes":\[\]`},
 		{one + "/findings", 200, `"findings":\[.*task-failure`},
 	} {

@@ -12,15 +12,15 @@ import (
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/units"
+	"vonk/internal/lists"
 )
 
+var queryStatus = map[app.Status]string{app.Running: "RUNNING", app.Succeeded: "COMPLETED", app.Failed: "FAILED"}
+
 func (r *request) queries() (any, error) {
-	queries := []object{}
 	all := slices.SortedFunc(slices.Values(r.Queries), func(x, y *app.Query) int { return cmp.Compare(x.ID, y.ID) })
-	for _, q := range window(r, slices.DeleteFunc(all, func(q *app.Query) bool { return q.Start == 0 })) { // only its jobs tell of it
-		queries = append(queries, r.query(q))
-	}
-	return queries, nil
+	all = slices.DeleteFunc(all, func(q *app.Query) bool { return q.Start == 0 }) // known only from its jobs
+	return lists.Map(window(r, all), r.query), nil
 }
 
 func (r *request) oneQuery() (any, error) {
@@ -35,16 +35,23 @@ func (r *request) query(q *app.Query) object {
 	for _, j := range q.Jobs {
 		jobs[j.Status] = append(jobs[j.Status], j.ID)
 	}
-	g := &graph{request: r, of: q, nodes: []object{}, edges: []object{}, shared: map[string]int{}}
+	g := &graph{request: r, execution: q, nodes: []object{}, edges: []object{}, shared: map[string]int{}}
 	if q.Plan != nil && r.flag("details", true) {
 		g.add(q.Plan, -1, "")
 		slices.Reverse(g.nodes)
 	}
 	o := object{
-		"id": q.ID, "status": map[app.Status]string{app.Running: "RUNNING", app.Succeeded: "COMPLETED", app.Failed: "FAILED"}[q.Status],
-		"description": q.Description, "planDescription": "", "submissionTime": date(q.Start), "duration": r.Span(q.Start, q.End),
-		"runningJobIds": list(jobs[app.Running]), "successJobIds": list(jobs[app.Succeeded]), "failedJobIds": list(jobs[app.Failed]),
-		"nodes": g.nodes, "edges": g.edges,
+		"id":              q.ID,
+		"status":          queryStatus[q.Status],
+		"description":     q.Description,
+		"planDescription": "",
+		"submissionTime":  date(q.Start),
+		"duration":        r.Span(q.Start, q.End),
+		"runningJobIds":   list(jobs[app.Running]),
+		"successJobIds":   list(jobs[app.Succeeded]),
+		"failedJobIds":    list(jobs[app.Failed]),
+		"nodes":           g.nodes,
+		"edges":           g.edges,
 	}
 	if r.flag("planDescription", true) {
 		o["planDescription"] = q.PlanText
@@ -55,12 +62,14 @@ func (r *request) query(q *app.Query) object {
 // graph numbers a plan's nodes as Spark's UI does: wrappers vanish, and what is reused has one node.
 type graph struct {
 	*request
-	of           *app.Query
+	execution    *app.Query
 	nodes, edges []object
 	shared       map[string]int
 }
 
-var wrappers = []string{"InputAdapter", "BroadcastQueryStage", "ShuffleQueryStage", "TableCacheQueryStage", "ResultQueryStage", "ReusedSubquery"}
+var wrappers = []string{
+	"InputAdapter", "BroadcastQueryStage", "ShuffleQueryStage", "TableCacheQueryStage", "ResultQueryStage", "ReusedSubquery",
+}
 
 // identity is the same for two subtrees of the same text.
 func identity(n *eventlog.PlanNode) string {
@@ -114,18 +123,25 @@ func (g *graph) metrics(n *eventlog.PlanNode) []object {
 	metrics := []object{}
 	for _, m := range n.Metrics {
 		// The plan of a cache shows its values only in the query that filled it.
-		if acc := g.Accumulator(m.ID); acc != nil && acc.ReportedFor(g.of) {
+		if acc := g.Accumulator(m.ID); acc != nil && acc.ReportedFor(g.execution) {
 			metrics = append(metrics, object{"name": m.Name, "value": metricText(m.Type, acc)})
 		}
 	}
 	return metrics
 }
 
-// metricText words an accumulator as Spark does.
+// metricFormats has the types of metric that are more than a count.
+var metricFormats = map[string]func(int64) string{
+	"size":     size,
+	"timing":   duration,
+	"nsTiming": func(nanos int64) string { return duration(nanos / 1e6) },
+	"average":  tenths,
+}
+
+// metricText formats an accumulator as Spark does.
 func metricText(kind string, acc *app.Accumulator) string {
-	format := map[string]func(int64) string{
-		"size": size, "timing": duration, "nsTiming": func(ns int64) string { return duration(ns / 1e6) }, "average": tenths,
-	}[kind]
+	const maxTasks = 1 << 22 // bounds the memory for a log with absurd numbers
+	format := metricFormats[kind]
 	if format == nil {
 		return units.Count(acc.Sum)
 	}
@@ -136,7 +152,7 @@ func metricText(kind string, acc *app.Accumulator) string {
 		tasks := -acc.Unset
 		for _, share := range acc.Shares {
 			if share.Stage.Attempt == 0 {
-				tasks += min(share.Stage.NumTasks, 1<<22)
+				tasks += min(share.Stage.NumTasks, maxTasks)
 			}
 		}
 		values = append(values, make([]int64, max(0, tasks-len(values)))...)
@@ -156,8 +172,8 @@ func metricText(kind string, acc *app.Accumulator) string {
 	return "total (min, med, max (stageId: taskId))\n" + format(acc.Sum) + " " + spread
 }
 
-// fixed divides, and rounds halves up as Java does.
-func fixed(value, unit int64, digits int) string {
+// quotient divides, and rounds halves up as Java does.
+func quotient(value, unit int64, digits int) string {
 	scale := math.Pow10(digits)
 	return fmt.Sprintf("%.*f", digits, math.Round(float64(value)*scale/float64(unit))/scale)
 }
@@ -172,10 +188,10 @@ func tenths(value int64) string {
 func size(bytes int64) string {
 	for power := 5; power > 0; power-- {
 		if unit := int64(1) << (10 * power); bytes >= 2*unit {
-			return fixed(bytes, unit, 1) + " " + "KMGTP"[power-1:power] + "iB"
+			return quotient(bytes, unit, 1) + " " + "KMGTP"[power-1:power] + "iB"
 		}
 	}
-	return fixed(bytes, 1, 1) + " B"
+	return quotient(bytes, 1, 1) + " B"
 }
 
 func duration(millis int64) string {
@@ -183,9 +199,9 @@ func duration(millis int64) string {
 	case millis < 1000:
 		return fmt.Sprint(millis, " ms")
 	case millis < 60_000:
-		return fixed(millis, 1000, 1) + " s"
+		return quotient(millis, 1000, 1) + " s"
 	case millis < 3_600_000:
-		return fixed(millis, 60_000, 1) + " m"
+		return quotient(millis, 60_000, 1) + " m"
 	}
-	return fixed(millis, 3_600_000, 2) + " h"
+	return quotient(millis, 3_600_000, 2) + " h"
 }

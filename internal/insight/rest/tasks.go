@@ -10,6 +10,7 @@ import (
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
+	"vonk/internal/lists"
 )
 
 const push = "shuffleReadMetrics.shufflePushReadMetrics."
@@ -52,9 +53,13 @@ var metricNames = [eventlog.NumMetrics]struct{ stage, task string }{
 	eventlog.OutputRecords:           {"outputRecords", "outputMetrics.recordsWritten"},
 }
 
-// A summary spells some of a task's paths another way.
-var inSummary = strings.NewReplacer("shufflePushReadMetrics", "shufflePushReadMetricsDist", "shuffleReadMetrics.recordsRead", "shuffleReadMetrics.readRecords",
-	"shuffleWriteMetrics.bytesWritten", "shuffleWriteMetrics.writeBytes", "shuffleWriteMetrics.recordsWritten", "shuffleWriteMetrics.writeRecords")
+// A summary has other names for some of a task's metrics.
+var inSummary = strings.NewReplacer(
+	"shufflePushReadMetrics", "shufflePushReadMetricsDist",
+	"shuffleReadMetrics.recordsRead", "shuffleReadMetrics.readRecords",
+	"shuffleWriteMetrics.bytesWritten", "shuffleWriteMetrics.writeBytes",
+	"shuffleWriteMetrics.recordsWritten", "shuffleWriteMetrics.writeRecords",
+)
 
 // setPath sets the field at a dotted path, unless that is empty.
 func setPath(o object, path string, value any) {
@@ -73,10 +78,10 @@ var taskStatus = [...]string{app.TaskSucceeded: "SUCCESS", app.TaskFailed: "FAIL
 // task is the last that is known of one task. It becomes JSON only as it is written, since a stage may have millions.
 type task struct {
 	eventlog.TaskInfo
-	of     *request
-	ended  *app.Tasks // nil while it runs
-	row    int
-	status string
+	request *request
+	ended   *app.Tasks // nil while it runs
+	row     int
+	status  string
 }
 
 // tasks lists a stage's tasks of the statuses that a parameter asks for, by id.
@@ -85,27 +90,50 @@ func (r *request) tasks(s *app.Stage, filter string) []task {
 	t := &s.Tasks
 	tasks := []task{}
 	for row := t.Len() - 1; row >= 0; row-- { // backwards, so that of a task's two ends the last is kept
-		tasks = append(tasks, task{eventlog.TaskInfo{
-			ID: t.ID.At(row), Index: int(t.Index.At(row)), Attempt: int(t.Attempt.At(row)), Partition: int(t.Partition.At(row)),
-			Executor: t.Executor(row).ID, Host: t.Executor(row).Host, Locality: t.Locality(row), Speculative: t.Speculative(row), Launch: t.Launch.At(row),
-		}, r, t, row, taskStatus[t.Outcome(row)]})
+		tasks = append(tasks, task{TaskInfo: endedTaskInfo(t, row), request: r, ended: t, row: row, status: taskStatus[t.Outcome(row)]})
 	}
 	for _, info := range s.Running {
-		tasks = append(tasks, task{TaskInfo: info, of: r, status: "RUNNING"})
+		tasks = append(tasks, task{TaskInfo: info, request: r, status: "RUNNING"})
 	}
 	slices.SortStableFunc(tasks, func(x, y task) int { return cmp.Compare(x.ID, y.ID) })
-	return slices.DeleteFunc(slices.CompactFunc(tasks, func(x, y task) bool { return x.ID == y.ID }), func(t task) bool { return !wanted(t.status) })
+	tasks = slices.CompactFunc(tasks, func(x, y task) bool { return x.ID == y.ID })
+	return slices.DeleteFunc(tasks, func(t task) bool { return !wanted(t.status) })
+}
+
+func endedTaskInfo(t *app.Tasks, row int) eventlog.TaskInfo {
+	return eventlog.TaskInfo{
+		ID:          t.ID.At(row),
+		Index:       int(t.Index.At(row)),
+		Attempt:     int(t.Attempt.At(row)),
+		Partition:   int(t.Partition.At(row)),
+		Executor:    t.Executor(row).ID,
+		Host:        t.Executor(row).Host,
+		Locality:    t.Locality(row),
+		Speculative: t.Speculative(row),
+		Launch:      t.Launch.At(row),
+	}
 }
 
 func (t task) MarshalJSON() ([]byte, error) {
 	o := object{
-		"taskId": t.ID, "index": t.Index, "attempt": t.Attempt, "partitionId": t.Partition, "launchTime": date(t.Launch),
-		"executorId": t.Executor, "host": t.Host, "status": t.status, "taskLocality": t.Locality, "speculative": t.Speculative,
-		"executorLogs": dictionary(t.of.Executor(t.Executor).LogURLs), "accumulatorUpdates": []object{}, "schedulerDelay": 0, "gettingResultTime": 0,
+		"taskId":             t.ID,
+		"index":              t.Index,
+		"attempt":            t.Attempt,
+		"partitionId":        t.Partition,
+		"launchTime":         date(t.Launch),
+		"executorId":         t.Executor,
+		"host":               t.Host,
+		"status":             t.status,
+		"taskLocality":       t.Locality,
+		"speculative":        t.Speculative,
+		"executorLogs":       dictionary(t.request.Executor(t.Executor).LogURLs),
+		"accumulatorUpdates": []object{},
+		"schedulerDelay":     0,
+		"gettingResultTime":  0,
 	}
 	ended, row := t.ended, t.row
 	if ended == nil {
-		o["duration"] = t.of.Span(t.Launch, 0)
+		o["duration"] = t.request.Span(t.Launch, 0)
 		return json.Marshal(o)
 	}
 	o["duration"] = ended.Millis(row)
@@ -199,18 +227,16 @@ func parseQuantiles(text string) (quantiles []float64, err error) {
 }
 
 func (r *request) distributions(s *app.Stage) object {
-	usual := []float64{0.05, 0.25, 0.5, 0.75, 0.95}
+	defaults := []float64{0.05, 0.25, 0.5, 0.75, 0.95}
 	if r.params.Has("withSummaries") {
-		usual = []float64{0, 0.25, 0.5, 0.75, 1}
+		defaults = []float64{0, 0.25, 0.5, 0.75, 1}
 	}
-	t, quantiles := &s.Tasks, param(r, "quantiles", usual, parseQuantiles)
+	t := &s.Tasks
+	quantiles := param(r, "quantiles", defaults, parseQuantiles)
 	o := object{"quantiles": quantiles}
 	add := func(path string, value func(row int) int64) {
-		sorted, picked := t.Sorted(value), make([]int64, len(quantiles))
-		for i, q := range quantiles {
-			picked[i] = app.Quantile(sorted, q)
-		}
-		setPath(o, path, picked)
+		sorted := t.Sorted(value)
+		setPath(o, path, lists.Map(quantiles, func(q float64) int64 { return app.Quantile(sorted, q) }))
 	}
 	for m, names := range metricNames {
 		if m != int(eventlog.LocalBytes) {
@@ -221,6 +247,8 @@ func (r *request) distributions(s *app.Stage) object {
 	add("gettingResultTime", t.GettingResult)
 	add("schedulerDelay", t.SchedulerDelay)
 	add("shuffleReadMetrics.readBytes", t.ShuffleRead)
-	add("shuffleReadMetrics.totalBlocksFetched", func(row int) int64 { return t.Metric(row, eventlog.LocalBlocks) + t.Metric(row, eventlog.RemoteBlocks) })
+	add("shuffleReadMetrics.totalBlocksFetched", func(row int) int64 {
+		return t.Metric(row, eventlog.LocalBlocks) + t.Metric(row, eventlog.RemoteBlocks)
+	})
 	return o
 }

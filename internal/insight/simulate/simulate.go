@@ -3,7 +3,11 @@
 //
 // Stages take free slots in the order that they were submitted. A stage waits for every stage that had ended before
 // its submission, and then for as long as the driver really took to submit it. That keeps all real dependencies,
-// those hidden in the driver's code included, and lets stages that overlapped overlap again.
+// those hidden in the driver's code included, and lets stages that overlapped overlap again. On two cores:
+//
+//	                      stage 0       driver   stage 1   run
+//	as it ran             1 s, 1 s      0.5 s    1 s, 7 s  8.5 s
+//	Spread(2) on stage 1  1 s, 1 s      0.5 s    4 s, 4 s  5.5 s, which saves 3 s
 package simulate
 
 import (
@@ -50,6 +54,9 @@ func Remove(matches func(Task) bool) Edit {
 	return func(tasks []Task) []Task { return slices.DeleteFunc(tasks, matches) }
 }
 
+// maxTasks and maxSlots bound the replay of a log with absurd numbers.
+const maxTasks, maxSlots = 1 << 16, 1 << 20
+
 // Spread divides the same work evenly over a number of tasks.
 func Spread(count int) Edit {
 	return func(tasks []Task) []Task {
@@ -57,7 +64,7 @@ func Spread(count int) Edit {
 		for _, t := range tasks {
 			total += float64(t.Millis)
 		}
-		count := max(1, min(count, 1<<16))
+		count := max(1, min(count, maxTasks))
 		return slices.Repeat([]Task{{Row: -1, Millis: float32(total / float64(count))}}, count)
 	}
 }
@@ -67,9 +74,9 @@ type Replay struct {
 	stages   []*stage // by submission
 	byEnd    []*stage
 	slots    map[*app.Stage]int
-	tail     float64
-	actual   float64
-	baseline float64
+	tail     float64 // from the last stage's end to the application's
+	actual   float64 // the run's real duration
+	baseline float64 // its replay with nothing changed
 }
 
 type stage struct {
@@ -149,7 +156,7 @@ func slotsDuring(capacities []app.Capacity, s *app.Stage) int {
 	if area == 0 { // the log announces no executor
 		area = float64(s.TaskMillis)
 	}
-	return int(max(1, min(area/float64(to-from)+0.5, 1<<20)))
+	return int(max(1, min(area/float64(to-from)+0.5, maxSlots)))
 }
 
 // Slots is how many tasks could run at once during a stage.
@@ -232,7 +239,8 @@ func (h slots) take(ready, millis float64) float64 {
 		if h[child] >= end {
 			break
 		}
-		h[at], at = h[child], child
+		h[at] = h[child]
+		at = child
 	}
 	h[at] = end
 	return end

@@ -17,7 +17,8 @@ import (
 // Kubernetes writes a SparkApplication of the Spark operator that runs the application at this size.
 // Comments mark what the log cannot tell.
 func (s *Size) Kubernetes() string {
-	a, m := s.of, &manifest{}
+	a := s.app
+	m := &manifest{}
 	m.line("apiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication\nmetadata:")
 	m.text("  name", resourceName(a.Name))
 	if namespace := a.Env.Spark["spark.kubernetes.namespace"]; namespace != "" {
@@ -46,7 +47,7 @@ func (s *Size) Kubernetes() string {
 	return m.String()
 }
 
-// manifest is YAML in the making.
+// manifest is YAML that is being written.
 type manifest struct{ strings.Builder }
 
 func (m *manifest) line(text string) { m.WriteString(text + "\n") }
@@ -74,13 +75,23 @@ func (m *manifest) resources(a *app.App, cores, memory, overhead Figure) {
 	}
 }
 
+func languageOf(file string) string {
+	switch path.Ext(file) {
+	case ".jar":
+		return "Scala"
+	case ".R":
+		return "R"
+	}
+	return "Python"
+}
+
 var release = regexp.MustCompile(`^\d+\.\d+\.\d+`)
 
 func (m *manifest) program(a *app.App) {
 	file, class := submitted(a)
-	kind := map[string]string{".jar": "Scala", ".R": "R"}[path.Ext(file)]
+	language := languageOf(file)
 	version := cmp.Or(release.FindString(a.SparkVersion), "4.1.2")
-	m.line("  type: " + cmp.Or(kind, "Python") + "\n  mode: cluster")
+	m.line("  type: " + language + "\n  mode: cluster")
 	m.text("  sparkVersion", version)
 
 	image := a.Env.Spark["spark.kubernetes.container.image"]
@@ -93,7 +104,7 @@ func (m *manifest) program(a *app.App) {
 		file = "local:///opt/spark/work-dir/" + path.Base(file)
 	}
 	m.text("  mainApplicationFile", file)
-	if kind == "Scala" && class != "" {
+	if language == "Scala" && class != "" {
 		m.text("  mainClass", class)
 	}
 }
@@ -101,6 +112,8 @@ func (m *manifest) program(a *app.App) {
 var (
 	programFile = regexp.MustCompile(`^[^=,]+\.(py|jar|R)$`)
 	scriptLine  = regexp.MustCompile(` at (\S+\.py):\d+$`)
+
+	flagsBeforeProgram = []string{"--jar", "--primary-py-file", "--primary-r-file", "--verbose"}
 )
 
 // submitted returns the application's file and its class, from the JVM's command line or else from its call sites.
@@ -110,7 +123,7 @@ func submitted(a *app.App) (file, class string) {
 		switch flag := words[i-1]; {
 		case flag == "--class":
 			class = words[i]
-		case strings.HasPrefix(flag, "--") && !slices.Contains([]string{"--jar", "--primary-py-file", "--primary-r-file", "--verbose"}, flag):
+		case strings.HasPrefix(flag, "--") && !slices.Contains(flagsBeforeProgram, flag): // the word is that flag's value
 		case programFile.MatchString(words[i]):
 			file = words[i]
 		}
@@ -141,7 +154,7 @@ func (m *manifest) settings(a *app.App) {
 
 var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// resourceName makes a DNS-1035 label, which the operator demands, with room for the suffixes of its pods and services.
+// resourceName makes a DNS-1035 label, which the operator requires, with room for the suffixes of its pods and services.
 func resourceName(name string) string {
 	const longest = 40
 	name = strings.TrimLeft(unfitForName.ReplaceAllString(strings.ToLower(strings.TrimSuffix(name, ".py")), "-"), "-0123456789")

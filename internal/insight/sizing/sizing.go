@@ -18,7 +18,7 @@ const (
 	gib = 1 << 30
 	// headroom is added to every measured peak, since peaks are sampled and inputs grow.
 	headroom = 1.3
-	// slowdown is how much longer the run may take for the sake of fewer executors.
+	// slowdown is how much longer the run may take in exchange for fewer executors.
 	slowdown = 1.1
 )
 
@@ -28,6 +28,8 @@ const (
 	CoresPerExecutor = 5
 	// HighGCShare is the share of task time from which garbage collection shows a shortage of memory.
 	HighGCShare = 0.18
+	// healthyGCShare is the most that is no reason to change anything.
+	healthyGCShare = 0.1
 )
 
 // Figure is one setting.
@@ -35,7 +37,7 @@ type Figure struct {
 	Key string
 	// Current and Value are the setting in the run and as recommended, in bytes for memory.
 	Current, Value int64
-	// Supported is false when the log lacks the measurement. Value is then the current one, or a floor.
+	// Supported is false when the log lacks the measurement. Value is then the current one, or a lower bound.
 	Supported bool
 	Reason    string
 }
@@ -58,7 +60,7 @@ type Size struct {
 	// Busy is the share of the executors' core time that tasks used.
 	Busy float64
 
-	of *app.App
+	app *app.App
 }
 
 // Figures lists the settings in the order that they are shown.
@@ -96,7 +98,8 @@ func measure(a *app.App) *usage {
 			u.totals.Sum[m] += value
 		}
 		u.outOfHeap = u.outOfHeap || strings.Contains(e.RemovedReason, "code 52")
-		u.outOfOverhead = u.outOfOverhead || strings.Contains(e.RemovedReason, "OOMKilled") || strings.Contains(e.RemovedReason, "memory limits")
+		containerKilled := strings.Contains(e.RemovedReason, "OOMKilled") || strings.Contains(e.RemovedReason, "memory limits")
+		u.outOfOverhead = u.outOfOverhead || containerKilled
 	}
 	for _, s := range a.Stages {
 		u.taskMemory = max(u.taskMemory, app.Quantile(s.Tasks.Sorted(s.Tasks.Of(eventlog.PeakExecutionMemory)), 1))
@@ -113,7 +116,7 @@ func measure(a *app.App) *usage {
 // Recommend sizes an application. For a run in local mode, it sizes a cluster that would do the same work.
 func Recommend(a *app.App, replay *simulate.Replay) *Size {
 	u := measure(a)
-	s := &Size{of: a, Busy: min(1, units.Ratio(u.totals.TaskMillis, u.coreMillis)), ExecutorCores: u.executorCores()}
+	s := &Size{app: a, Busy: min(1, units.Ratio(u.totals.TaskMillis, u.coreMillis)), ExecutorCores: u.executorCores()}
 	s.Executors = u.executorCount(replay, s.ExecutorCores.Value)
 	s.ExecutorMemory = u.executorMemory(s.ExecutorCores.Value)
 	s.ExecutorOverhead = u.overhead("spark.executor.memoryOverhead", &u.peaks, s.ExecutorMemory)
@@ -121,7 +124,7 @@ func Recommend(a *app.App, replay *simulate.Replay) *Size {
 		o := &s.ExecutorOverhead
 		o.Value = max(o.Value, roundUp(float64(2*o.Current)))
 		o.Supported = true
-		o.Reason = "A container was killed for its memory, so this is twice what it had."
+		o.Reason = "A container was killed for exceeding its memory, so this is twice what it had."
 	}
 	var driver eventlog.ExecutorMetrics
 	if e := a.Executor(app.Driver); e != nil && !a.Local() {
@@ -154,13 +157,13 @@ func (u *usage) executorCores() Figure {
 		f.Current = int64(u.Number(nil, f.Key, 1))
 		f.Value = f.Current
 		f.Reason = "The log has no executor that ran a task."
-	case u.cores > CoresPerExecutor && (u.Local() || u.gcShare() > 0.1):
+	case u.cores > CoresPerExecutor && (u.Local() || u.gcShare() > healthyGCShare):
 		f.Value = CoresPerExecutor
 		f.Reason = fmt.Sprintf("About five tasks share a heap well; the run had %d.", u.cores)
 	case !u.Engine().HasJVM:
 		f.Reason = "It keeps the cores that the run had."
 	default:
-		f.Reason = fmt.Sprintf("With %s an executor, GC took %s of task time.", units.Of(u.cores, "core"), units.Percent(u.gcShare(), 1))
+		f.Reason = fmt.Sprintf("With %s per executor, GC took %s of task time.", units.Of(u.cores, "core"), units.Percent(u.gcShare(), 1))
 	}
 	return f
 }
@@ -178,65 +181,69 @@ func (u *usage) executorCount(replay *simulate.Replay, cores int64) Figure {
 		return f
 	}
 	slots := max(1, cores/max(1, int64(u.Number(nil, "spark.task.cpus", 1))))
-	with := func(count int64) float64 { return replay.WithCores(float64(count*slots) / float64(u.slots)) }
+	millisWith := func(count int64) float64 { return replay.WithCores(float64(count*slots) / float64(u.slots)) }
 	// The allowance is a share of the time that cores can change, so that a long idle driver does not hide a slowdown.
-	fixed := float64(simulate.FindIdle(u.App).Within(u.Start, u.Last))
-	limit := fixed + (float64(u.Millis())-fixed)*slowdown
+	idle := float64(simulate.FindIdle(u.App).Within(u.Start, u.Last))
+	limit := idle + (float64(u.Millis())-idle)*slowdown
 	low, high := int64(1), (int64(u.slots)+slots-1)/slots
 	for low < high {
-		if middle := (low + high) / 2; with(middle) <= limit {
+		if middle := (low + high) / 2; millisWith(middle) <= limit {
 			high = middle
 		} else {
 			low = middle + 1
 		}
 	}
 	f.Value = low
-	f.Reason = fmt.Sprintf("Replayed on %s the run takes %s, and on %d it takes %s; it took %s on %d.", units.Of(low, "executor"),
-		units.Millis(with(low)), 2*low, units.Millis(with(2*low)), units.Millis(u.Millis()), u.executors)
+	f.Reason = fmt.Sprintf("Replayed on %s the run takes %s, and on %d it takes %s; it took %s on %d.",
+		units.Of(low, "executor"), units.Millis(millisWith(low)), 2*low, units.Millis(millisWith(2*low)),
+		units.Millis(u.Millis()), u.executors)
 	return f
 }
 
 func (u *usage) executorMemory(cores int64) Figure {
 	f := Figure{Key: "spark.executor.memory", Current: u.Heap(), Supported: true}
-	perCore := float64(cores) / float64(max(1, u.cores))
+	coreShare := float64(cores) / float64(max(1, u.cores))
 	// Spark gives execution and storage a fraction of what is left of the heap after a reserve.
-	const reserve = 300 * mib
-	fraction := max(0.1, u.Number(nil, "spark.memory.fraction", 0.6))
+	const reserve, defaultFraction, minFraction = 300 * mib, 0.6, 0.1
+	fraction := max(minFraction, u.Number(nil, "spark.memory.fraction", defaultFraction))
 	managed := max(u.peaks[eventlog.OnHeapUnifiedMemory], u.taskMemory*int64(u.cores))
-	needed := max(gib, float64(managed)*perCore*headroom/fraction+reserve)
+	needed := max(gib, float64(managed)*coreShare*headroom/fraction+reserve)
 	heap := u.peaks[eventlog.JVMHeapMemory]
 	switch spilled := u.totals.Sum[eventlog.DiskSpilled]; {
 	case !u.Engine().HasJVM:
 		f.Current = gib
 		f.Value = roundUp(needed)
 		f.Supported = false
-		f.Reason = "The run had no JVM, whose rows are larger. This floor comes from its tasks' peak memory."
+		f.Reason = "The run had no JVM, where rows take more memory. This lower bound comes from its tasks' peak memory."
 	case u.outOfHeap:
 		f.Value = roundUp(2 * float64(f.Current))
-		f.Reason = "An executor ran out of heap, so this is twice what it had. See `vonk doctor` first: skew is the usual cause."
+		f.Reason = "An executor ran out of heap space, so this is twice what it had. See `vonk doctor` first: skew is the usual cause."
 	case u.gcShare() > HighGCShare:
-		f.Value = roundUp(2 * float64(f.Current) * perCore)
+		f.Value = roundUp(2 * float64(f.Current) * coreShare)
 		f.Reason = fmt.Sprintf("GC took %s of task time, so each task gets twice the heap.", units.Percent(u.gcShare(), 1))
 	case spilled > 0:
-		f.Value = roundUp(float64(f.Current) * perCore)
-		f.Reason = fmt.Sprintf("Tasks spilled %s, so each keeps the memory that it had. More partitions are a cheaper cure than more memory.", units.Bytes(spilled))
+		f.Value = roundUp(float64(f.Current) * coreShare)
+		f.Reason = fmt.Sprintf("Tasks spilled %s, so each keeps the memory that it had. "+
+			"More partitions are a cheaper fix than more memory.", units.Bytes(spilled))
 	case heap == 0:
-		f.Value, f.Supported = roundUp(float64(f.Current)*perCore), false
+		f.Value = roundUp(float64(f.Current) * coreShare)
+		f.Supported = false
 		f.Reason = "The log has no heap peaks. From Spark 3.0, set `spark.executor.metrics.pollingInterval=1s`."
 	default:
 		// The heap's peak includes garbage, so it bounds the need from above. But it is only sampled, so one step
 		// goes down to a quarter at most.
-		had := float64(f.Current) * perCore
-		f.Value = roundUp(min(max(needed, float64(heap)*perCore*headroom, had/4), max(had, gib)))
-		f.Reason = fmt.Sprintf("The heap peaked at %s of %s, and execution and storage at %s.", units.Bytes(heap), units.Bytes(f.Current), units.Bytes(managed))
+		had := float64(f.Current) * coreShare
+		f.Value = roundUp(min(max(needed, float64(heap)*coreShare*headroom, had/4), max(had, gib)))
+		f.Reason = fmt.Sprintf("The heap peaked at %s of %s, and execution and storage at %s.",
+			units.Bytes(heap), units.Bytes(f.Current), units.Bytes(managed))
 	}
 	return f
 }
 
 func (u *usage) driverMemory(peaks *eventlog.ExecutorMetrics) Figure {
 	f := Figure{Key: "spark.driver.memory", Current: u.DriverHeap()}
-	const unpacked = 4 // results arrive compressed
-	floor := max(gib, float64(u.largestResult)*unpacked)
+	const expansion = 4 // results arrive compressed
+	floor := max(gib, float64(u.largestResult)*expansion)
 	if heap := peaks[eventlog.JVMHeapMemory]; heap > 0 {
 		f.Value = roundUp(max(floor, min(float64(heap)*headroom, float64(f.Current))))
 		f.Supported = true
@@ -247,7 +254,8 @@ func (u *usage) driverMemory(peaks *eventlog.ExecutorMetrics) Figure {
 	if !u.Local() {
 		f.Value = max(f.Value, f.Current)
 	}
-	f.Reason = fmt.Sprintf("The log has no peak for the driver alone; its largest result was %s. On a cluster, set `spark.eventLog.logStageExecutorMetrics=true`.", units.Bytes(u.largestResult))
+	f.Reason = fmt.Sprintf("The log has no peak for the driver alone; its largest result was %s. "+
+		"On a cluster, set `spark.eventLog.logStageExecutorMetrics=true`.", units.Bytes(u.largestResult))
 	return f
 }
 
@@ -259,10 +267,12 @@ func (u *usage) overhead(key string, peaks *eventlog.ExecutorMetrics, heap Figur
 		f.Reason = "The log has no process memory. From Spark 3.0, set `spark.executor.processTreeMetrics.enabled=true`."
 		return f
 	}
-	native := max(peaks[eventlog.ProcessTreeJVMRSSMemory]-heap.Current, peaks[eventlog.JVMOffHeapMemory]+peaks[eventlog.DirectPoolMemory])
+	offHeap := peaks[eventlog.JVMOffHeapMemory] + peaks[eventlog.DirectPoolMemory]
+	native := max(peaks[eventlog.ProcessTreeJVMRSSMemory]-heap.Current, offHeap)
 	children := peaks[eventlog.ProcessTreePythonRSSMemory] + peaks[eventlog.ProcessTreeOtherRSSMemory]
 	f.Value = max(standard(heap.Value), roundUp(float64(native+children)*headroom))
 	f.Supported = true
-	f.Reason = fmt.Sprintf("The JVM used %s outside its heap, and Python and other processes %s.", units.Bytes(native), units.Bytes(children))
+	f.Reason = fmt.Sprintf("The JVM used %s outside its heap, and Python and other processes %s.",
+		units.Bytes(native), units.Bytes(children))
 	return f
 }

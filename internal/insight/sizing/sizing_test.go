@@ -25,7 +25,11 @@ func TestRecommend(t *testing.T) {
 		{"spill", 400, lt.Task{Spilled: gib, PeakHeap: gib}, []string{"executor.memory=16g", "More partitions"}},
 	} {
 		c.task.Millis = 60_000
-		a := run(t, lt.App{Executors: 10, Cores: 4, Conf: map[string]string{"spark.executor.memory": "16g"}}, slices.Repeat([]lt.Task{c.task}, c.tasks))
+		a := run(t, lt.App{
+			Executors: 10,
+			Cores:     4,
+			Conf:      map[string]string{"spark.executor.memory": "16g"},
+		}, slices.Repeat([]lt.Task{c.task}, c.tasks))
 		for _, want := range c.want {
 			if got := Recommend(a, simulate.New(a)).Conf(); !strings.Contains(got, want) {
 				t.Errorf("%s: want %q in\n%s", c.name, want, got)
@@ -42,14 +46,19 @@ func TestKubernetes(t *testing.T) {
 		want, absent []string
 	}{
 		{
-			app:    lt.App{Name: "2024 Nightly: Sales\n.py", Version: "3.3.0-amzn-0"},
-			want:   []string{`name: "nightly-sales"`, "type: Python", `image: "apache/spark:3.3.0"`, `"local:///opt/spark/work-dir/job.py"`, "instances: 2"},
+			app: lt.App{Name: "2024 Nightly: Sales\n.py", Version: "3.3.0-amzn-0"},
+			want: []string{
+				`name: "nightly-sales"`, "type: Python", `image: "apache/spark:3.3.0"`, `"local:///opt/spark/work-dir/job.py"`,
+				"instances: 2",
+			},
 			absent: []string{"memoryOverhead:", "sparkConf", "mainClass"},
 		},
 		{
 			app: lt.App{Name: "表", Conf: map[string]string{
-				"spark.kubernetes.container.image": "a\"\nb: c", "spark.dynamicAllocation.enabled": "true", "spark.executor.memoryOverhead": "2g",
-				"spark.sql.shuffle.partitions": "40", "spark.master": "yarn", "spark.sql.files.token": "hunter2",
+				"spark.kubernetes.container.image": "a\"\nb: c",
+				"spark.dynamicAllocation.enabled":  "true",
+				"spark.executor.memoryOverhead":    "2g",
+				"spark.sql.shuffle.partitions":     "40", "spark.master": "yarn", "spark.sql.files.token": "hunter2",
 			}},
 			command: "SparkSubmit --jars lib.jar --conf x=y.py --class a.Main s3a://code/etl.jar other.py",
 			want: []string{

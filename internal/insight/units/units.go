@@ -1,4 +1,4 @@
-// Package units words numbers the way every report shows them.
+// Package units formats numbers the way every report shows them.
 package units
 
 import (
@@ -20,7 +20,7 @@ func Bytes[N number](n N) string {
 	for ; math.Abs(value) >= 1024 && unit < 5; unit++ {
 		value /= 1024
 	}
-	return fmt.Sprintf("%s %ciB", short(value), "KMGTPE"[unit])
+	return fmt.Sprintf("%s %ciB", withTenths(value), "KMGTPE"[unit])
 }
 
 // Millis is "340 ms", "12.5 s", "4.2 min" or "1.5 h".
@@ -29,11 +29,11 @@ func Millis[N number](n N) string {
 	case math.Abs(ms) < 999.5:
 		return fmt.Sprintf("%.0f ms", ms)
 	case math.Abs(ms) < 100e3:
-		return short(ms/1e3) + " s"
+		return withTenths(ms/1e3) + " s"
 	case math.Abs(ms) < 100*60e3:
-		return short(ms/60e3) + " min"
+		return withTenths(ms/60e3) + " min"
 	default:
-		return short(ms/3600e3) + " h"
+		return withTenths(ms/3600e3) + " h"
 	}
 }
 
@@ -48,7 +48,8 @@ func Change(seconds float64) string {
 	return Seconds(seconds)
 }
 
-func short(value float64) string {
+// withTenths has one decimal below 100, and none from there on.
+func withTenths(value float64) string {
 	if math.Abs(value) >= 99.95 {
 		return fmt.Sprintf("%.0f", value)
 	}
@@ -108,10 +109,10 @@ func Times[N, M number](large N, small M) string {
 }
 
 // Clip cuts text to a number of characters, and marks the cut.
-func Clip(text string, most int) string {
+func Clip(text string, limit int) string {
 	for at := range text {
-		most--
-		if most < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at] + "…"
 		}
 	}
@@ -119,9 +120,9 @@ func Clip(text string, most int) string {
 }
 
 // List is "a, b and c", or "a, b, c and 4 more".
-func List(items []string, most int) string {
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+func List(items []string, limit int) string {
+	if len(items) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
 	}
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]

@@ -30,14 +30,17 @@ var timeUnits = []struct {
 }
 
 // timeTicks labels round times from 0 to an end, at most that many.
-func timeTicks(end int64, most int64) []tick {
-	const day = 24 * 3_600_000
-	step := (end/most/day + 1) * day
+func timeTicks(end int64, maxTicks int64) []tick {
+	const (
+		day          = 24 * 3_600_000
+		lastPosition = 0.97 // a label further right would be cut off
+	)
+	step := (end/maxTicks/day + 1) * day
 	size := int64(day)
 	name := "d"
 	for _, unit := range timeUnits {
 		for _, count := range unit.steps {
-			if round := count * unit.millis; round < step && round*most >= end {
+			if round := count * unit.millis; round < step && round*maxTicks >= end {
 				step = round
 				size = unit.millis
 				name = unit.name
@@ -48,8 +51,9 @@ func timeTicks(end int64, most int64) []tick {
 		size, name = 1000, "s"
 	}
 	ticks := []tick{{0, "0", "start"}}
-	for at := step; at > 0 && float64(at) < 0.97*float64(end); at += step {
-		ticks = append(ticks, tick{units.Ratio(at, end), strconv.FormatFloat(units.Ratio(at, size), 'f', -1, 64) + " " + name, "middle"})
+	for at := step; at > 0 && float64(at) < lastPosition*float64(end); at += step {
+		label := strconv.FormatFloat(units.Ratio(at, size), 'f', -1, 64) + " " + name
+		ticks = append(ticks, tick{X: units.Ratio(at, end), Text: label, Anchor: "middle"})
 	}
 	return ticks
 }
@@ -67,17 +71,29 @@ type barChart struct {
 }
 
 func (c *barChart) laidOut() *barChart {
-	const base, tallest = 250, 230
-	each := 1 / float64(len(c.Bars))
+	const (
+		base, tallest, shortest = 250, 230, 3 // in pixels; the template draws the axis at the base
+		filledShare, widest     = 0.86, 0.12  // of a bar's slot, and of the chart
+	)
+	slot := 1 / float64(len(c.Bars))
 	for i := range c.Bars {
 		b := &c.Bars[i]
 		if b.Height > 0 {
-			b.Height = math.Round(max(3, b.Height*tallest))
+			b.Height = math.Round(max(shortest, b.Height*tallest))
 		}
-		b.Width, b.Middle = min(0.86*each, 0.12), (float64(i)+0.5)*each
-		b.X, b.Y = b.Middle-b.Width/2, base-b.Height
+		b.Width = min(filledShare*slot, widest)
+		b.Middle = (float64(i) + 0.5) * slot
+		b.X = b.Middle - b.Width/2
+		b.Y = base - b.Height
 	}
 	return c
+}
+
+// outlierThreshold is the value above which a task is marked: three times the median, as in the doctor's skew rules.
+// It takes the lower median, so that one of two tasks can stand out.
+func outlierThreshold(sorted []int64) int64 {
+	const factor, lowerMedian = 3, 0.499
+	return factor * app.Quantile(sorted, lowerMedian)
 }
 
 // histogram counts the successful tasks by duration. Its axis starts at 0, so that even tasks look even.
@@ -88,7 +104,7 @@ func histogram(t *app.Tasks) *barChart {
 		return nil
 	}
 	width := sorted[len(sorted)-1]/bins + 1
-	usual := app.Quantile(sorted, 0.499)
+	threshold := outlierThreshold(sorted)
 	var counts [bins]int
 	var tallest int
 	for _, millis := range sorted {
@@ -98,11 +114,12 @@ func histogram(t *app.Tasks) *barChart {
 	chart := &barChart{Title: "Tasks by duration", Ticks: timeTicks(bins*width, 7)}
 	for i, count := range counts {
 		from := int64(i) * width
-		b := bar{Height: units.Ratio(count, tallest), Title: fmt.Sprintf("%s from %s to %s", units.Of(count, "task"), units.Millis(from), units.Millis(from+width))}
+		title := fmt.Sprintf("%s from %s to %s", units.Of(count, "task"), units.Millis(from), units.Millis(from+width))
+		b := bar{Height: units.Ratio(count, tallest), Title: title}
 		if count > 0 && (count < 100 || i == slices.Index(counts[:], tallest)) { // wider numbers would run into each other
 			b.Label = units.Count(count)
 		}
-		if from > 3*usual {
+		if from > threshold {
 			b.Class = "critical"
 		}
 		chart.Bars = append(chart.Bars, b)

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -13,8 +12,8 @@ import (
 	"vonk/internal/insight/units"
 )
 
-func (p *page) pictured(picture doctor.Picture) []finding {
-	if p.sections != nil { // the file has them at its top
+func (p *page) findingsShownBy(picture doctor.Picture) []finding {
+	if p.sections != nil { // a standalone report has them at its top
 		return nil
 	}
 	return p.findings(func(f doctor.Finding) bool { return doctor.Explain(f.Rule).Picture == picture })
@@ -22,14 +21,18 @@ func (p *page) pictured(picture doctor.Picture) []finding {
 
 func (p *page) storage() (*content, error) {
 	reads := doctor.CacheReads(p.App, p.Plans())
-	data := map[string]any{"Anchor": "storage", "Title": units.Of(len(p.Cached), "cache"), "Findings": p.pictured(doctor.StoragePicture)}
+	data := map[string]any{
+		"Anchor":   "storage",
+		"Title":    units.Of(len(p.Cached), "cache"),
+		"Findings": p.findingsShownBy(doctor.StoragePicture),
+	}
 	if len(p.Cached) > 0 && !p.HasBlockUpdates {
 		data["Hint"] = "This log does not say how much is cached. To record that, set `spark.eventLog.logBlockUpdates.enabled=true`."
 	}
 	data["Table"] = tableOf("caches", p.params, "RDD", p.Cached,
-		textColumn("RDD", func(r *app.RDD) cell { return cell{Text: strconv.Itoa(r.ID), Class: "number"} }).by(func(r *app.RDD) int64 { return int64(r.ID) }),
+		idColumn("RDD", func(r *app.RDD) int64 { return int64(r.ID) }, nil),
 		textColumn("Name", func(r *app.RDD) cell {
-			c := cell{Text: units.Clip(strings.Join(strings.Fields(plan.Clean(units.Clip(r.Name, 600))), " "), 160), Sub: app.LevelName(r.Level), Class: "wide"}
+			c := cell{Text: oneLine(plan.Clean(units.Clip(r.Name, 600)), 160), Sub: app.LevelName(r.Level), Class: "wide"}
 			if len(r.Stages) > 0 {
 				c.Href = p.stageLink(r.Stages[0], "")
 			}
@@ -64,25 +67,15 @@ func (p *page) executors() (*content, error) {
 		if millis := x.Sum[eventlog.GCTime]; millis > 0 {
 			c.Text = units.Millis(millis) + " (" + units.Percent(millis, x.TaskMillis) + ")"
 		}
-		if 10*x.Sum[eventlog.GCTime] > x.TaskMillis {
+		const healthyFraction = 10 // Spark's UI also marks over a tenth
+		if healthyFraction*x.Sum[eventlog.GCTime] > x.TaskMillis {
 			c.Class += " outlier"
 		}
 		return c
 	}
 	executors := tableOf("processes", p.params, "Executor", p.Executors,
-		textColumn("Executor", func(x executor) cell { return cell{Text: x.ID, Sub: units.Clip(x.Host, 60)} }).by(func(x executor) int64 {
-			id, _ := strconv.ParseInt(x.ID, 10, 64) // the driver, which has no number, comes first
-			return id
-		}),
-		textColumn("Status", func(x executor) cell {
-			switch {
-			case x.Removed > 0:
-				return cell{Badge: "removed", Tone: map[bool]string{true: "failed", false: "skipped"}[x.Failed > 0], Sub: "at " + units.Millis(x.Removed-p.Start) + ": " + units.Clip(x.RemovedReason, 400)}
-			case x.Excluded:
-				return cell{Badge: "excluded", Tone: "warning"}
-			}
-			return cell{Badge: "active", Tone: "succeeded"}
-		}),
+		textColumn("Executor", func(x executor) cell { return cell{Text: x.ID, Sub: units.Clip(x.Host, 60)} }).by(executorNumber),
+		textColumn("Status", p.executorStatus),
 		countColumn("Cores", func(x executor) int64 { return int64(x.Cores) }),
 		countColumn("Running", func(x executor) int64 { return int64(x.Running) }),
 		countColumn("Tasks", func(x executor) int64 { return int64(x.Succeeded) }),
@@ -98,8 +91,30 @@ func (p *page) executors() (*content, error) {
 		bytesColumn("Spill", sum(eventlog.DiskSpilled)),
 	)
 	return draw("Executors", "listing", map[string]any{
-		"Anchor": "executors", "Title": "Executors", "Table": executors, "Findings": p.pictured(doctor.ExecutorsPicture),
+		"Anchor":   "executors",
+		"Title":    "Executors",
+		"Table":    executors,
+		"Findings": p.findingsShownBy(doctor.ExecutorsPicture),
 	}), nil
+}
+
+func (p *page) executorStatus(x *app.Executor) cell {
+	switch {
+	case x.Removed > 0:
+		c := cell{Badge: "removed", Tone: "skipped", Sub: "at " + units.Millis(x.Removed-p.Start) + ": " + units.Clip(x.RemovedReason, 400)}
+		if x.Failed > 0 {
+			c.Tone = "failed"
+		}
+		return c
+	case x.Excluded:
+		return cell{Badge: "excluded", Tone: "warning"}
+	}
+	return cell{Badge: "active", Tone: "succeeded"}
+}
+
+func executorNumber(x *app.Executor) int64 {
+	id, _ := strconv.ParseInt(x.ID, 10, 64) // the driver, which has no number, comes first
+	return id
 }
 
 func (p *page) environment() (*content, error) {
@@ -125,7 +140,7 @@ func (p *page) environment() (*content, error) {
 	add := func(title string, open bool, values map[string]string) {
 		g := group{Title: title, Open: open}
 		for _, key := range slices.Sorted(maps.Keys(values)) {
-			g.Pairs = append(g.Pairs, fact{Name: key, Text: units.Clip(eventlog.Redact(key, values[key]), 4000)})
+			g.Pairs = append(g.Pairs, fact{Name: key, Text: units.Clip(eventlog.Redact(key, values[key]), longestDetail)})
 		}
 		if len(g.Pairs) > 0 {
 			groups = append(groups, g)

@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	nodeWidth, nodeGap   = 264, 24
-	lineHeight, levelGap = 17, 26
-	titleChars, rowChars = 30, 38
-	mostNodes            = 3000
+	nodeWidth, nodeGap         = 264, 24
+	lineHeight, levelGap       = 17, 26
+	titleChars, rowChars       = 30, 38
+	maxNodes                   = 3000 // a browser slows down with more
+	titleHeight, firstBaseline = 33, 40
+	tallestWindow              = 760 // fits a laptop's screen
 )
 
 // node is a box of a graph. A graph is drawn as a tree, with data flowing down to its root.
@@ -42,7 +44,7 @@ func (n *node) line(class, text string) {
 }
 
 // Baseline is where a line of its text stands.
-func (n *node) Baseline(line int) int { return 40 + line*lineHeight }
+func (n *node) Baseline(line int) int { return firstBaseline + line*lineHeight }
 
 type edge struct {
 	Path, Class string
@@ -60,6 +62,11 @@ type graph struct {
 }
 
 // outline is the leftmost and rightmost node of a subtree at each level, the deepest first, as offsets from a base.
+// For a join of a scan with a filter over a scan, where the two inputs are 288 apart:
+//
+//	        scan       left: 144   right: 144
+//	scan    filter     left: -144  right: 144
+//	    join           left: 0     right: 0
 type outline struct {
 	left, right []int
 	base        int
@@ -77,12 +84,15 @@ func arrange(n *node) outline {
 		shared := min(len(all.left), len(next.left))
 		input.X = n.inputs[i-1].X
 		for level := 1; level <= shared; level++ {
-			input.X = max(input.X, all.base+all.right[len(all.right)-level]-next.base-next.left[len(next.left)-level]+nodeWidth+nodeGap)
+			taken := all.base + all.right[len(all.right)-level]
+			leftmost := next.base + next.left[len(next.left)-level]
+			input.X = max(input.X, taken-leftmost+nodeWidth+nodeGap)
 		}
 		next.base += input.X
 		for level := 1; level <= shared; level++ {
 			a, b := len(all.left)-level, len(next.left)-level
-			all.right[a], next.left[b] = next.right[b]+next.base-all.base, all.left[a]+all.base-next.base
+			all.right[a] = next.right[b] + next.base - all.base
+			next.left[b] = all.left[a] + all.base - next.base
 		}
 		if len(next.left) > len(all.left) {
 			all = next
@@ -104,7 +114,8 @@ func layOut(id string, roots []*node) *graph {
 	if len(roots) == 0 {
 		return nil
 	}
-	g, top := &graph{ID: id}, &node{inputs: roots}
+	g := &graph{ID: id}
+	top := &node{inputs: roots}
 	all := arrange(top)
 	top.X = nodeGap - all.base - slices.Min(all.left)
 	var levels [][]*node
@@ -116,13 +127,14 @@ func layOut(id string, roots []*node) *graph {
 			}
 			above = append(above, n.inputs...)
 		}
-		levels, level = append(levels, above), above
+		levels = append(levels, above)
+		level = above
 	}
 	g.Height = nodeGap
 	for _, level := range slices.Backward(levels[:len(levels)-1]) {
 		var tallest int
 		for _, n := range level {
-			n.Height = 33 + len(n.Lines)*lineHeight
+			n.Height = titleHeight + len(n.Lines)*lineHeight
 			tallest = max(tallest, n.Height)
 			g.Width = max(g.Width, n.X+nodeWidth+nodeGap)
 		}
@@ -132,10 +144,11 @@ func layOut(id string, roots []*node) *graph {
 				g.Edges = append(g.Edges, connect(input, n))
 			}
 		}
-		g.Nodes, g.Height = append(g.Nodes, level...), g.Height+tallest+levelGap
+		g.Nodes = append(g.Nodes, level...)
+		g.Height += tallest + levelGap
 	}
 	slices.SortStableFunc(g.Edges, func(x, y edge) int { return cmp.Compare(x.Class, y.Class) }) // the costly path lies on top
-	g.Shown = min(g.Height, 760)
+	g.Shown = min(g.Height, tallestWindow)
 	return g
 }
 
@@ -143,9 +156,10 @@ func connect(from, to *node) edge {
 	x1 := from.X + nodeWidth/2
 	y1 := from.Y + from.Height
 	x2 := to.X + nodeWidth/2
+	const thinDigits = 4 // an edge gets a pixel wider for each further digit of its rows
 	e := edge{
 		Path:  fmt.Sprintf("M%d %dC%d %d %d %d %d %dV%d", x1, y1, x1, y1+levelGap, x2, y1, x2, y1+levelGap, to.Y),
-		Width: 1 + max(0, len(strconv.FormatInt(from.weight, 10))-4),
+		Width: 1 + max(0, len(strconv.FormatInt(from.weight, 10))-thinDigits),
 	}
 	if slices.Contains([]string{"costly", "costly faulty"}, from.Class) {
 		e.Class = "costly"
@@ -159,7 +173,7 @@ func dag(ids []int, parents func(id int) []int, box func(id int) *node) (roots [
 	var build func(id int) *node
 	build = func(id int) *node {
 		n := box(id)
-		if seen[id] || len(seen) > mostNodes {
+		if seen[id] || len(seen) > maxNodes {
 			n.Class = "faint"
 			return n
 		}
@@ -173,7 +187,7 @@ func dag(ids []int, parents func(id int) []int, box func(id int) *node) (roots [
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Backward(ids) { // parents have lower ids
-		if !seen[id] && len(seen) <= mostNodes {
+		if !seen[id] && len(seen) <= maxNodes {
 			roots = append(roots, build(id))
 		}
 	}
@@ -189,7 +203,7 @@ func (p *page) jobGraph(j *app.Job) *graph {
 		n.line("detail", doctor.Pipeline(p.Plans(), s))
 		if s.Status == app.Skipped || slices.Contains(j.Skipped, id) {
 			n.Class = "faint"
-			n.line("place", "skipped: its output was there already")
+			n.line("place", "skipped: its output already existed")
 		} else {
 			n.line("figure", units.Of(s.NumTasks, "task")+" · "+units.Millis(p.StageMillis(s)))
 		}
@@ -206,12 +220,13 @@ func (p *page) stageGraph(s *app.Stage) *graph {
 	rdds := map[int]eventlog.RDDInfo{}
 	var ids []int
 	for _, rdd := range s.RDDs {
-		rdds[rdd.ID], ids = rdd, append(ids, rdd.ID)
+		rdds[rdd.ID] = rdd
+		ids = append(ids, rdd.ID)
 	}
 	return layOut(id, dag(ids, func(id int) []int { return rdds[id].Parents }, func(id int) *node {
 		rdd := rdds[id]
 		n := newNode(firstLine(cmp.Or(app.Operation(rdd), "RDD"), titleChars))
-		n.Text = units.Clip(rdd.Name, 4000)
+		n.Text = units.Clip(rdd.Name, longestDetail)
 		n.line("detail", fmt.Sprintf("%s [%d]", firstLine(rdd.Name, 30), rdd.ID))
 		if rdd.Level.Persisted() {
 			n.line("figure", "cached")

@@ -18,7 +18,8 @@ func jobTitle(j *app.Job) string {
 	if j.Query != nil && strings.HasPrefix(name, "$anonfun") { // one of Spark's own threads started it
 		name = j.Query.Description
 	}
-	return firstLine(withoutFolder(cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], name, "Job")), 140)
+	name = cmp.Or(j.Properties["spark.job.description"], j.Properties["callSite.short"], name, "Job")
+	return firstLine(withoutFolder(name), longestTitle)
 }
 
 func (p *page) jobStatus(j *app.Job) cell {
@@ -34,8 +35,7 @@ func (p *page) jobStatus(j *app.Job) cell {
 
 func (p *page) jobTable(id string, jobs []*app.Job) *table {
 	return tableOf(id, p.params, "-Job", jobs,
-		textColumn("Job", func(j *app.Job) cell { return cell{Text: strconv.Itoa(j.ID), Href: p.jobLink(j), Class: "number"} }).
-			by(func(j *app.Job) int64 { return int64(j.ID) }),
+		idColumn("Job", func(j *app.Job) int64 { return int64(j.ID) }, p.jobLink),
 		textColumn("Description", func(j *app.Job) cell {
 			return cell{Text: jobTitle(j), Href: p.jobLink(j), Sub: firstLine(j.Error, 200), Class: "wide"}
 		}),
@@ -64,7 +64,10 @@ func (p *page) job() (*content, error) {
 	if !ok || j == nil {
 		return nil, notFound("job")
 	}
-	facts := []fact{{Name: "Duration", Text: units.Millis(p.Span(j.Submitted, j.Completed))}, {Name: "Submitted (UTC)", Text: clock(j.Submitted)}}
+	facts := []fact{
+		{Name: "Duration", Text: units.Millis(p.Span(j.Submitted, j.Completed))},
+		{Name: "Submitted (UTC)", Text: formatTime(j.Submitted)},
+	}
 	if q := j.Query; q != nil {
 		facts = append(facts, fact{"SQL", fmt.Sprint("Query ", q.ID), p.queryLink(q, "")})
 	}
@@ -77,8 +80,13 @@ func (p *page) job() (*content, error) {
 	}
 	title := fmt.Sprint("Job ", j.ID)
 	return draw(title, "job", map[string]any{
-		"Title": title, "Name": jobTitle(j), "Status": p.jobStatus(j), "Facts": facts, "Error": units.Clip(j.Error, 20_000),
-		"Graph": p.jobGraph(j), "Stages": p.stageTable(stages),
+		"Title":  title,
+		"Name":   jobTitle(j),
+		"Status": p.jobStatus(j),
+		"Facts":  facts,
+		"Error":  units.Clip(j.Error, longestError),
+		"Graph":  p.jobGraph(j),
+		"Stages": p.stageTable(stages),
 	}), nil
 }
 
@@ -90,11 +98,7 @@ func (p *page) stageTable(stages []*app.Stage) *table {
 		textColumn("Description", func(s *app.Stage) cell {
 			c := cell{Text: doctor.Pipeline(p.Plans(), s), Href: p.stageLink(s, ""), Class: "wide"}
 			c.Sub = cmp.Or(firstLine(s.Failure, 200), doctor.StageSource(p.Plans(), s))
-			for _, f := range slices.Backward(p.Diagnosis().Findings) {
-				if f.Severity != doctor.Note && slices.Contains(f.Stages, s.ID) {
-					c.Badge, c.Tone = f.Rule, string(f.Severity)
-				}
-			}
+			p.markAlarm(&c, func(f doctor.Finding) bool { return slices.Contains(f.Stages, s.ID) })
 			return c
 		}),
 		textColumn("Status", func(s *app.Stage) cell { return statusCell(s.Status) }),

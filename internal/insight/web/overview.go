@@ -10,11 +10,12 @@ import (
 	"vonk/internal/insight/units"
 )
 
-// finding is one of the doctor's, with links to the pictures that prove it.
+// finding is one of the doctor's, with links to the pictures that show it.
 type finding struct {
 	doctor.Finding
-	Price string
-	Links []fact
+	// Effect is what the fix saves or, in a comparison, what the cause changed.
+	Effect string
+	Links  []fact
 }
 
 // mainStage is the longest attempt at the stages of a finding or, of a failure, the first that failed.
@@ -44,10 +45,7 @@ func (p *page) planOf(f doctor.Finding) *app.Query {
 }
 
 func (p *page) finding(f doctor.Finding) finding {
-	shown := finding{Finding: f}
-	if f.SavesSeconds > 0 && !f.Failure {
-		shown.Price = "wins about " + units.Seconds(f.SavesSeconds)
-	}
+	shown := finding{Finding: f, Effect: f.SavingText()}
 	add := func(name, href string) {
 		if href != "" {
 			shown.Links = append(shown.Links, fact{Name: name, Href: href})
@@ -61,6 +59,7 @@ func (p *page) finding(f doctor.Finding) finding {
 		add("Storage", p.link("storage", "storage", ""))
 	case doctor.ExecutorsPicture:
 		add("Executors", p.link("executors", "executors", ""))
+	default: // the other pictures are of a stage or a query, below
 	}
 	if s := p.mainStage(f); s != nil {
 		switch picture {
@@ -90,25 +89,42 @@ func (p *page) findings(about func(doctor.Finding) bool) (all []finding) {
 	return all
 }
 
+// markAlarm gives a cell the badge of the first alarm that is about its row.
+func (p *page) markAlarm(c *cell, about func(doctor.Finding) bool) {
+	alarms := p.Diagnosis().Alarms()
+	if at := slices.IndexFunc(alarms, about); at >= 0 {
+		c.Badge, c.Tone = alarms[at].Rule, string(alarms[at].Severity)
+	}
+}
+
 func (p *page) facts() []fact {
 	a := p.Diagnosis().App
 	var input, shuffled int64
 	for _, s := range p.Stages {
-		input = input + doctor.InputBytes(p.Plans(), s)
+		input += doctor.InputBytes(p.Plans(), s)
 		shuffled += s.ShuffleRead()
 	}
 	facts := []fact{
-		{Name: "Duration", Text: units.Seconds(a.Seconds)}, {Name: "Jobs", Text: units.Count(a.Jobs)},
-		{Name: "Tasks", Text: units.Count(a.Tasks)}, {Name: "Cores", Text: units.Count(a.Cores)},
+		{Name: "Duration", Text: units.Seconds(a.Seconds)},
+		{Name: "Jobs", Text: units.Count(a.Jobs)},
+		{Name: "Tasks", Text: units.Count(a.Tasks)},
+		{Name: "Cores", Text: units.Count(a.Cores)},
 	}
-	return append(nonZero(nonZero(facts, "Input", input), "Shuffle", shuffled), fact{Name: "Started (UTC)", Text: clock(p.Start)})
+	facts = appendSize(facts, "Input", input)
+	facts = appendSize(facts, "Shuffle", shuffled)
+	return append(facts, fact{Name: "Started (UTC)", Text: formatTime(p.Start)})
 }
 
 func (p *page) overview() (*content, error) {
 	d := p.Diagnosis()
 	data := map[string]any{
-		"Diagnosis": d, "Facts": p.facts(), "Timeline": p.timeline(p.Millis()), "Findings": p.findings(func(doctor.Finding) bool { return true }),
-		"Tone": "healthy", "Verdict": "Healthy", "Summary": "Nothing found that is worth fixing.",
+		"Diagnosis": d,
+		"Facts":     p.facts(),
+		"Timeline":  p.timeline(p.Millis()),
+		"Findings":  p.findings(func(doctor.Finding) bool { return true }),
+		"Tone":      "healthy",
+		"Verdict":   "Healthy",
+		"Summary":   "Nothing found that is worth fixing.",
 	}
 	switch alarms := d.Alarms(); {
 	case len(alarms) > 0:
@@ -116,8 +132,8 @@ func (p *page) overview() (*content, error) {
 		data["Tone"] = string(f.Severity)
 		data["Verdict"] = d.Verdict()
 		data["Summary"] = f.Summary
-		if f.SavesSeconds > 0 && !f.Failure {
-			data["Price"] = fmt.Sprintf("The fix wins about %s (%s).", units.Seconds(f.SavesSeconds), d.App.Share(f.SavesSeconds))
+		if saving := f.SavingText(); saving != "" {
+			data["Saving"] = fmt.Sprintf("The fix %s (%s).", saving, d.App.Share(f.SavesSeconds))
 		}
 	case d.Focus == nil:
 		data["Tone"] = "note"

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -32,6 +33,14 @@ var templates = sync.OnceValue(func() *template.Template {
 	}).ParseFS(assets, "templates/*.html"))
 })
 
+// The longest texts from a log that a page shows, in characters.
+const (
+	longestTitle  = 140
+	longestDetail = 4000
+	longestError  = 20_000
+	longestPlan   = 1 << 20
+)
+
 // content is what a page has under its header.
 type content struct {
 	Title string
@@ -44,7 +53,7 @@ func draw(title, name string, data any) *content {
 	if err := templates().ExecuteTemplate(&html, name, data); err != nil {
 		panic(err)
 	}
-	return &content{title, template.HTML(html.String())} //nolint:gosec // html/template has just escaped it
+	return &content{title, template.HTML(html.String())} // html/template has just escaped it
 }
 
 type tab struct{ Name, Href string }
@@ -54,7 +63,7 @@ type frame struct {
 	*content
 	// Root leads from the page to the top of the UI.
 	Root string
-	// Refresh has the page fetch itself again and again.
+	// Refresh makes the page reload its content periodically.
 	Refresh bool
 
 	// The rest is for the pages of an application.
@@ -62,7 +71,7 @@ type frame struct {
 	Tabs             []tab
 }
 
-func (f *frame) about(v *history.View) {
+func (f *frame) setApp(v *history.View) {
 	f.App = titleOf(v.App)
 	f.Engine = "on " + v.EngineLabel()
 	f.Tabs = []tab{
@@ -72,14 +81,11 @@ func (f *frame) about(v *history.View) {
 }
 
 func titleOf(a *app.App) string {
-	if a.Name == "" {
-		return units.Clip(a.ID, 80)
-	}
-	return units.Clip(a.Name, 80)
+	return units.Clip(cmp.Or(a.Name, a.ID), 80)
 }
 
 func respond(w http.ResponseWriter, f *frame, c *content, err error) {
-	failure := problem{status: http.StatusOK}
+	failure := statusError{status: http.StatusOK}
 	if err != nil {
 		failure.status = http.StatusInternalServerError
 		errors.As(err, &failure)
@@ -102,7 +108,8 @@ func spans(text string) (all []span) {
 	pieces := strings.Split(text, "`")
 	for i, piece := range pieces {
 		isCode := i%2 == 1
-		all = append(all, span{piece, isCode, isCode && i == len(pieces)-2 && pieces[i+1] == "" && strings.HasSuffix(pieces[i-1], ": ")})
+		endsText := i == len(pieces)-2 && pieces[i+1] == ""
+		all = append(all, span{Text: piece, Code: isCode, Last: isCode && endsText && strings.HasSuffix(pieces[i-1], ": ")})
 	}
 	return all
 }
@@ -112,7 +119,7 @@ type page struct {
 	*history.View
 	params      url.Values
 	cancellable bool
-	// sections has the anchors of a file that stands alone, where links lead nowhere else. It is nil on a server.
+	// sections has the anchors of a standalone report, where links lead nowhere else. It is nil on a server.
 	sections map[string]bool
 }
 
@@ -158,15 +165,15 @@ func stageName(s *app.Stage) string {
 // fact is a figure at the top of a page.
 type fact struct{ Name, Text, Href string }
 
-// nonZero adds the fact of a size, unless that is 0.
-func nonZero(facts []fact, name string, bytes int64) []fact {
+// appendSize adds the fact of a size, unless that is 0.
+func appendSize(facts []fact, name string, bytes int64) []fact {
 	if bytes == 0 {
 		return facts
 	}
 	return append(facts, fact{Name: name, Text: units.Bytes(bytes)})
 }
 
-func clock(millis int64) string {
+func formatTime(millis int64) string {
 	if millis == 0 {
 		return ""
 	}

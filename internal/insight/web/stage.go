@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
@@ -27,12 +26,15 @@ func (p *page) stage() (*content, error) {
 
 func (p *page) stageSection(s *app.Stage) *content {
 	facts := []fact{
-		{Name: "Duration", Text: units.Millis(p.StageMillis(s))}, {Name: "Tasks", Text: progressCell(s.Done, max(s.Done, s.NumTasks), 0).Text},
+		{Name: "Duration", Text: units.Millis(p.StageMillis(s))},
+		{Name: "Tasks", Text: progressCell(s.Done, max(s.Done, s.NumTasks), 0).Text},
 		{Name: "Task time", Text: units.Millis(s.TaskMillis)},
 	}
-	facts = nonZero(nonZero(facts, "Input", doctor.InputBytes(p.Plans(), s)), "Output", s.Sum[eventlog.OutputBytes])
-	facts = nonZero(nonZero(facts, "Shuffle read", s.ShuffleRead()), "Shuffle write", s.Sum[eventlog.ShuffleWriteBytes])
-	facts = nonZero(facts, "Spill", s.Sum[eventlog.DiskSpilled])
+	facts = appendSize(facts, "Input", doctor.InputBytes(p.Plans(), s))
+	facts = appendSize(facts, "Output", s.Sum[eventlog.OutputBytes])
+	facts = appendSize(facts, "Shuffle read", s.ShuffleRead())
+	facts = appendSize(facts, "Shuffle write", s.Sum[eventlog.ShuffleWriteBytes])
+	facts = appendSize(facts, "Spill", s.Sum[eventlog.DiskSpilled])
 	if s.Job != nil {
 		facts = append(facts, fact{"Job", fmt.Sprint("Job ", s.Job.ID), p.jobLink(s.Job)})
 	}
@@ -41,14 +43,23 @@ func (p *page) stageSection(s *app.Stage) *content {
 	}
 	for _, other := range p.Attempts(s.ID) {
 		if other != s {
-			facts = append(facts, fact{"Also", "Stage " + stageName(other), p.stageLink(other, "")})
+			facts = append(facts, fact{"Other attempt", "Stage " + stageName(other), p.stageLink(other, "")})
 		}
 	}
 	title := "Stage " + stageName(s)
 	data := map[string]any{
-		"Anchor": stageAnchor(s), "Title": title, "Name": doctor.Pipeline(p.Plans(), s), "Source": doctor.StageSource(p.Plans(), s), "Status": statusCell(s.Status),
-		"Facts": facts, "Error": units.Clip(s.Failure, 20_000), "Graph": p.stageGraph(s), "Summary": summary(s), "Histogram": histogram(&s.Tasks),
-		"Timeline": p.taskTimeline(s), "Tasks": p.taskTable(s),
+		"Anchor":    stageAnchor(s),
+		"Title":     title,
+		"Name":      doctor.Pipeline(p.Plans(), s),
+		"Source":    doctor.StageSource(p.Plans(), s),
+		"Status":    statusCell(s.Status),
+		"Facts":     facts,
+		"Error":     units.Clip(s.Failure, longestError),
+		"Graph":     p.stageGraph(s),
+		"Summary":   summary(s),
+		"Histogram": histogram(&s.Tasks),
+		"Timeline":  p.taskTimeline(s),
+		"Tasks":     p.taskTable(s),
 	}
 	if p.sections == nil {
 		data["Findings"] = p.findings(func(f doctor.Finding) bool { return slices.Contains(f.Stages, s.ID) })
@@ -56,20 +67,20 @@ func (p *page) stageSection(s *app.Stage) *content {
 	return draw(title, "stage", data)
 }
 
-// measure is one number that every task has.
-type measure struct {
+// taskMetric is one number that every task has.
+type taskMetric struct {
 	name   string
 	format func(int64) string
 	of     func(row int) int64
-	// inTable has it shown for each task too, and not only in the summary.
+	// inTable shows it for each task too, and not only in the summary.
 	inTable bool
 }
 
-func measures(t *app.Tasks) []measure {
+func taskMetrics(t *app.Tasks) []taskMetric {
 	millis := units.Millis[int64]
 	bytes := units.Bytes[int64]
 	count := units.Count[int64]
-	return []measure{
+	return []taskMetric{
 		{"Duration", millis, t.Millis, true},
 		{"Scheduler delay", millis, t.SchedulerDelay, false},
 		{"Deserialization", millis, t.Of(eventlog.DeserializeTime), false},
@@ -93,7 +104,7 @@ func summary(s *app.Stage) *table {
 	for _, name := range []string{"Min", "25th", "Median", "75th", "Max"} {
 		t.Headings = append(t.Headings, heading{Name: name, Class: "number"})
 	}
-	for _, m := range measures(&s.Tasks) {
+	for _, m := range taskMetrics(&s.Tasks) {
 		sorted := s.Tasks.Sorted(m.of)
 		if app.Quantile(sorted, 1) == 0 {
 			continue
@@ -102,7 +113,9 @@ func summary(s *app.Stage) *table {
 		for _, q := range []float64{0, 0.25, 0.5, 0.75, 1} {
 			row = append(row, cell{Text: m.format(app.Quantile(sorted, q)), Class: "number"})
 		}
-		if usual := app.Quantile(sorted, 0.499); m.inTable && (usual > 0 || m.name == "Spill") && app.Quantile(sorted, 1) > 3*usual {
+		threshold := outlierThreshold(sorted)
+		isComparable := threshold > 0 || m.name == "Spill" // any spill stands out where most tasks have none
+		if m.inTable && isComparable && app.Quantile(sorted, 1) > threshold {
 			row[len(row)-1].Class += " outlier"
 		}
 		t.Rows = append(t.Rows, row)
@@ -118,7 +131,7 @@ func (p *page) taskTable(s *app.Stage) *table {
 	for row := range rows {
 		rows[row] = row
 	}
-	either := func(ended func(int) int64, unfinished func(eventlog.TaskInfo) int64) func(int) int64 {
+	taskValue := func(ended func(int) int64, unfinished func(eventlog.TaskInfo) int64) func(int) int64 {
 		return func(row int) int64 {
 			switch {
 			case row < t.Len():
@@ -129,14 +142,11 @@ func (p *page) taskTable(s *app.Stage) *table {
 			return unfinished(running[row-t.Len()])
 		}
 	}
-	plain := func(name string, number func(int) int64) column[int] {
-		return textColumn(name, func(row int) cell { return cell{Text: strconv.FormatInt(number(row), 10), Class: "number"} }).by(number)
-	}
-	launch := either(t.Launch.At, func(r eventlog.TaskInfo) int64 { return r.Launch })
+	launch := taskValue(t.Launch.At, func(r eventlog.TaskInfo) int64 { return r.Launch })
 	columns := []column[int]{
-		plain("Index", either(t.Index.At, func(r eventlog.TaskInfo) int64 { return int64(r.Index) })),
-		plain("Task", either(t.ID.At, func(r eventlog.TaskInfo) int64 { return r.ID })),
-		countColumn("Attempt", either(t.Attempt.At, func(r eventlog.TaskInfo) int64 { return int64(r.Attempt) })),
+		idColumn("Index", taskValue(t.Index.At, func(r eventlog.TaskInfo) int64 { return int64(r.Index) }), nil),
+		idColumn("Task", taskValue(t.ID.At, func(r eventlog.TaskInfo) int64 { return r.ID }), nil),
+		countColumn("Attempt", taskValue(t.Attempt.At, func(r eventlog.TaskInfo) int64 { return int64(r.Attempt) })),
 		textColumn("Status", func(row int) cell { return taskStatus(t, row) }),
 		textColumn("Executor", func(row int) cell {
 			if row >= t.Len() {
@@ -145,11 +155,11 @@ func (p *page) taskTable(s *app.Stage) *table {
 			return cell{Text: t.Executor(row).ID + " · " + units.Clip(t.Executor(row).Host, 30)}
 		}),
 		millisColumn("Starts at", func(row int) int64 { return launch(row) - s.FirstLaunch }),
-		millisColumn("Duration", either(t.Millis, func(r eventlog.TaskInfo) int64 { return p.Span(r.Launch, 0) })).withBars(),
+		millisColumn("Duration", taskValue(t.Millis, func(r eventlog.TaskInfo) int64 { return p.Span(r.Launch, 0) })).withBars(),
 	}
-	for _, m := range measures(t)[1:] {
+	for _, m := range taskMetrics(t)[1:] {
 		if m.inTable {
-			columns = append(columns, numberColumn(m.name, m.format, either(m.of, nil)))
+			columns = append(columns, numberColumn(m.name, m.format, taskValue(m.of, nil)))
 		}
 	}
 	order := "-Duration"
@@ -158,9 +168,9 @@ func (p *page) taskTable(s *app.Stage) *table {
 	}
 	tasks := tableOf("tasks", p.params, order, rows, columns...)
 	if p.sections != nil {
-		const longest = 10
+		const rowsInReport = 10 // a standalone report cannot page
 		tasks.ID = stageAnchor(s) + "-tasks"
-		tasks.Rows = tasks.Rows[:min(longest, len(tasks.Rows))]
+		tasks.Rows = tasks.Rows[:min(rowsInReport, len(tasks.Rows))]
 		tasks.Range = ""
 	}
 	return tasks

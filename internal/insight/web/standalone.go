@@ -14,13 +14,14 @@ import (
 )
 
 // WriteReport writes one HTML file that needs nothing else: the overview, and the stages and plans of the findings.
-// It leaves out the environment, since it is made to be passed on.
+// It leaves out the environment, since it is made to be shared.
 func WriteReport(w io.Writer, v *history.View) error {
 	p := &page{View: v, sections: map[string]bool{"timeline": true}}
 	sections := []func() (*content, error){p.overview}
 	add := func(anchor string, section func() (*content, error)) {
 		if !p.sections[anchor] {
-			p.sections[anchor], sections = true, append(sections, section)
+			p.sections[anchor] = true
+			sections = append(sections, section)
 		}
 	}
 	addStage := func(s *app.Stage) {
@@ -43,7 +44,7 @@ func WriteReport(w io.Writer, v *history.View) error {
 	add("executors", p.executors)
 
 	f := &frame{content: &content{Title: "Diagnosis"}}
-	f.about(v)
+	f.setApp(v)
 	for _, section := range sections {
 		c, err := section()
 		if err != nil {
@@ -57,8 +58,11 @@ func WriteReport(w io.Writer, v *history.View) error {
 		sum := sha256.Sum256(text)
 		return base64.StdEncoding.EncodeToString(sum[:])
 	}
+	const reportPolicy = "default-src 'none'; img-src data:; base-uri 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'"
 	return templates().ExecuteTemplate(w, "report", map[string]any{
-		"Frame": f, "Style": template.CSS(style), "Script": template.JS(script), //nolint:gosec // they are our own
-		"Policy": fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'", hash(style), hash(script)),
+		"Frame":  f,
+		"Style":  template.CSS(style),
+		"Script": template.JS(script),
+		"Policy": fmt.Sprintf(reportPolicy, hash(style), hash(script)),
 	})
 }

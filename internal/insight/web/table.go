@@ -31,12 +31,23 @@ type column[T any] struct {
 	name   string
 	cell   func(T) cell
 	number func(T) int64
-	// sparse has it left out when all its numbers are 0, and scaled has it drawn with bars.
+	// sparse leaves it out when all its numbers are 0, and scaled draws it with bars.
 	sparse, scaled bool
 }
 
 func textColumn[T any](name string, show func(T) cell) column[T] {
 	return column[T]{name: name, cell: show}
+}
+
+// idColumn shows a number without separators, also when it is 0. The link may be nil.
+func idColumn[T any](name string, id func(T) int64, link func(T) string) column[T] {
+	return column[T]{name: name, number: id, cell: func(item T) cell {
+		c := cell{Text: strconv.FormatInt(id(item), 10), Class: "number"}
+		if link != nil {
+			c.Href = link(item)
+		}
+		return c
+	}}
 }
 
 func numberColumn[T any](name string, format func(int64) string, number func(T) int64) column[T] {
@@ -61,7 +72,7 @@ func countColumn[T any](name string, number func(T) int64) column[T] {
 }
 
 func timeColumn[T any](name string, number func(T) int64) column[T] {
-	return numberColumn(name+" (UTC)", clock, number)
+	return numberColumn(name+" (UTC)", formatTime, number)
 }
 
 func (c column[T]) withBars() column[T] {
@@ -72,6 +83,19 @@ func (c column[T]) withBars() column[T] {
 func (c column[T]) by(number func(T) int64) column[T] {
 	c.number = number
 	return c
+}
+
+// top is the largest number of a scaled column. Of any other, it only tells whether all numbers are 0.
+func (c column[T]) top(items []T) (top int64) {
+	if c.number == nil {
+		return 0
+	}
+	for _, item := range items {
+		if top = max(top, c.number(item)); top > 0 && !c.scaled {
+			break
+		}
+	}
+	return top
 }
 
 type heading struct{ Name, Href, Class, Sort string }
@@ -93,7 +117,7 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 	if len(items) == 0 {
 		return t
 	}
-	with := func(name, value string) string {
+	linkWith := func(name, value string) string {
 		if params == nil {
 			return ""
 		}
@@ -110,23 +134,23 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 	var shown []column[T]
 	var tops []int64
 	for _, c := range columns {
-		var top int64
-		for i := 0; c.number != nil && i < len(items) && (top == 0 || c.scaled); i++ {
-			top = max(top, c.number(items[i]))
-		}
+		top := c.top(items)
 		if c.sparse && top == 0 {
 			continue
 		}
-		h := heading{Name: c.name, Href: with("sort", c.name), Class: c.cell(items[0]).Class}
+		h := heading{Name: c.name, Href: linkWith("sort", c.name), Class: c.cell(items[0]).Class}
 		if c.scaled {
 			h.Class = "bar"
 		}
 		if c.name == sortedBy {
 			sortRows(rows, items, c, descending)
-			h.Sort = map[bool]string{false: "ascending", true: "descending"}[descending]
+			h.Sort = "ascending"
+			if descending {
+				h.Sort = "descending"
+			}
 		}
 		if h.Sort == "ascending" || (h.Sort == "" && c.number != nil) {
-			h.Href = with("sort", "-"+c.name)
+			h.Href = linkWith("sort", "-"+c.name)
 		}
 		t.Headings = append(t.Headings, h)
 		shown = append(shown, c)
@@ -152,12 +176,12 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 		t.Range = units.Count(from+1) + "–" + units.Count(to) + " of " + units.Count(len(items))
 	}
 	if number > 1 {
-		t.First = with("page", "1")
-		t.Previous = with("page", strconv.Itoa(number-1))
+		t.First = linkWith("page", "1")
+		t.Previous = linkWith("page", strconv.Itoa(number-1))
 	}
 	if number < last {
-		t.Next = with("page", strconv.Itoa(number+1))
-		t.Last = with("page", strconv.Itoa(last))
+		t.Next = linkWith("page", strconv.Itoa(number+1))
+		t.Last = linkWith("page", strconv.Itoa(last))
 	}
 	return t
 }
@@ -165,9 +189,13 @@ func tableOf[T any](id string, params url.Values, order string, items []T, colum
 func sortRows[T any](rows []int, items []T, c column[T], descending bool) {
 	if c.number != nil {
 		sortBy(rows, func(row int) int64 { return c.number(items[row]) }, descending)
-	} else {
-		sortBy(rows, func(row int) string { shown := c.cell(items[row]); return shown.Badge + strings.ToLower(shown.Text) }, descending)
+		return
 	}
+	text := func(row int) string {
+		shown := c.cell(items[row])
+		return shown.Badge + strings.ToLower(shown.Text)
+	}
+	sortBy(rows, text, descending)
 }
 
 func sortBy[K cmp.Ordered](rows []int, key func(row int) K, descending bool) {
@@ -195,7 +223,12 @@ func progressCell(done, total, failed int) cell {
 }
 
 // firstLine is the start of a text that may be long, such as an error or a SQL statement.
-func firstLine(text string, most int) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(units.Clip(text, 2*most)), "\n")
-	return units.Clip(line, most)
+func firstLine(text string, limit int) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(units.Clip(text, 2*limit)), "\n")
+	return units.Clip(line, limit)
+}
+
+// oneLine joins the lines of a text, and cuts it to a number of characters.
+func oneLine(text string, limit int) string {
+	return units.Clip(strings.Join(strings.Fields(text), " "), limit)
 }

@@ -6,48 +6,58 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/eventlog"
 	"vonk/internal/insight/app"
 	"vonk/internal/insight/doctor"
 	"vonk/internal/insight/units"
 )
 
-// slices of time that a timeline is cut into. Tasks are summed into them, so that its size does not grow with theirs.
-const moments = 1200
+// timeSlices is how many pieces a timeline is cut into. Tasks are summed into them, so that the picture does not grow with their number.
+const timeSlices = 1200
 
-// strip sums spans of time by moment.
-type strip [moments]float32
+// axisHeight is the room for the labels under a timeline, in pixels.
+const axisHeight = 20
+
+// occupancy sums spans of time by slice. Spans from 0 to 1.5 slices and from 1 to 3 give 1, 1.5, 1, 0, 0...
+type occupancy [timeSlices]float32
 
 // add counts a span, given as shares of the whole, that many times.
-func (s *strip) add(from, to float64, times float32) {
-	from, to = max(0, from*moments), min(moments, to*moments)
-	for at := int(min(from, moments)); float64(at) < to; at++ {
-		s[at] += times * float32(max(0, min(to, float64(at+1))-max(from, float64(at))))
+func (o *occupancy) add(from, to float64, times float32) {
+	from = max(0, from*timeSlices)
+	to = min(timeSlices, to*timeSlices)
+	for at := int(min(from, timeSlices)); float64(at) < to; at++ {
+		covered := min(to, float64(at+1)) - max(from, float64(at))
+		o[at] += times * float32(max(0, covered))
 	}
 }
 
-// area is the SVG path under the values, in a box that is top high.
-func (s *strip) area(top float32) string {
+// area is the SVG path under the values, in a box that is 100 high and whose top is that value.
+func (o *occupancy) area(top float32) string {
+	const (
+		height   = 100
+		roundsUp = 0.99 // so that one busy core of thousands still shows
+	)
 	var path strings.Builder
-	path.WriteString("M0 100")
-	last := 100
-	for at, value := range s {
-		if y := int(100.99 - 100*min(1, value/top) - min(0.99, value)); y != last {
+	fmt.Fprintf(&path, "M0 %d", height)
+	last := height
+	for at, value := range o {
+		if y := int(height + roundsUp - height*min(1, value/top) - min(roundsUp, value)); y != last {
 			fmt.Fprintf(&path, "H%dV%d", at, y)
 			last = y
 		}
 	}
-	return path.String() + fmt.Sprintf("H%dV100z", moments)
+	fmt.Fprintf(&path, "H%dV%dz", timeSlices, height)
+	return path.String()
 }
 
-// lanes gives spans, which come in order of their starts, each the first lane that is free.
+// lanes has the time at which each lane comes free. Spans take lanes in order of their starts.
 type lanes []float64
 
-// take returns the lane of a span. With all of the most lanes busy, it shares the one that comes free first.
-func (l *lanes) take(from, to float64, most int) int {
+// take returns the first free lane for a span. When there can be no more lanes, it shares the one that comes free first.
+func (l *lanes) take(from, to float64, maxLanes int) int {
 	at := slices.IndexFunc(*l, func(free float64) bool { return free <= from })
-	if at < 0 && len(*l) < most {
-		at, *l = len(*l), append(*l, 0)
+	if at < 0 && len(*l) < maxLanes {
+		at = len(*l)
+		*l = append(*l, 0)
 	} else if at < 0 {
 		at = slices.Index(*l, slices.Min(*l))
 	}
@@ -64,225 +74,97 @@ type runTimeline struct {
 	HasCause                       bool
 }
 
-func (p *page) timeline(millis int64) *runTimeline {
-	const mostStages, mostLanes, top, laneHeight, lettersAcross = 500, 10, 124, 24, 200
-	at := func(time int64) float64 { return units.Ratio(time-p.Start, millis) }
-	end := at(p.Start + p.Millis())
-	var busy, available strip
-	var ran []*app.Stage
-	var used float64
+// timeline draws the run on an axis of that length.
+func (p *page) timeline(axisMillis int64) *runTimeline {
+	const (
+		maxStages, maxLanes = 500, 10 // more could not be told apart
+		top, laneHeight     = 124, 24 // in pixels; the cores are drawn above
+	)
+	t := &runTimeline{Anchor: "timeline-run", Ticks: timeTicks(axisMillis, 10)}
+	p.drawCores(t, axisMillis)
+
+	isCritical := map[*app.Stage]bool{}
+	for _, s := range p.Replay().CriticalPath() {
+		isCritical[s] = true
+	}
+	alarms := p.Diagnosis().Alarms()
+	var others lanes
+	for _, s := range p.longestStages(maxStages) {
+		b := p.stageBar(s, axisMillis)
+		b.Y = top
+		b.Class = "path"
+		if !isCritical[s] {
+			b.Y += float64(laneHeight * (1 + others.take(b.X, b.X+b.Width, maxLanes)))
+			b.Class = "other"
+		}
+		if s.Status == app.Failed || (len(alarms) > 0 && slices.Contains(alarms[0].Stages, s.ID)) {
+			b.Class += " faulty"
+			t.HasCause = true
+		}
+		t.Stages = append(t.Stages, b)
+	}
+	t.Bottom = top + laneHeight*(1+len(others))
+	t.Height = t.Bottom + axisHeight
+	return t
+}
+
+func (p *page) drawCores(t *runTimeline, axisMillis int64) {
+	at := func(time int64) float64 { return units.Ratio(time-p.Start, axisMillis) }
+	var busy, available occupancy
 	for _, s := range p.Stages {
 		for row := range s.Tasks.Len() {
-			if reason := s.Tasks.Reasons[row]; reason == nil || reason.Kind != app.Resubmitted {
+			if !s.Tasks.IsResubmission(row) {
 				busy.add(at(s.Tasks.Launch.At(row)), at(s.Tasks.Finish.At(row)), 1)
 			}
 		}
 		for _, task := range s.Running {
 			busy.add(at(task.Launch), at(task.Launch+p.Span(task.Launch, s.Completed)), 1)
 		}
-		if s.FirstLaunch > 0 {
-			ran = append(ran, s)
-		}
 	}
 	slots := 0
 	for _, c := range p.Capacities() {
-		available.add(at(c.Time), end, float32(c.Slots-slots))
+		available.add(at(c.Time), at(p.Start+p.Millis()), float32(c.Slots-slots))
 		slots = c.Slots
 	}
-	var had float64
+
+	var used, total float64
 	for i := range busy {
 		used += float64(busy[i])
-		had = had + float64(max(busy[i], available[i]))
+		total += float64(max(busy[i], available[i]))
 	}
-	cores := float32(max(1, p.Diagnosis().App.Cores))
-	t := &runTimeline{
-		Anchor: "timeline-run", Busy: busy.area(cores), Available: available.area(cores), Ticks: timeTicks(millis, 10),
-		Cores: fmt.Sprintf("%s, %s busy", units.Of(p.Diagnosis().App.Cores, "core"), units.Percent(used, had)),
-	}
-
-	critical := map[*app.Stage]bool{}
-	for _, s := range p.Replay().CriticalPath() {
-		critical[s] = true
-	}
-	slices.SortStableFunc(ran, func(x, y *app.Stage) int { return cmp.Compare(p.StageMillis(y), p.StageMillis(x)) })
-	ran = ran[:min(mostStages, len(ran))]
-	slices.SortStableFunc(ran, func(x, y *app.Stage) int { return cmp.Compare(x.FirstLaunch, y.FirstLaunch) })
-	var others lanes
-	for _, s := range ran {
-		b := bar{X: at(s.FirstLaunch), Y: top, Width: max(0.001, units.Ratio(p.StageMillis(s), millis)), Href: p.stageLink(s, ""), Class: "path"}
-		pipeline := doctor.Pipeline(p.Plans(), s)
-		b.Title = fmt.Sprintf("Stage %s, %s: %s", stageName(s), units.Millis(p.StageMillis(s)), pipeline)
-		if b.Width > 0.02 {
-			b.Label = stageName(s)
-		}
-		// The chart stretches, so this is what fits at its usual width. The bar cuts off any more.
-		if room := int(b.Width*lettersAcross) - len(b.Label) - 4; room >= 12 {
-			b.Label += "  " + units.Clip(pipeline, room)
-		}
-		if !critical[s] {
-			b.Y = top + float64(laneHeight*(1+others.take(b.X, b.X+b.Width, mostLanes)))
-			b.Class = "other"
-		}
-		if alarms := p.Diagnosis().Alarms(); s.Status == app.Failed || (len(alarms) > 0 && slices.Contains(alarms[0].Stages, s.ID)) {
-			b.Class, t.HasCause = b.Class+" faulty", true
-		}
-		t.Stages = append(t.Stages, b)
-	}
-	t.Bottom = top + laneHeight*(1+len(others))
-	t.Height = t.Bottom + 20
-	return t
+	cores := p.Diagnosis().App.Cores
+	t.Busy = busy.area(float32(max(1, cores)))
+	t.Available = available.area(float32(max(1, cores)))
+	t.Cores = fmt.Sprintf("%s, %s busy", units.Of(cores, "core"), units.Percent(used, total))
 }
 
-// The phases of a task in their order, by CSS class.
-var phases = []tab{
-	{"Scheduler delay", "delay"}, {"Deserializing", "deserialize"}, {"Shuffle read", "fetch"}, {"Computing", "compute"},
-	{"Shuffle write", "write"}, {"Getting result", "result"}, {"Failed or killed", "lost"},
+// longestStages returns up to that many of the stages that ran, in order of their starts.
+func (p *page) longestStages(count int) []*app.Stage {
+	stages := slices.DeleteFunc(slices.Clone(p.Stages), func(s *app.Stage) bool { return s.FirstLaunch <= 0 })
+	slices.SortStableFunc(stages, func(x, y *app.Stage) int { return cmp.Compare(p.StageMillis(y), p.StageMillis(x)) })
+	stages = stages[:min(count, len(stages))]
+	slices.SortStableFunc(stages, func(x, y *app.Stage) int { return cmp.Compare(x.FirstLaunch, y.FirstLaunch) })
+	return stages
 }
 
-const computing, lost = 3, 6
-
-// phaseMillis splits a task's time by phase.
-func phaseMillis(t *app.Tasks, row int) (millis [lost + 1]int64) {
-	if t.Outcome(row) != app.TaskSucceeded {
-		millis[lost] = t.Millis(row)
-		return millis
+func (p *page) stageBar(s *app.Stage, axisMillis int64) bar {
+	const (
+		thinnest, widthForID = 0.001, 0.02 // shares of the chart's width
+		// The chart stretches, so these letters are what fits at its usual width. The bar cuts off any more.
+		lettersAcross, padding, shortestPipeline = 200, 4, 12
+	)
+	pipeline := doctor.Pipeline(p.Plans(), s)
+	b := bar{
+		X:     units.Ratio(s.FirstLaunch-p.Start, axisMillis),
+		Width: max(thinnest, units.Ratio(p.StageMillis(s), axisMillis)),
+		Href:  p.stageLink(s, ""),
+		Title: fmt.Sprintf("Stage %s, %s: %s", stageName(s), units.Millis(p.StageMillis(s)), pipeline),
 	}
-	fetch := t.Metric(row, eventlog.FetchWaitTime)
-	write := t.Metric(row, eventlog.ShuffleWriteTime) / 1e6
-	return [...]int64{
-		t.SchedulerDelay(row), t.Metric(row, eventlog.DeserializeTime), fetch, max(0, t.Metric(row, eventlog.RunTime)-fetch-write),
-		write, t.Metric(row, eventlog.ResultSerializationTime) + t.GettingResult(row), 0,
+	if b.Width > widthForID {
+		b.Label = stageName(s)
 	}
-}
-
-// taskTimeline shows a stage's tasks on the cores of each executor.
-type taskTimeline struct {
-	// Paths has the SVG path of each phase, in a box that is moments wide and Lanes high.
-	Paths                 []fact
-	Lanes, Bottom, Height int
-	Executors, Tasks      []bar
-	Ticks                 []tick
-	Note                  string
-}
-
-// placed is a task on a timeline.
-type placed struct {
-	id, launch, millis int64
-	row                int // -1 while it runs
-}
-
-func (p *page) tasksByExecutor(s *app.Stage) (names []string, tasks map[string][]placed, end int64) {
-	t, tasks := &s.Tasks, map[string][]placed{}
-	for row := range t.Len() {
-		if reason := t.Reasons[row]; reason == nil || reason.Kind != app.Resubmitted {
-			tasks[t.Executor(row).ID] = append(tasks[t.Executor(row).ID], placed{t.ID.At(row), t.Launch.At(row), t.Millis(row), row})
-		}
+	if room := int(b.Width*lettersAcross) - len(b.Label) - padding; room >= shortestPipeline {
+		b.Label += "  " + units.Clip(pipeline, room)
 	}
-	for _, r := range s.RunningTasks() {
-		tasks[r.Executor] = append(tasks[r.Executor], placed{r.ID, r.Launch, p.Span(r.Launch, s.Completed), -1})
-	}
-	ends := map[string]int64{}
-	for name, list := range tasks {
-		names = append(names, name)
-		slices.SortFunc(list, func(x, y placed) int { return cmp.Or(cmp.Compare(x.launch, y.launch), cmp.Compare(x.id, y.id)) })
-		for _, task := range list {
-			ends[name] = max(ends[name], task.launch+task.millis)
-		}
-		end = max(end, ends[name])
-	}
-	slices.SortFunc(names, func(x, y string) int { return cmp.Or(cmp.Compare(ends[y], ends[x]), cmp.Compare(x, y)) })
-	return names, tasks, end
-}
-
-func (p *page) taskTimeline(s *app.Stage) *taskTimeline {
-	const mostExecutors, mostLanes, mostOutlined = 40, 200, 600
-	names, tasks, end := p.tasksByExecutor(s)
-	if len(names) == 0 {
-		return nil
-	}
-	chart := &taskTimeline{Ticks: timeTicks(end-s.FirstLaunch, 10)}
-	if len(names) > mostExecutors {
-		chart.Note = fmt.Sprintf("the %d of %d that finished last", mostExecutors, len(names))
-		names = names[:mostExecutors]
-	}
-	slices.SortFunc(names, func(x, y string) int { return cmp.Or(len(x)-len(y), cmp.Compare(x, y)) })
-	at := func(time int64) float64 { return units.Ratio(time-s.FirstLaunch, end-s.FirstLaunch) }
-	var grid []*[lost + 1]strip
-	for _, name := range names {
-		var cores lanes
-		// The driver learns that a task has ended a little after its core has taken the next, so there are no more lanes than cores.
-		first := len(grid)
-		most := min(mostLanes/len(names), cmp.Or(max(0, p.Slots(p.Executor(name))), mostLanes))
-		for _, task := range tasks[name] {
-			lane := first + cores.take(at(task.launch), at(task.launch+task.millis), most)
-			if lane == len(grid) {
-				grid = append(grid, new([lost + 1]strip))
-			}
-			split, from := [lost + 1]int64{computing: task.millis}, task.launch
-			if task.row >= 0 {
-				split = phaseMillis(&s.Tasks, task.row)
-			}
-			for phase, millis := range split {
-				grid[lane][phase].add(at(from), at(from+millis), 1)
-				from += millis
-			}
-			if s.Tasks.Len()+len(s.Running) <= mostOutlined {
-				chart.Tasks = append(chart.Tasks, bar{
-					X: at(task.launch), Width: at(task.launch+task.millis) - at(task.launch), Y: float64(lane),
-					Title: fmt.Sprintf("Task %d: %s", task.id, units.Millis(task.millis)),
-				})
-			}
-		}
-		chart.Executors = append(chart.Executors, bar{Y: float64(first), Label: units.Clip(name, 8), Title: p.Executor(name).Host})
-		grid = append(grid, new([lost + 1]strip)) // a gap
-	}
-	chart.paint(grid[:len(grid)-1])
-	return chart
-}
-
-// paint gives each moment of each lane the colour of a phase, and sets the heights. Where tasks are shorter than a
-// moment the phases take turns, each as often as it has a share of the time.
-func (c *taskTimeline) paint(grid []*[lost + 1]strip) {
-	const shortestRun = 4
-	paths := make([]strings.Builder, len(phases))
-	for lane, strips := range grid {
-		var owed [lost + 1]float32
-		current, since := -1, 0
-		for at := 0; at <= moments; at++ {
-			next := -1
-			var busy float32
-			for phase := 0; at < moments && phase < len(phases); phase++ {
-				owed[phase] += strips[phase][at]
-				busy += strips[phase][at]
-				if strips[phase][at] > 0 && (next < 0 || owed[phase] > owed[next]) {
-					next = phase
-				}
-			}
-			if next >= 0 && current >= 0 && strips[current][at] > 0 && owed[next] < owed[current]+shortestRun*busy {
-				next = current
-			}
-			if next >= 0 {
-				owed[next] -= busy
-			}
-			if next != current && current >= 0 {
-				fmt.Fprintf(&paths[current], "M%d %d.5H%d", since, lane, at)
-			}
-			if next != current {
-				current, since = next, at
-			}
-		}
-	}
-	for phase := range paths {
-		if paths[phase].Len() > 0 {
-			c.Paths = append(c.Paths, fact{phases[phase].Name, paths[phase].String(), phases[phase].Href})
-		}
-	}
-	height := max(3, min(20, 520/len(grid)))
-	c.Lanes, c.Bottom = len(grid), height*len(grid)
-	c.Height = c.Bottom + 20
-	for _, bars := range [][]bar{c.Executors, c.Tasks} {
-		for i := range bars {
-			bars[i].Y, bars[i].Height = bars[i].Y*float64(height), float64(height)
-		}
-	}
+	return b
 }

@@ -45,14 +45,14 @@ var appPages = map[string]struct {
 	"environment": {"Environment", (*page).environment},
 }
 
-// problem is an error with its HTTP status.
-type problem struct {
+// statusError is an error with its HTTP status.
+type statusError struct {
 	status int
 	error
 }
 
 func notFound(what string) error {
-	return problem{http.StatusNotFound, errors.New("there is no such " + what)}
+	return statusError{http.StatusNotFound, errors.New("there is no such " + what)}
 }
 
 // Handler serves the UI. It refuses requests from other origins; the caller decides which hosts it answers to.
@@ -67,7 +67,9 @@ func Handler(o Options) http.Handler {
 		c, err := o.compare(r.URL.Query()["run"])
 		respond(w, &frame{Root: "./"}, c, err)
 	})
-	mux.HandleFunc("GET /app/{key}", func(w http.ResponseWriter, r *http.Request) { redirect(w, "./"+url.PathEscape(r.PathValue("key"))+"/") })
+	mux.HandleFunc("GET /app/{key}", func(w http.ResponseWriter, r *http.Request) {
+		redirect(w, "./"+url.PathEscape(r.PathValue("key"))+"/")
+	})
 	mux.HandleFunc("GET /history/{id}", o.fromHistoryServer)
 	mux.HandleFunc("GET /history/{id}/{rest...}", o.fromHistoryServer)
 	mux.HandleFunc("GET /app/{key}/{$}", o.appPage)
@@ -80,7 +82,7 @@ func Handler(o Options) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-cache")
 		checked := *r
-		if r.Header.Get("Origin") != "" { // a script is asking, so reading is held to the rules of writing
+		if r.Header.Get("Origin") != "" { // a script is asking, so a read is checked as strictly as a write
 			checked.Method = http.MethodPost
 		}
 		if origins.Check(&checked) != nil {
@@ -128,8 +130,9 @@ func (o Options) appPage(w http.ResponseWriter, r *http.Request) {
 	}
 	var c *content
 	err := o.Source.View(r.PathValue("key"), func(v *history.View) (err error) {
-		f.about(v)
-		f.Tab, f.Refresh = route.tab, v.Running
+		f.setApp(v)
+		f.Tab = route.tab
+		f.Refresh = v.Running
 		c, err = route.draw(&page{View: v, params: r.URL.Query(), cancellable: o.Cancel != nil})
 		return err
 	})

@@ -23,14 +23,19 @@ const markup = `"><img src=x onerror=alert(1)></script>`
 // nightly has a skewed join, a cache and a failed task, with markup wherever a user can put text.
 func nightly(id string, skewed bool) []byte {
 	var log bytes.Buffer
-	l := lt.Start(&log, lt.App{ID: id, Name: "nightly" + markup, Conf: map[string]string{"spark.x" + markup: markup, "spark.hadoop.fs.s3a.secret.key": "hunter2"}})
+	l := lt.Start(&log, lt.App{
+		ID:   id,
+		Name: "nightly" + markup,
+		Conf: map[string]string{"spark.x" + markup: markup, "spark.hadoop.fs.s3a.secret.key": "hunter2"},
+	})
 	tasks := lt.Tasks(150, 200)
 	tasks[0].Reason = lt.Exception("Oops", markup)
 	if skewed {
 		tasks[7] = lt.Task{Millis: 60_000, Weight: 300}
 	}
 	cache := &lt.Cache{Plan: lt.Scan("customers", 4e6), OnDisk: 2}
-	join := lt.Op("SortMergeJoin [key#2L], [key#2L], Inner, "+markup, 4e6, lt.Shuffle(lt.Scan("orders", 8e6), lt.Tasks(8, 1000)), lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(8, 500)))
+	orders := lt.Shuffle(lt.Scan("orders", 8e6), lt.Tasks(8, 1000))
+	join := lt.Op("SortMergeJoin [key#2L], [key#2L], Inner, "+markup, 4e6, orders, lt.Shuffle(cache.Scan("key#2L"), lt.Tasks(8, 500)))
 	l.Query(join, lt.Stage{Name: markup, Tasks: tasks})
 	l.Lose("2", markup)
 	l.End()
@@ -140,7 +145,11 @@ func TestEveryLinkWorksAndTextStaysText(t *testing.T) {
 
 func TestLogsWithLostEventsHaveAllTheirPages(t *testing.T) {
 	lines := slices.Collect(bytes.Lines(nightly("a", true)))
-	for _, lost := range []string{"ListenerJobStart", "ListenerStage", "ListenerTask", "ListenerTaskEnd", "ExecutionStart", "ListenerExecutor", "ListenerEnv", "ListenerApplication"} {
+	events := []string{
+		"ListenerJobStart", "ListenerStage", "ListenerTask", "ListenerTaskEnd", "ExecutionStart",
+		"ListenerExecutor", "ListenerEnv", "ListenerApplication",
+	}
+	for _, lost := range events {
 		log := bytes.Join(slices.DeleteFunc(slices.Clone(lines), func(line []byte) bool { return bytes.Contains(line, []byte(lost)) }), nil)
 		if pages := crawl(t, Handler(Options{Source: folderOf(t, map[string][]byte{"a": log}), Location: "logs"}), "/"); len(pages) < 10 {
 			t.Errorf("without %s: %d pages", lost, len(pages))
@@ -191,23 +200,30 @@ func TestLiveJobShowsProgressAndCanBeCancelled(t *testing.T) {
 	if to := ask(h, "GET", "/").Header().Get("Location"); to != "app/app-1/" {
 		t.Errorf("/ leads to %q", to)
 	}
-	l.Run(lt.Stage{Tasks: lt.Tasks(8, 100), Midway: func() {
-		if page := ask(h, "GET", "/app/app-1/jobs").Body.String(); !regexp.MustCompile(`(?s)data-refresh.*running.*>Cancel<.*4 / 8`).MatchString(page) {
-			t.Error(page)
-		}
-		if w := ask(h, "POST", "/app/app-1/cancel?job=0", "Origin", "http://example.com"); w.Code != http.StatusSeeOther || cancelled != 0 {
-			t.Errorf("%d, and job %d was cancelled", w.Code, cancelled)
-		}
-	}})
+	l.Run(lt.Stage{
+		Tasks: lt.Tasks(8, 100),
+		Midway: func() {
+			page := ask(h, "GET", "/app/app-1/jobs").Body.String()
+			if !regexp.MustCompile(`(?s)data-refresh.*running.*>Cancel<.*4 / 8`).MatchString(page) {
+				t.Error(page)
+			}
+			w := ask(h, "POST", "/app/app-1/cancel?job=0", "Origin", "http://example.com")
+			if w.Code != http.StatusSeeOther || cancelled != 0 {
+				t.Errorf("%d, and job %d was cancelled", w.Code, cancelled)
+			}
+		},
+	})
 	l.End()
-	if page := ask(h, "GET", "/app/app-1/jobs").Body.String(); !strings.Contains(page, "8 / 8") || strings.Contains(page, "Cancel") || strings.Contains(page, "data-refresh") {
+	page := ask(h, "GET", "/app/app-1/jobs").Body.String()
+	if !strings.Contains(page, "8 / 8") || strings.Contains(page, "Cancel") || strings.Contains(page, "data-refresh") {
 		t.Error(page)
 	}
 }
 
 func TestReportStandsAlone(t *testing.T) {
 	var report strings.Builder
-	if err := folderOf(t, map[string][]byte{"b": nightly("b", true)}).View("b", func(v *history.View) error { return WriteReport(&report, v) }); err != nil {
+	folder := folderOf(t, map[string][]byte{"b": nightly("b", true)})
+	if err := folder.View("b", func(v *history.View) error { return WriteReport(&report, v) }); err != nil {
 		t.Fatal(err)
 	}
 	page := report.String()

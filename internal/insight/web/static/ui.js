@@ -29,15 +29,18 @@ function centred(graph, node, scale) {
   };
 }
 
-// A graph opens whole if it can then be read, and otherwise at the node that matters.
+// A graph opens zoomed to fit if it is readable that way, and otherwise at the node that matters.
 function firstView(graph) {
-  const whole = fit(graph), readable = 0.75;
+  const fitted = fit(graph), readableScale = 0.75, closeScale = 0.9;
   const node = graph.querySelector(".node.faulty") ?? graph.querySelector(".node.costly") ?? graph.querySelector(".node");
-  return whole.scale >= readable ? whole : centred(graph, node, 0.9);
+  return fitted.scale >= readableScale ? fitted : centred(graph, node, closeScale);
 }
 
 function zoom(graph, factor, x = frameOf(graph).width / 2, y = frameOf(graph).height / 2) {
-  const view = views.get(graph.id), scale = Math.min(3, Math.max(0.005, view.scale * factor)), by = scale / view.scale;
+  const minScale = 0.005, maxScale = 3;
+  const view = views.get(graph.id);
+  const scale = Math.min(maxScale, Math.max(minScale, view.scale * factor));
+  const by = scale / view.scale;
   move(graph, { ...view, scale, x: x - (x - view.x) * by, y: y - (y - view.y) * by });
 }
 
@@ -70,7 +73,8 @@ let drag = null;
 
 addEventListener("pointerdown", event => {
   const graph = event.target.closest(".graph > svg")?.parentNode;
-  drag = graph && event.button === 0 ? { graph, x: event.clientX, y: event.clientY, distance: 0, node: event.target.closest(".node") } : null;
+  const node = event.target.closest(".node");
+  drag = graph && event.button === 0 ? { graph, node, x: event.clientX, y: event.clientY, distance: 0 } : null;
 });
 
 addEventListener("pointermove", event => {
@@ -81,7 +85,8 @@ addEventListener("pointermove", event => {
 });
 
 addEventListener("pointerup", () => {
-  if (drag?.distance < 4) pick(drag.graph, drag.node);
+  const clickPixels = 4; // a hand moves a little during a click
+  if (drag?.distance < clickPixels) pick(drag.graph, drag.node);
   drag = null;
 });
 
@@ -137,12 +142,13 @@ addEventListener("change", prepare);
 
 // Puts a newer copy of the page in place, keeping what the reader has opened, ticked, scrolled and focused.
 function replace(main, fresh) {
-  const twin = element => element.id ? fresh.querySelector(`[id="${CSS.escape(element.id)}"]`) : null;
-  const focused = document.activeElement, scrolled = [...main.querySelectorAll(".scroll")].map(old => [twin(old), old.scrollLeft]);
-  for (const old of main.querySelectorAll("details")) twin(old)?.toggleAttribute("open", old.open);
-  for (const old of main.querySelectorAll("[type=checkbox]")) twin(old)?.toggleAttribute("checked", old.checked);
+  const counterpart = element => element.id ? fresh.querySelector(`[id="${CSS.escape(element.id)}"]`) : null;
+  const focused = document.activeElement;
+  const scrolled = [...main.querySelectorAll(".scroll")].map(old => [counterpart(old), old.scrollLeft]);
+  for (const old of main.querySelectorAll("details")) counterpart(old)?.toggleAttribute("open", old.open);
+  for (const old of main.querySelectorAll("[type=checkbox]")) counterpart(old)?.toggleAttribute("checked", old.checked);
   const link = [...fresh.querySelectorAll("a")].find(a => a.getAttribute("href") === focused.getAttribute("href"));
-  const refocus = main.contains(focused) ? twin(focused) ?? link : null;
+  const refocus = main.contains(focused) ? counterpart(focused) ?? link : null;
   main.replaceWith(fresh);
   for (const [table, left] of scrolled) table?.scrollTo(left, 0);
   refocus?.focus({ preventScroll: true });
@@ -157,7 +163,8 @@ async function refresh() {
     if (busy()) continue;
     const began = Date.now();
     try {
-      const response = await fetch(location.href), text = await response.text();
+      const response = await fetch(location.href);
+      const text = await response.text();
       if (response.redirected) return location.replace(response.url);
       const page = new DOMParser().parseFromString(text, "text/html");
       if (text !== shown && !busy()) {
@@ -165,7 +172,7 @@ async function refresh() {
         shown = text;
       }
       Object.assign(state, { hidden: page.getElementById("state").hidden, className: "badge running", textContent: "live" });
-      pause = Math.max(1000, 5 * (Date.now() - began));
+      pause = Math.max(1000, 5 * (Date.now() - began)); // a page that is slow to draw is fetched less often
     } catch {
       Object.assign(state, { hidden: false, className: "badge skipped", textContent: "the server has stopped" });
       pause = 5000;
