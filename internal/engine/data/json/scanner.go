@@ -1,234 +1,215 @@
-// Package json walks JSON text in place, in the dialects that Spark's functions read, and
-// writes it again as Spark does. It allocates nothing for a value.
+// Package json scans JSON text in place, in the dialects that Spark reads, and writes values as Spark does.
+// The JSON files, the JSON functions and VARIANT all use it. Scanning allocates nothing for a value.
 package json
 
 import (
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
-	"unsafe"
+	"bytes"
+
+	"vonk/internal/engine/data/vector"
 )
 
-// MaxDepth is how deep values may nest, as in Spark.
+// MaxDepth is how deep arrays and objects may nest, as in Spark. A deeper text is malformed.
 const MaxDepth = 1000
 
-// Dialect is what is read beside standard JSON.
-type Dialect uint8
+// Dialect is what is accepted besides standard JSON.
+type Dialect struct {
+	Comments      bool // in the two styles of Java
+	UnquotedNames bool
+	SingleQuotes  bool
+	LeadingZeros  bool
+	NonFinite     bool // NaN and the infinities
+	AnyEscape     bool // a backslash may come before any character
+	ControlChars  bool // unescaped, in strings
+	ExtraDepth    int  // beyond MaxDepth
+}
 
-// The extensions.
-const (
-	SingleQuotes Dialect = 1 << iota
-	RawControls          // control characters, unescaped, in strings
-)
-
-// Scanner reads one value. After a fault it acts as if at the end, and OK is false.
+// Scanner reads the tokens of one text. After a syntax error it stays at the end of the text, so every loop over
+// it ends without a test of its own, and the caller checks Failed once. The members of an object are read so:
+//
+//	for more := s.Enter('}'); more; more = s.Next('}') {
+//		name := s.Name()
+//		s.Skip()
+//	}
 type Scanner struct {
-	Dialect Dialect
-	text    string
-	at      int
-	depth   int
-	failed  bool
-	decoded []byte
+	Dialect
+	data      []byte
+	pos       int
+	depth     int
+	failed    bool
+	failedAt  int
+	unescaped []byte // the last string that had escapes
 }
 
 // Reset starts on a text.
-func (s *Scanner) Reset(text string) { s.text, s.at, s.depth, s.failed = text, 0, 0, false }
-
-// OK reports whether all that was read is well formed.
-func (s *Scanner) OK() bool { return !s.failed }
-
-// Fail marks the text as malformed.
-func (s *Scanner) Fail() { s.failed, s.at = true, len(s.text) }
-
-// Peek returns the first byte of the next token, or 0. Any string begins with a double quote.
-func (s *Scanner) Peek() byte {
-	for ; s.at < len(s.text); s.at++ {
-		switch c := s.text[s.at]; {
-		case c == '\'' && s.Dialect&SingleQuotes != 0:
-			return '"'
-		case c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t'):
-			return c
-		}
-	}
-	return 0
+func (s *Scanner) Reset(text []byte) {
+	s.data = text
+	s.pos = 0
+	s.depth = 0
+	s.failed = false
 }
 
-func (s *Scanner) accept(c byte) bool {
-	if s.Peek() != c {
+// ResetString is Reset for a string.
+func (s *Scanner) ResetString(text string) { s.Reset(vector.ViewBytes(text)) }
+
+// Fail marks the text as malformed.
+func (s *Scanner) Fail() {
+	if !s.failed {
+		s.failedAt = s.pos
+	}
+	s.failed = true
+	s.pos = len(s.data)
+}
+
+// Failed reports whether anything that was read is malformed.
+func (s *Scanner) Failed() bool { return s.failed }
+
+// FailedAt returns the position of the first syntax error.
+func (s *Scanner) FailedAt() int { return s.failedAt }
+
+// Pos returns the position of the next byte to read.
+func (s *Scanner) Pos() int { return s.pos }
+
+// Since returns a view of the text that was read after an earlier Pos.
+func (s *Scanner) Since(start int) string { return vector.ViewString(s.data[start:s.pos]) }
+
+// Accept passes some bytes if exactly they come next. It does not check that they are JSON.
+func (s *Scanner) Accept(text string) bool {
+	end := s.pos + len(text)
+	if end > len(s.data) || string(s.data[s.pos:end]) != text {
 		return false
 	}
-	s.at++
+	s.pos = end
 	return true
 }
 
-// Enter passes the bracket that Peek saw, and reports whether a member follows. Read members so:
-//
-//	for more := s.Enter(); more; more = s.Next('}') { s.Key(); s.Skip() }
-func (s *Scanner) Enter() bool {
-	closer := s.text[s.at] + 2 // in ASCII, for both kinds
-	s.at++
-	if s.accept(closer) {
-		return false
+// Peek returns the first byte of the next token, or 0 at the end.
+func (s *Scanner) Peek() byte {
+	// White space and the slash of a comment are all at or below '/'.
+	if s.pos < len(s.data) && s.data[s.pos] > '/' {
+		return s.data[s.pos]
 	}
-	s.depth++
-	if s.depth > MaxDepth {
+	return s.skipSpace()
+}
+
+func (s *Scanner) skipSpace() byte {
+	for ; s.pos < len(s.data); s.pos++ {
+		switch c := s.data[s.pos]; {
+		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
+		case c == '/' && s.Comments:
+			s.skipComment()
+		case c == 0:
+			s.Fail()
+			return 0
+		default:
+			return c
+		}
+	}
+	s.pos = len(s.data)
+	return 0
+}
+
+// skipComment moves to the last byte of a comment.
+func (s *Scanner) skipComment() {
+	rest := s.data[s.pos:]
+	if bytes.HasPrefix(rest, []byte("//")) {
+		end := bytes.IndexAny(rest, "\r\n")
+		if end < 0 {
+			end = len(rest)
+		}
+		s.pos += end
+		return
+	}
+
+	body, opened := bytes.CutPrefix(rest, []byte("/*"))
+	end := bytes.Index(body, []byte("*/"))
+	if !opened || end < 0 {
 		s.Fail()
+		return
+	}
+	s.pos += len("/*") + end + len("*")
+}
+
+// Enter passes the bracket that opens an array or object, and reports whether a member follows.
+func (s *Scanner) Enter(closer byte) bool {
+	s.pos++
+	s.depth++
+	if s.depth > MaxDepth && s.depth > MaxDepth+s.ExtraDepth {
+		s.Fail()
+	}
+	if s.Peek() == closer {
+		s.pos++
+		s.depth--
+		return false
 	}
 	return !s.failed
 }
 
-// Next reports whether another member follows, and otherwise passes the closing bracket.
+// Next passes the comma or the closing bracket after a member, and reports whether another member follows.
 func (s *Scanner) Next(closer byte) bool {
-	if s.accept(',') {
+	if s.pos < len(s.data) && s.data[s.pos] == ',' {
+		s.pos++
 		return true
 	}
-	s.depth--
-	if !s.accept(closer) {
+	switch s.Peek() {
+	case ',':
+		s.pos++
+		return true
+	case closer:
+		s.pos++
+		s.depth--
+	default:
 		s.Fail()
 	}
 	return false
 }
 
-// Key reads a member's name and its colon. Like Text, what it returns is valid until the next call.
-func (s *Scanner) Key() string {
-	key := s.Text()
-	if !s.accept(':') {
+// Name reads the name of a member and its colon. The result is valid until the next string is read.
+func (s *Scanner) Name() string {
+	var name string
+	if s.IsQuote(s.Peek()) {
+		name = s.Text()
+	} else if name = s.word(); name == "" || !s.UnquotedNames {
 		s.Fail()
 	}
-	return key
-}
 
-// Text reads a string.
-func (s *Scanner) Text() string {
-	if s.Peek() != '"' {
-		s.Fail()
-		return ""
-	}
-	text, quote, start := s.text, s.text[s.at], s.at+1
-	s.decoded = s.decoded[:0]
-	for at := start; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == quote && len(s.decoded) == 0:
-			s.at = at + 1
-			return text[start:at]
-		case c == quote:
-			s.at, s.decoded = at+1, append(s.decoded, text[start:at]...)
-			return unsafe.String(&s.decoded[0], len(s.decoded))
-		case c == '\\':
-			r, size := s.escape(text[at:])
-			if size == 0 {
-				at = len(text)
-				break
-			}
-			s.decoded = utf8.AppendRune(append(s.decoded, text[start:at]...), r)
-			start, at = at+size, at+size-1
-		case c < ' ' && s.Dialect&RawControls == 0:
-			at = len(text)
-		}
-	}
-	s.Fail()
-	return ""
-}
-
-// escape reads the escape at the start of text. Its size is 0 if it is none.
-func (s *Scanner) escape(text string) (r rune, size int) {
-	r = unit(text)
-	if r >= 0 {
-		if !utf16.IsSurrogate(r) {
-			return r, 6
-		}
-		r = utf16.DecodeRune(r, unit(text[6:]))
-		if r != utf8.RuneError {
-			return r, 12
-		}
-		return '?', 6 // as Java encodes half a pair
-	}
-	if len(text) > 1 {
-		if at := strings.IndexByte(`"\/bfnrt'`, text[1]); at >= 0 && (text[1] != '\'' || s.Dialect&SingleQuotes != 0) {
-			return rune("\"\\/\b\f\n\r\t'"[at]), 2
-		}
-	}
-	return 0, 0
-}
-
-func unit(text string) rune {
-	if len(text) >= 6 && text[:2] == `\u` {
-		if r, err := strconv.ParseUint(text[2:6], 16, 16); err == nil {
-			return rune(r)
-		}
-	}
-	return -1
-}
-
-// Atom reads a number, true, false or null, and returns its spelling.
-func (s *Scanner) Atom() string {
-	s.Peek()
-	start := s.at
-	for _, word := range [...]string{"true", "false", "null"} {
-		if strings.HasPrefix(s.text[start:], word) {
-			s.at += len(word)
-			return s.ended(start)
-		}
-	}
-	s.oneOf("-")
-	if !s.oneOf("0") {
-		s.digits()
-	}
-	if s.oneOf(".") {
-		s.digits()
-	}
-	if s.oneOf("eE") {
-		s.oneOf("+-")
-		s.digits()
-	}
-	return s.ended(start)
-}
-
-// ended checks what follows an atom, which matters when it is the whole value.
-func (s *Scanner) ended(start int) string {
-	if s.depth == 0 && s.at < len(s.text) && s.text[s.at] > ' ' {
+	if s.Peek() == ':' {
+		s.pos++
+	} else {
 		s.Fail()
 	}
-	if s.failed {
-		return "null"
-	}
-	return s.text[start:s.at]
-}
-
-func (s *Scanner) oneOf(chars string) bool {
-	if s.at == len(s.text) || (s.text[s.at] != chars[0] && s.text[s.at] != chars[len(chars)-1]) {
-		return false
-	}
-	s.at++
-	return true
-}
-
-func (s *Scanner) digits() {
-	start := s.at
-	for s.at < len(s.text) && s.text[s.at]-'0' <= 9 {
-		s.at++
-	}
-	if s.at == start {
-		s.Fail()
-	}
+	return name
 }
 
 // Skip passes a value.
 func (s *Scanner) Skip() {
-	switch s.Peek() {
-	case '{':
-		for more := s.Enter(); more; more = s.Next('}') {
-			s.Key()
+	if token, _ := s.Value(); !token.IsScalar() {
+		s.SkipRest(token)
+	}
+}
+
+// SkipRest passes the array or object before which Value has stopped, if it has.
+func (s *Scanner) SkipRest(token Token) {
+	switch token {
+	case Array:
+		for more := s.Enter(']'); more; more = s.Next(']') {
 			s.Skip()
 		}
-	case '[':
-		for more := s.Enter(); more; more = s.Next(']') {
+	case Object:
+		for more := s.Enter('}'); more; more = s.Next('}') {
+			s.Name()
 			s.Skip()
 		}
-	case '"':
-		s.Text()
-	default:
-		s.Atom()
+	case Undecodable: // Spark gets past one only where it reads the value.
+		s.Fail()
+	default: // Value has read all of a scalar.
+	}
+}
+
+// CheckRootEnd is called after the outermost value, and fails if that is a number or a word which runs into other
+// text, as in 12x. Spark ignores whatever follows a string, an array or an object.
+func (s *Scanner) CheckRootEnd(token Token) {
+	isDelimited := token == String || token == Array || token == Object
+	if !isDelimited && s.depth == 0 && s.pos < len(s.data) && s.data[s.pos] > ' ' {
+		s.Fail()
 	}
 }

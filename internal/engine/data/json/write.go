@@ -11,31 +11,56 @@ import (
 	"vonk/internal/engine/data/decimal"
 )
 
-// AppendString appends s in quotes. With pairs, a character of four bytes is escaped as in UTF-16.
-func AppendString(dst []byte, s string, pairs bool) []byte {
-	dst = append(dst, '"')
-	start := 0
-	for at := 0; at < len(s); at++ {
-		c := s[at]
-		if c >= ' ' && c != '"' && c != '\\' && (c < 0xf0 || !pairs) {
-			continue
-		}
-		dst = append(dst, s[start:at]...)
-		if short := strings.IndexByte("\"\\\b\f\n\r\t", c); short >= 0 {
-			dst = append(dst, '\\', `"\bfnrt`[short])
-		} else if c < ' ' {
-			dst = fmt.Appendf(dst, `\u%04X`, c)
-		} else {
-			r, size := utf8.DecodeRuneInString(s[at:])
-			high, low := utf16.EncodeRune(r)
-			dst, at = fmt.Appendf(dst, `\u%04X\u%04X`, high, low), at+size-1
-		}
-		start = at + 1
+// Escaping says which bytes of a written string are escaped.
+type Escaping [256]bool
+
+// Spark writes JSON with two generators, one of characters and one of bytes, which escape differently.
+var (
+	// Minimal escapes quotes, backslashes and control characters.
+	Minimal = newEscaping(false)
+	// SurrogatePairs also escapes a character beyond U+FFFF, such as an emoji, as its two UTF-16 code units.
+	SurrogatePairs = newEscaping(true)
+)
+
+func newEscaping(pairs bool) *Escaping {
+	const firstOfFourBytes = 0xf0
+	var escaping Escaping
+	for c := range escaping {
+		escaping[c] = c < ' ' || c == '"' || c == '\\' || (pairs && c >= firstOfFourBytes)
 	}
-	return append(append(dst, s[start:]...), '"')
+	return &escaping
 }
 
-// AppendFloat appends a float of that many bits, in quotes if JSON has no number for it.
+// AppendString appends a string in quotes.
+func AppendString(dst []byte, text string, escaping *Escaping) []byte {
+	dst = append(dst, '"')
+	written := 0
+	for at := 0; at < len(text); at++ {
+		c := text[at]
+		if !escaping[c] {
+			continue
+		}
+		dst = append(dst, text[written:at]...)
+		switch short := strings.IndexByte(shortEscaped, c); {
+		case short >= 0:
+			dst = append(dst, '\\', shortEscapes[short])
+		case c < ' ':
+			dst = AppendCodeUnit(dst, rune(c))
+		default:
+			r, size := utf8.DecodeRuneInString(text[at:])
+			high, low := utf16.EncodeRune(r)
+			dst = AppendCodeUnit(AppendCodeUnit(dst, high), low)
+			at += size - 1
+		}
+		written = at + 1
+	}
+	return append(append(dst, text[written:]...), '"')
+}
+
+// AppendCodeUnit appends the \u escape of a UTF-16 code unit.
+func AppendCodeUnit(dst []byte, unit rune) []byte { return fmt.Appendf(dst, `\u%04X`, unit) }
+
+// AppendFloat appends a float of 32 or 64 bits, in quotes if JSON has no number for it.
 func AppendFloat(dst []byte, x float64, bits int) []byte {
 	switch {
 	case math.IsNaN(x) || math.IsInf(x, 0):
@@ -46,32 +71,56 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 	return decimal.AppendDouble(dst, x)
 }
 
-// Copy reads a value and appends it without spaces, and with its fractions spelled as doubles.
-func (s *Scanner) Copy(dst []byte, pairs bool) []byte {
-	switch first := s.Peek(); first {
-	case '{', '[':
-		dst = append(dst, first)
-		for more := s.Enter(); more; {
-			if first == '{' {
-				dst = append(AppendString(dst, s.Key(), pairs), ':')
-			}
-			dst = s.Copy(dst, pairs)
-			more = s.Next(first + 2)
-			if more {
-				dst = append(dst, ',')
-			}
-		}
-		return append(dst, first+2)
-	case '"':
-		return AppendString(dst, s.Text(), pairs)
-	}
-	switch atom := s.Atom(); {
-	case atom == "-0":
-		return append(dst, '0')
-	case atom[0] <= '9' && strings.ContainsAny(atom, ".eE"):
-		x, _ := strconv.ParseFloat(atom, 64) // out of range, it is an infinity
+// Copy reads a value and appends it as Spark writes it again: without white space, and with numbers as Java prints them.
+func (s *Scanner) Copy(dst []byte, escaping *Escaping) []byte {
+	token, text := s.Value()
+	s.CheckRootEnd(token)
+	return s.CopyRest(dst, token, text, escaping)
+}
+
+// CopyRest is Copy for what Value has just returned.
+func (s *Scanner) CopyRest(dst []byte, token Token, text string, escaping *Escaping) []byte {
+	switch token {
+	case Null, Boolean:
+		return append(dst, text...)
+	case Integer:
+		return appendInteger(dst, text)
+	case Float, NonFinite:
+		x, _ := strconv.ParseFloat(text, 64) // Out of range, it is an infinity.
 		return AppendFloat(dst, x, 64)
+	case String:
+		return AppendString(dst, text, escaping)
+	case Array:
+		return s.copyMembers(append(dst, '['), ']', escaping)
+	case Object:
+		return s.copyMembers(append(dst, '{'), '}', escaping)
 	default:
-		return append(dst, atom...)
+		s.Fail()
+		return dst
 	}
+}
+
+func (s *Scanner) copyMembers(dst []byte, closer byte, escaping *Escaping) []byte {
+	for more := s.Enter(closer); more; {
+		if closer == '}' {
+			dst = append(AppendString(dst, s.Name(), escaping), ':')
+		}
+		dst = s.Copy(dst, escaping)
+		if more = s.Next(closer); more {
+			dst = append(dst, ',')
+		}
+	}
+	return append(dst, closer)
+}
+
+// appendInteger drops leading zeros, and the sign of zero.
+func appendInteger(dst []byte, text string) []byte {
+	digits := strings.TrimLeft(text, "-0")
+	if digits == "" {
+		return append(dst, '0')
+	}
+	if text[0] == '-' {
+		dst = append(dst, '-')
+	}
+	return append(dst, digits...)
 }

@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/variant"
 	"vonk/internal/engine/data/vector"
 )
 
@@ -40,9 +41,6 @@ type Spark2 struct {
 func NewCastFormatter(t *types.Type, zone *calendar.Zone, style Style, legacy Spark2) Formatter {
 	return speller{style: style, legacy: legacy}.formatter(t, zone)
 }
-
-// AppendVariant appends a row of a variant vector as JSON. The package that knows the encoding sets it.
-var AppendVariant func(dst []byte, v *vector.Vector, row int, zone *calendar.Zone) []byte
 
 // speller makes formatters.
 type speller struct {
@@ -111,7 +109,7 @@ func (s speller) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 		return s.nested(t, zone)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return AppendVariant(dst, v, row, calendar.UTC)
+			return variant.At(v, row).AppendJSON(dst, calendar.UTC)
 		}
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }

@@ -9,14 +9,14 @@ import (
 )
 
 // codeShapes are texts that inference, like Spark's, takes for a number or a timestamp, although they are
-// more likely codes, whose spelling is then lost.
+// more likely codes, whose exact text is then lost.
 var codeShapes = []struct {
 	shape      *regexp.Regexp
 	timestamps bool // rather than numbers
 	effect     string
 }{
-	{regexp.MustCompile(`^0\d{2,}$`), false, "drops the zeros in front"},
-	{regexp.MustCompile(`^\+\d{7,}$`), false, "drops the plus"},
+	{regexp.MustCompile(`^0\d{2,}$`), false, "drops the leading zeros"},
+	{regexp.MustCompile(`^\+\d{7,}$`), false, "drops the plus sign"},
 	{regexp.MustCompile(`^\d+[dDfF]$`), false, "drops the letter"},
 	{regexp.MustCompile(`^\d+[eE]\d+$`), false, "takes the letter for an exponent"},
 	{regexp.MustCompile(`^\d{4,6}-\d\d?$`), true, "takes it for a year and a month"},
@@ -25,10 +25,15 @@ var codeShapes = []struct {
 
 // adviseCodes says where the inferred type of a column changes what its values mean.
 func (f *Format) adviseCodes(field types.Field, values []string) string {
-	_, patterned := f.options.Get("timestampFormat", "timestampNTZFormat")
-	isTimestamp := !patterned && (field.Type.Kind == types.KindTimestamp || field.Type.Kind == types.KindTimestampNTZ)
+	if !f.inferTypes {
+		return ""
+	}
+	isTimestamp := field.Type.IsTimestamp() && !f.Options.Has("timestampFormat", "timestampNTZFormat")
 	for _, code := range codeShapes {
-		applies := f.inferTypes && ((code.timestamps && isTimestamp) || (!code.timestamps && field.Type.IsNumeric()))
+		applies := field.Type.IsNumeric()
+		if code.timestamps {
+			applies = isTimestamp
+		}
 		if !applies {
 			continue
 		}

@@ -3,6 +3,7 @@ package csv
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"strings"
 
 	"vonk/internal/engine/data/decimal"
@@ -20,8 +21,8 @@ type block struct {
 	width     int
 	cells     []vector.Span // width for each record
 	records   []vector.Span
-	bad       vector.Bitmap // the records that are known to be malformed
-	err       error         // of a value that may not be called malformed
+	malformed vector.Bitmap // as far as is known from the columns that were converted
+	err       error         // of a value that the settings forbid to call malformed
 }
 
 // column converts the cells of a column, at some rows or, if rows is nil, at all.
@@ -35,13 +36,13 @@ func (b *block) column(col int, t *types.Type, rows []int32) *vector.Vector {
 	case types.KindBoolean:
 		return convert(b, col, t, rows, parseBool)
 	case types.KindByte:
-		return convert(b, col, t, rows, narrowed[int8](textual.Long))
+		return convert(b, col, t, rows, inRangeOf[int8](textual.ParseLong))
 	case types.KindShort:
-		return convert(b, col, t, rows, narrowed[int16](textual.Long))
+		return convert(b, col, t, rows, inRangeOf[int16](textual.ParseLong))
 	case types.KindInt:
 		return convert(b, col, t, rows, parseInt)
 	case types.KindLong:
-		return convert(b, col, t, rows, textual.Long)
+		return convert(b, col, t, rows, textual.ParseLong)
 	case types.KindFloat:
 		return convert(b, col, t, rows, func(text string) (float32, bool) {
 			x, ok := b.parseFloat(text, 32)
@@ -50,21 +51,16 @@ func (b *block) column(col int, t *types.Type, rows []int32) *vector.Vector {
 	case types.KindDouble:
 		return convert(b, col, t, rows, func(text string) (float64, bool) { return b.parseFloat(text, 64) })
 	case types.KindDecimal:
-		if t.Precision > decimal.MaxNarrowPrecision {
-			return convert(b, col, t, rows, func(text string) (decimal.Int128, bool) { return textual.Decimal(b.locale.Plain(text), t) }).Narrow(b.arena)
-		}
-		return convert(b, col, t, rows, func(text string) (int64, bool) {
-			x, ok := textual.Decimal(b.locale.Plain(text), t)
-			return int64(x.Lo), ok
-		})
+		return b.decimals(col, t, rows)
 	case types.KindDate:
-		return convert(b, col, t, rows, b.times.Date)
+		return convert(b, col, t, rows, b.Times.Date)
 	case types.KindInterval:
 		return b.intervals(col, rows)
 	case types.KindYearMonth:
-		return convert(b, col, t, rows, narrowed[int32](b.times.Parser(t)))
+		return convert(b, col, t, rows, inRangeOf[int32](b.Times.Parser(t)))
+	default:
+		return convert(b, col, t, rows, b.Times.Parser(t))
 	}
-	return convert(b, col, t, rows, b.times.Parser(t))
 }
 
 func convert[T vector.Fixed](b *block, col int, t *types.Type, rows []int32, parse func(string) (T, bool)) *vector.Vector {
@@ -83,11 +79,22 @@ func convert[T vector.Fixed](b *block, col int, t *types.Type, rows []int32, par
 		} else if values[i], ok = parse(text); !ok {
 			values[i] = *new(T)
 			out.SetNull(i)
-			b.bad.Set(int(row))
-			b.err = cmp.Or(b.err, b.times.CheckMalformed(t, text))
+			b.malformed.Set(int(row))
+			b.err = cmp.Or(b.err, b.Times.CheckMalformed(t, text))
 		}
 	}
 	return out
+}
+
+func (b *block) decimals(col int, t *types.Type, rows []int32) *vector.Vector {
+	if t.Precision > decimal.MaxNarrowPrecision {
+		parse := func(text string) (decimal.Int128, bool) { return textual.ParseDecimal(b.locale.Normalize(text), t) }
+		return convert(b, col, t, rows, parse).Narrow(b.arena)
+	}
+	return convert(b, col, t, rows, func(text string) (int64, bool) {
+		x, ok := textual.ParseDecimal(b.locale.Normalize(text), t)
+		return int64(x.Lo), ok
+	})
 }
 
 // intervals gives NULL for what is not a calendar interval, and as in Spark does not call that malformed.
@@ -114,11 +121,11 @@ func (b *block) strings(col int, t *types.Type, rows []int32) *vector.Vector {
 			out.SetNull(i)
 		}
 	}
-	return b.mended(out)
+	return b.repairUTF8(out)
 }
 
-// mended replaces bytes that are not UTF-8, as decoding them in Java does.
-func (b *block) mended(v *vector.Vector) *vector.Vector {
+// repairUTF8 replaces bytes that are not UTF-8, as decoding them in Java does.
+func (b *block) repairUTF8(v *vector.Vector) *vector.Vector {
 	if b.validUTF8 {
 		return v
 	}
@@ -130,16 +137,17 @@ func (b *block) mended(v *vector.Vector) *vector.Vector {
 	return out
 }
 
-// corrupt returns the text of the malformed records, once every other column has been converted.
-func (b *block) corrupt() *vector.Vector {
+// corruptColumn returns the text of the malformed records, once every other column has been converted.
+func (b *block) corruptColumn() *vector.Vector {
 	out := vector.Of(types.String, b.records)
-	out.Heap, out.Nulls = b.heap, vector.NewBitmap(b.arena, out.Len)
+	out.Heap = b.heap
+	out.Nulls = vector.NewBitmap(b.arena, out.Len)
 	for row := range out.Len {
-		if !b.bad.Get(row) {
+		if !b.malformed.Get(row) {
 			out.Nulls.Set(row)
 		}
 	}
-	return b.mended(out)
+	return b.repairUTF8(out)
 }
 
 func parseBool(text string) (value, ok bool) {
@@ -147,12 +155,13 @@ func parseBool(text string) (value, ok bool) {
 	return value, value || strings.EqualFold(text, "false")
 }
 
+// parseInt is inRangeOf[int32](textual.ParseLong) without a second indirect call for each value.
 func parseInt(text string) (int32, bool) {
-	x, ok := textual.Long(text)
+	x, ok := textual.ParseLong(text)
 	return int32(x), ok && int64(int32(x)) == x
 }
 
-func narrowed[T int8 | int16 | int32](parse func(string) (int64, bool)) func(string) (T, bool) {
+func inRangeOf[T int8 | int16 | int32](parse func(string) (int64, bool)) func(string) (T, bool) {
 	return func(text string) (T, bool) {
 		x, ok := parse(text)
 		return T(x), ok && int64(T(x)) == x
@@ -168,13 +177,20 @@ func (f *Format) parseFloat(text string, bits int) (float64, bool) {
 	case f.negativeInf:
 		return math.Inf(-1), true
 	}
-	return textual.Float(text, bits)
+	return textual.ParseFloat(text, bits)
 }
 
-// firstBad returns the first malformed record, or "".
-func (b *block) firstBad() string {
+func (b *block) countMalformed() (count int) {
+	for _, word := range b.malformed {
+		count += bits.OnesCount64(word)
+	}
+	return count
+}
+
+// firstMalformed returns the first malformed record, or "".
+func (b *block) firstMalformed() string {
 	for row, record := range b.records {
-		if b.bad.Get(row) {
+		if b.malformed.Get(row) {
 			return record.In(b.heap)
 		}
 	}

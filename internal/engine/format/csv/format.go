@@ -1,10 +1,13 @@
-// Package csv reads and writes CSV as Spark does, quirks of quoting included.
+// Package csv reads and writes CSV as Spark does, including its quirks of quoting.
 //
-// A window of a file is first cut into cells, which are spans of the window. A column is converted
-// only when the scan asks for it, and only at the rows that earlier filters kept; strings are not copied.
+//	textual.Input ─▶ splitter ─▶ block (records and cells) ─▶ column, on demand ─▶ vector
+//
+// A splitter cuts the records of a window into cells, which are spans of the window. A block converts a column only when
+// the scan asks for it, and only at the rows that earlier filters kept. Strings are not copied.
 package csv
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -31,28 +34,36 @@ var (
 // none stands for a character that an option has turned off. No byte equals it.
 const none = -1
 
-// noLineEnd is the separator of lines in a text that is one record whatever is in it.
-const noLineEnd = "\uffff"
+// defaultMaxColumns is Spark's.
+const defaultMaxColumns = 20480
 
 // Format is CSV under some options.
 type Format struct {
 	textual.Container
 	textual.Leniency
-	options *option.Parser
-	times   *textual.Times
-	sampler textual.Sampler
-	locale  textual.Locale
+	Options *option.Parser
+	Times   *textual.Times
 
+	// How records are split. Each character may be none.
 	sep                                  string
 	quote, escape, escapeEscape, comment int
-	stray                                string // what to do about a quote inside a quoted value
-	null, empty, nan, inf, negativeInf   string
+	unescapedQuotes                      string // what to do about a quote inside a quoted value
+	trimLeft, trimRight                  bool
 	maxColumns, maxChars                 int
-	limitsColumns                        bool // the user has set maxColumns, so that every record is counted to its end
+	limitsColumns                        bool // the user has set maxColumns, so every record is counted to its end
 
-	header, enforceSchema, prunes bool
-	inferTypes, preferDate        bool
-	trimLeft, trimRight           bool
+	// The texts of special values.
+	null, empty, nan, inf, negativeInf string
+	locale                             textual.Locale
+
+	header        bool
+	enforceSchema bool
+	prunesColumns bool
+
+	// For inference.
+	sampler    textual.Sampler
+	inferTypes bool
+	preferDate bool
 }
 
 // New returns the format for a reader's or writer's options.
@@ -60,36 +71,50 @@ func New(options option.Map, c conf.Conf) (files.Format, error) { return newForm
 
 func newFormat(options option.Map, c conf.Conf) (*Format, error) {
 	o := option.NewParser(options, c)
+	extension := o.Text("extension", "csv")
 	f := &Format{
-		Container: textual.NewContainer(o, "."+o.Text("extension", "csv"), "codec"), Leniency: textual.NewLeniency(o),
-		options: o, times: textual.NewTimes(o), sampler: textual.NewSampler(o), locale: textual.NewLocale(o),
+		Container: textual.NewContainer(o, "."+extension, "codec"),
+		Leniency:  textual.NewLeniency(o),
+		Options:   o,
+		Times:     textual.NewTimes(o),
+		sampler:   textual.NewSampler(o),
+		locale:    textual.NewLocale(o),
 
-		sep:     option.Parse(o, parseSeparator, ",", "sep", "delimiter"),
-		quote:   option.Parse(o, parseChar, '"', "quote"),
-		escape:  option.Parse(o, parseChar, '\\', "escape"),
-		comment: option.Parse(o, parseChar, none, "comment"),
-		stray:   option.Parse(o, conf.OneOf(stopAtDelimiter, stopAtClosingQuote, skipValue, raiseError), stopAtDelimiter, "unescapedQuoteHandling"),
+		sep:             option.Parse(o, parseSeparator, ",", "sep", "delimiter"),
+		quote:           option.Parse(o, parseChar, '"', "quote"),
+		escape:          option.Parse(o, parseChar, '\\', "escape"),
+		comment:         option.Parse(o, parseChar, none, "comment"),
+		unescapedQuotes: option.Parse(o, parseQuoteHandling, stopAtDelimiter, "unescapedQuoteHandling"),
+		trimLeft:        o.Bool("ignoreLeadingWhiteSpace", false),
+		trimRight:       o.Bool("ignoreTrailingWhiteSpace", false),
+		maxColumns:      option.Parse(o, conf.Int, defaultMaxColumns, "maxColumns"),
+		maxChars:        option.Parse(o, conf.Int, -1, "maxCharsPerColumn"),
+		limitsColumns:   o.Has("maxColumns"),
 
-		null: o.Text("nullValue", ""), empty: o.Text("emptyValue", ""),
-		nan: o.Text("nanValue", "NaN"), inf: o.Text("positiveInf", "Inf"), negativeInf: o.Text("negativeInf", "-Inf"),
-		maxColumns: option.Parse(o, conf.Int, 20480, "maxColumns"), maxChars: option.Parse(o, conf.Int, -1, "maxCharsPerColumn"),
+		null:        o.Text("nullValue", ""),
+		empty:       o.Text("emptyValue", ""),
+		nan:         o.Text("nanValue", "NaN"),
+		inf:         o.Text("positiveInf", "Inf"),
+		negativeInf: o.Text("negativeInf", "-Inf"),
 
-		header: o.Bool("header", false), enforceSchema: o.Bool("enforceSchema", true),
-		inferTypes: o.Bool("inferSchema", false), preferDate: o.Bool("preferDate", true),
-		trimLeft: o.Bool("ignoreLeadingWhiteSpace", false), trimRight: o.Bool("ignoreTrailingWhiteSpace", false),
+		header:        o.Bool("header", false),
+		enforceSchema: o.Bool("enforceSchema", true),
+		inferTypes:    o.Bool("inferSchema", false),
 	}
-	f.Whole = o.Bool("multiLine", false)
-	f.DetectsLineSep = f.Whole && f.LineSep == ""
-	f.times.ObeyFallback(o, timeFallback)
-	f.preferDate = f.preferDate && !f.times.Legacy // Spark 2's parser would take any timestamp for a date.
-	if f.preferDate {
-		f.times.RequireISODates()
-	}
-	_, f.limitsColumns = o.Get("maxColumns")
-	f.prunes = o.Bool("columnPruning", prunesColumns.In(c) && !f.Whole)
 	f.escapeEscape = option.Parse(o, parseChar, f.escape, "charToEscapeQuoteEscaping")
-	if strings.ContainsAny(o.Text("extension", ""), "/\\.") {
-		o.Fail(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.EXTENSION", "The option extension is a few letters, such as tsv."))
+	f.WholeFile = o.Bool("multiLine", false)
+	f.DetectsLineSep = f.WholeFile && f.LineSep == ""
+	f.prunesColumns = o.Bool("columnPruning", prunesColumns.In(c) && !f.WholeFile)
+
+	f.Times.ObeyFallback(o, timeFallback)
+	f.preferDate = o.Bool("preferDate", true) && !f.Times.Legacy // Spark 2's parser would take any timestamp for a date.
+	if f.preferDate {
+		f.Times.RequireISODates()
+	}
+
+	if strings.ContainsAny(extension, `/\.`) {
+		o.Fail(sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.EXTENSION",
+			"The option extension must be a few letters, such as tsv, but it is %q.", extension))
 	}
 	return f, o.Err()
 }
@@ -105,13 +130,13 @@ func parseSeparator(text string) (string, error) {
 		}
 		r, _, rest, err := strconv.UnquoteChar(text, '"')
 		if err != nil {
-			return "", errors.New(`a backslash begins an escape such as \t or \\`)
+			return "", errors.New(`a backslash must begin an escape such as \t or \\`)
 		}
 		sep.WriteRune(r)
 		text = rest
 	}
 	if sep.Len() == 0 {
-		return "", errors.New("it is empty")
+		return "", errors.New("it must not be empty")
 	}
 	return sep.String(), nil
 }
@@ -121,7 +146,7 @@ func parseChar(text string) (int, error) {
 	case text == "" || text == "\x00":
 		return none, nil
 	case len(text) > 1:
-		return none, errors.New("it is one ASCII character")
+		return none, errors.New("it must be one ASCII character")
 	}
 	return int(text[0]), nil
 }
@@ -136,9 +161,9 @@ func (f *Format) Check(schema *types.Type, writing bool) error {
 		return err
 	}
 	if writing {
-		return f.times.CheckPatterns()
+		return f.Times.CheckWrite()
 	}
-	return errors.Join(f.CheckCorrupt(schema), f.times.CheckRead(schema))
+	return cmp.Or(f.CheckCorrupt(schema), f.Times.CheckRead(schema))
 }
 
 // WritesByPosition implements files.Positional.

@@ -13,60 +13,71 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
-	"vonk/internal/engine/table"
 )
 
 // inReadingOrder orders files as Spark's tasks take them, which decides whose header names the columns.
 func (f *Format) inReadingOrder(all []*files.File) []*files.File {
-	if f.Whole {
+	if f.WholeFile {
 		return slices.SortedFunc(slices.Values(all), func(a, b *files.File) int { return strings.Compare(a.Path, b.Path) })
 	}
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *files.File) int { return cmp.Compare(b.Size, a.Size) })
 }
 
-// Infer implements files.Format.
-func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
-	var header string
-	var values []string
+// firstRecord returns the text and the values of the record that gives the number of columns, and perhaps their names.
+func (f *Format) firstRecord(ctx context.Context, all []*files.File) (text string, values []string, _ error) {
 	for _, file := range f.inReadingOrder(all) {
 		in, err := f.Container.Open(textual.NewTask(ctx), files.Split{File: file, Length: file.Size})
 		if err == nil {
-			header, values, err = (&splitter{Format: f, in: in}).first()
+			text, values, err = (&splitter{Format: f, in: in}).readRecord()
 			err = errors.Join(err, in.Close())
 		}
-		if err := f.ReadError(file, err); err != nil {
-			return nil, err
+		if err := f.ReadError(file, err); err != nil || values != nil {
+			return text, values, err
 		}
-		if values != nil {
-			break
-		}
+	}
+	return "", nil, nil
+}
+
+// Infer implements files.Format.
+func (f *Format) Infer(ctx context.Context, all []*files.File) (*types.Type, error) {
+	header, values, err := f.firstRecord(ctx, all)
+	if err != nil {
+		return nil, err
 	}
 	found := make([]*types.Type, len(values))
 	if !f.inferTypes || values == nil {
 		return f.schemaOf(values, found), nil
 	}
-	parts, err := textual.Survey(ctx, f.Container, all, func(_ *table.Task, in *textual.Input) ([]*types.Type, error) {
-		return f.survey(in, header, len(values))
+	parts, err := textual.ReadSplits(ctx, f.Container, all, func(in *textual.Input) ([]*types.Type, error) {
+		return f.inferTypesIn(in, header, len(values))
 	})
 	for _, part := range parts {
 		for col, t := range part {
-			found[col] = f.common(found[col], t)
+			found[col] = f.commonType(found[col], t)
 		}
 	}
-	return f.schemaOf(values, found), errors.Join(err, f.times.CheckInference())
+	return f.schemaOf(values, found), errors.Join(err, f.Times.CheckInference())
 }
 
-// survey returns the type of each column in some lines, or nil for one with no value.
-func (f *Format) survey(in *textual.Input, header string, width int) ([]*types.Type, error) {
-	s, sampler := &splitter{Format: f, in: in}, f.sampler
-	found, cells := make([]*types.Type, width), make([]vector.Span, width)
-	for atHeader := f.Whole && in.First; ; {
+// inferTypesIn returns the type of each column in some lines, or nil for one with no value.
+func (f *Format) inferTypesIn(in *textual.Input, header string, width int) ([]*types.Type, error) {
+	s := &splitter{Format: f, in: in}
+	sampler := f.sampler
+	found := make([]*types.Type, width)
+	cells := make([]vector.Span, width)
+	atFileStart := in.First
+	for {
 		if more, err := s.advance(); !more {
 			return found, err
 		}
 		for record, count := s.next(cells); count > 0; record, count = s.next(cells) {
-			if (f.header && (atHeader || (!f.Whole && record.In(s.heap) == header))) || !sampler.Picks() {
-				atHeader = false
+			// Without multiLine, Spark leaves out every line that equals the header.
+			isHeader := f.header && atFileStart
+			if !f.WholeFile {
+				isHeader = f.header && record.In(s.heap) == header
+			}
+			atFileStart = false
+			if isHeader || !sampler.Picks() {
 				continue
 			}
 			for col, cell := range cells {
@@ -78,7 +89,7 @@ func (f *Format) survey(in *textual.Input, header string, width int) ([]*types.T
 	}
 }
 
-// widen returns the type of a column that had one so far, or nil, and has one more value.
+// widen returns the type of a column after one more value. soFar is nil if it has had none.
 func (f *Format) widen(soFar *types.Type, text string) *types.Type {
 	if text == "" || text == f.null {
 		return soFar
@@ -88,23 +99,24 @@ func (f *Format) widen(soFar *types.Type, text string) *types.Type {
 		from = soFar.Kind
 	}
 	if t := f.typeOf(text, from); t != soFar {
-		return f.common(soFar, t)
+		return f.commonType(soFar, t)
 	}
 	return soFar
 }
 
-// typeOf returns the first type that a text can be, from a kind on in Spark's order of trying.
+// typeOf returns the first type that a text can be, trying them in Spark's order from a kind on.
 func (f *Format) typeOf(text string, from types.Kind) *types.Type {
 	switch from {
 	case types.KindInt, types.KindLong:
-		if x, ok := textual.Long(text); ok && from == types.KindInt && int64(int32(x)) == x {
-			return types.Int
-		} else if ok {
+		if x, ok := textual.ParseLong(text); ok {
+			if from == types.KindInt && int64(int32(x)) == x {
+				return types.Int
+			}
 			return types.Long
 		}
 		fallthrough
 	case types.KindDecimal:
-		if t := textual.DecimalType(f.locale.Plain(text)); t != nil && t.Scale == 0 {
+		if t := textual.DecimalType(f.locale.Normalize(text)); t != nil && t.Scale == 0 {
 			return t
 		}
 		fallthrough
@@ -114,45 +126,47 @@ func (f *Format) typeOf(text string, from types.Kind) *types.Type {
 		}
 		fallthrough
 	case types.KindDate:
-		if _, ok := f.times.StrictDate(text); ok && f.preferDate {
+		if _, ok := f.Times.StrictDate(text); ok && f.preferDate {
 			return types.Date
 		}
 		fallthrough
 	case types.KindTimestamp, types.KindTimestampNTZ:
-		if t := f.times.InferTimestamp(text); t != nil {
+		if t := f.Times.InferTimestamp(text); t != nil {
 			return t
 		}
+		fallthrough
+	default:
+		if _, ok := parseBool(text); ok {
+			return types.Boolean
+		}
+		return types.String
 	}
-	if _, ok := parseBool(text); ok {
-		return types.Boolean
-	}
-	return types.String
 }
 
-func (f *Format) common(a, b *types.Type) *types.Type {
-	if a == nil || b == nil || a == b {
-		return cmp.Or(a, b)
-	}
-	if a.Kind > b.Kind {
-		a, b = b, a
-	}
-	_, patterned := f.options.Get("timestampFormat")
+// commonType returns the type that has the values of both. Either may be nil.
+func (f *Format) commonType(a, b *types.Type) *types.Type {
 	switch {
+	case a == nil || b == nil || a == b:
+		return cmp.Or(a, b)
 	case a.IsNumeric() && b.IsNumeric():
 		return textual.WiderNumber(a, b)
-	case a.Kind == types.KindTimestamp && b.Kind == types.KindTimestampNTZ:
-		return a
-	case a.Kind == types.KindDate && b.Kind > a.Kind && !patterned && !f.times.HasDatePattern():
-		return b // A date reads as a timestamp only in the default spelling.
+	case a.IsTimestamp() && b.IsTimestamp():
+		return types.Timestamp
+	case !a.IsDatetime() || !b.IsDatetime():
+		return types.String
+	case f.Options.Has("timestampFormat") || f.Times.HasDatePattern():
+		return types.String // A date reads as a timestamp only in the default formats.
+	case a.Kind == types.KindDate:
+		return b
 	}
-	return types.String
+	return a
 }
 
 // schemaOf names columns from the values of the first record. A name that is missing or repeated
 // gets the column's number.
 func (f *Format) schemaOf(first []string, found []*types.Type) *types.Type {
 	key := strings.ToLower
-	if conf.CaseSensitive.In(f.options.Conf) {
+	if conf.CaseSensitive.In(f.Options.Conf) {
 		key = strings.Clone
 	}
 	uses := map[string]int{}

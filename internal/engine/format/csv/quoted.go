@@ -3,6 +3,9 @@ package csv
 import (
 	"bytes"
 	"errors"
+	"slices"
+
+	"vonk/internal/engine/conf"
 
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
@@ -16,107 +19,117 @@ const (
 	raiseError         = "RAISE_ERROR"
 )
 
-var errStrayQuote = errors.New("a quoted value has a quote that is not escaped, and the option unescapedQuoteHandling is RAISE_ERROR")
+var parseQuoteHandling = conf.OneOf(stopAtDelimiter, stopAtClosingQuote, skipValue, raiseError)
 
-// quoted is cell for a value that begins with a quote. It returns -1 if that goes on past the window.
+var errUnescapedQuote = errors.New("a quoted value has a quote that is not escaped, and the option unescapedQuoteHandling is RAISE_ERROR")
+
+// quoted is cell for a value that begins with a quote, at open.
 func (s *splitter) quoted(l *line, open int) (_ vector.Span, stop int) {
+	// Most values have nothing to unescape, and are spans of the window.
 	rest := s.data[open+1 : l.end]
-	if n := bytes.IndexByte(rest, byte(s.quote)); n >= 0 && (n > 0 || s.empty == "") {
-		stop = open + n + 2
-		if (stop == l.end || s.atSeparator(stop, l.end)) && (s.escape == s.quote || s.escape == none || bytes.IndexByte(rest[:n], byte(s.escape)) < 0) {
+	if n := bytes.IndexByte(rest, byte(s.quote)); n > 0 || (n == 0 && s.empty == "") {
+		stop = open + n + len(`""`)
+		endsCell := stop == l.end || s.atSeparator(stop, l.end)
+		if endsCell && (s.escape == s.quote || s.escape == none || bytes.IndexByte(rest[:n], byte(s.escape)) < 0) {
 			return vector.Span{Off: uint32(open + 1), Len: uint32(n)}, stop
 		}
 	}
+
 	if len(s.copied) == 0 {
 		s.copied = append(s.copied, s.data...)
 	}
 	start := len(s.copied)
-	var value []byte
-	if value, stop = s.unescape(l, open, s.copied); len(value) == start {
-		value = append(value, s.empty...)
+	heap, stop := s.unescape(l, open, s.copied)
+	if len(heap) == start {
+		heap = append(heap, s.empty...)
 	}
-	if value == nil {
+	if heap == nil {
 		return vector.Span{}, stop
 	}
-	s.copied, s.heap = value, value
-	return vector.Span{Off: uint32(start), Len: uint32(len(value) - start)}, stop
+	s.copied = heap
+	s.heap = heap
+	return vector.Span{Off: uint32(start), Len: uint32(len(heap) - start)}, stop
 }
 
-// unescape appends the quoted value whose first quote is at open, or returns nil for one to skip. A quote
-// or an escape means nothing until the byte after it is seen, so it waits in held.
+// unescape appends the quoted value whose first quote is at open, or returns nil for one to skip.
+// A quote or an escape means nothing until the byte after it is seen, so it waits in held:
+//
+//	byte      a   \   "   b   "   ,
+//	held      -   \   -   -   "
+//	appended  a       "   b           the value ends
 func (s *splitter) unescape(l *line, open int, dst []byte) (_ []byte, stop int) {
 	start := len(dst)
 	held := none
 	quote := byte(s.quote)
 	for pos := open + 1; ; pos++ {
-		if pos == l.end && held != s.quote && s.Whole && l.next > l.end {
-			if held != none {
-				dst, held = append(dst, byte(held)), none
+		if pos == l.end {
+			continuesOnNextLine := s.WholeFile && held != s.quote && l.next > l.end
+			if !continuesOnNextLine {
+				if pos == open+1 { // a quote and nothing else
+					dst = append(dst, quote)
+				}
+				return dst, pos
 			}
 			if l.next == len(s.data) && !s.in.Last {
-				return nil, -1
+				return nil, unfinished
 			}
-			dst = s.appendLineBreak(dst, s.data[l.end:l.next])
+			dst = s.appendLineBreak(appendHeld(dst, held), s.data[l.end:l.next])
+			held = none
 			pos = l.next - 1
 			l.end, l.next = s.in.LineAt(l.next)
 			continue
 		}
-		if pos == l.end {
-			if pos == open+1 { // a quote and nothing else
-				dst = append(dst, quote)
-			}
-			return dst, pos
-		}
+
 		c := int(s.data[pos])
 		switch {
 		case held == s.escapeEscape && c == s.escape, held == s.escape && held != none && c == s.quote:
-			dst, held = append(dst, byte(c)), none
-			continue
-		case held == s.quote && c != s.quote:
-		case c == s.quote || c == s.escape || c == s.escapeEscape:
-			if held != none {
-				dst = append(dst, byte(held))
-			}
-			held = c
-			continue
-		default:
-			if held != none {
-				dst = append(dst, byte(held))
-			}
-			dst, held = append(dst, byte(c)), none
-			continue
-		}
-		// After a quote, spaces and then a separator end the value. Anything else makes it a stray.
-		after := pos
-		for after < l.end && s.data[after] <= ' ' && !s.atSeparator(after, l.end) {
-			after++
-		}
-		if after == l.end || s.atSeparator(after, l.end) {
-			return dst, after
-		}
-		if int(s.data[pos]) == s.escape && (s.stray == stopAtDelimiter || s.stray == stopAtClosingQuote) {
-			stop = s.cellEnd(pos, l.end)
-			return s.appendTail(append(dst, quote), s.data[pos:stop]), stop
-		}
-		if s.stray == stopAtClosingQuote {
-			dst = append(append(dst, quote), s.data[pos:after]...)
+			dst = append(dst, byte(c))
 			held = none
-			pos = after - 1
-			continue
+		case held == s.quote && c != s.quote:
+			// After a quote, spaces and then a separator end the value. Anything else makes it an unescaped quote.
+			afterSpace := s.skipSpace(pos, l.end)
+			if afterSpace == l.end || s.atSeparator(afterSpace, l.end) {
+				return dst, afterSpace
+			}
+			if s.unescapedQuotes != stopAtClosingQuote || c == s.escape {
+				return s.endAtSeparator(dst, start, pos, l.end)
+			}
+			dst = append(append(dst, quote), s.data[pos:afterSpace]...)
+			held = none
+			pos = afterSpace - 1
+		case c == s.quote || c == s.escape || c == s.escapeEscape:
+			dst = appendHeld(dst, held)
+			held = c
+		default:
+			dst = append(appendHeld(dst, held), byte(c))
+			held = none
 		}
-		stop = s.cellEnd(after, l.end)
-		if s.stray == raiseError {
-			s.err = errStrayQuote
-		}
-		if s.stray != stopAtDelimiter {
-			return nil, stop
-		}
-		// The value was not quoted after all, and gets its first quote back.
-		dst = append(dst, 0, quote)
-		copy(dst[start+1:], dst[start:len(dst)-2])
-		dst[start] = quote
-		return append(dst, s.trimmed(s.data[pos:stop])...), stop
 	}
+}
+
+func appendHeld(dst []byte, held int) []byte {
+	if held == none {
+		return dst
+	}
+	return append(dst, byte(held))
+}
+
+// endAtSeparator finishes the value dst[start:], which has an unescaped quote just before pos, at the next separator.
+func (s *splitter) endAtSeparator(dst []byte, start, pos, end int) (_ []byte, stop int) {
+	quote := byte(s.quote)
+	stop = s.cellEnd(pos, end)
+	switch {
+	case s.unescapedQuotes == raiseError:
+		s.err = errUnescapedQuote
+		return nil, stop
+	case s.unescapedQuotes == skipValue:
+		return nil, stop
+	case int(s.data[pos]) == s.escape:
+		return s.appendTail(append(dst, quote), s.data[pos:stop]), stop
+	}
+	// The value was not quoted after all, and gets its first quote back.
+	dst = append(slices.Insert(dst, start, quote), quote)
+	return append(dst, s.trimmed(s.data[pos:stop])...), stop
 }
 
 // appendLineBreak appends a line ending that is inside a value. The file's own ending becomes \n there.
@@ -126,14 +139,16 @@ func (s *splitter) appendLineBreak(dst, ending []byte) []byte {
 		return append(dst, '\n')
 	case textual.CR:
 		return append(dst, "\n\n"[:len(ending)]...)
+	default:
+		return append(dst, ending...)
 	}
-	return append(dst, ending...)
 }
 
-// appendTail appends the rest of a value from an escape that follows a stray quote. That escape
+// appendTail appends the rest of a value from an escape that follows an unescaped quote. That escape
 // stands for itself, and swallows a quote or an escape right after it.
 func (s *splitter) appendTail(dst, tail []byte) []byte {
-	dst, tail = append(dst, tail[0]), tail[1:]
+	dst = append(dst, tail[0])
+	tail = tail[1:]
 	if len(tail) > 0 && (int(tail[0]) == s.quote || int(tail[0]) == s.escape) {
 		tail = tail[1:]
 	}

@@ -11,14 +11,18 @@ import (
 	"vonk/internal/engine/format/textual"
 )
 
-// splitter cuts the records of a window into cells. The zero Span is a cell with nothing in it; an
-// empty one elsewhere was a pair of quotes.
+// splitter cuts the records of a window into cells. The zero Span is a cell with nothing in it; an empty one
+// elsewhere was a pair of quotes. It first marks every separator, so that it need not look at the bytes of a plain value:
+//
+//	data    7,"a,b",,"x\"y"
+//	marks   .1..1..11......1
+//	cells   {0 1} {3 3} {0 0} {15 3}   the last is x"y, which is appended to a copy of data
 type splitter struct {
 	*Format
 	in    *textual.Input
 	data  []byte   // the window's whole lines
 	marks []uint64 // a bit for each byte of data that could begin a separator, and one for its end
-	// heap is what cells are spans of: data, or once a value had to be unescaped a copy with such
+	// heap is what cells are spans of: data, or, once a value had to be unescaped, a copy of data with such
 	// values after it.
 	heap, copied []byte
 	validUTF8    bool
@@ -32,12 +36,14 @@ func (s *splitter) load(data []byte) {
 	s.copied = s.copied[:0]
 	s.validUTF8 = utf8.Valid(data)
 	s.marks = slices.Grow(s.marks[:0], len(data)/64+1)[:len(data)/64+1]
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+
+	const ones, lowBits, gatherTopBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
 	pattern := uint64(s.sep[0]) * ones
-	// matches has a bit for each of eight bytes. The product gathers their top bits in its top byte.
+	// matches returns a bit for each of eight bytes that equals the separator's first byte.
 	matches := func(word []byte) uint64 {
 		x := binary.LittleEndian.Uint64(word) ^ pattern
-		return ^(x&low + low | x | low) * 0x0002040810204081 >> 56
+		zeroBytes := ^((x&lowBits + lowBits) | x | lowBits) // the top bit of each
+		return zeroBytes * gatherTopBits >> 56
 	}
 	var tail [64]byte
 	for i := range s.marks {
@@ -59,7 +65,7 @@ func markAt(marks []uint64, pos, end int) int {
 		if word := marks[pos>>6] >> (pos & 63); word != 0 {
 			return pos + bits.TrailingZeros64(word)
 		}
-		pos = pos | 63 + 1
+		pos = (pos | 63) + 1
 		if pos > end {
 			return pos
 		}
@@ -84,12 +90,17 @@ func (s *splitter) cellEnd(pos, end int) int {
 // line is the extent of a record. With multiLine, a quoted value moves its end.
 type line struct{ start, end, next int }
 
-// split fills cells from a record, and returns how many values it has, or len(cells)+1 if more than
-// that. It returns -1 if the record goes on past the window.
+// unfinished is returned for a count or a position when a record goes on past the window.
+const unfinished = -1
+
+// split fills cells from a record, and returns how many values it has, or len(cells)+1 if it has more than that.
 func (s *splitter) split(l *line, cells []vector.Span) int {
-	if len(s.sep) > 1 || s.trimLeft || s.trimRight || s.maxChars >= 0 || s.limitsColumns {
+	trims := s.trimLeft || s.trimRight
+	hasLimits := s.maxChars >= 0 || s.limitsColumns
+	if len(s.sep) > 1 || trims || hasLimits {
 		return s.splitFrom(l, l.start, cells, 0)
 	}
+
 	data := s.data
 	marks := s.marks
 	quote := s.quote
@@ -104,7 +115,7 @@ func (s *splitter) split(l *line, cells []vector.Span) int {
 			cells[col] = vector.Span{Off: uint32(pos), Len: uint32(stop - pos)}
 		default:
 			if cells[col], stop = s.quoted(l, pos); stop < 0 {
-				return -1
+				return unfinished
 			}
 			end = l.end
 		}
@@ -117,12 +128,12 @@ func (s *splitter) split(l *line, cells []vector.Span) int {
 	return s.splitFrom(l, pos, cells, len(cells))
 }
 
-// splitFrom is split under any options, from the value of a column on.
+// splitFrom is the slower split for any options. It starts at pos, which is the value of column col.
 func (s *splitter) splitFrom(l *line, pos int, cells []vector.Span, col int) int {
-	for ; col < len(cells) || s.Whole || s.limitsColumns; col++ {
+	for ; col < len(cells) || s.WholeFile || s.limitsColumns; col++ {
 		cell, stop := s.cell(l, pos)
 		if stop < 0 {
-			return -1
+			return unfinished
 		}
 		if s.maxChars >= 0 && int(cell.Len) > s.maxChars && utf8.RuneCountInString(cell.In(s.heap)) > s.maxChars {
 			s.err = fmt.Errorf("a value is longer than the option maxCharsPerColumn, %d", s.maxChars)
@@ -148,8 +159,8 @@ func (f *Format) tooManyColumns() error {
 
 // cell returns the value at pos, and where the separator after it is.
 func (s *splitter) cell(l *line, pos int) (_ vector.Span, stop int) {
-	for s.trimLeft && pos < l.end && s.data[pos] <= ' ' && !s.atSeparator(pos, l.end) {
-		pos++
+	if s.trimLeft {
+		pos = s.skipSpace(pos, l.end)
 	}
 	if pos < l.end && int(s.data[pos]) == s.quote {
 		return s.quoted(l, pos)
@@ -161,6 +172,14 @@ func (s *splitter) cell(l *line, pos int) (_ vector.Span, stop int) {
 	return vector.Span{}, stop
 }
 
+// skipSpace passes spaces and control characters, but not a separator.
+func (s *splitter) skipSpace(pos, end int) int {
+	for pos < end && s.data[pos] <= ' ' && !s.atSeparator(pos, end) {
+		pos++
+	}
+	return pos
+}
+
 func (s *splitter) trimmed(value []byte) []byte {
 	for s.trimRight && len(value) > 0 && value[len(value)-1] <= ' ' {
 		value = value[:len(value)-1]
@@ -168,16 +187,20 @@ func (s *splitter) trimmed(value []byte) []byte {
 	return value
 }
 
-// skips reports whether a line is no record.
-func (s *splitter) skips(text []byte) bool {
-	return len(text) == 0 || int(text[0]) == s.comment || (text[0] <= ' ' && !s.Whole && textual.IsBlank(text))
+// skipsLine reports whether a line is blank or a comment.
+func (f *Format) skipsLine(text []byte) bool {
+	if len(text) == 0 || int(text[0]) == f.comment {
+		return true
+	}
+	return text[0] <= ' ' && !f.WholeFile && textual.IsBlank(text)
 }
 
 // next cuts the next record of the window. It returns 0 if the window has no whole one left.
 func (s *splitter) next(cells []vector.Span) (record vector.Span, count int) {
 	for in := s.in; in.Pos < in.End; {
 		l := line{start: in.Pos}
-		if l.end, l.next = in.LineAt(in.Pos); s.skips(s.data[l.start:l.end]) {
+		l.end, l.next = in.LineAt(in.Pos)
+		if s.skipsLine(s.data[l.start:l.end]) {
 			in.Pos = l.next
 			continue
 		}
@@ -203,9 +226,10 @@ func (s *splitter) advance() (bool, error) {
 	return len(s.data) > 0, nil
 }
 
-// first returns the text and the values of the next record, or nil values at the end.
-func (s *splitter) first() (text string, values []string, err error) {
-	for width := 64; ; {
+// readRecord returns the text and all the values of the next record, or nil values at the end.
+func (s *splitter) readRecord() (text string, values []string, err error) {
+	width := 64 // a first guess, which grows
+	for {
 		cells := make([]vector.Span, width)
 		var record vector.Span
 		var count int

@@ -5,6 +5,9 @@ import (
 	"io"
 	"strings"
 
+	"vonk/internal/lists"
+
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -12,77 +15,88 @@ import (
 	"vonk/internal/engine/table"
 )
 
-// writer spells rows. Tasks may share one.
+// plainChars are all that a number, or a date in the default format, is written with.
+const plainChars = "0123456789+-.ENaInfity"
+
+// writer formats rows. Tasks may share one. Some of its options hide the reader's, which have other defaults.
 type writer struct {
 	*Format
-	columns []text.Formatter // nil for a string
-	plain   []bool           // no value of the column can need quotes
+	formatters  []text.Formatter // nil for a string
+	neverQuoted []bool           // no value of the column can need quotes
 
-	special                [256]bool // the bytes that can make a value need quotes
-	empty                  string
-	comment                int // a line must not begin with it
-	quoteAll, escapeQuotes bool
-	nullsAsEmpty           bool
-	trimLeft, trimRight    bool
+	special             [256]bool // the bytes that can make a value need quotes
+	empty               string
+	comment             int // a line must not begin with it
+	quoteAll            bool
+	escapeQuotes        bool
+	nullsAsEmpty        bool
+	trimLeft, trimRight bool
 }
 
 func (f *Format) newWriter(schema *types.Type) (*writer, error) {
-	o := *f.options
+	o := option.NewParser(f.Options.Map, f.Options.Conf) // Tasks do not share a parser.
 	w := &writer{
-		Format: f, empty: o.Text("emptyValue", `""`), quoteAll: o.Bool("quoteAll", false), escapeQuotes: o.Bool("escapeQuotes", true),
-		trimLeft: o.Bool("ignoreLeadingWhiteSpace", true), trimRight: o.Bool("ignoreTrailingWhiteSpace", true),
+		Format:       f,
+		empty:        o.Text("emptyValue", `""`),
+		comment:      f.comment,
+		quoteAll:     o.Bool("quoteAll", false),
+		escapeQuotes: o.Bool("escapeQuotes", true),
+		nullsAsEmpty: f.null == "" && quotesNulls.In(o.Conf),
+		trimLeft:     o.Bool("ignoreLeadingWhiteSpace", true),
+		trimRight:    o.Bool("ignoreTrailingWhiteSpace", true),
 	}
-	w.nullsAsEmpty = f.null == "" && quotesNulls.In(o.Conf)
-	w.comment = f.comment
 	if f.comment == none {
 		w.comment = '#'
 	}
-	w.special[f.sep[0]] = true
-	w.special['\n'] = true
-	w.special['\r'] = true
-	w.special[f.Newline()[0]] = true
+	for _, c := range []byte{f.sep[0], '\n', '\r', f.Newline()[0]} {
+		w.special[c] = true
+	}
 	if f.quote != none {
 		w.special[f.quote] = true
 	}
-	usual := !w.quoteAll && !strings.ContainsFunc("0123456789+-.ENaInfity", func(r rune) bool { return w.special[r] || int(r) == f.comment })
+
+	isSpecial := func(r rune) bool { return w.special[r] || int(r) == f.comment }
+	quotesPlainValues := w.quoteAll || strings.ContainsFunc(plainChars, isSpecial)
 	for _, field := range schema.Fields {
 		var format text.Formatter
 		if field.Type.Kind != types.KindString {
 			format = f.formatter(field.Type)
 		}
-		w.columns = append(w.columns, format)
-		w.plain = append(w.plain, usual && (field.Type.IsNumeric() || (field.Type.Kind == types.KindDate && !f.times.HasDatePattern())))
+		isPlain := field.Type.IsNumeric() || (field.Type.Kind == types.KindDate && !f.Times.HasDatePattern())
+		w.formatters = append(w.formatters, format)
+		w.neverQuoted = append(w.neverQuoted, isPlain && !quotesPlainValues)
 	}
 	return w, o.Err()
 }
 
-// formatter spells a value that is not NULL. Only to_csv takes nested ones.
+// formatter prints a value that is not NULL.
 func (f *Format) formatter(t *types.Type) text.Formatter {
-	if t.Kind == types.KindBinary {
-		return text.NewFormatter(t, f.times.Zone.Location, text.Show)
-	}
-	if t.Kind != types.KindArray && t.Kind != types.KindMap && t.Kind != types.KindStruct {
-		return f.times.Formatter(t)
-	}
-	var members []text.Formatter
-	for _, child := range t.Children() {
-		members = append(members, f.formatter(child))
-	}
-	brackets, between := "{}", ","
 	switch t.Kind {
+	case types.KindBinary:
+		return text.NewFormatter(t, f.Times.Zone.Location, text.Show)
 	case types.KindArray:
-		brackets = "[]"
+		return f.nestedFormatter(t, "[]", ",")
 	case types.KindMap:
-		between = " ->"
+		return f.nestedFormatter(t, "{}", " ->")
+	case types.KindStruct:
+		return f.nestedFormatter(t, "{}", ",")
+	default:
+		return f.Times.Formatter(t)
 	}
+}
+
+// nestedFormatter is only for to_csv. between separates the fields of a struct, or a key from its value.
+func (f *Format) nestedFormatter(t *types.Type, brackets, between string) text.Formatter {
+	members := lists.Map(t.Children(), f.formatter)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		v, lo := v.Locate(row)
-		hi, before := lo+1, ""
+		hi := lo + 1
 		if t.Kind != types.KindStruct {
 			lo, hi = v.Range(lo)
 		}
 		dst = append(dst, brackets[0])
-		for at := lo; at < hi; at, before = at+1, "," {
+		before := ""
+		for at := lo; at < hi; at++ {
 			for i, format := range members {
 				isNull := v.Children[i].IsNull(at)
 				dst = append(dst, before...)
@@ -96,13 +110,14 @@ func (f *Format) formatter(t *types.Type) text.Formatter {
 					dst = format(dst, v.Children[i], at)
 				}
 			}
+			before = ","
 		}
 		return append(dst, brackets[1])
 	}
 }
 
-// row appends the values of a row.
-func (w *writer) row(dst []byte, cols []*vector.Vector, row int) []byte {
+// appendRow appends the values of a row.
+func (w *writer) appendRow(dst []byte, cols []*vector.Vector, row int) []byte {
 	for col, v := range cols {
 		if col > 0 && len(w.sep) == 1 {
 			dst = append(dst, w.sep[0])
@@ -115,37 +130,40 @@ func (w *writer) row(dst []byte, cols []*vector.Vector, row int) []byte {
 			if w.nullsAsEmpty {
 				dst = w.finish(dst, start, col)
 			} else if w.null != "" || w.quoteAll {
-				dst = w.protect(append(dst, w.null...), start, col)
+				dst = w.quoteIfNeeded(append(dst, w.null...), start, col)
 			}
-		case w.plain[col]:
-			dst = w.columns[col](dst, v, row)
-		case w.columns[col] == nil:
-			dst = w.text(dst, v.Str(row), col)
+		case w.neverQuoted[col]:
+			dst = w.formatters[col](dst, v, row)
+		case w.formatters[col] == nil:
+			dst = w.appendString(dst, v.Str(row), col)
 		default:
-			dst = w.finish(w.columns[col](dst, v, row), start, col)
+			dst = w.finish(w.formatters[col](dst, v, row), start, col)
 		}
 	}
 	return dst
 }
 
-// text appends a string without the space around it. Spark chooses quotes before it trims the end.
-func (w *writer) text(dst []byte, text string, col int) []byte {
+// appendString appends a string without the space around it. Spark decides on quotes before it trims the end.
+func (w *writer) appendString(dst []byte, text string, col int) []byte {
 	for w.trimLeft && text != "" && text[0] <= ' ' {
 		text = text[1:]
 	}
-	start, forced := len(dst), false
+	start := len(dst)
+	needsQuotes := false
 	for w.trimRight && text != "" && text[len(text)-1] <= ' ' {
 		last := text[len(text)-1]
 		text = text[:len(text)-1]
-		forced = forced || (w.special[last] && (last != w.sep[0] || len(w.sep) == 1))
+		isPartOfSep := last == w.sep[0] && len(w.sep) > 1
+		needsQuotes = needsQuotes || (w.special[last] && !isPartOfSep)
 	}
 	dst = append(dst, text...)
-	if forced && text != "" && w.quote != none {
-		return w.quoted(dst, start)
+	if needsQuotes && text != "" && w.quote != none {
+		return w.addQuotes(dst, start)
 	}
 	return w.finish(dst, start, col)
 }
 
+// finish completes the value dst[start:], which may be empty.
 func (w *writer) finish(dst []byte, start, col int) []byte {
 	if len(dst) == start {
 		dst = append(dst, w.empty...)
@@ -153,29 +171,40 @@ func (w *writer) finish(dst []byte, start, col int) []byte {
 			return dst
 		}
 	}
-	return w.protect(dst, start, col)
+	return w.quoteIfNeeded(dst, start, col)
 }
 
-// protect puts the value at the end of dst in quotes, if it needs them.
-func (w *writer) protect(dst []byte, start, col int) []byte {
+// quoteIfNeeded puts the value dst[start:] in quotes if it needs them.
+func (w *writer) quoteIfNeeded(dst []byte, start, col int) []byte {
+	if w.quote == none {
+		return dst
+	}
 	value := dst[start:]
-	suspect := w.quoteAll || (col == 0 && len(value) > 0 && int(value[0]) == w.comment)
-	forced := suspect
+	looksLikeComment := col == 0 && len(value) > 0 && int(value[0]) == w.comment
+	hasSpecial := false
 	for _, c := range value {
-		suspect = suspect || w.special[c]
+		hasSpecial = hasSpecial || w.special[c]
 	}
-	if !suspect || w.quote == none {
-		return dst
+	if w.quoteAll || looksLikeComment || (hasSpecial && w.needsQuotes(value)) {
+		return w.addQuotes(dst, start)
 	}
-	quote := byte(w.quote)
-	if !forced && !bytes.Contains(value, []byte(w.sep)) && !bytes.ContainsAny(value, "\r\n") && !bytes.Contains(value, []byte(w.Newline())) &&
-		(bytes.IndexByte(value, quote) < 0 || (!w.escapeQuotes && value[0] != quote)) {
-		return dst
-	}
-	return w.quoted(dst, start)
+	return dst
 }
 
-func (w *writer) quoted(dst []byte, start int) []byte {
+// needsQuotes is the exact test for a value that has a special byte.
+func (w *writer) needsQuotes(value []byte) bool {
+	quote := byte(w.quote)
+	switch {
+	case bytes.Contains(value, []byte(w.sep)), bytes.ContainsAny(value, "\r\n"), bytes.Contains(value, []byte(w.Newline())):
+		return true
+	case w.escapeQuotes:
+		return bytes.IndexByte(value, quote) >= 0
+	}
+	return value[0] == quote
+}
+
+// addQuotes quotes and escapes the value dst[start:].
+func (w *writer) addQuotes(dst []byte, start int) []byte {
 	value := dst[start:]
 	end := len(dst)
 	quote := byte(w.quote)
@@ -191,6 +220,18 @@ func (w *writer) quoted(dst []byte, start int) []byte {
 	return append(append(dst[:start], dst[end:]...), quote)
 }
 
+func (w *writer) headerLine(schema *types.Type) (line []byte) {
+	for col, field := range schema.Fields {
+		line = w.appendString(line, field.Name, col)
+		if col < len(schema.Fields)-1 {
+			line = append(line, w.sep...)
+		} else {
+			line = append(line, w.Newline()...)
+		}
+	}
+	return line
+}
+
 // Create implements files.Format.
 func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
 	w, err := f.newWriter(schema)
@@ -198,21 +239,14 @@ func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (fi
 		return nil, err
 	}
 	var header []byte
-	newline := f.Newline()
-	for col, field := range schema.Fields {
-		if f.header {
-			header = w.text(header, field.Name, col)
-			if col < len(schema.Fields)-1 {
-				header = append(header, f.sep...)
-			} else {
-				header = append(header, newline...)
-			}
-		}
+	if f.header {
+		header = w.headerLine(schema)
 	}
+	newline := f.Newline()
 	return f.NewEncoder(task, out, header, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		for row := lo; row < hi; row++ {
 			start := len(dst)
-			dst = w.row(dst, batch.Cols, row)
+			dst = w.appendRow(dst, batch.Cols, row)
 			if len(dst) > start { // Spark writes no empty line.
 				dst = append(dst, newline...)
 			}

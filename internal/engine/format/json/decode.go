@@ -4,58 +4,159 @@ import (
 	"cmp"
 	"encoding/base64"
 	"math"
-	"strings"
 
 	"vonk/internal/engine/data/calendar"
-	"vonk/internal/engine/data/decimal"
+	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/variant"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
-	"vonk/internal/engine/function/variant"
 )
 
-// fit is how well a value suits its type.
-type fit uint8
+// scanner is the state of decoding a record.
+type scanner struct {
+	json.Scanner
+	err error // of a value that the settings forbid to call malformed
+}
+
+func (f *Format) newScanner(text []byte) *scanner {
+	s := &scanner{Scanner: json.Scanner{Dialect: f.dialect}}
+	s.Reset(text)
+	return s
+}
+
+// skipMismatch passes the rest of a value that was wanted and does not fit its type.
+func (s *scanner) skipMismatch(token json.Token) {
+	if token != json.Undecodable {
+		s.SkipRest(token)
+	}
+}
+
+// misfit is the set of ways in which a value does not fit its type.
+type misfit uint8
 
 const (
-	fits     fit = iota
-	partly       // it was appended, with NULL for a field that does not fit
-	mismatch     // nothing was appended
-	// abandoned is a mismatch inside a nested object, without partial results. Spark then goes on from
+	fits misfit = 0
+	// partial says that the value was appended, with NULL for a field that does not fit.
+	partial misfit = 1 << 0
+	// mismatch says that nothing was appended.
+	mismatch misfit = 1 << 1
+	// abandoned is a mismatch inside a nested object, with partial results turned off. Spark then goes on from
 	// that place as if it were in the record itself, and so does the scanner.
-	abandoned
+	abandoned misfit = 1 << 2
 )
 
-// decoder reads one value, and appends it unless it is a mismatch.
-type decoder func(s *scanner, out *vector.Vector) fit
+func (m misfit) isAppended() bool  { return m&(mismatch|abandoned) == 0 }
+func (m misfit) isAbandoned() bool { return m&abandoned != 0 }
+
+// decoder reads one value and appends it, if it can.
+type decoder func(s *scanner, out *vector.Vector) misfit
 
 // compiler makes the decoders of one task.
 type compiler struct {
 	*Format
-	// respell says that a value that is read as a string is written anew, as from_json does, and is
-	// not the text of the file.
-	respell bool
+	// reformats says that a number, array or object that is read as a string is written again, as from_json does,
+	// instead of being the exact text of the file.
+	reformats bool
 }
 
-// scalar makes a decoder from what appends a token, or returns false.
-func scalar(put func(out *vector.Vector, kind token, word string) bool) decoder {
-	return func(s *scanner, out *vector.Vector) fit {
-		kind, word := s.value()
+// putter appends a scalar that is not null, or returns false if it does not fit.
+type putter func(out *vector.Vector, token json.Token, text string) bool
+
+func scalarDecoder(put putter) decoder {
+	return func(s *scanner, out *vector.Vector) misfit {
+		token, text := s.Value()
 		switch {
-		case kind >= array:
-			s.skipMismatch(kind)
-		case kind == null:
+		case !token.IsScalar():
+			s.skipMismatch(token)
+		case token == json.Null:
 			out.AppendNull()
 			return fits
-		case put(out, kind, word):
+		case put(out, token, text):
 			return fits
 		}
 		return mismatch
 	}
 }
 
-// push appends an integer in the layout of a vector, if it is in range.
-func push(out *vector.Vector, x int64) bool {
+func (c compiler) decoder(t *types.Type) decoder {
+	decode := c.typeDecoder(t)
+	if !emptyStrings.In(c.Options.Conf) || !emptyMeansNull(t) {
+		return decode
+	}
+	return func(s *scanner, out *vector.Vector) misfit {
+		s.Peek()
+		if s.Accept(`""`) || (s.SingleQuotes && s.Accept(`''`)) {
+			out.AppendNull()
+			return fits
+		}
+		return decode(s, out)
+	}
+}
+
+// emptyMeansNull reports whether Spark 2 read an empty string as a NULL of the type.
+func emptyMeansNull(t *types.Type) bool {
+	switch t.Kind {
+	case types.KindString, types.KindBinary, types.KindVariant,
+		types.KindFloat, types.KindDouble, types.KindDate, types.KindTimestamp, types.KindYearMonth, types.KindDayTime:
+		return false
+	default:
+		return true
+	}
+}
+
+func (c compiler) typeDecoder(t *types.Type) decoder {
+	switch t.Kind {
+	case types.KindNull:
+		return decodeNull
+	case types.KindBoolean:
+		return scalarDecoder(putBoolean)
+	case types.KindByte, types.KindShort, types.KindInt, types.KindLong:
+		return scalarDecoder(putInteger)
+	case types.KindFloat, types.KindDouble:
+		return scalarDecoder(c.putFloat)
+	case types.KindDecimal:
+		return scalarDecoder(c.decimalPutter(t))
+	case types.KindString:
+		return c.decodeString
+	case types.KindBinary:
+		return scalarDecoder(putBinary)
+	case types.KindInterval:
+		return scalarDecoder(putInterval)
+	case types.KindArray:
+		return containerDecoder(json.Array, c.arrayDecoder(t))
+	case types.KindMap:
+		return containerDecoder(json.Object, c.mapDecoder(t))
+	case types.KindStruct:
+		return containerDecoder(json.Object, c.nested(c.structDecoder(t)).decode)
+	case types.KindVariant:
+		return variantDecoder()
+	default:
+		return c.timeDecoder(t)
+	}
+}
+
+func decodeNull(s *scanner, out *vector.Vector) misfit {
+	s.Skip()
+	out.AppendNull()
+	return fits
+}
+
+func putBoolean(out *vector.Vector, token json.Token, text string) bool {
+	if token != json.Boolean {
+		return false
+	}
+	vector.Push(out, text == "true")
+	return true
+}
+
+func putInteger(out *vector.Vector, token json.Token, text string) bool {
+	x, ok := textual.ParseLong(text)
+	return token == json.Integer && ok && pushInteger(out, x)
+}
+
+// pushInteger appends an integer in the layout of a vector, if it is in range.
+func pushInteger(out *vector.Vector, x int64) bool {
 	switch {
 	case out.Layout == vector.Int64:
 		vector.Push(out, x)
@@ -71,133 +172,19 @@ func push(out *vector.Vector, x int64) bool {
 	return true
 }
 
-// skipMismatch passes the rest of a value that was wanted and does not fit.
-func (s *scanner) skipMismatch(kind token) {
-	if kind != undecodable {
-		s.skipRest(kind)
-	}
-}
-
-func (c compiler) decoder(t *types.Type) decoder {
-	decode := c.plainDecoder(t)
-	if !emptyStrings.In(c.options.Conf) || !emptyMeansNull(t) {
-		return decode
-	}
-	return func(s *scanner, out *vector.Vector) fit {
-		if quote := s.peek(); !s.isQuote(quote) || s.pos+1 == len(s.data) || s.data[s.pos+1] != quote {
-			return decode(s, out)
+func (c compiler) putFloat(out *vector.Vector, token json.Token, text string) bool {
+	if token == json.String && c.dialect.NonFinite {
+		if name, ok := json.NonFiniteName(text); ok {
+			token, text = json.NonFinite, name
 		}
-		s.skip()
-		out.AppendNull()
-		return fits
 	}
-}
-
-// emptyMeansNull reports whether Spark 2 read an empty string as a NULL of the type.
-func emptyMeansNull(t *types.Type) bool {
-	switch t.Kind {
-	case types.KindString, types.KindBinary, types.KindVariant,
-		types.KindFloat, types.KindDouble, types.KindDate, types.KindTimestamp, types.KindYearMonth, types.KindDayTime:
+	if !token.IsNumber() {
 		return false
 	}
-	return true
-}
-
-func (c compiler) plainDecoder(t *types.Type) decoder {
-	switch t.Kind {
-	case types.KindNull:
-		return func(s *scanner, out *vector.Vector) fit {
-			s.skip()
-			out.AppendNull()
-			return fits
-		}
-	case types.KindInterval:
-		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			if kind == quoted {
-				textual.AppendInterval(out, word)
-			}
-			return kind == quoted
-		})
-	case types.KindBoolean:
-		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			if kind == boolean {
-				vector.Push(out, word == "true")
-			}
-			return kind == boolean
-		})
-	case types.KindByte, types.KindShort, types.KindInt, types.KindLong:
-		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			x, ok := textual.Long(word)
-			return kind == integer && ok && push(out, x)
-		})
-	case types.KindFloat, types.KindDouble:
-		return scalar(c.putFloat)
-	case types.KindDecimal:
-		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			if kind == quoted {
-				word = c.locale.Plain(word)
-			}
-			x, ok := textual.Decimal(word, t)
-			if ok {
-				out.AppendDecimal(x)
-			}
-			return ok
-		})
-	case types.KindString:
-		return c.decodeString
-	case types.KindBinary:
-		return scalar(func(out *vector.Vector, kind token, word string) bool {
-			data, err := base64.StdEncoding.DecodeString(word)
-			ok := kind == quoted && err == nil
-			if ok {
-				out.AppendBytes(data)
-			}
-			return ok
-		})
-	case types.KindArray:
-		return container(array, c.elements(t))
-	case types.KindMap:
-		return container(object, c.entries(t))
-	case types.KindStruct:
-		return container(object, c.nestedFieldsOf(t).decode)
-	case types.KindVariant:
-		return c.variant()
+	if token == json.Integer && text == "-0" {
+		text = "0"
 	}
-	return c.timeDecoder(t)
-}
-
-func (c compiler) timeDecoder(t *types.Type) decoder {
-	decode := scalar(c.putTime(t))
-	if !c.times.RefusesLegacy {
-		return decode
-	}
-	return func(s *scanner, out *vector.Vector) fit {
-		again := scanner{dialect: s.dialect, data: s.data, pos: s.pos}
-		result := decode(s, out)
-		if result != mismatch {
-			return result
-		}
-		if kind, word := again.value(); kind == quoted {
-			s.err = cmp.Or(s.err, c.times.CheckMalformed(t, word))
-		}
-		return result
-	}
-}
-
-func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
-	if kind == quoted && c.nonNumbers {
-		switch word {
-		case "NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF":
-			kind, word = nonNumber, strings.Replace(word, "INF", "Infinity", 1)
-		}
-	}
-	if kind == integer && word == "-0" {
-		word = "0"
-	}
-	if kind < integer || kind > nonNumber {
-		return false
-	}
-	x, _ := textual.Float(word, 8*out.Layout.Width())
+	x, _ := textual.ParseFloat(text, 8*out.Layout.Width())
 	if out.Layout == vector.Float32 {
 		vector.Push(out, float32(x))
 	} else {
@@ -206,83 +193,101 @@ func (c compiler) putFloat(out *vector.Vector, kind token, word string) bool {
 	return true
 }
 
-// putTime also takes seconds for a timestamp, and days in quotes for a date, as early Sparks wrote them.
-func (c compiler) putTime(t *types.Type) func(*vector.Vector, token, string) bool {
-	parse := c.times.Parser(t)
-	return func(out *vector.Vector, kind token, word string) bool {
-		var x int64
-		var ok bool
-		if kind == quoted {
-			if x, ok = parse(word); !ok && t.Kind == types.KindDate && c.times.DatesFallBack() {
-				x, ok = textual.Long(word)
-			}
-		} else if kind == integer && t.Kind == types.KindTimestamp {
-			x, ok = textual.Long(word)
-			x *= calendar.Second
+func (c compiler) decimalPutter(t *types.Type) putter {
+	return func(out *vector.Vector, token json.Token, text string) bool {
+		if token == json.String {
+			text = c.locale.Normalize(text)
 		}
-		return ok && push(out, x)
+		x, ok := textual.ParseDecimal(text, t)
+		if ok {
+			out.AppendDecimal(x)
+		}
+		return ok
 	}
 }
 
-func (c compiler) decodeString(s *scanner, out *vector.Vector) fit {
-	s.peek()
-	start := s.pos
-	switch kind, word := s.value(); {
-	case kind == null:
+func putBinary(out *vector.Vector, token json.Token, text string) bool {
+	data, err := base64.StdEncoding.DecodeString(text)
+	if token != json.String || err != nil {
+		return false
+	}
+	out.AppendBytes(data)
+	return true
+}
+
+func putInterval(out *vector.Vector, token json.Token, text string) bool {
+	if token != json.String {
+		return false
+	}
+	textual.AppendInterval(out, text)
+	return true
+}
+
+// timeDecoder decodes dates, times and ANSI intervals.
+func (c compiler) timeDecoder(t *types.Type) decoder {
+	decode := scalarDecoder(c.timePutter(t))
+	if !c.Times.RefusesLegacy {
+		return decode
+	}
+	return func(s *scanner, out *vector.Vector) misfit {
+		start := s.Pos()
+		result := decode(s, out)
+		if result != mismatch {
+			return result
+		}
+		if token, text := c.newScanner(vector.ViewBytes(s.Since(start))).Value(); token == json.String {
+			s.err = cmp.Or(s.err, c.Times.CheckMalformed(t, text))
+		}
+		return result
+	}
+}
+
+// timePutter also takes seconds for a timestamp, and days in quotes for a date, as early releases of Spark wrote them.
+func (c compiler) timePutter(t *types.Type) putter {
+	parse := c.Times.Parser(t)
+	takesDays := t.Kind == types.KindDate && c.Times.DatesFallBack()
+	return func(out *vector.Vector, token json.Token, text string) bool {
+		var x int64
+		var ok bool
+		switch {
+		case token == json.String:
+			if x, ok = parse(text); !ok && takesDays {
+				x, ok = textual.ParseLong(text)
+			}
+		case token == json.Integer && t.Kind == types.KindTimestamp:
+			x, ok = textual.ParseLong(text)
+			x *= calendar.Second
+		}
+		return ok && pushInteger(out, x)
+	}
+}
+
+func (c compiler) decodeString(s *scanner, out *vector.Vector) misfit {
+	s.Peek()
+	start := s.Pos()
+	switch token, text := s.Value(); {
+	case token == json.Null:
 		out.AppendNull()
-	case kind == quoted:
-		out.AppendString(word)
-	case kind == undecodable:
+	case token == json.String:
+		out.AppendString(text)
+	case token == json.Undecodable:
 		return mismatch
-	case c.respell:
-		out.AppendBytes(s.respell(nil, kind, word))
+	case c.reformats:
+		out.AppendBytes(s.CopyRest(nil, token, text, json.SurrogatePairs))
 	default:
-		s.skipRest(kind)
-		out.AppendBytes(s.data[start:s.pos])
+		s.SkipRest(token)
+		out.AppendString(s.Since(start))
 	}
 	return fits
 }
 
-// respell appends a value without spaces, and with its numbers as Java spells them.
-func (s *scanner) respell(dst []byte, kind token, word string) []byte {
-	switch kind {
-	case quoted, nonNumber:
-		return appendString(dst, word)
-	case undecodable:
-		s.fail()
-	case integer:
-		if word == "-0" {
-			word = "0"
-		}
-	case float:
-		x, _ := textual.Float(word, 64)
-		return decimal.AppendDouble(dst, x)
-	case array, object:
-		brackets := map[token]string{array: "[]", object: "{}"}[kind]
-		before := brackets[:1]
-		for more := s.enter(brackets[1]); more; more, before = s.more(brackets[1]), "," {
-			dst = append(dst, before...)
-			if kind == object {
-				dst = append(appendString(dst, s.name()), ':')
-			}
-			kind, word := s.value()
-			dst = s.respell(dst, kind, word)
-		}
-		if before != "," {
-			dst = append(dst, before...)
-		}
-		return append(dst, brackets[1])
-	}
-	return append(dst, word...)
-}
-
-func (c compiler) variant() decoder {
+func variantDecoder() decoder {
 	var builder variant.Builder
-	return func(s *scanner, out *vector.Vector) fit {
-		s.peek()
-		start := s.pos
-		s.skip()
-		if s.broken || builder.AppendParsed(out, textual.View(s.data[start:s.pos])) != nil {
+	return func(s *scanner, out *vector.Vector) misfit {
+		s.Peek()
+		start := s.Pos()
+		s.Skip()
+		if s.Failed() || builder.AppendParsed(out, s.Since(start)) != nil {
 			return mismatch
 		}
 		return fits

@@ -10,14 +10,14 @@ import (
 
 // Pushes implements files.Format.
 func (f *Format) Pushes(filter table.Filter) bool {
-	return f.single == "" && f.CanPush(filter, pushesFilters, f.options.Conf)
+	return f.variantColumn == "" && f.CanPush(filter, pushesFilters, f.Options.Conf)
 }
 
-// filteredOut reports whether Spark would leave a malformed record before it finds it so. It tests each
+// isFilteredOut reports whether Spark would drop a record before it finds that it is malformed. It tests each
 // filter as soon as it has read a value for all of that filter's columns.
-func (p *parser) filteredOut(record []byte) bool {
-	s := &scanner{dialect: p.dialect, data: record}
-	if len(p.filters) == 0 || s.peek() != '{' {
+func (p *parser) isFilteredOut(record []byte) bool {
+	s := p.newScanner(record)
+	if len(p.filters) == 0 || s.Peek() != '{' {
 		return false
 	}
 	values := map[string]any{}
@@ -25,20 +25,20 @@ func (p *parser) filteredOut(record []byte) bool {
 		_, read := values[name]
 		return !read
 	}
-	for more := s.enter('}'); more; more = s.more('}') {
-		col := p.fields.fieldOf(s.name())
+	for more := s.Enter('}'); more; more = s.Next('}') {
+		col := p.object.indexOf(s.Name())
 		if col < 0 {
-			s.skip()
+			s.Skip()
 			continue
 		}
 		field := p.schema.Fields[col]
 		value := vector.New(nil, field.Type, 1)
-		if p.fields.decoders[col](s, value) >= mismatch || s.broken {
+		if !p.object.decoders[col](s, value).isAppended() || s.Failed() {
 			continue
 		}
 		values[field.Name] = value.Value(0)
 		for _, filter := range p.filters {
-			if !slices.ContainsFunc(textual.ColumnsOf(filter), isUnread) && textual.Fails(filter, values) {
+			if !slices.ContainsFunc(textual.FilterColumns(filter), isUnread) && textual.FailsFilter(filter, values) {
 				return true
 			}
 		}

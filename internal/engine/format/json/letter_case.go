@@ -1,21 +1,21 @@
 package json
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/json"
+
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/data/types"
 )
 
 // Spark infers a type for each record, and merges those one after another. Two types that differ only by the
 // letter case of their names merge into the first; otherwise id and ID stay two fields, which no table can have.
-// A survey needs only one shape for all records, so it goes Spark's slower way only after it has met such names.
+// Inference needs only one shape for all records, so it takes Spark's slower way only after it has met such names.
 
 // needsOrder reports whether the order of the records decides the type of a shape that was found from all at once.
 func (f *Format) needsOrder(sh *shape) bool {
-	return !conf.CaseSensitive.In(f.options.Conf) && sh.hasNamesThatDifferByCase()
+	return !conf.CaseSensitive.In(f.Options.Conf) && sh.hasNamesThatDifferByCase()
 }
 
 func (sh *shape) hasNamesThatDifferByCase() bool {
@@ -32,19 +32,19 @@ func (sh *shape) hasNamesThatDifferByCase() bool {
 	return false
 }
 
-// observeInOrder is observe, as Spark goes about it.
+// observeInOrder is observe done Spark's way: it finds the value's own shape, and then merges that.
 func (f *Format) observeInOrder(s *scanner, sh *shape) {
 	own := &shape{}
-	switch s.peek() {
+	switch s.Peek() {
 	case '[':
-		own.become(array)
-		for more := s.enter(']'); more; more = s.more(']') {
+		own.addContainer(json.Array)
+		for more := s.Enter(']'); more; more = s.Next(']') {
 			f.observeInOrder(s, own.elem)
 		}
 	case '{':
-		own.become(object)
-		for more := s.enter('}'); more; more = s.more('}') {
-			f.observeInOrder(s, own.field(s.name()))
+		own.addContainer(json.Object)
+		for more := s.Enter('}'); more; more = s.Next('}') {
+			f.observeInOrder(s, own.field(s.Name()))
 		}
 	default:
 		f.observe(s, own)
@@ -52,9 +52,7 @@ func (f *Format) observeInOrder(s *scanner, sh *shape) {
 	sh.merge(own, true)
 }
 
-func (sh *shape) sortedNames() []string { return slices.Sorted(maps.Keys(sh.fields)) }
-
-// resembles reports whether two shapes have the same names but for letter case, and types that widen into each other.
+// resembles reports whether two shapes have the same names apart from letter case, and types that widen into each other.
 func (sh *shape) resembles(other *shape) bool {
 	switch {
 	case sh.isEmpty() || other.isEmpty():
@@ -69,5 +67,5 @@ func (sh *shape) resembles(other *shape) bool {
 		return false
 	}
 	a, b := sh.scalar, other.scalar
-	return a.Equal(b) || (a.IsNumeric() && b.IsNumeric()) || (a.Kind >= types.KindTimestamp && b.Kind >= types.KindTimestamp)
+	return a.Equal(b) || (a.IsNumeric() && b.IsNumeric()) || (a.IsTimestamp() && b.IsTimestamp())
 }

@@ -1,36 +1,40 @@
 package json
 
 import (
+	"maps"
+	"strings"
+
+	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/textual"
 )
 
-// container makes the decoder of any value from that of an array or object.
-func container(wanted token, members decoder) decoder {
-	return func(s *scanner, out *vector.Vector) fit {
-		switch kind, _ := s.value(); kind {
+// containerDecoder makes the decoder of any value from one that needs an array or an object to come next.
+func containerDecoder(wanted json.Token, decodeMembers decoder) decoder {
+	return func(s *scanner, out *vector.Vector) misfit {
+		switch token, _ := s.Value(); token {
 		case wanted:
-			return members(s, out)
-		case null:
+			return decodeMembers(s, out)
+		case json.Null:
 			out.AppendNull()
 			return fits
 		default:
-			s.skipMismatch(kind)
+			s.skipMismatch(token)
 			return mismatch
 		}
 	}
 }
 
-// truncate takes back the rows from n on. What they had in a heap or a list's children stays, unused.
+// truncate removes the rows from n on. What they had in a heap or in a list's children stays, unused.
 func truncate(v *vector.Vector, n int) {
-	for row := n; row < v.Len && v.Nulls != nil; row++ {
-		v.Nulls.Clear(row)
-	}
-	v.Len, v.Data = n, v.Data[:n*v.Layout.Width()]
 	if v.Nulls != nil {
+		for row := n; row < v.Len; row++ {
+			v.Nulls.Clear(row)
+		}
 		v.Nulls = v.Nulls[:(n+63)/64]
 	}
+	v.Len = n
+	v.Data = v.Data[:n*v.Layout.Width()]
 	if v.Layout == vector.Struct {
 		for _, child := range v.Children {
 			truncate(child, n)
@@ -38,133 +42,154 @@ func truncate(v *vector.Vector, n int) {
 	}
 }
 
-func (c compiler) elements(t *types.Type) decoder {
-	element := c.decoder(t.Elem)
-	return func(s *scanner, out *vector.Vector) (worst fit) {
+// endRow ends a row of a struct, with NULL in each field that has no value yet.
+func endRow(out *vector.Vector) {
+	for _, child := range out.Children {
+		if child.Len == out.Len {
+			child.AppendNull()
+		}
+	}
+	out.EndStruct()
+}
+
+func (c compiler) arrayDecoder(t *types.Type) decoder {
+	decodeElement := c.decoder(t.Elem)
+	return func(s *scanner, out *vector.Vector) (result misfit) {
 		start := out.Children[0].Len
-		for more := s.enter(']'); more; more = s.more(']') {
-			worst = max(worst, element(s, out.Children[0]))
-			if worst == abandoned {
+		for more := s.Enter(']'); more; more = s.Next(']') {
+			result |= decodeElement(s, out.Children[0])
+			if result.isAbandoned() {
 				return abandoned
 			}
 		}
-		if worst != mismatch {
+		if result.isAppended() {
 			out.EndList(start)
 		}
-		return worst
+		return result
 	}
 }
 
-func (c compiler) entries(t *types.Type) decoder {
-	value, partial := c.decoder(t.Elem), partialResults.In(c.options.Conf)
-	return func(s *scanner, out *vector.Vector) (worst fit) {
+func (c compiler) mapDecoder(t *types.Type) decoder {
+	decodeValue := c.decoder(t.Elem)
+	return func(s *scanner, out *vector.Vector) (result misfit) {
 		keys, values := out.Children[0], out.Children[1]
 		start := keys.Len
-		for more := s.enter('}'); more; more = s.more('}') {
-			keys.AppendString(s.name())
-			worst = max(worst, value(s, values))
+		for more := s.Enter('}'); more; more = s.Next('}') {
+			keys.AppendString(s.Name())
+			result |= decodeValue(s, values)
 			if values.Len < keys.Len {
 				values.AppendNull()
-				if !partial {
+				if !c.partialResults {
 					return abandoned
 				}
 			}
 		}
-		if worst != mismatch {
+		if result.isAppended() {
 			out.EndList(start)
 		}
-		return worst
+		return result
 	}
 }
 
-// members finds the meaning of the names of objects. Most objects have the names of the one before,
-// in the same order, so it first compares the text with what was at that place the last time.
-type members[T any] struct {
-	last []member[T]
+// nameCache resolves the names in objects, to a field or a shape. Most objects have the names of the one before, in
+// the same order, so it first compares the text with what stood at that position the last time:
+//
+//	{"id":1, "name":"a"}   two look-ups; it remembers `"id":` and ` "name":`
+//	{"id":2, "name":"b"}   two comparisons, and no name is scanned or hashed
+//	{"name":"c"}           one look-up; it now remembers `"name":` at position 0
+type nameCache[T any] struct {
+	last []cachedName[T]
 }
 
-type member[T any] struct {
-	spelling string // with its quotes and colon
-	meaning  T
+type cachedName[T any] struct {
+	text     string // with its quotes and colon
+	resolved T
 }
 
-// maxRemembered keeps an object that serves as a huge map from being remembered whole.
-const maxRemembered = 4096
+// maxCachedNames bounds the cache when an object is used as a huge map.
+const maxCachedNames = 4096
 
-// next reads the name of the member at a place in an object.
-func (m *members[T]) next(s *scanner, place int, meaningOf func(name string) T) T {
-	start := s.pos
-	if place < len(m.last) {
-		if last := &m.last[place]; len(s.data)-start >= len(last.spelling) && textual.View(s.data[start:start+len(last.spelling)]) == last.spelling {
-			s.pos += len(last.spelling)
-			return last.meaning
+// next reads the name of the member at a position in an object.
+func (c *nameCache[T]) next(s *scanner, position int, resolve func(name string) T) T {
+	if position < len(c.last) && s.Accept(c.last[position].text) {
+		return c.last[position].resolved
+	}
+	start := s.Pos()
+	resolved := resolve(s.Name())
+	if !s.Failed() && position <= len(c.last) && position < maxCachedNames {
+		if position == len(c.last) {
+			c.last = append(c.last, cachedName[T]{})
 		}
+		c.last[position] = cachedName[T]{text: strings.Clone(s.Since(start)), resolved: resolved}
 	}
-	meaning := meaningOf(s.name())
-	if !s.broken && place <= len(m.last) && place < maxRemembered {
-		if place == len(m.last) {
-			m.last = append(m.last, member[T]{})
-		}
-		m.last[place] = member[T]{string(s.data[start:s.pos]), meaning}
-	}
-	return meaning
+	return resolved
 }
 
-// fields decodes objects as structs.
-type fields struct {
+// structDecoder decodes objects as structs.
+type structDecoder struct {
 	decoders     []decoder
-	names        members[int]
-	fieldOf      func(name string) int // -1 for none
-	allOrNothing bool                  // a field that does not fit abandons the object
+	indexes      map[string]int
+	names        nameCache[int]
+	allOrNothing bool // a field that does not fit abandons the object
 }
 
-func (c compiler) fieldsOf(t *types.Type) *fields {
-	f, positions := &fields{}, map[string]int{}
+func (c compiler) structDecoder(t *types.Type) *structDecoder {
+	d := &structDecoder{indexes: make(map[string]int, len(t.Fields))}
 	for i, field := range t.Fields {
-		f.decoders = append(f.decoders, c.decoder(field.Type))
-		positions[field.Name] = i + 1
+		d.decoders = append(d.decoders, c.decoder(field.Type))
+		d.indexes[field.Name] = i
 	}
-	f.fieldOf = func(name string) int { return positions[name] - 1 }
-	return f
+	return d
 }
 
-// nestedFieldsOf is fieldsOf for an object that is not a record by itself.
-func (c compiler) nestedFieldsOf(t *types.Type) *fields {
-	f := c.fieldsOf(t)
-	f.allOrNothing = !partialResults.In(c.options.Conf)
-	return f
+// nested returns the decoder of the same fields for an object that is not a record by itself.
+func (c compiler) nested(d *structDecoder) *structDecoder {
+	return &structDecoder{decoders: d.decoders, indexes: d.indexes, allOrNothing: !c.partialResults}
 }
 
-func (f *fields) decode(s *scanner, out *vector.Vector) (worst fit) {
-	row, filled := out.Len, 0
-	for place, more := 0, s.enter('}'); more; place, more = place+1, s.more('}') {
-		field := f.names.next(s, place, f.fieldOf)
+// ignore keeps a field from being filled from any object.
+func (d *structDecoder) ignore(field int) {
+	maps.DeleteFunc(d.indexes, func(_ string, index int) bool { return index == field })
+}
+
+// indexOf returns the field with a name, or -1.
+func (d *structDecoder) indexOf(name string) int {
+	if index, ok := d.indexes[name]; ok {
+		return index
+	}
+	return -1
+}
+
+func (d *structDecoder) decode(s *scanner, out *vector.Vector) (result misfit) {
+	row := out.Len
+	filled := 0
+	indexOf := d.indexOf
+	for position, more := 0, s.Enter('}'); more; position, more = position+1, s.Next('}') {
+		field := d.names.next(s, position, indexOf)
 		if field < 0 {
-			s.skip()
+			s.Skip()
 			continue
 		}
 		child := out.Children[field]
-		if child.Len > row { // Of two members with one name, the last counts.
+		if child.Len > row { // Of two members with one name, the last wins.
 			truncate(child, row)
 			filled--
 		}
-		switch result := f.decoders[field](s, child); {
-		case result < mismatch:
-			worst, filled = max(worst, result), filled+1
-		case f.allOrNothing:
+		switch ofField := d.decoders[field](s, child); {
+		case ofField.isAppended():
+			result |= ofField
+			filled++
+		case d.allOrNothing:
 			truncate(out, row)
 			return abandoned
 		default:
-			worst = partly
+			result = partial
 		}
 	}
 	if filled < len(out.Children) {
-		for _, child := range out.Children {
-			if child.Len == row {
-				child.AppendNull()
-			}
-		}
+		endRow(out)
+	} else {
+		out.EndStruct()
 	}
-	out.EndStruct()
-	return worst
+	return result
 }

@@ -3,43 +3,24 @@ package json
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"vonk/internal/engine/data/json"
+
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/table"
 )
 
-// appendString appends a text in quotes.
-func appendString(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	done := 0
-	for i := range len(text) {
-		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		dst, done = append(dst, text[done:i]...), i+1
-		if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
-			dst = append(dst, '\\', `"\bfnrt`[at])
-		} else {
-			dst = fmt.Appendf(dst, `\u%04X`, c)
-		}
-	}
-	return append(append(dst, text[done:]...), '"')
-}
-
-// escaping makes a formatter of whole values obey writeNonAsciiCharacterAsCodePoint. Such characters
+// escapingNonASCII makes a formatter of whole values obey writeNonAsciiCharacterAsCodePoint. Such characters
 // occur only inside strings.
-func (f *Format) escaping(format text.Formatter) text.Formatter {
+func (f *Format) escapingNonASCII(format text.Formatter) text.Formatter {
 	if !f.asciiOnly {
 		return format
 	}
@@ -48,17 +29,17 @@ func (f *Format) escaping(format text.Formatter) text.Formatter {
 			if unit < utf8.RuneSelf {
 				dst = append(dst, byte(unit))
 			} else {
-				dst = fmt.Appendf(dst, `\u%04X`, unit)
+				dst = json.AppendCodeUnit(dst, rune(unit))
 			}
 		}
 		return dst
 	}
 }
 
-// quoteFrom puts the end of dst in quotes.
+// quoteFrom makes a JSON string of dst[start:].
 func quoteFrom(dst []byte, start int) []byte {
 	end := len(dst)
-	dst = appendString(dst, textual.View(dst[start:]))
+	dst = json.AppendString(dst, vector.ViewString(dst[start:]), json.Minimal)
 	return append(dst[:start], dst[end:]...)
 }
 
@@ -66,9 +47,8 @@ func quoting(format text.Formatter) text.Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte { return quoteFrom(format(dst, v, row), len(dst)) }
 }
 
-// formatter spells values that are inside as many objects as depth says.
-func (f *Format) formatter(t *types.Type, depth int) text.Formatter {
-	format := f.valueFormatter(t, depth)
+func (f *Format) nullableFormatter(t *types.Type, depth int) text.Formatter {
+	format := f.formatter(t, depth)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		if v.IsNull(row) {
 			return append(dst, "null"...)
@@ -77,13 +57,16 @@ func (f *Format) formatter(t *types.Type, depth int) text.Formatter {
 	}
 }
 
-func (f *Format) valueFormatter(t *types.Type, depth int) text.Formatter {
+// formatter prints values that are not NULL, and that lie inside as many objects as depth says.
+func (f *Format) formatter(t *types.Type, depth int) text.Formatter {
 	switch t.Kind {
 	case types.KindString:
-		return func(dst []byte, v *vector.Vector, row int) []byte { return appendString(dst, v.Str(row)) }
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return json.AppendString(dst, v.Str(row), json.Minimal)
+		}
 	case types.KindBinary:
 		return quoting(func(dst []byte, v *vector.Vector, row int) []byte {
-			return base64.StdEncoding.AppendEncode(dst, []byte(v.Str(row)))
+			return base64.StdEncoding.AppendEncode(dst, vector.ViewBytes(v.Str(row)))
 		})
 	case types.KindArray:
 		return f.arrayFormatter(t, depth)
@@ -91,22 +74,20 @@ func (f *Format) valueFormatter(t *types.Type, depth int) text.Formatter {
 		return f.mapFormatter(t, depth)
 	case types.KindStruct:
 		return f.structFormatter(t, depth)
-	}
-	format := f.times.Formatter(t)
-	switch {
-	case t.IsFloating():
+	case types.KindFloat:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			start := len(dst)
-			dst = format(dst, v, row)
-			if dst[len(dst)-1] > '9' { // NaN or an infinity
-				return quoteFrom(dst, start)
-			}
-			return dst
+			return json.AppendFloat(dst, float64(vector.At[float32](v, row)), 32)
 		}
-	case t.Kind < types.KindString || t.Kind == types.KindVariant:
-		return format
+	case types.KindDouble:
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return json.AppendFloat(dst, vector.At[float64](v, row), 64)
+		}
+	case types.KindNull, types.KindBoolean, types.KindByte, types.KindShort, types.KindInt, types.KindLong, types.KindDecimal,
+		types.KindVariant:
+		return f.Times.Formatter(t)
+	default:
+		return quoting(f.Times.Formatter(t))
 	}
-	return quoting(format)
 }
 
 // punctuation returns what comes before each member of an object, between its name and value, and
@@ -142,9 +123,9 @@ func (f *Format) structFormatter(t *types.Type, depth int) text.Formatter {
 	formats := make([]text.Formatter, len(t.Fields))
 	writesNull := make([]bool, len(t.Fields))
 	for i, field := range t.Fields {
-		writesNull[i] = !f.omitNulls || (hasDefault(field) && nullsWithDefault.In(f.options.Conf))
-		names[i] = "," + indent + string(appendString(nil, field.Name)) + colon
-		formats[i] = f.valueFormatter(field.Type, depth+1)
+		writesNull[i] = !f.omitNulls || (hasDefault(field) && nullsWithDefault.In(f.Options.Conf))
+		names[i] = "," + indent + string(json.AppendString(nil, field.Name, json.Minimal)) + colon
+		formats[i] = f.formatter(field.Type, depth+1)
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		v, row = v.Locate(row)
@@ -163,7 +144,7 @@ func (f *Format) structFormatter(t *types.Type, depth int) text.Formatter {
 func (f *Format) mapFormatter(t *types.Type, depth int) text.Formatter {
 	indent, colon, end := f.punctuation(depth)
 	key := quoting(f.keyFormatter(t.Key))
-	value := f.formatter(t.Elem, depth+1)
+	value := f.nullableFormatter(t.Elem, depth+1)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		start := len(dst)
 		for at, hi := v.Range(row); at < hi; at++ {
@@ -174,13 +155,13 @@ func (f *Format) mapFormatter(t *types.Type, depth int) text.Formatter {
 	}
 }
 
-// keyFormatter spells a key as Spark holds it: a date is its number, and a struct is [a,b].
+// keyFormatter prints a key as Spark holds it: a date is its number, and a struct is [a,b].
 func (f *Format) keyFormatter(t *types.Type) text.Formatter {
-	if t.Kind >= types.KindDate && t.Kind < types.KindInterval {
+	if t.IsTemporal() && t.Kind != types.KindInterval {
 		return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
 	}
 	if t.Kind != types.KindStruct {
-		return f.times.Formatter(t)
+		return f.Times.Formatter(t)
 	}
 	var formats []text.Formatter
 	for _, field := range t.Fields {
@@ -190,14 +171,16 @@ func (f *Format) keyFormatter(t *types.Type) text.Formatter {
 		v, row = v.Locate(row)
 		before := "["
 		for i, child := range v.Children {
-			dst, before = formats[i](append(dst, before...), child, row), ","
+			dst = formats[i](append(dst, before...), child, row)
+			before = ","
 		}
 		return append(dst, ']')
 	}
 }
 
 func (f *Format) arrayFormatter(t *types.Type, depth int) text.Formatter {
-	element, space := f.formatter(t.Elem, depth), ""
+	element := f.nullableFormatter(t.Elem, depth)
+	space := ""
 	if f.pretty {
 		space = " "
 	}
@@ -216,7 +199,8 @@ func (f *Format) arrayFormatter(t *types.Type, depth int) text.Formatter {
 
 // Create implements files.Format.
 func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
-	format, newline := f.escaping(f.structFormatter(schema, 0)), f.Newline()
+	format := f.ValueFormatter(schema)
+	newline := f.Newline()
 	return f.NewEncoder(task, out, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		rows := vector.StructOf(schema, batch.Len, batch.Cols)
 		for row := lo; row < hi; row++ {

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/variant"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/function/variant"
 )
 
 var errBadShape = errors.New("the columns of a nested field do not fit together")

@@ -9,8 +9,8 @@ import (
 
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
-	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/variant"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 )
@@ -51,7 +51,7 @@ func TestShreddedVariants(t *testing.T) {
 	for i, want := range []string{`{"a":1,"l":[{"k":true},3]}`, "", `{"A":2.5,"a":"x"}`, `{"a":3,"l":[{"k":false}]}`} {
 		var got []byte
 		if rows[i][0] != nil {
-			got = text.AppendVariant(nil, vector.FromValues(types.Variant, rows[i][0]), 0, calendar.ZoneOf(time.UTC))
+			got = variant.At(vector.FromValues(types.Variant, rows[i][0]), 0).AppendJSON(nil, calendar.ZoneOf(time.UTC))
 		}
 		if string(got) != want {
 			t.Errorf("got %s, want %s", got, want)

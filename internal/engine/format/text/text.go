@@ -18,7 +18,7 @@ import (
 
 type format struct {
 	textual.Container
-	ignoresEncoding bool // the user has named another one than UTF-8
+	ignoresEncoding bool // the user has named one other than UTF-8
 }
 
 // New returns the format for a reader's or writer's options.
@@ -26,7 +26,7 @@ func New(options option.Map, c conf.Conf) (files.Format, error) {
 	o := option.NewParser(options, c)
 	container := textual.NewContainer(o, ".txt")
 	f := format{Container: container.Verbatim(), ignoresEncoding: container.IsRecoded()}
-	f.Whole = o.Bool("wholetext", false)
+	f.WholeFile = o.Bool("wholetext", false)
 	return f, o.Err()
 }
 
@@ -43,7 +43,7 @@ func (f format) Infer(context.Context, []*files.File) (*types.Type, error) {
 	return f.FixedSchema(), nil
 }
 
-func (f format) warnOfEncoding(ctx context.Context) {
+func (f format) warnAboutEncoding(ctx context.Context) {
 	if f.ignoresEncoding {
 		warning.Issue(ctx, "as in Spark, the option encoding of a text file applies only to lineSep, and lines keep their bytes; "+
 			"convert them with decode or encode, or use the format csv.")
@@ -57,13 +57,14 @@ func (format) Check(schema *types.Type, _ bool) error {
 		}
 	}
 	if len(schema.Fields) != 1 {
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1290", "A text file has one column, not %d.", len(schema.Fields))
+		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1290",
+			"The text data source supports only a single column, but the schema has %d.", len(schema.Fields))
 	}
 	return nil
 }
 
 func (f format) Open(task *table.Task, split files.Split, read *files.Read) (table.Reader, error) {
-	f.warnOfEncoding(task)
+	f.warnAboutEncoding(task)
 	in, err := f.Container.Open(task, split)
 	if err != nil {
 		return nil, err
@@ -72,26 +73,40 @@ func (f format) Open(task *table.Task, split files.Split, read *files.Read) (tab
 		if more, err := in.Ready(); !more {
 			return nil, err
 		}
-		spans := vector.Alloc[vector.Span](task.Arena, task.BatchSize)[:0]
-		if f.Whole {
-			if err := in.ReadAll(); err != nil {
-				return nil, err
-			}
-			spans, in.Pos = append(spans, vector.Span{Len: uint32(in.End)}), in.End
+		lines, err := f.readLines(task, in)
+		if err != nil {
+			return nil, err
 		}
-		for in.Pos < in.End && len(spans) < task.BatchSize {
-			end, next := in.LineAt(in.Pos)
-			spans = append(spans, vector.Span{Off: uint32(in.Pos), Len: uint32(end - in.Pos)})
-			in.Pos = next
+		batch := &vector.Batch{Len: lines.Len}
+		if len(read.Schema.Fields) > 0 {
+			batch.Cols = []*vector.Vector{lines}
 		}
-		lines := vector.Of(types.String, spans)
-		lines.Heap = in.Data
-		return &vector.Batch{Len: len(spans), Cols: []*vector.Vector{lines}[:len(read.Schema.Fields)]}, nil
+		return batch, nil
 	}, in.Close), nil
 }
 
+// readLines returns a view of the next lines of the window or, with the option wholetext, of the whole file.
+func (f format) readLines(task *table.Task, in *textual.Input) (*vector.Vector, error) {
+	spans := vector.Alloc[vector.Span](task.Arena, task.BatchSize)[:0]
+	if f.WholeFile {
+		if err := in.ReadAll(); err != nil {
+			return nil, err
+		}
+		spans = append(spans, vector.Span{Len: uint32(in.End)})
+		in.Pos = in.End
+	}
+	for in.Pos < in.End && len(spans) < task.BatchSize {
+		end, next := in.LineAt(in.Pos)
+		spans = append(spans, vector.Span{Off: uint32(in.Pos), Len: uint32(end - in.Pos)})
+		in.Pos = next
+	}
+	lines := vector.Of(types.String, spans)
+	lines.Heap = in.Data
+	return lines, nil
+}
+
 func (f format) Create(task *table.Task, w io.Writer, _ *types.Type) (files.Encoder, error) {
-	f.warnOfEncoding(task)
+	f.warnAboutEncoding(task)
 	newline := f.Newline()
 	return f.NewEncoder(task, w, nil, func(dst []byte, batch *vector.Batch, lo, hi int) []byte {
 		for row := lo; row < hi; row++ {

@@ -23,13 +23,13 @@ func (javaUTF32) NewEncoder() *encoding.Encoder {
 	return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM).NewEncoder()
 }
 
-// ParseCharset returns nil for UTF-8.
+// ParseCharset looks up the name of an encoding. It returns nil for UTF-8.
 func ParseCharset(name string) (encoding.Encoding, error) {
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
 	case "utf8":
 		return nil, nil
 	case "ascii":
-		name = "US-ASCII" // The web's list of names takes it for windows-1252.
+		name = "US-ASCII" // htmlindex takes it for windows-1252.
 	case "utf32":
 		return javaUTF32{utf32.UTF32(utf32.BigEndian, utf32.UseBOM)}, nil
 	case "utf32be":
@@ -47,7 +47,8 @@ func ParseCharset(name string) (encoding.Encoding, error) {
 
 // encoderOf returns what encodes text as Java does, with a question mark for a character that the charset lacks.
 func encoderOf(ctx context.Context, charset encoding.Encoding) transform.Transformer {
-	trial, written := charset.NewEncoder(), map[rune]rune{}
+	trial := charset.NewEncoder()
+	written := map[rune]rune{} // what each character that was met is written as
 	replace := func(r rune) rune {
 		if r < utf8.RuneSelf {
 			return r
@@ -59,7 +60,8 @@ func encoderOf(ctx context.Context, charset encoding.Encoding) transform.Transfo
 		if _, err := trial.String(string(r)); err != nil {
 			written[r] = '?'
 			if warning.IsFirst(ctx, "characters that an encoding lacks") {
-				warning.Issue(ctx, "the encoding of the written files lacks characters such as %q, and as in Spark each becomes \"?\".", r)
+				warning.Issue(ctx,
+					`the encoding of the written files lacks characters such as %q, so as in Spark each is written as "?".`, r)
 			}
 		}
 		return written[r]

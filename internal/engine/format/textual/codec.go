@@ -2,10 +2,8 @@ package textual
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/dsnet/compress/bzip2"
@@ -13,57 +11,52 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
 
 	"vonk/internal/engine/sparkerr"
 )
 
-// codec is one of Hadoop's, which are known by the end of a file's name.
+// codec is one of Hadoop's compression codecs, which the suffix of a file's name selects.
 type codec struct {
 	name, suffix  string
-	expand        func(io.Reader) (io.Reader, error)
+	decompress    func(io.Reader) (io.Reader, error)
 	compress      func(io.Writer) (io.WriteCloser, error)
-	lacksChecksum bool // a wrong bit can give other text without an error
+	lacksChecksum bool // a flipped bit can give other text without an error
 }
 
+// A codec without compress is only read.
 var codecs = []*codec{
-	{name: "gzip", suffix: ".gz", expand: expandGzip,
-		compress: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }},
-	{name: "gzip", suffix: ".gzip", expand: expandGzip},
-	{name: "deflate", suffix: ".deflate",
-		expand:   func(r io.Reader) (io.Reader, error) { return &zlibStreams{in: bufio.NewReader(r)}, nil },
-		compress: func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
-	{name: "bzip2", suffix: ".bz2",
-		expand:   func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r, nil) },
-		compress: func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }},
-	{name: "zstd", suffix: ".zst", expand: expandZstd,
-		compress: func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) }},
-	{name: "zstd", suffix: ".zstd", expand: expandZstd},
-	{suffix: ".lzo", expand: refuseLZO},
-	{suffix: ".lzo_deflate", expand: refuseLZO},
-	blockCodec("snappy", snappy.Encode, func(dst, src []byte) (int, error) {
-		if n, err := snappy.DecodedLen(src); err != nil || n > len(dst) {
-			return 0, errBlock
-		}
-		out, err := snappy.Decode(dst, src)
-		return len(out), err
-	}),
-	blockCodec("lz4", func(dst, src []byte) []byte {
-		n, _ := lz4.CompressBlock(src, dst, nil) // dst has room for the worst case
-		return dst[:n]
-	}, func(dst, src []byte) (int, error) { return lz4.UncompressBlock(src, dst) }),
+	{name: "gzip", suffix: ".gz", decompress: readGzip, compress: writeGzip},
+	{name: "gzip", suffix: ".gzip", decompress: readGzip},
+	{name: "deflate", suffix: ".deflate", decompress: readDeflate, compress: writeDeflate},
+	{name: "bzip2", suffix: ".bz2", decompress: readBzip2, compress: writeBzip2},
+	{name: "zstd", suffix: ".zst", decompress: readZstd, compress: writeZstd},
+	{name: "zstd", suffix: ".zstd", decompress: readZstd},
+	{name: "lzo", suffix: ".lzo", decompress: refuseLZO},
+	{name: "lzo", suffix: ".lzo_deflate", decompress: refuseLZO},
+	blockCodec("snappy", snappy.Encode, decodeSnappy),
+	blockCodec("lz4", encodeLZ4, decodeLZ4),
+}
+
+func readGzip(r io.Reader) (io.Reader, error)    { return gzip.NewReader(r) }
+func readDeflate(r io.Reader) (io.Reader, error) { return &zlibStreams{in: bufio.NewReader(r)}, nil }
+func readBzip2(r io.Reader) (io.Reader, error)   { return bzip2.NewReader(r, nil) }
+
+func writeGzip(w io.Writer) (io.WriteCloser, error)    { return gzip.NewWriter(w), nil }
+func writeDeflate(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }
+func writeBzip2(w io.Writer) (io.WriteCloser, error)   { return bzip2.NewWriter(w, nil) }
+
+func writeZstd(w io.Writer) (io.WriteCloser, error) {
+	return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1))
 }
 
 // Without concurrency the decoder starts no goroutine, and so needs no Close.
-func expandZstd(r io.Reader) (io.Reader, error) {
+func readZstd(r io.Reader) (io.Reader, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
 }
 
 func refuseLZO(io.Reader) (io.Reader, error) {
 	return nil, sparkerr.Unsupported("CSV, JSON and text files compressed with LZO")
 }
-
-func expandGzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 
 // zlibStreams reads one stream after another, as Hadoop does.
 type zlibStreams struct {
@@ -83,7 +76,8 @@ func (z *zlibStreams) Read(p []byte) (n int, err error) {
 		}
 		n, err = z.current.Read(p)
 		if errors.Is(err, io.EOF) {
-			z.current, err = nil, nil
+			z.current = nil
+			err = nil
 		}
 	}
 	return n, err
@@ -108,85 +102,6 @@ func parseCodec(name string) (*codec, error) {
 			return c, nil
 		}
 	}
-	return nil, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "There is no codec %q. Use none, bzip2, gzip, deflate, lz4, snappy or zstd.", name)
+	return nil, sparkerr.IllegalArgument.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
+		"The codec %q is not available. Use none, bzip2, gzip, deflate, lz4, snappy or zstd.", name)
 }
-
-// Hadoop frames snappy and lz4 in blocks: the plain length, and then chunks that each begin with their
-// packed length. Its reader's buffer takes a little over blockSize.
-const (
-	blockSize    = 128 << 10
-	maxBlockSize = 256 << 20
-)
-
-var errBlock = errors.New("it is not in Hadoop's blocks, or is damaged")
-
-func blockCodec(name string, pack func(dst, src []byte) []byte, unpack func(dst, src []byte) (int, error)) *codec {
-	return &codec{name: name, suffix: "." + name, lacksChecksum: true,
-		expand:   func(r io.Reader) (io.Reader, error) { return &blockReader{in: bufio.NewReader(r), unpack: unpack}, nil },
-		compress: func(w io.Writer) (io.WriteCloser, error) { return &blockWriter{out: w, pack: pack}, nil }}
-}
-
-type blockReader struct {
-	in                  io.Reader
-	unpack              func(dst, src []byte) (int, error)
-	packed, plain, left []byte
-}
-
-// sized reads a length, and returns buf with that length.
-func (r *blockReader) sized(buf []byte) ([]byte, error) {
-	var size uint32
-	if err := binary.Read(r.in, binary.BigEndian, &size); err != nil {
-		return nil, err
-	}
-	if size > maxBlockSize {
-		return nil, errBlock
-	}
-	return slices.Grow(buf[:0], int(size))[:size], nil
-}
-
-func (r *blockReader) Read(p []byte) (n int, err error) {
-	for len(r.left) == 0 {
-		if r.plain, err = r.sized(r.plain); err != nil {
-			return 0, err
-		}
-		for done := 0; done < len(r.plain); done += n {
-			if r.packed, err = r.sized(r.packed); err == nil {
-				_, err = io.ReadFull(r.in, r.packed)
-			}
-			if err == nil {
-				n, err = r.unpack(r.plain[done:], r.packed)
-			}
-			if errors.Is(err, io.EOF) {
-				err = io.ErrUnexpectedEOF
-			}
-			if err != nil {
-				return 0, err
-			}
-		}
-		r.left = r.plain
-	}
-	n = copy(p, r.left)
-	r.left = r.left[n:]
-	return n, nil
-}
-
-type blockWriter struct {
-	out  io.Writer
-	pack func(dst, src []byte) []byte
-	buf  []byte
-}
-
-func (w *blockWriter) Write(p []byte) (int, error) {
-	for block := range slices.Chunk(p, blockSize) {
-		w.buf = slices.Grow(w.buf[:0], 2*len(block)+64)[:2*len(block)+64]
-		packed := w.pack(w.buf[8:], block)
-		binary.BigEndian.PutUint32(w.buf, uint32(len(block)))
-		binary.BigEndian.PutUint32(w.buf[4:], uint32(len(packed)))
-		if _, err := w.out.Write(w.buf[:8+len(packed)]); err != nil {
-			return 0, err
-		}
-	}
-	return len(p), nil
-}
-
-func (w *blockWriter) Close() error { return nil }

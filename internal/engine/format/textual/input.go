@@ -1,7 +1,6 @@
 package textual
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -9,30 +8,27 @@ import (
 	"io"
 	"sync"
 	"unicode/utf8"
-	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/table"
-	"vonk/internal/storage"
 )
 
 const (
-	// windowSize keeps a window, and the spans made from it, in the second-level cache.
+	// windowSize keeps a window, and the spans made from it, in the second-level cache. BenchmarkRead in csv and json checks it.
 	windowSize = 1 << 20
-	// MaxRecord is the most bytes of one line, or of a file that is one record.
-	MaxRecord = 1 << 30
+	// maxRecordSize bounds a line, or a file that is one record, so that spans can address it.
+	maxRecordSize = 1 << 30
 )
 
 var (
-	byteOrderMark = []byte("\ufeff")
+	// ByteOrderMark is that of UTF-8.
+	ByteOrderMark = []byte("\ufeff")
 	windows       = sync.Pool{New: func() any { return new([windowSize]byte) }}
 )
 
-// Ending is what ends a line. Where a file's first decides, \n always ends a line. A \r belongs to the ending only
-// before a \n if the first is CRLF, and anywhere if it is CR. Otherwise it is a part of a value.
+// Ending is what ends a line. When a container detects it from a file's first line, \n always ends a line. A \r is part of
+// the ending before a \n if the first ending is CRLF, and anywhere if it is CR. Otherwise it is part of a value.
 type Ending string
 
 // The three endings.
@@ -42,7 +38,11 @@ const (
 	CR   Ending = "\r"
 )
 
-// Input is a window that moves over the lines of a split, in UTF-8.
+// Input is a window that moves over the lines of a split, in UTF-8. With room for eight bytes, "ab\ncd\nefg\n" goes so:
+//
+//	Fill    Data = "ab\ncd\nef"   Pos = 0   End = 6   the unfinished line waits after End
+//	LineAt  twice                 Pos = 6
+//	Fill    Data = "efg\n"        Pos = 0   End = 4   Last
 type Input struct {
 	// Data is the window, and Data[Pos:End] the whole lines in it that are not yet taken.
 	Data     []byte
@@ -52,113 +52,18 @@ type Input struct {
 	// Ending is the file's first line ending, if its container detects that.
 	Ending Ending
 
-	task     *table.Task
-	file     io.Closer
-	in       io.Reader
-	pooled   *[windowSize]byte
-	lineSep  []byte
-	detects  bool // Ending
-	keepsBOM bool
-	salvages bool
-	damage   error // that ends the input once the lines before it are taken
-	nextCR   int   // the first \r at or after some earlier line's start, or End
-	nextLF   int
-	grown    int64 // bytes reserved
-}
-
-// Open returns the input of the lines that begin in a split. Fill reads the first.
-func (c Container) Open(task *table.Task, split files.Split) (*Input, error) {
-	file, err := split.Store.Open(task, split.Path)
-	if err != nil {
-		return nil, err
-	}
-	checked, err := split.Check(task, file)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	if checked != nil {
-		file = checked
-	}
-	in := &Input{
-		task: task, file: file, First: split.Start == 0,
-		lineSep: []byte(c.LineSep), detects: c.DetectsLineSep, keepsBOM: c.verbatim && c.Whole, salvages: c.ignoreCorrupt,
-	}
-	if in.in, err = c.stream(task, file, split); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	in.pooled = windows.Get().(*[windowSize]byte)
-	in.Data = in.pooled[:0]
-	return in, nil
-}
-
-func (c Container) stream(task *table.Task, file storage.File, split files.Split) (r io.Reader, err error) {
-	start := split.Start
-	end := split.Start + split.Length
-	size := file.Entry().Size
-	// The file may have been replaced by a longer one since it was listed. Its last split then takes the rest.
-	if end >= split.Size {
-		end = max(end, size)
-	}
-	if start > 0 {
-		// A separator that begins on the split's last byte ends at most here.
-		latest := end + int64(max(len(c.LineSep)-1, 0))
-		if start, err = c.lineAfter(file, start, min(latest+3, size)); err != nil || start > latest {
-			return bytes.NewReader(nil), err
-		}
-	}
-	if end, err = c.lineAfter(file, min(end, size), size); err != nil {
-		return nil, err
-	}
-	r = counted{storage.Stream(split.Store, file, start, end), task}
-	if codec := codecOf(split.Path); codec != nil && size > 0 {
-		if r, err = codec.expand(bufio.NewReaderSize(r, int(min(size, windowSize)))); err != nil {
-			return nil, err
-		}
-	}
-	if c.charset != nil {
-		encoded := bufio.NewReaderSize(r, int(min(size, windowSize)))
-		// Hadoop's reader of lines drops UTF-8's byte order mark, whatever the encoding.
-		head, err := encoded.Peek(len(byteOrderMark))
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if start == 0 && !c.Whole && bytes.Equal(head, byteOrderMark) {
-			_, _ = encoded.Discard(len(head)) // They are in the buffer.
-		}
-		r = transform.NewReader(encoded, c.charset.NewDecoder())
-	} else if c.ObeysBOM {
-		r = transform.NewReader(bufio.NewReaderSize(r, int(min(size, windowSize))), unicode.BOMOverride(transform.Nop))
-	}
-	return r, nil
-}
-
-// lineAfter returns where the line after the first separator at or past offset begins, or else limit.
-// Two neighbouring splits both ask this of their border, and so agree.
-func (c Container) lineAfter(file io.ReaderAt, offset, limit int64) (int64, error) {
-	overlap := max(len(c.LineSep), 2)
-	for size := int64(4096 + overlap); offset < limit; size = min(2*size, windowSize+int64(overlap)) {
-		buf := make([]byte, min(size, limit-offset))
-		if _, err := io.ReadFull(io.NewSectionReader(file, offset, int64(len(buf))), buf); err != nil {
-			return 0, err
-		}
-		probe := Input{Data: buf, End: len(buf), lineSep: []byte(c.LineSep), nextCR: -1, nextLF: -1}
-		if _, next := probe.LineAt(0); next < len(buf) || offset+int64(len(buf)) == limit {
-			return offset + int64(next), nil
-		}
-		offset += int64(len(buf) - overlap)
-	}
-	return limit, nil
-}
-
-type counted struct {
-	io.Reader
-	task *table.Task
-}
-
-func (c counted) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.task.Bytes += int64(n)
-	return n, err
+	task          *table.Task
+	file          io.Closer
+	stream        io.Reader
+	pooled        *[windowSize]byte
+	lineSep       []byte
+	detectsEnding bool
+	keepsBOM      bool
+	ignoreCorrupt bool
+	readErr       error // ends the input once the lines before it are taken
+	nextCR        int   // the first \r at or after some earlier line's start, or End
+	nextLF        int   // the same for \n
+	hasReserved   bool  // memory, for a window that untaken to grow
 }
 
 // Fill drops what is before Pos and reads on, so that at least one more line is in the window. It
@@ -168,53 +73,66 @@ func (in *Input) Fill() (bool, error) {
 		return false, nil
 	}
 	in.First = in.First && in.Pos == 0
-	had := in.End - in.Pos
+	untaken := in.End - in.Pos
 	in.Data = in.Data[:copy(in.Data, in.Data[in.Pos:])]
-	in.Pos = 0
-	in.End = had
-	in.nextCR = -1
-	in.nextLF = -1
-	for !in.Last && in.End <= had {
+	in.End = untaken
+	in.Rewind(0)
+
+	for !in.Last && in.End <= untaken {
 		if err := in.read(); err != nil {
 			return false, err
 		}
 	}
-	if in.First && had == 0 && !in.keepsBOM && bytes.HasPrefix(in.Data, byteOrderMark) {
-		in.Data = in.Data[:copy(in.Data, in.Data[len(byteOrderMark):])]
-		in.End -= len(byteOrderMark)
+	if in.First && untaken == 0 && !in.keepsBOM && bytes.HasPrefix(in.Data, ByteOrderMark) {
+		in.Data = in.Data[:copy(in.Data, in.Data[len(ByteOrderMark):])]
+		in.End -= len(ByteOrderMark)
 	}
-	return in.End > had, nil
+	return in.End > untaken, nil
 }
 
 func (in *Input) read() (err error) {
-	if err := cmp.Or(in.task.Err(), in.damage); err != nil {
+	if err := cmp.Or(in.task.Err(), in.readErr); err != nil {
 		return err
 	}
 	if len(in.Data) > cap(in.Data)/2 {
-		if len(in.Data) >= MaxRecord {
-			return fmt.Errorf("it has a record of more than %d bytes", MaxRecord)
-		}
-		size := min(2*cap(in.Data), MaxRecord)
-		if err := in.task.Memory.Require(int64(size), "one record of a file"); err != nil {
+		if err := in.grow(); err != nil {
 			return err
 		}
-		in.Data = append(make([]byte, 0, size), in.Data...)
-		in.grown = int64(size)
 	}
+
 	// Not io.ReadFull, whose error for a short read is also that of a stream that is cut off.
 	for len(in.Data) < cap(in.Data) && err == nil {
 		var n int
-		n, err = in.in.Read(in.Data[len(in.Data):cap(in.Data)])
+		n, err = in.stream.Read(in.Data[len(in.Data):cap(in.Data)])
 		in.Data = in.Data[:len(in.Data)+n]
 	}
 	in.Last = errors.Is(err, io.EOF)
 	if err != nil && !in.Last {
-		if !in.salvages {
+		if !in.ignoreCorrupt {
 			return err
 		}
-		in.damage = err
+		in.readErr = err
 	}
-	if in.detects && in.Ending == "" {
+	in.findEnd()
+	return nil
+}
+
+func (in *Input) grow() error {
+	if len(in.Data) >= maxRecordSize {
+		return fmt.Errorf("it has a record of more than %d bytes", maxRecordSize)
+	}
+	size := min(2*cap(in.Data), maxRecordSize)
+	if err := in.task.Memory.Require(int64(size), "one record of a file"); err != nil {
+		return err
+	}
+	in.Data = append(make([]byte, 0, size), in.Data...)
+	in.hasReserved = true
+	return nil
+}
+
+// findEnd moves End to after the last whole line.
+func (in *Input) findEnd() {
+	if in.detectsEnding && in.Ending == "" {
 		in.Ending = FirstEnding(in.Data, in.Last)
 		if in.Ending == LF || in.Ending == CRLF {
 			in.lineSep = []byte(LF)
@@ -231,7 +149,6 @@ func (in *Input) read() (err error) {
 			in.End += bytes.LastIndexByte(in.Data[in.End:len(in.Data)-1], '\r') + 1
 		}
 	}
-	return nil
 }
 
 // FirstEnding returns the first line ending, or "" if the data has none or may end in half of it.
@@ -284,6 +201,8 @@ func (in *Input) LineAt(pos int) (end, next int) {
 		}
 		return pos + at, pos + at + len(in.lineSep)
 	}
+
+	// The positions of the next \n and \r are kept, so that a window without any \r is searched for one only once.
 	if in.nextLF < pos {
 		in.nextLF = pos + indexOrEnd(rest, '\n')
 	}
@@ -304,7 +223,11 @@ func indexOrEnd(data []byte, c byte) int {
 }
 
 // Rewind goes back to the start of an earlier line of the window.
-func (in *Input) Rewind(pos int) { in.Pos, in.nextCR, in.nextLF = pos, -1, -1 }
+func (in *Input) Rewind(pos int) {
+	in.Pos = pos
+	in.nextCR = -1
+	in.nextLF = -1
+}
 
 // Ready makes sure that there is a line at Pos, and returns false at the end of the split.
 func (in *Input) Ready() (bool, error) {
@@ -319,15 +242,13 @@ func (in *Input) Close() error {
 	if in.pooled != nil {
 		windows.Put(in.pooled)
 	}
-	if in.grown > 0 {
+	if in.hasReserved {
 		in.task.Memory.Release()
 	}
-	in.pooled, in.Data = nil, nil
+	in.pooled = nil
+	in.Data = nil
 	return in.file.Close()
 }
-
-// View returns bytes as a string, without copying.
-func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // ValidUTF8 replaces what is not UTF-8, as decoding it in Java does.
 func ValidUTF8(text string) string {

@@ -11,9 +11,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// Locale is how the option of that name spells decimals. As in Spark, it has no bearing on doubles.
+// Locale is how the option of that name formats decimals. As in Spark, it has no effect on doubles.
 type Locale struct {
-	respell *strings.Replacer // nil for English
+	replacer *strings.Replacer // nil for English
 }
 
 var (
@@ -27,26 +27,29 @@ func NewLocale(o *option.Parser) Locale {
 	tag := option.Parse(o, language.Parse, language.AmericanEnglish, "locale")
 	base, _ := tag.Base()
 	for _, name := range []string{"dateFormat", "timestampFormat", "timestampNTZFormat", "timeFormat"} {
-		if base.String() != "en" && wordField.MatchString(quotedText.ReplaceAllString(o.Text(name, ""), "")) {
+		letters := quotedText.ReplaceAllString(o.Text(name, ""), "")
+		if base.String() != "en" && wordField.MatchString(letters) {
 			o.Fail(sparkerr.Unsupported("words in the pattern of %s under the locale %s", name, tag))
 		}
 	}
 	if tag == language.AmericanEnglish {
 		return Locale{}
 	}
+
 	parts := numberParts.FindStringSubmatch(message.NewPrinter(tag).Sprintf("%.1f", 1234567.5))
 	if parts == nil || parts[1] == "" {
 		o.Fail(sparkerr.Unsupported("the numbers of the locale %s", tag))
 		return Locale{}
 	}
-	// The first pair that matches counts, so a comma or a point with no meaning here spoils the number.
-	return Locale{strings.NewReplacer(parts[1], "", parts[2], ".", ",", "?", ".", "?")}
+	grouping, point := parts[1], parts[2]
+	// The first pair that matches wins, so a comma or a point with no meaning in this locale makes the number invalid.
+	return Locale{replacer: strings.NewReplacer(grouping, "", point, ".", ",", "?", ".", "?")}
 }
 
-// Plain returns a decimal without groups, and with a point.
-func (l Locale) Plain(text string) string {
-	if l.respell == nil {
+// Normalize returns a decimal without grouping separators, and with a decimal point.
+func (l Locale) Normalize(text string) string {
+	if l.replacer == nil {
 		return text
 	}
-	return l.respell.Replace(text)
+	return l.replacer.Replace(text)
 }

@@ -2,6 +2,7 @@ package textual
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -10,7 +11,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// Mode says what becomes of a record that does not fit the schema.
+// Mode says what happens to a record that does not fit the schema.
 type Mode uint8
 
 // Spark's modes.
@@ -20,35 +21,37 @@ const (
 	FailFast
 )
 
-var corruptColumn = conf.Declare("spark.sql.columnNameOfCorruptRecord", "_corrupt_record", conf.Text, "The column that gets the text of a malformed CSV or JSON record.")
+var corruptColumn = conf.Declare("spark.sql.columnNameOfCorruptRecord", "_corrupt_record", conf.Text,
+	"The column that gets the text of a malformed CSV or JSON record.")
 
 // Leniency is how a reader treats malformed records.
 type Leniency struct {
-	Mode    Mode
-	Corrupt string // the column that gets their text
+	Mode          Mode
+	CorruptColumn string // the column that gets their text
 }
 
-// NewLeniency reads the options mode and columnNameOfCorruptRecord. As in Spark, a mode that is not
-// known is PERMISSIVE.
+// NewLeniency reads the options mode and columnNameOfCorruptRecord. As in Spark, an unknown mode is PERMISSIVE.
 func NewLeniency(o *option.Parser) Leniency {
-	modes := map[string]Mode{"DROPMALFORMED": DropMalformed, "FAILFAST": FailFast}
-	return Leniency{modes[strings.ToUpper(o.Text("mode", ""))], o.Text("columnNameOfCorruptRecord", corruptColumn.In(o.Conf))}
+	l := Leniency{Mode: Permissive, CorruptColumn: o.Text("columnNameOfCorruptRecord", corruptColumn.In(o.Conf))}
+	switch strings.ToUpper(o.Text("mode", "")) {
+	case "DROPMALFORMED":
+		l.Mode = DropMalformed
+	case "FAILFAST":
+		l.Mode = FailFast
+	}
+	return l
 }
 
 // CorruptIndex returns the position of the column for malformed records, or -1.
 func (l Leniency) CorruptIndex(schema *types.Type) int {
-	for i, field := range schema.Fields {
-		if field.Name == l.Corrupt {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(schema.Fields, func(field types.Field) bool { return field.Name == l.CorruptColumn })
 }
 
 // CheckCorrupt refuses a column for malformed records that cannot hold them.
 func (l Leniency) CheckCorrupt(schema *types.Type) error {
 	if col := l.CorruptIndex(schema); col >= 0 && schema.Fields[col].Type.Kind != types.KindString {
-		return sparkerr.Analysis.New("INVALID_CORRUPT_RECORD_TYPE", "The column `%s` gets the text of malformed records, so it must be a STRING.", l.Corrupt)
+		return sparkerr.Analysis.New("INVALID_CORRUPT_RECORD_TYPE",
+			"The column `%s` gets the text of malformed records, so it must be a STRING.", l.CorruptColumn)
 	}
 	return nil
 }
@@ -57,14 +60,17 @@ func (l Leniency) CheckCorrupt(schema *types.Type) error {
 func (l Leniency) CheckRead(schema *types.Type) error {
 	if len(schema.Fields) == 1 && l.CorruptIndex(schema) == 0 {
 		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
-			"A query cannot read only `%s` from files. Cache the DataFrame first. If that is its only column, no record could be parsed: the JSON is not valid, or its records span lines and need the option multiLine.", l.Corrupt)
+			"A query cannot read only the corrupt record column `%s` from files. Cache the DataFrame first. "+
+				"If that is its only column, no record could be parsed: "+
+				"the JSON is not valid, or its records span lines and need the option multiLine.", l.CorruptColumn)
 	}
 	return nil
 }
 
 // Malformed is the error of mode FAILFAST in a function.
 func Malformed(record string) error {
-	return sparkerr.Spark.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "The mode is FAILFAST, and this record does not fit the schema: %.200q.", record)
+	return sparkerr.Spark.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+		"Malformed record %.200q: it does not fit the schema, and the mode is FAILFAST.", record)
 }
 
 // MalformedInFile is the error of mode FAILFAST in a file, whose name the scan adds.

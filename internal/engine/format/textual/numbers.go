@@ -11,18 +11,22 @@ import (
 	"vonk/internal/engine/data/types"
 )
 
-// Long reads digits with an optional sign, and nothing else.
-func Long(s string) (int64, bool) {
+// maxDigits is how many digits always fit an int64.
+const maxDigits = 18
+
+// ParseLong reads digits with an optional sign, and nothing else.
+func ParseLong(s string) (int64, bool) {
 	if s != "" && s[len(s)-1] >= utf8.RuneSelf {
 		s = text.ASCIIDigits(s)
 	}
-	if len(s) > 18 {
-		if s[1]-'0' > 9 { // This spares strconv's error, which allocates.
+	if len(s) > maxDigits {
+		if s[1]-'0' > 9 { // This avoids strconv's error, which allocates.
 			return 0, false
 		}
 		x, err := strconv.ParseInt(s, 10, 64)
 		return x, err == nil
 	}
+
 	digits := s
 	if len(s) > 1 && (s[0] == '-' || s[0] == '+') {
 		digits = s[1:]
@@ -41,12 +45,12 @@ func Long(s string) (int64, bool) {
 	return x, s != ""
 }
 
-// plain reads up to 18 digits with an optional minus and point, which is how most numbers come.
-func plain(text string) (magnitude int64, scale int, ok bool) {
+// parsePlain is the fast path for most numbers: up to maxDigits digits, with an optional minus and point.
+func parsePlain(text string) (magnitude int64, scale int, ok bool) {
 	if text != "" && text[0] == '-' {
 		text = text[1:]
 	}
-	if len(text) > 18 || text == "" || text == "." {
+	if len(text) > maxDigits || text == "" || text == "." {
 		return 0, 0, false
 	}
 	point := -1
@@ -54,7 +58,8 @@ func plain(text string) (magnitude int64, scale int, ok bool) {
 		if digit := text[i] - '0'; digit <= 9 {
 			magnitude = magnitude*10 + int64(digit)
 		} else if text[i] == '.' && point < 0 {
-			point, scale = i, len(text)-1-i
+			point = i
+			scale = len(text) - 1 - i
 		} else {
 			return 0, 0, false
 		}
@@ -62,18 +67,22 @@ func plain(text string) (magnitude int64, scale int, ok bool) {
 	return magnitude, scale, true
 }
 
-var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+var powersOfTen = [maxDigits + 1]int64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
 
-// Float reads a float of 32 or 64 bits as Java does.
-func Float(s string, bits int) (float64, bool) {
-	// The quotient of two doubles that are exact is rounded correctly.
-	if magnitude, scale, ok := plain(s); ok && bits == 64 && magnitude < 1<<53 {
-		x := float64(magnitude) / float64(powers[scale])
+// ParseFloat reads a float of 32 or 64 bits as Java does.
+func ParseFloat(s string, bits int) (float64, bool) {
+	// The quotient of two exact doubles is rounded correctly, and every integer below 2^53 is exact.
+	if magnitude, scale, ok := parsePlain(s); ok && bits == 64 && magnitude < 1<<53 {
+		x := float64(magnitude) / float64(powersOfTen[scale])
 		if s[0] == '-' {
 			x = -x
 		}
 		return x, true
 	}
+
+	// Unlike a cast, this takes only Java's own names for NaN and infinity.
 	x, ok := text.ParseFloat(s, bits)
 	if ok && (math.IsNaN(x) || math.IsInf(x, 0)) && !strings.ContainsAny(s, "0123456789") {
 		word := strings.TrimLeft(strings.TrimSpace(s), "+-")
@@ -82,11 +91,11 @@ func Float(s string, bits int) (float64, bool) {
 	return x, ok
 }
 
-// Decimal reads a value of a decimal type. Commas between the digits count for nothing.
-func Decimal(s string, t *types.Type) (decimal.Int128, bool) {
-	if magnitude, scale, ok := plain(s); ok && scale <= t.Scale && len(s)+t.Scale-scale <= 18 {
-		magnitude *= powers[t.Scale-scale]
-		fits := t.Precision > 18 || magnitude < powers[t.Precision]
+// ParseDecimal reads a value of a decimal type. Commas between the digits are ignored.
+func ParseDecimal(s string, t *types.Type) (decimal.Int128, bool) {
+	if magnitude, scale, ok := parsePlain(s); ok && scale <= t.Scale && len(s)+t.Scale-scale <= maxDigits {
+		magnitude *= powersOfTen[t.Scale-scale]
+		fits := t.Precision > maxDigits || magnitude < powersOfTen[t.Precision]
 		if s[0] == '-' {
 			magnitude = -magnitude
 		}
@@ -96,7 +105,7 @@ func Decimal(s string, t *types.Type) (decimal.Int128, bool) {
 	return x, err == nil
 }
 
-// DecimalType returns the type that has just the digits of a number, or nil if it is no number or
+// DecimalType returns the type that has just the digits of a number, or nil if it is not a number or
 // there is no such type.
 func DecimalType(text string) *types.Type {
 	if text != "" && (text[0] == '-' || text[0] == '+') {
@@ -105,43 +114,50 @@ func DecimalType(text string) *types.Type {
 	var exponent int64
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
 		var ok bool
-		if exponent, ok = Long(text[at+1:]); !ok || int64(int32(exponent)) != exponent {
+		if exponent, ok = ParseLong(text[at+1:]); !ok || int64(int32(exponent)) != exponent {
 			return nil
 		}
 		text = text[:at]
 	}
-	whole, fraction, _ := strings.Cut(text, ".")
-	digits, scale := whole+fraction, len(fraction)-int(exponent)
+
+	integer, fraction, _ := strings.Cut(text, ".")
+	digits := integer + fraction
+	scale := len(fraction) - int(exponent)
 	precision := max(len(strings.TrimLeft(digits, "0")), scale, 1)
-	if digits == "" || strings.Trim(digits, "0123456789") != "" || scale < 0 || precision > types.MaxPrecision {
+	isNumber := digits != "" && strings.Trim(digits, "0123456789") == ""
+	if !isNumber || scale < 0 || precision > types.MaxPrecision {
 		return nil
 	}
 	return types.Decimal(precision, scale)
 }
 
-// WiderNumber returns the type that inference gives numbers of two types.
+// WiderNumber returns the type that inference gives to numbers of two types, which are INT, BIGINT, DECIMAL or DOUBLE.
 func WiderNumber(a, b *types.Type) *types.Type {
-	digits := func(t *types.Type) int {
-		switch t.Kind {
-		case types.KindInt:
-			return 10
-		case types.KindLong:
-			return 20
-		}
-		return t.Precision - t.Scale
-	}
-	if a.Kind < b.Kind {
+	if a.IsNarrowerThan(b) {
 		a, b = b, a
 	}
 	if a.Kind != types.KindDecimal {
 		return a
 	}
-	whole, scale := max(digits(a), digits(b)), max(a.Scale, b.Scale)
+	digits := max(integerDigits(a), integerDigits(b))
+	scale := max(a.Scale, b.Scale)
 	switch {
-	case whole+scale > types.MaxPrecision:
+	case digits+scale > types.MaxPrecision:
 		return types.Double
-	case whole == digits(a) && scale == a.Scale:
+	case digits == integerDigits(a) && scale == a.Scale:
 		return a
 	}
-	return types.Decimal(whole+scale, scale)
+	return types.Decimal(digits+scale, scale)
+}
+
+// integerDigits is that of types.DecimalFor, without its allocation: inference asks for each value.
+func integerDigits(t *types.Type) int {
+	switch t.Kind {
+	case types.KindInt:
+		return 10
+	case types.KindLong:
+		return 20
+	default:
+		return t.Precision - t.Scale
+	}
 }

@@ -13,7 +13,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// Times is how dates and times are spelled. Without a pattern they are read as a cast reads them,
+// Times is how dates and times are formatted. Without a pattern they are read as a cast reads them,
 // and written as in ISO 8601.
 type Times struct {
 	Zone *calendar.Zone
@@ -24,22 +24,24 @@ type Times struct {
 	// RefusesLegacy says that a text which only Spark 2 could read is an error; see CheckMalformed.
 	RefusesLegacy bool
 
-	date, instant, local, clock spelling
+	date, timestamp, timestampNTZ, timeOfDay timeFormat
 }
 
-type spelling struct {
-	given       bool
+// timeFormat is the pattern for one type.
+type timeFormat struct {
+	given       bool // by the user
 	read, write *calendar.Pattern
-	readErr     error             // a pattern may serve only for writing
+	readErr     error             // a pattern may be valid only for writing
 	writeErr    error             // a reader fails on it only if it reads that type
 	lenient     *calendar.Lenient // how Spark 2 read it; nil under the default policy
-	fallback    bool              // to a cast, when the pattern fails
+	fallback    bool              // a text that does not fit the pattern is read as a cast reads it
 }
 
 const (
 	fallbackOption  = "enableDateTimeParsingFallback"
 	isoDatePattern  = "yyyy-MM-dd"
 	legacyTimestamp = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
+	nanosPerMicro   = 1000
 )
 
 // NewTimes reads the options timeZone and those that end in Format.
@@ -50,23 +52,23 @@ func NewTimes(o *option.Parser) *Times {
 		PreferNTZ:     conf.TimestampType.In(o.Conf) == "TIMESTAMP_NTZ",
 		Legacy:        policy == "LEGACY",
 		RefusesLegacy: policy == "EXCEPTION",
-		local:         newSpelling(o, "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
-		clock:         newSpelling(o, "timeFormat", "HH:mm:ss"),
+		timestampNTZ:  newTimeFormat(o, "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS]"),
+		timeOfDay:     newTimeFormat(o, "timeFormat", "HH:mm:ss"),
 	}
 	if t.Legacy {
-		t.date = newLegacySpelling(o, "dateFormat", isoDatePattern)
-		t.instant = newLegacySpelling(o, "timestampFormat", legacyTimestamp)
+		t.date = newLegacyTimeFormat(o, "dateFormat", isoDatePattern)
+		t.timestamp = newLegacyTimeFormat(o, "timestampFormat", legacyTimestamp)
 	} else {
-		t.date = newSpelling(o, "dateFormat", isoDatePattern)
-		t.instant = newSpelling(o, "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]")
+		t.date = newTimeFormat(o, "dateFormat", isoDatePattern)
+		t.timestamp = newTimeFormat(o, "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]")
 	}
 	if t.RefusesLegacy {
 		// A pattern that Spark 2 did not have read nothing there.
 		t.date.lenient, _ = calendar.CompileLenient(o.Text("dateFormat", isoDatePattern))
-		t.instant.lenient, _ = calendar.CompileLenient(o.Text("timestampFormat", legacyTimestamp))
+		t.timestamp.lenient, _ = calendar.CompileLenient(o.Text("timestampFormat", legacyTimestamp))
 	}
 	t.date.fallback = o.Bool(fallbackOption, t.Legacy || !t.date.given)
-	t.instant.fallback = o.Bool(fallbackOption, t.Legacy || !t.instant.given)
+	t.timestamp.fallback = o.Bool(fallbackOption, t.Legacy || !t.timestamp.given)
 	return t
 }
 
@@ -74,88 +76,96 @@ func NewTimes(o *option.Parser) *Times {
 func (t *Times) ObeyFallback(o *option.Parser, setting conf.Setting[bool]) {
 	if setting.IsSet(o.Conf) {
 		fallback := o.Bool(fallbackOption, setting.In(o.Conf))
-		t.date.fallback, t.instant.fallback = fallback, fallback
+		t.date.fallback = fallback
+		t.timestamp.fallback = fallback
 	}
 }
 
-func newSpelling(o *option.Parser, name, standard string) (s spelling) {
+func newTimeFormat(o *option.Parser, name, standard string) (f timeFormat) {
 	pattern, given := o.Get(name)
-	s.write, s.writeErr = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
+	f.write, f.writeErr = calendar.Compile(cmp.Or(pattern, standard), calendar.Formatting)
 	if given {
-		s.given = true
-		s.read, s.readErr = calendar.Compile(pattern, calendar.Parsing)
+		f.given = true
+		f.read, f.readErr = calendar.Compile(pattern, calendar.Parsing)
 	}
-	return s
+	return f
 }
 
-func newLegacySpelling(o *option.Parser, name, standard string) (s spelling) {
-	_, s.given = o.Get(name)
+func newLegacyTimeFormat(o *option.Parser, name, standard string) (f timeFormat) {
+	f.given = o.Has(name)
 	pattern := o.Text(name, standard)
-	s.lenient, s.readErr = calendar.CompileLenient(pattern)
-	s.write, s.writeErr = calendar.CompileLegacyFormat(pattern)
+	f.lenient, f.readErr = calendar.CompileLenient(pattern)
+	f.write, f.writeErr = calendar.CompileLegacyFormat(pattern)
 	// In these files S was always a fraction, as it is today, and not a number of milliseconds.
 	if today, _ := calendar.Compile(pattern, calendar.Formatting); today != nil && today.Uses("S") {
-		s.write = today
+		f.write = today
 	}
-	return s
+	return f
 }
 
-// RequireISODates has dates without a pattern read only as yyyy-MM-dd, unless the fallback is on.
+// RequireISODates restricts dates without a pattern to yyyy-MM-dd, unless the fallback is on.
 func (t *Times) RequireISODates() {
 	if !t.date.given && !t.date.fallback {
 		t.date.read = t.date.write
 	}
 }
 
-// CheckPatterns returns the fault of any pattern that is not valid. Whatever writes must ask first.
-func (t *Times) CheckPatterns() error {
-	return cmp.Or(t.date.writeErr, t.instant.writeErr, t.local.writeErr, t.clock.writeErr)
+// CheckWrite returns the error of any pattern that is not valid. A writer must call it first.
+func (t *Times) CheckWrite() error {
+	return cmp.Or(t.date.writeErr, t.timestamp.writeErr, t.timestampNTZ.writeErr, t.timeOfDay.writeErr)
 }
 
-// CheckRead returns the fault of a pattern that reading a type needs and cannot use. As in Spark, the others do no harm.
+// CheckRead returns the error of an invalid pattern that is needed to read a type. As in Spark, the others do no harm.
 func (t *Times) CheckRead(of *types.Type) error {
 	switch of.Kind {
 	case types.KindDate:
-		return t.date.faultInReading()
+		return t.date.checkRead()
 	case types.KindTimestamp:
-		return t.instant.faultInReading()
+		return t.timestamp.checkRead()
 	case types.KindTimestampNTZ:
-		return t.local.faultInReading()
+		return t.timestampNTZ.checkRead()
 	case types.KindTime:
-		return t.clock.faultInReading()
-	}
-	for _, child := range of.Children() {
-		if err := t.CheckRead(child); err != nil {
-			return err
+		return t.timeOfDay.checkRead()
+	default:
+		for _, child := range of.Children() {
+			if err := t.CheckRead(child); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
-// CheckInference returns the fault of a pattern that inference cannot do without. A bad dateFormat only matches nothing.
+// CheckInference returns the error of a pattern that inference cannot do without. A bad dateFormat only matches nothing.
 func (t *Times) CheckInference() error {
-	return cmp.Or(t.instant.faultInReading(), t.local.faultInReading())
+	return cmp.Or(t.timestamp.checkRead(), t.timestampNTZ.checkRead())
 }
 
-func (s *spelling) faultInReading() error { return cmp.Or(s.writeErr, s.readErr) }
+func (f *timeFormat) checkRead() error { return cmp.Or(f.writeErr, f.readErr) }
 
 // CheckMalformed takes a text that does not fit a type, and returns an error if the policy forbids calling it malformed.
 func (t *Times) CheckMalformed(of *types.Type, text string) error {
-	lenient := t.date.lenient
-	if of.Kind == types.KindTimestamp {
-		lenient = t.instant.lenient
+	var lenient *calendar.Lenient
+	switch of.Kind {
+	case types.KindDate:
+		lenient = t.date.lenient
+	case types.KindTimestamp:
+		lenient = t.timestamp.lenient
+	default: // The policy applies to no other type.
 	}
-	if !t.RefusesLegacy || lenient == nil || (of.Kind != types.KindDate && of.Kind != types.KindTimestamp) {
+	if !t.RefusesLegacy || lenient == nil {
 		return nil
 	}
 	if _, ok := lenient.Parse(text); !ok {
 		return nil
 	}
 	return sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
-		"Only Spark 2 read %q as a %s. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.", text, of.SQL(), conf.TimeParserPolicy.Key)
+		"Failed to parse %q as a %s in the new parser, although Spark 2 could. "+
+			"Set %s to LEGACY to read it, or to CORRECTED to treat it as malformed.",
+		text, of.SQL(), conf.TimeParserPolicy.Key)
 }
 
-// DatesFallBack reports whether a date that does not fit the pattern is tried in other spellings.
+// DatesFallBack reports whether a date that does not fit the pattern is tried in other formats.
 func (t *Times) DatesFallBack() bool { return t.date.fallback }
 
 // HasDatePattern reports whether the user gave dateFormat.
@@ -166,18 +176,14 @@ func isoDate(text string) (int32, bool) {
 	if len(text) != 10 || text[4] != '-' || text[7] != '-' {
 		return 0, false
 	}
-	y0 := text[0] - '0'
-	y1 := text[1] - '0'
-	y2 := text[2] - '0'
-	y3 := text[3] - '0'
-	m0 := text[5] - '0'
-	m1 := text[6] - '0'
-	d0 := text[8] - '0'
-	d1 := text[9] - '0'
+	y0, y1, y2, y3 := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0'
+	m0, m1 := text[5]-'0', text[6]-'0'
+	d0, d1 := text[8]-'0', text[9]-'0'
 	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 {
 		return 0, false
 	}
-	return calendar.MakeDate(int(y0)*1000+int(y1)*100+int(y2)*10+int(y3), int(m0)*10+int(m1), int(d0)*10+int(d1))
+	year := int(y0)*1000 + int(y1)*100 + int(y2)*10 + int(y3)
+	return calendar.MakeDate(year, int(m0)*10+int(m1), int(d0)*10+int(d1))
 }
 
 // StrictDate reads a date in the user's pattern or else as yyyy-MM-dd, as inference does.
@@ -208,8 +214,12 @@ func (t *Times) legacyDate(text string) (int32, bool) {
 
 // Date reads a date.
 func (t *Times) Date(text string) (int32, bool) {
-	if date, ok := t.StrictDate(text); ok || (!t.date.fallback && (t.Legacy || t.date.read != nil)) {
-		return date, ok
+	if date, ok := t.StrictDate(text); ok {
+		return date, true
+	}
+	hasPattern := t.Legacy || t.date.read != nil
+	if hasPattern && !t.date.fallback {
+		return 0, false
 	}
 	return calendar.ParseDate(text)
 }
@@ -217,23 +227,22 @@ func (t *Times) Date(text string) (int32, bool) {
 // strictTimestamp reads an instant without the fallback, as inference does.
 func (t *Times) strictTimestamp(text string) (int64, bool) {
 	switch {
-	case t.Legacy && t.instant.lenient != nil:
-		return t.instant.lenient.Instant(text, t.Zone)
-	case t.instant.read == nil:
+	case t.Legacy && t.timestamp.lenient != nil:
+		return t.timestamp.lenient.Instant(text, t.Zone)
+	case t.timestamp.read == nil:
 		return calendar.ParseTimestamp(text, t.Zone)
-	default:
-		if stamp, ok := t.instant.read.Parse(text); ok {
-			return stamp.Instant(t.Zone)
-		}
+	}
+	if stamp, ok := t.timestamp.read.Parse(text); ok {
+		return stamp.Instant(t.Zone)
 	}
 	return 0, false
 }
 
 // Timestamp reads an instant.
 func (t *Times) Timestamp(text string) (int64, bool) {
-	hasPattern := t.instant.read != nil || (t.Legacy && t.instant.lenient != nil)
+	hasPattern := t.timestamp.read != nil || (t.Legacy && t.timestamp.lenient != nil)
 	if hasPattern {
-		if instant, ok := t.strictTimestamp(text); ok || !t.instant.fallback {
+		if instant, ok := t.strictTimestamp(text); ok || !t.timestamp.fallback {
 			return instant, ok
 		}
 	}
@@ -244,8 +253,8 @@ func (t *Times) Timestamp(text string) (int64, bool) {
 func (t *Times) TimestampNTZ(text string) (int64, bool) {
 	var stamp calendar.Stamp
 	var ok bool
-	if t.local.read != nil {
-		stamp, ok = t.local.read.Parse(text)
+	if t.timestampNTZ.read != nil {
+		stamp, ok = t.timestampNTZ.read.Parse(text)
 	} else {
 		stamp, ok = calendar.ParseStamp(text)
 	}
@@ -255,7 +264,7 @@ func (t *Times) TimestampNTZ(text string) (int64, bool) {
 	return stamp.Local()
 }
 
-// InferTimestamp returns the kind of timestamp that a text is, or nil.
+// InferTimestamp returns the type of timestamp that a text holds, or nil.
 func (t *Times) InferTimestamp(text string) *types.Type {
 	if t.PreferNTZ {
 		if _, ok := t.TimestampNTZ(text); ok {
@@ -282,22 +291,23 @@ func (t *Times) Parser(of *types.Type) func(string) (int64, bool) {
 		return t.TimestampNTZ
 	case types.KindTime:
 		return func(text string) (int64, bool) {
-			if t.clock.read == nil {
+			if t.timeOfDay.read == nil {
 				return calendar.ParseTime(text)
 			}
-			stamp, ok := t.clock.read.Parse(text)
-			return stamp.Clock * 1000, ok
+			stamp, ok := t.timeOfDay.read.Parse(text)
+			return stamp.Clock * nanosPerMicro, ok
 		}
 	case types.KindYearMonth, types.KindDayTime:
 		return func(text string) (int64, bool) {
 			value, err := calendar.ParseInterval(text, of)
 			return value, err == nil
 		}
+	default:
+		return nil
 	}
-	return nil
 }
 
-// AppendInterval appends the calendar interval that a text spells, or else NULL.
+// AppendInterval appends the calendar interval that a text gives, or else NULL.
 func AppendInterval(out *vector.Vector, text string) {
 	interval, err := calendar.ParseCalendarInterval(text)
 	if err != nil {
@@ -307,23 +317,26 @@ func AppendInterval(out *vector.Vector, text string) {
 	vector.Push(out, interval)
 }
 
-// Formatter returns how a value that is not NULL is spelled.
+// Formatter returns how a value that is not NULL is printed.
 func (t *Times) Formatter(of *types.Type) text.Formatter {
-	pattern, zone := t.instant.write, t.Zone
 	switch {
 	case of.Kind == types.KindDate && t.date.given:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return t.date.write.AppendDate(dst, vector.At[int32](v, row))
 		}
-	case of.Kind == types.KindTime && t.clock.given:
+	case of.Kind == types.KindTime && t.timeOfDay.given:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return t.clock.write.Append(dst, vector.At[int64](v, row)/1000, calendar.UTC)
+			return t.timeOfDay.write.Append(dst, vector.At[int64](v, row)/nanosPerMicro, calendar.UTC)
 		}
 	case of.Kind == types.KindTimestampNTZ:
-		pattern, zone = t.local.write, calendar.UTC
-	case of.Kind != types.KindTimestamp:
-		return text.NewFormatter(of, t.Zone.Location, text.Legacy)
+		return timestampFormatter(t.timestampNTZ.write, calendar.UTC)
+	case of.Kind == types.KindTimestamp:
+		return timestampFormatter(t.timestamp.write, t.Zone)
 	}
+	return text.NewFormatter(of, t.Zone.Location, text.Legacy)
+}
+
+func timestampFormatter(pattern *calendar.Pattern, zone *calendar.Zone) text.Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		return pattern.Append(dst, vector.At[int64](v, row), zone)
 	}

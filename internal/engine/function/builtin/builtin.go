@@ -2,17 +2,17 @@
 package builtin
 
 import (
-	"vonk/internal/engine/format/csv"
-	"vonk/internal/engine/format/json"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/function/aggregate"
 	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/function/collection"
 	"vonk/internal/engine/function/conditional"
+	"vonk/internal/engine/function/csv"
 	"vonk/internal/engine/function/datetime"
 	"vonk/internal/engine/function/format"
 	"vonk/internal/engine/function/generator"
 	"vonk/internal/engine/function/hash"
+	"vonk/internal/engine/function/json"
 	"vonk/internal/engine/function/jsonpath"
 	"vonk/internal/engine/function/misc"
 	"vonk/internal/engine/function/numeric"

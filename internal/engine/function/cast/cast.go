@@ -15,12 +15,6 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// Variant is set by the package that knows the variant encoding.
-var Variant struct {
-	// Kernel returns a cast from or to a variant.
-	Kernel func(c *plan.Cast) kernel.Func
-}
-
 // Kernel returns the kernel of a cast, for one task. Its one argument is the child's value.
 func Kernel(c *plan.Cast) kernel.Func {
 	_, literal := c.Child.(*plan.Literal)
@@ -94,13 +88,6 @@ func (c caster) build() converter {
 
 func (c caster) retype(_ *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 	return v.As(c.to), nil
-}
-
-func (c caster) variant() converter {
-	convert := Variant.Kernel(&plan.Cast{Child: &plan.Literal{Type: c.from}, To: c.to, Mode: c.mode, Zone: c.cast.Zone})
-	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-		return convert(ctx, []*vector.Vector{v}, v.Len)
-	}
 }
 
 func (c caster) unsupported(*kernel.Context, *vector.Vector) (*vector.Vector, error) {

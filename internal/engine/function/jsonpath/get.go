@@ -6,48 +6,54 @@ import (
 	"strconv"
 	"strings"
 
-	jsonscan "vonk/internal/engine/data/json"
+	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 )
 
-// step is a member's name, or an index.
+type stepKind uint8
+
+const (
+	byName   stepKind = iota // .name or ['name']
+	byIndex                  // [0]
+	wildcard                 // [*]
+)
+
+// step is a part of a path.
 type step struct {
+	kind  stepKind
 	name  string
 	index int
 }
 
-// The indexes that are none.
-const (
-	byName = -1
-	every  = -2
-)
-
+// stepSyntax has a group for .name, for ['name'] and for [0]. [*] has none.
 var stepSyntax = regexp.MustCompile(`^(?:\.\s*([^.\[]+)|\s*\['\s*([^'?]+)'\]|\[(?:\s*(\d+)|\*)\])`)
 
 // parsePath gives function.ErrNull for a path that matches nothing.
 func parsePath(text string) (path []step, _ error) {
-	text, ok := strings.CutPrefix(text, "$")
-	for ok && strings.TrimSpace(text) != "" {
-		match := stepSyntax.FindStringSubmatch(text)
+	rest, ok := strings.CutPrefix(text, "$")
+	if !ok {
+		return nil, function.ErrNull
+	}
+	for strings.TrimSpace(rest) != "" {
+		match := stepSyntax.FindStringSubmatch(rest)
 		if match == nil {
 			return nil, function.ErrNull
 		}
-		next := step{name: match[1] + match[2], index: byName}
-		switch {
+		switch name := match[1] + match[2]; {
+		case name == "*":
+			return nil, function.ErrNull
+		case name != "":
+			path = append(path, step{kind: byName, name: name})
 		case match[3] != "":
-			next.index, _ = strconv.Atoi(match[3]) // out of range, it is the greatest int
-		case next.name == "":
-			next.index = every
+			index, _ := strconv.Atoi(match[3]) // Out of range, it is the greatest int.
+			path = append(path, step{kind: byIndex, index: index})
+		default:
+			path = append(path, step{kind: wildcard})
 		}
-		path = append(path, next)
-		text = text[len(match[0]):]
-		ok = next.name != "*"
-	}
-	if !ok {
-		return nil, function.ErrNull
+		rest = rest[len(match[0]):]
 	}
 	return path, nil
 }
@@ -58,15 +64,16 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 	}
 	return c.Stateful(types.String, func() function.Body {
 		paths := function.Memo(parsePath)
-		g := &getter{Scanner: jsonscan.Scanner{Dialect: hive}}
+		g := &getter{Scanner: json.Scanner{Dialect: hive}}
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			path, err := paths(args[1].Str(row))
 			if err != nil {
 				return nil, err
 			}
-			g.Reset(args[0].Str(row))
-			g.out, g.start = dst, len(dst)
-			if !g.get(path, bare) || !g.OK() {
+			g.ResetString(args[0].Str(row))
+			g.out = dst
+			g.start = len(dst)
+			if !g.get(path, bare) || g.Failed() {
 				return nil, function.ErrNull
 			}
 			return g.out, nil
@@ -78,19 +85,26 @@ func bindGet(c *function.Call) (plan.Expr, error) {
 type style uint8
 
 const (
-	bare   style = iota // a string has no quotes, and a wildcard's only match no brackets
-	quoted              // as JSON
-	flat                // an array gives its elements
+	bare      style = iota // a string has no quotes, and a wildcard's only match has no brackets
+	quoted                 // as JSON
+	flattened              // as JSON, but an array gives its elements
 )
 
-// getter writes what a path matches.
+// getter writes what a path matches. In {"a":[{"b":"x"},{"b":[1]},{"c":2}]}:
+//
+//	$.a[0].b   x
+//	$.a[*].b   ["x",[1]]
+//	$.a[*].c   2
 type getter struct {
-	jsonscan.Scanner
-	out       []byte
-	start     int // of this row's text
-	wildcards int // how many, of those that drop their brackets, it is within
+	json.Scanner
+	out   []byte
+	start int // of this row's text in out
+	// bufferedDepth counts the wildcards around this point that may drop their brackets. Spark writes their matches
+	// to a buffer of characters first, and so does not escape surrogate pairs there.
+	bufferedDepth int
 }
 
+// separate puts a comma after the previous match, if there is one in the same array.
 func (g *getter) separate() {
 	if len(g.out) > g.start && g.out[len(g.out)-1] != '[' {
 		g.out = append(g.out, ',')
@@ -98,47 +112,67 @@ func (g *getter) separate() {
 }
 
 // get reads a value, and reports whether anything in it matched.
-func (g *getter) get(path []step, as style) (matched bool) {
-	switch first := g.Peek(); {
-	case len(path) == 0 && first == '"' && as == bare:
-		g.out = append(g.out, g.Text()...)
-		return true
-	case len(path) == 0 && first == '[' && as == flat:
-		return g.each(nil, flat) > 0
+func (g *getter) get(path []step, as style) bool {
+	first := g.Peek()
+	switch {
 	case len(path) == 0:
+		return g.write(first, as)
+	case first == '{' && path[0].kind == byName:
+		return g.getMember(path[0].name, path[1:], as)
+	case first == '[' && path[0].kind == byIndex:
+		return g.getElement(path[0].index, path[1:], as)
+	case first == '[' && path[0].kind == wildcard:
+		return g.getEvery(path[1:], as)
+	}
+	g.Skip()
+	return false
+}
+
+// write writes the value at the end of a path, which begins with the byte first.
+func (g *getter) write(first byte, as style) bool {
+	switch {
+	case as == bare && g.IsQuote(first):
+		g.out = append(g.out, g.Text()...)
+	case as == flattened && first == '[':
+		return g.countMatches(nil, flattened) > 0
+	case g.bufferedDepth > 0:
 		g.separate()
-		g.out = g.Copy(g.out, g.wildcards == 0)
-		return true
-	case first == '{' && path[0].index == byName:
-		for more := g.Enter(); more; more = g.Next('}') {
-			if g.Key() == path[0].name && !matched && g.Peek() != 'n' {
-				matched = g.get(path[1:], as)
-			} else {
-				g.Skip()
-			}
-		}
-	case first == '[' && path[0].index == every:
-		return g.wildcard(path[1:], as)
-	case first == '[' && path[0].index >= 0:
-		if len(path) > 1 && path[1].index == every {
-			as = quoted
-		}
-		for at, more := 0, g.Enter(); more; at, more = at+1, g.Next(']') {
-			if at == path[0].index {
-				matched = g.get(path[1:], as)
-			} else {
-				g.Skip()
-			}
-		}
+		g.out = g.Copy(g.out, json.Minimal)
 	default:
-		g.Skip()
+		g.separate()
+		g.out = g.Copy(g.out, json.SurrogatePairs)
+	}
+	return true
+}
+
+func (g *getter) getMember(name string, rest []step, as style) (matched bool) {
+	for more := g.Enter('}'); more; more = g.Next('}') {
+		if g.Name() == name && !matched && g.Peek() != startOfNull {
+			matched = g.get(rest, as)
+		} else {
+			g.Skip()
+		}
 	}
 	return matched
 }
 
-// each counts the elements of an array that match.
-func (g *getter) each(path []step, as style) (matches int) {
-	for more := g.Enter(); more; more = g.Next(']') {
+func (g *getter) getElement(index int, rest []step, as style) (matched bool) {
+	if len(rest) > 0 && rest[0].kind == wildcard {
+		as = quoted
+	}
+	for at, more := 0, g.Enter(']'); more; at, more = at+1, g.Next(']') {
+		if at == index {
+			matched = g.get(rest, as)
+		} else {
+			g.Skip()
+		}
+	}
+	return matched
+}
+
+// countMatches is get for each element of an array.
+func (g *getter) countMatches(path []step, as style) (matches int) {
+	for more := g.Enter(']'); more; more = g.Next(']') {
 		if g.get(path, as) {
 			matches++
 		}
@@ -146,28 +180,33 @@ func (g *getter) each(path []step, as style) (matches int) {
 	return matches
 }
 
-func (g *getter) wildcard(rest []step, as style) bool {
+func (g *getter) getEvery(rest []step, as style) bool {
+	keepsBrackets := as == quoted
+	if as == bare {
+		as = quoted
+	}
+	if len(rest) > 0 && rest[0].kind == wildcard { // [*][*] flattens the arrays at the end of the path.
+		rest = rest[1:]
+		as = flattened
+		keepsBrackets = true
+	}
+	if !keepsBrackets {
+		g.bufferedDepth++
+		defer func() { g.bufferedDepth-- }()
+	}
+
 	before := len(g.out)
 	g.separate()
-	opener, keep := len(g.out), as == quoted
-	if len(rest) > 0 && rest[0].index == every {
-		rest = rest[1:]
-		as = flat
-		keep = true
-	}
+	opener := len(g.out)
 	g.out = append(g.out, '[')
-	if !keep {
-		g.wildcards++
-		defer func() { g.wildcards-- }()
-	}
-	switch matches := g.each(rest, max(as, quoted)); {
-	case keep, matches > 1:
+	matches := g.countMatches(rest, as)
+	switch {
+	case keepsBrackets, matches > 1:
 		g.out = append(g.out, ']')
-		return matches > 0
 	case matches == 1:
 		g.out = slices.Delete(g.out, opener, opener+1)
-		return true
+	default:
+		g.out = g.out[:before]
 	}
-	g.out = g.out[:before]
-	return false
+	return matches > 0
 }

@@ -9,6 +9,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/serde"
 	"vonk/internal/engine/plan"
 )
 
@@ -17,17 +18,17 @@ func bindSchema(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := textual.ExampleArg(c)
+	text, err := serde.Example(c)
 	if err != nil {
 		return nil, err
 	}
-	schema := structOf(map[string]*types.Type{o.Corrupt: types.String})
+	schema := structOf(map[string]*types.Type{o.CorruptColumn: types.String})
 	if root, err := parse(text); err == nil {
 		schema = o.inferStruct(root.outermost())
 	} else if o.Mode == textual.FailFast {
 		return nil, textual.Malformed(text)
 	}
-	return function.TextLiteral(settled(schema).SQL()), nil
+	return function.TextLiteral(nullsToStrings(schema).SQL()), nil
 }
 
 func structOf(byName map[string]*types.Type) *types.Type {
@@ -38,21 +39,22 @@ func structOf(byName map[string]*types.Type) *types.Type {
 	return types.Struct(fields...)
 }
 
-// settled makes a string of what had no value.
-func settled(t *types.Type) *types.Type {
+// nullsToStrings gives the type STRING to whatever had no value.
+func nullsToStrings(t *types.Type) *types.Type {
 	switch t.Kind {
 	case types.KindNull:
 		return types.String
 	case types.KindArray:
-		return types.Array(settled(t.Elem), true)
+		return types.Array(nullsToStrings(t.Elem), true)
 	case types.KindStruct:
 		fields := slices.Clone(t.Fields)
 		for i := range fields {
-			fields[i].Type = settled(fields[i].Type)
+			fields[i].Type = nullsToStrings(fields[i].Type)
 		}
 		return types.Struct(fields...)
+	default:
+		return t
 	}
-	return t
 }
 
 // inferStruct makes an array of a name that repeats.
@@ -61,7 +63,7 @@ func (o *options) inferStruct(element *node) *types.Type {
 	for name, n := range o.members(element) {
 		t := o.infer(n)
 		if earlier := byName[name]; earlier != nil {
-			t = o.merged(earlier, types.Array(t, true))
+			t = o.commonType(earlier, types.Array(t, true))
 		}
 		byName[name] = t
 	}
@@ -74,54 +76,63 @@ func (o *options) infer(n *node) *types.Type {
 			return o.inferStruct(n)
 		}
 	}
+
 	text, present := o.value(n)
-	_, whole := textual.Long(text)
-	_, number := textual.Float(text, 64)
-	_, date := o.times.StrictDate(text)
+	_, isInteger := textual.ParseLong(text)
+	_, isNumber := textual.ParseFloat(text, 64)
+	_, isDate := o.times.StrictDate(text)
 	switch {
 	case !present || text == "":
 		return types.Null
-	case whole:
+	case isInteger:
 		return types.Long
 	case o.prefersDecimal && textual.DecimalType(text) != nil:
 		return textual.DecimalType(text)
-	case number && !strings.ContainsAny(text[len(text)-1:], "dDfF"):
+	case isNumber && !strings.ContainsAny(text[len(text)-1:], "dDfF"):
 		return types.Double
 	case strings.EqualFold(text, "true"), strings.EqualFold(text, "false"):
 		return types.Boolean
-	case date && o.preferDate:
+	case isDate && o.preferDate:
 		return types.Date
 	}
 	return cmp.Or(o.times.InferTimestamp(text), types.String)
 }
 
-func (o *options) merged(x, y *types.Type) *types.Type {
-	if x.Kind > y.Kind {
-		x, y = y, x
-	}
+// commonType returns the type that has the values of both, which at worst is STRING.
+func (o *options) commonType(x, y *types.Type) *types.Type {
 	switch {
 	case x.Kind == types.KindNull, x.Equal(y):
 		return y
-	case x.Kind == types.KindArray:
-		return types.Array(o.merged(x.Elem, cmp.Or(y.Elem, y)), true)
-	case y.Kind == types.KindArray:
-		return types.Array(o.merged(x, y.Elem), true)
+	case y.Kind == types.KindNull:
+		return x
+	case x.Kind == types.KindArray || y.Kind == types.KindArray:
+		return types.Array(o.commonType(cmp.Or(x.Elem, x), cmp.Or(y.Elem, y)), true)
 	case x.IsNumeric() && y.IsNumeric():
 		return textual.WiderNumber(x, y)
-	case x.Kind >= types.KindDate && y.Kind <= types.KindTimestampNTZ:
+	case x.IsDatetime() && y.IsDatetime():
 		return types.Timestamp
-	case y.Kind != types.KindStruct:
-		return types.String
-	case x.Kind != types.KindStruct:
-		// Bare text beside text with attributes is the same thing without them.
-		if slices.ContainsFunc(y.Fields, func(f types.Field) bool { return f.Name != o.valueTag && !strings.HasPrefix(f.Name, o.attributePrefix) }) {
-			return types.String
-		}
-		x = structOf(map[string]*types.Type{o.valueTag: x})
+	case x.Kind == types.KindStruct && y.Kind == types.KindStruct:
+		return o.commonStruct(x, y)
+	case o.isTextWithAttributes(x):
+		return o.commonStruct(x, structOf(map[string]*types.Type{o.valueTag: y}))
+	case o.isTextWithAttributes(y):
+		return o.commonStruct(structOf(map[string]*types.Type{o.valueTag: x}), y)
 	}
+	return types.String
+}
+
+// isTextWithAttributes reports whether a type is a struct of which plain text is a special case.
+func (o *options) isTextWithAttributes(t *types.Type) bool {
+	isElement := func(field types.Field) bool {
+		return field.Name != o.valueTag && !strings.HasPrefix(field.Name, o.attributePrefix)
+	}
+	return t.Kind == types.KindStruct && !slices.ContainsFunc(t.Fields, isElement)
+}
+
+func (o *options) commonStruct(x, y *types.Type) *types.Type {
 	byName := map[string]*types.Type{}
 	for _, field := range slices.Concat(x.Fields, y.Fields) {
-		byName[field.Name] = o.merged(cmp.Or(byName[field.Name], types.Null), field.Type)
+		byName[field.Name] = o.commonType(cmp.Or(byName[field.Name], types.Null), field.Type)
 	}
 	return structOf(byName)
 }

@@ -2,45 +2,73 @@ package xml
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/serde"
 )
 
-// options says how elements stand for structs.
+// options says how elements map to structs.
 type options struct {
 	textual.Leniency
-	given *option.Parser
+	given option.Map
 	times *textual.Times
 
-	attributePrefix, valueTag, rowTag, itemTag, indent, nullValue string
+	attributePrefix string
+	valueTag        string
+	nullValue       string
+	hasNullValue    bool
 
-	caseSensitive, hasNullValue, trim, excludeAttributes, ignoreNamespace, prefersDecimal, preferDate bool
+	// For reading and inference.
+	caseSensitive     bool
+	trim              bool
+	excludeAttributes bool
+	ignoreNamespace   bool
+	prefersDecimal    bool
+	preferDate        bool
+
+	// For writing.
+	rowTag  string
+	itemTag string
+	indent  string
 }
 
 func readOptions(c *function.Call, arg int) (*options, error) {
-	given, err := textual.CheckedOptionsArg(c, arg, "xml")
+	given, err := serde.Options(c, arg, "xml")
 	if err != nil {
 		return nil, err
 	}
 	o := option.NewParser(given, c.Conf)
-	_, hasNullValue := o.Get("nullValue")
-	read := &options{
-		given: o, caseSensitive: conf.CaseSensitive.In(c.Conf), Leniency: textual.NewLeniency(o), times: textual.NewTimes(o),
-		attributePrefix: o.Text("attributePrefix", "_"), valueTag: o.Text("valueTag", "_VALUE"),
-		rowTag: o.Text("rowTag", "ROW"), itemTag: o.Text("arrayElementName", "item"), indent: o.Text("indent", "    "),
-		nullValue: o.Text("nullValue", ""), hasNullValue: hasNullValue,
-		trim: o.Bool("ignoreSurroundingSpaces", true), excludeAttributes: o.Bool("excludeAttribute", false),
-		ignoreNamespace: o.Bool("ignoreNamespace", false), prefersDecimal: o.Bool("prefersDecimal", false), preferDate: o.Bool("preferDate", true),
+	parsed := &options{
+		Leniency: textual.NewLeniency(o),
+		given:    given,
+		times:    textual.NewTimes(o),
+
+		attributePrefix: o.Text("attributePrefix", "_"),
+		valueTag:        o.Text("valueTag", "_VALUE"),
+		nullValue:       o.Text("nullValue", ""),
+		hasNullValue:    o.Has("nullValue"),
+
+		caseSensitive:     conf.CaseSensitive.In(c.Conf),
+		trim:              o.Bool("ignoreSurroundingSpaces", true),
+		excludeAttributes: o.Bool("excludeAttribute", false),
+		ignoreNamespace:   o.Bool("ignoreNamespace", false),
+		prefersDecimal:    o.Bool("prefersDecimal", false),
+		preferDate:        o.Bool("preferDate", true),
+
+		rowTag:  o.Text("rowTag", "ROW"),
+		itemTag: o.Text("arrayElementName", "item"),
+		indent:  o.Text("indent", "    "),
 	}
-	return read, cmp.Or(o.Err(), read.times.CheckPatterns())
+	return parsed, cmp.Or(o.Err(), parsed.times.CheckWrite())
 }
 
 // members yields the attributes, texts and elements of an element, each with its field's name.
-func (o *options) members(element *node) func(yield func(string, *node) bool) {
+func (o *options) members(element *node) iter.Seq2[string, *node] {
 	name := func(n *node) string {
 		if o.ignoreNamespace {
 			return n.name.Local
@@ -54,7 +82,10 @@ func (o *options) members(element *node) func(yield func(string, *node) bool) {
 			}
 		}
 		for _, n := range element.children {
-			if (n.isElement() && !yield(name(n), n)) || (n.isText() && strings.TrimSpace(n.text) != "" && !yield(o.valueTag, n)) {
+			if n.isElement() && !yield(name(n), n) {
+				return
+			}
+			if n.isVisibleText() && !yield(o.valueTag, n) {
 				return
 			}
 		}

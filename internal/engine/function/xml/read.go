@@ -10,12 +10,13 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/serde"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
 
 func bindFrom(c *function.Call) (plan.Expr, error) {
-	schema, err := textual.SchemaArg(c, 1)
+	schema, err := serde.Schema(c, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -23,15 +24,17 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 	case schema.Contains(types.KindVariant):
 		return nil, sparkerr.Unsupported("reading XML as VARIANT")
 	case schema.Kind != types.KindStruct:
-		return nil, c.Mismatch("INVALID_XML_SCHEMA", "the schema must be a struct, and is %s", schema.SQL())
+		return nil, c.Mismatch("INVALID_XML_SCHEMA", "the schema must be a struct, but it is %s", schema.SQL())
 	}
 	o, err := readOptions(c, 2)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(o.CheckFunction(c), o.CheckCorrupt(schema), o.times.CheckRead(schema), c.ExpectOneOf(0, types.String)); err != nil {
+	err = cmp.Or(serde.CheckMode(c, o.Mode), o.CheckCorrupt(schema), o.times.CheckRead(schema), c.ExpectOneOf(0, types.String))
+	if err != nil {
 		return nil, err
 	}
+
 	read := function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 		text := args[0].Str(row)
 		fields := make([]any, len(schema.Fields))
@@ -48,7 +51,7 @@ func bindFrom(c *function.Call) (plan.Expr, error) {
 		out.AppendValue(fields)
 		return nil
 	})
-	return textual.Call(c, o.given, schema, func() function.Body { return read }), nil
+	return serde.Call(c, o.given, schema, func() function.Body { return read }), nil
 }
 
 // fill sets a struct's fields, up to the first member that does not convert.
@@ -75,6 +78,7 @@ func (o *options) fill(fields []any, element *node, t *types.Type) bool {
 	return true
 }
 
+// convert returns the value of a node as in a literal, and whether it fits the type.
 func (o *options) convert(n *node, t *types.Type) (any, bool) {
 	switch t.Kind {
 	case types.KindStruct:
@@ -85,7 +89,13 @@ func (o *options) convert(n *node, t *types.Type) (any, bool) {
 		return []any{value}, ok
 	case types.KindMap:
 		return o.entries(n, t)
+	default:
+		return o.scalar(n, t)
 	}
+}
+
+// scalar converts the text of a node. A string also takes markup.
+func (o *options) scalar(n *node, t *types.Type) (any, bool) {
 	if slices.ContainsFunc(n.children, (*node).isElement) {
 		return strings.TrimSpace(string(n.appendInner(nil))), t.Kind == types.KindString
 	}
@@ -93,24 +103,25 @@ func (o *options) convert(n *node, t *types.Type) (any, bool) {
 	if !present || (text == "" && t.Kind != types.KindString) {
 		return nil, true
 	}
-	return o.atom(text, t)
+	return o.parseScalar(text, t)
 }
 
 func (o *options) entries(element *node, t *types.Type) (any, bool) {
-	if len(element.children) > 0 && element.children[0].isText() && strings.TrimSpace(element.children[0].text) != "" {
+	if len(element.children) > 0 && element.children[0].isVisibleText() {
 		return nil, false // Spark takes an element that begins with text for a single value
 	}
 	var entries [][2]any
-	places := map[string]int{}
+	positions := map[string]int{}
 	for name, n := range o.members(element) {
 		value, ok := o.convert(n, t.Elem)
 		if !ok || t.Key.Kind != types.KindString {
 			return nil, false
 		}
-		if _, known := places[name]; !known {
-			places[name], entries = len(entries), append(entries, [2]any{name})
+		if _, known := positions[name]; !known {
+			positions[name] = len(entries)
+			entries = append(entries, [2]any{name})
 		}
-		entries[places[name]][1] = value
+		entries[positions[name]][1] = value
 	}
 	if entries == nil {
 		return nil, true
@@ -118,7 +129,7 @@ func (o *options) entries(element *node, t *types.Type) (any, bool) {
 	return entries, true
 }
 
-func (o *options) atom(s string, t *types.Type) (any, bool) {
+func (o *options) parseScalar(s string, t *types.Type) (any, bool) {
 	if t.IsFloating() {
 		s = strings.ReplaceAll(s, ",", "")
 	}
@@ -126,23 +137,31 @@ func (o *options) atom(s string, t *types.Type) (any, bool) {
 	case types.KindString, types.KindBinary:
 		return s, true
 	case types.KindBoolean:
-		at := slices.Index([]string{"false", "0", "true", "1"}, strings.ToLower(s))
-		return at >= 2, at >= 0
+		word := strings.ToLower(s)
+		isTrue := word == "true" || word == "1"
+		return isTrue, isTrue || word == "false" || word == "0"
 	case types.KindDecimal:
-		return textual.Decimal(s, t)
+		return textual.ParseDecimal(s, t)
 	case types.KindDouble:
-		return textual.Float(s, 64)
+		return textual.ParseFloat(s, 64)
 	case types.KindFloat:
-		x, ok := textual.Float(s, 32)
+		x, ok := textual.ParseFloat(s, 32)
 		return float32(x), ok
+	default:
+		return o.parseInteger(s, t)
 	}
+}
+
+// parseInteger parses a value that is stored as an integer: an integral number, a date, a time or an interval.
+func (o *options) parseInteger(s string, t *types.Type) (any, bool) {
 	read := o.times.Parser(t)
 	if t.IsIntegral() {
 		read = func(s string) (int64, bool) { return text.ParseInt(s, t, false) }
 	} else if read == nil {
 		return nil, false
 	}
-	switch x, ok := read(s); vector.LayoutOf(t) {
+	x, ok := read(s)
+	switch vector.LayoutOf(t) {
 	case vector.Int8:
 		return int8(x), ok
 	case vector.Int16:
@@ -154,7 +173,7 @@ func (o *options) atom(s string, t *types.Type) (any, bool) {
 	}
 }
 
-// appendInner appends the markup in an element, with its text as it was meant, as Spark does.
+// appendInner appends the markup in an element, with its text unescaped, as Spark does.
 func (n *node) appendInner(dst []byte) []byte {
 	for _, child := range n.children {
 		if child.isText() {

@@ -7,8 +7,8 @@ import (
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
-	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/serde"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
@@ -26,16 +26,17 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 	}
 	switch t := c.Type(0); {
 	case t.Kind == types.KindNull:
-		return textual.NullText(c), nil
+		return serde.PrintNull(c), nil
 	case t.Contains(types.KindVariant):
 		return nil, sparkerr.Unsupported("writing a VARIANT as XML")
 	case t.Kind != types.KindStruct:
 		return nil, c.WrongType(0, "a STRUCT")
 	}
-	return textual.Call(c, o.given, types.String, func() function.Body {
-		w := &writer{options: o, formats: map[*types.Type]text.Formatter{}, isName: function.Memo(checkName)}
+	return serde.Call(c, o.given, types.String, func() function.Body {
+		w := &writer{options: o, formats: map[*types.Type]text.Formatter{}, checkName: function.Memo(checkName)}
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-			w.out, w.err = dst, nil
+			w.out = dst
+			w.err = nil
 			w.element(o.rowTag, args[0], row, 0)
 			return w.out, w.err
 		})
@@ -44,17 +45,18 @@ func bindTo(c *function.Call) (plan.Expr, error) {
 
 func checkName(name string) (bool, error) {
 	if !nameSyntax.MatchString(name) {
-		return false, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.PATTERN", "%q cannot name an XML element or attribute. Rename the field.", name)
+		return false, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.PATTERN",
+			"%q is not a valid name for an XML element or attribute. Rename the field.", name)
 	}
 	return true, nil
 }
 
 type writer struct {
 	*options
-	formats map[*types.Type]text.Formatter
-	isName  func(string) (bool, error)
-	out     []byte
-	err     error
+	formats   map[*types.Type]text.Formatter
+	checkName func(string) (bool, error)
+	out       []byte
+	err       error
 }
 
 // part is a named row of a vector.
@@ -65,18 +67,18 @@ type part struct {
 }
 
 func (w *writer) name(before, name string) {
-	if _, err := w.isName(name); err != nil {
+	if _, err := w.checkName(name); err != nil {
 		w.err = err
 	}
 	w.out = append(append(w.out, before...), name...)
 }
 
-func (w *writer) spell(v *vector.Vector, row int) string {
+func (w *writer) format(v *vector.Vector, row int) string {
 	if v.IsNull(row) {
 		return w.nullValue
 	}
 	if v.Type.IsANSIInterval() && w.err == nil {
-		w.err = sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3238", "XML has no spelling for %s. Cast it to STRING.", v.Type.SQL())
+		w.err = sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3238", "%s cannot be written as XML. Cast it to STRING.", v.Type.SQL())
 	}
 	if w.formats[v.Type] == nil {
 		w.formats[v.Type] = w.times.Formatter(v.Type)
@@ -87,7 +89,7 @@ func (w *writer) spell(v *vector.Vector, row int) string {
 	return string(w.formats[v.Type](nil, v, row))
 }
 
-// parts lists what a nested value holds. A field that is an array is an element for each of its own.
+// parts lists what a nested value holds. A field that is an array gives an XML element for each of its items.
 func (w *writer) parts(v *vector.Vector, row int) (parts []part) {
 	add := func(name string, v *vector.Vector, row int) {
 		if !v.IsNull(row) || w.hasNullValue {
@@ -103,12 +105,14 @@ func (w *writer) parts(v *vector.Vector, row int) (parts []part) {
 			add(name, v.Elements(), at)
 		}
 	}
-	switch v, row = v.Locate(row); v.Type.Kind {
+
+	v, row = v.Locate(row)
+	switch v.Type.Kind {
 	case types.KindArray:
 		field(w.itemTag, v, row)
 	case types.KindMap:
 		for at, end := v.Range(row); at < end; at++ {
-			field(w.spell(v.Keys(), at), v.Elements(), at)
+			field(w.format(v.Keys(), at), v.Elements(), at)
 		}
 	default:
 		for i, child := range v.Children {
@@ -130,11 +134,12 @@ func (w *writer) element(name string, v *vector.Vector, row, depth int) {
 	if v.Type.IsNested() && !v.IsNull(row) {
 		parts = w.parts(v, row)
 	}
+
 	content := parts[:0]
 	for _, p := range parts {
 		if attribute, ok := strings.CutPrefix(p.name, w.attributePrefix); ok && p.name != w.valueTag {
 			w.name(" ", attribute)
-			w.out = append(w.out, `="`+attributeEscapes.Replace(w.spell(p.v, p.row))+`"`...)
+			w.out = append(w.out, `="`+attributeEscapes.Replace(w.format(p.v, p.row))+`"`...)
 		} else {
 			content = append(content, p)
 		}
@@ -143,10 +148,11 @@ func (w *writer) element(name string, v *vector.Vector, row, depth int) {
 		w.out = append(w.out, "/>"...)
 		return
 	}
+
 	w.out = append(w.out, '>')
 	for _, p := range content {
 		if p.name == w.valueTag {
-			w.out = append(w.out, textEscapes.Replace(w.spell(p.v, p.row))...)
+			w.out = append(w.out, textEscapes.Replace(w.format(p.v, p.row))...)
 		} else {
 			w.newline(depth + 1)
 			w.element(p.name, p.v, p.row, depth+1)

@@ -37,11 +37,11 @@ func query(names string, result *types.Type, appendValue func(out *vector.Vector
 				}
 				compiled, err := paths(path)
 				if err != nil {
-					return badPath(path, err)
+					return invalidPath(path, err)
 				}
 				root, err := parse(text)
 				if err != nil {
-					return sparkerr.Runtime.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "%.200q is not XML: %w.", text, err)
+					return sparkerr.Runtime.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "%.200q is not valid XML: %w.", text, err)
 				}
 				value, err := evaluate(compiled, root)
 				if err != nil {
@@ -53,15 +53,15 @@ func query(names string, result *types.Type, appendValue func(out *vector.Vector
 	}}
 }
 
-func badPath(path string, why any) error {
-	return sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN", "The XPath %q cannot be used: %v.", path, why)
+func invalidPath(path string, why any) error {
+	return sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN", "The XPath %q is not valid: %v.", path, why)
 }
 
 // evaluate gives nodes once each, in the document's order.
 func evaluate(path *xpath.Expr, root *node) (value any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the library's way to refuse an argument
-			err = badPath(path.String(), cause)
+			err = invalidPath(path.String(), cause)
 		}
 	}()
 	value = path.Evaluate(&cursor{root})
@@ -81,7 +81,8 @@ func evaluate(path *xpath.Expr, root *node) (value any, err error) {
 func appendNodes(out *vector.Vector, value any) error {
 	nodes, ok := value.([]*node)
 	if !ok {
-		return sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN", "The path of xpath must select nodes. Use xpath_string for a single value.")
+		return sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN",
+			"The path of xpath must select nodes. Use xpath_string for a single value.")
 	}
 	texts := out.Children[0]
 	start := texts.Len

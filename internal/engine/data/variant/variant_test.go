@@ -39,7 +39,7 @@ func randomJSON(r *rand.Rand, depth int) any {
 	}
 }
 
-func parsed(t *testing.T, b *Builder, document any) value {
+func parsed(t *testing.T, b *Builder, document any) Value {
 	text, err := json.Marshal(document)
 	if err != nil {
 		t.Fatal(err)
@@ -48,22 +48,32 @@ func parsed(t *testing.T, b *Builder, document any) value {
 	if err := b.AppendParsed(out, string(text)); err != nil {
 		t.Fatal(err)
 	}
-	return valueAt(out, 0)
+	return At(out, 0)
 }
 
 func TestJSONSurvivesParsingAndCopying(t *testing.T) {
 	r, b := rand.New(rand.NewPCG(1, 2)), &Builder{}
 	for range 300 {
 		want, out := randomJSON(r, 2), vector.New(nil, types.Variant, 1)
-		b.copy(parsed(t, b, want))
-		if err := b.finish(out); err != nil {
+		if err := b.AppendCopy(out, parsed(t, b, want)); err != nil {
 			t.Fatal(err)
 		}
 		var got any
-		text := valueAt(out, 0).appendJSON(nil, calendar.UTC)
+		text := At(out, 0).AppendJSON(nil, calendar.UTC)
 		if err := json.Unmarshal(text, &got); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%v became %s (%v)", want, text, err)
 		}
+	}
+}
+
+func TestTheBytesInThePackageComment(t *testing.T) {
+	out := vector.New(nil, types.Variant, 1)
+	if err := new(Builder).AppendParsed(out, `{"b":7,"a":"x"}`); err != nil {
+		t.Fatal(err)
+	}
+	want := Value{metadata: "\x01\x02\x00\x01\x02ba", data: "\x02\x02\x01\x00\x02\x00\x04\x0c\x07\x05x"}
+	if got := At(out, 0); got != want {
+		t.Errorf("got % x and % x", got.metadata, got.data)
 	}
 }
 
@@ -79,8 +89,10 @@ func TestDamagedBytesAreTheUsersError(t *testing.T) {
 		v.data, v.metadata = damage(v.data), damage(v.metadata)
 		err := func() (err error) {
 			defer sparkerr.Recover(&err)
-			v.schema()
-			v.appendJSON(nil, calendar.UTC)
+			if err := new(Builder).AppendCopy(vector.New(nil, types.Variant, 1), v); err != nil {
+				return err
+			}
+			v.AppendJSON(nil, calendar.UTC)
 			return nil
 		}()
 		if err != nil {

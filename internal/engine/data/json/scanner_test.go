@@ -9,13 +9,17 @@ import (
 )
 
 func accepts(text string) bool {
-	s := &scanner{data: []byte(text)}
-	s.skip()
-	return s.peek() == 0 && !s.broken
+	var s Scanner
+	s.ResetString(text)
+	s.Skip()
+	return s.Peek() == 0 && !s.Failed()
 }
 
 func TestScannerAcceptsExactlyJSON(t *testing.T) {
-	pieces := []string{"{", "}", "[", "]", ",", ":", " ", `"`, `"a"`, `"a long enough é text"`, `\`, `\u00e9`, `\n`, "\t", "0", "1", "-", ".", "e", "null", "true", `{"a":`, "[1,"}
+	pieces := []string{
+		"{", "}", "[", "]", ",", ":", " ", `"`, `"a"`, `"a long enough é text"`,
+		`\`, `\u00e9`, `\n`, "\t", "0", "1", "-", ".", "e", "null", "true", `{"a":`, "[1,",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), 100, 100).Draw(t, "texts") {
 			if text := strings.Join(parts, ""); accepts(text) != stdjson.Valid([]byte(text)) {
@@ -27,7 +31,7 @@ func TestScannerAcceptsExactlyJSON(t *testing.T) {
 
 func TestDeepNestingIsMalformed(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	if !accepts(nested(maxDepth)) || accepts(nested(maxDepth+1)) || accepts(strings.Repeat(`{"a":`, 1_000_000)) {
-		t.Error("the limit on nesting is not at maxDepth")
+	if !accepts(nested(MaxDepth)) || accepts(nested(MaxDepth+1)) || accepts(strings.Repeat(`{"a":`, 1_000_000)) {
+		t.Error("the limit on nesting is not at MaxDepth")
 	}
 }
