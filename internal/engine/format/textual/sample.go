@@ -32,7 +32,7 @@ const (
 
 // NewTask returns a task for reading while planning.
 func NewTask(ctx context.Context) *table.Task {
-	return &table.Task{Context: &kernel.Context{Context: ctx, Arena: &vector.Arena{}}}
+	return &table.Task{Context: &kernel.Context{Context: ctx, Arena: &vector.Arena{}}, BatchSize: vector.BatchSize}
 }
 
 // ReadSplits reads all of some files on every core, and returns what read makes of each split, in order.
