@@ -15,7 +15,7 @@ import (
 // computes reports whether reading a table ran the plan behind it.
 func (r *rig) computes(name string) bool {
 	r.t.Helper()
-	return len(only[*eventlog.JobStart](r.events("SELECT * FROM "+name))) > 1
+	return len(eventsOf[*eventlog.JobStart](r.events("SELECT * FROM "+name))) > 1
 }
 
 func TestCacheIsLazyAndMatchedByPlan(t *testing.T) {
@@ -70,7 +70,8 @@ func TestAWriteInvalidatesTheCache(t *testing.T) {
 	r.must("CREATE TABLE t USING parquet AS SELECT id FROM range(3)")
 	r.must("CACHE TABLE t")
 	r.must("INSERT INTO t VALUES (7)")
-	if got := r.must("SELECT * FROM t"); got.rows != 4 || r.computes("t") || !strings.Contains(r.finalPlan("SELECT * FROM t"), "InMemoryTableScan") {
+	got := r.must("SELECT * FROM t")
+	if got.rows != 4 || r.computes("t") || !strings.Contains(r.finalPlan("SELECT * FROM t"), "InMemoryTableScan") {
 		t.Errorf("got %d rows, which must be 4 and cached again", got.rows)
 	}
 }

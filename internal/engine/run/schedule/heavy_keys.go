@@ -94,7 +94,7 @@ func (x *execution) keyText(columns []string, values *vector.Batch, row int) str
 			text = "'" + eventlog.Redacted + "'"
 		case col.Type.Kind == types.KindString:
 			text = "'" + escapeQuotes.Replace(text) + "'"
-		case col.Type.Kind == types.KindDate || col.Type.Kind == types.KindTimestamp || col.Type.Kind == types.KindTimestampNTZ:
+		case col.Type.IsDatetime():
 			text = "'" + text + "'" // Without quotes, 2026-01-31 is a subtraction.
 		}
 		texts = append(texts, text)

@@ -34,7 +34,8 @@ func workloads(rows int) map[string]string {
 		"scalar":      "SELECT s, (SELECT b.s FROM " + b + " WHERE b.id = a.k) FROM " + a,
 		"exists":      "SELECT s, EXISTS (SELECT 1 FROM " + b + " WHERE b.k = a.k AND b.s < a.s) FROM " + a,
 		"no keys":     "SELECT r.id, b.s FROM range(5) r FULL JOIN " + b + " ON b.k < r.id * 3",
-		"one key":     "SELECT /*+ SHUFFLE_HASH(b) */ r.id, b.s FROM (SELECT id, id % 2 AS k FROM range(4)) r LEFT JOIN " + b + " ON b.hot = r.k AND b.id % 1000 < r.id",
+		"one key": "SELECT /*+ SHUFFLE_HASH(b) */ r.id, b.s FROM (SELECT id, id % 2 AS k FROM range(4)) r LEFT JOIN " + b +
+			" ON b.hot = r.k AND b.id % 1000 < r.id",
 	}
 	for _, kind := range []string{"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"} {
 		queries[kind] = "SELECT * FROM " + a + " " + kind + " JOIN " + b + " ON a.k = b.k AND a.s <> b.s AND a.id % 3 <> b.id % 2"
@@ -42,8 +43,9 @@ func workloads(rows int) map[string]string {
 	return queries
 }
 
+// same reports whether two answers to a workload agree. Only the sort promises an order.
 func same(name string, x, y answer) bool {
-	return x.rows == y.rows && x.set == y.set && (name != "sort" || x.sequence == y.sequence)
+	return x.hasRowsOf(y) && (name != "sort" || x.sequence == y.sequence)
 }
 
 func TestSpillingChangesNoAnswer(t *testing.T) {
@@ -108,7 +110,7 @@ func TestAPercentileOfAHotKeyNeedsLittleMemory(t *testing.T) {
 	)
 	for _, sql := range []string{"SELECT " + calls + rows, "SELECT k, " + calls + rows + " GROUP BY k"} {
 		r := newRig(t, tight)
-		if got, want := r.must(sql), newRig(t, ample).must(sql); !same("", got, want) {
+		if got, want := r.must(sql), newRig(t, ample).must(sql); !got.hasRowsOf(want) {
 			t.Errorf("%s: got %v, want %v", sql, got, want)
 		}
 		r.checkNothingLeft()

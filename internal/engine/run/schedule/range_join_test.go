@@ -22,7 +22,8 @@ func TestARangeJoinGivesWhatTestingEveryPairDoes(t *testing.T) {
 		for _, kind := range []string{"INNER", "LEFT", "FULL", "SEMI", "ANTI"} {
 			for _, hint := range []string{"BROADCAST(a)", "BROADCAST(b)", "SHUFFLE_HASH(b)"} {
 				query := fmt.Sprintf("SELECT /*+ %s */ * FROM %s %s JOIN %s ON ", hint, side("a", 330), kind, side("b", 300))
-				if got, want := r.must(query+cond), r.must(query+"hash(if("+cond+", 1, 2)) = hash(1)"); want.rows == 0 || !same("", got, want) {
+				want := r.must(query + "hash(if(" + cond + ", 1, 2)) = hash(1)")
+				if got := r.must(query + cond); want.rows == 0 || !got.hasRowsOf(want) {
 					t.Errorf("%s: got %v, want %v", query+cond, got, want)
 				}
 			}

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/schedule"
 	"vonk/internal/engine/run/spill"
 	"vonk/internal/engine/server/application"
@@ -63,6 +62,8 @@ func (r *rig) Write(line []byte) (int, error) {
 // answer is a result's number of rows, and a hash of them that ignores their order and one that does not.
 type answer struct{ rows, set, sequence uint64 }
 
+func (a answer) hasRowsOf(other answer) bool { return a.rows == other.rows && a.set == other.set }
+
 func ask(ctx context.Context, s *session.Session, sql string) (a answer, _ error) {
 	result, err := command.SQL(ctx, s, sql)
 	if err != nil {
@@ -101,7 +102,7 @@ func (r *rig) events(sql string) (events []eventlog.Event) {
 	return events
 }
 
-func only[E eventlog.Event](events []eventlog.Event) (found []E) {
+func eventsOf[E eventlog.Event](events []eventlog.Event) (found []E) {
 	for _, event := range events {
 		if e, ok := event.(E); ok {
 			found = append(found, e)
@@ -113,17 +114,13 @@ func only[E eventlog.Event](events []eventlog.Event) (found []E) {
 // finalPlan runs a query and returns the lines of the plan that ran.
 func (r *rig) finalPlan(sql string) string {
 	r.t.Helper()
-	var text strings.Builder
-	var draw func(n *eventlog.PlanNode)
-	draw = func(n *eventlog.PlanNode) {
-		fmt.Fprintln(&text, n.Text)
-		for _, child := range n.Children {
-			draw(child)
-		}
-	}
-	updates := only[*eventlog.SQLUpdate](r.events(sql))
-	draw(updates[len(updates)-1].Plan)
-	return text.String()
+	updates := eventsOf[*eventlog.SQLUpdate](r.events(sql))
+	return drawLoggedPlan(updates[len(updates)-1].Plan)
+}
+
+func drawLoggedPlan(root *eventlog.PlanNode) string {
+	line := func(n *eventlog.PlanNode) string { return n.Text }
+	return plan.DrawTree(root, line, func(n *eventlog.PlanNode) []*eventlog.PlanNode { return n.Children })
 }
 
 func (r *rig) checkNothingLeft() {
