@@ -148,8 +148,11 @@ func (b Bound) String() string {
 	}
 }
 
-func (k SortKey) String() string {
-	return k.Expr.String() + choose(k.Descending, " DESC", " ASC") + choose(k.NullsFirst, " NULLS FIRST", " NULLS LAST")
+func (k SortKey) String() string { return k.Expr.String() + k.Direction() }
+
+// Direction returns the text that follows the key's expression, such as " ASC NULLS FIRST".
+func (k SortKey) Direction() string {
+	return choose(k.Descending, " DESC", " ASC") + choose(k.NullsFirst, " NULLS FIRST", " NULLS LAST")
 }
 
 func (item Item) String() string {

@@ -26,62 +26,77 @@ func (a *analyzer) having(input ast.Relation, condition ast.Expr) *relation {
 // aggregate binds r over an input that is bound already. having may be nil.
 func (a *analyzer) aggregate(input *relation, r *ast.Aggregate, having ast.Expr) *relation {
 	s := a.selection(input)
-	s.rolledUp = slices.ContainsFunc(r.GroupBy, func(e ast.Expr) bool { _, ok := e.(*ast.GroupingSets); return ok })
+	s.hasGroupingSets = slices.ContainsFunc(r.GroupBy, func(e ast.Expr) bool { _, ok := e.(*ast.GroupingSets); return ok })
 	s.bindTimeWindows(r.GroupBy)
+
 	var keys []value
 	var sets [][]int
-	if r.KeepKeys {
-		keys, sets = s.groupingKeys(r.GroupBy, func(e ast.Expr) []value {
-			if ordinal, ok := e.(*ast.Ordinal); ok {
-				return []value{s.fieldValue(input.fields[position(ordinal, len(input.fields), "GROUP")])}
-			}
-			return s.keyValues(e)
-		})
+	if r.KeepKeys { // groupBy(...).agg(...), whose keys come first and cannot name the aggregates
+		keys, sets = s.groupingKeys(r.GroupBy, s.dataFrameKey)
 		s.push(keys...)
 		s.add(r.Exprs...)
 	} else {
 		s.add(r.Exprs...)
-		s.fallback = s.groupAlias
+		s.afterColumns = s.groupAlias
 		if s.isAll(r.GroupBy) {
 			keys = s.allKeys()
 		} else {
 			keys, sets = s.groupingKeys(r.GroupBy, s.sqlKey)
 		}
 	}
+
 	s.group = a.newGrouping(s.from[0], keys, sets)
-	if w := s.timeWindow; w != nil && w.name == "session_window" {
+	if w := s.timeWindow; w != nil && w.form == sessionWindowForm {
 		if at := s.group.keyOf(w.column); at >= 0 {
-			s.group.session, s.group.keys[at].Column = w.column, w.column.Fresh()
+			s.group.session = w.column
+			s.group.keys[at].Column = w.column.Fresh()
 		}
 	}
 	if having != nil {
-		s.clause = "HAVING"
-		s.prefer = s.havingName
-		s.fallback = nil
-		windows := s.found.windows
-		s.having = s.condition(s.operand(having), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
-		if s.found.windows > windows {
-			fail("_LEGACY_ERROR_TEMP_1034", "A window function cannot be used in HAVING.")
-		}
+		s.bindHaving(having)
 	}
 	return s.finish()
 }
 
-// position returns the index of the column that GROUP BY 2 or ORDER BY 2 means.
-func position(ordinal *ast.Ordinal, columns int, clause string) int {
+func (s *selection) bindHaving(condition ast.Expr) {
+	s.clause = "HAVING"
+	s.isHaving = true
+	s.beforeColumns = s.havingName
+	s.afterColumns = nil
+
+	windows := s.calls.windows
+	s.having = s.condition(s.operand(condition), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
+	if s.calls.windows > windows {
+		fail("_LEGACY_ERROR_TEMP_1034", "Window functions are not allowed in HAVING. Compute the value in a subquery first.")
+	}
+}
+
+// dataFrameKey binds a key of groupBy, where a position counts the columns of the input.
+func (s *selection) dataFrameKey(e ast.Expr) []value {
+	if ordinal, ok := e.(*ast.Ordinal); ok {
+		fields := s.from[0].fields
+		return []value{s.fieldValue(fields[ordinalIndex(ordinal, len(fields), "GROUP")])}
+	}
+	return s.keyValues(e)
+}
+
+// ordinalIndex returns the index of the column that GROUP BY 2 or ORDER BY 2 means.
+func ordinalIndex(ordinal *ast.Ordinal, columns int, clause string) int {
 	if ordinal.Position < 1 || ordinal.Position > columns {
-		fail(clause+"_BY_POS_OUT_OF_RANGE", "%s BY %d names no column: there are %d.", clause, ordinal.Position, columns)
+		fail(clause+"_BY_POS_OUT_OF_RANGE",
+			"%s BY position %d is not in select list, whose positions are 1 to %d.", clause, ordinal.Position, columns)
 	}
 	return ordinal.Position - 1
 }
 
 func (s *selection) keyValues(e ast.Expr) []value {
-	before, clause := s.found, s.clause
+	before := s.calls
+	clause := s.clause
 	s.clause = "GROUP BY"
 	values := s.list(e)
 	for _, v := range values {
 		if plan.Any(v.expr, isAggregate) {
-			fail("GROUP_BY_AGGREGATE", "%q holds an aggregate, which cannot be a key of GROUP BY.", v.sql())
+			fail("GROUP_BY_AGGREGATE", "Aggregate functions are not allowed in GROUP BY, but %q contains one.", v.sql())
 		}
 		s.forbid(before, v)
 	}
@@ -89,14 +104,16 @@ func (s *selection) keyValues(e ast.Expr) []value {
 	return values
 }
 
+// sqlKey binds a key of GROUP BY, where a position counts the select list.
 func (s *selection) sqlKey(e ast.Expr) []value {
 	ordinal, ok := e.(*ast.Ordinal)
 	if !ok {
 		return s.keyValues(e)
 	}
-	v := s.asKey(position(ordinal, len(s.values), "GROUP"))
+	v := s.asKey(ordinalIndex(ordinal, len(s.values), "GROUP"))
 	if plan.Any(v.expr, isAggregate) {
-		fail("GROUP_BY_POS_AGGREGATE", "GROUP BY %d names %q, which holds an aggregate.", ordinal.Position, v.sql())
+		fail("GROUP_BY_POS_AGGREGATE",
+			"GROUP BY %d refers to %q, but aggregate functions are not allowed in GROUP BY.", ordinal.Position, v.sql())
 	}
 	return []value{v}
 }
@@ -105,15 +122,15 @@ func (s *selection) sqlKey(e ast.Expr) []value {
 func (s *selection) asKey(at int) value {
 	v := &s.values[at]
 	v.expr = s.inlined(v.expr)
-	if plan.Any(v.expr, func(e plan.Expr) bool { _, ok := e.(*plan.GeneratorCall); return ok || isMarker[*overMarker](e) }) {
-		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%q holds a window function or a generator, which cannot be a key of GROUP BY.", v.sql())
+	if plan.Any(v.expr, isGenerator) || plan.Any(v.expr, isMarker[*overMarker]) {
+		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%q contains a window function or a generator, which is not allowed in GROUP BY.", v.sql())
 	}
 	return *v
 }
 
 // groupAlias resolves a key of GROUP BY to the value of the select list that has that alias.
 func (s *selection) groupAlias(parts []string) (value, bool) {
-	positions := s.aliases[s.key(parts[0])]
+	positions := s.aliases[s.nameKey(parts[0])]
 	if len(positions) == 0 || !groupByAliases.In(s.env.Conf) {
 		return value{}, false
 	}
@@ -126,7 +143,7 @@ func (s *selection) isAll(keys []ast.Expr) bool {
 		return false
 	}
 	name := keys[0].(*ast.Column).Parts
-	_, isColumn := s.local(name)
+	_, isColumn := s.resolveLocal(name)
 	if !isColumn {
 		_, isColumn = s.groupAlias(name)
 	}
@@ -141,17 +158,17 @@ func isWordAll(e ast.Expr) bool {
 // allKeys returns the keys of GROUP BY ALL.
 func (s *selection) allKeys() []value {
 	var keys []value
-	loose := false
+	readsUngrouped := false
 	for at, v := range s.values {
 		e := s.inlined(v.expr)
 		if !plan.Any(e, isAggregate) {
 			keys = append(keys, s.asKey(at))
-		} else if len(plan.Free(replaceAggregates(e, func(*plan.AggregateCall) plan.Expr { return plan.True }))) > 0 {
-			loose = true
+		} else if len(columnsOutsideAggregates(e)) > 0 {
+			readsUngrouped = true
 		}
 	}
-	if len(keys) == 0 && loose {
-		fail("UNRESOLVED_ALL_IN_GROUP_BY", "GROUP BY ALL cannot tell the keys from this select list. Name them.")
+	if len(keys) == 0 && readsUngrouped {
+		fail("UNRESOLVED_ALL_IN_GROUP_BY", "Cannot infer grouping columns for GROUP BY ALL from this select list. List them explicitly.")
 	}
 	return keys
 }
@@ -159,10 +176,10 @@ func (s *selection) allKeys() []value {
 // havingName resolves a name in HAVING to a value of the select list, unless it is a key, or is
 // inside an aggregate and names a column of the input.
 func (s *selection) havingName(parts []string) (value, bool) {
-	if m, ok := s.visible(parts, s.from...); ok && (s.inAggregate || s.group.keyOf(m.Column) >= 0) {
+	if m, ok := s.findVisible(parts, s.from...); ok && (s.inAggregate || s.group.keyOf(m.Column) >= 0) {
 		return value{}, false
 	}
-	at := slices.IndexFunc(s.values, func(v value) bool { return s.same(v.label(), parts[0]) })
+	at := slices.IndexFunc(s.values, func(v value) bool { return s.sameName(v.label(), parts[0]) })
 	switch {
 	case at < 0:
 		return value{}, false
@@ -170,7 +187,8 @@ func (s *selection) havingName(parts []string) (value, bool) {
 		v := s.values[at]
 		v.expr = s.inlined(v.expr)
 		if plan.Any(v.expr, isAggregate) {
-			fail(sparkerr.NestedAggregateFunction, "%s is an aggregate, and an argument of another.", quote(parts[0]))
+			fail(sparkerr.NestedAggregateFunction,
+				"%s is an aggregate, so it cannot be the argument of another aggregate function.", quote(parts[0]))
 		}
 		return s.path(v, parts[1:]), true
 	}

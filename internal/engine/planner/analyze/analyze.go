@@ -1,9 +1,19 @@
 // Package analyze binds an unresolved plan to a resolved one, in one pass from the leaves up.
 //
-// Binding an ast.Relation gives a relation: a plan node, and the names by which its columns can be
-// reached. A binder resolves the expressions of one clause against some relations, and gives values:
-// resolved expressions that remember how Spark would spell them. Aggregate, window and generator
-// calls stay inside those expressions until a selection lifts them into nodes of their own.
+//	relation   a plan node, and the names by which its columns can be reached
+//	field      one of those columns, with its qualifier, as t in t.x
+//	binder     resolves the expressions of one clause against some relations
+//	value      a resolved expression, with the SQL text that Spark would use to name it
+//	selection  a select list on its way to a plan
+//	grouping   the keys and aggregate calls that a selection has collected
+//
+// For SELECT k, sum(x) + 1 FROM t GROUP BY k, binding t gives a relation with the fields t.k and t.x. A selection
+// binds its two values against that. The call of sum stays inside its expression until the selection finishes, and lifts
+// aggregate, window and generator calls into nodes of their own:
+//
+//	Project [k, s + 1] over Aggregate [k], [sum(x) AS s] over Relation [k, x]
+//
+// The comment on binder.resolve gives the order in which names are looked up.
 //
 // An error unwinds the whole analysis as a failure, which the entry points return.
 package analyze
@@ -22,7 +32,7 @@ import (
 	"vonk/internal/invariants"
 )
 
-// maxDepth bounds the nesting of relations and expressions together.
+// maxDepth bounds the nesting of relations and expressions together, so that a deep query cannot overflow the stack.
 const maxDepth = 20_000
 
 // Analyze binds a query. The result's Plan has exactly the query's columns. The result may be kept,
@@ -63,14 +73,15 @@ type analyzer struct {
 	caseSensitive bool
 
 	surroundings
-	depth, inlinedCalls int
-	// borrowed says that the plan already holds a relation that was bound earlier. Two of those may
+	depth        int // see maxDepth
+	inlinedCalls int // see maxInlinedCalls
+	// reusesRelation says that the plan already holds a relation that was bound earlier. Two of those may
 	// define the same columns, so all but the first are copied.
-	borrowed bool
+	reusesRelation bool
 	// outerAggregates is the aggregates that a subquery takes from its outer query, by the column that
 	// stands for each until that query is grouped.
 	outerAggregates map[plan.ColumnID]plan.Expr
-	indexes         map[*relation]*nameIndex
+	indexes         map[*relation]*nameIndex // of wide relations
 }
 
 // surroundings is what a relation inherits from those around it.
@@ -88,25 +99,31 @@ type surroundings struct {
 
 func newAnalyzer(ctx context.Context, session Session) *analyzer {
 	env := session.Env()
-	return &analyzer{ctx: ctx, session: session, env: env, caseSensitive: conf.CaseSensitive.In(env.Conf),
-		outerAggregates: map[plan.ColumnID]plan.Expr{}, indexes: map[*relation]*nameIndex{}}
+	return &analyzer{
+		ctx:             ctx,
+		session:         session,
+		env:             env,
+		caseSensitive:   conf.CaseSensitive.In(env.Conf),
+		outerAggregates: map[plan.ColumnID]plan.Expr{},
+		indexes:         map[*relation]*nameIndex{},
+	}
 }
 
 // descend counts one level of nesting, which the caller takes back.
 func (a *analyzer) descend() {
 	a.depth++
 	if a.depth > maxDepth {
-		fail("FAILED_TO_PARSE_TOO_COMPLEX", "The query is nested more than %d levels deep.", maxDepth)
+		fail("FAILED_TO_PARSE_TOO_COMPLEX", "The query is too complex: it is nested more than %d levels deep.", maxDepth)
 	}
 }
 
-// same reports whether two names are the same in this session.
-func (a *analyzer) same(x, y string) bool {
+// sameName reports whether two names are the same in this session.
+func (a *analyzer) sameName(x, y string) bool {
 	return x == y || (!a.caseSensitive && strings.EqualFold(x, y))
 }
 
-// key returns a spelling that all names that are the same share.
-func (a *analyzer) key(name string) string {
+// nameKey returns a text that is equal for all names that are the same.
+func (a *analyzer) nameKey(name string) string {
 	if a.caseSensitive {
 		return name
 	}
@@ -127,46 +144,11 @@ func (a *analyzer) evaluate(e plan.Expr) *plan.Literal {
 	return &plan.Literal{Type: e.DataType(), Value: must(a.session.Collect(a.ctx, query)).Row(0)[0]}
 }
 
-// failure carries an error up to the entry point.
-type failure struct{ err error }
-
-func catch(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case failure:
-		*err = cause.err
-	default:
-		panic(cause)
+// balancedTree joins one or more operands with an associative operator, in a tree of little depth.
+func (a *analyzer) balancedTree(operator string, operands []plan.Expr) plan.Expr {
+	if len(operands) == 1 {
+		return operands[0]
 	}
+	half := len(operands) / 2
+	return a.apply(operator, a.balancedTree(operator, operands[:half]), a.balancedTree(operator, operands[half:]))
 }
-
-// attempt runs f, and returns the error that ended it.
-func (a *analyzer) attempt(f func()) (err error) {
-	around, depth := a.surroundings, a.depth
-	defer func() { a.surroundings, a.depth = around, depth }()
-	defer catch(&err)
-	f()
-	return nil
-}
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](result T, err error) T {
-	check(err)
-	return result
-}
-
-// fail ends the analysis with an AnalysisException.
-func fail(condition, format string, args ...any) {
-	check(sparkerr.Analysis.New(condition, format, args...))
-}
-
-// refuse ends the analysis for something that Spark can do and vonk cannot.
-func refuse(format string, args ...any) { check(sparkerr.Unsupported(format, args...)) }
-
-// kindOf names a node of the ast in a message.
-func kindOf(node any) string { return strings.TrimPrefix(fmt.Sprintf("%T", node), "*ast.") }

@@ -14,39 +14,13 @@ func (a *analyzer) asOfJoin(r *ast.AsOfJoin) *relation {
 	}
 	left, right := a.relation(r.Left), a.relation(r.Right)
 	b := a.binder("an as-of join", left, right)
-	l := a.binder(b.clause, left).scalar(r.LeftKey).expr
-	k := a.binder(b.clause, right).scalar(r.RightKey).expr
-	atMost := "<"
-	if r.AllowExact {
-		atMost = "<="
-	}
-	var conditions []plan.Expr
-	var distance plan.Expr
-	switch r.Direction {
-	case "backward":
-		conditions = []plan.Expr{a.apply(atMost, k, l)}
-		distance = a.apply("-", l, k)
-	case "forward":
-		conditions = []plan.Expr{a.apply(atMost, l, k)}
-		distance = a.apply("-", k, l)
-	case "nearest":
-		distance = a.apply("abs", a.apply("-", l, k))
-		conditions = []plan.Expr{a.apply("isnotnull", distance)}
-		if !r.AllowExact {
-			conditions = []plan.Expr{a.apply("!=", l, k)}
-		}
-	default:
-		fail("AS_OF_JOIN.UNSUPPORTED_DIRECTION", "The direction of an as-of join is backward, forward or nearest, and not %q.", r.Direction)
-	}
+	leftKey := a.binder(b.clause, left).scalar(r.LeftKey).expr
+	rightKey := a.binder(b.clause, right).scalar(r.RightKey).expr
+
+	inDirection, distance := a.asOfDistance(r, leftKey, rightKey)
+	conditions := []plan.Expr{inDirection}
 	if r.Tolerance != nil {
-		tolerance := must(a.env.Fold(b.scalar(r.Tolerance).expr))
-		if tolerance == nil {
-			fail("AS_OF_JOIN.TOLERANCE_IS_UNFOLDABLE", "The tolerance of an as-of join must be a constant.")
-		}
-		if tolerance.String()[0] == '-' {
-			fail("AS_OF_JOIN.TOLERANCE_IS_NON_NEGATIVE", "The tolerance of an as-of join cannot be negative.")
-		}
-		conditions = append(conditions, a.apply(atMost, distance, tolerance))
+		conditions = append(conditions, a.asOfBefore(r, distance, b.tolerance(r.Tolerance)))
 	}
 	if r.Condition != nil {
 		conditions = append(conditions, b.condition(b.scalar(r.Condition), "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE"))
@@ -57,10 +31,49 @@ func (a *analyzer) asOfJoin(r *ast.AsOfJoin) *relation {
 		conditions = append(conditions, a.apply("=", a.usingKey(left, "left", name).Column, key.Column))
 		merged[key.ID] = true
 	}
+
 	candidates := &plan.Filter{At: a.at, Child: b.supply(right.node), Cond: plan.And(conditions...)}
-	nearest := &plan.Limit{At: a.at, Count: 1, Child: &plan.Sort{At: a.at, Child: candidates, Keys: plan.Ascending([]plan.Expr{distance}), Global: true}}
+	nearest := a.firstBy(candidates, distance, 1)
 	out := joined(&plan.Join{At: a.at, Left: b.supply(left.node), Right: nearest, Type: joinTypes[r.Type], Lateral: true}, left, right)
 	out.fields = slices.DeleteFunc(out.fields, func(f field) bool { return merged[f.ID] })
 	out.node = a.narrow(out.node, out.columns())
 	return out
+}
+
+// asOfDistance returns the condition that a right key lies in the join's direction from a left one, and how far apart they are.
+func (a *analyzer) asOfDistance(r *ast.AsOfJoin, left, right plan.Expr) (inDirection, distance plan.Expr) {
+	switch r.Direction {
+	case "backward":
+		return a.asOfBefore(r, right, left), a.apply("-", left, right)
+	case "forward":
+		return a.asOfBefore(r, left, right), a.apply("-", right, left)
+	case "nearest":
+		distance = a.apply("abs", a.apply("-", left, right))
+		if r.AllowExact {
+			return a.apply("isnotnull", distance), distance
+		}
+		return a.apply("!=", left, right), distance
+	}
+	fail("AS_OF_JOIN.UNSUPPORTED_DIRECTION",
+		"The direction of an as-of join must be backward, forward or nearest, but it is %q.", r.Direction)
+	return nil, nil
+}
+
+// asOfBefore is x < y, or x <= y if the join allows exact matches.
+func (a *analyzer) asOfBefore(r *ast.AsOfJoin, x, y plan.Expr) plan.Expr {
+	if r.AllowExact {
+		return a.apply("<=", x, y)
+	}
+	return a.apply("<", x, y)
+}
+
+func (b *binder) tolerance(e ast.Expr) *plan.Literal {
+	tolerance := must(b.env.Fold(b.scalar(e).expr))
+	if tolerance == nil {
+		fail("AS_OF_JOIN.TOLERANCE_IS_UNFOLDABLE", "The tolerance of an as-of join must be a constant.")
+	}
+	if isNegative(tolerance) {
+		fail("AS_OF_JOIN.TOLERANCE_IS_NON_NEGATIVE", "The tolerance of an as-of join must be non-negative.")
+	}
+	return tolerance
 }

@@ -2,88 +2,69 @@ package analyze
 
 import (
 	"slices"
+	"strconv"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
-	"vonk/internal/lists"
 )
 
-// value is a bound expression.
-type value struct {
-	expr plan.Expr
-	sql  func() string // how it is spelled inside the name of a column
-	// name is what a column of this value is called, if named. Otherwise that is its sql.
-	name      string
-	named     bool
-	aliased   bool     // the name is one that the user gave
-	names     []string // of a generator's columns
-	metadata  string
-	qualifier []string
-}
-
-func (v value) label() string {
-	if v.named {
-		return v.name
-	}
-	return v.sql()
-}
-
-func (v value) dataType() *types.Type { return v.expr.DataType() }
-
-func spelled(text string) func() string { return func() string { return text } }
-
-func exprsOf(values []value) []plan.Expr {
-	return lists.Map(values, func(v value) plan.Expr { return v.expr })
-}
-
-func sqlOf(values []value) []string {
-	return lists.Map(values, func(v value) string { return v.sql() })
-}
-
-func (f field) value() value {
-	return value{expr: f.Column, sql: spelled(f.Name), name: f.Name, named: true, metadata: f.Metadata, qualifier: f.qualifier}
-}
-
-// as gives the value a name.
-func (v value) as(name string) value {
-	v.name = name
-	v.named = true
-	v.aliased = true
-	v.qualifier = nil
-	return v
-}
-
-// binder resolves the expressions of one clause.
+// binder resolves the expressions of one clause. The clause sets its reach, binding keeps track of its position, and
+// afterwards the clause builds its plan from the usage.
 type binder struct {
 	*analyzer
-	clause    string // for messages
-	from      []*relation
-	enclosing *binder
+	clause    string      // for messages
+	from      []*relation // the inputs: two for a join, none for a constant, and otherwise one
+	enclosing *binder     // the clause of the outer query that holds this subquery
 
-	// deep lets names reach the columns that projections under the input left out.
-	deep bool
-	// prefer and fallback resolve names before and after the columns of from.
-	prefer, fallback func(parts []string) (value, bool)
-	// ungrouped is where the arguments of aggregates are found, if not in from.
-	ungrouped *relation
-	// namesakes is, for a column of ungrouped that was reached as df.x, the input's column that is now called x.
-	namesakes map[plan.ColumnID]*plan.Column
-	// equated is the references that a join's condition compares with their namesakes; see equatedColumns.
-	equated []*ast.Column
-	// rolledUp says that outside aggregates any column may be NULL, as a key of a grouping set.
-	rolledUp bool
-
-	lambdas     [][]field // the parameters of the lambdas around the current expression
-	inAggregate bool
-	inWindow    bool
-	found       contents
-	missing     []*plan.Column // used, and not among the columns of from
-	timeWindow  *timeWindow
+	reach
+	position
+	usage
 }
 
-// contents counts the calls that need a plan node of their own.
-type contents struct{ aggregates, windows, generators, groupings int }
+// reach is what a clause may refer to besides the columns of its inputs. The zero value adds nothing.
+type reach struct {
+	// seesDropped lets names reach the columns that projections under the input left out, as in
+	// SELECT a FROM t ORDER BY b. Filters, sorts and repartitions set it.
+	seesDropped bool
+	// groupedRows is the input of the grouping that a filter or a sort is above. The arguments of
+	// aggregates are found there, as in SELECT k FROM t GROUP BY k ORDER BY sum(x).
+	groupedRows *relation
+	// beforeColumns resolves names that win over the columns of the inputs: the select list in HAVING,
+	// and in ORDER BY a name that is ambiguous among those columns.
+	beforeColumns nameResolver
+	// afterColumns resolves names that lose to them: the aliases of a select list, in that list and in GROUP BY.
+	afterColumns nameResolver
+
+	// hasGroupingSets says that outside aggregates any column may be NULL, as a key that a set leaves out.
+	hasGroupingSets bool
+	// isHaving lets a subquery use aggregates of this query's columns.
+	isHaving bool
+	// selfEqualities is the references that a join's condition compares as a.x == b.x; see findSelfEqualities.
+	selfEqualities []*ast.Column
+}
+
+// nameResolver returns the value of a name, or false if it does not know the name.
+type nameResolver func(parts []string) (value, bool)
+
+// position is what surrounds the expression that is being bound.
+type position struct {
+	lambdas     [][]field // the parameters of each lambda, the outermost first
+	inAggregate bool
+	inWindow    bool
+}
+
+// usage is what the clause's expressions have needed so far.
+type usage struct {
+	calls      callCounts
+	missing    []*plan.Column // columns that were used, and that the plans of the inputs do not give yet
+	timeWindow *timeWindow
+	// substitutes has, for a column of groupedRows that was reached as df.x, the input's column that is now called x.
+	substitutes map[plan.ColumnID]*plan.Column
+}
+
+// callCounts counts the calls that need a plan node of their own.
+type callCounts struct{ aggregates, windows, generators, groupings int }
 
 func (a *analyzer) binder(clause string, from ...*relation) *binder {
 	return &binder{analyzer: a, clause: clause, from: from, enclosing: a.outer}
@@ -93,71 +74,21 @@ func (a *analyzer) binder(clause string, from ...*relation) *binder {
 func (b *binder) input() plan.Node { return b.supply(b.from[0].node) }
 
 // supply widens a plan by the columns that the clause has used and the plan left out.
-func (b *binder) supply(node plan.Node) plan.Node {
-	for _, col := range b.missing {
-		if wider := widen(node, plan.Item{Column: col, Expr: col}); wider != nil {
-			node = wider
-		}
-	}
-	return node
-}
+func (b *binder) supply(node plan.Node) plan.Node { return widenByColumns(node, b.missing) }
 
+// need records that the clause uses a column which supply must bring up.
 func (b *binder) need(col *plan.Column) {
-	if !slices.ContainsFunc(b.missing, hasID(col.ID)) {
+	if plan.IndexOf(b.missing, col) < 0 {
 		b.missing = append(b.missing, col)
 	}
 }
 
-// conceal replaces the clause's input by a plan that has one more column, which stays hidden.
-func (b *binder) conceal(node plan.Node, col *plan.Column) {
+// addHidden replaces the clause's input by a plan that has one more column, which stays hidden.
+func (b *binder) addHidden(node plan.Node, col *plan.Column) {
 	input := b.from[0]
-	b.from = []*relation{input.under(b.narrow(node, input.columns()))}
+	b.from = []*relation{input.withNode(b.narrow(node, input.columns()))}
 	b.from[0].hidden = append(slices.Clip(input.hidden), field{Column: col})
 	b.need(col)
-}
-
-// reference resolves a column's name.
-func (b *binder) reference(ref *ast.Column) value {
-	if ref.Metadata || (ref.HasPlanID && ref.Parts[0] == metadataName && len(b.among(b.fields(), metadataName)) == 0) {
-		if v, ok := b.frameMetadata(ref); ok {
-			return v
-		}
-		unresolved(ref.Parts, b.fields())
-	}
-	if ref.HasPlanID {
-		return aliasedIfNested(b.frameColumn(ref))
-	}
-	if v, ok := b.local(ref.Parts); ok {
-		return v
-	}
-	if v, ok := b.fileMetadata(ref.Parts); ok {
-		return v
-	}
-	if v, ok := b.bareFunction(ref.Parts); ok {
-		return v
-	}
-	if b.fallback != nil {
-		if v, ok := b.fallback(ref.Parts); ok {
-			return v
-		}
-	}
-	for outer := b.enclosing; outer != nil; outer = outer.enclosing {
-		if v, ok := outer.local(ref.Parts); ok {
-			inner, prefix := v.sql, ""
-			for _, part := range v.qualifier {
-				prefix += part + "."
-			}
-			v.sql = func() string { return "outer(" + prefix + inner() + ")" }
-			v.qualifier = nil
-			v.aliased = true // the subquery defines a column of its own
-			return v
-		}
-	}
-	v, ok := b.variable(ref.Parts)
-	if !ok {
-		unresolved(ref.Parts, b.fields())
-	}
-	return v
 }
 
 func (b *binder) fields() (all []field) {
@@ -167,113 +98,50 @@ func (b *binder) fields() (all []field) {
 	return all
 }
 
-// local resolves a name without leaving the query.
-func (b *binder) local(parts []string) (value, bool) {
-	for _, params := range slices.Backward(b.lambdas) {
-		if found := b.among(params, parts[0]); len(found) > 0 {
-			v := found[0].value()
-			v.sql = spelled("namedlambdavariable()")
-			return b.path(v, parts[1:]), true
-		}
+func (b *binder) hiddenFields() (all []field) {
+	for _, r := range b.from {
+		all = append(all, r.hidden...)
 	}
-	if b.inAggregate && b.ungrouped != nil {
-		if m, ok := b.visible(parts, b.ungrouped); ok {
-			return b.valueOf(m), true
-		}
-		if m, ok := b.concealed(parts, b.ungrouped); ok {
-			return b.valueOf(m), true
-		}
-	}
-	if b.prefer != nil {
-		if v, ok := b.prefer(parts); ok {
-			return v, true
-		}
-	}
-	if m, ok := b.visible(parts, b.from...); ok {
-		return b.valueOf(m), true
-	}
-	m, ok := b.concealed(parts, b.from...)
-	if !ok && b.deep {
-		for r := b.from[0].below; r != nil && !ok; r = r.below {
-			m, ok = b.visible(parts, r)
-		}
-	}
-	if !ok {
-		m, ok = b.amongDuplicates(func(fields []field) (match, bool) {
-			return b.search(parts, func(name string) []field { return b.among(fields, name) })
-		})
-	}
-	if ok {
-		b.need(m.Column)
-	} else if b.ungrouped != nil {
-		if m, ok = b.visible(parts, b.ungrouped); !ok {
-			m, ok = b.concealed(parts, b.ungrouped)
-		}
-	}
-	if !ok {
-		return value{}, false
-	}
-	return b.valueOf(m), true
-}
-
-func (b *binder) valueOf(m match) value {
-	if b.rolledUp && !b.inAggregate {
-		m.Column = m.AsNullable()
-	}
-	v := m.value()
-	v.name, v.sql = m.name, spelled(m.name)
-	return b.path(v, m.nested)
-}
-
-// path reads the nested fields at the end of a name.
-func (b *binder) path(v value, nested []string) value {
-	for _, name := range nested {
-		v = b.extract(v, literalValue(&plan.Literal{Type: types.String, Value: name}))
-		v.name, v.named = name, true
-	}
-	return v
-}
-
-// bareFunctions may be called without parentheses.
-var bareFunctions = []string{"current_date", "current_timestamp", "current_time", "current_user", "user", "session_user", "grouping__id"}
-
-func (b *binder) bareFunction(parts []string) (value, bool) {
-	at := slices.IndexFunc(bareFunctions, func(name string) bool { return len(parts) == 1 && b.same(name, parts[0]) })
-	switch {
-	case at < 0:
-		return value{}, false
-	case bareFunctions[at] == "grouping__id":
-		v := b.expr(ast.NewCall("grouping_id"))
-		v.name, v.named = parts[0], true
-		return v, true
-	}
-	return b.expr(ast.NewCall(bareFunctions[at])), true
+	return all
 }
 
 // scalar binds an expression in a clause that takes no aggregate, window or generator.
 func (b *binder) scalar(e ast.Expr) value {
-	before := b.found
+	before := b.calls
 	v := b.expr(e)
 	b.forbid(before, v)
 	return v
 }
 
-// forbid fails if v brought any call that needs a node since found was before.
-func (b *binder) forbid(before contents, v value) {
+// forbid fails if binding v counted any call that needs a node, beyond those in before.
+func (b *binder) forbid(before callCounts, v value) {
 	switch {
-	case b.found.generators > before.generators:
-		fail("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "A generator belongs in a select list, and %q is in %s.", v.sql(), b.clause)
-	case b.found.groupings > before.groupings:
-		failUngrouped()
-	case b.found != before:
-		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%q holds an aggregate or a window function, which cannot be used in %s.", v.sql(), b.clause)
+	case b.calls.generators > before.generators:
+		fail("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+			"The generator in %q is not supported in %s. Move it to a select list.", v.sql(), b.clause)
+	case b.calls.groupings > before.groupings:
+		failWithoutGroupingSets()
+	case b.calls != before:
+		fail("UNSUPPORTED_EXPR_FOR_OPERATOR",
+			"%q contains an aggregate or a window function, which is not allowed in %s.", v.sql(), b.clause)
 	}
 }
 
-// condition returns a value that must be a boolean.
-func (b *binder) condition(v value, condition string) plan.Expr {
+// condition returns the expression of a value that must be a boolean, or fails with the given error condition.
+func (b *binder) condition(v value, errorCondition string) plan.Expr {
 	if v.dataType().Kind != types.KindBoolean {
-		fail(condition, "The condition %q of %s is %s, and must be BOOLEAN.", v.sql(), b.clause, v.dataType().SQL())
+		failMismatch(errorCondition, strconv.Quote(v.sql()),
+			"the condition of %s must be a BOOLEAN, but it is %s", b.clause, v.dataType().SQL())
 	}
 	return v.expr
+}
+
+// scalars is scalar for a list that may hold stars.
+func (b *binder) scalars(exprs []ast.Expr) []value {
+	before := b.calls
+	values := b.list(exprs...)
+	for _, v := range values {
+		b.forbid(before, v)
+	}
+	return values
 }

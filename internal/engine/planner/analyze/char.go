@@ -20,7 +20,7 @@ var (
 		"The values of a CHAR column are padded to its length when they are read, since not every writer pads them.")
 
 	declaredType = regexp.MustCompile(`"__CHAR_VARCHAR_TYPE_STRING":\s*"((?:[^"\\]|\\.)*)"`)
-	// stringType finds each type of string in a spelled type. A colon after it makes it the name of a field instead.
+	// stringType finds each type of string in the text of a type. A colon after it makes it the name of a field instead.
 	stringType = regexp.MustCompile(`\b(?:string|char\((\d+)\)|varchar\(\d+\))(?:[,>]|$)`)
 )
 
@@ -49,10 +49,11 @@ func charLengths(col *plan.Column) (lengths []plan.Expr) {
 	if !strings.Contains(col.Metadata, "char(") {
 		return nil
 	}
-	declared, found := declaredType.FindStringSubmatch(col.Metadata), false
+	declared := declaredType.FindStringSubmatch(col.Metadata)
 	if declared == nil {
 		return nil
 	}
+	found := false
 	for _, match := range stringType.FindAllStringSubmatch(declared[1], -1) {
 		length, _ := strconv.ParseInt(match[1], 10, 32) // 0 without digits
 		lengths = append(lengths, function.IntLiteral(int32(length)))
@@ -65,12 +66,13 @@ func charLengths(col *plan.Column) (lengths []plan.Expr) {
 }
 
 // padChars gives the sides of a comparison one length if they are CHAR columns and string literals,
-// so that the spaces with which a column was padded count for nothing.
+// so that the spaces with which a column was padded are ignored.
 func padChars(call *function.Call, args []value) {
 	if !call.Def().Compares || len(args) != len(call.Args) || function.CharAsString.In(call.Conf) {
 		return
 	}
-	lengths, found := make([]int, len(args)), false
+	lengths := make([]int, len(args))
+	found := false
 	for i, arg := range args {
 		literal, _ := arg.expr.(*plan.Literal)
 		if match := charType.FindStringSubmatch(arg.metadata); match != nil {

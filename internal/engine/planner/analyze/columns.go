@@ -11,8 +11,8 @@ import (
 	"vonk/internal/lists"
 )
 
-// kept returns the value of a select list that passes a field on.
-func (f field) kept() value {
+// passed returns the value of a select list that passes a field on.
+func (f field) passed() value {
 	return value{expr: f.Column, name: f.Name, named: true, metadata: f.Metadata, qualifier: f.qualifier}
 }
 
@@ -22,7 +22,7 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 	replacements := map[plan.ColumnID]*ast.Alias{}
 	var added []*ast.Alias
 	for _, col := range columns {
-		found := a.named(input, col.Names[0])
+		found := a.fieldsNamed(input, col.Names[0])
 		for _, f := range found {
 			replacements[f.ID] = col
 		}
@@ -30,15 +30,19 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 			added = append(added, col)
 		}
 	}
+
+	// The columns before the first that is replaced stay as they are.
 	s.kept = input.fields
 	for id := range replacements {
+
+		// The columns before the first that is replaced stay as they are.
 		s.kept = input.fields[:min(len(s.kept), indexOf(input.fields, id))]
 	}
 	for _, f := range input.fields[len(s.kept):] {
 		if col := replacements[f.ID]; col != nil {
 			s.push(s.expr(col))
 		} else {
-			s.values = append(s.values, f.kept())
+			s.values = append(s.values, f.passed())
 		}
 	}
 	for _, col := range added {
@@ -49,10 +53,10 @@ func (a *analyzer) withColumns(input *relation, columns []*ast.Alias) *relation 
 
 func (a *analyzer) rename(r *ast.Rename) *relation {
 	input := a.relation(r.Input)
-	values := lists.Map(input.fields, field.kept)
+	values := lists.Map(input.fields, field.passed)
 	for pair, from := range r.From {
 		for i, v := range values {
-			if a.same(v.name, from) {
+			if a.sameName(v.name, from) {
 				values[i] = v.as(r.To[pair])
 			}
 		}
@@ -64,24 +68,19 @@ func (a *analyzer) drop(r *ast.Drop) *relation {
 	input := a.relation(r.Input)
 	dropped := plan.ColumnSet{}
 	for _, name := range r.Names {
-		for _, f := range a.named(input, name) {
+		for _, f := range a.fieldsNamed(input, name) {
 			dropped[f.ID] = true
 		}
 	}
 	for _, e := range r.Columns {
 		err := a.attempt(func() {
-			// Classic Spark goes by the id alone, so after a join with a summary of itself it drops the left key.
-			if ref, ok := e.(*ast.Column); ok && ref.HasPlanID && frameOf(ref) != nil {
-				if m, ok := a.visible(ref.Parts, frameOf(ref)); ok && len(m.nested) == 0 && indexOf(input.fields, m.ID) >= 0 {
-					dropped[m.ID] = true
-					return
-				}
-			}
-			if col, ok := a.binder("drop", input).expr(e).expr.(*plan.Column); ok {
+			if col := a.columnToDrop(input, e); col != nil {
 				dropped[col.ID] = true
 			}
 		})
-		if condition := sparkerr.Condition(err); condition == sparkerr.AmbiguousReference || condition == sparkerr.AmbiguousColumnReference {
+		// A column that cannot be resolved is skipped, but an ambiguous one is an error.
+		condition := sparkerr.Condition(err)
+		if condition == sparkerr.AmbiguousReference || condition == sparkerr.AmbiguousColumnReference {
 			check(err)
 		}
 	}
@@ -89,16 +88,30 @@ func (a *analyzer) drop(r *ast.Drop) *relation {
 		return input
 	}
 	rest := slices.DeleteFunc(slices.Clone(input.fields), func(f field) bool { return dropped[f.ID] })
-	return a.projectValues(input, lists.Map(rest, field.kept))
+	return a.projectValues(input, lists.Map(rest, field.passed))
+}
+
+// columnToDrop returns the column that an argument of drop stands for, or nil if it is not a bare column.
+func (a *analyzer) columnToDrop(input *relation, e ast.Expr) *plan.Column {
+	// Classic Spark goes by the id alone, so after a join with a summary of itself it drops the left key.
+	if ref, ok := e.(*ast.Column); ok && ref.HasPlanID && dataFrameOf(ref) != nil {
+		if m, ok := a.findVisible(ref.Parts, dataFrameOf(ref)); ok && len(m.nested) == 0 && indexOf(input.fields, m.ID) >= 0 {
+			return m.Column
+		}
+	}
+	col, _ := a.binder("drop", input).expr(e).expr.(*plan.Column)
+	return col
 }
 
 func (a *analyzer) toDF(input *relation, names []string) *relation {
 	if len(names) != len(input.fields) {
-		fail("ASSIGNMENT_ARITY_MISMATCH", "There are %d names for the %d columns %s.", len(names), len(input.fields), listFields(input.fields))
+		fail("ASSIGNMENT_ARITY_MISMATCH",
+			"The number of columns does not match: %d names were given for the %d columns %s.",
+			len(names), len(input.fields), listFields(input.fields))
 	}
 	values := make([]value, len(names))
 	for i, f := range input.fields {
-		values[i] = f.kept().as(names[i])
+		values[i] = f.passed().as(names[i])
 	}
 	return a.projectValues(input, values)
 }
@@ -106,7 +119,7 @@ func (a *analyzer) toDF(input *relation, names []string) *relation {
 func (a *analyzer) toSchema(r *ast.ToSchema) *relation {
 	input := a.relation(r.Input)
 	return a.projectValues(input, lists.Map(r.Schema.Fields, func(want types.Field) value {
-		m, ok := a.visible([]string{want.Name}, input)
+		m, ok := a.findVisible([]string{want.Name}, input)
 		if !ok && !want.Nullable {
 			unresolved([]string{want.Name}, input.fields)
 		}
@@ -125,7 +138,8 @@ func (a *analyzer) toSchema(r *ast.ToSchema) *relation {
 // reconcile converts a value to a type for DataFrame.to, matching the fields of structs by name.
 func (a *analyzer) reconcile(e plan.Expr, want *types.Type, nullable bool, path []string) plan.Expr {
 	if e.IsNullable() && !nullable {
-		fail("NULLABLE_COLUMN_OR_FIELD", "%s may be NULL, and the schema does not allow that.", quote(path...))
+		fail("NULLABLE_COLUMN_OR_FIELD",
+			"The column or field %s is nullable, but the schema requires it to be non-nullable.", quote(path...))
 	}
 	element := func(t *types.Type, nullable bool) func(plan.Expr) plan.Expr {
 		return func(elem plan.Expr) plan.Expr { return a.reconcile(elem, t, nullable, path) }
@@ -135,20 +149,22 @@ func (a *analyzer) reconcile(e plan.Expr, want *types.Type, nullable bool, path 
 		return e
 	case t.Kind != want.Kind || !t.IsNested():
 		if !function.CanStore(t, want) {
-			fail("INVALID_COLUMN_OR_FIELD_DATA_TYPE", "%s is %s, and cannot become %s.", quote(path...), t.SQL(), want.SQL())
+			fail("INVALID_COLUMN_OR_FIELD_DATA_TYPE",
+				"The column or field %s is of type %s, which cannot be converted to %s.", quote(path...), t.SQL(), want.SQL())
 		}
 		return must(function.Cast(e, want, plan.CastANSI, a.env.Zone()))
 	case t.Kind == types.KindArray:
-		return a.mapElements("transform", e, element(want.Elem, want.ElemNullable))
+		return a.mapElements(e, element(want.Elem, want.ElemNullable))
 	case t.Kind == types.KindMap:
-		return a.mapElements("transform_values", a.mapElements("transform_keys", e, element(want.Key, false)), element(want.Elem, want.ElemNullable))
+		return a.mapValues(a.mapKeys(e, element(want.Key, false)), element(want.Elem, want.ElemNullable))
 	}
 	return a.rebuild(e, lists.Map(want.Fields, func(f types.Field) member {
 		t := e.DataType()
-		if f.Nullable && !slices.ContainsFunc(t.Fields, func(have types.Field) bool { return a.same(have.Name, f.Name) }) {
+		if f.Nullable && !slices.ContainsFunc(t.Fields, func(have types.Field) bool { return a.sameName(have.Name, f.Name) }) {
 			return member{f.Name, nullOf(f.Type)}
 		}
 		at := a.fieldIndex(t, f.Name)
-		return member{f.Name, a.reconcile(&plan.Field{Child: e, Ordinal: at}, f.Type, f.Nullable || !t.Fields[at].Nullable, append(slices.Clip(path), f.Name))}
+		mayBeNull := f.Nullable || !t.Fields[at].Nullable // A field that is NULL only with its struct is accepted.
+		return member{f.Name, a.reconcile(&plan.Field{Child: e, Ordinal: at}, f.Type, mayBeNull, append(slices.Clip(path), f.Name))}
 	}))
 }

@@ -13,9 +13,10 @@ func (a *analyzer) distinct(input *relation, names []string) *relation {
 	if len(names) > 0 {
 		keys = nil
 		for _, name := range names {
-			found := a.named(input, name)
+			found := a.fieldsNamed(input, name)
 			if len(found) == 0 {
-				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "There is no column named %s among %s.", quote(name), listFields(input.fields))
+				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES",
+					"Cannot resolve column name %s among %s.", quote(name), listFields(input.fields))
 			}
 			for _, f := range found {
 				if !slices.Contains(keys, f.Column) {
@@ -26,8 +27,9 @@ func (a *analyzer) distinct(input *relation, names []string) *relation {
 	}
 	requireComparable(keys)
 	if len(keys) == 0 {
-		return input.under(&plan.Limit{At: a.at, Child: input.node, Count: 1})
+		return input.withNode(&plan.Limit{At: a.at, Child: input.node, Count: 1})
 	}
+
 	node := &plan.Aggregate{At: a.at, Child: input.node, Keys: plan.Pass(keys)}
 	out := &relation{fields: slices.Clone(input.fields), inputs: []*relation{input}}
 	isKey := plan.SetOf(keys)
@@ -45,26 +47,28 @@ func (a *analyzer) distinct(input *relation, names []string) *relation {
 func requireComparable(columns []*plan.Column) {
 	for _, col := range columns {
 		if col.Type.Contains(types.KindMap) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare maps.", quote(col.Name), col.Type.SQL())
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+				"DISTINCT and set operations cannot compare MAP values, but the column %s is %s.", quote(col.Name), col.Type.SQL())
 		}
 		if col.Type.Contains(types.KindVariant) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "The column %s is %s, and DISTINCT and set operations cannot compare variants.", quote(col.Name), col.Type.SQL())
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE",
+				"DISTINCT and set operations cannot compare VARIANT values, but the column %s is %s.", quote(col.Name), col.Type.SQL())
 		}
 	}
 }
 
-// amongDuplicates resolves a column that was left out before a dropDuplicates, and brings up its value in the row
-// that is kept. Any clause may use the hidden columns, and a deep one also those that a projection dropped.
-func (b *binder) amongDuplicates(find func([]field) (match, bool)) (match, bool) {
+// findBelowDeduplication resolves a column that was left out before a dropDuplicates, and brings up its value in the row
+// that is kept. Any clause may use the hidden columns, and some also those that a projection dropped.
+func (b *binder) findBelowDeduplication(find func([]field) (match, bool)) (match, bool) {
 	if len(b.from) != 1 {
 		return match{}, false
 	}
-	duplicates := b.from[0].nearestDuplicates()
-	if duplicates == nil {
+	input := b.from[0].nearestDeduplicated()
+	if input == nil {
 		return match{}, false
 	}
-	m, ok := find(duplicates.hidden)
-	for r := duplicates.below; b.deep && !ok && r != nil; r = r.below {
+	m, ok := find(input.hidden)
+	for r := input.below; b.seesDropped && !ok && r != nil; r = r.below {
 		m, ok = find(r.fields)
 	}
 	if !ok {
@@ -74,8 +78,8 @@ func (b *binder) amongDuplicates(find func([]field) (match, bool)) (match, bool)
 	return match{field{Column: kept}, m.name, m.nested}, kept != nil
 }
 
-// nearestDuplicates returns the input of the dropDuplicates that r is a projection of, or nil.
-func (r *relation) nearestDuplicates() *relation {
+// nearestDeduplicated returns the input of the dropDuplicates that r is a projection of, or nil.
+func (r *relation) nearestDeduplicated() *relation {
 	for ; r != nil; r = r.below {
 		if r.duplicates != nil {
 			return r.duplicates
@@ -92,6 +96,6 @@ func (b *binder) keptValue(node plan.Node, col *plan.Column) *plan.Column {
 	if wider == nil || len(plan.Free(wider)) > len(plan.Free(node)) {
 		return nil
 	}
-	b.conceal(wider, item.Column)
+	b.addHidden(wider, item.Column)
 	return item.Column
 }

@@ -1,17 +1,13 @@
 package analyze
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
 	"vonk/internal/engine/data/calendar"
-	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/function"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/syntax/ast"
-	"vonk/internal/lists"
 )
 
 // expr binds any expression that has one value.
@@ -20,7 +16,7 @@ func (b *binder) expr(e ast.Expr) value {
 	v := b.dispatchExpr(e)
 	b.depth--
 	switch e.(type) {
-	case *ast.Literal, *ast.Ordinal, *ast.Parameter, *ast.Alias:
+	case *ast.Literal, *ast.Ordinal, *ast.Parameter, *ast.Alias: // Only these count as literals when types are coerced.
 	default:
 		v.expr = b.env.NotLiteral(v.expr)
 	}
@@ -32,7 +28,8 @@ func (b *binder) dispatchExpr(e ast.Expr) value {
 	case *ast.Literal:
 		v := literalValue(e.Value)
 		if e.Value.Type.Kind == types.KindTimestamp && e.Value.Value != nil {
-			v.sql = spelled("TIMESTAMP '" + string(calendar.AppendTimestamp(nil, e.Value.Value.(int64), calendar.ZoneOf(b.env.Zone()))) + "'")
+			local := calendar.AppendTimestamp(nil, e.Value.Value.(int64), calendar.ZoneOf(b.env.Zone()))
+			v.sql = fixedSQL("TIMESTAMP '" + string(local) + "'")
 		}
 		return v
 	case *ast.Ordinal:
@@ -63,7 +60,7 @@ func (b *binder) dispatchExpr(e ast.Expr) value {
 		if values := b.list(e); len(values) == 1 {
 			return values[0]
 		}
-		fail("INVALID_USAGE_OF_STAR_OR_REGEX", "A star or a pattern cannot stand for one value in %s.", b.clause)
+		fail("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' or a column pattern in %s, where a single value is needed.", b.clause)
 	case *ast.Lambda:
 		fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda can only be an argument of a higher-order function.")
 	case *ast.Order:
@@ -78,8 +75,9 @@ func (b *binder) aliasOf(e *ast.Alias) value {
 	v := child.as(e.Names[0])
 	v.names = e.Names
 	v.sql = func() string { return child.sql() + " AS " + types.QuoteIfNeeded(e.Names[0]) }
-	if _, generates := v.expr.(*plan.GeneratorCall); len(e.Names) > 1 && !generates {
-		fail("MULTI_ALIAS_WITHOUT_GENERATOR", "%q gives one column, and has the names %s.", child.sql(), bracket(e.Names))
+	if len(e.Names) > 1 && !isGenerator(v.expr) {
+		fail("MULTI_ALIAS_WITHOUT_GENERATOR",
+			"%q gives one column, but it has the aliases %s. Only a generator can have several.", child.sql(), bracket(e.Names))
 	}
 	if e.Metadata != "" {
 		v.metadata = strings.TrimPrefix(e.Metadata, "{}")
@@ -89,14 +87,18 @@ func (b *binder) aliasOf(e *ast.Alias) value {
 
 func (b *binder) cast(e *ast.Cast) value {
 	child := b.operand(e.Child)
-	mode, word := b.env.CastMode(), "CAST"
+	var mode plan.CastMode
+	word := "CAST"
 	switch e.Mode {
+	case ast.CastDefault:
+		mode = b.env.CastMode()
 	case ast.CastLegacy:
 		mode = plan.CastLegacy
 	case ast.CastANSI:
 		mode = plan.CastANSI
 	case ast.CastTry:
-		mode, word = plan.CastTry, "TRY_CAST"
+		mode = plan.CastTry
+		word = "TRY_CAST"
 	}
 	v := value{expr: must(b.env.WrittenCast(child.expr, e.Type, mode))}
 	_, isCast := e.Child.(*ast.Cast)
@@ -117,8 +119,9 @@ func (b *binder) cast(e *ast.Cast) value {
 // operand binds an expression that is part of another.
 func (b *binder) operand(e ast.Expr) value {
 	v := b.expr(e)
-	if _, generates := v.expr.(*plan.GeneratorCall); generates {
-		fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "The generator %q cannot be part of an expression.", v.sql())
+	if isGenerator(v.expr) {
+		fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+			"The generator %q is not supported nested in expressions. Select it as a column first.", v.sql())
 	}
 	if _, isAlias := e.(*ast.Alias); isAlias { // Beside a decimal, lit(3).alias("x") is as wide as its type.
 		v.expr = b.env.NotLiteral(v.expr)
@@ -140,7 +143,7 @@ func (b *binder) parameter(e *ast.Parameter) value {
 		given = all.Positional[e.Position]
 	}
 	if given == nil {
-		fail("UNBOUND_SQL_PARAMETER", "The parameter %s has no value. Give one in `args`.", name)
+		fail("UNBOUND_SQL_PARAMETER", "Found the unbound parameter %s. Give it a value in `args`.", name)
 	}
 	return b.binder("a parameter").scalar(given)
 }
@@ -158,50 +161,4 @@ func (a *analyzer) identifier(e ast.Expr) []string {
 		fail("NOT_A_CONSTANT_STRING.NULL", "The argument %q of IDENTIFIER must not be NULL.", v.sql())
 	}
 	return must(ast.SplitName(literal.Value.(string)))
-}
-
-func intLiteral(n int) *ast.Literal { return &ast.Literal{Value: function.IntLiteral(int32(n))} }
-
-func longLiteral(n int64) *plan.Literal { return &plan.Literal{Type: types.Long, Value: n} }
-
-func nullOf(t *types.Type) *plan.Literal { return &plan.Literal{Type: t} }
-
-func literalValue(literal *plan.Literal) value {
-	return value{expr: literal, sql: func() string { return spell(literal.Value, literal.Type) }}
-}
-
-// spell writes a constant as it appears in the name of a column.
-func spell(x any, t *types.Type) string {
-	switch x := x.(type) {
-	case nil:
-		return "NULL"
-	case float64:
-		return decimal.FormatDouble(x)
-	case float32:
-		return string(decimal.AppendFloat(nil, x))
-	case decimal.Int128:
-		return string(decimal.AppendScientific(nil, x, t.Scale))
-	case types.CalendarInterval:
-		return "INTERVAL '" + string(calendar.AppendCalendarInterval(nil, x)) + "'"
-	}
-	plain := (&plan.Literal{Type: t, Value: x}).String
-	switch t.Kind {
-	case types.KindBinary:
-		return fmt.Sprintf("X'%X'", x)
-	case types.KindDate:
-		return "DATE '" + string(calendar.AppendDate(nil, x.(int32))) + "'"
-	case types.KindTimestamp:
-		return "TIMESTAMP '" + plain() + "'"
-	case types.KindTimestampNTZ:
-		return "TIMESTAMP_NTZ '" + plain() + "'"
-	case types.KindTime:
-		return "TIME '" + string(calendar.AppendTime(nil, x.(int64))) + "'"
-	case types.KindYearMonth:
-		return string(calendar.AppendInterval(nil, int64(x.(int32)), t))
-	case types.KindDayTime:
-		return string(calendar.AppendInterval(nil, x.(int64), t))
-	case types.KindArray:
-		return "ARRAY(" + strings.Join(lists.Map(x.([]any), func(elem any) string { return spell(elem, t.Elem) }), ", ") + ")"
-	}
-	return plain()
 }

@@ -8,7 +8,7 @@ import (
 // exprIndex numbers distinct expressions from 0. The order of the operands of an operator that
 // commutes does not count. The zero value is empty.
 type exprIndex struct {
-	heads     map[plan.Head]bool // spares most look-ups their digest
+	heads     map[plan.Head]bool // lets most lookups fail without a digest
 	positions map[any]int        // by digest, or by the expression itself if it is volatile
 	count     int
 }
@@ -39,9 +39,11 @@ func (x *exprIndex) add(e plan.Expr) (at int, added bool) {
 		return at, false
 	}
 	if x.count == 0 {
-		x.heads, x.positions = map[plan.Head]bool{}, map[any]int{}
+		x.heads = map[plan.Head]bool{}
+		x.positions = map[any]int{}
 	}
-	x.heads[plan.HeadOf(e)], x.positions[identityOf(e)] = true, x.count
+	x.heads[plan.HeadOf(e)] = true
+	x.positions[identityOf(e)] = x.count
 	if call, ok := e.(*plan.Call); ok && call.Fn.Properties.Has(kernel.Commutative) {
 		x.positions[identityOf(&plan.Call{Fn: call.Fn, Args: []plan.Expr{call.Args[1], call.Args[0]}})] = x.count
 	}

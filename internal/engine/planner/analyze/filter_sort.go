@@ -10,25 +10,30 @@ import (
 	"vonk/internal/engine/syntax/ast"
 )
 
-// reaching returns a binder for a clause that may use more than its input's columns: those that a
+// reachingBinder returns a binder for a clause that may use more than its input's columns: those that a
 // projection dropped, or the keys and aggregates of a grouping.
-func (a *analyzer) reaching(clause string, input *relation) *binder {
+func (a *analyzer) reachingBinder(clause string, input *relation) *binder {
 	b := a.binder(clause, input)
-	b.deep = true
+	b.seesDropped = true
 	if input.group != nil {
-		b.ungrouped = input.group.input
+		b.groupedRows = input.group.input
 	}
 	return b
 }
 
-// reachedInput returns the input's plan with all that the expressions use, and changes them to suit.
+// reachedInput returns the input's plan with all that the expressions use, and rewrites them to read its columns.
 func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
-	node, shared := b.input(), b.from[0].group
+	node := b.input()
+	shared := b.from[0].group
 	if shared == nil {
 		return node
 	}
+
+	// Other queries may use the same input, so new calls go into a copy of its grouping.
 	g := *shared
-	g.known, g.calls, g.namesakes = maps.Clone(g.known), slices.Clip(g.calls), b.namesakes
+	g.known = maps.Clone(g.known)
+	g.calls = slices.Clip(g.calls)
+	g.substitutes = b.substitutes
 	for i, e := range exprs {
 		replaceAggregates(e, func(call *plan.AggregateCall) plan.Expr { b.requireUngrouped(&g, call); return call })
 		exprs[i] = b.regroupClause(&g, e)
@@ -36,81 +41,81 @@ func (b *binder) reachedInput(exprs []plan.Expr) plan.Node {
 	for _, call := range g.calls[len(shared.calls):] {
 		node = widen(node, g.placed(call))
 	}
-	for _, col := range plan.Free(exprs...) {
-		if wider := widen(node, plan.Item{Column: col, Expr: col}); wider != nil {
-			node = wider
-		}
-	}
-	return node
+	return widenByColumns(node, plan.Free(exprs...))
 }
 
 // requireUngrouped fails unless an aggregate call reads only the rows under a grouping.
 func (b *binder) requireUngrouped(g *grouping, call *plan.AggregateCall) {
 	for _, col := range plan.Free(call) {
 		if b.from[0].offers(col.ID) && !g.input.offers(col.ID) {
-			fail("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT", "In %s, the aggregate %s reads %s, which is itself a result of the grouping.", b.clause, quote(call.Fn.Name), quote(col.Name))
+			fail("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT",
+				"In %s, the aggregate function %s cannot use %s, which is itself a result of the grouping.",
+				b.clause, quote(call.Fn.Name), quote(col.Name))
 		}
 	}
 }
 
-// regroupClause is regroup for a clause above the grouping, to which a column that is no key is
+// regroupClause is regroup for a clause above the grouping, to which a column that is not a key is
 // simply unknown.
 func (a *analyzer) regroupClause(g *grouping, e plan.Expr) plan.Expr {
 	err := a.attempt(func() { e = a.regroup(g, e) })
-	if loose, ok := errors.AsType[*sparkerr.Error](err); ok && (loose.Condition == sparkerr.MissingAggregation || loose.Condition == sparkerr.MissingGroupBy) {
-		loose.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+	if condition := sparkerr.Condition(err); condition == sparkerr.MissingAggregation || condition == sparkerr.MissingGroupBy {
+		failAsUnresolved(err)
 	}
 	check(err)
 	return e
 }
 
-// above returns the relation of a node over the binder's input, without the columns added for it.
-func (b *binder) above(node plan.Node) *relation {
+// failAsUnresolved ends the analysis with an error about a column, which Spark reports as an unresolved one here.
+func failAsUnresolved(err error) {
+	if cause, ok := errors.AsType[*sparkerr.Error](err); ok {
+		cause.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+		cause.Message = "A column cannot be resolved. " + cause.Message
+	}
+	check(err)
+}
+
+// relationOf returns the relation of a node over the binder's input, without the columns added for it.
+func (b *binder) relationOf(node plan.Node) *relation {
 	input := b.from[0]
 	if plan.Inputs(node)[0] != input.node {
 		node = b.narrow(node, input.columns())
 	}
-	return input.under(node)
+	return input.withNode(node)
 }
 
 func (a *analyzer) filter(input *relation, condition ast.Expr) *relation {
-	b := a.reaching("a filter", input)
+	b := a.reachingBinder("a filter", input)
 	v := b.expr(condition)
 	switch {
-	case b.found.windows > 0:
-		fail("_LEGACY_ERROR_TEMP_1034", "A window function cannot be used in WHERE. Compute %q in a column first.", v.sql())
+	case b.calls.windows > 0:
+		fail("_LEGACY_ERROR_TEMP_1034", "Window functions are not allowed inside a WHERE clause. Compute %q in a column first.", v.sql())
 	case input.group != nil:
-		b.forbid(contents{aggregates: b.found.aggregates, groupings: b.found.groupings}, v)
-	case b.found.aggregates > 0:
-		fail("INVALID_WHERE_CONDITION", "The condition %q holds an aggregate, which belongs in HAVING.", v.sql())
+		b.forbid(callCounts{aggregates: b.calls.aggregates, groupings: b.calls.groupings}, v)
+	case b.calls.aggregates > 0:
+		fail("INVALID_WHERE_CONDITION", "The WHERE condition %q contains an aggregate function. Move it to HAVING.", v.sql())
 	default:
-		b.forbid(contents{}, v)
+		b.forbid(callCounts{}, v)
 	}
 	exprs := []plan.Expr{b.condition(v, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")}
 	node := b.reachedInput(exprs)
-	return b.above(&plan.Filter{At: a.at, Child: node, Cond: exprs[0]})
+	return b.relationOf(&plan.Filter{At: a.at, Child: node, Cond: exprs[0]})
 }
 
-// sortKeys binds an ordering, and spells each key.
+// sortKeys binds an ordering, and also returns each key as a value.
 func (b *binder) sortKeys(order []*ast.Order) (keys []plan.SortKey, values []value) {
 	for _, o := range order {
-		before := b.found
+		before := b.calls
 		v := b.expr(o.Child)
-		if b.found.generators > before.generators {
+		if b.calls.generators > before.generators {
 			b.forbid(before, v)
 		}
-		requireOrderable(v.dataType(), "sorting")
-		keys = append(keys, plan.SortKey{Expr: v.expr, Descending: o.Descending, NullsFirst: o.NullsFirst})
-		direction := " ASC"
-		nulls := " NULLS LAST"
-		key := v.sql
-		if o.Descending {
-			direction = " DESC"
-		}
-		if o.NullsFirst {
-			nulls = " NULLS FIRST"
-		}
-		v.sql = func() string { return key() + direction + nulls }
+		requireOrderable(v.dataType(), "a sort key")
+
+		key := plan.SortKey{Expr: v.expr, Descending: o.Descending, NullsFirst: o.NullsFirst}
+		keys = append(keys, key)
+		keySQL := v.sql
+		v.sql = func() string { return keySQL() + key.Direction() }
 		values = append(values, v)
 	}
 	return keys, values
@@ -121,69 +126,73 @@ func (a *analyzer) sort(r *ast.Sort) *relation {
 	if with, ok := r.Input.(*ast.WithWindows); ok {
 		a.windows = with.Windows
 	}
-	b := a.reaching("ORDER BY", input)
-	b.prefer = b.beneathNamesakes
+	b := a.reachingBinder("ORDER BY", input)
+	b.beforeColumns = b.belowAmbiguity
 	var keys []plan.SortKey
 	for _, o := range r.Order {
-		if columns := b.wholeColumns(o.Child, len(r.Order)); columns != nil {
+		if columns := b.sortColumns(o.Child, len(r.Order)); columns != nil {
 			for _, f := range columns {
-				requireOrderable(f.Type, "sorting")
+				requireOrderable(f.Type, "a sort key")
 				keys = append(keys, plan.SortKey{Expr: f.Column, Descending: o.Descending, NullsFirst: o.NullsFirst})
 			}
 			continue
 		}
 		bound, values := b.sortKeys([]*ast.Order{o})
 		if input.group == nil {
-			b.forbid(contents{windows: b.found.windows}, values[0])
+			b.forbid(callCounts{windows: b.calls.windows}, values[0])
 		}
 		keys = append(keys, bound...)
 	}
+
 	exprs := plan.KeyExprs(keys)
 	node := b.reachedInput(exprs)
-	if b.found.windows > 0 {
+	if b.calls.windows > 0 {
 		node = a.liftWindows(node, exprs)
 	}
 	node = a.pinVolatile(node, exprs, nil)
 	for i, e := range exprs {
 		keys[i].Expr = e
 	}
-	return b.above(&plan.Sort{At: a.at, Child: node, Keys: keys, Global: !r.Local})
+	return b.relationOf(&plan.Sort{At: a.at, Child: node, Keys: keys, Global: !r.Local})
 }
 
-// beneathNamesakes resolves a sort key that several outputs are named like. Spark takes it for unknown
+// belowAmbiguity resolves a sort key that matches several output columns. Spark treats it as unknown
 // there, and looks among the columns that they were made of.
-func (b *binder) beneathNamesakes(parts []string) (value, bool) {
+func (b *binder) belowAmbiguity(parts []string) (value, bool) {
 	input := b.from[0]
-	ambiguity, ok := errors.AsType[*sparkerr.Error](b.attempt(func() { b.visible(parts, input) }))
-	if !ok {
+	ambiguity := b.attempt(func() { b.findVisible(parts, input) })
+	if ambiguity == nil {
 		return value{}, false
 	}
-	var m match
-	ok = false
-	for r := input.below; r != nil && !ok; r = r.below {
-		if b.attempt(func() { m, ok = b.visible(parts, r) }) == nil && ok {
+
+	findUnique := func(r *relation) (m match, ok bool) {
+		_ = b.attempt(func() { m, ok = b.findVisible(parts, r) }) // The first ambiguity is the one to report.
+		return m, ok
+	}
+	for r := input.below; r != nil; r = r.below {
+		if m, ok := findUnique(r); ok {
 			b.need(m.Column)
+			return b.valueOf(m), true
 		}
 	}
-	if !ok && b.ungrouped != nil {
-		_ = b.attempt(func() { m, ok = b.visible(parts, b.ungrouped) }) // the first ambiguity is the one to report
+	if b.groupedRows != nil {
+		if m, ok := findUnique(b.groupedRows); ok {
+			return b.valueOf(m), true
+		}
 	}
-	if !ok {
-		ambiguity.Condition = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
-		check(ambiguity)
-	}
-	return b.valueOf(m), true
+	failAsUnresolved(ambiguity)
+	return value{}, false
 }
 
-// wholeColumns returns the columns that a sort key stands for if it is a position or ALL.
-func (b *binder) wholeColumns(key ast.Expr, keys int) []field {
+// sortColumns returns the columns that a sort key stands for if it is a position or ALL.
+func (b *binder) sortColumns(key ast.Expr, keys int) []field {
 	input := b.from[0]
 	switch key := key.(type) {
 	case *ast.Ordinal:
-		return input.fields[position(key, len(input.fields), "ORDER"):][:1]
+		return input.fields[ordinalIndex(key, len(input.fields), "ORDER"):][:1]
 	case *ast.Column:
 		if keys == 1 && isWordAll(key) {
-			if _, isColumn := b.local(key.Parts); !isColumn {
+			if _, isColumn := b.resolveLocal(key.Parts); !isColumn {
 				return input.fields
 			}
 		}

@@ -15,7 +15,7 @@ func (b *binder) generator(e *ast.Call) *plan.GeneratorCall {
 	if !ok {
 		fail("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "%s is not a generator.", quote(e.Name))
 	}
-	b.forbid(contents{generators: b.found.generators}, v)
+	b.forbid(callCounts{generators: b.calls.generators}, v)
 	return call
 }
 
@@ -28,7 +28,9 @@ func (a *analyzer) generate(child plan.Node, call *plan.GeneratorCall, names []s
 func generatedColumns(call *plan.GeneratorCall, names []string) []*plan.Column {
 	columns := plan.NewColumns(types.Struct(call.Fn.Fields...))
 	if len(names) > 0 && len(names) != len(columns) {
-		fail("UDTF_ALIAS_NUMBER_MISMATCH", "%s gives %d columns, and has the names %s.", quote(call.Fn.Name), len(columns), bracket(names))
+		fail("UDTF_ALIAS_NUMBER_MISMATCH",
+			"The number of aliases does not match: %s gives %d columns, but the aliases are %s.",
+			quote(call.Fn.Name), len(columns), bracket(names))
 	}
 	for i, col := range columns {
 		col.Nullable = col.Nullable || call.Outer
@@ -62,12 +64,14 @@ func (a *analyzer) asGenerate(join *plan.Join) (plan.Node, bool) {
 		right = project.Child
 	}
 	generate, ok := right.(*plan.Generate)
-	if !join.Lateral || !ok || (renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) })) {
+	if !join.Lateral || !ok || !plan.IsOneRow(generate.Child) {
+		return nil, false
+	}
+	if renames && slices.ContainsFunc(project.Items, func(item plan.Item) bool { return !isColumn(item.Expr) }) {
 		return nil, false
 	}
 	// Without a condition, Spark 4.1 drops a left row that generates nothing even from an outer join.
-	source, ok := generate.Child.(*plan.Values)
-	if !ok || source.Rows.Len != 1 || len(source.Columns) > 0 || (join.Type == plan.LeftOuter && join.Cond != nil) {
+	if join.Type == plan.LeftOuter && join.Cond != nil {
 		return nil, false
 	}
 	var node plan.Node = &plan.Generate{At: a.at, Child: join.Left, Call: generate.Call, Columns: generate.Columns}

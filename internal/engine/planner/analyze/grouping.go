@@ -10,7 +10,7 @@ import (
 	"vonk/internal/lists"
 )
 
-// grouping is an Aggregate node in the making.
+// grouping is an Aggregate node that is being built.
 type grouping struct {
 	input *relation
 	keys  []plan.Item
@@ -19,8 +19,8 @@ type grouping struct {
 	// known finds a call by its digest.
 	known map[plan.Digest]*plan.Column
 
-	// namesakes stand in for the columns of the input that are not keys; see binder.namesakes.
-	namesakes map[plan.ColumnID]*plan.Column
+	// substitutes stand in for the columns of the input that are not keys; see usage.substitutes.
+	substitutes map[plan.ColumnID]*plan.Column
 
 	session *plan.Column // the key that is a session window, if any
 
@@ -32,7 +32,8 @@ type grouping struct {
 
 func requireGroupable(v value) {
 	if v.dataType().Contains(types.KindVariant) {
-		fail("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "%q is %s, by which rows cannot be grouped.", v.sql(), v.dataType().SQL())
+		fail("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+			"%q cannot be used as a grouping expression, because its type %s is not orderable.", v.sql(), v.dataType().SQL())
 	}
 }
 
@@ -63,7 +64,7 @@ func (a *analyzer) newGrouping(input *relation, keys []value, sets [][]int) *gro
 	return g
 }
 
-// normalizedKey returns a key of a grouping or a partitioning in the form in which equal values are stored alike.
+// normalizedKey returns a key of a grouping or a partitioning in the form in which equal values are stored identically.
 func (a *analyzer) normalizedKey(e plan.Expr) plan.Expr {
 	if e.DataType().Contains(types.KindMap) {
 		return a.apply("map_sort", e)
@@ -88,50 +89,58 @@ func (g *grouping) renamed() map[plan.ColumnID]plan.ColumnID {
 // regroup rewrites an expression over the rows of the input to one over the groups, and adds the
 // aggregate calls that it needs. Columns from elsewhere than the input stay as they are.
 func (a *analyzer) regroup(g *grouping, e plan.Expr) plan.Expr {
-	if at := g.keyOf(e); at >= 0 && (!isLiteral(e) || (g.sets != nil && e == g.keys[at].Expr)) {
-		return g.keys[at].Column
+	if at := g.keyOf(e); at >= 0 {
+		// A constant stays as it is, unless it is the very key that a grouping set may replace by NULL.
+		if isSetKey := g.sets != nil && e == g.keys[at].Expr; !isLiteral(e) || isSetKey {
+			return g.keys[at].Column
+		}
 	}
 	switch e := e.(type) {
 	case *plan.AggregateCall:
 		return a.aggregateColumn(g, e)
 	case *plan.Column:
-		if namesake := g.namesakes[e.ID]; namesake != nil {
-			return namesake
+		if substitute := g.substitutes[e.ID]; substitute != nil {
+			return substitute
 		}
 		if g.input.offers(e.ID) {
-			g.failLoose(e)
+			g.failNotGrouped(e)
 		}
 	case *plan.Subquery:
-		keys := map[plan.ColumnID]plan.Expr{}
-		for _, col := range plan.Free(e.Plan) {
-			if at := g.keyOf(col); at >= 0 {
-				keys[col.ID] = g.keys[at].Column
-			} else if call := a.outerAggregates[col.ID]; call != nil && g.input.offers(plan.Free(call)[0].ID) {
-				keys[col.ID] = a.regroup(g, call)
-			} else if g.input.offers(col.ID) {
-				fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "A subquery reads %s, which is neither a key of GROUP BY nor inside an aggregate.", quote(col.Name))
-			}
-		}
-		values := lists.Map(e.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
-		return &plan.Subquery{Kind: e.Kind, Plan: plan.Substitute(e.Plan, keys), Values: values}
+		return a.regroupSubquery(g, e)
 	case *plan.Call:
 		if isMarker[groupingMarker](e) {
 			return a.groupingBits(g, e)
 		}
 	}
-	loosened := false
+
+	becameNullable := false
 	out := plan.MapExprs(e, func(operand plan.Expr) plan.Expr {
 		grouped := a.regroup(g, operand)
-		loosened = loosened || (grouped.IsNullable() && !operand.IsNullable())
+		becameNullable = becameNullable || (grouped.IsNullable() && !operand.IsNullable())
 		return grouped
 	})
-	if loosened {
+	if becameNullable {
 		return allowNull(out)
 	}
 	return out
 }
 
-func isLiteral(e plan.Expr) bool { _, ok := e.(*plan.Literal); return ok }
+// regroupSubquery makes the outer references of a subquery read the keys and aggregates of the groups.
+func (a *analyzer) regroupSubquery(g *grouping, sub *plan.Subquery) plan.Expr {
+	grouped := map[plan.ColumnID]plan.Expr{}
+	for _, col := range plan.Free(sub.Plan) {
+		if at := g.keyOf(col); at >= 0 {
+			grouped[col.ID] = g.keys[at].Column
+		} else if call := a.outerAggregates[col.ID]; call != nil && g.input.offers(plan.Free(call)[0].ID) {
+			grouped[col.ID] = a.regroup(g, call)
+		} else if g.input.offers(col.ID) {
+			fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+				"A correlated subquery uses %s, which is neither in the GROUP BY clause nor inside an aggregate function.", quote(col.Name))
+		}
+	}
+	values := lists.Map(sub.Values, func(operand plan.Expr) plan.Expr { return a.regroup(g, operand) })
+	return &plan.Subquery{Kind: sub.Kind, Plan: plan.Substitute(sub.Plan, grouped), Values: values}
+}
 
 // allowNull returns an expression whose operand has become nullable since it was bound.
 func allowNull(e plan.Expr) plan.Expr {
@@ -148,18 +157,23 @@ func allowNull(e plan.Expr) plan.Expr {
 	return e
 }
 
-func (g *grouping) failLoose(col *plan.Column) {
+func (g *grouping) failNotGrouped(col *plan.Column) {
 	if len(g.keys) == 0 {
-		fail(sparkerr.MissingGroupBy, "The column %s is used beside an aggregate, and there is no GROUP BY. Group by it, or use OVER.", quote(col.Name))
+		fail(sparkerr.MissingGroupBy,
+			"The column %s is used next to an aggregate, but the query does not include a GROUP BY clause. Group by it, or use OVER.",
+			quote(col.Name))
 	}
-	fail(sparkerr.MissingAggregation, "The column %s is neither a key of GROUP BY nor inside an aggregate. Group by it, or use any_value(%s).", quote(col.Name), col.Name)
+	fail(sparkerr.MissingAggregation,
+		"The column %s is neither in the GROUP BY clause nor inside an aggregate function. Group by it, or use any_value(%s).",
+		quote(col.Name), col.Name)
 }
 
 func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.Column {
 	digest := plan.DigestOf(call)
 	if g.known[digest] == nil {
-		if plan.IsVolatile(call) && !plan.Any(call, isPython) {
-			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "The argument of the aggregate %s is not deterministic. Compute it in a column first.", quote(call.Fn.Name))
+		if plan.IsVolatile(call) && !plan.Any(call, plan.IsPythonCall) {
+			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+				"The aggregate function %s has a non-deterministic argument. Compute it in a column first.", quote(call.Fn.Name))
 		}
 		name := call.Fn.Name + "(" + columnNames(call.Args) + ")"
 		g.known[digest] = define(&g.calls, name, call)
@@ -167,11 +181,12 @@ func (a *analyzer) aggregateColumn(g *grouping, call *plan.AggregateCall) *plan.
 	return g.known[digest]
 }
 
-// over returns the plan that groups the rows of node.
-func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
+// planOver returns the plan that groups the rows of node.
+func (g *grouping) planOver(a *analyzer, node plan.Node) plan.Node {
 	python := slices.ContainsFunc(plan.ExprsOf(g.calls), isPythonAggregate)
 	if python && slices.ContainsFunc(g.calls, func(call plan.Item) bool { return !isPythonAggregate(call.Expr) }) {
-		fail("INVALID_PANDAS_UDF_PLACEMENT", "A grouping cannot have both aggregates in Python and built-in ones. Compute them apart, and join.")
+		fail("INVALID_PANDAS_UDF_PLACEMENT",
+			"Python aggregate functions cannot be used together with built-in ones. Compute them separately, and join the results.")
 	}
 	if g.sets != nil {
 		if g.session != nil {
@@ -179,7 +194,9 @@ func (g *grouping) over(a *analyzer, node plan.Node) plan.Node {
 		}
 		return g.overSets(a, node)
 	}
-	keys, exprs := slices.Clone(g.keys), lists.Map(plan.ExprsOf(g.keys), a.normalizedKey)
+
+	keys := slices.Clone(g.keys)
+	exprs := lists.Map(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, exprs, nil)
 	if g.session != nil {
 		node = a.mergeSessions(node, exprs, g.keyOf(g.session))
@@ -199,5 +216,9 @@ func columnNames(exprs []plan.Expr) string {
 	if len(exprs) == 1 && isLiteral(exprs[0]) {
 		return exprs[0].String()
 	}
-	return strings.Join(lists.Map(plan.Free(exprs...), func(col *plan.Column) string { return col.Name }), ", ")
+	return joinNames(plan.Free(exprs...))
+}
+
+func joinNames(columns []*plan.Column) string {
+	return strings.Join(lists.Map(columns, func(col *plan.Column) string { return col.Name }), ", ")
 }

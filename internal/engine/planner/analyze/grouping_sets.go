@@ -1,9 +1,7 @@
 package analyze
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -14,24 +12,25 @@ import (
 )
 
 const (
-	maxGroupingKeys = 64 // the bits of a grouping id
-	maxGroupingSets = 1 << 16
+	maxGroupingKeys = 64      // the bits of a grouping id
+	maxGroupingSets = 1 << 16 // a CUBE of 16 keys; each set is a copy of every row
 )
 
 // groupingKeys binds a GROUP BY. With grouping sets, the keys are distinct and the sets are
 // positions among them.
 func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value) (keys []value, sets [][]int) {
-	if !s.rolledUp {
+	if !s.hasGroupingSets {
 		for _, e := range groupBy {
 			keys = append(keys, bind(e)...)
 		}
 		return keys, nil
 	}
+
 	var index exprIndex
 	var product func(exprs []ast.Expr) [][]int
 	alternatives := func(e ast.Expr) [][]int {
 		if spec, ok := e.(*ast.GroupingSets); ok {
-			product(spec.Keys)
+			product(spec.Keys) // They are keys even if no set has them.
 			return expandSets(spec.Kind, lists.Map(spec.Sets, product))
 		}
 		return [][]int{lists.Map(bind(e), func(v value) int {
@@ -51,7 +50,7 @@ func (s *selection) groupingKeys(groupBy []ast.Expr, bind func(ast.Expr) []value
 	}
 	sets = product(groupBy)
 	if len(keys) > maxGroupingKeys {
-		fail("GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have %d keys, and these have %d.", maxGroupingKeys, len(keys))
+		fail("GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have at most %d keys, but these have %d.", maxGroupingKeys, len(keys))
 	}
 	return keys, sets
 }
@@ -84,10 +83,17 @@ func crossSets(left, right [][]int) (sets [][]int) {
 	return sets
 }
 
-// overSets repeats each row for each set, with NULL for the keys outside it, and groups the lot.
+// overSets repeats each row for each set, with NULL for the keys outside it, and groups all the copies. The grouping id
+// has a bit for each key that is left out. For ROLLUP(a, b), the row (a, b, x) becomes
+//
+//	input     keys        id
+//	a, b, x   a     b     00
+//	a, b, x   a     NULL  01
+//	a, b, x   NULL  NULL  11
 func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
 	values := lists.Map(plan.ExprsOf(g.keys), a.normalizedKey)
 	node = a.pinVolatile(node, values, nil)
+
 	// All of the input's columns go through, since a sort above may add aggregates of any.
 	input := node.Output()
 	copies := lists.Map(input, (*plan.Column).Fresh)
@@ -100,7 +106,8 @@ func (g *grouping) overSets(a *analyzer, node plan.Node) plan.Node {
 		for at, value := range values {
 			id <<= 1
 			if !slices.Contains(set, at) {
-				id, value = id|1, nullOf(value.DataType())
+				id |= 1
+				value = nullOf(value.DataType())
 			}
 			row = append(row, value)
 		}
@@ -129,29 +136,30 @@ func (g *grouping) placed(call plan.Item) plan.Item {
 type groupingMarker struct{ allKeys bool }
 
 // groupingCall binds grouping or grouping_id to a marker, which regroup replaces.
-func (b *binder) groupingCall(name string, exprs []ast.Expr) value {
-	args, result := b.list(exprs...), types.Long
-	marker := groupingMarker{allKeys: name == "grouping_id"}
+func (b *binder) groupingCall(name string, marker groupingMarker, exprs []ast.Expr) value {
+	args := b.list(exprs...)
+	result := types.Long
 	if !marker.allKeys {
 		result = types.Byte
 		if len(args) != 1 {
-			fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`grouping` takes 1 argument, and was given %d.", len(args))
+			fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "The function `grouping` requires 1 argument, but it was given %d.", len(args))
 		}
 	}
-	b.found.groupings++
+	b.calls.groupings++
 	return value{
 		expr: &plan.Call{Fn: &kernel.Scalar{Name: name, Marker: marker, Type: result, Volatile: true}, Args: exprsOf(args)},
-		sql:  func() string { return fmt.Sprintf("%s(%s)", name, strings.Join(sqlOf(args), ", ")) },
+		sql:  callSQL(name, args),
 	}
 }
 
-func failUngrouped() {
-	fail("UNSUPPORTED_GROUPING_EXPRESSION", "grouping() and grouping_id() need GROUPING SETS, CUBE or ROLLUP.")
+func failWithoutGroupingSets() {
+	fail("UNSUPPORTED_GROUPING_EXPRESSION", "grouping() and grouping_id() can only be used with GROUPING SETS, CUBE or ROLLUP.")
 }
 
+// groupingBits returns the bits of the grouping id that a call of grouping or grouping_id asks for.
 func (a *analyzer) groupingBits(g *grouping, marker *plan.Call) plan.Expr {
 	if g.sets == nil {
-		failUngrouped()
+		failWithoutGroupingSets()
 	}
 	positions := lists.Map(marker.Args, func(arg plan.Expr) int {
 		if at := slices.IndexFunc(g.keys, func(key plan.Item) bool { return plan.Equal(key.Column, arg) }); at >= 0 {

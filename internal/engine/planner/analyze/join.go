@@ -16,7 +16,7 @@ var joinTypes = map[ast.JoinType]plan.JoinType{
 func (a *analyzer) join(r *ast.Join) *relation {
 	left := a.relation(r.Left)
 	node := &plan.Join{At: a.at, Left: left.node, Type: joinTypes[r.Type]}
-	node.Implicit = node.Type <= plan.FullOuter && r.Type != ast.CrossJoin && !r.Lateral
+	node.Implicit = node.Type.HasRightColumns() && r.Type != ast.CrossJoin && !r.Lateral
 	var right *relation
 	if r.Lateral {
 		if node.Type != plan.Inner && node.Type != plan.LeftOuter {
@@ -27,7 +27,8 @@ func (a *analyzer) join(r *ast.Join) *relation {
 		}
 		b := a.binder("a lateral join", left)
 		right = b.nested(r.Right)
-		node.Left, node.Lateral = b.input(), len(plan.Free(right.node)) > 0
+		node.Left = b.input()
+		node.Lateral = len(plan.Free(right.node)) > 0
 	} else {
 		right = a.relation(r.Right)
 	}
@@ -38,13 +39,15 @@ func (a *analyzer) join(r *ast.Join) *relation {
 	}
 	if r.Condition != nil {
 		b := a.binder("a join", left, right)
-		b.equated = equatedColumns(r.Condition)
+		b.selfEqualities = findSelfEqualities(r.Condition)
 		node.Cond = b.condition(b.scalar(r.Condition), "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
 		if plan.IsVolatile(node.Cond) {
-			fail("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic. Compute the random part in a column first.")
+			fail("INVALID_NON_DETERMINISTIC_EXPRESSIONS",
+				"The condition of a join must be deterministic. Compute the random part in a column first.")
 		}
 		node.Left, node.Right = b.supply(node.Left), b.supply(node.Right)
 	}
+
 	out := joined(node, left, right)
 	if node.Left != left.node || node.Right != right.node {
 		out.node = a.narrow(node, out.columns())
@@ -58,18 +61,20 @@ func (a *analyzer) join(r *ast.Join) *relation {
 // joined returns the relation that has the columns of both sides of a join.
 func joined(node *plan.Join, left, right *relation) *relation {
 	out := &relation{node: node, inputs: []*relation{left, right}}
-	add := func(side *relation, optional bool) {
-		loosen := func(f field) field {
-			if optional {
+	add := func(side *relation, padded bool) {
+		aboveJoin := func(f field) field {
+			if padded {
 				f.Column = f.AsNullable()
 			}
 			return f
 		}
-		out.fields, out.hidden = append(out.fields, lists.Map(side.fields, loosen)...), append(out.hidden, lists.Map(side.hidden, loosen)...)
+		out.fields = append(out.fields, lists.Map(side.fields, aboveJoin)...)
+		out.hidden = append(out.hidden, lists.Map(side.hidden, aboveJoin)...)
 	}
-	add(left, node.Type == plan.RightOuter || node.Type == plan.FullOuter)
-	if node.Type != plan.LeftSemi && node.Type != plan.LeftAnti {
-		add(right, node.Type == plan.LeftOuter || node.Type == plan.FullOuter)
+	padsLeft, padsRight := node.Type.PadsWithNulls()
+	add(left, padsLeft)
+	if node.Type.HasRightColumns() {
+		add(right, padsRight)
 	}
 	return out
 }
@@ -77,7 +82,7 @@ func joined(node *plan.Join, left, right *relation) *relation {
 func (a *analyzer) usingNames(r *ast.Join, left, right *relation) []string {
 	names := r.Using
 	if r.Natural {
-		// Spark finds the common names by their exact spelling, even when it otherwise ignores letter case.
+		// Spark finds the common names by their exact text, even when it otherwise ignores letter case.
 		for _, f := range left.fields {
 			isCommon := slices.ContainsFunc(right.fields, func(other field) bool { return other.Name == f.Name })
 			if isCommon && !slices.Contains(names, f.Name) {
@@ -89,9 +94,11 @@ func (a *analyzer) usingNames(r *ast.Join, left, right *relation) []string {
 }
 
 func (a *analyzer) usingKey(side *relation, which, name string) field {
-	found := a.named(side, name)
+	found := a.fieldsNamed(side, name)
 	if len(found) == 0 {
-		fail("UNRESOLVED_USING_COLUMN_FOR_JOIN", "The %s side of the join has no column %s, only %s.", which, quote(name), listFields(side.fields))
+		fail("UNRESOLVED_USING_COLUMN_FOR_JOIN",
+			"The USING column %s cannot be resolved on the %s side of the join, whose columns are %s.",
+			quote(name), which, listFields(side.fields))
 	}
 	return found[0]
 }
@@ -108,25 +115,20 @@ func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []str
 		repeated := keys[l.ID]
 		keys[l.ID], keys[r.ID] = true, true
 		equalities = append(equalities, a.apply("=", l.Column, r.Column))
-		key, item := l, plan.Item{Column: l.Column, Expr: l.Column}
-		switch node.Type {
-		case plan.RightOuter:
-			key, item = r, plan.Item{Column: r.Column, Expr: r.Column}
-		case plan.FullOuter:
-			item = plan.Define(l.Name, a.apply("coalesce", l.AsNullable(), r.AsNullable()))
-			key = field{Column: item.Column}
-		}
-		if repeated && item.Passes() { // as in Spark, a key that is named twice is given twice
+		key, item := a.mergedKey(node.Type, l, r)
+		if repeated && item.Passes() { // As in Spark, a key that is named twice is given twice.
 			item.Column = item.Column.Fresh()
-			key.Column, key.copyOf = item.Column, key.origin()
+			key.copyOf = key.origin()
+			key.Column = item.Column
 		}
-		out.fields, items = append(out.fields, key), append(items, item)
+		out.fields = append(out.fields, key)
+		items = append(items, item)
 	}
 	node.Cond = plan.And(equalities...)
 	for _, f := range both.fields {
 		if !keys[f.ID] {
 			out.fields = append(out.fields, f)
-			items = append(items, plan.Item{Column: f.Column, Expr: f.Column})
+			items = append(items, plan.PassOne(f.Column))
 		} else if indexOf(out.fields, f.ID) < 0 {
 			out.hidden = append(out.hidden, f)
 		}
@@ -134,4 +136,17 @@ func (a *analyzer) joinUsing(node *plan.Join, left, right *relation, names []str
 	out.hidden = append(out.hidden, both.hidden...)
 	out.node = &plan.Project{At: a.at, Child: node, Items: items}
 	return out
+}
+
+// mergedKey returns the one column that stands for both sides' keys in a USING join, and the item that gives it.
+func (a *analyzer) mergedKey(joinType plan.JoinType, left, right field) (field, plan.Item) {
+	switch joinType {
+	case plan.RightOuter:
+		return right, plan.PassOne(right.Column)
+	case plan.FullOuter:
+		item := plan.Define(left.Name, a.apply("coalesce", left.AsNullable(), right.AsNullable()))
+		return field{Column: item.Column}, item
+	default:
+		return left, plan.PassOne(left.Column)
+	}
 }

@@ -15,22 +15,33 @@ const metadataName = table.MetadataName
 // fileMetadata resolves the hidden column that describes the file from which a row was read. A scan reads that
 // column only once a query names it, so this adds it to the scan, and to the nodes between that and the clause.
 func (b *binder) fileMetadata(parts []string) (value, bool) {
-	return b.frameMetadata(&ast.Column{Parts: parts})
+	return b.fileMetadataOf(&ast.Column{Parts: parts})
 }
 
-// frameMetadata is fileMetadata for a reference that may name its DataFrame.
-func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
+// meansFileMetadata reports whether a reference is df.metadataColumn(...), or df._metadata where no column has that name.
+func (b *binder) meansFileMetadata(ref *ast.Column) bool {
+	if ref.Metadata {
+		return true
+	}
+	return ref.HasPlanID && ref.Parts[0] == metadataName && len(b.withName(b.fields(), metadataName)) == 0
+}
+
+// fileMetadataOf is fileMetadata for a reference that may name its DataFrame.
+func (b *binder) fileMetadataOf(ref *ast.Column) (value, bool) {
 	if len(b.from) != 1 {
 		return value{}, false
 	}
-	input, parts := b.from[0], ref.Parts
+	input := b.from[0]
+	parts := ref.Parts
 	isHidden := func(part string) bool { return strings.HasSuffix(strings.ToLower(part), metadataName) }
 	at := slices.IndexFunc(parts, isHidden)
 	if at < 0 {
 		return value{}, false
 	}
-	qualifier, name := parts[:at], parts[at]
-	scans, duplicates := scansUnder(input.node), input.nearestDuplicates()
+	qualifier, name, nested := parts[:at], parts[at], parts[at+1:]
+
+	scans := scansUnder(input.node)
+	duplicates := input.nearestDeduplicated()
 	deduplicated := len(scans) == 0 && duplicates != nil
 	if deduplicated {
 		scans = scansUnder(duplicates.node)
@@ -38,34 +49,36 @@ func (b *binder) frameMetadata(ref *ast.Column) (value, bool) {
 	scans = slices.DeleteFunc(scans, func(scan *plan.Scan) bool {
 		hidden := scan.Table.Layout().Metadata
 		// DataFrame.metadataColumn asks for it by its usual name, even if a column of the table has that.
-		return hidden == nil || (!b.same(name, hidden.Name) && !b.same(name, metadataName))
+		return hidden == nil || (!b.sameName(name, hidden.Name) && !b.sameName(name, metadataName))
 	})
 	if len(qualifier) > 0 {
 		scans = b.scansQualified(scans, qualifier)
 	}
 	if ref.HasPlanID && len(scans) > 1 {
-		scans = scansWithAny(scans, columnsOfFrame(input, ref.PlanID))
+		scans = scansWithAny(scans, columnsOfDataFrame(input, ref.PlanID))
 	}
 	if len(scans) == 0 {
 		return value{}, false
 	}
 	if len(scans) > 1 {
-		fail(sparkerr.AmbiguousReference, "Several tables have the column %s. Qualify it, or select it before the join.", quote(name))
+		fail(sparkerr.AmbiguousReference,
+			"Reference %s is ambiguous: several tables have that column. Qualify it, or select it before the join.", quote(name))
 	}
+
 	node, col := withMetadata(input.node, scans[0])
 	if deduplicated {
 		col = b.keptValue(node, col)
 		if col == nil {
 			return value{}, false
 		}
-		return b.valueOf(match{field{Column: col}, col.Name, parts[at+1:]}), true
+		return b.valueOf(match{field{Column: col}, col.Name, nested}), true
 	}
-	node = widen(node, plan.Item{Column: col, Expr: col})
+	node = widen(node, plan.PassOne(col))
 	columns := node.Output()
-	col = columns[slices.IndexFunc(columns, hasID(col.ID))] // An outer join makes it nullable.
-	b.from = []*relation{input.under(b.narrow(node, input.columns()))}
+	col = columns[plan.IndexOf(columns, col)] // An outer join makes it nullable.
+	b.from = []*relation{input.withNode(b.narrow(node, input.columns()))}
 	b.need(col)
-	return b.valueOf(match{field{Column: col}, col.Name, parts[at+1:]}), true
+	return b.valueOf(match{field{Column: col}, col.Name, nested}), true
 }
 
 // scansQualified returns the scans that have a column with a qualifier in the clause's input.
@@ -83,8 +96,8 @@ func scansWithAny(scans []*plan.Scan, fields []field) []*plan.Scan {
 	})
 }
 
-// columnsOfFrame returns the columns of a DataFrame, under the ids that they have in a relation made from it.
-func columnsOfFrame(r *relation, id int64) (fields []field) {
+// columnsOfDataFrame returns the columns of a DataFrame, under the ids that they have in a relation made from it.
+func columnsOfDataFrame(r *relation, id int64) (fields []field) {
 	for at := 0; ; at++ {
 		found, _ := trace(r, id, nthColumn(at))
 		if len(found) == 0 {
@@ -94,21 +107,6 @@ func columnsOfFrame(r *relation, id int64) (fields []field) {
 			fields = append(fields, m.field)
 		}
 	}
-}
-
-// passingInputs returns the inputs of a node from which widen can bring a column up.
-func passingInputs(node plan.Node) []plan.Node {
-	switch n := node.(type) {
-	case *plan.Join:
-		if n.Type <= plan.FullOuter {
-			return plan.Inputs(n)
-		}
-		return []plan.Node{n.Left}
-	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Window, *plan.Generate,
-		*plan.Hint, *plan.Repartition, *plan.Sample, *plan.Observe:
-		return plan.Inputs(n)
-	}
-	return nil
 }
 
 func scansUnder(node plan.Node) (scans []*plan.Scan) {

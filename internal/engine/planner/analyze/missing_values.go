@@ -11,18 +11,18 @@ import (
 	"vonk/internal/lists"
 )
 
-// fillNA binds na.fill. One value fills the columns of its own sort and passes over the others;
+// fillNA binds na.fill. One value fills the columns of its own category and skips the others;
 // a value for each column is cast to that column's type.
 func (a *analyzer) fillNA(r *ast.FillNA) *relation {
 	input := a.relation(r.Input)
 	fills := map[plan.ColumnID]*plan.Literal{}
 	if len(r.Values) != 1 && len(r.Values) != len(r.Columns) {
-		illegal("fillna has %d values for %d columns.", len(r.Values), len(r.Columns))
+		failArgument("fillna was given %d values for %d columns.", len(r.Values), len(r.Columns))
 	}
 	for i, v := range a.subset(input, r.Columns) {
 		if len(r.Values) > 1 {
 			fills[topLevel(v).ID] = r.Values[i].Value
-		} else if col, ok := v.expr.(*plan.Column); ok && alike(col.Type, r.Values[0].Value.Type) {
+		} else if col, ok := v.expr.(*plan.Column); ok && sameCategory(col.Type, r.Values[0].Value.Type) {
 			fills[col.ID] = r.Values[0].Value
 		}
 	}
@@ -51,26 +51,26 @@ func (a *analyzer) dropNA(r *ast.DropNA) *relation {
 	case needed == len(present):
 		enough = plan.And(present...)
 	case needed == 1:
-		enough = a.fold("or", present)
+		enough = a.balancedTree("or", present)
 	default:
 		ones := lists.Map(present, func(e plan.Expr) plan.Expr { return a.env.Cast(e, types.Int) })
-		enough = a.apply(">=", a.fold("+", ones), function.IntLiteral(int32(needed)))
+		enough = a.apply(">=", a.balancedTree("+", ones), function.IntLiteral(int32(needed)))
 	}
-	return input.under(&plan.Filter{At: a.at, Child: input.node, Cond: enough})
+	return input.withNode(&plan.Filter{At: a.at, Child: input.node, Cond: enough})
 }
 
-// replace binds na.replace, in the columns of the same sort as the old values.
+// replace binds na.replace, in the columns of the same category as the old values.
 func (a *analyzer) replace(r *ast.Replace) *relation {
 	input := a.relation(r.Input)
 	chosen := plan.ColumnSet{}
 	for _, v := range a.subset(input, r.Columns) {
-		// Spark finds a column in any letter case here, and then changes only one that is spelled as it was asked for.
+		// Spark finds a column in any letter case here, and then changes only one whose case matches too.
 		if col := topLevel(v); col.Name == v.name {
 			chosen[col.ID] = true
 		}
 	}
 	return a.changeColumns(input, func(col *plan.Column) plan.Expr {
-		if !chosen[col.ID] || len(r.Old) == 0 || !alike(col.Type, r.Old[0].Value.Type) {
+		if !chosen[col.ID] || len(r.Old) == 0 || !sameCategory(col.Type, r.Old[0].Value.Type) {
 			return nil
 		}
 		swap := &plan.Case{Else: col, Type: col.Type}
@@ -93,7 +93,8 @@ func (a *analyzer) subset(input *relation, names []string) []value {
 func topLevel(v value) *plan.Column {
 	col, ok := v.expr.(*plan.Column)
 	if !ok {
-		check(sparkerr.NotSupported.New("UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN", "Values cannot be replaced in the nested column %s.", v.sql()))
+		check(sparkerr.NotSupported.New("UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN",
+			"Replacing values in the nested column %s is not supported.", v.sql()))
 	}
 	return col
 }
@@ -104,18 +105,16 @@ func (a *analyzer) changeColumns(input *relation, change func(*plan.Column) plan
 		if changed := change(f.Column); changed != nil {
 			return value{expr: changed}.as(f.Name)
 		}
-		return f.kept()
+		return f.passed()
 	}))
 }
 
-func alike(x, y *types.Type) bool { return x.Kind == y.Kind || (x.IsNumeric() && y.IsNumeric()) }
+// sameCategory reports whether two types are of one kind, counting all numbers as one.
+func sameCategory(x, y *types.Type) bool { return x.Kind == y.Kind || (x.IsNumeric() && y.IsNumeric()) }
 
 func (a *analyzer) nanAsNull(e plan.Expr) plan.Expr {
-	if kind := e.DataType().Kind; kind != types.KindDouble && kind != types.KindFloat {
+	if !e.DataType().IsFloating() {
 		return e
 	}
 	return a.apply("nanvl", e, nullOf(e.DataType()))
 }
-
-// illegal ends the analysis with an IllegalArgumentException.
-func illegal(format string, args ...any) { check(sparkerr.IllegalArgument.New("", format, args...)) }

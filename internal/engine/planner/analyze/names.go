@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,11 +17,20 @@ type nameIndex struct {
 	byName   map[string][]field
 }
 
-// named returns the fields of r that have a name.
-func (a *analyzer) named(r *relation, name string) []field {
-	const wide, often = 32, 8
-	if len(r.fields) < wide {
-		return a.among(r.fields, name)
+// Indexing a relation costs as much as several searches of it, and each link of a chain of withColumn calls is searched
+// only once or twice. BenchmarkChain measures that case.
+const (
+	minIndexedFields    = 32
+	searchesBeforeIndex = 8
+)
+
+// maxQualifierParts is the length of catalog.database.table.
+const maxQualifierParts = 3
+
+// fieldsNamed returns the fields of r that have a name.
+func (a *analyzer) fieldsNamed(r *relation, name string) []field {
+	if len(r.fields) < minIndexedFields {
+		return a.withName(r.fields, name)
 	}
 	index := a.indexes[r]
 	if index == nil {
@@ -30,22 +38,22 @@ func (a *analyzer) named(r *relation, name string) []field {
 		a.indexes[r] = index
 	}
 	index.searches++
-	if index.searches < often {
-		return a.among(r.fields, name)
+	if index.searches < searchesBeforeIndex {
+		return a.withName(r.fields, name)
 	}
 	if index.byName == nil {
 		index.byName = map[string][]field{}
 		for _, f := range r.fields {
-			index.byName[a.key(f.Name)] = append(index.byName[a.key(f.Name)], f)
+			index.byName[a.nameKey(f.Name)] = append(index.byName[a.nameKey(f.Name)], f)
 		}
 	}
-	return index.byName[a.key(name)]
+	return index.byName[a.nameKey(name)]
 }
 
-func (a *analyzer) among(fields []field, name string) []field {
+func (a *analyzer) withName(fields []field, name string) []field {
 	var found []field
 	for _, f := range fields {
-		if a.same(f.Name, name) {
+		if a.sameName(f.Name, name) {
 			found = append(found, f)
 		}
 	}
@@ -54,7 +62,7 @@ func (a *analyzer) among(fields []field, name string) []field {
 
 // qualifies reports whether a prefix such as db.t names the relation that a field came from.
 func (a *analyzer) qualifies(prefix []string, f field) bool {
-	return len(prefix) <= len(f.qualifier) && slices.EqualFunc(prefix, f.qualifier[len(f.qualifier)-len(prefix):], a.same)
+	return len(prefix) <= len(f.qualifier) && slices.EqualFunc(prefix, f.qualifier[len(f.qualifier)-len(prefix):], a.sameName)
 }
 
 // match is the column that the start of a name stands for.
@@ -66,10 +74,11 @@ type match struct {
 
 // search resolves a name among candidates, reading as much of it as possible as a qualifier.
 func (a *analyzer) search(parts []string, candidates func(name string) []field) (match, bool) {
-	for split := min(len(parts)-1, 3); split >= 0; split-- {
+	for split := min(len(parts)-1, maxQualifierParts); split >= 0; split-- {
 		var found []field
 		for _, f := range candidates(parts[split]) {
-			if a.qualifies(parts[:split], f) && !slices.ContainsFunc(found, func(other field) bool { return other.origin() == f.origin() }) {
+			isSameColumn := func(other field) bool { return other.origin() == f.origin() }
+			if a.qualifies(parts[:split], f) && !slices.ContainsFunc(found, isSameColumn) {
 				found = append(found, f)
 			}
 		}
@@ -77,7 +86,7 @@ func (a *analyzer) search(parts []string, candidates func(name string) []field) 
 			options := lists.Map(found, func(f field) string { return quote(f.path()...) })
 			slices.Sort(options)
 			failWith(sparkerr.AmbiguousReference, map[string]string{"name": quote(parts...), "referenceNames": bracket(options)},
-				"The name %s is ambiguous: it could be %s.", quote(parts...), bracket(options))
+				"Reference %s is ambiguous: it could be any of %s.", quote(parts...), bracket(options))
 		}
 		if len(found) == 1 {
 			return match{found[0], parts[split], parts[split+1:]}, true
@@ -86,21 +95,34 @@ func (a *analyzer) search(parts []string, candidates func(name string) []field) 
 	return match{}, false
 }
 
-// visible resolves a name among the columns of some relations.
-func (a *analyzer) visible(parts []string, relations ...*relation) (match, bool) {
+// findAmong resolves a name among some fields.
+func (a *analyzer) findAmong(parts []string, fields []field) (match, bool) {
+	return a.search(parts, func(name string) []field { return a.withName(fields, name) })
+}
+
+// findIn resolves a name among the columns of a relation, and then among its hidden ones.
+func (a *analyzer) findIn(parts []string, r *relation) (match, bool) {
+	if m, ok := a.findVisible(parts, r); ok {
+		return m, true
+	}
+	return a.findHidden(parts, r)
+}
+
+// findVisible resolves a name among the columns of some relations.
+func (a *analyzer) findVisible(parts []string, relations ...*relation) (match, bool) {
 	return a.search(parts, func(name string) (found []field) {
 		for _, r := range relations {
-			found = append(found, a.named(r, name)...)
+			found = append(found, a.fieldsNamed(r, name)...)
 		}
 		return found
 	})
 }
 
-// concealed resolves a name among the hidden columns of some relations.
-func (a *analyzer) concealed(parts []string, relations ...*relation) (match, bool) {
+// findHidden resolves a name among the hidden columns of some relations.
+func (a *analyzer) findHidden(parts []string, relations ...*relation) (match, bool) {
 	return a.search(parts, func(name string) (found []field) {
 		for _, r := range relations {
-			found = append(found, a.among(r.hidden, name)...)
+			found = append(found, a.withName(r.hidden, name)...)
 		}
 		return found
 	})
@@ -113,6 +135,7 @@ func (a *analyzer) column(r *relation, name string) value {
 
 func (f field) path() []string { return append(slices.Clip(f.qualifier), f.Name) }
 
+// offers reports whether a column is among the fields of r, visible or hidden.
 func (r *relation) offers(id plan.ColumnID) bool {
 	return indexOf(r.fields, id) >= 0 || indexOf(r.hidden, id) >= 0
 }
@@ -121,80 +144,27 @@ func indexOf(fields []field, id plan.ColumnID) int {
 	return slices.IndexFunc(fields, func(f field) bool { return f.ID == id })
 }
 
-// unresolved fails for a name that is none of the fields, and suggests the nearest.
-func unresolved(parts []string, fields []field) {
-	name := quote(parts...)
-	if len(fields) == 0 {
-		failWith("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", map[string]string{"objectName": name}, "There is no column named %s.", name)
-	}
-	type suggestion struct {
-		name     string
-		distance int
-	}
-	oneRelation := !slices.ContainsFunc(fields, func(f field) bool { return !slices.Equal(f.qualifier, fields[0].qualifier) })
-	nearest := lists.Map(fields, func(f field) suggestion {
-		path := f.path()
-		if oneRelation && len(parts) == 1 {
-			path = path[len(path)-1:]
-		}
-		path = path[max(0, len(path)-max(2, len(parts))):]
-		return suggestion{quote(path...), editDistance(name, quote(path...))}
-	})
-	slices.SortStableFunc(nearest, func(x, y suggestion) int { return cmp.Compare(x.distance, y.distance) })
-	proposal := strings.Join(lists.Map(nearest[:min(5, len(nearest))], func(s suggestion) string { return s.name }), ", ")
-	failWith("UNRESOLVED_COLUMN.WITH_SUGGESTION", map[string]string{"objectName": name, "proposal": proposal},
-		"There is no column named %s. Did you mean one of these? [%s]", name, proposal)
-}
-
-// editDistance compares the starts of two names.
-func editDistance(x, y string) int {
-	const longest = 256
-	x, y = x[:min(len(x), longest)], y[:min(len(y), longest)]
-	row := make([]int, len(y)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(x) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(y) {
-			if x[i] != y[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(y)]
-}
-
-// failWith is fail for the errors whose parameters scripts read.
-func failWith(condition string, params map[string]string, format string, args ...any) {
-	err := sparkerr.Analysis.New(condition, format, args...).(*sparkerr.Error) //nolint:errorlint // New returns nothing else
-	err.Params = params
-	check(err)
-}
-
-// quote spells a name in a message.
-func quote(parts ...string) string {
-	return strings.Join(lists.Map(parts, func(part string) string { return "`" + strings.ReplaceAll(part, "`", "``") + "`" }), ".")
-}
-
-func bracket(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
-
-func listFields(fields []field) string {
-	return bracket(lists.Map(fields, func(f field) string { return quote(f.Name) }))
-}
-
 // fieldIndex returns the position of a struct's field.
 func (a *analyzer) fieldIndex(t *types.Type, name string) int {
-	matches := func(f types.Field) bool { return a.same(f.Name, name) }
+	matches := func(f types.Field) bool { return a.sameName(f.Name, name) }
 	at := slices.IndexFunc(t.Fields, matches)
 	if at < 0 {
 		names := strings.Join(lists.Map(t.Fields, func(f types.Field) string { return quote(f.Name) }), ", ")
-		failWith("FIELD_NOT_FOUND", map[string]string{"fieldName": quote(name), "fields": names}, "The struct has no field %s, only %s.", quote(name), names)
+		params := map[string]string{"fieldName": quote(name), "fields": names}
+		failWith("FIELD_NOT_FOUND", params, "No such struct field %s. The fields are %s.", quote(name), names)
 	}
 	if slices.ContainsFunc(t.Fields[at+1:], matches) {
-		fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "The struct has more than one field named %s.", quote(name))
+		fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "The field %s is ambiguous: the struct has more than one field of that name.", quote(name))
 	}
 	return at
+}
+
+func (a *analyzer) requireUnique(names []string) {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if seen[a.nameKey(name)] {
+			fail("COLUMN_ALREADY_EXISTS", "The column %s already exists. Choose another name, or rename the existing column.", quote(name))
+		}
+		seen[a.nameKey(name)] = true
+	}
 }

@@ -20,7 +20,8 @@ func (b *binder) extract(parent, key value) value {
 	if f, ok := v.expr.(*plan.Field); ok {
 		v.metadata = t.Fields[f.Ordinal].Metadata
 	}
-	byName := t.Kind == types.KindStruct || (t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && key.dataType().Kind == types.KindString)
+	isArrayOfStructs := t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct
+	byName := t.Kind == types.KindStruct || (isArrayOfStructs && key.dataType().Kind == types.KindString)
 	v.sql = func() string {
 		if byName {
 			return parent.sql() + "." + key.sql()
@@ -30,20 +31,31 @@ func (b *binder) extract(parent, key value) value {
 	return v
 }
 
-// mapElements changes each element of an array with transform, or each key or value of a map with
-// transform_keys or transform_values.
-func (a *analyzer) mapElements(name string, of plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
-	lambda := function.LambdaArg{Params: 1, Bind: func(params ...types.Field) (*plan.Lambda, error) {
-		columns := plan.NewColumns(types.Struct(params...))
-		if name == "transform_values" {
-			return &plan.Lambda{Params: columns, Body: f(columns[1])}, nil
-		}
-		return &plan.Lambda{Params: columns, Body: f(columns[0])}, nil
-	}}
-	if of.DataType().Kind == types.KindMap {
-		lambda.Params = 2
+// mapElements applies f to each element of an array.
+func (a *analyzer) mapElements(array plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+	return a.applyLambda("transform", array, 1, func(params []*plan.Column) plan.Expr { return f(params[0]) })
+}
+
+// mapKeys applies f to each key of a map.
+func (a *analyzer) mapKeys(m plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+	return a.applyLambda("transform_keys", m, 2, func(params []*plan.Column) plan.Expr { return f(params[0]) })
+}
+
+// mapValues applies f to each value of a map.
+func (a *analyzer) mapValues(m plan.Expr, f func(plan.Expr) plan.Expr) plan.Expr {
+	return a.applyLambda("transform_values", m, 2, func(params []*plan.Column) plan.Expr { return f(params[1]) })
+}
+
+// applyLambda binds a higher-order function of a collection and a lambda.
+func (a *analyzer) applyLambda(name string, collection plan.Expr, params int, body func([]*plan.Column) plan.Expr) plan.Expr {
+	lambda := function.LambdaArg{
+		Params: params,
+		Bind: func(fields ...types.Field) (*plan.Lambda, error) {
+			columns := plan.NewColumns(types.Struct(fields...))
+			return &plan.Lambda{Params: columns, Body: body(columns)}, nil
+		},
 	}
-	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{of, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
+	call := &function.Call{Env: a.env, Name: name, Args: []plan.Expr{collection, nil}, Lambdas: map[int]function.LambdaArg{1: lambda}}
 	return must(call.Bind())
 }
 
@@ -76,8 +88,12 @@ func (a *analyzer) rebuild(old plan.Expr, members []member) plan.Expr {
 	if !old.IsNullable() {
 		return built
 	}
-	t := built.DataType()
-	return &plan.Case{When: []plan.Expr{a.apply("isnull", old)}, Then: []plan.Expr{nullOf(t)}, Else: built, Type: t}
+	return a.ifNull(old, nullOf(built.DataType()), built)
+}
+
+// ifNull is CASE WHEN tested IS NULL THEN yes ELSE no END.
+func (a *analyzer) ifNull(tested, yes, no plan.Expr) plan.Expr {
+	return &plan.Case{When: []plan.Expr{a.apply("isnull", tested)}, Then: []plan.Expr{yes}, Else: no, Type: no.DataType()}
 }
 
 // updateField binds a chain of withField and dropFields as one new struct, so that its size does
@@ -88,11 +104,13 @@ func (b *binder) updateField(e *ast.UpdateField) value {
 		chain = append(chain, inner)
 	}
 	slices.Reverse(chain)
+
 	base := b.operand(chain[0].Struct)
-	members, steps := b.structMembers(base.expr), []value{base}
+	members := b.structMembers(base.expr)
+	steps := []value{base} // for the name of the column
 	for _, update := range chain {
 		var replacement plan.Expr
-		step := spelled("dropfield()")
+		step := fixedSQL("dropfield()")
 		if update.Value != nil {
 			v := b.operand(update.Value)
 			replacement = v.expr
@@ -100,17 +118,18 @@ func (b *binder) updateField(e *ast.UpdateField) value {
 		}
 		members = b.update(members, update.Path, replacement)
 		for depth := len(update.Path) - 1; depth > 0; depth-- {
-			inner, path := step, strings.Join(update.Path[:depth], ".")
+			inner := step
+			path := strings.Join(update.Path[:depth], ".")
 			step = func() string { return "WithField(update_fields(" + base.sql() + "." + path + ", " + inner() + "))" }
 		}
 		steps = append(steps, value{sql: step})
 	}
-	return value{expr: b.rebuild(base.expr, members), sql: func() string { return "update_fields(" + strings.Join(sqlOf(steps), ", ") + ")" }}
+	return value{expr: b.rebuild(base.expr, members), sql: callSQL("update_fields", steps)}
 }
 
 func (a *analyzer) structMembers(e plan.Expr) []member {
 	if e.DataType().Kind != types.KindStruct {
-		fail(sparkerr.UnexpectedInputType, "Only a struct has fields to change, and this is %s.", e.DataType().SQL())
+		failMismatch(sparkerr.UnexpectedInputType, "a change of fields", "it requires a STRUCT, but the value is %s", e.DataType().SQL())
 	}
 	return a.members(e)
 }
@@ -122,7 +141,7 @@ func (a *analyzer) withField(parent plan.Expr, path []string, replacement plan.E
 
 func (a *analyzer) update(members []member, path []string, replacement plan.Expr) []member {
 	name := path[0]
-	matches := func(m member) bool { return a.same(m.name, name) }
+	matches := func(m member) bool { return a.sameName(m.name, name) }
 	if len(path) > 1 {
 		at := a.fieldIndex(types.Struct(lists.Map(members, func(m member) types.Field { return types.Field{Name: m.name} })...), name)
 		replacement = a.withField(members[at].expr, path[1:], replacement)
@@ -131,7 +150,8 @@ func (a *analyzer) update(members []member, path []string, replacement plan.Expr
 	case replacement == nil:
 		members = slices.DeleteFunc(members, matches)
 		if len(members) == 0 {
-			fail("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "Dropping %s would leave the struct without fields.", quote(name))
+			failMismatch("DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS", "dropFields",
+				"%s is the last field, and a struct cannot lose all its fields", quote(name))
 		}
 	case !slices.ContainsFunc(members, matches):
 		members = append(members, member{name, replacement})

@@ -27,27 +27,29 @@ func (a *analyzer) pivot(r *ast.Pivot) *relation {
 	b := a.binder("PIVOT", input)
 	column := b.scalar(r.Column)
 	if !column.dataType().IsOrderable() {
-		fail("INCOMPARABLE_PIVOT_COLUMN", "The pivot column %q is %s, whose values cannot be compared.", column.sql(), column.dataType().SQL())
+		fail("INCOMPARABLE_PIVOT_COLUMN", "The pivot column %q must be comparable, but it is %s.", column.sql(), column.dataType().SQL())
 	}
 	keys := b.list(r.GroupBy...)
 	aggregates := b.list(r.Aggregates...)
 	for _, v := range aggregates {
-		b.forbid(contents{aggregates: b.found.aggregates}, v)
+		b.forbid(callCounts{aggregates: b.calls.aggregates}, v)
 		if plan.Any(v.expr, isPythonAggregate) {
-			fail("UNSUPPORTED_FEATURE.PANDAS_UDAF_IN_PIVOT", "A pivot cannot use %q, which aggregates in Python.", v.sql())
+			fail("UNSUPPORTED_FEATURE.PANDAS_UDAF_IN_PIVOT", "A pivot does not support the Python aggregate function %q.", v.sql())
 		}
-		if loose := plan.Free(replaceAggregates(v.expr, func(*plan.AggregateCall) plan.Expr { return plan.True })); len(loose) > 0 {
-			fail("_LEGACY_ERROR_TEMP_1006", "A pivot needs aggregates, and %s is not inside one.", quote(loose[0].Name))
+		if outside := columnsOutsideAggregates(v.expr); len(outside) > 0 {
+			fail("_LEGACY_ERROR_TEMP_1006",
+				"A pivot requires aggregate expressions, but %s is not inside an aggregate function.", quote(outside[0].Name))
 		}
 	}
+
 	if r.ImplicitKeys {
 		keys = input.unread(append(exprsOf(aggregates), column.expr))
 	}
-	input = input.under(b.input())
+	input = input.withNode(b.input())
 	if len(r.Values) == 0 {
-		return a.spread(input, keys, column, a.casesInData(input, column), aggregates)
+		return a.pivotBy(input, keys, column, a.casesInData(input, column), aggregates)
 	}
-	return a.spread(input, keys, column, lists.Map(r.Values, func(e ast.Expr) pivotCase { return b.listedCase(e, column) }), aggregates)
+	return a.pivotBy(input, keys, column, lists.Map(r.Values, func(e ast.Expr) pivotCase { return b.listedCase(e, column) }), aggregates)
 }
 
 // unread returns the columns of r that none of the expressions reads.
@@ -62,7 +64,9 @@ func (b *binder) listedCase(e ast.Expr, column value) pivotCase {
 		fail("NON_LITERAL_PIVOT_VALUES", "The pivot value %q is not a constant.", v.sql())
 	}
 	if !function.CanCast(v.dataType(), column.dataType(), b.env.CastMode()) {
-		fail("PIVOT_VALUE_DATA_TYPE_MISMATCH", "The pivot value %s is %s, and the pivot column is %s.", v.sql(), v.dataType().SQL(), column.dataType().SQL())
+		fail("PIVOT_VALUE_DATA_TYPE_MISMATCH",
+			"The pivot value %s is %s, which does not match the pivot column's type %s.",
+			v.sql(), v.dataType().SQL(), column.dataType().SQL())
 	}
 	c := pivotCase{name: v.name, literal: b.evaluate(b.env.Cast(v.expr, column.dataType()))}
 	if !v.aliased {
@@ -86,7 +90,9 @@ func (a *analyzer) casesInData(input *relation, column value) []pivotCase {
 	distinct := &plan.Aggregate{At: a.at, Child: input.node, Keys: []plan.Item{key}}
 	rows := must(a.session.Collect(a.ctx, a.firstBy(distinct, key.Column, most+1)))
 	if rows.Len > most {
-		fail("_LEGACY_ERROR_TEMP_1324", "The pivot column %s has more than %d distinct values. List the ones you want, or raise spark.sql.pivotMaxValues.", quote(column.label()), most)
+		fail("_LEGACY_ERROR_TEMP_1324",
+			"The pivot column %s has more than %d distinct values. List the ones you want, or raise spark.sql.pivotMaxValues.",
+			quote(column.label()), most)
 	}
 	cases := make([]pivotCase, rows.Len)
 	for row := range cases {
@@ -101,24 +107,27 @@ func (a *analyzer) firstBy(node plan.Node, key plan.Expr, count int) plan.Node {
 	return &plan.Limit{At: a.at, Child: sorted, Count: int64(count)}
 }
 
-// fewCases is the most for which testing every row against each beats grouping by the pivot column first.
-const fewCases = 12
+// maxDirectCases is the most cases for which testing every row against each beats grouping by the pivot column first.
+const maxDirectCases = 12
 
-// spread groups by the keys, and gives a column for each aggregate over the rows of each case.
+// pivotBy groups by the keys, and gives a column for each aggregate over the rows of each case.
 //
 // As in Spark, the types decide what a case without rows gives. If every aggregate is a number or a
 // boolean it is NULL, even for a count. Otherwise it is the aggregate of no rows.
-func (a *analyzer) spread(input *relation, keys []value, column value, cases []pivotCase, aggregates []value) *relation {
+func (a *analyzer) pivotBy(input *relation, keys []value, column value, cases []pivotCase, aggregates []value) *relation {
 	keys, aggregates = slices.Clone(keys), slices.Clone(aggregates)
-	numbers := !slices.ContainsFunc(aggregates, func(v value) bool { return !v.dataType().IsNumeric() && v.dataType().Kind != types.KindBoolean })
-	if numbers && (len(cases) > fewCases || slices.ContainsFunc(aggregates, value.answersNoRows)) {
+	isOtherType := func(v value) bool { return !v.dataType().IsNumeric() && v.dataType().Kind != types.KindBoolean }
+	nullWithoutRows := !slices.ContainsFunc(aggregates, isOtherType)
+	if nullWithoutRows && (len(cases) > maxDirectCases || slices.ContainsFunc(aggregates, value.hasValueForNoRows)) {
 		allKeys := append(slices.Clip(keys), column)
 		input = a.grouped(input, allKeys, slices.Concat(allKeys, aggregates))
-		keys, column = lists.Map(input.fields[:len(keys)], field.value), input.fields[len(keys)].value()
+		column = input.fields[len(keys)].value()
+		keys = lists.Map(input.fields[:len(keys)], field.value)
 		for i, f := range input.fields[len(allKeys):] {
 			aggregates[i].expr = a.apply("max", f.Column) // of one row
 		}
 	}
+
 	values := slices.Clone(keys)
 	for _, c := range cases {
 		matches := a.apply("<=>", column.expr, c.literal)
@@ -134,8 +143,8 @@ func (a *analyzer) spread(input *relation, keys []value, column value, cases []p
 	return a.grouped(input, keys, values)
 }
 
-// answersNoRows reports whether an aggregate may be other than NULL for no rows.
-func (v value) answersNoRows() bool {
+// hasValueForNoRows reports whether an aggregate may be other than NULL for no rows.
+func (v value) hasValueForNoRows() bool {
 	call, ok := v.expr.(*plan.AggregateCall)
 	return !ok || call.Distinct || !call.Fn.Properties.Has(kernel.NullWithoutRows)
 }
@@ -147,8 +156,8 @@ func (v value) aggregateLabel() string {
 	return v.sql()
 }
 
-// restricted returns a call that sees only the rows of one case. Spark blanks the other rows
-// instead, and so has first and last pass over NULL.
+// restricted returns a call that sees only the rows of one case. Spark turns the other rows into NULL
+// instead, and so makes first and last skip NULL.
 func (a *analyzer) restricted(call *plan.AggregateCall, matches plan.Expr) plan.Expr {
 	conditions := append(plan.Conjuncts(call.Filter), matches)
 	if call.Fn.Properties.Has(kernel.PicksByPosition) {
@@ -160,6 +169,7 @@ func (a *analyzer) restricted(call *plan.AggregateCall, matches plan.Expr) plan.
 // grouped is aggregate for keys and a select list that are bound already.
 func (a *analyzer) grouped(input *relation, keys, values []value) *relation {
 	s := a.selection(input)
-	s.values, s.group = values, a.newGrouping(input, keys, nil)
+	s.values = values
+	s.group = a.newGrouping(input, keys, nil)
 	return s.finish()
 }

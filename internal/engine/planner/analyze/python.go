@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
 	"vonk/internal/lists"
 )
@@ -27,31 +27,29 @@ func (a *analyzer) python(fn *ast.PythonFunction) Python {
 	return python
 }
 
-func isPython(e plan.Expr) bool {
-	call, ok := e.(*plan.Call)
-	return ok && call.Fn.Python != ""
-}
-
 func (b *binder) pythonCall(fn *ast.PythonFunction, e *ast.Call, windowed bool) value {
 	if e.Distinct || e.Filter != nil || e.Within != nil || e.Nulls == ast.IgnoreNulls {
-		fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The Python function %s takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", quote(fn.Name))
+		fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+			"The Python function %s does not support DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", quote(fn.Name))
 	}
 	if len(b.lambdas) > 0 {
-		fail("UNSUPPORTED_FEATURE.LAMBDA_FUNCTION_WITH_PYTHON_UDF", "The Python function %s cannot be called inside a lambda.", quote(fn.Name))
+		fail("UNSUPPORTED_FEATURE.LAMBDA_FUNCTION_WITH_PYTHON_UDF",
+			"The Python function %s cannot be called inside a lambda.", quote(fn.Name))
 	}
 	if b.python(fn).IsAggregate(fn) && !windowed {
 		defer b.enterAggregate(fn.Name)()
 	}
+
 	args, keywords := b.pythonArguments(fn, e.Args, b.operands)
 	for i, arg := range e.Args[:min(len(e.Args), len(args))] {
-		if call, ok := arg.(*ast.Call); ok && call.Name == "struct" && len(args) == len(e.Args) {
+		if len(args) == len(e.Args) && opOf(arg) == kernel.OpStruct {
 			args[i].sql = structInPython(args[i])
 		}
 	}
-	return value{expr: must(b.python(fn).Call(fn, exprsOf(args), keywords)), sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(args), ", ") + ")" }}
+	return value{expr: must(b.python(fn).Call(fn, exprsOf(args), keywords)), sql: callSQL(fn.Name, args)}
 }
 
-// structInPython spells struct(a, b) as Spark does in a call of a Python function: with each field's name before its value.
+// structInPython names struct(a, b) as Spark does in a call of a Python function: with each field's name before its value.
 func structInPython(v value) func() string {
 	return func() string {
 		fields := v.dataType().Fields
@@ -102,7 +100,7 @@ func (a *analyzer) mapPartitions(r *ast.MapPartitions) *relation {
 	return newRelation(&plan.MapPartitions{At: a.at, Child: input.node, Fn: fn, Columns: plan.NewColumns(r.Function.ReturnType)})
 }
 
-// mapGroups binds applyInPandas and its like, with a list of keys for each input.
+// mapGroups binds applyInPandas and applyInArrow, with a list of keys for each input.
 func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys ...[]ast.Expr) *relation {
 	node := &plan.MapGroups{At: a.at, Columns: plan.NewColumns(fn.ReturnType)}
 	var schemas []*types.Type
@@ -112,7 +110,7 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 		b := a.binder("groupBy", input)
 		values := lists.Map(keys[side], b.scalar)
 		if side > 0 && len(values) != len(key) {
-			check(sparkerr.IllegalArgument.New("", "The sides of a cogroup must have the same number of keys, and have %d and %d.", len(key), len(values)))
+			failArgument("The sides of a cogroup must have the same number of keys, but they have %d and %d.", len(key), len(values))
 		}
 		for i, v := range values {
 			requireGroupable(v)
@@ -122,7 +120,8 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 			}
 			common, ok := a.env.CommonType(key[i].Type, v.dataType())
 			if !ok {
-				fail("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "Key %d of a cogroup is %s on one side and %s on the other.", i+1, key[i].Type.SQL(), v.dataType().SQL())
+				failMismatch("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "cogroup",
+					"key %d is %s on one side and %s on the other", i+1, key[i].Type.SQL(), v.dataType().SQL())
 			}
 			key[i].Type = common
 		}
@@ -131,6 +130,7 @@ func (a *analyzer) mapGroups(fn *ast.PythonFunction, inputs []ast.Relation, keys
 		node.Widths = append(node.Widths, len(input.fields))
 		schemas = append(schemas, plan.SchemaOf(input.columns()))
 	}
+
 	for _, exprs := range node.Keys {
 		for i, e := range exprs {
 			exprs[i] = a.env.Cast(e, key[i].Type)

@@ -15,7 +15,8 @@ func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *r
 	var call TableCall
 	b := a.binder("a table function")
 	if left != nil {
-		b.from, call.Lateral = []*relation{left}, true
+		b.from = []*relation{left}
+		call.Lateral = true
 	}
 	args, keywords := b.pythonArguments(fn, exprs, func(e ast.Expr) []value {
 		table, ok := e.(*ast.Subquery)
@@ -27,7 +28,8 @@ func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *r
 			return []value{v}
 		}
 		if call.Input != nil {
-			fail("TABLE_VALUED_FUNCTION_TOO_MANY_TABLE_ARGUMENTS", "%s has more than one table as an argument.", quote(fn.Name))
+			fail("TABLE_VALUED_FUNCTION_TOO_MANY_TABLE_ARGUMENTS",
+				"The table function %s has too many table arguments. It can have one.", quote(fn.Name))
 		}
 		if left != nil {
 			refuse("a table as an argument of %s in a lateral join", quote(fn.Name))
@@ -40,7 +42,8 @@ func (a *analyzer) pythonTable(fn *ast.PythonFunction, exprs []ast.Expr, left *r
 		call.OrderBy, _ = keys.sortKeys(table.OrderBy)
 		return []value{{}}
 	})
-	call.Args, call.Names = exprsOf(args), keywords
+	call.Args = exprsOf(args)
+	call.Names = keywords
 	if left != nil {
 		call.Input = left.node
 		if len(b.missing) > 0 {
@@ -68,20 +71,24 @@ func (a *analyzer) lateralPython(r *ast.Join, left *relation) *relation {
 	}
 	// Without a condition, Spark 4.1 drops a left row that yields nothing even from an outer join.
 	if (r.Type == ast.LeftJoin && r.Condition != nil) || r.Natural || len(r.Using) > 0 {
-		refuse("an outer lateral join with a condition, or a NATURAL or USING lateral join with the Python table function %s", quote(fn.Name))
+		refuse("the Python table function %s in an outer lateral join with a condition, or in a NATURAL or USING one", quote(fn.Name))
 	}
-	both, n := a.pythonTable(fn, call.Args, left), len(left.fields)
-	results := &relation{node: both.node, fields: slices.Clip(both.fields[n:]), id: call.Rel}
+
+	both := a.pythonTable(fn, call.Args, left)
+	leftWidth := len(left.fields)
+	results := &relation{node: both.node, fields: slices.Clip(both.fields[leftWidth:]), id: call.Rel}
 	if aliased {
 		results = a.alias(results, alias)
 	}
 	out := &relation{inputs: []*relation{left, results}}
 	items := plan.Pass(both.columns())
 	for i, f := range slices.Concat(left.fields, results.fields) {
-		if i < n {
-			f.Column, f.copyOf = both.fields[i].Column, 0
+		if i < leftWidth {
+			f.Column = both.fields[i].Column
+			f.copyOf = 0
 		}
-		items[i].Column, out.fields = f.Column, append(out.fields, f)
+		items[i].Column = f.Column
+		out.fields = append(out.fields, f)
 	}
 	out.node = &plan.Project{At: a.at, Child: both.node, Items: items}
 	out.renaming(left.columns(), both.columns())

@@ -18,15 +18,12 @@ var failsAmbiguousSelfJoin = conf.Declare("spark.sql.analyzer.failAmbiguousSelfJ
 // That is seldom meant if df itself is the right side, and whether Spark has renumbered the column in an earlier join
 // is not known here, so that case is refused.
 func (b *binder) leftmostUse(ref *ast.Column, pick picker) (match, bool) {
-	r, own, ok := inOwnFrame(ref, pick)
+	r, own, ok := inOwnDataFrame(ref, pick)
 	if !ok {
 		return match{}, false
 	}
-	fields := slices.Clip(b.fields())
-	visible := len(fields)
-	for _, input := range b.from {
-		fields = append(fields, input.hidden...)
-	}
+	visible := b.fields()
+	fields := slices.Concat(visible, b.hiddenFields())
 	named := b.positionsOf(fields, r, own.ID)
 	if len(named) == 0 {
 		return match{}, false
@@ -38,7 +35,7 @@ func (b *binder) leftmostUse(ref *ast.Column, pick picker) (match, bool) {
 				"give each side a name with alias", failsAmbiguousSelfJoin.Key, quote(ref.Parts...))
 		}
 	}
-	return match{fields[leftmost], own.name, own.nested}, leftmost < visible
+	return match{fields[leftmost], own.name, own.nested}, leftmost < len(visible)
 }
 
 // positionsOf returns where among some fields of the clause each use of a DataFrame has one of its columns.
@@ -58,13 +55,13 @@ func (b *binder) positionsOf(fields []field, frame *relation, id plan.ColumnID) 
 	return positions
 }
 
-// equatedColumns finds each a.x == b.x in a join's condition. Classic Spark gives one to each side even if they are one column.
-func equatedColumns(condition ast.Expr) (columns []*ast.Column) {
+// findSelfEqualities finds each a.x == b.x in a join's condition. Classic Spark gives one to each side even if they are the same column.
+func findSelfEqualities(condition ast.Expr) (columns []*ast.Column) {
 	call, ok := condition.(*ast.Call)
 	if !ok {
 		return nil
 	}
-	if len(call.Args) == 2 && slices.Contains([]string{"=", "==", "<=>"}, call.Name) {
+	if len(call.Args) == 2 && opOf(call).IsEquality() {
 		left, _ := call.Args[0].(*ast.Column)
 		right, _ := call.Args[1].(*ast.Column)
 		if left != nil && right != nil && slices.Equal(left.Parts, right.Parts) {
@@ -72,7 +69,7 @@ func equatedColumns(condition ast.Expr) (columns []*ast.Column) {
 		}
 	}
 	for _, arg := range call.Args {
-		columns = append(columns, equatedColumns(arg)...)
+		columns = append(columns, findSelfEqualities(arg)...)
 	}
 	return columns
 }

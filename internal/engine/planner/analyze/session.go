@@ -15,13 +15,13 @@ import (
 type Session interface {
 	// Env returns the settings and the constant folder of the query.
 	Env() *function.Env
-	// Table returns what a name that is no CTE stands for: an *ast.Resolved for a view, table or
+	// Table returns what a name that is not a CTE stands for: an *ast.Resolved for a view, table or
 	// files, or the parsed query of a view that is stored as text. It is an error if there is none.
 	// The analyzer qualifies the columns with the name; a *ast.SubqueryAlias chooses another.
 	Table(ctx context.Context, name []string, options map[string]string) (ast.Relation, error)
 	// Read returns the scan of some files.
 	Read(ctx context.Context, read *ast.Read) (plan.Node, error)
-	// Parse returns the rows that the strings in the one column of input spell.
+	// Parse returns the rows that result from parsing the strings in the one column of input.
 	Parse(ctx context.Context, parse *ast.Parse, input plan.Node) (plan.Node, error)
 	// Function returns the user's function or table function of a name, or nil.
 	Function(name string) *ast.PythonFunction

@@ -3,7 +3,6 @@ package analyze
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
@@ -28,7 +27,7 @@ func CheckFunction(ctx context.Context, session Session, fn *ast.SQLFunction) (e
 			a.castTo(a.binder("a default").scalar(param.Default).expr, param.Type)
 		}
 	}
-	a.inside(fn, session, func(b *binder) {
+	a.inFunction(fn, session, func(b *binder) {
 		if fn.Query != nil {
 			b.tableBody(fn)
 		} else {
@@ -45,22 +44,29 @@ func (a *analyzer) castTo(e plan.Expr, t *types.Type) plan.Expr {
 	return must(a.env.WrittenCast(e, t, a.env.CastMode()))
 }
 
-// inside runs bind with a binder that sees a function's parameters and nothing of its caller.
-func (a *analyzer) inside(fn *ast.SQLFunction, session Session, bind func(*binder)) []*plan.Column {
+// inFunction runs bind with a binder that sees a function's parameters and nothing of its caller.
+func (a *analyzer) inFunction(fn *ast.SQLFunction, session Session, bind func(*binder)) []*plan.Column {
 	a.inlinedCalls++
 	if a.inlinedCalls > maxInlinedCalls {
 		refuse("more than %d calls of SQL functions in one query, with those inside them", maxInlinedCalls)
 	}
-	caller := a.session
-	env := a.env
-	around := a.surroundings
-	defer func() { a.session, a.env, a.surroundings = caller, env, around }()
+
+	caller := *a
+	defer func() {
+		a.session = caller.session
+		a.env = caller.env
+		a.surroundings = caller.surroundings
+	}()
 	a.session = session
 	a.env = session.Env()
 	a.surroundings = surroundings{at: a.at}
-	params := &relation{node: oneRow(), fields: lists.Map(fn.Params, func(param ast.Param) field {
-		return field{Column: plan.NewColumn(param.Name, param.Type, true), qualifier: []string{fn.Name}}
-	})}
+
+	params := &relation{
+		node: oneRow(),
+		fields: lists.Map(fn.Params, func(param ast.Param) field {
+			return field{Column: plan.NewColumn(param.Name, param.Type, true), qualifier: []string{fn.Name}}
+		}),
+	}
 	bind(a.binder("the body of "+quote(fn.Name), params))
 	return params.columns()
 }
@@ -75,7 +81,9 @@ func (b *binder) tableBody(fn *ast.SQLFunction) plan.Node {
 		return query.node
 	}
 	if len(fn.Returns.Fields) != len(query.fields) {
-		fail("USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH", "The function %s returns %d columns, and its query gives %d.", quote(fn.Name), len(fn.Returns.Fields), len(query.fields))
+		fail("USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH",
+			"The function %s declares %d return columns, but its query gives %d.",
+			quote(fn.Name), len(fn.Returns.Fields), len(query.fields))
 	}
 	node := &plan.Project{At: b.at, Child: query.node}
 	for i, declared := range fn.Returns.Fields {
@@ -91,15 +99,17 @@ func (b *binder) sqlArguments(fn *ast.SQLFunction, given []ast.Expr) (all, shown
 	if byName {
 		given = placeNamed(fn.Name, names, given)
 	}
-	if len(given) > len(fn.Params) || (!byName && len(given) < len(fn.Params) && fn.Params[len(given)].Default == nil) {
-		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s has the parameters %s, and was given %d.", quote(fn.Name), bracket(names), len(given))
+	tooFew := !byName && len(given) < len(fn.Params) && fn.Params[len(given)].Default == nil
+	if tooFew || len(given) > len(fn.Params) {
+		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+			"The function %s requires the parameters %s, but it was given %d arguments.", quote(fn.Name), bracket(names), len(given))
 	}
 	for i, param := range fn.Params {
 		switch {
 		case i < len(given) && given[i] != nil:
 			all = append(all, b.operand(given[i]))
 		case param.Default == nil:
-			fail("REQUIRED_PARAMETER_NOT_FOUND", "The call of %s lacks the parameter %s.", quote(fn.Name), quote(param.Name))
+			failMissingParameter(fn.Name, param.Name)
 		default:
 			all = append(all, b.binder("a default").scalar(param.Default))
 		}
@@ -110,8 +120,8 @@ func (b *binder) sqlArguments(fn *ast.SQLFunction, given []ast.Expr) (all, shown
 	return all, all[:len(given)]
 }
 
-// passed returns what stands for each parameter.
-func (a *analyzer) passed(params []*plan.Column, args []value) map[plan.ColumnID]plan.Expr {
+// argumentsByParam returns what stands for each parameter.
+func (a *analyzer) argumentsByParam(params []*plan.Column, args []value) map[plan.ColumnID]plan.Expr {
 	with := map[plan.ColumnID]plan.Expr{}
 	for i, param := range params {
 		with[param.ID] = a.castTo(args[i].expr, param.Type)
@@ -127,32 +137,39 @@ func (b *binder) sqlCall(name string, e *ast.Call) (value, bool) {
 		return value{}, false
 	}
 	checkModifiers(name, &function.Def{Name: name}, e)
-	before := b.found
+	before := b.calls
 	args, shown := b.sqlArguments(fn, e.Args)
 	var body plan.Expr
-	params := b.inside(fn, session, func(inner *binder) { body = inner.scalarBody(fn) })
+	params := b.inFunction(fn, session, func(inner *binder) { body = inner.scalarBody(fn) })
+
 	queries := plan.Any(body, func(e plan.Expr) bool { _, ok := e.(*plan.Subquery); return ok })
-	if queries && (b.found != before || len(b.lambdas) > 0) {
-		refuse("the function %s, which holds a subquery, in a lambda or on an aggregate or a window", quote(name))
+	if queries && (b.calls != before || len(b.lambdas) > 0) {
+		refuse("the function %s, which contains a subquery, in a lambda or on an aggregate or a window", quote(name))
 	}
 	for i, param := range params {
-		reads := 0
-		again := func(e plan.Expr) bool {
-			if col, ok := e.(*plan.Column); ok && col.ID == param.ID {
-				reads++
-			}
-			_, repeats := e.(*plan.Lambda)
-			return reads > 1 || repeats
-		}
-		if plan.IsVolatile(args[i].expr) && (queries || plan.Any(body, again)) {
+		if plan.IsVolatile(args[i].expr) && (queries || mayReadTwice(body, param)) {
 			refuse("a random argument that the function %s reads more than once; compute it in a column first", quote(name))
 		}
 	}
-	body, terms := plan.Substitute(body, b.passed(params, args)), 0
+
+	body = plan.Substitute(body, b.argumentsByParam(params, args))
+	terms := 0
 	if plan.Any(body, func(plan.Expr) bool { terms++; return terms > maxInlinedTerms }) {
 		refuse("a call of %s that expands to more than %d terms", quote(name), maxInlinedTerms)
 	}
-	return value{expr: body, sql: func() string { return fn.Name + "(" + strings.Join(sqlOf(shown), ", ") + ")" }}, true
+	return value{expr: body, sql: callSQL(fn.Name, shown)}, true
+}
+
+// mayReadTwice reports whether a body reads a parameter twice, or has a lambda, which may read it for each element.
+func mayReadTwice(body plan.Expr, param *plan.Column) bool {
+	reads := 0
+	return plan.Any(body, func(e plan.Expr) bool {
+		if col, ok := e.(*plan.Column); ok && col.ID == param.ID {
+			reads++
+		}
+		_, isLambda := e.(*plan.Lambda)
+		return reads > 1 || isLambda
+	})
 }
 
 // sqlTable binds a call of a SQL table function, or returns nil if the session has none of that name.
@@ -165,14 +182,14 @@ func (a *analyzer) sqlTable(name string, given []ast.Expr) *relation {
 	b := a.binder("the arguments of a table function")
 	args, _ := b.sqlArguments(fn, given)
 	for _, arg := range args {
-		b.forbid(contents{}, arg)
+		b.forbid(callCounts{}, arg)
 		if plan.IsVolatile(arg.expr) {
 			refuse("a random argument of the table function %s", quote(name))
 		}
 	}
 	var body plan.Node
-	params := a.inside(fn, session, func(inner *binder) { body = inner.tableBody(fn) })
-	out := newRelation(plan.Substitute(body, a.passed(params, args)))
+	params := a.inFunction(fn, session, func(inner *binder) { body = inner.tableBody(fn) })
+	out := newRelation(plan.Substitute(body, a.argumentsByParam(params, args)))
 	for i := range out.fields {
 		out.fields[i].qualifier = []string{fn.Name}
 	}

@@ -29,10 +29,11 @@ func (b *binder) list(exprs ...ast.Expr) []value {
 
 func (b *binder) fieldValue(f field) value { return b.valueOf(match{field: f, name: f.Name}) }
 
+// star expands *, t.* or s.* for a struct s. A name that the query does not have is looked for in the outer query.
 func (b *binder) star(star *ast.Star) []value {
 	switch {
 	case star.HasPlanID && len(star.Target) == 0:
-		return b.frameStar(star)
+		return b.dataFrameStar(star)
 	case len(star.Target) == 0:
 		return lists.Map(b.fields(), b.fieldValue)
 	}
@@ -53,18 +54,21 @@ func (b *binder) star(star *ast.Star) []value {
 	if len(values) > 0 {
 		return values
 	}
-	target, ok := b.local(star.Target)
+
+	target, ok := b.resolveLocal(star.Target)
 	if !ok {
 		target, ok = b.fileMetadata(star.Target)
 	}
 	if ok {
 		if target.dataType().Kind != types.KindStruct {
-			fail("_LEGACY_ERROR_TEMP_1050", "Only a struct can be expanded with a star, and %s is %s.", quote(star.Target...), target.dataType().SQL())
+			fail("_LEGACY_ERROR_TEMP_1050", "Can only star expand a struct, but %s is %s.", quote(star.Target...), target.dataType().SQL())
 		}
 		return structFields(target)
 	}
 	if b.enclosing == nil {
-		fail("CANNOT_RESOLVE_STAR_EXPAND", "%s.* names no relation or struct. The columns are %s.", quote(star.Target...), listFields(b.fields()))
+		fail("CANNOT_RESOLVE_STAR_EXPAND",
+			"Cannot resolve %s.*: no table or struct has that name. The input columns are %s.",
+			quote(star.Target...), listFields(b.fields()))
 	}
 	return lists.Map(b.enclosing.star(star), func(v value) value { return v.as(v.name) })
 }
@@ -72,8 +76,13 @@ func (b *binder) star(star *ast.Star) []value {
 func structFields(parent value) []value {
 	values := make([]value, len(parent.dataType().Fields))
 	for i, f := range parent.dataType().Fields {
-		values[i] = value{expr: &plan.Field{Child: parent.expr, Ordinal: i}, name: f.Name, named: true, metadata: f.Metadata,
-			sql: func() string { return parent.sql() + "." + f.Name + " AS " + types.QuoteIfNeeded(f.Name) }}
+		values[i] = value{
+			expr:     &plan.Field{Child: parent.expr, Ordinal: i},
+			sql:      func() string { return parent.sql() + "." + f.Name + " AS " + types.QuoteIfNeeded(f.Name) },
+			name:     f.Name,
+			named:    true,
+			metadata: f.Metadata,
+		}
 	}
 	return values
 }
@@ -82,7 +91,7 @@ func structFields(parent value) []value {
 func (b *binder) except(values []value, names [][]string) []value {
 	for i, name := range names {
 		for _, earlier := range names[:i] {
-			if n := min(len(name), len(earlier)); slices.EqualFunc(name[:n], earlier[:n], b.same) {
+			if n := min(len(name), len(earlier)); slices.EqualFunc(name[:n], earlier[:n], b.sameName) {
 				fail("EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT names %s and %s, which overlap.", quote(earlier...), quote(name...))
 			}
 		}
@@ -91,29 +100,29 @@ func (b *binder) except(values []value, names [][]string) []value {
 		for at, v := range values {
 			fields[at] = field{Column: &plan.Column{ID: plan.ColumnID(at), Name: v.name}, qualifier: v.qualifier}
 		}
-		m, ok := b.search(name, func(name string) []field { return b.among(fields, name) })
+		m, ok := b.findAmong(name, fields)
 		if !ok {
 			unresolved(name, fields)
 		}
 		if at := int(m.ID); len(m.nested) == 0 {
 			values = slices.Delete(values, at, at+1)
 		} else {
-			b.path(values[at], m.nested)
-			values[at].expr = b.without(values[at], m.nested)
+			b.path(values[at], m.nested) // fails if there is no such field
+			values[at].expr = b.withoutField(values[at], m.nested)
 		}
 	}
 	return values
 }
 
-// without returns a struct less a nested field. Unlike dropFields, it makes a struct of NULLs of a NULL.
-func (b *binder) without(parent value, path []string) plan.Expr {
+// withoutField returns a struct without a nested field. Unlike dropFields, it turns a NULL into a struct of NULLs.
+func (b *binder) withoutField(parent value, path []string) plan.Expr {
 	var kept []member
 	for _, m := range b.structMembers(parent.expr) {
 		switch child := b.path(parent, []string{m.name}); {
-		case !b.same(m.name, path[0]):
+		case !b.sameName(m.name, path[0]):
 			kept = append(kept, member{m.name, child.expr})
 		case len(path) > 1:
-			kept = append(kept, member{m.name, b.without(child, path[1:])})
+			kept = append(kept, member{m.name, b.withoutField(child, path[1:])})
 		}
 	}
 	return b.newStruct(kept)

@@ -24,34 +24,41 @@ func (b *binder) nested(query ast.Relation) *relation {
 func (b *binder) subquery(e *ast.Subquery) value {
 	switch {
 	case e.Kind == ast.TableSubquery:
-		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_TABLE_ARGUMENT", "A table can only be an argument of a Python table function.")
+		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_TABLE_ARGUMENT",
+			"A table can only be an argument of a Python table function.")
 	case len(b.lambdas) > 0:
 		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION", "A subquery cannot be used inside a lambda.")
 	}
-	b.checkNamesakes(e.Query)
+	b.checkShadowing(e.Query)
 	query := b.nested(e.Query)
-	spell := func(word string) func() string {
-		return func() string {
-			return word + "(" + strings.Join(lists.Map(plan.Free(query.node), func(col *plan.Column) string { return col.Name }), ", ") + ")"
-		}
-	}
+
 	switch e.Kind {
 	case ast.ExistsSubquery:
-		return value{expr: &plan.Subquery{Kind: plan.ExistsSubquery, Plan: query.node}, sql: spell("exists")}
+		return value{expr: &plan.Subquery{Kind: plan.ExistsSubquery, Plan: query.node}, sql: subquerySQL("exists", query)}
 	case ast.InSubquery:
 		values := lists.Map(e.Values, b.operand)
-		return value{expr: b.inSubquery(values, query), sql: func() string {
-			left := strings.Join(sqlOf(values), ", ")
-			if len(values) > 1 {
-				left = "named_struct(" + strings.Join(lists.Map(values, func(v value) string { return "'" + v.label() + "', " + v.sql() }), ", ") + ")"
-			}
-			return "(" + left + " IN (" + spell("listquery")() + "))"
-		}}
+		return value{expr: b.inSubquery(values, query), sql: func() string { return inSubquerySQL(values, query) }}
+	default:
+		if len(query.fields) != 1 {
+			fail("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
+				"A scalar subquery must return only one column, but this one returns %d.", len(query.fields))
+		}
+		return value{expr: &plan.Subquery{Kind: plan.ScalarSubquery, Plan: query.node}, sql: subquerySQL("scalarsubquery", query)}
 	}
-	if len(query.fields) != 1 {
-		fail("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN", "A scalar subquery must have one column, and this has %d.", len(query.fields))
+}
+
+// subquerySQL names a subquery as Spark does: by a word for its kind, and its outer references.
+func subquerySQL(word string, query *relation) func() string {
+	return func() string { return word + "(" + joinNames(plan.Free(query.node)) + ")" }
+}
+
+func inSubquerySQL(values []value, query *relation) string {
+	left := strings.Join(sqlOf(values), ", ")
+	if len(values) > 1 {
+		fields := lists.Map(values, func(v value) string { return "'" + v.label() + "', " + v.sql() })
+		left = "named_struct(" + strings.Join(fields, ", ") + ")"
 	}
-	return value{expr: &plan.Subquery{Kind: plan.ScalarSubquery, Plan: query.node}, sql: spell("scalarsubquery")}
+	return "(" + left + " IN (" + subquerySQL("listquery", query)() + "))"
 }
 
 func (b *binder) inSubquery(values []value, query *relation) plan.Expr {
@@ -59,13 +66,17 @@ func (b *binder) inSubquery(values []value, query *relation) plan.Expr {
 		values = structFields(values[0])
 	}
 	if len(values) != len(query.fields) {
-		fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN has %d values on its left, and its subquery has %d columns.", len(values), len(query.fields))
+		failMismatch("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN",
+			"its left side has %d values, but its subquery has %d columns", len(values), len(query.fields))
 	}
-	left, common := exprsOf(values), make([]*types.Type, len(values))
+
+	left := exprsOf(values)
+	common := make([]*types.Type, len(values))
 	for i, f := range query.fields {
 		var ok bool
 		if common[i], ok = b.env.CommonType(left[i].DataType(), f.Type); !ok {
-			fail("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN compares %q, which is %s, with %s, which is %s.",
+			failMismatch("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN",
+				"%q is %s, which cannot be compared with the subquery's column %s of type %s",
 				values[i].sql(), left[i].DataType().SQL(), quote(f.Name), f.Type.SQL())
 		}
 		requireOrderable(common[i], "IN")
@@ -76,7 +87,8 @@ func (b *binder) inSubquery(values []value, query *relation) plan.Expr {
 
 // castColumns returns the plan of a relation with its columns cast to the types.
 func (a *analyzer) castColumns(r *relation, to []*types.Type) plan.Node {
-	items, changed := plan.Pass(r.columns()), false
+	items := plan.Pass(r.columns())
+	changed := false
 	for i, f := range r.fields {
 		if !f.Type.Equal(to[i]) {
 			items[i] = plan.Define(f.Name, a.env.Cast(f.Column, to[i]))
@@ -93,7 +105,7 @@ func (a *analyzer) castColumns(r *relation, to []*types.Type) plan.Node {
 func (b *binder) placeAggregate(v value) plan.Expr {
 	var own, outer int
 	for _, col := range plan.Free(v.expr) {
-		if b.enclosing.reads(col) {
+		if b.enclosing.hasColumn(col) {
 			outer++
 		} else {
 			own++
@@ -103,17 +115,19 @@ func (b *binder) placeAggregate(v value) plan.Expr {
 		return v.expr
 	}
 	if own > 0 {
-		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES", "The aggregate %q reads columns of both a subquery and its outer query.", v.sql())
+		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES",
+			"The aggregate function %q has both outer and local references, which is not supported.", v.sql())
 	}
-	if b.enclosing.clause != "HAVING" {
-		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE", "The aggregate %q reads only the outer query's columns, which is allowed under HAVING alone.", v.sql())
+	if !b.enclosing.isHaving {
+		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE",
+			"The aggregate function %q uses only columns of the outer query, which is allowed only in a subquery of HAVING.", v.sql())
 	}
-	b.found.aggregates--
+	b.calls.aggregates--
 	col := plan.NewColumn(v.sql(), v.dataType(), v.expr.IsNullable())
 	b.outerAggregates[col.ID] = v.expr
 	return col
 }
 
-func (b *binder) reads(col *plan.Column) bool {
+func (b *binder) hasColumn(col *plan.Column) bool {
 	return slices.ContainsFunc(b.from, func(r *relation) bool { return r.offers(col.ID) })
 }

@@ -31,11 +31,14 @@ func (a *analyzer) summary(input *relation, statistics []string) *relation {
 			fractions = append(fractions, fraction)
 		}
 	}
-	fields := slices.DeleteFunc(slices.Clone(input.fields), func(f field) bool { return !f.Type.IsNumeric() && f.Type.Kind != types.KindString })
+
+	isSkipped := func(f field) bool { return !f.Type.IsNumeric() && f.Type.Kind != types.KindString }
+	fields := slices.DeleteFunc(slices.Clone(input.fields), isSkipped)
 	node := &plan.Expand{At: a.at, Columns: []*plan.Column{plan.NewColumn("summary", types.String, true)}}
 	for _, f := range fields {
 		node.Columns = append(node.Columns, plan.NewColumn(f.Name, types.String, true))
 	}
+
 	g := a.newGrouping(input, nil, nil)
 	for _, name := range statistics {
 		row := []plan.Expr{function.TextLiteral(name)}
@@ -44,7 +47,7 @@ func (a *analyzer) summary(input *relation, statistics []string) *relation {
 		}
 		node.Rows = append(node.Rows, row)
 	}
-	node.Child = g.over(a, input.node)
+	node.Child = g.planOver(a, input.node)
 	return newRelation(node)
 }
 
@@ -60,7 +63,7 @@ func (a *analyzer) statistic(name string, col *plan.Column, fractions []float64)
 		all := a.apply("percentile_approx", number, fractionsLiteral(fractions))
 		one := a.apply("get", all, function.IntLiteral(int32(slices.Index(fractions, fraction))))
 		if col.Type.Kind == types.KindDecimal {
-			return &plan.Call{Fn: plainly, Args: []plan.Expr{one}}
+			return &plan.Call{Fn: percentileText, Args: []plan.Expr{one}}
 		}
 		return one
 	}
@@ -75,20 +78,30 @@ func (a *analyzer) statistic(name string, col *plan.Column, fractions []float64)
 		return &count
 	}
 	check(sparkerr.IllegalArgument.New("UNRECOGNIZED_STATISTIC",
-		"%q is not count, count_distinct, approx_count_distinct, mean, stddev, min, max, or a percentile such as 75%%.", name))
+		"%q is not a recognized statistic. Use count, count_distinct, approx_count_distinct, mean, stddev, min, max, "+
+			"or a percentile such as 75%%.", name))
 	return nil
 }
 
-// plainly spells a percentile of decimals as Spark does: with the digits of a double, and no exponent.
-var plainly = &kernel.Scalar{Name: "plainly", Type: types.String, Nullable: true, Strict: true, Total: true, New: func() kernel.Func {
-	return function.Unary(func(x float64) (string, error) {
-		text := strconv.FormatFloat(x, 'f', -1, 64)
-		if math.Abs(x) < 1e7 && !strings.Contains(text, ".") {
-			text += ".0"
-		}
-		return text, nil
-	}).Returning(types.String)
-}}
+// percentileText formats a percentile of decimals as Spark does: with the digits of a double, and no exponent.
+var percentileText = &kernel.Scalar{
+	Name:     "percentile_text",
+	Type:     types.String,
+	Nullable: true,
+	Strict:   true,
+	Total:    true,
+	New:      func() kernel.Func { return function.Unary(formatWithoutExponent).Returning(types.String) },
+}
+
+func formatWithoutExponent(x float64) (string, error) {
+	// Below this Java writes a double without an exponent itself, and then always with a fraction.
+	const minScientific = 1e7
+	text := strconv.FormatFloat(x, 'f', -1, 64)
+	if math.Abs(x) < minScientific && !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text, nil
+}
 
 func percentage(name string) (fraction float64, ok bool) {
 	digits, ok := strings.CutSuffix(name, "%")

@@ -19,13 +19,7 @@ func (a *analyzer) transpose(r *ast.Transpose) *relation {
 	input := a.relation(r.Input)
 	index := a.transposeIndex(input, r.Index)
 	others := input.unread([]plan.Expr{index})
-	common, ok := types.String, true
-	if len(others) > 0 {
-		common, ok = a.env.TightestType(lists.Map(others, value.dataType)...)
-	}
-	if !ok {
-		fail("TRANSPOSE_NO_LEAST_COMMON_TYPE", "The columns to transpose have no common type: %s.", typedNames(others))
-	}
+	common := a.transposeType(others)
 
 	items := []plan.Item{plan.Define("heading", a.env.Cast(index, types.String))}
 	for _, v := range others {
@@ -35,18 +29,33 @@ func (a *analyzer) transpose(r *ast.Transpose) *relation {
 	named := &plan.Filter{At: a.at, Child: input.node, Cond: a.apply("isnotnull", index)}
 	rows := must(a.session.Collect(a.ctx, &plan.Project{At: a.at, Child: a.firstBy(named, index, most+1), Items: items}))
 	if rows.Len > most {
-		fail("TRANSPOSE_EXCEED_ROW_LIMIT", "There are more than %d rows to transpose. Raise spark.sql.transposeMaxValues to allow it.", most)
+		fail("TRANSPOSE_EXCEED_ROW_LIMIT",
+			"There are more than %d rows to transpose. Raise spark.sql.transposeMaxValues to allow it.", most)
 	}
 
 	keys := vector.FromValues(types.String, lists.Map(others, func(v value) any { return v.name })...)
-	out := &plan.Values{At: a.at, Columns: []*plan.Column{plan.NewColumn("key", types.String, false)},
-		Rows: &vector.Batch{Len: len(others), Cols: []*vector.Vector{keys}}}
+	out := &plan.Values{
+		At:      a.at,
+		Columns: []*plan.Column{plan.NewColumn("key", types.String, false)},
+		Rows:    &vector.Batch{Len: len(others), Cols: []*vector.Vector{keys}},
+	}
 	for i := range rows.Len {
 		row := rows.Row(i)
 		out.Columns = append(out.Columns, plan.NewColumn(row[0].(string), common, true))
 		out.Rows.Cols = append(out.Rows.Cols, vector.FromValues(common, row[1:]...))
 	}
 	return newRelation(out)
+}
+
+func (a *analyzer) transposeType(values []value) *types.Type {
+	if len(values) == 0 {
+		return types.String
+	}
+	common, ok := a.env.TightestType(lists.Map(values, value.dataType)...)
+	if !ok {
+		fail("TRANSPOSE_NO_LEAST_COMMON_TYPE", "The columns to transpose must share a least common type, but %s.", typedNames(values))
+	}
+	return common
 }
 
 func (a *analyzer) transposeIndex(input *relation, given []ast.Expr) plan.Expr {

@@ -60,34 +60,16 @@ func (a *analyzer) unpivot(r *ast.Unpivot) *relation {
 		}
 	}
 	if r.ExcludeNulls {
-		out.node = &plan.Filter{At: a.at, Child: node, Cond: a.fold("or", present)}
+		out.node = &plan.Filter{At: a.at, Child: node, Cond: a.balancedTree("or", present)}
 	}
 	return out
-}
-
-// scalars is scalar for a list that may hold stars.
-func (b *binder) scalars(exprs []ast.Expr) []value {
-	before := b.found
-	values := b.list(exprs...)
-	for _, v := range values {
-		b.forbid(before, v)
-	}
-	return values
-}
-
-// fold joins one or more operands with an associative operator, in a tree of little depth.
-func (a *analyzer) fold(operator string, operands []plan.Expr) plan.Expr {
-	if len(operands) == 1 {
-		return operands[0]
-	}
-	half := len(operands) / 2
-	return a.apply(operator, a.fold(operator, operands[:half]), a.fold(operator, operands[half:]))
 }
 
 func (b *binder) unpivotRows(r *ast.Unpivot, ids []value) (rows []unpivotRow) {
 	add := func(label string, values ...value) {
 		if len(values) != len(r.ValueNames) {
-			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT names %d value columns, and one of its groups has %d.", len(r.ValueNames), len(values))
+			fail("UNPIVOT_VALUE_SIZE_MISMATCH",
+				"UNPIVOT names %d value columns, but one of its groups has %d.", len(r.ValueNames), len(values))
 		}
 		if label == "" {
 			label = strings.Join(lists.Map(values, value.label), "_")
@@ -115,10 +97,11 @@ func (b *binder) unpivotRows(r *ast.Unpivot, ids []value) (rows []unpivotRow) {
 	return rows
 }
 
-// plainColumns returns the expressions of ids or values from which the other kind is worked out.
+// plainColumns returns the expressions of ids or values from which the other kind is inferred.
 func plainColumns(values []value, kind string) []plan.Expr {
 	if at := slices.IndexFunc(values, func(v value) bool { return !isColumn(v.expr) }); at >= 0 {
-		fail("UNPIVOT_REQUIRES_ATTRIBUTES", "The %s %q of UNPIVOT must be a column, unless both ids and values are listed.", kind, values[at].sql())
+		fail("UNPIVOT_REQUIRES_ATTRIBUTES",
+			"The %s %q of UNPIVOT must be a column, unless both ids and values are listed.", kind, values[at].sql())
 	}
 	return exprsOf(values)
 }
@@ -126,7 +109,7 @@ func plainColumns(values []value, kind string) []plan.Expr {
 func (a *analyzer) unpivotType(values []value) *types.Type {
 	common, ok := a.env.CommonTypeWithoutStrings(lists.Map(values, value.dataType)...)
 	if !ok {
-		fail("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "The columns to unpivot have no common type: %s.", typedNames(values))
+		fail("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "The columns to unpivot must share a least common type, but %s.", typedNames(values))
 	}
 	return common
 }
@@ -137,7 +120,8 @@ func typedNames(values []value) string {
 	seen := map[string]bool{}
 	for _, v := range values {
 		if t := v.dataType().SQL(); !seen[t] {
-			seen[t], names = true, append(names, quote(v.label())+" is "+t)
+			seen[t] = true
+			names = append(names, quote(v.label())+" is "+t)
 		}
 	}
 	return strings.Join(names, ", ")
