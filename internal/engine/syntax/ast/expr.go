@@ -186,7 +186,7 @@ type Bound struct {
 // GroupingKind is a way to list grouping sets.
 type GroupingKind uint8
 
-// The ways.
+// The ways to list grouping sets.
 const (
 	Sets GroupingKind = iota
 	Rollup
@@ -206,7 +206,7 @@ type GroupingSets struct {
 // SubqueryKind says how a subquery is used.
 type SubqueryKind uint8
 
-// The uses.
+// The uses of a subquery.
 const (
 	ScalarSubquery SubqueryKind = iota
 	ExistsSubquery

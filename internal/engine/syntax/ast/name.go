@@ -10,13 +10,15 @@ import (
 func SplitName(name string) ([]string, error) {
 	malformed := func() error {
 		return sparkerr.Analysis.New("INVALID_ATTRIBUTE_NAME_SYNTAX",
-			"The column name %q is malformed. Put backticks around a whole part that holds a dot, and double a backtick inside it.", name)
+			"Syntax error in the attribute name %q. Put backticks around a whole part that contains a dot, "+
+				"and double any backtick inside it.", name)
 	}
 	var parts []string
 	var part strings.Builder
 	quoted := false
 	for i := 0; i < len(name); i++ {
-		c, last := name[i], i == len(name)-1
+		c := name[i]
+		last := i == len(name)-1
 		switch {
 		case quoted && c == '`' && !last && name[i+1] == '`':
 			part.WriteByte(c)

@@ -128,7 +128,7 @@ const (
 	GlobalTempView
 )
 
-// CreateView is CREATE VIEW, ALTER VIEW AS, or createTempView and its kin.
+// CreateView is CREATE VIEW, ALTER VIEW AS, or createTempView and its variants.
 type CreateView struct {
 	Stmt
 	Name       []string

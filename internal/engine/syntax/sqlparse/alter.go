@@ -16,6 +16,7 @@ func (p *parser) alter() ast.Statement {
 		}
 		return alter
 	}
+
 	object := p.expectAny("TABLE", "VIEW")
 	alter := &ast.AlterTable{View: object == "VIEW", Name: p.name()}
 	switch {
@@ -24,7 +25,7 @@ func (p *parser) alter() ast.Statement {
 	case p.accept("SET", "TBLPROPERTIES"):
 		alter.Set = p.properties()
 	case p.accept("UNSET", "TBLPROPERTIES"):
-		p.accept("IF", "EXISTS") // Spark minds no missing key either way.
+		p.accept("IF", "EXISTS") // Spark ignores a missing key either way.
 		alter.Unset = tuple(p, p.propertyKey)
 	case alter.View:
 		return p.viewQuery(&ast.CreateView{Name: alter.Name, Mode: ast.Overwrite, Alter: true})
@@ -40,10 +41,11 @@ func (p *parser) alter() ast.Statement {
 		alter.Column = p.alterColumn()
 	case p.accept("RECOVER", "PARTITIONS"):
 		return &ast.AlterPartitions{Table: alter.Name}
-	case p.at("ADD", "PARTITION") || p.at("ADD", "IF") || p.at("DROP", "PARTITION") || p.at("DROP", "IF"):
+	case p.atAny("ADD", "DROP") && p.peek(1).isAny("PARTITION", "IF"):
 		return p.alterPartitions(alter.Name)
-	case setOf("ADD DROP RENAME REPLACE SET CLUSTER PARTITION")[p.key()]:
-		panic(sparkerr.Analysis.New("UNSUPPORTED_FEATURE.TABLE_OPERATION", "vonk does not support ALTER TABLE ... %s %s.", p.key(), p.peek(1).key))
+	case p.atAny("ADD", "DROP", "RENAME", "REPLACE", "SET", "CLUSTER", "PARTITION"):
+		panic(sparkerr.Analysis.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"vonk does not support ALTER TABLE ... %s %s.", p.key(), p.peek(1).key))
 	default:
 		panic(p.unexpected("a change such as RENAME TO or ADD COLUMNS"))
 	}
@@ -59,7 +61,8 @@ func (p *parser) alterColumn() *ast.ColumnDef {
 	case p.accept("SET", "DEFAULT"):
 		column.Default = p.exprText()
 	case !p.accept("DROP", "DEFAULT"):
-		panic(sparkerr.Analysis.New("NOT_SUPPORTED_CHANGE_COLUMN", "Of the column %s, only the comment and the default can change.", column.Name))
+		panic(sparkerr.Analysis.New("NOT_SUPPORTED_CHANGE_COLUMN",
+			"This change of the column %s is not supported. Only its comment and its default can be changed.", column.Name))
 	}
 	return column
 }
@@ -73,7 +76,11 @@ func (p *parser) partitionLocation() string {
 
 func (p *parser) alterPartitions(table []string) ast.Statement {
 	alter := &ast.AlterPartitions{Table: table, Drop: p.next().key == "DROP"}
-	alter.Lenient = (alter.Drop && p.accept("IF", "EXISTS")) || (!alter.Drop && p.accept("IF", "NOT", "EXISTS"))
+	if alter.Drop {
+		alter.Lenient = p.accept("IF", "EXISTS")
+	} else {
+		alter.Lenient = p.accept("IF", "NOT", "EXISTS")
+	}
 	if !p.at("PARTITION") {
 		panic(p.unexpected("PARTITION"))
 	}
@@ -86,4 +93,28 @@ func (p *parser) alterPartitions(table []string) ast.Statement {
 	}
 	p.accept("PURGE")
 	return alter
+}
+
+func (p *parser) commentOn() ast.Statement {
+	p.expect("ON", "TABLE")
+	alter := &ast.AlterTable{Name: p.name(), Comment: new("")}
+	p.expect("IS")
+	if !p.accept("NULL") {
+		*alter.Comment = p.str()
+	}
+	return alter
+}
+
+func (p *parser) repair() ast.Statement {
+	p.expect("TABLE")
+	repair := &ast.AlterPartitions{Table: p.name()}
+	switch {
+	case p.accept("DROP", "PARTITIONS"):
+		repair.Repair = ast.DropPartitions
+	case p.accept("SYNC", "PARTITIONS"):
+		repair.Repair = ast.SyncPartitions
+	default:
+		p.accept("ADD", "PARTITIONS")
+	}
+	return repair
 }

@@ -1,16 +1,12 @@
 package sqlparse
 
 import (
-	"errors"
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"vonk/internal/engine/conf"
-	"vonk/internal/engine/sparkerr"
 )
 
-// parser is a cursor over the tokens of one text. Its methods leave by panicking with a
+// parser is a cursor over the tokens of one text. Its methods fail by panicking with a
 // *sparkerr.Error, which the entry points turn back into an error.
 type parser struct {
 	text   string
@@ -55,6 +51,9 @@ func (p *parser) at(keys ...string) bool {
 	}
 	return true
 }
+
+// atAny reports whether one of the keys comes next.
+func (p *parser) atAny(keys ...string) bool { return p.peek(0).isAny(keys...) }
 
 // accept reads the keys if they all come next.
 func (p *parser) accept(keys ...string) bool {
@@ -126,27 +125,25 @@ func (p *parser) nest() func() {
 	return func() { p.depth-- }
 }
 
+// restoreDepth, when deferred, takes back the levels that a rule has counted for the links of a chain.
+func (p *parser) restoreDepth(depth int) { p.depth = depth }
+
 func (p *parser) deepen() {
 	p.depth++
 	if p.depth > MaxDepth {
-		panic(p.errorAt(p.pos, "FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested more than %d levels deep", MaxDepth))
+		panic(p.errorAt(p.pos, "FAILED_TO_PARSE_TOO_COMPLEX",
+			"The statement is too complex: it is nested more than %d levels deep", MaxDepth))
 	}
 }
 
 // afterParens returns how far ahead the token lies that follows the partner of the ( which lies
-// the given distance ahead. It lets a rule choose by what follows, so that none backtracks.
+// the given distance ahead. It lets a rule choose by what follows, so that none backtracks:
+//
+//	tokens    (  a  ,  b  )  ->  a
+//	distance  0  1  2  3  4  5   6    afterParens(0) is 5, and the -> there makes this a lambda
 func (p *parser) afterParens(ahead int) int {
 	if p.closers == nil {
-		p.closers = make([]int, len(p.tokens))
-		var open []int
-		for i, t := range p.tokens {
-			if t.key == "(" {
-				open = append(open, i)
-			} else if t.key == ")" && len(open) > 0 {
-				p.closers[open[len(open)-1]] = i
-				open = open[:len(open)-1]
-			}
-		}
+		p.closers = matchParens(p.tokens)
 	}
 	if closer := p.closers[min(p.pos+ahead, len(p.tokens)-1)]; closer > 0 {
 		return closer + 1 - p.pos
@@ -154,50 +151,19 @@ func (p *parser) afterParens(ahead int) int {
 	return len(p.tokens)
 }
 
-// unexpected is the syntax error for the next token.
-func (p *parser) unexpected(wanted string) error {
-	t := p.peek(0)
-	found := "'" + clip(p.source(t), 40) + "'"
-	switch {
-	case t.kind == tokEnd:
-		found = "the end of the text"
-	case t.kind == tokBroken && p.text[t.start] == '/':
-		return p.errorAt(p.pos, "UNCLOSED_BRACKETED_COMMENT", "This comment has no closing */")
-	case t.kind == tokBroken:
-		return p.errorAt(p.pos, "PARSE_SYNTAX_ERROR", "Syntax error: this quote is never closed")
+// matchParens returns for each ( the index of its ), and 0 for any other token.
+func matchParens(tokens []token) []int {
+	closers := make([]int, len(tokens))
+	var open []int
+	for i, t := range tokens {
+		if t.key == "(" {
+			open = append(open, i)
+		} else if t.key == ")" && len(open) > 0 {
+			closers[open[len(open)-1]] = i
+			open = open[:len(open)-1]
+		}
 	}
-	return p.errorAt(p.pos, "PARSE_SYNTAX_ERROR", "Syntax error at %s: expected %s", found, wanted)
-}
-
-// errorAt is an error that shows the line of the token at index, with a mark under the token.
-func (p *parser) errorAt(index int, condition, format string, args ...any) error {
-	const margin = 100 // bytes of a long line to show on either side
-	offset := p.tokens[index].start
-	lineStart := strings.LastIndexByte(p.text[:offset], '\n') + 1
-	before := p.text[lineStart:offset]
-	column := utf8.RuneCountInString(before)
-	if len(before) > margin {
-		before = "..." + strings.ToValidUTF8(before[len(before)-margin:], "")
-	}
-	after, _, _ := strings.Cut(p.text[offset:], "\n")
-	return sparkerr.Parse.New(condition, "%s (line %d, pos %d).\n\n%s%s\n%s^^^",
-		fmt.Sprintf(format, args...), 1+strings.Count(p.text[:offset], "\n"), column,
-		strings.ReplaceAll(before, "\t", " "), clip(after, margin), strings.Repeat("-", utf8.RuneCountInString(before)))
-}
-
-// reword turns another package's error into a parse error at the token at index.
-func (p *parser) reword(index int, err error) error {
-	if cause, ok := errors.AsType[*sparkerr.Error](err); ok {
-		return p.errorAt(index, cause.Condition, "%s", strings.TrimSuffix(cause.Message, "."))
-	}
-	return err
-}
-
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "..."
+	return closers
 }
 
 func setOf(words string) map[string]bool {
@@ -206,4 +172,11 @@ func setOf(words string) map[string]bool {
 		set[word] = true
 	}
 	return set
+}
+
+func oneOrTuple[T any](p *parser, item func() T) []T {
+	if p.at("(") {
+		return tuple(p, item)
+	}
+	return []T{item()}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/types"
@@ -32,7 +31,7 @@ func (p *parser) dataType() *types.Type {
 		return p.nestedType(word)
 	case "CHAR", "CHARACTER", "VARCHAR":
 		if !p.at("(") {
-			panic(p.errorAt(start, "DATATYPE_MISSING_SIZE", "%s needs a length, as in %[1]s(10)", word))
+			panic(p.errorAt(start, "DATATYPE_MISSING_SIZE", "The data type %s requires a length parameter, as in %[1]s(10)", word))
 		}
 		enclosed(p, p.integer)
 		p.sizedString = true
@@ -48,32 +47,26 @@ func (p *parser) dataType() *types.Type {
 		}
 		return p.timestampType()
 	case "TIME":
-		precision := types.Time.Precision
-		if p.at("(") {
-			precision = enclosed(p, p.integer)
-		}
-		if precision > types.Time.Precision {
-			panic(p.errorAt(start, "UNSUPPORTED_TIME_PRECISION", "TIME has at most 6 digits after the point"))
-		}
-		p.accept("WITHOUT", "TIME", "ZONE")
-		return &types.Type{Kind: types.KindTime, Precision: precision}
+		return p.timeType(start)
 	case "INTERVAL":
 		if !slices.Contains(unitNames, p.key()) {
 			return types.Interval
 		}
 		t := p.unitRange()
 		if t == nil {
-			panic(p.errorAt(start, "PARSE_SYNTAX_ERROR", "Syntax error: %s is no interval type", p.since(start)))
+			panic(p.syntaxError(start, "%s is not an interval type", p.since(start)))
 		}
 		return t
 	}
+
 	if t := simpleTypes[word]; t != nil && !p.at("(") {
 		return t
 	}
-	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if !isASCII(word) {
 		panic(p.needsQuotes(start))
 	}
-	panic(p.errorAt(start, sparkerr.UnsupportedDatatype, "%s is not a data type, or takes no parameters", p.since(start)))
+	panic(p.errorAt(start, sparkerr.UnsupportedDatatype,
+		"Unsupported data type %q: there is no such type, or it takes no parameters", p.since(start)))
 }
 
 func (p *parser) timestampType() *types.Type {
@@ -83,7 +76,20 @@ func (p *parser) timestampType() *types.Type {
 	return types.Timestamp
 }
 
-// collation reads COLLATE of the one collation that there is.
+// timeType reads what follows the word TIME, which is the token at start.
+func (p *parser) timeType(start int) *types.Type {
+	precision := types.Time.Precision
+	if p.at("(") {
+		precision = enclosed(p, p.integer)
+	}
+	if precision > types.Time.Precision {
+		panic(p.errorAt(start, "UNSUPPORTED_TIME_PRECISION", "The precision of TIME must be from 0 to %d", types.Time.Precision))
+	}
+	p.accept("WITHOUT", "TIME", "ZONE")
+	return &types.Type{Kind: types.KindTime, Precision: precision}
+}
+
+// collation reads COLLATE, if it comes next. Only the default collation is supported.
 func (p *parser) collation() bool {
 	if !p.at("COLLATE") || !isName(p.peek(1)) {
 		return false
@@ -95,9 +101,9 @@ func (p *parser) collation() bool {
 	return true
 }
 
-// unitRange reads DAY or DAY TO SECOND. It returns nil for units that make no type.
+// unitRange reads DAY or DAY TO SECOND. It returns nil if the units do not form a type.
 func (p *parser) unitRange() *types.Type {
-	unit := func() types.Unit { return types.Unit(slices.Index(unitNames, p.expectAny(unitNames...))) }
+	unit := func() types.Unit { return intervalFields[p.expectAny(unitNames...)] }
 	start := unit()
 	if !p.accept("TO") {
 		return types.IntervalOf(start, start)
@@ -110,7 +116,7 @@ func (p *parser) unitRange() *types.Type {
 }
 
 func (p *parser) decimalType() *types.Type {
-	precision, scale := 10, 0
+	precision, scale := 10, 0 // of a bare DECIMAL
 	if p.accept("(") {
 		precision = p.integer()
 		if p.accept(",") {
@@ -119,14 +125,15 @@ func (p *parser) decimalType() *types.Type {
 		p.expect(")")
 	}
 	if scale > precision {
-		panic(p.errorAt(p.pos-2, "", "A decimal cannot have a scale of %d with a precision of %d", scale, precision))
+		panic(p.errorAt(p.pos-2, "", "The scale %d of a decimal cannot be greater than its precision %d", scale, precision))
 	}
 	return decimalOf(precision, scale)
 }
 
 func decimalOf(precision, scale int) *types.Type {
 	if precision > types.MaxPrecision {
-		panic(sparkerr.Arithmetic.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "A decimal holds at most %d digits, not %d.", types.MaxPrecision, precision))
+		panic(sparkerr.Arithmetic.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"Decimal precision %d exceeds max precision %d.", precision, types.MaxPrecision))
 	}
 	return types.Decimal(precision, scale)
 }
@@ -136,7 +143,8 @@ func (p *parser) nestedType(word string) *types.Type {
 		return types.Struct()
 	}
 	if !p.accept("<") {
-		panic(p.errorAt(p.pos-1, "INCOMPLETE_TYPE_DEFINITION."+word, "%s needs the types of its parts between < and >", word))
+		panic(p.errorAt(p.pos-1, "INCOMPLETE_TYPE_DEFINITION."+word,
+			"The definition of the %s type is incomplete. Give the types of its parts between < and >", word))
 	}
 	var t *types.Type
 	switch word {

@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"vonk/internal/engine/syntax/ast"
 )
 
-// datetimeLiteral returns the value of DATE '...' and its kin, or nil if the text is none.
+// datetimeLiteral returns the value of DATE '...' and the like, or nil if the text is not valid.
 func (p *parser) datetimeLiteral(word, text string) *ast.Literal {
 	valid := func(t *types.Type, value any, ok bool) *ast.Literal {
 		if !ok {
@@ -20,10 +21,12 @@ func (p *parser) datetimeLiteral(word, text string) *ast.Literal {
 		}
 		return literal(t, value)
 	}
+
 	zone := calendar.ZoneOf(conf.TimeZone.In(p.conf))
 	moment, special := calendar.ParseSpecial(text, time.Now(), zone)
 	stamp, _ := calendar.ParseStamp(text)
-	wallClock := word == "TIMESTAMP_NTZ" || (word == "TIMESTAMP" && p.timestampType() == types.TimestampNTZ && stamp.Zone == nil)
+	defaultsToNTZ := word == "TIMESTAMP" && p.timestampType() == types.TimestampNTZ && stamp.Zone == nil
+	wallClock := word == "TIMESTAMP_NTZ" || defaultsToNTZ
 	switch {
 	case word == "TIME":
 		nanos, ok := calendar.ParseTime(text)
@@ -59,7 +62,7 @@ func intervalField(word string) (types.Unit, bool) {
 
 // atIntervalValue reports whether an interval's amount and unit lie the given distance ahead.
 func (p *parser) atIntervalValue(ahead int) bool {
-	if key := p.peek(ahead).key; key == "-" || key == "+" {
+	if p.peek(ahead).isAny("-", "+") {
 		ahead++
 	}
 	if p.peek(ahead).key == ":" {
@@ -80,13 +83,15 @@ func (p *parser) interval(legacy bool) *ast.Literal {
 		text := p.str()
 		value, err := calendar.ParseCalendarInterval(text)
 		if err != nil {
-			panic(p.errorAt(start, "INVALID_TYPED_LITERAL", "%q is not a valid INTERVAL literal", clip(text, 60)))
+			panic(p.errorAt(start, "INVALID_TYPED_LITERAL", "%q is not a valid INTERVAL literal", clip(text)))
 		}
 		return p.intervalOf(start, value, text, legacy)
 	}
+
 	var words []string
 	for p.atIntervalValue(0) {
-		negative, amount := p.acceptAny("-", "+") == "-", p.intervalAmount()
+		negative := p.acceptAny("-", "+") == "-"
+		amount := p.intervalAmount()
 		if p.peek(1).key == "TO" && words == nil {
 			return p.intervalRange(start, amount, negative, legacy)
 		}
@@ -114,7 +119,7 @@ func (p *parser) intervalAmount() string {
 	}
 	value, ok := p.parameter().(*ast.Literal)
 	if !ok {
-		panic(p.errorAt(p.pos-1, "UNBOUND_SQL_PARAMETER", "This parameter must be given a constant"))
+		panic(p.errorAt(p.pos-1, "UNBOUND_SQL_PARAMETER", "Found an unbound parameter. The amount of an interval must be given a constant"))
 	}
 	return value.Value.String()
 }
@@ -122,11 +127,11 @@ func (p *parser) intervalAmount() string {
 func (p *parser) intervalRange(start int, text string, negative, legacy bool) *ast.Literal {
 	t := p.unitRange()
 	if t == nil {
-		panic(p.errorAt(start, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION", "These two units make no interval type"))
+		panic(p.errorAt(start, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION", "These two units do not form an interval type"))
 	}
 	value, err := calendar.ParseInterval(text, t)
 	if err != nil {
-		panic(p.reword(start, err))
+		panic(p.asParseError(start, err))
 	}
 	if negative {
 		value = -value
@@ -147,23 +152,27 @@ func (p *parser) intervalOf(start int, value types.CalendarInterval, text string
 	if legacy {
 		return literal(types.Interval, value)
 	}
-	var fields []types.Unit
+
+	used := map[types.Unit]bool{}
 	for word := range strings.FieldsSeq(strings.ToUpper(text)) {
 		if field, ok := intervalField(word); ok {
-			fields = append(fields, field)
+			used[field] = true
 		}
 	}
-	t := types.IntervalOf(slices.Min(fields), slices.Max(fields))
+	fields := slices.Sorted(maps.Keys(used))
+	t := types.IntervalOf(fields[0], fields[len(fields)-1])
 	if t.End <= types.Month {
 		return literal(t, value.Months)
 	}
 	if t.Start <= types.Month {
-		panic(p.errorAt(start, "", "An interval has years and months, or days and smaller units, but not both; use make_interval"))
+		panic(p.errorAt(start, "", "Cannot mix year-month and day-time fields in an interval literal. Use make_interval"))
 	}
+
 	days, daysFit := calendar.Multiply(int64(value.Days), calendar.Day)
 	micros, fits := calendar.Add(days, value.Micros)
 	if !daysFit || !fits {
-		panic(p.errorAt(start, "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "An interval is at most %d days", math.MaxInt64/calendar.Day))
+		panic(p.errorAt(start, "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
+			"Interval overflow: an interval can be at most %d days", math.MaxInt64/calendar.Day))
 	}
 	return literal(t, micros)
 }

@@ -9,7 +9,8 @@ import (
 	"vonk/internal/engine/syntax/ast"
 )
 
-const lackingObjects = "FUNCTION VARIABLE INDEX PROCEDURE MACRO ROLE MATERIALIZED STREAMING FLOW"
+// unsupportedObjects are what Spark can create and drop, and vonk cannot.
+const unsupportedObjects = "FUNCTION VARIABLE INDEX PROCEDURE MACRO ROLE MATERIALIZED STREAMING FLOW"
 
 func (p *parser) create() ast.Statement {
 	mode := ast.ErrorIfExists
@@ -18,6 +19,7 @@ func (p *parser) create() ast.Statement {
 	} else if p.acceptDatabase() {
 		return p.createDatabase()
 	}
+
 	scope := ast.PermanentView
 	if p.accept("GLOBAL") {
 		p.expectAny("TEMPORARY", "TEMP")
@@ -25,51 +27,36 @@ func (p *parser) create() ast.Statement {
 	} else if p.acceptAny("TEMPORARY", "TEMP") != "" {
 		scope = ast.TempView
 	}
+
 	switch {
 	case p.accept("VIEW"):
 		return p.createView(&ast.CreateView{Scope: scope, Mode: mode})
 	case scope == ast.TempView && p.accept("FUNCTION"):
 		return p.createFunction(mode == ast.Overwrite)
 	case p.at("FUNCTION"):
-		panic(sparkerr.Unsupported("a lasting function; write CREATE TEMPORARY FUNCTION"))
+		panic(sparkerr.Unsupported("a permanent function; write CREATE TEMPORARY FUNCTION"))
 	case scope != ast.PermanentView:
-		panic(p.refuse("CREATE TEMPORARY", "TABLE "+lackingObjects, "VIEW"))
+		panic(p.refuse("CREATE TEMPORARY", "TABLE "+unsupportedObjects, "VIEW"))
 	case p.accept("TABLE"):
 		return p.createTable(&ast.CreateTable{Mode: mode})
 	case p.accept("EXTERNAL", "TABLE"):
 		start := p.pos - 2
 		create := p.createTable(&ast.CreateTable{Mode: mode})
 		if create.Location == "" && create.Options["path"] == "" {
-			panic(p.errorAt(start, "", "An external table needs a LOCATION"))
+			panic(p.errorAt(start, "", "CREATE EXTERNAL TABLE requires a LOCATION"))
 		}
 		return create
 	}
-	panic(p.refuse("CREATE", lackingObjects, "TABLE, VIEW or DATABASE"))
+	panic(p.refuse("CREATE", unsupportedObjects, "TABLE, VIEW or DATABASE"))
 }
 
 // ifNotExists reads IF NOT EXISTS into the mode.
 func (p *parser) ifNotExists(mode *ast.SaveMode) {
 	if p.at("IF", "NOT") && *mode != ast.ErrorIfExists {
-		panic(p.errorAt(p.pos, "PARSE_SYNTAX_ERROR", "Syntax error: IF NOT EXISTS does not go with REPLACE"))
+		panic(p.syntaxError(p.pos, "IF NOT EXISTS cannot be combined with REPLACE"))
 	}
 	if p.accept("IF", "NOT", "EXISTS") {
 		*mode = ast.Ignore
-	}
-}
-
-// clauses calls read, which reads one clause, until it finds none. No clause may come twice.
-func (p *parser) clauses(read func()) {
-	seen := map[string]bool{}
-	for {
-		start, word := p.pos, p.key()
-		read()
-		if p.pos == start {
-			return
-		}
-		if seen[word] {
-			panic(p.errorAt(start, "DUPLICATE_CLAUSES", "%s is given twice", word))
-		}
-		seen[word] = true
 	}
 }
 
@@ -87,14 +74,6 @@ func (p *parser) createDatabase() ast.Statement {
 		}
 	})
 	return create
-}
-
-func (p *parser) location() string {
-	location := p.str()
-	if strings.TrimSpace(location) == "" {
-		panic(p.errorAt(p.pos-1, "INVALID_EMPTY_LOCATION", "A location cannot be empty"))
-	}
-	return location
 }
 
 func (p *parser) createView(create *ast.CreateView) ast.Statement {
@@ -152,10 +131,11 @@ func (p *parser) viewOfFiles(create *ast.CreateView) ast.Statement {
 			delete(read.Options, key)
 		}
 	}
+
 	var fields []types.Field
 	for _, column := range create.Columns {
 		if column.Type == nil {
-			panic(p.errorAt(p.pos-1, "PARSE_SYNTAX_ERROR", "Syntax error: the column %s needs a type", column.Name))
+			panic(p.syntaxError(p.pos-1, "the column %s needs a type", column.Name))
 		}
 		field := types.Field{Name: column.Name, Type: column.Type, Nullable: true}
 		if column.Sized != "" {
@@ -164,7 +144,8 @@ func (p *parser) viewOfFiles(create *ast.CreateView) ast.Statement {
 		fields = append(fields, field)
 		read.Schema = types.Struct(fields...)
 	}
-	create.Query, create.Columns = read, nil
+	create.Query = read
+	create.Columns = nil
 	return create
 }
 
@@ -181,7 +162,7 @@ func (p *parser) createTable(create *ast.CreateTable) *ast.CreateTable {
 	if create.Like == nil && (p.accept("AS") || !endsItem(p.peek(0))) {
 		create.Query = p.query()
 		if create.Columns != nil {
-			panic(p.errorAt(start, "", "A table takes its columns from a list or from a query, not from both"))
+			panic(p.errorAt(start, "", "A table cannot have both a list of columns and AS SELECT. Remove the list"))
 		}
 	}
 	return create
@@ -192,7 +173,8 @@ func (p *parser) tableClause(create *ast.CreateTable) {
 	case p.accept("USING"):
 		create.Format = strings.Join(p.name(), ".")
 	case p.accept("STORED", "AS", "PARQUET"):
-		create.Format, create.Hive = "parquet", true
+		create.Format = "parquet"
+		create.Hive = true
 	case p.accept("OPTIONS"):
 		create.Options = p.properties()
 	case p.accept("TBLPROPERTIES"):
@@ -236,7 +218,8 @@ func (p *parser) columnDef() ast.ColumnDef {
 		panic(sparkerr.Unsupported("%s constraints", p.key()))
 	}
 	column := ast.ColumnDef{Name: p.declaredName()}
-	word, length := p.key(), p.source(p.peek(2))
+	word := p.key()
+	length := p.source(p.peek(2)) // as in VARCHAR ( 10
 	p.sizedString = false
 	column.Type = p.dataType()
 	switch {
@@ -260,133 +243,30 @@ func (p *parser) columnOptions(column ast.ColumnDef) ast.ColumnDef {
 			column.Comment = new(p.str())
 		case p.accept("DEFAULT"):
 			column.Default = p.exprText()
-		case setOf("GENERATED PRIMARY UNIQUE REFERENCES CHECK CONSTRAINT FIRST AFTER")[p.key()]:
+		case p.atAny("GENERATED", "PRIMARY", "UNIQUE", "REFERENCES", "CHECK", "CONSTRAINT", "FIRST", "AFTER"):
 			panic(sparkerr.Unsupported("%s in the definition of a column", p.key()))
 		}
 	})
 	return column
 }
 
-func (p *parser) exprText() string {
-	start := p.pos
-	p.expr()
-	return p.since(start)
-}
-
-func (p *parser) properties() map[string]string {
-	properties := map[string]string{}
-	tuple(p, func() string {
-		start, key := p.pos, p.propertyKey()
-		if _, twice := properties[key]; twice {
-			panic(p.errorAt(start, "DUPLICATE_KEY", "The key %s is given twice", key))
-		}
-		p.accept("=")
-		properties[key] = p.propertyValue()
-		return key
-	})
-	return properties
-}
-
-func (p *parser) propertyKey() string {
-	if p.kind() != tokString {
-		return strings.Join(p.name(), ".")
-	}
-	// One literal only: in OPTIONS ('key' 'value') the second is no part of the first.
-	var key strings.Builder
-	quoted := strings.TrimLeft(p.source(p.next()), "rR")
-	unescape(&key, quoted[1:len(quoted)-1], quoted[0])
-	return key.String()
-}
-
-func (p *parser) propertyValue() string {
-	start := p.pos
-	if word := p.acceptAny("TRUE", "FALSE"); word != "" {
-		return strings.ToLower(word)
-	}
-	if p.kind() == tokNumber || (p.at("-") && p.peek(1).kind == tokNumber) {
-		p.number()
-		return p.since(start)
-	}
-	return p.str()
-}
-
-// partition reads PARTITION (a = 1, b), or returns nil.
-func (p *parser) partition() []ast.PartitionValue {
-	if !p.accept("PARTITION") {
-		return nil
-	}
-	return tuple(p, func() ast.PartitionValue {
-		value := ast.PartitionValue{Column: p.identifier()}
-		if p.accept("=") {
-			start := p.pos
-			value.Value = p.primary()
-			if !isLiteral(value.Value) {
-				panic(p.errorAt(start, "PARSE_SYNTAX_ERROR", "Syntax error: the value of a partition is a literal"))
-			}
-		}
-		return value
-	})
-}
-
-func isLiteral(expr ast.Expr) bool {
-	_, ok := expr.(*ast.Literal)
-	return ok
-}
-
-func (p *parser) insert(with *ast.With) ast.Statement {
-	insert := &ast.Insert{Overwrite: p.expectAny("INTO", "OVERWRITE") == "OVERWRITE"}
-	if insert.Overwrite && (p.accept("LOCAL", "DIRECTORY") || p.accept("DIRECTORY")) {
-		return p.insertDirectory(with)
-	}
-	p.accept("TABLE")
-	insert.Table = p.name()
-	if p.at("WITH", "(") {
-		p.next()
-		insert.Options = p.properties()
-	}
-	insert.Partition = p.partition()
-	switch {
-	case p.at("IF", "NOT", "EXISTS"), p.at("REPLACE", "WHERE"):
-		panic(sparkerr.Unsupported("INSERT with IF NOT EXISTS or REPLACE WHERE"))
-	case p.accept("BY", "NAME"):
-		insert.ByName = true
-	case p.at("(") && !p.atQuery(1):
-		insert.Columns = p.nameList()
-	}
-	insert.Query = within(with, p.query())
-	return insert
-}
-
-func (p *parser) insertDirectory(with *ast.With) ast.Statement {
-	save := &ast.Save{Mode: ast.Overwrite}
-	if p.atString() {
-		save.Path = p.location()
-	}
-	if !p.accept("USING") {
-		panic(sparkerr.Unsupported("INSERT OVERWRITE DIRECTORY in Hive's formats; write USING and a format"))
-	}
-	save.Format = strings.Join(p.name(), ".")
-	if p.accept("OPTIONS") {
-		save.Options = p.properties()
-	}
-	save.Query = within(with, p.query())
-	return save
-}
-
 func (p *parser) drop() ast.Statement {
 	if p.acceptDatabase() {
-		return &ast.DropDatabase{IfExists: p.accept("IF", "EXISTS"), Name: p.name(), Cascade: p.acceptAny("CASCADE", "RESTRICT") == "CASCADE"}
-	}
-	word := p.acceptAny("TABLE", "VIEW")
-	if word == "" {
-		if p.acceptAny("TEMPORARY", "TEMP") != "" {
-			if kind := p.acceptAny("FUNCTION", "VARIABLE", "VAR"); kind != "" {
-				return &ast.DropTemporary{Function: kind == "FUNCTION", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}
-			}
+		return &ast.DropDatabase{
+			IfExists: p.accept("IF", "EXISTS"),
+			Name:     p.name(),
+			Cascade:  p.acceptAny("CASCADE", "RESTRICT") == "CASCADE",
 		}
-		panic(p.refuse("DROP", lackingObjects, "TABLE, VIEW or DATABASE"))
 	}
-	drop := &ast.DropTable{View: word == "VIEW", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}
-	p.accept("PURGE") // There is no trash to skip.
-	return drop
+	if word := p.acceptAny("TABLE", "VIEW"); word != "" {
+		drop := &ast.DropTable{View: word == "VIEW", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}
+		p.accept("PURGE") // There is no trash to skip.
+		return drop
+	}
+	if p.acceptAny("TEMPORARY", "TEMP") != "" {
+		if kind := p.acceptAny("FUNCTION", "VARIABLE", "VAR"); kind != "" {
+			return &ast.DropTemporary{Function: kind == "FUNCTION", IfExists: p.accept("IF", "EXISTS"), Name: p.name()}
+		}
+	}
+	panic(p.refuse("DROP", unsupportedObjects, "TABLE, VIEW or DATABASE"))
 }

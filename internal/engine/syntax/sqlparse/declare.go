@@ -21,7 +21,7 @@ func (p *parser) declare() ast.Statement {
 	}
 	declare.Default = p.defaultValue()
 	if declare.Type == nil && declare.Default == nil {
-		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "A variable needs a type or a default"))
+		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "A variable requires a type or a DEFAULT"))
 	}
 	return declare
 }
@@ -34,7 +34,8 @@ func (p *parser) defaultValue() ast.Expr {
 	start := p.pos
 	value := p.expr()
 	if slices.ContainsFunc(p.tokens[start:p.pos], func(t token) bool { return t.key == "SELECT" }) {
-		panic(sparkerr.Analysis.New("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "The default %q holds a subquery. Give it with SET VARIABLE.", p.since(start)))
+		panic(sparkerr.Analysis.New("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
+			"The default %q cannot contain a subquery. Assign it with SET VARIABLE.", p.since(start)))
 	}
 	return value
 }
@@ -65,7 +66,7 @@ func (p *parser) execute() ast.Statement {
 	}
 	switch {
 	case !p.accept("USING"):
-	case p.at("(") && !p.atQuery(0) && (p.peek(p.afterParens(0)).kind == tokEnd || p.peek(p.afterParens(0)).key == ";"):
+	case p.at("(") && !p.atQuery(0) && endsStatement(p.peek(p.afterParens(0))):
 		execute.Using = tuple(p, p.namedExpr)
 	default:
 		execute.Using = list(p, p.namedExpr)
@@ -76,24 +77,39 @@ func (p *parser) execute() ast.Statement {
 func (p *parser) createFunction(replace bool) ast.Statement {
 	start := p.pos
 	if p.at("IF", "NOT", "EXISTS") {
-		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS", "IF NOT EXISTS does not go with a temporary function"))
+		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS",
+			"CREATE TEMPORARY FUNCTION does not allow IF NOT EXISTS"))
 	}
 	name := p.name()
 	switch {
 	case p.at("AS"):
-		panic(sparkerr.Unsupported("a function that is a Java class: there is no JVM"))
+		panic(sparkerr.Unsupported("a function that is a Java class, because there is no JVM"))
 	case len(name) > 1:
-		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE", "A temporary function is in no database"))
+		panic(p.errorAt(start, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+			"The name of a temporary function cannot include a database"))
 	}
+
 	fn := &ast.SQLFunction{Name: name[0], Params: maybeEmptyTuple(p, p.param)}
+	checkParams(fn)
+	p.functionBody(fn)
+	return &ast.CreateFunction{Function: fn, Replace: replace}
+}
+
+func checkParams(fn *ast.SQLFunction) {
 	for i, param := range fn.Params {
 		switch {
 		case slices.ContainsFunc(fn.Params[:i], func(other ast.Param) bool { return strings.EqualFold(other.Name, param.Name) }):
-			panic(sparkerr.Analysis.New("DUPLICATE_ROUTINE_PARAMETER_NAMES", "The function `%s` has two parameters named `%s`.", fn.Name, param.Name))
+			panic(sparkerr.Analysis.New("DUPLICATE_ROUTINE_PARAMETER_NAMES",
+				"The function `%s` has two parameters named `%s`.", fn.Name, param.Name))
 		case i > 0 && param.Default == nil && fn.Params[i-1].Default != nil:
-			panic(sparkerr.Analysis.New("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "The parameter `%s` needs a default, since one before it has.", param.Name))
+			panic(sparkerr.Analysis.New("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION",
+				"The parameter `%s` needs a DEFAULT, because an earlier parameter has one.", param.Name))
 		}
 	}
+}
+
+// functionBody reads everything after the parameters of a function.
+func (p *parser) functionBody(fn *ast.SQLFunction) {
 	table := p.accept("RETURNS", "TABLE")
 	if table && p.at("(") {
 		fn.Returns = types.Struct(tuple(p, p.field)...)
@@ -101,9 +117,12 @@ func (p *parser) createFunction(replace bool) ast.Statement {
 		fn.Returns = p.dataType()
 	}
 	p.clauses(p.characteristic)
-	switch p.expect("RETURN"); {
+
+	p.expect("RETURN")
+	switch {
 	case table && !p.atQuery(0):
-		panic(sparkerr.Analysis.New("USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY", "The body of the table function `%s` must be a query.", fn.Name))
+		panic(sparkerr.Analysis.New("USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY",
+			"The body of the table function `%s` must be a query.", fn.Name))
 	case table:
 		fn.Query = p.query()
 	case p.at("(") || !p.atQuery(0):
@@ -111,7 +130,6 @@ func (p *parser) createFunction(replace bool) ast.Statement {
 	default:
 		fn.Body = &ast.Subquery{Kind: ast.ScalarSubquery, Query: p.query()}
 	}
-	return &ast.CreateFunction{Function: fn, Replace: replace}
 }
 
 func (p *parser) param() ast.Param {
@@ -123,7 +141,7 @@ func (p *parser) param() ast.Param {
 	return param
 }
 
-// characteristic passes over a clause that says what the body shows anyway.
+// characteristic skips a clause that only describes the function, and does not change what it does.
 func (p *parser) characteristic() {
 	switch {
 	case p.accept("COMMENT"):

@@ -11,17 +11,17 @@ import (
 // from reads what follows FROM. A comma binds as JOIN does, so that in FROM a, b JOIN c ON ... the
 // condition sees a.
 func (p *parser) from() ast.Relation {
-	defer func(depth int) { p.depth = depth }(p.depth)
-	from := p.extensions(p.relation())
+	defer p.restoreDepth(p.depth)
+	from := p.joinsAndPivots(p.relation())
 	for p.accept(",") {
 		p.deepen()
-		from = p.extensions(&ast.Join{Left: from, Lateral: p.accept("LATERAL"), Right: p.relation()})
+		from = p.joinsAndPivots(&ast.Join{Left: from, Lateral: p.accept("LATERAL"), Right: p.relation()})
 	}
-	return p.extensions(p.lateralViews(from))
+	return p.joinsAndPivots(p.lateralViews(from))
 }
 
-// extensions reads the joins, pivots and unpivots that follow left.
-func (p *parser) extensions(left ast.Relation) ast.Relation {
+// joinsAndPivots reads the joins, pivots and unpivots that follow left.
+func (p *parser) joinsAndPivots(left ast.Relation) ast.Relation {
 	for {
 		if p.accept("PIVOT") {
 			left = p.pivot(left)
@@ -58,6 +58,7 @@ func (p *parser) join(left ast.Relation) *ast.Join {
 		p.accept("OUTER")
 	}
 	p.expect("JOIN")
+
 	join := &ast.Join{Left: left, Type: kind, Natural: natural, Lateral: p.accept("LATERAL"), Right: p.relation()}
 	if !natural && p.accept("ON") {
 		join.Condition = p.expr()
@@ -68,11 +69,15 @@ func (p *parser) join(left ast.Relation) *ast.Join {
 	case natural && (join.Lateral || kind == ast.CrossJoin):
 		panic(p.errorAt(start, "INCOMPATIBLE_JOIN_TYPES", "A NATURAL join cannot be LATERAL or CROSS"))
 	case join.Lateral && join.Using != nil:
-		panic(p.errorAt(start, "UNSUPPORTED_FEATURE.LATERAL_JOIN_USING", "A LATERAL join takes ON, not USING"))
-	case join.Lateral && kind > ast.LeftJoin:
-		panic(p.errorAt(start, "INVALID_LATERAL_JOIN_TYPE", "A LATERAL join is INNER, LEFT or CROSS"))
+		panic(p.errorAt(start, "UNSUPPORTED_FEATURE.LATERAL_JOIN_USING", "A LATERAL join does not support USING. Write ON"))
+	case join.Lateral && !allowsLateral(kind):
+		panic(p.errorAt(start, "INVALID_LATERAL_JOIN_TYPE", "A LATERAL join must be an INNER, LEFT or CROSS join"))
 	}
 	return join
+}
+
+func allowsLateral(kind ast.JoinType) bool {
+	return kind == ast.InnerJoin || kind == ast.CrossJoin || kind == ast.LeftJoin
 }
 
 // relation reads one table, subquery, inline table or table function, with its sample and alias.
@@ -87,8 +92,8 @@ func (p *parser) relation() ast.Relation {
 		}
 		return relation
 	case p.at("("):
-		relation = enclosed(p, func() ast.Relation { return p.extensions(p.relation()) })
-	case p.at("VALUES") && !endsItem(after) && !clauseWords[after.key] && after.key != "AS" && after.key != ".":
+		relation = enclosed(p, func() ast.Relation { return p.joinsAndPivots(p.relation()) })
+	case p.at("VALUES") && !followsTableName(after):
 		relation = p.values()
 	case isName(p.peek(0)) && after.key == "(" && !p.at("IDENTIFIER"):
 		relation = &ast.TableFunction{Name: p.identifier(), Args: maybeEmptyTuple(p, p.argument)}
@@ -99,6 +104,9 @@ func (p *parser) relation() ast.Relation {
 	}
 	return p.aliased(p.sample(relation))
 }
+
+// followsTableName reports whether t shows that the word before it names a table, even if that word is "values".
+func followsTableName(t token) bool { return endsItem(t) || clauseWords[t.key] || t.isAny("AS", ".") }
 
 func (p *parser) tableName() *ast.Table {
 	table := &ast.Table{}
@@ -136,7 +144,7 @@ func (p *parser) values() ast.Relation {
 	p.expect("VALUES")
 	return &ast.Values{Rows: list(p, func() []ast.Expr {
 		row := p.expr()
-		if call, ok := row.(*ast.Call); ok && call.Name == "struct" {
+		if call, ok := asRow(row); ok {
 			for i, arg := range call.Args {
 				if alias, ok := arg.(*ast.Alias); ok {
 					call.Args[i] = alias.Child
@@ -173,7 +181,7 @@ func (p *parser) sample(input ast.Relation) ast.Relation {
 	}
 	p.expect(")")
 	if !(sample.Upper <= 1) {
-		panic(p.errorAt(start, "", "A sample cannot be more than the whole"))
+		panic(p.errorAt(start, "", "The sampling fraction must be from 0 to 1, or 0 to 100 PERCENT"))
 	}
 	if p.accept("REPEATABLE") {
 		sample.Seed = new(int64(enclosed(p, p.integer)))
@@ -207,7 +215,7 @@ func (p *parser) pivot(input ast.Relation) ast.Relation {
 	columns := oneOrTuple(p, p.columnName)
 	pivot.Column = columns[0]
 	if len(columns) > 1 {
-		pivot.Column = ast.NewCall("struct", columns...)
+		pivot.Column = ast.NewCall(rowFunction, columns...)
 	}
 	p.expect("IN")
 	pivot.Values = tuple(p, p.namedExpr)

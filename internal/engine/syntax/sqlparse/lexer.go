@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,8 @@ type token struct {
 	start, end int
 }
 
+func (t token) isAny(keys ...string) bool { return slices.Contains(keys, t.key) }
+
 // symbols are the operators of several characters, longest first. The shifts to the right are
 // missing because >> also closes two types; the expression parser joins them.
 var symbols = []string{"<=>", "<>", "<=", "<<", ">=", "!=", "!<", "!>", "==", "=>", "->", "||", "|>", "::"}
@@ -39,7 +42,8 @@ type lexer struct {
 
 func tokenize(text string) []token {
 	l := lexer{text: text}
-	tokens := make([]token, 0, len(text)/4+2)
+	const bytesPerToken = 4 // a guess, which only saves growing the slice
+	tokens := make([]token, 0, len(text)/bytesPerToken+2)
 	for {
 		t := l.next()
 		tokens = append(tokens, t)
@@ -61,7 +65,7 @@ func (l *lexer) next() token {
 		return l.quoted(tokQuoted, 0, false)
 	case isQuote(rest[0]):
 		return l.quoted(tokString, 0, true)
-	case len(rest) > 1 && rest[0]|0x20 == 'r' && isQuote(rest[1]):
+	case len(rest) > 1 && (rest[0] == 'r' || rest[0] == 'R') && isQuote(rest[1]):
 		return l.quoted(tokString, 1, false)
 	case strings.HasPrefix(rest, "/*+"):
 		l.inHint = true
@@ -70,6 +74,7 @@ func (l *lexer) next() token {
 		l.inHint = false
 		return l.emit(tokSymbol, 2)
 	}
+
 	// The longer reading wins, so 1e3 is a number and 1e3x a name.
 	word, number := wordLength(rest), numberLength(rest)
 	if number > 0 && number >= word {
@@ -185,18 +190,18 @@ func digitsEnd(s string, from int) int {
 	return from
 }
 
-// numberLength measures the number that s begins with, if any. A fraction that runs into a name is
-// none: t.1st is a column of t.
+// numberLength measures the number that s begins with, if any. A fraction that runs into a name is not
+// a number: t.1st is a column of t.
 func numberLength(s string) int {
-	whole := digitsEnd(s, 0)
-	end, hasPoint := whole, whole < len(s) && s[whole] == '.'
-	if hasPoint {
-		end = digitsEnd(s, whole+1)
+	integerEnd := digitsEnd(s, 0)
+	end := integerEnd
+	if integerEnd < len(s) && s[integerEnd] == '.' {
+		end = digitsEnd(s, integerEnd+1)
 	}
-	if end == 0 || (whole == 0 && end == 1) {
+	if end == 0 || (integerEnd == 0 && end == 1) {
 		return 0
 	}
-	if end < len(s) && s[end]|0x20 == 'e' {
+	if end < len(s) && (s[end] == 'e' || s[end] == 'E') {
 		digits := end + 1
 		if digits < len(s) && (s[digits] == '+' || s[digits] == '-') {
 			digits++
@@ -205,14 +210,25 @@ func numberLength(s string) int {
 			end = last
 		}
 	}
+
 	suffix := s[end : end+wordLength(s[end:])]
 	switch strings.ToUpper(suffix) {
 	case "", "D", "F", "BD":
 		return end + len(suffix)
 	case "L", "S", "Y":
-		if end == whole {
+		if end == integerEnd {
 			return end + 1
 		}
 	}
-	return whole
+	return integerEnd
 }
+
+// endsItem reports whether t can only follow a whole item of a list.
+func endsItem(t token) bool { return endsStatement(t) || t.key == "," || t.key == ")" }
+
+func endsStatement(t token) bool { return t.kind == tokEnd || t.key == ";" }
+
+// touches reports whether nothing lies between two tokens.
+func touches(first, second token) bool { return first.end == second.start }
+
+func isName(t token) bool { return t.kind == tokWord || t.kind == tokQuoted }

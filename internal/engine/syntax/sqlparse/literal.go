@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"cmp"
 	"encoding/hex"
 	"regexp"
 	"strconv"
@@ -20,11 +21,11 @@ func literal(t *types.Type, value any) *ast.Literal {
 
 func stringLiteral(text string) *ast.Literal { return literal(types.String, text) }
 
-// integer reads a whole number without a sign.
+// integer reads an integer without a sign.
 func (p *parser) integer() int {
 	n, err := strconv.ParseInt(p.source(p.peek(0)), 10, 32)
 	if p.kind() != tokNumber || err != nil {
-		panic(p.unexpected("a whole number"))
+		panic(p.unexpected("an integer"))
 	}
 	p.next()
 	return int(n)
@@ -32,7 +33,8 @@ func (p *parser) integer() int {
 
 // number reads a number, with the minus that is part of it: -128Y fits, though 128Y does not.
 func (p *parser) number() *ast.Literal {
-	start, text := p.pos, ""
+	start := p.pos
+	text := ""
 	if p.accept("-") {
 		text = "-"
 	}
@@ -41,12 +43,14 @@ func (p *parser) number() *ast.Literal {
 	}
 	text += strings.ToUpper(p.source(p.next()))
 	digits := strings.TrimRight(text, "YSLFDB")
+
 	outOfRange := func(t *types.Type, err error) {
 		if err != nil {
-			panic(p.errorAt(start, "INVALID_NUMERIC_LITERAL_RANGE", "%s does not fit the type %s", clip(digits, 60), t))
+			panic(p.errorAt(start, "INVALID_NUMERIC_LITERAL_RANGE",
+				"The numeric literal %s is outside the valid range for %s", clip(digits), t))
 		}
 	}
-	whole := func(t *types.Type, bits int) int64 {
+	integer := func(t *types.Type, bits int) int64 {
 		n, err := strconv.ParseInt(digits, 10, bits)
 		outOfRange(t, err)
 		return n
@@ -56,13 +60,14 @@ func (p *parser) number() *ast.Literal {
 		outOfRange(t, err)
 		return x
 	}
+
 	switch suffix := text[len(digits):]; {
 	case suffix == "Y":
-		return literal(types.Byte, int8(whole(types.Byte, 8)))
+		return literal(types.Byte, int8(integer(types.Byte, 8)))
 	case suffix == "S":
-		return literal(types.Short, int16(whole(types.Short, 16)))
+		return literal(types.Short, int16(integer(types.Short, 16)))
 	case suffix == "L":
-		return literal(types.Long, whole(types.Long, 64))
+		return literal(types.Long, integer(types.Long, 64))
 	case suffix == "F":
 		return literal(types.Float, float32(floating(types.Float, 32)))
 	case suffix == "D", suffix == "" && strings.Contains(digits, "E") && !exponentIsDecimal.In(p.conf):
@@ -79,9 +84,9 @@ func (p *parser) number() *ast.Literal {
 
 func decimalLiteral(text string) *ast.Literal {
 	mantissa, exponent, _ := strings.Cut(strings.TrimPrefix(text, "-"), "E")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	shift, _ := strconv.ParseInt(exponent, 10, 32) // None is 0, and too large a one is refused below.
-	digits := strings.TrimLeft(whole+fraction, "0")
+	integer, fraction, _ := strings.Cut(mantissa, ".")
+	shift, _ := strconv.ParseInt(exponent, 10, 32) // A missing one is 0, and one that is too large is refused below.
+	digits := strings.TrimLeft(integer+fraction, "0")
 	scale := len(fraction) - int(shift)
 	t := decimalOf(max(len(digits)+max(0, -scale), scale, 1), max(0, scale))
 	value, err := decimal.Parse(text, t.Precision, t.Scale)
@@ -99,7 +104,7 @@ func (p *parser) str() string {
 	if p.atParameter() {
 		text, ok := constantString(p.parameter())
 		if !ok {
-			panic(p.errorAt(start, "PARSE_SYNTAX_ERROR", "Syntax error: this parameter must be given a string"))
+			panic(p.syntaxError(start, "this parameter must be given a string"))
 		}
 		return text
 	}
@@ -126,6 +131,7 @@ var (
 	charEscapes = map[byte]string{'0': "\x00", 'b': "\b", 'n': "\n", 'r': "\r", 't': "\t", 'Z': "\x1a", '%': `\%`, '_': `\_`}
 )
 
+// unescape writes the value of what stands between the quotes of a string literal.
 func unescape(out *strings.Builder, s string, quote byte) {
 	for i := 0; i < len(s); i++ {
 		if s[i] != '\\' {
@@ -136,10 +142,9 @@ func unescape(out *strings.Builder, s string, quote byte) {
 		} else if code := codeEscape.FindString(s[i:]); code != "" {
 			out.WriteString(decodeEscape(code))
 			i += len(code) - 1
-		} else if i++; charEscapes[s[i]] != "" {
-			out.WriteString(charEscapes[s[i]])
 		} else {
-			out.WriteByte(s[i])
+			i++
+			out.WriteString(cmp.Or(charEscapes[s[i]], s[i:i+1]))
 		}
 	}
 }
@@ -165,7 +170,8 @@ func decodeEscape(code string) string {
 // typedLiteral reads a word and a string, such as DATE '2020-01-31'.
 func (p *parser) typedLiteral() ast.Expr {
 	start := p.pos
-	word, text := p.next().key, p.str()
+	word := p.next().key
+	text := p.str()
 	var value *ast.Literal
 	switch word {
 	case "X":
@@ -175,10 +181,11 @@ func (p *parser) typedLiteral() ast.Expr {
 	case "DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ":
 		value = p.datetimeLiteral(word, text)
 	default:
-		panic(p.errorAt(start, "UNSUPPORTED_TYPED_LITERAL", "There are no literals of the type %s; is an operator or a comma missing", p.source(p.tokens[start])))
+		panic(p.errorAt(start, "UNSUPPORTED_TYPED_LITERAL",
+			"Literals of the type %s are not supported. Check for a missing operator or comma", p.source(p.tokens[start])))
 	}
 	if value == nil {
-		panic(p.errorAt(start, "INVALID_TYPED_LITERAL", "%q is not a valid %s literal", clip(text, 60), word))
+		panic(p.errorAt(start, "INVALID_TYPED_LITERAL", "%q is not a valid %s literal", clip(text), word))
 	}
 	return value
 }
@@ -190,19 +197,30 @@ func (p *parser) parameter() ast.Expr {
 	marker := &ast.Parameter{Position: p.positional}
 	var value ast.Expr
 	if p.next().key == ":" {
-		marker.Name, p.named = p.identifier(), true
+		marker.Name = p.identifier()
+		p.named = true
 		value = p.params.Named[marker.Name]
 		if p.params.Unnamed {
-			panic(sparkerr.Analysis.New("ALL_PARAMETERS_MUST_BE_NAMED", "The statement has the parameter :%s, so each value needs a name.", marker.Name))
+			panic(sparkerr.Analysis.New("ALL_PARAMETERS_MUST_BE_NAMED",
+				"The statement has the parameter :%s, so each value needs a name.", marker.Name))
 		}
-	} else if p.positional++; marker.Position < len(p.params.Positional) {
-		value = p.params.Positional[marker.Position]
+	} else {
+		p.positional++
+		if marker.Position < len(p.params.Positional) {
+			value = p.params.Positional[marker.Position]
+		}
 	}
 	if p.named && p.positional > 0 {
-		panic(sparkerr.Analysis.New("INVALID_QUERY_MIXED_QUERY_PARAMETERS", "A statement has named parameters or question marks, not both."))
+		panic(sparkerr.Analysis.New("INVALID_QUERY_MIXED_QUERY_PARAMETERS",
+			"A statement cannot have both named parameters and question marks."))
 	}
 	if value == nil {
 		return marker
 	}
 	return value
+}
+
+func isLiteral(expr ast.Expr) bool {
+	_, ok := expr.(*ast.Literal)
+	return ok
 }

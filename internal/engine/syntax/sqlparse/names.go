@@ -2,22 +2,22 @@ package sqlparse
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"vonk/internal/engine/syntax/ast"
 )
 
 var (
-	// clauseWords begin what may follow a select list or a table, so they are no alias without AS.
+	// clauseWords begin what may follow a select list or a table, so they are not an alias without AS.
 	clauseWords = setOf(`FROM WHERE GROUP HAVING WINDOW ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET UNION INTERSECT
 		EXCEPT MINUS LATERAL SELECT INSERT FOR PIVOT UNPIVOT TABLESAMPLE JOIN INNER CROSS LEFT RIGHT FULL SEMI ANTI NATURAL ON USING`)
 	// joinWords are never a table's alias.
 	joinWords = setOf("ANTI CROSS EXCEPT FULL INNER INTERSECT JOIN LATERAL LEFT MINUS NATURAL ON RIGHT SEMI UNION USING")
 )
 
-func isName(t token) bool { return t.kind == tokWord || t.kind == tokQuoted }
-
-// endsItem reports whether t can only follow a whole item of a list.
-func endsItem(t token) bool { return t.kind == tokEnd || t.key == "," || t.key == ")" || t.key == ";" }
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
 
 func (p *parser) identifier() string {
 	if !isName(p.peek(0)) {
@@ -29,16 +29,16 @@ func (p *parser) identifier() string {
 		quote := text[:1]
 		return strings.ReplaceAll(text[1:len(text)-1], quote+quote, quote)
 	}
-	for i := range len(text) {
-		if text[i] >= 0x80 {
-			panic(p.needsQuotes(p.pos - 1))
-		}
+	if !isASCII(text) {
+		panic(p.needsQuotes(p.pos - 1))
 	}
 	return text
 }
 
 func (p *parser) needsQuotes(start int) error {
-	return p.errorAt(start, "INVALID_IDENTIFIER", "The name %s needs backticks around it, because it has more than ASCII letters, digits and _", clip(p.since(start), 80))
+	return p.errorAt(start, "INVALID_IDENTIFIER",
+		"The unquoted identifier %s is invalid. Put backticks around a name with anything but ASCII letters, digits and _",
+		clip(p.since(start)))
 }
 
 // declaredName reads an identifier where no operator can follow, so a-b is a name without its quotes.
@@ -47,7 +47,7 @@ func (p *parser) declaredName() string {
 	if p.at("IDENTIFIER", "(") {
 		parts := p.name()
 		if len(parts) > 1 {
-			panic(p.errorAt(start, "IDENTIFIER_TOO_MANY_NAME_PARTS", "This name must have one part"))
+			panic(p.errorAt(start, "IDENTIFIER_TOO_MANY_NAME_PARTS", "This identifier has too many name parts. It must have one"))
 		}
 		return parts[0]
 	}
@@ -68,31 +68,34 @@ func (p *parser) name() []string {
 	start := p.pos
 	parts, expr := p.nameOrExpr()
 	if expr != nil {
-		panic(p.errorAt(start, "NOT_A_CONSTANT_STRING.NOT_CONSTANT", "Here IDENTIFIER takes only strings and parameters, joined by ||"))
+		panic(p.errorAt(start, "NOT_A_CONSTANT_STRING.NOT_CONSTANT",
+			"The argument of IDENTIFIER must be a constant string here: literals and parameters, joined by ||"))
 	}
 	return parts
 }
 
 // nameOrExpr reads a dotted name. Of an IDENTIFIER clause whose value only the analyzer can
 // compute, it returns the expression.
-func (p *parser) nameOrExpr() ([]string, ast.Expr) {
-	var parts []string
+func (p *parser) nameOrExpr() (parts []string, computed ast.Expr) {
 	for {
-		if p.at("IDENTIFIER", "(") {
-			more, expr := p.identifierClause()
-			if expr != nil && parts == nil {
-				return nil, expr
-			} else if expr != nil {
-				panic(p.errorAt(p.pos-1, "NOT_A_CONSTANT_STRING.NOT_CONSTANT", "A part of a name must be a constant string"))
-			}
-			parts = append(parts, more...)
-		} else {
-			parts = append(parts, p.declaredName())
-		}
-		if !p.accept(".") {
-			return parts, nil
+		parts, computed = p.namePart(parts, p.declaredName)
+		if computed != nil || !p.accept(".") {
+			return parts, computed
 		}
 	}
+}
+
+// namePart appends to parts what comes before the next dot: a plain name, or the parts of an IDENTIFIER clause.
+// A clause that is not constant must be the first part, and is returned as its expression.
+func (p *parser) namePart(parts []string, plain func() string) (_ []string, computed ast.Expr) {
+	if !p.at("IDENTIFIER", "(") {
+		return append(parts, plain()), nil
+	}
+	more, computed := p.identifierClause()
+	if computed != nil && parts != nil {
+		panic(p.errorAt(p.pos-1, "NOT_A_CONSTANT_STRING.NOT_CONSTANT", "A part of a name must be a constant string"))
+	}
+	return append(parts, more...), computed
 }
 
 func (p *parser) identifierClause() ([]string, ast.Expr) {
@@ -116,6 +119,7 @@ func (p *parser) identifierClause() ([]string, ast.Expr) {
 	return parts, nil
 }
 
+// constantString returns the value of a string literal, or of several joined by ||.
 func constantString(expr ast.Expr) (string, bool) {
 	switch e := expr.(type) {
 	case *ast.Literal:
@@ -140,8 +144,14 @@ func (p *parser) atAlias() bool {
 	if p.accept("AS") {
 		return true
 	}
+	if !isName(p.peek(0)) {
+		return false
+	}
+	// A word that could begin a clause is an alias if no such clause can follow, as in SELECT 1 limit FROM t.
+	word := p.key()
 	after := p.peek(1)
-	return isName(p.peek(0)) && (!clauseWords[p.key()] || endsItem(after) || (after.key == "FROM" && p.key() != "FROM" && !joinWords[p.key()]))
+	precedesFrom := after.key == "FROM" && word != "FROM" && !joinWords[word]
+	return !clauseWords[word] || endsItem(after) || precedesFrom
 }
 
 // aliased wraps input in the alias that follows, if any.
@@ -154,4 +164,11 @@ func (p *parser) aliased(input ast.Relation) ast.Relation {
 		alias.Columns = p.nameList()
 	}
 	return alias
+}
+
+func (p *parser) nameOrString() string {
+	if p.atString() {
+		return p.str()
+	}
+	return p.identifier()
 }

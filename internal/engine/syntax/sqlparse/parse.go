@@ -2,6 +2,12 @@
 //
 // It is a recursive-descent parser that never backtracks. As in Spark's default mode, no keyword is
 // reserved: a word is a keyword only where the tokens around it say so.
+//
+//	text -> lexer -> tokens -> parser -> ast.Statement
+//
+// The parser has a method for each rule of the grammar, and matches tokens by their key: a word in upper case, or
+// a symbol. Its verbs are the usual ones: at only looks, accept reads if it can, and expect reads or fails. Where a
+// rule must choose, it peeks ahead, if need be past a pair of parentheses. An error unwinds the parse as a panic.
 package sqlparse
 
 import (
@@ -16,12 +22,18 @@ import (
 const MaxDepth = 5000
 
 var (
-	substitute     = conf.Declare("spark.sql.variable.substitute", "true", conf.Bool, "Replaces ${key} in SQL text with the value of that setting.")
-	keepEscapes    = conf.Declare("spark.sql.parser.escapedStringLiterals", "false", conf.Bool, "A backslash in a string literal is only a backslash.")
-	doubleQuoted   = conf.Declare("spark.sql.ansi.doubleQuotedIdentifiers", "false", conf.Bool, "In ANSI mode, double quotes enclose a name and not a string.")
-	regexColumns   = conf.Declare("spark.sql.parser.quotedRegexColumnNames", "false", conf.Bool, "A name in backticks in a select list is a regular expression.")
-	groupOrdinals  = conf.Declare("spark.sql.groupByOrdinal", "true", conf.Bool, "An integer in GROUP BY is a position in the select list.")
-	OrderByOrdinal = conf.Declare("spark.sql.orderByOrdinal", "true", conf.Bool, "An integer in ORDER BY is a position in the select list.")
+	substitute = conf.Declare("spark.sql.variable.substitute", "true", conf.Bool,
+		"Replaces ${key} in SQL text with the value of that setting.")
+	keepEscapes = conf.Declare("spark.sql.parser.escapedStringLiterals", "false", conf.Bool,
+		"A backslash in a string literal is only a backslash.")
+	doubleQuoted = conf.Declare("spark.sql.ansi.doubleQuotedIdentifiers", "false", conf.Bool,
+		"In ANSI mode, double quotes enclose a name and not a string.")
+	regexColumns = conf.Declare("spark.sql.parser.quotedRegexColumnNames", "false", conf.Bool,
+		"A name in backticks in a select list is a regular expression.")
+	groupOrdinals = conf.Declare("spark.sql.groupByOrdinal", "true", conf.Bool,
+		"An integer in GROUP BY is a position in the select list.")
+	OrderByOrdinal = conf.Declare("spark.sql.orderByOrdinal", "true", conf.Bool,
+		"An integer in ORDER BY is a position in the select list.")
 )
 
 // The settings that bring back Spark 2's syntax.
@@ -39,7 +51,7 @@ var (
 type Params struct {
 	Named      map[string]ast.Expr
 	Positional []ast.Expr
-	Unnamed    bool // a value has no name, which rules the markers :name out
+	Unnamed    bool // a value has no name, so no marker may have one
 }
 
 // Statement parses one query or command. Semicolons may follow it.
@@ -47,7 +59,7 @@ func Statement(text string, c conf.Conf, params Params) (ast.Statement, error) {
 	return parse(text, c, func(p *parser) ast.Statement {
 		p.params = params
 		if p.kind() == tokEnd {
-			panic(p.errorAt(0, "PARSE_EMPTY_STATEMENT", "The statement is empty"))
+			panic(p.errorAt(0, "PARSE_EMPTY_STATEMENT", "Syntax error: unexpected empty statement"))
 		}
 		statement := p.statement()
 		for p.at(";") {
@@ -74,10 +86,10 @@ func Schema(text string, c conf.Conf) (*types.Type, error) {
 	}
 	return parse(text, c, func(p *parser) *types.Type {
 		if p.kind() == tokEnd {
-			panic(p.errorAt(0, "PARSE_EMPTY_STATEMENT", "The schema is empty"))
+			panic(p.errorAt(0, "PARSE_EMPTY_STATEMENT", "Syntax error: the schema is empty"))
 		}
-		if p.peek(1).key == "<" || p.peek(1).key == "(" || p.peek(1).kind == tokEnd {
-			panic(err)
+		if second := p.peek(1); second.key == "<" || second.key == "(" || second.kind == tokEnd {
+			panic(err) // The text was meant as a type, so the first error is the helpful one.
 		}
 		return types.Struct(list(p, p.field)...)
 	})
@@ -90,25 +102,30 @@ func parse[T any](text string, c conf.Conf, rule func(*parser) T) (result T, err
 			return result, err
 		}
 	}
-	p := &parser{text: text, conf: c}
-	p.tokens = tokenize(p.text)
-	if doubleQuoted.In(c) && conf.ANSI.In(c) {
+
+	p := &parser{text: text, tokens: tokenize(text), conf: c}
+	p.applyDialect()
+	parsed := rule(p)
+	if p.kind() != tokEnd {
+		panic(p.unexpected("end of input"))
+	}
+	return parsed, nil
+}
+
+// applyDialect changes the tokens that some settings give another meaning.
+func (p *parser) applyDialect() {
+	if doubleQuoted.In(p.conf) && conf.ANSI.In(p.conf) {
 		for i, t := range p.tokens {
 			if t.kind == tokString && p.text[t.start] == '"' {
 				p.tokens[i].kind = tokQuoted
 			}
 		}
 	}
-	if bangIsNot.In(c) {
+	if bangIsNot.In(p.conf) {
 		for i, t := range p.tokens {
 			if t.key == "!" {
 				p.tokens[i].key = "NOT"
 			}
 		}
 	}
-	parsed := rule(p)
-	if p.kind() != tokEnd {
-		panic(p.unexpected("nothing more"))
-	}
-	return parsed, nil
 }

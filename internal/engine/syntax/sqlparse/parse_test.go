@@ -14,7 +14,7 @@ import (
 	"vonk/internal/engine/syntax/ast"
 )
 
-// dump spells a tree on one line, without the fields that are zero.
+// dump formats a tree on one line, without the fields that are zero.
 func dump(v reflect.Value) string {
 	switch node := v.Interface().(type) {
 	case *ast.Literal:
@@ -35,7 +35,8 @@ func dump(v reflect.Value) string {
 		return "[" + strings.Join(parts, " ") + "]"
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if terse := slices.Contains([]string{"Name", "Args", "Input", "Child", "Relation"}, field.Name); !value.IsZero() && terse {
+			terse := slices.Contains([]string{"Name", "Args", "Input", "Child", "Relation"}, field.Name)
+			if !value.IsZero() && terse {
 				parts = append(parts, dump(value))
 			} else if !value.IsZero() {
 				parts = append(parts, field.Name+"="+dump(value))
@@ -80,14 +81,19 @@ func TestParse(t *testing.T) {
 
 func TestErrorPointsAtItsPlace(t *testing.T) {
 	_, err := Statement("SELECT 'é', a\nFROM t WHERE 'é' = = 1", conf.Conf{}, Params{})
-	want := "[PARSE_SYNTAX_ERROR] Syntax error at '=': expected an expression (line 2, pos 19).\n\nFROM t WHERE 'é' = = 1\n-------------------^^^"
+	want := "[PARSE_SYNTAX_ERROR] Syntax error at or near '=': expected an expression (line 2, pos 19).\n\n" +
+		"FROM t WHERE 'é' = = 1\n" +
+		"-------------------^^^"
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v\nwant %s", err, want)
 	}
 }
 
 func TestNestingIsLimited(t *testing.T) {
-	for _, unit := range []string{"(", "NOT ", "- ", "f(", "a[", "1+", "a[0].", "CASE WHEN ", "x -> ", "(SELECT ", "1 UNION SELECT ", "* FROM (SELECT ", "CAST(", "f(a => "} {
+	for _, unit := range []string{
+		"(", "NOT ", "- ", "f(", "a[", "1+", "a[0].", "CASE WHEN ", "x -> ", "CAST(", "f(a => ",
+		"(SELECT ", "1 UNION SELECT ", "* FROM (SELECT ",
+	} {
 		_, err := Statement("SELECT "+strings.Repeat(unit, 4*MaxDepth)+"1", conf.Conf{}, Params{})
 		if got := sparkerr.Condition(err); got != "FAILED_TO_PARSE_TOO_COMPLEX" {
 			t.Errorf("%q gave %q", unit, got)
@@ -122,8 +128,10 @@ func TestSplit(t *testing.T) {
 // FuzzStatement checks that any text is parsed or refused, and never trips the parser itself.
 func FuzzStatement(f *testing.F) {
 	for _, seed := range []string{
-		"WITH c(a) AS (VALUES 1) SELECT /*+ h(c) */ sum(a) OVER (ORDER BY a ROWS 1 PRECEDING), r'x' '\\u0041' FROM c JOIN d USING (a) GROUP BY CUBE(a)",
-		"SELECT INTERVAL -'1 2' DAY TO HOUR, INTERVAL '1 day', 1e2BD, DATE '2020', v:a[0]::array<struct<a:int>> FROM t |> WHERE a LIKE ANY (?)",
+		"WITH c(a) AS (VALUES 1) SELECT /*+ h(c) */ sum(a) OVER (ORDER BY a ROWS 1 PRECEDING), " +
+			"r'x' '\\u0041' FROM c JOIN d USING (a) GROUP BY CUBE(a)",
+		"SELECT INTERVAL -'1 2' DAY TO HOUR, INTERVAL '1 day', 1e2BD, DATE '2020', " +
+			"v:a[0]::array<struct<a:int>> FROM t |> WHERE a LIKE ANY (?)",
 		"CREATE TABLE t (a VARCHAR(1) DEFAULT 'x') USING csv OPTIONS ('k' 'v') PARTITIONED BY (a)",
 		"SET a.b = `c`;", "SET TIME ZONE INTERVAL 1 HOUR", "INSERT OVERWRITE t PARTITION (a = -1) TABLE IDENTIFIER('u')",
 		"INSERT OVERWRITE t PARTITION (a = -",

@@ -30,7 +30,7 @@ func (p *parser) pipe(input ast.Relation) ast.Relation {
 		return p.sample(input)
 	}
 	start := p.pos
-	output := p.resultClauses(p.setOperations(p.extensions(input)))
+	output := p.resultClauses(p.setOperations(p.joinsAndPivots(input)))
 	if p.pos == start {
 		panic(p.unexpected("a pipe operator"))
 	}
@@ -47,7 +47,8 @@ func (p *parser) pipeAggregate(input ast.Relation) ast.Relation {
 			start := p.pos
 			key := p.namedExpr()
 			if _, isPosition := ordinal(key, true).(*ast.Ordinal); isPosition {
-				panic(p.errorAt(start, "UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE", "vonk does not support a position in the GROUP BY of |> AGGREGATE"))
+				panic(p.errorAt(start, "UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE",
+					"vonk does not support a position in the GROUP BY of |> AGGREGATE"))
 			}
 			return key
 		})

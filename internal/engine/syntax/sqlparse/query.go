@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"slices"
 	"strings"
 
 	"vonk/internal/engine/data/types"
@@ -22,8 +23,10 @@ func (p *parser) atQuery(ahead int) bool {
 			return false
 		}
 	}
-	word, after := p.peek(ahead).key, p.peek(ahead+1)
-	isColumn := endsItem(after) || after.key == "." || after.key == "[" || (word != "SELECT" && operators[after.key].power > 0 && after.key != "-")
+	word := p.peek(ahead).key
+	after := p.peek(ahead + 1)
+	isOperand := word != "SELECT" && operators[after.key].power > 0 && after.key != "-" // but not in SELECT * or VALUES -1
+	isColumn := endsItem(after) || after.isAny(".", "[") || isOperand
 	return queryWords[word] && !isColumn
 }
 
@@ -37,13 +40,16 @@ func (p *parser) with() *ast.With {
 	if !p.accept("WITH") {
 		return nil
 	}
-	with := &ast.With{Recursive: p.at("RECURSIVE") && isName(p.peek(1)) && p.peek(1).key != "AS" && p.accept("RECURSIVE")}
+	with := &ast.With{}
+	if after := p.peek(1); isName(after) && after.key != "AS" { // Otherwise "recursive" is the name of a CTE.
+		with.Recursive = p.accept("RECURSIVE")
+	}
 	seen := map[string]bool{}
 	with.CTEs = list(p, func() ast.CTE {
 		cte := ast.CTE{Name: p.declaredName()}
 		folded := strings.ToLower(cte.Name)
 		if seen[folded] {
-			panic(p.errorAt(p.pos-1, "DUPLICATED_CTE_NAMES", "This WITH defines %s twice", cte.Name))
+			panic(p.errorAt(p.pos-1, "DUPLICATED_CTE_NAMES", "CTEs cannot have duplicate names, but this WITH defines %s twice", cte.Name))
 		}
 		seen[folded] = true
 		if p.at("(") && !p.atQuery(1) {
@@ -59,6 +65,7 @@ func (p *parser) with() *ast.With {
 	return with
 }
 
+// within returns body under a WITH clause, which may be nil.
 func within(with *ast.With, body ast.Relation) ast.Relation {
 	if with == nil {
 		return body
@@ -68,7 +75,7 @@ func within(with *ast.With, body ast.Relation) ast.Relation {
 }
 
 func (p *parser) queryBody() ast.Relation {
-	defer func(depth int) { p.depth = depth }(p.depth)
+	defer p.restoreDepth(p.depth)
 	query := p.resultClauses(p.setOperations(p.queryPrimary()))
 	for p.accept("|>") {
 		p.deepen()
@@ -80,7 +87,7 @@ func (p *parser) queryBody() ast.Relation {
 // setOperations reads the set operators after left. INTERSECT binds tighter than the others.
 func (p *parser) setOperations(left ast.Relation) ast.Relation {
 	left = p.intersections(left)
-	for p.at("UNION") || p.at("EXCEPT") || p.at("MINUS") {
+	for p.atAny("UNION", "EXCEPT", "MINUS") {
 		op := p.setOperator(left)
 		op.Right = p.queryPrimary()
 		if !setOperatorsInOrder.In(p.conf) {
@@ -137,7 +144,10 @@ func (p *parser) selectQuery(input ast.Relation) ast.Relation {
 		panic(sparkerr.Unsupported("SELECT TRANSFORM ... USING a script"))
 	}
 	hints := p.hints()
-	distinct := !endsItem(p.peek(1)) && p.peek(1).key != "FROM" && p.acceptAny("DISTINCT", "ALL") == "DISTINCT"
+	distinct := false
+	if after := p.peek(1); !endsItem(after) && after.key != "FROM" { // Otherwise "distinct" and "all" are columns.
+		distinct = p.acceptAny("DISTINCT", "ALL") == "DISTINCT"
+	}
 	items := p.selectList()
 	if input == nil && p.accept("FROM") {
 		input = p.from()
@@ -148,6 +158,7 @@ func (p *parser) selectQuery(input ast.Relation) ast.Relation {
 	if p.accept("WHERE") {
 		input = &ast.Filter{Input: input, Condition: p.expr()}
 	}
+
 	var query ast.Relation = &ast.Project{Input: input, Exprs: items}
 	if p.accept("GROUP", "BY") {
 		query = p.groupBy(&ast.Aggregate{Input: input, Exprs: items})
@@ -179,8 +190,9 @@ func hinted(query ast.Relation, hints []*ast.Hint) ast.Relation {
 	case *ast.Distinct:
 		q.Input = hinted(q.Input, hints)
 	default:
-		for i := len(hints) - 1; i >= 0; i-- {
-			hints[i].Input, query = query, hints[i]
+		for _, hint := range slices.Backward(hints) {
+			hint.Input = query
+			query = hint
 		}
 	}
 	return query
@@ -189,8 +201,11 @@ func hinted(query ast.Relation, hints []*ast.Hint) ast.Relation {
 func (p *parser) selectList() []ast.Expr {
 	items := []ast.Expr{p.namedExpr()}
 	for p.accept(",") {
-		if after := p.peek(1); p.at("FROM") && (after.key == "(" || (isName(after) && after.key != "FROM" && after.key != "AS")) {
-			panic(sparkerr.Analysis.New("TRAILING_COMMA_IN_SELECT", "%v", p.errorAt(p.pos-1, "", "The select list ends in a comma")))
+		after := p.peek(1)
+		beginsTable := after.key == "(" || (isName(after) && !after.isAny("FROM", "AS"))
+		if p.at("FROM") && beginsTable {
+			located := p.errorAt(p.pos-1, "", "Trailing comma in the select list. Remove it")
+			panic(sparkerr.Analysis.New("TRAILING_COMMA_IN_SELECT", "%v", located))
 		}
 		items = append(items, p.namedExpr())
 	}
@@ -211,84 +226,6 @@ func (p *parser) hints() []*ast.Hint {
 		}
 	}
 	return hints
-}
-
-func (p *parser) groupBy(aggregate *ast.Aggregate) ast.Relation {
-	if after := p.peek(1); p.at("ALL") && (isName(after) || after.key == "|>" || (endsItem(after) && after.key != ",")) {
-		aggregate.GroupBy = []ast.Expr{ast.NewColumn(p.identifier())}
-		return aggregate
-	}
-	keys := list(p, func() ast.Expr {
-		if sets := p.groupingSets(); sets != nil {
-			return sets
-		}
-		return p.groupKey()
-	})
-	single := func() (sets [][]ast.Expr) {
-		for _, key := range keys {
-			sets = append(sets, []ast.Expr{key})
-		}
-		return sets
-	}
-	switch {
-	case p.accept("WITH", "ROLLUP"):
-		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Rollup, Sets: single()}}
-	case p.accept("WITH", "CUBE"):
-		keys = []ast.Expr{&ast.GroupingSets{Kind: ast.Cube, Sets: single()}}
-	case p.at("GROUPING", "SETS", "("):
-		sets := p.groupingSets()
-		sets.Keys, keys = keys, []ast.Expr{sets}
-	}
-	aggregate.GroupBy = keys
-	return aggregate
-}
-
-func (p *parser) groupKey() ast.Expr { return ordinal(p.expr(), groupOrdinals.In(p.conf)) }
-
-// groupingSets reads ROLLUP, CUBE or GROUPING SETS, or returns nil.
-func (p *parser) groupingSets() *ast.GroupingSets {
-	sets := &ast.GroupingSets{}
-	switch {
-	case p.at("ROLLUP", "("):
-		sets.Kind = ast.Rollup
-	case p.at("CUBE", "("):
-		sets.Kind = ast.Cube
-	case p.at("GROUPING", "SETS", "("):
-		p.next()
-	default:
-		return nil
-	}
-	p.next()
-	sets.Sets = tuple(p, func() []ast.Expr {
-		if sets.Kind == ast.Sets {
-			if nested := p.groupingSets(); nested != nil {
-				return []ast.Expr{nested}
-			}
-		} else if p.at("(", ")") {
-			panic(p.errorAt(p.pos, "", "ROLLUP and CUBE take no empty set"))
-		}
-		if p.at("(") && endsItem(p.peek(p.afterParens(0))) {
-			return maybeEmptyTuple(p, p.groupKey)
-		}
-		return []ast.Expr{p.groupKey()}
-	})
-	return sets
-}
-
-func (p *parser) windows(input ast.Relation) ast.Relation {
-	if !p.accept("WINDOW") {
-		return input
-	}
-	seen := map[string]bool{}
-	return &ast.WithWindows{Input: input, Windows: list(p, func() ast.NamedWindow {
-		name := p.declaredName()
-		if seen[name] {
-			panic(p.errorAt(p.pos-1, "INVALID_SQL_SYNTAX.REPETITIVE_WINDOW_DEFINITION", "The window %s is defined twice", name))
-		}
-		seen[name] = true
-		p.expect("AS")
-		return ast.NamedWindow{Name: name, Spec: p.windowSpec()}
-	})}
 }
 
 // resultClauses reads what orders, distributes and limits a query's rows.
@@ -318,10 +255,12 @@ func (p *parser) resultClauses(query ast.Relation) ast.Relation {
 			query = sorted(true)
 		}
 	}
-	if p.at("SORT", "BY") || p.at("DISTRIBUTE", "BY") || p.at("CLUSTER", "BY") {
-		panic(p.errorAt(p.pos, "UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "Of ORDER, CLUSTER, DISTRIBUTE and SORT BY, only the last two go together, in that order"))
+	if p.atAny("SORT", "DISTRIBUTE", "CLUSTER") && p.peek(1).key == "BY" {
+		panic(p.errorAt(p.pos, "UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES",
+			"ORDER BY, CLUSTER BY, DISTRIBUTE BY and SORT BY cannot be combined, except for DISTRIBUTE BY followed by SORT BY"))
 	}
 	query = p.windows(query)
+
 	var limit ast.Expr
 	if p.accept("LIMIT") && !p.accept("ALL") {
 		limit = p.expr()
@@ -333,4 +272,24 @@ func (p *parser) resultClauses(query ast.Relation) ast.Relation {
 		query = &ast.Limit{Input: query, Count: limit}
 	}
 	return query
+}
+
+func (p *parser) sortKey() *ast.Order {
+	order := &ast.Order{Child: p.expr()}
+	order.Descending = p.acceptAny("ASC", "DESC") == "DESC"
+	order.NullsFirst = !order.Descending
+	if p.accept("NULLS") {
+		order.NullsFirst = p.expectAny("FIRST", "LAST") == "FIRST"
+	}
+	return order
+}
+
+// ordinal turns an integer into the position that it means as a key, if the setting allows.
+func ordinal(key ast.Expr, enabled bool) ast.Expr {
+	if constant, ok := key.(*ast.Literal); ok && enabled && constant.Value.Type.Kind == types.KindInt {
+		if position, ok := constant.Value.Value.(int32); ok {
+			return &ast.Ordinal{Position: int(position)}
+		}
+	}
+	return key
 }

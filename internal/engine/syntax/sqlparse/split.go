@@ -8,7 +8,7 @@ type Piece struct {
 	Offset int // in the script
 }
 
-// Split cuts a script at the semicolons that are outside quotes and comments, and drops what holds
+// Split cuts a script at the semicolons that are outside quotes and comments, and drops pieces with
 // no statement. rest is a last statement that no semicolon ends; its Text may be empty.
 func Split(script string) (statements []Piece, rest Piece) {
 	l := lexer{text: script}
