@@ -70,7 +70,7 @@ func (sh *Shell) printFile(ctx context.Context, n plan.Node) error {
 	if err != nil {
 		return err
 	}
-	if err := sh.Session.Each(ctx, n, encoder.Write); err != nil {
+	if err := sh.Session.Stream(ctx, n, encoder.Write); err != nil {
 		return err
 	}
 	return encoder.Close()
@@ -98,7 +98,7 @@ func (sh *Shell) printTable(ctx context.Context, n plan.Node) error {
 // printTabs prints rows as they come, as spark-sql does: with tabs between values and no header.
 func (sh *Shell) printTabs(ctx context.Context, n plan.Node) error {
 	out := bufio.NewWriter(sh.Out)
-	err := sh.Session.Each(ctx, n, func(batch *vector.Batch) error {
+	err := sh.Session.Stream(ctx, n, func(batch *vector.Batch) error {
 		for _, row := range show.Cells(n.Output(), batch, batch.Len, sh.Session.Conf())[1:] {
 			for col, cell := range row {
 				row[col] = printable(cell, "")

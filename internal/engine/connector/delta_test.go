@@ -72,7 +72,10 @@ func TestDeltaSkipsFilesByTheirStatistics(t *testing.T) {
 		{Op: table.EqualTo, Path: []string{"id"}, Type: types.Int, Values: []any{int32(3)}},
 		{Op: table.StringStartsWith, Path: []string{"part"}, Type: types.String, Values: []any{"d"}},
 	} {
-		expect(t, fmt.Sprint(must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), Filters: []table.Filter{filter}})).Files), "1")
+		expect(t, fmt.Sprint(must(opened.Scan(t.Context(), table.Request{
+			Schema:  opened.Schema(),
+			Filters: []table.Filter{filter},
+		})).Files), "1")
 		expect(t, p.read(filter), "3c 4d")
 	}
 }

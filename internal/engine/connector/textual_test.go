@@ -53,7 +53,11 @@ func readSplits(t *testing.T, format files.Format, file *files.File, schema *typ
 	}
 	task := textual.NewTask(t.Context())
 	for start := int64(0); start < file.Size; start += step {
-		r, err := format.Open(task, files.Split{File: file, Start: start, Length: min(step, file.Size-start)}, &files.Read{Stored: schema, Schema: schema})
+		r, err := format.Open(task, files.Split{
+			File:   file,
+			Start:  start,
+			Length: min(step, file.Size-start),
+		}, &files.Read{Stored: schema, Schema: schema})
 		if err != nil {
 			return nil, err
 		}
@@ -158,9 +162,15 @@ func TestWrittenRowsReadBack(t *testing.T) {
 		choose := func(label string, choices ...string) string { return rapid.SampledFrom(choices).Draw(rt, label) }
 		name, letters := choose("format", "csv", "json"), "aé,;\"\\# \t"
 		options := option.Map{
-			"compression": choose("codec", "none", "none", "gzip", "zstd", "lz4", "snappy", "deflate"), "encoding": choose("encoding", "UTF-8", "UTF-16", "latin1"),
-			"sep": choose("sep", ",", ";;", `\t`), "escape": choose("escape", `\`, `"`), "header": choose("header", "true", "false"),
-			"ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "nullValue": "NULL", "quoteAll": "true",
+			"compression":              choose("codec", "none", "none", "gzip", "zstd", "lz4", "snappy", "deflate"),
+			"encoding":                 choose("encoding", "UTF-8", "UTF-16", "latin1"),
+			"sep":                      choose("sep", ",", ";;", `\t`),
+			"escape":                   choose("escape", `\`, `"`),
+			"header":                   choose("header", "true", "false"),
+			"ignoreLeadingWhiteSpace":  "false",
+			"ignoreTrailingWhiteSpace": "false",
+			"nullValue":                "NULL",
+			"quoteAll":                 "true",
 		}
 		if name == "json" || rapid.Bool().Draw(rt, "multiLine") {
 			letters += "\n"

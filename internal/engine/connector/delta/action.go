@@ -1,9 +1,3 @@
-// Package delta reads and writes Delta Lake tables, as the Delta transaction log protocol has them.
-//
-// A table is Parquet files and a log, _delta_log, of numbered commits. Each commit is lines of JSON,
-// called actions, that add and remove files or change the table's metadata; a checkpoint holds the
-// sum of all commits up to its own. A snapshot is the log replayed up to one version. A write puts
-// new files in the table's folder, where nobody looks at them, and then makes the next commit appear.
 package delta
 
 import (
@@ -43,7 +37,7 @@ type commitInfo struct {
 	TxnID               any   `json:"txnId"`
 }
 
-// infoOf returns what a commit says of itself, which may be nothing.
+// infoOf returns a commit's commitInfo, which is empty if it has none.
 func infoOf(commit []action) commitInfo {
 	for _, a := range commit {
 		if a.CommitInfo != nil {
@@ -80,7 +74,7 @@ type metadata struct {
 	Created       int64             `json:"createdTime,omitempty"`
 }
 
-// txn records how far an application has come, so that it can repeat a write without harm.
+// txn records the last version that an application has written, so that it can safely repeat a write.
 type txn struct {
 	App     string `json:"appId"`
 	Version int64  `json:"version"`
@@ -108,11 +102,11 @@ type dataFile struct {
 	Clustering string             `json:"clusteringProvider,omitempty"`
 }
 
-// escapePath spells a file's path below the table as a relative URI.
+// escapePath formats a file's path within the table as a relative URI.
 func escapePath(path string) string {
 	var uri strings.Builder
 	for _, r := range files.EscapeURI(path) {
-		// A colon in the first part would make it a scheme. Java's URIs take any character past ASCII but spaces and controls.
+		// A colon in the first part would make it a scheme. Java's URIs take any non-ASCII character but spaces and controls.
 		if r == ':' || unicode.In(r, unicode.Z, unicode.Cc) {
 			uri.WriteString(url.QueryEscape(string(r)))
 		} else {

@@ -10,13 +10,13 @@ import (
 	"vonk/internal/engine/table"
 )
 
-// reads is what a write's query reads of the table that it writes to. A read of an earlier version, which nothing
+// reads are the reads that a write's query makes of the table that it writes to. A read of a chosen version, which nothing
 // can change, does not count.
 type reads []*read
 
 type read struct {
 	table table.Table
-	scans []table.Request // none if all of the table may be read
+	scans []table.Request // empty if the whole table may be read
 }
 
 // Reads implements table.Transactional.
@@ -43,15 +43,15 @@ func isSamePlace(root, path string) bool {
 		second, secondErr := filepath.EvalSymlinks(path)
 		return local == path || (firstErr == nil && secondErr == nil && first == second)
 	}
-	// s3 and s3a, or abfs and abfss, reach the same objects. To take two places for one can only add a conflict.
+	// s3 and s3a, or abfs and abfss, reach the same objects. Mistaking two places for one can only add a conflict.
 	_, first, _ := strings.Cut(root, "://")
 	_, second, isURL := strings.Cut(path, "://")
 	return isURL && first == second
 }
 
 // earliest returns the first version that was read, or latest.
-func (all reads) earliest(latest int64) int64 {
-	for _, r := range all {
+func (rs reads) earliest(latest int64) int64 {
+	for _, r := range rs {
 		latest = min(latest, *r.table.Layout().Latest)
 	}
 	return latest
@@ -59,9 +59,9 @@ func (all reads) earliest(latest int64) int64 {
 
 // wouldRead reports whether the query reads the partition of a file and, with byStats, may read the file too.
 func (w *write) wouldRead(file *dataFile, keyNames []string, byStats bool) bool {
-	values, err := w.base.partitionOf(file, keyNames)
+	values, partitionErr := w.base.partitionOf(file, keyNames)
 	selects := func(scan table.Request) bool {
-		if scan.Prune != nil && err == nil {
+		if scan.Prune != nil && partitionErr == nil {
 			// A condition that fails on the partition would have failed the query.
 			if rows, err := scan.Prune(w.base.partitionRow(values)); err == nil && len(rows) == 0 {
 				return false
@@ -72,53 +72,60 @@ func (w *write) wouldRead(file *dataFile, keyNames []string, byStats bool) bool 
 	return slices.ContainsFunc(w.reads, func(r *read) bool { return len(r.scans) == 0 || slices.ContainsFunc(r.scans, selects) })
 }
 
-// follow moves the base past a commit that came first, and fails if the write's outcome could depend on it.
-// It reports whether the write has become needless.
-func (w *write) follow(won []action) (needless bool, err error) {
-	// A remove need not have the partition values or statistics that its add had.
-	var removed []*dataFile
-	for _, a := range won {
-		if a.Remove != nil && w.base.live[a.Remove.key()] != nil {
-			file := *w.base.live[a.Remove.key()]
-			file.DataChange = a.Remove.DataChange
-			removed = append(removed, &file)
-		}
-	}
-	w.base.advance(won)
+// rebase advances the base past a commit that came first, and fails if the write's outcome could depend on that commit.
+// It reports whether the write now has nothing to do.
+func (w *write) rebase(winner []action) (noOp bool, err error) {
+	removed := w.base.removedBy(winner)
+	w.base.advance(winner)
 	if err := w.base.interpret(); err != nil {
 		return false, err
 	}
-	if w.txn != nil && slices.ContainsFunc(won, func(a action) bool { return a.Txn != nil && a.Txn.App == w.txn.App }) {
+
+	isSameApp := func(a action) bool { return a.Txn != nil && a.Txn.App == w.txn.App }
+	if w.txn != nil && slices.ContainsFunc(winner, isSameApp) {
 		return false, w.conflict("DELTA_CONCURRENT_TRANSACTION", "has the same txnAppId")
 	}
-	if needless, err := w.isNeedless(w.base); needless || err != nil {
-		return needless, err
+	if noOp, err := w.isNoOp(w.base); noOp || err != nil {
+		return noOp, err
 	}
 	redefines := func(a action) bool {
 		return a.Protocol != nil || a.Metadata != nil || orZero(a.Domain).Name == clusteringDomain
 	}
-	if slices.ContainsFunc(won, redefines) {
-		if err := w.planAgain(); err != nil {
+	if slices.ContainsFunc(winner, redefines) {
+		if err := w.replanTarget(); err != nil {
 			return false, err
 		}
 	}
-	return false, w.checkFiles(won, removed)
+	return false, w.checkFiles(winner, removed)
+}
+
+// removedBy returns the live files that the next commit removes. They come from their add actions, because a remove
+// action need not have the partition values or the statistics.
+func (s *snapshot) removedBy(commit []action) (removed []*dataFile) {
+	for _, a := range commit {
+		if a.Remove != nil && s.live[a.Remove.key()] != nil {
+			file := *s.live[a.Remove.key()]
+			file.DataChange = a.Remove.DataChange
+			removed = append(removed, &file)
+		}
+	}
+	return removed
 }
 
 func (w *write) conflict(condition, what string) error {
 	return sparkerr.Spark.New(condition,
-		"Version %d of %s, which another write committed meanwhile, %s. Nothing was changed; run the write again.",
+		"A concurrent write committed version %d of %s, which %s. Nothing was changed; run this write again.",
 		w.base.version, w.base.name(), what)
 }
 
-// planAgain goes on if the table now wants just what the written files hold, as when two writes create it.
-func (w *write) planAgain() error {
+// replanTarget lets the write continue if the written files still suit the table, as they do when two writes create it.
+func (w *write) replanTarget() error {
 	changed := w.conflict("DELTA_METADATA_CHANGED", "changed the table's columns or properties")
 	// Conditions were bound to the columns as they were.
 	if w.where != nil || len(w.reads) > 0 {
 		return changed
 	}
-	target, err := w.plan(w.base)
+	target, err := w.planTarget(w.base)
 	if err != nil {
 		return changed
 	}
@@ -134,12 +141,13 @@ func (w *write) planAgain() error {
 	return nil
 }
 
-// checkFiles looks for rows that the commit which won has added or removed, and that the write read or would replace.
-func (w *write) checkFiles(won []action, removed []*dataFile) error {
+// checkFiles looks for rows that the winning commit has added or removed, and that the write read or would replace.
+func (w *write) checkFiles(winner []action, removed []*dataFile) error {
 	names := w.base.keyNames()
 	// Under WriteSerializable a write may count as if it had come before a blind append.
-	overtakes := strings.EqualFold(w.base.property(isolationLevel), "WriteSerializable") && infoOf(won).IsBlindAppend == true
-	for _, a := range won {
+	isWriteSerializable := strings.EqualFold(w.base.property(isolationLevel), "WriteSerializable")
+	countsAsEarlier := isWriteSerializable && infoOf(winner).IsBlindAppend == true
+	for _, a := range winner {
 		// A write that only moves rows leaves new ones where they are.
 		if a.Add == nil || !a.Add.DataChange || !w.dataChange {
 			continue
@@ -148,8 +156,8 @@ func (w *write) checkFiles(won []action, removed []*dataFile) error {
 		if err != nil {
 			return err
 		}
-		if replaced || (!overtakes && w.wouldRead(a.Add, names, false)) {
-			return w.conflict("DELTA_CONCURRENT_APPEND", "added rows where this one reads or replaces them")
+		if replaced || (!countsAsEarlier && w.wouldRead(a.Add, names, false)) {
+			return w.conflict("DELTA_CONCURRENT_APPEND", "added rows to a part of the table that this write reads or replaces")
 		}
 	}
 	for _, file := range removed {
@@ -162,13 +170,13 @@ func (w *write) checkFiles(won []action, removed []*dataFile) error {
 			return err
 		}
 		if replaced || w.wouldRead(file, names, true) {
-			return w.conflict("DELTA_CONCURRENT_DELETE_READ", "removed rows that this one reads or replaces")
+			return w.conflict("DELTA_CONCURRENT_DELETE_READ", "removed rows that this write reads or replaces")
 		}
 	}
 	return nil
 }
 
-// replaces reports whether the write takes the place of a file of the base.
+// replaces reports whether the write replaces a file of the base.
 func (w *write) replaces(file *dataFile, keyNames []string) (bool, error) {
 	switch {
 	case w.spec.Mode != table.Overwrite:

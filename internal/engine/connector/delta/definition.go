@@ -13,18 +13,18 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// plan returns a snapshot without files that has the protocol, metadata and domains which the write leaves.
+// planTarget returns a snapshot without files that has the protocol, metadata and domains which the write leaves.
 // They are the base's own if they do not change.
-func (s *sink) plan(base *snapshot) (*snapshot, error) {
+func (s *sink) planTarget(base *snapshot) (*snapshot, error) {
 	target := &snapshot{tableLog: base.tableLog, protocol: base.protocol, metadata: base.metadata, domains: base.domains}
 	var err error
 	switch {
 	case base.version < 0, s.replacesColumns && s.definition.Replace:
 		err = s.define(target)
 	case s.replacesColumns:
-		err = target.setColumns(base, public(s.spec.Schema).AsNullable(), s.spec.PartitionBy)
+		err = target.setColumns(base, withoutDeltaMetadata(s.spec.Schema).AsNullable(), s.spec.PartitionBy)
 	default:
-		err = s.fit(target, base)
+		err = s.mergeColumns(target, base)
 	}
 	if err != nil {
 		return nil, err
@@ -54,40 +54,45 @@ func (s *sink) loadModel(ctx context.Context) (err error) {
 	return s.model.checkWritable() // The new table would have the same rules, such as generated columns.
 }
 
-// define gives the target a new identity and the whole of the write's definition. It keeps the features that it had.
+// define gives the target a new ID and the write's whole definition. The target keeps the features that it had.
 func (s *sink) define(target *snapshot) error {
 	properties, err := s.newProperties()
 	if err != nil {
 		return err
 	}
-	schema := public(s.spec.Schema).AsNullable()
+	schema := withoutDeltaMetadata(s.spec.Schema).AsNullable()
 	if s.model != nil {
-		schema = public(s.model.schema)
+		schema = withoutDeltaMetadata(s.model.schema)
 	}
 	for _, name := range s.definition.NotNull {
 		schema.Fields[fieldNamed(schema, name)].Nullable = false
 	}
-	target.protocol = protocolWith(target.protocol, slices.Concat(featuresOfTypes(schema), featuresOfDefinition(schema, properties)))
+
+	features := slices.Concat(featuresOfTypes(schema), featuresOfDefinition(schema, properties))
+	target.protocol = protocolWith(target.protocol, features)
 	maps.DeleteFunc(properties, func(name, _ string) bool { return isProtocolProperty(name) })
 	if len(target.clusteringColumns()) > 0 {
 		target.domains = maps.Clone(target.domains)
 		target.domains[clusteringDomain] = &domain{Name: clusteringDomain, Configuration: `{"clusteringColumns":[]}`}
 	}
+
 	m := metadata{ID: uuid.NewString(), Description: s.definition.Comment, Configuration: properties, Created: time.Now().UnixMilli()}
-	m.Format.Provider, m.Format.Options = "parquet", map[string]string{}
+	m.Format.Provider = "parquet"
+	m.Format.Options = map[string]string{}
 	target.metadata, err = m.withColumns(schema, s.spec.PartitionBy)
 	return err
 }
 
-// fit checks that the rows go into the table's columns, to which mergeSchema may add.
-func (s *sink) fit(target, base *snapshot) error {
+// mergeColumns checks that the rows fit the table's columns. With mergeSchema it adds those that are missing.
+func (s *sink) mergeColumns(target, base *snapshot) error {
 	schema, err := evolve(base.schema, s.spec.Schema, "")
 	if err != nil {
 		return err
 	}
-	if !s.merging && !schema.Equal(base.schema) {
+	if !s.mergeSchema && !schema.Equal(base.schema) {
 		return sparkerr.Analysis.New("DELTA_METADATA_MISMATCH",
-			"The rows, %s, have columns that the table, %s, lacks. To add them, set the option mergeSchema.", s.spec.Schema, base.schema)
+			"A schema mismatch was detected: the data, %s, has columns that the table, %s, does not have. "+
+				"To add them, set the option mergeSchema.", s.spec.Schema, base.schema)
 	}
 	keys := base.metadata.PartitionBy
 	if len(s.spec.PartitionBy) > 0 && !slices.EqualFunc(keys, s.spec.PartitionBy, strings.EqualFold) {
@@ -96,7 +101,7 @@ func (s *sink) fit(target, base *snapshot) error {
 			keys, s.spec.PartitionBy)
 	}
 	for _, field := range schema.Fields {
-		if _, defaulted := notesOf(field)["CURRENT_DEFAULT"]; defaulted && fieldNamed(s.spec.Schema, field.Name) < 0 {
+		if _, hasDefault := metadataOf(field)["CURRENT_DEFAULT"]; hasDefault && fieldNamed(s.spec.Schema, field.Name) < 0 {
 			return sparkerr.Unsupported("filling in the default of the Delta column `%s`", field.Name)
 		}
 	}
@@ -106,9 +111,9 @@ func (s *sink) fit(target, base *snapshot) error {
 	return target.setColumns(base, schema, keys)
 }
 
-// setColumns gives the snapshot these columns, unless its base has just those. The rest of its metadata stays.
+// setColumns gives the snapshot these columns, unless its base already has exactly those. The rest of its metadata stays.
 func (s *snapshot) setColumns(base *snapshot, schema *types.Type, keys []string) (err error) {
-	if schema.JSON() == public(base.schema).JSON() && slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
+	if schema.JSON() == withoutDeltaMetadata(base.schema).JSON() && slices.EqualFunc(keys, base.metadata.PartitionBy, strings.EqualFold) {
 		return nil
 	}
 	s.protocol = protocolWith(s.protocol, featuresOfTypes(schema))
@@ -124,7 +129,8 @@ func (m metadata) withColumns(schema *types.Type, keys []string) (_ *metadata, e
 		}
 		return f
 	})
-	m.Schema, m.PartitionBy = schema.JSON(), []string{}
+	m.Schema = schema.JSON()
+	m.PartitionBy = []string{}
 	if m.Configuration == nil {
 		m.Configuration = map[string]string{} // The protocol does not allow null.
 	}
@@ -132,7 +138,7 @@ func (m metadata) withColumns(schema *types.Type, keys []string) (_ *metadata, e
 		at := fieldNamed(schema, name)
 		if at < 0 {
 			return nil, sparkerr.Analysis.New("DELTA_PARTITION_COLUMN_NOT_FOUND",
-				"There is no column `%s` to partition by in %s.", name, schema)
+				"Partition column `%s` not found in schema %s.", name, schema)
 		}
 		if schema.Fields[at].Type.Kind == types.KindNull {
 			return nil, sparkerr.Analysis.New("DELTA_INVALID_PARTITION_COLUMN_TYPE", "The partition column `%s` is VOID. Cast it.", name)

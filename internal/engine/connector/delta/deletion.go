@@ -20,15 +20,32 @@ import (
 )
 
 const (
-	bitmapMagic = 1681511377
-	z85Digits   = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"
+	// A serialized deletion vector has a magic number of 4 bytes, and then a 64-bit roaring bitmap, which begins with a count of 8 bytes.
+	bitmapMagic      = 1681511377
+	bitmapMagicBytes = 4
+	minBitmapBytes   = bitmapMagicBytes + 8
+
+	// A file of vectors has one byte for its version. Then each vector lies between its size and its checksum.
+	fileVersionBytes = 1
+	sizeBytes        = 4
+	checksumBytes    = 4
+
+	z85Digits     = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"
+	z85UUIDLength = 20
+)
+
+// The values of deletionVector.Storage.
+const (
+	storedInline = "i" // Place is the vector itself
+	storedByUUID = "u" // Place is a folder in the table, followed by the UUID in the file's name
+	storedAtPath = "p" // Place is a path
 )
 
 var errBadDeletions = errors.New("its deletion vector is damaged")
 
 // deletionVector says where to find the numbers of a file's deleted rows.
 type deletionVector struct {
-	Storage     string `json:"storageType"` // i: in Place itself; u: in the file that a UUID names; p: at a path
+	Storage     string `json:"storageType"`
 	Place       string `json:"pathOrInlineDv"`
 	Offset      *int32 `json:"offset,omitempty"`
 	Size        int32  `json:"sizeInBytes"`
@@ -42,34 +59,34 @@ func (v *deletionVector) load(ctx context.Context, l *tableLog) (*roaring64.Bitm
 	if err != nil {
 		return nil, err
 	}
-	if len(data) < 12 || binary.LittleEndian.Uint32(data) != bitmapMagic || binary.LittleEndian.Uint64(data[4:]) > uint64(len(data)) {
+	if len(data) < minBitmapBytes || binary.LittleEndian.Uint32(data) != bitmapMagic {
+		return nil, errBadDeletions
+	}
+	bitmap := data[bitmapMagicBytes:]
+	if binary.LittleEndian.Uint64(bitmap) > uint64(len(data)) { // The library would allocate for a damaged count.
 		return nil, errBadDeletions
 	}
 	rows := roaring64.New()
-	if _, err := rows.ReadFrom(bytes.NewReader(data[4:])); err != nil || rows.GetCardinality() != uint64(v.Cardinality) {
+	if _, err := rows.ReadFrom(bytes.NewReader(bitmap)); err != nil || rows.GetCardinality() != uint64(v.Cardinality) {
 		return nil, errBadDeletions
 	}
 	return rows, nil
 }
 
-func (v *deletionVector) fetch(ctx context.Context, l *tableLog) (data []byte, err error) {
-	store, path := l.store, ""
-	switch prefix := len(v.Place) - 20; {
-	case v.Storage == "i":
-		data = decodeZ85(v.Place)
-		if v.Size < 0 || len(data) < int(v.Size) {
+// fetch returns the serialized vector.
+func (v *deletionVector) fetch(ctx context.Context, l *tableLog) ([]byte, error) {
+	if v.Size < 0 {
+		return nil, errBadDeletions
+	}
+	if v.Storage == storedInline {
+		data := decodeZ85(v.Place)
+		if len(data) < int(v.Size) {
 			return nil, errBadDeletions
 		}
 		return data[:v.Size], nil
-	case v.Storage == "p":
-		store, path, err = l.locate(ctx, l.root, v.Place)
-	case v.Storage == "u" && prefix >= 0:
-		var id uuid.UUID
-		copy(id[:], decodeZ85(v.Place[prefix:]))
-		path = storage.Join(storage.Join(l.root, v.Place[:prefix]), "deletion_vector_"+id.String()+".bin")
-	default:
-		err = errBadDeletions
 	}
+
+	store, path, err := v.locateFile(ctx, l)
 	if err != nil {
 		return nil, err
 	}
@@ -77,19 +94,34 @@ func (v *deletionVector) fetch(ctx context.Context, l *tableLog) (data []byte, e
 	if err != nil {
 		return nil, fmt.Errorf("its deletion vector cannot be opened: %w", err)
 	}
-	// After the file's one byte of version, each vector lies between its size and its checksum.
-	data, err = io.ReadAll(io.NewSectionReader(file, max(v.offset(), 1)+4, int64(max(v.Size, 0))+4))
+	start := max(v.offset(), fileVersionBytes) + sizeBytes
+	length := int64(v.Size) + checksumBytes
+	data, err := io.ReadAll(io.NewSectionReader(file, start, length))
 	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	if v.Size < 0 || len(data) != int(v.Size)+4 || crc32.ChecksumIEEE(data[:v.Size]) != binary.BigEndian.Uint32(data[v.Size:]) {
+	if int64(len(data)) != length || crc32.ChecksumIEEE(data[:v.Size]) != binary.BigEndian.Uint32(data[v.Size:]) {
 		return nil, errBadDeletions
 	}
 	return data[:v.Size], nil
 }
 
-// decodeZ85 returns nil if the text is not valid. Five digits make four bytes. Java's writers fill the last
-// group up with zeros; Rust's put a # in front of it for each byte that it lacks, which no whole group can begin with.
+func (v *deletionVector) locateFile(ctx context.Context, l *tableLog) (storage.Store, string, error) {
+	if v.Storage == storedAtPath {
+		return l.locate(ctx, l.root, v.Place)
+	}
+	folderLength := len(v.Place) - z85UUIDLength
+	if v.Storage != storedByUUID || folderLength < 0 {
+		return nil, "", errBadDeletions
+	}
+	var id uuid.UUID
+	copy(id[:], decodeZ85(v.Place[folderLength:]))
+	folder := storage.Join(l.root, v.Place[:folderLength])
+	return l.store, storage.Join(folder, "deletion_vector_"+id.String()+".bin"), nil
+}
+
+// decodeZ85 returns nil if the text is not valid. Five digits make four bytes. Java's writers pad the last group
+// with zeros. Rust's put a # in front of it for each missing byte; a complete group cannot begin with that digit.
 func decodeZ85(text string) (data []byte) {
 	const groupDigits, groupBytes = 5, 4
 	if len(text)%groupDigits != 0 {
@@ -117,13 +149,16 @@ func decodeZ85(text string) (data []byte) {
 	return data
 }
 
-// liveRowReader reads the rows of a file that are not deleted.
+// liveRowReader reads the rows of a file that are not deleted. The engine sees only those, numbered from 0:
+//
+//	rows of the file's batch   0 1 2 3 4      deleted: 1, 3
+//	kept                       0   2   4      so Column(col, [0, 2]) reads the rows 0 and 4
 type liveRowReader struct {
 	*parquet.Reader
 	task    *table.Task
 	deleted roaring64.IntPeekable64
 	kept    []int32 // of the batch; nil if all are
-	room    []int32
+	buffer  []int32 // for kept
 }
 
 func (r *liveRowReader) Next() (int, error) {
@@ -138,17 +173,17 @@ func (r *liveRowReader) Next() (int, error) {
 		if !r.deleted.HasNext() || r.deleted.PeekNext() >= first+uint64(n) {
 			return n, nil
 		}
-		r.room = r.room[:0]
+		r.buffer = r.buffer[:0]
 		for row := 0; row < n; row++ {
-			gap := n
+			nextDeleted := n
 			if r.deleted.HasNext() && r.deleted.PeekNext() < first+uint64(n) {
-				gap = int(r.deleted.Next() - first)
+				nextDeleted = int(r.deleted.Next() - first)
 			}
-			for ; row < gap; row++ {
-				r.room = append(r.room, int32(row))
+			for ; row < nextDeleted; row++ {
+				r.buffer = append(r.buffer, int32(row))
 			}
 		}
-		r.kept = r.room
+		r.kept = r.buffer
 		if len(r.kept) > 0 {
 			return len(r.kept), nil
 		}

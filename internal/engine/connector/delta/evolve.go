@@ -12,38 +12,59 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// evolve returns the table's type with the fields that only the data's has. As in Delta's own
-// writer, data fits a column of its own type or, if it is a small integer, of a wider one.
-func evolve(table, data *types.Type, path string) (merged *types.Type, err error) {
+// evolve returns a type of the table with the fields added that only the data has. As in Delta's own
+// writer, data fits a column of its own type or, if it is an integer or a decimal, of a wider one.
+func evolve(column, data *types.Type, path string) (*types.Type, error) {
 	switch {
-	case data.Kind == types.KindNull, data.IsIntegral() && table.IsIntegral() && data.Kind <= table.Kind:
-		return table, nil
-	case table.Kind == types.KindNull:
-		return public(data).AsNullable(), nil
-	case table.Kind != data.Kind:
-	case table.Kind == types.KindArray, table.Kind == types.KindMap:
-		both := *table
-		if both.Elem, err = evolve(table.Elem, data.Elem, path); err == nil && table.Key != nil {
-			both.Key, err = evolve(table.Key, data.Key, path)
-		}
-		return &both, err
-	case table.Kind == types.KindStruct:
-		fields := slices.Clone(table.Fields)
-		for _, field := range data.Fields {
-			if at := fieldNamed(table, field.Name); at < 0 {
-				fields = append(fields, public(types.Struct(field)).AsNullable().Fields[0])
-			} else if fields[at].Type, err = evolve(fields[at].Type, field.Type, path+"."+field.Name); err != nil {
-				return nil, err
-			}
-		}
-		return types.Struct(fields...), nil
-	case table.Equal(data), table.Kind == types.KindDecimal && function.CanUpCast(data, table):
-		return table, nil
+	case data.Kind == types.KindNull:
+		return column, nil
+	case column.Kind == types.KindNull:
+		return withoutDeltaMetadata(data).AsNullable(), nil
+	case column.Kind == data.Kind && column.Kind == types.KindStruct:
+		return evolveStruct(column, data, path)
+	case column.Kind == data.Kind && column.IsNested():
+		return evolveCollection(column, data, path)
+	case column.Equal(data), widensTo(data, column):
+		return column, nil
 	}
-	return nil, sparkerr.Analysis.New("DELTA_FAILED_TO_MERGE_FIELDS", "The column `%s` is %s in the table and %s in the rows. Cast it, or overwrite the table with the option overwriteSchema.", path[1:], table.SQL(), data.SQL())
+	return nil, sparkerr.Analysis.New("DELTA_FAILED_TO_MERGE_FIELDS",
+		"Failed to merge fields: the column `%s` is %s in the table, but %s in the data. "+
+			"Cast it, or overwrite the table with the option overwriteSchema.", path, column.SQL(), data.SQL())
 }
 
-// conform returns v in the table's type, which evolve has let it into: fields go by name, and
+func widensTo(from, to *types.Type) bool {
+	if from.IsIntegral() && to.IsIntegral() {
+		return from.IsNarrowerThan(to)
+	}
+	return from.Kind == types.KindDecimal && to.Kind == types.KindDecimal && function.CanUpCast(from, to)
+}
+
+func evolveStruct(column, data *types.Type, path string) (_ *types.Type, err error) {
+	fields := slices.Clone(column.Fields)
+	for _, field := range data.Fields {
+		at := fieldNamed(column, field.Name)
+		if at < 0 {
+			fields = append(fields, withoutDeltaMetadata(types.Struct(field)).AsNullable().Fields[0])
+		} else if fields[at].Type, err = evolve(fields[at].Type, field.Type, joinPath(path, field.Name)); err != nil {
+			return nil, err
+		}
+	}
+	return types.Struct(fields...), nil
+}
+
+// evolveCollection takes two arrays or two maps.
+func evolveCollection(column, data *types.Type, path string) (_ *types.Type, err error) {
+	merged := *column
+	if merged.Elem, err = evolve(column.Elem, data.Elem, path); err != nil {
+		return nil, err
+	}
+	if column.Key != nil {
+		merged.Key, err = evolve(column.Key, data.Key, path)
+	}
+	return &merged, err
+}
+
+// conform returns v in the table's type, which evolve has accepted it for. Fields are matched by name, and
 // missing ones are NULL.
 func conform(ctx *kernel.Context, v *vector.Vector, from, to *types.Type) (*vector.Vector, error) {
 	switch {

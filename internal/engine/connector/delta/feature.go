@@ -25,7 +25,7 @@ var readable = []string{
 	"variantType", "variantType-preview", "variantShredding", "variantShredding-preview",
 }
 
-// writable are those that ask nothing more of a writer who adds and removes whole files, or that
+// writable are those that need nothing more from a writer that adds and removes whole files, or that
 // we enforce, or that checkWritable refuses once a column uses them.
 var writable = append([]string{
 	"appendOnly", "invariants", "checkConstraints", "changeDataFeed", "generatedColumns", "identityColumns",
@@ -33,7 +33,13 @@ var writable = append([]string{
 }, readable...)
 
 // impliedFeatures has what each writer version before 7, from 2 on, adds to the one before.
-var impliedFeatures = [][]string{{"appendOnly", "invariants"}, {"checkConstraints"}, {"changeDataFeed", "generatedColumns"}, {"columnMapping"}, {"identityColumns"}}
+var impliedFeatures = [][]string{
+	{"appendOnly", "invariants"},
+	{"checkConstraints"},
+	{"changeDataFeed", "generatedColumns"},
+	{"columnMapping"},
+	{"identityColumns"},
+}
 
 func (s *snapshot) checkReadable() error {
 	if s.protocol.Reader > featuresReader {
@@ -46,9 +52,10 @@ func (s *snapshot) checkReadable() error {
 }
 
 func (s *snapshot) checkFeatures(listed, known []string, condition, verb string) error {
-	lacking := slices.DeleteFunc(slices.Clone(listed), func(feature string) bool { return slices.Contains(known, feature) })
-	if len(lacking) > 0 {
-		return sparkerr.NotSupported.New(condition, "vonk cannot %s the Delta table %s, because it does not support: %s.", verb, s.name(), strings.Join(lacking, ", "))
+	unknown := slices.DeleteFunc(slices.Clone(listed), func(feature string) bool { return slices.Contains(known, feature) })
+	if len(unknown) > 0 {
+		return sparkerr.NotSupported.New(condition,
+			"vonk cannot %s the Delta table %s, because it does not support: %s.", verb, s.name(), strings.Join(unknown, ", "))
 	}
 	return nil
 }
@@ -59,7 +66,7 @@ func (s *snapshot) checkWritable() error {
 	}
 	needed := slices.Concat(s.protocol.WriterFeatures, s.unmetProperties())
 	mapFields(s.schema, func(f types.Field) types.Field {
-		for key := range notesOf(f) {
+		for key := range metadataOf(f) {
 			if feature, ok := columnFeatures[key]; ok {
 				needed = append(needed, feature+" (`"+f.Name+"`)")
 			}
@@ -69,12 +76,12 @@ func (s *snapshot) checkWritable() error {
 	return s.checkFeatures(needed, writable, "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE", "write to")
 }
 
-// columnFeatures names the feature that a note on a column puts to use.
+// columnFeatures names the feature that a key in a column's metadata uses.
 var columnFeatures = map[string]string{
 	"delta.invariants": "invariants", "delta.generationExpression": "generatedColumns", "delta.identity.start": "identityColumns",
 }
 
-// declarable are the features that a new table may ask for by name, since having them takes no more than listing them.
+// declarable are the features that a new table may ask for by name, since listing them is all that they need.
 var declarable = []string{
 	"appendOnly", "invariants", "checkConstraints", "changeDataFeed", "deletionVectors", "timestampNtz", "variantType",
 	"allowColumnDefaults", "domainMetadata", "vacuumProtocolCheck",
@@ -107,7 +114,7 @@ func featuresUpTo(writer int) []string {
 
 func (p *protocol) features() []string {
 	implied := featuresUpTo(int(p.Writer))
-	if p.Reader < 2 {
+	if p.Reader < mappingReader {
 		implied = slices.DeleteFunc(implied, func(feature string) bool { return feature == "columnMapping" })
 	}
 	return slices.Concat(implied, p.WriterFeatures, p.ReaderFeatures)
@@ -128,7 +135,7 @@ func featuresOfTypes(schema *types.Type) (features []string) {
 func featuresOfDefinition(schema *types.Type, properties map[string]string) []string {
 	writer, err := conf.Int(properties[minWriterVersion])
 	if err != nil {
-		writer = 2
+		writer = defaultWriter
 	}
 	features := featuresUpTo(writer)
 	if forbidsNulls(schema) {
@@ -151,28 +158,34 @@ var propertyFeatures = map[string]string{
 	appendOnly: "appendOnly", changeFeed: "changeDataFeed", changeFeedLegacy: "changeDataFeed", deletionVectors: "deletionVectors",
 }
 
-// protocolWith returns old, if it has the needed features, or else the lowest protocol that has its own and those. It may be nil.
+// protocolWith returns old if it has the needed features, and otherwise the lowest protocol that has both its features
+// and those. For a new table, old is nil.
 func protocolWith(old *protocol, needed []string) *protocol {
-	var had []string
+	var present []string
 	if old != nil {
-		had = old.features()
+		present = old.features()
 	}
-	needed = slices.DeleteFunc(slices.Clone(needed), func(feature string) bool {
-		return slices.Contains(had, feature) || slices.Contains(had, feature+"-preview")
+	missing := slices.DeleteFunc(slices.Clone(needed), func(feature string) bool {
+		return slices.Contains(present, feature) || slices.Contains(present, feature+"-preview")
 	})
-	if old != nil && len(needed) == 0 {
+	if old != nil && len(missing) == 0 {
 		return old
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(had, needed))))
-	forReaders := slices.DeleteFunc(slices.Clone(all), func(feature string) bool { return !slices.Contains(readable, feature) })
-	p := &protocol{Reader: 1, Writer: featuresWriter, WriterFeatures: all}
-	if slices.Equal(forReaders, []string{"columnMapping"}) && orZero(old).Reader < featuresReader {
-		p.Reader = 2
-	} else if len(forReaders) > 0 || orZero(old).Reader == featuresReader {
-		p.Reader, p.ReaderFeatures = featuresReader, forReaders
+
+	previous := orZero(old)
+	features := slices.Compact(slices.Sorted(slices.Values(slices.Concat(present, missing))))
+	forReaders := slices.DeleteFunc(slices.Clone(features), func(feature string) bool { return !slices.Contains(readable, feature) })
+	p := &protocol{Reader: 1, Writer: featuresWriter, WriterFeatures: features}
+	if slices.Equal(forReaders, []string{"columnMapping"}) && previous.Reader < featuresReader {
+		p.Reader = mappingReader
+	} else if len(forReaders) > 0 || previous.Reader == featuresReader {
+		p.Reader = featuresReader
+		p.ReaderFeatures = forReaders
 	}
-	for writer := max(orZero(old).Writer, 1); writer < featuresWriter; writer++ {
-		if slices.Equal(all, slices.Sorted(slices.Values(featuresUpTo(int(writer))))) {
+
+	// A version that implies exactly these features lets older writers use the table.
+	for writer := max(previous.Writer, 1); writer < featuresWriter; writer++ {
+		if slices.Equal(features, slices.Sorted(slices.Values(featuresUpTo(int(writer))))) {
 			return &protocol{Reader: p.Reader, Writer: writer}
 		}
 	}

@@ -28,7 +28,7 @@ func (s *snapshot) newFileIndex(ctx context.Context, keys []types.Field) (_ *fil
 	}
 	keyNames := s.keyNames()
 	rowOf := map[string]int{}
-	for _, added := range inOrder(s.live) {
+	for _, added := range oldestFirst(s.live) {
 		file := &files.File{Entry: storage.Entry{Size: added.Size, Modified: time.UnixMilli(orZero(added.Modified))}}
 		if file.Store, file.Path, err = s.locate(ctx, s.root, added.Path); err != nil {
 			return nil, err

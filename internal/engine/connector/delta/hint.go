@@ -12,7 +12,7 @@ import (
 
 const hintName = "_last_checkpoint"
 
-// lastCheckpoint is the file that points to a recent checkpoint, and spares a reader the listing of the whole log.
+// lastCheckpoint is the file that points to a recent checkpoint, so that a reader need not list the whole log.
 type lastCheckpoint struct {
 	Version int64  `json:"version"`
 	Actions int64  `json:"size"`
@@ -21,7 +21,7 @@ type lastCheckpoint struct {
 	Files   *int64 `json:"numOfAddFiles,omitempty"`
 }
 
-// readHint returns nil if the file is absent or cannot be read, since the listing tells the same.
+// readHint returns nil if the file is absent or cannot be read, since a listing gives the same facts.
 func (l *tableLog) readHint(ctx context.Context) *lastCheckpoint {
 	text, err := storage.ReadFile(ctx, l.store, l.path(hintName))
 	var hint lastCheckpoint
@@ -43,7 +43,7 @@ func (l *tableLog) writeHint(ctx context.Context, hint lastCheckpoint) error {
 	} else if err != nil {
 		return err
 	}
-	// Hadoop would hold the new file to the checksum that it kept of the old one.
+	// Hadoop would check the new file against the checksum that it kept for the old one.
 	if !l.isRemote() {
 		if err := l.store.Remove(ctx, storage.Entry{Path: files.ChecksumPath(path)}); err != nil {
 			return err

@@ -19,7 +19,7 @@ import (
 var (
 	collectStats = conf.Declare("spark.databricks.delta.stats.collect", "true", conf.Bool,
 		"Records the statistics of written files in a Delta table's log.")
-	defaultPrefixLength = conf.Declare("spark.databricks.io.skipping.stringPrefixLength", "32", conf.Between(0, maxInt32),
+	defaultPrefixLength = conf.Declare("spark.databricks.io.skipping.stringPrefixLength", "32", parseCount,
 		"How many characters of a string go into the statistics of a Delta table.")
 )
 
@@ -43,8 +43,8 @@ func parseColumnList(text string) (paths [][]string, err error) {
 	return paths, nil
 }
 
-// keepLeaves returns a struct in which each field that is not a struct has the type that f gives for it. It leaves
-// out those for which that is nil, and the structs that this empties.
+// keepLeaves returns a struct in which each leaf, a field that is not a struct, has the type that f gives for it.
+// It drops the leaves for which that is nil, and the structs that are then empty.
 func keepLeaves(t *types.Type, f func(path []string, t *types.Type) *types.Type) *types.Type {
 	var keep func(t *types.Type, above []string) *types.Type
 	keep = func(t *types.Type, above []string) *types.Type {
@@ -65,7 +65,7 @@ func keepLeaves(t *types.Type, f func(path []string, t *types.Type) *types.Type)
 	return keep(t, nil)
 }
 
-// isWithin reports whether a path is one of some others, or leads into one.
+// isWithin reports whether a path is one of some others, or is inside one.
 func isWithin(path []string, others [][]string) bool {
 	return slices.ContainsFunc(others, func(other []string) bool {
 		return len(other) <= len(path) && slices.EqualFunc(other, path[:len(other)], strings.EqualFold)
@@ -103,14 +103,17 @@ func (s *snapshot) indexedColumns() *types.Type {
 	if listed != nil {
 		limit = 0
 	}
-	data := types.Struct(slices.DeleteFunc(slices.Clone(s.schema.Fields), func(f types.Field) bool { return slices.Contains(s.keys, f) })...)
-	// The table's properties go by the names in the schema, and clustering by those in files. The leaves of both are in one order.
+	isKey := func(f types.Field) bool { return slices.Contains(s.keys, f) }
+	data := types.Struct(slices.DeleteFunc(slices.Clone(s.schema.Fields), isKey)...)
+
+	// The table's properties use the names in the schema, and clustering uses those in files. Both have their leaves in the same order.
 	var chosen []bool
 	keepLeaves(data, func(path []string, _ *types.Type) *types.Type {
 		chosen = append(chosen, len(chosen) < limit || isWithin(path, listed))
 		return nil
 	})
-	clustering, leaf := s.clusteringColumns(), -1
+	clustering := s.clusteringColumns()
+	leaf := -1
 	return keepLeaves(s.asStored(data), func(path []string, t *types.Type) *types.Type {
 		leaf++
 		if t.Kind != types.KindNull && (chosen[leaf] || isWithin(path, clustering)) {
@@ -120,7 +123,7 @@ func (s *snapshot) indexedColumns() *types.Type {
 	})
 }
 
-// checkIndexedColumns refuses new metadata whose statistics are to be of columns that its files will not have.
+// checkIndexedColumns refuses new metadata that asks for statistics of columns that its files will not have.
 func (s *snapshot) checkIndexedColumns() error {
 	for _, path := range propertyOr(s, indexedColumnNames, parseColumnList, nil) {
 		name := strings.Join(path, ".")
@@ -141,7 +144,7 @@ func (s *snapshot) checkIndexedColumns() error {
 	return nil
 }
 
-// statsWriter spells the statistics of written files.
+// statsWriter formats the statistics of written files.
 type statsWriter struct {
 	columns      *types.Type // nil if the files get none
 	prefixLength int
@@ -151,10 +154,13 @@ func (s *snapshot) statsWriter() statsWriter {
 	if !collectStats.In(s.conf) && s.clusteringColumns() == nil {
 		return statsWriter{}
 	}
-	return statsWriter{s.indexedColumns(), propertyOr(s, stringPrefixLength, conf.Between(0, maxInt32), defaultPrefixLength.In(s.conf))}
+	return statsWriter{
+		columns:      s.indexedColumns(),
+		prefixLength: propertyOr(s, stringPrefixLength, parseCount, defaultPrefixLength.In(s.conf)),
+	}
 }
 
-func (w statsWriter) spell(file *files.Written) (string, error) {
+func (w statsWriter) format(file *files.Written) (string, error) {
 	if w.columns == nil {
 		return "", nil
 	}
@@ -165,7 +171,7 @@ func (w statsWriter) spell(file *files.Written) (string, error) {
 			return nil
 		}
 		setMember(stats.Nulls, path, column.Nulls)
-		least, greatest := spellBound(column.Min, t), spellBound(column.Max, t)
+		least, greatest := formatBound(column.Min, t), formatBound(column.Max, t)
 		if least == nil || greatest == nil {
 			return nil
 		}
@@ -201,7 +207,7 @@ func prefixOf(text string, characters int) string {
 	return text
 }
 
-// shortUpperBound returns a string that is not less than text, and shows no more of it than some characters if it can.
+// shortUpperBound returns a string that is not less than text and, if possible, has only that many of its characters.
 func shortUpperBound(text string, characters int) string {
 	prefix := prefixOf(text, characters)
 	next, _ := utf8.DecodeRuneInString(text[len(prefix):])

@@ -24,7 +24,13 @@ import (
 
 const logFolder = "_delta_log"
 
-// logName matches a commit, the checksum of a version, or a checkpoint: whole, one of several parts, or named by a UUID.
+// logName matches the files of a log. Its groups are the version, the word checkpoint, the number of parts and the UUID.
+//
+//	VERSION.json                                       a commit
+//	VERSION.crc                                        the checksum of a version
+//	VERSION.checkpoint.parquet                         a checkpoint
+//	VERSION.checkpoint.0000000001.0000000003.parquet   the first of its three parts
+//	VERSION.checkpoint.UUID.json                       a V2 checkpoint
 var logName = regexp.MustCompile(`^(\d{20})\.(?:json|crc|(checkpoint)(?:\.\d{10}\.(\d{10})|\.([0-9a-fA-F-]{36}))?\.(?:parquet|json))$`)
 
 // tableLog is a listing of a table's log.
@@ -41,7 +47,7 @@ type tableLog struct {
 	latest      int64        // -1 if there is no table
 }
 
-// checkpoint is the files of one checkpoint, apart from its sidecars.
+// checkpoint is the files of one checkpoint, without its sidecars.
 type checkpoint struct {
 	version int64
 	parts   []storage.Entry
@@ -64,7 +70,7 @@ func listLog(ctx context.Context, path string, c conf.Conf) (l *tableLog, err er
 	if l.hint == nil || l.hint.Version < shortLog {
 		return l, l.listAll(ctx)
 	}
-	// Not every store can start a listing at a name, so go by prefixes until one has no files.
+	// Not every store can start a listing at a name, so list one block of versions after another until one is empty.
 	var entries []storage.Entry
 	for block := l.hint.Version / blockSize; ; block++ {
 		found, err := l.list(ctx, fmt.Sprintf("%018d", block))
@@ -111,21 +117,23 @@ func (l *tableLog) index(entries []storage.Entry) {
 		if match == nil {
 			continue
 		}
-		version, _ := strconv.ParseInt(match[1], 10, 64)
+		digits, isCheckpoint, partCount, id := match[1], match[2] != "", match[3], match[4]
+		version, _ := strconv.ParseInt(digits, 10, 64)
 		if strings.HasSuffix(entry.Path, ".crc") {
 			l.checksums[version] = entry
 			continue
 		}
 		l.latest = max(l.latest, version)
-		if match[2] == "" {
+		if !isCheckpoint {
 			l.commits[version] = entry
 			continue
 		}
-		count, _ := strconv.Atoi(match[3])
-		set := match[1] + match[3] + match[4]
+
+		count, _ := strconv.Atoi(partCount)
+		set := digits + partCount + id
 		parts[set] = append(parts[set], entry)
 		if len(parts[set]) == max(count, 1) {
-			l.checkpoints = append(l.checkpoints, checkpoint{version, parts[set]})
+			l.checkpoints = append(l.checkpoints, checkpoint{version: version, parts: parts[set]})
 		}
 	}
 }
@@ -158,14 +166,15 @@ func (l *tableLog) readJSON(ctx context.Context, path string) (actions []action,
 	if err != nil {
 		return nil, files.StorageError(err)
 	}
-	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
 		var a action
 		err := decoder.Decode(&a)
 		if errors.Is(err, io.EOF) && len(actions) > 0 {
 			return actions, l.verifyJSON(ctx, path, text, actions)
 		}
 		if err != nil {
-			return nil, sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR", "%s is cut off or damaged: %w.", storage.Qualified(path), err)
+			return nil, sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR", "%s is truncated or damaged: %w.", storage.Qualified(path), err)
 		}
 		actions = append(actions, a)
 	}
@@ -180,7 +189,7 @@ func (l *tableLog) load(ctx context.Context, version int64) (*snapshot, error) {
 	if s == nil {
 		return nil, damage
 	}
-	if _, first := l.commits[0]; s.version < 0 && !first {
+	if _, hasFirst := l.commits[0]; s.version < 0 && !hasFirst {
 		return nil, cmp.Or(damage, sparkerr.Analysis.New("DELTA_TRUNCATED_TRANSACTION_LOG",
 			"Version %d of %s cannot be rebuilt: the commits before it have been cleaned up.", version, l.name()))
 	}
@@ -194,7 +203,7 @@ func (l *tableLog) load(ctx context.Context, version int64) (*snapshot, error) {
 }
 
 // lastReadableCheckpoint returns the table at a checkpoint, or before its first commit, with the error of
-// the first checkpoint that it passed over. If it cannot go on, it returns only an error.
+// the first checkpoint that it skipped. If it cannot continue, it returns only an error.
 func (l *tableLog) lastReadableCheckpoint(ctx context.Context, version int64) (_ *snapshot, damage error) {
 	for _, candidate := range slices.Backward(l.checkpoints) {
 		if candidate.version > version {
@@ -227,10 +236,10 @@ func (s *snapshot) replay(ctx context.Context, version int64) error {
 		}
 	}
 	for s.version < version {
-		// A listing may miss a commit that appeared while it was made, so each is asked for by name.
+		// A listing may miss a commit that appeared while it was made, so each is read by its name.
 		commit, err := s.readJSON(ctx, s.commitPath(s.version+1))
 		if errors.Is(err, fs.ErrNotExist) {
-			return sparkerr.Analysis.New("DELTA_VERSIONS_NOT_CONTIGUOUS", "The log of %s lacks commit %d.", s.name(), s.version+1)
+			return sparkerr.Analysis.New("DELTA_VERSIONS_NOT_CONTIGUOUS", "The log of %s is missing commit %d.", s.name(), s.version+1)
 		}
 		if err != nil {
 			return err

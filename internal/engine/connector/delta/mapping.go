@@ -13,8 +13,8 @@ import (
 
 // With column mapping, files know a column by a name or number that stays when it is renamed.
 const (
-	noteName = "delta.columnMapping.physicalName"
-	noteID   = "delta.columnMapping.id"
+	physicalNameKey = "delta.columnMapping.physicalName"
+	columnIDKey     = "delta.columnMapping.id"
 )
 
 // The column mapping modes.
@@ -36,24 +36,24 @@ func (s *snapshot) mapping() string {
 	return mode
 }
 
-func notesOf(f types.Field) (notes map[string]json.RawMessage) {
+func metadataOf(f types.Field) (entries map[string]json.RawMessage) {
 	if f.Metadata != "" {
-		_ = json.Unmarshal([]byte(f.Metadata), &notes) // What is no object has no notes.
+		_ = json.Unmarshal([]byte(f.Metadata), &entries) // Anything but an object counts as empty.
 	}
-	return notes
+	return entries
 }
 
 func (s *snapshot) storedName(f types.Field) string {
 	name := f.Name
 	if s.mapping() != noMapping {
-		_ = json.Unmarshal(notesOf(f)[noteName], &name) // Without the note, the name stands.
+		_ = json.Unmarshal(metadataOf(f)[physicalNameKey], &name) // Without the key, the name stays.
 	}
 	return name
 }
 
 // withFieldID gives a field the number that Parquet knows it by.
 func withFieldID(f types.Field) types.Field {
-	if id, ok := notesOf(f)[noteID]; ok {
+	if id, ok := metadataOf(f)[columnIDKey]; ok {
 		f.Metadata = fmt.Sprintf(`{%q:%s}`, parquet.FieldID, id)
 	}
 	return f
@@ -70,15 +70,15 @@ func (s *snapshot) asStored(t *types.Type) *types.Type {
 	})
 }
 
-// public takes Delta's own notes off a type, so that they do not travel to other tables.
-func public(t *types.Type) *types.Type {
+// withoutDeltaMetadata removes Delta's own keys from the metadata of a type's fields, so that they do not spread to other tables.
+func withoutDeltaMetadata(t *types.Type) *types.Type {
 	return mapFields(t, func(f types.Field) types.Field {
 		if strings.Contains(f.Metadata, `"delta.`) {
-			notes := notesOf(f)
-			maps.DeleteFunc(notes, func(key string, _ json.RawMessage) bool { return strings.HasPrefix(key, "delta.") })
+			entries := metadataOf(f)
+			maps.DeleteFunc(entries, func(key string, _ json.RawMessage) bool { return strings.HasPrefix(key, "delta.") })
 			f.Metadata = ""
-			if len(notes) > 0 {
-				text, _ := json.Marshal(notes) // They were JSON.
+			if len(entries) > 0 {
+				text, _ := json.Marshal(entries) // They were JSON.
 				f.Metadata = string(text)
 			}
 		}
@@ -111,21 +111,21 @@ func fieldNamed(t *types.Type, name string) int {
 	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
-// withMetadataOf gives the fields of a part of the table's type the notes that they have in the whole.
-func withMetadataOf(part, whole *types.Type) *types.Type {
+// withMetadataOf gives the fields of a part of the table's type the metadata that they have in the full type.
+func withMetadataOf(part, full *types.Type) *types.Type {
 	out := *part
 	switch part.Kind {
 	case types.KindMap:
-		out.Key = withMetadataOf(part.Key, whole.Key)
+		out.Key = withMetadataOf(part.Key, full.Key)
 		fallthrough
 	case types.KindArray:
-		out.Elem = withMetadataOf(part.Elem, whole.Elem)
+		out.Elem = withMetadataOf(part.Elem, full.Elem)
 	case types.KindStruct:
 		out.Fields = slices.Clone(part.Fields)
 		for i, field := range out.Fields {
-			if at := fieldNamed(whole, field.Name); at >= 0 {
-				out.Fields[i].Type = withMetadataOf(field.Type, whole.Fields[at].Type)
-				out.Fields[i].Metadata = whole.Fields[at].Metadata
+			if at := fieldNamed(full, field.Name); at >= 0 {
+				out.Fields[i].Type = withMetadataOf(field.Type, full.Fields[at].Type)
+				out.Fields[i].Metadata = full.Fields[at].Metadata
 			}
 		}
 	default:

@@ -37,14 +37,15 @@ func (s *snapshot) addColumn() *addColumn {
 		c.stats = s.statsType()
 		fields = append(fields, types.Field{Name: parsedStats, Type: c.stats})
 		if len(s.keys) > 0 {
-			fields = append(fields, types.Field{Name: "partitionValues_parsed", Type: withoutNotes(s.asStored(types.Struct(s.keys...)))})
+			keys := withoutMetadata(s.asStored(types.Struct(s.keys...)))
+			fields = append(fields, types.Field{Name: "partitionValues_parsed", Type: keys})
 		}
 	}
 	c.typ = types.Struct(fields...).AsNullable()
 	return c
 }
 
-func withoutNotes(t *types.Type) *types.Type {
+func withoutMetadata(t *types.Type) *types.Type {
 	return mapFields(t, func(f types.Field) types.Field {
 		f.Metadata = ""
 		return f
@@ -53,17 +54,20 @@ func withoutNotes(t *types.Type) *types.Type {
 
 // statsType returns the type of a file's statistics.
 func (s *snapshot) statsType() *types.Type {
-	indexed := withoutNotes(s.indexedColumns())
+	indexed := withoutMetadata(s.indexedColumns())
 	bounds := keepLeaves(indexed, func(_ []string, t *types.Type) *types.Type {
-		if t.IsNested() || t.Kind == types.KindBoolean || t.Kind == types.KindBinary || t.Kind == types.KindVariant {
+		if t.IsContainer() || t.Kind == types.KindBoolean || t.Kind == types.KindBinary {
 			return nil
 		}
 		return t
 	})
 	counts := keepLeaves(indexed, func([]string, *types.Type) *types.Type { return types.Long })
 	fields := []types.Field{
-		{Name: "numRecords", Type: types.Long}, {Name: "minValues", Type: bounds}, {Name: "maxValues", Type: bounds},
-		{Name: "nullCount", Type: counts}, {Name: "tightBounds", Type: types.Boolean},
+		{Name: "numRecords", Type: types.Long},
+		{Name: "minValues", Type: bounds},
+		{Name: "maxValues", Type: bounds},
+		{Name: "nullCount", Type: counts},
+		{Name: "tightBounds", Type: types.Boolean},
 	}
 	return keepLeaves(types.Struct(fields...), func(_ []string, t *types.Type) *types.Type { return t })
 }
@@ -84,7 +88,7 @@ func (c *addColumn) encode(file *dataFile) []any {
 	}
 	keys, err := c.snapshot.partitionOf(file, c.keyNames)
 	if err != nil {
-		keys = make([]any, len(c.keyNames)) // Delta too makes NULL of a value that it cannot parse.
+		keys = make([]any, len(c.keyNames)) // Delta also gives NULL for a value that it cannot parse.
 	}
 	return append(values, keys)
 }
@@ -108,18 +112,18 @@ func parseStatistic(stated any, t *types.Type) any {
 	return value
 }
 
-// spellStatistic is the reverse of parseStatistic.
-func spellStatistic(value any, t *types.Type) any {
+// formatStatistic is the reverse of parseStatistic.
+func formatStatistic(value any, t *types.Type) any {
 	if value == nil || t.Kind == types.KindBoolean {
 		return value
 	}
 	if t.Kind != types.KindStruct {
-		return spellBound(value, t)
+		return formatBound(value, t)
 	}
 	object := map[string]any{}
 	for i, field := range t.Fields {
-		if spelled := spellStatistic(value.([]any)[i], field.Type); spelled != nil {
-			object[field.Name] = spelled
+		if formatted := formatStatistic(value.([]any)[i], field.Type); formatted != nil {
+			object[field.Name] = formatted
 		}
 	}
 	return object
@@ -127,8 +131,7 @@ func spellStatistic(value any, t *types.Type) any {
 
 // readParsedStats gives the actions of a checkpoint the statistics that it does not have as JSON.
 func readParsedStats(ctx context.Context, file *files.File, actions []action) error {
-	_, format := checkpointTask(ctx)
-	schema, err := format.Infer(ctx, []*files.File{file})
+	schema, err := checkpointFormat().Infer(ctx, []*files.File{file})
 	if err != nil {
 		return ctx.Err() // A type that vonk cannot read costs only the statistics.
 	}
@@ -143,9 +146,9 @@ func readParsedStats(ctx context.Context, file *files.File, actions []action) er
 	}
 	return readColumns(ctx, file, wanted, func(row, _ int, value any) {
 		added := actions[row].Add
-		stats := member(spellStatistic(value, wanted.Fields[0].Type), parsedStats)
+		stats := member(formatStatistic(value, wanted.Fields[0].Type), parsedStats)
 		if added != nil && added.Stats == "" && stats != nil {
-			text, _ := json.Marshal(stats) // spellBound leaves out what JSON cannot hold.
+			text, _ := json.Marshal(stats) // formatBound leaves out what JSON cannot hold.
 			added.Stats = string(text)
 		}
 	})

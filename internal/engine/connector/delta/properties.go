@@ -3,6 +3,7 @@ package delta
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +36,7 @@ const (
 	propertyPrefix   = "delta."
 	constraintPrefix = "delta.constraints."
 	featurePrefix    = "delta.feature."
-	// defaultsPrefix, in the place of propertyPrefix, makes a setting that gives new tables the property.
+	// defaultsPrefix, in place of propertyPrefix, makes a setting that gives new tables the property.
 	defaultsPrefix = "spark.databricks.delta.properties.defaults."
 )
 
@@ -57,29 +58,29 @@ type Property struct {
 	Name  string
 	Class Class
 
-	check    func(text string) error // of one that is not refused
-	fallback string                  // the default of one that is refused
-	// bindsWriters says that a table which has it asks something of every writer that vonk does not do.
+	check        func(text string) error // of one that is not refused
+	defaultValue string                  // of one that is refused
+	// bindsWriters says that a table which has it needs something from every writer that vonk does not do.
 	bindsWriters bool
 }
 
-// Properties returns all that Delta defines, apart from delta.constraints.* and delta.feature.*.
+// Properties returns all that Delta defines, except delta.constraints.* and delta.feature.*.
 func Properties() []Property { return slices.Clone(properties) }
 
 var properties = []Property{
 	{Name: appendOnly, Class: Obeyed, check: parses(conf.Bool)},
 	{Name: changeFeed, Class: Obeyed, check: parses(conf.Bool)},
 	{Name: changeFeedLegacy, Class: Obeyed, check: parses(conf.Bool)},
-	{Name: checkpointInterval, Class: Obeyed, check: parses(conf.Between(1, maxInt32))},
+	{Name: checkpointInterval, Class: Obeyed, check: parses(parsePositive)},
 	{Name: deletionVectors, Class: Obeyed, check: parses(conf.Bool)},
-	{Name: indexedColumnCount, Class: Obeyed, check: parses(conf.Between(-1, maxInt32))},
+	{Name: indexedColumnCount, Class: Obeyed, check: parses(conf.Between(-1, math.MaxInt32))},
 	{Name: indexedColumnNames, Class: Obeyed, check: parses(parseColumnList)},
 	{Name: isolationLevel, Class: Obeyed, check: parses(conf.OneOf("SERIALIZABLE"))},
 	{Name: minReaderVersion, Class: Obeyed, check: parses(conf.Between(1, featuresReader))},
 	{Name: minWriterVersion, Class: Obeyed, check: parses(conf.Between(1, featuresWriter))},
 	{Name: statsAsJSON, Class: Obeyed, check: parses(conf.Bool)},
 	{Name: statsAsStruct, Class: Obeyed, check: parses(conf.Bool)},
-	{Name: stringPrefixLength, Class: Obeyed, check: parses(conf.Between(0, maxInt32))},
+	{Name: stringPrefixLength, Class: Obeyed, check: parses(parseCount)},
 	{Name: tombstoneRetention, Class: Obeyed, check: parses(parseDuration)},
 	{Name: transactionRetention, Class: Obeyed, check: parses(parseDuration)},
 
@@ -95,41 +96,44 @@ var properties = []Property{
 	{Name: "delta.logRetentionDuration", Class: Harmless, check: parses(parseDuration)},
 	{Name: "delta.parquet.format.version", Class: Harmless, check: parses(conf.Text)},
 	{Name: "delta.randomizeFilePrefixes", Class: Harmless, check: parses(conf.Bool)},
-	{Name: "delta.randomPrefixLength", Class: Harmless, check: parses(conf.Between(1, maxInt32))},
+	{Name: "delta.randomPrefixLength", Class: Harmless, check: parses(parsePositive)},
 	{Name: "delta.sampleRetentionDuration", Class: Harmless, check: parses(parseDuration)},
 	// These two are Databricks's, and guide its OPTIMIZE.
 	{Name: "delta.targetFileSize", Class: Harmless, check: parses(conf.Text)},
 	{Name: "delta.tuneFileSizesForRewrites", Class: Harmless, check: parses(conf.Bool)},
 
-	{Name: "delta.checkpointPolicy", Class: Refused, fallback: "classic"},
+	{Name: "delta.checkpointPolicy", Class: Refused, defaultValue: "classic"},
 	{Name: "delta.columnMapping.maxColumnId", Class: Refused},
-	{Name: "delta.columnMapping.mode", Class: Refused, fallback: "none"},
+	{Name: "delta.columnMapping.mode", Class: Refused, defaultValue: "none"},
 	{Name: "delta.coordinatedCommits.commitCoordinatorConf-preview", Class: Refused},
 	{Name: "delta.coordinatedCommits.tableConf-preview", Class: Refused},
-	{Name: inCommitTimestamps, Class: Refused, fallback: "false"},
-	{Name: "delta.enableTypeWidening", Class: Refused, fallback: "false"},
-	{Name: "delta.enableVariantShredding", Class: Refused, fallback: "false"},
-	{Name: "delta.ignoreProtocolDefaults", Class: Refused, fallback: "false"},
+	{Name: inCommitTimestamps, Class: Refused, defaultValue: "false"},
+	{Name: "delta.enableTypeWidening", Class: Refused, defaultValue: "false"},
+	{Name: "delta.enableVariantShredding", Class: Refused, defaultValue: "false"},
+	{Name: "delta.ignoreProtocolDefaults", Class: Refused, defaultValue: "false"},
 	{Name: "delta.inCommitTimestampEnablementTimestamp", Class: Refused},
 	{Name: "delta.inCommitTimestampEnablementVersion", Class: Refused},
-	{Name: "delta.requireCheckpointProtectionBeforeVersion", Class: Refused, fallback: "0"},
-	{Name: "delta.rowTrackingSuspended", Class: Refused, fallback: "false"},
-	{Name: "delta.universalFormat.iceberg.atomicConversion.supported", Class: Refused, fallback: "false"},
+	{Name: "delta.requireCheckpointProtectionBeforeVersion", Class: Refused, defaultValue: "0"},
+	{Name: "delta.rowTrackingSuspended", Class: Refused, defaultValue: "false"},
+	{Name: "delta.universalFormat.iceberg.atomicConversion.supported", Class: Refused, defaultValue: "false"},
 
-	{Name: "delta.compatibility.symlinkFormatManifest.enabled", Class: Refused, fallback: "false", bindsWriters: true},
+	{Name: "delta.compatibility.symlinkFormatManifest.enabled", Class: Refused, defaultValue: "false", bindsWriters: true},
 	{Name: "delta.coordinatedCommits.commitCoordinator-preview", Class: Refused, bindsWriters: true},
-	{Name: "delta.enableIcebergCompatV1", Class: Refused, fallback: "false", bindsWriters: true},
-	{Name: "delta.enableIcebergCompatV2", Class: Refused, fallback: "false", bindsWriters: true},
-	{Name: "delta.enableIcebergCompatV3", Class: Refused, fallback: "false", bindsWriters: true},
-	{Name: "delta.enableMaterializePartitionColumnsFeature", Class: Refused, fallback: "false", bindsWriters: true},
-	{Name: "delta.enableRowTracking", Class: Refused, fallback: "false", bindsWriters: true},
+	{Name: "delta.enableIcebergCompatV1", Class: Refused, defaultValue: "false", bindsWriters: true},
+	{Name: "delta.enableIcebergCompatV2", Class: Refused, defaultValue: "false", bindsWriters: true},
+	{Name: "delta.enableIcebergCompatV3", Class: Refused, defaultValue: "false", bindsWriters: true},
+	{Name: "delta.enableMaterializePartitionColumnsFeature", Class: Refused, defaultValue: "false", bindsWriters: true},
+	{Name: "delta.enableRowTracking", Class: Refused, defaultValue: "false", bindsWriters: true},
 	{Name: "delta.redirectReaderWriter-preview", Class: Refused, bindsWriters: true},
 	{Name: "delta.redirectWriterOnly-preview", Class: Refused, bindsWriters: true},
 	{Name: "delta.universalFormat.enabledFormats", Class: Refused, bindsWriters: true},
-	{Name: "delta.writePartitionColumnsToParquet", Class: Refused, fallback: "false", bindsWriters: true},
+	{Name: "delta.writePartitionColumnsToParquet", Class: Refused, defaultValue: "false", bindsWriters: true},
 }
 
-const maxInt32 = 1<<31 - 1
+var (
+	parseCount    = conf.Between(0, math.MaxInt32)
+	parsePositive = conf.Between(1, math.MaxInt32)
+)
 
 func parses[T any](parse func(string) (T, error)) func(string) error {
 	return func(text string) error {
@@ -139,7 +143,7 @@ func parses[T any](parse func(string) (T, error)) func(string) error {
 }
 
 func (p Property) isDefault(value string) bool {
-	return value == "" || strings.EqualFold(value, p.fallback)
+	return value == "" || strings.EqualFold(value, p.defaultValue)
 }
 
 func cutPrefixFold(text, prefix string) (rest string, found bool) {
@@ -151,9 +155,9 @@ func cutPrefixFold(text, prefix string) (rest string, found bool) {
 
 // checkProperty returns the name under which a new table stores a property, if it can have it.
 func checkProperty(name, value string, c conf.Conf) (string, error) {
-	_, isDeltas := cutPrefixFold(name, propertyPrefix)
+	_, hasDeltaPrefix := cutPrefixFold(name, propertyPrefix)
 	_, isConstraint := cutPrefixFold(name, constraintPrefix)
-	if !isDeltas || isConstraint {
+	if !hasDeltaPrefix || isConstraint {
 		return name, nil
 	}
 	if feature, ok := cutPrefixFold(name, featurePrefix); ok {
@@ -165,7 +169,7 @@ func checkProperty(name, value string, c conf.Conf) (string, error) {
 		return name, nil
 	case !known:
 		return "", sparkerr.Analysis.New("DELTA_UNKNOWN_CONFIGURATION",
-			"Delta has no table property %s. To store it all the same, set %s.", name, anyProperty.Key)
+			"Delta has no table property %s. To store it anyway, set %s.", name, anyProperty.Key)
 	case p.Class == Refused && !p.isDefault(value):
 		return "", sparkerr.Unsupported("setting the table property %s to %q; create the table with another engine", p.Name, value)
 	case p.Class == Refused:
@@ -185,8 +189,8 @@ func propertyNamed(name string) (Property, bool) {
 	return properties[at], true
 }
 
-// newProperties returns those of a table that the write defines: the session's defaults, under those of
-// its model, under the writer's options, under what the statement declares.
+// newProperties returns the properties of a table that the write defines. From the weakest to the strongest, they come from
+// the session's defaults, the table that LIKE names, the writer's options and the statement.
 func (s *sink) newProperties() (map[string]string, error) {
 	defaults, options := map[string]string{}, map[string]string{}
 	for key, value := range s.spec.Conf.Values() {
@@ -217,7 +221,7 @@ func (s *sink) newProperties() (map[string]string, error) {
 	return all, nil
 }
 
-// unmetProperties returns those of the table's properties that ask of writers what vonk does not do.
+// unmetProperties returns the table's properties that need something from writers that vonk does not do.
 func (s *snapshot) unmetProperties() (names []string) {
 	for _, p := range properties {
 		if p.bindsWriters && !p.isDefault(s.property(p.Name)) {

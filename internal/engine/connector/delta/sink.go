@@ -23,8 +23,8 @@ import (
 var (
 	autoMerge = conf.Declare("spark.databricks.delta.schema.autoMerge.enabled", "false", conf.Bool,
 		"Lets a write add columns to a Delta table, as the option mergeSchema does.")
-	sessionNote = conf.Declare("spark.databricks.delta.commitInfo.userMetadata", "", conf.Text,
-		"A note in each commit to a Delta table, as the option userMetadata gives.")
+	sessionUserMetadata = conf.Declare("spark.databricks.delta.commitInfo.userMetadata", "", conf.Text,
+		"The option userMetadata, for the Delta writes that have none.")
 	sessionApp = conf.Declare("spark.databricks.delta.write.txnAppId", "", conf.Text,
 		"The option txnAppId, for the Delta writes that have none.")
 	sessionVersion = conf.Declare("spark.databricks.delta.write.txnVersion", "0", parseTxnVersion,
@@ -40,9 +40,9 @@ type sink struct {
 
 	dynamic         bool    // an overwrite of a partitioned table replaces only the partitions that get rows
 	where           *string // replaceWhere, in an overwrite
-	merging         bool    // mergeSchema
-	replacesColumns bool    // overwriteSchema, or REPLACE TABLE
-	dataChange      bool    // false if the write only moves rows to other files
+	mergeSchema     bool
+	replacesColumns bool // overwriteSchema, or REPLACE TABLE
+	dataChange      bool // false if the write only moves rows to other files
 	txn             *txn
 
 	reads reads
@@ -70,7 +70,7 @@ func newSink(ctx context.Context, spec table.WriteSpec) (table.Sink, error) {
 }
 
 func (s *sink) readOptions(options *option.Parser) (err error) {
-	s.merging = options.Bool("mergeSchema", autoMerge.In(options.Conf))
+	s.mergeSchema = options.Bool("mergeSchema", autoMerge.In(options.Conf))
 	s.dataChange = options.Bool("dataChange", true)
 	overwriteSchema := options.Bool("overwriteSchema", s.definition.Replace)
 	if options.Err() != nil || s.spec.Mode != table.Overwrite {
@@ -83,7 +83,8 @@ func (s *sink) readOptions(options *option.Parser) (err error) {
 	if s.definition.Replace {
 		if !overwriteSchema || s.where != nil {
 			return sparkerr.IllegalArgument.New("DELTA_ILLEGAL_USAGE",
-				"Replacing a table replaces all of its columns and rows, so it cannot be combined with replaceWhere or overwriteSchema=false.")
+				"Replacing a table replaces all of its columns and rows, so it cannot be combined with replaceWhere or "+
+					"overwriteSchema=false.")
 		}
 		s.replacesColumns = true
 		return nil
@@ -101,11 +102,11 @@ func (s *sink) checkOverwrite(keys []types.Field) error {
 	dynamicByOption := dynamic && s.spec.Options.Has(table.OverwriteModeOption)
 	if s.where != nil && (dynamicByOption || len(s.spec.StaticPartition) > 0) {
 		return sparkerr.IllegalArgument.New("DELTA_REPLACE_WHERE_WITH_DYNAMIC_PARTITION_OVERWRITE",
-			"replaceWhere cannot go with another way to say what is replaced.")
+			"replaceWhere cannot be combined with a dynamic partition overwrite or a PARTITION clause.")
 	}
 	if s.replacesColumns && dynamic {
 		return sparkerr.IllegalArgument.New("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE",
-			"overwriteSchema replaces the whole table, so it cannot go with an overwrite of some partitions.")
+			"overwriteSchema replaces the whole table, so it cannot be combined with an overwrite of some partitions.")
 	}
 	return nil
 }
@@ -157,22 +158,24 @@ func (s *sink) Begin(ctx context.Context) (table.Write, error) {
 		return nil, err
 	}
 	if s.isRepeat(base) {
-		// The job will take the rows for stored, and their writer may have died before it synced its commit.
+		// The job will assume that the rows are stored, but their writer may have died before it synced its commit.
 		return nil, files.StorageError(l.store.Sync(ctx, l.path("")))
 	}
-	if needless, err := s.isNeedless(base); needless || err != nil {
+	if noOp, err := s.isNoOp(base); noOp || err != nil {
 		return nil, err
 	}
 	if err := s.loadModel(ctx); err != nil {
 		return nil, err
 	}
+
 	w := &write{sink: s, base: base}
-	if w.target, err = s.plan(base); err != nil {
+	if w.target, err = s.planTarget(base); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(s.checkOverwrite(w.target.keys), w.bindConditions(), w.prepareOutput()); err != nil {
 		return nil, err
 	}
+
 	if store, ok := l.store.(commitChecker); ok {
 		if err := store.CheckCommits(ctx, l.path("")); err != nil {
 			return nil, files.StorageError(err)
@@ -180,7 +183,7 @@ func (s *sink) Begin(ctx context.Context) (table.Write, error) {
 	}
 	if base.version < 0 && !l.isRemote() {
 		_, err := l.store.Stat(ctx, l.root)
-		w.makesRoot = errors.Is(err, fs.ErrNotExist)
+		w.createsRoot = errors.Is(err, fs.ErrNotExist)
 	}
 	return w, nil
 }
@@ -189,20 +192,24 @@ func (w *write) prepareOutput() (err error) {
 	if what := w.target.schema.Unsupported(); what != "" {
 		return sparkerr.Unsupported("%s, which the Delta table %s has", what, w.base.name())
 	}
-	w.rule = ruleOf(types.Field{Type: w.target.schema, Nullable: true}, "", "")
+	w.constraint = constraintOf(types.Field{Type: w.target.schema, Nullable: true}, "", "")
 	if w.stored, err = withoutVoid(w.target.schema, ""); err != nil {
 		return err
 	}
-	if len(w.target.keys) == len(w.stored.Fields) && len(w.stored.Fields) < len(w.target.schema.Fields) {
+	hasVoidColumns := len(w.stored.Fields) < len(w.target.schema.Fields)
+	if hasVoidColumns && len(w.stored.Fields) == len(w.target.keys) {
 		return sparkerr.Analysis.New("DELTA_NON_PARTITION_COLUMN_ABSENT", "Every column that is not a partition column is VOID. Cast one.")
 	}
+
 	spec := w.spec
 	spec.Schema = w.target.asStored(w.stored)
 	spec.PartitionBy = w.target.keyNames()
-	// The protocol has timestamps in microseconds, all dates in today's calendar, and the numbers of mapped columns.
+	// The protocol needs timestamps in microseconds, dates in the proleptic Gregorian calendar, and the IDs of mapped columns.
 	required := map[string]string{
-		"outputTimestampType": "TIMESTAMP_MICROS", "datetimeRebaseModeInWrite": "CORRECTED", "writeLegacyFormat": "false",
-		"fieldId.write.enabled": "true",
+		"outputTimestampType":       "TIMESTAMP_MICROS",
+		"datetimeRebaseModeInWrite": "CORRECTED",
+		"writeLegacyFormat":         "false",
+		"fieldId.write.enabled":     "true",
 	}
 	for key, value := range required {
 		if spec.Conf, err = spec.Conf.With("spark.sql.parquet."+key, value); err != nil {
@@ -230,17 +237,19 @@ func (s *sink) isRepeat(base *snapshot) bool {
 	return last != nil && last.Version >= s.txn.Version
 }
 
-// isNeedless reports whether the write has nothing to do on a table, or fails if it may not touch it.
-func (s *sink) isNeedless(base *snapshot) (bool, error) {
+// isNoOp reports whether the write has nothing to do on a table, or fails if it may not touch it.
+func (s *sink) isNoOp(base *snapshot) (bool, error) {
+	// REPLACE TABLE may redefine an append-only table for as long as it has no rows.
+	mayRemoveRows := s.spec.Mode == table.Overwrite && (len(base.live) > 0 || !s.definition.Replace)
 	switch {
 	case base.version < 0:
 		return false, nil
 	case s.spec.Mode == table.ErrorIfExists:
 		return false, sparkerr.Analysis.New("DELTA_PATH_EXISTS",
-			`The Delta table %s exists already. Write in mode "append" or "overwrite".`, base.name())
+			`The Delta table %s already exists. Write in mode "append" or "overwrite".`, base.name())
 	case s.spec.Mode == table.Ignore:
 		return true, nil
-	case s.spec.Mode == table.Overwrite && base.enabled(appendOnly) && (len(base.live) > 0 || !s.definition.Replace):
+	case mayRemoveRows && base.enabled(appendOnly):
 		return false, sparkerr.NotSupported.New("DELTA_CANNOT_MODIFY_APPEND_ONLY",
 			"%s has %s set, so it cannot be overwritten.", base.name(), appendOnly)
 	}

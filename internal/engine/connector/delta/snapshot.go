@@ -20,7 +20,8 @@ type snapshot struct {
 
 	protocol   *protocol
 	metadata   *metadata
-	live, dead map[string]*dataFile // by key
+	live       map[string]*dataFile // by key
+	tombstones map[string]*dataFile // the removed files, by key
 	txns       map[string]*txn
 	domains    map[string]*domain
 
@@ -29,16 +30,23 @@ type snapshot struct {
 }
 
 func newSnapshot(l *tableLog) *snapshot {
-	return &snapshot{tableLog: l, version: -1, live: map[string]*dataFile{}, dead: map[string]*dataFile{}, txns: map[string]*txn{}, domains: map[string]*domain{}}
+	return &snapshot{
+		tableLog:   l,
+		version:    -1,
+		live:       map[string]*dataFile{},
+		tombstones: map[string]*dataFile{},
+		txns:       map[string]*txn{},
+		domains:    map[string]*domain{},
+	}
 }
 
 func (s *snapshot) apply(a action) {
 	switch {
 	case a.Add != nil:
 		s.live[a.Add.key()] = a.Add
-		delete(s.dead, a.Add.key())
+		delete(s.tombstones, a.Add.key())
 	case a.Remove != nil:
-		s.dead[a.Remove.key()] = a.Remove
+		s.tombstones[a.Remove.key()] = a.Remove
 		delete(s.live, a.Remove.key())
 	case a.Protocol != nil:
 		s.protocol = a.Protocol
@@ -61,7 +69,7 @@ func (s *snapshot) advance(commit []action) {
 	s.version++
 }
 
-// interpret checks that the table can be read, and finds its columns.
+// interpret checks that the table can be read, and parses its columns.
 func (s *snapshot) interpret() (err error) {
 	if s.protocol == nil || s.metadata == nil {
 		return s.damaged("has no protocol or no metadata")
@@ -88,7 +96,7 @@ func (s *snapshot) damaged(what string) error {
 	return sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR", "The log of %s, at version %d, %s.", s.name(), s.version, what)
 }
 
-// transaction returns how far an application has come, or nil if the table does not know or has forgotten.
+// transaction returns an application's last write, or nil if the table has no record of one or the record has expired.
 func (s *snapshot) transaction(app string) *txn {
 	t := s.txns[app]
 	if t == nil || time.Since(time.UnixMilli(t.Updated)) > propertyOr(s, transactionRetention, parseDuration, forever) {
@@ -105,8 +113,8 @@ func (s *snapshot) property(name string) string {
 	return value
 }
 
-// inOrder returns files from the oldest to the newest, which is the same order for every reader.
-func inOrder(byKey map[string]*dataFile) []*dataFile {
+// oldestFirst returns files from the oldest to the newest, which is the same order for every reader.
+func oldestFirst(byKey map[string]*dataFile) []*dataFile {
 	return slices.SortedFunc(maps.Values(byKey), func(a, b *dataFile) int {
 		return cmp.Or(cmp.Compare(orZero(a.Modified), orZero(b.Modified)), cmp.Compare(a.Path, b.Path))
 	})

@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// exactDigits is what survives in writers that put a decimal's bounds through a double.
+	// exactDigits is how many digits stay exact in writers that convert a decimal's bounds to a double.
 	exactDigits = 15
+	// lastYear is the last that has four digits, which other readers of a date's text need.
+	lastYear = 9999
 	// wholeMinutesFrom is the start of 1973, in microseconds. Until 1972 some time zones had offsets with seconds.
 	wholeMinutesFrom = 94_694_400_000_000
 )
@@ -55,34 +57,37 @@ func (s *snapshot) mayMatch(file *dataFile, filters []table.Filter) bool {
 	return files.MayMatch(filters, func(test table.Filter) files.Bounds { return s.bounds(&stats, test) })
 }
 
+// bounds returns what a file's statistics say about the column of a filter.
 func (s *snapshot) bounds(stats *fileStats, test table.Filter) (b files.Bounds) {
-	t, found := s.schema, [3]any{stats.Min, stats.Max, stats.Nulls}
+	t := s.schema
+	var least, greatest, nullCount any = stats.Min, stats.Max, stats.Nulls
 	for _, name := range test.Path {
 		at := fieldNamed(t, name)
 		if at < 0 {
 			return b
 		}
-		for i := range found {
-			found[i] = member(found[i], s.storedName(t.Fields[at]))
-		}
+		stored := s.storedName(t.Fields[at])
+		least = member(least, stored)
+		greatest = member(greatest, stored)
+		nullCount = member(nullCount, stored)
 		t = t.Fields[at].Type
 	}
 	if test.Type != nil && !test.Type.Equal(t) {
 		return b
 	}
-	if count, ok := found[2].(json.Number); ok {
-		nulls, err := count.Int64()
-		b.NoNulls, b.AllNulls = err == nil && nulls == 0, err == nil && stats.Rows != nil && nulls == *stats.Rows
+
+	count, _ := nullCount.(json.Number)
+	if nulls, err := count.Int64(); err == nil {
+		b.NoNulls = nulls == 0
+		b.AllNulls = stats.Rows != nil && nulls == *stats.Rows
 	}
-	b.Min, b.Max = boundOf(found[0], t), boundOf(found[1], t)
-	// Writers cut strings short, and timestamps to milliseconds.
-	switch greatest := b.Max.(type) {
-	case string:
-		b.Max = greatest + "\xff"
-	case int64:
-		if t.Kind != types.KindLong {
-			b.Max = greatest + 1000
-		}
+
+	b.Min, b.Max = parseBound(least, t), parseBound(greatest, t)
+	// Writers truncate strings, and round timestamps down to milliseconds.
+	if prefix, ok := b.Max.(string); ok {
+		b.Max = prefix + "\xff"
+	} else if micros, ok := b.Max.(int64); ok && t.IsTimestamp() {
+		b.Max = micros + microsPerMilli
 	}
 	if t.Kind == types.KindTimestamp {
 		b.Min, b.Max = shiftIfOld(b.Min, -time.Minute), shiftIfOld(b.Max, time.Minute)
@@ -90,7 +95,24 @@ func (s *snapshot) bounds(stats *fileStats, test table.Filter) (b files.Bounds) 
 	return b
 }
 
-// shiftIfOld widens a bound that delta-spark may have spelled in local time, with the seconds of its offset left out.
+// parseBound returns nil for a bound that cannot be trusted. Those of floats, for example, leave out NaN.
+func parseBound(stated any, t *types.Type) any {
+	text, isText := stated.(string)
+	if number, ok := stated.(json.Number); ok {
+		text = string(number)
+	}
+	isExactDecimal := t.Kind == types.KindDecimal && t.Precision <= exactDigits
+	switch {
+	case t.Kind == types.KindString && isText && !strings.ContainsRune(text, utf8.RuneError):
+		return text
+	case t.IsIntegral(), isExactDecimal, t.IsDatetime():
+		value, _ := files.ParsePartitionValue(text, types.Field{Type: t}, utc)
+		return value
+	}
+	return nil
+}
+
+// shiftIfOld widens a bound that delta-spark may have written in local time, with the seconds of its offset left out.
 func shiftIfOld(bound any, by time.Duration) any {
 	if micros, ok := bound.(int64); ok && micros < wholeMinutesFrom {
 		return micros + by.Microseconds()
@@ -98,26 +120,11 @@ func shiftIfOld(bound any, by time.Duration) any {
 	return bound
 }
 
-// boundOf returns nil for a bound that cannot be trusted: those of floats leave out NaN, for one.
-func boundOf(stated any, t *types.Type) any {
-	text, isText := stated.(string)
-	if number, ok := stated.(json.Number); ok {
-		text = string(number)
-	}
-	switch {
-	case t.Kind == types.KindString && isText && !strings.ContainsRune(text, utf8.RuneError):
-		return text
-	case t.IsIntegral(), t.Kind == types.KindDecimal && t.Precision <= exactDigits, t.Kind == types.KindDate, t.Kind == types.KindTimestamp, t.Kind == types.KindTimestampNTZ:
-		value, _ := files.ParsePartitionValue(text, types.Field{Type: t}, utc)
-		return value
-	}
-	return nil
-}
-
-func spellBound(value any, t *types.Type) any {
-	inCommonEra := func(at time.Time, layout string) any {
+// formatBound returns a bound as the JSON of statistics has it, or nil if that cannot hold it.
+func formatBound(value any, t *types.Type) any {
+	formatTime := func(at time.Time, layout string) any {
 		at = at.UTC()
-		if at.Year() < 1 || at.Year() > 9999 {
+		if at.Year() < 1 || at.Year() > lastYear {
 			return nil
 		}
 		return at.Format(layout)
@@ -127,17 +134,17 @@ func spellBound(value any, t *types.Type) any {
 	case t.IsIntegral(), t.Kind == types.KindString && utf8.ValidString(value.(string)):
 		return value
 	case t.IsFloating():
-		if _, infinite := json.Marshal(value); infinite == nil {
+		if _, err := json.Marshal(value); err == nil { // It is neither infinite nor NaN.
 			return value
 		}
 	case t.Kind == types.KindDecimal:
 		return json.Number(value.(decimal.Int128).Format(t.Scale))
 	case t.Kind == types.KindDate:
-		return inCommonEra(time.Unix(int64(value.(int32))*86400, 0), time.DateOnly)
+		return formatTime(time.Unix(int64(value.(int32))*int64(day/time.Second), 0), time.DateOnly)
 	case t.Kind == types.KindTimestamp:
-		return inCommonEra(time.UnixMicro(value.(int64)), "2006-01-02T15:04:05.000Z")
+		return formatTime(time.UnixMicro(value.(int64)), "2006-01-02T15:04:05.000Z")
 	case t.Kind == types.KindTimestampNTZ:
-		return inCommonEra(time.UnixMicro(value.(int64)), "2006-01-02T15:04:05.000")
+		return formatTime(time.UnixMicro(value.(int64)), "2006-01-02T15:04:05.000")
 	}
 	return nil
 }

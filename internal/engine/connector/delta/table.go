@@ -45,7 +45,7 @@ func open(ctx context.Context, ref table.Ref) (table.Table, error) {
 		Ref:     ref,
 		Format:  format,
 		Roots:   []string{s.name()},
-		Columns: public(s.schema).AsNullable(),
+		Columns: withoutDeltaMetadata(s.schema).AsNullable(),
 		Stored:  types.Struct(),
 	}
 	for _, key := range s.keys {

@@ -39,17 +39,17 @@ func checksumOf(lines []byte) string {
 	return fmt.Sprintf("%08x", sum)
 }
 
-// mismatch reports a file of the log that is not as it was written.
+// mismatch reports a file of the log that has changed since it was written. With a nil reason it does nothing.
 func (l *tableLog) mismatch(ctx context.Context, path string, reason error) error {
 	if reason == nil {
 		return nil
 	}
 	if !mismatchIsFatal.In(l.conf) {
-		warning.Issue(ctx, "%s is cut off or damaged: %v.", storage.Qualified(path), reason)
+		warning.Issue(ctx, "%s is truncated or damaged: %v.", storage.Qualified(path), reason)
 		return nil
 	}
 	return sparkerr.Spark.New("DELTA_STATE_RECOVER_ERROR",
-		"%s is cut off or damaged: %w. Restore the file or, if it was edited on purpose, set %s to false.",
+		"%s is truncated or damaged: %w. Restore the file or, if it was edited on purpose, set %s to false.",
 		storage.Qualified(path), reason, mismatchIsFatal.Key)
 }
 
@@ -96,7 +96,7 @@ func checkActions(actions []action) error {
 	return nil
 }
 
-// checkLive refuses a file of the table that a scan would pass over, or give NULL keys, because its action lacks a field.
+// checkLive refuses a file of the table that a scan would skip, or give NULL keys, because its action is missing a field.
 func (s *snapshot) checkLive(file *dataFile) error {
 	if file.Partition == nil && len(s.keys) > 0 {
 		return s.damaged("has no partition values for " + file.Path)
@@ -171,10 +171,10 @@ func checkCounts(info commitInfo, actions []action) error {
 		c.addedRows = "" // It may count the rows of those files too.
 	}
 	atLeast := func(metric string, found int64) error {
-		// One writer spells its metrics as strings, and another as numbers.
+		// One writer stores its metrics as strings, and another as numbers.
 		stated, err := strconv.ParseFloat(fmt.Sprint(member(info.OperationMetrics, metric)), 64)
 		if err == nil && int64(stated) > found {
-			return fmt.Errorf("its %s is %d, and its actions come to %d", metric, int64(stated), found)
+			return fmt.Errorf("its %s is %d, but its actions add up to %d", metric, int64(stated), found)
 		}
 		return nil
 	}
@@ -194,7 +194,7 @@ func (s *snapshot) verifyState(ctx context.Context, info commitInfo) error {
 	if err != nil || json.Unmarshal(text, &stated) != nil {
 		return ctx.Err() // The file is optional.
 	}
-	// It may be left from a commit that somebody deleted, and that another has taken the place of.
+	// It may be left from a commit that somebody deleted, and that another has replaced.
 	id, _ := info.TxnID.(string)
 	if info.EngineInfo == engineName || (stated.TxnID != nil && stated.TxnID != id) {
 		return nil
@@ -206,7 +206,7 @@ func (s *snapshot) verifyState(ctx context.Context, info commitInfo) error {
 	}
 	equal := func(what string, stated *int64, found int64) error {
 		if stated != nil && *stated != found {
-			return fmt.Errorf("its commits up to version %d come to %d %s, and %s says %d",
+			return fmt.Errorf("its commits up to version %d add up to %d %s, but %s says %d",
 				s.version, found, what, storage.Base(path), *stated)
 		}
 		return nil

@@ -13,14 +13,14 @@ import (
 	"vonk/internal/storage"
 )
 
-// ErrTaken says that a write which had to make its target found data there.
-var ErrTaken = errors.New("another write made the path first")
+// ErrTaken says that a write which had to create its target found data there.
+var ErrTaken = errors.New("another write created the path first")
 
 // Change is what a commit does. Its paths are relative.
 type Change struct {
 	// Add is the staged files. The target has no file of their names.
 	Add []string
-	// Replace is the folders whose files go. The empty one is the target.
+	// Replace is the folders whose files are deleted. The empty one is the target.
 	Replace []string
 
 	MustBeNew    bool // the target must have no data
@@ -38,33 +38,35 @@ func (c Change) check(ctx context.Context) error {
 
 func (c Change) replacesAll() bool { return slices.Contains(c.Replace, "") }
 
-// Commit makes the change and ends the stage. After an error the target is as it was, unless the error says otherwise.
-func (s *Area) Commit(ctx context.Context, c Change) error {
-	defer s.Abort()
-	swapper, swaps := s.store.(storage.Swapper)
-	inOneStep := swaps && s.isBeside() && (!s.existed || c.replacesAll())
-	if err := s.complete(ctx, &c, inOneStep); err != nil {
+// Commit makes the change and ends the staging area. After an error the target is as it was, unless the error says otherwise.
+func (a *Area) Commit(ctx context.Context, c Change) error {
+	defer a.Abort()
+	swapper, swaps := a.store.(storage.Swapper)
+	inOneStep := swaps && a.isBeside() && (!a.existed || c.replacesAll())
+	if err := a.addMarkers(ctx, &c, inOneStep); err != nil {
 		return err
 	}
-	if inOneStep && !s.target.Folder {
+
+	if inOneStep && !a.target.Folder {
 		move := swapper.Move
-		if s.existed {
+		if a.existed {
 			move = swapper.Swap // A file is in the way.
 		}
 		if err := c.check(ctx); err != nil {
 			return err
 		}
-		switch err := move(ctx, s.Folder(), s.target.Path); {
+		switch err := move(ctx, a.Folder(), a.target.Path); {
 		case err == nil:
-			return s.syncTarget(ctx)
+			return a.syncTarget(ctx)
 		case !errors.Is(err, fs.ErrExist):
 			return err
 		}
 	}
-	if err := s.store.MakeFolder(ctx, s.target.Path); err != nil {
+
+	if err := a.store.MakeFolder(ctx, a.target.Path); err != nil {
 		return err
 	}
-	l, err := awaitLock(ctx, s.store, s.target.Path)
+	l, err := awaitLock(ctx, a.store, a.target.Path)
 	if err != nil {
 		return err
 	}
@@ -72,31 +74,31 @@ func (s *Area) Commit(ctx context.Context, c Change) error {
 	// From here on a cancelled query has to finish what it starts.
 	ctx = context.WithoutCancel(ctx)
 	if inOneStep && c.replacesAll() {
-		if err := s.checkTerms(ctx, c); err != nil {
+		if err := a.checkTerms(ctx, c); err != nil {
 			return err
 		}
-		s.copyAccess(s.Folder())
-		if swapper.Swap(ctx, s.Folder(), s.target.Path) == nil {
+		a.copyAccess(a.Folder())
+		if swapper.Swap(ctx, a.Folder(), a.target.Path) == nil {
 			l.keepsFolder = true
-			return s.syncTarget(ctx)
+			return a.syncTarget(ctx)
 		}
 	}
-	return s.commitInSteps(ctx, l, c)
+	return a.commitInSteps(ctx, l, c)
 }
 
 // CommitFunc returns a function that commits the change under the terms that the catalog gives it.
-func (s *Area) CommitFunc(ctx context.Context, c Change) table.CommitFunc {
+func (a *Area) CommitFunc(ctx context.Context, c Change) table.CommitFunc {
 	return func(terms table.Terms) error {
 		c.Terms = terms
-		return s.Commit(ctx, c)
+		return a.Commit(ctx, c)
 	}
 }
 
-// complete stages the empty files that go with a commit.
-func (s *Area) complete(ctx context.Context, c *Change, inOneStep bool) error {
+// addMarkers stages the empty files that go with a commit.
+func (a *Area) addMarkers(ctx context.Context, c *Change, inOneStep bool) error {
 	var markers []string
 	if !c.Vacates {
-		markers = append(markers, versionPrefix+s.id)
+		markers = append(markers, versionPrefix+a.id)
 	}
 	if c.Terms.Witness != "" {
 		markers = append(markers, c.Terms.Witness)
@@ -108,17 +110,17 @@ func (s *Area) complete(ctx context.Context, c *Change, inOneStep bool) error {
 		staged = append(staged, successFile)
 	}
 	for _, name := range markers {
-		if err := storage.WriteFile(ctx, s.store, storage.Join(s.Folder(), name), nil); err != nil {
+		if err := storage.WriteFile(ctx, a.store, storage.Join(a.Folder(), name), nil); err != nil {
 			return err
 		}
 	}
 	if !inOneStep {
 		return nil // The files are synced where they are moved to.
 	}
-	return explainLostStage(s.store.Sync(ctx, joinAll(s.Folder(), staged)...))
+	return explainLostArea(a.store.Sync(ctx, joinAll(a.Folder(), staged)...))
 }
 
-func explainLostStage(err error) error {
+func explainLostArea(err error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrChanged) {
 		return fmt.Errorf("another process removed this write's files, because it replaced their folder or the write had stalled. "+
 			"Nothing was changed; run the write again (%w)", err)
@@ -126,87 +128,93 @@ func explainLostStage(err error) error {
 	return err
 }
 
-func (s *Area) syncTarget(ctx context.Context) error {
-	if err := s.store.Sync(context.WithoutCancel(ctx), s.target.Path, s.path); err != nil {
-		s.leave() // A loss of power may bring back the old files, which are in the stage.
-		return fmt.Errorf("the write to %s is committed, but may not survive a loss of power: %w", s.target.Path, err)
+func (a *Area) syncTarget(ctx context.Context) error {
+	if err := a.store.Sync(context.WithoutCancel(ctx), a.target.Path, a.path); err != nil {
+		a.leave() // A power failure may bring back the old files, which are in the staging area.
+		return fmt.Errorf("the write to %s is committed, but may not survive a power failure: %w", a.target.Path, err)
 	}
 	return nil
 }
 
-func (s *Area) checkTerms(ctx context.Context, c Change) error {
+func (a *Area) checkTerms(ctx context.Context, c Change) error {
 	if err := c.check(ctx); err != nil || !c.MustBeNew {
 		return err
 	}
-	taken, err := hasData(s.target.Path, func(folder string) ([]storage.Entry, error) { return s.store.List(ctx, folder, "") })
+	taken, err := hasData(a.target.Path, func(folder string) ([]storage.Entry, error) { return a.store.List(ctx, folder, "") })
 	if taken {
 		return ErrTaken
 	}
 	return err
 }
 
-func (s *Area) commitInSteps(ctx context.Context, l *lock, c Change) error {
+func (a *Area) commitInSteps(ctx context.Context, l *lock, c Change) error {
 	r := &record{
-		Format: formatVersion, Stage: s.id, Add: c.Add, MarksSuccess: c.MarksSuccess,
-		store: s.store, target: s.target.Path, version: storage.Absent,
+		Format:       formatVersion,
+		AreaID:       a.id,
+		Add:          c.Add,
+		MarksSuccess: c.MarksSuccess,
+		store:        a.store,
+		target:       a.target.Path,
+		version:      storage.Absent,
 	}
 	if c.replacesAll() {
-		_, err := s.store.Stat(ctx, storage.Join(r.target, successFile))
+		_, err := a.store.Stat(ctx, storage.Join(r.target, successFile))
 		r.HadSuccess = err == nil
 	}
-	doomed, err := s.moveIn(ctx, l, r, c)
+
+	obsolete, err := a.moveIn(ctx, l, r, c)
 	if err == nil {
 		err = r.save(ctx, committed)
 	}
 	if err == nil {
-		if err = r.conclude(ctx, doomed); err == nil {
+		if err = r.conclude(ctx, obsolete); err == nil {
 			l.keepsFolder = false
 			return nil
 		}
-		return s.reportUnfinished(ctx, c, l.settle(ctx))
+		return a.reportUnfinished(ctx, c, l.settle(ctx))
 	}
-	return s.salvage(ctx, l, r, c, err)
+	return a.settleFailure(ctx, l, r, c, err)
 }
 
-// moveIn puts the record and moves the new files. It returns the old ones that the commit replaces.
-func (s *Area) moveIn(ctx context.Context, l *lock, r *record, c Change) (doomed []storage.Entry, err error) {
+// moveIn saves the record and moves the new files. It returns the old ones that the commit replaces.
+func (a *Area) moveIn(ctx context.Context, l *lock, r *record, c Change) (obsolete []storage.Entry, err error) {
 	for attempt := 1; ; attempt++ {
 		l.keepsFolder = true
 		err := r.save(ctx, moving)
 		if err == nil {
 			break
 		}
-		if !errors.Is(err, storage.ErrChanged) || attempt == contentions {
+		if !errors.Is(err, storage.ErrChanged) || attempt == maxRecordChanges {
 			return nil, err
 		}
 		if err := l.settle(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.checkTerms(ctx, c); err != nil {
+	if err := a.checkTerms(ctx, c); err != nil {
 		return nil, err
 	}
-	if doomed, err = s.listReplaced(ctx, r, c.Replace); err != nil {
+	if obsolete, err = a.listReplaced(ctx, r, c.Replace); err != nil {
 		return nil, err
 	}
-	if r.HadSuccess { // Other programs must not take the old and the new files together for a finished write.
-		if err := s.store.Remove(ctx, storage.Entry{Path: storage.Join(r.target, successFile)}); err != nil {
+	if r.HadSuccess { // Other programs must not mistake the old and the new files together for a finished write.
+		if err := a.store.Remove(ctx, storage.Entry{Path: storage.Join(r.target, successFile)}); err != nil {
 			return nil, err
 		}
 	}
-	err = storage.Each(s.store, len(c.Add), func(i int) error {
-		return s.store.Rename(ctx, storage.Join(s.Folder(), c.Add[i]), storage.Join(r.target, c.Add[i]))
+	err = storage.Each(a.store, len(c.Add), func(i int) error {
+		return a.store.Rename(ctx, storage.Join(a.Folder(), c.Add[i]), storage.Join(r.target, c.Add[i]))
 	})
 	if err != nil {
-		return nil, explainLostStage(err)
+		return nil, explainLostArea(err)
 	}
-	return doomed, s.store.Sync(ctx, joinAll(r.target, r.Add)...)
+	return obsolete, a.store.Sync(ctx, joinAll(r.target, r.Add)...)
 }
 
 // listReplaced records what the commit deletes: the files in some folders, and the last version file.
-func (s *Area) listReplaced(ctx context.Context, r *record, folders []string) (doomed []storage.Entry, err error) {
+func (a *Area) listReplaced(ctx context.Context, r *record, folders []string) (obsolete []storage.Entry, err error) {
 	if !slices.Contains(folders, "") {
-		if doomed, err = r.store.List(ctx, r.target, versionPrefix); err != nil {
+		if obsolete, err = r.store.List(ctx, r.target, versionPrefix); err != nil {
 			return nil, err
 		}
 	}
@@ -219,7 +227,7 @@ func (s *Area) listReplaced(ctx context.Context, r *record, folders []string) (d
 		contents := make([][]storage.Entry, len(folders))
 		err := storage.Each(r.store, len(folders), func(i int) (err error) {
 			folder := storage.Join(r.target, folders[i])
-			if err := s.detach(folder); err != nil {
+			if err := a.detach(folder); err != nil {
 				return err
 			}
 			contents[i], err = r.store.List(ctx, folder, "")
@@ -228,18 +236,22 @@ func (s *Area) listReplaced(ctx context.Context, r *record, folders []string) (d
 		if err != nil {
 			return nil, err
 		}
-		emptied, folders = append(emptied, folders...), nil
+		emptied = append(emptied, folders...)
+		folders = nil
 		for _, entry := range slices.Concat(contents...) {
-			switch path := r.relative(entry.Path); {
-			case path == successFile || (entry.Folder && !entry.Link && isOwn(entry.Name())):
+			path := r.relative(entry.Path)
+			isControlFolder := entry.Folder && !entry.Link && isControlName(entry.Name())
+			switch {
+			case path == successFile, isControlFolder:
 			case entry.Folder && (!entry.Link || receiving[path]):
 				folders = append(folders, path)
 			default:
-				doomed = append(doomed, entry)
+				obsolete = append(obsolete, entry)
 			}
 		}
 	}
-	for _, entry := range doomed {
+
+	for _, entry := range obsolete {
 		r.Delete = append(r.Delete, r.relative(entry.Path))
 	}
 	for _, folder := range slices.Backward(emptied) {
@@ -247,32 +259,32 @@ func (s *Area) listReplaced(ctx context.Context, r *record, folders []string) (d
 			r.Prune = append(r.Prune, folder)
 		}
 	}
-	return doomed, nil
+	return obsolete, nil
 }
 
 func (r *record) relative(path string) string {
 	return strings.TrimPrefix(path[len(r.target):], "/")
 }
 
-// salvage settles a commit that failed at some step, and finds out whether it was made all the same.
-func (s *Area) salvage(ctx context.Context, l *lock, attempted *record, c Change, cause error) error {
+// settleFailure settles a commit that failed at some step, and finds out whether it was made anyway.
+func (a *Area) settleFailure(ctx context.Context, l *lock, attempted *record, c Change, cause error) error {
 	err := l.settle(ctx)
 	if attempted.State != committed {
 		if err == nil && attempted.version != storage.Absent {
 			// If another process rolled back, a copy in several parts may have ended after that.
-			for _, path := range joinAll(s.target.Path, c.Add) {
-				_ = s.store.Remove(ctx, storage.Entry{Path: path})
+			for _, path := range joinAll(a.target.Path, c.Add) {
+				_ = a.store.Remove(ctx, storage.Entry{Path: path})
 			}
 		}
 		return cause
 	}
 	var added []storage.Entry
 	if err == nil {
-		added, err = statAll(ctx, s.store, joinAll(s.target.Path, c.Add))
+		added, err = statAll(ctx, a.store, joinAll(a.target.Path, c.Add))
 	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("the write to %s may or may not have been committed; read it to find out: %w", s.target.Path, cause)
+		return fmt.Errorf("the write to %s may or may not have been committed; read it to find out: %w", a.target.Path, cause)
 	case len(added) > 0: // A rollback would have removed them all.
 		return nil
 	}
@@ -286,16 +298,17 @@ func explainStall(err error) error {
 	return err
 }
 
-// reportUnfinished says what it means for a commit that was made if its last steps failed.
-func (s *Area) reportUnfinished(ctx context.Context, c Change, err error) error {
+// reportUnfinished reports a commit that was made, but whose last steps failed.
+func (a *Area) reportUnfinished(ctx context.Context, c Change, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case len(c.Replace) > 0:
 		return fmt.Errorf("the write to %s is committed, but other programs see the old files too until vonk next reads or writes it: %w",
-			s.target.Path, err)
+			a.target.Path, err)
 	}
-	// An error would have the job run again, and append its rows twice.
-	warning.Issue(ctx, "the write to %s is committed, but may lack its %s until vonk next reads or writes it: %v.", s.target.Path, successFile, err)
+	// An error would make the job run again, and append its rows twice.
+	warning.Issue(ctx, "the write to %s is committed, but may be missing its %s until vonk next reads or writes it: %v.",
+		a.target.Path, successFile, err)
 	return nil
 }

@@ -12,7 +12,7 @@ type lock struct {
 	store   storage.Store
 	target  string
 	release func()
-	// keepsFolder says that the lock's folder must not be deleted: it may hold a record, or be another's by now.
+	// keepsFolder says that the lock's folder must not be deleted: it may hold a record, or belong to another process by now.
 	keepsFolder bool
 }
 
@@ -38,7 +38,7 @@ func settleIfAbandoned(ctx context.Context, store storage.Store, target string) 
 	}
 	l := &lock{store: store, target: target, release: release}
 	defer l.unlock()
-	_ = l.settle(context.WithoutCancel(ctx)) // A reader may have no right to, and sees the same rows either way.
+	_ = l.settle(context.WithoutCancel(ctx)) // A reader may have no permission to, and sees the same rows either way.
 	return true
 }
 
@@ -55,8 +55,8 @@ func Settle(ctx context.Context, store storage.Store, folder string) error {
 	return err
 }
 
-// contentions is how often a record may change under the lock's holder. Only stalled processes do that, as they wake.
-const contentions = 10
+// maxRecordChanges is how often a record may change under the lock's holder. Only stalled processes do that, as they wake.
+const maxRecordChanges = 10
 
 func (l *lock) settle(ctx context.Context) error {
 	l.keepsFolder = true
@@ -65,7 +65,7 @@ func (l *lock) settle(ctx context.Context) error {
 		if r != nil {
 			err = r.settle(ctx)
 		}
-		if !errors.Is(err, storage.ErrChanged) || attempt == contentions {
+		if !errors.Is(err, storage.ErrChanged) || attempt == maxRecordChanges {
 			l.keepsFolder = err != nil
 			return err
 		}

@@ -29,8 +29,8 @@ const (
 type record struct {
 	Format int    `json:"version"`
 	State  state  `json:"state"`
-	Stage  string `json:"stage"` // its ID
-	// Nonce makes each text of a record unlike all others, since a store's version may be a digest of it.
+	AreaID string `json:"stage"`
+	// Nonce makes every version of a record's text unique, since a store's version may be a digest of it.
 	Nonce string `json:"nonce"`
 
 	Add    storage.Paths `json:"add"`
@@ -60,8 +60,8 @@ func readRecord(ctx context.Context, store storage.Store, target string) (*recor
 	err = json.Unmarshal(text, r)
 	switch {
 	case r.Format > formatVersion:
-		return nil, sparkerr.Unsupported("the unfinished write in %s, which a later release left", target)
-	case err == nil && (!slices.Contains([]state{moving, committed, aborted}, r.State) || r.Stage == "" || strings.Contains(r.Stage, "/")):
+		return nil, sparkerr.Unsupported("the unfinished write in %s, which a later release left behind", target)
+	case err == nil && !r.isComplete():
 		err = errors.New("it is incomplete")
 	}
 	if err != nil {
@@ -70,9 +70,15 @@ func readRecord(ctx context.Context, store storage.Store, target string) (*recor
 	return r, nil
 }
 
+func (r *record) isComplete() bool {
+	hasState := slices.Contains([]state{moving, committed, aborted}, r.State)
+	return hasState && r.AreaID != "" && !strings.Contains(r.AreaID, "/")
+}
+
 // save stores the record in a state, unless another process has changed or removed it.
 func (r *record) save(ctx context.Context, next state) error {
-	r.State, r.Nonce = next, rand.Text()
+	r.State = next
+	r.Nonce = rand.Text()
 	text, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -92,10 +98,10 @@ func (r *record) invisible() []string {
 	return r.Add
 }
 
-// hidesSameFiles reports whether two records are of one commit, on the same side of it. Their texts may differ: one that
-// cannot be settled, say because a file may not be deleted, is written anew by each reader that tries.
+// hidesSameFiles reports whether two records belong to one commit, and agree on whether it was made. Their texts may differ: one that
+// cannot be settled, say because a file may not be deleted, is rewritten by each reader that tries.
 func (r *record) hidesSameFiles(other *record) bool {
-	return r.Stage == other.Stage && (r.State == committed) == (other.State == committed)
+	return r.AreaID == other.AreaID && (r.State == committed) == (other.State == committed)
 }
 
 // settle finishes the commit if it has been made, and otherwise rolls it back.
@@ -104,34 +110,35 @@ func (r *record) settle(ctx context.Context) error {
 		if err := r.save(ctx, aborted); err != nil {
 			return err
 		}
-		if err := r.store.Delete(ctx, dataOf(storage.Join(r.target, stagePrefix+r.Stage))); err != nil {
+		if err := r.store.Delete(ctx, dataOf(storage.Join(r.target, areaPrefix+r.AreaID))); err != nil {
 			return err
 		}
 	}
-	doomed, err := statAll(ctx, r.store, joinAll(r.target, r.invisible()))
+	obsolete, err := statAll(ctx, r.store, joinAll(r.target, r.invisible()))
 	if err != nil {
 		return err
 	}
-	// That this succeeds shows that the versions were seen while the record stood. It also makes
+	// If this succeeds, the files' versions were seen while the record was in place. It also makes
 	// durable a commit whose writer died before it could.
 	if err := r.save(ctx, r.State); err != nil {
 		return err
 	}
-	return r.conclude(ctx, doomed)
+	return r.conclude(ctx, obsolete)
 }
 
 // conclude removes the files that the record's state has made invisible, and then the record.
-func (r *record) conclude(ctx context.Context, doomed []storage.Entry) error {
-	if err := storage.Each(r.store, len(doomed), func(i int) error { return r.store.Remove(ctx, doomed[i]) }); err != nil {
+func (r *record) conclude(ctx context.Context, obsolete []storage.Entry) error {
+	if err := storage.Each(r.store, len(obsolete), func(i int) error { return r.store.Remove(ctx, obsolete[i]) }); err != nil {
 		return err
 	}
 	changed := []string{r.target}
 	prune := r.Prune
-	marks := r.MarksSuccess
+	writesSuccess := r.MarksSuccess
 	if r.State != committed {
-		prune, marks = foldersAbove(r.Add), r.HadSuccess
+		prune = foldersAbove(r.Add)
+		writesSuccess = r.HadSuccess
 	}
-	if marks {
+	if writesSuccess {
 		changed = append(changed, storage.Join(r.target, successFile))
 		if err := storage.WriteFile(ctx, r.store, storage.Join(r.target, successFile), nil); err != nil {
 			return err

@@ -29,8 +29,8 @@ type folderState struct {
 	store  storage.Store
 	folder string
 
-	own    []storage.Entry
-	record *record
+	control []storage.Entry // its entries with control names
+	record  *record
 }
 
 // lockAfter is how often a reader starts again before it keeps writers waiting. A listing that takes
@@ -49,7 +49,7 @@ func read(ctx context.Context, mayLock bool, list func(*View) error) error {
 	for attempt := 0; ; attempt++ {
 		var held *lock
 		if mayLock && busy != nil && attempt >= lockAfter {
-			held, _ = awaitLock(ctx, busy.store, busy.folder) // A reader that has no right to can only try again.
+			held, _ = awaitLock(ctx, busy.store, busy.folder) // A reader that has no permission to lock can only try again.
 		}
 		v := &View{byFolder: map[string]*folderState{}, invisible: map[string]bool{}, subfolders: map[string]bool{}}
 		listErr := list(v)
@@ -80,20 +80,20 @@ func (v *View) firstChanged(ctx context.Context) (*folderState, error) {
 	return nil, err
 }
 
-func (s *folderState) listOwn(ctx context.Context) (err error) {
-	s.own, err = s.store.List(ctx, s.folder, ownMark)
+func (s *folderState) listControl(ctx context.Context) (err error) {
+	s.control, err = s.store.List(ctx, s.folder, controlMark)
 	return storage.IgnoreMissing(err)
 }
 
-// isKnownAtRest reports whether the listing alone shows that there is no record. An object store lists so few names in one step.
+// isKnownAtRest reports whether the listing alone shows that there is no record. An object store lists that few names atomically.
 func (s *folderState) isKnownAtRest() bool {
 	_, remote := s.store.(storage.Remote)
-	return remote && !slices.ContainsFunc(s.own, func(entry storage.Entry) bool { return entry.Name() == lockFolder })
+	return remote && !slices.ContainsFunc(s.control, func(entry storage.Entry) bool { return entry.Name() == lockFolder })
 }
 
 // load reads the version file and then the record, so that a commit between the two shows in either.
 func (s *folderState) load(ctx context.Context) (err error) {
-	if err := s.listOwn(ctx); err != nil {
+	if err := s.listControl(ctx); err != nil {
 		return err
 	}
 	if s.isKnownAtRest() {
@@ -114,7 +114,7 @@ func (s *folderState) hasChanged(ctx context.Context) (bool, error) {
 	}
 	if !now.isKnownAtRest() {
 		// A commit may have ended between the two reads, and the first have missed its version file.
-		if err := now.listOwn(ctx); err != nil {
+		if err := now.listControl(ctx); err != nil {
 			return false, err
 		}
 	}
@@ -122,7 +122,7 @@ func (s *folderState) hasChanged(ctx context.Context) (bool, error) {
 }
 
 func (s *folderState) versions() (names []string) {
-	for _, entry := range s.own {
+	for _, entry := range s.control {
 		if strings.HasPrefix(entry.Name(), versionPrefix) {
 			names = append(names, entry.Name())
 		}
@@ -130,7 +130,7 @@ func (s *folderState) versions() (names []string) {
 	return names
 }
 
-// watch notes a folder's state, after clearing up what dead writes have left in it.
+// watch notes a folder's state, after cleaning up what killed writes have left in it.
 func (v *View) watch(ctx context.Context, store storage.Store, folder string) (*folderState, error) {
 	if known := v.stateOf(folder); known != nil {
 		return known, nil
@@ -140,7 +140,7 @@ func (v *View) watch(ctx context.Context, store storage.Store, folder string) (*
 		return nil, err
 	}
 	settled := s.record != nil && settleIfAbandoned(ctx, store, folder)
-	finished, err := clearStages(ctx, store, s.own)
+	finished, err := clearAreas(ctx, store, s.control)
 	if err == nil && (settled || finished) {
 		err = s.load(ctx)
 	}
@@ -149,7 +149,8 @@ func (v *View) watch(ctx context.Context, store storage.Store, folder string) (*
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.watched, v.byFolder[folder] = append(v.watched, s), s
+	v.watched = append(v.watched, s)
+	v.byFolder[folder] = s
 	if s.record != nil {
 		for _, path := range joinAll(folder, s.record.invisible()) {
 			v.invisible[path] = true
@@ -187,8 +188,13 @@ func (v *View) Root(ctx context.Context, store storage.Store, path string) (stor
 		return entry, err
 	}
 	s, err := v.watch(ctx, store, path)
-	if _, remote := store.(storage.Remote); err != nil || !remote || len(s.own) == 0 || (s.record == nil && len(s.versions()) > 0) {
+	if err != nil {
 		return entry, err
+	}
+	_, remote := store.(storage.Remote)
+	hasCommitted := s.record == nil && len(s.versions()) > 0
+	if !remote || len(s.control) == 0 || hasCommitted {
+		return entry, nil
 	}
 	// In an object store, a first write that has not committed is enough to make a folder.
 	found, err := v.hasData(ctx, store, path)
@@ -219,15 +225,15 @@ func (v *View) List(ctx context.Context, store storage.Store, folder string) ([]
 			v.subfolders[entry.Path] = true
 		}
 	}
-	return slices.DeleteFunc(entries, func(entry storage.Entry) bool { return isOwn(entry.Name()) || v.invisible[entry.Path] }), err
+	return slices.DeleteFunc(entries, func(entry storage.Entry) bool { return isControlName(entry.Name()) || v.invisible[entry.Path] }), err
 }
 
 // needsWatching reports whether a commit to a folder below a root could show in part. Most such folders
 // are partitions, whose commits are the root's, or hold a few files that one listing shows as they were.
 func needsWatching(entries []storage.Entry) bool {
 	hasFolders := slices.ContainsFunc(entries, func(entry storage.Entry) bool { return entry.Folder })
-	hasOwn := slices.ContainsFunc(entries, func(entry storage.Entry) bool { return isOwn(entry.Name()) })
-	return hasOwn && (hasFolders || len(entries) > atomicListing)
+	hasControl := slices.ContainsFunc(entries, func(entry storage.Entry) bool { return isControlName(entry.Name()) })
+	return hasControl && (hasFolders || len(entries) > atomicListing)
 }
 
 func (v *View) hasData(ctx context.Context, store storage.Store, folder string) (bool, error) {
@@ -246,7 +252,7 @@ func hasData(folder string, list func(string) ([]storage.Entry, error)) (bool, e
 		return true, nil
 	}
 	for _, entry := range entries {
-		if entry.Folder && !isOwn(entry.Name()) {
+		if entry.Folder && !isControlName(entry.Name()) {
 			if found, err := hasData(entry.Path, list); found || err != nil {
 				return found, err
 			}
@@ -267,7 +273,7 @@ func HasData(ctx context.Context, store storage.Store, folder string) (found boo
 	return found, err
 }
 
-// NewWitness returns a name for Terms.Witness.
+// NewWitness returns a name for table.Terms.Witness.
 func NewWitness() string { return witnessPrefix + rand.Text() }
 
 // Exists reports whether a file is there, and is not a part of a commit that has yet to be made.

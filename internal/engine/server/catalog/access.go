@@ -11,8 +11,10 @@ import (
 // one by making its folder writable for their group, and its files then follow the umask.
 
 const (
-	groupAccess, groupWrite fs.FileMode = 0o070, 0o020
-	otherAccess, otherWrite fs.FileMode = 0o007, 0o002
+	groupAccess fs.FileMode = 0o070
+	groupWrite  fs.FileMode = 0o020
+	otherAccess fs.FileMode = 0o007
+	otherWrite  fs.FileMode = 0o002
 )
 
 // localMode returns the mode of the catalog's folder, if that is on this machine and exists.
@@ -27,7 +29,7 @@ func (c *Catalog) localMode() (fs.FileMode, bool) {
 	return info.Mode(), true
 }
 
-// writer returns the store that makes the catalog's files.
+// writer returns the store that creates the catalog's files.
 func (c *Catalog) writer() storage.Store {
 	local, ok := c.store.(storage.Local)
 	if !ok {

@@ -41,9 +41,10 @@ const (
 const headerFile = "format.json"
 
 // Warehouse is the folder of managed tables.
-var Warehouse = conf.Declare("spark.sql.warehouse.dir", "spark-warehouse", conf.Text, "The folder of managed tables. The catalog is kept beside it.")
+var Warehouse = conf.Declare("spark.sql.warehouse.dir", "spark-warehouse", conf.Text,
+	"The folder of managed tables. The catalog is kept beside it.")
 
-// Catalog is the catalog of one warehouse. It remembers no definition, so it is never out of date.
+// Catalog is the catalog of one warehouse. It caches no definition, so it is never out of date.
 type Catalog struct {
 	settings  conf.Conf
 	providers connector.Registry
@@ -66,7 +67,8 @@ func Open(ctx context.Context, settings conf.Conf, providers connector.Registry,
 	}
 	c := &Catalog{settings: settings, providers: providers, store: store, warehouse: warehouse, root: warehouse + ".catalog"}
 	if folder != "" {
-		c.store, c.root = storage.Local{}, folder
+		c.store = storage.Local{}
+		c.root = folder
 	} else if storage.Parent(warehouse) == warehouse { // the top of a bucket has no folder beside it
 		c.root = storage.Join(warehouse, ".catalog")
 	}
@@ -75,7 +77,8 @@ func Open(ctx context.Context, settings conf.Conf, providers connector.Registry,
 		return c, err
 	}
 	if found.Version < 1 || found.Version > Version {
-		return nil, sparkerr.Unsupported("the catalog at %s, whose format has version %d; this release reads up to %d", c.root, found.Version, Version)
+		return nil, sparkerr.Unsupported(
+			"the catalog at %s, whose format has version %d; this release reads up to %d", c.root, found.Version, Version)
 	}
 	c.format = found.Version
 	return c, nil
@@ -105,7 +108,7 @@ func (c *Catalog) prepare(ctx context.Context) error {
 	return nil
 }
 
-// lock takes the lock of a database's or a table's name. Unless it is to wait, it may return storage.ErrClaimed.
+// lock takes the lock of a database's or a table's name. Without wait, it may return storage.ErrClaimed.
 func (c *Catalog) lock(ctx context.Context, name string, wait bool) (unlock func(), err error) {
 	if err := c.prepare(ctx); err != nil {
 		return nil, err
@@ -142,7 +145,7 @@ func (c *Catalog) write(ctx context.Context, file string, definition any, replac
 	return version, c.changeError(err)
 }
 
-// remove removes a version of a file, for good.
+// remove removes a version of a file, durably.
 func (c *Catalog) remove(ctx context.Context, file, version string) error {
 	if version == storage.Absent {
 		return nil
@@ -160,7 +163,8 @@ func (c *Catalog) changeError(err error) error {
 		return nil
 	case errors.Is(err, storage.ErrChanged):
 		return sparkerr.Spark.New("FAILED_FILE_OPERATION",
-			"This statement stalled for so long that it lost its lock on the catalog at %s, and may or may not have taken effect: %w.", c.root, err)
+			"This statement stalled for so long that it lost its lock on the catalog at %s, and may or may not have taken effect: %w.",
+			c.root, err)
 	}
 	return sparkerr.Spark.New("FAILED_FILE_OPERATION", "The catalog at %s may or may not have been changed: %w.", c.root, err)
 }
@@ -204,7 +208,8 @@ var validName = regexp.MustCompile(`^\w{1,200}$`)
 // them inside the warehouse.
 func CheckName(name string) error {
 	if !validName.MatchString(name) {
-		return sparkerr.Analysis.New("INVALID_SCHEMA_OR_RELATION_NAME", "`%s` cannot name a database or a table: use up to 200 letters, digits and underscores.", name)
+		return sparkerr.Analysis.New("INVALID_SCHEMA_OR_RELATION_NAME",
+			"`%s` is not a valid name for a database or a table. Use up to 200 letters, digits and underscores.", name)
 	}
 	return nil
 }

@@ -37,7 +37,14 @@ func mustOpen(t *testing.T, dir string) *Catalog {
 }
 
 func newTable(c *Catalog, comment string) *Table {
-	return &Table{ID: orders, Kind: Managed, Created: time.Now(), Comment: comment, Schema: Schema{types.Struct()}, Location: c.warehouse + "/orders"}
+	return &Table{
+		ID:       orders,
+		Kind:     Managed,
+		Created:  time.Now(),
+		Comment:  comment,
+		Schema:   Schema{types.Struct()},
+		Location: c.warehouse + "/orders",
+	}
 }
 
 func put(t *testing.T, c *Catalog, table *Table) {

@@ -20,7 +20,8 @@ const databaseSuffix = ".db.json"
 
 // NoDatabase is the error for a database that does not exist.
 func NoDatabase(name string) error {
-	return sparkerr.Analysis.New(sparkerr.SchemaNotFound, "There is no database `%s`.`%s`.", Name, name)
+	return sparkerr.Analysis.New(sparkerr.SchemaNotFound,
+		"The schema `%s`.`%s` cannot be found. SHOW DATABASES lists those that exist.", Name, name)
 }
 
 // FindDatabase returns a database, or nil if there is none.
@@ -102,7 +103,7 @@ func (d *DatabaseEditor) Put(ctx context.Context, db *Database) error {
 	return err
 }
 
-// Remove forgets the database, which has no tables.
+// Remove deletes the definition of the database, which must have no tables.
 func (d *DatabaseEditor) Remove(ctx context.Context) error {
 	if err := d.remove(ctx, d.name+databaseSuffix, d.version); err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 type Editor struct {
 	*Catalog
 	ID    ID
-	Table *Table // the definition that holds, or nil
+	Table *Table // the current definition, or nil
 
 	stored  *entry // nil if there is no file
 	version string
@@ -47,9 +47,13 @@ func (e *Editor) load(ctx context.Context) (err error) {
 	if e.stored, e.version, err = e.readEntry(ctx, e.ID); err != nil {
 		return err
 	}
-	if e.Table, err = e.definitionIn(ctx, e.ID, e.stored); err != nil || e.stored == nil || e.stored.Pending == nil {
+	if e.Table, err = e.definitionIn(ctx, e.ID, e.stored); err != nil {
 		return err
 	}
+	if e.stored == nil || e.stored.Pending == nil {
+		return nil
+	}
+
 	p := e.stored.Pending
 	if !p.Unfenced {
 		// The earlier editor may only have stalled. Once the file has changed its commit cannot begin, and one that has begun is settled.
@@ -91,9 +95,13 @@ func (e *Editor) adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.Put(ctx, next); err != nil || p.Makes == "" || p.Unfenced {
+	if err := e.Put(ctx, next); err != nil {
 		return err
 	}
+	if p.Makes == "" || p.Unfenced {
+		return nil // There is no witness, or it is a part of the table.
+	}
+
 	// Neither of these holds rows, so it does no harm if they stay.
 	_ = store.Remove(ctx, storage.Entry{Path: witness})
 	if next == nil {
@@ -102,7 +110,7 @@ func (e *Editor) adopt(ctx context.Context) error {
 	return nil
 }
 
-// Put stores a definition or, given nil, forgets the table. It leaves the data as it is.
+// Put stores a definition or, given nil, removes it. It leaves the data as it is.
 func (e *Editor) Put(ctx context.Context, t *Table) error { return e.save(ctx, t, nil) }
 
 func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
@@ -119,7 +127,9 @@ func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
 	if t != nil {
 		next = e.entryOf(t)
 	}
-	next.Nonce, next.Pending = rand.Text(), p
+	next.Nonce = rand.Text()
+	next.Pending = p
+
 	write := func() error {
 		version, err := e.write(ctx, e.ID.file(), next, e.version)
 		if err == nil {
@@ -140,7 +150,7 @@ func (e *Editor) save(ctx context.Context, t *Table, p *pending) error {
 	})
 }
 
-// Terms are those of a commit that leaves the definition as it is. They stop it if the lock has been lost.
+// Terms returns the terms of a commit that leaves the definition as it is. They stop it if the lock has been lost.
 func (e *Editor) Terms() table.Terms {
 	return table.Terms{Check: func(ctx context.Context) error {
 		now, _, err := e.readEntry(ctx, e.ID)
@@ -170,7 +180,7 @@ func (e *Editor) PutWithCommit(ctx context.Context, next *Table, folder string, 
 	return err
 }
 
-// PutWithFirstCommit stores the definition of a table with a log, in one step with the write that makes the log's first file.
+// PutWithFirstCommit stores the definition of a self-describing table, in one step with the write that makes its first commit.
 func (e *Editor) PutWithFirstCommit(ctx context.Context, next *Table, firstCommit string, write func() error) error {
 	p := &pending{Table: e.entryOf(next), Makes: e.relative(firstCommit), Unfenced: true}
 	if err := e.save(ctx, e.Table, p); err != nil {
@@ -186,13 +196,13 @@ func (e *Editor) PutWithFirstCommit(ctx context.Context, next *Table, firstCommi
 		return nil // Readers find the table, and the next editor tries again.
 	}
 	now, err := e.PeekTable(ctx, e.ID)
-	if err == nil && (now == nil || now.Location != next.Location || !now.OwnsDefinition()) {
+	if err == nil && (now == nil || now.Location != next.Location || now.Format != next.Format) {
 		return e.changeError(storage.ErrChanged)
 	}
 	return err
 }
 
-// withdraw takes back the announcement of a table whose first write has failed, if that has left nothing.
+// withdraw removes the pending definition of a table whose first write has failed, if that write left no files.
 func (e *Editor) withdraw(ctx context.Context, next *Table) {
 	store, folder, err := files.Resolve(ctx, next.Location, next.StoreSettings(e.settings))
 	if err != nil {
@@ -203,61 +213,7 @@ func (e *Editor) withdraw(ctx context.Context, next *Table) {
 	}
 }
 
-// WasInterrupted reports whether the first write of a table with a log was cut short in a folder, and may have left files there.
+// WasInterrupted reports whether the first write of a self-describing table was interrupted in a folder, and may have left files there.
 func (e *Editor) WasInterrupted(folder string) bool {
 	return e.stored != nil && e.stored.Pending != nil && e.absolute(e.stored.Pending.Table.Location) == folder
-}
-
-// Rename moves the editor's table or view to the free name of another editor. The data stays where it is.
-func (e *Editor) Rename(ctx context.Context, to *Editor) error {
-	if _, remote := e.store.(storage.Remote); remote {
-		if err := to.Put(ctx, e.Table); err != nil {
-			return err
-		}
-		return e.Put(ctx, nil)
-	}
-	path := storage.Join(e.root, to.ID.file())
-	if err := e.store.Rename(ctx, storage.Join(e.root, e.ID.file()), path); err != nil {
-		return e.changeError(err)
-	}
-	return e.changeError(e.store.Sync(ctx, path))
-}
-
-// Move is Rename for a table whose folder, on a local disk, moves as well. The move of the folder commits both names.
-func (e *Editor) Move(ctx context.Context, to *Editor, moved *Table) error {
-	store, from, err := files.Resolve(ctx, e.Table.Location, e.settings)
-	if err != nil {
-		return err
-	}
-	swapper, _ := store.(storage.Swapper)
-	witness := staging.NewWitness()
-	if err := store.PutIfAbsent(ctx, storage.Join(from, witness), nil); err != nil {
-		return files.StorageError(err)
-	}
-	err = to.save(ctx, nil, &pending{Table: e.entryOf(moved), Makes: e.relative(storage.Join(moved.Location, witness))})
-	if err == nil {
-		err = e.save(ctx, e.Table, &pending{Removes: e.relative(storage.Join(from, witness))})
-	}
-	attempted := err == nil
-	if attempted {
-		err = swapper.Move(ctx, from, moved.Location)
-	}
-	if err == nil {
-		err = store.Sync(ctx, moved.Location)
-	}
-	ctx = context.WithoutCancel(ctx)
-	// Readers find the right definitions either way, and the next editors try again.
-	settled := e.load(ctx) == nil && to.load(ctx) == nil
-	if settled {
-		_ = store.Remove(ctx, storage.Entry{Path: storage.Join(from, witness)})
-	}
-	switch {
-	case err == nil || !attempted:
-		return files.StorageError(err)
-	case !settled:
-		return e.changeError(err)
-	case to.Table != nil: // The folder has moved, and settling has synced it.
-		return nil
-	}
-	return files.StorageError(err)
 }

@@ -14,7 +14,7 @@ import (
 // entry is the file of a table's name. Its Table has no Kind while there is only a pending one.
 type entry struct {
 	Version int `json:"version"` // 0 in format 1
-	// Nonce makes each text unlike all others, since a store's version may be a digest of it.
+	// Nonce makes every version of the text unique, since a store's version may be a digest of it.
 	Nonce string `json:"nonce"`
 	Table
 	Pending *pending `json:"pending,omitempty"`
@@ -25,7 +25,14 @@ type entry struct {
 
 // pending is a definition that takes effect when a change of the table's data commits. The data and
 // the catalog cannot change in one step, so the catalog announces what is coming and lets the data
-// decide: whenever a process dies, the definition that is read suits the files that are there.
+// decide: whenever a process dies, the definition that is read matches the files that are there.
+//
+// The commit makes or removes one file, the witness. For an INSERT into a new partition:
+//
+//	step                      the catalog's file      the witness   readers see
+//	1. announce               old, and pending new    absent        old
+//	2. commit the data        old, and pending new    present       new
+//	3. adopt                  new                     removed       new
 type pending struct {
 	Table *entry `json:"table"` // nil if the table is being dropped
 	// The commit makes or removes this path. In format 1 neither may be set, and it makes the table's folder.
@@ -58,7 +65,7 @@ func (c *Catalog) witnessOf(ctx context.Context, e *entry) (storage.Store, strin
 	return files.Resolve(ctx, c.absolute(path), owner.StoreSettings(c.settings))
 }
 
-// find returns the definition that holds now, and whether its file would gain from being written again.
+// find returns the current definition, and whether its file should be rewritten.
 func (c *Catalog) find(ctx context.Context, id ID) (t *Table, stale bool, err error) {
 	e, _, err := c.readEntry(ctx, id)
 	for e != nil && e.Pending != nil {
@@ -75,7 +82,8 @@ func (c *Catalog) find(ctx context.Context, id ID) (t *Table, stale bool, err er
 			e = again
 			continue
 		case tookEffect:
-			e, stale = e.Pending.Table, true
+			e = e.Pending.Table
+			stale = true
 		}
 		break
 	}
@@ -92,21 +100,30 @@ func (c *Catalog) definitionIn(ctx context.Context, id ID, e *entry) (*Table, er
 		return nil, nil
 	}
 	t := e.Table
-	isView := t.Query != nil
-	if t.Schema.Type == nil || (t.Kind == View) != isView || (isView && len(t.Query.Columns) != len(t.Schema.Fields)) {
+	if !t.isComplete() {
 		return nil, sparkerr.Spark.New("CORRUPTED_CATALOG", "The catalog's file %s is incomplete.", storage.Join(c.root, id.file()))
 	}
 	t.ID = id
 	t.Location = c.absolute(t.Location)
 	t.SetFormat(t.Format, c.providers)
 	switch {
-	case e.Version >= Version || isView || t.OwnsDefinition():
+	case e.Version >= Version || t.Kind == View || t.OwnsDefinition():
 	case len(t.PartitionBy) > 0:
 		t.Partitions, t.unmigrated = c.partitionsOfFormat1(ctx, &t, e.Unlisted)
 	default:
 		t.OnlyRoot, t.unmigrated = c.hasFilesBesidePartitions(ctx, &t)
 	}
 	return &t, nil
+}
+
+func (t *Table) isComplete() bool {
+	if t.Schema.Type == nil {
+		return false
+	}
+	if t.Kind != View {
+		return t.Query == nil
+	}
+	return t.Query != nil && len(t.Query.Columns) == len(t.Schema.Fields)
 }
 
 // entryOf returns a table as its file has it.
@@ -117,7 +134,8 @@ func (c *Catalog) entryOf(t *Table) *entry {
 	e := &entry{Version: Version, Table: *t}
 	e.Location = c.relative(t.Location)
 	if t.unmigrated != nil {
-		e.Version, e.Unlisted = 0, t.unmigrated.unlisted
+		e.Version = 0
+		e.Unlisted = t.unmigrated.unlisted
 	}
 	return e
 }
@@ -136,52 +154,4 @@ func (c *Catalog) absolute(path string) string {
 		return storage.Join(c.warehouse, rest)
 	}
 	return path
-}
-
-// FindTable returns a table or view, or nil if there is none.
-func (c *Catalog) FindTable(ctx context.Context, id ID) (*Table, error) {
-	t, stale, err := c.find(ctx, id)
-	if stale && err == nil {
-		// A reader may have no right to, and the next one tries again.
-		_ = c.edit(ctx, id, false, func(e *Editor) error {
-			if e.Table == nil || e.stored.Version == Version {
-				return nil
-			}
-			return e.Put(ctx, e.Table)
-		})
-	}
-	return t, err
-}
-
-// PeekTable is FindTable for a caller that is listing the table's files, and so must not wait for its commits.
-func (c *Catalog) PeekTable(ctx context.Context, id ID) (*Table, error) {
-	t, _, err := c.find(ctx, id)
-	return t, err
-}
-
-// Tables returns the tables and views of a database, in order of name.
-func (c *Catalog) Tables(ctx context.Context, database string) ([]*Table, error) {
-	if _, err := c.Database(ctx, database); err != nil {
-		return nil, err
-	}
-	names, err := c.TableNames(ctx, database)
-	if err != nil {
-		return nil, err
-	}
-	var tables []*Table
-	for _, name := range names {
-		t, err := c.FindTable(ctx, ID{database, name})
-		if err != nil {
-			return nil, err
-		}
-		if t != nil {
-			tables = append(tables, t)
-		}
-	}
-	return tables, nil
-}
-
-// TableNames returns the names of a database's tables and views, and of those that are being made or dropped.
-func (c *Catalog) TableNames(ctx context.Context, database string) ([]string, error) {
-	return c.names(ctx, storage.Join(c.root, database), ".json")
 }

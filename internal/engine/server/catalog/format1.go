@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/format/files"
 	"vonk/internal/storage"
 )
 
@@ -21,9 +22,9 @@ func isVisible(name string) bool {
 func isDataFile(entry storage.Entry) bool { return !entry.Folder && isVisible(entry.Name()) }
 
 // hasFilesBesidePartitions reports whether a table of format 1 without partition columns shows files that a read would
-// now pass over, because it would take the folders beside them for partitions.
+// now skip, because it would mistake the folders beside them for partitions.
 func (c *Catalog) hasFilesBesidePartitions(ctx context.Context, t *Table) (bool, *unmigrated) {
-	if recursive, _ := t.PersistentOptions().Get("recursiveFileLookup"); strings.EqualFold(recursive, "true") {
+	if strings.EqualFold(t.PersistentOptions().Text("recursiveFileLookup", ""), "true") {
 		return false, nil
 	}
 	isPartition := func(entry storage.Entry) bool {
@@ -38,15 +39,15 @@ func (c *Catalog) hasFilesBesidePartitions(ctx context.Context, t *Table) (bool,
 	return len(found) > 0, nil
 }
 
-// partitionsOfFormat1 returns the folders that a table of format 1 shows today: all but the unlisted ones, at any depth.
+// partitionsOfFormat1 returns the folders that a table of format 1 shows: all but the unlisted ones, at any depth.
 func (c *Catalog) partitionsOfFormat1(ctx context.Context, t *Table, unlisted []string) ([]string, *unmigrated) {
-	const deepest = 32 // as in a read, which symbolic links could otherwise lead in circles
-	enters := func(level int, name string) bool { return level < deepest && isVisible(name) }
+	enters := func(level int, name string) bool { return level < files.MaxFolderDepth && isVisible(name) }
 	folders, err := c.findFolders(ctx, t, enters, func(names []string, entries []storage.Entry) bool {
 		if slices.Contains(unlisted, strings.Join(names[max(0, len(names)-len(t.PartitionBy)):], "/")) {
 			return false
 		}
-		isPartition := len(names) == len(t.PartitionBy) && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, "=") })
+		isPlainName := func(name string) bool { return !strings.Contains(name, "=") }
+		isPartition := len(names) == len(t.PartitionBy) && !slices.ContainsFunc(names, isPlainName)
 		return isPartition || (slices.ContainsFunc(entries, isDataFile) && strings.Contains(strings.Join(names, "/"), "="))
 	})
 	if err != nil {

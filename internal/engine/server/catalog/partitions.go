@@ -20,7 +20,7 @@ func (t *Table) RegistersPartitions() bool {
 	return len(t.PartitionBy) > 0 && !t.OwnsDefinition() && !t.Discovers
 }
 
-// ShownPartitions returns the sorted folders that a read of the table takes, or nil if it takes all.
+// ShownPartitions returns the sorted folders that a read of the table includes, or nil if it includes all.
 func (t *Table) ShownPartitions(c conf.Conf) ([]string, error) {
 	switch {
 	case t.unmigrated != nil:
@@ -80,12 +80,17 @@ func (t *Table) WithPartitions(changed table.Folders) *Table {
 // FindPartitions returns the sorted folders under a table that are named as its partitions, registered or not.
 func (c *Catalog) FindPartitions(ctx context.Context, t *Table) ([]string, error) {
 	enters := func(level int, name string) bool {
-		return level < len(t.PartitionBy) && strings.HasPrefix(strings.ToLower(name), strings.ToLower(files.PartitionPrefix(t.PartitionBy[level])))
+		if level >= len(t.PartitionBy) {
+			return false
+		}
+		prefix := files.PartitionPrefix(t.PartitionBy[level])
+		return strings.HasPrefix(strings.ToLower(name), strings.ToLower(prefix))
 	}
 	return c.findFolders(ctx, t, enters, func(names []string, _ []storage.Entry) bool { return len(names) == len(t.PartitionBy) })
 }
 
-// findFolders walks the folders under a table that it is told to enter, and returns those that it is told to keep, sorted.
+// findFolders walks a table's folders one level at a time, and returns the sorted paths of those for which keeps is true.
+// A folder is given as its names from the table's own down.
 func (c *Catalog) findFolders(
 	ctx context.Context, t *Table, enters func(level int, name string) bool, keeps func(names []string, entries []storage.Entry) bool,
 ) (found []string, err error) {

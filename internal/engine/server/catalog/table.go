@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"context"
 	"maps"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"vonk/internal/engine/connector"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/table"
 	"vonk/internal/storage"
 )
@@ -52,12 +50,12 @@ type Table struct {
 	SortBy      []string   `json:"sortBy,omitempty"`
 	// Partitions is the sorted folders, such as year=2020/month=1, that have been written, added or recovered.
 	Partitions storage.Paths `json:"partitions,omitempty"`
-	// Discovers says that the table was declared without partition columns, and takes them from whatever folders there are.
+	// Discovers says that the table was declared without partition columns, and discovers them from its folders.
 	Discovers bool `json:"discovers,omitempty"`
-	// OnlyRoot marks a table of format 1 that has files beside folders named like partitions. It goes on showing those files.
+	// OnlyRoot marks a table of format 1 that has files beside folders named like partitions. It still shows those files.
 	OnlyRoot bool   `json:"onlyRoot,omitempty"`
 	Stats    *Stats `json:"stats,omitempty"`
-	// Moves counts the renames that have moved its folder. By it a reader tells that the folder was away while it was listed.
+	// Moves counts the renames that have moved its folder. It tells a reader that the folder was away while it was listed.
 	Moves int `json:"moves,omitempty"`
 
 	Query *Query `json:"query,omitempty"` // of a view
@@ -106,7 +104,7 @@ func (t *Table) PersistentOptions() option.Map {
 	return options
 }
 
-// StoreOptions returns those of some options that say how to reach a store.
+// StoreOptions returns the options that say how to reach a store.
 func StoreOptions(all option.Map) option.Map {
 	options := maps.Clone(all)
 	maps.DeleteFunc(options, func(key, _ string) bool { return !files.IsStoreOption(key) })
@@ -121,7 +119,7 @@ func (t *Table) StoreSettings(c conf.Conf) conf.Conf {
 	return c
 }
 
-// Query is the text of a view, and all else that decides its meaning.
+// Query is the text of a view, and everything else that decides its meaning.
 type Query struct {
 	Text     string            `json:"text"`
 	Database string            `json:"database"`
@@ -156,24 +154,6 @@ func (s Schema) MarshalJSON() ([]byte, error) { return []byte(s.JSON()), nil }
 func (s *Schema) UnmarshalJSON(data []byte) (err error) {
 	s.Type, err = types.ParseJSON(string(data))
 	return err
-}
-
-// NoTable is the error for a table or view that does not exist.
-func NoTable(name ...string) error {
-	quoted := "`" + strings.Join(name, "`.`") + "`"
-	return &sparkerr.Error{
-		Class: sparkerr.Analysis, Condition: sparkerr.TableOrViewNotFound, Params: map[string]string{"relationName": quoted},
-		Message: "There is no table or view " + quoted + ". SHOW TABLES lists those that exist.",
-	}
-}
-
-// Table returns a table or view that must exist.
-func (c *Catalog) Table(ctx context.Context, id ID) (*Table, error) {
-	t, err := c.FindTable(ctx, id)
-	if t == nil && err == nil {
-		err = NoTable(Name, id.Database, id.Name)
-	}
-	return t, err
 }
 
 // SetFormat gives the table a format, and the provider that the registry has for it.

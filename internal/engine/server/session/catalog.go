@@ -15,14 +15,14 @@ const inMemory = "IN-MEMORY"
 var catalogImplementation = conf.Declare("spark.sql.catalogImplementation", "in-memory", conf.OneOf(inMemory, "HIVE"),
 	"With in-memory, tables last until the application ends. With hive, and when it is unset, they last between runs.")
 
-// catalogUse is what an application remembers of its catalogs.
-type catalogUse struct {
+// catalogState is what an application remembers of its catalogs.
+type catalogState struct {
 	mu        sync.Mutex
 	temporary string          // the folder of the catalog that ends with the application
-	defined   map[string]bool // the tables, views and databases that it has created; false if it found them as it wanted them
+	defined   map[string]bool // the tables, views and databases that it has created; false for those that it kept from an earlier run
 }
 
-// Catalog returns the catalog of the session's warehouse.
+// Catalog returns the catalog of the session's warehostate.
 func (s *Session) Catalog(ctx context.Context) (_ *catalog.Catalog, err error) {
 	settings := s.Conf()
 	folder := "" // beside the warehouse
@@ -41,18 +41,18 @@ func (s *Session) Catalog(ctx context.Context) (_ *catalog.Catalog, err error) {
 }
 
 func (h *Host) temporaryCatalog() (string, error) {
-	use := &h.catalogUse
-	use.mu.Lock()
-	defer use.mu.Unlock()
-	if use.temporary == "" {
+	state := &h.catalogState
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if state.temporary == "" {
 		folder, err := os.MkdirTemp("", "vonk-catalog-")
 		if err != nil {
 			return "", err
 		}
 		h.OnClose(func() error { return os.RemoveAll(folder) })
-		use.temporary = filepath.Join(folder, "catalog")
+		state.temporary = filepath.Join(folder, "catalog")
 	}
-	return use.temporary, nil
+	return state.temporary, nil
 }
 
 // EndScriptRun says that a script has stopped its session. Spark would give the next one an empty catalog, so that counts as another run.
@@ -60,10 +60,11 @@ func (h *Host) EndScriptRun() {
 	if !h.Script {
 		return
 	}
-	use := &h.catalogUse
-	use.mu.Lock()
-	defer use.mu.Unlock()
-	use.temporary, use.defined = "", nil
+	state := &h.catalogState
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	state.temporary = ""
+	state.defined = nil
 	for _, name := range h.GlobalViews.Names() {
 		h.GlobalViews.Remove(name)
 	}
@@ -83,10 +84,10 @@ func (s *Session) IsKept(name string) bool {
 }
 
 func (h *Host) definition(name string) (created, known bool) {
-	use := &h.catalogUse
-	use.mu.Lock()
-	defer use.mu.Unlock()
-	created, known = use.defined[name]
+	state := &h.catalogState
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	created, known = state.defined[name]
 	return created, known
 }
 
@@ -95,11 +96,11 @@ func (h *Host) NoteDefinition(name string, created bool) {
 	if !h.Script {
 		return
 	}
-	use := &h.catalogUse
-	use.mu.Lock()
-	defer use.mu.Unlock()
-	if use.defined == nil {
-		use.defined = map[string]bool{}
+	state := &h.catalogState
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if state.defined == nil {
+		state.defined = map[string]bool{}
 	}
-	use.defined[name] = created
+	state.defined[name] = created
 }

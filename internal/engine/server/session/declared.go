@@ -31,11 +31,11 @@ func (s *Session) Declared() Declared {
 	return s.declared
 }
 
-// Declare keeps what change makes of a copy of the declarations, unless it fails.
+// Declare calls change on a copy of the declarations, and keeps the copy unless change fails.
 func (s *Session) Declare(change func(Declared) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	next := Declared{map[string]Variable{}, map[string]*ast.SQLFunction{}}
+	next := Declared{Variables: map[string]Variable{}, Functions: map[string]*ast.SQLFunction{}}
 	maps.Copy(next.Variables, s.declared.Variables)
 	maps.Copy(next.Functions, s.declared.Functions)
 	err := change(next)
@@ -55,7 +55,7 @@ func (s *Session) CheckFunction(ctx context.Context, fn *ast.SQLFunction) (err e
 
 func (sc *scope) Variable(name string) *plan.Literal {
 	variable, ok := sc.Declared().Variables[strings.ToLower(name)]
-	if !ok || sc.lasting {
+	if !ok || sc.inPermanentView {
 		return nil
 	}
 	sc.uses.Variables = append(sc.uses.Variables, name)
@@ -65,7 +65,7 @@ func (sc *scope) Variable(name string) *plan.Literal {
 func (sc *scope) SQLFunction(name string) (*ast.SQLFunction, analyze.Session, error) {
 	fn := sc.Declared().Functions[name]
 	switch {
-	case fn == nil || sc.lasting:
+	case fn == nil || sc.inPermanentView:
 		return nil, nil, nil
 	case slices.Contains(sc.calling, name):
 		return nil, nil, sparkerr.Analysis.New("CYCLIC_FUNCTION_REFERENCE", "The function `%s` would call itself.", name)

@@ -10,9 +10,9 @@ type Host struct {
 	// It is set before the first session is made.
 	Script bool
 
-	changes    changes
-	catalogUse catalogUse
-	persisted  persisted
+	changes      changes
+	catalogState catalogState
+	persisted    persisted
 }
 
 // NewHost returns the host of an application's sessions.

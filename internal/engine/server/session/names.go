@@ -8,7 +8,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// TableID completes the name of a table or lasting view, which need not exist.
+// TableID completes the name of a table or permanent view, which need not exist.
 func (s *Session) TableID(name []string) (catalog.ID, error) {
 	return tableID(name, s.Database(), s.Conf())
 }
@@ -19,16 +19,17 @@ func tableID(name []string, current string, c conf.Conf) (catalog.ID, error) {
 	return catalog.ID{Database: database, Name: strings.ToLower(name[last])}, err
 }
 
-// DatabaseName returns the database of a name, which need not exist; of no name, the current one.
+// DatabaseName returns the database that a name stands for, which need not exist. An empty name stands for the current one.
 func (s *Session) DatabaseName(name []string) (string, error) {
 	return databaseName(name, s.Database(), s.Conf())
 }
 
-// CheckCatalog refuses a name that the settings give to a catalog. It would otherwise pass for a database of ours.
+// CheckCatalog refuses a name that the settings give to a catalog. It would otherwise be mistaken for a database.
 func CheckCatalog(name string, c conf.Conf) error {
 	key := "spark.sql.catalog." + name
 	if _, defined := c.Chosen(key); defined && !strings.EqualFold(name, catalog.Name) {
-		return sparkerr.Unsupported("the catalog `%s`, which the setting %s defines; read and write its tables with Apache Spark", name, key)
+		return sparkerr.Unsupported(
+			"the catalog `%s`, which the setting %s defines; read and write its tables with Apache Spark", name, key)
 	}
 	return nil
 }
@@ -49,5 +50,6 @@ func databaseName(name []string, current string, c conf.Conf) (string, error) {
 		return strings.ToLower(name[0]), nil
 	}
 	return "", sparkerr.Analysis.New(sparkerr.RequiresSinglePartNamespace,
-		"`%s` is no database: the name of one has a single part, and %s is the only catalog.", strings.Join(name, "`.`"), catalog.Name)
+		"`%s` is not a valid database name: it must have a single part, and %s is the only catalog.",
+		strings.Join(name, "`.`"), catalog.Name)
 }

@@ -11,32 +11,32 @@ import (
 // server outlives them, so a plan stays only as long as one of those sessions does.
 type persisted struct {
 	mu     sync.Mutex
-	owners map[plan.Digest]map[*Session]bool // by recipe
+	owners map[plan.Digest]map[*Session]bool // by digest
 }
 
-// Persist has the cache keep a plan's rows until they are unpersisted or the session is closed. Name may be empty.
+// Persist makes the cache keep a plan's rows until they are unpersisted or the session is closed. Name may be empty.
 func (s *Session) Persist(n plan.Node, level cache.Level, name string) {
-	recipe := plan.DigestAsWritten(n)
+	digest := plan.DigestAsWritten(n)
 	p := &s.persisted
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.owners == nil {
 		p.owners = map[plan.Digest]map[*Session]bool{}
 	}
-	if p.owners[recipe] == nil {
-		p.owners[recipe] = map[*Session]bool{}
+	if p.owners[digest] == nil {
+		p.owners[digest] = map[*Session]bool{}
 	}
-	p.owners[recipe][s] = true
-	s.Engine.Cache.Persist(n, recipe, level, name)
+	p.owners[digest][s] = true
+	s.Engine.Cache.Persist(n, digest, level, name)
 }
 
 // Unpersist takes a plan out of the cache, whichever sessions put it there.
 func (h *Host) Unpersist(n plan.Node) {
-	recipe := plan.DigestAsWritten(n)
+	digest := plan.DigestAsWritten(n)
 	h.persisted.mu.Lock()
 	defer h.persisted.mu.Unlock()
-	delete(h.persisted.owners, recipe)
-	h.Engine.Cache.Unpersist(recipe)
+	delete(h.persisted.owners, digest)
+	h.Engine.Cache.Unpersist(digest)
 }
 
 // ClearCache takes every plan out of the cache.
@@ -52,11 +52,11 @@ func (s *Session) ReleaseCaches() {
 	p := &s.persisted
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for recipe, owners := range p.owners {
+	for digest, owners := range p.owners {
 		delete(owners, s)
 		if len(owners) == 0 {
-			delete(p.owners, recipe)
-			s.Engine.Cache.Unpersist(recipe)
+			delete(p.owners, digest)
+			s.Engine.Cache.Unpersist(digest)
 		}
 	}
 }

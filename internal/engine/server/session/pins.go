@@ -2,8 +2,8 @@ package session
 
 import "hash/maphash"
 
-// Pins remembers the DataFrames that a client has lately analyzed or run. Spark Connect keeps their analyzed plans, and
-// with those the seeds that expr("uuid()") and its like drew. So such a DataFrame has the same values wherever it is used again.
+// Pins remembers the DataFrames that a client has recently analyzed or run. Spark Connect keeps their analyzed plans, and
+// with those the seeds that expr("uuid()") and similar functions drew. So such a DataFrame has the same values wherever it is used again.
 type Pins struct{ salts recent[int64, maphash.Seed] }
 
 // Add pins a DataFrame, unless it is pinned already.

@@ -11,10 +11,10 @@ const maxRecent = 32
 // recent keeps the values that were used last, as Spark Connect's cache of plans does.
 type recent[K comparable, V any] struct {
 	mu     sync.Mutex
-	latest []keyed[K, V] // the most recently used is last
+	latest []recentEntry[K, V] // the most recently used is last
 }
 
-type keyed[K, V any] struct {
+type recentEntry[K, V any] struct {
 	key   K
 	value V
 }
@@ -32,13 +32,13 @@ func (r *recent[K, V]) add(key K, value V) V {
 	if kept, found := r.use(key); found {
 		return kept
 	}
-	r.latest = append(r.latest, keyed[K, V]{key, value})
+	r.latest = append(r.latest, recentEntry[K, V]{key: key, value: value})
 	r.latest = slices.Delete(r.latest, 0, max(0, len(r.latest)-maxRecent))
 	return value
 }
 
 func (r *recent[K, V]) use(key K) (value V, found bool) {
-	at := slices.IndexFunc(r.latest, func(other keyed[K, V]) bool { return other.key == key })
+	at := slices.IndexFunc(r.latest, func(other recentEntry[K, V]) bool { return other.key == key })
 	if at < 0 {
 		return value, false
 	}

@@ -77,7 +77,8 @@ func (h *Host) refreshTables(ctx context.Context, n plan.Node, isStale func(*ope
 	for _, bound := range openTables(n) {
 		if bound.overwritten.Load() {
 			return nil, sparkerr.Spark.New(sparkerr.FileNotExist,
-				"This DataFrame reads files of %s that one of its own queries has overwritten. Read the table again.", bound.Layout().Roots[0])
+				"This DataFrame reads files of %s that one of its own queries has overwritten. Read the table again.",
+				bound.Layout().Roots[0])
 		}
 		latest := cmp.Or(bound.refreshed.Load(), bound)
 		if isStale(latest) {

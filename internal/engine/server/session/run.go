@@ -24,7 +24,7 @@ type Action struct {
 
 type actionKey struct{}
 
-// WithAction returns a context under which every query belongs to the action, and tells the time at which it began.
+// WithAction returns a context under which every query belongs to the action, and has the action's start as its current time.
 func WithAction(ctx context.Context, action Action) context.Context {
 	return context.WithValue(kernel.WithStartTime(ctx, time.Now()), actionKey{}, action)
 }
@@ -37,7 +37,8 @@ func actionOf(ctx context.Context) Action {
 // Query returns what the engine needs to explain or run a bound plan.
 func (s *Session) Query(ctx context.Context, n plan.Node) schedule.Query {
 	q := actionOf(ctx).Query
-	q.Plan, q.Env = n, s.envIn(ctx)
+	q.Plan = n
+	q.Env = s.envIn(ctx)
 	return q
 }
 
@@ -69,8 +70,8 @@ func declareReads(n plan.Node) {
 	}
 }
 
-// Each is Run, except that rows that are known already, as those of a command are, make no job.
-func (s *Session) Each(ctx context.Context, n plan.Node, emit kernel.Emit) error {
+// Stream is Run, except that it starts no job for rows that are already known, such as those of a command.
+func (s *Session) Stream(ctx context.Context, n plan.Node, emit kernel.Emit) error {
 	if values, ok := n.(*plan.Values); ok {
 		return emit(values.Rows)
 	}
@@ -81,7 +82,7 @@ func (s *Session) Each(ctx context.Context, n plan.Node, emit kernel.Emit) error
 // Collect returns all the rows of a bound plan.
 func (s *Session) Collect(ctx context.Context, n plan.Node) (*vector.Batch, error) {
 	rows := vector.NewBatch(nil, plan.TypesOf(n.Output()), 0)
-	return rows, s.Each(ctx, n, func(batch *vector.Batch) error {
+	return rows, s.Stream(ctx, n, func(batch *vector.Batch) error {
 		rows.Append(batch)
 		return nil
 	})

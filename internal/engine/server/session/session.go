@@ -1,5 +1,10 @@
 // Package session is what a user's statements share: settings, temporary views, functions and the
 // current database. It gives the analyzer its tables, and hands bound plans to the engine.
+//
+// A Host is what the sessions of one application share. A scope is a session as the analyzer sees it for one query.
+//
+//	ast.Relation -> Analyze: the scope finds views, and opens tables through the session's providers -> bound plan
+//	bound plan   -> Run: tables that have changed since are refreshed -> schedule.Engine -> rows
 package session
 
 import (
@@ -123,7 +128,7 @@ func (s *Session) Functions() map[string]*ast.PythonFunction {
 	return maps.Clone(s.functions)
 }
 
-// Env returns the session's present settings, for work outside a query.
+// Env returns the session's current settings, for work outside a query.
 func (s *Session) Env() *function.Env { return s.envIn(context.Background()) }
 
 // envIn is Env for binding or running one query, which can be cancelled and has one start time.

@@ -9,8 +9,8 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// oftenTooLate are harmless, but people expect something of them, and so hear as on Spark that they come too late.
-var oftenTooLate = []string{
+// clusterKeys are harmless here, but people expect them to have an effect. So, as on Spark, setting one too late is an error.
+var clusterKeys = []string{
 	"spark.driver.cores", "spark.driver.memory", "spark.executor.cores", "spark.executor.instances", "spark.executor.memory",
 	"spark.jars", "spark.jars.packages", "spark.serializer", "spark.sql.queryExecutionListeners",
 }
@@ -24,7 +24,7 @@ var readByEachQuery = []string{"spark.checkpoint.dir", "spark.driver.maxResultSi
 // isFixed reports whether a key is one that only the start of an application or of a session may set.
 func isFixed(key string) bool {
 	switch kind := conf.KindOf(key); {
-	case slices.Contains(application.StartKeys, key) || slices.Contains(oftenTooLate, key):
+	case slices.Contains(application.StartKeys, key) || slices.Contains(clusterKeys, key):
 		return true
 	case kind == conf.Static || kind == conf.Application:
 		return conf.ClassOf(key) != conf.Harmless && !slices.Contains(readByEachQuery, key)
@@ -51,10 +51,11 @@ func (s *Session) checkModifiable(key string) error {
 	if conf.KindOf(key) == conf.Static || key == application.Memory.Key {
 		condition = "CANNOT_MODIFY_STATIC_CONFIG"
 	}
-	return sparkerr.Analysis.New(condition, "%s is fixed when the application starts. Give it to the session's builder, or with --conf.", key)
+	return sparkerr.Analysis.New(condition,
+		"Cannot modify the value of %s: it is fixed when the application starts. Set it in the session's builder, or with --conf.", key)
 }
 
-// Conf returns the present settings.
+// Conf returns the current settings.
 func (s *Session) Conf() conf.Conf {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -14,7 +14,8 @@ import (
 	"vonk/internal/engine/table"
 )
 
-var globalDatabase = conf.Declare("spark.sql.globalTempDatabase", "global_temp", conf.Text, "The database in which global temporary views appear.")
+var globalDatabase = conf.Declare("spark.sql.globalTempDatabase", "global_temp", conf.Text,
+	"The database in which global temporary views appear.")
 
 // View is a query with a name.
 type View struct {
@@ -108,49 +109,11 @@ func (s *Session) GlobalDatabase() string { return strings.ToLower(globalDatabas
 func (s *Session) FindView(name []string) (*View, *Views) {
 	views := &s.TempViews
 	if len(name) == 2 && strings.EqualFold(name[0], s.GlobalDatabase()) {
-		views, name = &s.GlobalViews, name[1:]
+		views = &s.GlobalViews
+		name = name[1:]
 	}
 	if view := views.Get(name[0]); view != nil && len(name) == 1 {
 		return view, views
 	}
 	return nil, nil
-}
-
-// ViewSettings returns those of the settings that a view keeps: the ones that decide what its text
-// means, and not how it runs.
-func ViewSettings(c conf.Conf) map[string]string {
-	settings := c.Values()
-	maps.DeleteFunc(settings, func(key, _ string) bool { return !decidesMeaning(key) })
-	settings[conf.TimeZone.Key], _ = c.Get(conf.TimeZone.Key)
-	return settings
-}
-
-// howItRuns begins the names of the SQL settings that follow a view's reader, and not its maker.
-var howItRuns = []string{
-	"adaptive.", "autoBroadcastJoinThreshold", "catalogImplementation", "csv.", "exchange.", "execution.", "files.", "globalTempDatabase",
-	"hive.", "join.", "leafNode", "optimizer.", "parquet.", "redaction.", "shuffle.", "sources.", "view.", "warehouse.",
-}
-
-func decidesMeaning(key string) bool {
-	rest, ok := strings.CutPrefix(key, "spark.sql.")
-	_, obeyed := conf.Lookup(key)
-	return ok && obeyed && !slices.ContainsFunc(howItRuns, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
-}
-
-// settingsOf returns the settings under which a view is bound.
-func settingsOf(settings map[string]string, c conf.Conf) (_ conf.Conf, err error) {
-	for key := range c.Values() {
-		if decidesMeaning(key) {
-			c = c.Without(key)
-		}
-	}
-	for key, value := range settings {
-		if !decidesMeaning(key) {
-			continue // The view was made when the setting was ignored, and keeps the rows that it had.
-		}
-		if c, err = c.With(key, value); err != nil {
-			return c, err
-		}
-	}
-	return c, nil
 }
