@@ -14,22 +14,25 @@ import (
 	"vonk/internal/storage"
 )
 
-// Catalog is those calls of spark.catalog that are no statement. Its relations have the columns that
-// the client reads. A nil pattern suits every name, and no database is the current one.
+// Catalog has the calls of spark.catalog that are not statements. Its relations have the columns that
+// the client reads. A nil pattern matches every name, and an empty database name means the current database.
 type Catalog struct{ r runner }
 
 // CatalogOf returns spark.catalog for one request.
-func CatalogOf(ctx context.Context, s *session.Session) Catalog { return Catalog{runner{s, ctx}} }
+func CatalogOf(ctx context.Context, s *session.Session) Catalog {
+	return Catalog{runner{Session: s, ctx: ctx}}
+}
 
 var (
-	databasesHeading = heading("name?", "catalog?", "description?", "locationUri?")
-	tablesHeading    = heading("name?", "catalog?", "namespace:strings?", "description?", "tableType?", "isTemporary:bool")
-	functionsHeading = heading("name?", "catalog?", "namespace:strings?", "description?", "className?", "isTemporary:bool")
+	databasesSchema = resultSchema("name?", "catalog?", "description?", "locationUri?")
+	tablesSchema    = resultSchema("name?", "catalog?", "namespace:strings?", "description?", "tableType?", "isTemporary:bool")
+	functionsSchema = resultSchema("name?", "catalog?", "namespace:strings?", "description?", "className?", "isTemporary:bool")
 )
 
-// Exists turns the result of looking something up into whether it is there.
+// Exists turns the result of a lookup into whether the thing exists.
 func Exists(_ *ast.Resolved, err error) (bool, error) {
-	if slices.Contains([]string{sparkerr.SchemaNotFound, sparkerr.TableOrViewNotFound, sparkerr.UnresolvedRoutine, sparkerr.RequiresSinglePartNamespace}, sparkerr.Condition(err)) {
+	switch sparkerr.Condition(err) {
+	case sparkerr.SchemaNotFound, sparkerr.TableOrViewNotFound, sparkerr.UnresolvedRoutine, sparkerr.RequiresSinglePartNamespace:
 		return false, nil
 	}
 	return err == nil, err
@@ -38,10 +41,10 @@ func Exists(_ *ast.Resolved, err error) (bool, error) {
 // Catalogs is listCatalogs.
 func (c Catalog) Catalogs(pattern *string) *ast.Resolved {
 	var rows [][]any
-	if matches(pattern)(catalog.Name) {
+	if patternMatcher(pattern)(catalog.Name) {
 		rows = append(rows, []any{catalog.Name, nil})
 	}
-	return session.Rows(heading("name?", "description?"), rows...)
+	return session.Rows(resultSchema("name?", "description?"), rows...)
 }
 
 func (c Catalog) databaseRow(name []string) ([]any, error) {
@@ -58,7 +61,7 @@ func (c Catalog) Database(name []string) (*ast.Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-	return session.Rows(databasesHeading, row), nil
+	return session.Rows(databasesSchema, row), nil
 }
 
 // Databases is listDatabases.
@@ -69,24 +72,25 @@ func (c Catalog) Databases(pattern *string) (*ast.Resolved, error) {
 	}
 	names, err := store.Databases(c.r.ctx)
 	var rows [][]any
-	suits := matches(pattern)
+	isMatch := patternMatcher(pattern)
 	for _, name := range names {
-		if row, err := c.databaseRow([]string{name}); err == nil && suits(name) {
+		if row, err := c.databaseRow([]string{name}); err == nil && isMatch(name) {
 			rows = append(rows, row)
 		}
 	}
-	return session.Rows(databasesHeading, rows...), err
+	return session.Rows(databasesSchema, rows...), err
 }
 
 func tableRow(t *catalog.Table) []any {
-	row := []any{t.Name, catalog.Name, []any{t.Database}, orNull(t.Comment), string(t.Kind), t.Kind == temporary}
+	var catalogName any = catalog.Name
 	if t.Kind == temporary {
-		row[1] = nil
+		catalogName = nil
 	}
-	if t.Database == "" {
-		row[2] = []any{}
+	namespace := []any{}
+	if t.Database != "" {
+		namespace = append(namespace, t.Database)
 	}
-	return row
+	return []any{t.Name, catalogName, namespace, orNull(t.Comment), string(t.Kind), t.Kind == temporary}
 }
 
 // Table is getTable.
@@ -95,13 +99,13 @@ func (c Catalog) Table(name []string) (*ast.Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-	return session.Rows(tablesHeading, tableRow(t)), nil
+	return session.Rows(tablesSchema, tableRow(t)), nil
 }
 
 // Tables is listTables.
 func (c Catalog) Tables(database []string, pattern *string) (*ast.Resolved, error) {
 	tables, err := c.r.tables(database, pattern)
-	return session.Rows(tablesHeading, lists.Map(tables, tableRow)...), err
+	return session.Rows(tablesSchema, lists.Map(tables, tableRow)...), err
 }
 
 // Columns is listColumns.
@@ -112,11 +116,12 @@ func (c Catalog) Columns(table []string) (*ast.Resolved, error) {
 	}
 	rows := lists.Map(t.Schema.Fields, func(field types.Field) []any {
 		return []any{
-			field.Name, orNull(note(field, commentNote)), field.Type.String(), field.Nullable,
+			field.Name, orNull(metadataText(field, commentKey)), field.Type.String(), field.Nullable,
 			slices.Contains(t.PartitionBy, field.Name), slices.Contains(t.BucketBy, field.Name), false,
 		}
 	})
-	return session.Rows(heading("name?", "description?", "dataType?", "nullable:bool", "isPartition:bool", "isBucket:bool", "isCluster:bool"), rows...), nil
+	schema := resultSchema("name?", "description?", "dataType?", "nullable:bool", "isPartition:bool", "isBucket:bool", "isCluster:bool")
+	return session.Rows(schema, rows...), nil
 }
 
 func (c Catalog) functionRow(name string) []any {
@@ -129,15 +134,15 @@ func (c Catalog) Function(name []string) (*ast.Resolved, error) {
 	if _, err := c.r.usage(name); err != nil {
 		return nil, err
 	}
-	return session.Rows(functionsHeading, c.functionRow(name[0])), nil
+	return session.Rows(functionsSchema, c.functionRow(name[0])), nil
 }
 
 // Functions is listFunctions.
 func (c Catalog) Functions(database []string, pattern *string) (*ast.Resolved, error) {
 	_, _, err := c.r.database(database)
-	suits := matches(pattern)
-	names := slices.DeleteFunc(c.r.functionNames(ast.ShowFunctions), func(name string) bool { return !suits(name) })
-	return session.Rows(functionsHeading, lists.Map(names, c.functionRow)...), err
+	isMatch := patternMatcher(pattern)
+	names := slices.DeleteFunc(c.r.functionNames(ast.ShowFunctions), func(name string) bool { return !isMatch(name) })
+	return session.Rows(functionsSchema, lists.Map(names, c.functionRow)...), err
 }
 
 // DropTempView is dropTempView, or dropGlobalTempView of a name in the global database. It reports
@@ -153,5 +158,8 @@ func (c Catalog) Cache(table []string, level cache.Level) error {
 // IsCached is isCached.
 func (c Catalog) IsCached(table []string) (bool, error) {
 	node, err := c.r.bindTable(table)
-	return err == nil && c.r.Engine.Cache.Level(node) != cache.Level{}, err
+	if err != nil {
+		return false, err
+	}
+	return c.r.Engine.Cache.Level(node) != cache.Level{}, nil
 }

@@ -10,40 +10,42 @@ import (
 
 // The keys under which Spark keeps the rest of a column's definition in its metadata.
 const (
-	commentNote = "comment"
-	defaultNote = "CURRENT_DEFAULT"
-	sizedNote   = "__CHAR_VARCHAR_TYPE_STRING"
+	commentKey  = "comment"
+	defaultKey  = "CURRENT_DEFAULT"
+	charTypeKey = "__CHAR_VARCHAR_TYPE_STRING"
 )
 
-func notesOf(field types.Field) map[string]json.RawMessage {
-	notes := map[string]json.RawMessage{}
-	_ = json.Unmarshal([]byte(field.Metadata), &notes) // It is an object or empty.
-	return notes
+func metadataOf(field types.Field) map[string]json.RawMessage {
+	entries := map[string]json.RawMessage{}
+	_ = json.Unmarshal([]byte(field.Metadata), &entries) // It is an object or empty.
+	return entries
 }
 
-// note returns a text from a field's metadata, or "".
-func note(field types.Field, key string) (text string) {
-	_ = json.Unmarshal(notesOf(field)[key], &text) // What is no text counts as none.
+// metadataText returns a string from a field's metadata, or "".
+func metadataText(field types.Field, key string) (text string) {
+	_ = json.Unmarshal(metadataOf(field)[key], &text) // Anything but a string counts as absent.
 	return text
 }
 
-// withNote returns a field with a text set in its metadata or, if the text is empty, removed.
-func withNote(field types.Field, key, text string) types.Field {
-	notes := notesOf(field)
-	delete(notes, key)
+// withMetadata returns a field with a text set in its metadata or, if the text is empty, removed.
+func withMetadata(field types.Field, key, text string) types.Field {
+	entries := metadataOf(field)
+	delete(entries, key)
 	if text != "" {
-		notes[key], _ = json.Marshal(text)
+		entries[key], _ = json.Marshal(text)
 	}
 	field.Metadata = ""
-	if len(notes) > 0 {
-		metadata, _ := json.Marshal(notes)
+	if len(entries) > 0 {
+		metadata, _ := json.Marshal(entries)
 		field.Metadata = string(metadata)
 	}
 	return field
 }
 
-// typeName spells the type of a column as it was declared.
-func typeName(field types.Field) string { return cmp.Or(note(field, sizedNote), field.Type.String()) }
+// typeName formats the type of a column as it was declared.
+func typeName(field types.Field) string {
+	return cmp.Or(metadataText(field, charTypeKey), field.Type.String())
+}
 
 // fieldIndex returns the position of a field, or -1.
 func (r runner) fieldIndex(fields []types.Field, name string) int {

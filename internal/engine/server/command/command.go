@@ -1,5 +1,14 @@
 // Package command runs statements: those of SQL that are not plain queries, the DataFrame writers
-// and spark.catalog. Each runs at once, and gives its rows, if it has any, as a relation.
+// and spark.catalog. Each runs at once, and returns its rows, if it has any, as a relation.
+//
+// A statement that writes finds its catalog.Table, aligns the query's columns with it, and describes the rest in a
+// table.WriteSpec. The provider of the table's format makes a sink of that, and the sink's commit calls back, so that
+// the catalog changes in the same step:
+//
+//	INSERT -> target -> planInsert -> planWrite -> Session.Run -> Write.Commit -> WriteSpec.Coordinate -> catalog.Editor
+//
+// A table either owns its definition (see table.SelfDescribing), or is defined by the catalog. A left-over table is one
+// that an earlier run of a script made. Spark without a metastore would have forgotten it, so CREATE treats it specially.
 package command
 
 import (
@@ -26,7 +35,7 @@ func SQL(ctx context.Context, s *session.Session, text string) (*ast.Resolved, e
 // *plan.Values.
 func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *ast.Resolved, err error) {
 	defer sparkerr.Recover(&err)
-	r := runner{s, ctx}
+	r := runner{Session: s, ctx: ctx}
 	switch statement := statement.(type) {
 	case *ast.Query:
 		return s.Analyze(ctx, statement.Relation)
@@ -41,7 +50,7 @@ func Run(ctx context.Context, s *session.Session, statement ast.Statement) (_ *a
 	case *ast.DescribeObject:
 		return r.describe(statement)
 	}
-	if err := r.change(statement); err != nil {
+	if err := r.runUpdate(statement); err != nil {
 		return nil, err
 	}
 	return session.Rows(types.Struct()), nil
@@ -53,8 +62,8 @@ type runner struct {
 	ctx context.Context
 }
 
-// change runs a statement that has no rows.
-func (r runner) change(statement ast.Statement) error {
+// runUpdate runs a statement that returns no rows.
+func (r runner) runUpdate(statement ast.Statement) error {
 	switch statement := statement.(type) {
 	case *ast.ResetConf:
 		return r.reset(statement)
@@ -104,15 +113,16 @@ func (r runner) change(statement ast.Statement) error {
 	return sparkerr.Unsupported("the statement %T", statement)
 }
 
-// heading returns the schema of a listing from its columns' names. A name is of a string unless it
-// ends in :bool or :strings, and then ? marks a column that may be NULL.
-func heading(names ...string) *types.Type {
-	kinds := map[string]*types.Type{"": types.String, "bool": types.Boolean, "strings": types.Array(types.String, true)}
+var resultTypes = map[string]*types.Type{"": types.String, "bool": types.Boolean, "strings": types.Array(types.String, true)}
+
+// resultSchema returns the schema of a statement's result from its columns' names. A column is a string unless its name
+// ends in :bool or :strings. A ? at the very end marks a column that may be NULL.
+func resultSchema(names ...string) *types.Type {
 	fields := make([]types.Field, len(names))
 	for i, name := range names {
 		name, nullable := strings.CutSuffix(name, "?")
-		name, kind, _ := strings.Cut(name, ":")
-		fields[i] = types.Field{Name: name, Type: kinds[kind], Nullable: nullable}
+		name, suffix, _ := strings.Cut(name, ":")
+		fields[i] = types.Field{Name: name, Type: resultTypes[suffix], Nullable: nullable}
 	}
 	return types.Struct(fields...)
 }

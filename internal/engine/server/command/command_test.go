@@ -94,9 +94,16 @@ func TestADataFrameOfATableSeesLaterInserts(t *testing.T) {
 
 func TestRecordsFromAColumn(t *testing.T) {
 	f := newFixture(t)
-	f.wantRows(&ast.Parse{Format: "json", Input: f.sql(`VALUES ('{"a":1}'), (NULL), ('[{"a":2.5},{"b":"x"}]')`)}, "[1 <nil>]", "[2.5 <nil>]", "[<nil> x]")
+	f.wantRows(&ast.Parse{
+		Format: "json",
+		Input:  f.sql(`VALUES ('{"a":1}'), (NULL), ('[{"a":2.5},{"b":"x"}]')`),
+	}, "[1 <nil>]", "[2.5 <nil>]", "[<nil> x]")
 	options := map[string]string{"header": "true", "inferSchema": "true"}
-	f.wantRows(&ast.Parse{Format: "csv", Options: options, Input: f.sql(`VALUES (''), ('a,b'), ('01,x'), ('a,b'), ('2')`)}, "[1 x]", "[2 <nil>]")
+	f.wantRows(&ast.Parse{
+		Format:  "csv",
+		Options: options,
+		Input:   f.sql(`VALUES (''), ('a,b'), ('01,x'), ('a,b'), ('2')`),
+	}, "[1 x]", "[2 <nil>]")
 }
 
 func TestAnotherCatalogIsRefusedByName(t *testing.T) {

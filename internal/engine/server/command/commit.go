@@ -15,7 +15,7 @@ import (
 
 // writeTable writes to a table that exists. If the catalog has it, the commit also registers its partitions.
 func (r runner) writeTable(t *catalog.Table, w *write) error {
-	if t.Created.IsZero() { // It is a path or a view.
+	if !isInCatalog(t) {
 		return r.overwrite(w, t)
 	}
 	committing := false
@@ -29,6 +29,9 @@ func (r runner) writeTable(t *catalog.Table, w *write) error {
 	}
 	return err
 }
+
+// isInCatalog is false for the table that a path or a temporary view stands for.
+func isInCatalog(t *catalog.Table) bool { return !t.Created.IsZero() }
 
 func (r runner) isGone(t *catalog.Table) bool {
 	c, err := r.Catalog(r.ctx)
@@ -49,8 +52,9 @@ func (r runner) overwrite(w *write, t *catalog.Table) error {
 	if err := r.write(w); err != nil {
 		return err
 	}
-	// Spark allows this only of some partitions, or of a table with a log, and then reads the new rows.
-	if t != nil && !t.OwnsDefinition() && w.spec.Mode == table.Overwrite && !r.isDynamic(w) {
+	// Spark allows this only for some partitions, or for a table that owns its definition. It then reads the new rows.
+	replacesFolder := w.spec.Mode == table.Overwrite && !r.isDynamic(w)
+	if t != nil && !t.OwnsDefinition() && replacesFolder {
 		session.NoteOverwrite(w.rows, t.Location)
 	}
 	return nil
@@ -70,9 +74,9 @@ func (r runner) editData(t *catalog.Table, f func(*catalog.Editor) error) error 
 			return tableGone(t)
 		}
 		if e.Table.Stats != nil {
-			unmeasured := *e.Table
-			unmeasured.Stats = nil
-			if err := e.Put(r.ctx, &unmeasured); err != nil {
+			withoutStats := *e.Table
+			withoutStats.Stats = nil
+			if err := e.Put(r.ctx, &withoutStats); err != nil {
 				return err
 			}
 		}
@@ -101,6 +105,9 @@ func (r runner) deleteFiles(t *catalog.Table, change staging.Change, coordinate 
 	return r.Refresh(r.ctx, folder)
 }
 
+// deleteEverything is the change that empties the folder of a table which is about to be removed.
+func deleteEverything() staging.Change { return staging.Change{Replace: []string{""}, Vacates: true} }
+
 // beginStaging starts a change of a table's folder, whatever is there.
 func (r runner) beginStaging(t *catalog.Table) (area *staging.Area, folder string, err error) {
 	store, folder, err := r.resolve(t)
@@ -116,7 +123,7 @@ func (r runner) resolve(t *catalog.Table) (storage.Store, string, error) {
 	return files.Resolve(r.ctx, t.Location, t.StoreSettings(r.Conf()))
 }
 
-// edit runs f while nothing else changes a table or view.
+// edit runs f while nothing else can change a table or view.
 func (r runner) edit(id catalog.ID, f func(*catalog.Editor) error) error {
 	c, err := r.Catalog(r.ctx)
 	if err != nil {

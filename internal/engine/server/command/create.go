@@ -1,11 +1,9 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/format/files"
@@ -32,8 +30,8 @@ type creation struct {
 	old       *catalog.Table // the table that it overwrites, or nil
 }
 
-// errAppends says that the table appeared while a first append waited for its name.
-var errAppends = errors.New("the table exists by now")
+// errTableAppeared says that another statement created the table while a first append waited for the lock of its name.
+var errTableAppeared = errors.New("the table now exists")
 
 func (r runner) createTable(create *ast.CreateTable) error {
 	if r.tableAtPath(create.Name) != nil {
@@ -50,7 +48,8 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	format := r.format(create.Format)
 	if _, canReplace := r.Providers().Find(format).(table.SelfDescribing); create.MustExist && !canReplace {
 		return sparkerr.Analysis.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-			"A %s table does not support REPLACE TABLE, and %s was not changed. To replace it, drop it first or overwrite it with saveAsTable.", format, id)
+			"A %s table does not support REPLACE TABLE, and %s was not changed. "+
+				"To replace it, drop it first or overwrite it with saveAsTable.", format, id)
 	}
 	for {
 		old, err := c.FindTable(r.ctx, id)
@@ -60,24 +59,29 @@ func (r runner) createTable(create *ast.CreateTable) error {
 		if old != nil && create.Mode == ast.Ignore && !r.IsLeftOver(id.String()) {
 			return nil
 		}
-		if appends, err := r.appendsTo(old, create, c.Folder(db)); err != nil {
+		appends, err := r.appendsTo(old, create, c.Folder(db))
+		if err != nil {
 			return err
-		} else if appends {
+		}
+		if appends {
 			return r.appendTo(old, create, c.Folder(db))
 		}
 		err = c.Edit(r.ctx, id, func(e *catalog.Editor) error { return r.createLocked(e, create, c.Folder(db)) })
-		if !errors.Is(err, errAppends) {
+		if !errors.Is(err, errTableAppeared) {
 			return err
 		}
 	}
 }
 
 func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder string) error {
-	if appends, err := r.appendsTo(e.Table, create, folder); err != nil {
+	appends, err := r.appendsTo(e.Table, create, folder)
+	if err != nil {
 		return err
-	} else if appends {
-		return errAppends
 	}
+	if appends {
+		return errTableAppeared
+	}
+
 	c := &creation{runner: r, statement: create, editor: e}
 	leftOver := e.Table != nil && r.IsLeftOver(e.ID.String())
 	switch {
@@ -96,7 +100,7 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	default:
 		return notTable(create.Name)
 	}
-	var err error
+
 	if c.table, c.rows, err = r.define(create, e.ID, folder); err != nil {
 		return err
 	}
@@ -108,10 +112,11 @@ func (r runner) createLocked(e *catalog.Editor, create *ast.CreateTable, folder 
 	case leftOver && c.old.Location != c.table.Location && !c.reliesOnLeftOver():
 		c.old = nil // The script does not name the folder of the earlier run's table, so it leaves those files alone.
 	}
+
 	if provider, ok := c.table.Provider().(table.SelfDescribing); ok {
 		err = selfDescribingCreation{c, provider}.create()
 	} else {
-		err = c.makePlain()
+		err = c.createInCatalog()
 	}
 	if err != nil {
 		return err
@@ -125,9 +130,10 @@ func (c *creation) overwritesManaged() bool {
 	return c.old != nil && c.old.Kind == catalog.Managed && c.old.Location == c.table.Location
 }
 
-// makePlain creates a table whose files are those in its folder.
-func (c *creation) makePlain() error {
-	t, external := c.table, c.table.Kind == catalog.External
+// createInCatalog creates a table that the catalog defines.
+func (c *creation) createInCatalog() error {
+	t := c.table
+	external := t.Kind == catalog.External
 	if c.rows == nil && external {
 		return c.editor.Put(c.ctx, t)
 	}
@@ -135,11 +141,11 @@ func (c *creation) makePlain() error {
 	overwritesLocation := external && (c.statement.Mode == ast.Overwrite || allowsFilesInLocation.In(c.Conf()))
 	if !overwritesLocation && !c.overwritesManaged() {
 		mode = table.ErrorIfExists
-		if err := c.checkVacant(t); err != nil {
+		if err := c.checkLocationIsEmpty(t); err != nil {
 			return err
 		}
 		if c.rows == nil {
-			return c.makeEmpty()
+			return c.createEmpty()
 		}
 	}
 	w := c.firstWrite(mode)
@@ -148,7 +154,8 @@ func (c *creation) makePlain() error {
 		w.addOptions(staticOverwrite)
 	}
 	w.spec.Coordinate = func(ctx context.Context, folders table.Folders, commit table.CommitFunc) (err error) {
-		if t.RegistersPartitions() && mode == table.Overwrite && !slices.Contains(folders.Replaced, "") {
+		keepsPartitions := mode == table.Overwrite && !slices.Contains(folders.Replaced, "")
+		if t.RegistersPartitions() && keepsPartitions {
 			if t.Partitions, err = c.editor.FindPartitions(ctx, t); err != nil {
 				return err
 			}
@@ -158,8 +165,8 @@ func (c *creation) makePlain() error {
 	return c.overwrite(w, c.old)
 }
 
-// makeEmpty creates a managed table without rows. Its folder tells it from one whose warehouse has been deleted.
-func (c *creation) makeEmpty() error {
+// createEmpty creates a managed table without rows. Its folder tells it apart from one whose warehouse has been deleted.
+func (c *creation) createEmpty() error {
 	store, folder, err := c.resolve(c.table)
 	if err == nil {
 		err = store.MakeFolder(c.ctx, folder)
@@ -187,8 +194,8 @@ func (c *creation) firstWrite(mode table.SaveMode) *write {
 	return w
 }
 
-// checkVacant refuses a new table whose folder has data.
-func (r runner) checkVacant(t *catalog.Table) error {
+// checkLocationIsEmpty refuses a new table whose folder has data.
+func (r runner) checkLocationIsEmpty(t *catalog.Table) error {
 	store, folder, err := r.resolve(t)
 	if err != nil {
 		return err
@@ -201,11 +208,13 @@ func (r runner) checkVacant(t *catalog.Table) error {
 }
 
 func locationTaken(t *catalog.Table) error {
-	class, condition := sparkerr.Analysis, "_LEGACY_ERROR_TEMP_1241"
+	class := sparkerr.Analysis
+	condition := "_LEGACY_ERROR_TEMP_1241"
 	if provider, ok := t.Provider().(table.SelfDescribing); ok {
 		condition = provider.ErrorCondition(table.LocationNotEmpty)
 	} else if t.Kind == catalog.Managed {
-		class, condition = sparkerr.Runtime, "LOCATION_ALREADY_EXISTS"
+		class = sparkerr.Runtime
+		condition = "LOCATION_ALREADY_EXISTS"
 	}
 	return class.New(condition, "The folder for the table %s, %s, already exists and is not empty. To make a table of its files, "+
 		"use CREATE TABLE ... LOCATION without a query. To replace them, remove them first.", t.ID, storage.Qualified(t.Location))
@@ -213,78 +222,15 @@ func locationTaken(t *catalog.Table) error {
 
 // deleteOldData deletes the folder of the managed table that was overwritten by one in another place.
 func (c *creation) deleteOldData() error {
-	if c.old == nil || c.old.Kind != catalog.Managed || overlap(c.old.Location, c.table.Location) {
+	if c.old == nil || c.old.Kind != catalog.Managed {
 		return nil
 	}
-	err := c.deleteFiles(c.old, staging.Change{Replace: []string{""}, Vacates: true}, func(commit table.CommitFunc) error {
-		return commit(c.editor.Terms())
-	})
+	if files.IsWithin(c.old.Location, c.table.Location) || files.IsWithin(c.table.Location, c.old.Location) {
+		return nil
+	}
+	err := c.deleteFiles(c.old, deleteEverything(), func(commit table.CommitFunc) error { return commit(c.editor.Terms()) })
 	if err != nil {
 		return err
 	}
 	return c.removeIfEmpty(c.old.Location)
-}
-
-func overlap(a, b string) bool {
-	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
-}
-
-// appendsTo reports whether a statement adds rows to the table that has its name.
-func (r runner) appendsTo(old *catalog.Table, create *ast.CreateTable, folder string) (bool, error) {
-	if old == nil || create.Mode != ast.Append || old.Kind == catalog.View {
-		return false, nil
-	}
-	if !r.IsLeftOver(old.String()) {
-		return true, nil
-	}
-	location, err := r.givenLocation(create, folder)
-	if err != nil {
-		return false, err
-	}
-	if location == "" && old.Kind == catalog.External {
-		return true, nil // Only the catalog knows where the rows go.
-	}
-	if cmp.Or(location, storage.Join(folder, old.Name)) != old.Location {
-		return false, nil
-	}
-	gone, err := r.hasLostItsData(old)
-	return !gone && err == nil, err
-}
-
-// appendTo is saveAsTable in mode append, to a table that exists.
-func (r runner) appendTo(t *catalog.Table, create *ast.CreateTable, folder string) error {
-	location, err := r.givenLocation(create, folder)
-	if err != nil {
-		return err
-	}
-	same := func(given, has []string) bool {
-		return len(given) == 0 || slices.EqualFunc(given, has, strings.EqualFold)
-	}
-	switch {
-	case create.Format != "" && r.format(create.Format) != t.Format:
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is of the format %s, not %s.", t.ID, t.Format, create.Format)
-	case t.OwnsDefinition(): // Its log has the layout.
-	case location != "" && location != t.Location:
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1160", "The table %s is at %s, not %s.", t.ID, storage.Qualified(t.Location), location)
-	case !same(create.PartitionBy, t.PartitionBy):
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1163", "The table %s is partitioned by %q, not by %q.", t.ID, t.PartitionBy, create.PartitionBy)
-	case !same(create.BucketBy, t.BucketBy) || !same(create.SortBy, t.SortBy) || (create.Buckets != 0 && create.Buckets != t.Buckets):
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1164",
-			"The table %s has %d buckets by %q, sorted by %q; the write asks for others.", t.ID, t.Buckets, t.BucketBy, t.SortBy)
-	}
-	rows, err := r.bind(create.Query)
-	if err != nil {
-		return err
-	}
-	if t.OwnsDefinition() {
-		w := writeTo(t, rows, table.Append)
-		w.addOptions(withoutPath(create.Options))
-		w.spec.PartitionBy, w.spec.BucketBy = create.PartitionBy, create.BucketBy
-		return r.writeTable(t, w)
-	}
-	if len(rows.Output()) != len(t.Schema.Fields) {
-		return sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1161",
-			"The table %s has %d columns, and the rows to append have %d.", t.ID, len(t.Schema.Fields), len(rows.Output()))
-	}
-	return r.insertInto(t, &ast.Insert{ByName: true, FromWriter: true, Options: create.Options, Query: &ast.Resolved{Plan: rows}})
 }

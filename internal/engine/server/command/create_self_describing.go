@@ -78,7 +78,7 @@ func (c selfDescribingCreation) createFromNothing() error {
 	// The new table ignores the files that were there before it, such as those of a first write that was killed.
 	overwritesLocation := t.Kind == catalog.External && c.statement.Mode == ast.Overwrite
 	if !overwritesLocation && !c.editor.WasInterrupted(t.Location) {
-		if err := c.checkVacant(t); err != nil {
+		if err := c.checkLocationIsEmpty(t); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"vonk/internal/storage"
 )
 
-// database returns a database that must exist; of no name, the current one.
+// database returns a database that must exist. An empty name stands for the current one.
 func (r runner) database(name []string) (*catalog.Catalog, *catalog.Database, error) {
 	short, err := r.DatabaseName(name)
 	if err != nil {
@@ -35,7 +35,8 @@ func (r runner) use(use *ast.Use) error {
 			return err
 		}
 		if len(use.Name) != 1 || !strings.EqualFold(use.Name[0], catalog.Name) {
-			return sparkerr.Spark.New("CATALOG_NOT_FOUND", "There is no catalog %s: %s is the only one.", quoted(use.Name), catalog.Name)
+			return sparkerr.Spark.New("CATALOG_NOT_FOUND",
+				"The catalog %s cannot be found: %s is the only one.", quoted(use.Name), catalog.Name)
 		}
 		return nil
 	}
@@ -46,7 +47,7 @@ func (r runner) use(use *ast.Use) error {
 	return err
 }
 
-// locate returns the canonical form of a location, which if relative is inside a folder.
+// locate returns the canonical form of a location. A relative one is taken to be inside the folder.
 func (r runner) locate(location, folder string, settings conf.Conf) (string, error) {
 	if !strings.HasPrefix(location, "/") && !strings.Contains(location, ":") {
 		location = storage.Join(folder, location)
@@ -55,12 +56,13 @@ func (r runner) locate(location, folder string, settings conf.Conf) (string, err
 	return path, err
 }
 
-func (r runner) placeDatabase(e *catalog.DatabaseEditor, db *catalog.Database, location string) (err error) {
+// putDatabase stores a database, with a new location unless that is empty.
+func (r runner) putDatabase(e *catalog.DatabaseEditor, db *catalog.Database, location string) (err error) {
 	if location != "" {
-		db.Location, err = r.locate(location, e.Folder(&catalog.Database{Name: catalog.DefaultDatabase}), r.Conf())
-	}
-	if err != nil {
-		return err
+		warehouse := e.Folder(&catalog.Database{Name: catalog.DefaultDatabase})
+		if db.Location, err = r.locate(location, warehouse, r.Conf()); err != nil {
+			return err
+		}
 	}
 	return e.Put(r.ctx, db)
 }
@@ -79,16 +81,17 @@ func (r runner) createDatabase(create *ast.CreateDatabase) error {
 		return err
 	}
 	if name == r.GlobalDatabase() {
-		return sparkerr.Analysis.New("RESERVED_DATABASE_NAME", "The name `%s` is kept for global temporary views.", name)
+		return sparkerr.Analysis.New("RESERVED_DATABASE_NAME", "The name `%s` is reserved for global temporary views.", name)
 	}
 	return r.editDatabase(name, func(e *catalog.DatabaseEditor) error {
 		leftOver := name != catalog.DefaultDatabase && r.IsLeftOver(name)
 		var err error
 		switch {
 		case e.Database == nil || (leftOver && create.Location != ""):
-			err = r.placeDatabase(e, &catalog.Database{Name: name, Comment: create.Comment, Properties: create.Properties}, create.Location)
+			db := &catalog.Database{Name: name, Comment: create.Comment, Properties: create.Properties}
+			err = r.putDatabase(e, db, create.Location)
 		case !leftOver && !create.IfNotExists:
-			err = sparkerr.Analysis.New("SCHEMA_ALREADY_EXISTS", "The database `%s` exists already.", name)
+			err = sparkerr.Analysis.New("SCHEMA_ALREADY_EXISTS", "The database `%s` already exists.", name)
 		}
 		if err == nil {
 			r.NoteDefinition(name, true)
@@ -107,7 +110,7 @@ func (r runner) alterDatabase(alter *ast.AlterDatabase) error {
 			return catalog.NoDatabase(db.Name)
 		}
 		e.Database.Properties = withProperties(e.Database.Properties, alter.Properties)
-		return r.placeDatabase(e, e.Database, alter.Location)
+		return r.putDatabase(e, e.Database, alter.Location)
 	})
 }
 
@@ -136,7 +139,7 @@ func (r runner) dropDatabase(drop *ast.DropDatabase) error {
 			if names, err := c.TableNames(r.ctx, db.Name); err != nil || len(names) > 0 {
 				return cmp.Or(err, errNewTables)
 			}
-			// Files that are no managed table's are not ours to delete.
+			// Files that belong to no managed table must stay.
 			if err := r.removeIfEmpty(c.Folder(db)); err != nil {
 				return err
 			}
@@ -148,22 +151,29 @@ func (r runner) dropDatabase(drop *ast.DropDatabase) error {
 	}
 }
 
-var errNewTables = errors.New("tables were made while the database was emptied")
+var errNewTables = errors.New("tables were created while the database was emptied")
 
 func (r runner) emptyDatabase(c *catalog.Catalog, database string, cascade bool) error {
 	names, err := c.TableNames(r.ctx, database)
-	for i := 0; i < len(names) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
 		if cascade {
-			r.forget([]string{database, names[i]})
+			r.uncacheName([]string{database, name})
 		}
-		err = c.Edit(r.ctx, catalog.ID{Database: database, Name: names[i]}, func(e *catalog.Editor) error {
+		err := c.Edit(r.ctx, catalog.ID{Database: database, Name: name}, func(e *catalog.Editor) error {
 			if e.Table != nil && !cascade {
-				return sparkerr.Analysis.New("SCHEMA_NOT_EMPTY", "The database `%s` has tables or views. Add CASCADE to drop them too.", database)
+				return sparkerr.Analysis.New("SCHEMA_NOT_EMPTY",
+					"The database `%s` is not empty. Add CASCADE to drop its tables and views too.", database)
 			}
 			return r.removeTable(e)
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (r runner) removeIfEmpty(folder string) error {

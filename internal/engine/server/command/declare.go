@@ -15,7 +15,8 @@ import (
 )
 
 func noVariable(name []string) error {
-	return sparkerr.Analysis.New("UNRESOLVED_VARIABLE", "There is no variable %s. One is declared with DECLARE VARIABLE, and belongs to system.session.", quoted(name))
+	return sparkerr.Analysis.New("UNRESOLVED_VARIABLE",
+		"The variable %s cannot be resolved in system.session. Declare it with DECLARE VARIABLE.", quoted(name))
 }
 
 // variableKeys returns the keys of distinct variables, which need not exist.
@@ -27,7 +28,7 @@ func variableKeys(names ...[]string) (keys []string, _ error) {
 		}
 		key := strings.ToLower(bare[0])
 		if slices.Contains(keys, key) {
-			return nil, sparkerr.Analysis.New("DUPLICATE_ASSIGNMENTS", "The variable `%s` is named twice.", key)
+			return nil, sparkerr.Analysis.New("DUPLICATE_ASSIGNMENTS", "The variable `%s` is assigned twice.", key)
 		}
 		keys = append(keys, key)
 	}
@@ -49,8 +50,8 @@ func (r runner) checkNotVariable(key string) error {
 	return nil
 }
 
-// assignable converts a value to the type of a variable.
-func (r runner) assignable(value *plan.Literal, t *types.Type) (*plan.Literal, error) {
+// castForVariable converts a value to the type of a variable.
+func (r runner) castForVariable(value *plan.Literal, t *types.Type) (*plan.Literal, error) {
 	converted, err := function.Cast(value, t.AsNullable(), plan.CastANSI, r.Env().Zone())
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func (r runner) declareVariables(declare *ast.DeclareVariables) error {
 		value, err = r.Constant(r.ctx, declare.Default)
 	}
 	if err == nil && declare.Type != nil {
-		value, err = r.assignable(value, declare.Type)
+		value, err = r.castForVariable(value, declare.Type)
 	}
 	if err != nil {
 		return err
@@ -73,7 +74,7 @@ func (r runner) declareVariables(declare *ast.DeclareVariables) error {
 	return r.Declare(func(d session.Declared) error {
 		for _, key := range keys {
 			if _, exists := d.Variables[key]; exists && !declare.Replace {
-				return sparkerr.Analysis.New("VARIABLE_ALREADY_EXISTS", "The variable `%s` exists already. Write DECLARE OR REPLACE.", key)
+				return sparkerr.Analysis.New("VARIABLE_ALREADY_EXISTS", "The variable `%s` already exists. Write DECLARE OR REPLACE.", key)
 			}
 			d.Variables[key] = session.Variable{Value: value, Default: declare.Default}
 		}
@@ -106,11 +107,13 @@ func (r runner) setVariables(set *ast.SetVariables) error {
 		query = &ast.Project{Input: &ast.OneRow{}, Exprs: values}
 	}
 	row, err := r.oneRow(query, len(keys))
-	for i := 0; err == nil && i < len(row); i++ {
-		row[i], err = r.assignable(row[i], old[keys[i]].Value.Type)
-	}
 	if err != nil {
 		return err
+	}
+	for i, key := range keys {
+		if row[i], err = r.castForVariable(row[i], old[key].Value.Type); err != nil {
+			return err
+		}
 	}
 	return r.Declare(func(d session.Declared) error {
 		for i, key := range keys {
@@ -128,9 +131,10 @@ func (r runner) oneRow(query ast.Relation, width int) ([]*plan.Literal, error) {
 	}
 	row := lists.Map(bound.Plan.Output(), func(col *plan.Column) *plan.Literal { return &plan.Literal{Type: col.Type} })
 	if len(row) != width {
-		return nil, sparkerr.Analysis.New("ASSIGNMENT_ARITY_MISMATCH", "There are %d variables, and the query has %d columns.", width, len(row))
+		return nil, sparkerr.Analysis.New("ASSIGNMENT_ARITY_MISMATCH",
+			"There are %d variables, but the query has %d columns.", width, len(row))
 	}
-	rows, err := r.Head(r.ctx, bound.Plan, 2)
+	rows, err := r.Head(r.ctx, bound.Plan, 2) // A second row is enough to refuse it.
 	switch {
 	case err != nil:
 		return nil, err
@@ -146,10 +150,11 @@ func (r runner) oneRow(query ast.Relation, width int) ([]*plan.Literal, error) {
 
 func (r runner) createFunction(create *ast.CreateFunction) error {
 	fn := *create.Function
-	fn.Database, fn.Settings = r.Database(), session.ViewSettings(r.Conf())
+	fn.Database = r.Database()
+	fn.Settings = session.ViewSettings(r.Conf())
 	key := strings.ToLower(fn.Name)
 	if _, err := r.usage([]string{key}); err == nil && !create.Replace {
-		return sparkerr.Analysis.New("ROUTINE_ALREADY_EXISTS", "The function `%s` exists already. Write CREATE OR REPLACE.", fn.Name)
+		return sparkerr.Analysis.New("ROUTINE_ALREADY_EXISTS", "The function `%s` already exists. Write CREATE OR REPLACE.", fn.Name)
 	}
 	if err := r.CheckFunction(r.ctx, &fn); err != nil {
 		return err
@@ -163,21 +168,19 @@ func (r runner) createFunction(create *ast.CreateFunction) error {
 
 func (r runner) dropTemporary(drop *ast.DropTemporary) error {
 	key := strings.ToLower(strings.Join(analyze.BareVariableName(drop.Name), "."))
-	found := drop.Function && r.DropFunction(key)
+	wasPython := drop.Function && r.DropFunction(key)
 	return r.Declare(func(d session.Declared) error {
-		condition, kind := "ROUTINE_NOT_FOUND", "function"
 		if drop.Function {
-			found = found || d.Functions[key] != nil
+			if !wasPython && d.Functions[key] == nil && !drop.IfExists {
+				return sparkerr.Analysis.New("ROUTINE_NOT_FOUND", "The temporary function %s cannot be found.", quoted(drop.Name))
+			}
 			delete(d.Functions, key)
-		} else {
-			condition = "VARIABLE_NOT_FOUND"
-			kind = "variable"
-			found = d.Variables[key].Value != nil
-			delete(d.Variables, key)
-		}
-		if found || drop.IfExists {
 			return nil
 		}
-		return sparkerr.Analysis.New(condition, "There is no temporary %s %s.", kind, quoted(drop.Name))
+		if d.Variables[key].Value == nil && !drop.IfExists {
+			return sparkerr.Analysis.New("VARIABLE_NOT_FOUND", "The variable %s cannot be found.", quoted(drop.Name))
+		}
+		delete(d.Variables, key)
+		return nil
 	})
 }

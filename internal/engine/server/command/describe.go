@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
@@ -21,12 +20,12 @@ import (
 	"vonk/internal/storage"
 )
 
-var columnsHeading = heading("col_name", "data_type", "comment?")
+var columnsSchema = resultSchema("col_name", "data_type", "comment?")
 
-// pairs spells options or properties in order, without their secrets.
-func (r runner) pairs(values map[string]string, spell func(key, value string) string) []string {
+// formatRedacted formats options or properties in order, without their secrets.
+func (r runner) formatRedacted(values map[string]string, format func(key, value string) string) []string {
 	return lists.Map(slices.Sorted(maps.Keys(values)), func(key string) string {
-		return spell(key, redaction.Option(r.Conf(), key, values[key]))
+		return format(key, redaction.Option(r.Conf(), key, values[key]))
 	})
 }
 
@@ -43,20 +42,21 @@ func (r runner) describe(describe *ast.DescribeObject) (*ast.Resolved, error) {
 		if err != nil {
 			return nil, err
 		}
-		return session.Rows(columnsHeading, lists.Map(plan.SchemaOf(query.Output()).Fields, columnRow)...), nil
+		return session.Rows(columnsSchema, lists.Map(plan.SchemaOf(query.Output()).Fields, columnRow)...), nil
+	default:
+		t, err := r.lookUp(describe.Name)
+		if err != nil {
+			return nil, err
+		}
+		if describe.Column != "" {
+			return r.describeColumn(t, describe)
+		}
+		return r.describeTable(t, describe.Extended), nil
 	}
-	t, err := r.lookUp(describe.Name)
-	if err != nil {
-		return nil, err
-	}
-	if describe.Column != "" {
-		return r.describeColumn(t, describe)
-	}
-	return r.describeTable(t, describe.Extended), nil
 }
 
 func columnRow(field types.Field) []any {
-	return []any{field.Name, typeName(field), orNull(note(field, commentNote))}
+	return []any{field.Name, typeName(field), orNull(metadataText(field, commentKey))}
 }
 
 func (r runner) describeTable(t *catalog.Table, extended bool) *ast.Resolved {
@@ -69,42 +69,48 @@ func (r runner) describeTable(t *catalog.Table, extended bool) *ast.Resolved {
 		if slices.Contains(t.PartitionBy, field.Name) {
 			rows = append(rows, columnRow(field))
 		}
-		if value := note(field, defaultNote); value != "" {
+		if value := metadataText(field, defaultKey); value != "" {
 			defaults = append(defaults, []any{field.Name, typeName(field), value})
 		}
 	}
 	if extended && t.Kind != temporary {
 		rows = append(rows, []any{"", "", ""}, []any{"# Detailed Table Information", "", ""})
 		for _, fact := range r.details(t) {
-			rows = append(rows, []any{fact[0], fact[1], ""})
+			rows = append(rows, []any{fact.label, fact.value, ""})
 		}
 	}
 	if defaults != nil {
-		rows = append(append(rows, []any{"", "", ""}, []any{"# Column Default Values", "", ""}), defaults...)
+		rows = append(rows, []any{"", "", ""}, []any{"# Column Default Values", "", ""})
+		rows = append(rows, defaults...)
 	}
-	return session.Rows(columnsHeading, rows...)
+	return session.Rows(columnsSchema, rows...)
 }
 
-// details returns what is known of a table, under Spark's labels, which scripts look for.
-func (r runner) details(t *catalog.Table) (facts [][2]string) {
+type tableFact struct{ label, value string }
+
+// createdLayout is how Java prints a date.
+const createdLayout = "Mon Jan 02 15:04:05 MST 2006"
+
+// details returns what is known about a table, under Spark's labels, which scripts look for.
+func (r runner) details(t *catalog.Table) (facts []tableFact) {
 	add := func(label, value string) {
 		if value != "" && value != "[]" {
-			facts = append(facts, [2]string{label, value})
+			facts = append(facts, tableFact{label, value})
 		}
 	}
 	names := func(columns []string) string {
 		return "[" + strings.Join(lists.Map(columns, func(name string) string { return "`" + name + "`" }), ", ") + "]"
 	}
 	settings := func(values map[string]string) string {
-		return "[" + strings.Join(r.pairs(values, func(key, value string) string { return key + "=" + value }), ", ") + "]"
+		return "[" + strings.Join(r.formatRedacted(values, func(key, value string) string { return key + "=" + value }), ", ") + "]"
 	}
 	if t.Kind == temporary {
-		return [][2]string{{"Table", t.Name}, {"Type", string(catalog.View)}}
+		return []tableFact{{"Table", t.Name}, {"Type", string(catalog.View)}}
 	}
 	add("Catalog", catalog.Name)
 	add("Database", t.Database)
 	add("Table", t.Name)
-	add("Created Time", t.Created.Format(strings.Replace(time.UnixDate, "_2", "02", 1)))
+	add("Created Time", t.Created.Format(createdLayout))
 	add("Type", string(t.Kind))
 	add("Provider", t.Format)
 	if t.Buckets > 0 {
@@ -138,7 +144,7 @@ func (r runner) describeColumn(t *catalog.Table, describe *ast.DescribeObject) (
 	}
 	field := t.Schema.Fields[col]
 	labels := []string{"col_name", "data_type", "comment"}
-	values := []string{field.Name, typeName(field), note(field, commentNote)}
+	values := []string{field.Name, typeName(field), metadataText(field, commentKey)}
 	if describe.Extended {
 		labels = append(labels, "min", "max", "num_nulls", "distinct_count", "avg_col_len", "max_col_len", "histogram")
 	}
@@ -148,12 +154,12 @@ func (r runner) describeColumn(t *catalog.Table, describe *ast.DescribeObject) (
 			values = append(values, strconv.FormatInt(count, 10))
 		}
 	}
-	values = append(values, make([]string, len(labels))...)
+	values = append(values, make([]string, len(labels))...) // What is not known is NULL.
 	var rows [][]any
 	for i, label := range labels {
 		rows = append(rows, []any{label, cmp.Or(values[i], "NULL")})
 	}
-	return session.Rows(heading("info_name", "info_value"), rows...), nil
+	return session.Rows(resultSchema("info_name", "info_value"), rows...), nil
 }
 
 func (r runner) describeDatabase(describe *ast.DescribeObject) (*ast.Resolved, error) {
@@ -161,18 +167,24 @@ func (r runner) describeDatabase(describe *ast.DescribeObject) (*ast.Resolved, e
 	if err != nil {
 		return nil, err
 	}
-	rows := [][]any{{"Catalog Name", catalog.Name}, {"Namespace Name", db.Name}, {"Comment", db.Comment}, {"Location", storage.Qualified(c.Folder(db))}}
+	rows := [][]any{
+		{"Catalog Name", catalog.Name},
+		{"Namespace Name", db.Name},
+		{"Comment", db.Comment},
+		{"Location", storage.Qualified(c.Folder(db))},
+	}
 	if describe.Extended {
-		properties := strings.Join(r.pairs(db.Properties, func(key, value string) string { return "(" + key + "," + value + ")" }), ", ")
+		pairs := r.formatRedacted(db.Properties, func(key, value string) string { return "(" + key + "," + value + ")" })
+		properties := strings.Join(pairs, ", ")
 		if properties != "" {
 			properties = "(" + properties + ")"
 		}
 		rows = append(rows, []any{"Properties", properties})
 	}
-	return session.Rows(heading("info_name", "info_value?"), rows...), nil
+	return session.Rows(resultSchema("info_name", "info_value?"), rows...), nil
 }
 
-// usage says what is known of a function.
+// usage describes a function.
 func (r runner) usage(name []string) (string, error) {
 	if len(name) == 1 && r.Function(name[0]) != nil {
 		return "a Python function of this session.", nil
@@ -183,5 +195,5 @@ func (r runner) usage(name []string) (string, error) {
 	if def := function.Lookup(name[0]); len(name) == 1 && def != nil {
 		return fmt.Sprintf("a built-in function of the family %s. Arguments: %s.", def.Family, def.Args), nil
 	}
-	return "", sparkerr.Analysis.New(sparkerr.UnresolvedRoutine, "There is no function %s.", quoted(name))
+	return "", sparkerr.Analysis.New(sparkerr.UnresolvedRoutine, "The function %s cannot be resolved.", quoted(name))
 }

@@ -11,7 +11,7 @@ import (
 	"vonk/internal/engine/syntax/sqlparse"
 )
 
-// maxExecuteDepth ends a text that executes itself.
+// maxExecuteDepth stops a statement that executes itself.
 const maxExecuteDepth = 100
 
 type executeDepth struct{}
@@ -23,7 +23,8 @@ func (r runner) execute(execute *ast.Execute) (*ast.Resolved, error) {
 	case err != nil:
 		return nil, err
 	case text.Type.Kind != types.KindString:
-		return nil, sparkerr.Analysis.New("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE", "EXECUTE IMMEDIATE takes a STRING, not %s.", text.Type.SQL())
+		return nil, sparkerr.Analysis.New("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE",
+			"EXECUTE IMMEDIATE takes a STRING, not %s.", text.Type.SQL())
 	case text.Value == nil:
 		return nil, sparkerr.Analysis.New("NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "The text of EXECUTE IMMEDIATE is NULL.")
 	case depth == maxExecuteDepth:
@@ -40,14 +41,14 @@ func (r runner) execute(execute *ast.Execute) (*ast.Resolved, error) {
 		return nil, err
 	case execute.Into == nil:
 	case !isQuery:
-		return nil, sparkerr.Analysis.New("INVALID_STATEMENT_FOR_EXECUTE_INTO", "INTO takes the row of a query, and %q is none.", text.Value)
+		return nil, sparkerr.Analysis.New("INVALID_STATEMENT_FOR_EXECUTE_INTO", "INTO needs a query, but %q is not one.", text.Value)
 	default:
 		statement = &ast.SetVariables{Names: execute.Into, Query: query.Relation}
 	}
 	return Run(context.WithValue(r.ctx, executeDepth{}, depth+1), r.Session, statement)
 }
 
-// parameters evaluates the clause USING.
+// parameters evaluates the USING clause.
 func (r runner) parameters(using []ast.Expr) (sqlparse.Params, error) {
 	params := sqlparse.Params{Named: map[string]ast.Expr{}}
 	for _, e := range using {
@@ -55,11 +56,12 @@ func (r runner) parameters(using []ast.Expr) (sqlparse.Params, error) {
 		if err != nil {
 			return params, err
 		}
-		if digits, ok := value.Value.(decimal.Int128); ok { // Spark writes the value into the text
+		if digits, ok := value.Value.(decimal.Int128); ok { // Spark writes the value into the text, which narrows its type.
 			value = &plan.Literal{Type: types.Decimal(max(digits.Digits(), value.Type.Scale, 1), value.Type.Scale), Value: digits}
 		}
 		literal := &ast.Literal{Value: value}
-		switch params.Positional = append(params.Positional, literal); e := e.(type) {
+		params.Positional = append(params.Positional, literal)
+		switch e := e.(type) {
 		case *ast.Alias:
 			params.Named[e.Names[0]] = literal
 		case *ast.Column:

@@ -12,27 +12,24 @@ import (
 
 func (r runner) explain(explain *ast.Explain) (*ast.Resolved, error) {
 	node, err := r.planOf(explain.Statement)
-	text := fmt.Sprintf("== Physical Plan ==\nExecute %sCommand\n", strings.TrimPrefix(fmt.Sprintf("%T", explain.Statement), "*ast."))
+	kind := strings.TrimPrefix(fmt.Sprintf("%T", explain.Statement), "*ast.")
+	text := fmt.Sprintf("== Physical Plan ==\nExecute %sCommand\n", kind)
 	if node != nil && err == nil {
 		text, err = r.Engine.Explain(r.ctx, r.Query(r.ctx, node), explain.Mode)
 	}
 	if err != nil { // As in Spark, the failure is the answer.
 		text = "Error occurred during query planning: \n" + err.Error()
 	}
-	return session.Rows(heading("plan?"), []any{text}), nil
+	return session.Rows(resultSchema("plan?"), []any{text}), nil
 }
 
-// planOf returns what a statement would have the engine run, or nil if nothing.
+// planOf returns the plan that a statement would run, or nil if it has none.
 func (r runner) planOf(statement ast.Statement) (plan.Node, error) {
 	var w *write
 	var err error
 	switch statement := statement.(type) {
 	case *ast.Query:
-		query, err := r.Analyze(r.ctx, statement.Relation)
-		if err != nil {
-			return nil, err
-		}
-		return query.Plan, nil
+		return r.bind(statement.Relation)
 	case *ast.Save:
 		w, err = r.planSave(statement)
 	case *ast.Insert:
@@ -42,7 +39,7 @@ func (r runner) planOf(statement ast.Statement) (plan.Node, error) {
 		}
 	case *ast.CreateTable:
 		if statement.Query != nil {
-			return r.planOf(&ast.Query{Relation: statement.Query})
+			return r.bind(statement.Query)
 		}
 	}
 	if w == nil || err != nil {

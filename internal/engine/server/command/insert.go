@@ -1,12 +1,7 @@
 package command
 
 import (
-	"slices"
-	"strings"
-
-	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
@@ -21,10 +16,7 @@ func (r runner) insert(insert *ast.Insert) error {
 	if err := r.insertInto(t, insert); err != nil {
 		return err
 	}
-	if view, views := r.FindView(insert.Table); view != nil {
-		return r.RefreshView(r.ctx, view, views)
-	}
-	return nil
+	return r.refreshIfView(insert.Table)
 }
 
 func (r runner) insertInto(t *catalog.Table, insert *ast.Insert) error {
@@ -47,10 +39,11 @@ func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.fit(t, insert, static)
+	rows, err := r.alignColumns(t, insert, static)
 	if err != nil {
 		return nil, err
 	}
+
 	w := writeTo(t, rows, table.Append)
 	if insert.Overwrite {
 		w.spec.Mode = table.Overwrite
@@ -63,7 +56,8 @@ func (r runner) planInsert(t *catalog.Table, insert *ast.Insert) (*write, error)
 	}
 	switch {
 	case len(w.spec.StaticPartition) < len(static) && insert.Overwrite:
-		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1168", "The partition columns that have a value must be the first of %q.", t.PartitionBy)
+		return nil, sparkerr.Analysis.New("_LEGACY_ERROR_TEMP_1168",
+			"The partition columns that are given a value must come first in %q.", t.PartitionBy)
 	case !insert.Overwrite && (len(w.spec.StaticPartition) < len(t.PartitionBy) || t.OwnsDefinition()):
 		w.spec.StaticPartition = nil // An append only needs it to register a partition that gets no rows.
 	}
@@ -87,7 +81,8 @@ func (r runner) checkOneFolder(t *catalog.Table) error {
 
 // withFoundPartitions gives a table that declares no partition columns those of the folders that others have made in it.
 func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
-	if t.Kind != catalog.External || t.OwnsDefinition() || len(t.PartitionBy) > 0 || t.OnlyRoot || t.Created.IsZero() {
+	isExternalFolder := t.Kind == catalog.External && !t.OwnsDefinition() && isInCatalog(t)
+	if !isExternalFolder || len(t.PartitionBy) > 0 || t.OnlyRoot {
 		return t, nil
 	}
 	found := *t
@@ -95,7 +90,7 @@ func (r runner) withFoundPartitions(t *catalog.Table) (*catalog.Table, error) {
 	if err != nil || !found.Discovers {
 		return t, err
 	}
-	return &found, r.arrange(&found, fields)
+	return &found, r.setSchema(&found, fields)
 }
 
 // addInsertOptions gives a write those options of an insert that Spark would pass on. It refuses the ones that Spark would
@@ -131,117 +126,4 @@ func (r runner) addInsertOptions(w *write, t *catalog.Table, insert *ast.Insert)
 		}
 	}
 	return nil
-}
-
-// fit returns the rows of an insert with exactly the table's columns.
-func (r runner) fit(t *catalog.Table, insert *ast.Insert, static map[string]*plan.Literal) (plan.Node, error) {
-	targets, err := r.targets(t, insert.Columns, static)
-	if err != nil {
-		return nil, err
-	}
-	query, err := r.withDefaults(insert.Query, targets)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := r.bind(query)
-	if err != nil {
-		return nil, err
-	}
-	given := rows.Output()
-	if len(given) > len(targets) || (len(given) < len(targets) && !insert.ByName) {
-		kind := "NOT_ENOUGH_DATA_COLUMNS"
-		if len(given) > len(targets) {
-			kind = "TOO_MANY_DATA_COLUMNS"
-		}
-		return nil, sparkerr.Analysis.New("INSERT_COLUMN_ARITY_MISMATCH."+kind, "The rows for %s need the columns %s, and have %s.", t.ID, types.Struct(targets...), plan.SchemaOf(given))
-	}
-	values := map[string]plan.Expr{}
-	for col, column := range given {
-		if insert.ByName {
-			col = r.fieldIndex(targets, column.Name)
-			if col < 0 {
-				return nil, incompatible("EXTRA_COLUMNS", t, "it has no column `%s` to fill", column.Name)
-			}
-			if values[targets[col].Name] != nil {
-				return nil, incompatible("AMBIGUOUS_COLUMN_NAME", t, "the rows have two columns `%s`", column.Name)
-			}
-		}
-		values[targets[col].Name] = column
-	}
-	project := &plan.Project{At: plan.At(rows.Origin()), Child: rows}
-	for _, field := range t.Schema.Fields {
-		value := values[field.Name]
-		if literal := static[field.Name]; literal != nil {
-			value = literal
-		} else if value == nil {
-			if value, err = r.defaultOf(field); err != nil {
-				return nil, err
-			}
-		}
-		if value, err = r.store(value, field, t, insert.ByName); err != nil {
-			return nil, err
-		}
-		item := plan.Define(field.Name, value)
-		item.Column.Metadata = field.Metadata
-		project.Items = append(project.Items, item)
-	}
-	return project, nil
-}
-
-// targets returns the columns that an insert's query fills, in its order.
-func (r runner) targets(t *catalog.Table, names []string, static map[string]*plan.Literal) (targets []types.Field, _ error) {
-	if names == nil {
-		return slices.DeleteFunc(slices.Clone(t.Schema.Fields), func(field types.Field) bool { return static[field.Name] != nil }), nil
-	}
-	for _, name := range names {
-		col, err := r.column(t, name)
-		if err != nil {
-			return nil, err
-		}
-		if static[t.Schema.Fields[col].Name] != nil {
-			return nil, sparkerr.Analysis.New("STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST", "The column `%s` has its value from PARTITION already.", name)
-		}
-		targets = append(targets, t.Schema.Fields[col])
-	}
-	return targets, r.checkDistinct(targets)
-}
-
-// withDefaults replaces the word DEFAULT in VALUES or a select list.
-func (r runner) withDefaults(query ast.Relation, targets []types.Field) (_ ast.Relation, err error) {
-	replace := func(row []ast.Expr) []ast.Expr {
-		row = slices.Clone(row)
-		for col, e := range row[:min(len(row), len(targets))] {
-			if isDefault(e) && err == nil {
-				var value *plan.Literal
-				value, err = r.defaultOf(targets[col])
-				row[col] = &ast.Literal{Value: value}
-			}
-		}
-		return row
-	}
-	switch query := query.(type) {
-	case *ast.Values:
-		values := &ast.Values{Rel: query.Rel}
-		for _, row := range query.Rows {
-			values.Rows = append(values.Rows, replace(row))
-		}
-		return values, err
-	case *ast.Project:
-		if slices.ContainsFunc(query.Exprs, isDefault) && !r.binds(query) { // If it binds, "default" is a column.
-			project := *query
-			project.Exprs = replace(query.Exprs)
-			return &project, err
-		}
-	}
-	return query, nil
-}
-
-func isDefault(e ast.Expr) bool {
-	name, ok := e.(*ast.Column)
-	return ok && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], "default")
-}
-
-func (r runner) binds(query ast.Relation) bool {
-	_, err := r.bind(query)
-	return err == nil
 }

@@ -16,25 +16,28 @@ import (
 	"vonk/internal/storage"
 )
 
-// keepLeftOver decides what becomes of the table that an earlier run left under the new one's name. It
-// reports whether that stays in the new one's place. A managed table owns its rows, so it is never replaced unasked.
+// keepLeftOver decides what happens to the table that an earlier run left under the new one's name. It
+// reports whether that stays in the new one's place. A managed table owns its rows, so it is replaced only on request.
 func (c *creation) keepLeftOver() (kept bool, err error) {
 	old := c.editor.Table
 	if gone, err := c.hasLostItsData(old); gone || err != nil {
 		return false, err
 	}
 	// Format 1 did not record that a table is STORED AS PARQUET.
-	learnsHive := c.table.Hive && !old.Hive
-	if learnsHive {
-		learned := *old
-		learned.Hive, old = true, &learned
+	gainsHive := c.table.Hive && !old.Hive
+	if gainsHive {
+		updated := *old
+		updated.Hive = true
+		old = &updated
 	}
 	difference := differenceOf(old, c.table)
 	if difference != "" && old.OwnsDefinition() {
-		if logged := *old; c.loadDefinition(&logged) == nil && differenceOf(&logged, c.table) == "" {
+		current := *old
+		if c.loadDefinition(&current) == nil && differenceOf(&current, c.table) == "" {
 			difference = ""
 		}
 	}
+
 	managed := old.Kind == catalog.Managed || (c.table.Kind == catalog.Managed && old.Kind != catalog.View)
 	keeps := difference == "" && c.mayKeep(old)
 	switch {
@@ -51,13 +54,13 @@ func (c *creation) keepLeftOver() (kept bool, err error) {
 		described.Schema = c.table.Schema
 		return true, c.editor.Put(c.ctx, &described)
 	}
-	if learnsHive {
+	if gainsHive {
 		return true, c.editor.Put(c.ctx, old)
 	}
 	return true, nil
 }
 
-// mayKeep reports whether the statement is content with a table of the same definition.
+// mayKeep reports whether the statement accepts an existing table with the same definition.
 func (c *creation) mayKeep(old *catalog.Table) bool {
 	switch {
 	case c.statement.Mode == ast.Ignore:
@@ -66,10 +69,10 @@ func (c *creation) mayKeep(old *catalog.Table) bool {
 		return false
 	}
 	// Spark creates a managed table again if its folder is empty.
-	return old.Kind != catalog.Managed || c.checkVacant(old) == nil
+	return old.Kind != catalog.Managed || c.checkLocationIsEmpty(old) == nil
 }
 
-// hasSameDescription compares what a definition says apart from its rows.
+// hasSameDescription compares the parts of two definitions that do not affect the rows.
 func hasSameDescription(a, b *catalog.Table) bool {
 	return a.Comment == b.Comment && maps.Equal(a.Properties, b.Properties) && a.Schema.JSON() == b.Schema.JSON()
 }
@@ -82,14 +85,15 @@ func leftOverTable(id catalog.ID, difference string) error {
 		"Drop or replace it, or start each run without tables by setting spark.sql.catalogImplementation to in-memory.", id, difference)
 }
 
-// reliesOnLeftOver reports whether an overwrite only makes sense of the table that is there: it gives no path, and is
-// REPLACE TABLE or, like an append, keeps some rows of an external table with a log.
+// reliesOnLeftOver reports whether an overwrite only makes sense for the table that is there: it gives no path, and is
+// REPLACE TABLE or, like an append, keeps some rows of an external table that owns its definition.
 func (c *creation) reliesOnLeftOver() bool {
 	if c.statement.MustExist {
 		return c.table.Kind == catalog.Managed
 	}
-	namesOnlyLog := c.old.Kind == catalog.External && c.old.OwnsDefinition() && c.table.Kind == catalog.Managed && c.table.OwnsDefinition()
-	if !namesOnlyLog || !c.statement.SaveAsTable {
+	omitsLocation := c.old.Kind == catalog.External && c.table.Kind == catalog.Managed
+	bothOwnDefinitions := c.old.OwnsDefinition() && c.table.OwnsDefinition()
+	if !omitsLocation || !bothOwnDefinitions || !c.statement.SaveAsTable {
 		return false
 	}
 	w := writeTo(c.old, nil, table.Overwrite)
@@ -98,9 +102,9 @@ func (c *creation) reliesOnLeftOver() bool {
 	return (isConditional && writer.ReplacesByCondition(w.spec.Options)) || c.isDynamic(w)
 }
 
-// isStranded reports whether an earlier run left the editor's managed table outside the folder that this script has given its
-// database. Spark would know nothing of the table, so the script cannot mean to delete its files.
-func (r runner) isStranded(e *catalog.Editor) (bool, error) {
+// isOutsideDatabase reports whether an earlier run left the editor's managed table outside the folder that this script has given
+// its database. Spark would know nothing of the table, so the script cannot mean to delete its files.
+func (r runner) isOutsideDatabase(e *catalog.Editor) (bool, error) {
 	if !r.IsLeftOver(e.ID.String()) || r.IsLeftOver(e.ID.Database) {
 		return false, nil
 	}
@@ -145,16 +149,16 @@ func differenceOf(old, t *catalog.Table) string {
 	case !slices.Equal(old.PartitionBy, t.PartitionBy) || old.Discovers != t.Discovers:
 		return fmt.Sprintf("it is partitioned by %q, not %q", old.PartitionBy, t.PartitionBy)
 	case old.Buckets != t.Buckets || !slices.Equal(old.BucketBy, t.BucketBy) || !slices.Equal(old.SortBy, t.SortBy):
-		return "it has other buckets"
+		return "its buckets differ"
 	case old.Hive != t.Hive:
 		return "only one of them is STORED AS PARQUET"
 	case !maps.Equal(old.PersistentOptions(), t.PersistentOptions()):
-		return "it has other options"
+		return "its options differ"
 	}
 	return ""
 }
 
 func sameColumn(a, b types.Field) bool {
-	sameNotes := note(a, sizedNote) == note(b, sizedNote) && note(a, defaultNote) == note(b, defaultNote)
-	return a.Name == b.Name && a.Type.Equal(b.Type) && sameNotes
+	agreeOn := func(key string) bool { return metadataText(a, key) == metadataText(b, key) }
+	return a.Name == b.Name && a.Type.Equal(b.Type) && agreeOn(charTypeKey) && agreeOn(defaultKey)
 }

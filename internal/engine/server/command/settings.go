@@ -12,7 +12,7 @@ import (
 	"vonk/internal/eventlog"
 )
 
-// reducerKeys are Hadoop's names for the number of shuffle partitions. SET takes them for Spark's, and conf.set does not.
+// reducerKeys are Hadoop's names for the number of shuffle partitions. SET treats them as Spark's, but conf.set does not.
 var reducerKeys = []string{"mapred.reduce.tasks", "mapreduce.job.reduces"}
 
 // assign runs SET key=value.
@@ -23,7 +23,7 @@ func (r runner) assign(key, value string) (*ast.Resolved, error) {
 	if err := r.Set(strings.TrimPrefix(key, "hivevar:"), value); err != nil {
 		return nil, err
 	}
-	return session.Rows(heading("key", "value"), []any{key, eventlog.Redact(key, value)}), nil
+	return session.Rows(resultSchema("key", "value"), []any{key, eventlog.Redact(key, value)}), nil
 }
 
 func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
@@ -48,7 +48,7 @@ func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
 		for _, entry := range conf.Declared() {
 			rows = append(rows, append(row(entry.Key), entry.Doc, ""))
 		}
-		return session.Rows(heading("key", "value", "meaning", "Since version"), rows...), nil
+		return session.Rows(resultSchema("key", "value", "meaning", "Since version"), rows...), nil
 	case key != "":
 		rows = append(rows, row(key))
 	default:
@@ -56,7 +56,7 @@ func (r runner) set(set *ast.SetConf) (*ast.Resolved, error) {
 			rows = append(rows, row(key))
 		}
 	}
-	return session.Rows(heading("key", "value"), rows...), nil
+	return session.Rows(resultSchema("key", "value"), rows...), nil
 }
 
 func (r runner) reset(reset *ast.ResetConf) error {

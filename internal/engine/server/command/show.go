@@ -7,16 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/function"
 	"vonk/internal/engine/run/redaction"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/session"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/syntax/ast"
+	"vonk/internal/lists"
 )
 
-// matches reports whether a name suits a pattern of SHOW: regular expressions with | between them,
-// in which * is any text. Every name suits no pattern.
-func matches(pattern *string) func(name string) bool {
+// patternMatcher returns a test for a pattern of SHOW: regular expressions with | between them,
+// in which * is any text. A nil pattern matches every name.
+func patternMatcher(pattern *string) func(name string) bool {
 	if pattern == nil {
 		return func(string) bool { return true }
 	}
@@ -31,16 +34,16 @@ func matches(pattern *string) func(name string) bool {
 	}
 }
 
-// listing returns the names that suit a pattern as a relation of one column.
+// listing returns the names that match a pattern as a relation of one column.
 func listing(column string, names []string, pattern *string) *ast.Resolved {
 	var rows [][]any
-	suits := matches(pattern)
+	isMatch := patternMatcher(pattern)
 	for _, name := range names {
-		if suits(name) {
+		if isMatch(name) {
 			rows = append(rows, []any{name})
 		}
 	}
-	return session.Rows(heading(column), rows...)
+	return session.Rows(resultSchema(column), rows...)
 }
 
 func (r runner) show(show *ast.Show) (*ast.Resolved, error) {
@@ -48,7 +51,7 @@ func (r runner) show(show *ast.Show) (*ast.Resolved, error) {
 	case ast.ShowCatalogs:
 		return listing("catalog", []string{catalog.Name}, show.Pattern), nil
 	case ast.ShowCurrent:
-		return session.Rows(heading("catalog", "namespace"), []any{catalog.Name, r.Database()}), nil
+		return session.Rows(resultSchema("catalog", "namespace"), []any{catalog.Name, r.Database()}), nil
 	case ast.ShowDatabases:
 		c, err := r.Catalog(r.ctx)
 		if err != nil {
@@ -60,31 +63,37 @@ func (r runner) show(show *ast.Show) (*ast.Resolved, error) {
 		return listing("function", r.functionNames(show.Kind), show.Pattern), nil
 	case ast.ShowTables, ast.ShowTablesExtended, ast.ShowViews:
 		return r.showTables(show)
+	default:
+		return r.showOfTable(show)
 	}
+}
+
+// showOfTable runs the kinds of SHOW that name one table or view.
+func (r runner) showOfTable(show *ast.Show) (*ast.Resolved, error) {
 	t, err := r.lookUp(show.Name)
 	if err != nil {
 		return nil, err
 	}
 	switch show.Kind {
 	case ast.ShowColumns:
-		var names []string
-		for _, field := range t.Schema.Fields {
-			names = append(names, field.Name)
-		}
+		names := lists.Map(t.Schema.Fields, func(field types.Field) string { return field.Name })
 		return listing("col_name", names, nil), nil
 	case ast.ShowProperties:
 		return r.showProperties(t, show.Pattern), nil
 	case ast.ShowCreateTable:
 		return r.showCreate(t)
+	case ast.ShowPartitions:
+		if isView(t) {
+			return nil, notTable(show.Name)
+		}
+		partitions, err := r.showPartitions(t, show.Partition)
+		if err != nil {
+			return nil, err
+		}
+		return listing("partition", partitions, nil), nil
+	default:
+		return nil, sparkerr.Internal("SHOW of the kind %d", show.Kind)
 	}
-	if isView(t) {
-		return nil, notTable(show.Name)
-	}
-	partitions, err := r.showPartitions(t, show.Partition)
-	if err != nil {
-		return nil, err
-	}
-	return listing("partition", partitions, nil), nil
 }
 
 func (r runner) functionNames(kind ast.ShowKind) (names []string) {
@@ -92,13 +101,14 @@ func (r runner) functionNames(kind ast.ShowKind) (names []string) {
 		names = slices.DeleteFunc(function.Names(), func(name string) bool { return function.Lookup(name).Hidden })
 	}
 	if kind != ast.ShowSystemFunctions {
-		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(r.Functions())), maps.Keys(r.Declared().Functions))
+		names = slices.AppendSeq(names, maps.Keys(r.Functions()))
+		names = slices.AppendSeq(names, maps.Keys(r.Declared().Functions))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// tables returns the tables and views of a database that suit a pattern, and then the temporary ones.
+// tables returns the tables and views of a database that match a pattern, and then the temporary ones.
 func (r runner) tables(database []string, pattern *string) (tables []*catalog.Table, _ error) {
 	var temps [][]string
 	if name, _ := r.DatabaseName(database); name == r.GlobalDatabase() {
@@ -118,12 +128,12 @@ func (r runner) tables(database []string, pattern *string) (tables []*catalog.Ta
 		temps = append(temps, []string{view})
 	}
 	for _, name := range temps {
-		if t, err := r.lookUp(name); err == nil { // or else it has just been dropped
+		if t, err := r.lookUp(name); err == nil { // Otherwise it has just been dropped.
 			tables = append(tables, t)
 		}
 	}
-	suits := matches(pattern)
-	return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !suits(t.Name) }), nil
+	isMatch := patternMatcher(pattern)
+	return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !isMatch(t.Name) }), nil
 }
 
 func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
@@ -133,8 +143,8 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 		row := []any{t.Database, strings.ToLower(t.Name), t.Kind == temporary}
 		if show.Kind == ast.ShowTablesExtended {
 			var information strings.Builder
-			for _, fact := range append(r.details(t), [2]string{"Schema", t.Schema.String()}) {
-				fmt.Fprintf(&information, "%s: %s\n", fact[0], fact[1])
+			for _, fact := range append(r.details(t), tableFact{"Schema", t.Schema.String()}) {
+				fmt.Fprintf(&information, "%s: %s\n", fact.label, fact.value)
 			}
 			row = append(row, information.String())
 		}
@@ -143,30 +153,30 @@ func (r runner) showTables(show *ast.Show) (*ast.Resolved, error) {
 		}
 	}
 	columns := []string{"namespace", "tableName", "isTemporary:bool"}
-	switch show.Kind {
-	case ast.ShowViews:
+	if show.Kind == ast.ShowViews {
 		columns[1] = "viewName"
-	case ast.ShowTablesExtended:
+	}
+	if show.Kind == ast.ShowTablesExtended {
 		columns = append(columns, "information")
 	}
-	return session.Rows(heading(columns...), rows...), err
+	return session.Rows(resultSchema(columns...), rows...), err
 }
 
-func (r runner) showProperties(t *catalog.Table, only *string) *ast.Resolved {
+func (r runner) showProperties(t *catalog.Table, wanted *string) *ast.Resolved {
 	all := withProperties(t.Properties, nil)
 	for key, value := range t.PersistentOptions() {
 		all["option."+key] = value
 	}
-	if only != nil {
-		value, ok := all[*only]
+	if wanted != nil {
+		value, ok := all[*wanted]
 		if !ok {
-			value = fmt.Sprintf("Table %s.%s.%s does not have property: %s", catalog.Name, t.Database, t.Name, *only)
+			value = fmt.Sprintf("Table %s.%s.%s does not have property: %s", catalog.Name, t.Database, t.Name, *wanted)
 		}
-		all = map[string]string{*only: value}
+		all = map[string]string{*wanted: value}
 	}
 	var rows [][]any
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		rows = append(rows, []any{key, redaction.Option(r.Conf(), key, all[key])})
 	}
-	return session.Rows(heading("key", "value"), rows...)
+	return session.Rows(resultSchema("key", "value"), rows...)
 }

@@ -18,10 +18,11 @@ var literalEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 func stringLiteral(text string) string { return "'" + literalEscapes.Replace(text) + "'" }
 
-// showCreate spells the statement that would make a table or view again.
+// showCreate returns the statement that would create a table or view again.
 func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	if t.Kind == temporary {
-		return nil, sparkerr.Analysis.New("EXPECT_PERMANENT_VIEW_NOT_TEMP", "`%s` is a temporary view.", t.Name)
+		return nil, sparkerr.Analysis.New("EXPECT_PERMANENT_VIEW_NOT_TEMP",
+			"SHOW CREATE TABLE needs a table or a permanent view, but `%s` is a temporary view.", t.Name)
 	}
 	var out strings.Builder
 	line := func(when bool, format string, args ...any) {
@@ -31,7 +32,7 @@ func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	}
 	block := func(items []string) string { return "(\n  " + strings.Join(items, ",\n  ") + ")" }
 	settings := func(values map[string]string) string {
-		return block(r.pairs(values, func(key, value string) string { return stringLiteral(key) + " = " + stringLiteral(value) }))
+		return block(r.formatRedacted(values, func(key, value string) string { return stringLiteral(key) + " = " + stringLiteral(value) }))
 	}
 	names := func(columns []string) string { return strings.Join(lists.Map(columns, types.QuoteIfNeeded), ", ") }
 	view := isView(t)
@@ -51,18 +52,18 @@ func (r runner) showCreate(t *catalog.Table) (*ast.Resolved, error) {
 	if view {
 		line(true, "WITH SCHEMA COMPENSATION\nAS %s", t.Query.Text)
 	}
-	return session.Rows(heading("createtab_stmt"), []any{out.String()}), nil
+	return session.Rows(resultSchema("createtab_stmt"), []any{out.String()}), nil
 }
 
 func declaration(field types.Field, typed bool) string {
 	text := types.QuoteIfNeeded(field.Name)
 	if typed {
-		text += " " + cmp.Or(strings.ToUpper(note(field, sizedNote)), field.Type.SQL())
+		text += " " + cmp.Or(strings.ToUpper(metadataText(field, charTypeKey)), field.Type.SQL())
 	}
-	if value := note(field, defaultNote); typed && value != "" {
+	if value := metadataText(field, defaultKey); typed && value != "" {
 		text += " DEFAULT " + value
 	}
-	if comment := note(field, commentNote); comment != "" {
+	if comment := metadataText(field, commentKey); comment != "" {
 		text += " COMMENT " + stringLiteral(comment)
 	}
 	return text

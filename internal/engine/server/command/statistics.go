@@ -1,6 +1,9 @@
 package command
 
 import (
+	"maps"
+	"slices"
+
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
@@ -15,40 +18,41 @@ func (r runner) analyzeTable(analyze *ast.AnalyzeTable) error {
 		if err != nil {
 			return err
 		}
-		return r.measure(t, analyze)
+		return r.computeStats(t, analyze)
 	}
 	c, db, err := r.database(analyze.Database)
 	if err != nil {
 		return err
 	}
 	tables, err := c.Tables(r.ctx, db.Name)
-	for _, t := range tables {
-		if err == nil && !isView(t) {
-			err = r.measure(t, analyze)
-		}
-	}
-	return err
-}
-
-func (r runner) measure(t *catalog.Table, analyze *ast.AnalyzeTable) error {
-	name := []string{t.Database, t.Name}
-	table, err := r.bindTable(name)
 	if err != nil {
 		return err
 	}
-	stats := &catalog.Stats{Bytes: session.Tables(table)[0].Stats(r.ctx).Bytes, Columns: map[string]catalog.ColumnStats{}}
-	if t.Stats != nil && t.Stats.Bytes == stats.Bytes {
-		stats.Rows = t.Stats.Rows
-		for column, known := range t.Stats.Columns {
-			stats.Columns[column] = known
+	for _, t := range slices.DeleteFunc(tables, isView) {
+		if err := r.computeStats(t, analyze); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (r runner) computeStats(t *catalog.Table, analyze *ast.AnalyzeTable) error {
+	name := []string{t.Database, t.Name}
+	rows, err := r.bindTable(name)
+	if err != nil {
+		return err
+	}
+	stats := &catalog.Stats{Bytes: session.Tables(rows)[0].Stats(r.ctx).Bytes, Columns: map[string]catalog.ColumnStats{}}
+	if t.Stats != nil && t.Stats.Bytes == stats.Bytes { // The data seems unchanged, so what is not measured again still holds.
+		stats.Rows = t.Stats.Rows
+		maps.Copy(stats.Columns, t.Stats.Columns)
+	}
 	if !analyze.NoScan {
-		fields, err := r.measured(t, analyze)
+		fields, err := r.analyzedColumns(t, analyze)
 		if err != nil {
 			return err
 		}
-		if err := r.scanStats(table, fields, stats); err != nil {
+		if err := r.scanStats(rows, fields, stats); err != nil {
 			return err
 		}
 	}
@@ -58,8 +62,8 @@ func (r runner) measure(t *catalog.Table, analyze *ast.AnalyzeTable) error {
 	})
 }
 
-// measured returns the columns that a statement asks for.
-func (r runner) measured(t *catalog.Table, analyze *ast.AnalyzeTable) (fields []types.Field, _ error) {
+// analyzedColumns returns the columns that a statement asks for.
+func (r runner) analyzedColumns(t *catalog.Table, analyze *ast.AnalyzeTable) (fields []types.Field, _ error) {
 	if analyze.AllColumns {
 		fields = t.Schema.Fields
 	}
@@ -71,32 +75,21 @@ func (r runner) measured(t *catalog.Table, analyze *ast.AnalyzeTable) (fields []
 		fields = append(fields, t.Schema.Fields[col])
 	}
 	for _, field := range fields {
-		if field.Type.Kind > types.KindTimestampNTZ {
-			return nil, sparkerr.Analysis.New("UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE", "There are no statistics for `%s`, of type %q.", field.Name, field.Type.SQL())
+		if field.Type.IsContainer() || field.Type.IsInterval() || field.Type.Kind == types.KindTime {
+			return nil, sparkerr.Analysis.New("UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE",
+				"Statistics cannot be collected for the column `%s`, of type %q.", field.Name, field.Type.SQL())
 		}
 	}
 	return fields, nil
 }
 
 // scanStats counts the rows and describes the columns, all in one query.
-func (r runner) scanStats(table plan.Node, fields []types.Field, stats *catalog.Stats) error {
-	call := func(name string, args ...ast.Expr) ast.Expr { return &ast.Call{Name: name, Args: args} }
-	as := func(t *types.Type, e ast.Expr) ast.Expr { return &ast.Cast{Child: e, Type: t} }
-	constant := func(t *types.Type, value any) ast.Expr {
-		return &ast.Literal{Value: &plan.Literal{Type: t, Value: value}}
-	}
+func (r runner) scanStats(rows plan.Node, fields []types.Field, stats *catalog.Stats) error {
 	exprs := []ast.Expr{call("count", constant(types.Int, int32(1)))}
 	for _, field := range fields {
-		column := &ast.Column{Parts: []string{field.Name}}
-		ranged := ast.Expr(column)
-		length := constant(types.Long, int64(field.Type.Width()))
-		if field.Type.Kind == types.KindString || field.Type.Kind == types.KindBinary {
-			ranged, length = constant(types.String, nil), call("length", column)
-		}
-		exprs = append(exprs, as(types.String, call("min", ranged)), as(types.String, call("max", ranged)), call("count", column),
-			call("approx_count_distinct", column), as(types.Long, call("ceil", call("avg", length))), as(types.Long, call("max", length)))
+		exprs = append(exprs, columnAggregates(field)...)
 	}
-	query, err := r.bind(&ast.Aggregate{Input: &ast.Resolved{Plan: table}, Exprs: exprs})
+	query, err := r.bind(&ast.Aggregate{Input: &ast.Resolved{Plan: rows}, Exprs: exprs})
 	if err != nil {
 		return err
 	}
@@ -104,21 +97,64 @@ func (r runner) scanStats(table plan.Node, fields []types.Field, stats *catalog.
 	if err != nil {
 		return err
 	}
-	row := result.Row(0)
-	number := func(col int) int64 { x, _ := row[col].(int64); return x }
-	text := func(col int) *string {
-		if x, ok := row[col].(string); ok {
-			return &x
+
+	values := result.Row(0)
+	count := values[0].(int64)
+	stats.Rows = &count
+	values = values[1:]
+	for _, field := range fields {
+		stats.Columns[field.Name] = columnStatsOf(values[:aggregatesPerColumn], count)
+		values = values[aggregatesPerColumn:]
+	}
+	return nil
+}
+
+func call(name string, args ...ast.Expr) ast.Expr { return &ast.Call{Name: name, Args: args} }
+
+func constant(t *types.Type, value any) ast.Expr {
+	return &ast.Literal{Value: &plan.Literal{Type: t, Value: value}}
+}
+
+const aggregatesPerColumn = 6
+
+// columnAggregates returns what columnStatsOf needs of a column. As in Spark, strings have lengths but no minimum or maximum.
+func columnAggregates(field types.Field) []ast.Expr {
+	column := &ast.Column{Parts: []string{field.Name}}
+	var ordered ast.Expr = column
+	length := constant(types.Long, int64(field.Type.Width()))
+	if field.Type.IsStringOrBinary() {
+		ordered = constant(types.String, nil)
+		length = call("length", column)
+	}
+	return []ast.Expr{
+		&ast.Cast{Child: call("min", ordered), Type: types.String},
+		&ast.Cast{Child: call("max", ordered), Type: types.String},
+		call("count", column),
+		call("approx_count_distinct", column),
+		&ast.Cast{Child: call("ceil", call("avg", length)), Type: types.Long},
+		&ast.Cast{Child: call("max", length), Type: types.Long},
+	}
+}
+
+// columnStatsOf takes the values of columnAggregates.
+func columnStatsOf(values []any, rows int64) catalog.ColumnStats {
+	number := func(i int) int64 {
+		n, _ := values[i].(int64) // NULL counts as 0.
+		return n
+	}
+	text := func(i int) *string {
+		if s, ok := values[i].(string); ok {
+			return &s
 		}
 		return nil
 	}
-	stats.Rows = new(number(0))
-	for i, field := range fields {
-		at := 1 + 6*i
-		stats.Columns[field.Name] = catalog.ColumnStats{
-			Min: text(at), Max: text(at + 1), Nulls: *stats.Rows - number(at+2), Distinct: min(number(at+3), number(at+2)),
-			AvgLength: number(at + 4), MaxLength: number(at + 5),
-		}
+	notNull := number(2)
+	return catalog.ColumnStats{
+		Min:       text(0),
+		Max:       text(1),
+		Nulls:     rows - notNull,
+		Distinct:  min(number(3), notNull),
+		AvgLength: number(4),
+		MaxLength: number(5),
 	}
-	return nil
 }

@@ -2,10 +2,10 @@ package command
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/server/catalog"
 	"vonk/internal/engine/server/session"
@@ -19,8 +19,11 @@ func (r runner) createView(create *ast.CreateView) error {
 		return err
 	}
 	view := &session.View{
-		Name: create.Name[len(create.Name)-1], Comment: create.Comment, Query: create.Query,
-		Database: r.Database(), Settings: session.ViewSettings(r.Conf()),
+		Name:     create.Name[len(create.Name)-1],
+		Comment:  create.Comment,
+		Query:    create.Query,
+		Database: r.Database(),
+		Settings: session.ViewSettings(r.Conf()),
 	}
 	for _, column := range query.Plan.Output() {
 		view.Columns = append(view.Columns, column.Name)
@@ -48,15 +51,17 @@ func (r runner) createView(create *ast.CreateView) error {
 }
 
 func tempNameError(name []string) error {
-	return sparkerr.Analysis.New("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "The name of a temporary view has one part, unlike %s.", quoted(name))
+	return sparkerr.Analysis.New("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+		"The name of a temporary view must have a single part, but it is %s.", quoted(name))
 }
 
 func tempViewExists(name string) error {
-	return sparkerr.Analysis.New("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS", "The temporary view `%s` exists already. Replace it, or choose another name.", name)
+	return sparkerr.Analysis.New("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
+		"The temporary view `%s` already exists. Replace it, or choose another name.", name)
 }
 
 func recursiveView(name []string) error {
-	return sparkerr.Analysis.New("RECURSIVE_VIEW", "The view %s would read itself.", quoted(name))
+	return sparkerr.Analysis.New("RECURSIVE_VIEW", "The view %s is recursive: it would read itself.", quoted(name))
 }
 
 func (r runner) putTempView(create *ast.CreateView, view *session.View, views *session.Views, uses *session.Uses) error {
@@ -64,7 +69,7 @@ func (r runner) putTempView(create *ast.CreateView, view *session.View, views *s
 	_, bound := view.Query.(*ast.Resolved)
 	switch {
 	case create.Mode == ast.Ignore:
-		return sparkerr.Parse.New("_LEGACY_ERROR_TEMP_0053", "IF NOT EXISTS does not go with a temporary view.")
+		return sparkerr.Parse.New("_LEGACY_ERROR_TEMP_0053", "IF NOT EXISTS is not allowed for a temporary view.")
 	case old != nil && create.Mode == ast.Overwrite && !bound && slices.Contains(uses.TempViews, old):
 		return recursiveView(create.Name)
 	case !views.Put(view, create.Mode == ast.Overwrite):
@@ -77,17 +82,15 @@ func (r runner) putTempView(create *ast.CreateView, view *session.View, views *s
 func viewSchema(create *ast.CreateView, query plan.Node) (*types.Type, error) {
 	schema := plan.SchemaOf(query.Output())
 	if create.Columns != nil && len(create.Columns) != len(schema.Fields) {
-		kind := "TOO_MANY_DATA_COLUMNS"
-		if len(schema.Fields) < len(create.Columns) {
-			kind = "NOT_ENOUGH_DATA_COLUMNS"
-		}
+		kind, problem := arityMismatch(len(schema.Fields), len(create.Columns))
 		return nil, sparkerr.Analysis.New("CREATE_VIEW_COLUMN_ARITY_MISMATCH."+kind,
-			"The view %s names %d columns, and its query gives %d.", quoted(create.Name), len(create.Columns), len(schema.Fields))
+			"Cannot create the view %s: there are %s. It names %d columns, but its query has %d.",
+			quoted(create.Name), problem, len(create.Columns), len(schema.Fields))
 	}
 	for i, column := range create.Columns {
 		schema.Fields[i].Name = column.Name
 		if column.Comment != nil {
-			schema.Fields[i] = withNote(schema.Fields[i], commentNote, *column.Comment)
+			schema.Fields[i] = withMetadata(schema.Fields[i], commentKey, *column.Comment)
 		}
 	}
 	return schema, nil
@@ -99,7 +102,7 @@ func (r runner) createPermanentView(create *ast.CreateView, view *session.View, 
 	case err != nil:
 		return err
 	case create.Text == "":
-		return sparkerr.Unsupported("a lasting view whose query has parameters")
+		return sparkerr.Unsupported("a permanent view whose query has parameters")
 	case len(uses.TempViews) > 0:
 		return tempReference(id, "view", uses.TempViews[0].Name)
 	case len(uses.Variables) > 0:
@@ -107,15 +110,21 @@ func (r runner) createPermanentView(create *ast.CreateView, view *session.View, 
 	case len(uses.Functions) > 0:
 		return tempReference(id, "function", uses.Functions[0])
 	}
-	if err := r.checkDistinct(view.Schema.Fields); err != nil {
+	if err := files.CheckDistinctNames(view.Schema.Fields, r.Conf()); err != nil {
 		return err
 	}
 	t := &catalog.Table{
-		ID: id, Kind: catalog.View, Created: time.Now(), Schema: catalog.Schema{Type: view.Schema}, Comment: create.Comment, Properties: create.Properties,
-		Query: &catalog.Query{Text: create.Text, Database: view.Database, Columns: view.Columns, Settings: view.Settings},
+		ID:         id,
+		Kind:       catalog.View,
+		Created:    time.Now(),
+		Schema:     catalog.Schema{Type: view.Schema},
+		Comment:    create.Comment,
+		Properties: create.Properties,
+		Query:      &catalog.Query{Text: create.Text, Database: view.Database, Columns: view.Columns, Settings: view.Settings},
 	}
 	return r.edit(id, func(e *catalog.Editor) error {
-		old, leftOver := e.Table, r.IsLeftOver(id.String()) && !create.Alter
+		old := e.Table
+		leftOver := r.IsLeftOver(id.String()) && !create.Alter
 		switch {
 		case old == nil && create.Alter:
 			return catalog.NoTable(create.Name...)
@@ -144,18 +153,11 @@ func (r runner) createPermanentView(create *ast.CreateView, view *session.View, 
 }
 
 func tempReference(view catalog.ID, kind, name string) error {
-	return sparkerr.Analysis.New("INVALID_TEMP_OBJ_REFERENCE", "The view %s would outlast the temporary %s `%s`, which it uses.", view, kind, name)
+	return sparkerr.Analysis.New("INVALID_TEMP_OBJ_REFERENCE",
+		"The permanent view %s cannot use the temporary %s `%s`. Create a temporary view instead.", view, kind, name)
 }
 
 func tableExists(id catalog.ID) error {
-	return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS", "%s exists already. Drop or replace it, or choose another name.", id)
-}
-
-func (r runner) checkDistinct(fields []types.Field) error {
-	for i, field := range fields {
-		if r.fieldIndex(fields[:i], field.Name) >= 0 {
-			return sparkerr.Analysis.New("COLUMN_ALREADY_EXISTS", "There are two columns named `%s`. Rename one.", strings.ToLower(field.Name))
-		}
-	}
-	return nil
+	return sparkerr.Analysis.New("TABLE_OR_VIEW_ALREADY_EXISTS",
+		"The table or view %s already exists. Drop or replace it, or choose another name.", id)
 }
