@@ -39,7 +39,7 @@ func replacing(old, new string) func(string) string {
 	return func(text string) string { return strings.ReplaceAll(text, old, new) }
 }
 
-// editCommit makes a commit of vonk's one that another engine could have written.
+// editCommit turns one of vonk's commits into one that another engine could have written.
 func editCommit(t *testing.T, p place, version int, old, new string) {
 	t.Helper()
 	editFile(t, commitPath(p, version), replacing(old, new))
@@ -92,7 +92,8 @@ func TestDeltaSchemas(t *testing.T) {
 	fails(t, write(p, table.Overwrite, "id int, at timestamp_ntz", int32(3), int64(7)), "DELTA_METADATA_MISMATCH")
 	fails(t, write(p.with("mergeSchema", "true"), table.Append, "id int, at timestamp_ntz", int32(3), int64(7)), "")
 	expect(t, p.read(), "1a<nil> 2b<nil> 3<nil>7")
-	if text := string(must(os.ReadFile(commitPath(p, 2)))); !strings.Contains(text, `"writerFeatures":["appendOnly","invariants","timestampNtz"]`) {
+	text := string(must(os.ReadFile(commitPath(p, 2))))
+	if !strings.Contains(text, `"writerFeatures":["appendOnly","invariants","timestampNtz"]`) {
 		t.Errorf("the protocol was not raised:\n%s", text)
 	}
 	fails(t, write(p.with("overwriteSchema", "true"), table.Overwrite, "x boolean", true), "")
@@ -101,7 +102,8 @@ func TestDeltaSchemas(t *testing.T) {
 
 func TestDeltaObeysOrRefusesWhatATableAsks(t *testing.T) {
 	for _, c := range []struct{ old, new, read, write string }{
-		{`"minReaderVersion":1`, `"minReaderVersion":3,"readerFeatures":["catalogManaged"]`, "DELTA_UNSUPPORTED_FEATURES_FOR_READ", "DELTA_UNSUPPORTED_FEATURES_FOR_READ"},
+		{`"minReaderVersion":1`, `"minReaderVersion":3,"readerFeatures":["catalogManaged"]`,
+			"DELTA_UNSUPPORTED_FEATURES_FOR_READ", "DELTA_UNSUPPORTED_FEATURES_FOR_READ"},
 		{`"minWriterVersion":2`, `"minWriterVersion":7,"writerFeatures":["rowTracking"]`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`\"metadata\":{}`, `\"metadata\":{\"delta.generationExpression\":\"1\"}`, "1a", "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE"},
 		{`"configuration":{}`, `"configuration":{"delta.appendOnly":"true"}`, "1a", "DELTA_CANNOT_MODIFY_APPEND_ONLY"},
@@ -248,7 +250,7 @@ func TestDeltaInlineDeletionVectors(t *testing.T) {
 	}
 }
 
-// delta-spark spells bounds in local time, without the seconds that offsets once had, and then skips the file itself.
+// delta-spark writes bounds in local time, without the seconds that offsets once had, and then skips the file itself.
 func TestDeltaBoundsWithAShortenedOffset(t *testing.T) {
 	for offset, seconds := range map[string]int{"+00:53": 53*60 + 28, "-04:56": -(4*3600 + 56*60 + 2), "Z": -52} {
 		p := place{format: "delta", path: t.TempDir(), schema: "at timestamp"}

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,7 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"vonk/internal/engine/conf"
+	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/format/files"
+	"vonk/internal/engine/format/parquet"
+	"vonk/internal/engine/sparkerr"
 	"vonk/internal/engine/table"
 )
 
@@ -103,6 +109,45 @@ func TestBuckets(t *testing.T) {
 	filter := table.Filter{Op: table.In, Path: []string{"id"}, Type: types.Int, Values: []any{int32(6), int32(9)}}
 	scan = must(opened.Scan(t.Context(), table.Request{Schema: opened.Schema(), Filters: []table.Filter{filter}}))
 	expect(t, fmt.Sprint(scan.Files, must(readPartition(scan, 0, opened.Schema()))), "1 [6a 9a]")
+}
+
+func TestStatsOfACancelledQueryAreNotKept(t *testing.T) {
+	p := place{format: "parquet", path: t.TempDir()}
+	fails(t, p.write(table.Append, "1a 2a 3a"), "")
+	format := must(parquet.New(nil, conf.Conf{}))
+	newFormat := func() (files.ReadFormat, error) { return cancellableStats{format}, nil }
+	opened := must(files.Open(t.Context(), table.Ref{Paths: []string{p.path}}, newFormat))
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	expect(t, fmt.Sprint(opened.Stats(cancelled).Rows), "0")
+	expect(t, fmt.Sprint(opened.Stats(t.Context()).Rows), "3")
+	expect(t, fmt.Sprint(opened.Stats(cancelled).Rows), "3")
+}
+
+// cancellableStats gives up on a cancelled context, as reads from an object store do.
+type cancellableStats struct{ files.ReadFormat }
+
+func (f cancellableStats) Stats(ctx context.Context, all []*files.File, schema *types.Type) table.Stats {
+	if ctx.Err() != nil {
+		return table.Stats{}
+	}
+	return f.ReadFormat.Stats(ctx, all, schema)
+}
+
+func TestAFormatNeedNotBeWritable(t *testing.T) {
+	p := place{format: "parquet", path: t.TempDir()}
+	fails(t, p.write(table.Append, "1a"), "")
+	type readOnly struct{ files.ReadFormat }
+	provider := newFileProvider(func(options option.Map, c conf.Conf) (readOnly, error) {
+		format, err := parquet.New(options, c)
+		return readOnly{format}, err
+	}, nil)
+
+	opened := must(provider.Open(t.Context(), table.Ref{Paths: []string{p.path}}))
+	expect(t, opened.Schema().String(), "struct<id:int,part:string>")
+	_, err := provider.Sink(t.Context(), p.spec(table.Append))
+	fails(t, err, sparkerr.UnsupportedOperation)
 }
 
 func TestMorePartitionsThanOpenFiles(t *testing.T) {

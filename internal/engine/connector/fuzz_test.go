@@ -54,8 +54,10 @@ func fuzzText(f *testing.F, name string, choices []string, given *types.Type, se
 
 func FuzzCSV(f *testing.F) {
 	fuzzText(f, "csv", []string{
-		"inferSchema=true", "multiLine=true", "header=true", `escape="`, "sep=;;", "comment=#", "ignoreLeadingWhiteSpace=true", "ignoreTrailingWhiteSpace=true",
-		"mode=DROPMALFORMED", "unescapedQuoteHandling=STOP_AT_CLOSING_QUOTE", "emptyValue=-", "lineSep=|", "encoding=latin1", "enforceSchema=false", "maxCharsPerColumn=20", "dateFormat=d/M/y",
+		"inferSchema=true", "multiLine=true", "header=true", `escape="`, "sep=;;", "comment=#",
+		"ignoreLeadingWhiteSpace=true", "ignoreTrailingWhiteSpace=true", "mode=DROPMALFORMED",
+		"unescapedQuoteHandling=STOP_AT_CLOSING_QUOTE", "emptyValue=-", "lineSep=|",
+		"encoding=latin1", "enforceSchema=false", "maxCharsPerColumn=20", "dateFormat=d/M/y",
 	}, schemaOf("i int, s string, d decimal(9,2), f double, day date, at timestamp, gap interval day to second, _corrupt_record string"),
 		"i,s,d\r\n1,\"a,\"\"b\\\"\n\",2.5\n#x\n\n",
 		"1,é,-1e3,NaN,2024-02-29,2024-01-01T10:00:00.5+02:00,INTERVAL '1 02:03:04' DAY TO SECOND\n2;; \"b\" c|3")
@@ -63,8 +65,9 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzJSON(f *testing.F) {
 	fuzzText(f, "json", []string{
-		"multiLine=true", "allowComments=true", "allowUnquotedFieldNames=true", "allowNumericLeadingZeros=true", "allowBackslashEscapingAnyCharacter=true",
-		"allowUnquotedControlChars=true", "prefersDecimal=true", "inferTimestamp=true", "mode=DROPMALFORMED", "dropFieldIfAllNull=true", "primitivesAsString=true", "lineSep=|",
+		"multiLine=true", "allowComments=true", "allowUnquotedFieldNames=true", "allowNumericLeadingZeros=true",
+		"allowBackslashEscapingAnyCharacter=true", "allowUnquotedControlChars=true", "prefersDecimal=true", "inferTimestamp=true",
+		"mode=DROPMALFORMED", "dropFieldIfAllNull=true", "primitivesAsString=true", "lineSep=|",
 	}, schemaOf("i tinyint, s string, d decimal(30,2), f float, t timestamp, b binary, a array<struct<x:int,y:array<date>>>, m "+
 		"map<string,struct<x:boolean>>, v variant, _corrupt_record string"),
 		`{"i":1,"s":"\ud83d\ude00\n","d":1e3,"f":NaN,"t":"2024-01-01 10:00","b":"YQ==","v":{"k":[1.5,null]}}`+"\n{'s':[1, 2]} /* c */",

@@ -117,7 +117,8 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 				want = append(want, []any{line})
 			}
 		}
-		got, err := readSplits(t, formatOf(rt, "text", options), fileAt(rt, path, []byte(data)), stringColumns("value"), rapid.Int64Range(1, 9).Draw(rt, "step"))
+		step := rapid.Int64Range(1, 9).Draw(rt, "step")
+		got, err := readSplits(t, formatOf(rt, "text", options), fileAt(rt, path, []byte(data)), stringColumns("value"), step)
 		if err != nil || !sameRows(got, want) {
 			rt.Fatalf("got %q and %v, want %q", got, err, want)
 		}
@@ -127,7 +128,8 @@ func TestEveryLineIsInOneSplit(t *testing.T) {
 func TestSplitInsideALongSeparator(t *testing.T) {
 	file := fileAt(t, filepath.Join(t.TempDir(), "lines"), []byte("a<br>b<br>c"))
 	for step := range file.Size {
-		expect(t, fmt.Sprint(must(readSplits(t, formatOf(t, "text", option.Map{"lineSep": "<br>"}), file, stringColumns("value"), step+1))), "[[a] [b] [c]]")
+		rows := must(readSplits(t, formatOf(t, "text", option.Map{"lineSep": "<br>"}), file, stringColumns("value"), step+1))
+		expect(t, fmt.Sprint(rows), "[[a] [b] [c]]")
 	}
 }
 
@@ -142,7 +144,8 @@ func TestOptions(t *testing.T) {
 	} {
 		schema := schemaOf(c.schema)
 		var got []string
-		for _, row := range must(readSplits(t, formatOf(t, c.format, option.Map{c.option: c.value}), fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data)), schema, 99)) {
+		file := fileAt(t, filepath.Join(t.TempDir(), "data"), []byte(c.data))
+		for _, row := range must(readSplits(t, formatOf(t, c.format, option.Map{c.option: c.value}), file, schema, 99)) {
 			text := "NULL"
 			of := schema.Fields[0].Type
 			if row[0] != nil {

@@ -56,7 +56,8 @@ func (b *bucket) check(key, version string) error {
 func (b *bucket) store(key string, data []byte, writer *process) string {
 	digest := sha256.Sum256(data)
 	version := fmt.Sprintf("%x", digest[:8])
-	b.objects[key] = stored{object.Object{Key: key, Version: version, Size: int64(len(data)), Modified: time.Now()}, slices.Clone(data), writer}
+	head := object.Object{Key: key, Version: version, Size: int64(len(data)), Modified: time.Now()}
+	b.objects[key] = stored{Object: head, data: slices.Clone(data), writer: writer}
 	return version
 }
 
@@ -136,7 +137,8 @@ func (c client) List(_ context.Context, q object.Listing) (page []object.Object,
 				next = last
 				break
 			}
-			page, last = append(page, o), o.Key
+			page = append(page, o)
+			last = o.Key
 		}
 		return nil
 	})

@@ -398,7 +398,8 @@ func (s system) Lock(folder string) (release func(), err error) {
 		case n.lockedBy != nil:
 			return storage.ErrClaimed
 		}
-		n.lockedBy, s.locked = s.process, append(s.locked, n)
+		n.lockedBy = s.process
+		s.locked = append(s.locked, n)
 		release = func() {
 			// Nothing can keep a live process from unlocking, and a dead one has lost its locks already.
 			if s.process.await(false, "unlock", folder) != die {

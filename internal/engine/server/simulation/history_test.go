@@ -59,16 +59,19 @@ func newHistory(seed uint64) *history {
 		h.place = h.disk
 		h.workload.root = diskRoot
 		h.disk.onMove = onMove
-		h.faults.cuts, h.faults.longPause = often(), time.Second
+		h.faults.cuts = often()
+		h.faults.longPause = time.Second
 		h.faults.rate /= 3 // A disk takes that many more calls.
-		h.onDeath, h.onPowerCut = h.disk.unlockAll, h.afterPowerCut
+		h.onDeath = h.disk.unlockAll
+		h.onPowerCut = h.afterPowerCut
 		return h
 	}
 	h.bucket = newBucket()
 	h.place = h.bucket
 	h.workload.root = bucketRoot
 	h.bucket.onMove = onMove
-	h.faults.replies, h.faults.longPause = often(), 3*lease
+	h.faults.replies = often()
+	h.faults.longPause = 3 * lease
 	if h.workload.format == "delta" && h.workload.drops {
 		// Delta's protocol has no way to stop a commit that stalls until its table has been dropped and made again.
 		h.faults.longPause = lease / 10
@@ -156,7 +159,7 @@ func leavesOutcomeOpen(err error) bool {
 	return strings.Contains(err.Error(), "is committed") || strings.Contains(err.Error(), "may or may not")
 }
 
-// isExpectedBesideOthers reports whether a statement may fail so because of what others did to its table.
+// isExpectedBesideOthers reports whether a statement may fail in this way because of what others did to its table.
 func isExpectedBesideOthers(err error) bool {
 	expected := []string{
 		"ALREADY_EXISTS", "TABLE_OR_VIEW_NOT_FOUND", "EXTRA_COLUMNS", "was dropped, renamed or replaced",
@@ -253,7 +256,8 @@ func (h *history) play() []string {
 	storage.Register("sim", h.driver)
 	var programs []func()
 	for writer := range 2 + h.random.IntN(2) + 1 {
-		u, statements := h.newUser(), 2+h.random.IntN(3)
+		u := h.newUser()
+		statements := 2 + h.random.IntN(3)
 		defer u.engine.Close()
 		programs = append(programs, func() {
 			for range statements {
@@ -304,7 +308,7 @@ func (h *history) recoverFromFaults() {
 	}
 	ended := h.run(writeAgain)
 	if err == nil {
-		h.checkNoLitter()
+		h.checkCleanedUp()
 	}
 	if h.disk != nil {
 		h.cutPower()
@@ -320,8 +324,8 @@ func (h *history) recoverFromFaults() {
 	}
 }
 
-// checkNoLitter checks that a write has cleared away the stages and the record that others left.
-func (h *history) checkNoLitter() {
+// checkCleanedUp checks that a write has removed the staging areas and the record that others left.
+func (h *history) checkCleanedUp() {
 	for _, path := range h.place.files() {
 		isOfTable := strings.HasPrefix(path, h.workload.path()+"/") || strings.Contains(path, "/.t.")
 		if isOfTable && h.workload.format != "delta" && (strings.Contains(path, ".vonk-stage") || strings.HasSuffix(path, "change.json")) {

@@ -150,7 +150,7 @@ func (s *scheduler) run(programs ...func()) bool {
 // idle waits until a call may be able to run.
 func (s *scheduler) idle() {
 	select {
-	case <-s.arrived: // It is of a call that has been seen.
+	case <-s.arrived: // It comes from a call that has been seen already.
 	default:
 	}
 	pause := time.Minute
@@ -203,7 +203,8 @@ func (s *scheduler) release(c *call) {
 		case kind >= 2 && kind < 5 && s.faults.pauses:
 			pause := time.Duration(s.random.Int64N(int64(s.faults.longPause)))
 			s.note("process %d is paused for %s before %s", p.id, pause, c.text)
-			p.pausedUntil, p.troubled = time.Now().Add(pause), true
+			p.pausedUntil = time.Now().Add(pause)
+			p.troubled = true
 			return
 		case kind == 5 && s.faults.errors:
 			p.failing = pick(s.random, 1, 1, 1, 3, 20)

@@ -15,13 +15,14 @@ var (
 	oneSeed   = flag.Uint64("seed", 0, "replay the history of this seed, and print its trace")
 )
 
-// play runs a seed's history, after change has had its way with it.
+// play runs a seed's history, after change has modified it. If change returns false, the history is skipped.
 func play(t *testing.T, seed uint64, change func(*history) bool) (problems, trace []string) {
 	synctest.Test(t, func(t *testing.T) {
 		cryptotest.SetGlobalRandom(t, seed) // for the names of files
 		h := newHistory(seed)
 		if change == nil || change(h) {
-			problems, trace = h.play(), h.trace
+			problems = h.play()
+			trace = h.trace
 		}
 	})
 	return problems, trace
@@ -31,9 +32,9 @@ func TestCommits(t *testing.T) {
 	if *oneSeed != 0 {
 		*first, *histories = *oneSeed, 1
 	}
-	const mostFailures = 20
+	const maxFailures = 20
 	failures := 0
-	for seed := *first; seed < *first+*histories && failures < mostFailures; seed++ {
+	for seed := *first; seed < *first+*histories && failures < maxFailures; seed++ {
 		problems, trace := play(t, seed, nil)
 		if *oneSeed != 0 {
 			t.Log("\n" + strings.Join(trace, "\n"))
@@ -54,7 +55,17 @@ func TestASeedAlwaysGivesTheSameHistory(t *testing.T) {
 	}
 }
 
-// Each of these takes away something that the commits rest on. The simulation is only worth its time if it notices.
+// On an object store each call costs a round trip, and the listing of a folder already shows whether it has such a log.
+func TestReadsDoNotLookForAStreamLog(t *testing.T) {
+	for seed := range uint64(10) {
+		_, trace := play(t, seed, nil)
+		if i := slices.IndexFunc(trace, func(call string) bool { return strings.Contains(call, "_spark_metadata") }); i >= 0 {
+			t.Errorf("-seed %d: %s", seed, trace[i])
+		}
+	}
+}
+
+// Each of these takes away something that the commits rely on. The simulation is only worth its time if it notices.
 func TestTheSimulationFindsFaults(t *testing.T) {
 	for name, takeAway := range map[string]func(*history) bool{
 		"nothing is synced": func(h *history) bool {
@@ -77,15 +88,15 @@ func TestTheSimulationFindsFaults(t *testing.T) {
 			return h.disk != nil && h.workload.named
 		},
 	} {
-		const mostSeeds = 3000
+		const maxSeeds = 3000
 		seed := uint64(1)
-		for ; seed < mostSeeds; seed++ {
+		for ; seed < maxSeeds; seed++ {
 			if problems, _ := play(t, seed, takeAway); slices.ContainsFunc(problems, isWrongResult) {
 				break
 			}
 		}
 		t.Logf("%s: found with the seed %d", name, seed)
-		if seed == mostSeeds {
+		if seed == maxSeeds {
 			t.Errorf("%s, and the simulation does not notice", name)
 		}
 	}

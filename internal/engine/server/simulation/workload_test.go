@@ -120,7 +120,8 @@ func (w *workload) appendRows(column string) statement {
 
 // overwrite may give a table of the catalog other columns.
 func (w *workload) overwrite() statement {
-	b, options := w.nextBatch("a"), map[string]string{}
+	b := w.nextBatch("a")
+	options := map[string]string{}
 	if w.named && w.random.IntN(2) == 0 {
 		b = w.nextBatch("b")
 	}
@@ -147,7 +148,8 @@ func (w *workload) overwritePartitions() statement {
 
 // sql is a statement that needs the table to exist.
 func sql(text string, deletes bool, apply func(table) table) statement {
-	return statement{text: text, command: parse(text), deletes: deletes, apply: onTable(0, func(t table) (table, bool) { return apply(t), t.exists })}
+	ifExists := func(t table) (table, bool) { return apply(t), t.exists }
+	return statement{text: text, command: parse(text), deletes: deletes, apply: onTable(0, ifExists)}
 }
 
 func (w *workload) insert() statement {
