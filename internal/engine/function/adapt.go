@@ -56,6 +56,19 @@ func Ternary[A, B, C, R Value](f func(A, B, C) (R, error)) Body {
 	}
 }
 
+// MapValues adapts a function that is safe for any value, even one under a NULL, so that its loop needs no test.
+func MapValues[A, R Number](f func(A) R) Body {
+	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		in := args[0].Flat(ctx.Arena)
+		out, values := vector.Make[R](ctx.Arena, result, n)
+		for row, x := range vector.Values[A](in)[:len(values)] {
+			values[row] = f(x)
+		}
+		out.Nulls = in.Nulls
+		return out, nil
+	}
+}
+
 // RowFunc appends exactly one value to out, for a row of args. On ErrNull it must have appended no
 // field of a struct.
 type RowFunc func(out *vector.Vector, args []*vector.Vector, row int) error
@@ -98,12 +111,14 @@ type Column[T Value] struct {
 func Read[T Value](a *vector.Arena, v *vector.Vector) *Column[T] {
 	c := &Column[T]{mask: -1}
 	if v.IsConst() {
-		v, c.mask = v.Base, 0
+		v = v.Base
+		c.mask = 0
 	}
 	v = v.Flat(a)
 	switch any(c).(type) {
 	case *Column[string]:
-		c.spans, c.heap = vector.Values[vector.Span](v), v.Heap
+		c.spans = vector.Values[vector.Span](v)
+		c.heap = v.Heap
 		return c
 	case *Column[decimal.Int128]:
 		v = v.Wide(a)
@@ -128,7 +143,9 @@ func (c *Column[T]) At(row int) T {
 }
 
 // Fill returns the vector of f's value for each of n rows, and NULL where any of args is.
-func Fill[R Value](ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(row int) (R, error)) (*vector.Vector, error) {
+func Fill[R Value](
+	ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(row int) (R, error),
+) (*vector.Vector, error) {
 	if text, ok := any(f).(func(int) (string, error)); ok {
 		return Rows(func(out *vector.Vector, _ []*vector.Vector, row int) error {
 			s, err := text(row)
@@ -138,6 +155,7 @@ func Fill[R Value](ctx *kernel.Context, result *types.Type, args []*vector.Vecto
 			return err
 		})(ctx, result, args, n)
 	}
+
 	out := &vector.Vector{Type: result, Len: n, Layout: vector.LayoutOf(result), Nulls: vector.NullsOf(ctx.Arena, n, args...)}
 	if _, wide := any((*R)(nil)).(*decimal.Int128); wide {
 		out.Layout = vector.Int128

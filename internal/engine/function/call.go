@@ -35,6 +35,11 @@ func (e *Env) ANSI() bool { return conf.ANSI.In(e.Conf) }
 // Zone returns the session's time zone.
 func (e *Env) Zone() *time.Location { return conf.TimeZone.In(e.Conf) }
 
+// SameName reports whether two names of fields are equal under spark.sql.caseSensitive.
+func (e *Env) SameName(x, y string) bool {
+	return x == y || (strings.EqualFold(x, y) && !conf.CaseSensitive.In(e.Conf))
+}
+
 // Apply binds a call of a function that is known to exist.
 func (e *Env) Apply(name string, args ...plan.Expr) (plan.Expr, error) {
 	return (&Call{Env: e, Name: name, Args: args}).Bind()
@@ -59,7 +64,7 @@ type Call struct {
 	WithinGroup           []plan.SortKey
 	// ArgNames is the name that each argument would have as a field of a struct, or "".
 	ArgNames []string
-	// ArgText spells an argument as the user wrote it. Calls that Apply makes have none.
+	// ArgText gives an argument as the user wrote it. Calls that Apply makes have none.
 	ArgText func(arg int) string
 
 	// Display, which Bind may set, gives the name of a column that holds this call, from the SQL text
@@ -67,7 +72,7 @@ type Call struct {
 	// direction and place of NULLs. Without it the name is "name(a, b)".
 	Display func(args []string) string
 
-	settings string // the values of those that it obeys
+	settings string // the values of the settings that it obeys
 }
 
 // LambdaArg is a lambda whose parameters have no types yet.
@@ -112,12 +117,13 @@ func (c *Call) Type(arg int) *types.Type { return c.Args[arg].DataType() }
 
 // Mismatch returns the error DATATYPE_MISMATCH.kind for this call.
 func (c *Call) Mismatch(kind, format string, args ...any) error {
-	return sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve `%s`: %s.", c.Name, fmt.Sprintf(format, args...))
+	problem := fmt.Sprintf(format, args...)
+	return sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve `%s` due to data type mismatch: %s.", c.Name, problem)
 }
 
 // WrongType returns the error for an argument that is not what is wanted, such as "an ARRAY".
 func (c *Call) WrongType(arg int, wanted string) error {
-	return c.Mismatch("UNEXPECTED_INPUT_TYPE", "argument %d must be %s, and is %s", arg+1, wanted, c.Type(arg).SQL())
+	return c.Mismatch("UNEXPECTED_INPUT_TYPE", "argument %d must be %s, but it is %s", arg+1, wanted, c.Type(arg).SQL())
 }
 
 // Constant returns the value of an argument that must be known when planning.
@@ -125,6 +131,18 @@ func (c *Call) Constant(arg int) (*plan.Literal, error) {
 	literal, err := c.Fold(c.Args[arg])
 	if literal == nil && err == nil {
 		err = c.Mismatch("NON_FOLDABLE_INPUT", "argument %d must be a constant", arg+1)
+	}
+	return literal, err
+}
+
+// NonNullConstant is Constant for an argument that is cast to a type, and must not be NULL.
+func (c *Call) NonNullConstant(arg int, t *types.Type) (*plan.Literal, error) {
+	if err := c.ExpectOneOf(arg, t); err != nil {
+		return nil, err
+	}
+	literal, err := c.Constant(arg)
+	if err == nil && literal.Value == nil {
+		return nil, c.Mismatch("UNEXPECTED_NULL", "argument %d must not be NULL", arg+1)
 	}
 	return literal, err
 }
@@ -141,9 +159,7 @@ func (c *Call) Defaults(first int, values ...*plan.Literal) {
 			shown = append(shown, value.String())
 		}
 	}
-	c.Display = func(args []string) string {
-		return c.Name + "(" + strings.Join(append(args[:len(args):len(args)], shown...), ", ") + ")"
-	}
+	c.ShowAs(c.Name, shown...)
 }
 
 // Trait is a way in which a function differs from the usual one, which may fail, and gives NULL
@@ -172,21 +188,24 @@ func (c *Call) Stateful(result *types.Type, newBody func() Body, traits ...Trait
 		all |= trait
 	}
 	def := c.Def()
-	return &plan.Call{Args: c.Args, Fn: &kernel.Scalar{
-		Name:       def.Name,
-		Op:         def.Op,
-		Properties: def.Properties,
-		Variant:    c.Variant(),
-		Type:       result,
-		Nullable:   all&NeverNull == 0 && (all&Nullable != 0 || plan.AnyNullable(c.Args)),
-		Strict:     all&(SeesNulls|NeverNull) == 0,
-		Total:      all&Total != 0,
-		Volatile:   all&Volatile != 0,
-		New:        func() kernel.Func { return newBody().Returning(result) },
-	}}
+	return &plan.Call{
+		Args: c.Args,
+		Fn: &kernel.Scalar{
+			Name:       def.Name,
+			Op:         def.Op,
+			Properties: def.Properties,
+			Variant:    c.Variant(),
+			Type:       result,
+			Nullable:   all&NeverNull == 0 && (all&Nullable != 0 || plan.AnyNullable(c.Args)),
+			Strict:     all&(SeesNulls|NeverNull) == 0,
+			Total:      all&Total != 0,
+			Volatile:   all&Volatile != 0,
+			New:        func() kernel.Func { return newBody().Returning(result) },
+		},
+	}
 }
 
-// Variant spells what, beside its arguments, the meaning of most calls depends on.
+// Variant returns, as text, what the result of most calls depends on besides their arguments.
 func (c *Call) Variant() string {
 	return fmt.Sprint(c.Name, c.ANSI(), c.Zone(), c.IgnoreNulls) + c.settings
 }

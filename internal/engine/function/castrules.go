@@ -24,20 +24,20 @@ func (e *Env) Cast(child plan.Expr, to *types.Type) plan.Expr {
 	if child.DataType().Equal(to) {
 		return child
 	}
-	return e.spelled(newCast(child, to, e.CastMode(), e.Zone()))
+	return e.withTextSettings(newCast(child, to, e.CastMode(), e.Zone()))
 }
 
 // WrittenCast is the function Cast, under the session's settings.
 func (e *Env) WrittenCast(child plan.Expr, to *types.Type, mode plan.CastMode) (plan.Expr, error) {
 	result, err := Cast(child, to, mode, e.Zone())
 	if cast, ok := result.(*plan.Cast); ok && result != child {
-		return e.spelled(cast), err
+		return e.withTextSettings(cast), err
 	}
 	return result, err
 }
 
-// spelled completes a new cast with the session's way of writing values as strings.
-func (e *Env) spelled(cast *plan.Cast) *plan.Cast {
+// withTextSettings completes a new cast with the session's way of writing values as strings.
+func (e *Env) withTextSettings(cast *plan.Cast) *plan.Cast {
 	if cast.To.Contains(types.KindString) {
 		cast.LegacyText = text.Spark2{Brackets: legacyBrackets.In(e.Conf), Dates: conf.TimeParserPolicy.In(e.Conf) == "LEGACY"}
 	}
@@ -62,6 +62,7 @@ func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Locati
 		}
 		return newCast(child, to, mode, zone), nil
 	}
+
 	condition, hint := "CAST_WITHOUT_SUGGESTION", ""
 	switch {
 	case mode == plan.CastLegacy:
@@ -74,7 +75,8 @@ func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Locati
 		condition = "CAST_WITH_CONF_SUGGESTION"
 		hint = " It is allowed when spark.sql.ansi.enabled is false."
 	}
-	return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+condition, "There is no cast from %s to %s.%s", from.SQL(), to.SQL(), hint)
+	return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+condition,
+		"Cannot resolve a cast due to data type mismatch: cannot cast %s to %s.%s", from.SQL(), to.SQL(), hint)
 }
 
 // StoreCast converts a value that is inserted into the named column of a table, under
@@ -92,9 +94,10 @@ func (e *Env) StoreCast(child plan.Expr, to *types.Type, column string) (plan.Ex
 	case "STRICT":
 		allowed = CanUpCast(from, to)
 	}
+
 	if !allowed {
 		return nil, sparkerr.Analysis.New("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
-			"Column %s is %s, and a %s is not stored in it without a CAST.", types.QuoteIfNeeded(column), to.SQL(), from.SQL())
+			"Cannot safely cast %s to %s for the column %s. Add an explicit CAST.", from.SQL(), to.SQL(), types.QuoteIfNeeded(column))
 	}
 	cast := newCast(child, to, plan.CastANSI, e.Zone())
 	if from.IsNumeric() && to.IsNumeric() && !CanUpCast(from, to) {
@@ -107,8 +110,8 @@ func newCast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Loc
 	from := child.DataType()
 	cast := &plan.Cast{Child: child, To: to, Mode: mode, Zone: zone, Nullable: child.IsNullable() || ForcesNullable(from, to)}
 	if mode == plan.CastTry {
-		cast.Nullable = child.IsNullable() || (!CanUpCast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)) ||
-			from.Kind == types.KindVariant
+		alwaysSucceeds := CanUpCast(from, to) || (from.Kind == types.KindString && to.Kind == types.KindBinary)
+		cast.Nullable = child.IsNullable() || !alwaysSucceeds || from.Kind == types.KindVariant
 	}
 	cast.Total = mode == plan.CastTry || neverFails(from, to, mode)
 	return cast
@@ -119,7 +122,7 @@ func neverFails(from, to *types.Type, mode plan.CastMode) bool {
 	case from.Kind == types.KindNull, to.Kind == types.KindString, from.Equal(to):
 		return true
 	case from.IsNested() && from.Kind == to.Kind:
-		return eachChild(from, to, func(p, q *types.Type, _, _ bool) bool { return neverFails(p, q, mode) })
+		return allChildren(from, to, func(p, q *types.Type, _, _ bool) bool { return neverFails(p, q, mode) })
 	case from.IsANSIInterval(), to.IsANSIInterval(), from.Kind == types.KindVariant, to.Kind == types.KindVariant:
 		return false
 	case from.IsNumeric() && to.IsNumeric() && CanUpCast(from, to), from.IsNumeric() && to.IsFloating():
@@ -128,8 +131,8 @@ func neverFails(from, to *types.Type, mode plan.CastMode) bool {
 	return mode == plan.CastLegacy || (from.IsDatetime() && to.IsDatetime())
 }
 
-// eachChild reports whether ok holds for the children of two nested types of one kind, in pairs.
-func eachChild(from, to *types.Type, ok func(from, to *types.Type, fromNullable, toNullable bool) bool) bool {
+// allChildren reports whether ok holds for the children of two nested types of one kind, in pairs.
+func allChildren(from, to *types.Type, ok func(from, to *types.Type, fromNullable, toNullable bool) bool) bool {
 	if from.Kind != types.KindStruct {
 		return (from.Key == nil || ok(from.Key, to.Key, false, false)) && ok(from.Elem, to.Elem, from.ElemNullable, to.ElemNullable)
 	}
@@ -147,12 +150,12 @@ func eachChild(from, to *types.Type, ok func(from, to *types.Type, fromNullable,
 // CanCast reports whether CAST is allowed in a mode.
 func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 	legacy := mode == plan.CastLegacy
-	exact := func(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
+	isExactNumber := func(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
 	switch {
 	case from.Kind == types.KindNull, to.Kind == types.KindString:
 		return true
 	case from.IsNested() && from.Kind == to.Kind:
-		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+		return allChildren(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
 			if mode == plan.CastANSI {
 				return CanCast(p, q, mode) && (qNullable || !pNullable)
 			}
@@ -169,10 +172,11 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 	case from.IsDatetime() && to.IsDatetime():
 		return true
 	case from.IsANSIInterval(), from.Kind == types.KindTime:
-		return exact(to)
+		return isExactNumber(to)
 	case to.IsANSIInterval():
-		return exact(from)
+		return isExactNumber(from)
 	}
+
 	switch {
 	case to.Kind == types.KindBinary:
 		return legacy && from.IsIntegral()
@@ -181,11 +185,13 @@ func CanCast(from, to *types.Type, mode plan.CastMode) bool {
 	case to.Kind == types.KindTimestamp:
 		return from.IsNumeric() || (legacy && from.Kind == types.KindBoolean)
 	case to.IsNumeric():
-		return from.IsNumeric() || from.Kind == types.KindBoolean || from.Kind == types.KindTimestamp || (legacy && from.Kind == types.KindDate)
+		castsInEveryMode := from.IsNumeric() || from.Kind == types.KindBoolean || from.Kind == types.KindTimestamp
+		return castsInEveryMode || (legacy && from.Kind == types.KindDate)
 	}
 	return false
 }
 
+// fitsVariant reports whether a variant can hold values of t. A cast makes no objects, so maps and structs are optional.
 func fitsVariant(t *types.Type, objects bool) bool {
 	switch t.Kind {
 	case types.KindArray:
@@ -193,39 +199,44 @@ func fitsVariant(t *types.Type, objects bool) bool {
 	case types.KindMap:
 		return objects && t.Key.Kind == types.KindString && fitsVariant(t.Elem, objects)
 	case types.KindStruct:
-		return objects && eachChild(t, t, func(p, _ *types.Type, _, _ bool) bool { return fitsVariant(p, objects) })
+		return objects && allChildren(t, t, func(p, _ *types.Type, _, _ bool) bool { return fitsVariant(p, objects) })
+	case types.KindBoolean, types.KindVariant:
+		return true
+	default:
+		return t.IsNumeric() || t.IsStringOrBinary() || t.IsDatetime()
 	}
-	return (t.Kind != types.KindNull && t.Kind < types.KindTime) || t.Kind == types.KindVariant
 }
 
 // CanStore reports whether a value may be inserted in a column of another type under ANSI's rules.
 func CanStore(from, to *types.Type) bool {
 	switch {
 	case from.IsNested() && from.Kind == to.Kind:
-		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+		return allChildren(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
 			return CanStore(p, q) && (qNullable || !pNullable)
 		})
 	case to.Kind == types.KindString:
 		return !from.IsNested()
+	case from.Kind == types.KindNull, from.Kind == to.Kind:
+		return true
 	}
-	return from.Kind == types.KindNull || from.Kind == to.Kind || (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime())
+	return (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime())
 }
 
 // CanUpCast reports whether a cast loses nothing.
 func CanUpCast(from, to *types.Type) bool {
 	switch {
 	case from.IsNested() && from.Kind == to.Kind:
-		return eachChild(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
+		return allChildren(from, to, func(p, q *types.Type, pNullable, qNullable bool) bool {
 			return CanUpCast(p, q) && (qNullable || !pNullable)
 		})
 	case from.Kind == types.KindNull, from.Equal(to):
 		return true
 	case to.Kind == types.KindDecimal:
-		return from.IsNumeric() && holds(to, from)
+		return from.IsNumeric() && decimalHolds(to, from)
 	case from.Kind == types.KindDecimal:
 		return to.Kind == types.KindString || (to.IsIntegral() && from.Scale == 0 && from.Precision < types.DecimalFor(to).Precision)
 	case from.IsNumeric() && to.IsNumeric():
-		return from.Kind < to.Kind
+		return from.IsNarrowerThan(to)
 	case to.Kind == types.KindString:
 		return !from.IsNested()
 	case from.Kind == types.KindTimestamp && to.Kind == types.KindLong, from.Kind == types.KindLong && to.Kind == types.KindTimestamp:
@@ -248,7 +259,7 @@ func ForcesNullable(from, to *types.Type) bool {
 	case from.Kind == types.KindTimestamp && to.IsIntegral():
 		return to.Kind != types.KindLong
 	case from.Kind == types.KindTime && to.IsIntegral():
-		return to.Kind < types.KindInt
+		return to.IsNarrowerThan(types.Int)
 	case from.IsFloating() && to.Kind == types.KindTimestamp:
 		return true
 	case to.Kind == types.KindDate:
@@ -256,7 +267,7 @@ func ForcesNullable(from, to *types.Type) bool {
 	case from.Kind == types.KindDate:
 		return to.Kind != types.KindTimestamp
 	case to.Kind == types.KindDecimal:
-		return !holds(to, from) && (from.Kind != types.KindDecimal || to.Precision-to.Scale <= from.Precision-from.Scale)
+		return !decimalHolds(to, from) && (from.Kind != types.KindDecimal || to.Precision-to.Scale <= from.Precision-from.Scale)
 	}
 	return to.Kind == types.KindInterval || (to.IsIntegral() && (from.IsFloating() || from.Kind == types.KindDecimal))
 }

@@ -6,6 +6,7 @@ import (
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/plan"
+	"vonk/internal/lists"
 )
 
 // Expect casts each argument to its type where Spark does so implicitly, and is an error where it
@@ -56,7 +57,8 @@ func (c *Call) SetArg(arg int, e plan.Expr) {
 func (e *Env) Converts(from, to *types.Type) bool {
 	switch {
 	case from.Kind == types.KindString && to.Kind != types.KindString:
-		return to.IsNumeric() || to.IsDatetime() || to.Kind == types.KindBinary || to.Kind == types.KindTime || (e.ANSI() && isAtomic(to))
+		convertsInEveryMode := to.IsNumeric() || to.IsDatetime() || to.Kind == types.KindBinary || to.Kind == types.KindTime
+		return convertsInEveryMode || (e.ANSI() && isAtomic(to))
 	case from.Kind == types.KindArray && to.Kind == types.KindArray && !e.ANSI():
 		return e.Converts(from.Elem, to.Elem)
 	case from.Kind == types.KindMap && to.Kind == types.KindMap && !e.ANSI():
@@ -83,42 +85,47 @@ func (c *Call) Unify(from int) (*types.Type, error) {
 
 // DifferentTypes returns the error for arguments that have no common type.
 func (c *Call) DifferentTypes(all []*types.Type) error {
-	names := make([]string, len(all))
-	for i, t := range all {
-		names[i] = t.SQL()
+	names := lists.Map(all, (*types.Type).SQL)
+	return c.Mismatch("DATA_DIFF_TYPES", "the values must have the same type, but they are %s", strings.Join(names, ", "))
+}
+
+// ExpectOrderable refuses a type whose values cannot be sorted or compared.
+func (c *Call) ExpectOrderable(t *types.Type) error {
+	if !t.IsOrderable() {
+		return c.Mismatch("INVALID_ORDERING_TYPE", "values of type %s cannot be ordered or compared", t.SQL())
 	}
-	return c.Mismatch("DATA_DIFF_TYPES", "the values must have one type, and are %s", strings.Join(names, ", "))
+	return nil
 }
 
 // CommonType returns the type that values of all the types widen to, as in a UNION or a CASE.
 func (e *Env) CommonType(all ...*types.Type) (*types.Type, bool) {
-	w := widening{ansi: e.ANSI(), strings: true, decimals: true, env: e}
+	w := widening{ansi: e.ANSI(), mixesStrings: true, growsDecimals: true, env: e}
 	if !w.ansi {
 		// A string absorbs types that have nothing in common with each other, so strings go first.
 		all = slices.Clone(all)
 		slices.SortStableFunc(all, func(x, y *types.Type) int { return stringsFirst(x) - stringsFirst(y) })
 	}
-	return w.all(all)
+	return w.commonType(all)
 }
 
 // CommonTypeWithoutStrings is CommonType where strings and other types do not mix.
 func (e *Env) CommonTypeWithoutStrings(all ...*types.Type) (*types.Type, bool) {
-	return widening{ansi: e.ANSI(), decimals: true, env: e}.all(all)
+	return widening{ansi: e.ANSI(), growsDecimals: true, env: e}.commonType(all)
 }
 
 // TightestType is CommonType where neither strings mix with other types nor decimals grow.
 func (e *Env) TightestType(all ...*types.Type) (*types.Type, bool) {
-	return widening{ansi: e.ANSI(), env: e}.all(all)
+	return widening{ansi: e.ANSI(), env: e}.commonType(all)
 }
 
 // ElementType is TightestType for an array's element and a value, which meet as with ANSI mode off.
 func (e *Env) ElementType(all ...*types.Type) (*types.Type, bool) {
-	return widening{env: e}.all(all)
+	return widening{env: e}.commonType(all)
 }
 
 // WiderElementType is ElementType where decimals may grow.
 func (e *Env) WiderElementType(all ...*types.Type) (*types.Type, bool) {
-	return widening{decimals: true, env: e}.all(all)
+	return widening{growsDecimals: true, env: e}.commonType(all)
 }
 
 func stringsFirst(t *types.Type) int {

@@ -12,7 +12,7 @@ type Float interface{ float32 | float64 }
 type Number interface{ Integer | Float }
 
 // Bits returns the least b with -2^b <= x < 2^b for all the values. One such pass over a batch
-// shows that nothing can overflow, and so lets the loop that follows do without checks.
+// shows that nothing can overflow, and so lets the loop that follows run without checks.
 func Bits[T Integer](values []T) int {
 	var all T
 	rest := values
@@ -30,4 +30,12 @@ func Bits[T Integer](values []T) int {
 		magnitudes |= int64(x) ^ int64(x)>>63
 	}
 	return bits.Len64(uint64(magnitudes))
+}
+
+// OneIf returns 1 for true and 0 for false. It compiles to code without a branch.
+func OneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -12,6 +12,15 @@
 //	}},
 //
 // and sometimes a rewrite to other expressions.
+//
+// The words of this package and its families:
+//
+//   - A Def is what the registry knows of a function. Functions that share a Binder differ by its parameters or by a
+//     property of their Def, never by a test of the name.
+//   - A Call is one call while it is bound: its arguments, the session's settings, and the name of its column (Display).
+//   - A Body is a kernel that computes a batch. An adapter (Unary, Rows, Appender, ...) makes one from the logic for one
+//     value, and deals with NULLs and with the forms of vectors.
+//   - A Trait tells the planner how a kernel treats NULLs, and whether it can fail.
 package function
 
 import (

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"fmt"
 	"strings"
 
 	"vonk/internal/engine/data/types"
@@ -13,9 +12,14 @@ import (
 // its name and then any aliases, with spaces between.
 func Signature(names string, result *types.Type, body Body, traits Trait, args ...*types.Type) Def {
 	all := strings.Fields(names)
-	return Def{Name: all[0], Aliases: all[1:], Args: Exactly(len(args)), Bind: func(c *Call) (plan.Expr, error) {
-		return c.Typed(result, body, traits, args...)
-	}}
+	return Def{
+		Name:    all[0],
+		Aliases: all[1:],
+		Args:    Exactly(len(args)),
+		Bind: func(c *Call) (plan.Expr, error) {
+			return c.Typed(result, body, traits, args...)
+		},
+	}
 }
 
 // Typed is Expect and then Scalar.
@@ -46,20 +50,9 @@ func (c *Call) ExpectExactly(wanted ...*types.Type) error {
 	return c.Expect(wanted...)
 }
 
-// ShowLike sets Display from a format in which %[1]s is the first argument.
-func (c *Call) ShowLike(format string) {
-	c.Display = func(args []string) string {
-		values := make([]any, len(args))
-		for i, arg := range args {
-			values[i] = arg
-		}
-		return fmt.Sprintf(format, values...)
-	}
-}
-
 // WrongCount returns the error for a number of arguments that is not what is wanted.
 func (c *Call) WrongCount(wanted string) error {
-	return sparkerr.Analysis.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s, and was given %d.", c.Name, wanted, len(c.Args))
+	return sparkerr.Analysis.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` requires %s, but it was given %d.", c.Name, wanted, len(c.Args))
 }
 
 // TextLiteral returns a string constant.

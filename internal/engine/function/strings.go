@@ -16,24 +16,34 @@ import (
 // CheckLength refuses a string of more bytes than Spark's can have, before it is made.
 func CheckLength(bytes int) error {
 	if bytes > math.MaxInt32 {
-		return sparkerr.Spark.New("EXCEED_LIMIT_LENGTH", "A string, or the strings of one batch, would pass 2 GiB. Keep values smaller, or lower spark.vonk.batchSize.")
+		return sparkerr.Spark.New("EXCEED_LIMIT_LENGTH",
+			"A string, or the strings of one batch, would exceed 2 GiB. Use smaller values, or lower spark.vonk.batchSize.")
 	}
 	return memory.CheckValue(int64(bytes))
 }
 
+const (
+	// initialBytesPerRow is a guess that fits most numbers, dates and keys. A heap that is too small doubles.
+	initialBytesPerRow = 32
+	// minHeadroom is the space that each row finds free. A longer value still fits, by moving the heap out of the arena.
+	minHeadroom = 256
+)
+
 // FillText is Fill for a string or binary result that f appends straight to the vector's heap.
-func FillText(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(dst []byte, row int) ([]byte, error)) (*vector.Vector, error) {
+func FillText(
+	ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(dst []byte, row int) ([]byte, error),
+) (*vector.Vector, error) {
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
 	out.Nulls = vector.NullsOf(ctx.Arena, n, args...)
-	heap := vector.Alloc[byte](ctx.Arena, 32*n)[:0]
+	heap := vector.Alloc[byte](ctx.Arena, initialBytesPerRow*n)[:0]
 	for row := range spans {
 		spans[row] = vector.Span{}
 		if out.Nulls.Get(row) {
 			continue
 		}
-		if cap(heap)-len(heap) < 256 && row > 0 {
+		if cap(heap)-len(heap) < minHeadroom && row > 0 {
 			// Growing here, and not in f, keeps the heap in the arena.
-			heap = append(vector.Alloc[byte](ctx.Arena, 2*cap(heap)+256)[:0], heap...)
+			heap = append(vector.Alloc[byte](ctx.Arena, 2*cap(heap)+minHeadroom)[:0], heap...)
 		}
 		grown, err := f(heap, row)
 		if err == nil {
@@ -69,10 +79,13 @@ func RowAppender(f func(dst []byte, args []*vector.Vector, row int) ([]byte, err
 }
 
 // FillParts is Fill for a result that is a part of the first argument, whose bytes it shares.
-func FillParts(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(s string, row int) (string, error)) (*vector.Vector, error) {
+func FillParts(
+	ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(s string, row int) (string, error),
+) (*vector.Vector, error) {
 	in := args[0].Flat(ctx.Arena)
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
-	out.Nulls, out.Heap = vector.NullsOf(ctx.Arena, n, args...), in.Heap
+	out.Nulls = vector.NullsOf(ctx.Arena, n, args...)
+	out.Heap = in.Heap
 	for row, span := range vector.Values[vector.Span](in) {
 		spans[row] = vector.Span{}
 		if out.Nulls.Get(row) {
@@ -99,9 +112,9 @@ func SpanOf(heap []byte, part string) vector.Span {
 	return vector.Span{Off: uint32(offset), Len: uint32(len(part))}
 }
 
-// Memo remembers what compile made of recent texts, such as patterns. It serves one task.
+// Memo caches the results of compile for recent texts, such as patterns. It serves one task.
 func Memo[T any](compile func(string) (T, error)) func(string) (T, error) {
-	const most = 256
+	const maxEntries = 256 // bounds the memory for a column in which every text differs
 	var lastText string
 	var last T
 	known := map[string]T{}
@@ -116,7 +129,7 @@ func Memo[T any](compile func(string) (T, error)) func(string) (T, error) {
 			if value, err = compile(text); err != nil {
 				return value, err
 			}
-			if len(known) == most {
+			if len(known) == maxEntries {
 				clear(known)
 			}
 			known[text] = value

@@ -1,22 +1,21 @@
 package function
 
 import (
-	"strings"
-
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/types"
 )
 
-// widening is a choice of the rules by which two types meet.
+// widening is one set of rules for finding the common type of two types.
 type widening struct {
-	env                     *Env
-	ansi, strings, decimals bool
+	env           *Env
+	ansi          bool
+	mixesStrings  bool // a string and another atomic type have a common type
+	growsDecimals bool // a decimal may gain digits, or become a double
 }
 
-func (w widening) all(all []*types.Type) (*types.Type, bool) {
+func (w widening) commonType(all []*types.Type) (*types.Type, bool) {
 	common := types.Null
 	for _, t := range all {
-		common = w.two(common, t)
+		common = w.pair(common, t)
 		if common == nil {
 			return nil, false
 		}
@@ -24,14 +23,13 @@ func (w widening) all(all []*types.Type) (*types.Type, bool) {
 	return common, true
 }
 
-// two returns the type that x and y widen to, or nil.
-func (w widening) two(x, y *types.Type) *types.Type {
-	if x.Kind > y.Kind {
-		x, y = y, x
-	}
+// pair returns the type that x and y widen to, or nil.
+func (w widening) pair(x, y *types.Type) *types.Type {
 	switch {
 	case x == y || x.Kind == types.KindNull:
 		return y
+	case y.Kind == types.KindNull:
+		return x
 	case x.IsNested() && x.Kind == y.Kind:
 		return w.nested(x, y)
 	case x.Equal(y):
@@ -39,14 +37,14 @@ func (w widening) two(x, y *types.Type) *types.Type {
 	case x.IsNumeric() && y.IsNumeric():
 		return w.numbers(x, y)
 	case x.IsDatetime() && y.IsDatetime():
-		if x.Kind == types.KindTimestamp {
+		if x.Kind == types.KindTimestamp || y.Kind == types.KindDate {
 			return x
 		}
 		return y
 	case x.Kind == y.Kind && x.Kind == types.KindTime:
 		return &types.Type{Kind: types.KindTime, Precision: max(x.Precision, y.Precision)}
 	case x.Kind == y.Kind && x.IsANSIInterval():
-		return types.IntervalOf(min(x.Start, y.Start), max(x.End, y.End))
+		return types.WiderInterval(x, y)
 	case x.Kind == types.KindString:
 		return w.withString(y)
 	case y.Kind == types.KindString:
@@ -55,12 +53,14 @@ func (w widening) two(x, y *types.Type) *types.Type {
 	return nil
 }
 
-// numbers takes x of no higher precedence than y.
 func (w widening) numbers(x, y *types.Type) *types.Type {
+	if y.IsNarrowerThan(x) {
+		x, y = y, x
+	}
 	switch {
-	case y.Kind == types.KindDecimal && x.IsIntegral() && holds(y, x):
+	case y.Kind == types.KindDecimal && x.IsIntegral() && decimalHolds(y, x):
 		return y
-	case !w.decimals && (x.Kind == types.KindDecimal || y.Kind == types.KindDecimal):
+	case !w.growsDecimals && (x.Kind == types.KindDecimal || y.Kind == types.KindDecimal):
 		return nil
 	case y.Kind == types.KindDecimal:
 		return types.WiderDecimal(types.DecimalFor(x), y)
@@ -72,7 +72,7 @@ func (w widening) numbers(x, y *types.Type) *types.Type {
 
 func (w widening) withString(t *types.Type) *types.Type {
 	switch {
-	case !w.strings || !isAtomic(t):
+	case !w.mixesStrings || !isAtomic(t):
 		return nil
 	case !w.ansi && (t.Kind == types.KindBinary || t.Kind == types.KindBoolean), w.ansi && t.IsANSIInterval():
 		return nil
@@ -89,7 +89,7 @@ func (w widening) withString(t *types.Type) *types.Type {
 func (w widening) nested(x, y *types.Type) *types.Type {
 	// member widens one child, and says whether the cast can bring in a NULL.
 	member := func(p, q *types.Type) (*types.Type, bool) {
-		t := w.two(p, q)
+		t := w.pair(p, q)
 		return t, t != nil && (ForcesNullable(p, t) || ForcesNullable(q, t))
 	}
 	if x.Kind != types.KindStruct {
@@ -109,11 +109,12 @@ func (w widening) nested(x, y *types.Type) *types.Type {
 	if len(x.Fields) != len(y.Fields) {
 		return nil
 	}
+
 	fields := make([]types.Field, len(x.Fields))
 	for i, p := range x.Fields {
 		q := y.Fields[i]
 		t, forced := member(p.Type, q.Type)
-		if t == nil || (p.Name != q.Name && (conf.CaseSensitive.In(w.env.Conf) || !strings.EqualFold(p.Name, q.Name))) {
+		if t == nil || !w.env.SameName(p.Name, q.Name) {
 			return nil
 		}
 		fields[i] = types.Field{Name: p.Name, Type: t, Nullable: forced || p.Nullable || q.Nullable}
@@ -124,8 +125,8 @@ func (w widening) nested(x, y *types.Type) *types.Type {
 	return types.Struct(fields...)
 }
 
-// holds reports whether the decimal type has room for every value of t.
-func holds(decimal, t *types.Type) bool {
+// decimalHolds reports whether the decimal type has room for every value of t.
+func decimalHolds(decimal, t *types.Type) bool {
 	if !t.IsIntegral() && t.Kind != types.KindDecimal && t.Kind != types.KindBoolean {
 		return false
 	}

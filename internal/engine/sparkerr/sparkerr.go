@@ -1,5 +1,5 @@
 // Package sparkerr holds the errors that users see. Each has Spark's error condition, which
-// scripts test, and a class, which picks the exception that the client raises. The words are ours.
+// scripts test, and a class, which picks the exception that the client raises. The messages are vonk's own.
 package sparkerr
 
 import (
@@ -28,7 +28,7 @@ const (
 	Python          Class = "org.apache.spark.api.python.PythonException"
 )
 
-// Error is a failure that a user caused or must hear of.
+// Error is a failure that is reported to the user.
 type Error struct {
 	Class     Class
 	Condition string // such as DIVIDE_BY_ZERO; empty for a Python exception
@@ -57,9 +57,9 @@ func Unsupported(format string, args ...any) error {
 	return NotSupported.New(UnsupportedOperation, "vonk does not support %s.", fmt.Sprintf(format, args...))
 }
 
-// Internal reports a mistake of our own.
+// Internal reports a bug in vonk.
 func Internal(format string, args ...any) error {
-	return Spark.New("INTERNAL_ERROR", "%s (this is a fault in vonk, not in your job)", fmt.Sprintf(format, args...))
+	return Spark.New("INTERNAL_ERROR", "%s (this is a bug in vonk, not in your job)", fmt.Sprintf(format, args...))
 }
 
 // Condition returns the error condition of err, or "" if it has none.

@@ -95,7 +95,8 @@ func ISOWeek(date int32) (year, week int) {
 func AddMonths(date int32, months int64) int64 {
 	year, month, day := Civil(date)
 	total := int64(year)*12 + int64(month-1) + months
-	year, month = int(FloorDiv(total, 12)), int(FloorMod(total, 12))+1
+	year = int(FloorDiv(total, 12))
+	month = int(FloorMod(total, 12)) + 1
 	return Days(year, month, min(day, MonthLength(year, month)))
 }
 

@@ -21,7 +21,8 @@ func appendYear(dst []byte, year int64, width int) []byte {
 	case width == 4 && year >= 0 && year <= 9999:
 		return appendPadded(appendPadded(dst, year/100, 2), year%100, 2)
 	case year < 0:
-		dst, year = append(dst, '-'), -year
+		dst = append(dst, '-')
+		year = -year
 	case width >= 4 && year >= powersOfTen[width]:
 		dst = append(dst, '+')
 	}
@@ -42,14 +43,14 @@ func appendFraction(dst []byte, micros int64) []byte {
 	return dst
 }
 
-// AppendDate appends a date as a cast to a string spells it.
+// AppendDate appends a date as a cast to a string formats it.
 func AppendDate(dst []byte, date int32) []byte {
 	year, month, day := Civil(date)
 	dst = appendYear(dst, int64(year), 4)
 	return append(dst, '-', byte('0'+month/10), byte('0'+month%10), '-', byte('0'+day/10), byte('0'+day%10))
 }
 
-// AppendTime appends nanoseconds since midnight as a cast to a string spells them.
+// AppendTime appends nanoseconds since midnight as a cast to a string formats them.
 func AppendTime(dst []byte, nanos int64) []byte {
 	clock := nanos / 1000
 	dst = append(appendPadded(dst, clock/Hour, 2), ':')
@@ -57,7 +58,7 @@ func AppendTime(dst []byte, nanos int64) []byte {
 	return appendFraction(appendPadded(dst, clock/Second%60, 2), clock%Second)
 }
 
-// AppendTimestamp appends an instant as a cast to a string spells it. For a local time pass UTC.
+// AppendTimestamp appends an instant as a cast to a string formats it. For a local time pass UTC.
 func AppendTimestamp(dst []byte, instant int64, zone *Zone) []byte {
 	date, clock := splitAt(instant, zone.Offset(instant))
 	return AppendTime(append(AppendDate(dst, date), ' '), clock*1000)

@@ -21,24 +21,29 @@ var UnitSize = [...]int64{types.Year: 12, types.Month: 1, types.Day: Day, types.
 // separators is what comes before each field that is not an interval's first.
 var separators = [...]byte{types.Month: '-', types.Hour: ' ', types.Minute: ':', types.Second: ':'}
 
-// AppendInterval appends a value of a year-month or day-time type as a cast to a string spells it,
+// AppendInterval appends a value of a year-month or day-time type as a cast to a string formats it,
 // such as INTERVAL '1 02:03' DAY TO MINUTE.
 func AppendInterval(dst []byte, value int64, t *types.Type) []byte {
 	dst = append(dst, "INTERVAL '"...)
 	rest := uint64(value)
 	if value < 0 {
-		dst, rest = append(dst, '-'), -rest
+		dst = append(dst, '-')
+		rest = -rest
 	}
-	for unit := t.Start; unit <= t.End; unit++ {
-		if unit > t.Start {
+
+	for i, unit := range t.Units() {
+		if i > 0 {
 			dst = append(dst, separators[unit])
 		}
-		width, size := 1, uint64(UnitSize[unit])
-		if unit > types.Day {
+		width := 1
+		size := uint64(UnitSize[unit])
+		if types.Day.IsLargerThan(unit) {
 			width = 2
 		}
-		dst, rest = appendPadded(dst, int64(rest/size), width), rest%size
+		dst = appendPadded(dst, int64(rest/size), width)
+		rest %= size
 	}
+
 	if t.End == types.Second {
 		dst = appendFraction(dst, int64(rest))
 	}
@@ -49,13 +54,17 @@ func AppendInterval(dst []byte, value int64, t *types.Type) []byte {
 	return dst
 }
 
-var unitNames = [...]string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}
+var unitNames = [...]string{
+	types.Year: "YEAR", types.Month: "MONTH", types.Day: "DAY", types.Hour: "HOUR", types.Minute: "MINUTE", types.Second: "SECOND",
+}
 
 // leadingDigits is how many digits each unit may have as the first of an interval.
-var leadingDigits = [...]int{math.MaxInt, math.MaxInt, 9, 10, 12, 13}
+var leadingDigits = [...]int{
+	types.Year: math.MaxInt, types.Month: math.MaxInt, types.Day: 9, types.Hour: 10, types.Minute: 12, types.Second: 13,
+}
 
 // ParseInterval reads a value of a year-month or day-time type as a cast does: the type's fields,
-// such as -1 02:03, alone or as AppendInterval spells them.
+// such as -1 02:03, alone or as AppendInterval formats them.
 func ParseInterval(text string, t *types.Type) (int64, error) {
 	s := scanner{rest: trim(text)}
 	sign := 1
@@ -63,15 +72,18 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 		body, units, _ := strings.Cut(quoted, "'")
 		outer := scanner{rest: trim(head[min(len(head), len("interval ")):])}
 		sign = outer.sign()
-		spelled := head[:min(len(head), len("interval"))] + " " + strings.Join(strings.Fields(units), " ")
-		s = scanner{rest: body, bad: outer.rest != "" || !strings.EqualFold(spelled, t.String())}
+		typeName := head[:min(len(head), len("interval"))] + " " + strings.Join(strings.Fields(units), " ")
+		s = scanner{rest: body, bad: outer.rest != "" || !strings.EqualFold(typeName, t.String())}
 	}
+
 	sign *= s.sign()
 	var total uint64
 	fits := true
-	for unit := t.Start; unit <= t.End; unit++ {
-		size, digits := uint64(UnitSize[unit]), leadingDigits[unit]
-		if unit > t.Start {
+	units := t.Units()
+	for i, unit := range units {
+		size := uint64(UnitSize[unit])
+		digits := leadingDigits[unit]
+		if i > 0 {
 			s.need(separators[unit])
 			if unit != types.Month {
 				digits = 2
@@ -81,9 +93,10 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 		count := uint64(s.number(1, digits))
 		fits = fits && before-len(s.rest) <= 18
 		hi, lo := bits.Mul64(count, size)
-		fits = fits && hi == 0 && lo <= 1<<63 && (unit == t.Start || lo < uint64(UnitSize[unit-1]))
+		fits = fits && hi == 0 && lo <= 1<<63 && (i == 0 || lo < uint64(UnitSize[units[i-1]]))
 		total += lo
 	}
+
 	if t.End == types.Second && s.take('.') {
 		before := len(s.rest)
 		total += uint64(s.fraction())
@@ -92,11 +105,13 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 	limit := uint64(math.MaxInt64)
 	unmatched := "UNMATCHED_FORMAT_STRING_WITH_NOTICE"
 	if t.Kind == types.KindYearMonth {
-		limit, unmatched = math.MaxInt32, "UNMATCHED_FORMAT_STRING"
+		limit = math.MaxInt32
+		unmatched = "UNMATCHED_FORMAT_STRING"
 	}
 	if sign < 0 {
 		limit++
 	}
+
 	switch {
 	case s.bad || s.rest != "":
 		return 0, badInterval(unmatched, text, "it does not have the fields of "+t.SQL())
@@ -107,25 +122,29 @@ func ParseInterval(text string, t *types.Type) (int64, error) {
 }
 
 func badInterval(kind, text, why string) error {
-	return sparkerr.IllegalArgument.New("INVALID_INTERVAL_FORMAT."+kind, "%q is not an interval: %s.", text, why)
+	return sparkerr.IllegalArgument.New("INVALID_INTERVAL_FORMAT."+kind, "%q is not a valid interval: %s.", text, why)
 }
 
 // AppendCalendarInterval appends a legacy interval, such as 1 years 2 days 3.5 seconds.
 func AppendCalendarInterval(dst []byte, value types.CalendarInterval) []byte {
 	start := len(dst)
-	counts := [...]int64{int64(value.Months / 12), int64(value.Months % 12), int64(value.Days), value.Micros / Hour, value.Micros % Hour / Minute}
-	for unit, count := range counts {
+	counts := [...]int64{
+		int64(value.Months / 12), int64(value.Months % 12), int64(value.Days), value.Micros / Hour, value.Micros % Hour / Minute,
+	}
+	for i, count := range counts {
 		if count != 0 {
 			dst = append(strconv.AppendInt(dst, count, 10), ' ')
-			dst = append(append(dst, types.Unit(unit).String()...), "s "...)
+			dst = append(append(dst, types.Units[i].String()...), "s "...)
 		}
 	}
+
 	micros := value.Micros % Minute
 	if micros == 0 && len(dst) > start {
 		return dst[:len(dst)-1]
 	}
 	if micros < 0 {
-		dst, micros = append(dst, '-'), -micros
+		dst = append(dst, '-')
+		micros = -micros
 	}
 	return append(appendFraction(strconv.AppendInt(dst, micros/Second, 10), micros%Second), " seconds"...)
 }
@@ -148,20 +167,22 @@ func ParseCalendarInterval(text string) (types.CalendarInterval, error) {
 	if len(words) == 0 {
 		return fail("INPUT_IS_EMPTY", "it is empty")
 	}
+
 	var total [3]int64
 	for ; len(words) > 0; words = words[2:] {
 		s := scanner{rest: words[0]}
 		sign := int64(s.sign())
 		if s.rest == "" && len(words) > 1 {
-			words, s.rest = words[1:], words[1]
+			s.rest = words[1]
+			words = words[1:]
 		}
 		if s.rest == "" || (!isDigit(s.rest[0]) && s.rest[0] != '.') {
 			return fail("UNRECOGNIZED_NUMBER", "a number must come before each unit")
 		}
-		whole, decimals, _ := strings.Cut(s.rest, ".")
+		integerPart, decimals, _ := strings.Cut(s.rest, ".")
 		fraction := scanner{rest: decimals}
 		micros := fraction.fraction()
-		count, err := strconv.ParseInt("0"+whole, 10, 64)
+		count, err := strconv.ParseInt("0"+integerPart, 10, 64)
 		switch {
 		case err != nil || fraction.rest != "" || s.rest == ".":
 			return fail("INVALID_VALUE", s.rest+" is not a number")
@@ -185,7 +206,7 @@ func ParseCalendarInterval(text string) (types.CalendarInterval, error) {
 			sum, sumFits := Add(total[part], amount+sign*micros)
 			total[part] = sum
 			if !fits || !sumFits || (part < 2 && sum != int64(int32(sum))) {
-				return fail("ARITHMETIC_EXCEPTION", "it is too long")
+				return fail("ARITHMETIC_EXCEPTION", "it overflows")
 			}
 		}
 	}

@@ -18,7 +18,7 @@ func trim(s string) string {
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
 
-// scanner reads text from the left. After a mistake it stays bad.
+// scanner reads text from the left. Once bad is set, it stays set.
 type scanner struct {
 	rest string
 	bad  bool
@@ -48,7 +48,8 @@ func (s *scanner) number(lo, hi int) int {
 	for ; n < len(s.rest) && isDigit(s.rest[n]); n++ {
 		value = value*10 + int(s.rest[n]-'0')
 	}
-	s.rest, s.bad = s.rest[n:], s.bad || n < lo || n > hi
+	s.rest = s.rest[n:]
+	s.bad = s.bad || n < lo || n > hi
 	return value
 }
 
@@ -145,7 +146,7 @@ func ParseStamp(text string) (stamp Stamp, ok bool) {
 	s := scanner{rest: trim(text)}
 	if stamp.Date, ok = isoDate(s.rest); ok && len(s.rest) > 10 && !isDigit(s.rest[10]) {
 		s.rest = s.rest[10:]
-	} else if len(s.rest) > 1 && (text[0] == 'T' || s.rest[1] == ':' || (len(s.rest) > 2 && s.rest[2] == ':')) {
+	} else if len(s.rest) > 1 && (text[0] == 'T' || startsWithHour(s.rest)) {
 		stamp.TimeOnly = true
 		s.take('T')
 	} else {
@@ -160,6 +161,9 @@ func ParseStamp(text string) (stamp Stamp, ok bool) {
 	}
 	return stamp, !s.bad && s.rest == ""
 }
+
+// startsWithHour reports whether a colon follows the first one or two bytes of s, which has at least two.
+func startsWithHour(s string) bool { return s[1] == ':' || (len(s) > 2 && s[2] == ':') }
 
 // Local returns the stamp's local time, whatever its zone, and whether it has one in range.
 func (s Stamp) Local() (int64, bool) {

@@ -15,10 +15,10 @@ type Pattern struct {
 
 // step is a run of one pattern letter, a bracket, or with letter 0 some literal text.
 type step struct {
-	letter byte
-	count  int
-	text   string
-	abuts  bool // in a legacy pattern: another number follows this one at once
+	letter        byte
+	count         int
+	text          string
+	adjoinsNumber bool // in a legacy pattern: another number follows this one at once
 
 	minDigits, maxDigits int // of a number; 0 for other steps
 	reserved             int // digits that a number leaves for the fixed-width ones right after it
@@ -27,7 +27,9 @@ type step struct {
 
 // Names in English, which is the only locale of Spark's functions.
 var (
-	MonthNames   = []string{"January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"}
+	MonthNames = []string{
+		"January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December",
+	}
 	WeekdayNames = []string{"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}
 
 	halfDayNames = []string{"AM", "PM"}
@@ -50,6 +52,9 @@ const (
 	Formatting Use = false
 	Parsing    Use = true
 )
+
+// maxBracketDepth bounds the recursion that parses optional sections.
+const maxBracketDepth = 100
 
 // Compile checks and compiles a pattern.
 func Compile(pattern string, use Use) (*Pattern, error) {
@@ -76,17 +81,21 @@ func Compile(pattern string, use Use) (*Pattern, error) {
 		case letter == '[':
 			open = append(open, len(p.steps))
 		case letter == ']' && len(open) > 0:
-			p.steps[open[len(open)-1]].end, open = len(p.steps), open[:len(open)-1]
+			p.steps[open[len(open)-1]].end = len(p.steps)
+			open = open[:len(open)-1]
 		case strings.IndexByte("]{}#", letter) >= 0:
 			return nil, badPattern(pattern, rest[:1]+" must be in quotes")
 		default:
-			s.letter, s.text = 0, rest[:1]
+			s.letter = 0
+			s.text = rest[:1]
 		}
-		if len(open) > 100 {
-			return nil, badPattern(pattern, "brackets nest more than 100 deep")
+		if len(open) > maxBracketDepth {
+			return nil, badPattern(pattern, "its brackets are nested too deeply")
 		}
-		p.steps, rest = append(p.steps, s), rest[s.count:]
+		p.steps = append(p.steps, s)
+		rest = rest[s.count:]
 	}
+
 	for _, start := range open {
 		p.steps[start].end = len(p.steps)
 	}
@@ -127,10 +136,11 @@ func checkLetters(pattern string, use Use) error {
 			continue
 		}
 		if at := strings.IndexAny(part, "YWwuec"); at >= 0 {
-			return patternError(pattern, weekBased, "the letter "+part[at:at+1]+" is week-based; write y for the year, or use extract for weeks")
+			why := "the letter " + part[at:at+1] + " is week-based; write y for the year, or use extract for weeks"
+			return patternError(pattern, sparkerr.IllegalArgument, weekBased, why)
 		}
 		if at := strings.IndexAny(part, forbidden); at >= 0 {
-			return patternError(pattern, "ILLEGAL_CHARACTER", "the letter "+part[at:at+1]+" cannot be used here")
+			return patternError(pattern, sparkerr.IllegalArgument, illegalCharacter, "the letter "+part[at:at+1]+" cannot be used here")
 		}
 	}
 	return nil
@@ -141,52 +151,57 @@ func (s step) check(pattern string) error {
 	longest, known := longestRun[s.letter]
 	switch {
 	case !known:
-		return badPattern(pattern, "the letter "+letter+" means nothing, and must be in quotes")
+		return badPattern(pattern, "the letter "+letter+" is not a pattern letter; put it in quotes")
 	case s.count > longest && strings.Contains("GyMLEQq", letter):
-		return patternError(pattern, "LENGTH", "it has too many "+letter)
+		return patternError(pattern, sparkerr.IllegalArgument, tooLong, "the letter "+letter+" is repeated too often")
 	case s.count > longest, s.letter == 'V' && s.count != 2, (s.letter == 'O' || s.letter == 'v') && s.count%3 != 1:
-		return badPattern(pattern, "it has the wrong number of "+letter)
+		return badPattern(pattern, "the letter "+letter+" is repeated the wrong number of times")
 	}
 	return nil
 }
 
-const weekBased = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+const (
+	weekBased        = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+	illegalCharacter = "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER"
+	tooLong          = "INVALID_DATETIME_PATTERN.LENGTH"
+)
 
-func badPattern(pattern, why string) error { return patternError(pattern, "WITH_SUGGESTION", why) }
+func badPattern(pattern, why string) error {
+	return patternError(pattern, sparkerr.Runtime, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", why)
+}
 
-// patternError blames the change of formatter in Spark 3.0 where the older one took the pattern.
-func patternError(pattern, kind, why string) error {
+// patternError blames the change of formatter in Spark 3.0 if the older one accepted the pattern.
+func patternError(pattern string, class sparkerr.Class, condition, why string) error {
 	legacy := strings.Count(pattern, "'")%2 == 0
 	for i, part := range strings.Split(pattern, "'") {
-		legacy = legacy && (i%2 == 1 || (!strings.ContainsAny(part, "ABCIJNOPQRTUVbcefgijlnopqrtvx") && !strings.Contains(part, "XXXX")))
+		isQuoted := i%2 == 1
+		isNewSyntax := strings.ContainsAny(part, "ABCIJNOPQRTUVbcefgijlnopqrtvx") || strings.Contains(part, "XXXX")
+		legacy = legacy && (isQuoted || !isNewSyntax)
 	}
-	class := sparkerr.IllegalArgument
-	condition := "INVALID_DATETIME_PATTERN." + kind
 	if legacy {
 		class = sparkerr.Upgrade
 		condition = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-	} else if kind == weekBased {
-		condition = weekBased
-	} else if kind == "WITH_SUGGESTION" {
-		class = sparkerr.Runtime
 	}
-	return class.New(condition, "%q is not a datetime pattern: %s.", pattern, why)
+	return class.New(condition, "%q is not a valid datetime pattern: %s.", pattern, why)
 }
 
 func (s *step) setDigits() {
 	switch {
 	case s.letter == 'S':
-		s.minDigits, s.maxDigits = 1, s.count
+		s.minDigits = 1
+		s.maxDigits = s.count
 	case s.letter == 'D' && s.count > 1:
-		s.minDigits, s.maxDigits = s.count, 3
+		s.minDigits = s.count
+		s.maxDigits = 3
 	case s.letter == 'y' && s.count != 2, s.count == 1 && strings.IndexByte("MLDdhKkHms", s.letter) >= 0:
-		s.minDigits, s.maxDigits = s.count, 18
+		s.minDigits = s.count
+		s.maxDigits = 18
 	case s.count == 2 && strings.IndexByte("yMLdhKkHms", s.letter) >= 0:
 		s.minDigits, s.maxDigits = 2, 2
 	}
 }
 
-// name spells a month or weekday in full for four letters, and else short.
+// name gives a month or weekday in full for four letters, and otherwise abbreviated.
 func (s *step) name(full string) string {
 	if s.count >= 4 {
 		return full

@@ -92,7 +92,7 @@ func appendQuarter(dst []byte, quarter, count int) []byte {
 	return appendPadded(dst, int64(quarter+1), count)
 }
 
-// offsetStyle is a way to spell an offset from UTC.
+// offsetStyle is a way to format an offset from UTC.
 type offsetStyle struct {
 	prefix    string
 	zero      string // stands for an offset of 0, if not empty
@@ -110,9 +110,9 @@ var (
 func (s *step) offsetStyle() offsetStyle {
 	switch {
 	case s.letter == 'O' && s.count == 1:
-		return offsetStyle{"GMT", "GMT", 1, true, 1, 3}
+		return offsetStyle{prefix: "GMT", zero: "GMT", hourWidth: 1, colon: true, required: 1, allowed: 3}
 	case (s.letter == 'O' || s.letter == 'Z') && s.count == 4:
-		return offsetStyle{"GMT", "GMT", 2, true, 2, 3}
+		return offsetStyle{prefix: "GMT", zero: "GMT", hourWidth: 2, colon: true, required: 2, allowed: 3}
 	case s.letter == 'Z' && s.count == 5:
 		return isoOffset
 	case s.letter == 'Z':
@@ -133,6 +133,7 @@ func (style offsetStyle) append(dst []byte, offset int64) []byte {
 	if seconds == 0 && style.zero != "" {
 		return append(dst, style.zero...)
 	}
+
 	sign := byte('+')
 	if offset < 0 && seconds > 0 {
 		sign = '-'

@@ -28,7 +28,8 @@ func CompileLegacy(pattern string) (*Pattern, error) {
 // CompileLegacyFormat compiles a pattern for formatting as Spark 2 did.
 func CompileLegacyFormat(pattern string) (*Pattern, error) {
 	invalid := func(why string) error {
-		return sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "%q is not a datetime pattern of Spark 2: %s.", pattern, why)
+		return sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+			"%q is not a valid legacy datetime pattern: %s.", pattern, why)
 	}
 	p := &Pattern{legacy: true}
 	for rest := pattern; rest != ""; {
@@ -41,24 +42,27 @@ func CompileLegacyFormat(pattern string) (*Pattern, error) {
 		case isLetter(letter):
 			s = step{letter: letter, count: len(rest) - len(strings.TrimLeft(rest, rest[:1]))}
 			if strings.IndexByte(legacyLetters, letter) < 0 {
-				return nil, invalid("the letter " + rest[:1] + " means nothing, and must be in quotes")
+				return nil, invalid("the letter " + rest[:1] + " is not a pattern letter; put it in quotes")
 			}
 			if letter == 'X' && s.count > 3 {
-				return nil, invalid("it has too many X")
+				return nil, invalid("the letter X is repeated too often")
 			}
 		}
-		p.steps, rest = append(p.steps, s), rest[s.count:]
+		p.steps = append(p.steps, s)
+		rest = rest[s.count:]
 	}
+
 	// A number may have any width, unless another follows at once.
 	const digitsOfInt = 10
 	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := &p.steps[i]
-		if strings.IndexByte(legacyNumbers, s.letter) < 0 && ((s.letter != 'M' && s.letter != 'L') || s.count > 2) {
+		isMonthNumber := (s.letter == 'M' || s.letter == 'L') && s.count <= 2
+		if strings.IndexByte(legacyNumbers, s.letter) < 0 && !isMonthNumber {
 			continue
 		}
 		s.minDigits, s.maxDigits = 1, digitsOfInt
-		s.abuts = i+1 < len(p.steps) && p.steps[i+1].minDigits > 0
-		if s.abuts {
+		s.adjoinsNumber = i+1 < len(p.steps) && p.steps[i+1].minDigits > 0
+		if s.adjoinsNumber {
 			s.maxDigits = s.count
 		}
 	}

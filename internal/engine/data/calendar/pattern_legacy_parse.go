@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// legacyReading is the state of one parse by a pattern of Spark 2.
-type legacyReading struct {
-	reading
+// legacyParseState is the state of one parse by a pattern of Spark 2.
+type legacyParseState struct {
+	parseState
 	twoDigitYear bool
 	byDayOfYear  bool // D came after any d, and so decides
 	abbreviation string
@@ -17,7 +17,7 @@ type legacyReading struct {
 
 // parseLegacy reads the start of a text, and ignores the rest. A field that comes twice has its second value.
 func (p *Pattern) parseLegacy(text string) (Stamp, bool) {
-	r := legacyReading{reading: reading{rest: text}}
+	r := legacyParseState{parseState: parseState{rest: text}}
 	r.values[fieldYear] = 1970
 	r.values[fieldMonth] = 1
 	r.values[fieldDay] = 1
@@ -32,7 +32,7 @@ func (p *Pattern) parseLegacy(text string) (Stamp, bool) {
 	return Stamp{Date: date, Clock: clock, Zone: r.zone, legacy: true, abbreviation: r.abbreviation}, dateOK && clockOK
 }
 
-func (r *legacyReading) step(s *step) (ok bool) {
+func (r *legacyParseState) step(s *step) (ok bool) {
 	if s.letter == 0 {
 		r.rest, ok = strings.CutPrefix(r.rest, s.text)
 		return ok
@@ -40,6 +40,7 @@ func (r *legacyReading) step(s *step) (ok bool) {
 	if s.minDigits > 0 {
 		return r.number(s)
 	}
+
 	switch s.letter {
 	case 'M', 'L':
 		return r.named(fieldMonth, MonthNames, 1)
@@ -50,6 +51,7 @@ func (r *legacyReading) step(s *step) (ok bool) {
 	case 'G':
 		return r.named(fieldEra, eraNames, 0)
 	}
+
 	r.rest = strings.TrimLeft(r.rest, " \t") // Blanks may come before a number or a zone, but not before a name.
 	if s.letter != 'X' {
 		return r.zoneName()
@@ -62,7 +64,7 @@ func (r *legacyReading) step(s *step) (ok bool) {
 }
 
 // named reads one of some names, in full or by its first three letters.
-func (r *legacyReading) named(field int, names []string, first int64) bool {
+func (r *legacyParseState) named(field int, names []string, first int64) bool {
 	for i, name := range names {
 		if r.take(name) || r.take(name[:min(len(name), 3)]) {
 			r.set(field, first+int64(i))
@@ -72,14 +74,15 @@ func (r *legacyReading) named(field int, names []string, first int64) bool {
 	return false
 }
 
-func (r *legacyReading) number(s *step) bool {
+func (r *legacyParseState) number(s *step) bool {
 	end := len(r.rest)
-	if s.abuts {
+	if s.adjoinsNumber {
 		end = s.count
 		if end > len(r.rest) {
 			return false
 		}
 	}
+
 	start := end - len(strings.TrimLeft(r.rest[:end], " \t"))
 	end -= len(strings.TrimLeft(strings.TrimPrefix(r.rest[start:end], "-"), "0123456789"))
 	value, err := strconv.ParseInt(r.rest[start:end], 10, 32)
@@ -89,6 +92,7 @@ func (r *legacyReading) number(s *step) bool {
 	if s.letter == 'y' {
 		r.twoDigitYear = s.count <= 2 && end-start == 2 && value >= 0
 	}
+
 	r.rest = r.rest[end:]
 	number := numberFields[s.letter]
 	switch s.letter {
@@ -102,6 +106,7 @@ func (r *legacyReading) number(s *step) bool {
 	case 'S':
 		value *= Millisecond
 	}
+
 	if value < number.lo || value > number.hi {
 		return false
 	}
@@ -112,9 +117,9 @@ func (r *legacyReading) number(s *step) bool {
 	return true
 }
 
-func (r *legacyReading) offset(style offsetStyle) bool {
+func (r *legacyParseState) offset(style offsetStyle) bool {
 	r.seen &^= 1 << fieldOffset
-	if !r.reading.offset(style) {
+	if !r.parseState.offset(style) {
 		return false
 	}
 	r.zone = offsetZone(r.values[fieldOffset])
@@ -122,7 +127,7 @@ func (r *legacyReading) offset(style offsetStyle) bool {
 }
 
 // zoneName serves both z and Z.
-func (r *legacyReading) zoneName() bool {
+func (r *legacyParseState) zoneName() bool {
 	signed := func() bool { return r.rest != "" && (r.rest[0] == '+' || r.rest[0] == '-') }
 	switch {
 	case signed():
@@ -131,6 +136,7 @@ func (r *legacyReading) zoneName() bool {
 		r.zone = UTC
 		return !signed() || r.offset(offsetStyle{hourWidth: 1, colon: true, required: 2, allowed: 2})
 	}
+
 	if name := r.longZoneName(); name != nil {
 		r.zone = offsetZone(name.offset)
 		return true
@@ -144,7 +150,7 @@ func (r *legacyReading) zoneName() bool {
 	return ok && known.season != anySeason
 }
 
-func (r *legacyReading) date() (int32, bool) {
+func (r *legacyParseState) date() (int32, bool) {
 	year := int(r.values[fieldYear])
 	month := int(r.values[fieldMonth])
 	dayOfMonth := int(r.values[fieldDay])
@@ -155,6 +161,7 @@ func (r *legacyReading) date() (int32, bool) {
 			year += 100
 		}
 	}
+
 	const lastYear = 294_000 // of a timestamp, nearly
 	if year < 1 || year > lastYear {
 		return 0, false
@@ -162,13 +169,15 @@ func (r *legacyReading) date() (int32, bool) {
 	if r.values[fieldEra] == 0 {
 		year = 1 - year
 	}
+
 	day, ok := julianDay(year, month, dayOfMonth)
 	switch {
 	case r.byDayOfYear:
 		byMonth := day
 		day = julianNewYear(year) + int32(r.values[fieldDayOfYear]) - 1
 		_, m, d := Civil(FromJulian(day))
-		ok = day < julianNewYear(year+1) && ((ok && day == byMonth) || (r.set(fieldMonth, int64(m)) && r.set(fieldDay, int64(d))))
+		agrees := (ok && day == byMonth) || (r.set(fieldMonth, int64(m)) && r.set(fieldDay, int64(d)))
+		ok = day < julianNewYear(year+1) && agrees
 	case r.has(fieldDayOfYear):
 		ok = ok && r.set(fieldDayOfYear, int64(day-julianNewYear(year))+1)
 	case r.has(fieldWeekday) && !r.has(fieldDay): // the first such day of the month
@@ -203,7 +212,8 @@ func (s Stamp) legacyInstant(session *Zone) (int64, bool) {
 		} else if region, differs := legacyRegions[s.abbreviation]; differs {
 			zone = NamedZone(region)
 		}
-		return local - zone.seasonOffset(zone.legacyInstant(zone.Instant(local)), abbreviations()[s.abbreviation].season), true
+		season := abbreviations()[s.abbreviation].season
+		return local - zone.seasonOffset(zone.legacyInstant(zone.Instant(local)), season), true
 	}
 	instant := zone.InstantLike(local, zone.Offset(zone.Instant(local)+Day/2))
 	return instant, zone.Local(instant) == local

@@ -13,7 +13,7 @@ type Lenient struct{ steps []step }
 // ownLetters finds quoted text, and the letters that mean something else to that parser than to Java's.
 var ownLetters = regexp.MustCompile(`'[^']*'|Y|Z+`)
 
-func asInJava(part string) string {
+func toJavaLetters(part string) string {
 	switch part {
 	case "Y":
 		return "y"
@@ -25,7 +25,7 @@ func asInJava(part string) string {
 
 // CompileLenient compiles a pattern.
 func CompileLenient(pattern string) (*Lenient, error) {
-	p, err := CompileLegacy(ownLetters.ReplaceAllStringFunc(pattern, asInJava))
+	p, err := CompileLegacy(ownLetters.ReplaceAllStringFunc(pattern, toJavaLetters))
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func CompileLenient(pattern string) (*Lenient, error) {
 
 // Parse reads the beginning of text. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
 func (p *Lenient) Parse(text string) (Stamp, bool) {
-	r := legacyReading{reading: reading{rest: text}}
+	r := legacyParseState{parseState: parseState{rest: text}}
 	r.values[fieldYear] = 1970
 	r.values[fieldMonth] = 1
 	r.values[fieldDay] = 1
@@ -44,6 +44,7 @@ func (p *Lenient) Parse(text string) (Stamp, bool) {
 			return Stamp{}, false
 		}
 	}
+
 	hour := r.values[fieldHalfDay]*12 + r.values[fieldHourOfHalfDay]
 	if r.has(fieldHour) {
 		hour = r.values[fieldHour]
@@ -60,7 +61,7 @@ func (p *Lenient) Parse(text string) (Stamp, bool) {
 // Java's calendar goes from 4 to 15 October 1582.
 const skippedDays = 10
 
-func (r *reading) lenientDate() int64 {
+func (r *parseState) lenientDate() int64 {
 	year := r.values[fieldYear]
 	if r.has(fieldEra) && r.values[fieldEra] == 0 {
 		year = 1 - year
@@ -72,8 +73,8 @@ func (r *reading) lenientDate() int64 {
 	return Days(int(FloorDiv(months, 12)), int(FloorMod(months, 12))+1, 1) + r.values[fieldDay] - 1
 }
 
-func (r *reading) lenientNumber(s *step) bool {
-	if !s.abuts {
+func (r *parseState) lenientNumber(s *step) bool {
+	if !s.adjoinsNumber {
 		r.rest = strings.TrimLeft(r.rest, " \t")
 	}
 	var value int64
@@ -81,6 +82,7 @@ func (r *reading) lenientNumber(s *step) bool {
 	for ; n < len(r.rest) && n < s.maxDigits && isDigit(r.rest[n]); n++ {
 		value = value*10 + int64(r.rest[n]-'0')
 	}
+
 	r.rest = r.rest[n:]
 	switch {
 	case s.letter == 'u': // The day of the month decides.
@@ -93,6 +95,7 @@ func (r *reading) lenientNumber(s *step) bool {
 	case s.letter == 'h' && value == 12, s.letter == 'k' && value == 24:
 		value = 0
 	}
+
 	field := numberFields[s.letter].field
 	r.set(field, value)
 	if field == fieldDay { // Of two ways to give the day, the later counts.

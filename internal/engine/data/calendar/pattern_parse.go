@@ -30,24 +30,25 @@ var numberFields = [128]struct {
 	'h': {fieldHourOfHalfDay, 1, 12}, 'm': {fieldMinute, 0, 59}, 's': {fieldSecond, 0, 59}, 'S': {fieldMicros, 0, Second - 1},
 }
 
-// reading is the state of one parse.
-type reading struct {
+// parseState is the state of one parse.
+type parseState struct {
 	rest   string
 	values [fieldCount]int64
 	seen   uint16
 	zone   *Zone
 }
 
-func (r *reading) has(field int) bool { return r.seen>>field&1 != 0 }
+func (r *parseState) has(field int) bool { return r.seen>>field&1 != 0 }
 
 // set records a field, and reports whether that agrees with what was read before.
-func (r *reading) set(field int, value int64) bool {
+func (r *parseState) set(field int, value int64) bool {
 	agrees := !r.has(field) || r.values[field] == value
-	r.values[field], r.seen = value, r.seen|1<<field
+	r.values[field] = value
+	r.seen |= 1 << field
 	return agrees
 }
 
-func (r *reading) take(text string) bool {
+func (r *parseState) take(text string) bool {
 	if len(r.rest) < len(text) || (r.rest[:len(text)] != text && !strings.EqualFold(r.rest[:len(text)], text)) {
 		return false
 	}
@@ -60,7 +61,7 @@ func (p *Pattern) Parse(text string) (Stamp, bool) {
 	if p.legacy {
 		return p.parseLegacy(text)
 	}
-	r := reading{rest: text}
+	r := parseState{rest: text}
 	r.values[fieldYear] = 1970
 	r.values[fieldMonth] = 1
 	r.values[fieldDay] = 1
@@ -80,7 +81,7 @@ func offsetZone(offset int64) *Zone {
 	return NamedZone(string(isoOffset.append(buffer[:0], offset)))
 }
 
-func (p *Pattern) read(r *reading, from, to int) bool {
+func (p *Pattern) read(r *parseState, from, to int) bool {
 	for i := from; i < to; i++ {
 		ok := true
 		switch s := &p.steps[i]; {
@@ -98,9 +99,9 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 			month := r.name(s, MonthNames)
 			ok = month >= 0 && r.set(fieldMonth, int64(month+1))
 		case s.letter == 'a':
-			ok = r.either(fieldHalfDay, halfDayNames)
+			ok = r.oneOfTwo(fieldHalfDay, halfDayNames)
 		case s.letter == 'G':
-			ok = r.either(fieldEra, s.eras())
+			ok = r.oneOfTwo(fieldEra, s.eras())
 		case s.letter == 'V' || s.letter == 'z' || s.letter == 'v':
 			ok = r.zoneName(s)
 		default:
@@ -114,7 +115,7 @@ func (p *Pattern) read(r *reading, from, to int) bool {
 }
 
 // name returns the position of the name that comes next, or -1.
-func (r *reading) name(s *step, names []string) int {
+func (r *parseState) name(s *step, names []string) int {
 	for i, full := range names {
 		if r.take(s.name(full)) {
 			return i
@@ -123,11 +124,11 @@ func (r *reading) name(s *step, names []string) int {
 	return -1
 }
 
-func (r *reading) either(field int, names []string) bool {
+func (r *parseState) oneOfTwo(field int, names []string) bool {
 	return (r.take(names[0]) && r.set(field, 0)) || (r.take(names[1]) && r.set(field, 1))
 }
 
-func (r *reading) number(s *step) bool {
+func (r *parseState) number(s *step) bool {
 	padded := s.letter == 'y' && s.count >= 4
 	negative := s.letter == 'y' && s.count != 2 && r.take("-")
 	plus := padded && !negative && r.take("+")
@@ -135,6 +136,7 @@ func (r *reading) number(s *step) bool {
 	for n < len(r.rest) && n < s.maxDigits+s.reserved && isDigit(r.rest[n]) {
 		n++
 	}
+
 	if n < s.minDigits {
 		return false
 	}
@@ -143,6 +145,7 @@ func (r *reading) number(s *step) bool {
 	for i := range n {
 		value = value*10 + int64(r.rest[i]-'0')
 	}
+
 	r.rest = r.rest[n:]
 	switch {
 	case negative && value == 0, padded && !negative && plus != (n > s.count):
@@ -154,6 +157,7 @@ func (r *reading) number(s *step) bool {
 	case s.letter == 'S':
 		value = value * powersOfTen[9-n] / 1000
 	}
+
 	number := &numberFields[s.letter]
 	if value < number.lo || value > number.hi {
 		return false
@@ -164,7 +168,7 @@ func (r *reading) number(s *step) bool {
 	return r.set(number.field, value)
 }
 
-func (r *reading) offset(style offsetStyle) bool {
+func (r *parseState) offset(style offsetStyle) bool {
 	if !r.take(style.prefix) {
 		return false
 	}
@@ -174,6 +178,7 @@ func (r *reading) offset(style offsetStyle) bool {
 	} else if !r.take("+") {
 		return (style.prefix != "" || (style.zero != "" && r.take(style.zero))) && r.set(fieldOffset, 0)
 	}
+
 	var offset int64
 	for part, size := 1, int64(Hour); part <= style.allowed; part, size = part+1, size/60 {
 		s := scanner{rest: r.rest}
@@ -195,7 +200,7 @@ func (r *reading) offset(style offsetStyle) bool {
 	return offset <= 18*Hour && r.set(fieldOffset, sign*offset)
 }
 
-func (r *reading) zoneName(s *step) bool {
+func (r *parseState) zoneName(s *step) bool {
 	for _, prefix := range [...]string{"", "UTC", "GMT", "UT"} {
 		before := *r
 		if r.take(prefix) && r.rest != "" && (r.rest[0] == '+' || r.rest[0] == '-') && r.offset(isoOffset) {
@@ -203,12 +208,14 @@ func (r *reading) zoneName(s *step) bool {
 		}
 		*r = before
 	}
+
 	if s.letter != 'V' && s.count == 4 {
 		if name := r.longZoneName(); name != nil {
 			r.zone = NamedZone(name.region)
 			return true
 		}
 	}
+
 	end := strings.IndexFunc(r.rest+" ", func(c rune) bool { return c <= ' ' || c > 'z' || strings.ContainsRune("[](),;'\"", c) })
 	var short string
 	if s.letter != 'V' && s.count < 4 {
@@ -218,13 +225,14 @@ func (r *reading) zoneName(s *step) bool {
 		r.zone = NamedZone(r.rest[:end])
 	}
 	if short != "" && (len(short) == end || r.zone == nil) {
-		r.zone, end = NamedZone(abbreviations()[short].region), len(short)
+		r.zone = NamedZone(abbreviations()[short].region)
+		end = len(short)
 	}
 	r.rest = r.rest[end:]
 	return r.zone != nil
 }
 
-func (r *reading) date(hasEra bool) (int32, bool) {
+func (r *parseState) date(hasEra bool) (int32, bool) {
 	year := int(r.values[fieldYear])
 	month := int(r.values[fieldMonth])
 	day := int(r.values[fieldDay])
@@ -242,8 +250,9 @@ func (r *reading) date(hasEra bool) (int32, bool) {
 	return date, y == year && (m == month || !r.has(fieldMonth)) && (d == day || !r.has(fieldDay))
 }
 
-func (r *reading) clock() (int64, bool) {
-	hour, ok := r.values[fieldHalfDay]*12+r.values[fieldHourOfHalfDay], true
+func (r *parseState) clock() (int64, bool) {
+	hour := r.values[fieldHalfDay]*12 + r.values[fieldHourOfHalfDay]
+	ok := true
 	if r.has(fieldHour) {
 		hour = r.values[fieldHour]
 		ok = r.set(fieldHalfDay, hour/12) && r.set(fieldHourOfHalfDay, hour%12)

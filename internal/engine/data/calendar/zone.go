@@ -10,13 +10,21 @@ import (
 )
 
 const (
-	bucketShift  = 44 // about 200 days of microseconds
-	tableStart   = -200 * 365 * Day
-	tableEnd     = 530 * 365 * Day // later instants are folded back by whole eras
+	bucketShift  = 44               // about 200 days of microseconds, so that a bucket spans few changes of offset
+	tableStart   = -200 * 365 * Day // no zone changed its offset before this
+	tableEnd     = 530 * 365 * Day  // later instants are folded back by whole eras
 	microsPerEra = daysPerEra * Day
 )
 
 // Zone converts between instants and the local times of a time zone. Tasks may share it.
+//
+// It is a table of the periods between changes of offset, with an index by time. For Amsterdam in 2024:
+//
+//	period   p           p+1         p+2
+//	offsets  +1h         +2h         +1h
+//	ends     31 March    27 October  30 March 2025
+//
+// An instant in July falls into a bucket that begins in period p or p+1, and a short scan of ends from there finds p+1.
 type Zone struct {
 	Location *time.Location
 
@@ -53,6 +61,7 @@ func ZoneOf(location *time.Location) *Zone {
 		}
 		at = end
 	}
+
 	z.ends = append(z.ends, math.MaxInt64)
 	for at, period := int64(tableStart), 0; !z.IsFixed() && at <= tableEnd; at += 1 << bucketShift {
 		for z.ends[period] <= at {
@@ -86,8 +95,8 @@ func NamedZone(name string) *Zone {
 // IsFixed reports whether the zone's offset never changes.
 func (z *Zone) IsFixed() bool { return len(z.offsets) == 1 }
 
-// fold moves a time far from ours into the table, where the same rules hold.
-func fold(at int64) int64 {
+// foldIntoTable moves a time far from ours into the table, where the same rules hold.
+func foldIntoTable(at int64) int64 {
 	if limit := int64(tableEnd - 365*Day); at > limit {
 		return at - ((at-limit)/microsPerEra+1)*microsPerEra
 	}
@@ -107,7 +116,7 @@ func (z *Zone) Offset(instant int64) int64 {
 	if z.IsFixed() {
 		return z.offsets[0]
 	}
-	return z.offsets[z.period(fold(instant))]
+	return z.offsets[z.period(foldIntoTable(instant))]
 }
 
 // Local returns what the zone's clocks show at an instant.
@@ -125,7 +134,7 @@ func (z *Zone) Instant(local int64) int64 {
 	if z.IsFixed() {
 		return local - z.offsets[0]
 	}
-	at := fold(local)
+	at := foldIntoTable(local)
 	period := z.period(at - Day)
 	for period+1 < len(z.offsets) && at >= z.ends[period]+max(z.offsets[period], z.offsets[period+1]) {
 		period++
@@ -149,22 +158,23 @@ func (z *Zone) Midnight(date int32) (int64, bool) {
 		return instant, ok
 	}
 	// Midnight was skipped, so the day began when the clocks jumped.
-	folded := fold(instant)
+	folded := foldIntoTable(instant)
 	return instant - folded + z.ends[z.period(folded)-1], true
 }
 
 // Shift moves an instant by months and then days on the zone's calendar, and then by microseconds.
 // It reports whether the result is in range.
 func (z *Zone) Shift(instant, months, days, micros int64) (int64, bool) {
-	for _, by := range [...][2]int64{{months, 0}, {0, days}} {
-		if by == [2]int64{} {
+	type move struct{ months, days int64 }
+	for _, by := range [...]move{{months: months}, {days: days}} {
+		if by == (move{}) {
 			continue
 		}
 		offset := z.Offset(instant)
 		date, clock := splitAt(instant, offset)
-		moved := int64(date) + by[1]
-		if by[0] != 0 {
-			moved = AddMonths(date, by[0])
+		moved := int64(date) + by.days
+		if by.months != 0 {
+			moved = AddMonths(date, by.months)
 		}
 		local, ok := Join(moved, clock)
 		if !ok {

@@ -61,7 +61,7 @@ func abbreviationAt(text string) string {
 var longZoneName = regexp.MustCompile(`^[A-Z][a-z][\pL .&'-]{1,40}? Time\b`)
 
 // longZoneName reads a name such as Pacific Standard Time, or returns nil. One that vonk lacks is refused, not malformed.
-func (r *reading) longZoneName() *zoneName {
+func (r *parseState) longZoneName() *zoneName {
 	if !strings.Contains(r.rest, " ") {
 		return nil
 	}
@@ -126,7 +126,7 @@ func (s *step) appendZoneName(dst []byte, instant int64, zone *Zone) []byte {
 			return append(dst, name.long...)
 		}
 	}
-	// The names are Java's locale data, of which only the commonest are here.
+	// The names are Java's locale data, of which only the most common are here.
 	panic(sparkerr.Unsupported("the pattern %s for the time zone %s; use VV or XXX",
 		strings.Repeat(string(s.letter), s.count), zone.Location))
 }

@@ -35,8 +35,8 @@ const (
 	Ceiling
 )
 
-// away reports whether an inexact quotient's magnitude goes up. half compares the rest with a half.
-func (r Rounding) away(half int, negative, odd bool) bool {
+// roundsAway reports whether an inexact quotient's magnitude goes up. half compares the rest with a half.
+func (r Rounding) roundsAway(half int, negative, odd bool) bool {
 	switch r {
 	case HalfUp:
 		return half >= 0
@@ -46,8 +46,9 @@ func (r Rounding) away(half int, negative, odd bool) bool {
 		return negative
 	case Ceiling:
 		return !negative
+	default:
+		return false
 	}
-	return false
 }
 
 // IsZero reports whether x is 0.
@@ -71,7 +72,8 @@ func (x Int128) negateIf(negate bool) Int128 {
 
 // Fits reports whether x has at most precision digits.
 func (x Int128) Fits(precision int) bool {
-	x, limit := x.Abs(), powers[precision]
+	x = x.Abs()
+	limit := powers[precision]
 	return uint64(x.Hi) < uint64(limit.Hi) || (x.Hi == limit.Hi && x.Lo < limit.Lo)
 }
 
@@ -98,9 +100,9 @@ func (x Int128) Mul(y Int128) (Int128, bool) {
 		x, y = y, x
 	}
 	hi, lo := bits.Mul64(x.Lo, y.Lo)
-	over, cross := bits.Mul64(uint64(x.Hi), y.Lo)
+	overflow, cross := bits.Mul64(uint64(x.Hi), y.Lo)
 	hi, carry := bits.Add64(hi, cross, 0)
-	return Int128{lo, int64(hi)}.negateIf(negative), y.Hi == 0 && over|carry == 0 && int64(hi) >= 0
+	return Int128{lo, int64(hi)}.negateIf(negative), y.Hi == 0 && overflow|carry == 0 && int64(hi) >= 0
 }
 
 // quoRem divides magnitudes.
@@ -112,6 +114,7 @@ func quoRem(x, y Int128) (quo, rem Int128) {
 		lo, rest := bits.Div64(uint64(x.Hi)%y.Lo, x.Lo, y.Lo)
 		return Int128{lo, int64(uint64(x.Hi) / y.Lo)}, Int128{Lo: rest}
 	}
+
 	// Dividing by the divisor's top 64 bits gives a quotient that is right or one too large.
 	shift := bits.LeadingZeros64(uint64(y.Hi))
 	top := uint64(y.Hi)<<shift | y.Lo>>(64-shift)
@@ -120,7 +123,8 @@ func quoRem(x, y Int128) (quo, rem Int128) {
 	product, _ := y.Mul(quo)
 	rem = x.Sub(product)
 	if rem.Cmp(y) >= 0 {
-		quo.Lo, rem = quo.Lo+1, rem.Sub(y)
+		quo.Lo++
+		rem = rem.Sub(y)
 	}
 	return quo, rem
 }
@@ -130,7 +134,7 @@ func (x Int128) Div(y Int128, rounding Rounding) Int128 {
 	negative := x.Hi^y.Hi < 0
 	y = y.Abs()
 	quo, rem := quoRem(x.Abs(), y)
-	if !rem.IsZero() && rounding.away(rem.Cmp(y.Sub(rem)), negative, quo.Lo&1 == 1) {
+	if !rem.IsZero() && rounding.roundsAway(rem.Cmp(y.Sub(rem)), negative, quo.Lo&1 == 1) {
 		quo = quo.Add(Int128{Lo: 1})
 	}
 	return quo.negateIf(negative)
@@ -147,7 +151,7 @@ func (x Int128) Shift(by int, rounding Rounding) (Int128, bool) {
 		return x.Mul(powers[by])
 	case by >= -MaxPrecision:
 		return x.Div(powers[-by], rounding), true
-	case rounding.away(-1, x.Hi < 0, false):
+	case rounding.roundsAway(-1, x.Hi < 0, false):
 		return FromInt64(1).negateIf(x.Hi < 0), true
 	}
 	return Int128{}, true
@@ -178,7 +182,7 @@ func divBig(x, y *big.Int, shift int, rounding Rounding) (Int128, bool) {
 	}
 	sign := x.Sign() * y.Sign()
 	quo, rem := new(big.Int).QuoRem(x, y, new(big.Int))
-	if rem.Sign() != 0 && rounding.away(rem.Lsh(rem, 1).CmpAbs(y), sign < 0, quo.Bit(0) == 1) {
+	if rem.Sign() != 0 && rounding.roundsAway(rem.Lsh(rem, 1).CmpAbs(y), sign < 0, quo.Bit(0) == 1) {
 		quo.Add(quo, big.NewInt(int64(sign)))
 	}
 	return FromBig(quo)
@@ -192,7 +196,7 @@ func (x Int128) bigShifted(by int) *big.Int {
 // The functions below are exact before their one rounding, and report whether the result is within
 // 128 bits. They turn to math/big only when a step on the way is not.
 
-// Sum returns x * 10^xUp + y * 10^yUp, less its last drop digits.
+// Sum returns x * 10^xUp + y * 10^yUp, with its last drop digits rounded off.
 func Sum(x, y Int128, xUp, yUp, drop int) (Int128, bool) {
 	p, pFits := x.Shift(xUp, HalfUp)
 	q, qFits := y.Shift(yUp, HalfUp)
@@ -203,7 +207,7 @@ func Sum(x, y Int128, xUp, yUp, drop int) (Int128, bool) {
 	return divBig(sum.Add(sum, y.bigShifted(yUp)), big.NewInt(1), -drop, HalfUp)
 }
 
-// Product returns x * y, less its last drop digits.
+// Product returns x * y, with its last drop digits rounded off.
 func Product(x, y Int128, drop int) (Int128, bool) {
 	if product, fits := x.Mul(y); fits && drop <= MaxPrecision {
 		return product.Shift(-drop, HalfUp)

@@ -14,14 +14,22 @@ var (
 	ErrTooLong  = errors.New("more than 38 digits before the point")
 )
 
+// A double or a float holds exactly every integer of so many bits, and every power of ten up to such a scale.
+const (
+	DoubleBits          = 53
+	MaxExactDoubleScale = 22
+	floatBits           = 24
+	maxExactFloatScale  = 10
+)
+
 // Parse reads digits with an optional sign, point and exponent, rounded half up to the scale.
 func Parse(text string, precision, scale int) (Int128, error) {
 	negative := strings.HasPrefix(text, "-")
 	if negative || strings.HasPrefix(text, "+") {
 		text = text[1:]
 	}
-	// whole counts the digits before the point from the first that is not zero.
-	whole := 0
+	// integerDigits counts the digits before the point from the first that is not zero.
+	integerDigits := 0
 	digits := 0
 	first := -1
 	point := false
@@ -35,9 +43,9 @@ scan:
 				first = i
 			}
 			if first >= 0 && !point {
-				whole++
+				integerDigits++
 			} else if first < 0 && point {
-				whole--
+				integerDigits--
 			}
 		case c == '.' && !point:
 			point = true
@@ -46,7 +54,8 @@ scan:
 			if err != nil {
 				return Int128{}, ErrSyntax
 			}
-			whole, end = whole+int(exponent), i
+			integerDigits += int(exponent)
+			end = i
 			break scan
 		default:
 			return Int128{}, ErrSyntax
@@ -57,12 +66,12 @@ scan:
 		return Int128{}, ErrSyntax
 	case first < 0:
 		return Int128{}, nil
-	case whole > MaxPrecision:
+	case integerDigits > MaxPrecision:
 		return Int128{}, ErrTooLong
-	case whole+scale > precision:
+	case integerDigits+scale > precision:
 		return Int128{}, ErrOverflow
 	}
-	x := leadingDigits(text[first:end], whole+scale)
+	x := leadingDigits(text[first:end], integerDigits+scale)
 	if !x.Fits(precision) {
 		return Int128{}, ErrOverflow
 	}
@@ -97,8 +106,8 @@ func leadingDigits(text string, keep int) (x Int128) {
 // FromFloat rounds the printed form of the finite x to a scale, as Spark does, and reports whether
 // the result is within 128 bits.
 func FromFloat(x float64, scale int, rounding Rounding) (Int128, bool) {
-	if scale >= 0 && scale <= 22 && rounding <= HalfEven {
-		// Away from a tie, the printed form and the binary value round the same way.
+	if scale >= 0 && scale <= MaxExactDoubleScale && (rounding == HalfUp || rounding == HalfEven) {
+		// Away from a tie, the printed form and the binary value round the same way. Below 1e13 the product is off by less than 0.01.
 		scaled := x * math.Pow10(scale)
 		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1e13 && math.Abs(scaled-nearest) < 0.49 {
 			return FromInt64(int64(nearest)), true
@@ -110,7 +119,9 @@ func FromFloat(x float64, scale int, rounding Rounding) (Int128, bool) {
 
 // Float64 returns the double nearest to x at a scale.
 func (x Int128) Float64(scale int) float64 {
-	if n := int64(x.Lo); x.IsInt64() && n > -1<<53 && n < 1<<53 && scale >= 0 && scale <= 22 {
+	n := int64(x.Lo)
+	isExact := x.IsInt64() && n > -1<<DoubleBits && n < 1<<DoubleBits
+	if isExact && scale >= 0 && scale <= MaxExactDoubleScale {
 		// Both operands are exact, so there is one rounding.
 		return float64(n) / math.Pow10(scale)
 	}
@@ -119,7 +130,9 @@ func (x Int128) Float64(scale int) float64 {
 
 // Float32 returns the float nearest to x at a scale.
 func (x Int128) Float32(scale int) float32 {
-	if n := int64(x.Lo); x.IsInt64() && n > -1<<24 && n < 1<<24 && scale >= 0 && scale <= 10 {
+	n := int64(x.Lo)
+	isExact := x.IsInt64() && n > -1<<floatBits && n < 1<<floatBits
+	if isExact && scale >= 0 && scale <= maxExactFloatScale {
 		return float32(n) / float32(math.Pow10(scale))
 	}
 	return float32(x.parseFloat(scale, 32))
@@ -149,13 +162,14 @@ func (x Int128) Append(dst []byte, scale int) []byte {
 		digits = strconv.AppendUint(digits, high.Lo, 10)
 		digits = append(append(digits, zeros[:19-len(lowDigits)]...), lowDigits...)
 	}
-	switch whole := len(digits) - scale; {
+
+	switch integerDigits := len(digits) - scale; {
 	case scale <= 0:
 		return append(dst, digits...)
-	case whole > 0:
-		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
+	case integerDigits > 0:
+		return append(append(append(dst, digits[:integerDigits]...), '.'), digits[integerDigits:]...)
 	default:
-		return append(append(append(dst, "0."...), zeros[:-whole]...), digits...)
+		return append(append(append(dst, "0."...), zeros[:-integerDigits]...), digits...)
 	}
 }
 

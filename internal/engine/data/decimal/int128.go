@@ -46,5 +46,5 @@ func (x Int128) Big() *big.Int {
 	return b.Add(b.Lsh(b, 64), new(big.Int).SetUint64(x.Lo))
 }
 
-// Format spells x with scale digits after the point, and no exponent.
+// Format prints x with scale digits after the point, and no exponent.
 func (x Int128) Format(scale int) string { return string(x.Append(nil, scale)) }

@@ -43,6 +43,7 @@ func appendJava(dst []byte, x float64, size int) []byte {
 		}
 		return dst
 	}
+
 	unscaled, scale := Printed(x, size)
 	digits := FromInt64(unscaled)
 	point := digits.Digits() - 1

@@ -7,7 +7,7 @@ import (
 )
 
 // Printed returns the digits, without zeros at their end, and the scale with which Java 17 prints a
-// finite float of 32 or 64 bits. Spark takes a float to a decimal or a string by these. They read back
+// finite float of 32 or 64 bits. Spark converts a float to a decimal or a string by these. They read back
 // as x, and are nearly always the fewest that do: 2.14748365E9 and 9.999999999999999E22 are exceptions.
 func Printed(x float64, bits int) (unscaled int64, scale int) {
 	mantissa, leastExponent := 53, -1074
@@ -32,6 +32,7 @@ func Printed(x float64, bits int) (unscaled int64, scale int) {
 	default:
 		unscaled, scale = shortest(abs, bits)
 	}
+
 	for unscaled != 0 && unscaled%10 == 0 {
 		unscaled, scale = unscaled/10, scale-1
 	}
@@ -73,6 +74,7 @@ func generate(x float64, margin int) (unscaled int64, scale int) {
 	for _, n := range []*big.Int{rest, within} {
 		n.Lsh(n.Mul(n, bigPow10(max(scale, 0))), uint(max(low, 0)))
 	}
+
 	unit.Lsh(unit.Mul(unit, bigPow10(max(-scale, 0))), uint(max(-low, 0)))
 	// Java computes in longs where it can. There the upper edge does not count, and a sum may overflow.
 	common := min(rest.TrailingZeroBits(), within.TrailingZeroBits(), max(unit.TrailingZeroBits(), 1)-1)

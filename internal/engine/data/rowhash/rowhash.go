@@ -28,6 +28,7 @@ func chain[H int32 | int64](h algorithm[H], v *vector.Vector, row int, seed H) H
 	if v.Type.Kind == types.KindDecimal && v.Type.Precision > decimal.MaxNarrowPrecision {
 		return h.ofBytes(string(v.Decimal(row).Bytes()), seed)
 	}
+
 	switch v.Layout {
 	case vector.Bool:
 		return h.ofInt(int32(v.Data[row]), seed)
@@ -53,8 +54,9 @@ func chain[H int32 | int64](h algorithm[H], v *vector.Vector, row int, seed H) H
 			}
 		}
 		return seed
+	default:
+		return h.ofInt(int32(v.Int(row)), seed)
 	}
-	return h.ofInt(int32(v.Int(row)), seed)
 }
 
 // floatBits and doubleBits have one zero, and Java's one NaN.

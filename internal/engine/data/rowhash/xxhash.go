@@ -10,7 +10,8 @@ import (
 
 // XXHash64 returns Spark's xxhash64() of each of the n rows of the columns.
 func XXHash64(a *vector.Arena, cols []*vector.Vector, n int) []int64 {
-	hashes, h := seeds[int64](a, n), &xx64{}
+	hashes := seeds[int64](a, n)
+	h := &xx64{}
 	for _, col := range cols {
 		for row := range hashes {
 			hashes[row] = chain(h, col, row, hashes[row])
@@ -21,7 +22,7 @@ func XXHash64(a *vector.Arena, cols []*vector.Vector, n int) []int64 {
 
 type xx64 struct{ digest xxhash.Digest }
 
-// The hashes of 4 and 8 bytes are spelled out, since a digest costs several times as much.
+// The hashes of 4 and 8 bytes are written out, since a digest costs several times as much.
 const (
 	prime1 uint64 = 0x9e3779b185ebca87
 	prime2 uint64 = 0xc2b2ae3d27d4eb4f

@@ -2,9 +2,9 @@ package types
 
 // WiderDecimal returns the decimal type that holds both, giving up fraction digits if it must.
 func WiderDecimal(x, y *Type) *Type {
-	whole := max(x.Precision-x.Scale, y.Precision-y.Scale)
-	scale := min(max(x.Scale, y.Scale), MaxPrecision-whole)
-	return Decimal(whole+scale, scale)
+	integerDigits := max(x.Precision-x.Scale, y.Precision-y.Scale)
+	scale := min(max(x.Scale, y.Scale), MaxPrecision-integerDigits)
+	return Decimal(integerDigits+scale, scale)
 }
 
 // DecimalFor returns the decimal type that stands for a boolean or numeric type.
@@ -26,6 +26,7 @@ func DecimalFor(t *Type) *Type {
 		return Decimal(30, 15)
 	case KindDecimal:
 		return t
+	default:
+		return Decimal(MaxPrecision, 18)
 	}
-	return Decimal(MaxPrecision, 18)
 }

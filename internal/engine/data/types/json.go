@@ -10,7 +10,7 @@ import (
 // jsonNames are the types whose name in JSON is not the one that String gives.
 var jsonNames = map[Kind]string{KindByte: "byte", KindShort: "short", KindInt: "integer", KindLong: "long"}
 
-// JSON spells the type as Spark's DataType.json does, which is how Parquet footers and Delta logs
+// JSON formats the type as Spark's DataType.json does, which is how Parquet footers and Delta logs
 // keep a schema.
 func (t *Type) JSON() string {
 	if t.UserDefined != "" {
@@ -24,12 +24,14 @@ func (t *Type) JSON() string {
 	case KindStruct:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			name, _ := json.Marshal(field.Name) // A string always can be.
-			fields[i] = fmt.Sprintf(`{"name":%s,"type":%s,"nullable":%t,"metadata":%s}`, name, field.Type.JSON(), field.Nullable, cmp.Or(field.Metadata, "{}"))
+			name, _ := json.Marshal(field.Name) // Marshalling a string never fails.
+			metadata := cmp.Or(field.Metadata, "{}")
+			fields[i] = fmt.Sprintf(`{"name":%s,"type":%s,"nullable":%t,"metadata":%s}`, name, field.Type.JSON(), field.Nullable, metadata)
 		}
 		return `{"type":"struct","fields":[` + strings.Join(fields, ",") + `]}`
+	default:
+		return `"` + cmp.Or(jsonNames[t.Kind], t.String()) + `"`
 	}
-	return `"` + cmp.Or(jsonNames[t.Kind], t.String()) + `"`
 }
 
 // ParseJSON is the inverse of JSON. A user-defined type gives the type that it is stored as, and
@@ -51,7 +53,7 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 	var name string
 	if json.Unmarshal(data, &name) == nil {
 		name, collation, collated := strings.Cut(name, " collate ")
-		j.Type = named(name)
+		j.Type = parseName(name)
 		if j.Type == nil {
 			return fmt.Errorf("%s is not a type", data)
 		}
@@ -60,6 +62,7 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 		}
 		return nil
 	}
+
 	var object struct {
 		Type                                     string
 		ElementType, KeyType, ValueType, SQLType jsonType
@@ -74,6 +77,7 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &object); err != nil {
 		return err
 	}
+
 	switch {
 	case object.Type == "array" && object.ElementType.Type != nil:
 		j.Type = Array(object.ElementType.Type, object.ContainsNull)
@@ -102,27 +106,34 @@ func (j *jsonType) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// named returns the type that JSON spells as one string, or nil.
-func named(name string) *Type {
-	for _, t := range []*Type{Long, String, Int, Double, Null, Boolean, Byte, Short, Float, Binary, Date, Timestamp, TimestampNTZ, Interval, Variant} {
+var withoutParameters = []*Type{
+	Long, String, Int, Double, Null, Boolean, Byte, Short, Float, Binary, Date, Timestamp, TimestampNTZ, Interval, Variant,
+}
+
+// parseName returns the type that JSON writes as one string, or nil.
+func parseName(name string) *Type {
+	for _, t := range withoutParameters {
 		if name == cmp.Or(jsonNames[t.Kind], kindNames[t.Kind]) {
 			return t
 		}
 	}
 	var precision, scale int
-	if _, err := fmt.Sscanf(strings.ReplaceAll(name, " ", ""), "decimal(%d,%d)", &precision, &scale); err == nil && precision <= MaxPrecision && 0 <= scale && scale <= precision {
+	_, err := fmt.Sscanf(strings.ReplaceAll(name, " ", ""), "decimal(%d,%d)", &precision, &scale)
+	if err == nil && 0 <= scale && scale <= precision && precision <= MaxPrecision {
 		return Decimal(precision, scale)
 	}
 	if _, err := fmt.Sscanf(name, "time(%d)", &precision); err == nil {
 		return &Type{Kind: KindTime, Precision: precision}
 	}
-	for start := Year; start <= Second; start++ {
-		for end := start; end <= Second && (start <= Month) == (end <= Month); end++ {
-			if t := IntervalOf(start, end); name == t.String() {
+
+	for i, start := range Units {
+		for _, end := range Units[i:] {
+			if t := IntervalOf(start, end); start.IsYearMonth() == end.IsYearMonth() && name == t.String() {
 				return t
 			}
 		}
 	}
+
 	switch {
 	case name == "decimal":
 		return Decimal(10, 0)

@@ -12,11 +12,7 @@ var kindNames = [...]string{
 	KindVariant: "variant",
 }
 
-func (u Unit) String() string {
-	return [...]string{"year", "month", "day", "hour", "minute", "second"}[u]
-}
-
-// String spells the type as Spark's simpleString does: array<decimal(10,2)>.
+// String formats the type as Spark's simpleString does: array<decimal(10,2)>.
 func (t *Type) String() string {
 	switch t.Kind {
 	case KindDecimal:
@@ -38,11 +34,12 @@ func (t *Type) String() string {
 			fields[i] = field.Name + ":" + field.Type.String()
 		}
 		return "struct<" + strings.Join(fields, ",") + ">"
+	default:
+		return kindNames[t.Kind]
 	}
-	return kindNames[t.Kind]
 }
 
-// SQL spells the type as column names and error messages do: ARRAY<DECIMAL(10,2)>.
+// SQL formats the type as column names and error messages do: ARRAY<DECIMAL(10,2)>.
 func (t *Type) SQL() string {
 	switch t.Kind {
 	case KindArray:
@@ -58,15 +55,18 @@ func (t *Type) SQL() string {
 			}
 		}
 		return "STRUCT<" + strings.Join(fields, ", ") + ">"
+	default:
+		return strings.ToUpper(t.String())
 	}
-	return strings.ToUpper(t.String())
 }
 
 // QuoteIfNeeded puts backticks around a name that is not a plain identifier.
 func QuoteIfNeeded(name string) string {
 	plain := name != ""
 	for i, r := range name {
-		plain = plain && (r == '_' || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (i > 0 && r >= '0' && r <= '9'))
+		isLetter := (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z')
+		isDigit := r >= '0' && r <= '9'
+		plain = plain && (r == '_' || isLetter || (i > 0 && isDigit))
 	}
 	if plain {
 		return name

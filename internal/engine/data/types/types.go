@@ -30,19 +30,6 @@ const (
 	KindVariant                  // []any of two strings, as a struct of value and metadata
 )
 
-// Unit is a field of an interval type.
-type Unit uint8
-
-// The interval fields, largest first.
-const (
-	Year Unit = iota
-	Month
-	Day
-	Hour
-	Minute
-	Second
-)
-
 // MaxPrecision is the most digits that a decimal holds.
 const MaxPrecision = 38
 
@@ -105,14 +92,6 @@ func Decimal(precision, scale int) *Type {
 	return &Type{Kind: KindDecimal, Precision: precision, Scale: scale}
 }
 
-// IntervalOf returns the year-month or day-time interval type from start to end.
-func IntervalOf(start, end Unit) *Type {
-	if start <= Month {
-		return &Type{Kind: KindYearMonth, Start: start, End: end}
-	}
-	return &Type{Kind: KindDayTime, Start: start, End: end}
-}
-
 // Array returns array<elem>.
 func Array(elem *Type, containsNull bool) *Type {
 	return &Type{Kind: KindArray, Elem: elem, ElemNullable: containsNull}
@@ -151,7 +130,7 @@ func (t *Type) Contains(kind Kind) bool {
 	return t.Kind == kind
 }
 
-// Equal reports whether two types are the same but for nullability and metadata.
+// Equal reports whether two types are the same, ignoring nullability and metadata.
 func (t *Type) Equal(other *Type) bool {
 	if t == other {
 		return true
@@ -176,7 +155,8 @@ func (t *Type) AsNullable() *Type {
 	out := *t
 	switch t.Kind {
 	case KindArray:
-		out.Elem, out.ElemNullable = t.Elem.AsNullable(), true
+		out.Elem = t.Elem.AsNullable()
+		out.ElemNullable = true
 	case KindMap:
 		out.Key = t.Key.AsNullable()
 		out.Elem = t.Elem.AsNullable()
@@ -184,12 +164,16 @@ func (t *Type) AsNullable() *Type {
 	default:
 		out.Fields = make([]Field, len(t.Fields))
 		for i, field := range t.Fields {
-			field.Type, field.Nullable = field.Type.AsNullable(), true
+			field.Type = field.Type.AsNullable()
+			field.Nullable = true
 			out.Fields[i] = field
 		}
 	}
 	return &out
 }
+
+// typicalStringBytes is what Spark assumes of a string whose length it does not know.
+const typicalStringBytes = 20
 
 // Width estimates the bytes of one value, for planning.
 func (t *Type) Width() int {
@@ -201,7 +185,7 @@ func (t *Type) Width() int {
 	case KindInt, KindFloat, KindDate, KindYearMonth:
 		return 4
 	case KindString, KindBinary:
-		return 20
+		return typicalStringBytes
 	}
 	width := 8
 	for _, child := range t.Children() {

@@ -31,6 +31,7 @@ func (t *Type) UnsupportedIn(part *Type) string {
 	case t.Kind == KindMap:
 		return cmp.Or(t.Key.UnsupportedIn(part.Key), t.Elem.UnsupportedIn(part.Elem))
 	}
+
 	for _, wanted := range part.Fields {
 		i := slices.IndexFunc(t.Fields, func(field Field) bool { return field.Name == wanted.Name })
 		if i < 0 {

@@ -55,6 +55,9 @@ var layoutWidths = [...]int{
 	Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Float32: 4, Float64: 8, Int128: 16, Interval: 16, Bytes: 8, List: 8, Struct: 0,
 }
 
+// IsInteger reports whether Data holds integers of 64 bits or fewer.
+func (l Layout) IsInteger() bool { return l == Int8 || l == Int16 || l == Int32 || l == Int64 }
+
 // Width returns the bytes of Data that one value takes.
 func (l Layout) Width() int { return layoutWidths[l] }
 

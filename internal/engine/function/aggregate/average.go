@@ -20,7 +20,8 @@ func bindAverage(c *function.Call) (plan.Expr, error) {
 	if err := expectSummable(c); err != nil {
 		return nil, err
 	}
-	sum, strict := c.Type(0), raises(c)
+	sum := c.Type(0)
+	strict := overflowIsError(c)
 	result := types.DayTime
 	switch sum.Kind {
 	case types.KindDecimal:
@@ -30,13 +31,22 @@ func bindAverage(c *function.Call) (plan.Expr, error) {
 		result = types.YearMonth
 	case types.KindDayTime:
 	default:
-		return call(c, kernel.Aggregate{Type: types.Double, Nullable: true, State: []*types.Type{types.Double, types.Long},
-			New: func() kernel.Accumulator { return &average{Accumulator: &plainSum[float64]{result: types.Double}} }}), nil
+		return call(c, kernel.Aggregate{
+			Type:     types.Double,
+			Nullable: true,
+			State:    []*types.Type{types.Double, types.Long},
+			New:      func() kernel.Accumulator { return &average{Accumulator: &plainSum[float64]{result: types.Double}} },
+		}), nil
 	}
-	return call(c, kernel.Aggregate{Type: result, Nullable: true, State: []*types.Type{exactState, types.Long},
+
+	return call(c, kernel.Aggregate{
+		Type:     result,
+		Nullable: true,
+		State:    []*types.Type{exactState, types.Long},
 		New: func() kernel.Accumulator {
 			return &average{Accumulator: &exactSum{result: sum, strict: strict}, result: result}
-		}}), nil
+		},
+	}), nil
 }
 
 // average is a sum and a count.

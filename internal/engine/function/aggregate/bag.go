@@ -10,6 +10,12 @@ import (
 
 // bag keeps the rows whose first argument is not NULL. All groups share one store, in which the
 // entries of a group are chained in the order that they came. A state is an array for each column.
+// After the rows (group 0, "a"), (group 1, "b") and (group 0, "c"):
+//
+//	entry       0    1    2
+//	columns[0]  "a"  "b"  "c"
+//	next        2    -    -
+//	chains      group 0: first 0, last 2, length 2; group 1: first 1, last 1, length 1
 type bag struct {
 	columns []*vector.Vector
 	next    []int32 // by entry
@@ -25,33 +31,34 @@ type chain struct{ first, last, length int32 }
 // finisher appends the result of a group. It may reorder the entries.
 type finisher func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error
 
-// keeping is which rows a bag keeps.
-type keeping uint8
+// bagMode is which rows a bag keeps.
+type bagMode uint8
 
 const (
-	everyRow keeping = iota
-	eachValue
+	everyRow bagMode = iota
+	distinctValues
 )
 
-func bagOf(c *function.Call, keep keeping, fn kernel.Aggregate, finish finisher, settings ...any) plan.Expr {
+func bagOf(c *function.Call, keep bagMode, fn kernel.Aggregate, finish finisher, parameters ...any) plan.Expr {
 	columns := plan.TypesOf(c.Args)
 	for _, t := range columns {
 		fn.State = append(fn.State, types.Array(t, true))
 	}
-	if keep == eachValue {
+	if keep == distinctValues {
 		fn.State = append(fn.State, types.Array(types.Long, false))
 	}
-	fn.Holistic, fn.New = true, func() kernel.Accumulator {
+	fn.Holistic = true
+	fn.New = func() kernel.Accumulator {
 		b := &bag{columns: vector.NewBatch(nil, columns, 0).Cols, result: fn.Type, finish: finish}
-		if keep == eachValue {
+		if keep == distinctValues {
 			b.index = &index{}
 		}
 		return b
 	}
-	return call(c, fn, settings...)
+	return call(c, fn, parameters...)
 }
 
-func (b *bag) Grow(groups int) { b.chains = grown(b.chains, groups) }
+func (b *bag) Grow(groups int) { b.chains = growTo(b.chains, groups) }
 
 func (b *bag) Size() int64 {
 	size := int64(4*cap(b.next) + 12*cap(b.chains))
@@ -88,6 +95,7 @@ func (b *bag) add(ctx *kernel.Context, groups []int32, columns []*vector.Vector)
 		}
 		return
 	}
+
 	for row, hash := range vector.HashRows(ctx.Arena, columns[:1], len(groups)) {
 		entry, isNew := b.index.find(groups[row], hash, b.columns[0], columns[0], row)
 		if isNew {
@@ -102,8 +110,9 @@ func (b *bag) add(ctx *kernel.Context, groups []int32, columns []*vector.Vector)
 }
 
 func (b *bag) link(group int32) {
-	entry, c := int32(len(b.next)), &b.chains[group]
-	b.next = grown(b.next, len(b.next)+1)
+	entry := int32(len(b.next))
+	c := &b.chains[group]
+	b.next = growTo(b.next, len(b.next)+1)
 	if c.length == 0 {
 		c.first = entry
 	} else {
@@ -117,7 +126,8 @@ func (b *bag) link(group int32) {
 func (b *bag) entries(dst []int32, group int) []int32 {
 	entry := b.chains[group].first
 	for range b.chains[group].length {
-		dst, entry = append(dst, entry), b.next[entry]
+		dst = append(dst, entry)
+		entry = b.next[entry]
 	}
 	return dst
 }
@@ -145,11 +155,13 @@ func (b *bag) Merge(ctx *kernel.Context, groups []int32, states []*vector.Vector
 }
 
 func (b *bag) State(ctx *kernel.Context, lo, hi int) (states []*vector.Vector, _ error) {
-	entries, spans := []int32{}, vector.Alloc[vector.Span](ctx.Arena, hi-lo)
+	entries := []int32{}
+	spans := vector.Alloc[vector.Span](ctx.Arena, hi-lo)
 	for row := range spans {
 		spans[row] = vector.Span{Off: uint32(len(entries)), Len: uint32(b.chains[lo+row].length)}
 		entries = b.entries(entries, lo+row)
 	}
+
 	lists := func(elements *vector.Vector, nullable bool) *vector.Vector {
 		v := vector.Of(types.Array(elements.Type, nullable), spans)
 		v.Children = []*vector.Vector{elements}
@@ -158,6 +170,7 @@ func (b *bag) State(ctx *kernel.Context, lo, hi int) (states []*vector.Vector, _
 	for _, column := range b.columns {
 		states = append(states, lists(column.Select(ctx.Arena, entries), true))
 	}
+
 	if b.index != nil {
 		v, counts := vector.Make[int64](ctx.Arena, types.Long, len(entries))
 		for i, entry := range entries {
@@ -189,6 +202,9 @@ type index struct {
 	entries []counted
 }
 
+// minIndexSlots is a power of two, as every size of the index is.
+const minIndexSlots = 16
+
 type counted struct {
 	hash  uint32
 	group int32
@@ -216,7 +232,7 @@ func (x *index) find(group int32, valueHash uint64, store, v *vector.Vector, row
 }
 
 func (x *index) rehash() {
-	x.slots = make([]int32, max(2*len(x.slots), 16))
+	x.slots = make([]int32, max(2*len(x.slots), minIndexSlots))
 	mask := uint32(len(x.slots) - 1)
 	for at, e := range x.entries {
 		slot := e.hash & mask

@@ -48,19 +48,27 @@ func bindBitmapCount(c *function.Call) (plan.Expr, error) {
 	}), function.Total), nil
 }
 
-func bindBitmap(c *function.Call) (plan.Expr, error) {
-	if c.Name == "bitmap_construct_agg" {
-		if err := c.Expect(types.Long); err != nil {
-			return nil, err
-		}
-	} else if c.Type(0).Kind != types.KindBinary {
+func bindBitmapConstruct(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Long); err != nil {
+		return nil, err
+	}
+	return SketchCall(c, types.Binary, false, func() Sketch { return &bitmap{} }), nil
+}
+
+// bitmapMerge is the union or the intersection of bitmaps.
+type bitmapMerge struct{ intersect bool }
+
+func (m bitmapMerge) bind(c *function.Call) (plan.Expr, error) {
+	if c.Type(0).Kind != types.KindBinary {
 		return nil, c.WrongType(0, "BINARY")
 	}
-	start := bitmap{intersect: c.Name == "bitmap_and_agg"}
-	for i := range start.bits {
-		start.bits[i] = byte(-flag(start.intersect))
+	identity := bitmap{intersect: m.intersect}
+	if m.intersect {
+		for i := range identity.bits {
+			identity.bits[i] = 0xff
+		}
 	}
-	return Sketching(c, types.Binary, false, func() Sketch { fresh := start; return &fresh }), nil
+	return SketchCall(c, types.Binary, false, func() Sketch { return new(identity) }), nil
 }
 
 type bitmap struct {
@@ -77,7 +85,8 @@ func (b *bitmap) Add(v *vector.Vector, row int) error {
 	}
 	position := v.Int(row)
 	if position < 0 || position >= bitmapBits {
-		return sparkerr.ArrayIndex.New("INVALID_BITMAP_POSITION", "A bitmap has no bit %d: positions go from 0 to %d.", position, bitmapBits-1)
+		return sparkerr.ArrayIndex.New("INVALID_BITMAP_POSITION",
+			"A bitmap position must be from 0 to %d, but it is %d.", bitmapBits-1, position)
 	}
 	b.bits[position/8] |= 1 << (position % 8)
 	return nil

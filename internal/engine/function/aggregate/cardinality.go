@@ -20,8 +20,8 @@ import (
 
 // The bits of a hash that pick a register.
 const (
-	leastPrecision = 4
-	mostPrecision  = 26
+	minPrecision = 4
+	maxPrecision = 26
 )
 
 //go:embed cardinality_bias.json
@@ -40,22 +40,30 @@ var biases = sync.OnceValue(func() (all []bias) {
 	return all
 })
 
+// defaultDeviation is Spark's default for the relative standard deviation.
+const defaultDeviation = 0.05
+
 func bindCardinality(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 1)
-	deviation := 0.05
+	deviation := defaultDeviation
 	if len(c.Args) == 2 {
 		var err error
-		if deviation, err = Setting[float64](c, 1, types.Double); err != nil {
+		if deviation, err = Parameter[float64](c, 1, types.Double); err != nil {
 			return nil, err
 		}
 		c.Args = c.Args[:1]
 	}
+
 	precision := math.Ceil(2 * javamath.Log(1.106/deviation) / math.Ln2)
-	if !(precision >= leastPrecision && precision <= mostPrecision) {
-		return nil, sparkerr.Analysis.New("FAILED_FUNCTION_CALL", "The relative deviation of `%s` must be between 0.00014 and 0.39.", c.Name)
+	if !(precision >= minPrecision && precision <= maxPrecision) {
+		return nil, sparkerr.Analysis.New("FAILED_FUNCTION_CALL",
+			"The relative deviation of `%s` must be between 0.00014 and 0.39.", c.Name)
 	}
-	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Binary},
-		New: func() kernel.Accumulator { return &cardinality{precision: int(precision)} }}, precision), nil
+	return call(c, kernel.Aggregate{
+		Type:  types.Long,
+		State: []*types.Type{types.Binary},
+		New:   func() kernel.Accumulator { return &cardinality{precision: int(precision)} },
+	}, precision), nil
 }
 
 // cardinality is HyperLogLog++ on Spark's hash, and so gives Spark's estimates.
@@ -64,14 +72,14 @@ type cardinality struct {
 	registers []uint8 // of all groups: the longest run of zeros, plus 1
 }
 
-func (h *cardinality) Grow(groups int) { h.registers = grown(h.registers, groups<<h.precision) }
+func (h *cardinality) Grow(groups int) { h.registers = growTo(h.registers, groups<<h.precision) }
 func (h *cardinality) Size() int64     { return int64(cap(h.registers)) }
-func (h *cardinality) of(group int) []byte {
+func (h *cardinality) registersOf(group int) []byte {
 	return h.registers[group<<h.precision : (group+1)<<h.precision]
 }
 
 func (h *cardinality) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	groups, args = present(ctx, groups, args[0])
+	groups, args = dropNullRows(ctx, groups, args[0])
 	p := h.precision
 	for row, x := range rowhash.XXHash64(ctx.Arena, args, len(groups)) {
 		register := &h.registers[int(groups[row])<<p+int(uint64(x)>>(64-p))]
@@ -82,7 +90,8 @@ func (h *cardinality) Update(ctx *kernel.Context, groups []int32, args []*vector
 
 func (h *cardinality) Merge(_ *kernel.Context, groups []int32, states []*vector.Vector) error {
 	for row, group := range groups {
-		ours, theirs := h.of(int(group)), states[0].Str(row)
+		ours := h.registersOf(int(group))
+		theirs := states[0].Str(row)
 		for i := range ours {
 			ours[i] = max(ours[i], theirs[i])
 		}
@@ -91,24 +100,30 @@ func (h *cardinality) Merge(_ *kernel.Context, groups []int32, states []*vector.
 }
 
 func (h *cardinality) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) { return append(dst, h.of(lo+row)...), nil }))
+	appendRegisters := func(dst []byte, row int) ([]byte, error) { return append(dst, h.registersOf(lo+row)...), nil }
+	return singleState(function.FillText(ctx, types.Binary, nil, hi-lo, appendRegisters))
 }
 
 func (h *cardinality) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error) {
-	return function.Fill(ctx, types.Long, nil, hi-lo, func(row int) (int64, error) { return int64(math.Round(h.estimate(h.of(lo + row)))), nil })
+	return function.Fill(ctx, types.Long, nil, hi-lo, func(row int) (int64, error) {
+		return int64(math.Round(h.estimate(h.registersOf(lo + row)))), nil
+	})
 }
 
+// estimate follows Heule, Nunkesser and Hall, whose constants these are.
 func (h *cardinality) estimate(registers []uint8) float64 {
 	var sum, empty float64
 	for _, register := range registers {
 		sum += 1 / float64(uint64(1)<<register)
-		empty += float64(flag(register == 0))
+		empty += float64(function.OneIf(register == 0))
 	}
-	m, table := float64(len(registers)), h.precision-leastPrecision
+	m := float64(len(registers))
+	table := h.precision - minPrecision
 	alpha := 0.7213 / (1 + 1.079/m)
 	if small := [...]float64{0.673, 0.697, 0.709}; table < len(small) {
 		alpha = small[table]
 	}
+
 	raw := alpha * m * m / sum
 	linear := m * math.Log(m/empty)
 	measured := table < len(biases())
@@ -116,17 +131,17 @@ func (h *cardinality) estimate(registers []uint8) float64 {
 	case empty > 0 && ((measured && linear <= biases()[table].Threshold) || raw <= 2.5*m):
 		return linear
 	case measured && raw < 5*m:
-		return raw - biases()[table].near(raw)
+		return raw - biases()[table].biasNear(raw)
 	}
 	return raw
 }
 
-// near averages the biases of the nearest measured estimates.
-func (b bias) near(estimate float64) (sum float64) {
-	const neighbours = 6
+// biasNear averages the biases of the nearest measured estimates.
+func (b bias) biasNear(estimate float64) (sum float64) {
+	const neighbors = 6
 	nearest, _ := slices.BinarySearch(b.Estimates, estimate)
-	lo := max(nearest-neighbours+1, 0)
-	hi := min(lo+neighbours, len(b.Estimates))
+	lo := max(nearest-neighbors+1, 0)
+	hi := min(lo+neighbors, len(b.Estimates))
 	for hi < len(b.Estimates) && math.Abs(estimate-b.Estimates[hi]) < math.Abs(estimate-b.Estimates[lo]) {
 		lo, hi = lo+1, hi+1
 	}

@@ -3,7 +3,6 @@ package aggregate
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -40,13 +39,14 @@ func bindCollectSet(c *function.Call) (plan.Expr, error) {
 	if err := expectComparable(c); err != nil {
 		return nil, err
 	}
-	return bagOf(c, eachValue, kernel.Aggregate{Type: types.Array(c.Type(0), false)}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+	finish := func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
 		if b.columns[0].Type.IsFloating() {
 			entries = withEveryNaN(b, entries)
 		}
 		sortAsScalaSet(ctx.Arena, b.columns[0], entries)
 		return appendList(ctx, out, b, entries)
-	}), nil
+	}
+	return bagOf(c, distinctValues, kernel.Aggregate{Type: types.Array(c.Type(0), false)}, finish), nil
 }
 
 // withEveryNaN repeats the entry of NaN as often as it occurred: none equals another in Spark's set.
@@ -67,6 +67,7 @@ func bindListagg(c *function.Call) (plan.Expr, error) {
 			return withinGroup(plain(args[:first]), args[first:]...)
 		}
 	}
+
 	t := types.String
 	if c.Type(0).Kind == types.KindBinary {
 		t = types.Binary
@@ -77,6 +78,7 @@ func bindListagg(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(t); err != nil {
 		return nil, err
 	}
+
 	literal, err := c.Constant(1)
 	if err != nil {
 		return nil, err
@@ -86,14 +88,16 @@ func bindListagg(c *function.Call) (plan.Expr, error) {
 	var directions []bool
 	for i, key := range keys {
 		if c.Distinct && !plan.Equal(key.Expr, c.Args[0]) {
-			return nil, badWithin(c, "MISMATCH_WITH_DISTINCT_INPUT", "with DISTINCT can only be ordered by its own argument, as a string")
+			return nil, invalidWithinGroup(c, "MISMATCH_WITH_DISTINCT_INPUT",
+				"with DISTINCT can only be ordered by its own argument, as a string")
 		}
-		if err := expectOrderable(c, 1+i); err != nil {
+		if err := c.ExpectOrderable(c.Type(1 + i)); err != nil {
 			return nil, err
 		}
 		directions = append(directions, key.Descending, key.NullsFirst)
 	}
-	return bagOf(c, everyRow, kernel.Aggregate{Type: t, Nullable: true, Ordered: true}, func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+
+	finish := func(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
 		if len(entries) == 0 {
 			out.AppendNull()
 			return nil
@@ -114,7 +118,8 @@ func bindListagg(c *function.Call) (plan.Expr, error) {
 		}
 		out.AppendBytes(text[len(delimiter):])
 		return nil
-	}, delimiter, directions), nil
+	}
+	return bagOf(c, everyRow, kernel.Aggregate{Type: t, Nullable: true, Ordered: true}, finish, delimiter, directions), nil
 }
 
 func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
@@ -125,8 +130,11 @@ func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
 		if columns[i].IsNull(x) || columns[i].IsNull(y) {
 			reversed = !key.NullsFirst
 		}
+		if reversed {
+			order = -order
+		}
 		if order != 0 {
-			return order * (1 - 2*flag(reversed))
+			return order
 		}
 	}
 	return 0
@@ -134,7 +142,7 @@ func compareKeys(keys []plan.SortKey, columns []*vector.Vector, x, y int) int {
 
 func bindMode(c *function.Call) (plan.Expr, error) {
 	if c.Distinct {
-		return nil, badWithin(c, "DISTINCT_UNSUPPORTED", "takes no DISTINCT")
+		return nil, invalidWithinGroup(c, "DISTINCT_UNSUPPORTED", "does not support DISTINCT")
 	}
 	sign, err := modeTies(c)
 	if err != nil {
@@ -143,18 +151,20 @@ func bindMode(c *function.Call) (plan.Expr, error) {
 	if sign != 0 {
 		// Spark's name for the column has the direction the other way round.
 		c.Display = func(args []string) string {
-			return withinGroup("mode()", briefKey(args[0], false)+strings.Repeat(" DESC", flag(sign == least)))
+			return withinGroup("mode()", briefKey(args[0], sign == least))
 		}
 	}
 	if err := expectComparable(c); err != nil && (sign != 0 || c.Type(0).Contains(types.KindVariant)) {
 		return nil, err
 	}
-	return bagOf(c, eachValue, kernel.Aggregate{Type: c.Type(0), Nullable: true}, func(_ *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
+
+	finish := func(_ *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
 		if len(entries) == 0 {
 			out.AppendNull()
 			return nil
 		}
-		values, best := b.columns[0], int(entries[0])
+		values := b.columns[0]
+		best := int(entries[0])
 		for _, entry := range entries[1:] {
 			lead := b.index.entries[entry].count - b.index.entries[best].count
 			switch {
@@ -169,7 +179,8 @@ func bindMode(c *function.Call) (plan.Expr, error) {
 		}
 		out.AppendRow(values, best)
 		return nil
-	}, sign), nil
+	}
+	return bagOf(c, distinctValues, kernel.Aggregate{Type: c.Type(0), Nullable: true}, finish, sign), nil
 }
 
 // modeTies leaves the call one argument, and returns which of equally frequent values wins, or 0.
@@ -178,9 +189,12 @@ func modeTies(c *function.Call) (sign int, _ error) {
 	case len(c.Args) == 0:
 		key, err := soleKey(c)
 		c.Args = []plan.Expr{key.Expr}
-		return least + 2*flag(key.Descending), err
+		if key.Descending {
+			return greatest, err
+		}
+		return least, err
 	case len(c.WithinGroup) > 0:
-		return 0, badWithin(c, "WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, and not both")
+		return 0, invalidWithinGroup(c, "WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, but not both")
 	case len(c.Args) == 2:
 		literal, err := c.Fold(c.Args[1])
 		switch {
@@ -189,12 +203,16 @@ func modeTies(c *function.Call) (sign int, _ error) {
 		case literal == nil:
 			return 0, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "Argument 2 of `mode` must be a constant.")
 		case literal.Type.Kind != types.KindBoolean && literal.Value != nil:
-			return 0, sparkerr.Analysis.New("UNEXPECTED_INPUT_TYPE", "Argument 2 of `mode` must be BOOLEAN, and is %s.", literal.Type.SQL())
+			return 0, sparkerr.Analysis.New("UNEXPECTED_INPUT_TYPE",
+				"Argument 2 of `mode` must be BOOLEAN, but it is %s.", literal.Type.SQL())
 		}
-		lowest, err := Setting[bool](c, 1, types.Boolean)
+		lowest, err := Parameter[bool](c, 1, types.Boolean)
 		c.Args = c.Args[:1]
 		c.ShowFirst(c.Name, 1)
-		return least * flag(lowest), err
+		if lowest {
+			return least, err
+		}
+		return 0, err
 	}
 	return 0, nil
 }

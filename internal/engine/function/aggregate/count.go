@@ -9,23 +9,26 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-var countsNothing = conf.Declare("spark.sql.legacy.allowParameterlessCount", "false", conf.Bool, "count() is allowed, and is 0.")
+var allowsEmptyCount = conf.Declare("spark.sql.legacy.allowParameterlessCount", "false", conf.Bool, "count() is allowed, and is 0.")
 
 func bindCount(c *function.Call) (plan.Expr, error) {
 	if len(c.Args) == 0 {
-		if !countsNothing.In(c.Conf) {
+		if !allowsEmptyCount.In(c.Conf) {
 			return nil, c.WrongCount(function.AtLeast(1).String())
 		}
 		c.Args = []plan.Expr{&plan.Literal{Type: types.Int}}
 	}
-	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Long},
-		New: func() kernel.Accumulator { return &count{} }}), nil
+	return call(c, kernel.Aggregate{
+		Type:  types.Long,
+		State: []*types.Type{types.Long},
+		New:   func() kernel.Accumulator { return &count{} },
+	}), nil
 }
 
 // count counts the rows in which no argument is NULL.
 type count struct{ rows []int64 }
 
-func (c *count) Grow(groups int) { c.rows = grown(c.rows, groups) }
+func (c *count) Grow(groups int) { c.rows = growTo(c.rows, groups) }
 func (c *count) Size() int64     { return 8 * int64(cap(c.rows)) }
 
 func (c *count) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
@@ -51,7 +54,7 @@ func (c *count) Merge(ctx *kernel.Context, groups []int32, states []*vector.Vect
 }
 
 func (c *count) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(c.Result(ctx, lo, hi))
+	return singleState(c.Result(ctx, lo, hi))
 }
 
 func (c *count) Result(_ *kernel.Context, lo, hi int) (*vector.Vector, error) {
@@ -62,8 +65,11 @@ func bindCountIf(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.Boolean); err != nil {
 		return nil, err
 	}
-	return call(c, kernel.Aggregate{Type: types.Long, State: []*types.Type{types.Long},
-		New: func() kernel.Accumulator { return &countIf{} }}), nil
+	return call(c, kernel.Aggregate{
+		Type:  types.Long,
+		State: []*types.Type{types.Long},
+		New:   func() kernel.Accumulator { return &countIf{} },
+	}), nil
 }
 
 // countIf counts the rows in which its argument is true.

@@ -12,35 +12,40 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-const mostCounters = 1 << 27
+// maxCounters bounds a sketch at 1 GiB.
+const maxCounters = 1 << 27
 
 func bindCountMin(c *function.Call) (plan.Expr, error) {
-	if t := c.Type(0); !t.IsIntegral() && t.Kind != types.KindString && t.Kind != types.KindBinary {
+	if t := c.Type(0); !t.IsIntegral() && !t.IsStringOrBinary() {
 		return nil, c.WrongType(0, "an integer, a STRING or a BINARY")
 	}
-	epsilon, err := Setting[float64](c, 1, types.Double)
+	epsilon, err := Parameter[float64](c, 1, types.Double)
 	if err != nil {
 		return nil, err
 	}
-	confidence, err := Setting[float64](c, 2, types.Double)
+
+	confidence, err := Parameter[float64](c, 2, types.Double)
 	if err != nil {
 		return nil, err
 	}
-	seed, err := Setting[int64](c, 3, types.Long)
+	seed, err := Parameter[int64](c, 3, types.Long)
 	if err != nil {
 		return nil, err
 	}
+
 	width := math.Ceil(2 / epsilon)
 	depth := math.Ceil(-math.Log1p(-confidence) / math.Ln2)
-	if !(width >= 1 && depth >= 1 && width*depth <= mostCounters) {
-		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "epsilon must be positive and the confidence between 0 and 1, and they may ask for %d counters at most", mostCounters)
+	if !(width >= 1 && depth >= 1 && width*depth <= maxCounters) {
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE",
+			"epsilon must be positive and the confidence between 0 and 1, and together they must need at most %d counters", maxCounters)
 	}
+
 	factors := make([]int64, int(depth))
 	r := javarandom.NewJava(int64(int32(seed)))
 	for i := range factors {
 		factors[i] = int64(r.IntN(math.MaxInt32))
 	}
-	return Sketching(c, types.Binary, false, func() Sketch {
+	return SketchCall(c, types.Binary, false, func() Sketch {
 		return &countMin{factors: factors, width: int32(width), counts: make([]int64, 1+int(width*depth))}
 	}, epsilon, confidence, seed), nil
 }

@@ -27,16 +27,17 @@ func expectNumbers(c *function.Call) error {
 	if err := c.ExpectNumeric(1); err != nil {
 		return err
 	}
-	spareUnpaired(c)
+	skipIfNeverPaired(c)
 	return nil
 }
 
-// spareUnpaired drops the other argument of a regression if one is the constant NULL: no row then counts.
-func spareUnpaired(c *function.Call) {
-	if slices.ContainsFunc(c.Args, func(arg plan.Expr) bool {
+// skipIfNeverPaired drops the other argument of a regression if one is the constant NULL: no row then counts.
+func skipIfNeverPaired(c *function.Call) {
+	isNull := func(arg plan.Expr) bool {
 		literal, _ := c.Fold(arg) // one that fails does so when a row reaches it
 		return literal != nil && literal.Value == nil
-	}) {
+	}
+	if slices.ContainsFunc(c.Args, isNull) {
 		for arg := range c.Args {
 			c.SetArg(arg, &plan.Literal{Type: c.Type(arg)})
 		}
@@ -66,8 +67,12 @@ func bindPairedAverage(arg int) function.Binder {
 
 func foldOf[T function.Number](c *function.Call, identity T, step func(states []T, groups []int32, values []T)) plan.Expr {
 	t := c.Type(0)
-	return call(c, kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{t},
-		New: func() kernel.Accumulator { return &fold[T]{result: t, identity: identity, step: step} }})
+	return call(c, kernel.Aggregate{
+		Type:     t,
+		Nullable: true,
+		State:    []*types.Type{t},
+		New:      func() kernel.Accumulator { return &fold[T]{result: t, identity: identity, step: step} },
+	})
 }
 
 func bindProduct(c *function.Call) (plan.Expr, error) {
@@ -81,33 +86,29 @@ func bindProduct(c *function.Call) (plan.Expr, error) {
 	}), nil
 }
 
-func bindBits(c *function.Call) (plan.Expr, error) {
+// bitFold is bit_and, bit_or or bit_xor, by which bits it keeps: those in which two values differ, and those that both
+// have. Each field is all ones or none. x|y is x^y^(x&y), so the two masks make one loop of all three.
+type bitFold struct{ identity, differing, common int8 }
+
+func (f bitFold) bind(c *function.Call) (plan.Expr, error) {
 	switch c.Type(0).Kind {
 	case types.KindByte:
-		return foldBits[int8](c), nil
+		return foldBits[int8](c, f), nil
 	case types.KindShort:
-		return foldBits[int16](c), nil
+		return foldBits[int16](c, f), nil
 	case types.KindInt, types.KindNull:
 		c.SetArg(0, c.Cast(c.Args[0], types.Int))
-		return foldBits[int32](c), nil
+		return foldBits[int32](c, f), nil
 	case types.KindLong:
-		return foldBits[int64](c), nil
+		return foldBits[int64](c, f), nil
+	default:
+		return nil, c.WrongType(0, "an integer")
 	}
-	return nil, c.WrongType(0, "an integer")
 }
 
-func foldBits[T function.Integer](c *function.Call) plan.Expr {
-	// x|y is x^y^(x&y), so two masks make one loop of all three.
-	var identity, differing, common T
-	switch c.Name {
-	case "bit_and":
-		identity, common = -1, -1
-	case "bit_or":
-		differing, common = -1, -1
-	default:
-		differing = -1
-	}
-	return foldOf(c, identity, func(states []T, groups []int32, values []T) {
+func foldBits[T function.Integer](c *function.Call, f bitFold) plan.Expr {
+	differing, common := T(f.differing), T(f.common)
+	return foldOf(c, T(f.identity), func(states []T, groups []int32, values []T) {
 		for row, group := range groups {
 			x, y := states[group], values[row]
 			states[group] = (x^y)&differing | x&y&common

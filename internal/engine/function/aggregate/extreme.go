@@ -17,21 +17,18 @@ const (
 	greatest = 1
 )
 
-func expectOrderable(c *function.Call, arg int) error {
-	if !c.Type(arg).IsOrderable() {
-		return c.Mismatch("INVALID_ORDERING_TYPE", "values of %s have no order", c.Type(arg).SQL())
-	}
-	return nil
-}
-
 func bindExtreme(sign int) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if err := expectOrderable(c, 0); err != nil {
+		if err := c.ExpectOrderable(c.Type(0)); err != nil {
 			return nil, err
 		}
 		t := c.Type(0)
-		return call(c, kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{t},
-			New: func() kernel.Accumulator { return newExtreme(t, sign) }}), nil
+		return call(c, kernel.Aggregate{
+			Type:     t,
+			Nullable: true,
+			State:    []*types.Type{t},
+			New:      func() kernel.Accumulator { return newExtreme(t, sign) },
+		}), nil
 	}
 }
 
@@ -55,37 +52,55 @@ func newExtreme(t *types.Type, sign int) kernel.Accumulator {
 
 func integerExtreme[T function.Integer](t *types.Type, sign int, lowest T) kernel.Accumulator {
 	if sign == greatest {
-		return &fold[T]{result: t, identity: lowest, step: func(best []T, groups []int32, values []T) {
-			for row, group := range groups {
-				best[group] = max(best[group], values[row])
-			}
-		}}
-	}
-	return &fold[T]{result: t, identity: ^lowest, step: func(best []T, groups []int32, values []T) {
-		for row, group := range groups {
-			best[group] = min(best[group], values[row])
+		return &fold[T]{
+			result:   t,
+			identity: lowest,
+			step: func(best []T, groups []int32, values []T) {
+				for row, group := range groups {
+					best[group] = max(best[group], values[row])
+				}
+			},
 		}
-	}}
+	}
+
+	return &fold[T]{
+		result:   t,
+		identity: ^lowest,
+		step: func(best []T, groups []int32, values []T) {
+			for row, group := range groups {
+				best[group] = min(best[group], values[row])
+			}
+		},
+	}
 }
 
 // floatExtreme has NaN above every number, and keeps the first of the two zeros.
 func floatExtreme[T function.Float](t *types.Type, sign int) kernel.Accumulator {
 	if sign == greatest {
-		return &fold[T]{result: t, identity: T(math.Inf(-1)), step: func(best []T, groups []int32, values []T) {
+		return &fold[T]{
+			result:   t,
+			identity: T(math.Inf(-1)),
+			step: func(best []T, groups []int32, values []T) {
+				for row, group := range groups {
+					if x := values[row]; x > best[group] || math.IsNaN(float64(x)) {
+						best[group] = x
+					}
+				}
+			},
+		}
+	}
+
+	return &fold[T]{
+		result:   t,
+		identity: T(math.NaN()),
+		step: func(best []T, groups []int32, values []T) {
 			for row, group := range groups {
-				if x := values[row]; x > best[group] || math.IsNaN(float64(x)) {
+				if x := values[row]; x < best[group] || math.IsNaN(float64(best[group])) {
 					best[group] = x
 				}
 			}
-		}}
+		},
 	}
-	return &fold[T]{result: t, identity: T(math.NaN()), step: func(best []T, groups []int32, values []T) {
-		for row, group := range groups {
-			if x := values[row]; x < best[group] || math.IsNaN(float64(best[group])) {
-				best[group] = x
-			}
-		}
-	}}
 }
 
 // fold is an aggregate whose state is one value of the argument's type.
@@ -94,12 +109,12 @@ type fold[T function.Number] struct {
 	identity T
 	step     func(states []T, groups []int32, values []T)
 	states   []T
-	seen     seen
+	seen     seenGroups
 }
 
 func (f *fold[T]) Grow(groups int) {
 	old := len(f.states)
-	f.states = grown(f.states, groups)
+	f.states = growTo(f.states, groups)
 	for group := old; group < groups; group++ {
 		f.states[group] = f.identity
 	}
@@ -109,7 +124,7 @@ func (f *fold[T]) Grow(groups int) {
 func (f *fold[T]) Size() int64 { return int64(cap(f.states) * (1 + vector.LayoutOf(f.result).Width())) }
 
 func (f *fold[T]) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	groups, args = present(ctx, groups, args[0])
+	groups, args = dropNullRows(ctx, groups, args[0])
 	f.seen.mark(groups)
 	f.step(f.states, groups, vector.Values[T](args[0]))
 	return nil
@@ -120,7 +135,7 @@ func (f *fold[T]) Merge(ctx *kernel.Context, groups []int32, states []*vector.Ve
 }
 
 func (f *fold[T]) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(f.Result(ctx, lo, hi))
+	return singleState(f.Result(ctx, lo, hi))
 }
 
 func (f *fold[T]) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error) {
@@ -135,64 +150,73 @@ func (f *fold[T]) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error
 	return f.seen.mask(v, lo), nil
 }
 
-// anyExtreme is min or max of any type. With a companion it is min_by or max_by: it orders by the
+// anyExtreme is min or max of any type. With a payload it is min_by or max_by: it orders by the
 // last argument and gives the first.
 type anyExtreme struct {
-	sign            int
-	best, companion *cells
-	leaders         []int32 // by group, within Update: its best row of the batch, plus 1
+	sign          int
+	best, payload *cells
+	bestRows      []int32 // by group, within Update: its best row of the batch, plus 1
 }
 
 func bindExtremeBy(sign int) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if err := expectOrderable(c, 1); err != nil {
+		if err := c.ExpectOrderable(c.Type(1)); err != nil {
 			return nil, err
 		}
 		t, by := c.Type(0), c.Type(1)
-		return call(c, kernel.Aggregate{Type: t, Nullable: true, Ordered: true, State: []*types.Type{t, by},
-			New: func() kernel.Accumulator { return &anyExtreme{sign: sign, best: newCells(by), companion: newCells(t)} }}), nil
+		return call(c, kernel.Aggregate{
+			Type:     t,
+			Nullable: true,
+			Ordered:  true,
+			State:    []*types.Type{t, by},
+			New:      func() kernel.Accumulator { return &anyExtreme{sign: sign, best: newCells(by), payload: newCells(t)} },
+		}), nil
 	}
 }
 
 func (e *anyExtreme) all() []*cells {
-	if e.companion == nil {
+	if e.payload == nil {
 		return []*cells{e.best}
 	}
-	return []*cells{e.companion, e.best}
+	return []*cells{e.payload, e.best}
 }
 
 func (e *anyExtreme) Grow(groups int) {
 	for _, c := range e.all() {
 		c.grow(groups)
 	}
-	e.leaders = grown(e.leaders, groups)
+	e.bestRows = growTo(e.bestRows, groups)
 }
 
 func (e *anyExtreme) Size() (size int64) {
 	for _, c := range e.all() {
 		size += c.size()
 	}
-	return size + 4*int64(cap(e.leaders))
+	return size + 4*int64(cap(e.bestRows))
 }
 
 // Update finds each group's best row of the batch, and only then turns to the store.
 func (e *anyExtreme) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	all, by := e.all(), args[len(args)-1].Flat(ctx.Arena)
+	all := e.all()
+	by := args[len(args)-1].Flat(ctx.Arena)
 	// Of equal rows, min and max keep the first, and min_by and max_by the last.
-	margin, compare := flag(e.companion == nil), vector.Comparer(by)
+	margin := function.OneIf(e.payload == nil)
+	compare := vector.Comparer(by)
 	touched := vector.Alloc[int32](ctx.Arena, len(groups))[:0]
 	for row, group := range groups {
-		switch leader := &e.leaders[group]; {
+		switch bestRow := &e.bestRows[group]; {
 		case by.Nulls.Get(row):
-		case *leader == 0:
-			*leader, touched = int32(row+1), append(touched, group)
-		case e.sign*compare(row, int(*leader-1)) >= margin:
-			*leader = int32(row + 1)
+		case *bestRow == 0:
+			*bestRow = int32(row + 1)
+			touched = append(touched, group)
+		case e.sign*compare(row, int(*bestRow-1)) >= margin:
+			*bestRow = int32(row + 1)
 		}
 	}
+
 	for _, group := range touched {
-		row := int(e.leaders[group] - 1)
-		e.leaders[group] = 0
+		row := int(e.bestRows[group] - 1)
+		e.bestRows[group] = 0
 		if !e.best.has(group) || e.sign*vector.Compare(by, row, e.best.store, int(e.best.at[group])) >= margin {
 			for i, c := range all {
 				c.set(group, args[i], row)

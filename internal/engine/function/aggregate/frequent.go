@@ -11,21 +11,27 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// bindFrequentItems serves stat.freqItems: among at most n values, it gives every one that more than
-// one row in n has. NULL is a value like any other.
+// bindFrequentItems serves stat.freqItems: among at most n values, it gives every value that occurs in more than
+// one row in n. NULL is a value like any other.
 func bindFrequentItems(c *function.Call) (plan.Expr, error) {
-	most, err := Setting[int32](c, 1, types.Int)
+	limit, err := Parameter[int32](c, 1, types.Int)
 	if err != nil {
 		return nil, err
 	}
 	result := types.Array(c.Type(0), c.Args[0].IsNullable())
-	return call(c, kernel.Aggregate{Type: result, State: []*types.Type{result, types.Array(types.Long, false)},
-		New: func() kernel.Accumulator { return &frequentItems{result: result, most: int(most)} }}, most), nil
+	return call(c, kernel.Aggregate{
+		Type:  result,
+		State: []*types.Type{result, types.Array(types.Long, false)},
+		New:   func() kernel.Accumulator { return &frequentItems{result: result, limit: int(limit)} },
+	}, limit), nil
 }
+
+// bytesPerCandidate estimates a count, a hash and an entry of the map.
+const bytesPerCandidate = 48
 
 type frequentItems struct {
 	result *types.Type
-	most   int
+	limit  int
 	groups []candidates
 }
 
@@ -46,14 +52,14 @@ func (f *frequentItems) Grow(groups int) {
 
 func (f *frequentItems) Size() (size int64) {
 	for _, c := range f.groups {
-		size += c.values.Size() + int64(48*cap(c.counts))
+		size += c.values.Size() + int64(bytesPerCandidate*cap(c.counts))
 	}
 	return size
 }
 
 func (f *frequentItems) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
 	for row, hash := range vector.HashRows(ctx.Arena, args[:1], len(groups)) {
-		f.groups[groups[row]].add(args[0], row, hash, 1, f.most)
+		f.groups[groups[row]].add(args[0], row, hash, 1, f.limit)
 	}
 	return nil
 }
@@ -64,13 +70,13 @@ func (f *frequentItems) Merge(ctx *kernel.Context, groups []int32, states []*vec
 	for row, group := range groups {
 		count, _ := states[1].Range(row)
 		for at, end := states[0].Range(row); at < end; at, count = at+1, count+1 {
-			f.groups[group].add(values, at, hashes[at], counts.Int(count), f.most)
+			f.groups[group].add(values, at, hashes[at], counts.Int(count), f.limit)
 		}
 	}
 	return nil
 }
 
-func (c *candidates) add(v *vector.Vector, row int, hash uint64, count int64, most int) {
+func (c *candidates) add(v *vector.Vector, row int, hash uint64, count int64, limit int) {
 	for probe := hash; ; probe++ {
 		at, taken := c.byHash[probe]
 		if !taken {
@@ -81,11 +87,13 @@ func (c *candidates) add(v *vector.Vector, row int, hash uint64, count int64, mo
 			return
 		}
 	}
+
 	c.keep(v, row, hash, count)
-	if len(c.counts) <= most {
+	if len(c.counts) <= limit {
 		return
 	}
-	old, least := *c, slices.Min(c.counts)
+	old := *c
+	least := slices.Min(c.counts)
 	clear(c.byHash)
 	c.values = vector.New(nil, old.values.Type, 0)
 	c.counts = c.counts[:0]
@@ -129,10 +137,7 @@ func (f *frequentItems) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector,
 
 // inScalaOrder returns the candidates as Scala's mutable map lists them, which is Spark's order.
 func (c *candidates) inScalaOrder() []int {
-	buckets := int32(16)
-	for int(buckets)*3/4 <= len(c.counts) {
-		buckets *= 2
-	}
+	buckets := int32(scalaBuckets(len(c.counts)))
 	order := make([]int, len(c.counts))
 	hashes := make([]int32, len(c.counts))
 	for at := range order {

@@ -11,16 +11,20 @@ import (
 	"vonk/internal/engine/data/rowhash"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/function"
 	"vonk/internal/engine/java/murmur3"
 )
 
 // Spark promises no order in collect_set, and no choice among the ties of mode, yet its hash tables
 // give the same ones on every run, and users' tests come to expect them. For single values these
 // functions give the same.
+//
+// This file is frozen. It copies hash orders that Spark does not promise, and that may change with Scala or the JVM.
+// It stays because orders that agree today should go on agreeing; add no further type or function to it.
 
 // totalOrder is Java's Double.compare: NaN is the greatest, and -0.0 is less than 0.0.
 func totalOrder(x, y float64) int {
-	return cmp.Or(vector.CompareFloats(x, y), flag(x == 0)*(flag(math.Signbit(y))-flag(math.Signbit(x))))
+	return cmp.Or(vector.CompareFloats(x, y), function.OneIf(x == 0)*(function.OneIf(math.Signbit(y))-function.OneIf(math.Signbit(x))))
 }
 
 func fold64(x uint64) int32 { return int32(x ^ x>>32) }
@@ -31,10 +35,13 @@ func javaHash(v *vector.Vector, row int) int32 {
 	case v.Type.Kind == types.KindDecimal:
 		return decimalHash(v.Decimal(row), v.Type.Scale)
 	case v.Layout == vector.Bool:
-		return int32(1237 - 6*flag(vector.At[bool](v, row)))
+		if vector.At[bool](v, row) {
+			return 1231
+		}
+		return 1237
 	case v.Layout == vector.Int64:
 		return fold64(uint64(v.Int(row)))
-	case v.Layout < vector.Int64:
+	case v.Layout.IsInteger():
 		return int32(v.Int(row))
 	case v.Layout == vector.Float32:
 		return int32(math.Float32bits(vector.At[float32](v, row)))
@@ -46,7 +53,7 @@ func javaHash(v *vector.Vector, row int) int32 {
 	return 0
 }
 
-// scalaHash differs in that equal numbers of different types hash alike.
+// scalaHash differs in that equal numbers of different types have equal hashes.
 func scalaHash(v *vector.Vector, row int) int32 {
 	switch {
 	case v.Type.Kind == types.KindBinary: // Spark collects it as an unsafe array: a length, a bitmap and the bytes, in words
@@ -70,12 +77,12 @@ func scalaHash(v *vector.Vector, row int) int32 {
 }
 
 func numberHash(x float64) int32 {
-	switch whole := x == math.Trunc(x); {
+	switch isInteger := x == math.Trunc(x); {
 	case math.IsNaN(x):
 		return 0x7ff80000
-	case whole && x >= math.MinInt32 && x <= math.MaxInt32:
+	case isInteger && x >= math.MinInt32 && x <= math.MaxInt32:
 		return int32(x)
-	case whole && math.Abs(x) < 0x1p63:
+	case isInteger && math.Abs(x) < 0x1p63:
 		return fold64(uint64(int64(x)))
 	case x == float64(float32(x)):
 		return int32(math.Float32bits(float32(x)))
@@ -92,6 +99,7 @@ func decimalHash(x decimal.Int128, scale int) int32 {
 		}
 		x = shorter
 	}
+
 	switch {
 	case scale == 0 && x.IsInt64() && int64(x.Lo) == int64(int32(x.Lo)):
 		return int32(x.Lo)
@@ -115,12 +123,18 @@ func bigIntegerHash(x decimal.Int128) (code int32) {
 	return code * int32(x.Cmp(decimal.Int128{}))
 }
 
-// sortAsScalaSet orders rows by their bucket in a mutable.HashSet, and in a bucket by hash.
-func sortAsScalaSet(a *vector.Arena, v *vector.Vector, rows []int32) {
-	buckets := uint32(16)
-	for 4*len(rows) >= 3*int(buckets) {
+// scalaBuckets returns the buckets of a mutable.HashSet or HashMap of so many values: 16, doubled when three quarters full.
+func scalaBuckets(values int) int {
+	buckets := 16
+	for 4*values >= 3*buckets {
 		buckets *= 2
 	}
+	return buckets
+}
+
+// sortAsScalaSet orders rows by their bucket in a mutable.HashSet, and in a bucket by hash.
+func sortAsScalaSet(a *vector.Arena, v *vector.Vector, rows []int32) {
+	buckets := uint32(scalaBuckets(len(rows)))
 	keys := vector.Alloc[[2]uint64](a, len(rows))
 	for i, row := range rows {
 		h := uint32(scalaHash(v, int(row)))
@@ -133,7 +147,8 @@ func sortAsScalaSet(a *vector.Arena, v *vector.Vector, rows []int32) {
 	}
 }
 
-// openSlot returns where Spark's open hash map of so many values first tries to put one.
+// openSlot returns where Spark's open hash map of so many values first tries to put one. It has 64 slots,
+// doubled when seven tenths full.
 func openSlot(v *vector.Vector, row, values int) int {
 	slots := 64
 	for values > slots*7/10 {

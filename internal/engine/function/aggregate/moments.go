@@ -27,15 +27,20 @@ func (s statistic[S]) bind(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.Double); err != nil {
 		return nil, err
 	}
-	return call(c, kernel.Aggregate{Type: types.Double, Nullable: true, MergeChangesState: true, State: []*types.Type{types.Binary},
-		New: func() kernel.Accumulator { fresh := s; return &fresh }}), nil
+	return call(c, kernel.Aggregate{
+		Type:              types.Double,
+		Nullable:          true,
+		MergeChangesState: true,
+		State:             []*types.Type{types.Binary},
+		New:               func() kernel.Accumulator { return new(s) },
+	}), nil
 }
 
-func (s *statistic[S]) Grow(groups int) { s.states = grown(s.states, groups) }
+func (s *statistic[S]) Grow(groups int) { s.states = growTo(s.states, groups) }
 func (s *statistic[S]) Size() int64     { return int64(len(rawBytes(s.states[:cap(s.states)]))) }
 
 func (s *statistic[S]) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	groups, args = present(ctx, groups, args...)
+	groups, args = dropNullRows(ctx, groups, args...)
 	s.update(s.states, groups, vector.Values[float64](args[0]), vector.Values[float64](args[len(args)-1]))
 	return nil
 }
@@ -50,7 +55,7 @@ func (s *statistic[S]) Merge(_ *kernel.Context, groups []int32, states []*vector
 }
 
 func (s *statistic[S]) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) {
+	return singleState(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) {
 		return append(dst, rawBytes(s.states[lo+row:][:1])...), nil
 	}))
 }
@@ -131,7 +136,8 @@ func (m *moments) merge(o *moments) {
 	if o.n == 0 {
 		return
 	}
-	n1, n2, d := m.n, o.n, o.mean-m.mean
+	n1, n2 := m.n, o.n
+	d := o.mean - m.mean
 	step := d / (n1 + n2)
 	*m = moments{
 		n: n1 + n2, mean: m.mean + step*n2,
@@ -166,36 +172,47 @@ func (m *moments) kurtosis() (float64, error) {
 // which in a regression is the dependent one.
 type pairs struct{ n, xMean, yMean, xx, xy, yy float64 }
 
+// pairStatistic is a function of pairs. Its flags choose among Spark's formulas, which round differently.
+type pairStatistic struct {
+	result        func(*pairs) (float64, error)
+	asCorrelation bool // the sums of squares use the updated means
+	swapped       bool // the sum of products takes y as its first argument
+}
+
 func ofPairs(result func(*pairs) (float64, error)) function.Binder {
-	return func(c *function.Call) (plan.Expr, error) {
-		if err := c.Expect(types.Double); err != nil {
-			return nil, err
+	return pairStatistic{result: result}.bind
+}
+
+func (s pairStatistic) bind(c *function.Call) (plan.Expr, error) {
+	if err := c.Expect(types.Double); err != nil {
+		return nil, err
+	}
+	skipIfNeverPaired(c)
+	return statistic[pairs]{merge: (*pairs).merge, result: s.result, update: s.update}.bind(c)
+}
+
+func (s pairStatistic) update(states []pairs, groups []int32, xs, ys []float64) {
+	for row, group := range groups {
+		p := &states[group]
+		x, y := xs[row], ys[row]
+		p.n++
+		dx, dy := x-p.xMean, y-p.yMean
+		xStep, yStep := dx/p.n, dy/p.n
+		p.xMean += xStep
+		p.yMean += yStep
+
+		if s.swapped {
+			p.xy += dy * (x - p.xMean)
+		} else {
+			p.xy += dx * (y - p.yMean)
 		}
-		spareUnpaired(c)
-		// Spark rounds the sums of squares one way for a correlation and another for a regression.
-		correlation := c.Name == "corr" || c.Name == "regr_r2"
-		swapped := c.Name == "regr_slope" || c.Name == "regr_intercept"
-		return statistic[pairs]{merge: (*pairs).merge, result: result, update: func(states []pairs, groups []int32, xs, ys []float64) {
-			for row, group := range groups {
-				p := &states[group]
-				x := xs[row]
-				y := ys[row]
-				p.n++
-				dx, dy := x-p.xMean, y-p.yMean
-				xStep, yStep := dx/p.n, dy/p.n
-				p.xMean, p.yMean = p.xMean+xStep, p.yMean+yStep
-				if swapped {
-					p.xy += dy * (x - p.xMean)
-				} else {
-					p.xy += dx * (y - p.yMean)
-				}
-				if correlation {
-					p.xx, p.yy = p.xx+dx*(x-p.xMean), p.yy+dy*(y-p.yMean)
-				} else {
-					p.xx, p.yy = p.xx+dx*(dx-xStep), p.yy+dy*(dy-yStep)
-				}
-			}
-		}}.bind(c)
+		if s.asCorrelation {
+			p.xx += dx * (x - p.xMean)
+			p.yy += dy * (y - p.yMean)
+		} else {
+			p.xx += dx * (dx - xStep)
+			p.yy += dy * (dy - yStep)
+		}
 	}
 }
 
@@ -219,17 +236,20 @@ func bindSampleCovariance(c *function.Call) (plan.Expr, error) {
 }
 
 func bindCorrelation(c *function.Call) (plan.Expr, error) {
-	strict, legacy := c.ANSI(), function.Obey(c, undefinedIsNaN)
-	return ofPairs(func(p *pairs) (float64, error) {
+	strict := c.ANSI()
+	legacy := function.Obey(c, undefinedIsNaN)
+	correlation := func(p *pairs) (float64, error) {
 		if legacy && p.n == 1 {
 			return math.NaN(), nil
 		}
 		r, err := ratio(p.xy, math.Sqrt(p.xx*p.yy))
 		if err != nil && strict && p.n > 1 {
-			err = sparkerr.Arithmetic.New("DIVIDE_BY_ZERO", "corr divides by zero, since one of its arguments never varies. It gives NULL when spark.sql.ansi.enabled is false.")
+			err = sparkerr.Arithmetic.New("DIVIDE_BY_ZERO",
+				"Division by zero in `corr`: one of its arguments is constant. Set spark.sql.ansi.enabled to false to get NULL instead.")
 		}
 		return r, err
-	})(c)
+	}
+	return pairStatistic{result: correlation, asCorrelation: true}.bind(c)
 }
 
 func (p *pairs) slope() (float64, error) { return ratio(p.xy, p.yy) }

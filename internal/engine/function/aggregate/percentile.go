@@ -27,10 +27,10 @@ func fractionsAt(c *function.Call, arg int) (f fractions, err error) {
 	f.array = c.Type(arg).Kind == types.KindArray
 	if !f.array {
 		f.values = make([]float64, 1)
-		f.values[0], err = Setting[float64](c, arg, types.Double)
+		f.values[0], err = Parameter[float64](c, arg, types.Double)
 	} else {
 		var list []any
-		list, err = Setting[[]any](c, arg, types.Array(types.Double, true))
+		list, err = Parameter[[]any](c, arg, types.Array(types.Double, true))
 		for _, value := range list {
 			x, _ := value.(float64) // Spark reads a NULL as 0
 			f.values = append(f.values, x)
@@ -73,8 +73,9 @@ func asDouble(v *vector.Vector, row int) float64 {
 		return float64(vector.At[float32](v, row))
 	case types.KindDecimal:
 		return v.Decimal(row).Float64(v.Type.Scale)
+	default:
+		return float64(v.Int(row))
 	}
-	return float64(v.Int(row))
 }
 
 func appendFromDouble(out *vector.Vector, x float64) {
@@ -122,6 +123,7 @@ func bindPercentile(c *function.Call) (plan.Expr, error) {
 	} else if !c.Type(2).IsIntegral() {
 		return nil, c.WrongType(2, "an integer")
 	}
+
 	f, err := fractionsAt(c, 1)
 	if err != nil {
 		return nil, err
@@ -136,7 +138,8 @@ func bindPercentile(c *function.Call) (plan.Expr, error) {
 var legacyDiscrete = conf.Declare("spark.sql.legacy.percentileDiscCalculation", "false", conf.Bool,
 	"percentile_disc rounds its position down, as early releases of Spark did.")
 
-func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
+// bindWithin binds percentile_cont and percentile_disc, whose values come from WITHIN GROUP.
+func (p percentile) bindWithin(c *function.Call) (plan.Expr, error) {
 	key, err := soleKey(c)
 	if err != nil {
 		return nil, err
@@ -149,7 +152,8 @@ func bindPercentileWithin(c *function.Call) (plan.Expr, error) {
 		return withinGroup(c.Name+"("+args[0]+")", briefKey(args[1], key.Descending))
 	}
 	c.Args = []plan.Expr{key.Expr}
-	p := percentile{fractions: f, descending: key.Descending, discrete: c.Name == "percentile_disc"}
+	p.fractions = f
+	p.descending = key.Descending
 	p.roundsDown = p.discrete && legacyDiscrete.In(c.Conf)
 	return p.bind(c)
 }
@@ -170,7 +174,8 @@ func (p percentile) bind(c *function.Call) (plan.Expr, error) {
 	default:
 		t = types.Double
 	}
-	return bagOf(c, everyRow, kernel.Aggregate{Type: p.resultType(t), Nullable: true, InPasses: p.inPasses(p.resultType(t))}, p.finish, p), nil
+	result := p.resultType(t)
+	return bagOf(c, everyRow, kernel.Aggregate{Type: result, Nullable: true, InPasses: p.inPasses(result)}, p.finish, p), nil
 }
 
 func (p percentile) finish(ctx *kernel.Context, out *vector.Vector, b *bag, entries []int32) error {
@@ -198,7 +203,8 @@ func (p percentile) appendResult(out *vector.Vector, count int64, at func(rank i
 			return value(max(math.Ceil(float64(count)*fraction)-1, 0))
 		}
 		position := float64(count-1) * fraction
-		below, above := math.Floor(position), math.Ceil(position)
+		below := math.Floor(position)
+		above := math.Ceil(position)
 		low, high := value(below), value(above)
 		if low == high {
 			return low
@@ -224,6 +230,7 @@ func ranked(a *vector.Arena, b *bag, entries []int32) (count int64, at func(rank
 			return nth(values, int(rank))
 		}, nil
 	}
+
 	slices.SortFunc(entries, func(x, y int32) int { return vector.Compare(column, int(x), column, int(y)) })
 	totals := vector.Alloc[int64](a, len(entries))
 	for i, entry := range entries {
@@ -245,14 +252,19 @@ func frequencyAt(frequencies *vector.Vector, row int) (int64, error) {
 	}
 	frequency := frequencies.Int(row)
 	if frequency < 0 {
-		return 0, sparkerr.IllegalArgument.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A frequency of percentile is %d, and may not be negative.", frequency)
+		return 0, sparkerr.IllegalArgument.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION",
+			"The frequency of `percentile` must not be negative, but it is %d.", frequency)
 	}
 	return frequency, nil
 }
 
 // nth returns the value of a rank by quickselect, and sorts if that makes too little progress.
 func nth[T cmp.Ordered](values []T, rank int) T {
-	for tries := 64; len(values) > 12 && tries > 0; tries-- {
+	const (
+		maxRounds = 64 // about twice what halving needs for any slice, so only unlucky pivots use them up
+		maxSorted = 12 // so few values are sorted by insertion
+	)
+	for tries := maxRounds; len(values) > maxSorted && tries > 0; tries-- {
 		x := values[len(values)/4]
 		y := values[len(values)/2]
 		z := values[3*len(values)/4]
@@ -275,7 +287,8 @@ func nth[T cmp.Ordered](values []T, rank int) T {
 		case rank <= hi:
 			values = values[:hi+1]
 		case rank >= lo:
-			values, rank = values[lo:], rank-lo
+			values = values[lo:]
+			rank -= lo
 		default:
 			return values[rank]
 		}

@@ -10,7 +10,8 @@ import (
 
 func (p percentile) inPasses(result *types.Type) func(*kernel.Context, kernel.Replay) (*vector.Vector, error) {
 	return func(_ *kernel.Context, states kernel.Replay) (*vector.Vector, error) {
-		s, out := &radixSelect{states: states}, vector.New(nil, result, 1)
+		s := &radixSelect{states: states}
+		out := vector.New(nil, result, 1)
 		var count int64
 		for _, n := range s.histogram(0, 0) {
 			count += n
@@ -27,6 +28,10 @@ const (
 
 // radixSelect finds the value of a rank among more values than fit in memory. Each value is a word that
 // orders as it does, and each pass over them settles one more digit of the word that is sought.
+// With decimal digits, rank 3 (from 0) of 17, 42, 45, 48, 90:
+//
+//	pass 1  counts by first digit   1:1 4:3 9:1    rank 3 is rank 2 of those that begin with 4
+//	pass 2  counts of the prefix 4  2:1 5:1 8:1    rank 2 is 8, so the value is 48
 type radixSelect struct {
 	states kernel.Replay
 	err    error
@@ -41,7 +46,8 @@ type radixSelect struct {
 func (s *radixSelect) at(rank int64) float64 {
 	var word uint64
 	for place := range s.passes {
-		counts, digit := s.histogram(place, word), 0
+		counts := s.histogram(place, word)
+		digit := 0
 		for ; digit < len(counts)-1 && rank >= counts[digit]; digit++ {
 			rank -= counts[digit]
 		}
@@ -56,7 +62,8 @@ func (s *radixSelect) histogram(place int, prefix uint64) []int64 {
 	if s.err != nil || (pass.counts != nil && pass.prefix == prefix) {
 		return pass.counts
 	}
-	pass.prefix, pass.counts = prefix, make([]int64, 1<<digitBits)
+	pass.prefix = prefix
+	pass.counts = make([]int64, 1<<digitBits)
 	s.err = s.states(func(batch *vector.Batch) (err error) {
 		for row := range batch.Len {
 			values := batch.Cols[0].Elements()

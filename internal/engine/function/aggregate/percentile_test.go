@@ -27,20 +27,20 @@ func TestSelectionAgreesWithSorting(t *testing.T) {
 }
 
 func TestMergedQuantilesKeepTheirAccuracy(t *testing.T) {
-	const count, slack = 60000, 0.01
-	whole := &quantiles{slack: slack}
+	const count, relativeError = 60000, 0.01
+	merged := &quantiles{relativeError: relativeError}
 	for ranks := range slices.Chunk(rand.New(rand.NewPCG(3, 4)).Perm(count), 7001) {
-		part := &quantiles{slack: slack}
+		part := &quantiles{relativeError: relativeError}
 		for _, rank := range ranks {
 			_ = part.Add(vector.Of(types.Long, []int64{int64(rank)}), 0)
 		}
 		state, _ := part.AppendState(nil)
-		if err := whole.Merge(string(state)); err != nil {
+		if err := merged.Merge(string(state)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for fraction := 0.0; fraction <= 1; fraction += 1.0 / 64 {
-		if got := whole.query(fraction); math.Abs(got-fraction*count) > slack*count {
+		if got := merged.query(fraction); math.Abs(got-fraction*count) > relativeError*count {
 			t.Errorf("percentile %v is %v", fraction, got)
 		}
 	}

@@ -14,18 +14,26 @@ func bindPick(last bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
 		c.ShowFirst(c.Name, 1)
 		if c.IgnoreNulls {
-			c.ShowFirst(function.Lookup(c.Name).Name, 1)
+			c.ShowFirst(c.Def().Name, 1)
 		}
 		if len(c.Args) == 2 {
-			ignore, err := Setting[bool](c, 1, types.Boolean)
+			ignore, err := Parameter[bool](c, 1, types.Boolean)
 			if err != nil {
 				return nil, err
 			}
-			c.Args, c.IgnoreNulls = c.Args[:1], c.IgnoreNulls || ignore
+			c.Args = c.Args[:1]
+			c.IgnoreNulls = c.IgnoreNulls || ignore
 		}
-		t, ignoreNulls := c.Type(0), c.IgnoreNulls
-		return call(c, kernel.Aggregate{Type: t, Nullable: true, Ordered: true, State: []*types.Type{t, types.Boolean},
-			New: func() kernel.Accumulator { return &pick{cells: newCells(t), last: last, ignoreNulls: ignoreNulls} }}), nil
+
+		t := c.Type(0)
+		ignoreNulls := c.IgnoreNulls
+		return call(c, kernel.Aggregate{
+			Type:     t,
+			Nullable: true,
+			Ordered:  true,
+			State:    []*types.Type{t, types.Boolean},
+			New:      func() kernel.Accumulator { return &pick{cells: newCells(t), last: last, ignoreNulls: ignoreNulls} },
+		}), nil
 	}
 }
 
@@ -40,7 +48,7 @@ func (p *pick) Size() int64     { return p.size() }
 
 func (p *pick) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
 	if p.ignoreNulls {
-		groups, args = present(ctx, groups, args[0])
+		groups, args = dropNullRows(ctx, groups, args[0])
 	}
 	p.take(ctx, groups, args[0])
 	return nil
@@ -53,14 +61,16 @@ func (p *pick) take(ctx *kernel.Context, groups []int32, v *vector.Vector) {
 	if p.last {
 		for row, group := range slices.Backward(groups) {
 			if p.at[group] < start {
-				p.stale += flag(p.has(group))
-				p.at[group], rows = start+int32(len(rows)), append(rows, int32(row))
+				p.stale += function.OneIf(p.has(group))
+				p.at[group] = start + int32(len(rows))
+				rows = append(rows, int32(row))
 			}
 		}
 	} else {
 		for row, group := range groups {
 			if !p.has(group) {
-				p.at[group], rows = start+int32(len(rows)), append(rows, int32(row))
+				p.at[group] = start + int32(len(rows))
+				rows = append(rows, int32(row))
 			}
 		}
 	}

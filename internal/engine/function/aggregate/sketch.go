@@ -21,12 +21,16 @@ type Sketch interface {
 	Size() int
 }
 
-// Sketching returns the call of an aggregate that keeps a sketch of the first argument for each
-// group. The settings are what else its result depends on.
-func Sketching(c *function.Call, result *types.Type, nullable bool, start func() Sketch, settings ...any) plan.Expr {
+// SketchCall returns the call of an aggregate that keeps a sketch of the first argument for each
+// group. The parameters are what else its result depends on.
+func SketchCall(c *function.Call, result *types.Type, nullable bool, start func() Sketch, parameters ...any) plan.Expr {
 	c.Args = c.Args[:1]
-	return call(c, kernel.Aggregate{Type: result, Nullable: nullable, State: []*types.Type{types.Binary},
-		New: func() kernel.Accumulator { return &sketches{result: result, start: start} }}, settings...)
+	return call(c, kernel.Aggregate{
+		Type:     result,
+		Nullable: nullable,
+		State:    []*types.Type{types.Binary},
+		New:      func() kernel.Accumulator { return &sketches{result: result, start: start} },
+	}, parameters...)
 }
 
 type sketches struct {
@@ -36,12 +40,14 @@ type sketches struct {
 	bytes  int
 }
 
-func (s *sketches) Grow(groups int) { s.all = grown(s.all, groups) }
+func (s *sketches) Grow(groups int) { s.all = growTo(s.all, groups) }
 func (s *sketches) Size() int64     { return int64(s.bytes + 16*cap(s.all)) }
 
-// each calls f for the rows that are not NULL, and accounts for how the sketches grow.
-func (s *sketches) each(ctx *kernel.Context, groups []int32, args []*vector.Vector, f func(Sketch, *vector.Vector, int) error) error {
-	groups, args = present(ctx, groups, args[0])
+// forEachValue calls f for the rows that are not NULL, and accounts for how the sketches grow.
+func (s *sketches) forEachValue(
+	ctx *kernel.Context, groups []int32, args []*vector.Vector, f func(Sketch, *vector.Vector, int) error,
+) error {
+	groups, args = dropNullRows(ctx, groups, args[0])
 	for row := 0; row < len(groups); {
 		group := groups[row]
 		if s.all[group] == nil {
@@ -60,15 +66,15 @@ func (s *sketches) each(ctx *kernel.Context, groups []int32, args []*vector.Vect
 }
 
 func (s *sketches) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	return s.each(ctx, groups, args, Sketch.Add)
+	return s.forEachValue(ctx, groups, args, Sketch.Add)
 }
 
 func (s *sketches) Merge(ctx *kernel.Context, groups []int32, states []*vector.Vector) error {
-	return s.each(ctx, groups, states, func(into Sketch, v *vector.Vector, row int) error { return into.Merge(v.Str(row)) })
+	return s.forEachValue(ctx, groups, states, func(into Sketch, v *vector.Vector, row int) error { return into.Merge(v.Str(row)) })
 }
 
 func (s *sketches) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) {
+	return singleState(function.FillText(ctx, types.Binary, nil, hi-lo, func(dst []byte, row int) ([]byte, error) {
 		if s.all[lo+row] == nil {
 			return nil, function.ErrNull
 		}

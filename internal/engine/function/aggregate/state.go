@@ -6,10 +6,11 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/engine/function"
 )
 
-// grown returns s with n values, of which the new ones are zero.
-func grown[T any](s []T, n int) []T {
+// growTo returns s with n values, of which the new ones are zero.
+func growTo[T any](s []T, n int) []T {
 	if n > cap(s) {
 		// Doubling copies less than append's own growth does.
 		s = slices.Grow(s, max(n, 2*len(s))-len(s))
@@ -17,9 +18,10 @@ func grown[T any](s []T, n int) []T {
 	return s[:max(n, len(s))]
 }
 
-// present drops the rows in which any of args is NULL, and makes the rest flat.
-func present(ctx *kernel.Context, groups []int32, args ...*vector.Vector) ([]int32, []*vector.Vector) {
-	a, flat := ctx.Arena, slices.Clone(args)
+// dropNullRows drops the rows in which any of args is NULL, and makes the rest flat.
+func dropNullRows(ctx *kernel.Context, groups []int32, args ...*vector.Vector) ([]int32, []*vector.Vector) {
+	a := ctx.Arena
+	flat := slices.Clone(args)
 	if nulls := vector.NullsOf(a, len(groups), args...); nulls != nil {
 		rows := nulls.Unset(a, len(groups))
 		groups = vector.Gather(a, groups, rows)
@@ -33,32 +35,33 @@ func present(ctx *kernel.Context, groups []int32, args ...*vector.Vector) ([]int
 	return groups, flat
 }
 
-// seen knows which groups have had a value.
-type seen struct {
+// seenGroups records which groups have had a value.
+type seenGroups struct {
 	groups  []bool
 	missing int
 }
 
-func (s *seen) grow(n int) {
+func (s *seenGroups) grow(n int) {
 	s.missing += max(n-len(s.groups), 0)
-	s.groups = grown(s.groups, n)
+	s.groups = growTo(s.groups, n)
 }
 
 // mark costs nothing once every group has a value, which with few groups is after the first batch.
-func (s *seen) mark(groups []int32) {
+func (s *seenGroups) mark(groups []int32) {
 	if s.missing == 0 {
 		return
 	}
-	flags, marked := s.groups, 0
+	flags := s.groups
+	marked := 0
 	for _, group := range groups {
-		marked += flag(!flags[group])
+		marked += function.OneIf(!flags[group])
 		flags[group] = true
 	}
 	s.missing -= marked
 }
 
 // mask makes NULL the rows of v, which stand for the groups from lo on, that have had no value.
-func (s *seen) mask(v *vector.Vector, lo int) *vector.Vector {
+func (s *seenGroups) mask(v *vector.Vector, lo int) *vector.Vector {
 	if s.missing > 0 {
 		for row, has := range s.groups[lo : lo+v.Len] {
 			if !has {
@@ -69,18 +72,20 @@ func (s *seen) mask(v *vector.Vector, lo int) *vector.Vector {
 	return v
 }
 
-func flag(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+// singleState is the state of an aggregate whose partial result is a single column.
+func singleState(v *vector.Vector, err error) ([]*vector.Vector, error) {
+	return []*vector.Vector{v}, err
 }
 
-// one is the state of an aggregate whose partial result is a single column.
-func one(v *vector.Vector, err error) ([]*vector.Vector, error) { return []*vector.Vector{v}, err }
+// minStaleValues keeps the store of a few groups from being copied after every change.
+const minStaleValues = 64
 
 // cells holds one value of any type for each group. A new value is appended to a store, which is
-// copied once it is mostly values that were replaced.
+// copied once it is mostly values that were replaced. After group 0 gets "a", group 2 gets "b" and group 0 gets "c":
+//
+//	store  NULL "a" "b" "c"
+//	at     3 0 2
+//	stale  1
 type cells struct {
 	store *vector.Vector // its first row is NULL
 	at    []int32        // 0 for a group that has no value
@@ -89,22 +94,23 @@ type cells struct {
 
 func newCells(t *types.Type) *cells { return &cells{store: vector.FromValues(t, nil)} }
 
-func (c *cells) grow(n int)           { c.at = grown(c.at, n) }
+func (c *cells) grow(n int)           { c.at = growTo(c.at, n) }
 func (c *cells) has(group int32) bool { return c.at[group] != 0 }
 func (c *cells) size() int64          { return c.store.Size() + 4*int64(cap(c.at)) }
 
 func (c *cells) set(group int32, v *vector.Vector, row int) {
-	c.stale += flag(c.has(group))
+	c.stale += function.OneIf(c.has(group))
 	c.at[group] = int32(c.store.Len)
 	c.store.AppendRow(v, row)
 }
 
 func (c *cells) compact() {
-	if c.stale <= len(c.at)+64 {
+	if c.stale <= len(c.at)+minStaleValues {
 		return
 	}
 	old := c.store
-	c.store, c.stale = vector.FromValues(old.Type, nil), 0
+	c.store = vector.FromValues(old.Type, nil)
+	c.stale = 0
 	for group, at := range c.at {
 		if at != 0 {
 			c.at[group] = int32(c.store.Len)

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"strings"
-
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -23,9 +21,9 @@ func expectSummable(c *function.Call) error {
 	return c.ExpectNumeric(0)
 }
 
-// raises reports whether an overflow is an error, and not NULL.
-func raises(c *function.Call) bool {
-	return !strings.HasPrefix(c.Name, "try_") && (c.ANSI() || c.Type(0).IsANSIInterval())
+// overflowIsError reports whether an overflow is an error, and not NULL.
+func overflowIsError(c *function.Call) bool {
+	return !c.Def().Try && (c.ANSI() || c.Type(0).IsANSIInterval())
 }
 
 func boundedDecimal(precision, scale int) *types.Type {
@@ -36,42 +34,52 @@ func bindSum(c *function.Call) (plan.Expr, error) {
 	if err := expectSummable(c); err != nil {
 		return nil, err
 	}
-	t, strict := c.Type(0), raises(c)
+	t := c.Type(0)
+	strict := overflowIsError(c)
 	switch {
 	case t.IsFloating():
 		return call(c, plainSumOf[float64](types.Double)), nil
-	case t.IsIntegral() && !strict && c.Name == "sum":
+	case t.IsIntegral() && !strict && !c.Def().Try:
 		return call(c, plainSumOf[int64](types.Long)), nil
 	case t.IsIntegral():
 		t = types.Long
 	case t.Kind == types.KindDecimal:
 		t = boundedDecimal(t.Precision+sumDigits, t.Scale)
 	}
-	return call(c, kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{exactState},
-		New: func() kernel.Accumulator { return &exactSum{result: t, strict: strict, distinct: c.Distinct} }}), nil
+
+	return call(c, kernel.Aggregate{
+		Type:     t,
+		Nullable: true,
+		State:    []*types.Type{exactState},
+		New:      func() kernel.Accumulator { return &exactSum{result: t, strict: strict, distinct: c.Distinct} },
+	}), nil
 }
 
 func plainSumOf[S int64 | float64](t *types.Type) kernel.Aggregate {
-	return kernel.Aggregate{Type: t, Nullable: true, State: []*types.Type{t},
-		New: func() kernel.Accumulator { return &plainSum[S]{result: t} }}
+	return kernel.Aggregate{
+		Type:     t,
+		Nullable: true,
+		State:    []*types.Type{t},
+		New:      func() kernel.Accumulator { return &plainSum[S]{result: t} },
+	}
 }
 
 // plainSum adds as the machine does: doubles round, and integers wrap around.
 type plainSum[S int64 | float64] struct {
 	result *types.Type
 	sums   []S
-	seen   seen
+	seen   seenGroups
 }
 
 func (s *plainSum[S]) Grow(groups int) {
-	s.sums = grown(s.sums, groups)
+	s.sums = growTo(s.sums, groups)
 	s.seen.grow(groups)
 }
 
 func (s *plainSum[S]) Size() int64 { return 9 * int64(cap(s.sums)) }
 
 func (s *plainSum[S]) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	groups, args = present(ctx, groups, args[0])
+	groups, args = dropNullRows(ctx, groups, args[0])
 	s.seen.mark(groups)
 	switch v := args[0]; v.Layout {
 	case vector.Int8:
@@ -110,7 +118,7 @@ func (s *plainSum[S]) Merge(ctx *kernel.Context, groups []int32, states []*vecto
 }
 
 func (s *plainSum[S]) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
-	return one(s.Result(ctx, lo, hi))
+	return singleState(s.Result(ctx, lo, hi))
 }
 
 func (s *plainSum[S]) Result(_ *kernel.Context, lo, hi int) (*vector.Vector, error) {

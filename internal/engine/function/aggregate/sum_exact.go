@@ -19,25 +19,28 @@ var overflowed = decimal.Int128{Hi: math.MinInt64}
 
 // exactSum adds decimals, intervals, or integers that must not wrap around. A group's sum is
 // low + high. Rows are added to low, an int64; only when that would overflow does it move to high,
-// which until then is not even allocated.
+// which until then is not even allocated. Adding 5e18 three times to a DECIMAL(38):
+//
+//	low   5e18  0     5e18
+//	high  nil   1e19  1e19
 type exactSum struct {
 	result   *types.Type
 	strict   bool // overflow is an error, and not NULL
 	distinct bool
 	low      []int64
 	high     []decimal.Int128
-	seen     seen
+	seen     seenGroups
 }
 
 func (s *exactSum) Grow(groups int) {
-	s.low = grown(s.low, groups)
+	s.low = growTo(s.low, groups)
 	s.seen.grow(groups)
 }
 
 func (s *exactSum) Size() int64 { return 9*int64(cap(s.low)) + 16*int64(cap(s.high)) }
 
 func (s *exactSum) Update(ctx *kernel.Context, groups []int32, args []*vector.Vector) error {
-	groups, args = present(ctx, groups, args[0])
+	groups, args = dropNullRows(ctx, groups, args[0])
 	s.seen.mark(groups)
 	switch v := args[0]; v.Layout {
 	case vector.Int8:
@@ -76,7 +79,8 @@ func addExactly[T function.Integer](s *exactSum, groups []int32, values []T) {
 func addWhileFits[T function.Integer](sums []int64, groups []int32, values []T) int {
 	values = values[:len(groups)]
 	for row, group := range groups {
-		old, x := sums[group], int64(values[row])
+		old := sums[group]
+		x := int64(values[row])
 		sum := old + x
 		if (old^sum)&(x^sum) < 0 {
 			return row
@@ -102,7 +106,7 @@ func addToOneWhileFits[T function.Integer](total *int64, values []T) int {
 
 // carry moves a group's sum to high, and adds x there.
 func (s *exactSum) carry(group int32, x decimal.Int128) {
-	s.high = grown(s.high, len(s.low))
+	s.high = growTo(s.high, len(s.low))
 	old := s.total(int(group))
 	sum, ok := old.AddChecked(x)
 	if !ok || old == overflowed || x == overflowed || !s.fits(sum) {
@@ -128,8 +132,9 @@ func (s *exactSum) fits(sum decimal.Int128) bool {
 		return sum != overflowed && sum.Fits(s.result.Precision)
 	case types.KindYearMonth:
 		return sum == decimal.FromInt64(int64(int32(sum.Lo)))
+	default:
+		return sum.IsInt64()
 	}
-	return sum.IsInt64()
 }
 
 // checked returns a group's sum, or function.ErrNull or the error for its overflow.
@@ -155,7 +160,9 @@ func (s *exactSum) overflow(late bool) error {
 	} else if late && s.result.Kind == types.KindDecimal {
 		condition = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
 	}
-	return sparkerr.Arithmetic.New(condition, "A sum overflows %s. Cast the values to a wider type, or use try_sum or try_avg to get NULL.", s.result.SQL())
+	return sparkerr.Arithmetic.New(condition,
+		"Arithmetic overflow: a sum does not fit %s. Cast the values to a wider type, or use try_sum or try_avg to get NULL.",
+		s.result.SQL())
 }
 
 func (s *exactSum) Merge(ctx *kernel.Context, groups []int32, states []*vector.Vector) error {
@@ -164,13 +171,13 @@ func (s *exactSum) Merge(ctx *kernel.Context, groups []int32, states []*vector.V
 
 func (s *exactSum) State(ctx *kernel.Context, lo, hi int) ([]*vector.Vector, error) {
 	if s.high == nil {
-		return one(s.seen.mask(vector.Of(exactState, s.low[lo:hi]), lo), nil)
+		return singleState(s.seen.mask(vector.Of(exactState, s.low[lo:hi]), lo), nil)
 	}
 	v, sums := vector.Make[decimal.Int128](ctx.Arena, exactState, hi-lo)
 	for row := range sums {
 		sums[row] = s.total(lo + row)
 	}
-	return one(s.seen.mask(v, lo).Narrow(ctx.Arena), nil)
+	return singleState(s.seen.mask(v, lo).Narrow(ctx.Arena), nil)
 }
 
 func (s *exactSum) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector, error) {

@@ -1,9 +1,9 @@
-// Package cast converts vectors between types as Spark's CAST does, and exports the parsers and
-// formatters of single values for those who read and write text. Which casts are allowed, and
-// which happen implicitly, is in package function.
+// Package cast converts vectors between types as Spark's CAST does. Which casts are allowed, and which happen
+// implicitly, is in package function.
 package cast
 
 import (
+	"cmp"
 	"errors"
 
 	"vonk/internal/engine/data/calendar"
@@ -18,7 +18,14 @@ import (
 // Kernel returns the kernel of a cast, for one task. Its one argument is the child's value.
 func Kernel(c *plan.Cast) kernel.Func {
 	_, literal := c.Child.(*plan.Literal)
-	convert := caster{from: c.Child.DataType(), to: c.To, mode: c.Mode, zone: calendar.ZoneOf(c.Zone), cast: c, literal: literal}.build()
+	convert := caster{
+		from:    c.Child.DataType(),
+		to:      c.To,
+		mode:    c.Mode,
+		zone:    calendar.ZoneOf(c.Zone),
+		cast:    c,
+		literal: literal,
+	}.build()
 	return func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
 		v := args[0]
 		switch {
@@ -29,7 +36,7 @@ func Kernel(c *plan.Cast) kernel.Func {
 			}
 			return one.Repeat(ctx.Arena, 0, n), nil
 		case !v.IsFlat() && v.Base.Len < n:
-			// The failure of an entry that no row uses is not the query's, so then go by rows.
+			// An entry that no row uses must not fail the query, so after an error the rows are cast one by one.
 			if entries, err := convert(ctx, v.Base); err == nil {
 				return entries.Select(ctx.Arena, v.Index), nil
 			}
@@ -106,25 +113,25 @@ func (c caster) via(first converter, middle *types.Type) converter {
 	}
 }
 
-// each makes a converter from the logic for one value.
-func each[A, R function.Value](to *types.Type, f func(A) (R, error)) converter {
+// perValue makes a converter from the logic for one value.
+func perValue[A, R function.Value](to *types.Type, f func(A) (R, error)) converter {
 	body := function.Unary(f)
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		return body(ctx, to, []*vector.Vector{v}, v.Len)
 	}
 }
 
-// eachInteger is each for a source and a target of any integer layout.
-func eachInteger(to *types.Type, f func(int64) (int64, error)) converter {
-	convert := asInteger(to, f)
+// betweenIntegers is perValue for a source and a target of any integer layout.
+func betweenIntegers(to *types.Type, f func(int64) (int64, error)) converter {
+	convert := toInteger(to, f)
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		return convert(ctx, resize(ctx.Arena, v, types.Long))
 	}
 }
 
-// asInteger is each for a target of any integer layout, to which f's result is cut.
-func asInteger[A function.Value](to *types.Type, f func(A) (int64, error)) converter {
-	convert := each(types.Long, f)
+// toInteger is perValue for a target of any integer layout, to which f's result is cut.
+func toInteger[A function.Value](to *types.Type, f func(A) (int64, error)) converter {
+	convert := perValue(types.Long, f)
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		v, err := convert(ctx, v)
 		if err != nil {
@@ -136,7 +143,7 @@ func asInteger[A function.Value](to *types.Type, f func(A) (int64, error)) conve
 
 const tryHint = " Use try_cast to get NULL instead."
 
-// invalid is the outcome for a value that does not spell one of the target type.
+// invalid is the outcome for a value that is malformed for the target type.
 func (c caster) invalid(value string) error {
 	if c.mode != plan.CastANSI {
 		return function.ErrNull
@@ -147,7 +154,8 @@ func (c caster) invalid(value string) error {
 	} else if c.to.Kind == types.KindBoolean {
 		class = sparkerr.Runtime
 	}
-	return class.New("CAST_INVALID_INPUT", "The %s value '%s' is not a valid %s."+tryHint, c.from.SQL(), value, c.to.SQL())
+	return class.New("CAST_INVALID_INPUT",
+		"The %s value '%s' cannot be cast to %s because it is malformed."+tryHint, c.from.SQL(), value, c.to.SQL())
 }
 
 // overflow is the outcome for a value that the target type cannot hold.
@@ -156,9 +164,11 @@ func (c caster) overflow(value any) error {
 		return function.ErrNull
 	}
 	if c.to.Kind == types.KindDecimal {
-		return sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%v does not fit %s."+tryHint, value, c.to.SQL())
+		return sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
+			"%v cannot be represented as %s."+tryHint, value, c.to.SQL())
 	}
-	return sparkerr.Arithmetic.New("CAST_OVERFLOW", "The %s value %v does not fit %s."+tryHint, c.from.SQL(), value, c.to.SQL())
+	return sparkerr.Arithmetic.New("CAST_OVERFLOW",
+		"The %s value %v cannot be cast to %s due to an overflow."+tryHint, c.from.SQL(), value, c.to.SQL())
 }
 
 // strict is for the casts that fail even when ANSI mode is off.
@@ -217,16 +227,23 @@ func Defs() []function.Def {
 		"float": types.Float, "double": types.Double, "decimal": types.Decimal(10, 0), "date": types.Date,
 		"timestamp": types.Timestamp, "time": types.Time, "binary": types.Binary, "string": types.String,
 	} {
-		defs = append(defs, function.Def{Name: name, Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
-			c.Display = func(args []string) string { return args[0] }
-			return c.WrittenCast(c.Args[0], to, c.CastMode())
-		}})
+		defs = append(defs, function.Def{
+			Name: name,
+			Args: function.Exactly(1),
+			Bind: func(c *function.Call) (plan.Expr, error) {
+				c.Display = func(args []string) string { return args[0] }
+				return c.WrittenCast(c.Args[0], to, c.CastMode())
+			},
+		})
 	}
 	return defs
 }
 
 // bindStore casts a number for a column of a table, given a NULL of its type and its name.
 func bindStore(c *function.Call) (plan.Expr, error) {
+	if err := cmp.Or(c.ExpectNumeric(0), c.ExpectNumeric(1), c.ExpectOneOf(2, types.String)); err != nil {
+		return nil, err
+	}
 	cast := &plan.Cast{Child: c.Args[0], To: c.Type(1), Zone: c.Zone()}
 	c.Args = []plan.Expr{c.Args[0], c.Args[2]}
 	return c.Stateful(cast.To, func() function.Body {

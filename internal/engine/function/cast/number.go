@@ -29,8 +29,9 @@ func resize(a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
 		return resizeFrom[float32](a, v, to)
 	case vector.Float64:
 		return resizeFrom[float64](a, v, to)
+	default:
+		return resizeFrom[int64](a, v, to)
 	}
-	return resizeFrom[int64](a, v, to)
 }
 
 func resizeFrom[A function.Number](a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
@@ -45,8 +46,9 @@ func resizeFrom[A function.Number](a *vector.Arena, v *vector.Vector, to *types.
 		return resizeTo[A, float32](a, v, to)
 	case vector.Float64:
 		return resizeTo[A, float64](a, v, to)
+	default:
+		return resizeTo[A, int64](a, v, to)
 	}
-	return resizeTo[A, int64](a, v, to)
 }
 
 func resizeTo[A, R function.Number](a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
@@ -75,16 +77,16 @@ func (c caster) number() converter {
 	case from.Kind == types.KindDecimal:
 		return c.fromDecimal()
 	case from.IsFloating() && to.Kind == types.KindDecimal:
-		return c.onDoubles(each(to, c.floatToDecimal))
+		return c.onDoubles(perValue(to, c.floatToDecimal))
 	case to.Kind == types.KindDecimal:
 		rescale := c.rescale(types.DecimalFor(from))
 		return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 			return rescale(ctx, resize(ctx.Arena, v, types.Long))
 		}
 	case from.IsFloating() && to.IsIntegral():
-		return c.onDoubles(asInteger(to, c.truncate))
-	case to.IsIntegral() && to.Kind < from.Kind && c.mode != plan.CastLegacy:
-		return eachInteger(to, c.checked)
+		return c.onDoubles(toInteger(to, c.truncate))
+	case to.IsIntegral() && to.IsNarrowerThan(from) && c.mode != plan.CastLegacy:
+		return betweenIntegers(to, c.checkRange)
 	}
 	return resizing(to)
 }
@@ -95,7 +97,7 @@ func (c caster) onDoubles(convert converter) converter {
 	}
 }
 
-func (c caster) checked(x int64) (int64, error) {
+func (c caster) checkRange(x int64) (int64, error) {
 	if !fits(x, c.to) {
 		return 0, c.overflow(x)
 	}
@@ -116,14 +118,14 @@ func Saturate(x float64) int64 {
 }
 
 func (c caster) truncate(x float64) (int64, error) {
-	whole := Saturate(x)
+	integer := Saturate(x)
 	switch {
-	case c.mode != plan.CastLegacy && (!fits(whole, c.to) || math.IsNaN(x) || math.Abs(x) > 1<<63):
+	case c.mode != plan.CastLegacy && (!fits(integer, c.to) || math.IsNaN(x) || math.Abs(x) > 1<<63):
 		return 0, c.overflow(decimal.FormatDouble(x))
-	case c.to.Kind < types.KindLong:
-		return min(max(whole, math.MinInt32), math.MaxInt32), nil
+	case c.to.FitsInt():
+		return min(max(integer, math.MinInt32), math.MaxInt32), nil
 	}
-	return whole, nil
+	return integer, nil
 }
 
 func (c caster) floatToDecimal(x float64) (decimal.Int128, error) {
@@ -143,32 +145,38 @@ func (c caster) fromDecimal() converter {
 	case types.KindDecimal:
 		return c.rescale(c.from)
 	case types.KindFloat:
-		return each(c.to, func(x decimal.Int128) (float32, error) { return x.Float32(scale), nil })
+		return perValue(c.to, func(x decimal.Int128) (float32, error) { return x.Float32(scale), nil })
 	case types.KindDouble:
 		return c.decimalToDouble()
+	default:
+		return c.decimalToInteger()
 	}
-	// Spark's checked cast takes a decimal that it does not hold in a long through a double.
-	rounds := c.mode != plan.CastLegacy && c.to.Kind < types.KindLong && c.from.Precision > decimal.MaxNarrowPrecision
-	return asInteger(c.to, func(x decimal.Int128) (int64, error) {
-		var whole decimal.Int128
+}
+
+func (c caster) decimalToInteger() converter {
+	scale := c.from.Scale
+	// Spark's checked cast goes through a double if the decimal does not fit a long.
+	rounds := c.mode != plan.CastLegacy && c.to.FitsInt() && c.from.Precision > decimal.MaxNarrowPrecision
+	return toInteger(c.to, func(x decimal.Int128) (int64, error) {
+		var integer decimal.Int128
 		if rounds {
-			whole = decimal.FromInt64(Saturate(x.Float64(scale)))
+			integer = decimal.FromInt64(Saturate(x.Float64(scale)))
 		} else {
-			whole, _ = x.Shift(-scale, decimal.Down)
+			integer, _ = x.Shift(-scale, decimal.Down)
 		}
-		if c.mode != plan.CastLegacy && (!whole.IsInt64() || !fits(int64(whole.Lo), c.to)) {
+		if c.mode != plan.CastLegacy && (!integer.IsInt64() || !fits(int64(integer.Lo), c.to)) {
 			return 0, c.overflow(x.Format(scale))
 		}
-		return int64(whole.Lo), nil
+		return int64(integer.Lo), nil
 	})
 }
 
 func (c caster) decimalToDouble() converter {
 	scale := c.from.Scale
-	general := each(c.to, func(x decimal.Int128) (float64, error) { return x.Float64(scale), nil })
+	general := perValue(c.to, func(x decimal.Int128) (float64, error) { return x.Float64(scale), nil })
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		v = v.Flat(ctx.Arena)
-		if v.Layout != vector.Int64 || scale > 22 || function.Bits(vector.Values[int64](v)) > 53 {
+		if v.Layout != vector.Int64 || scale > decimal.MaxExactDoubleScale || function.Bits(vector.Values[int64](v)) > decimal.DoubleBits {
 			return general(ctx, v)
 		}
 		out, values := vector.Make[float64](ctx.Arena, c.to, v.Len)
@@ -183,8 +191,9 @@ func (c caster) decimalToDouble() converter {
 
 // rescale converts unscaled values of a decimal type to the target one.
 func (c caster) rescale(from *types.Type) converter {
-	to, up := c.to, c.to.Scale-from.Scale
-	general := each(to, func(x decimal.Int128) (decimal.Int128, error) {
+	to := c.to
+	up := to.Scale - from.Scale
+	general := perValue(to, func(x decimal.Int128) (decimal.Int128, error) {
 		y, ok := x.Shift(up, decimal.HalfUp)
 		if !ok || !y.Fits(to.Precision) {
 			return y, c.overflow(x.Format(from.Scale))
@@ -194,8 +203,10 @@ func (c caster) rescale(from *types.Type) converter {
 	if up < 0 || up > decimal.MaxNarrowPrecision {
 		return general
 	}
+
 	factor := int64(decimal.Pow10(up).Lo)
-	room := function.Bits([]int64{int64(decimal.Pow10(min(to.Precision, decimal.MaxNarrowPrecision)).Lo)/factor - 1}) - 1
+	limit := int64(decimal.Pow10(min(to.Precision, decimal.MaxNarrowPrecision)).Lo)
+	safeBits := function.Bits([]int64{limit/factor - 1}) - 1 // a value of so many bits, times the factor, is below the limit
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
 		widens := from.Precision+up <= to.Precision
 		if up == 0 && widens {
@@ -206,7 +217,7 @@ func (c caster) rescale(from *types.Type) converter {
 			return general(ctx, v)
 		}
 		source := vector.Values[int64](v)
-		if (!widens || from.Precision+up > decimal.MaxNarrowPrecision) && function.Bits(source) > room {
+		if (!widens || from.Precision+up > decimal.MaxNarrowPrecision) && function.Bits(source) > safeBits {
 			return general(ctx, v)
 		}
 		out, values := vector.Make[int64](ctx.Arena, to, v.Len)
@@ -220,9 +231,9 @@ func (c caster) rescale(from *types.Type) converter {
 
 func (c caster) toBoolean() converter {
 	if c.from.Kind == types.KindDecimal {
-		return each(c.to, func(x decimal.Int128) (bool, error) { return !x.IsZero(), nil })
+		return perValue(c.to, func(x decimal.Int128) (bool, error) { return !x.IsZero(), nil })
 	}
-	return c.onDoubles(each(c.to, func(x float64) (bool, error) { return x != 0, nil }))
+	return c.onDoubles(perValue(c.to, func(x float64) (bool, error) { return x != 0, nil }))
 }
 
 func (c caster) toBinary() converter {

@@ -25,7 +25,7 @@ func (c caster) toString() converter {
 	body := function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		return format(dst, args[0], row), nil
 	})
-	if c.from.IsIntegral() { // the commonest, as in keys that are put together
+	if c.from.IsIntegral() { // the most common case, as when keys are concatenated
 		digits := function.Appender(func(dst []byte, x int64) ([]byte, error) { return strconv.AppendInt(dst, x, 10), nil })
 		body = func(ctx *kernel.Context, to *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 			return digits(ctx, to, []*vector.Vector{resize(ctx.Arena, args[0], types.Long)}, n)
@@ -36,8 +36,8 @@ func (c caster) toString() converter {
 	}
 }
 
-// reading makes the logic of a cast from a parser.
-func reading[T any](c caster, parse func(string) (T, bool)) func(string) (T, error) {
+// parsing makes the logic of a cast from a parser.
+func parsing[T any](c caster, parse func(string) (T, bool)) func(string) (T, error) {
 	return func(s string) (T, error) {
 		x, ok := parse(s)
 		if !ok {
@@ -51,38 +51,40 @@ func (c caster) fromString() converter {
 	to := c.to
 	switch to.Kind {
 	case types.KindBoolean:
-		return each(to, reading(c, text.ParseBool))
+		return perValue(to, parsing(c, text.ParseBool))
 	case types.KindByte, types.KindShort, types.KindInt, types.KindLong:
-		return asInteger(to, reading(c, func(s string) (int64, bool) { return text.ParseInt(s, to, c.mode == plan.CastLegacy) }))
+		return toInteger(to, parsing(c, func(s string) (int64, bool) { return text.ParseInt(s, to, c.mode == plan.CastLegacy) }))
 	case types.KindFloat:
-		return c.via(each(types.Double, reading(c, func(s string) (float64, bool) { return text.ParseFloat(s, 32) })), types.Double)
+		parse := func(s string) (float64, bool) { return text.ParseFloat(s, 32) }
+		return c.via(perValue(types.Double, parsing(c, parse)), types.Double)
 	case types.KindDouble:
-		return each(to, reading(c, func(s string) (float64, bool) { return text.ParseFloat(s, 64) }))
+		return perValue(to, parsing(c, func(s string) (float64, bool) { return text.ParseFloat(s, 64) }))
 	case types.KindDecimal:
-		return each(to, c.readDecimal)
+		return perValue(to, c.readDecimal)
 	case types.KindDate, types.KindTimestamp, types.KindTimestampNTZ:
-		return asInteger(to, reading(c, c.readDatetime))
+		return toInteger(to, parsing(c, c.readDatetime))
 	case types.KindTime:
-		return each(to, reading(c, func(s string) (int64, bool) {
+		return perValue(to, parsing(c, func(s string) (int64, bool) {
 			nanos, ok := calendar.ParseTime(s)
 			return c.truncateTime(nanos), ok
 		}))
 	case types.KindInterval:
-		return each(to, func(s string) (types.CalendarInterval, error) {
+		return perValue(to, func(s string) (types.CalendarInterval, error) {
 			value, err := calendar.ParseCalendarInterval(s)
 			if err != nil {
 				err = function.ErrNull
 			}
 			return value, err
 		})
+	default:
+		return toInteger(to, func(s string) (int64, error) {
+			value, err := calendar.ParseInterval(s, to)
+			if err != nil && c.mode == plan.CastTry {
+				err = function.ErrNull
+			}
+			return value, err
+		})
 	}
-	return asInteger(to, func(s string) (int64, error) {
-		value, err := calendar.ParseInterval(s, to)
-		if err != nil && c.mode == plan.CastTry {
-			err = function.ErrNull
-		}
-		return value, err
-	})
 }
 
 func (c caster) readDecimal(s string) (decimal.Int128, error) {
@@ -93,7 +95,7 @@ func (c caster) readDecimal(s string) (decimal.Int128, error) {
 	case errors.Is(err, decimal.ErrSyntax):
 		return x, c.invalid(s)
 	case errors.Is(err, decimal.ErrTooLong) && c.mode == plan.CastANSI:
-		return x, sparkerr.Arithmetic.New("NUMERIC_OUT_OF_SUPPORTED_RANGE", "%s has %v.", s, err)
+		return x, sparkerr.Arithmetic.New("NUMERIC_OUT_OF_SUPPORTED_RANGE", "%s cannot be cast to a decimal: it has %v.", s, err)
 	}
 	return x, c.overflow(s)
 }

@@ -2,6 +2,10 @@
 //
 // Most of them copy no element. They pick rows of the vector that holds the elements of a whole
 // batch, and return a selection of it with new spans. A lambda runs once for all those elements.
+// For array_remove(a, 2) over the rows [1, 2] and [2, 3, 4]:
+//
+//	argument  elements 1 2 2 3 4      spans 0+2, 2+3
+//	result    selection 0 3 4 of them spans 0+1, 1+2
 package collection
 
 import (
@@ -23,9 +27,9 @@ func ArrayDefs() []function.Def {
 		{Name: "array_concat", Args: function.AtLeast(1), Hidden: true, Bind: bindConcat},
 		{Name: "array_contains", Args: two, Bind: bindContains},
 		{Name: "array_distinct", Args: one, Bind: bindDistinct},
-		{Name: "array_except", Args: two, Bind: bindSetOperation},
+		{Name: "array_except", Args: two, Bind: bindExcept},
 		{Name: "array_insert", Args: three, Bind: bindInsert},
-		{Name: "array_intersect", Args: two, Bind: bindSetOperation},
+		{Name: "array_intersect", Args: two, Bind: bindIntersect},
 		{Name: "array_join", Args: function.Between(2, 3), Bind: bindJoin},
 		{Name: "array_max", Args: one, Bind: bindExtreme(1)},
 		{Name: "array_min", Args: one, Bind: bindExtreme(-1)},
@@ -34,8 +38,8 @@ func ArrayDefs() []function.Def {
 		{Name: "array_remove", Args: two, Bind: bindRemove},
 		{Name: "array_repeat", Args: two, Bind: bindRepeat},
 		{Name: "array_reverse", Args: one, Hidden: true, Bind: bindReverse},
-		{Name: "array_size", Args: one, Bind: bindSize},
-		{Name: "array_union", Args: two, Bind: bindSetOperation},
+		{Name: "array_size", Args: one, Bind: bindArraySize},
+		{Name: "array_union", Args: two, Bind: bindUnion},
 		{Name: "arrays_overlap", Args: two, Bind: bindOverlap},
 		{Name: "arrays_zip", Args: function.AtLeast(0), Bind: bindZip},
 		{Name: "element_at", Args: two, Bind: bindElementAt},
@@ -47,7 +51,7 @@ func ArrayDefs() []function.Def {
 		{Name: "size", Aliases: []string{"cardinality"}, Args: one, Bind: bindSize},
 		{Name: "slice", Args: three, Bind: bindSlice},
 		{Name: "sort_array", Args: function.Between(1, 2), Bind: bindSortArray},
-		{Name: "try_element_at", Args: two, Bind: bindElementAt},
+		{Name: "try_element_at", Args: two, Try: true, Bind: bindElementAt},
 	}
 }
 
@@ -97,16 +101,19 @@ func HigherOrderDefs() []function.Def {
 
 // expectKind returns the type of an argument that must be an array or a map.
 func expectKind(c *function.Call, arg int, kind types.Kind) (*types.Type, error) {
-	wanted, empty := "an ARRAY", types.Array(types.Null, true)
+	wanted := "an ARRAY"
+	empty := types.Array(types.Null, true)
 	if kind == types.KindMap {
-		wanted, empty = "a MAP", types.Map(types.Null, types.Null, true)
+		wanted = "a MAP"
+		empty = types.Map(types.Null, types.Null, true)
 	}
 	if c.Args[arg] == nil {
 		return nil, misplacedLambda(c)
 	}
+
 	t := c.Type(arg)
-	// Higher-order functions, unlike most, take no NULL without a type for a list.
-	if t.Kind == types.KindNull && c.Name != "get" && !c.Def().Takes.Has(function.Lambdas) {
+	// Higher-order functions, unlike most, do not accept an untyped NULL as an array or a map.
+	if t.Kind == types.KindNull && !c.Def().Takes.Has(function.Lambdas) {
 		c.SetArg(arg, &plan.Literal{Type: empty})
 		return empty, nil
 	}
@@ -126,14 +133,7 @@ func expectOrderedArray(c *function.Call, arg int) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, expectOrderable(c, t.Elem)
-}
-
-func expectOrderable(c *function.Call, t *types.Type) error {
-	if !t.IsOrderable() {
-		return c.Mismatch("INVALID_ORDERING_TYPE", "values of type %s have no order", t.SQL())
-	}
-	return nil
+	return t, c.ExpectOrderable(t.Elem)
 }
 
 func nullableIf(nullable bool) function.Trait {

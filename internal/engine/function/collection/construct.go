@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/kernel"
@@ -14,12 +13,12 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-var emptyHoldsStrings = conf.Declare("spark.sql.legacy.createEmptyCollectionUsingStringType", "false", conf.Bool,
+var emptyHasStringType = conf.Declare("spark.sql.legacy.createEmptyCollectionUsingStringType", "false", conf.Bool,
 	"array() and map() hold strings, and not values without a type.")
 
 // memberType returns the type of the members of a collection that is written out, given the one that they have in common.
 func memberType(c *function.Call, common *types.Type) *types.Type {
-	if len(c.Args) == 0 && emptyHoldsStrings.In(c.Conf) {
+	if len(c.Args) == 0 && emptyHasStringType.In(c.Conf) {
 		return types.String
 	}
 	return common
@@ -31,19 +30,22 @@ func bindArray(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	elem = memberType(c, elem)
-	return c.Scalar(types.Array(elem, plan.AnyNullable(c.Args)), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		return listOf(result, evenSpans(ctx.Arena, n, len(args)), nil, Weave(ctx.Arena, elem, args, n)), nil
-	}, function.Total|function.NeverNull), nil
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return listOf(result, evenSpans(ctx.Arena, n, len(args)), nil, Alternate(ctx.Arena, elem, args, n)), nil
+	}
+	return c.Scalar(types.Array(elem, plan.AnyNullable(c.Args)), body, function.Total|function.NeverNull), nil
 }
 
-// Weave returns the first row of each of the parts, then the second of each, and so on.
-func Weave(a *vector.Arena, t *types.Type, parts []*vector.Vector, n int) *vector.Vector {
+// Alternate returns the first row of each of the parts, then the second of each, and so on.
+func Alternate(a *vector.Arena, t *types.Type, parts []*vector.Vector, n int) *vector.Vector {
 	all := vector.New(a, t, n*len(parts))
 	rows := vector.Alloc[int32](a, n*len(parts))
 	for i, part := range parts {
-		start, mask := all.Len, -1
+		start := all.Len
+		mask := -1
 		if part.IsConst() {
-			part, mask = part.Base, 0
+			part = part.Base
+			mask = 0
 		}
 		for row := range n {
 			rows[row*len(parts)+i] = int32(start + row&mask)
@@ -65,32 +67,41 @@ func bindMap(c *function.Call) (plan.Expr, error) {
 	if len(c.Args)%2 != 0 {
 		return nil, c.WrongCount("a value for each key")
 	}
-	var sides [2][]plan.Expr
-	var common [2]*types.Type
-	for arg, e := range c.Args {
-		sides[arg%2] = append(sides[arg%2], e)
+	keyType, err := unifyAlternate(c, 0, "CREATE_MAP_KEY_DIFF_TYPES", "keys")
+	if err != nil {
+		return nil, err
 	}
-	for side, what := range []string{"KEY", "VALUE"} {
-		var ok bool
-		if common[side], ok = c.CommonType(plan.TypesOf(sides[side])...); !ok {
-			return nil, c.Mismatch("CREATE_MAP_"+what+"_DIFF_TYPES", "each %s must have the same type", strings.ToLower(what))
-		}
-		common[side] = memberType(c, common[side])
+	valueType, err := unifyAlternate(c, 1, "CREATE_MAP_VALUE_DIFF_TYPES", "values")
+	if err != nil {
+		return nil, err
 	}
-	for arg, e := range c.Args {
-		c.SetArg(arg, c.Cast(e, common[arg%2]))
+	nullable := plan.AnyNullable(everyOther(c.Args, 1))
+
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		keys := Alternate(ctx.Arena, result.Key, everyOther(args, 0), n)
+		values := Alternate(ctx.Arena, result.Elem, everyOther(args, 1), n)
+		return listOf(result, evenSpans(ctx.Arena, n, len(args)/2), nil, keys, values), nil
 	}
-	nullable := false
-	for arg := 1; arg < len(c.Args); arg += 2 {
-		nullable = nullable || c.Args[arg].IsNullable()
+	return makeMap(c, types.Map(keyType, valueType, nullable), body, function.NeverNull)
+}
+
+// unifyAlternate casts every other argument, from the first given on, to their common type.
+func unifyAlternate(c *function.Call, first int, mismatch, role string) (*types.Type, error) {
+	common, ok := c.CommonType(plan.TypesOf(everyOther(c.Args, first))...)
+	if !ok {
+		return nil, c.Mismatch(mismatch, "all %s must have the same type", role)
 	}
-	return makeMap(c, types.Map(common[0], common[1], nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		var parts [2][]*vector.Vector
-		for i, arg := range args {
-			parts[i%2] = append(parts[i%2], arg)
-		}
-		return listOf(result, evenSpans(ctx.Arena, n, len(args)/2), nil, Weave(ctx.Arena, result.Key, parts[0], n), Weave(ctx.Arena, result.Elem, parts[1], n)), nil
-	}, function.NeverNull)
+	for arg := first; arg < len(c.Args); arg += 2 {
+		c.SetArg(arg, c.Cast(c.Args[arg], common))
+	}
+	return memberType(c, common), nil
+}
+
+func everyOther[T any](all []T, first int) (some []T) {
+	for i := first; i < len(all); i += 2 {
+		some = append(some, all[i])
+	}
+	return some
 }
 
 func bindStruct(c *function.Call) (plan.Expr, error) {
@@ -145,10 +156,19 @@ func structOf(names []string, values []plan.Expr) *plan.Call {
 			fields[i].Metadata = value.Child.DataType().Fields[value.Ordinal].Metadata
 		}
 	}
+
 	t := types.Struct(fields...)
-	return &plan.Call{Args: values, Fn: &kernel.Scalar{Name: "struct", Variant: fmt.Sprintf("%q", names), Type: t, Total: true, New: func() kernel.Func {
-		return func(_ *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
-			return vector.StructOf(t, n, slices.Clone(args)), nil
-		}
-	}}}
+	compute := func(_ *kernel.Context, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return vector.StructOf(t, n, slices.Clone(args)), nil
+	}
+	return &plan.Call{
+		Args: values,
+		Fn: &kernel.Scalar{
+			Name:    "struct",
+			Variant: fmt.Sprintf("%q", names),
+			Type:    t,
+			Total:   true,
+			New:     func() kernel.Func { return compute },
+		},
+	}
 }

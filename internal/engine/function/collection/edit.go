@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -14,17 +15,18 @@ import (
 )
 
 func bindConcat(c *function.Call) (plan.Expr, error) {
-	c.Name = "concat"
+	// Errors name the function that the user wrote.
+	written := &function.Call{Env: c.Env, Name: "concat", Args: c.Args}
 	for arg := range c.Args {
-		if kind := c.Type(arg).Kind; kind != types.KindArray {
-			return nil, c.DifferentTypes(plan.TypesOf(c.Args))
+		if c.Type(arg).Kind != types.KindArray {
+			return nil, written.DifferentTypes(plan.TypesOf(c.Args))
 		}
 	}
-	t, err := c.Unify(0)
+	t, err := written.Unify(0)
 	if err != nil {
 		return nil, err
 	}
-	c.Name = "array_concat"
+	c.Args = written.Args
 	return c.Scalar(t, concat), nil
 }
 
@@ -33,7 +35,7 @@ func concat(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n in
 	if len(args) == 0 {
 		return vector.Const(result, [][2]any{}, n), nil
 	}
-	all, parts := pool(ctx.Arena, result, args...)
+	all, parts := concatVectors(ctx.Arena, result, args...)
 	return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
 		for _, part := range parts {
 			lo, hi := part.Range(row)
@@ -50,7 +52,7 @@ func bindFlatten(c *function.Call) (plan.Expr, error) {
 	}
 	return c.Scalar(t.Elem, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		inner := args[0].Elements()
-		return pick(ctx, result, inner.Storage().Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
+		pickRow := func(picked []int32, row int) ([]int32, error) {
 			for i, end := args[0].Range(row); i < end; i++ {
 				if inner.IsNull(i) {
 					return nil, function.ErrNull
@@ -59,17 +61,21 @@ func bindFlatten(c *function.Call) (plan.Expr, error) {
 				picked = appendRange(picked, lo, hi)
 			}
 			return picked, nil
-		})
+		}
+		return pick(ctx, result, inner.Storage().Children, vector.NullsOf(ctx.Arena, n, args...), n, pickRow)
 	}, nullableIf(t.ElemNullable)), nil
 }
 
 func bindReverse(c *function.Call) (plan.Expr, error) {
+	if _, err := expectArray(c, 0); err != nil {
+		return nil, err
+	}
 	return c.Scalar(c.Type(0), rearrange(func(_ []*vector.Vector, _ int, rows []int32) { slices.Reverse(rows) }), function.Total), nil
 }
 
 // rearrange adapts a function that reorders the rows of an array's elements.
 func rearrange(f func(args []*vector.Vector, row int, rows []int32)) function.Body {
-	return picker(func(_ *kernel.Context, args []*vector.Vector) func([]int32, int, int, int) ([]int32, error) {
+	return picker(func(_ *kernel.Context, args []*vector.Vector) elementPicker {
 		return func(picked []int32, row, lo, hi int) ([]int32, error) {
 			all := appendRange(picked, lo, hi)
 			f(args, row, all[len(picked):])
@@ -78,9 +84,9 @@ func rearrange(f func(args []*vector.Vector, row int, rows []int32)) function.Bo
 	})
 }
 
-// without adapts a test for the elements that an array is to lose.
-func without(drop func(args []*vector.Vector, row, element int) bool) function.Body {
-	return picker(func(_ *kernel.Context, args []*vector.Vector) func([]int32, int, int, int) ([]int32, error) {
+// dropElements adapts a test for the elements that an array is to lose.
+func dropElements(drop func(args []*vector.Vector, row, element int) bool) function.Body {
+	return picker(func(_ *kernel.Context, args []*vector.Vector) elementPicker {
 		return func(picked []int32, row, lo, hi int) ([]int32, error) {
 			for i := lo; i < hi; i++ {
 				if !drop(args, row, i) {
@@ -97,20 +103,21 @@ func bindCompact(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Scalar(types.Array(t.Elem, false), without(func(args []*vector.Vector, _, i int) bool { return args[0].Elements().IsNull(i) }), function.Total), nil
+	isNull := func(args []*vector.Vector, _, element int) bool { return args[0].Elements().IsNull(element) }
+	return c.Scalar(types.Array(t.Elem, false), dropElements(isNull), function.Total), nil
 }
 
 func bindRemove(c *function.Call) (plan.Expr, error) {
 	if c.Type(0).Kind != types.KindArray {
-		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, and is %s", c.Type(0).SQL())
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, but it is %s", c.Type(0).SQL())
 	}
 	t, err := unifyElement(c, 1, c.ElementType)
 	if err != nil {
 		return nil, err
 	}
-	return c.Scalar(t, without(func(args []*vector.Vector, row, i int) bool {
+	return c.Scalar(t, dropElements(func(args []*vector.Vector, row, i int) bool {
 		return vector.Compare(args[0].Elements(), i, args[1], row) == 0
-	}), function.Total), expectOrderable(c, t.Elem)
+	}), function.Total), c.ExpectOrderable(t.Elem)
 }
 
 func bindSlice(c *function.Call) (plan.Expr, error) {
@@ -128,12 +135,14 @@ func bindSlice(c *function.Call) (plan.Expr, error) {
 			lo, hi := args[0].Range(row)
 			start, length := int(args[1].Int(row)), int(args[2].Int(row))
 			if start == 0 {
-				return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.START", "`slice` cannot start at 0: the first element is 1, and the last is -1.")
+				return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.START",
+					"`slice` cannot start at 0: the first element is 1, and the last is -1.")
 			}
 			if length < 0 {
-				return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "The length of `slice` must not be negative, and is %d.", length)
+				return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH",
+					"The length of `slice` must not be negative, but it is %d.", length)
 			}
-			if at := place(start, 1, hi-lo); at != absent {
+			if at := offsetOf(start, 1, hi-lo); at != absent {
 				spans[row] = vector.Span{Off: uint32(lo + at), Len: uint32(min(length, hi-lo-at))}
 			}
 		}
@@ -145,15 +154,16 @@ func bindRepeat(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectOneOf(1, types.Int); err != nil {
 		return nil, err
 	}
-	call := c.Scalar(types.Array(c.Type(0), c.Args[0].IsNullable()), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return pick(ctx, result, args[:1], vector.NullsOf(ctx.Arena, n, args[1]), n, func(picked []int32, row int) ([]int32, error) {
-			times := args[1].Int(row)
-			if err := CheckSize(int64(len(picked)) + times); err != nil {
+			count := args[1].Int(row)
+			if err := CheckSize(int64(len(picked)) + count); err != nil {
 				return nil, err
 			}
-			return appendRepeated(picked, int32(row), int(times)), nil
+			return appendRepeated(picked, int32(row), int(count)), nil
 		})
-	}, function.SeesNulls)
+	}
+	call := c.Scalar(types.Array(c.Type(0), c.Args[0].IsNullable()), body, function.SeesNulls)
 	call.Fn.Nullable = c.Args[1].IsNullable()
 	return call, nil
 }
@@ -169,13 +179,14 @@ func bindAddition(c *function.Call, position int32) (plan.Expr, error) {
 	return insertion(c, false), nil
 }
 
-var negativeIndexBefore = conf.Declare("spark.sql.legacy.negativeIndexInArrayInsert", "false", conf.Bool, "array_insert at -1 goes before the last element.")
+var negativeIndexBefore = conf.Declare("spark.sql.legacy.negativeIndexInArrayInsert", "false", conf.Bool,
+	"array_insert at -1 goes before the last element.")
 
 func bindInsert(c *function.Call) (plan.Expr, error) {
 	if c.Type(0).Kind != types.KindArray {
-		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, and is %s", c.Type(0).SQL())
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "argument 1 must be an ARRAY, but it is %s", c.Type(0).SQL())
 	}
-	if kind := c.Type(1).Kind; kind < types.KindByte || kind > types.KindInt {
+	if !c.Type(1).FitsInt() {
 		return nil, c.WrongType(1, "INT")
 	}
 	if _, err := unifyElement(c, 2, c.ElementType); err != nil {
@@ -186,11 +197,11 @@ func bindInsert(c *function.Call) (plan.Expr, error) {
 
 // insertion puts a value at a position of an array, which is padded with NULL to reach it.
 func insertion(c *function.Call, before bool) plan.Expr {
-	call := c.Scalar(types.Array(c.Type(0).Elem, true), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		all, arrays := pool(ctx.Arena, result, args[0])
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		all, arrays := concatVectors(ctx.Arena, result, args[0])
 		firstValue := all.Elements().Len
 		all.Elements().Append(args[2])
-		return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args[:2]...), n, func(picked []int32, row int) ([]int32, error) {
+		pickRow := func(picked []int32, row int) ([]int32, error) {
 			lo, hi := arrays[0].Range(row)
 			at := int(args[1].Int(row))
 			if err := CheckSize(int64(len(picked) + max(at, -at))); err != nil {
@@ -207,10 +218,15 @@ func insertion(c *function.Call, before bool) plan.Expr {
 				at += hi - lo + 1
 			}
 			cut := lo + min(max(at, 0), hi-lo)
-			picked = append(appendRepeated(appendRange(picked, lo, cut), absent, at-(hi-lo)), int32(firstValue+row))
-			return appendRange(appendRepeated(picked, absent, -at), cut, hi), nil
-		})
-	}, function.SeesNulls)
+			picked = appendRange(picked, lo, cut)
+			picked = appendRepeated(picked, absent, at-(hi-lo)) // NULLs up to a position past the end
+			picked = append(picked, int32(firstValue+row))
+			picked = appendRepeated(picked, absent, -at) // NULLs from a position before the start
+			return appendRange(picked, cut, hi), nil
+		}
+		return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args[:2]...), n, pickRow)
+	}
+	call := c.Scalar(types.Array(c.Type(0).Elem, true), body, function.SeesNulls)
 	call.Fn.Nullable = plan.AnyNullable(c.Args[:2])
 	return call
 }
@@ -222,18 +238,16 @@ func bindZip(c *function.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields[arg] = (types.Field{Name: argName(c, arg), Type: t.Elem, Nullable: true})
-		if fields[arg].Name == "" {
-			fields[arg].Name = strconv.Itoa(arg)
-		}
+		fields[arg] = types.Field{Name: cmp.Or(argName(c, arg), strconv.Itoa(arg)), Type: t.Elem, Nullable: true}
 	}
-	return c.Scalar(types.Array(types.Struct(fields...), false), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		u, err := zip(ctx.Arena, args, n)
 		if err != nil {
 			return nil, err
 		}
 		return u.list(result, vector.StructOf(result.Elem, len(u.Owners), u.Children)), nil
-	}, function.Total), nil
+	}
+	return c.Scalar(types.Array(types.Struct(fields...), false), body, function.Total), nil
 }
 
 // zip lines up the elements of several arrays, as a child each, padding the shorter with NULL.
@@ -252,6 +266,7 @@ func zip(a *vector.Arena, arrays []*vector.Vector, n int) (*Unnested, error) {
 		}
 		u.Owners = appendRepeated(u.Owners, int32(row), int(span.Len))
 	}
+
 	for _, array := range arrays {
 		rows := vector.Alloc[int32](a, len(u.Owners))[:0]
 		for row, span := range u.Spans {

@@ -1,8 +1,6 @@
 package collection
 
 import (
-	"strings"
-
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -10,7 +8,8 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// arenaSteps is how many calls of a lambda may leave their temporaries in the arena.
+// arenaSteps is how many calls of a lambda may leave their temporaries in the arena. Later ones use the heap, so that
+// memory does not grow with the length of the longest array.
 const arenaSteps = 32
 
 func bindAggregate(c *function.Call) (plan.Expr, error) {
@@ -21,8 +20,10 @@ func bindAggregate(c *function.Call) (plan.Expr, error) {
 	if c.Args[1] == nil {
 		return nil, misplacedLambda(c)
 	}
+
 	state := types.Field{Name: "state", Type: c.Type(1).AsNullable(), Nullable: true}
-	if _, err := bindLambda(c, 2, 0, state, types.Field{Name: "element", Type: array.Elem, Nullable: array.ElemNullable}); err != nil {
+	element := types.Field{Name: "element", Type: array.Elem, Nullable: array.ElemNullable}
+	if _, err := bindLambda(c, 2, 0, state, element); err != nil {
 		return nil, err
 	}
 	if err := expectResult(c, 2, state.Type); err != nil {
@@ -31,13 +32,12 @@ func bindAggregate(c *function.Call) (plan.Expr, error) {
 	if len(c.Args) == 3 {
 		params := columnsOf([]types.Field{state})
 		c.Args = append(c.Args[:3:3], &plan.Lambda{Params: params, Body: params[0]})
-		c.Display = func(args []string) string {
-			return c.Name + "(" + strings.Join(args, ", ") + ", lambdafunction(namedlambdavariable(), namedlambdavariable()))"
-		}
+		c.ShowAs(c.Name, "lambdafunction(namedlambdavariable(), namedlambdavariable())")
 	} else if _, err := bindLambda(c, 3, 0, state); err != nil {
 		return nil, err
 	}
-	call := higherOrder(c, c.Type(3), 1, func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
+
+	compute := func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
 		states, err := fold(ctx, state.Type, args[0], args[1], lambdas[0])
 		if err != nil {
 			return nil, err
@@ -48,7 +48,8 @@ func bindAggregate(c *function.Call) (plan.Expr, error) {
 			return results, err
 		}
 		return vector.Interleave(ctx.Arena, []*vector.Vector{results}, [][]int32{present}, n), nil
-	})
+	}
+	call := higherOrder(c, c.Type(3), 1, compute)
 	call.Fn.Nullable = call.Fn.Nullable || c.Args[3].IsNullable()
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool { return arg == 0 || !args[0].IsNull(row) }
 	return call, nil

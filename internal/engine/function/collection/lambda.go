@@ -13,11 +13,12 @@ import (
 )
 
 func misplacedLambda(c *function.Call) error {
-	return sparkerr.Analysis.New("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "`%s` has a lambda where it takes a value.", c.Name)
+	return sparkerr.Analysis.New("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+		"`%s` was given a lambda where it requires a value.", c.Name)
 }
 
 // bindLambda resolves an argument as a lambda of the params, of which the last optional ones may be
-// left out. An argument that is no lambda is the body of one that ignores its parameters.
+// left out. An argument that is not a lambda is the body of one that ignores its parameters.
 func bindLambda(c *function.Call, arg, optional int, params ...types.Field) (*plan.Lambda, error) {
 	written, ok := c.Lambdas[arg]
 	if !ok {
@@ -27,7 +28,8 @@ func bindLambda(c *function.Call, arg, optional int, params ...types.Field) (*pl
 	}
 	if written.Params > len(params) || written.Params < len(params)-optional {
 		return nil, sparkerr.Analysis.New("INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
-			"The lambda of `%s` must take %s, and takes %d.", c.Name, function.Between(len(params)-optional, len(params)), written.Params)
+			"The lambda of `%s` must take %s, but it takes %d.",
+			c.Name, function.Between(len(params)-optional, len(params)), written.Params)
 	}
 	lambda, err := written.Bind(params[:written.Params]...)
 	if err == nil {
@@ -73,9 +75,9 @@ func higherOrder(c *function.Call, t *types.Type, lists int, f kernel.HigherOrde
 	return call
 }
 
-// bindEach resolves a call on an array or a map whose lambda takes an element, and perhaps its
+// bindElementLambda resolves a call on an array or a map whose lambda takes an element, and perhaps its
 // position, or a key and a value.
-func bindEach(c *function.Call, kind types.Kind, position bool) (*types.Type, *plan.Lambda, error) {
+func bindElementLambda(c *function.Call, kind types.Kind, position bool) (*types.Type, *plan.Lambda, error) {
 	t, err := expectKind(c, 0, kind)
 	if err != nil {
 		return nil, nil, err
@@ -92,8 +94,11 @@ func bindEach(c *function.Call, kind types.Kind, position bool) (*types.Type, *p
 	return t, lambda, err
 }
 
-// overElements adapts a function of a batch's elements and of the value of the lambda for each.
-func overElements(lambda *plan.Lambda, finish func(ctx *kernel.Context, u *Unnested, values *vector.Vector) (*vector.Vector, error)) kernel.HigherOrderFunc {
+// elementFinisher makes a result from a batch's elements and from the value of the lambda for each.
+type elementFinisher func(ctx *kernel.Context, u *Unnested, values *vector.Vector) (*vector.Vector, error)
+
+// withElementLambda returns the kernel that applies a lambda to every element, and then calls finish.
+func withElementLambda(lambda *plan.Lambda, finish elementFinisher) kernel.HigherOrderFunc {
 	params := len(lambda.Params)
 	return func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, _ int) (*vector.Vector, error) {
 		u, err := Unnest(ctx.Arena, args[0])
@@ -114,51 +119,56 @@ func overElements(lambda *plan.Lambda, finish func(ctx *kernel.Context, u *Unnes
 
 func bindTransform(kind types.Kind) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		from, lambda, err := bindEach(c, kind, true)
+		from, lambda, err := bindElementLambda(c, kind, true)
 		if err != nil {
 			return nil, err
 		}
 		t := &types.Type{Kind: kind, Key: from.Key, Elem: lambda.DataType(), ElemNullable: lambda.IsNullable()}
-		return higherOrder(c, t, 1, overElements(lambda, func(_ *kernel.Context, u *Unnested, values *vector.Vector) (*vector.Vector, error) {
+		finish := func(_ *kernel.Context, u *Unnested, values *vector.Vector) (*vector.Vector, error) {
 			u.Children[len(u.Children)-1] = values
 			return u.list(t, u.Children...), nil
-		})), nil
+		}
+		return higherOrder(c, t, 1, withElementLambda(lambda, finish)), nil
 	}
 }
 
 func bindTransformKeys(c *function.Call) (plan.Expr, error) {
-	from, lambda, err := bindEach(c, types.KindMap, false)
+	from, lambda, err := bindElementLambda(c, types.KindMap, false)
 	if err != nil {
 		return nil, err
 	}
 	t := types.Map(lambda.DataType(), from.Elem, from.ElemNullable)
 	check, err := keyChecker(c, t)
-	return higherOrder(c, t, 1, overElements(lambda, func(ctx *kernel.Context, u *Unnested, keys *vector.Vector) (*vector.Vector, error) {
+	finish := func(ctx *kernel.Context, u *Unnested, keys *vector.Vector) (*vector.Vector, error) {
 		return check(ctx, u.list(t, keys, u.Children[1]))
-	})), err
+	}
+	return higherOrder(c, t, 1, withElementLambda(lambda, finish)), err
 }
 
 func bindFilter(kind types.Kind) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		t, lambda, err := bindEach(c, kind, true)
+		t, lambda, err := bindElementLambda(c, kind, true)
 		if err != nil {
 			return nil, err
 		}
 		if err := expectResult(c, 1, types.Boolean); err != nil {
 			return nil, err
 		}
-		return higherOrder(c, t, 1, overElements(lambda, func(ctx *kernel.Context, u *Unnested, keep *vector.Vector) (*vector.Vector, error) {
+
+		finish := func(ctx *kernel.Context, u *Unnested, keep *vector.Vector) (*vector.Vector, error) {
 			kept := keep.TrueRows(ctx.Arena)
 			spans := vector.Zeroed[vector.Span](ctx.Arena, len(u.Spans))
 			for i, element := range slices.Backward(kept) {
 				span := &spans[u.Owners[element]]
-				span.Off, span.Len = uint32(i), span.Len+1
+				span.Off = uint32(i)
+				span.Len++
 			}
 			for i, child := range u.Children {
 				u.Children[i] = child.Select(ctx.Arena, kept)
 			}
 			return listOf(t, spans, u.Nulls, u.Children...), nil
-		})), nil
+		}
+		return higherOrder(c, t, 1, withElementLambda(lambda, finish)), nil
 	}
 }
 
@@ -168,18 +178,19 @@ var existsMayBeNull = conf.Declare("spark.sql.legacy.followThreeValuedLogicInArr
 // bindQuantifier makes exists, which one true element decides, and forall, which one false one does.
 func bindQuantifier(decisive bool) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		_, lambda, err := bindEach(c, types.KindArray, false)
+		_, lambda, err := bindElementLambda(c, types.KindArray, false)
 		if err != nil {
 			return nil, err
 		}
 		if err := expectResult(c, 1, types.Boolean); err != nil {
 			return nil, err
 		}
+
 		undecided := function.ErrNull // what a row comes to if an element gives NULL and none decides
 		if decisive && !function.Obey(c, existsMayBeNull) {
 			undecided = nil
 		}
-		quantify := overElements(lambda, func(ctx *kernel.Context, u *Unnested, tests *vector.Vector) (*vector.Vector, error) {
+		quantify := withElementLambda(lambda, func(ctx *kernel.Context, u *Unnested, tests *vector.Vector) (*vector.Vector, error) {
 			tests = tests.Flat(ctx.Arena)
 			return function.Fill(ctx, types.Boolean, []*vector.Vector{u.list(tests.Type)}, len(u.Spans), func(row int) (_ bool, err error) {
 				for i, end := u.Spans[row].Bounds(); i < end; i++ {
@@ -192,13 +203,14 @@ func bindQuantifier(decisive bool) function.Binder {
 				return !decisive, err
 			})
 		})
-		call := higherOrder(c, types.Boolean, 1, func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
+		compute := func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
 			if out, err := quantify(ctx, args, lambdas, n); err == nil {
 				return out, nil
 			}
 			// The element that failed may come after the one that decides, where Spark never looks.
 			return quantifyInOrder(ctx, args[0], lambdas[0], decisive, undecided)
-		})
+		}
+		call := higherOrder(c, types.Boolean, 1, compute)
 		call.Fn.Nullable = c.Args[0].IsNullable() || (undecided != nil && c.Args[1].IsNullable())
 		return call, nil
 	}
@@ -208,7 +220,8 @@ func quantifyInOrder(ctx *kernel.Context, arrays *vector.Vector, test kernel.Lam
 	defer onHeap(ctx)()
 	return function.Fill(ctx, types.Boolean, []*vector.Vector{arrays}, arrays.Len, func(row int) (_ bool, undecided error) {
 		for i, end := arrays.Range(row); i < end; i++ {
-			switch passed, err := test(ctx, []*vector.Vector{arrays.Elements().Select(nil, []int32{int32(i)})}, []int32{int32(row)}); {
+			element := arrays.Elements().Select(nil, []int32{int32(i)})
+			switch passed, err := test(ctx, []*vector.Vector{element}, []int32{int32(row)}); {
 			case err != nil:
 				return false, err
 			case passed.IsNull(0):
@@ -238,6 +251,7 @@ func bindZipWith(c *function.Call) (plan.Expr, error) {
 		}
 		params[arg] = types.Field{Type: t.Elem, Nullable: true}
 	}
+
 	lambda, err := bindLambda(c, 2, 0, params...)
 	if err != nil {
 		return nil, err
@@ -262,15 +276,19 @@ func bindMapZipWith(c *function.Call) (plan.Expr, error) {
 	x, y := c.Type(0), c.Type(1)
 	key, ok := c.CommonType(x.Key, y.Key)
 	if !ok || function.ForcesNullable(x.Key, key) || function.ForcesNullable(y.Key, key) {
-		return nil, c.Mismatch("MAP_ZIP_WITH_DIFF_TYPES", "the keys must have one type, and are %s and %s", x.Key.SQL(), y.Key.SQL())
+		return nil, c.Mismatch("MAP_ZIP_WITH_DIFF_TYPES",
+			"the keys must have the same type, but they are %s and %s", x.Key.SQL(), y.Key.SQL())
 	}
+
 	for arg, t := range []*types.Type{x, y} {
 		c.SetArg(arg, c.Cast(c.Args[arg], types.Map(key, t.Elem, t.ElemNullable)))
 	}
-	lambda, err := bindLambda(c, 2, 0, types.Field{Type: key}, types.Field{Type: x.Elem, Nullable: true}, types.Field{Type: y.Elem, Nullable: true})
+	params := []types.Field{{Type: key}, {Type: x.Elem, Nullable: true}, {Type: y.Elem, Nullable: true}}
+	lambda, err := bindLambda(c, 2, 0, params...)
 	if err != nil {
 		return nil, err
 	}
+
 	t := types.Map(key, lambda.DataType(), lambda.IsNullable())
 	return higherOrder(c, t, 2, func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, n int) (*vector.Vector, error) {
 		u, err := zipMaps(ctx, types.Array(key, false), args, n)
@@ -285,7 +303,9 @@ func bindMapZipWith(c *function.Call) (plan.Expr, error) {
 // zipMaps lines up the keys of two maps with the value that each has for them.
 func zipMaps(ctx *kernel.Context, keyArray *types.Type, maps []*vector.Vector, n int) (*Unnested, error) {
 	a := ctx.Arena
-	all, sides := pool(a, keyArray, withChildren(a, keyArray, maps[0], maps[0].Keys()), withChildren(a, keyArray, maps[1], maps[1].Keys()))
+	leftKeys := withChildren(a, keyArray, maps[0], maps[0].Keys())
+	rightKeys := withChildren(a, keyArray, maps[1], maps[1].Keys())
+	all, sides := concatVectors(a, keyArray, leftKeys, rightKeys)
 	var owners []int32
 	var values [2][]int32
 	seen := set{of: all.Elements()}

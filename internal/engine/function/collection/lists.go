@@ -12,14 +12,15 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// MaxElements bounds the elements that one call makes for one batch.
+// MaxElements bounds the elements that one call makes for one batch. Their indexes alone take 1 GiB.
 const MaxElements = 1 << 28
 
 // CheckSize refuses more elements than MaxElements, before they are made.
 func CheckSize(elements int64) error {
 	if elements > MaxElements {
 		return sparkerr.Runtime.New("COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER",
-			"An array, or the arrays of one batch, would have over %d elements. Keep arrays smaller, or lower spark.vonk.batchSize.", MaxElements)
+			"An array, or the arrays of one batch, would have more than %d elements. Use smaller arrays, or lower spark.vonk.batchSize.",
+			MaxElements)
 	}
 	return memory.CheckValue(4 * elements) // Each takes at least its index.
 }
@@ -27,7 +28,7 @@ func CheckSize(elements int64) error {
 // absent, among rows to gather, stands for NULL.
 const absent = -1
 
-// Gather returns the given rows of v, and NULL for a negative one. It overwrites those.
+// Gather returns the given rows of v, and NULL for a negative one. It overwrites the negative entries of rows.
 func Gather(a *vector.Arena, v *vector.Vector, rows []int32) *vector.Vector {
 	var nulls vector.Bitmap
 	for i, row := range rows {
@@ -57,6 +58,9 @@ func withChildren(a *vector.Arena, t *types.Type, v *vector.Vector, children ...
 	return listOf(t, vector.Values[vector.Span](v), v.Nulls, children...)
 }
 
+// initialElementsPerRow sizes the first buffer of a result. A larger result moves out of the arena.
+const initialElementsPerRow = 16
+
 // pickFunc appends to picked the rows of the children that make up one row's result.
 type pickFunc func(picked []int32, row int) ([]int32, error)
 
@@ -64,7 +68,7 @@ type pickFunc func(picked []int32, row int) ([]int32, error)
 func pick(ctx *kernel.Context, t *types.Type, children []*vector.Vector, nulls vector.Bitmap, n int, f pickFunc) (*vector.Vector, error) {
 	out := listOf(t, vector.Zeroed[vector.Span](ctx.Arena, n), nulls)
 	spans := vector.Values[vector.Span](out)
-	picked := vector.Alloc[int32](ctx.Arena, min(children[0].Len, 16*n))[:0]
+	picked := vector.Alloc[int32](ctx.Arena, min(children[0].Len, initialElementsPerRow*n))[:0]
 	for row := range spans {
 		if nulls.Get(row) {
 			continue
@@ -89,14 +93,18 @@ func pick(ctx *kernel.Context, t *types.Type, children []*vector.Vector, nulls v
 	return out, nil
 }
 
-// picker adapts a function that picks among the elements, from lo up to hi, of the first argument.
-func picker(prepare func(ctx *kernel.Context, args []*vector.Vector) func(picked []int32, row, lo, hi int) ([]int32, error)) function.Body {
+// elementPicker is a pickFunc that chooses among the elements, from lo up to hi, of the first argument.
+type elementPicker func(picked []int32, row, lo, hi int) ([]int32, error)
+
+// picker adapts a function that makes an elementPicker for each batch.
+func picker(prepare func(ctx *kernel.Context, args []*vector.Vector) elementPicker) function.Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		f := prepare(ctx, args)
-		return pick(ctx, result, args[0].Storage().Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
+		pickRow := func(picked []int32, row int) ([]int32, error) {
 			lo, hi := args[0].Range(row)
 			return f(picked, row, lo, hi)
-		})
+		}
+		return pick(ctx, result, args[0].Storage().Children, vector.NullsOf(ctx.Arena, n, args...), n, pickRow)
 	}
 }
 
@@ -108,16 +116,16 @@ func appendRange(rows []int32, lo, hi int) []int32 {
 	return rows
 }
 
-func appendRepeated(rows []int32, row int32, times int) []int32 {
-	rows = slices.Grow(rows, max(times, 0))
-	for range times {
+func appendRepeated(rows []int32, row int32, count int) []int32 {
+	rows = slices.Grow(rows, max(count, 0))
+	for range count {
 		rows = append(rows, row)
 	}
 	return rows
 }
 
-// pool copies vectors into one, so that a result can pick from all. It returns views of them in it.
-func pool(a *vector.Arena, t *types.Type, parts ...*vector.Vector) (all *vector.Vector, views []*vector.Vector) {
+// concatVectors copies vectors into one, so that a result can pick from all. It returns views of them in it.
+func concatVectors(a *vector.Arena, t *types.Type, parts ...*vector.Vector) (all *vector.Vector, views []*vector.Vector) {
 	all = vector.New(a, t, len(parts)*parts[0].Len)
 	starts := make([]int, len(parts))
 	for i, part := range parts {
@@ -137,7 +145,11 @@ func pool(a *vector.Arena, t *types.Type, parts ...*vector.Vector) (all *vector.
 	return all, views
 }
 
-// Unnested is the elements of a batch of arrays or maps, one list after the other.
+// Unnested is the elements of a batch of arrays or maps, one list after the other. For [a, b], NULL and [c]:
+//
+//	Spans     0+2  2+0  2+1
+//	Owners    0 0 2
+//	Children  a b c
 type Unnested struct {
 	Spans    []vector.Span // by row, into Children; empty for a NULL
 	Nulls    vector.Bitmap // by row
@@ -160,6 +172,7 @@ func Unnest(a *vector.Arena, v *vector.Vector) (*Unnested, error) {
 		u.Spans[row] = vector.Span{Off: uint32(total), Len: span.Len}
 		total += int64(span.Len)
 	}
+
 	if err := CheckSize(total); err != nil {
 		return nil, err
 	}
@@ -167,6 +180,7 @@ func Unnest(a *vector.Arena, v *vector.Vector) (*Unnested, error) {
 	for row, span := range u.Spans {
 		u.Owners = appendRepeated(u.Owners, int32(row), int(span.Len))
 	}
+
 	if inPlace && int(total) == v.Children[0].Len {
 		u.Children = slices.Clone(v.Children)
 		return u, nil

@@ -11,7 +11,8 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-var duplicateKeys = conf.Declare("spark.sql.mapKeyDedupPolicy", "EXCEPTION", conf.OneOf("EXCEPTION", "LAST_WIN"), "What a function that makes a map does with a repeated key.")
+var duplicateKeys = conf.Declare("spark.sql.mapKeyDedupPolicy", "EXCEPTION", conf.OneOf("EXCEPTION", "LAST_WIN"),
+	"What a function that makes a map does with a repeated key.")
 
 // makeMap returns the call of a kernel whose maps have keys that are yet to be checked.
 func makeMap(c *function.Call, t *types.Type, body function.Body, traits ...function.Trait) (plan.Expr, error) {
@@ -39,20 +40,22 @@ func CheckKeys(c *function.Call, call *plan.Call) (plan.Expr, error) {
 // keyChecker returns a function that refuses NULL keys, and repeated ones unless the last is to win.
 func keyChecker(c *function.Call, t *types.Type) (func(*kernel.Context, *vector.Vector) (*vector.Vector, error), error) {
 	if t.Key.Contains(types.KindMap) || t.Key.Contains(types.KindVariant) {
-		return nil, c.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot be %s", t.Key.SQL())
+		return nil, c.Mismatch("INVALID_MAP_KEY_TYPE", "the key of a map cannot be of type %s", t.Key.SQL())
 	}
-	lastWins, zone := duplicateKeys.In(c.Conf) == "LAST_WIN", c.Zone()
+	lastWins := duplicateKeys.In(c.Conf) == "LAST_WIN"
+	zone := c.Zone()
 	return func(ctx *kernel.Context, maps *vector.Vector) (*vector.Vector, error) {
 		keys := withoutNegativeZero(ctx.Arena, maps.Keys())
 		seen := set{of: keys}
 		values := vector.Alloc[int32](ctx.Arena, keys.Len)[:0]
-		out, err := pick(ctx, t, []*vector.Vector{keys}, vector.NullsOf(ctx.Arena, maps.Len, maps), maps.Len, func(picked []int32, row int) ([]int32, error) {
+		pickRow := func(picked []int32, row int) ([]int32, error) {
 			lo, hi := maps.Range(row)
 			seen.reset(hi - lo)
 			for i := lo; i < hi; i++ {
 				switch m, isNew := seen.add(i); {
 				case keys.IsNull(i):
-					return nil, sparkerr.Runtime.New("NULL_MAP_KEY", "The key of a map cannot be NULL.")
+					return nil, sparkerr.Runtime.New("NULL_MAP_KEY",
+						"Cannot use null as map key. Filter out the NULL keys, or replace them.")
 				case isNew:
 					m.tag = int32(len(picked))
 					picked = append(picked, int32(i))
@@ -60,12 +63,14 @@ func keyChecker(c *function.Call, t *types.Type) (func(*kernel.Context, *vector.
 				case lastWins:
 					values[m.tag] = int32(i)
 				default:
-					return nil, sparkerr.Runtime.New("DUPLICATED_MAP_KEY", "The map key %s is repeated. Set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep its last value.",
+					return nil, sparkerr.Runtime.New("DUPLICATED_MAP_KEY",
+						"Duplicate map key %s. Set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep its last value.",
 						text.NewFormatter(t.Key, zone, text.Plain)(nil, keys, i))
 				}
 			}
 			return picked, nil
-		})
+		}
+		out, err := pick(ctx, t, []*vector.Vector{keys}, vector.NullsOf(ctx.Arena, maps.Len, maps), maps.Len, pickRow)
 		if err == nil {
 			out.Children = append(out.Children, maps.Elements().Select(ctx.Arena, values))
 		}
@@ -79,8 +84,9 @@ func withoutNegativeZero(a *vector.Arena, v *vector.Vector) *vector.Vector {
 		return plusZero[float32](a, v)
 	case vector.Float64:
 		return plusZero[float64](a, v)
+	default:
+		return v
 	}
-	return v
 }
 
 func plusZero[T function.Float](a *vector.Arena, v *vector.Vector) *vector.Vector {
@@ -98,7 +104,7 @@ func plusZero[T function.Float](a *vector.Arena, v *vector.Vector) *vector.Vecto
 func bindMapConcat(c *function.Call) (plan.Expr, error) {
 	for arg := range c.Args {
 		if c.Type(arg).Kind != types.KindMap {
-			return nil, c.Mismatch("MAP_CONCAT_DIFF_TYPES", "argument %d must be a MAP, and is %s", arg+1, c.Type(arg).SQL())
+			return nil, c.Mismatch("MAP_CONCAT_DIFF_TYPES", "argument %d must be a MAP, but it is %s", arg+1, c.Type(arg).SQL())
 		}
 	}
 	t, err := c.Unify(0)
@@ -113,7 +119,7 @@ func bindMapConcat(c *function.Call) (plan.Expr, error) {
 
 func bindContainsKey(c *function.Call) (plan.Expr, error) {
 	if c.Type(1).Kind == types.KindNull {
-		return nil, c.Mismatch("NULL_TYPE", "the key is a NULL without a type")
+		return nil, c.Mismatch("NULL_TYPE", "the key is an untyped NULL; cast it to the type of the map's keys")
 	}
 	if err := unifyKey(c, c.WiderElementType); err != nil {
 		return nil, err
@@ -132,9 +138,10 @@ func bindMapSide(side int) function.Binder {
 		if err != nil {
 			return nil, err
 		}
-		return c.Scalar(types.Array(t.Children()[side], true), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
+		body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
 			return withChildren(ctx.Arena, result, args[0], args[0].Storage().Children[side]), nil
-		}, function.Total), nil
+		}
+		return c.Scalar(types.Array(t.Children()[side], true), body, function.Total), nil
 	}
 }
 
@@ -148,9 +155,11 @@ func bindEntries(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Scalar(types.Array(types.Struct(EntryFields(t)...), false), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
-		return withChildren(ctx.Arena, result, args[0], vector.StructOf(result.Elem, args[0].Keys().Len, args[0].Storage().Children)), nil
-	}, function.Total), nil
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
+		entries := vector.StructOf(result.Elem, args[0].Keys().Len, args[0].Storage().Children)
+		return withChildren(ctx.Arena, result, args[0], entries), nil
+	}
+	return c.Scalar(types.Array(types.Struct(EntryFields(t)...), false), body, function.Total), nil
 }
 
 func bindFromArrays(c *function.Call) (plan.Expr, error) {
@@ -159,18 +168,22 @@ func bindFromArrays(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	return makeMap(c, types.Map(c.Type(0).Elem, c.Type(1).Elem, c.Type(1).ElemNullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		u, err := zip(ctx.Arena, args, n)
 		if err != nil {
 			return nil, err
 		}
 		for row := range n {
-			if keys, values := vector.At[vector.Span](args[0], row).Len, vector.At[vector.Span](args[1], row).Len; keys != values && !u.Nulls.Get(row) {
-				return nil, sparkerr.Runtime.New("_LEGACY_ERROR_TEMP_2128", "`map_from_arrays` needs a value for each key, and has %d keys and %d values.", keys, values)
+			keys := vector.At[vector.Span](args[0], row).Len
+			values := vector.At[vector.Span](args[1], row).Len
+			if keys != values && !u.Nulls.Get(row) {
+				return nil, sparkerr.Runtime.New("_LEGACY_ERROR_TEMP_2128",
+					"`map_from_arrays` requires a value for each key, but it was given %d keys and %d values.", keys, values)
 			}
 		}
 		return u.list(result, u.Children...), nil
-	})
+	}
+	return makeMap(c, types.Map(c.Type(0).Elem, c.Type(1).Elem, c.Type(1).ElemNullable), body)
 }
 
 func bindFromEntries(c *function.Call) (plan.Expr, error) {
@@ -179,7 +192,7 @@ func bindFromEntries(c *function.Call) (plan.Expr, error) {
 		return nil, c.WrongType(0, "an ARRAY of STRUCT of two fields")
 	}
 	key, value := t.Elem.Fields[0], t.Elem.Fields[1]
-	return makeMap(c, types.Map(key.Type, value.Type, value.Nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
 		u, err := Unnest(ctx.Arena, args[0])
 		if err != nil {
 			return nil, err
@@ -192,5 +205,6 @@ func bindFromEntries(c *function.Call) (plan.Expr, error) {
 			}
 		}
 		return out, nil
-	}, nullableIf(t.ElemNullable))
+	}
+	return makeMap(c, types.Map(key.Type, value.Type, value.Nullable), body, nullableIf(t.ElemNullable))
 }

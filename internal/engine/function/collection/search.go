@@ -8,19 +8,19 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// search returns the first of the rows of among, from lo up to hi, that equals a row of value.
-func search(among *vector.Vector, lo, hi int, value *vector.Vector, row int) int {
-	if among.Layout == vector.Bytes {
+// search returns the first of the elements, from lo up to hi, that equals a row of value.
+func search(elements *vector.Vector, lo, hi int, value *vector.Vector, row int) int {
+	if elements.Layout == vector.Bytes {
 		wanted := value.Str(row)
 		for i := lo; i < hi; i++ {
-			if among.Str(i) == wanted && !among.IsNull(i) {
+			if elements.Str(i) == wanted && !elements.IsNull(i) {
 				return i
 			}
 		}
 		return absent
 	}
 	for i := lo; i < hi; i++ {
-		if vector.Compare(among, i, value, row) == 0 {
+		if vector.Compare(elements, i, value, row) == 0 {
 			return i
 		}
 	}
@@ -29,17 +29,18 @@ func search(among *vector.Vector, lo, hi int, value *vector.Vector, row int) int
 
 // searcher returns search for the rows of a batch. A long list that is the same in all of them, as when a
 // script turns a dict into a map, is hashed first.
-func searcher(lists, among, values *vector.Vector) func(row, lo, hi int) int {
-	const long = 16
+func searcher(lists, elements, values *vector.Vector) func(row, lo, hi int) int {
+	const long = 16 // a shorter list is scanned about as fast as a value is hashed, and fewer rows do not repay the map
 	var first map[uint64]int
 	if lists.IsConst() && !lists.IsNull(0) && lists.Len > long {
 		if lo, hi := lists.Range(0); hi-lo > long {
 			first = make(map[uint64]int, hi-lo)
 			for i := hi - 1; i >= lo; i-- {
-				first[vector.HashRow(among, i)] = i
+				first[vector.HashRow(elements, i)] = i
 			}
 		}
 	}
+
 	return func(row, lo, hi int) int {
 		if first != nil {
 			var known bool
@@ -47,7 +48,7 @@ func searcher(lists, among, values *vector.Vector) func(row, lo, hi int) int {
 				return absent
 			}
 		}
-		return search(among, lo, hi, values, row)
+		return search(elements, lo, hi, values, row)
 	}
 }
 
@@ -70,7 +71,8 @@ func unifyElement(c *function.Call, arg int, common func(...*types.Type) (*types
 	}
 	elem, ok := common(t.Elem, c.Type(arg))
 	if !ok {
-		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "the elements are %s, and argument %d is %s", t.Elem.SQL(), arg+1, c.Type(arg).SQL())
+		return nil, c.Mismatch("ARRAY_FUNCTION_DIFF_TYPES",
+			"the array's elements are %s, but argument %d is %s", t.Elem.SQL(), arg+1, c.Type(arg).SQL())
 	}
 	t = types.Array(elem, t.ElemNullable)
 	c.SetArg(0, c.Cast(c.Args[0], t))
@@ -80,17 +82,24 @@ func unifyElement(c *function.Call, arg int, common func(...*types.Type) (*types
 
 // expectSearch checks a call that looks for its second argument in its first.
 func expectSearch(c *function.Call, common func(...*types.Type) (*types.Type, bool)) (*types.Type, error) {
-	if c.Type(0).Kind == types.KindNull || (c.Type(1).Kind == types.KindNull && (c.Name == "array_contains" || c.Type(0).Kind != types.KindArray)) {
-		return nil, c.Mismatch("NULL_TYPE", "an argument is a NULL without a type")
+	if c.Type(0).Kind == types.KindNull || (c.Type(1).Kind == types.KindNull && c.Type(0).Kind != types.KindArray) {
+		return nil, untypedNull(c)
 	}
 	t, err := unifyElement(c, 1, common)
 	if err != nil {
 		return nil, err
 	}
-	return t, expectOrderable(c, t.Elem)
+	return t, c.ExpectOrderable(t.Elem)
+}
+
+func untypedNull(c *function.Call) error {
+	return c.Mismatch("NULL_TYPE", "an argument is an untyped NULL; cast it to a type")
 }
 
 func bindContains(c *function.Call) (plan.Expr, error) {
+	if c.Type(1).Kind == types.KindNull {
+		return nil, untypedNull(c)
+	}
 	t, err := expectSearch(c, c.WiderElementType)
 	if err != nil {
 		return nil, err
@@ -128,8 +137,9 @@ func bindExtreme(sign int) function.Binder {
 		if err != nil {
 			return nil, err
 		}
-		return c.Scalar(t.Elem, finder(func(args []*vector.Vector, _, lo, hi int) (int, error) {
-			best, elements := absent, args[0].Elements()
+		return c.Scalar(t.Elem, chooseElement(func(args []*vector.Vector, _, lo, hi int) (int, error) {
+			best := absent
+			elements := args[0].Elements()
 			for i := lo; i < hi; i++ {
 				if !elements.IsNull(i) && (best == absent || sign*vector.Compare(elements, i, elements, best) > 0) {
 					best = i
@@ -147,9 +157,11 @@ func bindJoin(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.Array(types.String, true), types.String); err != nil {
 		return nil, err
 	}
+
 	return c.Scalar(types.String, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		lo, hi := args[0].Range(row)
-		elements, separator := args[0].Elements(), ""
+		elements := args[0].Elements()
+		separator := ""
 		for i := lo; i < hi; i++ {
 			switch {
 			case !elements.IsNull(i):

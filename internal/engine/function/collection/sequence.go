@@ -12,33 +12,36 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-const microsPerDay = 86_400_000_000
-
 func bindSequence(c *function.Call) (plan.Expr, error) {
 	bounds := len(c.Args)
-	if bounds == 3 && (c.Type(2).IsANSIInterval() || c.Type(2).Kind == types.KindInterval) {
+	if bounds == 3 && c.Type(2).IsInterval() {
 		bounds = 2
 	}
 	t, ok := c.CommonType(plan.TypesOf(c.Args[:bounds])...)
-	temporal := ok && t.Kind >= types.KindDate && t.Kind <= types.KindTimestampNTZ
-	if !ok || (temporal && bounds == 3) || (!temporal && (!t.IsIntegral() || bounds < len(c.Args))) {
-		return nil, c.Mismatch("SEQUENCE_WRONG_INPUT_TYPES", "it takes integers, or dates or timestamps and an interval")
+	temporal := ok && t.IsDatetime() && bounds == 2
+	integral := ok && t.IsIntegral() && bounds == len(c.Args)
+	if !temporal && !integral {
+		return nil, c.Mismatch("SEQUENCE_WRONG_INPUT_TYPES", "the arguments must be integers, or dates or timestamps and an interval")
 	}
+
 	for arg := range bounds {
 		c.SetArg(arg, c.Cast(c.Args[arg], t))
 	}
-	fill := integers
+	fill := appendIntegers
 	if temporal {
 		zone := calendar.UTC
 		if t.Kind != types.KindTimestampNTZ {
 			zone = calendar.ZoneOf(c.Zone())
 		}
-		fill = func(dst []int64, args []*vector.Vector, row int) ([]int64, error) { return times(dst, args, row, zone) }
+		fill = func(dst []int64, args []*vector.Vector, row int) ([]int64, error) {
+			return appendTimes(dst, args, row, zone)
+		}
 	}
-	return c.Scalar(types.Array(t, false), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (_ *vector.Vector, err error) {
+
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (_ *vector.Vector, err error) {
 		spans := vector.Zeroed[vector.Span](ctx.Arena, n)
 		nulls := vector.NullsOf(ctx.Arena, n, args...)
-		values := vector.Alloc[int64](ctx.Arena, 8*n)[:0]
+		values := vector.Alloc[int64](ctx.Arena, initialElementsPerRow*n)[:0]
 		for _, row := range nulls.Unset(ctx.Arena, n) {
 			start := len(values)
 			if values, err = fill(values, args, int(row)); err != nil {
@@ -47,7 +50,8 @@ func bindSequence(c *function.Call) (plan.Expr, error) {
 			spans[row] = vector.Span{Off: uint32(start), Len: uint32(len(values) - start)}
 		}
 		return listOf(result, spans, nulls, narrowed(ctx.Arena, t, values)), nil
-	}), nil
+	}
+	return c.Scalar(types.Array(t, false), body), nil
 }
 
 func narrowed(a *vector.Arena, t *types.Type, values []int64) *vector.Vector {
@@ -58,8 +62,9 @@ func narrowed(a *vector.Arena, t *types.Type, values []int64) *vector.Vector {
 		return converted[int16](a, t, values)
 	case vector.Int32:
 		return converted[int32](a, t, values)
+	default:
+		return vector.Of(t, values)
 	}
-	return vector.Of(t, values)
 }
 
 func converted[T function.Integer](a *vector.Arena, t *types.Type, values []int64) *vector.Vector {
@@ -70,7 +75,7 @@ func converted[T function.Integer](a *vector.Arena, t *types.Type, values []int6
 	return out
 }
 
-func integers(dst []int64, args []*vector.Vector, row int) ([]int64, error) {
+func appendIntegers(dst []int64, args []*vector.Vector, row int) ([]int64, error) {
 	start, stop := args[0].Int(row), args[1].Int(row)
 	if len(args) == 3 {
 		return appendSteps(dst, start, stop, args[2].Int(row))
@@ -111,22 +116,22 @@ func stepOf(args []*vector.Vector, row int) (months, days, micros int64) {
 	case args[2].Type.Kind == types.KindYearMonth:
 		return args[2].Int(row), 0, 0
 	case args[2].Type.Kind == types.KindDayTime:
-		return 0, args[2].Int(row) / microsPerDay, args[2].Int(row) % microsPerDay
+		return 0, args[2].Int(row) / calendar.Day, args[2].Int(row) % calendar.Day
 	}
 	step := vector.At[types.CalendarInterval](args[2], row)
 	return int64(step.Months), int64(step.Days), step.Micros
 }
 
-// times steps through dates or timestamps. Each value is the start plus a multiple of the step, so
-// that the 31st of a month does not turn into the 28th for good.
-func times(dst []int64, args []*vector.Vector, row int, zone *calendar.Zone) ([]int64, error) {
+// appendTimes steps through dates or timestamps. Each value is the start plus a multiple of the step, so
+// that the 31st of a month does not turn into the 28th from then on.
+func appendTimes(dst []int64, args []*vector.Vector, row int, zone *calendar.Zone) ([]int64, error) {
 	start := args[0].Int(row)
 	stop := args[1].Int(row)
 	dates := args[0].Type.Kind == types.KindDate
 	months, days, micros := stepOf(args, row)
 	switch {
 	case dates && months == 0 && days == 0:
-		return nil, sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3242", "The step of a sequence of dates must be a day or more.")
+		return nil, sparkerr.IllegalArgument.New("_LEGACY_ERROR_TEMP_3242", "The step of a sequence of dates must be at least one day.")
 	case dates && months == 0 && micros == 0:
 		return appendSteps(dst, start, stop, days)
 	case months == 0 && days == 0:
@@ -135,7 +140,8 @@ func times(dst []int64, args []*vector.Vector, row int, zone *calendar.Zone) ([]
 		start, _ = zone.Midnight(int32(start))
 		stop, _ = zone.Midnight(int32(stop))
 	}
-	shortest := (28*months+days)*microsPerDay + micros
+
+	shortest := (28*months+days)*calendar.Day + micros
 	if _, err := countSteps(len(dst), start, stop, shortest); err != nil {
 		return nil, err
 	}

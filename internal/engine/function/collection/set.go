@@ -29,7 +29,8 @@ func (s *set) reset(size int) {
 	if cap(s.slots) < 1<<width {
 		s.slots = make([]member, 1<<width)
 	}
-	s.slots, s.shift = s.slots[:1<<width], 64-width
+	s.slots = s.slots[:1<<width]
+	s.shift = 64 - width
 	clear(s.slots)
 }
 
@@ -42,7 +43,8 @@ func (s *set) slot(row int) *member {
 			m.hash = hash
 			return m
 		}
-		if m.hash == hash && vector.Compare(s.of, int(m.row-1), s.of, row) == 0 && isNegativeZero(s.of, int(m.row-1)) == isNegativeZero(s.of, row) {
+		other := int(m.row - 1)
+		if m.hash == hash && vector.Compare(s.of, other, s.of, row) == 0 && isNegativeZero(s.of, other) == isNegativeZero(s.of, row) {
 			return m
 		}
 	}
@@ -50,7 +52,10 @@ func (s *set) slot(row int) *member {
 
 // isNegativeZero is for sets, where Spark tells it from 0.
 func isNegativeZero(v *vector.Vector, row int) bool {
-	return ((v.Layout == vector.Float64 && vector.At[uint64](v, row) == 1<<63) || (v.Layout == vector.Float32 && vector.At[uint32](v, row) == 1<<31)) && !v.IsNull(row)
+	if v.Layout == vector.Float64 {
+		return vector.At[uint64](v, row) == 1<<63 && !v.IsNull(row)
+	}
+	return v.Layout == vector.Float32 && vector.At[uint32](v, row) == 1<<31 && !v.IsNull(row)
 }
 
 // add returns the member that equals a row, and whether it is new.
@@ -84,7 +89,7 @@ func bindDistinct(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Scalar(t, picker(func(_ *kernel.Context, args []*vector.Vector) func([]int32, int, int, int) ([]int32, error) {
+	return c.Scalar(t, picker(func(_ *kernel.Context, args []*vector.Vector) elementPicker {
 		seen := set{of: args[0].Elements()}
 		return func(picked []int32, _, lo, hi int) ([]int32, error) {
 			seen.reset(hi - lo)
@@ -98,27 +103,37 @@ func unifyArrays(c *function.Call) (*types.Type, error) {
 	x, y := c.Type(0), c.Type(1)
 	if x.Kind == types.KindArray && y.Kind == types.KindArray {
 		if elem, ok := c.ElementType(x.Elem, y.Elem); ok {
-			c.Args = []plan.Expr{c.Cast(c.Args[0], types.Array(elem, x.ElemNullable)), c.Cast(c.Args[1], types.Array(elem, y.ElemNullable))}
-			return elem, expectOrderable(c, elem)
+			c.SetArg(0, c.Cast(c.Args[0], types.Array(elem, x.ElemNullable)))
+			c.SetArg(1, c.Cast(c.Args[1], types.Array(elem, y.ElemNullable)))
+			return elem, c.ExpectOrderable(elem)
 		}
 	}
-	return nil, c.Mismatch("BINARY_ARRAY_DIFF_TYPES", "the arguments must be arrays of one type, and are %s and %s", x.SQL(), y.SQL())
+	return nil, c.Mismatch("BINARY_ARRAY_DIFF_TYPES",
+		"the arguments must be arrays of the same type, but they are %s and %s", x.SQL(), y.SQL())
 }
 
-func bindSetOperation(c *function.Call) (plan.Expr, error) {
+func bindUnion(c *function.Call) (plan.Expr, error) {
+	return bindSetOperation(c, union, c.Type(0).ElemNullable || c.Type(1).ElemNullable)
+}
+
+func bindIntersect(c *function.Call) (plan.Expr, error) {
+	return bindSetOperation(c, intersect, c.Type(0).ElemNullable && c.Type(1).ElemNullable)
+}
+
+func bindExcept(c *function.Call) (plan.Expr, error) {
+	return bindSetOperation(c, except, c.Type(0).ElemNullable)
+}
+
+// setOperation appends the elements of the result for the lists x and y. It is given an empty set to work with.
+type setOperation func(picked []int32, seen *set, x, y vector.Span) []int32
+
+func bindSetOperation(c *function.Call, operation setOperation, nullable bool) (plan.Expr, error) {
 	elem, err := unifyArrays(c)
 	if err != nil {
 		return nil, err
 	}
-	operation, nullable := except, c.Type(0).ElemNullable
-	switch c.Name {
-	case "array_union":
-		operation, nullable = union, nullable || c.Type(1).ElemNullable
-	case "array_intersect":
-		operation, nullable = intersect, nullable && c.Type(1).ElemNullable
-	}
-	return c.Scalar(types.Array(elem, nullable), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		all, sides := pool(ctx.Arena, result, args...)
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		all, sides := concatVectors(ctx.Arena, result, args...)
 		seen := set{of: all.Elements()}
 		return pick(ctx, result, all.Children, vector.NullsOf(ctx.Arena, n, args...), n, func(picked []int32, row int) ([]int32, error) {
 			x := vector.At[vector.Span](sides[0], row)
@@ -126,7 +141,8 @@ func bindSetOperation(c *function.Call) (plan.Expr, error) {
 			seen.reset(int(x.Len + y.Len))
 			return operation(picked, &seen, x, y), nil
 		})
-	}, function.Total), nil
+	}
+	return c.Scalar(types.Array(elem, nullable), body, function.Total), nil
 }
 
 func union(picked []int32, seen *set, x, y vector.Span) []int32 {
@@ -143,7 +159,8 @@ func intersect(picked []int32, seen *set, x, y vector.Span) []int32 {
 	seen.addAll(y.Bounds())
 	for row, end := x.Bounds(); row < end; row++ {
 		if m := seen.slot(row); m.row != 0 && m.tag == 0 {
-			picked, m.tag = append(picked, int32(row)), 1
+			picked = append(picked, int32(row))
+			m.tag = 1
 		}
 	}
 	return picked
@@ -154,7 +171,7 @@ func bindOverlap(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	return c.Scalar(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		all, sides := pool(ctx.Arena, args[0].Type, args...)
+		all, sides := concatVectors(ctx.Arena, args[0].Type, args...)
 		seen := set{of: all.Elements()}
 		return function.Fill(ctx, result, args, n, func(row int) (bool, error) {
 			xLo, xHi := sides[0].Range(row)

@@ -23,10 +23,10 @@ func bindSortArray(c *function.Call) (plan.Expr, error) {
 	if _, err := c.Constant(1); err != nil {
 		return nil, err
 	}
-	if c.Type(1).Kind > types.KindBoolean {
+	if kind := c.Type(1).Kind; kind != types.KindBoolean && kind != types.KindNull {
 		return nil, c.WrongType(1, "BOOLEAN")
 	}
-	return c.Scalar(t, sorter(true), function.Total), expectOrderable(c, t.Elem)
+	return c.Scalar(t, sorter(true), function.Total), c.ExpectOrderable(t.Elem)
 }
 
 // sorter sorts each array, in descending order if a second argument is false.
@@ -64,8 +64,10 @@ func comparer(v *vector.Vector, nullsFirst bool) func(i, j int32) int {
 		case vector.Bytes:
 			spans := vector.Values[vector.Span](v)
 			return func(i, j int32) int { return strings.Compare(spans[i].In(v.Heap), spans[j].In(v.Heap)) }
+		default: // The general comparison below serves the other layouts.
 		}
 	}
+
 	return func(i, j int32) int {
 		if !nullsFirst && v.Nulls.Get(int(i)) != v.Nulls.Get(int(j)) {
 			i, j = j, i
@@ -85,16 +87,18 @@ func bindArraySort(c *function.Call) (plan.Expr, error) {
 	}
 	if len(c.Args) == 1 {
 		c.ShowAs(c.Name, defaultComparator)
-		return c.Scalar(t, sorter(false), function.Total), expectOrderable(c, t.Elem)
+		return c.Scalar(t, sorter(false), function.Total), c.ExpectOrderable(t.Elem)
 	}
+
 	element := types.Field{Type: t.Elem, Nullable: t.ElemNullable}
 	lambda, err := bindLambda(c, 1, 0, element, element)
 	if err != nil {
 		return nil, err
 	}
 	if lambda.DataType().Kind != types.KindInt {
-		return nil, c.Mismatch("UNEXPECTED_RETURN_TYPE", "the comparator must give INT, and gives %s", lambda.DataType().SQL())
+		return nil, c.Mismatch("UNEXPECTED_RETURN_TYPE", "the comparator must return INT, but it returns %s", lambda.DataType().SQL())
 	}
+
 	return higherOrder(c, t, 1, func(ctx *kernel.Context, args []*vector.Vector, lambdas []kernel.Lambda, _ int) (*vector.Vector, error) {
 		u, err := Unnest(ctx.Arena, args[0])
 		if err != nil {
@@ -118,6 +122,7 @@ func bindShuffle(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	return from.Call(c, t, func(seed int64) function.Body {
 		var source *javarandom.Twister
 		shuffle := rearrange(func(_ []*vector.Vector, _ int, rows []int32) {

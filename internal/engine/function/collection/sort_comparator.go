@@ -9,11 +9,17 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// insertedRun is the longest array that Java sorts by insertion. The same steps give the same order even
+// insertionSortLength is the longest array that Java sorts by insertion. The same steps give the same order even
 // by a comparator that contradicts itself, as one does that calls NULL equal to everything.
-const insertedRun = 31
+const insertionSortLength = 31
 
 // sortBy sorts all the arrays at once, so that one call of the comparator advances each of them.
+// Runs are sorted by insertion and then merged, and each step of either asks one question:
+//
+//	          [3, 1, 2]  [5, 4]
+//	call 1    1 < 3?     4 < 5?
+//	call 2    2 < 1?     done
+//	calls 3+  where 2 goes in [1, 3]
 func sortBy(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, error) {
 	order := vector.Sequence(ctx.Arena, 0, len(u.Owners))
 	next := vector.Sequence(ctx.Arena, 0, len(u.Owners))
@@ -35,7 +41,8 @@ func sortBy(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, e
 			return nil, err
 		}
 		if hasNull(signs, 0, n) {
-			return nil, sparkerr.Spark.New("COMPARATOR_RETURNS_NULL", "The comparator of `array_sort` gave NULL. It must give a negative number, 0 or a positive number.")
+			return nil, sparkerr.Spark.New("COMPARATOR_RETURNS_NULL",
+				"The comparator of `array_sort` returned NULL. It must return a negative number, 0 or a positive number.")
 		}
 		for i := range out {
 			out[i] = vector.At[int32](signs, i) < 0
@@ -45,8 +52,8 @@ func sortBy(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, e
 
 	var runs []run
 	for _, span := range u.Spans {
-		for lo, hi := span.Bounds(); lo+1 < hi; lo += insertedRun {
-			runs = append(runs, run{start: lo, end: min(lo+insertedRun, hi), next: lo + 1, lo: lo, hi: lo + 1})
+		for lo, hi := span.Bounds(); lo+1 < hi; lo += insertionSortLength {
+			runs = append(runs, run{start: lo, end: min(lo+insertionSortLength, hi), next: lo + 1, lo: lo, hi: lo + 1})
 		}
 	}
 	for len(runs) > 0 {
@@ -61,11 +68,11 @@ func sortBy(ctx *kernel.Context, u *Unnested, compare kernel.Lambda) ([]int32, e
 	}
 
 	copy(next, order)
-	for width := insertedRun; ; width *= 2 {
+	for width := insertionSortLength; ; width *= 2 {
 		var merges []merge
 		for _, span := range u.Spans {
 			for lo, hi := span.Bounds(); lo+width < hi; lo += 2 * width {
-				merges = append(merges, merge{lo, lo + width, lo + width, min(lo+2*width, hi), lo})
+				merges = append(merges, merge{left: lo, leftEnd: lo + width, right: lo + width, rightEnd: min(lo+2*width, hi), to: lo})
 			}
 		}
 		if len(merges) == 0 {
@@ -117,6 +124,7 @@ func (r *run) advance(order []int32, before bool) {
 	default:
 		r.lo = r.probe() + 1
 	}
+
 	if r.lo == r.hi {
 		element := order[r.next]
 		copy(order[r.lo+1:], order[r.lo:r.next])

@@ -10,7 +10,7 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// bindSortMaps orders the entries of every map in a value by their keys, so that equal maps are stored alike.
+// bindSortMaps orders the entries of every map in a value by their keys, so that equal maps are stored identically.
 func bindSortMaps(c *function.Call) (plan.Expr, error) {
 	return c.Scalar(c.Type(0), func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, _ int) (*vector.Vector, error) {
 		return sortMaps(ctx.Arena, args[0])
@@ -21,7 +21,8 @@ func sortMaps(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
 	if !v.Type.Contains(types.KindMap) {
 		return v, nil
 	}
-	n, nulls := v.Len, vector.NullsOf(a, v.Len, v)
+	n := v.Len
+	nulls := vector.NullsOf(a, v.Len, v)
 	if v.Type.Kind == types.KindStruct {
 		fields := make([]*vector.Vector, len(v.Type.Fields))
 		for i := range fields {
@@ -31,6 +32,7 @@ func sortMaps(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
 		}
 		return vector.StructOf(v.Type, n, fields).WithNulls(a, nulls), nil
 	}
+
 	u, err := Unnest(a, v)
 	if err != nil {
 		return nil, err
@@ -41,6 +43,7 @@ func sortMaps(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
 			return nil, err
 		}
 	}
+
 	if v.Type.Kind == types.KindMap {
 		order := vector.Sequence(a, 0, len(u.Owners))
 		compare := comparer(children[0].Flat(a), true)

@@ -39,7 +39,8 @@ func bindWhen(c *function.Call) (plan.Expr, error) {
 	}
 	// Nothing after WHEN true is reached, so it does not make the result nullable.
 	if last := slices.IndexFunc(out.When, isTrue); last >= 0 && !plan.AnyNullable(out.Then[:last+1]) {
-		out.When, out.Then, out.Else = out.When[:last+1], out.Then[:last+1], out.Then[last]
+		out.Else = out.Then[last]
+		out.When, out.Then = out.When[:last+1], out.Then[:last+1]
 	}
 	return out, nil
 }
@@ -54,10 +55,14 @@ func newCase(c *function.Call) (*plan.Case, error) {
 	for arg, e := range c.Args {
 		if arg%2 == 1 || arg == len(c.Args)-1 {
 			values = append(values, e)
-		} else if conditions = append(conditions, e); c.Type(arg).Kind != types.KindBoolean {
+			continue
+		}
+		if c.Type(arg).Kind != types.KindBoolean {
 			return nil, c.WrongType(arg, "BOOLEAN")
 		}
+		conditions = append(conditions, e)
 	}
+
 	if len(values) == len(conditions) {
 		values = append(values, &plan.Literal{Type: types.Null})
 	}

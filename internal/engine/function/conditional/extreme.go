@@ -16,8 +16,8 @@ func extreme(direction int) function.Binder {
 		if !ok {
 			return nil, c.DifferentTypes(all)
 		}
-		if !t.IsOrderable() {
-			return nil, c.Mismatch("INVALID_ORDERING_TYPE", "values of %s cannot be compared", t.SQL())
+		if err := c.ExpectOrderable(t); err != nil {
+			return nil, err
 		}
 		for arg, e := range c.Args {
 			c.SetArg(arg, c.Cast(e, t))
@@ -36,7 +36,8 @@ func pickExtremes(a *vector.Arena, direction int, args []*vector.Vector, n int) 
 	for _, arg := range args {
 		all.Append(arg)
 	}
-	best, compare := vector.Sequence(a, 0, n), vector.Comparer(all)
+	best := vector.Sequence(a, 0, n)
+	compare := vector.Comparer(all)
 	for start := n; start < all.Len; start += n {
 		for row, old := range best {
 			if other := start + row; !all.Nulls.Get(other) && (all.Nulls.Get(int(old)) || compare(other, int(old))*direction > 0) {

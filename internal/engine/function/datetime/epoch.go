@@ -16,16 +16,8 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// expectExactly refuses an argument of another type, where Spark casts nothing but NULL.
-func expectExactly(c *function.Call, t *types.Type) error {
-	if c.Type(0).Kind != t.Kind && c.Type(0).Kind != types.KindNull {
-		return c.WrongType(0, "a "+t.SQL())
-	}
-	return c.Expect(t)
-}
-
 func bindUnixDate(c *function.Call) (plan.Expr, error) {
-	if err := expectExactly(c, types.Date); err != nil {
+	if err := c.ExpectExactly(types.Date); err != nil {
 		return nil, err
 	}
 	return c.Scalar(types.Int, retype, function.Total), nil
@@ -33,10 +25,11 @@ func bindUnixDate(c *function.Call) (plan.Expr, error) {
 
 func bindToEpoch(micros int64) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if err := expectExactly(c, types.Timestamp); err != nil {
+		if err := c.ExpectExactly(types.Timestamp); err != nil {
 			return nil, err
 		}
-		return c.Scalar(types.Long, each(func(instant int64) int64 { return calendar.FloorDiv(instant, micros) }), function.Total), nil
+		countUnits := func(instant int64) int64 { return calendar.FloorDiv(instant, micros) }
+		return c.Scalar(types.Long, function.MapValues(countUnits), function.Total), nil
 	}
 }
 
@@ -64,7 +57,7 @@ func bindTimestampSeconds(c *function.Call) (plan.Expr, error) {
 		return c.Scalar(types.Timestamp, function.Unary(func(seconds decimal.Int128) (int64, error) {
 			micros, ok := seconds.Shift(6-t.Scale, decimal.HalfUp)
 			if back, _ := micros.Shift(t.Scale-6, decimal.HalfUp); ok && back != seconds {
-				return 0, sparkerr.Arithmetic.New("", "%s seconds is finer than a microsecond.", seconds.Format(t.Scale))
+				return 0, sparkerr.Arithmetic.New("", "%s seconds cannot be represented in whole microseconds.", seconds.Format(t.Scale))
 			}
 			return checked(int64(micros.Lo), ok && micros.IsInt64())
 		})), nil
@@ -76,20 +69,23 @@ func namedZone(name string) (*calendar.Zone, error) {
 	if zone := calendar.NamedZone(name); zone != nil {
 		return zone, nil
 	}
-	return nil, sparkerr.DateTime.New("INVALID_TIMEZONE", "%q is not a time zone. Name a region such as Europe/Amsterdam, or an offset such as +01:00.", name)
+	return nil, sparkerr.DateTime.New("INVALID_TIMEZONE",
+		"%q is not a valid time zone. Use a region such as Europe/Amsterdam, or an offset such as +01:00.", name)
 }
 
-func inNamedZone(convert func(*calendar.Zone, int64) int64) function.Body {
-	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+// zoneConversion defines a function that shifts a timestamp by the offset of a named zone.
+func zoneConversion(name string, convert func(*calendar.Zone, int64) int64) function.Def {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		zoneOf := function.Memo(namedZone)
-		return function.Binary(func(micros int64, name string) (int64, error) {
-			zone, err := zoneOf(name)
+		return function.Binary(func(micros int64, zoneName string) (int64, error) {
+			zone, err := zoneOf(zoneName)
 			if err != nil {
 				return 0, err
 			}
 			return convert(zone, micros), nil
 		})(ctx, result, args, n)
 	}
+	return function.Signature(name, types.Timestamp, body, 0, types.Timestamp, types.String)
 }
 
 func zoneLiteral(c *function.Call) *plan.Literal {
@@ -127,9 +123,6 @@ func bindConvertTimezone(c *function.Call) (plan.Expr, error) {
 // bindCurrent reads the clock in the kernel, so that a plan that runs again tells the new time.
 func bindCurrent(t *types.Type) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if c.Name == "curdate" {
-			c.ShowAs("current_date")
-		}
 		zone := zoneFor(c, types.Timestamp)
 		return c.Scalar(t, func(ctx *kernel.Context, _ *types.Type, _ []*vector.Vector, n int) (*vector.Vector, error) {
 			instant := ctx.StartTime().UnixMicro()
@@ -141,10 +134,16 @@ func bindCurrent(t *types.Type) function.Binder {
 			case types.KindTime:
 				nanos := calendar.FloorMod(zone.Local(instant), calendar.Day) * 1000
 				return vector.Const(t, nanos-nanos%int64(math.Pow10(9-t.Precision)), n), nil
+			default:
+				return vector.Const(t, instant, n), nil
 			}
-			return vector.Const(t, instant, n), nil
 		}, function.Total), nil
 	}
+}
+
+func bindCurrentDate(c *function.Call) (plan.Expr, error) {
+	c.ShowAs("current_date")
+	return bindCurrent(types.Date)(c)
 }
 
 func bindCurrentTime(c *function.Call) (plan.Expr, error) {
@@ -158,7 +157,7 @@ func bindCurrentTime(c *function.Call) (plan.Expr, error) {
 	}
 	precision, ok := literal.Value.(int32)
 	if !ok || precision < 0 || precision > 6 {
-		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the precision must be from 0 to 6, and is %s", literal)
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the precision must be from 0 to 6, but it is %s", literal)
 	}
 	return bindCurrent(&types.Type{Kind: types.KindTime, Precision: int(precision)})(c)
 }

@@ -46,7 +46,7 @@ func datePart(names string, part func(int32) int) function.Def {
 }
 
 func datePartBody(part func(int32) int) function.Body {
-	return each(func(date int32) int32 { return int32(part(date)) })
+	return function.MapValues(func(date int32) int32 { return int32(part(date)) })
 }
 
 // clockReader casts a call's only argument to something with a time of day. It returns the function
@@ -67,16 +67,19 @@ func bindClockPart(unit types.Unit) function.Binder {
 			return nil, err
 		}
 		size := int32(calendar.UnitSize[unit] / calendar.Second)
-		return c.Scalar(types.Int, each(func(x int64) int32 { return int32(clock(x)/calendar.Second) / size % 60 }), traits), nil
+		part := func(x int64) int32 { return int32(clock(x)/calendar.Second) / size % 60 }
+		return c.Scalar(types.Int, function.MapValues(part), traits), nil
 	}
 }
 
-// fieldNames gives the first spelling of each field that extract knows.
-var fieldNames = spellings(
+// fieldNames gives the canonical name for each name of a field of extract.
+var fieldNames = canonicalNames(
 	"year y years yr yrs", "month mon mons months", "day d days", "hour h hours hr hrs", "minute m min mins minutes",
-	"second s sec seconds secs", "quarter qtr", "weekofyear week w weeks", "dayofweek dow", "dayofweek_iso dow_iso", "dayofyear doy", "yearofweek")
+	"second s sec seconds secs", "quarter qtr",
+	"weekofyear week w weeks", "dayofweek dow", "dayofweek_iso dow_iso", "dayofyear doy", "yearofweek")
 
-func spellings(lists ...string) map[string]string {
+// canonicalNames maps each word of a list to the first word of that list.
+func canonicalNames(lists ...string) map[string]string {
 	first := map[string]string{}
 	for _, list := range lists {
 		names := strings.Fields(list)
@@ -89,10 +92,14 @@ func spellings(lists ...string) map[string]string {
 
 var fractionalSeconds = types.Decimal(8, 6)
 
+// bindDatePart differs from extract only in the name of its column.
+func bindDatePart(c *function.Call) (plan.Expr, error) { return c.Apply("extract", c.Args...) }
+
+// extractOnlyParts are the parts of a date that have no function of their own.
+var extractOnlyParts = map[string]func(int32) int{"yearofweek": yearOfWeek, "dayofweek_iso": isoDayOfWeek}
+
 func bindExtract(c *function.Call) (plan.Expr, error) {
-	if c.Name != "date_part" {
-		c.ShowLike(c.Name + "(%[1]s FROM %[2]s)")
-	}
+	c.ShowLike(c.Name + "(%[1]s FROM %[2]s)")
 	literal, err := c.Fold(c.Args[0])
 	switch {
 	case err != nil:
@@ -102,6 +109,7 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 	case literal.Value == nil:
 		return &plan.Literal{Type: types.Double}, nil
 	}
+
 	written := strings.ToLower(literal.Value.(string))
 	field, source := fieldNames[written], c.Args[1]
 	t := source.DataType()
@@ -116,19 +124,18 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		call = c.Scalar(fractionalSeconds, each(func(x int64) int64 { return clock(x) % calendar.Minute }), traits)
+		call = c.Scalar(fractionalSeconds, function.MapValues(func(x int64) int64 { return clock(x) % calendar.Minute }), traits)
 	case t.Kind == types.KindTime && field != "hour" && field != "minute":
-	case field == "yearofweek" || field == "dayofweek_iso":
+	case extractOnlyParts[field] != nil:
 		if err := c.Expect(types.Date); err != nil {
 			return nil, err
 		}
-		part := map[string]func(int32) int{"yearofweek": yearOfWeek, "dayofweek_iso": isoDayOfWeek}[field]
-		call = c.Scalar(types.Int, datePartBody(part), function.Total)
+		call = c.Scalar(types.Int, datePartBody(extractOnlyParts[field]), function.Total)
 	default:
 		return c.Apply(field, source)
 	}
 	if call == nil {
-		return nil, sparkerr.Analysis.New("INVALID_EXTRACT_FIELD", "%s has no field %q to extract.", t.SQL(), literal.Value)
+		return nil, sparkerr.Analysis.New("INVALID_EXTRACT_FIELD", "Cannot extract the field %q from %s.", literal.Value, t.SQL())
 	}
 	call.Fn.Variant += field
 	return call, nil
@@ -136,30 +143,52 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 
 // extractFromInterval returns nil if the interval's type lacks the field.
 func extractFromInterval(c *function.Call, field string) *plan.Call {
-	t := c.Type(0)
-	unit := types.Unit(slices.Index([]string{"year", "month", "day", "hour", "minute", "second"}, field))
-	if unit > types.Second || (t.Kind != types.KindInterval && (unit < t.Start || unit > t.End)) {
+	available := types.Units
+	if t := c.Type(0); t.IsANSIInterval() {
+		available = t.Units()
+	}
+	at := slices.IndexFunc(available, func(unit types.Unit) bool { return unit.String() == field })
+	if at < 0 {
 		return nil
 	}
-	result := [...]*types.Type{types.Int, types.Byte, types.Int, types.Byte, types.Byte, fractionalSeconds}[unit]
-	return c.Scalar(result, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		var length int64
-		if t.Kind != types.KindInterval {
-			length = args[0].Int(row)
-		} else if x := vector.At[types.CalendarInterval](args[0], row); unit <= types.Month {
-			length = int64(x.Months)
-		} else if length = x.Micros; unit == types.Day {
-			vector.Push(out, x.Days+int32(length/calendar.Day))
-			return nil
-		}
-		switch result {
+
+	unit := available[at]
+	part := intervalParts[unit]
+	return c.Scalar(part.result, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
+		length, days := intervalLength(args[0], row, unit)
+		switch part.result {
 		case types.Int:
-			vector.Push(out, int32(length/calendar.UnitSize[unit]))
+			vector.Push(out, days+int32(length/calendar.UnitSize[unit]))
 		case types.Byte:
-			vector.Push(out, int8(length%calendar.UnitSize[unit-1]/calendar.UnitSize[unit]))
+			vector.Push(out, int8(length%part.modulus/calendar.UnitSize[unit]))
 		default:
-			vector.Push(out, length%calendar.Minute)
+			vector.Push(out, length%part.modulus)
 		}
 		return nil
 	}), function.Total)
+}
+
+// intervalParts gives the type of each field of an interval, and the size of the next larger field, at which it wraps.
+var intervalParts = [...]struct {
+	result  *types.Type
+	modulus int64
+}{
+	types.Year:   {result: types.Int},
+	types.Month:  {result: types.Byte, modulus: calendar.UnitSize[types.Year]},
+	types.Day:    {result: types.Int},
+	types.Hour:   {result: types.Byte, modulus: calendar.Day},
+	types.Minute: {result: types.Byte, modulus: calendar.Hour},
+	types.Second: {result: fractionalSeconds, modulus: calendar.Minute},
+}
+
+// intervalLength returns the months or the microseconds that a unit is taken from, and any days that are kept separately.
+func intervalLength(v *vector.Vector, row int, unit types.Unit) (length int64, days int32) {
+	if v.Type.IsANSIInterval() {
+		return v.Int(row), 0
+	}
+	interval := vector.At[types.CalendarInterval](v, row)
+	if unit.IsYearMonth() {
+		return int64(interval.Months), 0
+	}
+	return interval.Micros, interval.Days
 }

@@ -14,32 +14,36 @@ import (
 )
 
 var (
-	errIntervalSum    = sparkerr.Arithmetic.New("INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "The interval is too long. try_add and try_subtract give NULL instead.")
-	errIntervalLength = sparkerr.Arithmetic.New("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "The interval is too long.")
-	errIntervalField  = sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "A field of the interval is out of range.")
-	errIntervalByZero = sparkerr.Arithmetic.New("INTERVAL_DIVIDED_BY_ZERO", "An interval was divided by zero. try_divide gives NULL instead.")
+	errIntervalSum = sparkerr.Arithmetic.New("INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION",
+		"Interval overflow. Use `try_add` or `try_subtract` to get NULL instead.")
+	errIntervalLength = sparkerr.Arithmetic.New("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
+		"Interval overflow: the result is out of range.")
+	errIntervalField  = sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "Arithmetic overflow: a field of the interval is out of range.")
+	errIntervalByZero = sparkerr.Arithmetic.New("INTERVAL_DIVIDED_BY_ZERO", "Division by zero. Use `try_divide` to get NULL instead.")
 )
 
 func bindIntervalSum(c *function.Call, sign int64) (plan.Expr, error) {
 	left, right := c.Type(0), c.Type(1)
-	if (left.Kind != right.Kind && left.IsInterval() && right.IsInterval() && (sign > 0 || right.Kind != types.KindYearMonth)) || right.IsTimestamp() {
+	areDifferentIntervals := left.IsInterval() && right.IsInterval() && left.Kind != right.Kind
+	subtractsMonths := sign < 0 && right.Kind == types.KindYearMonth // Spark reports this as a mismatch of the operator
+	if (areDifferentIntervals && !subtractsMonths) || right.IsTimestamp() {
 		return nil, c.WrongType(0, "a TIMESTAMP, or an interval of the same kind")
 	}
+
 	t, ok := c.CommonTypeWithoutStrings(left, right)
 	if !ok {
 		return nil, nil
 	}
-	p := tryPolicy(c)
 	var body function.Body
 	switch t.Kind {
 	case types.KindYearMonth:
-		body = function.Binary(func(x, y int32) (int32, error) { return sum(x, y, sign, p.apply(errIntervalSum)) })
+		body = function.Binary(func(x, y int32) (int32, error) { return sum(x, y, sign, errIntervalSum) })
 	case types.KindDayTime:
-		body = function.Binary(func(x, y int64) (int64, error) { return sum(x, y, sign, p.apply(errIntervalSum)) })
+		body = function.Binary(func(x, y int64) (int64, error) { return sum(x, y, sign, errIntervalSum) })
 	default:
 		var overflow error
-		if c.ANSI() || p == givesNull {
-			overflow = p.apply(errIntervalField)
+		if c.ANSI() {
+			overflow = errIntervalField
 		}
 		body = function.Binary(func(x, y types.CalendarInterval) (types.CalendarInterval, error) {
 			months, err1 := sum(x.Months, y.Months, sign, overflow)
@@ -49,13 +53,14 @@ func bindIntervalSum(c *function.Call, sign int64) (plan.Expr, error) {
 		})
 	}
 	c.Args = []plan.Expr{c.Cast(c.Args[0], t), c.Cast(c.Args[1], t)}
-	return c.Scalar(t, body, p.trait()), nil
+	return c.Scalar(t, body), nil
 }
 
 // sum returns x + sign*y, with the given error if that wrapped around.
 func sum[T int32 | int64](x, y T, sign int64, overflow error) (T, error) {
 	total := x + T(sign)*y
-	if y != 0 && total > x != (y > 0 == (sign > 0)) {
+	shouldGrow := (y > 0) == (sign > 0)
+	if y != 0 && (total > x) != shouldGrow {
 		return total, overflow
 	}
 	return total, nil
@@ -85,20 +90,21 @@ func bindScale(c *function.Call, divide bool) (plan.Expr, error) {
 	result := types.DayTime
 	switch c.Type(0).Kind {
 	case types.KindInterval:
-		return c.Typed(types.Interval, scaleCalendarInterval(ansiPolicy(c), tryPolicy(c), divide), function.Nullable, nil, types.Double)
+		return c.Typed(types.Interval, scaleCalendarInterval(ansiPolicy(c), divide), function.Nullable, nil, types.Double)
 	case types.KindYearMonth:
 		result = types.YearMonth
 	case types.KindDayTime:
 	default:
 		return nil, nil
 	}
+
 	if err := c.ExpectNumeric(1); err != nil {
 		return nil, err
 	}
 	if c.Type(1).IsFloating() {
 		c.SetArg(1, c.Cast(c.Args[1], types.Double))
 	}
-	p := tryPolicy(c)
+
 	return c.Scalar(result, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 		scaled, err := scale(args[0].Int(row), args[1], row, divide)
 		if err == nil && result == types.YearMonth && scaled != int64(int32(scaled)) {
@@ -106,14 +112,14 @@ func bindScale(c *function.Call, divide bool) (plan.Expr, error) {
 		}
 		switch {
 		case err != nil:
-			return p.apply(err)
+			return err
 		case result == types.YearMonth:
 			vector.Push(out, int32(scaled))
 		default:
 			vector.Push(out, scaled)
 		}
 		return nil
-	}), p.trait()), nil
+	})), nil
 }
 
 func scale(length int64, factors *vector.Vector, row int, divide bool) (int64, error) {
@@ -125,6 +131,7 @@ func scale(length int64, factors *vector.Vector, row int, divide bool) (int64, e
 		x := math.Round(scaleFloat(length, factor, divide))
 		return checked(int64(x), x >= math.MinInt64 && x < math.MaxInt64)
 	}
+
 	var factor decimal.Int128
 	if factors.Type.IsIntegral() {
 		factor = decimal.FromInt64(factors.Int(row))
@@ -149,17 +156,17 @@ func scaleFloat(length int64, factor float64, divide bool) float64 {
 	return float64(length) * factor
 }
 
-func scaleCalendarInterval(ansi, try policy, divide bool) function.Body {
+func scaleCalendarInterval(p errorPolicy, divide bool) function.Body {
 	return function.Binary(func(x types.CalendarInterval, factor float64) (types.CalendarInterval, error) {
 		if divide && factor == 0 {
-			return x, ansi.apply(errIntervalByZero)
+			return x, p.apply(errIntervalByZero)
 		}
 		months := scaleFloat(int64(x.Months), factor, divide)
 		days := scaleFloat(int64(x.Days), factor, divide)
 		x.Months = int32(saturate(months, math.MaxInt32))
 		x.Days = int32(saturate(days, math.MaxInt32))
-		if (ansi == fails || try == givesNull) && max(math.Abs(months), math.Abs(days)) > math.MaxInt32 {
-			return x, try.apply(errIntervalField)
+		if p == fails && max(math.Abs(months), math.Abs(days)) > math.MaxInt32 {
+			return x, errIntervalField
 		}
 		// What is left of a day becomes time, and what is left of a month is dropped.
 		micros := scaleFloat(x.Micros, factor, divide) + calendar.Day*(days-float64(x.Days))

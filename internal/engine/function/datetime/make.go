@@ -27,12 +27,13 @@ func makeDate(year, month, day int32) (int32, error) {
 	if date, ok := calendar.MakeDate(int(year), int(month), int(day)); ok {
 		return date, nil
 	}
-	return 0, sparkerr.DateTime.New(outOfBounds, "There is no date of year %d, month %d and day %d.", year, month, day)
+	return 0, sparkerr.DateTime.New(outOfBounds, "Invalid date: year %d, month %d, day %d.", year, month, day)
 }
 
 func makeClock(hour, minute int32, micros int64, condition string) (int64, error) {
 	if uint32(hour) > 23 || uint32(minute) > 59 || uint64(micros) >= calendar.Minute {
-		return 0, sparkerr.DateTime.New(condition, "There is no time of hour %d, minute %d and second %s.", hour, minute, decimal.FromInt64(micros).Format(6))
+		return 0, sparkerr.DateTime.New(condition,
+			"Invalid time: hour %d, minute %d, second %s.", hour, minute, decimal.FromInt64(micros).Format(6))
 	}
 	return int64(hour)*calendar.Hour + int64(minute)*calendar.Minute + micros, nil
 }
@@ -53,7 +54,8 @@ func bindMakeDate(c *function.Call) (plan.Expr, error) {
 // localFromFields reads a year, month, day, hour, minute and second. Second 60 is a leap second.
 func localFromFields(args []*vector.Vector, row int) (int64, error) {
 	field := func(arg int) int32 { return vector.At[int32](args[arg], row) }
-	micros, leap := vector.At[int64](args[5], row), int64(0)
+	micros := vector.At[int64](args[5], row)
+	leap := int64(0)
 	if micros/calendar.Second == 60 {
 		if micros != calendar.Minute {
 			return 0, sparkerr.DateTime.New("INVALID_FRACTION_OF_SECOND", "Second 60 cannot have a fraction.")
@@ -74,55 +76,76 @@ func localFromDateAndTime(args []*vector.Vector, row int) (int64, error) {
 	return checked(calendar.Join(args[0].Int(row), clock))
 }
 
-func bindMakeTimestamp(c *function.Call) (plan.Expr, error) {
-	t, p := timestampType(c), ansiPolicy(c)
-	read := localFromFields
-	traits := p.trait()
-	expect := c.Expect
-	wanted := []*types.Type{types.Int, types.Int, types.Int, types.Int, types.Int, secondsType, types.String}
+func (choice timestampChoice) bindMake(c *function.Call) (plan.Expr, error) {
 	switch n := len(c.Args); {
-	case n == 4 || n == 5 || (n == 3 && strings.HasSuffix(c.Name, "_ntz")):
+	case n == 4 || n == 5 || (n == 3 && choice == withoutTimeZone):
 		return nil, c.WrongCount("a date and a time, or six fields")
 	case n <= 3:
-		read = localFromDateAndTime
-		traits = 0
-		wanted = []*types.Type{types.Date, types.Time, types.String}
-		if strings.HasSuffix(c.Name, "_ntz") {
-			traits = function.Nullable
-		} else if strings.HasSuffix(c.Name, "_ltz") {
-			c.ShowAs(strings.TrimSuffix(c.Name, "_ltz"))
-		}
-		if c.Name == "try_make_timestamp_ntz" {
-			c.ShowLike("try_make_timestamp_ntz(make_timestamp_ntz(%[1]s, %[2]s))")
-		}
-		p, expect = fails, c.ExpectExactly
-	case c.Name == "try_make_timestamp":
-		c.ShowLike("try_make_timestamp(%[1]s, %[2]s, %[3]s, %[4]s, %[5]s, %[6]s)")
+		return choice.bindMakeFromDate(c)
 	}
-	if err := expect(wanted...); err != nil {
+
+	if c.Def().Try && choice == sessionTimestamp {
+		c.ShowFirst(c.Name, 6) // without the zone
+	}
+	wanted := []*types.Type{types.Int, types.Int, types.Int, types.Int, types.Int, secondsType, types.String}
+	if err := c.Expect(wanted...); err != nil {
 		return nil, err
 	}
+	p := ansiPolicy(c)
+	maker := timestampMaker{read: localFromFields, hasZone: len(c.Args) == len(wanted), onError: p}
+	return maker.call(c, choice.resolve(c), p.trait()), nil
+}
+
+func (choice timestampChoice) bindMakeFromDate(c *function.Call) (plan.Expr, error) {
+	var traits function.Trait
+	switch choice {
+	case withTimeZone:
+		c.ShowAs(strings.TrimSuffix(c.Name, "_ltz"))
+	case withoutTimeZone:
+		traits = function.Nullable
+		if c.Def().Try {
+			c.ShowLike("try_make_timestamp_ntz(make_timestamp_ntz(%[1]s, %[2]s))")
+		}
+	case sessionTimestamp:
+	}
+
+	wanted := []*types.Type{types.Date, types.Time, types.String}
+	if err := c.ExpectExactly(wanted...); err != nil {
+		return nil, err
+	}
+	maker := timestampMaker{read: localFromDateAndTime, hasZone: len(c.Args) == len(wanted), onError: fails}
+	return maker.call(c, choice.resolve(c), traits), nil
+}
+
+// timestampMaker makes timestamps from the local times in its arguments.
+type timestampMaker struct {
+	read    func(args []*vector.Vector, row int) (local int64, err error)
+	hasZone bool // the last argument names a time zone
+	onError errorPolicy
+}
+
+func (m timestampMaker) call(c *function.Call, t *types.Type, traits function.Trait) plan.Expr {
 	session := zoneFor(c, t)
 	return c.Stateful(t, func() function.Body {
 		zoneOf := function.Memo(namedZone)
 		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) (err error) {
 			zone := session
-			if len(args) == len(wanted) && t.Kind == types.KindTimestamp {
+			if m.hasZone && t.Kind == types.KindTimestamp {
 				if zone, err = zoneOf(args[len(args)-1].Str(row)); err != nil {
 					return err
 				}
 			}
-			local, err := read(args, row)
+			local, err := m.read(args, row)
 			if err == nil {
 				vector.Push(out, zone.Instant(local))
 			}
-			return p.apply(err)
+			return m.onError.apply(err)
 		})
-	}, traits), nil
+	}, traits)
 }
 
-// total returns the sum of each argument times its size, and whether it fits.
-func total(args []*vector.Vector, row int, sizes ...int64) (sum int64, ok bool) {
+// weightedSum returns the sum of each argument times its size, and whether it fits.
+func weightedSum(args []*vector.Vector, row int, sizes ...int64) (sum int64, ok bool) {
 	for arg, size := range sizes {
 		part, partFits := calendar.Multiply(args[arg].Int(row), size)
 		if sum, ok = calendar.Add(sum, part); !ok || !partFits {
@@ -136,9 +159,9 @@ func bindMakeInterval(c *function.Call) (plan.Expr, error) {
 	c.Defaults(0, zero, zero, zero, zero, zero, zero, zeroSeconds)
 	p := ansiPolicy(c)
 	return c.Typed(types.Interval, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		months, _ := total(args, row, 12, 1)
-		days, _ := total(args[2:], row, 7, 1)
-		micros, ok := total(args[4:], row, calendar.Hour, calendar.Minute, 1)
+		months, _ := weightedSum(args, row, 12, 1)
+		days, _ := weightedSum(args[2:], row, 7, 1)
+		micros, ok := weightedSum(args[4:], row, calendar.Hour, calendar.Minute, 1)
 		if !ok || months != int64(int32(months)) || days != int64(int32(days)) {
 			return p.apply(errIntervalField)
 		}
@@ -150,7 +173,7 @@ func bindMakeInterval(c *function.Call) (plan.Expr, error) {
 func bindMakeDayTime(c *function.Call) (plan.Expr, error) {
 	c.Defaults(0, zero, zero, zero, zeroSeconds)
 	return c.Typed(types.DayTime, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		micros, ok := total(args, row, calendar.Day, calendar.Hour, calendar.Minute, 1)
+		micros, ok := weightedSum(args, row, calendar.Day, calendar.Hour, calendar.Minute, 1)
 		if !ok {
 			return errIntervalLength
 		}

@@ -8,26 +8,31 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// operator tries a binder, which returns nil for operands that it has no meaning for.
-func operator(bind function.Binder) function.Binder {
+// operator adapts a binder that returns nil for operands that it does not support.
+func operator(symbol string, bind function.Binder) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		symbol := c.Name[len(c.Name)-1:]
 		c.ShowLike("(%[1]s " + symbol + " %[2]s)")
 		left, right := c.Type(0), c.Type(1)
 		e, err := bind(c)
 		if e != nil || err != nil {
 			return e, err
 		}
+
 		kind := "BINARY_OP_DIFF_TYPES"
 		common := c.CommonTypeWithoutStrings
 		if c.ANSI() {
 			common = c.CommonType
 		}
-		if _, ok := common(left, right); ok && (left.Kind == right.Kind || left.Kind == types.KindString || right.Kind == types.KindString ||
-			(symbol != "*" && symbol != "/" && (left.Kind == types.KindNull || right.Kind == types.KindNull))) {
+		_, haveCommonType := common(left, right)
+		hasString := left.Kind == types.KindString || right.Kind == types.KindString
+		hasNull := left.Kind == types.KindNull || right.Kind == types.KindNull
+		isAdditive := symbol == "+" || symbol == "-"
+		if haveCommonType && (left.Kind == right.Kind || hasString || (isAdditive && hasNull)) {
 			kind = "BINARY_OP_WRONG_TYPE"
 		}
-		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind, "Cannot resolve %s %s %s: the operator does not take these types.", left.SQL(), symbol, right.SQL())
+		return nil, sparkerr.Analysis.New("DATATYPE_MISMATCH."+kind,
+			"Cannot resolve %s %s %s due to data type mismatch: the operator does not support these types.",
+			left.SQL(), symbol, right.SQL())
 	}
 }
 
@@ -40,8 +45,11 @@ func swap(c *function.Call) (first, second string) {
 func bindAdd(c *function.Call) (plan.Expr, error) {
 	first, second := "%[1]s", "%[2]s"
 	left, right := c.Type(0), c.Type(1)
-	if (left.IsInterval() && !right.IsInterval() && right.Kind != types.KindNull) ||
-		(right.Kind == types.KindDate && left.Kind != types.KindDate) || (left.Kind == types.KindNull && !right.IsInterval()) {
+	// bindShift wants the date or timestamp first, and the interval or the number of days second.
+	intervalIsFirst := left.IsInterval() && !right.IsInterval() && right.Kind != types.KindNull
+	dateIsSecond := right.Kind == types.KindDate && left.Kind != types.KindDate
+	nullIsFirst := left.Kind == types.KindNull && !right.IsInterval()
+	if intervalIsFirst || dateIsSecond || nullIsFirst {
 		first, second = swap(c)
 	}
 	if c.Type(1).Kind == types.KindNull && !c.Type(0).IsInterval() {
@@ -75,11 +83,10 @@ func bindSubtract(c *function.Call) (plan.Expr, error) {
 		if calendar.LegacyIntervals.In(c.Conf) {
 			return c.Typed(types.Interval, function.Binary(monthsAndDaysBetween), function.Total, types.Date)
 		}
-		p := tryPolicy(c)
+
 		return c.Typed(types.IntervalOf(types.Day, types.Day), function.Binary(func(x, y int32) (int64, error) {
-			micros, err := checked(calendar.Multiply(int64(x)-int64(y), calendar.Day))
-			return micros, p.apply(err)
-		}), p.trait(), types.Date)
+			return checked(calendar.Multiply(int64(x)-int64(y), calendar.Day))
+		}), 0, types.Date)
 	}
 	return bindShift(c, -1, "%[1]s", "%[2]s")
 }
@@ -112,11 +119,10 @@ func bindTimestampDifference(c *function.Call) (plan.Expr, error) {
 			return types.CalendarInterval{Micros: x - y}, nil
 		}), function.Total, t)
 	}
-	zone, p := zoneFor(c, t), tryPolicy(c)
+	zone := zoneFor(c, t)
 	return c.Typed(types.DayTime, function.Binary(func(x, y int64) (int64, error) {
-		micros, err := checked(calendar.Add(zone.Local(x), -zone.Local(y)))
-		return micros, p.apply(err)
-	}), p.trait(), t)
+		return checked(calendar.Add(zone.Local(x), -zone.Local(y)))
+	}), 0, t)
 }
 
 // bindShift adds the second operand to the first, or with sign -1 subtracts it.
@@ -134,7 +140,7 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 		days = "(- " + days + ")"
 	}
 	c.ShowLike(first + symbol + second)
-	p := tryPolicy(c)
+
 	switch {
 	case left.Kind == types.KindDate && !right.IsInterval():
 		c.ShowLike(name + "(" + first + ", " + second + ")")
@@ -146,12 +152,11 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 		c.ShowLike("date_add(" + first + ", " + days + ")")
 		return c.Scalar(left, function.Binary(func(date int32, micros int64) (int32, error) {
 			return date + int32(sign*(micros/calendar.Day)), nil
-		}), function.Total|p.trait()), nil
+		}), function.Total), nil
 	case left.Kind == types.KindDate && right.Kind == types.KindYearMonth:
 		return c.Scalar(left, function.Binary(func(date, months int32) (int32, error) {
-			date, err := addMonths(date, int32(sign)*months)
-			return date, p.apply(err)
-		}), p.trait()), nil
+			return addMonths(date, int32(sign)*months)
+		})), nil
 	case left.Kind == types.KindDate && right.Kind == types.KindInterval:
 		return c.Scalar(left, shiftDateByInterval(c, sign), ansiPolicy(c).trait()), nil
 	case left.Kind == types.KindTime && right.Kind == types.KindDayTime:
@@ -162,7 +167,7 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 			if moved := nanos/1000 + sign*micros; moved >= 0 && moved < calendar.Day {
 				return moved * 1000, nil
 			}
-			return 0, p.apply(sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "The interval moves the time out of its day."))
+			return 0, sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "Datetime overflow: the result is not between 00:00 and 24:00.")
 		}), function.Nullable), nil
 	case left.IsTimestamp() && right.IsInterval():
 		return shiftTimestamp(c, sign), nil
@@ -181,26 +186,26 @@ func bindShift(c *function.Call, sign int64, first, second string) (plan.Expr, e
 func shiftDateByInterval(c *function.Call, sign int64) function.Body {
 	zone := zoneFor(c, types.Date)
 	ansi := c.ANSI()
-	p := tryPolicy(c)
+
 	return function.Binary(func(date int32, by types.CalendarInterval) (int32, error) {
 		if by.Micros == 0 {
 			date, err := addMonths(date, int32(sign)*by.Months)
-			return date + int32(sign)*by.Days, p.apply(err)
+			return date + int32(sign)*by.Days, err
 		}
 		if ansi {
-			return 0, p.apply(sparkerr.IllegalArgument.New("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "An interval with a time of day cannot be added to a date. Cast the date to a timestamp."))
+			return 0, sparkerr.IllegalArgument.New("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION",
+				"Cannot add an interval with hours, minutes or seconds to a date. Cast the date to a timestamp.")
 		}
 		midnight, _ := zone.Midnight(date)
 		instant, err := checked(zone.Shift(midnight, sign*int64(by.Months), sign*int64(by.Days), sign*by.Micros))
-		return zone.Date(instant), p.apply(err)
+		return zone.Date(instant), err
 	})
 }
 
 func shiftTimestamp(c *function.Call, sign int64) plan.Expr {
-	zone, p := zoneFor(c, c.Type(0)), tryPolicy(c)
+	zone := zoneFor(c, c.Type(0))
 	shift := func(instant, months, days, micros int64) (int64, error) {
-		instant, err := checked(zone.Shift(instant, sign*months, sign*days, sign*micros))
-		return instant, p.apply(err)
+		return checked(zone.Shift(instant, sign*months, sign*days, sign*micros))
 	}
 	var body function.Body
 	switch c.Type(1).Kind {
@@ -215,5 +220,5 @@ func shiftTimestamp(c *function.Call, sign int64) plan.Expr {
 			return shift(instant, int64(by.Months), int64(by.Days), by.Micros)
 		})
 	}
-	return c.Scalar(c.Type(0), body, p.trait())
+	return c.Scalar(c.Type(0), body)
 }

@@ -25,7 +25,7 @@ func bindDateAdd(sign int32) function.Binder {
 
 func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 	switch t := c.Type(1); {
-	case t.IsNumeric() && t.Kind > types.KindInt:
+	case t.IsNumeric() && !t.FitsInt():
 		return nil, c.WrongType(1, "an INT, SMALLINT or TINYINT")
 	case t.Kind == types.KindString && !c.ANSI():
 		literal, err := c.Fold(c.Args[1])
@@ -34,7 +34,8 @@ func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 		}
 		days, _ := c.Fold(c.Cast(literal, types.Int))
 		if literal.Value != nil && (days == nil || days.Value == nil || strings.Contains(literal.String(), ".")) {
-			return nil, sparkerr.Analysis.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "The days of `%s` must be an integer, and are %q.", c.Name, literal.Value)
+			return nil, sparkerr.Analysis.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
+				"The number of days of `%s` must be an integer, but it is %q.", c.Name, literal.Value)
 		}
 		if literal.Value != nil { // The column is named after the number, as in date_sub(d, 1) for '01'.
 			name := c.Name
@@ -44,7 +45,7 @@ func shiftDays(c *function.Call, sign int32) (plan.Expr, error) {
 			c.Display = func(args []string) string { return name + "(" + args[0] + ", " + days.String() + ")" }
 		}
 	}
-	return c.Typed(types.Date, addScaled(sign), function.Total|tryPolicy(c).trait(), types.Date, types.Int)
+	return c.Typed(types.Date, addScaled(sign), function.Total, types.Date, types.Int)
 }
 
 // addScaled returns the kernel of x + sign*y on ints, which wraps around.
@@ -63,7 +64,7 @@ func addScaled(sign int32) function.Body {
 
 var dateDiff = addScaled(-1)
 
-var errDateOverflow = sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "The date is out of range.")
+var errDateOverflow = sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "Arithmetic overflow: the date is out of range.")
 
 func addMonths(date, months int32) (int32, error) {
 	if moved := calendar.AddMonths(date, int64(months)); moved == int64(int32(moved)) {
@@ -103,8 +104,8 @@ func bindMonthsBetween(c *function.Call) (plan.Expr, error) {
 		endMidnight, _ := zone.Midnight(endDate)
 		startMidnight, _ := zone.Midnight(startDate)
 		seconds := int64(endDay-startDay)*86400 + (end-endMidnight)/calendar.Second - (start-startMidnight)/calendar.Second
-		months += float64(seconds) / (31 * 86400)
-		if round {
+		months += float64(seconds) / (31 * 86400) // Every month counts as 31 days.
+		if round {                                // to 8 places
 			months = math.Floor(float64(months*1e8)+0.5) / 1e8
 		}
 		return months, nil
@@ -120,25 +121,23 @@ var units = map[string]unit{
 	"second": {micros: calendar.Second}, "millisecond": {micros: calendar.Millisecond}, "microsecond": {micros: 1},
 }
 
-// takeUnit removes the constant first argument of timestampadd or timestampdiff.
-func takeUnit(c *function.Call) (unit, error) {
+// unitArgument returns the constant first argument of timestampadd or timestampdiff, which may be one of the synonyms.
+func unitArgument(c *function.Call, synonyms map[string]string) (unit, error) {
 	literal, err := c.Constant(0)
 	if err != nil {
 		return unit{}, err
 	}
 	name := strings.ToLower(literal.String())
-	if name == "dayofyear" && c.Name == "timestampadd" {
-		name = "day"
-	}
-	u, ok := units[name]
+	u, ok := units[cmp.Or(synonyms[name], name)]
 	if !ok {
-		return u, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "%q is not a unit of `%s`. Use one from YEAR to MICROSECOND.", literal, c.Name)
+		return u, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+			"%q is not a valid unit for `%s`. Use one from YEAR to MICROSECOND.", literal, c.Name)
 	}
 	return u, nil
 }
 
 func bindTimestampAdd(c *function.Call) (plan.Expr, error) {
-	u, err := takeUnit(c)
+	u, err := unitArgument(c, map[string]string{"dayofyear": "day"})
 	if err = cmp.Or(err, c.ExpectOneOf(2, types.Timestamp, types.TimestampNTZ)); err != nil {
 		return nil, err
 	}
@@ -155,14 +154,14 @@ func bindTimestampAdd(c *function.Call) (plan.Expr, error) {
 			instant, inRange = calendar.Add(instant, count)
 		}
 		if !fits || !inRange {
-			return 0, sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "timestampadd gives a timestamp that is out of range.")
+			return 0, sparkerr.Arithmetic.New("DATETIME_OVERFLOW", "Datetime overflow: the result of `timestampadd` is out of range.")
 		}
 		return instant, nil
 	}), 0, types.String, types.Long, nil)
 }
 
 func bindTimestampDiff(c *function.Call) (plan.Expr, error) {
-	u, err := takeUnit(c)
+	u, err := unitArgument(c, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package datetime
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -16,6 +15,8 @@ import (
 )
 
 var defaultPattern = function.TextLiteral("yyyy-MM-dd HH:mm:ss")
+
+var textOrDatetime = []*types.Type{types.String, types.Date, types.Timestamp, types.TimestampNTZ}
 
 // compiler compiles a pattern.
 type compiler func(pattern string) (*calendar.Pattern, error)
@@ -31,7 +32,7 @@ func compilerFor(c *function.Call, t *types.Type, use calendar.Use) compiler {
 	return func(pattern string) (*calendar.Pattern, error) { return calendar.Compile(pattern, use) }
 }
 
-// format binds a call that spells its first argument, in units of microseconds, by a pattern.
+// format binds a call that formats its first argument, in units of microseconds, by a pattern.
 func format(c *function.Call, from *types.Type, micros int64, traits function.Trait) (plan.Expr, error) {
 	if err := c.Expect(from, types.String); err != nil {
 		return nil, err
@@ -65,10 +66,11 @@ func bindFromUnixTime(c *function.Call) (plan.Expr, error) {
 // parse binds a call that reads its first argument by a pattern, or takes it as it is if it is a
 // date or timestamp already. The result is in units of microseconds.
 func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, error) {
-	if err := cmp.Or(c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ), c.ExpectOneOf(1, types.String)); err != nil {
+	if err := cmp.Or(c.ExpectOneOf(0, textOrDatetime...), c.ExpectOneOf(1, types.String)); err != nil {
 		return nil, err
 	}
-	p, zone := ansiPolicy(c), zoneFor(c, as)
+	p := ansiPolicy(c)
+	zone := zoneFor(c, as)
 	if c.Type(0).Kind == types.KindDate {
 		c.SetArg(0, c.Cast(c.Args[0], types.Timestamp))
 	}
@@ -78,15 +80,15 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 			traits |= function.Nullable
 		}
 		c.Args = c.Args[:1]
-		return c.Scalar(result, each(func(x int64) int64 { return x / micros }), traits), nil
+		return c.Scalar(result, function.MapValues(func(x int64) int64 { return x / micros }), traits), nil
 	}
-	name := c.Name
-	warns := function.Obey(c, conf.TimeParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
+
+	reportsUpgrade := function.Obey(c, conf.TimeParserPolicy) == "EXCEPTION" && as.Kind == types.KindTimestamp
 	compiler := compilerFor(c, as, calendar.Parsing)
 	return c.Stateful(result, func() function.Body {
 		compile := function.Memo(compiler)
 		compileLegacy := function.Memo(calendar.CompileLegacy)
-		onceRead := func(text, written string) bool {
+		legacyParserAccepts := func(text, written string) bool {
 			pattern, err := compileLegacy(written)
 			if err != nil {
 				return false
@@ -97,7 +99,8 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 		return function.Binary(func(text, written string) (int64, error) {
 			pattern, err := compile(written)
 			if err != nil {
-				if fault, ok := errors.AsType[*sparkerr.Error](err); ok && as.Kind == types.KindTimestampNTZ { // Spark 2 had no such type to compare with
+				// Spark 2 had no TIMESTAMP_NTZ, so the error cannot be one of upgrading from it.
+				if fault, ok := errors.AsType[*sparkerr.Error](err); ok && as.Kind == types.KindTimestampNTZ {
 					err = sparkerr.Runtime.New("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "%s", fault.Message)
 				}
 				return 0, err
@@ -111,15 +114,18 @@ func parse(c *function.Call, as, result *types.Type, micros int64) (plan.Expr, e
 					return instant / micros, nil
 				}
 			}
-			if !ok && warns && onceRead(text, written) {
+			if !ok && reportsUpgrade && legacyParserAccepts(text, written) {
 				return 0, sparkerr.Upgrade.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER",
-					"Only Spark 2 read %q with the pattern %q. Set %s to LEGACY to read it, or to CORRECTED to call it malformed.",
+					"Only the parser of Spark 2 accepts %q for the pattern %q. Set %s to LEGACY to use it, "+
+						"or to CORRECTED to treat the text as malformed.",
 					text, written, conf.TimeParserPolicy.Key)
 			}
 			if p == givesNull {
 				return 0, function.ErrNull
 			}
-			return 0, sparkerr.DateTime.New("CANNOT_PARSE_TIMESTAMP", "`%s` cannot read %q with the pattern %q. try_to_timestamp and try_to_date give NULL instead.", name, text, written)
+			return 0, sparkerr.DateTime.New("CANNOT_PARSE_TIMESTAMP",
+				"Text %q could not be parsed with the pattern %q. Use `try_to_timestamp` or `try_to_date` to get NULL instead.",
+				text, written)
 		})
 	}, p.trait()), nil
 }
@@ -133,13 +139,13 @@ func castLeniently(c *function.Call, e plan.Expr, to *types.Type) (plan.Expr, er
 	return function.Cast(e, to, mode, c.Zone())
 }
 
-func bindToTimestamp(c *function.Call) (plan.Expr, error) {
-	t := timestampType(c)
+func (choice timestampChoice) bindParse(c *function.Call) (plan.Expr, error) {
+	t := choice.resolve(c)
 	if len(c.Args) == 2 {
 		return parse(c, t, t, 1)
 	}
 	if !c.Type(0).IsNumeric() || t.Kind == types.KindTimestampNTZ {
-		if err := c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ); err != nil {
+		if err := c.ExpectOneOf(0, textOrDatetime...); err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +153,7 @@ func bindToTimestamp(c *function.Call) (plan.Expr, error) {
 }
 
 func bindToDate(c *function.Call) (plan.Expr, error) {
-	if err := c.ExpectOneOf(0, types.String, types.Date, types.Timestamp, types.TimestampNTZ); err != nil {
+	if err := c.ExpectOneOf(0, textOrDatetime...); err != nil {
 		return nil, err
 	}
 	if len(c.Args) == 1 {
@@ -171,7 +177,7 @@ func bindUnixTimestamp(c *function.Call) (plan.Expr, error) {
 	} else {
 		c.Defaults(1, defaultPattern)
 	}
-	if !slices.Contains([]types.Kind{types.KindNull, types.KindString, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ}, c.Type(0).Kind) {
+	if t := c.Type(0); t.Kind != types.KindNull && t.Kind != types.KindString && !t.IsDatetime() {
 		return nil, c.WrongType(0, "a string, a date or a timestamp")
 	}
 	if err := c.ExpectStrings(1); err != nil {
@@ -189,6 +195,7 @@ func bindToTime(c *function.Call) (plan.Expr, error) {
 	if p == givesNull {
 		c.Display = func(args []string) string { return "try_to_time(to_time(" + strings.Join(args, ", ") + "))" }
 	}
+
 	return c.Stateful(types.Time, func() function.Body {
 		compile := function.Memo(compiler)
 		return function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
@@ -204,7 +211,8 @@ func bindToTime(c *function.Call) (plan.Expr, error) {
 				nanos = stamp.Clock * 1000
 			}
 			if !ok {
-				return p.apply(sparkerr.DateTime.New("CANNOT_PARSE_TIME", "%q cannot be read as a time. try_to_time gives NULL instead.", text))
+				return p.apply(sparkerr.DateTime.New("CANNOT_PARSE_TIME",
+					"Text %q could not be parsed as a time. Use `try_to_time` to get NULL instead.", text))
 			}
 			vector.Push(out, nanos)
 			return nil

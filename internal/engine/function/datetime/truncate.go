@@ -13,9 +13,9 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-var truncationNames = spellings("year yyyy yy", "month mon mm", "day dd")
+var truncationNames = canonicalNames("year yyyy yy", "month mon mm", "day dd")
 
-// truncationUnit returns the zero unit for a name that is none.
+// truncationUnit returns the zero unit for an unknown name.
 func truncationUnit(name string) (unit, error) {
 	name = strings.ToLower(name)
 	return units[cmp.Or(truncationNames[name], name)], nil
@@ -94,7 +94,8 @@ func clockUnit(name string) (int64, error) {
 			return units[known].micros * 1000, nil
 		}
 	}
-	return 1, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.TIME_UNIT", "%q is not a unit of a time. Use one from HOUR to MICROSECOND.", name)
+	return 1, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.TIME_UNIT",
+		"%q is not a valid unit for a TIME. Use one from HOUR to MICROSECOND.", name)
 }
 
 func timeDiff(name string, start, end int64) (int64, error) {

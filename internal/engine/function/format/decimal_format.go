@@ -16,13 +16,16 @@ import (
 
 // decimalFormat is a pattern of java.text.DecimalFormat, such as $#,##0.00;(#).
 type decimalFormat struct {
-	prefix, suffix           [2]string // for a positive and a negative number
-	minWhole, maxWhole       int
-	minFraction, maxFraction int
-	group, exponentDigits    int
-	shift                    int // the power of ten that % or ‰ multiplies by
-	alwaysPoint              bool
+	prefix, suffix                     [2]string // for a positive and a negative number
+	minIntegerDigits, maxIntegerDigits int
+	minFraction, maxFraction           int
+	group, exponentDigits              int
+	shift                              int // the power of ten that % or ‰ multiplies by
+	alwaysPoint                        bool
 }
+
+// maxDoubleFractionDigits is where DecimalFormat stops printing a double.
+const maxDoubleFractionDigits = 340
 
 func bindFormatNumber(c *function.Call) (plan.Expr, error) {
 	switch number, format := c.Type(0).Kind, c.Type(1).Kind; {
@@ -31,6 +34,7 @@ func bindFormatNumber(c *function.Call) (plan.Expr, error) {
 	case format != types.KindInt && format != types.KindString && format != types.KindNull:
 		return nil, c.WrongType(1, "INT or STRING")
 	}
+
 	return c.Stateful(types.String, func() function.Body {
 		var d digits
 		compile := function.Memo(parseDecimalFormat)
@@ -43,12 +47,13 @@ func bindFormatNumber(c *function.Call) (plan.Expr, error) {
 					}
 					return f.append(dst, &d, args[0], row), nil
 				}
-				f, places := plainFormat, int(args[1].Int(row))
+				f := plainFormat
+				places := int(args[1].Int(row))
 				if places < 0 {
 					return nil, function.ErrNull
 				}
 				if args[0].Type.Kind != types.KindDecimal {
-					places = min(places, 340) // Java's limit
+					places = min(places, maxDoubleFractionDigits)
 				}
 				f.minFraction, f.maxFraction = places, places
 				return f.append(dst, &d, args[0], row), nil
@@ -57,7 +62,7 @@ func bindFormatNumber(c *function.Call) (plan.Expr, error) {
 	}, function.Nullable), nil
 }
 
-var plainFormat = decimalFormat{prefix: [2]string{"", "-"}, minWhole: 1, group: 3}
+var plainFormat = decimalFormat{prefix: [2]string{"", "-"}, minIntegerDigits: 1, group: 3}
 
 func parseDecimalFormat(pattern string) (*decimalFormat, error) {
 	f := plainFormat
@@ -69,7 +74,8 @@ func parseDecimalFormat(pattern string) (*decimalFormat, error) {
 	f.suffix = [2]string{suffix, suffix}
 	if rest != "" && ok {
 		var negativePrefix, negativeSuffix string
-		if negativePrefix, _, negativeSuffix, rest, ok = new(decimalFormat).cutSubpattern(rest); negativePrefix != prefix || negativeSuffix != suffix {
+		negativePrefix, _, negativeSuffix, rest, ok = new(decimalFormat).cutSubpattern(rest)
+		if negativePrefix != prefix || negativeSuffix != suffix {
 			f.prefix[1], f.suffix[1] = negativePrefix, negativeSuffix
 		}
 	}
@@ -97,14 +103,19 @@ func (f *decimalFormat) cutSubpattern(pattern string) (prefix, number, suffix, r
 		case r == ';':
 			return prefix, number, suffix, pattern[i+1:], number != ""
 		case strings.ContainsRune("#0,.", r) || (r == 'E' && number != "" && suffix == ""):
-			number, affix = number+string(r), &suffix
+			number += string(r)
+			affix = &suffix
 		case r == '¤':
 			*affix += "$"
 		case r == '%' || r == '‰':
 			if f.shift != 0 {
 				return "", "", "", "", false
 			}
-			f.shift, *affix = map[rune]int{'%': 2, '‰': 3}[r], *affix+string(r)
+			f.shift = 2
+			if r == '‰' {
+				f.shift = 3
+			}
+			*affix += string(r)
 		default:
 			*affix += string(r)
 		}
@@ -115,26 +126,31 @@ func (f *decimalFormat) cutSubpattern(pattern string) (prefix, number, suffix, r
 
 func (f *decimalFormat) parseNumber(number string) bool {
 	number, exponent, scientific := strings.Cut(number, "E")
-	whole, fraction, hasPoint := strings.Cut(number, ".")
-	comma := strings.LastIndexByte(whole, ',')
+	integerPart, fraction, hasPoint := strings.Cut(number, ".")
+	comma := strings.LastIndexByte(integerPart, ',')
 	f.group = 0
 	if comma >= 0 {
-		f.group = len(whole) - comma - 1
+		f.group = len(integerPart) - comma - 1
 	}
-	whole = strings.ReplaceAll(whole, ",", "")
+
+	integerPart = strings.ReplaceAll(integerPart, ",", "")
 	fraction = strings.ReplaceAll(fraction, ",", "")
-	f.maxWhole, f.minWhole = len(whole), strings.Count(whole, "0")
+	f.maxIntegerDigits = len(integerPart)
+	f.minIntegerDigits = strings.Count(integerPart, "0")
 	f.maxFraction = len(fraction)
 	f.minFraction = strings.Count(fraction, "0")
-	if hasPoint && f.minWhole+f.minFraction == 0 {
+	if hasPoint && f.minIntegerDigits+f.minFraction == 0 {
 		// #.## is 0.##, and .## is .0#.
-		f.minWhole = min(len(whole), 1)
-		f.minFraction = min(len(fraction), 1-f.minWhole)
+		f.minIntegerDigits = min(len(integerPart), 1)
+		f.minFraction = min(len(fraction), 1-f.minIntegerDigits)
 	}
+
 	f.exponentDigits = len(exponent)
-	f.alwaysPoint = hasPoint && (whole == "" || fraction == "")
-	return !strings.Contains(whole, "0#") && !strings.Contains(fraction, "#0") && !strings.Contains(fraction, ".") &&
-		(comma < 0 || f.group > 0) && strings.Trim(exponent, "0") == "" && scientific == (exponent != "")
+	f.alwaysPoint = hasPoint && (integerPart == "" || fraction == "")
+	digitsAreInOrder := !strings.Contains(integerPart, "0#") && !strings.Contains(fraction, "#0")
+	separatorsAreValid := !strings.Contains(fraction, ".") && (comma < 0 || f.group > 0)
+	exponentIsValid := strings.Trim(exponent, "0") == "" && scientific == (exponent != "")
+	return digitsAreInOrder && separatorsAreValid && exponentIsValid
 }
 
 func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int) []byte {
@@ -155,21 +171,23 @@ func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int)
 		sign = int(uint64(exact.Hi) >> 63)
 		d.setDecimal(exact, v.Type.Scale-f.shift)
 	}
+
 	keep := d.point + f.maxFraction
 	if f.exponentDigits > 0 {
-		keep = f.maxWhole + f.maxFraction
+		keep = f.maxIntegerDigits + f.maxFraction
 	}
 	d.round(keep, d.isTie(keep) && tieGoesUp(d, keep, x))
 	dst = append(dst, f.prefix[sign]...)
 	if f.exponentDigits > 0 {
 		return append(f.appendScientific(dst, d), f.suffix[sign]...)
 	}
+
 	places := max(f.minFraction, len(d.text)-d.point)
-	wholes := max(f.minWhole, d.point)
-	if wholes == 0 && places == 0 {
-		wholes = 1
+	integerDigits := max(f.minIntegerDigits, d.point)
+	if integerDigits == 0 && places == 0 {
+		integerDigits = 1
 	}
-	dst = d.appendWhole(dst, wholes, f.group)
+	dst = d.appendInteger(dst, integerDigits, f.group)
 	if places > 0 || f.alwaysPoint {
 		dst = d.appendFraction(append(dst, '.'), places)
 	}
@@ -180,7 +198,8 @@ func (f *decimalFormat) append(dst []byte, d *digits, v *vector.Vector, row int)
 func tieGoesUp(d *digits, keep int, x float64) bool {
 	if x != 0 {
 		var exact digits
-		exact.setFloat(x, 40)
+		const enoughDigits = 40 // far more than the 17 that tell two doubles apart
+		exact.setFloat(x, enoughDigits)
 		if !exact.isTie(keep) {
 			return exact.at(keep) >= '5'
 		}
@@ -189,24 +208,29 @@ func tieGoesUp(d *digits, keep int, x float64) bool {
 }
 
 func (f *decimalFormat) appendScientific(dst []byte, d *digits) []byte {
-	exponent, wholes := d.point-f.minWhole, f.minWhole
-	if f.maxWhole > 1 && f.maxWhole > f.minWhole {
+	exponent := d.point - f.minIntegerDigits
+	integerDigits := f.minIntegerDigits
+	if f.maxIntegerDigits > 1 && f.maxIntegerDigits > f.minIntegerDigits {
 		// Engineering notation: the exponent is a multiple of maxWhole.
-		exponent = int(calendar.FloorDiv(int64(d.point-1), int64(f.maxWhole))) * f.maxWhole
-		wholes = d.point - exponent
+		exponent = int(calendar.FloorDiv(int64(d.point-1), int64(f.maxIntegerDigits))) * f.maxIntegerDigits
+		integerDigits = d.point - exponent
 	}
 	if len(d.text) == 0 {
-		exponent, wholes = 0, min(wholes, max(f.minWhole, 1))
+		exponent = 0
+		integerDigits = min(integerDigits, max(f.minIntegerDigits, 1))
 	}
-	d.point = wholes
-	places := max(len(d.text), f.minWhole+f.minFraction) - wholes
-	dst = d.appendWhole(dst, wholes, 0)
+
+	d.point = integerDigits
+	places := max(len(d.text), f.minIntegerDigits+f.minFraction) - integerDigits
+	dst = d.appendInteger(dst, integerDigits, 0)
 	if places > 0 || f.alwaysPoint {
 		dst = d.appendFraction(append(dst, '.'), places)
 	}
+
 	dst = append(dst, 'E')
 	if exponent < 0 {
-		dst, exponent = append(dst, '-'), -exponent
+		dst = append(dst, '-')
+		exponent = -exponent
 	}
 	return appendPadded(dst, exponent, f.exponentDigits)
 }

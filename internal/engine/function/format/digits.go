@@ -64,14 +64,15 @@ func (d *digits) round(keep int, tieUp bool) {
 	if !up {
 		d.trim()
 	} else if d.text = bytes.TrimRight(d.text, "9"); len(d.text) == 0 {
-		d.text, d.point = append(d.text, '1'), d.point+1
+		d.text = append(d.text, '1')
+		d.point++
 	} else {
 		d.text[len(d.text)-1]++
 	}
 }
 
-// appendWhole appends the last count digits before the point, with a comma between groups of a size.
-func (d *digits) appendWhole(dst []byte, count, group int) []byte {
+// appendInteger appends the last count digits before the point, with a comma between groups of a size.
+func (d *digits) appendInteger(dst []byte, count, group int) []byte {
 	for left := count; left > 0; left-- {
 		dst = append(dst, d.at(d.point-left))
 		if group > 0 && left > 1 && (left-1)%group == 0 {

@@ -38,8 +38,10 @@ func bindFormatString(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	if literal, ok := c.Args[0].(*plan.Literal); ok && strings.Contains(literal.String(), "%0$") {
-		return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.ZERO_INDEX", "The arguments of `%s` count from %%1$, and there is no %%0$.", c.Name)
+		return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.ZERO_INDEX",
+			"The arguments of `%s` are numbered from %%1$, so %%0$ is not valid.", c.Name)
 	}
+
 	call := c.Stateful(types.String, func() function.Body {
 		var p printer
 		compile := function.Memo(parseDirectives)
@@ -64,9 +66,10 @@ var specifier = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^%(?:(\d+)\$)?([-#+ 0,(<]*)(\d+)?(?:\.(\d+))?([a-zA-Z%])`)
 })
 
-// allowedFlags has the conversions that we make, with their flags; a dot says it takes a precision.
+// allowedFlags has the supported conversions, with their flags; a dot says it takes a precision.
 var allowedFlags = map[byte]string{
-	's': "-.", 'b': "-.", 'c': "-", 'd': "-+ 0,(", 'o': "-#0", 'x': "-#0", 'e': "-#+ 0(.", 'f': "-#+ 0,(.", 'g': "-+ 0,(.", '%': "-", 'n': "",
+	's': "-.", 'b': "-.", 'c': "-", '%': "-", 'n': "",
+	'd': "-+ 0,(", 'o': "-#0", 'x': "-#0", 'e': "-#+ 0(.", 'f': "-#+ 0,(.", 'g': "-+ 0,(.",
 }
 
 func parseDirectives(format string) ([]directive, error) {
@@ -81,7 +84,15 @@ func parseDirectives(format string) ([]directive, error) {
 		if m == nil {
 			return nil, (&directive{written: format[at:]}).fail("is incomplete; write %% for a percent sign")
 		}
-		d := directive{text: format[:at], written: m[0], flags: m[2], verb: m[5][0] | 0x20, upper: m[5][0]&0x20 == 0, width: optional(m[3]), precision: optional(m[4])}
+		d := directive{
+			text:      format[:at],
+			written:   m[0],
+			flags:     m[2],
+			verb:      m[5][0] | 0x20,
+			upper:     m[5][0]&0x20 == 0,
+			width:     optionalNumber(m[3]),
+			precision: optionalNumber(m[4]),
+		}
 		if err := d.check(); err != nil {
 			return nil, err
 		}
@@ -90,16 +101,17 @@ func parseDirectives(format string) ([]directive, error) {
 		case d.has('<'):
 			d.arg = last
 		case m[1] != "":
-			d.arg, last = optional(m[1]), optional(m[1])
+			d.arg, last = optionalNumber(m[1]), optionalNumber(m[1])
 		default:
 			ordinary++
 			d.arg, last = ordinary, ordinary
 		}
-		all, format = append(all, d), format[at+len(m[0]):]
+		all = append(all, d)
+		format = format[at+len(m[0]):]
 	}
 }
 
-func optional(number string) int {
+func optionalNumber(number string) int {
 	if number == "" {
 		return -1
 	}
@@ -115,9 +127,9 @@ func (d *directive) check() error {
 	case !known || (d.upper && strings.IndexByte("dofn", d.verb) >= 0):
 		return d.fail("has an unknown conversion")
 	case strings.Trim(d.flags, allowed+"<") != "" || (d.has('-') && d.has('0')) || (d.has('+') && d.has(' ')):
-		return d.fail("has flags that do not go with it")
+		return d.fail("has flags that are not valid for it, or that conflict")
 	case d.precision >= 0 && !strings.Contains(allowed, "."):
-		return d.fail("takes no precision")
+		return d.fail("does not allow a precision")
 	case d.width < 0 && (d.has('-') || d.has('0')):
 		return d.fail("needs a width")
 	}
@@ -150,6 +162,7 @@ func (p *printer) print(d *directive, args []*vector.Vector, row int) (err error
 	default:
 		err = p.number(d, args[d.arg], row)
 	}
+
 	if d.upper {
 		p.line = append(p.line[:start], bytes.ToUpper(p.line[start:])...)
 	}
@@ -171,10 +184,10 @@ func (p *printer) pad(at int, with byte, count int) {
 	}
 }
 
-// firstUnits returns the bytes, and the units of UTF-16, of up to the first most units of a text.
-func firstUnits(text []byte, most int) (length, units int) {
+// firstUnits returns the bytes, and the units of UTF-16, of up to the first limit units of a text.
+func firstUnits(text []byte, limit int) (length, units int) {
 	for i, r := range string(text) {
-		if units >= most {
+		if units >= limit {
 			return i, units
 		}
 		units += utf16.RuneLen(r)
@@ -197,7 +210,7 @@ func (p *printer) general(d *directive, v *vector.Vector, row int) error {
 		p.line = decimal.AppendFloat(p.line, vector.At[float32](v, row))
 	case kind == types.KindDouble:
 		p.line = decimal.AppendDouble(p.line, vector.At[float64](v, row))
-	case v.Layout <= vector.Int64:
+	case v.Layout.IsInteger():
 		p.line = strconv.AppendInt(p.line, v.Int(row), 10)
 	default:
 		// Spark prints whichever object it holds them in, often as an address.
@@ -207,12 +220,15 @@ func (p *printer) general(d *directive, v *vector.Vector, row int) error {
 }
 
 func (p *printer) number(d *directive, v *vector.Vector, row int) error {
-	integral := v.Layout >= vector.Int8 && v.Layout <= vector.Int64 && v.Type.Kind != types.KindDecimal
+	integral := v.Layout.IsInteger() && v.Type.Kind != types.KindDecimal
 	floating := strings.IndexByte("efg", d.verb) >= 0
-	if (floating && !v.Type.IsFloating()) || (!floating && !integral) || (d.verb == 'c' && (v.Layout == vector.Int64 || v.Int(row) < 0)) {
-		return d.fail("cannot print a value of type " + v.Type.SQL())
+	hasRightType := (floating && v.Type.IsFloating()) || (!floating && integral)
+	if !hasRightType || (d.verb == 'c' && (v.Layout == vector.Int64 || v.Int(row) < 0)) {
+		return d.fail("cannot format a value of type " + v.Type.SQL())
 	}
-	start, negative := len(p.line), false
+
+	start := len(p.line)
+	negative := false
 	switch {
 	case d.verb == 'c':
 		p.line = append(p.line, string(rune(v.Int(row)))...)
@@ -225,17 +241,20 @@ func (p *printer) number(d *directive, v *vector.Vector, row int) error {
 	case d.verb == 'd':
 		negative = v.Int(row) < 0
 	}
+
 	opening, closing := d.signs(negative)
 	p.line = append(p.line, opening...)
-	body, zeros := len(p.line), d.has('0')
+	body := len(p.line)
+	zeros := d.has('0')
 	switch {
 	case floating && math.IsInf(floatAt(v, row), 0):
-		p.line, zeros = append(p.line, "Infinity"...), false
+		p.line = append(p.line, "Infinity"...)
+		zeros = false
 	case floating:
 		p.float(d, floatAt(v, row))
 	case d.verb == 'd':
 		p.digits.setDecimal(exactAt(v, row), 0)
-		p.line = p.digits.appendWhole(p.line, max(p.digits.point, 1), d.group())
+		p.line = p.digits.appendInteger(p.line, max(p.digits.point, 1), d.group())
 	case d.verb == 'o':
 		p.line = strconv.AppendUint(p.line, unsigned(v, row), 8)
 	default:
@@ -280,7 +299,8 @@ func (d *directive) signs(negative bool) (opening, closing string) {
 
 // float rounds the shortest digits of x half up, as Java does, where C would round its exact value.
 func (p *printer) float(d *directive, x float64) {
-	places, scientific := d.precision, d.verb == 'e'
+	places := d.precision
+	scientific := d.verb == 'e'
 	if places < 0 {
 		places = 6
 	}
@@ -295,13 +315,16 @@ func (p *printer) float(d *directive, x float64) {
 			places -= p.digits.point
 		}
 	}
+
 	exponent := 0
 	if scientific && x != 0 {
 		p.digits.round(places+1, true)
-		exponent, p.digits.point = p.digits.point-1, 1
+		exponent = p.digits.point - 1
+		p.digits.point = 1
 	}
+
 	p.digits.round(p.digits.point+places, true)
-	p.line = p.digits.appendWhole(p.line, max(p.digits.point, 1), d.group())
+	p.line = p.digits.appendInteger(p.line, max(p.digits.point, 1), d.group())
 	if places > 0 || d.has('#') {
 		p.line = p.digits.appendFraction(append(p.line, '.'), places)
 	}

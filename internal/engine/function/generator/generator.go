@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -22,12 +21,12 @@ func Defs() []function.Def {
 	list := []string{"collection"}
 	input := []string{"input"}
 	return []function.Def{
-		{Name: "explode", Kind: kind, Args: one, Params: list, Bind: bindExplode},
-		{Name: "explode_outer", Kind: kind, Args: one, Params: list, Bind: bindExplode},
+		{Name: "explode", Kind: kind, Args: one, Params: list, Bind: explode{}.bind},
+		{Name: "explode_outer", Kind: kind, Args: one, Params: list, Bind: outer("explode")},
 		{Name: "inline", Kind: kind, Args: one, Params: input, Bind: bindInline},
-		{Name: "inline_outer", Kind: kind, Args: one, Params: input, Bind: bindInline},
-		{Name: "posexplode", Kind: kind, Args: one, Params: list, Bind: bindExplode},
-		{Name: "posexplode_outer", Kind: kind, Args: one, Params: list, Bind: bindExplode},
+		{Name: "inline_outer", Kind: kind, Args: one, Params: input, Bind: outer("inline")},
+		{Name: "posexplode", Kind: kind, Args: one, Params: list, Bind: explode{positions: true}.bind},
+		{Name: "posexplode_outer", Kind: kind, Args: one, Params: list, Bind: outer("posexplode")},
 		{Name: "stack", Kind: kind, Args: function.AtLeast(2), Bind: bindStack},
 	}
 }
@@ -35,14 +34,31 @@ func Defs() []function.Def {
 type generate = func(ctx *kernel.Context, args []*vector.Vector, n int) (*vector.Batch, []int32, error)
 
 func call(c *function.Call, fields []types.Field, f generate) *plan.GeneratorCall {
-	name, outer := strings.CutSuffix(c.Name, "_outer")
-	fields = slices.Clone(fields)
-	for i := range fields {
-		fields[i].Nullable = fields[i].Nullable || outer
+	return &plan.GeneratorCall{
+		Args: c.Args,
+		Fn: &kernel.Generator{
+			Name:    c.Name,
+			Variant: fmt.Sprint(len(fields)),
+			Fields:  slices.Clone(fields),
+			New:     func() generate { return f },
+		},
 	}
-	return &plan.GeneratorCall{Args: c.Args, Outer: outer, Fn: &kernel.Generator{
-		Name: name, Variant: fmt.Sprint(len(fields)), Fields: fields, New: func() generate { return f },
-	}}
+}
+
+// outer binds the _outer form of a generator, which gives a row of NULLs where that one gives no row.
+func outer(name string) function.Binder {
+	return func(c *function.Call) (plan.Expr, error) {
+		e, err := c.Apply(name, c.Args...)
+		if err != nil {
+			return nil, err
+		}
+		call := e.(*plan.GeneratorCall)
+		call.Outer = true
+		for i := range call.Fn.Fields {
+			call.Fn.Fields[i].Nullable = true
+		}
+		return call, nil
+	}
 }
 
 // unnest adapts a function that makes columns of the elements of the first argument.
@@ -56,10 +72,14 @@ func unnest(columns func(*vector.Arena, *collection.Unnested) []*vector.Vector) 
 	}
 }
 
-func bindExplode(c *function.Call) (plan.Expr, error) {
+// explode makes a row of each element of an array or entry of a map.
+type explode struct {
+	positions bool // the first column is the element's position
+}
+
+func (e explode) bind(c *function.Call) (plan.Expr, error) {
 	var fields []types.Field
-	positions := strings.HasPrefix(c.Name, "pos")
-	if positions {
+	if e.positions {
 		fields = append(fields, types.Field{Name: "pos", Type: types.Int})
 	}
 	switch t := c.Type(0); t.Kind {
@@ -71,7 +91,7 @@ func bindExplode(c *function.Call) (plan.Expr, error) {
 		return nil, c.WrongType(0, "an ARRAY or a MAP")
 	}
 	return call(c, fields, unnest(func(a *vector.Arena, u *collection.Unnested) []*vector.Vector {
-		if positions {
+		if e.positions {
 			return slices.Insert(u.Children, 0, u.Positions(a))
 		}
 		return u.Children
@@ -100,9 +120,10 @@ func bindStack(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	written, _ := count.Value.(int32)
 	if written < 1 {
-		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the number of rows must be positive, and is %s", count)
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the number of rows must be positive, but it is %s", count)
 	}
 	height := int(written)
 	fields := make([]types.Field, (len(c.Args)-2)/height+1)
@@ -112,11 +133,13 @@ func bindStack(c *function.Call) (plan.Expr, error) {
 			if t.Kind == types.KindNull {
 				t = c.Type(arg)
 			} else if c.Type(arg).Kind != types.KindNull && !c.Type(arg).Equal(t) {
-				return nil, c.Mismatch("STACK_COLUMN_DIFF_TYPES", "column %d is %s, and argument %d is %s", col, t.SQL(), arg+1, c.Type(arg).SQL())
+				return nil, c.Mismatch("STACK_COLUMN_DIFF_TYPES",
+					"column %d is %s, but argument %d is %s", col, t.SQL(), arg+1, c.Type(arg).SQL())
 			}
 		}
 		fields[col] = types.Field{Name: "col" + strconv.Itoa(col), Type: t.AsNullable(), Nullable: true}
 	}
+
 	for arg := 1; arg < len(c.Args); arg++ {
 		c.SetArg(arg, c.Cast(c.Args[arg], fields[(arg-1)%len(fields)].Type))
 	}
@@ -134,7 +157,7 @@ func bindStack(c *function.Call) (plan.Expr, error) {
 			for row, arg := 0, 1+col; arg < len(args); row, arg = row+1, arg+len(fields) {
 				parts[row] = args[arg]
 			}
-			out.Cols = append(out.Cols, collection.Weave(ctx.Arena, field.Type, parts, n))
+			out.Cols = append(out.Cols, collection.Alternate(ctx.Arena, field.Type, parts, n))
 		}
 		return out, from, nil
 	}), nil

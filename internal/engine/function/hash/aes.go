@@ -21,16 +21,20 @@ var aesModes = map[string]struct {
 	ivSize  int
 }{"ECB": {"PKCS", 0}, "CBC": {"PKCS", aes.BlockSize}, "GCM": {"NONE", 12}}
 
-func bindAES(c *function.Call) (plan.Expr, error) {
-	encrypt, empty := c.Name == "aes_encrypt", function.TextLiteral("")
+// aesDirection is aes_encrypt or aes_decrypt.
+type aesDirection struct{ encrypt bool }
+
+func (d aesDirection) bind(c *function.Call) (plan.Expr, error) {
+	empty := function.TextLiteral("")
 	defaults := []*plan.Literal{function.TextLiteral("GCM"), function.TextLiteral("DEFAULT"), empty}
-	if encrypt {
+	if d.encrypt {
 		defaults = append(defaults, empty)
 	}
 	c.Defaults(2, defaults...)
 	if err := c.Expect(types.Binary, types.Binary, types.String, types.String, types.Binary); err != nil {
 		return nil, err
 	}
+
 	call := c.Stateful(types.Binary, func() function.Body {
 		keys := function.Memo(newKey)
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
@@ -42,16 +46,17 @@ func bindAES(c *function.Call) (plan.Expr, error) {
 			if err := s.check(strings.ToUpper(args[3].Str(row))); err != nil {
 				return nil, err
 			}
-			if encrypt {
+			if d.encrypt {
 				return s.seal(dst, function.BytesOf(args[0].Str(row)), function.BytesOf(args[4].Str(row)))
 			}
 			if dst, err = s.open(dst, function.BytesOf(args[0].Str(row))); err != nil {
-				err = sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR", "The value cannot be decrypted with this key and mode: %w. try_aes_decrypt gives NULL instead.", err)
+				err = sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+					"The value cannot be decrypted with this key and mode: %w. Use `try_aes_decrypt` to get NULL instead.", err)
 			}
 			return dst, err
 		})
 	}, function.Nullable)
-	if c.Name == "try_aes_decrypt" {
+	if c.Def().Try {
 		return function.OrNull(call), nil
 	}
 	return call, nil
@@ -64,7 +69,8 @@ type aesKey struct {
 
 func newKey(key string) (k aesKey, err error) {
 	if k.block, err = aes.NewCipher([]byte(key)); err != nil {
-		return k, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", "An AES key has 16, 24 or 32 bytes, and this one has %d.", len(key))
+		return k, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
+			"An AES key must have 16, 24 or 32 bytes, but it has %d.", len(key))
 	}
 	k.gcm, err = cipher.NewGCM(k.block)
 	return k, err
@@ -79,7 +85,8 @@ type scheme struct {
 func (s scheme) check(padding string) error {
 	switch mode, ok := aesModes[s.mode]; {
 	case !ok || (padding != "DEFAULT" && padding != mode.padding):
-		return sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE", "There is no AES mode %q with padding %q. Use GCM with NONE, or CBC or ECB with PKCS.", s.mode, padding)
+		return sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE",
+			"The AES mode %q with padding %q is not supported. Use GCM with NONE, or CBC or ECB with PKCS.", s.mode, padding)
 	case len(s.aad) > 0 && s.mode != "GCM":
 		return sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE_AAD", "AES in %s mode cannot authenticate additional data.", s.mode)
 	}
@@ -92,15 +99,19 @@ func (s scheme) seal(dst, plain, iv []byte) ([]byte, error) {
 		iv = make([]byte, size)
 		_, _ = rand.Read(iv) // it never fails
 	case size == 0:
-		return nil, sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE_IV", "AES in %s mode has no initialization vector.", s.mode)
+		return nil, sparkerr.Runtime.New("UNSUPPORTED_FEATURE.AES_MODE_IV",
+			"AES in %s mode does not take an initialization vector.", s.mode)
 	case len(iv) != size:
-		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_IV_LENGTH", "An initialization vector of %s has %d bytes, and this one has %d.", s.mode, size, len(iv))
+		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
+			"The initialization vector of %s must have %d bytes, but it has %d.", s.mode, size, len(iv))
 	}
+
 	dst = append(dst, iv...)
 	if s.mode == "GCM" {
 		return s.gcm.Seal(dst, iv, plain, s.aad), nil
 	}
-	start, pad := len(dst), aes.BlockSize-len(plain)%aes.BlockSize
+	start := len(dst)
+	pad := aes.BlockSize - len(plain)%aes.BlockSize
 	dst = append(append(dst, plain...), bytes.Repeat([]byte{byte(pad)}, pad)...)
 	if s.mode == "CBC" {
 		cipher.NewCBCEncrypter(s.block, iv).CryptBlocks(dst[start:], dst[start:])
@@ -124,6 +135,7 @@ func (s scheme) open(dst, sealed []byte) ([]byte, error) {
 	case len(sealed) == 0:
 		return dst, nil
 	}
+
 	dst = append(dst, sealed...)
 	if s.mode == "CBC" {
 		cipher.NewCBCDecrypter(s.block, iv).CryptBlocks(dst[start:], dst[start:])

@@ -11,7 +11,8 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-var hashMaps = conf.Declare("spark.sql.legacy.allowHashOnMapType", "false", conf.Bool, "hash and xxhash64 take maps, whose hash depends on the order of their entries.")
+var hashMaps = conf.Declare("spark.sql.legacy.allowHashOnMapType", "false", conf.Bool,
+	"hash and xxhash64 take maps, whose hash depends on the order of their entries.")
 
 // Defs defines the package's functions.
 func Defs() []function.Def {
@@ -19,7 +20,8 @@ func Defs() []function.Def {
 		function.Signature("crc32", types.Long, function.Unary(checksum), function.Total, types.Binary),
 		function.Signature("md5", types.String, function.Appender(appendMD5), function.Total, types.Binary),
 		function.Signature("sha1 sha", types.String, function.Appender(appendSHA1), function.Total, types.Binary),
-		function.Signature("sha2", types.String, function.RowAppender(appendSHA2), function.Total|function.Nullable, types.Binary, types.Int),
+		function.Signature("sha2", types.String, function.RowAppender(appendSHA2), function.Total|function.Nullable,
+			types.Binary, types.Int),
 		{Name: "hash", Args: function.AtLeast(1), Bind: ofRows(types.Int, rowhash.Murmur3)},
 		{Name: "xxhash64", Args: function.AtLeast(1), Bind: ofRows(types.Long, rowhash.XXHash64)},
 	}
@@ -28,9 +30,9 @@ func Defs() []function.Def {
 // AESDefs defines the functions that encrypt and decrypt.
 func AESDefs() []function.Def {
 	return []function.Def{
-		{Name: "aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
-		{Name: "aes_encrypt", Args: function.Between(2, 6), Bind: bindAES},
-		{Name: "try_aes_decrypt", Args: function.Between(2, 5), Bind: bindAES},
+		{Name: "aes_decrypt", Args: function.Between(2, 5), Bind: aesDirection{}.bind},
+		{Name: "aes_encrypt", Args: function.Between(2, 6), Bind: aesDirection{encrypt: true}.bind},
+		{Name: "try_aes_decrypt", Args: function.Between(2, 5), Try: true, Bind: aesDirection{}.bind},
 	}
 }
 
@@ -41,7 +43,7 @@ func ofRows[H int32 | int64](result *types.Type, hash func(*vector.Arena, []*vec
 				return nil, c.Mismatch("HASH_MAP_TYPE", "equal maps may hash differently; set %s to hash them anyway", hashMaps.Key)
 			}
 			if c.Type(arg).Contains(types.KindVariant) {
-				return nil, c.Mismatch("HASH_VARIANT_TYPE", "a VARIANT has no hash")
+				return nil, c.Mismatch("HASH_VARIANT_TYPE", "a VARIANT cannot be hashed")
 			}
 		}
 		return c.Scalar(result, func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {

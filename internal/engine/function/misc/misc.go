@@ -1,4 +1,4 @@
-// Package misc holds the functions that tell of the session or the task, and those that raise errors.
+// Package misc holds the functions that describe the session or the task, and those that raise errors.
 package misc
 
 import (
@@ -94,7 +94,12 @@ func bindRaise(c *function.Call) (plan.Expr, error) {
 
 func raised(message string) error {
 	message = strings.Clone(message)
-	return &sparkerr.Error{Class: sparkerr.Runtime, Condition: "USER_RAISED_EXCEPTION", Message: message, Params: map[string]string{"errorMessage": message}}
+	return &sparkerr.Error{
+		Class:     sparkerr.Runtime,
+		Condition: "USER_RAISED_EXCEPTION",
+		Message:   message,
+		Params:    map[string]string{"errorMessage": message},
+	}
 }
 
 func bindAssert(c *function.Call) (plan.Expr, error) {

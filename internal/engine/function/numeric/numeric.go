@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -17,7 +18,8 @@ import (
 
 // Defs defines the package's functions.
 func Defs() []function.Def {
-	one, oneOrTwo := function.Exactly(1), function.Between(1, 2)
+	one := function.Exactly(1)
+	oneOrTwo := function.Between(1, 2)
 	return []function.Def{
 		ofDouble("acos", javamath.Acos),
 		ofDouble("acosh", acosh),
@@ -27,9 +29,9 @@ func Defs() []function.Def {
 		ofDoubles("atan2", func(y, x float64) float64 { return javamath.Atan2(y+0, x+0) }),
 		ofDouble("atanh", func(x float64) float64 { return 0.5 * (math.Log1p(x) - math.Log1p(-x)) }),
 		function.Signature("bin", types.String, function.Appender(appendBinary), function.Total, types.Long),
-		{Name: "bround", Args: oneOrTwo, Bind: bindRound},
+		{Name: "bround", Args: oneOrTwo, Bind: rounder{rounding: decimal.HalfEven}.bindRound},
 		ofDouble("cbrt", javamath.Cbrt),
-		{Name: "ceil", Aliases: []string{"ceiling"}, Args: oneOrTwo, Bind: bindWhole},
+		{Name: "ceil", Aliases: []string{"ceiling"}, Args: oneOrTwo, Bind: rounder{rounding: decimal.Ceiling}.bindFloorOrCeil},
 		{Name: "conv", Args: function.Exactly(3), Bind: bindConv},
 		ofDouble("cos", javamath.Cos),
 		ofDouble("cosh", javamath.Cosh),
@@ -40,10 +42,10 @@ func Defs() []function.Def {
 		ofDouble("exp", javamath.Exp),
 		ofDouble("expm1", math.Expm1),
 		function.Signature("factorial", types.Long, function.Unary(factorial), function.Total|function.Nullable, types.Int),
-		{Name: "floor", Args: oneOrTwo, Bind: bindWhole},
+		{Name: "floor", Args: oneOrTwo, Bind: rounder{rounding: decimal.Floor}.bindFloorOrCeil},
 		{Name: "hex", Args: one, Bind: bindHex},
 		ofDoubles("hypot", javamath.Hypot),
-		logarithm("ln", 0, javamath.Log),
+		inLowerCase(logarithm("ln", 0, javamath.Log)),
 		{Name: "log", Args: oneOrTwo, Bind: bindLog},
 		logarithm("log10", 0, javamath.Log10),
 		logarithm("log1p", -1, math.Log1p),
@@ -51,8 +53,8 @@ func Defs() []function.Def {
 		constant("pi", math.Pi),
 		ofDoubles("power", javamath.Pow, "pow"),
 		ofDouble("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
-		ofDouble("rint", math.RoundToEven),
-		{Name: "round", Args: oneOrTwo, Bind: bindRound},
+		inLowerCase(ofDouble("rint", math.RoundToEven)),
+		{Name: "round", Args: oneOrTwo, Bind: rounder{rounding: decimal.HalfUp}.bindRound},
 		ofDouble("sec", func(x float64) float64 { return 1 / javamath.Cos(x) }),
 		{Name: "signum", Aliases: []string{"sign"}, Args: one, Bind: bindSignum},
 		ofDouble("sin", javamath.Sin),
@@ -65,44 +67,48 @@ func Defs() []function.Def {
 	}
 }
 
-// capitalize names the column as Spark does: in capitals, but for a few.
+// capitalize names the column as Spark does: in capitals, unless the call uses an alias.
 func capitalize(c *function.Call) {
-	switch c.Name {
-	case "ceiling", "ln", "pow", "rint", "sign":
-	default:
+	if !c.IsAlias() {
 		c.ShowAs(strings.ToUpper(c.Name))
 	}
 }
 
-func constant(name string, value float64) function.Def {
-	return function.Def{Name: name, Bind: func(c *function.Call) (plan.Expr, error) {
-		capitalize(c)
-		return &plan.Literal{Type: types.Double, Value: value}, nil
-	}}
+// inLowerCase undoes capitalize, for the functions that Spark shows as they are written.
+func inLowerCase(def function.Def) function.Def {
+	bind := def.Bind
+	def.Bind = func(c *function.Call) (plan.Expr, error) {
+		e, err := bind(c)
+		c.Display = nil
+		return e, err
+	}
+	return def
 }
 
-// each maps doubles, those under a NULL too, which spares the loop a test.
-func each[R float64 | int64](f func(float64) R) function.Body {
-	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-		in := args[0].Flat(ctx.Arena)
-		out, values := vector.Make[R](ctx.Arena, result, n)
-		for row, x := range vector.Values[float64](in)[:n] {
-			values[row] = f(x)
-		}
-		out.Nulls = vector.NullsOf(ctx.Arena, n, in)
-		return out, nil
+func constant(name string, value float64) function.Def {
+	return function.Def{
+		Name: name,
+		Bind: func(c *function.Call) (plan.Expr, error) {
+			capitalize(c)
+			return &plan.Literal{Type: types.Double, Value: value}, nil
+		},
 	}
 }
 
 func onDoubles(name string, count int, body function.Body, traits function.Trait, aliases ...string) function.Def {
-	return function.Def{Name: name, Aliases: aliases, Args: function.Exactly(count), Bind: func(c *function.Call) (plan.Expr, error) {
-		capitalize(c)
-		return c.Typed(types.Double, body, function.Total|traits, types.Double)
-	}}
+	return function.Def{
+		Name:    name,
+		Aliases: aliases,
+		Args:    function.Exactly(count),
+		Bind: func(c *function.Call) (plan.Expr, error) {
+			capitalize(c)
+			return c.Typed(types.Double, body, function.Total|traits, types.Double)
+		},
+	}
 }
 
 func ofDouble(name string, f func(float64) float64) function.Def {
-	return onDoubles(name, 1, each(f), function.Nullable)
+	return onDoubles(name, 1, function.MapValues(f), function.Nullable)
 }
 
 func ofDoubles(name string, f func(x, y float64) float64, aliases ...string) function.Def {
@@ -156,9 +162,9 @@ func asinh(x float64) float64 {
 func bindSignum(c *function.Call) (plan.Expr, error) {
 	capitalize(c)
 	if c.Type(0).IsANSIInterval() {
-		c.SetArg(0, stored(c, 0))
+		c.SetArg(0, intervalAsLong(c, 0))
 	}
-	return c.Typed(types.Double, each(func(x float64) float64 {
+	return c.Typed(types.Double, function.MapValues(func(x float64) float64 {
 		if x == 0 || math.IsNaN(x) {
 			return x
 		}
@@ -166,8 +172,8 @@ func bindSignum(c *function.Call) (plan.Expr, error) {
 	}), function.Total|function.Nullable, types.Double)
 }
 
-// stored returns the months or microseconds of an argument that is an interval.
-func stored(c *function.Call, arg int) plan.Expr {
+// intervalAsLong returns the months or microseconds of an argument that is an interval.
+func intervalAsLong(c *function.Call, arg int) plan.Expr {
 	inner := &function.Call{Env: c.Env, Name: c.Name, Args: c.Args[arg : arg+1]}
 	return inner.Scalar(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return function.Fill(ctx, result, args, n, func(row int) (int64, error) { return args[0].Int(row), nil })
@@ -175,7 +181,8 @@ func stored(c *function.Call, arg int) plan.Expr {
 }
 
 func factorial(n int32) (int64, error) {
-	if n < 0 || n > 20 {
+	const maxArgument = 20 // the last whose factorial fits a BIGINT
+	if n < 0 || n > maxArgument {
 		return 0, function.ErrNull
 	}
 	product := int64(1)
@@ -189,21 +196,26 @@ func bindWidthBucket(c *function.Call) (plan.Expr, error) {
 	kind := c.Type(0).Kind
 	if c.Type(0).IsANSIInterval() {
 		for arg := range 3 {
-			if other := c.Type(arg); other.Kind == types.KindString || (other.IsANSIInterval() && other.Kind != kind) || other.IsNumeric() {
+			switch other := c.Type(arg); {
+			case other.Kind == kind:
+			case other.Kind == types.KindString, other.IsANSIInterval(), other.IsNumeric():
 				return nil, c.DifferentTypes(plan.TypesOf(c.Args[:3]))
-			} else if other.Kind != kind {
+			default:
 				return nil, c.WrongType(arg, c.Type(0).SQL())
 			}
 		}
-		c.Args = []plan.Expr{stored(c, 0), stored(c, 1), stored(c, 2), c.Args[3]}
+		c.Args = []plan.Expr{intervalAsLong(c, 0), intervalAsLong(c, 1), intervalAsLong(c, 2), c.Args[3]}
 	}
+
 	return c.Typed(types.Long, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		a := ctx.Arena
 		x := function.Read[float64](a, args[0])
 		from := function.Read[float64](a, args[1])
 		to := function.Read[float64](a, args[2])
 		count := function.Read[int64](a, args[3])
-		return function.Fill(ctx, result, args, n, func(row int) (int64, error) { return bucket(x.At(row), from.At(row), to.At(row), count.At(row)) })
+		return function.Fill(ctx, result, args, n, func(row int) (int64, error) {
+			return bucket(x.At(row), from.At(row), to.At(row), count.At(row))
+		})
 	}, function.Total|function.Nullable, types.Double, types.Double, types.Double, types.Long)
 }
 

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"vonk/internal/engine/function/text"
+
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
@@ -15,7 +17,7 @@ import (
 
 const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-// digit returns the value of a digit, and more than any radix for what is none.
+// digit returns the value of a digit, and more than any radix for any other byte.
 func digit(c byte) uint64 {
 	switch lower := c | 0x20; {
 	case c >= '0' && c <= '9':
@@ -56,20 +58,11 @@ func bindHex(c *function.Call) (plan.Expr, error) {
 	}), function.Total), nil
 }
 
-// appendUnhex reads an odd number of digits as if a 0 came first.
 func appendUnhex(dst []byte, s string) ([]byte, error) {
-	var b byte
-	for i := range len(s) {
-		d := digit(s[i])
-		if d >= 16 {
-			return nil, function.ErrNull
-		}
-		b = b<<4 | byte(d)
-		if (len(s)-i)%2 == 1 {
-			dst = append(dst, b)
-		}
+	if dst, ok := text.AppendUnhex(dst, s); ok {
+		return dst, nil
 	}
-	return dst, nil
+	return nil, function.ErrNull
 }
 
 func bindConv(c *function.Call) (plan.Expr, error) {
@@ -79,7 +72,7 @@ func bindConv(c *function.Call) (plan.Expr, error) {
 	}), function.Nullable, types.String, types.Int)
 }
 
-// convert reads 64 bits up to the first character that is no digit. The result is signed if its
+// convert reads 64 bits up to the first character that is not a digit. The result is signed if its
 // radix is negative.
 func convert(dst []byte, text string, from, to int64, checked bool) ([]byte, error) {
 	radix := max(to, -to)
@@ -89,23 +82,25 @@ func convert(dst []byte, text string, from, to int64, checked bool) ([]byte, err
 	text, negative := strings.CutPrefix(text, "-")
 	var x uint64
 	for i := 0; i < len(text) && digit(text[i]) < uint64(from); i++ {
-		over, product := bits.Mul64(x, uint64(from))
+		overflow, product := bits.Mul64(x, uint64(from))
 		x = product + digit(text[i])
-		if over != 0 || x < product {
+		if overflow != 0 || x < product {
 			if checked {
-				return nil, sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "conv: %q has more than 64 bits.", text)
+				return nil, sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "Arithmetic overflow in `conv`: %q does not fit 64 bits.", text)
 			}
 			x = math.MaxUint64
 			break
 		}
 	}
+
 	switch high := int64(x) < 0; {
 	case to > 0 && negative && high:
 		x = math.MaxUint64
 	case to > 0 && negative:
 		x = -x
 	case to < 0 && high:
-		x, dst = -x, append(dst, '-')
+		x = -x
+		dst = append(dst, '-')
 	case to < 0 && negative:
 		dst = append(dst, '-')
 	}

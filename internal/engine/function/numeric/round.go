@@ -12,10 +12,6 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-var roundings = map[string]decimal.Rounding{
-	"round": decimal.HalfUp, "bround": decimal.HalfEven, "floor": decimal.Floor, "ceil": decimal.Ceiling, "ceiling": decimal.Ceiling,
-}
-
 // rounder rounds to scale digits after the point.
 type rounder struct {
 	scale    int
@@ -23,36 +19,39 @@ type rounder struct {
 	checked  bool // an integer that overflows is an error
 }
 
-// bindWhole binds ceil and floor.
-func bindWhole(c *function.Call) (plan.Expr, error) {
+func (r rounder) bindFloorOrCeil(c *function.Call) (plan.Expr, error) {
 	if len(c.Args) == 2 {
-		return bindWholeAtScale(c)
+		return r.bindWithScale(c)
 	}
 	capitalize(c)
 	switch t := c.Type(0); {
 	case t.Kind == types.KindDecimal && t.Scale == 0:
 		return c.Scalar(t, rounder{}.decimals(t, t), function.Total, function.Nullable), nil
 	case t.Kind == types.KindDecimal:
-		return rounder{rounding: roundings[c.Name]}.bindDecimal(c), nil
+		return r.bindDecimal(c), nil
 	case t.Kind == types.KindLong:
 		return c.Scalar(t, integers[int64](rounder{}), function.Total, function.Nullable), nil
-	case c.Name == "floor":
-		return c.Typed(types.Long, each(func(x float64) int64 { return cast.Saturate(math.Floor(x)) }), function.Total|function.Nullable, types.Double)
 	}
-	return c.Typed(types.Long, each(func(x float64) int64 { return cast.Saturate(math.Ceil(x)) }), function.Total|function.Nullable, types.Double)
+	round := func(x float64) int64 { return cast.Saturate(math.Ceil(x)) }
+	if r.rounding == decimal.Floor {
+		round = func(x float64) int64 { return cast.Saturate(math.Floor(x)) }
+	}
+	return c.Typed(types.Long, function.MapValues(round), function.Total|function.Nullable, types.Double)
 }
 
-func bindWholeAtScale(c *function.Call) (plan.Expr, error) {
+func (r rounder) bindWithScale(c *function.Call) (plan.Expr, error) {
 	if c.Type(1).Kind != types.KindInt && c.Type(1).Kind != types.KindNull {
-		return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.INTEGER", "The scale of `%s` must be an INT, and is %s.", c.Name, c.Type(1).SQL())
+		return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.INTEGER",
+			"The scale of `%s` must be an INT, but it is %s.", c.Name, c.Type(1).SQL())
 	}
 	scale, err := c.Fold(c.Args[1])
 	if err != nil {
 		return nil, err
 	}
 	if scale == nil || scale.Value == nil {
-		return nil, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "The scale of `%s` must be a constant, and not NULL.", c.Name)
+		return nil, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "The scale of `%s` must be a constant that is not NULL.", c.Name)
 	}
+
 	t := types.Decimal(types.MaxPrecision, 18)
 	if c.Type(0).IsNumeric() {
 		t = types.DecimalFor(c.Type(0))
@@ -60,10 +59,11 @@ func bindWholeAtScale(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectOneOf(0, t); err != nil {
 		return nil, err
 	}
-	return rounder{scale: int(scale.Value.(int32)), rounding: roundings[c.Name]}.bindDecimal(c), nil
+	r.scale = int(scale.Value.(int32))
+	return r.bindDecimal(c), nil
 }
 
-func bindRound(c *function.Call) (plan.Expr, error) {
+func (r rounder) bindRound(c *function.Call) (plan.Expr, error) {
 	c.Defaults(1, function.IntLiteral(0))
 	if err := c.ExpectNumeric(0); err != nil {
 		return nil, err
@@ -71,12 +71,14 @@ func bindRound(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectOneOf(1, types.Int); err != nil {
 		return nil, err
 	}
+
 	literal, err := c.Constant(1)
 	if err != nil {
 		return nil, err
 	}
 	scale, _ := literal.Value.(int32) // a NULL makes every row NULL
-	r := rounder{scale: int(scale), rounding: roundings[c.Name], checked: c.ANSI()}
+	r.scale = int(scale)
+	r.checked = c.ANSI()
 	t := c.Type(0)
 	var body function.Body
 	switch t.Kind {
@@ -116,7 +118,8 @@ func (r rounder) decimals(from, to *types.Type) function.Body {
 	return function.Unary(func(x decimal.Int128) (decimal.Int128, error) {
 		rounded, ok := r.exact(x, from.Scale)
 		if !ok || !rounded.Fits(to.Precision) {
-			return x, sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "%s, once rounded, is too large for %s.", x.Format(from.Scale), to.SQL())
+			return x, sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
+				"%s cannot be represented as %s after rounding.", x.Format(from.Scale), to.SQL())
 		}
 		return rounded, nil
 	})
@@ -135,33 +138,34 @@ func integers[T function.Integer](r rounder) function.Body {
 		}
 		rounded, _ := r.exact(decimal.FromInt64(int64(x)), 0)
 		if r.checked && rounded != decimal.FromInt64(int64(T(rounded.Lo))) {
-			return 0, sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "%d, once rounded, overflows its type.", x)
+			return 0, sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "Arithmetic overflow: %d does not fit its type after rounding.", x)
 		}
 		return T(rounded.Lo), nil
 	})
 }
 
-// double rounds the decimal that spells x, as Spark does, so 1.005 goes up although the nearest
+// double rounds the printed form of x, as Spark does, so 1.005 goes up although the nearest
 // double is below it. The result is the nearest float of that many bits, and is never -0.
 func (r rounder) double(x float64, bits int) float64 {
-	if r.scale >= 0 && r.scale <= 22 && bits == 64 {
+	if r.scale >= 0 && r.scale <= decimal.MaxExactDoubleScale && bits == 64 {
 		// Away from a tie the error of the product cannot change the side.
 		unit := math.Pow10(r.scale)
 		scaled := float64(x * unit)
-		if whole := math.RoundToEven(scaled); math.Abs(scaled-whole) < 0.5-math.Abs(scaled)*0x1p-50 {
-			return whole/unit + 0
+		if nearest := math.RoundToEven(scaled); math.Abs(scaled-nearest) < 0.5-math.Abs(scaled)*0x1p-50 {
+			return nearest/unit + 0
 		}
 	}
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return x
 	}
+
 	unscaled, scale := decimal.Printed(x, 64)
 	if scale <= r.scale {
 		return x + 0
 	}
 	digits, _ := decimal.FromInt64(unscaled).Shift(r.scale-scale, r.rounding)
-	var room [40]byte
-	text := append(strconv.AppendInt(room[:0], int64(digits.Lo), 10), 'e')
+	var buffer [40]byte
+	text := append(strconv.AppendInt(buffer[:0], int64(digits.Lo), 10), 'e')
 	rounded, _ := strconv.ParseFloat(string(strconv.AppendInt(text, int64(-r.scale), 10)), bits)
 	return rounded
 }

@@ -26,9 +26,17 @@ const (
 	modulus
 )
 
-func (op operation) String() string { return [...]string{"+", "-", "*", "/", "div", "%", "pmod"}[op] }
+var symbols = [...]string{add: "+", subtract: "-", multiply: "*", divide: "/", quotient: "div", remainder: "%", modulus: "pmod"}
 
-const ansiHint = " Set spark.sql.ansi.enabled to false, or use the try_ function, to go on."
+func (op operation) String() string { return symbols[op] }
+
+// givesRemainder reports whether op is % or pmod.
+func (op operation) givesRemainder() bool { return op == remainder || op == modulus }
+
+// divides reports whether op fails when its right operand is zero.
+func (op operation) divides() bool { return op == divide || op == quotient || op.givesRemainder() }
+
+const ansiHint = " Set spark.sql.ansi.enabled to false, or use the try_ function, to avoid this error."
 
 // arithmetic is an operation bound to its types, and to what it does when it has no answer.
 type arithmetic struct {
@@ -37,18 +45,22 @@ type arithmetic struct {
 	left, right, result *types.Type
 }
 
-func isTemporal(t *types.Type) bool { return t.Kind >= types.KindDate && t.Kind <= types.KindInterval }
-
+// isTemporal reports whether package datetime binds the call.
 func (op operation) isTemporal(c *function.Call) bool {
-	return op <= divide && (isTemporal(c.Type(0)) || isTemporal(c.Type(1)))
+	if op == quotient || op.givesRemainder() {
+		return false
+	}
+	return c.Type(0).IsTemporal() || c.Type(1).IsTemporal()
 }
 
+func (op operation) temporalFunction() string { return "datetime" + op.String() }
+
 func (op operation) bind(c *function.Call) (plan.Expr, error) {
-	if !isWord(c) || op == quotient {
+	if isWrittenAsSymbol(c) || op == quotient {
 		showInfix(c, c.Name)
 	}
 	if op.isTemporal(c) {
-		c.Name = "datetime" + op.String()
+		c.Name = op.temporalFunction()
 		return c.Bind()
 	}
 	return op.bindNumeric(c, c.CastMode())
@@ -63,11 +75,11 @@ func (op operation) bindTry(c *function.Call) (plan.Expr, error) {
 	var err error
 	if op.isTemporal(c) {
 		strict := *c.Env
-		if _, err = c.Apply("datetime"+op.String(), c.Args...); err != nil { // the session's mode says which types go together
+		if _, err = c.Apply(op.temporalFunction(), c.Args...); err != nil { // The session's mode decides which types are compatible.
 			return nil, err
 		}
 		if strict.Conf, err = c.Conf.With(conf.ANSI.Key, "true"); err == nil {
-			e, err = strict.Apply("datetime"+op.String(), c.Args...)
+			e, err = strict.Apply(op.temporalFunction(), c.Args...)
 		}
 	} else {
 		e, err = op.bindNumeric(c, plan.CastTry)
@@ -75,15 +87,15 @@ func (op operation) bindTry(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tolerate(e, written), nil
+	return nullOnFailure(e, written), nil
 }
 
-// tolerate makes e give NULL where it fails, down to the operands as they were written.
-func tolerate(e plan.Expr, written []plan.Expr) plan.Expr {
+// nullOnFailure makes e give NULL where it fails, down to the operands as they were written.
+func nullOnFailure(e plan.Expr, written []plan.Expr) plan.Expr {
 	if slices.Contains(written, e) {
 		return e
 	}
-	switch e := plan.MapExprs(e, func(child plan.Expr) plan.Expr { return tolerate(child, written) }).(type) {
+	switch e := plan.MapExprs(e, func(child plan.Expr) plan.Expr { return nullOnFailure(child, written) }).(type) {
 	case *plan.Cast:
 		lenient := *e
 		if e.Mode == plan.CastANSI {
@@ -106,11 +118,12 @@ func (op operation) coerce(c *function.Call) error {
 		switch t := e.DataType(); {
 		case t.Kind == types.KindString && !c.ANSI():
 			c.SetArg(arg, c.Cast(e, types.Double))
-		case op == quotient && t.IsIntegral() && !either(c, types.KindDecimal):
+		case op == quotient && t.IsIntegral() && !hasOperand(c, types.KindDecimal):
 			c.SetArg(arg, c.Cast(e, types.Long))
 		}
 	}
-	if op != quotient || !either(c, types.KindFloat) {
+
+	if op != quotient || !hasOperand(c, types.KindFloat) {
 		promoteToDecimal(c)
 	}
 	if c.Type(0).Kind == types.KindDecimal && c.Type(1).Kind == types.KindDecimal {
@@ -123,14 +136,16 @@ func (op operation) coerce(c *function.Call) error {
 		})
 		return err
 	}
+
 	typeNulls(c, types.Double)
-	if op == divide && c.Type(0).Kind != types.KindDecimal && c.Type(0).Kind != types.KindBoolean && c.Type(1).Kind != types.KindBoolean &&
-		max(c.Type(0).Kind, c.Type(1).Kind) <= types.KindDouble {
+	if op == divide && c.Type(0).Kind != types.KindDecimal && isNumberOrNull(c.Type(0)) && isNumberOrNull(c.Type(1)) {
 		castBoth(c, types.Double)
 	}
 	_, err := unify(c, "numbers", (*types.Type).IsNumeric)
 	return err
 }
+
+func isNumberOrNull(t *types.Type) bool { return t.IsNumeric() || t.Kind == types.KindNull }
 
 func (op operation) bindNumeric(c *function.Call, mode plan.CastMode) (plan.Expr, error) {
 	if err := op.coerce(c); err != nil {
@@ -151,25 +166,28 @@ func (op operation) bindNumeric(c *function.Call, mode plan.CastMode) (plan.Expr
 	case types.KindInt:
 		body = integers[int32](k)
 	case types.KindFloat:
-		body, safe = floats[float32](k), true
+		body = floats[float32](k)
+		safe = true
 	case types.KindDouble:
-		body, safe = floats[float64](k), true
+		body = floats[float64](k)
+		safe = true
 	case types.KindYearMonth:
-		body = function.Binary(func(x, y int32) (int64, error) { return checked(k, int64(x), int64(y)) })
+		body = function.Binary(func(x, y int32) (int64, error) { return computeChecked(k, int64(x), int64(y)) })
 	default:
 		body = integers[int64](k)
 	}
+
 	if op == quotient {
 		k.result = types.Long
 	}
-	if op >= divide || mode == plan.CastTry || (mode == plan.CastLegacy && k.result.Kind == types.KindDecimal) {
+	if op.divides() || mode == plan.CastTry || (mode == plan.CastLegacy && k.result.Kind == types.KindDecimal) {
 		traits |= function.Nullable
 	}
-	if mode != plan.CastANSI || (safe && op < divide) {
+	if mode != plan.CastANSI || (safe && !op.divides()) {
 		traits |= function.Total
 	}
 	call := c.Scalar(k.result, body, traits)
-	call.Fn.LastArgFirst = op >= divide
+	call.Fn.LastArgFirst = op.divides()
 	return call, nil
 }
 
@@ -182,14 +200,17 @@ func (k *arithmetic) fail(condition, format string, args ...any) error {
 }
 
 func (k *arithmetic) byZero() error {
-	if k.op >= remainder {
-		return k.fail("REMAINDER_BY_ZERO", "There is no remainder of a division by zero.")
+	if k.op.givesRemainder() {
+		return k.fail("REMAINDER_BY_ZERO", "Remainder by zero.")
 	}
-	return k.fail("DIVIDE_BY_ZERO", "A number is divided by zero.")
+	return k.fail("DIVIDE_BY_ZERO", "Division by zero.")
 }
 
 // fastPath computes n rows of flat or constant operands, or returns nil if a row might fail.
 type fastPath func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector
+
+// extraValuesDivisor lets a fast path compute half as many values again as there are rows, to avoid gathering its operands.
+const extraValuesDivisor = 2
 
 // withFastPath tries fast on each batch, and leaves what it declines to slow.
 func withFastPath(fast fastPath, slow function.Body) function.Body {
@@ -199,7 +220,7 @@ func withFastPath(fast fastPath, slow function.Body) function.Body {
 		y := args[1]
 		// When the operands are one selection of not many more values, or one small dictionary,
 		// computing on those is cheaper than gathering the rows first.
-		if index, size := sharedIndex(x, y); index != nil && size <= n+n/2 {
+		if index, size := sharedIndex(x, y); index != nil && size <= n+n/extraValuesDivisor {
 			p, q := underIndex(a, x, size), underIndex(a, y, size)
 			if out := fast(a, p, q, size); out != nil {
 				out.Nulls = vector.NullsOf(a, size, p, q)
@@ -226,7 +247,11 @@ func sharedIndex(x, y *vector.Vector) ([]int32, int) {
 	if x.IsConst() {
 		x, y = y, x
 	}
-	if x.Index == nil || (!y.IsConst() && (y.Index == nil || &x.Index[0] != &y.Index[0] || x.Base.Len != y.Base.Len)) {
+	if x.Index == nil {
+		return nil, 0
+	}
+	isShared := y.IsConst() || (y.Index != nil && &x.Index[0] == &y.Index[0] && x.Base.Len == y.Base.Len)
+	if !isShared {
 		return nil, 0
 	}
 	return x.Index, x.Base.Len
@@ -239,15 +264,15 @@ func underIndex(a *vector.Arena, v *vector.Vector, size int) *vector.Vector {
 	return v.Base
 }
 
-func stored[T vector.Fixed](v *vector.Vector) []T { return vector.Values[T](v.Storage()) }
+func storedValues[T vector.Fixed](v *vector.Vector) []T { return vector.Values[T](v.Storage()) }
 
 func integers[T function.Integer](k *arithmetic) function.Body {
-	slow := function.Binary(func(x, y T) (T, error) { return checked(k, x, y) })
+	slow := function.Binary(func(x, y T) (T, error) { return computeChecked(k, x, y) })
 	width := 8 * vector.LayoutOf(k.left).Width()
 	return withFastPath(func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector {
-		xs, ys := stored[T](x), stored[T](y)
+		xs, ys := storedValues[T](x), storedValues[T](y)
 		switch {
-		case k.op > multiply:
+		case k.op.divides():
 			if k.op == modulus || !y.IsConst() || ys[0] <= 0 {
 				return nil
 			}
@@ -269,7 +294,7 @@ func (op operation) bits(x, y int) int {
 	return max(x, y) + 1
 }
 
-func checked[T function.Integer](k *arithmetic, x, y T) (T, error) {
+func computeChecked[T function.Integer](k *arithmetic, x, y T) (T, error) {
 	var result T
 	var overflow bool
 	switch {
@@ -290,20 +315,21 @@ func checked[T function.Integer](k *arithmetic, x, y T) (T, error) {
 	default:
 		result = x % y
 		if k.op == modulus && result < 0 {
-			if k.left.Kind < types.KindInt {
+			if k.left.IsNarrowerThan(types.Int) { // Java adds these as ints, which cannot overflow.
 				return T((int64(result) + int64(y)) % int64(y)), nil
 			}
 			result = (result + y) % y
 		}
 	}
+
 	if !overflow || k.mode == plan.CastLegacy {
 		return result, nil
 	}
 	condition := "ARITHMETIC_OVERFLOW"
-	if k.left.Kind < types.KindInt {
+	if k.left.IsNarrowerThan(types.Int) {
 		condition = "BINARY_ARITHMETIC_OVERFLOW"
 	}
-	return 0, k.fail(condition, "%d %s %d overflows %s.", x, k.op, y, k.result.SQL())
+	return 0, k.fail(condition, "Arithmetic overflow: %d %s %d does not fit %s.", x, k.op, y, k.result.SQL())
 }
 
 func floats[T function.Float](k *arithmetic) function.Body {
@@ -321,10 +347,10 @@ func floats[T function.Float](k *arithmetic) function.Body {
 		return rest, nil
 	})
 	return withFastPath(func(a *vector.Arena, x, y *vector.Vector, n int) *vector.Vector {
-		ys := stored[T](y)
-		if k.op > divide || (k.op == divide && slices.Contains(ys, 0)) {
+		ys := storedValues[T](y)
+		if k.op.divides() && (k.op != divide || slices.Contains(ys, 0)) {
 			return nil
 		}
-		return compute(a, k.op, k.result, stored[T](x), ys, n)
+		return compute(a, k.op, k.result, storedValues[T](x), ys, n)
 	}, slow)
 }

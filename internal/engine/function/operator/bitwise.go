@@ -21,12 +21,15 @@ func onIntegers(f func(x, y int64) (int64, error)) function.Body {
 			return fillIntegers[int16](ctx, result, args, n, f)
 		case types.KindInt:
 			return fillIntegers[int32](ctx, result, args, n, f)
+		default:
+			return fillIntegers[int64](ctx, result, args, n, f)
 		}
-		return fillIntegers[int64](ctx, result, args, n, f)
 	}
 }
 
-func fillIntegers[T function.Integer](ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(x, y int64) (int64, error)) (*vector.Vector, error) {
+func fillIntegers[T function.Integer](
+	ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, f func(x, y int64) (int64, error),
+) (*vector.Vector, error) {
 	x, y := args[0], args[len(args)-1]
 	return function.Fill(ctx, result, args, n, func(row int) (T, error) {
 		value, err := f(x.Int(row), y.Int(row))
@@ -46,9 +49,18 @@ func (op bitwise) bind(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := map[types.Kind]function.Body{
-		types.KindByte: combineBits[int8](op), types.KindShort: combineBits[int16](op), types.KindInt: combineBits[int32](op), types.KindLong: combineBits[int64](op),
-	}[t.Kind]
+
+	var body function.Body
+	switch t.Kind {
+	case types.KindByte:
+		body = combineBits[int8](op)
+	case types.KindShort:
+		body = combineBits[int16](op)
+	case types.KindInt:
+		body = combineBits[int32](op)
+	default:
+		body = combineBits[int64](op)
+	}
 	return c.Scalar(t, body, function.Total), nil
 }
 
@@ -94,7 +106,8 @@ func bindBitCount(c *function.Call) (plan.Expr, error) {
 	if err := expectIntegral(c); err != nil {
 		return nil, err
 	}
-	return c.Scalar(types.Int, onIntegers(func(x, _ int64) (int64, error) { return int64(bits.OnesCount64(uint64(x))), nil }), function.Total), nil
+	countBits := func(x, _ int64) (int64, error) { return int64(bits.OnesCount64(uint64(x))), nil }
+	return c.Scalar(types.Int, onIntegers(countBits), function.Total), nil
 }
 
 func bindBitGet(c *function.Call) (plan.Expr, error) {
@@ -107,7 +120,8 @@ func bindBitGet(c *function.Call) (plan.Expr, error) {
 	size := width(c.Type(0))
 	return c.Scalar(types.Byte, onIntegers(func(x, position int64) (int64, error) {
 		if position < 0 || position >= size {
-			return 0, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "There is no bit %d: positions go from 0 to %d.", position, size-1)
+			return 0, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
+				"The bit position must be from 0 to %d, but it is %d.", size-1, position)
 		}
 		return x >> position & 1, nil
 	})), nil
@@ -122,7 +136,7 @@ func shiftRightUnsigned(x, by, size int64) int64 {
 
 func shift(f func(x, by, size int64) int64) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if !isWord(c) {
+		if isWrittenAsSymbol(c) {
 			showInfix(c, c.Name)
 		}
 		if err := c.ExpectOneOf(0, types.Int, types.Long); err != nil {

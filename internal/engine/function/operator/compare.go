@@ -22,12 +22,12 @@ type comparison struct {
 }
 
 var (
-	equal   = comparison{equality: true}
-	same    = comparison{equality: true, nullSafe: true}
-	less    = comparison{}
-	greater = comparison{swap: true}
-	atLeast = comparison{invert: 1}
-	atMost  = comparison{swap: true, invert: 1}
+	equal         = comparison{equality: true}
+	nullSafeEqual = comparison{equality: true, nullSafe: true}
+	less          = comparison{}
+	greater       = comparison{swap: true}
+	atLeast       = comparison{invert: 1}
+	atMost        = comparison{swap: true, invert: 1}
 )
 
 var datetimeAsString = conf.Declare("spark.sql.legacy.typeCoercion.datetimeToString.enabled", "false", conf.Bool,
@@ -36,11 +36,14 @@ var datetimeAsString = conf.Declare("spark.sql.legacy.typeCoercion.datetimeToStr
 // selector returns the ascending rows for which a predicate is true.
 type selector func(a *vector.Arena, args []*vector.Vector, n int) []int32
 
-// predicate returns the call of a selector. nulls, which may be nil, gives the rows that are NULL.
-func predicate(c *function.Call, keep selector, nulls func(a *vector.Arena, args []*vector.Vector, kept []int32, n int) vector.Bitmap, traits ...function.Trait) *plan.Call {
+// nullFinder returns the rows for which a predicate is NULL, given those for which it is true.
+type nullFinder func(a *vector.Arena, args []*vector.Vector, kept []int32, n int) vector.Bitmap
+
+// predicate returns the call of a selector. nulls is nil if it is never NULL.
+func predicate(c *function.Call, keep selector, nulls nullFinder, traits ...function.Trait) *plan.Call {
 	call := c.Scalar(types.Boolean, func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		kept := keep(ctx.Arena, args, n)
-		out := vector.Of(types.Boolean, mark(ctx.Arena, kept, n))
+		out := vector.Of(types.Boolean, markRows(ctx.Arena, kept, n))
 		if nulls != nil {
 			out.Nulls = nulls(ctx.Arena, args, kept, n)
 		}
@@ -58,17 +61,17 @@ func anyNull(a *vector.Arena, args []*vector.Vector, _ []int32, n int) vector.Bi
 }
 
 func (k comparison) bind(c *function.Call) (plan.Expr, error) {
-	if !isWord(c) {
-		showInfix(c, function.Lookup(c.Name).Name)
+	if isWrittenAsSymbol(c) {
+		showInfix(c, c.Def().Name)
 	}
-	if verdict := k.roundLiteral(c); verdict != nil {
-		return verdict, nil
+	if result := k.roundLiteral(c); result != nil {
+		return result, nil
 	}
 	if err := k.coerce(c); err != nil {
 		return nil, err
 	}
-	if !c.Type(0).IsOrderable() {
-		return nil, unorderable(c)
+	if err := c.ExpectOrderable(c.Type(0)); err != nil {
+		return nil, err
 	}
 	if k.nullSafe {
 		return predicate(c, keepSame, nil, function.NeverNull), nil
@@ -77,7 +80,7 @@ func (k comparison) bind(c *function.Call) (plan.Expr, error) {
 }
 
 // roundLiteral turns n > 1.5 into n > 1 for an integer n, as Spark does, and so names its column. Against a
-// number beyond all integers it returns the verdict, which Spark gives even for a NULL.
+// number beyond all integers it returns the result, which Spark gives even for a NULL.
 func (k comparison) roundLiteral(c *function.Call) *plan.Literal {
 	for arg, e := range c.Args {
 		literal, ok := e.(*plan.Literal)
@@ -88,42 +91,41 @@ func (k comparison) roundLiteral(c *function.Call) *plan.Literal {
 		if k.swap == (arg == 0) { // n < 1.5 or n >= 1.5, either way round
 			rounding = decimal.Ceiling
 		}
-		whole, _ := literal.Value.(decimal.Int128).Shift(-literal.Type.Scale, rounding)
-		if !whole.IsInt64() {
-			verdict := (whole.Hi >= 0) == (rounding == decimal.Ceiling) != (k.invert == 1)
-			c.Display = func([]string) string { return strconv.FormatBool(verdict) }
-			return &plan.Literal{Type: types.Boolean, Value: verdict}
+		bound, _ := literal.Value.(decimal.Int128).Shift(-literal.Type.Scale, rounding)
+		if !bound.IsInt64() {
+			isAboveAll := bound.Hi >= 0
+			result := (isAboveAll == (rounding == decimal.Ceiling)) != (k.invert == 1)
+			c.Display = func([]string) string { return strconv.FormatBool(result) }
+			return &plan.Literal{Type: types.Boolean, Value: result}
 		}
-		c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(whole.Lo)})
+		c.SetArg(arg, &plan.Literal{Type: types.Long, Value: int64(bound.Lo)})
 		if infix := c.Display; infix != nil {
 			c.Display = func(args []string) string {
-				return infix(slices.Replace(slices.Clone(args), arg, arg+1, whole.Format(0)))
+				return infix(slices.Replace(slices.Clone(args), arg, arg+1, bound.Format(0)))
 			}
 		}
 	}
 	return nil
 }
 
-func unorderable(c *function.Call) error {
-	return c.Mismatch("INVALID_ORDERING_TYPE", "values of %s cannot be compared", c.Type(0).SQL())
-}
-
 func (k comparison) coerce(c *function.Call) error {
 	promoteString(c)
 	for arg := range 2 {
 		t, other := c.Type(arg), c.Type(1-arg)
+		isString := t.Kind == types.KindString
+		comparedAsTextInSpark2 := other.Kind == types.KindDate || (other.Kind == types.KindTimestamp && !k.equality)
+		stringCastsToOther := other.Kind != types.KindNull && !other.IsInterval() && !other.IsContainer()
 		switch {
 		case c.ANSI():
-		case t.Kind == types.KindString && (other.Kind == types.KindDate || (other.Kind == types.KindTimestamp && !k.equality)) &&
-			datetimeAsString.In(c.Conf):
+		case isString && comparedAsTextInSpark2 && datetimeAsString.In(c.Conf):
 			castBoth(c, types.String)
-		case t.Kind == types.KindString && other.Kind == types.KindDecimal && other.Scale > 0:
+		case isString && other.Kind == types.KindDecimal && other.Scale > 0:
 			castBoth(c, types.Double)
-		case t.Kind == types.KindString && other.Kind != types.KindNull && other.Kind < types.KindYearMonth,
-			k.equality && t.Kind == types.KindBoolean && other.IsNumeric():
+		case isString && stringCastsToOther, k.equality && t.Kind == types.KindBoolean && other.IsNumeric():
 			castBoth(c, other)
 		}
 	}
+
 	promoteToDecimal(c)
 	if c.Type(0).Kind == types.KindDecimal && c.Type(1).Kind == types.KindDecimal {
 		castBoth(c, types.WiderDecimal(c.Type(0), c.Type(1)))
@@ -142,7 +144,8 @@ func namedLike(t, model *types.Type) *types.Type {
 	case t.Kind == types.KindStruct && len(t.Fields) == len(model.Fields):
 		fields := slices.Clone(t.Fields)
 		for i, field := range model.Fields {
-			fields[i].Name, fields[i].Type = field.Name, namedLike(fields[i].Type, field.Type)
+			fields[i].Name = field.Name
+			fields[i].Type = namedLike(fields[i].Type, field.Type)
 		}
 		return types.Struct(fields...)
 	}
@@ -157,8 +160,10 @@ func (k comparison) keep(a *vector.Arena, args []*vector.Vector, n int) []int32 
 	if y.IsConst() && y.IsNull(0) {
 		return []int32{}
 	}
-	// An integer is as quick to test as a mark is to look up.
-	if y.IsConst() && x.Index != nil && x.Layout > vector.Int64 && x.Base.Len < n {
+
+	// Testing each entry of a dictionary once pays, except for integers, which are as quick to test as to look up.
+	isQuickToTest := x.Layout.IsInteger() || x.Layout == vector.Bool
+	if y.IsConst() && x.Index != nil && !isQuickToTest && x.Base.Len < n {
 		return throughDictionary(a, x, k.keep(a, []*vector.Vector{x.Base, y.Repeat(a, 0, x.Base.Len)}, x.Base.Len))
 	}
 	rows := vector.Alloc[int32](a, n)
@@ -175,7 +180,7 @@ func (k comparison) keep(a *vector.Arena, args []*vector.Vector, n int) []int32 
 // throughDictionary returns the rows of v whose entry is among the given ones.
 func throughDictionary(a *vector.Arena, v *vector.Vector, entries []int32) []int32 {
 	rows := vector.Alloc[int32](a, v.Len)
-	return rows[:keepMarked(rows, v.Index, mark(a, entries, v.Base.Len))]
+	return rows[:keepMarked(rows, v.Index, markRows(a, entries, v.Base.Len))]
 }
 
 // keepAgainstConstant turns the comparison of numbers into a test of a range.
@@ -193,8 +198,9 @@ func (k comparison) keepAgainstConstant(a *vector.Arena, rows []int32, x, y *vec
 		return keepFloats[float32](k, rows, x.Flat(a), y)
 	case vector.Float64:
 		return keepFloats[float64](k, rows, x.Flat(a), y)
+	default:
+		return 0, false
 	}
-	return 0, false
 }
 
 func keepIntegers[T function.Integer](k comparison, rows []int32, x, y *vector.Vector) int {
@@ -209,7 +215,8 @@ func keepIntegers[T function.Integer](k comparison, rows []int32, x, y *vector.V
 }
 
 func keepFloats[T function.Float](k comparison, rows []int32, x, y *vector.Vector) (count int, done bool) {
-	values, lowest := vector.Values[T](x), math.Inf(-1)
+	values := vector.Values[T](x)
+	lowest := math.Inf(-1)
 	switch c := float64(vector.At[T](y, 0)); {
 	case math.IsNaN(c) || c == lowest:
 		return 0, false
@@ -222,25 +229,34 @@ func keepFloats[T function.Float](k comparison, rows []int32, x, y *vector.Vecto
 	}
 }
 
-var pairLoops = [...]func(rows []int32, x, y *vector.Vector, equality bool, invert int) int{
+func (k comparison) keepPairs(a *vector.Arena, rows []int32, x, y *vector.Vector) int {
+	if k.swap {
+		x, y = y, x
+	}
+	if x.Layout != y.Layout { // a narrow and a wide decimal
+		return k.keepComparedPairs(rows, x, y)
+	}
+	if x.Layout == vector.Bytes {
+		return keepStrings(rows, flatOrConst(a, x), flatOrConst(a, y), k.equality, k.invert)
+	}
+	if loop := pairLoops[x.Layout]; loop != nil {
+		return loop(rows, x.Flat(a), y.Flat(a), k.equality, k.invert)
+	}
+	return k.keepComparedPairs(rows, x, y)
+}
+
+// pairLoops has a loop for each layout that the machine can compare.
+var pairLoops = map[vector.Layout]func(rows []int32, x, y *vector.Vector, equality bool, invert int) int{
 	vector.Bool: keepPairs[int8], vector.Int8: keepPairs[int8], vector.Int16: keepPairs[int16], vector.Int32: keepPairs[int32],
 	vector.Int64: keepPairs[int64], vector.Float32: keepPairs[float32], vector.Float64: keepPairs[float64],
 }
 
-func (k comparison) keepPairs(a *vector.Arena, rows []int32, x, y *vector.Vector) (count int) {
-	if k.swap {
-		x, y = y, x
-	}
-	switch layout := max(x.Layout, y.Layout); {
-	case int(layout) < len(pairLoops):
-		return pairLoops[layout](rows, x.Flat(a), y.Flat(a), k.equality, k.invert)
-	case layout == vector.Bytes:
-		return keepStrings(rows, flatOrConst(a, x), flatOrConst(a, y), k.equality, k.invert)
-	}
+// keepComparedPairs is the loop for any layout.
+func (k comparison) keepComparedPairs(rows []int32, x, y *vector.Vector) (count int) {
 	for row := range rows {
 		order := vector.Compare(x, row, y, row)
 		rows[count] = int32(row)
-		count += flag((k.equality && order == 0) || (!k.equality && order < 0)) ^ k.invert
+		count += function.OneIf((k.equality && order == 0) || (!k.equality && order < 0)) ^ k.invert
 	}
 	return count
 }
@@ -259,7 +275,7 @@ func keepSame(a *vector.Arena, args []*vector.Vector, n int) []int32 {
 	if xNulls == nil || yNulls == nil {
 		return rows
 	}
-	marks := mark(a, rows, n)
+	marks := markRows(a, rows, n)
 	for row := range marks {
 		marks[row] |= uint8(xNulls[row>>6] & yNulls[row>>6] >> (row & 63) & 1)
 	}

@@ -25,32 +25,36 @@ func decimalFor(e plan.Expr) *types.Type {
 
 // decimalType returns Spark's result type, and whether it has all the digits that the result needs.
 func (op operation) decimalType(x, y *types.Type, allowLoss bool) (*types.Type, bool) {
-	const most = types.MaxPrecision
-	xWhole, yWhole := x.Precision-x.Scale, y.Precision-y.Scale
-	whole, scale := min(xWhole, yWhole), max(x.Scale, y.Scale)
+	const maxPrecision = types.MaxPrecision
+	xDigits, yDigits := x.Precision-x.Scale, y.Precision-y.Scale
+	var integerDigits int
+	scale := max(x.Scale, y.Scale)
 	switch op {
 	case add, subtract:
-		whole = max(xWhole, yWhole) + 1
+		integerDigits = max(xDigits, yDigits) + 1
 	case multiply:
-		whole, scale = xWhole+yWhole+1, x.Scale+y.Scale
+		integerDigits, scale = xDigits+yDigits+1, x.Scale+y.Scale
 	case divide:
-		whole = xWhole + y.Scale
+		integerDigits = xDigits + y.Scale
 		scale = max(minAdjustedScale, x.Scale+y.Precision+1)
 	case quotient:
-		return types.Decimal(min(max(xWhole+y.Scale, 1), most), 0), false
+		return types.Decimal(min(max(xDigits+y.Scale, 1), maxPrecision), 0), false
+	case remainder, modulus:
+		integerDigits = min(xDigits, yDigits)
 	}
+
 	switch {
-	case whole+scale <= most:
-		return types.Decimal(whole+scale, scale), true
+	case integerDigits+scale <= maxPrecision:
+		return types.Decimal(integerDigits+scale, scale), true
 	case allowLoss:
-		scale = max(most-whole, min(scale, minAdjustedScale))
+		scale = max(maxPrecision-integerDigits, min(scale, minAdjustedScale))
 	case op == divide:
-		whole, scale = min(whole, most), min(scale, most)
-		if excess := whole + scale - most; excess > 0 {
+		integerDigits, scale = min(integerDigits, maxPrecision), min(scale, maxPrecision)
+		if excess := integerDigits + scale - maxPrecision; excess > 0 {
 			scale -= excess/2 + 1
 		}
 	}
-	return types.Decimal(most, min(scale, most)), false
+	return types.Decimal(maxPrecision, min(scale, maxPrecision)), false
 }
 
 // decimals returns the kernel for two decimals, whose scales may differ.
@@ -66,7 +70,7 @@ func (k *arithmetic) decimals() function.Body {
 	drop := scale - result.Scale
 	shift := result.Scale + k.right.Scale - k.left.Scale
 
-	one := func(x, y decimal.Int128) (z decimal.Int128, err error) {
+	computeRow := func(x, y decimal.Int128) (z decimal.Int128, err error) {
 		var ok bool
 		switch {
 		case op == add:
@@ -87,20 +91,21 @@ func (k *arithmetic) decimals() function.Body {
 			}
 		}
 		if !ok || !z.Fits(result.Precision) {
-			return z, k.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%s %s %s does not fit %s.", x.Format(k.left.Scale), op, y.Format(k.right.Scale), result.SQL())
+			return z, k.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
+				"%s %s %s cannot be represented as %s.", x.Format(k.left.Scale), op, y.Format(k.right.Scale), result.SQL())
 		}
 		return z, nil
 	}
 	switch {
 	case op == quotient:
 		return function.Binary(func(x, y decimal.Int128) (int64, error) {
-			z, err := one(x, y)
+			z, err := computeRow(x, y)
 			return int64(z.Lo), err
 		})
-	case op > multiply || drop > 0 || max(xUp, yUp) > decimal.MaxNarrowPrecision:
-		return function.Binary(one)
+	case op.divides() || drop > 0 || max(xUp, yUp) > decimal.MaxNarrowPrecision:
+		return function.Binary(computeRow)
 	}
-	return withFastPath(k.narrow(int64(decimal.Pow10(xUp).Lo), int64(decimal.Pow10(yUp).Lo)), function.Binary(one))
+	return withFastPath(k.narrow(int64(decimal.Pow10(xUp).Lo), int64(decimal.Pow10(yUp).Lo)), function.Binary(computeRow))
 }
 
 // narrow computes in int64 when the types, or else the values of the batch, cannot overflow it.
@@ -112,15 +117,15 @@ func (k *arithmetic) narrow(xFactor, yFactor int64) fastPath {
 		if x.Layout != vector.Int64 || y.Layout != vector.Int64 {
 			return nil
 		}
-		xs, ys := stored[int64](x), stored[int64](y)
+		xs, ys := storedValues[int64](x), storedValues[int64](y)
 		if k.result.Precision > decimal.MaxNarrowPrecision && k.op.bits(function.Bits(xs)+xExtra, function.Bits(ys)+yExtra) >= 64 {
 			return nil
 		}
-		return compute(a, k.op, k.result, times(a, xs, xFactor), times(a, ys, yFactor), n)
+		return compute(a, k.op, k.result, scaleBy(a, xs, xFactor), scaleBy(a, ys, yFactor), n)
 	}
 }
 
-func times(a *vector.Arena, values []int64, factor int64) []int64 {
+func scaleBy(a *vector.Arena, values []int64, factor int64) []int64 {
 	if factor == 1 {
 		return values
 	}

@@ -20,9 +20,10 @@ func bindIn(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !t.IsOrderable() {
-		return nil, unorderable(c)
+	if err := c.ExpectOrderable(t); err != nil {
+		return nil, err
 	}
+
 	keep := selector(keepAnyEqual)
 	if members := constantMembers(c, t); members != nil {
 		keep = setOf(members)
@@ -76,14 +77,24 @@ func constantMembers(c *function.Call, t *types.Type) *vector.Vector {
 func keepAnyEqual(a *vector.Arena, args []*vector.Vector, n int) []int32 {
 	marks := vector.Zeroed[uint8](a, n)
 	for _, item := range args[1:] {
-		height := a.Mark()
+		mark := a.Mark()
 		for _, row := range equal.keep(a, []*vector.Vector{args[0], item}, n) {
 			marks[row] = 1
 		}
-		a.Release(height)
+		a.Release(mark)
 	}
 	return vector.Of(types.Boolean, marks).TrueRows(a)
 }
+
+const (
+	// maxScannedStrings is how many strings are compared in turn. Most differ in length, which is cheaper to see than a hash.
+	maxScannedStrings = 8
+	// maxDenseSpan keeps the table of a dense set, a byte for each integer, within the second-level cache.
+	maxDenseSpan = 1 << 17
+	// slotsPerMember keeps a hashed set sparse, since most rows miss and a miss probes until it finds a free slot.
+	slotsPerMember = 4
+	minSlots       = 16
+)
 
 // memberTest is a loop that keeps the rows of a flat vector that are in a set.
 type memberTest func(a *vector.Arena, rows []int32, v *vector.Vector) (count int)
@@ -91,16 +102,15 @@ type memberTest func(a *vector.Arena, rows []int32, v *vector.Vector) (count int
 // setOf returns the selector of the rows whose first argument is among the members.
 func setOf(members *vector.Vector) selector {
 	test := hashedSet(members)
-	switch members.Layout {
-	case vector.Int32:
+	switch {
+	case members.Layout == vector.Int32:
 		test = denseSet[int32](members, test)
-	case vector.Int64:
+	case members.Layout == vector.Int64:
 		test = denseSet[int64](members, test)
-	case vector.Bytes:
-		if members.Len <= 8 {
-			test = fewStrings(members)
-		}
+	case members.Layout == vector.Bytes && members.Len <= maxScannedStrings:
+		test = fewStrings(members)
 	}
+
 	keep := func(a *vector.Arena, v *vector.Vector) []int32 {
 		rows := vector.Alloc[int32](a, v.Len)
 		return dropNulls(rows[:test(a, rows, v)], v.Nulls)
@@ -114,12 +124,13 @@ func setOf(members *vector.Vector) selector {
 }
 
 func hashedSet(members *vector.Vector) memberTest {
-	size := 16
-	for size < 4*members.Len {
+	size := minSlots
+	for size < slotsPerMember*members.Len {
 		size *= 2
 	}
 	// A slot holds a member's position plus one.
-	slots, mask := make([]int32, size), uint64(size-1)
+	slots := make([]int32, size)
+	mask := uint64(size - 1)
 	hashes := vector.HashRows(nil, []*vector.Vector{members}, members.Len)
 	find := func(hash uint64, v *vector.Vector, row int) *int32 {
 		for at := hash & mask; ; at = (at + 1) & mask {
@@ -131,10 +142,11 @@ func hashedSet(members *vector.Vector) memberTest {
 	for member, hash := range hashes {
 		*find(hash, members, member) = int32(member + 1)
 	}
+
 	return func(a *vector.Arena, rows []int32, v *vector.Vector) (count int) {
 		for row, hash := range vector.HashRows(a, []*vector.Vector{v}, v.Len) {
 			rows[count] = int32(row)
-			count += flag(*find(hash, v, row) != 0)
+			count += function.OneIf(*find(hash, v, row) != 0)
 		}
 		return count
 	}
@@ -142,16 +154,16 @@ func hashedSet(members *vector.Vector) memberTest {
 
 // denseSet looks integers up in a table if they span a small range.
 func denseSet[T int32 | int64](members *vector.Vector, otherwise memberTest) memberTest {
-	const widest = 1 << 17
 	values := vector.Values[T](members)
 	if len(values) == 0 {
 		return otherwise
 	}
 	lo := int64(slices.Min(values))
 	span := uint64(int64(slices.Max(values)) - lo)
-	if span > widest {
+	if span > maxDenseSpan {
 		return otherwise
 	}
+
 	table := make([]uint8, span+2) // the last stands for all that is out of range
 	for _, x := range values {
 		table[int64(x)-lo] = 1
@@ -176,7 +188,7 @@ func fewStrings(members *vector.Vector) memberTest {
 	return func(_ *vector.Arena, rows []int32, v *vector.Vector) (count int) {
 		for row, span := range vector.Values[vector.Span](v) {
 			rows[count] = int32(row)
-			count += flag(slices.Contains(words, span.In(v.Heap)))
+			count += function.OneIf(slices.Contains(words, span.In(v.Heap)))
 		}
 		return count
 	}

@@ -10,14 +10,17 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-func bindLogical(c *function.Call) (plan.Expr, error) {
+// connective is AND or OR.
+type connective struct{ isOr bool }
+
+func (k connective) bind(c *function.Call) (plan.Expr, error) {
 	showInfix(c, strings.ToUpper(c.Name))
 	promoteString(c)
 	typeNulls(c, types.Boolean)
 	if _, err := unify(c, "booleans", types.Boolean.Equal); err != nil {
 		return nil, err
 	}
-	out := &plan.Logical{Or: c.Name == "or"}
+	out := &plan.Logical{Or: k.isOr}
 	for _, arg := range c.Args {
 		if inner, ok := arg.(*plan.Logical); ok && inner.Or == out.Or {
 			out.Args = append(out.Args, inner.Args...)
@@ -57,9 +60,13 @@ func bindUnequal(c *function.Call) (plan.Expr, error) {
 	return c.Apply("not", equality)
 }
 
-func bindNullTest(c *function.Call) (plan.Expr, error) {
-	words, invert := " IS NULL)", uint64(0)
-	if c.Name == "isnotnull" {
+// nullTest is IS NULL or IS NOT NULL.
+type nullTest struct{ negated bool }
+
+func (k nullTest) bind(c *function.Call) (plan.Expr, error) {
+	words := " IS NULL)"
+	invert := uint64(0)
+	if k.negated {
 		words, invert = " IS NOT NULL)", 1
 	}
 	c.Display = func(args []string) string { return "(" + args[0] + words }
@@ -68,7 +75,8 @@ func bindNullTest(c *function.Call) (plan.Expr, error) {
 		if nulls == nil {
 			return vector.Sequence(a, 0, n*int(invert))
 		}
-		rows, count := vector.Alloc[int32](a, n), 0
+		rows := vector.Alloc[int32](a, n)
+		count := 0
 		for row := range rows {
 			rows[count] = int32(row)
 			count += int(nulls[row>>6]>>(row&63)&1 ^ invert)
@@ -90,6 +98,7 @@ func bindBetween(c *function.Call) (plan.Expr, error) {
 	if !plan.IsVolatile(c.Args[0]) {
 		return plan.And(above, below), nil
 	}
+
 	// Two copies of a seeded generator agree only if both see every row, which AND does not promise.
 	c.Args = []plan.Expr{above, below}
 	return c.Scalar(types.Boolean, function.RowsWithNulls(func(out *vector.Vector, args []*vector.Vector, row int) error {

@@ -92,17 +92,18 @@ func divideBy[T function.Integer](out, xs []T, y T, remainders bool) {
 
 // keepRange tests lo <= x <= hi with one comparison, on a flat or dictionary vector.
 func keepRange[T function.Integer](rows []int32, v *vector.Vector, lo, hi int64, invert int) (count int) {
-	values, span := stored[T](v), uint64(hi-lo)
+	values := storedValues[T](v)
+	span := uint64(hi - lo)
 	if v.IsFlat() {
 		for row, x := range values {
 			rows[count] = int32(row)
-			count += flag(uint64(int64(x)-lo) <= span) ^ invert
+			count += function.OneIf(uint64(int64(x)-lo) <= span) ^ invert
 		}
 		return count
 	}
 	for row, at := range v.Index {
 		rows[count] = int32(row)
-		count += flag(uint64(int64(values[at])-lo) <= span) ^ invert
+		count += function.OneIf(uint64(int64(values[at])-lo) <= span) ^ invert
 	}
 	return count
 }
@@ -110,7 +111,7 @@ func keepRange[T function.Integer](rows []int32, v *vector.Vector, lo, hi int64,
 func keepFloatRange[T function.Float](rows []int32, values []T, lo, hi float64, invert int) (count int) {
 	for row, x := range values {
 		rows[count] = int32(row)
-		count += flag(float64(x) >= lo)&flag(float64(x) <= hi) ^ invert
+		count += function.OneIf(float64(x) >= lo)&function.OneIf(float64(x) <= hi) ^ invert
 	}
 	return count
 }
@@ -123,13 +124,13 @@ func keepPairs[T function.Number](rows []int32, x, y *vector.Vector, equality bo
 	if equality {
 		for row, p := range xs {
 			rows[count] = int32(row)
-			count += (flag(p == ys[row]) | flag(isNaN(p))&flag(isNaN(ys[row]))) ^ invert
+			count += (function.OneIf(p == ys[row]) | function.OneIf(isNaN(p))&function.OneIf(isNaN(ys[row]))) ^ invert
 		}
 		return count
 	}
 	for row, p := range xs {
 		rows[count] = int32(row)
-		count += (flag(p < ys[row]) | flag(!isNaN(p))&flag(isNaN(ys[row]))) ^ invert
+		count += (function.OneIf(p < ys[row]) | function.OneIf(!isNaN(p))&function.OneIf(isNaN(ys[row]))) ^ invert
 	}
 	return count
 }
@@ -140,19 +141,19 @@ func isNaN[T function.Number](x T) bool {
 }
 
 func keepStrings(rows []int32, x, y *vector.Vector, equality bool, invert int) (count int) {
-	xs := stored[vector.Span](x)
+	xs := storedValues[vector.Span](x)
 	xHeap := x.Storage().Heap
-	xMask := flag(x.IsConst()) - 1
-	ys := stored[vector.Span](y)
+	xMask := function.OneIf(x.IsConst()) - 1
+	ys := storedValues[vector.Span](y)
 	yHeap := y.Storage().Heap
-	yMask := flag(y.IsConst()) - 1
+	yMask := function.OneIf(y.IsConst()) - 1
 	for row := range rows {
 		rows[count] = int32(row)
 		p, q := xs[row&xMask], ys[row&yMask]
 		if equality {
-			count += flag(p.Len == q.Len && p.In(xHeap) == q.In(yHeap)) ^ invert
+			count += function.OneIf(p.Len == q.Len && p.In(xHeap) == q.In(yHeap)) ^ invert
 		} else {
-			count += flag(p.In(xHeap) < q.In(yHeap)) ^ invert
+			count += function.OneIf(p.In(xHeap) < q.In(yHeap)) ^ invert
 		}
 	}
 	return count
@@ -180,8 +181,8 @@ func dropNulls(rows []int32, nulls vector.Bitmap) []int32 {
 	return rows[:count]
 }
 
-// mark returns a byte for each of n rows, which is 1 for the given ones.
-func mark(a *vector.Arena, rows []int32, n int) []uint8 {
+// markRows returns a byte for each of n rows, which is 1 for the given ones.
+func markRows(a *vector.Arena, rows []int32, n int) []uint8 {
 	marks := vector.Zeroed[uint8](a, n)
 	for _, row := range rows {
 		marks[row] = 1

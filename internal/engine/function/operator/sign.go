@@ -13,21 +13,42 @@ import (
 // sign is abs or negative.
 type sign struct{ abs, checked bool }
 
-func bindSign(c *function.Call) (plan.Expr, error) {
-	if t := c.Type(0); !t.IsANSIInterval() && (t.Kind != types.KindInterval || c.Name == "abs") {
+func bindAbs(c *function.Call) (plan.Expr, error) {
+	if !c.Type(0).IsANSIInterval() {
 		if err := c.ExpectNumeric(0); err != nil {
 			return nil, err
 		}
 	}
-	switch c.Name {
-	case "positive":
-		c.Display = func(args []string) string { return "(+ " + args[0] + ")" }
-		return c.Args[0], nil
-	case "negative":
-		c.Display = func(args []string) string { return "(- " + args[0] + ")" }
+	return sign{abs: true}.bind(c)
+}
+
+func bindPositive(c *function.Call) (plan.Expr, error) {
+	c.ShowLike("(+ %[1]s)")
+	if err := expectSigned(c); err != nil {
+		return nil, err
 	}
+	return c.Args[0], nil
+}
+
+func bindNegative(c *function.Call) (plan.Expr, error) {
+	c.ShowLike("(- %[1]s)")
+	if err := expectSigned(c); err != nil {
+		return nil, err
+	}
+	return sign{}.bind(c)
+}
+
+func expectSigned(c *function.Call) error {
+	if c.Type(0).IsInterval() {
+		return nil
+	}
+	return c.ExpectNumeric(0)
+}
+
+func (s sign) bind(c *function.Call) (plan.Expr, error) {
 	t := c.Type(0)
-	s := sign{abs: c.Name == "abs", checked: c.ANSI() || t.IsANSIInterval()}
+	s.checked = c.ANSI() || t.IsANSIInterval()
+
 	var body function.Body
 	switch t.Kind {
 	case types.KindDecimal:
@@ -77,13 +98,13 @@ func (s sign) ofLongDecimal(t *types.Type) func(decimal.Int128) (decimal.Int128,
 			return kept, nil
 		}
 		return x, sparkerr.Arithmetic.New("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
-			"The opposite of %s, rounded to %d digits, does not fit %s.", x.Format(t.Scale), negatedDigits, t.SQL())
+			"The negation of %s, rounded to %d digits, cannot be represented as %s.", x.Format(t.Scale), negatedDigits, t.SQL())
 	}
 }
 
 func (s sign) ofInterval(x types.CalendarInterval) (types.CalendarInterval, error) {
 	if s.checked && (x.Months == math.MinInt32 || x.Days == math.MinInt32 || x.Micros == math.MinInt64) {
-		return x, noOpposite(x)
+		return x, negationOverflow(x)
 	}
 	return types.CalendarInterval{Months: -x.Months, Days: -x.Days, Micros: -x.Micros}, nil
 }
@@ -101,12 +122,12 @@ func signOfIntegers[T function.Integer](s sign) function.Body {
 		case s.abs && x >= 0:
 			return x, nil
 		case s.checked && x < 0 && -x < 0:
-			return 0, noOpposite(x)
+			return 0, negationOverflow(x)
 		}
 		return -x, nil
 	})
 }
 
-func noOpposite(x any) error {
-	return sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "The opposite of %v overflows its type.", x)
+func negationOverflow(x any) error {
+	return sparkerr.Arithmetic.New("ARITHMETIC_OVERFLOW", "Arithmetic overflow: the negation of %v does not fit its type.", x)
 }

@@ -1,4 +1,4 @@
-// Package random holds the random functions, and Spark's generators, so that a seed gives Spark's values.
+// Package random holds the random functions. They use Spark's generators, so that a seed gives Spark's values.
 package random
 
 import (
@@ -102,9 +102,11 @@ func bindString(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	length, _ := literal.Value.(int32)
 	if length < 0 {
-		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH", "randstr cannot make %d characters.", length)
+		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.LENGTH",
+			"The length of `randstr` must not be negative, but it is %d.", length)
 	}
 	seed, err := SeedOf(c, 1)
 	return draws(c, types.String, seed, javarandom.NewXORShift, func(r *javarandom.Generator) string {
@@ -128,8 +130,9 @@ func bindUniform(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	t := c.Type(0)
-	if other := c.Type(1); other.Kind > t.Kind || (other.Kind == t.Kind && other.Precision > t.Precision) {
+
+	t := types.Wider(c.Type(0), c.Type(1))
+	if other := c.Type(1); other.Kind == t.Kind && other.Precision > t.Precision {
 		t = other
 	}
 	for arg := range bounds {

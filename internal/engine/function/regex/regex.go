@@ -44,10 +44,11 @@ type patterns struct {
 	matcher func(string) (*javaregex.Matcher, error)
 }
 
-// on returns a matcher of a pattern at the start of a text.
-func (p *patterns) on(ctx *kernel.Context, text, pattern string) (*javaregex.Matcher, error) {
+// matcherAt returns a matcher of a pattern at the start of a text.
+func (p *patterns) matcherAt(ctx *kernel.Context, text, pattern string) (*javaregex.Matcher, error) {
 	if p.ctx != ctx {
-		p.ctx, p.matcher = ctx, function.Memo(p.compile)
+		p.ctx = ctx
+		p.matcher = function.Memo(p.compile)
 	}
 	m, err := p.matcher(pattern)
 	if err == nil {
@@ -62,7 +63,8 @@ func (p *patterns) compile(pattern string) (*javaregex.Matcher, error) {
 		return nil, sparkerr.Unsupported("%s in the regular expression %.200q", syntax.Problem, pattern)
 	}
 	if err != nil {
-		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression %.200q of `%s` is invalid: %w.", pattern, p.name, err)
+		return nil, sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.PATTERN",
+			"The regular expression %.200q of `%s` is invalid: %w.", pattern, p.name, err)
 	}
 	return re.Matcher(p.ctx), nil
 }
@@ -70,10 +72,10 @@ func (p *patterns) compile(pattern string) (*javaregex.Matcher, error) {
 // matchFunc returns a matcher of a row's second argument at the start of its first.
 type matchFunc func(row int) (*javaregex.Matcher, error)
 
-type body func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error)
+type matchBody func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error)
 
 // bind returns the call of a function of a text, a pattern and arguments of the types in rest.
-func bind(c *function.Call, result *types.Type, traits function.Trait, f body, rest ...*types.Type) (*plan.Call, error) {
+func bind(c *function.Call, result *types.Type, traits function.Trait, f matchBody, rest ...*types.Type) (*plan.Call, error) {
 	if err := c.Expect(append([]*types.Type{types.String, types.String}, rest...)...); err != nil {
 		return nil, err
 	}
@@ -90,7 +92,7 @@ func bind(c *function.Call, result *types.Type, traits function.Trait, f body, r
 				if m != nil && args[1].IsConst() {
 					m.Reset(text)
 				} else {
-					m, err = known.on(ctx, text, args[1].Str(row))
+					m, err = known.matcherAt(ctx, text, args[1].Str(row))
 				}
 				return m, err
 			})
@@ -104,7 +106,7 @@ func bind(c *function.Call, result *types.Type, traits function.Trait, f body, r
 }
 
 // perRow adapts a function of a row's matcher.
-func perRow[R function.Value](f func(m *javaregex.Matcher, text string) R) body {
+func perRow[R function.Value](f func(m *javaregex.Matcher, text string) R) matchBody {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		return function.Fill(ctx, result, args, n, func(row int) (value R, err error) {
 			m, err := match(row)
@@ -163,7 +165,7 @@ func bindPosition(c *function.Call) (plan.Expr, error) {
 }
 
 func bindSubstring(c *function.Call) (plan.Expr, error) {
-	return bind(c, types.String, totalIfValid(c)|function.Nullable, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		return function.FillParts(ctx, result, args, n, func(_ string, row int) (string, error) {
 			m, err := match(row)
 			if err != nil {
@@ -174,13 +176,15 @@ func bindSubstring(c *function.Call) (plan.Expr, error) {
 			}
 			return m.Group(0), nil
 		})
-	})
+	}
+	return bind(c, types.String, totalIfValid(c)|function.Nullable, body)
 }
 
 // group returns a group of the last match. Spark checks its number only when there is a match.
 func group(m *javaregex.Matcher, number int32) (string, error) {
 	if number < 0 || int(number) > m.Groups() {
-		return "", sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "The regular expression has the groups 0 to %d, and no group %d.", m.Groups(), number)
+		return "", sparkerr.Runtime.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
+			"The regex group index must be from 0 to %d, but it is %d.", m.Groups(), number)
 	}
 	return m.Group(int(number)), nil
 }
@@ -190,7 +194,7 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 	if shared, err := extractShared(c); shared != nil || err != nil {
 		return shared, err
 	}
-	return bind(c, types.String, 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		numbers := function.Read[int32](ctx.Arena, args[2])
 		return function.FillParts(ctx, result, args, n, func(_ string, row int) (string, error) {
 			m, err := match(row)
@@ -199,18 +203,19 @@ func bindExtract(c *function.Call) (plan.Expr, error) {
 			}
 			return group(m, numbers.At(row))
 		})
-	}, types.Int)
+	}
+	return bind(c, types.String, 0, body, types.Int)
 }
 
-// maxShared is the most groups that are all kept for the sake of one.
-const maxShared = 32
+// maxSharedGroups bounds the groups that a match stores when perhaps only one of them is read.
+const maxSharedGroups = 32
 
 // extractShared binds the extraction of a constant group as a field of a struct of all groups. Jobs
 // take a line apart with one call for each group, and this way those calls share one match.
 func extractShared(c *function.Call) (plan.Expr, error) {
 	re := constantPattern(c)
 	literal, constant := c.Args[2].(*plan.Literal)
-	if re == nil || !constant || re.Groups() < 2 || re.Groups() > maxShared {
+	if re == nil || !constant || re.Groups() < 2 || re.Groups() > maxSharedGroups {
 		return nil, nil
 	}
 	number, ok := literal.Value.(int32)
@@ -234,6 +239,7 @@ func allGroups(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n
 		spans[i] = vector.Zeroed[vector.Span](ctx.Arena, n)
 		out.Children = append(out.Children, (&parts{heap: args[0].Heap, spans: spans[i]}).vector())
 	}
+
 	for _, row := range out.Nulls.Unset(ctx.Arena, n) {
 		m, err := match(int(row))
 		if err != nil {
@@ -250,7 +256,7 @@ func allGroups(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n
 
 func bindExtractAll(c *function.Call) (plan.Expr, error) {
 	c.Defaults(2, function.IntLiteral(1))
-	return bind(c, types.Array(types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		return fillLists(ctx, result, args, n, func(parts *parts, row int) error {
 			m, err := match(row)
 			for err == nil && m.Find() {
@@ -260,5 +266,6 @@ func bindExtractAll(c *function.Call) (plan.Expr, error) {
 			}
 			return err
 		})
-	}, types.Int)
+	}
+	return bind(c, types.Array(types.String, true), 0, body, types.Int)
 }

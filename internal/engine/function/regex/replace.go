@@ -22,11 +22,12 @@ func bindReplace(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	position, known := literal.Value.(int32)
 	if known && position < 1 {
-		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the position must be 1 or more, and is %d", position)
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the position must be 1 or more, but it is %d", position)
 	}
-	return bind(c, types.String, 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		replacements := function.Read[string](ctx.Arena, args[2])
 		return function.FillText(ctx, result, args, n, func(dst []byte, row int) ([]byte, error) {
 			m, err := match(row)
@@ -36,7 +37,8 @@ func bindReplace(c *function.Call) (plan.Expr, error) {
 			text := args[0].Str(row)
 			if position > 1 {
 				skip := offsetOf(text, int(position-1))
-				dst, text = append(dst, text[:skip]...), text[skip:]
+				dst = append(dst, text[:skip]...)
+				text = text[skip:]
 				if text == "" {
 					return dst, nil
 				}
@@ -44,7 +46,8 @@ func bindReplace(c *function.Call) (plan.Expr, error) {
 			}
 			return replaceAll(dst, m, text, replacements.At(row))
 		})
-	}, types.String, types.Int)
+	}
+	return bind(c, types.String, 0, body, types.String, types.Int)
 }
 
 // offsetOf returns the bytes that the first units of UTF-16 take.
@@ -76,18 +79,23 @@ func replaceAll(dst []byte, m *javaregex.Matcher, text, replacement string) (_ [
 // expand appends a replacement, in which $1 and ${name} are groups and a backslash escapes.
 func expand(dst []byte, m *javaregex.Matcher, replacement string) ([]byte, error) {
 	for i := 0; i < len(replacement); i++ {
-		b, rest := replacement[i], replacement[i+1:]
+		b := replacement[i]
+		rest := replacement[i+1:]
 		switch {
 		case b != '\\' && b != '$':
 			dst = append(dst, b)
 		case b == '\\' && rest != "":
-			dst, i = append(dst, rest[0]), i+1
+			dst = append(dst, rest[0])
+			i++
 		default:
 			number, length := groupReference(m, rest)
 			if length == 0 || number > m.Groups() {
-				return nil, sparkerr.Runtime.New("INVALID_REGEXP_REPLACE", `The replacement %q has a %c that is not followed by a group of the pattern. To mean the character itself, put a \ before it.`, replacement, b)
+				return nil, sparkerr.Runtime.New("INVALID_REGEXP_REPLACE",
+					`The replacement %q has a %c that is not followed by a group of the pattern. Escape it with \ to mean the character.`,
+					replacement, b)
 			}
-			dst, i = append(dst, m.Group(number)...), i+length
+			dst = append(dst, m.Group(number)...)
+			i += length
 		}
 	}
 	return dst, nil

@@ -20,9 +20,12 @@ type parts struct {
 	spans []vector.Span
 }
 
+// initialParts spares the first few doublings.
+const initialParts = 256
+
 func (p *parts) add(part string) {
 	if len(p.spans) == cap(p.spans) {
-		p.spans = append(vector.Alloc[vector.Span](p.arena, 2*len(p.spans)+256)[:0], p.spans...)
+		p.spans = append(vector.Alloc[vector.Span](p.arena, 2*len(p.spans)+initialParts)[:0], p.spans...)
 	}
 	p.spans = append(p.spans, function.SpanOf(p.heap, part))
 }
@@ -60,7 +63,8 @@ func (p *parts) split(m *javaregex.Matcher, text, pattern string, limit int) {
 		// Unlike Java, Spark leaves no empty string after the last character.
 		for _, size := utf8.DecodeRuneInString(text); limit != 1 && size < len(text); _, size = utf8.DecodeRuneInString(text) {
 			p.add(text[:size])
-			text, limit = text[size:], limit-1
+			text = text[size:]
+			limit--
 		}
 	case plain:
 		for ; limit != 1; limit-- {
@@ -75,7 +79,8 @@ func (p *parts) split(m *javaregex.Matcher, text, pattern string, limit int) {
 		for limit != 1 && m.Find() {
 			if lo, hi := m.Bounds(); hi > 0 {
 				p.add(text[from:lo])
-				from, limit = hi, limit-1
+				from = hi
+				limit--
 			}
 		}
 	}
@@ -84,7 +89,7 @@ func (p *parts) split(m *javaregex.Matcher, text, pattern string, limit int) {
 
 func bindSplit(c *function.Call) (plan.Expr, error) {
 	c.Defaults(2, function.IntLiteral(-1))
-	return bind(c, types.Array(types.String, false), totalIfValid(c), func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
 		limits := function.Read[int32](ctx.Arena, args[2])
 		return fillLists(ctx, result, args, n, func(parts *parts, row int) error {
 			m, err := match(row)
@@ -93,7 +98,8 @@ func bindSplit(c *function.Call) (plan.Expr, error) {
 			}
 			return err
 		})
-	}, types.Int)
+	}
+	return bind(c, types.Array(types.String, false), totalIfValid(c), body, types.Int)
 }
 
 func bindToMap(c *function.Call) (plan.Expr, error) {
@@ -101,8 +107,9 @@ func bindToMap(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectStrings(0); err != nil {
 		return nil, err
 	}
-	pairs, err := bind(c, types.Map(types.String, types.String, true), 0, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
-		heap, inner := args[0].Heap, &patterns{name: "str_to_map"}
+	body := func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int, match matchFunc) (*vector.Vector, error) {
+		heap := args[0].Heap
+		inner := &patterns{name: "str_to_map"}
 		entries := &parts{arena: ctx.Arena, heap: heap}
 		halves := &parts{arena: ctx.Arena, heap: heap}
 		values := []int32(nil)
@@ -114,7 +121,7 @@ func bindToMap(c *function.Call) (plan.Expr, error) {
 			entries.spans = entries.spans[:0]
 			entries.split(m, args[0].Str(row), args[1].Str(row), -1)
 			for _, entry := range entries.spans {
-				if m, err = inner.on(ctx, entry.In(heap), args[2].Str(row)); err != nil {
+				if m, err = inner.matcherAt(ctx, entry.In(heap), args[2].Str(row)); err != nil {
 					return err
 				}
 				key := len(halves.spans)
@@ -131,7 +138,8 @@ func bindToMap(c *function.Call) (plan.Expr, error) {
 			out.Children = append(out.Children, collection.Gather(ctx.Arena, halves.vector(), values))
 		}
 		return out, err
-	})
+	}
+	pairs, err := bind(c, types.Map(types.String, types.String, true), 0, body)
 	if err != nil {
 		return nil, err
 	}

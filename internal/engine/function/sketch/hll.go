@@ -13,10 +13,10 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-var no = &plan.Literal{Type: types.Boolean, Value: false}
+var falseLiteral = &plan.Literal{Type: types.Boolean, Value: false}
 
 func readHLL(data string) (hll.HllSketch, error) {
-	return decoded("HLL", func() (hll.HllSketch, error) { return hll.NewHllSketchFromSlice([]byte(data), true) })
+	return decodeSafely("HLL", func() (hll.HllSketch, error) { return hll.NewHllSketchFromSlice([]byte(data), true) })
 }
 
 func estimateHLL(data string) (int64, error) {
@@ -29,31 +29,31 @@ func estimateHLL(data string) (int64, error) {
 }
 
 func bindHLL(c *function.Call) (plan.Expr, error) {
-	size, err := lgSize(c, 1, 21, "HLL_INVALID_LG_K")
+	size, err := lgSize(c, 1, maxHLLLgSize, "HLL_INVALID_LG_K")
 	if err != nil {
 		return nil, err
 	}
 	if err := expectExactly(c, "INT, BIGINT, STRING or BINARY", types.Int, types.Long, types.String, types.Binary); err != nil {
 		return nil, err
 	}
-	return aggregate.Sketching(c, types.Binary, false, func() aggregate.Sketch { return &registers{lgSize: size} }, size), nil
+	return aggregate.SketchCall(c, types.Binary, false, func() aggregate.Sketch { return &hllSketch{lgSize: size} }, size), nil
 }
 
 func bindHLLUnionAgg(c *function.Call) (plan.Expr, error) {
-	c.Defaults(1, no)
+	c.Defaults(1, falseLiteral)
 	if err := c.ExpectOneOf(0, types.Binary); err != nil {
 		return nil, err
 	}
-	mixed, err := aggregate.Setting[bool](c, 1, types.Boolean)
-	return aggregate.Sketching(c, types.Binary, false, func() aggregate.Sketch {
-		return &registers{lgSize: defaultLgSize, ofSketches: true, mixed: mixed}
-	}, mixed), err
+	allowsDifferentSizes, err := aggregate.Parameter[bool](c, 1, types.Boolean)
+	return aggregate.SketchCall(c, types.Binary, false, func() aggregate.Sketch {
+		return &hllSketch{lgSize: defaultLgSize, ofSketches: true, allowsDifferentSizes: allowsDifferentSizes}
+	}, allowsDifferentSizes), err
 }
 
 func bindHLLUnion(c *function.Call) (plan.Expr, error) {
-	c.Defaults(2, no)
+	c.Defaults(2, falseLiteral)
 	return c.Typed(types.Binary, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
-		union := &registers{mixed: vector.At[bool](args[2], row)}
+		union := &hllSketch{allowsDifferentSizes: vector.At[bool](args[2], row)}
 		for _, arg := range args[:2] {
 			if err := union.Merge(arg.Str(row)); err != nil {
 				return err
@@ -63,29 +63,29 @@ func bindHLLUnion(c *function.Call) (plan.Expr, error) {
 	}), 0, types.Binary, types.Binary, types.Boolean)
 }
 
-// registers is an HLL sketch of values, or the union of sketches.
-type registers struct {
-	sketch     hll.HllSketch // nil until it is needed
-	lgSize     int
-	ofSketches bool
-	mixed      bool // sketches may differ in size
+// hllSketch is an HLL sketch of values, or the union of sketches.
+type hllSketch struct {
+	sketch               hll.HllSketch // nil until it is needed
+	lgSize               int
+	ofSketches           bool
+	allowsDifferentSizes bool
 }
 
-func (r *registers) start() (err error) {
+func (r *hllSketch) start() (err error) {
 	if r.sketch == nil {
 		r.sketch, err = hll.NewHllSketch(r.lgSize, hll.TgtHllTypeHll8)
 	}
 	return err
 }
 
-func (r *registers) Size() int {
+func (r *hllSketch) Size() int {
 	if r.sketch == nil {
 		return 0
 	}
 	return r.sketch.GetUpdatableSerializationBytes()
 }
 
-func (r *registers) Add(v *vector.Vector, row int) error {
+func (r *hllSketch) Add(v *vector.Vector, row int) error {
 	if r.ofSketches {
 		return r.Merge(v.Str(row))
 	}
@@ -98,7 +98,7 @@ func (r *registers) Add(v *vector.Vector, row int) error {
 	return r.sketch.UpdateInt64(v.Int(row))
 }
 
-func (r *registers) Merge(state string) error {
+func (r *hllSketch) Merge(state string) error {
 	other, err := readHLL(state)
 	switch {
 	case err != nil:
@@ -106,9 +106,12 @@ func (r *registers) Merge(state string) error {
 	case r.sketch == nil:
 		r.sketch, err = other.CopyAs(hll.TgtHllTypeHll8)
 		return err
-	case !r.mixed && other.GetLgConfigK() != r.sketch.GetLgConfigK():
-		return sparkerr.Runtime.New("HLL_UNION_DIFFERENT_LG_K", "The sketches have the sizes %d and %d. Pass true as allowDifferentLgConfigK to join them at the smaller.", r.sketch.GetLgConfigK(), other.GetLgConfigK())
+	case !r.allowsDifferentSizes && other.GetLgConfigK() != r.sketch.GetLgConfigK():
+		return sparkerr.Runtime.New("HLL_UNION_DIFFERENT_LG_K",
+			"The sketches have different sizes, %d and %d. Pass true as allowDifferentLgConfigK to merge them at the smaller size.",
+			r.sketch.GetLgConfigK(), other.GetLgConfigK())
 	}
+
 	union, err := hll.NewUnion(min(r.sketch.GetLgConfigK(), other.GetLgConfigK()))
 	for _, sketch := range []hll.HllSketch{r.sketch, other} {
 		if err == nil {
@@ -121,7 +124,7 @@ func (r *registers) Merge(state string) error {
 	return err
 }
 
-func (r *registers) AppendState(dst []byte) ([]byte, error) {
+func (r *hllSketch) AppendState(dst []byte) ([]byte, error) {
 	if err := r.start(); err != nil {
 		return nil, err
 	}
@@ -129,7 +132,7 @@ func (r *registers) AppendState(dst []byte) ([]byte, error) {
 	return append(dst, data...), err
 }
 
-func (r *registers) Finish(out *vector.Vector) error { return finishAsState(r, out) }
+func (r *hllSketch) Finish(out *vector.Vector) error { return finishAsState(r, out) }
 
 func finishAsState(s aggregate.Sketch, out *vector.Vector) error {
 	data, err := s.AppendState(nil)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	defaultK   = 200
-	leastLevel = 8 // the least width of a level, and so the least k
+	defaultK      = 200
+	minLevelWidth = 8 // the least width of a level, and so the least k
 )
 
 type item interface{ int64 | float32 | float64 }
@@ -61,7 +61,7 @@ func (p packing[T]) DeserializeManyFromSlice(data []byte, at, n int) ([]T, error
 }
 
 func readKLL[T item](data string) (*kll.ItemsSketch[T], error) {
-	return decoded("KLL", func() (*kll.ItemsSketch[T], error) {
+	return decodeSafely("KLL", func() (*kll.ItemsSketch[T], error) {
 		return kll.NewKllItemsSketchFromSlice[T]([]byte(data), cmp.Less[T], packing[T]{})
 	})
 }
@@ -75,7 +75,7 @@ func countKLL[T item](data string) (int64, error) {
 }
 
 func mergeKLL[T item](out *vector.Vector, args []*vector.Vector, row int) error {
-	both := &levels[T]{}
+	both := &kllSketch[T]{}
 	if err := cmp.Or(both.Merge(args[0].Str(row)), both.Merge(args[1].Str(row))); err != nil {
 		return err
 	}
@@ -96,13 +96,13 @@ func (k kllOf[T]) describe(dst []byte, data string) ([]byte, error) {
 
 func quantile[T item](s *kll.ItemsSketch[T], fraction float64) (T, error) {
 	if !(fraction >= 0 && fraction <= 1) {
-		return 0, sparkerr.Runtime.New("KLL_SKETCH_INVALID_QUANTILE_RANGE", "A quantile is between 0 and 1, and this one is %v.", fraction)
+		return 0, sparkerr.Runtime.New("KLL_SKETCH_INVALID_QUANTILE_RANGE", "A quantile must be between 0 and 1, but it is %v.", fraction)
 	}
-	return decoded("KLL", func() (T, error) { return s.GetQuantile(fraction, true) })
+	return decodeSafely("KLL", func() (T, error) { return s.GetQuantile(fraction, true) })
 }
 
 func rank[T item](s *kll.ItemsSketch[T], x T) (float64, error) {
-	return decoded("KLL", func() (float64, error) { return s.GetRank(x, true) })
+	return decodeSafely("KLL", func() (float64, error) { return s.GetRank(x, true) })
 }
 
 // bindQuery binds a function that asks a sketch about one value, or about each of an array.
@@ -110,18 +110,20 @@ func bindQuery[T, A, R item](asked, answer *types.Type, ask func(*kll.ItemsSketc
 	return func(c *function.Call) (plan.Expr, error) {
 		asked := asked
 		answer := answer
-		many := c.Type(1).Kind == types.KindArray
-		if many {
+		isArray := c.Type(1).Kind == types.KindArray
+		if isArray {
 			asked, answer = types.Array(asked, true), types.Array(answer, false)
 		}
+
 		return c.Typed(answer, function.Rows(func(out *vector.Vector, args []*vector.Vector, row int) error {
 			sketch, err := readKLL[T](args[0].Str(row))
 			questions := args[1]
 			answers := out
 			lo := row
 			hi := row + 1
-			if many {
-				questions, answers = args[1].Elements(), out.Children[0]
+			if isArray {
+				questions = args[1].Elements()
+				answers = out.Children[0]
 				lo, hi = args[1].Range(row)
 				defer out.EndList(answers.Len)
 			}
@@ -139,11 +141,11 @@ func (k kllOf[T]) bindAgg(ofSketches bool) function.Binder {
 	return func(c *function.Call) (_ plan.Expr, err error) {
 		var size int32
 		if len(c.Args) == 2 {
-			if size, err = aggregate.Setting[int32](c, 1, types.Int); err != nil {
+			if size, err = aggregate.Parameter[int32](c, 1, types.Int); err != nil {
 				return nil, err
 			}
-			if size < leastLevel || size > math.MaxUint16 {
-				return nil, c.Mismatch("TYPE_CHECK_FAILURE_WITH_HINT", "k must be between %d and %d", leastLevel, math.MaxUint16)
+			if size < minLevelWidth || size > math.MaxUint16 {
+				return nil, c.Mismatch("TYPE_CHECK_FAILURE_WITH_HINT", "k must be between %d and %d", minLevelWidth, math.MaxUint16)
 			}
 		}
 		if ofSketches {
@@ -151,27 +153,27 @@ func (k kllOf[T]) bindAgg(ofSketches bool) function.Binder {
 		} else if err = expectExactly(c, k.takes[0].SQL()+" or a narrower type of its kind", k.takes...); err == nil {
 			err = c.ExpectOneOf(0, k.takes[0])
 		}
-		return aggregate.Sketching(c, types.Binary, false, func() aggregate.Sketch { return &levels[T]{k: uint16(size)} }, size), err
+		return aggregate.SketchCall(c, types.Binary, false, func() aggregate.Sketch { return &kllSketch[T]{k: uint16(size)} }, size), err
 	}
 }
 
-// levels is a KLL sketch of values, or of sketches.
-type levels[T item] struct {
+// kllSketch is a KLL sketch of values, or of sketches.
+type kllSketch[T item] struct {
 	sketch *kll.ItemsSketch[T] // nil until it is needed
 	k      uint16              // 0 for that of the first sketch merged, or else the default
 }
 
-func (l *levels[T]) start() (err error) {
+func (l *kllSketch[T]) start() (err error) {
 	if l.sketch == nil {
-		l.sketch, err = kll.NewKllItemsSketch[T](cmp.Or(l.k, defaultK), leastLevel, cmp.Less[T], packing[T]{})
+		l.sketch, err = kll.NewKllItemsSketch[T](cmp.Or(l.k, defaultK), minLevelWidth, cmp.Less[T], packing[T]{})
 	}
 	return err
 }
 
 // Size is that of a full sketch, whose levels shrink by a third each.
-func (l *levels[T]) Size() int { return 8 * 3 * int(cmp.Or(l.k, defaultK)) }
+func (l *kllSketch[T]) Size() int { return 8 * 3 * int(cmp.Or(l.k, defaultK)) }
 
-func (l *levels[T]) Add(v *vector.Vector, row int) error {
+func (l *kllSketch[T]) Add(v *vector.Vector, row int) error {
 	if v.Layout == vector.Bytes {
 		return l.Merge(v.Str(row))
 	}
@@ -182,7 +184,7 @@ func (l *levels[T]) Add(v *vector.Vector, row int) error {
 	return err
 }
 
-func (l *levels[T]) Merge(state string) error {
+func (l *kllSketch[T]) Merge(state string) error {
 	other, err := readKLL[T](state)
 	if err != nil {
 		return err
@@ -194,7 +196,7 @@ func (l *levels[T]) Merge(state string) error {
 	return err
 }
 
-func (l *levels[T]) AppendState(dst []byte) ([]byte, error) {
+func (l *kllSketch[T]) AppendState(dst []byte) ([]byte, error) {
 	if err := l.start(); err != nil {
 		return nil, err
 	}
@@ -202,4 +204,4 @@ func (l *levels[T]) AppendState(dst []byte) ([]byte, error) {
 	return append(dst, data...), err
 }
 
-func (l *levels[T]) Finish(out *vector.Vector) error { return finishAsState(l, out) }
+func (l *kllSketch[T]) Finish(out *vector.Vector) error { return finishAsState(l, out) }

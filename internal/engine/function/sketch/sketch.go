@@ -12,8 +12,13 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// defaultLgSize is the binary logarithm of an HLL or Theta sketch's size.
-const defaultLgSize = 12
+// The sizes of an HLL or Theta sketch that Spark allows, as binary logarithms.
+const (
+	defaultLgSize  = 12
+	minLgSize      = 4
+	maxHLLLgSize   = 21
+	maxThetaLgSize = 26
+)
 
 // Defs defines the package's functions.
 func Defs() []function.Def {
@@ -27,10 +32,10 @@ func Defs() []function.Def {
 		{Name: "theta_difference", Args: function.Exactly(2), Bind: bindThetaPair(difference)},
 		{Name: "theta_intersection", Args: function.Exactly(2), Bind: bindThetaPair(intersection)},
 		{Name: "theta_intersection_agg", Kind: agg, Args: function.Exactly(1), Bind: bindThetaIntersectionAgg},
-		{Name: "theta_sketch_agg", Kind: agg, Args: oneOrTwo, Bind: bindTheta},
+		{Name: "theta_sketch_agg", Kind: agg, Args: oneOrTwo, Bind: bindThetaAgg},
 		function.Signature("theta_sketch_estimate", types.Long, function.Unary(estimateTheta), 0, types.Binary),
 		{Name: "theta_union", Args: function.Between(2, 3), Bind: bindThetaUnion},
-		{Name: "theta_union_agg", Kind: agg, Args: oneOrTwo, Bind: bindTheta},
+		{Name: "theta_union_agg", Kind: agg, Args: oneOrTwo, Bind: bindThetaUnionAgg},
 	},
 		kllOf[int64]{"bigint", "Longs", []*types.Type{types.Long, types.Int, types.Short, types.Byte}}.defs(),
 		kllOf[float64]{"double", "Doubles", []*types.Type{types.Double, types.Float}}.defs(),
@@ -39,11 +44,12 @@ func Defs() []function.Def {
 }
 
 // lgSize returns the argument that sizes a sketch.
-func lgSize(c *function.Call, arg int, most int32, condition string) (int, error) {
+func lgSize(c *function.Call, arg int, limit int32, condition string) (int, error) {
 	c.Defaults(arg, function.IntLiteral(defaultLgSize))
-	size, err := aggregate.Setting[int32](c, arg, types.Int)
-	if err == nil && (size < 4 || size > most) {
-		err = sparkerr.Runtime.New(condition, "The size of a sketch for `%s` is a power of 2 from 4 to %d, and is %d.", c.Name, most, size)
+	size, err := aggregate.Parameter[int32](c, arg, types.Int)
+	if err == nil && (size < minLgSize || size > limit) {
+		err = sparkerr.Runtime.New(condition,
+			"The size of the sketch of `%s`, as a power of 2, must be from %d to %d, but it is %d.", c.Name, minLgSize, limit, size)
 	}
 	return int(size), err
 }
@@ -57,11 +63,11 @@ func expectExactly(c *function.Call, wanted string, choices ...*types.Type) erro
 
 var errDamaged = errors.New("damaged")
 
-// decoded runs a reader of a user's bytes. The library's readers trust theirs, and may panic.
-func decoded[T any](family string, read func() (T, error)) (sketch T, err error) {
+// decodeSafely runs a reader of a user's bytes. The library's readers trust theirs, and may panic.
+func decodeSafely[T any](family string, read func() (T, error)) (sketch T, err error) {
 	defer func() {
 		if recover() != nil || err != nil {
-			err = sparkerr.Runtime.New(family+"_INVALID_INPUT_SKETCH_BUFFER", "The value is not a %s sketch that this function can use.", family)
+			err = sparkerr.Runtime.New(family+"_INVALID_INPUT_SKETCH_BUFFER", "The value is not a valid %s sketch.", family)
 		}
 	}()
 	return read()

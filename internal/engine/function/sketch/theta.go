@@ -24,16 +24,20 @@ const (
 	flagsCompact  = 0x1a // read-only, compact and ordered
 	flagEmpty     = 0x04
 	flagSingle    = 0x20
-	whole         = math.MaxInt64 // the theta of a sketch that has dropped nothing
+	maxTheta      = math.MaxInt64 // the theta of a sketch that has dropped nothing
 )
 
-// sample is the hashes of a set that are below theta, ascending.
+// sample is a Theta sketch: the hashes of a set that are below theta, ascending. With room for three, and hashes up to 100,
+// the hashes 7, 61, 12, 40 and 25 leave theta 40 and 7, 12, 25. Those are 40% of the set, whose size is estimated as 7.5.
+//
+// The Theta sketch of datasketches-go v0.2.0 cannot stand in for this one: it refuses the size 4, which Spark allows,
+// and it writes other header bytes than Spark for an empty sketch and for one of a single value.
 type sample struct {
 	theta  uint64
 	hashes []uint64
 }
 
-func (s sample) empty() bool { return len(s.hashes) == 0 && s.theta == whole }
+func (s sample) empty() bool { return len(s.hashes) == 0 && s.theta == maxTheta }
 
 func (s sample) filter(other sample, shared bool) sample {
 	theta := min(s.theta, other.theta)
@@ -45,7 +49,7 @@ func (s sample) filter(other sample, shared bool) sample {
 
 func intersection(x, y sample) sample {
 	if x.empty() || y.empty() {
-		return sample{theta: whole}
+		return sample{theta: maxTheta}
 	}
 	return x.filter(y, true)
 }
@@ -68,20 +72,25 @@ func (s sample) append(dst []byte) []byte {
 		return append(dst, 1, 3, thetaFamily, 0, 0, flagsCompact|flagEmpty, 0, 0)
 	case len(s.hashes) == 0:
 		return le.AppendUint64(le.AppendUint64(header(3, 3, 0, 0, 0), 0), s.theta)
-	case len(s.hashes) == 1 && s.theta == whole:
+	case len(s.hashes) == 1 && s.theta == maxTheta:
 		return le.AppendUint64(header(1, 3, 0, 0, flagSingle), s.hashes[0])
 	}
-	gaps, all := slices.Clone(s.hashes), s.hashes[0]
+
+	gaps := slices.Clone(s.hashes)
+	all := s.hashes[0]
 	for i := 1; i < len(gaps); i++ {
 		gaps[i] -= s.hashes[i-1]
 		all |= gaps[i]
 	}
-	width, countSize := bits.Len64(all), (bits.Len(uint(len(gaps)))+7)/8
-	if s.theta == whole {
+
+	width := bits.Len64(all)
+	countSize := (bits.Len(uint(len(gaps))) + 7) / 8
+	if s.theta == maxTheta {
 		dst = header(1, 4, byte(width), byte(countSize), 0)
 	} else {
 		dst = le.AppendUint64(header(2, 4, byte(width), byte(countSize), 0), s.theta)
 	}
+
 	dst = le.AppendUint32(dst, uint32(len(gaps)))[:len(dst)+countSize]
 	packed := make([]byte, (width*len(gaps)+7)/8)
 	for bit := range width * len(gaps) {
@@ -91,11 +100,12 @@ func (s sample) append(dst []byte) []byte {
 }
 
 func readTheta(text string) (sample, error) {
-	return decoded("THETA", func() (sample, error) {
+	return decodeSafely("THETA", func() (sample, error) {
 		le := binary.LittleEndian
 		data := slices.Clip(function.BytesOf(text))
-		s := sample{theta: whole}
-		longs, version := int(data[0]&0x3f), data[1]
+		s := sample{theta: maxTheta}
+		longs := int(data[0] & 0x3f)
+		version := data[1]
 		switch {
 		case data[2] != thetaFamily || (version != 3 && version != 4):
 			return s, errDamaged
@@ -106,7 +116,8 @@ func readTheta(text string) (sample, error) {
 		case longs == 3, longs == 2 && version == 4:
 			s.theta = le.Uint64(data[8*(longs-1):])
 		}
-		rest, count := data[8*longs:], 1
+		rest := data[8*longs:]
+		count := 1
 		if version == 4 {
 			var size [4]byte
 			copy(size[:], rest[:data[4]])
@@ -139,33 +150,34 @@ func unpack(packed []byte, count, width int) (hashes []uint64) {
 
 func estimateTheta(data string) (int64, error) {
 	s, err := readTheta(data)
-	return int64(math.Round(float64(len(s.hashes)) * (whole / float64(s.theta)))), err
+	return int64(math.Round(float64(len(s.hashes)) * (maxTheta / float64(s.theta)))), err
 }
 
-// smallest keeps the least hashes of values or of sketches. They are in order only once trimmed.
-type smallest struct {
+// thetaUnion keeps the least hashes of values or of sketches. They are in order only once trimmed.
+type thetaUnion struct {
 	sample
-	most       int
+	limit      int
 	ofSketches bool
 }
 
-func (s *smallest) Size() int { return 48 + 8*cap(s.hashes) }
+func (s *thetaUnion) Size() int { return 48 + 8*cap(s.hashes) }
 
-func (s *smallest) trim() {
+func (s *thetaUnion) trim() {
 	slices.Sort(s.hashes)
 	below, _ := slices.BinarySearch(s.hashes, s.theta)
 	s.hashes = slices.Compact(s.hashes[:below])
-	if len(s.hashes) > s.most {
-		s.theta, s.hashes = s.hashes[s.most], s.hashes[:s.most]
+	if len(s.hashes) > s.limit {
+		s.theta = s.hashes[s.limit]
+		s.hashes = s.hashes[:s.limit]
 	}
 }
 
-func (s *smallest) Add(v *vector.Vector, row int) error {
+func (s *thetaUnion) Add(v *vector.Vector, row int) error {
 	if s.ofSketches {
 		return s.Merge(v.Str(row))
 	}
-	var room [64]byte
-	data := room[:0]
+	var buffer [64]byte
+	data := buffer[:0]
 	switch v.Layout {
 	case vector.Bytes:
 		data = function.BytesOf(v.Str(row))
@@ -178,59 +190,71 @@ func (s *smallest) Add(v *vector.Vector, row int) error {
 	default:
 		data = binary.LittleEndian.AppendUint64(data, uint64(v.Int(row)))
 	}
+
 	if hash, _ := murmur3.SeedSum128(thetaSeed, thetaSeed, data); len(data) > 0 && hash>>1 < s.theta {
 		s.hashes = append(s.hashes, hash>>1)
-		if len(s.hashes) > 2*s.most {
+		if len(s.hashes) > 2*s.limit {
 			s.trim()
 		}
 	}
 	return nil
 }
 
-func (s *smallest) Merge(state string) error {
+func (s *thetaUnion) Merge(state string) error {
 	other, err := readTheta(state)
 	s.join(other)
 	return err
 }
 
-func (s *smallest) join(other sample) {
+func (s *thetaUnion) join(other sample) {
 	s.theta = min(s.theta, other.theta)
 	s.hashes = append(s.hashes, other.hashes...)
-	if len(s.hashes) > 2*s.most {
+	if len(s.hashes) > 2*s.limit {
 		s.trim()
 	}
 }
 
-func (s *smallest) AppendState(dst []byte) ([]byte, error) {
+func (s *thetaUnion) AppendState(dst []byte) ([]byte, error) {
 	s.trim()
 	return s.append(dst), nil
 }
 
-func (s *smallest) Finish(out *vector.Vector) error { return finishAsState(s, out) }
+func (s *thetaUnion) Finish(out *vector.Vector) error { return finishAsState(s, out) }
 
 func thetaSize(c *function.Call, arg int) (int, error) {
-	size, err := lgSize(c, arg, 26, "THETA_INVALID_LG_NOM_ENTRIES")
+	size, err := lgSize(c, arg, maxThetaLgSize, "THETA_INVALID_LG_NOM_ENTRIES")
 	return 1 << max(size, 0), err
 }
 
-func bindTheta(c *function.Call) (plan.Expr, error) {
-	most, err := thetaSize(c, 1)
+func bindThetaAgg(c *function.Call) (plan.Expr, error) {
+	limit, err := thetaSize(c, 1)
 	if err != nil {
 		return nil, err
 	}
-	ofSketches := c.Name == "theta_union_agg"
-	switch {
-	case ofSketches:
-		err = c.ExpectOneOf(0, types.Binary)
-	case c.Type(0).IsFloating():
+	if c.Type(0).IsFloating() {
 		err = c.ExpectOneOf(0, types.Double)
-	default:
+	} else {
 		err = expectExactly(c, "INT, BIGINT, an array of either, FLOAT, DOUBLE, STRING or BINARY",
 			types.Int, types.Long, types.Array(types.Int, true), types.Array(types.Long, true), types.String, types.Binary)
 	}
-	return aggregate.Sketching(c, types.Binary, false, func() aggregate.Sketch {
-		return &smallest{sample: sample{theta: whole}, most: most, ofSketches: ofSketches}
-	}, most), err
+	return thetaUnion{limit: limit}.call(c), err
+}
+
+func bindThetaUnionAgg(c *function.Call) (plan.Expr, error) {
+	limit, err := thetaSize(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.ExpectOneOf(0, types.Binary); err != nil {
+		return nil, err
+	}
+	return thetaUnion{limit: limit, ofSketches: true}.call(c), nil
+}
+
+// call returns the aggregate in which each group starts with a copy of s.
+func (s thetaUnion) call(c *function.Call) plan.Expr {
+	s.theta = maxTheta
+	return aggregate.SketchCall(c, types.Binary, false, func() aggregate.Sketch { return new(s) }, s.limit)
 }
 
 func bindThetaPair(combine func(x, y sample) sample) function.Binder {
@@ -247,12 +271,12 @@ func bindThetaPair(combine func(x, y sample) sample) function.Binder {
 }
 
 func bindThetaUnion(c *function.Call) (plan.Expr, error) {
-	most, err := thetaSize(c, 2)
+	limit, err := thetaSize(c, 2)
 	if err != nil {
 		return nil, err
 	}
 	return bindThetaPair(func(x, y sample) sample {
-		union := &smallest{sample: x, most: most}
+		union := &thetaUnion{sample: x, limit: limit}
 		union.join(y)
 		union.trim()
 		return union.sample
@@ -261,17 +285,17 @@ func bindThetaUnion(c *function.Call) (plan.Expr, error) {
 
 func bindThetaIntersectionAgg(c *function.Call) (plan.Expr, error) {
 	err := c.Expect(types.Binary)
-	return aggregate.Sketching(c, types.Binary, false, func() aggregate.Sketch { return &common{} }), err
+	return aggregate.SketchCall(c, types.Binary, false, func() aggregate.Sketch { return &thetaIntersection{} }), err
 }
 
-// common is the intersection of sketches. Its theta is 0 before the first.
-type common struct{ sample }
+// thetaIntersection is the intersection of sketches. Its theta is 0 before the first.
+type thetaIntersection struct{ sample }
 
-func (s *common) Size() int                           { return 32 + 8*cap(s.hashes) }
-func (s *common) Add(v *vector.Vector, row int) error { return s.Merge(v.Str(row)) }
-func (s *common) Finish(out *vector.Vector) error     { return finishAsState(s, out) }
+func (s *thetaIntersection) Size() int                           { return 32 + 8*cap(s.hashes) }
+func (s *thetaIntersection) Add(v *vector.Vector, row int) error { return s.Merge(v.Str(row)) }
+func (s *thetaIntersection) Finish(out *vector.Vector) error     { return finishAsState(s, out) }
 
-func (s *common) Merge(state string) error {
+func (s *thetaIntersection) Merge(state string) error {
 	other, err := readTheta(state)
 	if s.theta != 0 {
 		other = intersection(s.sample, other)
@@ -280,9 +304,10 @@ func (s *common) Merge(state string) error {
 	return err
 }
 
-func (s *common) AppendState(dst []byte) ([]byte, error) {
+func (s *thetaIntersection) AppendState(dst []byte) ([]byte, error) {
 	if s.theta == 0 {
-		return nil, sparkerr.Runtime.New("THETA_INVALID_INPUT_SKETCH_BUFFER", "theta_intersection_agg was given no sketch, and the intersection of none is not a set.")
+		return nil, sparkerr.Runtime.New("THETA_INVALID_INPUT_SKETCH_BUFFER",
+			"`theta_intersection_agg` requires at least one sketch that is not NULL.")
 	}
 	return s.append(dst), nil
 }

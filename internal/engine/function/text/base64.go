@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/types"
@@ -27,8 +26,8 @@ func bindBase64(c *function.Call) (plan.Expr, error) {
 
 // appendBase64 breaks lines after 76 characters, as MIME does.
 func appendBase64(dst []byte, s string) ([]byte, error) {
-	const line = 57
-	data := unsafe.Slice(unsafe.StringData(s), len(s))
+	const line = 76 / 4 * 3 // bytes
+	data := function.BytesOf(s)
 	for ; len(data) > line; data = data[line:] {
 		dst = append(base64.StdEncoding.AppendEncode(dst, data[:line]), "\r\n"...)
 	}
@@ -42,7 +41,7 @@ var base64Values = func() (values [256]int8) {
 	return values
 }()
 
-var errBase64 = sparkerr.IllegalArgument.New("", "The text is not Base64: its last group is cut short or wrongly padded.")
+var errBase64 = sparkerr.IllegalArgument.New("", "The text is not valid Base64: its last group is incomplete or has the wrong padding.")
 
 // appendUnbase64 skips what is not in the alphabet, and needs no padding, as Java's MIME decoder does.
 func appendUnbase64(dst []byte, s string) ([]byte, error) {
@@ -60,7 +59,10 @@ func appendUnbase64(dst []byte, s string) ([]byte, error) {
 			}
 		}
 	}
-	if (len(s) == 1 && digits == 1) || digits%4 == 1 || (padded && (digits%4 == 0 || (digits%4 == 2 && !strings.HasPrefix(padding, "=")))) {
+
+	lastGroup := digits % 4
+	hasWrongPadding := padded && (lastGroup == 0 || (lastGroup == 2 && !strings.HasPrefix(padding, "=")))
+	if lastGroup == 1 || hasWrongPadding {
 		return nil, errBase64
 	}
 	if strings.ContainsFunc(padding, func(r rune) bool { return r < 128 && base64Values[r] >= 0 }) {
@@ -86,8 +88,9 @@ func appendStrictUnbase64(dst []byte, s string) ([]byte, bool) {
 	return dst, err == nil && (pads == 0 || digits%4+pads == 4)
 }
 
-// appendUnhex reads an odd number of digits as if a 0 came first.
-func appendUnhex(dst []byte, s string) ([]byte, bool) {
+// AppendUnhex decodes hexadecimal digits, and reports whether s has nothing else. It reads an odd number of digits
+// as if a 0 came first.
+func AppendUnhex(dst []byte, s string) ([]byte, bool) {
 	var pending byte
 	for i, b := range []byte(s) {
 		switch {
@@ -106,7 +109,8 @@ func appendUnhex(dst []byte, s string) ([]byte, bool) {
 }
 
 func bindToBinary(c *function.Call) (plan.Expr, error) {
-	format, try := "hex", c.Name == "try_to_binary"
+	format := "hex"
+	try := c.Def().Try
 	if len(c.Args) == 2 {
 		literal, err := c.Constant(1)
 		if err != nil {
@@ -117,13 +121,15 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 			return &plan.Literal{Type: types.Binary}, c.Expect(types.String)
 		}
 		if !slices.Contains([]string{"hex", "utf-8", "utf8", "base64"}, format) && (!try || literal.Type.IsNested()) {
-			return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, and is %q", format)
+			return nil, c.Mismatch("INVALID_ARG_VALUE", "the format must be hex, utf-8 or base64, but it is %q", format)
 		}
 	}
 	if err := c.Expect(types.String); err != nil {
 		return nil, err
 	}
-	read, traits := appendUnhex, function.Nullable
+
+	read := AppendUnhex
+	traits := function.Nullable
 	switch format {
 	case "hex":
 	case "utf-8", "utf8":
@@ -139,6 +145,7 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 	default:
 		return &plan.Literal{Type: types.Binary}, nil
 	}
+
 	call := c.Scalar(types.Binary, function.Appender(func(dst []byte, s string) ([]byte, error) {
 		if dst, ok := read(dst, s); ok {
 			return dst, nil
@@ -146,7 +153,8 @@ func bindToBinary(c *function.Call) (plan.Expr, error) {
 		if try {
 			return nil, function.ErrNull
 		}
-		return nil, sparkerr.IllegalArgument.New("CONVERSION_INVALID_INPUT", "%q is not %s. try_to_binary gives NULL instead.", s, format)
+		return nil, sparkerr.IllegalArgument.New("CONVERSION_INVALID_INPUT",
+			"%q is not valid %s. Use `try_to_binary` to get NULL instead.", s, format)
 	}), traits)
 	call.Fn.FailureIsNull = try
 	return call, nil

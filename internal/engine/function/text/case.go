@@ -42,7 +42,7 @@ func appendFlipped(dst []byte, s string, a byte) []byte {
 func changeCase(a byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) function.Body {
 	return func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		in := args[0].Flat(ctx.Arena)
-		if all, dense := extent(vector.Values[vector.Span](in)); dense && isASCII(all.In(in.Heap)) {
+		if all, dense := heapRange(vector.Values[vector.Span](in)); dense && isASCII(all.In(in.Heap)) {
 			out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
 			out.Nulls = in.Nulls
 			out.Heap = appendFlipped(vector.Alloc[byte](ctx.Arena, int(all.Len))[:0], all.In(in.Heap), a)
@@ -51,18 +51,20 @@ func changeCase(a byte, newCaser func(language.Tag, ...cases.Option) cases.Caser
 			}
 			return out, nil
 		}
+
 		caser := newCaser(language.Und)
 		return function.Appender(func(dst []byte, s string) ([]byte, error) {
 			if isASCII(s) {
 				return appendFlipped(dst, s, a), nil
 			}
-			return append(dst, caser.String(valid(s))...), nil
+			return append(dst, caser.String(toValidUTF8(s))...), nil
 		})(ctx, result, []*vector.Vector{in}, n)
 	}
 }
 
 func initcap(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-	toLower, toTitle := cases.Lower(language.Und), cases.Title(language.Und)
+	toLower := cases.Lower(language.Und)
+	toTitle := cases.Title(language.Und)
 	return function.Appender(func(dst []byte, s string) ([]byte, error) {
 		for word := range strings.SplitAfterSeq(s, " ") {
 			switch {
@@ -71,7 +73,7 @@ func initcap(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n i
 				dst = appendFlipped(appendFlipped(dst, word[:1], 'a'), word[1:], 'A')
 			default:
 				// The whole word is lowered, since a sigma's form depends on what precedes it.
-				word = valid(word)
+				word = toValidUTF8(word)
 				_, size := utf8.DecodeRuneInString(word)
 				dst = append(dst, toTitle.String(word[:size])...)
 				dst = append(dst, toLower.String(word)[len(toLower.String(word[:size])):]...)

@@ -32,7 +32,7 @@ func charWidth(s string) int {
 }
 
 // advance returns the bytes in the first n characters of s, and how many of those s lacks.
-func advance(s string, n int) (bytes, lacking int) {
+func advance(s string, n int) (bytes, missing int) {
 	for n > 0 && bytes < len(s) {
 		if n >= 8 && bytes+8 <= len(s) && wordAt(s, bytes)&highBits == 0 {
 			bytes, n = bytes+8, n-8
@@ -43,8 +43,8 @@ func advance(s string, n int) (bytes, lacking int) {
 	return bytes, n
 }
 
-// skip is advance for a caller that wants at most n characters.
-func skip(s string, n int) int {
+// prefixBytes is advance for a caller that wants at most n characters.
+func prefixBytes(s string, n int) int {
 	if n >= len(s) {
 		return len(s)
 	}
@@ -53,8 +53,8 @@ func skip(s string, n int) int {
 }
 
 func countChars(s string) int {
-	_, lacking := advance(s, len(s))
-	return len(s) - lacking
+	_, missing := advance(s, len(s))
+	return len(s) - missing
 }
 
 func isASCII(s string) bool {
@@ -72,9 +72,9 @@ func isASCII(s string) bool {
 	return all&highBits == 0
 }
 
-// extent returns the range of the heap that the spans lie in, and whether they fill enough of it
+// heapRange returns the range of the heap that the spans lie in, and whether they fill enough of it
 // for one pass over the range to cost less than one for each.
-func extent(spans []vector.Span) (all vector.Span, dense bool) {
+func heapRange(spans []vector.Span) (all vector.Span, dense bool) {
 	lo := ^uint32(0)
 	hi := uint32(0)
 	used := 0
@@ -86,15 +86,16 @@ func extent(spans []vector.Span) (all vector.Span, dense bool) {
 		}
 	}
 	all = vector.Span{Off: min(lo, hi), Len: hi - min(lo, hi)}
+	// The pass may read as many unused bytes as used ones, and a word for each call that it saves.
 	return all, int(all.Len) <= 2*used+8*len(spans)
 }
 
-// bytesAreChars reports whether a flat vector is cheaply known to have one byte for each character.
-func bytesAreChars(v *vector.Vector) bool {
+// isSingleByte reports whether a flat vector is cheaply known to have one byte for each character.
+func isSingleByte(v *vector.Vector) bool {
 	if v.Type.Kind == types.KindBinary {
 		return true
 	}
-	all, dense := extent(vector.Values[vector.Span](v))
+	all, dense := heapRange(vector.Values[vector.Span](v))
 	return dense && isASCII(all.In(v.Heap))
 }
 
@@ -104,7 +105,7 @@ func bindLength(c *function.Call) (plan.Expr, error) {
 	}
 	return c.Scalar(types.Int, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		in := []*vector.Vector{args[0].Flat(ctx.Arena)}
-		if bytesAreChars(in[0]) {
+		if isSingleByte(in[0]) {
 			return byteLength(1)(ctx, result, in, n)
 		}
 		return measure(countChars)(ctx, result, in, n)

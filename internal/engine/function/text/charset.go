@@ -21,7 +21,8 @@ var (
 	replacesBadCharacters = conf.Declare("spark.sql.legacy.codingErrorAction", "false", conf.Bool,
 		"encode and decode replace a character that the character set lacks, instead of failing.")
 
-	errInvalidUTF8 = sparkerr.IllegalArgument.New("INVALID_UTF8_STRING", "The string is not valid UTF-8. make_valid_utf8 mends it, and try_validate_utf8 gives NULL.")
+	errInvalidUTF8 = sparkerr.IllegalArgument.New("INVALID_UTF8_STRING",
+		"The string is not valid UTF-8. Use `make_valid_utf8` to repair it, or `try_validate_utf8` to get NULL instead.")
 )
 
 func isValid(s string) (bool, error) { return utf8.ValidString(s), nil }
@@ -52,25 +53,28 @@ func nextUTF8(s string) (r rune, size int) {
 func AppendValid(dst []byte, s string) ([]byte, error) {
 	for s != "" {
 		r, size := nextUTF8(s)
-		dst, s = utf8.AppendRune(dst, r), s[size:]
+		dst = utf8.AppendRune(dst, r)
+		s = s[size:]
 	}
 	return dst, nil
 }
 
-func valid(s string) string {
+func toValidUTF8(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}
-	mended, _ := AppendValid(nil, s)
-	return string(mended)
+	repaired, _ := AppendValid(nil, s)
+	return string(repaired)
 }
 
 // charset is one of the encodings that Spark knows.
 type charset struct {
-	name  string
-	unit  int  // bytes; 0 for UTF-8
-	limit rune // the greatest character
-	small bool // the low byte comes first
+	name         string
+	unit         int  // bytes; 0 for UTF-8
+	limit        rune // the greatest character
+	littleEndian bool
+	// readsMark and writesMark say whether a byte order mark is obeyed when decoding, and added when encoding.
+	readsMark, writesMark bool
 	// other, if set, does all the work, for a character set that only allowsJavaCharsets admits.
 	other encoding.Encoding
 }
@@ -80,21 +84,22 @@ func charsetOf(name string) (charset, error) {
 		{name: "UTF-8", limit: utf8.MaxRune},
 		{name: "US-ASCII", unit: 1, limit: 0x7F},
 		{name: "ISO-8859-1", unit: 1, limit: 0xFF},
-		{name: "UTF-16", unit: 2, limit: utf8.MaxRune},
+		{name: "UTF-16", unit: 2, limit: utf8.MaxRune, readsMark: true, writesMark: true},
 		{name: "UTF-16BE", unit: 2, limit: utf8.MaxRune},
-		{name: "UTF-16LE", unit: 2, limit: utf8.MaxRune, small: true},
-		{name: "UTF-32", unit: 4, limit: utf8.MaxRune},
+		{name: "UTF-16LE", unit: 2, limit: utf8.MaxRune, littleEndian: true},
+		{name: "UTF-32", unit: 4, limit: utf8.MaxRune, readsMark: true},
 	} {
 		if strings.EqualFold(name, set.name) {
 			return set, nil
 		}
 	}
 	return charset{}, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.CHARSET",
-		"%q is not a character set. Use US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32.", name)
+		"%q is not a supported character set. Use US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32.", name)
 }
 
 func (set charset) malformed(verb string) error {
-	return sparkerr.Runtime.New("MALFORMED_CHARACTER_CODING", "`%s` met a value that does not fit the character set %s.", verb, set.name)
+	return sparkerr.Runtime.New("MALFORMED_CHARACTER_CODING",
+		"`%s` found a value that is not valid in the character set %s.", verb, set.name)
 }
 
 func (set charset) appendUnit(dst []byte, unit rune) []byte {
@@ -103,7 +108,7 @@ func (set charset) appendUnit(dst []byte, unit rune) []byte {
 		return append(dst, byte(unit))
 	case set.unit == 4:
 		return binary.BigEndian.AppendUint32(dst, uint32(unit))
-	case set.small:
+	case set.littleEndian:
 		return binary.LittleEndian.AppendUint16(dst, uint16(unit))
 	}
 	return binary.BigEndian.AppendUint16(dst, uint16(unit))
@@ -116,12 +121,13 @@ func (set charset) encode(dst []byte, s string, lenient bool) ([]byte, error) {
 		return set.encodeOther(dst, s, lenient)
 	}
 	if set.unit == 0 {
-		return append(dst, valid(s)...), nil
+		return append(dst, toValidUTF8(s)...), nil
 	}
-	if set.name == "UTF-16" && s != "" {
+	if set.writesMark && s != "" {
 		dst = set.appendUnit(dst, byteOrderMark)
 	}
-	for _, r := range valid(s) {
+
+	for _, r := range toValidUTF8(s) {
 		switch {
 		case r > set.limit && !lenient:
 			return nil, set.malformed("encode")
@@ -143,7 +149,7 @@ func (set charset) unitAt(s string) (unit rune) {
 		return -1
 	}
 	for i := range set.unit {
-		if set.small {
+		if set.littleEndian {
 			i = set.unit - 1 - i
 		}
 		unit = unit<<8 | rune(s[i])
@@ -155,7 +161,8 @@ func (set charset) next(s string) (r rune, size int) {
 	if set.unit == 0 {
 		return nextUTF8(s)
 	}
-	r, size = set.unitAt(s), min(set.unit, len(s))
+	r = set.unitAt(s)
+	size = min(set.unit, len(s))
 	if set.unit == 2 && utf16.IsSurrogate(r) {
 		if pair := utf16.DecodeRune(r, set.unitAt(s[2:])); pair != utf8.RuneError {
 			return pair, 4
@@ -171,12 +178,13 @@ func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
 	if set.unit == 0 && utf8.ValidString(s) {
 		return append(dst, s...), nil
 	}
-	if set.name == "UTF-16" || set.name == "UTF-32" {
-		set.small = strings.HasPrefix(s, "\xFF\xFE")
+	if set.readsMark {
+		set.littleEndian = strings.HasPrefix(s, "\xFF\xFE")
 		if set.unitAt(s) == byteOrderMark {
 			s = s[set.unit:]
 		}
 	}
+
 	for s != "" {
 		r, size := set.next(s)
 		if r > set.limit || !utf8.ValidRune(r) {
@@ -185,7 +193,8 @@ func (set charset) decode(dst []byte, s string, lenient bool) ([]byte, error) {
 				return nil, set.malformed("decode")
 			}
 		}
-		dst, s = utf8.AppendRune(dst, r), s[size:]
+		dst = utf8.AppendRune(dst, r)
+		s = s[size:]
 	}
 	return dst, nil
 }

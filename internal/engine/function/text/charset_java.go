@@ -15,14 +15,14 @@ var allowsJavaCharsets = conf.Declare("spark.sql.legacy.javaCharsets", "false", 
 func javaCharset(name string) (charset, error) {
 	other, err := textual.ParseCharset(name)
 	if err != nil {
-		return charset{}, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.CHARSET", "%q is not a character set that vonk knows.", name)
+		return charset{}, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.CHARSET", "%q is not a supported character set.", name)
 	}
 	return charset{name: name, limit: utf8.MaxRune, other: other}, nil
 }
 
 func (set charset) encodeOther(dst []byte, s string, lenient bool) ([]byte, error) {
 	encoder := set.other.NewEncoder()
-	s = valid(s)
+	s = toValidUTF8(s)
 	if lenient {
 		s = strings.Map(func(r rune) rune {
 			if _, err := encoder.String(string(r)); err != nil {
@@ -39,7 +39,7 @@ func (set charset) encodeOther(dst []byte, s string, lenient bool) ([]byte, erro
 }
 
 func (set charset) decodeOther(dst []byte, s string, lenient bool) ([]byte, error) {
-	// A decoder gives U+FFFD for bytes that are no character.
+	// A decoder gives U+FFFD for bytes that are not a character.
 	decoded, err := set.other.NewDecoder().String(s)
 	if err != nil || (!lenient && strings.ContainsRune(decoded, utf8.RuneError)) {
 		return nil, set.malformed("decode")

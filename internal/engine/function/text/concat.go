@@ -19,6 +19,9 @@ var (
 	eltGivesString    = conf.Declare("spark.sql.function.eltOutputAsString", "false", conf.Bool, "elt of binary values is a string.")
 )
 
+// maxFlattenedArguments bounds the copying of argument lists in a long chain of ||, which would be quadratic.
+const maxFlattenedArguments = 64
+
 func bindConcat(c *function.Call) (plan.Expr, error) {
 	c.ShowAs("concat")
 	if slices.ContainsFunc(c.Args, isArray) {
@@ -31,10 +34,11 @@ func bindConcat(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(t); err != nil {
 		return nil, err
 	}
+
 	// a || b || c would otherwise copy a twice.
 	var parts []plan.Expr
 	for _, arg := range c.Args {
-		if inner, ok := arg.(*plan.Call); ok && inner.Fn.Op == kernel.OpConcat && len(parts)+len(inner.Args) < 64 {
+		if inner, ok := arg.(*plan.Call); ok && inner.Fn.Op == kernel.OpConcat && len(parts)+len(inner.Args) < maxFlattenedArguments {
 			parts = append(parts, inner.Args...)
 		} else {
 			parts = append(parts, arg)
@@ -56,6 +60,7 @@ func concat(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n in
 			sizes[row] += int64(span.Len)
 		}
 	}
+
 	total := 0
 	for row, size := range sizes {
 		spans[row] = vector.Span{Off: uint32(total)}
@@ -64,6 +69,7 @@ func concat(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n in
 	if err := function.CheckLength(total); err != nil {
 		return nil, err
 	}
+
 	out.Heap = vector.Alloc[byte](ctx.Arena, total)
 	for _, in := range flats {
 		for row, span := range vector.Values[vector.Span](in) {
@@ -89,9 +95,11 @@ func bindConcatWith(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
+
 	call := c.Scalar(types.String, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return function.FillText(ctx, result, args[:1], n, func(dst []byte, row int) ([]byte, error) {
-			separator, before := args[0].Str(row), ""
+			separator := args[0].Str(row)
+			before := ""
 			for _, arg := range args[1:] {
 				lo, hi := row, row+1
 				if arg.Layout == vector.List && !arg.IsNull(row) {
@@ -100,7 +108,8 @@ func bindConcatWith(c *function.Call) (plan.Expr, error) {
 				}
 				for i := lo; i < hi; i++ {
 					if !arg.IsNull(i) {
-						dst, before = append(append(dst, before...), arg.Str(i)...), separator
+						dst = append(append(dst, before...), arg.Str(i)...)
+						before = separator
 					}
 				}
 			}
@@ -112,20 +121,23 @@ func bindConcatWith(c *function.Call) (plan.Expr, error) {
 }
 
 func bindElt(c *function.Call) (plan.Expr, error) {
-	t, ansi := commonText(c.Args[1:]...), c.ANSI()
+	t := commonText(c.Args[1:]...)
+	ansi := c.ANSI()
 	if eltGivesString.In(c.Conf) {
 		t = types.String
 	}
 	if err := c.Expect(types.Int, t); err != nil {
 		return nil, err
 	}
+
 	call := c.Scalar(t, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		return function.FillText(ctx, result, args[:1], n, func(dst []byte, row int) ([]byte, error) {
 			switch i := int(args[0].Int(row)); {
 			case i >= 1 && i < len(args) && !args[i].IsNull(row):
 				return append(dst, args[i].Str(row)...), nil
 			case ansi && (i < 1 || i >= len(args)):
-				return nil, sparkerr.ArrayIndex.New("INVALID_ARRAY_INDEX", "`elt` has %d choices, and was asked for number %d.", len(args)-1, i)
+				return nil, sparkerr.ArrayIndex.New("INVALID_ARRAY_INDEX",
+					"The index %d is out of bounds: `elt` has %d choices.", i, len(args)-1)
 			}
 			return nil, function.ErrNull
 		})
@@ -141,7 +153,8 @@ func appendTimes(dst []byte, s string, count int) ([]byte, error) {
 	if count <= 0 || s == "" {
 		return dst, nil
 	}
-	start, end := len(dst), len(dst)+len(s)*count
+	start := len(dst)
+	end := len(dst) + len(s)*count
 	if err := function.CheckLength(end); err != nil {
 		return nil, err
 	}
@@ -166,6 +179,7 @@ func bindPad(at side) function.Binder {
 		} else {
 			c.Defaults(2, function.TextLiteral(" "))
 		}
+
 		t := commonText(c.Args[0], c.Args[2])
 		take := advance
 		if t == types.Binary {
@@ -173,8 +187,8 @@ func bindPad(at side) function.Binder {
 		}
 		return c.Typed(t, function.RowAppender(func(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {
 			s, fill := args[0].Str(row), args[2].Str(row)
-			kept, lacking := take(s, max(int(args[1].Int(row)), 0))
-			if lacking == 0 || fill == "" {
+			kept, missing := take(s, max(int(args[1].Int(row)), 0))
+			if missing == 0 || fill == "" {
 				return append(dst, s[:kept]...), nil
 			}
 			if at == trailing {
@@ -182,10 +196,10 @@ func bindPad(at side) function.Binder {
 			}
 			_, unused := take(fill, len(fill))
 			size := len(fill) - unused
-			if dst, err = appendTimes(dst, fill, lacking/size); err != nil {
+			if dst, err = appendTimes(dst, fill, missing/size); err != nil {
 				return nil, err
 			}
-			rest, _ := take(fill, lacking%size)
+			rest, _ := take(fill, missing%size)
 			dst = append(dst, fill[:rest]...)
 			if at == leading {
 				dst = append(dst, s...)

@@ -12,10 +12,11 @@ func findEnds(s string, first, last byte, gap int) int
 // few to compare, where the first byte alone, in ordinary text, leaves one in twenty.
 func index(s, part string) int {
 	at := 0
-	// The count of misses bounds the cost for text that is made of near matches.
-	for misses := 0; len(part) > 1 && misses < 16+at/16; misses++ {
+	// Text that is made of near matches goes to strings.Index, after more than one miss for each step of findEnds.
+	const step = 16 // bytes
+	for misses := 0; len(part) > 1 && misses < step+at/step; misses++ {
 		at += findEnds(s[at:], part[0], part[len(part)-1], len(part)-1)
-		if len(s)-at < len(part)+16 {
+		if len(s)-at < len(part)+step {
 			break
 		}
 		if s[at:at+len(part)] == part {

@@ -15,6 +15,7 @@ import (
 
 // likePattern is the segments between the % signs of a pattern. A segment matches a fixed number of
 // characters, so taking the leftmost match of each is never wrong, and nothing backtracks.
+// 'a_b%%c%' is three segments: {"a", _ "b"} at the start, {"c"} anywhere after it, and an empty one at the end.
 type likePattern []segment
 
 type segment []piece
@@ -43,16 +44,19 @@ func compileLike(pattern string, escape rune) (likePattern, error) {
 		case escape:
 			at += size
 			if at == len(pattern) {
-				return nil, sparkerr.Analysis.New("INVALID_FORMAT.ESC_AT_THE_END", "The LIKE pattern %q ends in its escape character.", pattern)
+				return nil, sparkerr.Analysis.New("INVALID_FORMAT.ESC_AT_THE_END",
+					"The LIKE pattern %q must not end with the escape character.", pattern)
 			}
 			if r, size = utf8.DecodeRuneInString(pattern[at:]); r != '_' && r != '%' && r != escape {
-				return nil, sparkerr.Analysis.New("INVALID_FORMAT.ESC_IN_THE_MIDDLE", "The LIKE pattern %q escapes %q, and only _, %% and the escape character can be.", pattern, r)
+				return nil, sparkerr.Analysis.New("INVALID_FORMAT.ESC_IN_THE_MIDDLE",
+					"The LIKE pattern %q escapes %q, but only _, %% and the escape character can be escaped.", pattern, r)
 			}
 			text = append(text, pattern[at:at+size]...)
 		case '%':
 			endPiece()
 			if len(current) > 0 || len(p) == 0 {
-				p, current = append(p, current), nil
+				p = append(p, current)
+				current = nil
 			}
 		case '_':
 			if len(text) > 0 {
@@ -78,8 +82,8 @@ func (g segment) literal() (string, bool) {
 
 func (g segment) cutPrefix(s string) (rest string, ok bool) {
 	for _, p := range g {
-		bytes, lacking := advance(s, p.any)
-		if s, ok = strings.CutPrefix(s[bytes:], p.text); !ok || lacking > 0 {
+		bytes, missing := advance(s, p.any)
+		if s, ok = strings.CutPrefix(s[bytes:], p.text); !ok || missing > 0 {
 			return "", false
 		}
 	}
@@ -128,23 +132,25 @@ func (p likePattern) match(s string) bool {
 	return ok
 }
 
-// shape returns the function that a pattern amounts to, if there is one, and its second argument.
-func (p likePattern) shape() (name, text string) {
+// asFunction returns the function that a pattern amounts to, if there is one, and its second argument.
+func (p likePattern) asFunction() (op kernel.Op, text string) {
 	switch last := len(p) - 1; {
 	case last == 0:
-		name = "="
+		op = kernel.OpEqual
 	case last == 1 && p[1] == nil:
-		name = "startswith"
+		op = kernel.OpStartsWith
 	case last == 1 && p[0] == nil:
-		name, p = "endswith", p[1:]
+		op = kernel.OpEndsWith
+		p = p[1:]
 	case last == 2 && p[0] == nil && p[2] == nil:
-		name, p = "contains", p[1:]
+		op = kernel.OpContains
+		p = p[1:]
 	}
 	text, plain := p[0].literal()
 	if !plain {
-		return "", ""
+		return kernel.OpNone, ""
 	}
-	return name, text
+	return op, text
 }
 
 // matchAll returns whether each string of a vector matches.
@@ -152,20 +158,22 @@ func (p likePattern) matchAll(a *vector.Arena, v *vector.Vector) *vector.Vector 
 	v = v.Flat(a)
 	out, matches := vector.Make[bool](a, types.Boolean, v.Len)
 	out.Nulls = v.Nulls
-	spans, heap := vector.Values[vector.Span](v), v.Heap
-	switch name, text := p.shape(); {
-	case name == "startswith" && text != "":
+	spans := vector.Values[vector.Span](v)
+	heap := v.Heap
+	switch op, text := p.asFunction(); {
+	case op == kernel.OpStartsWith && text != "":
 		for row, span := range spans {
 			matches[row] = int(span.Len) >= len(text) && heap[span.Off] == text[0] && strings.HasPrefix(span.In(heap), text)
 		}
-	case name == "endswith" && text != "":
+	case op == kernel.OpEndsWith && text != "":
 		for row, span := range spans {
-			matches[row] = int(span.Len) >= len(text) && heap[span.Off+span.Len-1] == text[len(text)-1] && strings.HasSuffix(span.In(heap), text)
+			matches[row] = int(span.Len) >= len(text) && heap[span.Off+span.Len-1] == text[len(text)-1] &&
+				strings.HasSuffix(span.In(heap), text)
 		}
 	default:
-		sifted := sift(matches, spans, heap, p.longestInner())
+		searched := searchHeap(matches, spans, heap, p.longestInner())
 		for row, span := range spans {
-			if !sifted || (matches[row] && name != "contains") {
+			if !searched || (matches[row] && op != kernel.OpContains) {
 				matches[row] = p.match(span.In(heap))
 			}
 		}
@@ -185,16 +193,17 @@ func (p likePattern) longestInner() (longest string) {
 	return longest
 }
 
-// sift sets which spans contain part, by searching their heap once and not each of them. It does
+// searchHeap sets which spans contain part, by searching their heap once and not each of them. It does
 // nothing and returns false unless the spans are in order and close together.
-func sift(contains []bool, spans []vector.Span, heap []byte, part string) bool {
+func searchHeap(contains []bool, spans []vector.Span, heap []byte, part string) bool {
 	if part == "" {
 		return false
 	}
-	all, dense := extent(spans)
+	all, dense := heapRange(spans)
 	if !dense {
 		return false
 	}
+
 	text := vector.Span{Len: all.Off + all.Len}.In(heap)
 	previous, next := 0, -1 // next is the first place of part from previous on
 	for row, span := range spans {
@@ -218,18 +227,44 @@ func sift(contains []bool, spans []vector.Span, heap []byte, part string) bool {
 	return true
 }
 
-func bindLike(c *function.Call) (plan.Expr, error) {
-	escape := '\\'
+// likeArguments leaves a call its string and its pattern, and returns its escape character.
+func likeArguments(c *function.Call) (escape rune, _ error) {
+	escape = '\\'
 	if len(c.Args) == 3 {
 		literal, err := c.Constant(2)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
 		text, _ := literal.Value.(string)
 		if utf8.RuneCountInString(text) != 1 {
-			return nil, sparkerr.Analysis.New("INVALID_ESCAPE_CHAR", "The escape of LIKE must be one character, and is %s.", literal)
+			return 0, sparkerr.Analysis.New("INVALID_ESCAPE_CHAR", "The escape of LIKE must be one character, but it is %s.", literal)
 		}
-		escape, c.Args = rune(firstCodePoint(text)), c.Args[:2]
+		escape = rune(firstCodePoint(text))
+		c.Args = c.Args[:2]
+	}
+	return escape, c.Expect(types.String)
+}
+
+func bindILike(c *function.Call) (plan.Expr, error) {
+	escape, err := likeArguments(c)
+	if err != nil {
+		return nil, err
+	}
+	c.ShowFirst(c.Name, 2)
+	for arg, e := range c.Args {
+		lowered, err := c.Apply("lower", e)
+		if err != nil {
+			return nil, err
+		}
+		c.SetArg(arg, lowered)
+	}
+	return c.ApplyOp(kernel.OpLike, c.Args[0], c.Args[1], function.TextLiteral(string(escape)))
+}
+
+func bindLike(c *function.Call) (plan.Expr, error) {
+	escape, err := likeArguments(c)
+	if err != nil {
+		return nil, err
 	}
 	c.Display = func(args []string) string {
 		if escape != '\\' {
@@ -237,25 +272,12 @@ func bindLike(c *function.Call) (plan.Expr, error) {
 		}
 		return args[0] + " LIKE " + args[1]
 	}
-	if err := c.Expect(types.String); err != nil {
-		return nil, err
-	}
-	if c.Name == "ilike" {
-		c.ShowFirst("ilike", 2)
-		for arg, e := range c.Args {
-			lowered, err := c.Apply("lower", e)
-			if err != nil {
-				return nil, err
-			}
-			c.SetArg(arg, lowered)
-		}
-		return c.Apply("like", c.Args[0], c.Args[1], function.TextLiteral(string(escape)))
-	}
+
 	var traits function.Trait
 	if literal, ok := c.Args[1].(*plan.Literal); ok && literal.Value != nil {
 		if p, err := compileLike(literal.Value.(string), escape); err == nil {
-			if name, text := p.shape(); name != "" {
-				return c.Apply(name, c.Args[0], function.TextLiteral(text))
+			if op, text := p.asFunction(); op != kernel.OpNone {
+				return c.ApplyOp(op, c.Args[0], function.TextLiteral(text))
 			}
 			traits = function.Total
 		}

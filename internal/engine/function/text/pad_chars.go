@@ -39,7 +39,8 @@ func padChars(a *vector.Arena, v *vector.Vector, lengths []int) (_ *vector.Vecto
 		return padStrings(a, v, lengths[0]), lengths[1:]
 	}
 	out := *v.Flat(a)
-	out.Stable, out.Children = false, slices.Clone(out.Children)
+	out.Stable = false
+	out.Children = slices.Clone(out.Children)
 	for i, child := range out.Children {
 		out.Children[i], lengths = padChars(a, child, lengths)
 	}

@@ -21,8 +21,11 @@ func bindReplace(c *function.Call) (plan.Expr, error) {
 	}), function.Total, types.String)
 }
 
+// maxUncheckedBytes is a result so small that counting the matches first, to check its length, is not worth a pass.
+const maxUncheckedBytes = 1 << 20
+
 func appendReplaced(dst []byte, s, old, with string) ([]byte, error) {
-	if len(with) > len(old) && old != "" && len(s)*len(with) > 1<<20 {
+	if len(with) > len(old) && old != "" && len(s)*len(with) > maxUncheckedBytes {
 		if err := function.CheckLength(len(dst) + strings.Count(s, old)*len(with)); err != nil {
 			return nil, err
 		}
@@ -32,7 +35,8 @@ func appendReplaced(dst []byte, s, old, with string) ([]byte, error) {
 		if !found {
 			break
 		}
-		dst, s = append(append(dst, before...), with...), after
+		dst = append(append(dst, before...), with...)
+		s = after
 	}
 	return append(dst, s...), nil
 }
@@ -119,11 +123,14 @@ func bindMask(c *function.Call) (plan.Expr, error) {
 			c.SetArg(arg, defaults[arg-1])
 		}
 	}
+
 	c.Defaults(1, defaults...)
-	var masks [4]string // for upper case, lower case, digits and the rest
+	const upperCase, lowerCase, digits, others = 0, 1, 2, 3 // in the order of the arguments
+	var masks [4]string
 	if err := c.ExpectStrings(0); err != nil {
 		return nil, err
 	}
+
 	for arg := 1; arg < len(c.Args); arg++ {
 		literal, err := c.Constant(arg)
 		if err != nil {
@@ -133,18 +140,19 @@ func bindMask(c *function.Call) (plan.Expr, error) {
 			return nil, c.Mismatch("INPUT_SIZE_NOT_ONE", "argument %d must be one character", arg+1)
 		}
 	}
+
 	body := function.Appender(func(dst []byte, s string) ([]byte, error) {
 		for _, r := range s {
-			mask := masks[3]
+			mask := masks[others]
 			switch {
 			case utf16.RuneLen(r) == 2: // Spark masks each half of a surrogate pair
 				mask += mask
 			case unicode.Is(unicode.Lu, r):
-				mask = masks[0]
+				mask = masks[upperCase]
 			case unicode.Is(unicode.Ll, r):
-				mask = masks[1]
+				mask = masks[lowerCase]
 			case unicode.IsDigit(r):
-				mask = masks[2]
+				mask = masks[digits]
 			}
 			dst = append(dst, mask...)
 			if mask == "" {

@@ -10,30 +10,33 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// bindPart binds contains, startswith or endswith. With a constant it is the LIKE that has before and
-// after around that constant.
-func bindPart(has func(s, part string) bool, before, after string) function.Binder {
-	general := function.Binary(func(s, part string) (bool, error) { return has(s, part), nil })
-	return func(c *function.Call) (plan.Expr, error) {
-		t, traits := commonText(c.Args...), function.Total
-		if t == types.Binary {
-			traits |= function.Nullable
-		}
-		return c.Typed(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-			part, ok := constant(args[1])
-			if !ok {
-				return general(ctx, result, args, n)
-			}
-			p := likePattern{{{text: part}}}
-			if before != "" {
-				p = likePattern{nil, p[0]}
-			}
-			if after != "" {
-				p = append(p, nil)
-			}
-			return p.matchAll(ctx.Arena, args[0]), nil
-		}, traits, t)
+// partTest is contains, startswith or endswith. With a constant part it is a LIKE, with % before or after the part.
+type partTest struct {
+	has                 func(s, part string) bool
+	anyBefore, anyAfter bool
+}
+
+func (k partTest) bind(c *function.Call) (plan.Expr, error) {
+	t := commonText(c.Args...)
+	traits := function.Total
+	if t == types.Binary {
+		traits |= function.Nullable
 	}
+	general := function.Binary(func(s, part string) (bool, error) { return k.has(s, part), nil })
+	return c.Typed(types.Boolean, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
+		part, ok := constant(args[1])
+		if !ok {
+			return general(ctx, result, args, n)
+		}
+		p := likePattern{{{text: part}}}
+		if k.anyBefore {
+			p = likePattern{nil, p[0]}
+		}
+		if k.anyAfter {
+			p = append(p, nil)
+		}
+		return p.matchAll(ctx.Arena, args[0]), nil
+	}, traits, t)
 }
 
 func instr(s, part string) (int32, error) { return indexFrom(s, part, 0), nil }
@@ -43,7 +46,7 @@ func indexFrom(s, part string, first int) int32 {
 	if part == "" {
 		return 1
 	}
-	s = s[skip(s, first):]
+	s = s[prefixBytes(s, first):]
 	at := strings.Index(s, part)
 	if at < 0 {
 		return 0
@@ -69,7 +72,8 @@ func bindLocate(c *function.Call) (plan.Expr, error) {
 		vector.Push(out, position)
 		return nil
 	}), function.Total, function.SeesNulls)
-	call.Fn.Nullable, call.Fn.LastArgFirst = plan.AnyNullable(c.Args[:2]), true
+	call.Fn.Nullable = plan.AnyNullable(c.Args[:2])
+	call.Fn.LastArgFirst = true
 	call.Fn.Reads = func(args []*vector.Vector, arg, row int) bool { return arg == 2 || !args[2].IsNull(row) }
 	return call, nil
 }

@@ -12,8 +12,8 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// window returns the range that SQL's position and length select of size units.
-func window(size, position, length int) (lo, hi int) {
+// substringBounds returns the range that SQL's position and length select of size units.
+func substringBounds(size, position, length int) (lo, hi int) {
 	lo = max(position-1, 0)
 	if position < 0 {
 		lo = size + position
@@ -27,12 +27,12 @@ func substringOf(s string, position, length int, binary bool) string {
 	if position < 0 && !binary {
 		size = countChars(s)
 	}
-	lo, hi := window(size, position, length)
+	lo, hi := substringBounds(size, position, length)
 	if binary {
 		return s[lo:hi]
 	}
-	s = s[skip(s, lo):]
-	return s[:skip(s, hi-lo)]
+	s = s[prefixBytes(s, lo):]
+	return s[:prefixBytes(s, hi-lo)]
 }
 
 func substring(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
@@ -42,11 +42,11 @@ func substring(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
 	out.Heap = in.Heap
 	out.Nulls = vector.NullsOf(ctx.Arena, n, in, args[1], args[2])
-	plain := bytesAreChars(in)
+	plain := isSingleByte(in)
 	for row, span := range vector.Values[vector.Span](in) {
 		position, length := int(positions.At(row)), int(lengths.At(row))
 		if plain {
-			lo, hi := window(int(span.Len), position, length)
+			lo, hi := substringBounds(int(span.Len), position, length)
 			spans[row] = vector.Span{Off: span.Off + uint32(lo), Len: uint32(hi - lo)}
 		} else {
 			spans[row] = function.SpanOf(in.Heap, substringOf(span.In(in.Heap), position, length, false))
@@ -104,7 +104,8 @@ func bindOverlay(c *function.Call) (plan.Expr, error) {
 
 func substringIndex(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 	return function.FillParts(ctx, result, args, n, func(s string, row int) (string, error) {
-		delimiter, count := args[1].Str(row), int(args[2].Int(row))
+		delimiter := args[1].Str(row)
+		count := int(args[2].Int(row))
 		if delimiter == "" || count == 0 {
 			return "", nil
 		}
@@ -132,7 +133,7 @@ func substringIndex(ctx *kernel.Context, result *types.Type, args []*vector.Vect
 	})
 }
 
-var errPartZero = sparkerr.Runtime.New("INVALID_INDEX_OF_ZERO", "There is no part 0. The first is 1, and the last is -1.")
+var errPartZero = sparkerr.Runtime.New("INVALID_INDEX_OF_ZERO", "The index 0 is invalid: the first part is 1, and the last is -1.")
 
 func bindSplitPart(c *function.Call) (plan.Expr, error) {
 	traits := function.Nullable
@@ -178,14 +179,19 @@ const (
 	both = leading | trailing
 )
 
-func bindTrim(ends side) function.Binder {
+// bindSQLTrim binds trim, ltrim and rtrim, which take the characters to remove before the string.
+func bindSQLTrim(ends side, keyword string) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		if len(c.Args) == 2 && c.Name != "btrim" {
+		if len(c.Args) == 2 {
 			c.Args = []plan.Expr{c.Args[1], c.Args[0]}
-			c.ShowLike("TRIM(" + [...]string{leading: "LEADING", trailing: "TRAILING", both: "BOTH"}[ends] + " %[1]s FROM %[2]s)")
+			c.ShowLike("TRIM(" + keyword + " %[1]s FROM %[2]s)")
 		}
-		return c.Typed(types.String, ends.trim, function.Total, types.String)
+		return ends.bindTrim(c)
 	}
+}
+
+func (ends side) bindTrim(c *function.Call) (plan.Expr, error) {
+	return c.Typed(types.String, ends.trim, function.Total, types.String)
 }
 
 func (ends side) trim(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
@@ -200,6 +206,7 @@ func (ends side) trim(ctx *kernel.Context, result *types.Type, args []*vector.Ve
 			return s, nil
 		})
 	}
+
 	in := args[0].Flat(ctx.Arena)
 	out, spans := vector.Make[vector.Span](ctx.Arena, result, n)
 	out.Heap, out.Nulls = in.Heap, in.Nulls

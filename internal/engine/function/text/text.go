@@ -26,17 +26,17 @@ func Defs() []function.Def {
 		function.Signature("ascii", types.Int, measure(firstCodePoint), total, str),
 		{Name: "base64", Args: function.Exactly(1), Bind: bindBase64},
 		{Name: "bit_length", Args: one, Bind: bindByteLength(8)},
-		{Name: "btrim", Args: function.Between(1, 2), Bind: bindTrim(both)},
+		{Name: "btrim", Args: function.Between(1, 2), Bind: both.bindTrim},
 		function.Signature("char chr", str, function.Appender(appendChar), total, types.Long),
 		{Name: "collate", Args: two, Bind: bindCollate},
 		{Name: "collation", Args: one, Bind: bindCollation},
 		{Name: "concat", Aliases: []string{"||"}, Args: function.AtLeast(0), Op: kernel.OpConcat, Bind: bindConcat},
 		{Name: "concat_ws", Args: function.AtLeast(1), Bind: bindConcatWith},
-		{Name: "contains", Args: two, Op: kernel.OpContains, Bind: bindPart(strings.Contains, "%", "%")},
+		{Name: "contains", Args: two, Op: kernel.OpContains, Bind: partTest{has: strings.Contains, anyBefore: true, anyAfter: true}.bind},
 		{Name: "decode", Args: function.AtLeast(2), Bind: bindDecode},
 		{Name: "elt", Args: function.AtLeast(2), Bind: bindElt},
 		{Name: "encode", Args: two, Bind: bindEncode},
-		{Name: "endswith", Args: two, Op: kernel.OpEndsWith, Bind: bindPart(strings.HasSuffix, "%", "")},
+		{Name: "endswith", Args: two, Op: kernel.OpEndsWith, Bind: partTest{has: strings.HasSuffix, anyBefore: true}.bind},
 		function.Signature("find_in_set", types.Int, function.Binary(findInSet), total, str, str),
 		function.Signature("initcap", str, initcap, total, str),
 		function.Signature("instr", types.Int, function.Binary(instr), total, str, str),
@@ -47,10 +47,11 @@ func Defs() []function.Def {
 		{Name: "locate", Aliases: []string{"position"}, Args: function.Between(2, 3), Bind: bindLocate},
 		function.Signature("lower lcase", str, lower, total, str),
 		{Name: "lpad", Args: function.Between(2, 3), Bind: bindPad(leading)},
-		{Name: "ltrim", Args: function.Between(1, 2), Bind: bindTrim(leading)},
+		{Name: "ltrim", Args: function.Between(1, 2), Bind: bindSQLTrim(leading, "LEADING")},
 		function.Signature("luhn_check", types.Boolean, function.Unary(luhnCheck), total|nullable, str),
 		function.Signature("make_valid_utf8", str, function.Appender(AppendValid), total|nullable, str),
-		{Name: "mask", Args: function.Between(1, 5), Params: []string{"str", "upperChar", "lowerChar", "digitChar", "otherChar"}, Bind: bindMask},
+		{Name: "mask", Args: function.Between(1, 5), Params: []string{"str", "upperChar", "lowerChar", "digitChar", "otherChar"},
+			Bind: bindMask},
 		{Name: "octet_length", Args: one, Bind: bindByteLength(1)},
 		{Name: "overlay", Args: function.Between(3, 4), Bind: bindOverlay},
 		function.Signature("quote", str, function.Appender(appendQuoted), total|nullable, str),
@@ -59,24 +60,19 @@ func Defs() []function.Def {
 		{Name: "reverse", Args: one, Bind: bindReverse},
 		function.Signature("right", str, right, total|nullable, str, types.Int),
 		{Name: "rpad", Args: function.Between(2, 3), Bind: bindPad(trailing)},
-		{Name: "rtrim", Args: function.Between(1, 2), Bind: bindTrim(trailing)},
+		{Name: "rtrim", Args: function.Between(1, 2), Bind: bindSQLTrim(trailing, "TRAILING")},
 		{Name: "sentences", Args: function.Between(1, 3), Bind: bindSentences},
-		{Name: "soundex", Args: function.Exactly(1), Bind: func(c *function.Call) (plan.Expr, error) {
-			if err := c.ExpectStrings(0); err != nil {
-				return nil, err
-			}
-			return c.Typed(str, function.Appender(appendSoundex), total, str)
-		}},
+		{Name: "soundex", Args: function.Exactly(1), Bind: bindSoundex},
 		function.Signature("space", str, function.Appender(appendSpaces), 0, types.Int),
 		{Name: "split_part", Args: function.Exactly(3), Bind: bindSplitPart},
 		{Name: "read_side_padding", Args: function.AtLeast(2), Hidden: true, Bind: bindPadChars},
-		{Name: "startswith", Args: two, Op: kernel.OpStartsWith, Bind: bindPart(strings.HasPrefix, "", "%")},
+		{Name: "startswith", Args: two, Op: kernel.OpStartsWith, Bind: partTest{has: strings.HasPrefix, anyAfter: true}.bind},
 		{Name: "substring", Aliases: []string{"substr"}, Args: function.Between(2, 3), Bind: bindSubstring},
 		function.Signature("substring_index", str, substringIndex, total, str, str, types.Int),
 		{Name: "to_binary", Args: function.Between(1, 2), Bind: bindToBinary},
 		{Name: "translate", Args: function.Exactly(3), Bind: bindTranslate},
-		{Name: "trim", Args: function.Between(1, 2), Bind: bindTrim(both)},
-		{Name: "try_to_binary", Args: function.Between(1, 2), Bind: bindToBinary},
+		{Name: "trim", Args: function.Between(1, 2), Bind: bindSQLTrim(both, "BOTH")},
+		{Name: "try_to_binary", Args: function.Between(1, 2), Try: true, Bind: bindToBinary},
 		function.Signature("try_validate_utf8", str, validate(function.ErrNull), total|nullable, str),
 		function.Signature("unbase64", bin, function.Appender(appendUnbase64), 0, str),
 		function.Signature("upper ucase", str, upper, total, str),
@@ -87,7 +83,7 @@ func Defs() []function.Def {
 // LikeDefs defines LIKE and its variants.
 func LikeDefs() []function.Def {
 	return []function.Def{
-		{Name: "ilike", Args: function.Between(2, 3), Bind: bindLike},
+		{Name: "ilike", Args: function.Between(2, 3), Bind: bindILike},
 		{Name: "like", Args: function.Between(2, 3), Op: kernel.OpLike, Bind: bindLike},
 	}
 }

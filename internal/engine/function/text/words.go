@@ -13,17 +13,21 @@ import (
 	"vonk/internal/engine/plan"
 )
 
+// minCancellableLength is the length from which one row of the distance matrix costs far more than a check for cancellation.
+const minCancellableLength = 1 << 10
+
 func bindLevenshtein(c *function.Call) (plan.Expr, error) {
 	return c.Typed(types.Int, func(ctx *kernel.Context, result *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
 		var target []rune
 		var costs []int32
 		return function.Fill(ctx, result, args, n, func(row int) (int32, error) {
-			target, costs = target[:0], append(costs[:0], 0)
+			target = target[:0]
+			costs = append(costs[:0], 0)
 			for _, r := range args[1].Str(row) {
 				target, costs = append(target, r), append(costs, int32(len(costs)))
 			}
 			for _, r := range args[0].Str(row) {
-				if len(target) > 1<<10 && ctx.Err() != nil {
+				if len(target) > minCancellableLength && ctx.Err() != nil {
 					return 0, ctx.Err()
 				}
 				diagonal := costs[0]
@@ -43,8 +47,15 @@ func bindLevenshtein(c *function.Call) (plan.Expr, error) {
 	}, function.Total, types.String, types.String, types.Int)
 }
 
+func bindSoundex(c *function.Call) (plan.Expr, error) {
+	if err := c.ExpectStrings(0); err != nil {
+		return nil, err
+	}
+	return c.Typed(types.String, function.Appender(appendSoundex), function.Total, types.String)
+}
+
 func appendSoundex(dst []byte, s string) ([]byte, error) {
-	// 0 parts two letters of one code, and 7 does not.
+	// The code of each letter from A to Z. A 0 separates two letters of the same code, and a 7 does not.
 	const codes = "01230127022455012623017202"
 	if s == "" || s[0]|0x20-'a' >= 26 {
 		return append(dst, s...), nil
@@ -91,9 +102,11 @@ func bindSentences(c *function.Call) (plan.Expr, error) {
 			return function.ErrNull
 		}
 		sentences := out.Elements()
-		words, first := sentences.Elements(), sentences.Len
+		words := sentences.Elements()
+		first := sentences.Len
 		for s := args[0].Str(row); s != ""; {
-			end, firstWord := sentenceEnd(s), words.Len
+			end := sentenceEnd(s)
+			firstWord := words.Len
 			for word, rest := nextWord(s[:end]); word != ""; word, rest = nextWord(rest) {
 				words.AppendString(word)
 			}
@@ -117,7 +130,9 @@ func sentenceEnd(s string) int {
 		onlyStops := !strings.ContainsAny(rest[at:len(rest)-len(closed)], "!?。！？")
 		rest = strings.TrimLeftFunc(closed, unicode.IsSpace)
 		next, _ := utf8.DecodeRuneInString(rest)
-		if spaces := len(closed) - len(rest); !onlyStops || spaces > 1 || (spaces == 1 && !unicode.IsLower(next) && !unicode.IsDigit(next)) {
+		spaces := len(closed) - len(rest)
+		continuesSentence := unicode.IsLower(next) || unicode.IsDigit(next)
+		if !onlyStops || spaces > 1 || (spaces == 1 && !continuesSentence) {
 			return len(s) - len(rest)
 		}
 	}
@@ -130,7 +145,7 @@ func nextWord(s string) (word, rest string) {
 		begun := strings.TrimLeftFunc(s, func(r rune) bool { return !inWord(r) })
 		before, _ := utf8.DecodeLastRuneInString(s[:len(s)-len(begun)])
 		word, s = cutWord(begun)
-		// A mark before a number belongs to it, which so does not begin as a word must.
+		// A mark before a number belongs to it, and then the number does not count as a word.
 		marked := word != "" && word[0]-'0' < 10 && (strings.ContainsRune(".#", before) || unicode.Is(unicode.Sc, before))
 		if !marked {
 			return word, s

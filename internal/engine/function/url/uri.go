@@ -99,7 +99,8 @@ func parse(s string) (u uri, ok bool) {
 		if !letterChars[s[0]] || !schemeChars.covers(s[:colon]) {
 			return u, false
 		}
-		u.scheme, s = (part{s[:colon], true}), s[colon+1:]
+		u.scheme = part{text: s[:colon], present: true}
+		s = s[colon+1:]
 		if !strings.HasPrefix(s, "/") {
 			return u, s != "" && queryChars.covers(s)
 		}
@@ -114,7 +115,8 @@ func parse(s string) (u uri, ok bool) {
 		}
 		s = rest[length:]
 	}
-	u.file, u.path.present = part{s, true}, true
+	u.file = part{text: s, present: true}
+	u.path.present = true
 	u.path.text, u.query.text, u.query.present = strings.Cut(s, "?")
 	return u, pathChars.covers(u.path.text) && queryChars.covers(u.query.text)
 }
@@ -138,7 +140,8 @@ func (u *uri) parseAuthority(s string) bool {
 }
 
 func isPort(s string) bool {
-	if len(s) < 10 {
+	const digitsOfInt = 10 // A port may be any Java int.
+	if len(s) < digitsOfInt {
 		return digitChars.covers(s)
 	}
 	_, err := strconv.ParseUint(s, 10, 31)
@@ -163,5 +166,6 @@ func isHost(s string) bool {
 			}
 		}
 	}
-	return labels == 1 || letterChars[last[0]] || (labels == 4 && octets == 4 && !strings.HasSuffix(s, "."))
+	isIPv4 := labels == 4 && octets == 4 && !strings.HasSuffix(s, ".")
+	return labels == 1 || letterChars[last[0]] || isIPv4
 }

@@ -1,4 +1,4 @@
-// Package url has the functions of URLs, which follow java.net.URI and the coding of HTML forms.
+// Package url has the functions of URLs, which follow java.net.URI and the encoding of HTML forms.
 package url
 
 import (
@@ -21,7 +21,7 @@ func Defs() []function.Def {
 	const total, nullable = function.Total, function.Nullable
 	return []function.Def{
 		{Name: "parse_url", Args: function.Between(2, 3), Bind: bindParse},
-		{Name: "try_parse_url", Args: function.Between(2, 3), Bind: bindParse},
+		{Name: "try_parse_url", Args: function.Between(2, 3), Try: true, Bind: bindParse},
 		function.Signature("try_url_decode", types.String, decoder(false), total|nullable, types.String),
 		function.Signature("url_decode", types.String, decoder(true), nullable, types.String),
 		function.Signature("url_encode", types.String, function.Appender(appendEncoded), total|nullable, types.String),
@@ -32,14 +32,15 @@ func bindParse(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectExactly(types.String); err != nil {
 		return nil, err
 	}
-	strict := c.ANSI() && c.Name == "parse_url"
+	strict := c.ANSI() && !c.Def().Try
 	return c.Stateful(types.String, func() function.Body {
 		var task *kernel.Context
 		// Spark puts the key into a regular expression as it is.
 		matcher := function.Memo(func(key string) (*javaregex.Matcher, error) {
 			re, err := javaregex.Compile("(&|^)" + key + "=([^&]*)")
 			if err != nil {
-				return nil, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.PATTERN", "The key %q of `parse_url` is not a regular expression: %w.", key, err)
+				return nil, sparkerr.IllegalArgument.New("INVALID_PARAMETER_VALUE.PATTERN",
+					"The key %q of `parse_url` is not a valid regular expression: %w.", key, err)
 			}
 			return re.Matcher(task), nil
 		})
@@ -52,7 +53,8 @@ func bindParse(c *function.Call) (plan.Expr, error) {
 				}
 				u, ok := parse(s)
 				if !ok && strict {
-					return "", sparkerr.IllegalArgument.New("INVALID_URL", "%q is not a valid URL. Use `try_parse_url` to get NULL instead.", s)
+					return "", sparkerr.IllegalArgument.New("INVALID_URL",
+						"%q is not a valid URL. Use `try_parse_url` to get NULL instead.", s)
 				}
 				part := u.part(name)
 				switch {
@@ -78,6 +80,7 @@ func parameter(query, key string, matcher func(string) (*javaregex.Matcher, erro
 		}
 		return "", function.ErrNull
 	}
+
 	m, err := matcher(key)
 	if err != nil {
 		return "", err
@@ -118,12 +121,16 @@ func decoder(strict bool) function.Body {
 				dst = append(dst, ' ')
 			case '%':
 				b, err := strconv.ParseInt(s[i+1:min(i+3, len(s))], 16, 16)
-				if bad := err != nil || b < 0 || i+3 > len(s); bad && strict {
-					return nil, sparkerr.IllegalArgument.New("CANNOT_DECODE_URL", "%q has a %% without two hexadecimal digits after it. Use `try_url_decode` to get NULL instead.", s)
-				} else if bad {
+				isMalformed := err != nil || b < 0 || i+3 > len(s)
+				if isMalformed && strict {
+					return nil, sparkerr.IllegalArgument.New("CANNOT_DECODE_URL",
+						"%q has a %% without two hexadecimal digits after it. Use `try_url_decode` to get NULL instead.", s)
+				}
+				if isMalformed {
 					return nil, function.ErrNull
 				}
-				dst, i = append(dst, byte(b)), i+2
+				dst = append(dst, byte(b))
+				i += 2
 			default:
 				dst = append(dst, s[i])
 			}

@@ -19,7 +19,7 @@ func bindSchema(c *function.Call) (plan.Expr, error) {
 }
 
 func bindSchemaAggregate(c *function.Call) (plan.Expr, error) {
-	return aggregate.Sketching(c, types.String, false, func() aggregate.Sketch { return &schemaSketch{types.Null} }), nil
+	return aggregate.SketchCall(c, types.String, false, func() aggregate.Sketch { return &schemaSketch{types.Null} }), nil
 }
 
 func schemaOf(v variant.Value) *types.Type {

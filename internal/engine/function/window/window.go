@@ -31,34 +31,28 @@ func Defs() []function.Def {
 
 var one = &plan.Literal{Type: types.Int, Value: int32(1)}
 
-func ranking(t *types.Type, spell func(string) string) function.Binder {
+func ranking(t *types.Type, letterCase func(string) string) function.Binder {
 	return func(c *function.Call) (plan.Expr, error) {
-		c.ShowFirst(spell(c.Name), 0)
+		c.ShowFirst(letterCase(c.Name), 0)
 		return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Type: t}, nil
 	}
 }
 
-// count returns an argument that must be a constant INT.
-func count(c *function.Call, arg int, positive bool) (*plan.Literal, error) {
-	if err := c.ExpectOneOf(arg, types.Int); err != nil {
-		return nil, err
-	}
-	literal, err := c.Constant(arg)
+// constantInt returns an argument that must be a constant INT.
+func constantInt(c *function.Call, arg int, positive bool) (*plan.Literal, error) {
+	literal, err := c.NonNullConstant(arg, types.Int)
 	if err != nil {
 		return nil, err
 	}
-	if literal.Value == nil {
-		return nil, c.Mismatch("UNEXPECTED_NULL", "argument %d must not be NULL", arg+1)
-	}
 	if positive && literal.Value.(int32) <= 0 {
-		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "argument %d must be positive, and is %d", arg+1, literal.Value)
+		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "argument %d must be positive, but it is %d", arg+1, literal.Value)
 	}
 	return literal, nil
 }
 
 func bindNtile(c *function.Call) (plan.Expr, error) {
 	c.Defaults(0, one)
-	buckets, err := count(c, 0, true)
+	buckets, err := constantInt(c, 0, true)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +61,7 @@ func bindNtile(c *function.Call) (plan.Expr, error) {
 
 func bindOffset(c *function.Call) (plan.Expr, error) {
 	c.Defaults(1, one, &plan.Literal{Type: types.Null})
-	offset, err := count(c, 1, false)
+	offset, err := constantInt(c, 1, false)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +69,18 @@ func bindOffset(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	args := []plan.Expr{c.Args[0], offset, c.Args[2]}
-	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: args, IgnoreNulls: c.IgnoreNulls,
-		Type: c.Type(0), Nullable: plan.AnyNullable(args)}, nil
+	return &plan.WindowCall{
+		Op:          c.Def().Op,
+		Name:        c.Name,
+		Args:        args,
+		IgnoreNulls: c.IgnoreNulls,
+		Type:        c.Type(0),
+		Nullable:    plan.AnyNullable(args),
+	}, nil
 }
 
 func bindNthValue(c *function.Call) (plan.Expr, error) {
-	position, err := count(c, 1, true)
+	position, err := constantInt(c, 1, true)
 	if err != nil {
 		return nil, err
 	}
@@ -92,11 +92,18 @@ func bindNthValue(c *function.Call) (plan.Expr, error) {
 		}
 		ignoreNulls = ignoreNulls || flag.Value == true
 	}
+
 	c.ShowFirst(c.Name, 2)
 	show := c.Display
 	if ignoreNulls {
 		c.Display = func(args []string) string { return show(args) + " ignore nulls" }
 	}
-	return &plan.WindowCall{Op: c.Def().Op, Name: c.Name, Args: []plan.Expr{c.Args[0], position}, IgnoreNulls: ignoreNulls,
-		Type: c.Type(0), Nullable: true}, nil
+	return &plan.WindowCall{
+		Op:          c.Def().Op,
+		Name:        c.Name,
+		Args:        []plan.Expr{c.Args[0], position},
+		IgnoreNulls: ignoreNulls,
+		Type:        c.Type(0),
+		Nullable:    true,
+	}, nil
 }

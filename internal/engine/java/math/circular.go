@@ -34,8 +34,8 @@ func (x pair) div(y pair) pair {
 
 const steps = 64 // of the table, in a radian
 
-// known holds the sine and cosine of each step up to an eighth of a turn.
-var known = func() (table [52][2]pair) {
+// knownAngles holds the sine and cosine of each step up to an eighth of a turn.
+var knownAngles = func() (table [52][2]pair) {
 	for step := range table {
 		table[step][0], table[step][1] = sincosOf(pair{hi: float64(step) / steps})
 	}
@@ -91,8 +91,8 @@ func sincosOf(x pair) (sin, cos pair) {
 func sincos(x float64) (sin, cos pair) {
 	quarters, r := reduce(math.Abs(x))
 	step := math.Round(r.hi * steps)
-	knownSin := known[int(math.Abs(step))][0]
-	knownCos := known[int(math.Abs(step))][1]
+	knownSin := knownAngles[int(math.Abs(step))][0]
+	knownCos := knownAngles[int(math.Abs(step))][1]
 	if step < 0 {
 		knownSin = knownSin.neg()
 	}
@@ -111,11 +111,11 @@ func sincos(x float64) (sin, cos pair) {
 	return sin, cos
 }
 
-func trivial(x float64) bool { return x == 0 || !(math.Abs(x) <= math.MaxFloat64) }
+func isZeroOrNotFinite(x float64) bool { return x == 0 || !(math.Abs(x) <= math.MaxFloat64) }
 
 // Tan returns the tangent.
 func Tan(x float64) float64 {
-	if trivial(x) {
+	if isZeroOrNotFinite(x) {
 		return math.Tan(x)
 	}
 	sin, cos := sincos(x)

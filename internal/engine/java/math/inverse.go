@@ -9,9 +9,11 @@ const (
 
 // arcRest is the r of asin(x) = x + x*r, for t = x*x.
 func arcRest(t float64) float64 {
-	return series(t, 1.66666666666666657415e-01, -3.25565818622400915405e-01, 2.01212532134862925881e-01,
-		-4.00555345006794114027e-02, 7.91534994289814532176e-04, 3.47933107596021167570e-05) /
-		(1 + series(t, -2.40339491173441421878e+00, 2.02094576023350569471e+00, -6.88283971605453293030e-01, 7.70381505559019352791e-02))
+	numerator := series(t, 1.66666666666666657415e-01, -3.25565818622400915405e-01, 2.01212532134862925881e-01,
+		-4.00555345006794114027e-02, 7.91534994289814532176e-04, 3.47933107596021167570e-05)
+	denominator := 1 + series(t, -2.40339491173441421878e+00, 2.02094576023350569471e+00, -6.88283971605453293030e-01,
+		7.70381505559019352791e-02)
+	return numerator / denominator
 }
 
 // Asin returns the inverse sine.
@@ -26,7 +28,7 @@ func Asin(x float64) float64 {
 	}
 	t := (1 - math.Abs(x)) * 0.5
 	s, r := math.Sqrt(t), arcRest(t)
-	if top(x) >= 0x3fef3333 {
+	if highWord(x) >= 0x3fef3333 {
 		return math.Copysign(halfPi-(2*(s+float64(s*r))-halfPiLow), x)
 	}
 	w := head(s)

@@ -4,7 +4,10 @@
 // Java specifies most of them as the results of fdlibm's algorithms, so those are used here with
 // their published coefficients. Sine, cosine and tangent are the processor vendor's in the JVM: the
 // first two follow its method, and the tangent is correctly rounded, as its nearly always is. A product
-// that is converted to float64 is so to keep the compiler from fusing it with a sum.
+// that is converted to float64 is converted to keep the compiler from fusing it with a sum.
+//
+// This package is frozen. It copies last bits that Spark does not promise, and that differ between JVMs and processors.
+// It stays because results that agree today should go on agreeing; add no function to it, and chase no further bit.
 package math
 
 import "math"
@@ -14,8 +17,8 @@ const (
 	ln2Low  = 1.90821492927058770002e-10
 )
 
-// top returns the exponent and the first 20 bits of the fraction, on which fdlibm picks its ranges.
-func top(x float64) uint32 { return uint32(math.Float64bits(x)>>32) & 0x7fffffff }
+// highWord returns the exponent and the first 20 bits of the fraction, on which fdlibm picks its ranges.
+func highWord(x float64) uint32 { return uint32(math.Float64bits(x)>>32) & 0x7fffffff }
 
 // head returns x without its last 32 bits, so that a product of two heads is exact.
 func head(x float64) float64 { return math.Float64frombits(math.Float64bits(x) &^ 0xffffffff) }
@@ -39,11 +42,11 @@ func Exp(x float64) float64 {
 	switch {
 	case !(math.Abs(x) < 746):
 		return math.Exp(x)
-	case top(x) < 0x3e300000:
+	case highWord(x) < 0x3e300000:
 		return 1 + x
 	}
 	var k float64
-	if top(x) > 0x3fd62e42 {
+	if highWord(x) > 0x3fd62e42 {
 		k = math.Trunc(float64(math.Log2E*x) + math.Copysign(0.5, x))
 	}
 	hi, lo := x-k*ln2High, float64(k*ln2Low)
@@ -58,7 +61,7 @@ func Log(x float64) float64 {
 		return math.Log(x)
 	}
 	m, exponent := math.Frexp(x)
-	fraction := top(m) & 0xfffff
+	fraction := highWord(m) & 0xfffff
 	if fraction < 0x6a09c { // brings m between the root of a half and that of 2
 		m, exponent = 2*m, exponent-1
 	}
@@ -70,8 +73,9 @@ func Log(x float64) float64 {
 	s := f / (2 + f)
 	z := s * s
 	w := z * z
-	r := float64(z*(6.666666666666735130e-01+series(w, 2.857142874366239149e-01, 1.818357216161805012e-01, 1.479819860511658591e-01))) +
-		series(w, 3.999999999940941908e-01, 2.222219843214978396e-01, 1.531383769920937332e-01)
+	odd := 6.666666666666735130e-01 + series(w, 2.857142874366239149e-01, 1.818357216161805012e-01, 1.479819860511658591e-01)
+	even := series(w, 3.999999999940941908e-01, 2.222219843214978396e-01, 1.531383769920937332e-01)
+	r := float64(z*odd) + even
 	if fraction >= 0x6147a && fraction <= 0x6b851 {
 		half := float64(0.5 * f * f)
 		return k*ln2High - ((half - (float64(s*(half+r)) + low)) - f)
@@ -100,7 +104,9 @@ func Pow(x, y float64) float64 {
 		return x * x
 	case y != y, size == 1 && math.IsInf(y, 0):
 		return math.NaN()
-	case y == 0, y == 1, y == -1, y == 0.5, size == 0, size == 1, !(size <= math.MaxFloat64), math.Abs(y) > 0x1p64, x < 0 && y != math.Trunc(y):
+	case y == 0, y == 1, y == -1, y == 0.5, size == 0, size == 1:
+		return math.Pow(x, y)
+	case !(size <= math.MaxFloat64), math.Abs(y) > 0x1p64, x < 0 && y != math.Trunc(y):
 		return math.Pow(x, y)
 	}
 	logHigh, logLow := log2Parts(size)
@@ -124,7 +130,7 @@ func log2Parts(x float64) (high, low float64) {
 	centre := 1.0
 	centreHigh := 0.0
 	centreLow := 0.0
-	switch fraction := top(m) & 0xfffff; {
+	switch fraction := highWord(m) & 0xfffff; {
 	case fraction <= 0x3988e:
 		m, exponent = 2*m, exponent-1
 	case fraction < 0xbb67a:
@@ -136,7 +142,7 @@ func log2Parts(x float64) (high, low float64) {
 	u, v := m-centre, 1/(m+centre)
 	s := float64(u * v)
 	sHigh := head(s)
-	tHigh := math.Float64frombits(uint64(top(m)>>1|0x20000000+0x80000+uint32((centre-1)*0x80000)) << 32)
+	tHigh := math.Float64frombits(uint64(highWord(m)>>1|0x20000000+0x80000+uint32((centre-1)*0x80000)) << 32)
 	sLow := float64(v * ((u - sHigh*tHigh) - float64(sHigh*(m-(tHigh-centre)))))
 	z := s * s
 	r := float64(z * z * (5.99999999999994648725e-01 + series(z, 4.28571428578550184252e-01, 3.33333329818377432918e-01,
@@ -159,7 +165,7 @@ func exp2(high, low float64) float64 {
 	switch sum := high + low; {
 	case math.Abs(sum) > 1080:
 		return math.Exp2(sum)
-	case top(sum) > 0x3fe00000:
+	case highWord(sum) > 0x3fe00000:
 		k = math.Round(sum)
 		high -= k
 	}
@@ -174,17 +180,17 @@ func exp2(high, low float64) float64 {
 // Cbrt returns the cube root.
 func Cbrt(x float64) float64 {
 	size := math.Abs(x)
-	if trivial(x) {
+	if isZeroOrNotFinite(x) {
 		return x
 	}
-	guess := top(size)/3 + 715094163
+	guess := highWord(size)/3 + 715094163
 	if size < 0x1p-1022 {
-		guess = top(size*0x1p54)/3 + 696219795
+		guess = highWord(size*0x1p54)/3 + 696219795
 	}
 	t := math.Float64frombits(uint64(guess) << 32)
 	s := 19.0/35 + float64(t*t/size*t)
 	t *= 5.0/14 + 45.0/28/(s+99.0/70+-864.0/1225/s)
-	t = math.Float64frombits(uint64(top(t)+1) << 32)
+	t = math.Float64frombits(uint64(highWord(t)+1) << 32)
 	r := size / (t * t)
 	return math.Copysign(t+float64(t*((r-t)/(t+t+r))), x)
 }
@@ -222,7 +228,7 @@ func Sinh(x float64) float64 {
 // Cosh returns the hyperbolic cosine.
 func Cosh(x float64) float64 {
 	switch size := math.Abs(x); {
-	case top(x) < 0x3fd62e43:
+	case highWord(x) < 0x3fd62e43:
 		t := math.Expm1(size)
 		return 1 + t*t/(2*(1+t))
 	case size < 22:
@@ -234,7 +240,7 @@ func Cosh(x float64) float64 {
 }
 
 func halfExp(x float64) float64 {
-	if top(x) < 0x40862e42 {
+	if highWord(x) < 0x40862e42 {
 		return 0.5 * Exp(x)
 	}
 	root := Exp(0.5 * x)

@@ -10,10 +10,10 @@ import (
 
 // A step of the table is pi/32, in parts of which the first two can be multiplied without rounding.
 const (
-	stepHigh   = 0x1.921fb544p-4
-	stepMiddle = 0x1.0b4611a6p-38
-	stepLow    = 0x1.3198a2e037073p-73
-	directly   = 90112 // below which the parts of a step suffice to reduce an angle
+	stepHigh       = 0x1.921fb544p-4
+	stepMiddle     = 0x1.0b4611a6p-38
+	stepLow        = 0x1.3198a2e037073p-73
+	maxDirectAngle = 90112 // below which the parts of a step suffice to reduce an angle
 )
 
 // angle is an entry of the table. Its cosine is power, of two, plus rest.
@@ -39,7 +39,7 @@ var angles = sync.OnceValue(func() []angle {
 // sineAhead returns the sine of x plus some steps.
 func sineAhead(x float64, ahead int) float64 {
 	reduced := pair{hi: x}
-	if math.Abs(x) >= directly {
+	if math.Abs(x) >= maxDirectAngle {
 		turned, rest := reduce(math.Abs(x))
 		if x < 0 {
 			turned, rest = 4-turned, rest.neg()
@@ -70,7 +70,7 @@ func sineAhead(x float64, ahead int) float64 {
 
 // Sin returns the sine.
 func Sin(x float64) float64 {
-	if trivial(x) {
+	if isZeroOrNotFinite(x) {
 		return math.Sin(x)
 	}
 	return sineAhead(x, 0)
@@ -78,7 +78,7 @@ func Sin(x float64) float64 {
 
 // Cos returns the cosine.
 func Cos(x float64) float64 {
-	if trivial(x) {
+	if isZeroOrNotFinite(x) {
 		return math.Cos(x)
 	}
 	return sineAhead(x, 16)

@@ -13,7 +13,8 @@ func Long(x int64, seed int32) int32 {
 
 // Bytes departs from the published algorithm as Spark does: each of the last bytes is a signed word.
 func Bytes(x string, seed int32) int32 {
-	h, rest := uint32(seed), x
+	h := uint32(seed)
+	rest := x
 	for ; len(rest) >= 4; rest = rest[4:] {
 		h = mix(h, uint32(rest[0])|uint32(rest[1])<<8|uint32(rest[2])<<16|uint32(rest[3])<<24)
 	}

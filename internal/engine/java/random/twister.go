@@ -16,12 +16,14 @@ func NewTwister(seed int64) *Twister {
 	for i := 1; i < twisterWords; i++ {
 		s[i] = 1812433253*(s[i-1]^s[i-1]>>30) + uint32(i)
 	}
+
 	i := 1
 	stir := func(factor, addend uint32) {
 		s[i] = s[i] ^ (s[i-1]^s[i-1]>>30)*factor + addend
 		i++
 		if i == twisterWords {
-			s[0], i = s[i-1], 1
+			s[0] = s[i-1]
+			i = 1
 		}
 	}
 	key := [2]uint32{uint32(seed >> 32), uint32(seed)}
@@ -36,10 +38,12 @@ func NewTwister(seed int64) *Twister {
 }
 
 func (r *Twister) next() uint32 {
-	s, i := &r.state, r.at%twisterWords
+	s := &r.state
+	i := r.at % twisterWords
 	y := s[i]&(1<<31) | s[(i+1)%twisterWords]&(1<<31-1)
 	y = s[(i+397)%twisterWords] ^ y>>1 ^ y&1*0x9908b0df
-	s[i], r.at = y, i+1
+	s[i] = y
+	r.at = i + 1
 	y ^= y >> 11
 	y ^= y << 7 & 0x9d2c5680
 	y ^= y << 15 & 0xefc60000

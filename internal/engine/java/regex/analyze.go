@@ -2,7 +2,7 @@ package regex
 
 import "unicode/utf8"
 
-// starts is a set of the bytes, and of the end of the text, at which matching can go on.
+// starts is the set of next bytes with which matching can continue. The end of the text counts as a 257th byte.
 type starts [5]uint64
 
 const endOfText = 256
@@ -11,7 +11,7 @@ var anything = starts{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0), 1}
 
 func (s *starts) add(b int) { s[b>>6] |= 1 << (b & 63) }
 
-// allows reports whether matching can go on at a position.
+// allows reports whether matching can continue at a position.
 func (s *starts) allows(text string, at int) bool {
 	if uint(at) >= uint(len(text)) {
 		return s[4] != 0
@@ -55,7 +55,7 @@ type search struct {
 	leading  *charSet // a run of it begins the pattern, so where one start fails the rest of the run does
 }
 
-// analyze works out with what each instruction can go on.
+// analyze computes the starts of each instruction, and what the search for a match can skip.
 func (re *Regexp) analyze(tree *node) {
 	// Only a loop's last jump leads backwards. The first pass takes it to allow anything, and the
 	// second knows better.
@@ -63,6 +63,7 @@ func (re *Regexp) analyze(tree *node) {
 	for pc := range from {
 		from[pc] = anything
 	}
+
 	for range 2 {
 		for pc := len(re.program) - 1; pc >= 0; pc-- {
 			in := &re.program[pc]
@@ -73,17 +74,21 @@ func (re *Regexp) analyze(tree *node) {
 			from[pc] = in.starts()
 		}
 	}
+
 	for pc := range re.program {
 		// Giving a character back is useless if nothing after the run can begin with one.
 		if in := &re.program[pc]; in.op == opRun && in.set.starts().and(in.next) == (starts{}) {
 			in.greed = possessive
 		}
 	}
-	re.first, re.required = from[0], tree.required()
+
+	re.first = from[0]
+	re.required = tree.required()
 	pc := 0
 	for re.program[pc].op == opSave && (re.references || re.program[pc].slot <= 2*re.groups+1) {
 		pc++
 	}
+
 	switch in := re.program[pc]; {
 	case in.op == opAssert && in.test == 'A':
 		re.anchored, re.required = true, ""
@@ -121,8 +126,9 @@ func (in *instruction) starts() (s starts) {
 		return s.and(in.next)
 	case opReference, opMatch:
 		return anything
+	default:
+		return in.next
 	}
-	return in.next
 }
 
 // required returns the longest text that is found to be in every match.

@@ -23,6 +23,7 @@ func (m *Matcher) holds(in *instruction, at int) bool {
 		left := at > 0 && isWord(m.text, before(m.text, at), in.flags)
 		return left != (rest != "" && isWord(m.text, at, in.flags)) == (in.test == 'b')
 	}
+
 	if !unix && strings.HasPrefix(rest, "\n") && strings.HasSuffix(done, "\r") {
 		return false
 	}
@@ -80,7 +81,8 @@ func (m *Matcher) reference(in *instruction, at int) (int, bool) {
 	for _, x := range wanted {
 		y, size := utf8.DecodeRuneInString(m.text[at:])
 		folds := in.flags&unicodeCase != 0 || max(x, y) < utf8.RuneSelf
-		if size == 0 || (x != y && (!folds || unicode.ToLower(unicode.ToUpper(x)) != unicode.ToLower(unicode.ToUpper(y)))) {
+		isEqual := x == y || (folds && unicode.ToLower(unicode.ToUpper(x)) == unicode.ToLower(unicode.ToUpper(y)))
+		if size == 0 || !isEqual {
 			return 0, false
 		}
 		at += size

@@ -35,7 +35,8 @@ func union(classes ...class) class {
 }
 
 func (c class) negated() class {
-	rest, next := class{}, rune(0)
+	rest := class{}
+	next := rune(0)
 	for _, s := range c {
 		if s.lo > next {
 			rest = append(rest, span{next, s.lo - 1})
@@ -114,19 +115,26 @@ var blocks = map[string]string{
 	"basiclatin": "\x00\x7f", "latin1supplement": "\u0080\u00ff", "latinextendeda": "\u0100\u017f", "latinextendedb": "\u0180\u024f",
 	"combiningdiacriticalmarks": "\u0300\u036f", "greek": "\u0370\u03ff", "cyrillic": "\u0400\u04ff", "hebrew": "\u0590\u05ff",
 	"arabic": "\u0600\u06ff", "devanagari": "\u0900\u097f", "thai": "\u0e00\u0e7f", "generalpunctuation": "\u2000\u206f",
-	"currencysymbols": "\u20a0\u20cf", "cjksymbolsandpunctuation": "\u3000\u303f", "hiragana": "\u3040\u309f", "katakana": "\u30a0\u30ff",
-	"cjkunifiedideographs": "\u4e00\u9fff", "hangulsyllables": "\uac00\ud7af", "halfwidthandfullwidthforms": "\uff00\uffef",
-	"emoticons": "\U0001f600\U0001f64f",
+	"currencysymbols": "\u20a0\u20cf", "cjksymbolsandpunctuation": "\u3000\u303f", "hiragana": "\u3040\u309f",
+	"katakana": "\u30a0\u30ff", "cjkunifiedideographs": "\u4e00\u9fff", "hangulsyllables": "\uac00\ud7af",
+	"halfwidthandfullwidthforms": "\uff00\uffef", "emoticons": "\U0001f600\U0001f64f",
 }
 
-func squeezed(name string) string {
+func normalizeName(name string) string {
 	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(name))
 }
 
 // property returns the class of \p{name}, or nil.
 func property(name string, f flags) class {
 	if key, value, ok := strings.Cut(name, "="); ok {
-		name = map[string]string{"sc": "Is", "script": "Is", "blk": "In", "block": "In"}[strings.ToLower(key)] + value
+		switch strings.ToLower(key) {
+		case "sc", "script":
+			name = "Is" + value
+		case "blk", "block":
+			name = "In" + value
+		default:
+			name = value
+		}
 	}
 	if f&ignoreCase != 0 {
 		switch strings.TrimPrefix(name, "Is") {
@@ -139,22 +147,30 @@ func property(name string, f flags) class {
 			}
 		}
 	}
+
 	rest, is := strings.CutPrefix(name, "Is")
 	switch {
-	case strings.HasPrefix(name, "In") && blocks[squeezed(name[2:])] != "":
-		return ranges(blocks[squeezed(name[2:])])
+	case strings.HasPrefix(name, "In") && blocks[normalizeName(name[2:])] != "":
+		return ranges(blocks[normalizeName(name[2:])])
 	case unicode.Categories[rest] != nil:
 		return fromTables(unicode.Categories[rest])
 	case name == "javaWhitespace":
 		return union(fromTables(unicode.Z), ranges("\t\r\x1c\x1f")).intersect(ranges("\u00a0\u00a0\u2007\u2007\u202f\u202f").negated())
 	case strings.HasPrefix(name, "java"):
-		return unicodeProperty(squeezed(name[4:]))
-	case asciiClasses[rest] != "" && ((!is && f&unicodeClasses == 0) || unicodeProperty(squeezed(rest)) == nil):
+		return unicodeProperty(normalizeName(name[4:]))
+	case asciiClasses[rest] != "" && ((!is && f&unicodeClasses == 0) || unicodeProperty(normalizeName(rest)) == nil):
 		return ranges(asciiClasses[rest])
 	case is || asciiClasses[name] != "":
-		return unicodeProperty(squeezed(rest))
+		return unicodeProperty(normalizeName(rest))
 	}
 	return nil
+}
+
+// unicodeTables are the properties that Go has as one table.
+var unicodeTables = map[string]*unicode.RangeTable{
+	"letter": unicode.L, "digit": unicode.Nd, "titlecase": unicode.Lt, "punct": unicode.P, "punctuation": unicode.P,
+	"cntrl": unicode.Cc, "control": unicode.Cc, "isocontrol": unicode.Cc, "spacechar": unicode.Z, "ideographic": unicode.Ideographic,
+	"space": unicode.White_Space, "whitespace": unicode.White_Space, "joincontrol": unicode.Join_Control,
 }
 
 func unicodeProperty(name string) class {
@@ -180,15 +196,12 @@ func unicodeProperty(name string) class {
 	case "letterordigit":
 		return fromTables(unicode.L, unicode.Nd)
 	}
-	if table := map[string]*unicode.RangeTable{
-		"letter": unicode.L, "digit": unicode.Nd, "titlecase": unicode.Lt, "punct": unicode.P, "punctuation": unicode.P,
-		"cntrl": unicode.Cc, "control": unicode.Cc, "isocontrol": unicode.Cc, "spacechar": unicode.Z, "ideographic": unicode.Ideographic,
-		"space": unicode.White_Space, "whitespace": unicode.White_Space, "joincontrol": unicode.Join_Control,
-	}[name]; table != nil {
+
+	if table := unicodeTables[name]; table != nil {
 		return fromTables(table)
 	}
 	for script, table := range unicode.Scripts {
-		if squeezed(script) == name {
+		if normalizeName(script) == name {
 			return fromTables(table)
 		}
 	}

@@ -2,8 +2,20 @@
 //
 // It backtracks, as Java does, since back references, look-around and the order in which
 // alternatives are tried all show in results. What makes it fast is that a repeated class is one
-// instruction with a tight loop, and that every choice knows the bytes with which each of its ways can
-// go on. So for most patterns nothing is ever pushed to be tried later.
+// instruction with a tight loop, and that every choice knows the bytes with which each of its branches can
+// continue. So for most patterns nothing is ever pushed to be tried later.
+//
+// Compile parses a pattern into a tree of nodes, emits a program of instructions, and analyzes it. A Matcher runs the
+// program. For (\d+)px|auto:
+//
+//	0 fork to 6   pushes nothing: a digit can only continue at 1, and an "a" only at 6
+//	1 save 2      the start of group 1
+//	2 run \d      never gives a digit back, since "p" is not one
+//	3 save 3      the end of group 1
+//	4 text "px"
+//	5 jump to 7
+//	6 text "auto"
+//	7 match
 package regex
 
 import (
@@ -43,7 +55,7 @@ type instruction struct {
 	text     string
 	set      *charSet
 
-	// next and other say with what the next instruction, and the one at to, can go on.
+	// next and other are the starts of the next instruction, and of the one at to.
 	next, other starts
 }
 
@@ -90,6 +102,7 @@ func Compile(pattern string) (re *Regexp, err error) {
 	if p.peek() != end {
 		p.fail("unmatched )")
 	}
+
 	re = &Regexp{slots: 2 * (p.groups + 1), groups: p.groups, names: p.names, references: p.references, sets: map[*node]*charSet{}}
 	re.emit(tree)
 	re.add(instruction{op: opMatch})
@@ -117,8 +130,8 @@ func (re *Regexp) add(in instruction) int {
 	return len(re.program) - 1
 }
 
-// land makes instructions lead to the one that is added next.
-func (re *Regexp) land(from ...int) {
+// jumpHere makes instructions lead to the one that is added next.
+func (re *Regexp) jumpHere(from ...int) {
 	for _, pc := range from {
 		re.program[pc].to = len(re.program)
 	}
@@ -133,8 +146,9 @@ func (re *Regexp) newSlot() int {
 func literal(nodes []*node) (string, int) {
 	var text []rune
 	for _, n := range nodes {
+		isOneCharacter := n.kind == oneOf && len(n.class) == 1 && n.class[0].lo == n.class[0].hi
 		// U+FFFD also stands for invalid bytes, and half a surrogate pair has no UTF-8.
-		if n.kind != oneOf || len(n.class) != 1 || n.class[0].lo != n.class[0].hi || n.class[0].lo == unicode.ReplacementChar || !utf8.ValidRune(n.class[0].lo) {
+		if !isOneCharacter || n.class[0].lo == unicode.ReplacementChar || !utf8.ValidRune(n.class[0].lo) {
 			break
 		}
 		text = append(text, n.class[0].lo)
@@ -154,10 +168,10 @@ func (re *Regexp) emit(n *node) {
 			fork := re.add(instruction{op: opFork})
 			re.emit(part)
 			exits = append(exits, re.add(instruction{op: opJump}))
-			re.land(fork)
+			re.jumpHere(fork)
 		}
 		re.emit(n.parts[len(n.parts)-1])
-		re.land(exits...)
+		re.jumpHere(exits...)
 	case repeat:
 		re.emitRepeat(n)
 	case capture:
@@ -175,13 +189,22 @@ func (re *Regexp) emit(n *node) {
 		re.add(instruction{op: opAssert, test: n.test, flags: n.flags})
 	case backReference:
 		re.add(instruction{op: opReference, slot: 2 * n.group, flags: n.flags})
-	case lookAhead, lookBehind, atomic:
-		least, most := n.parts[0].length()
-		pc := re.add(instruction{op: opAhead + op(n.kind-lookAhead), negated: n.negated, min: least, max: most})
-		re.emit(n.parts[0])
-		re.add(instruction{op: opMatch})
-		re.land(pc)
+	case lookAhead:
+		re.emitNested(opAhead, n)
+	case lookBehind:
+		re.emitNested(opBehind, n)
+	case atomic:
+		re.emitNested(opAtomic, n)
 	}
+}
+
+// emitNested adds a look-around or an atomic group, whose body is a program of its own.
+func (re *Regexp) emitNested(op op, n *node) {
+	minLength, maxLength := n.parts[0].length()
+	pc := re.add(instruction{op: op, negated: n.negated, min: minLength, max: maxLength})
+	re.emit(n.parts[0])
+	re.add(instruction{op: opMatch})
+	re.jumpHere(pc)
 }
 
 func (re *Regexp) emitSequence(parts []*node) {
@@ -199,14 +222,14 @@ func (re *Regexp) emitSequence(parts []*node) {
 	}
 }
 
-func (re *Regexp) emitRun(of *node, least, most int, g greed) {
+func (re *Regexp) emitRun(of *node, minLength, maxLength int, g greed) {
 	if re.sets[of] == nil {
 		re.sets[of] = newCharSet(of.class)
 	}
-	if least == most {
+	if minLength == maxLength {
 		g = possessive
 	}
-	re.add(instruction{op: opRun, set: re.sets[of], min: least, max: most, greed: g})
+	re.add(instruction{op: opRun, set: re.sets[of], min: minLength, max: maxLength, greed: g})
 }
 
 func (re *Regexp) emitRepeat(n *node) {
@@ -219,14 +242,15 @@ func (re *Regexp) emitRepeat(n *node) {
 		re.emit(&node{kind: atomic, parts: []*node{{kind: repeat, parts: n.parts, min: n.min, max: n.max}}})
 		return
 	}
+
 	var exits []int
-	least, _ := body.length()
+	minLength, _ := body.length()
 	for count := range n.max {
 		start := len(re.program)
 		if count >= n.min {
 			exits = append(exits, re.add(instruction{op: opFork, greed: n.greed}))
 		}
-		if least > 0 {
+		if minLength > 0 {
 			re.emit(body)
 		} else {
 			// A round that matches nothing counts, and is the last even if more were due.
@@ -240,30 +264,33 @@ func (re *Regexp) emitRepeat(n *node) {
 			break
 		}
 	}
-	re.land(exits...)
+	re.jumpHere(exits...)
 }
 
 // length returns the fewest and the most characters that a node matches.
-func (n *node) length() (least, most int) {
+func (n *node) length() (minLength, maxLength int) {
 	switch n.kind {
 	case oneOf:
 		return 1, 1
+	case assertion, lookAhead, lookBehind:
+		return 0, 0
 	case backReference:
 		return 0, unbounded
 	case repeat:
-		least, most = n.parts[0].length()
-		return min(least*n.min, unbounded), min(most*n.max, unbounded)
+		minLength, maxLength = n.parts[0].length()
+		return min(minLength*n.min, unbounded), min(maxLength*n.max, unbounded)
 	case choice:
-		least = unbounded
+		minLength = unbounded
 		for _, part := range n.parts {
 			lo, hi := part.length()
-			least, most = min(least, lo), max(most, hi)
+			minLength = min(minLength, lo)
+			maxLength = max(maxLength, hi)
 		}
 	case sequence, capture, atomic:
 		for _, part := range n.parts {
 			lo, hi := part.length()
-			least, most = min(least+lo, unbounded), min(most+hi, unbounded)
+			minLength, maxLength = min(minLength+lo, unbounded), min(maxLength+hi, unbounded)
 		}
 	}
-	return least, most
+	return minLength, maxLength
 }

@@ -108,7 +108,11 @@ func TestNoPatternPanics(t *testing.T) {
 
 func BenchmarkLogLine(b *testing.B) {
 	const line = `203.0.113.9 - frank [10/Oct/2024:13:55:36 -0700] "GET /shop/item/42?ref=mail HTTP/1.1" 200 2326`
-	for _, pattern := range []string{`^(\S+) \S+ (\S+) \[([^\]]+)\] "(\w+) (.*?) HTTP/[\d.]+" (\d{3}) (\d+)$`, `/item/(\d+)`, `(\w+)=(\w+)`, `(?i)post|put`} {
+	patterns := []string{
+		`^(\S+) \S+ (\S+) \[([^\]]+)\] "(\w+) (.*?) HTTP/[\d.]+" (\d{3}) (\d+)$`,
+		`/item/(\d+)`, `(\w+)=(\w+)`, `(?i)post|put`,
+	}
+	for _, pattern := range patterns {
 		b.Run(pattern, func(b *testing.B) {
 			m := mustCompile(b, pattern).Matcher(b.Context())
 			for b.Loop() {

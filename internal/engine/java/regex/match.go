@@ -6,8 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// patience is how many times a Matcher backtracks between two looks at its context.
-const patience = 1 << 14
+// backtracksPerCheck is how many times a Matcher backtracks between two checks for cancellation: often enough to stop at
+// once, and seldom enough to cost nothing.
+const backtracksPerCheck = 1 << 14
 
 // Matcher finds the matches in one text after another. It serves one goroutine.
 type Matcher struct {
@@ -19,17 +20,17 @@ type Matcher struct {
 	from     int // where the next search begins
 	previous int // where the last match ended
 	saved    []int
-	stack    []retry
+	stack    []choicePoint
 
-	// Once a search has used up its patience, tried remembers the forks taken at each position. To
+	// Once a search has backtracked that often, tried remembers the forks taken at each position. To
 	// come to one again is to fail again, which makes nested loops polynomial instead of exponential.
 	budget int
 	tried  map[[2]int32]struct{}
 }
 
-// retry is a way that is left to try, or with a negative pc the old value at of the slot ^pc. For a
+// choicePoint is a branch that is left to try. With a negative pc it restores the slot ^pc to the value at. For a
 // run, at is where it now ends, and limit is how far it can shrink, or how often it can grow.
-type retry struct{ pc, at, limit int32 }
+type choicePoint struct{ pc, at, limit int32 }
 
 // Matcher returns a Matcher that gives up when ctx is done.
 func (re *Regexp) Matcher(ctx context.Context) *Matcher {
@@ -59,7 +60,7 @@ func (m *Matcher) Find() bool {
 	if at > len(text) || m.err != nil || (m.required != "" && !strings.Contains(text[at:], m.required)) {
 		return false
 	}
-	m.budget, m.tried = patience, nil
+	m.budget, m.tried = backtracksPerCheck, nil
 	for ; at <= len(text) && m.err == nil; at += width(text, at) {
 		at = m.candidate(at)
 		if at < 0 {
@@ -126,10 +127,11 @@ func before(text string, at int) int {
 	return at - size
 }
 
-// scan moves over at most most characters of the set, and returns where it ends and their number.
-func (set *charSet) scan(text string, at, most int) (stop, count int) {
+// scan moves over at most limit characters of the set, and returns where it ends and their number.
+func (set *charSet) scan(text string, at, limit int) (stop, count int) {
 	for {
-		rest, i := text[at:min(len(text), at+most-count)], 0
+		rest := text[at:min(len(text), at+limit-count)]
+		i := 0
 		for i < len(rest) && set.ascii[rest[i]] {
 			i++
 		}
@@ -146,7 +148,7 @@ func (set *charSet) scan(text string, at, most int) (stop, count int) {
 }
 
 func (m *Matcher) push(pc, at, limit int) {
-	m.stack = append(m.stack, retry{int32(pc), int32(at), int32(limit)})
+	m.stack = append(m.stack, choicePoint{int32(pc), int32(at), int32(limit)})
 }
 
 // save sets a slot, in a way that backtracking undoes.
@@ -158,13 +160,14 @@ func (m *Matcher) save(slot, value int) {
 }
 
 // run matches from an instruction up to an opMatch, which must be at the position stop unless that is
-// negative. It returns where the match ends, or -1, and leaves the ways not tried on the stack.
+// negative. It returns where the match ends, or -1, and leaves the branches not tried on the stack.
 func (m *Matcher) run(pc, at, stop int) int {
 	text := m.text
 	program := m.program
 	base := len(m.stack)
 	for {
-		in, ok := &program[pc], true
+		in := &program[pc]
+		ok := true
 		pc++
 		switch in.op {
 		case opText:
@@ -265,7 +268,7 @@ func (m *Matcher) firstVisit(pc, at int) bool {
 	return !again
 }
 
-// backtrack returns the latest way that is left above base, or a negative pc.
+// backtrack returns the latest branch that is left above base, or a negative pc.
 func (m *Matcher) backtrack(base int) (pc, at int) {
 	for len(m.stack) > base {
 		m.budget--
@@ -274,7 +277,7 @@ func (m *Matcher) backtrack(base int) (pc, at int) {
 			if m.err != nil {
 				break
 			}
-			m.budget = patience
+			m.budget = backtracksPerCheck
 			if m.tried == nil && !m.references {
 				m.tried = map[[2]int32]struct{}{}
 			}
@@ -293,8 +296,8 @@ func (m *Matcher) backtrack(base int) (pc, at int) {
 	return -1, 0
 }
 
-// resize gives a run its next length after which matching can go on.
-func (m *Matcher) resize(r *retry) bool {
+// resize gives a run its next length after which matching can continue.
+func (m *Matcher) resize(r *choicePoint) bool {
 	in := &m.program[r.pc]
 	text := m.text
 	at := int(r.at)
@@ -333,6 +336,7 @@ func (m *Matcher) nested(in *instruction, pc, at int) (int, bool) {
 	if in.op != opBehind {
 		end = m.run(pc, at, -1)
 	}
+
 	for from, length := at, 0; in.op == opBehind && length <= in.max; length++ {
 		if length >= in.min {
 			end = m.run(pc, from, at)
@@ -342,6 +346,7 @@ func (m *Matcher) nested(in *instruction, pc, at int) (int, bool) {
 		}
 		from = before(m.text, from)
 	}
+
 	kept := m.stack[:base]
 	for _, r := range m.stack[base+1:] {
 		if r.pc < 0 {

@@ -11,7 +11,7 @@ import (
 
 type flags uint8
 
-// The flags, in the order of flagLetters.
+// The flags that a pattern can set, as with (?i).
 const (
 	ignoreCase flags = 1 << iota
 	unixLines
@@ -22,10 +22,14 @@ const (
 	unicodeClasses
 )
 
+// flagLetters gives the flags that each letter sets.
+var flagLetters = map[rune]flags{
+	'i': ignoreCase, 'd': unixLines, 'm': multiline, 's': dotAll, 'u': unicodeCase, 'x': comments, 'U': unicodeClasses | unicodeCase,
+}
+
 const (
-	flagLetters = "idmsuxU"
-	unbounded   = math.MaxInt32
-	maxNesting  = 1000
+	unbounded  = math.MaxInt32
+	maxNesting = 1000 // bounds the recursion of the parser and of the compiler
 )
 
 type kind uint8
@@ -64,7 +68,7 @@ type node struct {
 	flags    flags
 }
 
-// SyntaxError says what is wrong with a pattern, or what in it we lack.
+// SyntaxError says what is wrong with a pattern, or which of its features is not supported.
 type SyntaxError struct {
 	Problem     string
 	Index       int
@@ -96,16 +100,19 @@ func (p *parser) refuse(format string, args ...any) {
 // unquote rewrites what stands between \Q and \E as escapes.
 func unquote(pattern string) []rune {
 	var out []rune
-	text, quoting := []rune(pattern), false
+	text := []rune(pattern)
+	quoting := false
 	for i := 0; i < len(text); i++ {
 		escape := text[i] == '\\' && i+1 < len(text)
 		switch {
 		case escape && ((quoting && text[i+1] == 'E') || (!quoting && text[i+1] == 'Q')):
-			quoting, i = !quoting, i+1
+			quoting = !quoting
+			i++
 		case quoting:
 			out = append(out, []rune(fmt.Sprintf(`\x{%x}`, text[i]))...)
 		case escape:
-			out, i = append(out, '\\', text[i+1]), i+1
+			out = append(out, '\\', text[i+1])
+			i++
 		default:
 			out = append(out, text[i])
 		}
@@ -180,6 +187,7 @@ func (p *parser) alternatives() *node {
 		}
 		all.parts = append(all.parts, one)
 	}
+
 	switch {
 	case len(all.parts) == 1:
 		return all.parts[0]
@@ -214,6 +222,7 @@ func (p *parser) quantified(atom *node) *node {
 	default:
 		return atom
 	}
+
 	if atom.test == 'R' {
 		// Repeated, \R never gives back the second half of \r\n.
 		n.parts[0] = &node{kind: atomic, parts: []*node{atom}}
@@ -240,6 +249,9 @@ func (p *parser) count() int {
 	return int(n)
 }
 
+// textAnchors gives the escape that ^ and $ stand for outside multiline mode.
+var textAnchors = map[rune]rune{'^': 'A', '$': 'Z'}
+
 // atom returns nil for a group that only sets flags.
 func (p *parser) atom() *node {
 	switch r := p.next(); r {
@@ -257,7 +269,7 @@ func (p *parser) atom() *node {
 		return &node{kind: oneOf, class: ranges("\n\n\r\r\u0085\u0085\u2028\u2029").negated()}
 	case '^', '$':
 		if p.flags&multiline == 0 {
-			r = map[rune]rune{'^': 'A', '$': 'Z'}[r]
+			r = textAnchors[r]
 		}
 		return &node{kind: assertion, test: r, flags: p.flags}
 	case '\\':
@@ -282,7 +294,8 @@ func (p *parser) cased(lo, hi rune) class {
 }
 
 func (p *parser) group() *node {
-	n, outer := &node{kind: capture}, p.flags
+	n := &node{kind: capture}
+	outer := p.flags
 	switch {
 	case !p.take('?'):
 	case p.take('='):
@@ -307,10 +320,11 @@ func (p *parser) group() *node {
 	default:
 		name := p.until('>')
 		if name == "" || isDigit(rune(name[0])) || strings.ContainsFunc(name, ranges("azAZ09").negated().has) || p.names[name] != 0 {
-			p.fail("the group name %q is repeated, or is not a letter and then letters or digits", name)
+			p.fail("the group name %q must be unique, start with a letter, and have only letters and digits", name)
 		}
 		p.names[name] = p.groups + 1
 	}
+
 	if n.kind == capture {
 		p.groups++
 		n.group = p.groups
@@ -328,17 +342,13 @@ func (p *parser) group() *node {
 
 func (p *parser) setFlags() {
 	for on := true; ; p.at++ {
-		letter := strings.IndexRune(flagLetters, p.peek())
-		if letter < 0 && on && p.peek() == '-' {
+		flag, isFlag := flagLetters[p.peek()]
+		if !isFlag && on && p.peek() == '-' {
 			on = false
 			continue
 		}
-		if letter < 0 {
+		if !isFlag {
 			return
-		}
-		flag := flags(1) << letter
-		if flag == unicodeClasses {
-			flag |= unicodeCase
 		}
 		p.flags &^= flag
 		if on {
@@ -395,8 +405,12 @@ func (p *parser) escapedClass() (class, rune) {
 
 func (p *parser) classEscape(letter rune) class {
 	switch letter {
-	case 'd', 's', 'w':
-		return property(map[rune]string{'d': "Digit", 's': "Space", 'w': "Word"}[letter], p.flags)
+	case 'd':
+		return property("Digit", p.flags)
+	case 's':
+		return property("Space", p.flags)
+	case 'w':
+		return property("Word", p.flags)
 	case 'h':
 		return ranges("  \t\t\u00a0\u00a0\u1680\u1680\u180e\u180e\u2000\u200a\u202f\u202f\u205f\u205f\u3000\u3000")
 	case 'v':
@@ -408,7 +422,7 @@ func (p *parser) classEscape(letter rune) class {
 		}
 		c := property(name, p.flags)
 		if c == nil {
-			p.fail("the character property {%s} is unknown to vonk", name)
+			p.fail("unknown character property {%s}", name)
 		}
 		return c
 	}
@@ -493,7 +507,8 @@ func (p *parser) bracket() class {
 			members = append(members, p.bracket())
 		case closes || (r == '&' && p.take('&')):
 			if members != nil {
-				all, members = all.intersect(union(members...)), nil
+				all = all.intersect(union(members...))
+				members = nil
 			}
 		default:
 			members = append(members, p.member(r))

@@ -15,69 +15,68 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// picture is a format of to_char and to_number, such as S$9,999.00.
-type picture struct {
-	written       string
-	before, after string   // the sign, as S or M, and the currency; < and > stand for PR
-	groups        []string // the digits before the point
-	point         bool
-	whole, scale  int
+// numberFormat is a format of to_char and to_number, such as S$9,999.00.
+type numberFormat struct {
+	written              string
+	before, after        string   // the sign, as S or M, and the currency; < and > stand for PR
+	groups               []string // the digits before the point
+	point                bool
+	integerDigits, scale int
 }
 
-func parsePicture(written string) (*picture, error) {
+func parseNumberFormat(written string) (*numberFormat, error) {
 	text := strings.NewReplacer("MI", "M", "PR", ">", "G", ",", "D", ".", "M", "?", ">", "?").Replace(strings.ToUpper(written))
-	whole, fraction, point := strings.Cut(text, ".")
+	integerPart, fraction, point := strings.Cut(text, ".")
 	firstDigit := strings.IndexAny(text, "09,")
 	currency := strings.IndexByte(text, '$')
 	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
-	var condition, problem string
+	invalid := func(kind, problem string) (*numberFormat, error) {
+		return nil, sparkerr.Analysis.New("INVALID_FORMAT."+kind, "The number format %q is invalid: %s.", written, problem)
+	}
 	switch {
 	case text == "":
-		condition, problem = "EMPTY", "it is empty"
+		return invalid("EMPTY", "it is empty")
 	case firstDigit < 0:
-		condition, problem = "WRONG_NUM_DIGIT", "it has no 0 or 9"
+		return invalid("WRONG_NUM_DIGIT", "it has no 0 or 9")
 	case currency > firstDigit:
-		condition = "CUR_MUST_BEFORE_DIGIT"
-		problem = "$ must come before the digits"
-	case point && currency > len(whole):
-		condition = "CUR_MUST_BEFORE_DEC"
-		problem = "$ must come before the decimal point"
-	case regexp.MustCompile(`(^|[^09]),|,([^09]|$)`).MatchString(whole):
-		condition = "CONT_THOUSANDS_SEPS"
-		problem = "a thousands separator must have digits on both sides"
+		return invalid("CUR_MUST_BEFORE_DIGIT", "$ must come before the digits")
+	case point && currency > len(integerPart):
+		return invalid("CUR_MUST_BEFORE_DEC", "$ must come before the decimal point")
+	case regexp.MustCompile(`(^|[^09]),|,([^09]|$)`).MatchString(integerPart):
+		return invalid("CONT_THOUSANDS_SEPS", "a thousands separator must have digits on both sides")
 	case strings.Contains(fraction, ","):
-		condition = "THOUSANDS_SEPS_MUST_BEFORE_DEC"
-		problem = "a thousands separator must come before the decimal point"
+		return invalid("THOUSANDS_SEPS_MUST_BEFORE_DEC", "a thousands separator must come before the decimal point")
 	case matches(`\..*\.|S.*S|M.*M|\$.*\$|>.*>`):
-		condition = "WRONG_NUM_TOKEN"
-		problem = "a sign, $ or decimal point is repeated"
+		return invalid("WRONG_NUM_TOKEN", "a sign, $ or decimal point is repeated")
 	case !matches(`^[SM]?\$?[09,]*\.?[09]*[SM>]?$`):
-		condition = "UNEXPECTED_TOKEN"
-		problem = "it must be like [MI|S] [$] [0|9|G|,]* [.|D] [0|9]* [PR|MI|S]"
+		return invalid("UNEXPECTED_TOKEN", "it must have the form [MI|S] [$] [0|9|G|,]* [.|D] [0|9]* [PR|MI|S]")
 	}
-	if condition != "" {
-		return nil, sparkerr.Analysis.New("INVALID_FORMAT."+condition, "The number format %q is invalid: %s.", written, problem)
+
+	p := &numberFormat{
+		written: written,
+		point:   point,
+		before:  text[:strings.IndexAny(text, "09.")],
+		after:   text[strings.LastIndexAny(text, "09.")+1:],
 	}
-	p := &picture{written: written, point: point, before: text[:strings.IndexAny(text, "09.")], after: text[strings.LastIndexAny(text, "09.")+1:]}
 	if p.after == ">" {
 		p.before = "<" + p.before
 	}
-	whole = strings.Trim(whole, "SM$>")
-	if whole != "" {
-		p.groups = strings.Split(whole, ",")
+	integerPart = strings.Trim(integerPart, "SM$>")
+	if integerPart != "" {
+		p.groups = strings.Split(integerPart, ",")
 	}
-	p.whole = len(strings.Join(p.groups, ""))
+	p.integerDigits = len(strings.Join(p.groups, ""))
 	p.scale = len(strings.Trim(fraction, "SM>"))
 	return p, nil
 }
 
-// pictureOf returns the format in a call's second argument, or nil if that is NULL.
-func pictureOf(c *function.Call) (*picture, error) {
+// numberFormatOf returns the format in a call's second argument, or nil if that is NULL.
+func numberFormatOf(c *function.Call) (*numberFormat, error) {
 	literal, err := c.Constant(1)
 	if err != nil || literal.Value == nil {
 		return nil, err
 	}
-	return parsePicture(literal.String())
+	return parseNumberFormat(literal.String())
 }
 
 func bindToChar(c *function.Call) (plan.Expr, error) {
@@ -85,7 +84,7 @@ func bindToChar(c *function.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	switch t := c.Type(0); {
-	case t.Kind >= types.KindDate && t.Kind <= types.KindTime:
+	case t.IsDatetime(), t.Kind == types.KindTime:
 		c.ShowAs("date_format")
 		return c.Apply("date_format", c.Args...)
 	case t.Kind == types.KindBinary:
@@ -97,8 +96,9 @@ func bindToChar(c *function.Call) (plan.Expr, error) {
 			return nil, err
 		}
 	}
+
 	c.ShowAs("to_char")
-	p, err := pictureOf(c)
+	p, err := numberFormatOf(c)
 	return c.Stateful(types.String, func() function.Body {
 		var d digits
 		return function.RowAppender(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
@@ -117,27 +117,29 @@ func bindBinaryToChar(c *function.Call) (plan.Expr, error) {
 	if literal == nil {
 		return nil, sparkerr.Analysis.New("NON_FOLDABLE_ARGUMENT", "The format of `%s` must be a constant.", c.Name)
 	}
+
 	switch name := strings.ToLower(strings.TrimSpace(literal.String())); name {
 	case "hex", "base64":
 		c.ShowFirst(name, 1)
-		if c.Name != "to_char" {
+		if c.IsAlias() {
 			c.ShowFirst(c.Name, 1)
 		}
 		return c.Apply(name, c.Args[0])
 	case "utf-8":
-		if c.Name == "to_char" {
+		if !c.IsAlias() {
 			c.ShowAs("decode")
 		}
 		return c.Apply("decode", c.Args[0], function.TextLiteral(name))
 	}
-	return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "The format of a binary must be 'base64', 'hex' or 'utf-8', and is %s.", literal)
+	return nil, sparkerr.Analysis.New("INVALID_PARAMETER_VALUE.BINARY_FORMAT",
+		"The format of a binary must be 'base64', 'hex' or 'utf-8', but it is %s.", literal)
 }
 
 // write fills an empty out with a number, or with # in place of each digit if it does not fit.
-func (p *picture) write(out []byte, d *digits, negative bool) []byte {
-	overflows := d.point > p.whole || len(d.text)-d.point > p.scale
+func (p *numberFormat) write(out []byte, d *digits, negative bool) []byte {
+	overflows := d.point > p.integerDigits || len(d.text)-d.point > p.scale
 	out = appendMarks(out, p.before, negative)
-	position := d.point - p.whole
+	position := d.point - p.integerDigits
 	for i, group := range p.groups {
 		if i > 0 && out[len(out)-1]-'0' < 10 {
 			out = append(out, ',')
@@ -156,6 +158,7 @@ func (p *picture) write(out []byte, d *digits, negative bool) []byte {
 			position++
 		}
 	}
+
 	if p.point && bytes.HasSuffix(out, []byte(" ")) {
 		out[len(out)-1] = '0'
 	}
@@ -189,7 +192,8 @@ func appendMarks(out []byte, marks string, negative bool) []byte {
 		case mark == '<':
 			continue
 		case mark == '>':
-			out, mark = append(out, ' '), ' '
+			out = append(out, ' ')
+			mark = ' '
 		default:
 			mark = ' '
 		}
@@ -202,18 +206,21 @@ func bindToNumber(c *function.Call) (plan.Expr, error) {
 	if err := c.Expect(types.String); err != nil {
 		return nil, err
 	}
-	p, err := pictureOf(c)
+	p, err := numberFormatOf(c)
 	if p == nil {
 		return &plan.Literal{Type: types.Decimal(10, 0)}, err
 	}
-	if p.whole+p.scale > types.MaxPrecision {
-		return nil, sparkerr.Arithmetic.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "The number format %q has more than %d digits.", p.written, types.MaxPrecision)
+	if p.integerDigits+p.scale > types.MaxPrecision {
+		return nil, sparkerr.Arithmetic.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"The number format %q has more than %d digits.", p.written, types.MaxPrecision)
 	}
-	try, traits := c.Name == "try_to_number", function.Trait(0)
+
+	try := c.Def().Try
+	var traits function.Trait
 	if try {
 		traits = function.Total | function.Nullable
 	}
-	return c.Scalar(types.Decimal(p.whole+p.scale, p.scale), function.Unary(func(text string) (decimal.Int128, error) {
+	return c.Scalar(types.Decimal(p.integerDigits+p.scale, p.scale), function.Unary(func(text string) (decimal.Int128, error) {
 		x, ok := p.read(text)
 		switch {
 		case ok:
@@ -221,19 +228,20 @@ func bindToNumber(c *function.Call) (plan.Expr, error) {
 		case try:
 			return x, function.ErrNull
 		}
-		return x, sparkerr.IllegalArgument.New("INVALID_FORMAT.MISMATCH_INPUT", "%q does not match the number format %q. Use `try_to_number` to get NULL instead.", text, p.written)
+		return x, sparkerr.IllegalArgument.New("INVALID_FORMAT.MISMATCH_INPUT",
+			"%q does not match the number format %q. Use `try_to_number` to get NULL instead.", text, p.written)
 	}), traits), nil
 }
 
-// reading is a text on its way through a picture.
-type reading struct {
+// numberReader is the state of reading one text by a numberFormat.
+type numberReader struct {
 	rest           string
 	value          decimal.Int128
 	digits         int
 	negative, open bool
 }
 
-func (r *reading) take(b byte) bool {
+func (r *numberReader) take(b byte) bool {
 	if r.rest == "" || r.rest[0] != b {
 		return false
 	}
@@ -241,7 +249,7 @@ func (r *reading) take(b byte) bool {
 	return true
 }
 
-func (r *reading) marks(marks string) bool {
+func (r *numberReader) marks(marks string) bool {
 	for _, mark := range []byte(marks) {
 		switch {
 		case mark == '<':
@@ -262,19 +270,20 @@ func (r *reading) marks(marks string) bool {
 }
 
 // run reads digits, among which there may be blanks, and returns their number.
-func (r *reading) run() (count int) {
+func (r *numberReader) run() (count int) {
 	for ; r.rest != "" && (r.rest[0]-'0' < 10 || r.rest[0] == ' ' || r.rest[0]-'\t' < 5); r.rest = r.rest[1:] {
 		if digit := r.rest[0] - '0'; digit < 10 {
 			r.value, _ = r.value.Mul(decimal.Pow10(1)) // more digits than fit never match
-			r.value, count = r.value.Add(decimal.FromInt64(int64(digit))), count+1
+			r.value = r.value.Add(decimal.FromInt64(int64(digit)))
+			count++
 		}
 	}
 	r.digits += count
 	return count
 }
 
-func (p *picture) read(input string) (decimal.Int128, bool) {
-	r := reading{rest: text.ASCIIDigits(input)}
+func (p *numberFormat) read(input string) (decimal.Int128, bool) {
+	r := numberReader{rest: text.ASCIIDigits(input)}
 	ok := r.marks(p.before)
 	if len(p.groups) > 0 {
 		sizes := append(make([]int, 0, 16), r.run())
@@ -291,6 +300,7 @@ func (p *picture) read(input string) (decimal.Int128, bool) {
 			ok = ok && (size == len(group) || (size < len(group) && group[0] == '9'))
 		}
 	}
+
 	places := 0
 	if p.point && r.take('.') && p.scale > 0 {
 		places = r.run()

@@ -2,25 +2,12 @@ package function
 
 import (
 	"errors"
-	"strings"
 
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
-
-// ShowAs names the call's column as if the function were called name, with more arguments.
-func (c *Call) ShowAs(name string, more ...string) {
-	c.Display = func(args []string) string {
-		return name + "(" + strings.Join(append(args[:len(args):len(args)], more...), ", ") + ")"
-	}
-}
-
-// ShowFirst names the call's column as if the function were called name, with its first n arguments.
-func (c *Call) ShowFirst(name string, n int) {
-	c.Display = func(args []string) string { return name + "(" + strings.Join(args[:min(n, len(args))], ", ") + ")" }
-}
 
 // OrNull returns a call that gives NULL for the rows on which the given one, or an argument of it, fails.
 func OrNull(call *plan.Call) *plan.Call {
@@ -39,13 +26,13 @@ func OrNull(call *plan.Call) *plan.Call {
 				return out, nil
 			}
 			out := vector.New(ctx.Arena, fn.Type, n)
-			one := make([]*vector.Vector, len(args))
+			oneRow := make([]*vector.Vector, len(args))
 			for row := range n {
 				for i, arg := range args {
-					one[i] = arg.Slice(ctx.Arena, row, row+1)
+					oneRow[i] = arg.Slice(ctx.Arena, row, row+1)
 				}
-				value, err := compute(ctx, one, 1)
-				if _, rowsFault := errors.AsType[*sparkerr.Error](err); rowsFault {
+				value, err := compute(ctx, oneRow, 1)
+				if _, isRowError := errors.AsType[*sparkerr.Error](err); isRowError {
 					out.AppendNull()
 				} else if err != nil {
 					return nil, err
