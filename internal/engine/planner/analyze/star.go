@@ -104,7 +104,8 @@ func (b *binder) except(values []value, names [][]string) []value {
 		if !ok {
 			unresolved(name, fields)
 		}
-		if at := int(m.ID); len(m.nested) == 0 {
+		at := int(m.ID)
+		if len(m.nested) == 0 {
 			values = slices.Delete(values, at, at+1)
 		} else {
 			b.path(values[at], m.nested) // fails if there is no such field

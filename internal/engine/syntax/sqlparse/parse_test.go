@@ -43,8 +43,9 @@ func dump(v reflect.Value) string {
 			}
 		}
 		return strings.TrimPrefix(v.Type().Name(), "Call") + "(" + strings.Join(parts, " ") + ")"
+	default:
+		return fmt.Sprint(v.Interface())
 	}
-	return fmt.Sprint(v.Interface())
 }
 
 // TestParse parses each line under a command in testdata. Run it with -rewrite to record.
