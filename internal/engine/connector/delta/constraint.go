@@ -34,9 +34,9 @@ const charTypeKey = "__CHAR_VARCHAR_TYPE_STRING"
 func constraintOf(field types.Field, above, charType string) *constraint {
 	_ = json.Unmarshal(metadataOf(field)[charTypeKey], &charType) // Only a top-level column has the key.
 	t := field.Type
-	r := &constraint{path: joinPath(above, field.Name), notNull: !field.Nullable, isStruct: t.Kind == types.KindStruct}
-	if _, err := fmt.Sscanf(strings.TrimPrefix(charType, "var"), "char(%d)", &r.length); err == nil && t.Kind == types.KindString {
-		r.charType = charType
+	c := &constraint{path: joinPath(above, field.Name), notNull: !field.Nullable, isStruct: t.Kind == types.KindStruct}
+	if _, err := fmt.Sscanf(strings.TrimPrefix(charType, "var"), "char(%d)", &c.length); err == nil && t.Kind == types.KindString {
+		c.charType = charType
 	}
 	var children []types.Field
 	switch t.Kind {
@@ -51,12 +51,12 @@ func constraintOf(field types.Field, above, charType string) *constraint {
 	// A struct may have gained fields since its metadata was written.
 	inner := append(innerTypes(charType), make([]string, len(children))...)
 	for i, child := range children {
-		r.children = append(r.children, constraintOf(child, r.path, strings.TrimPrefix(inner[i], child.Name+":")))
+		c.children = append(c.children, constraintOf(child, c.path, strings.TrimPrefix(inner[i], child.Name+":")))
 	}
-	if !r.notNull && r.charType == "" && cmp.Or(r.children...) == nil {
+	if !c.notNull && c.charType == "" && cmp.Or(c.children...) == nil {
 		return nil
 	}
-	return r
+	return c
 }
 
 // innerTypes splits the parameters of a type: map<string,array<char(2)>> gives string and array<char(2)>.
@@ -80,31 +80,31 @@ func innerTypes(text string) (parts []string) {
 	return parts
 }
 
-func (r *constraint) enforce(a *vector.Arena, v *vector.Vector) error {
-	if r == nil || v.Len == 0 {
+func (c *constraint) enforce(a *vector.Arena, v *vector.Vector) error {
+	if c == nil || v.Len == 0 {
 		return nil
 	}
 	if nulls := vector.NullsOf(a, v.Len, v); nulls != nil {
-		if r.notNull {
-			return violatesNotNull(r.path)
+		if c.notNull {
+			return violatesNotNull(c.path)
 		}
 		v = v.Select(a, nulls.Unset(a, v.Len))
 	}
-	if r.charType != "" {
-		return r.enforceLength(v)
+	if c.charType != "" {
+		return c.enforceLength(v)
 	}
 	var entries []int32
-	if !r.isStruct && len(r.children) > 0 {
+	if !c.isStruct && len(c.children) > 0 {
 		for row := range v.Len {
 			lo, hi := v.Range(row)
 			entries = append(entries, vector.Sequence(a, lo, hi)...)
 		}
 	}
-	for i, child := range r.children {
+	for i, child := range c.children {
 		var err error
 		switch {
 		case child == nil:
-		case r.isStruct:
+		case c.isStruct:
 			err = child.enforce(a, v.Field(a, i))
 		case len(entries) > 0:
 			err = child.enforce(a, v.Storage().Children[i].Select(a, entries))
@@ -121,12 +121,12 @@ func violatesNotNull(column string) error {
 }
 
 // enforceLength neither pads a string nor trims its spaces, like Delta.
-func (r *constraint) enforceLength(v *vector.Vector) error {
+func (c *constraint) enforceLength(v *vector.Vector) error {
 	for row := range v.Len {
 		text := v.Str(row)
-		if len(text) > r.length && utf8.RuneCountInString(text) > r.length {
+		if len(text) > c.length && utf8.RuneCountInString(text) > c.length {
 			return sparkerr.Runtime.New("DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
-				"The column `%s` is %s, but a row has a string of %d characters for it.", r.path, r.charType, utf8.RuneCountInString(text))
+				"The column `%s` is %s, but a row has a string of %d characters for it.", c.path, c.charType, utf8.RuneCountInString(text))
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ type catalogState struct {
 	defined   map[string]bool // the tables, views and databases that it has created; false for those that it kept from an earlier run
 }
 
-// Catalog returns the catalog of the session's warehostate.
+// Catalog returns the catalog of the session's warehouse.
 func (s *Session) Catalog(ctx context.Context) (_ *catalog.Catalog, err error) {
 	settings := s.Conf()
 	folder := "" // beside the warehouse
