@@ -10,7 +10,6 @@ import (
 	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
-	"vonk/internal/engine/format/textual"
 	"vonk/internal/engine/table"
 )
 
@@ -39,7 +38,7 @@ func fuzzText(f *testing.F, name string, choices []string, given *types.Type, se
 			if schema == nil || format.Check(schema, false) != nil {
 				continue
 			}
-			format.(textual.Adviser).Advise(t.Context(), file, schema)
+			format.(files.Adviser).Advise(t.Context(), file, schema)
 			whole, wholeErr := readSplits(t, format, file, schema, file.Size)
 			if options["header"] != "" { // As in Spark, only a file's first split looks for it.
 				continue

@@ -259,7 +259,7 @@ func TestAdvice(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		got := strings.Join(format.(textual.Adviser).Advise(t.Context(), file, c.schema), "\n")
+		got := strings.Join(format.(files.Adviser).Advise(t.Context(), file, c.schema), "\n")
 		if !strings.Contains(got, c.want) || (c.want == "" && got != "") {
 			t.Errorf("%q: got %q, want advice on %q", c.data, got, c.want)
 		}
