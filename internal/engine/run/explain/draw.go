@@ -44,6 +44,7 @@ func Formatted(root *Node) string {
 
 func physicalPlan(body string) string { return Section("Physical Plan", body) }
 
+// detailLines returns what the formatted mode lists under a node's name, which the arguments therefore do not repeat.
 func (n *Node) detailLines() (lines []string) {
 	if n.Metadata != nil {
 		lines = Entries(n.Metadata)

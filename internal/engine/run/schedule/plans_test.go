@@ -33,7 +33,8 @@ func TestPlans(t *testing.T) {
 	for _, step := range strings.Split("\n"+string(script), "\n> ")[1:] {
 		statement, want, _ := strings.Cut(step, "\n")
 		got := r.describe(strings.ReplaceAll(statement, "${tmp}", tmp))
-		got = strings.TrimSpace(renumberColumns(strings.ReplaceAll(got, tmp, "${tmp}")))
+		got = strings.TrimSpace(strings.ReplaceAll(got, tmp, "${tmp}"))
+		got = renumber(renumber(got, columnID), stageID)
 		if got != strings.TrimSpace(want) && !*rewrite {
 			t.Errorf("%s\nwant:\n%s\ngot:\n%s", statement, strings.TrimSpace(want), got)
 		}
@@ -92,21 +93,30 @@ func describeRun(events []eventlog.Event) string {
 	for _, job := range jobs {
 		stage := job.Stages[0]
 		operators := lists.Map(stage.RDDs, func(rdd eventlog.RDDInfo) string { return rdd.Name })
-		fmt.Fprintf(&text, "stage %d, parents %v, %d tasks: %s\n", stage.ID, stage.Parents, stage.NumTasks, strings.Join(operators, ", "))
+		fmt.Fprintf(&text, "stage %d, %d tasks: %s", stage.ID, stage.NumTasks, strings.Join(operators, ", "))
+		for _, parent := range stage.Parents {
+			fmt.Fprintf(&text, "; reads stage %d", parent)
+		}
+		text.WriteString("\n")
 	}
 	return text.String()
 }
 
-var columnID = regexp.MustCompile(`#\d+`)
+var (
+	columnID = regexp.MustCompile(`(#)(\d+)`)
+	stageID  = regexp.MustCompile(`([sS]tage )(\d+)`)
+)
 
-// renumberColumns numbers the columns from 1, since their ids depend on what the process has run before.
-func renumberColumns(text string) string {
-	numbers := map[string]string{}
-	return columnID.ReplaceAllStringFunc(text, func(id string) string {
-		if numbers[id] == "" {
-			numbers[id] = fmt.Sprint("#", len(numbers)+1)
+// renumber numbers some ids from 1, since they depend on what has run before. The pattern matches a prefix and then the id.
+func renumber(text string, pattern *regexp.Regexp) string {
+	numbers := map[string]int{}
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		parts := pattern.FindStringSubmatch(match)
+		prefix, id := parts[1], parts[2]
+		if numbers[id] == 0 {
+			numbers[id] = len(numbers) + 1
 		}
-		return numbers[id]
+		return fmt.Sprint(prefix, numbers[id])
 	})
 }
 
