@@ -6,9 +6,9 @@ import (
 	"math"
 	"testing"
 
-	"vonk/internal/eventlog"
 	lt "vonk/internal/eventlog/logtest"
 	"vonk/internal/insight/app"
+	"vonk/internal/insight/app/apptest"
 )
 
 // night is one run of a job. The zero value is the usual one.
@@ -39,15 +39,7 @@ func (n night) run(t *testing.T) *app.App {
 	}
 	l.Query(lt.Op("HashAggregate (keys=[key#2L])", 1e5, below), lt.Stage{Tasks: tasks})
 	l.End()
-	logs, err := eventlog.FromStream(&log)
-	if err != nil {
-		t.Fatal(err)
-	}
-	a, err := app.Load(logs[0], nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
+	return apptest.Load(t, log.Bytes())
 }
 
 func TestEachCauseIsNamedAndTheSecondsAddUp(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	lt "vonk/internal/eventlog/logtest"
+	"vonk/internal/insight/app/apptest"
 )
 
 // skewedJoinFixes returns those of a join of orders, on the left, with customers.
@@ -20,7 +21,7 @@ func skewedJoinFixes(t *testing.T, text string, skewedSide int, hotKey string, m
 		joined.Metadata = metadata
 		l.Query(joined, lopsided(true))
 	}}
-	f := Diagnose(load(t, s.log(lt.App{}, true))).Findings[0]
+	f := Diagnose(apptest.Load(t, s.log(lt.App{}, true))).Findings[0]
 	if !strings.HasPrefix(f.Rule, "skew-") {
 		t.Fatalf("%s: %+v", text, f)
 	}

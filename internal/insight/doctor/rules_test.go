@@ -12,22 +12,10 @@ import (
 	"vonk/internal/eventlog"
 	lt "vonk/internal/eventlog/logtest"
 	"vonk/internal/insight/app"
+	"vonk/internal/insight/app/apptest"
 )
 
 var rewrite = flag.Bool("rewrite", false, "rewrite docs/rules.md and testdata")
-
-func load(t testing.TB, log []byte) *app.App {
-	t.Helper()
-	logs, err := eventlog.FromStream(bytes.NewReader(log))
-	if err != nil {
-		t.Fatal(err)
-	}
-	a, err := app.Load(logs[0], nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
-}
 
 func (s scenario) log(on lt.App, faulty bool) []byte {
 	var log bytes.Buffer
@@ -46,7 +34,7 @@ func text(f Finding) string {
 func TestRules(t *testing.T) {
 	for _, s := range scenarios {
 		t.Run(strings.TrimSpace(s.rule+" "+s.name), func(t *testing.T) {
-			d := Diagnose(load(t, s.log(s.app, true)))
+			d := Diagnose(apptest.Load(t, s.log(s.app, true)))
 			if len(d.Findings) == 0 || d.Findings[0].Rule != s.rule || (d.Findings[0].Severity == Note) != s.note {
 				t.Fatalf("want it first, got %+v", d.Findings)
 			}
@@ -58,7 +46,7 @@ func TestRules(t *testing.T) {
 					t.Errorf("want %q in:\n%s", want, got)
 				}
 			}
-			for _, f := range Diagnose(load(t, s.log(s.app, false))).Findings {
+			for _, f := range Diagnose(apptest.Load(t, s.log(s.app, false))).Findings {
 				if f.Rule == s.rule || f.Severity != Note {
 					t.Errorf("the fixed job has: %s", text(f))
 				}
@@ -94,7 +82,7 @@ func TestRulesAreListed(t *testing.T) {
 func TestAdviceOnVonkNamesNoJVM(t *testing.T) {
 	foreign := regexp.MustCompile(`(?i)JVM|heap|executor|speculation|driver-memory|spark\.memory|spark\.driver\.memory`)
 	for _, s := range scenarios {
-		d := Diagnose(load(t, s.log(onVonk, true)))
+		d := Diagnose(apptest.Load(t, s.log(onVonk, true)))
 		if !s.sparkOnly && (len(d.Findings) == 0 || d.Findings[0].Rule != s.rule) {
 			t.Errorf("%s: got %+v", s.rule, d.Findings)
 		}
@@ -112,7 +100,7 @@ func TestAdviceOnVonkNamesNoJVM(t *testing.T) {
 func TestNoAdviceThatIsOnOrMissing(t *testing.T) {
 	fixes := func(rule string, on lt.App) string {
 		s := scenarios[slices.IndexFunc(scenarios, func(s scenario) bool { return s.rule == rule })]
-		return text(Diagnose(load(t, s.log(on, true))).Findings[0])
+		return text(Diagnose(apptest.Load(t, s.log(on, true))).Findings[0])
 	}
 	if got := fixes("skew-join", lt.App{Version: "2.4.8"}); strings.Contains(got, "adaptive") {
 		t.Errorf("Spark 2.4 has no adaptive skew join:\n%s", got)
@@ -129,8 +117,8 @@ func TestNoAdviceThatIsOnOrMissing(t *testing.T) {
 // The fixed version of a skewed stage does the same work evenly, so the replay can know the gain.
 func TestEstimateIsTheGain(t *testing.T) {
 	s := scenarios[0]
-	slow := Diagnose(load(t, s.log(s.app, true)))
-	fixed := Diagnose(load(t, s.log(s.app, false)))
+	slow := Diagnose(apptest.Load(t, s.log(s.app, true)))
+	fixed := Diagnose(apptest.Load(t, s.log(s.app, false)))
 	gain := slow.App.Seconds - fixed.App.Seconds
 	if estimate := slow.Findings[0].SavesSeconds; estimate < 0.99*gain || estimate > 1.01*gain {
 		t.Errorf("estimated %v s, but the gain is %v s", estimate, gain)
@@ -142,7 +130,7 @@ func TestEstimateIsTheGain(t *testing.T) {
 
 func TestScriptThatDiesInTheDriver(t *testing.T) {
 	s := scenarios[0]
-	d := DiagnoseScript(load(t, s.log(onVonk, false)), Ending{Traceback: frames + "KeyError: 'day'\n"})
+	d := DiagnoseScript(apptest.Load(t, s.log(onVonk, false)), Ending{Traceback: frames + "KeyError: 'day'\n"})
 	if f := d.Findings[0]; !d.App.Failed || f.Source != "/jobs/etl.py:12" || f.Summary != "The script fails: KeyError: 'day'" {
 		t.Errorf("got %+v", f)
 	}
@@ -150,7 +138,7 @@ func TestScriptThatDiesInTheDriver(t *testing.T) {
 
 func TestScriptThatCatchesItsErrorHasNotFailed(t *testing.T) {
 	s := scenario{job: inPython("ValueError: bad date")}
-	d := DiagnoseScript(load(t, s.log(onVonk, true)), Ending{Succeeded: true})
+	d := DiagnoseScript(apptest.Load(t, s.log(onVonk, true)), Ending{Succeeded: true})
 	if d.App.Failed || !strings.Contains(text(d.Findings[0]), "caught") {
 		t.Errorf("got %+v", d.Findings)
 	}
@@ -164,7 +152,7 @@ func TestApplicationThatOutlivesAFailedJobHasNotFailed(t *testing.T) {
 		}
 	}}
 	for goesOn, want := range map[bool]string{false: "Failed", true: "A job failed"} {
-		if d := Diagnose(load(t, s.log(lt.App{}, goesOn))); d.Verdict() != want || d.Findings[0].Rule != "task-failure" {
+		if d := Diagnose(apptest.Load(t, s.log(lt.App{}, goesOn))); d.Verdict() != want || d.Findings[0].Rule != "task-failure" {
 			t.Errorf("want %s, got %+v", want, d)
 		}
 	}
@@ -177,7 +165,7 @@ func TestAnyEventMayBeLost(t *testing.T) {
 		for lost := 0; lost < len(lines); lost += 1 + len(lines)/20 {
 			withoutOne := slices.Delete(slices.Clone(lines), lost, lost+1)
 			for _, log := range [][][]byte{withoutOne, lines[:lost+1], lines[min(lost, len(lines)-2):]} {
-				d := Diagnose(load(t, bytes.Join(log, nil)))
+				d := Diagnose(apptest.Load(t, bytes.Join(log, nil)))
 				for _, f := range d.Findings {
 					if !(f.SavesSeconds >= 0 && f.SavesSeconds <= d.App.Seconds) {
 						t.Fatalf("%s without line %d: %s saves %v s of %v s", s.rule, lost, f.Rule, f.SavesSeconds, d.App.Seconds)

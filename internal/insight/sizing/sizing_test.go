@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"vonk/internal/eventlog"
 	lt "vonk/internal/eventlog/logtest"
 	"vonk/internal/insight/app"
+	"vonk/internal/insight/app/apptest"
 	"vonk/internal/insight/simulate"
 )
 
@@ -85,13 +85,5 @@ func run(t *testing.T, on lt.App, tasks []lt.Task) *app.App {
 	l := lt.Start(&log, on)
 	l.Run(lt.Stage{Tasks: tasks})
 	l.End()
-	logs, err := eventlog.FromStream(&log)
-	if err != nil {
-		t.Fatal(err)
-	}
-	a, err := app.Load(logs[0], nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
+	return apptest.Load(t, log.Bytes())
 }
