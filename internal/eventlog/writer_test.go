@@ -233,3 +233,26 @@ func TestConcludingALogThatWasCutShort(t *testing.T) {
 		}
 	}
 }
+
+func TestConcludingMasksTheSecretsOfTheFirstPart(t *testing.T) {
+	const secret = "correct-horse"
+	for _, options := range []WriterOptions{{}, {Rolling: true, PartBytes: 1000}} {
+		options.Dir = t.TempDir()
+		w := startLog(t, options)
+		write(w, &Environment{Spark: map[string]string{"db.password": secret}})
+		writeQueries(w, 30)
+		if _, err := Conclude(w.Path(), &ScriptFailure{ExitCode: 1, Error: "cannot log in with " + secret}); err != nil {
+			t.Fatal(err)
+		}
+
+		// The reader masks too, so only the stored text shows what Conclude did.
+		logs, err := FindPath(options.Dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored, err := fs.ReadFile(logs[0].FS, logs[0].Parts[len(logs[0].Parts)-1].Path)
+		if err != nil || !strings.Contains(string(stored), "cannot log in with "+Redacted) {
+			t.Errorf("rolling %t: %v\n%s", options.Rolling, err, stored)
+		}
+	}
+}
