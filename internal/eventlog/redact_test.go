@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// In each text, «» is around what must be masked. The plans are spelt as Spark 4.1.2 logged them, but for staticinvoke.
+// In each text, «» is around what must be masked. The plans are as Spark 4.1.2 logged them, except for staticinvoke.
 var markedTexts = []string{
 	`OPTIONS ('fs.s3a.secret.key' «'a\'b'», fs.s3a.endpoint = "host")`,
 	`OPTIONS (url 'jdbc:derby:x;user=me;password=«a&b»', PASSWORD «"it's"», api_key = «'a''b'», user 'me')`,

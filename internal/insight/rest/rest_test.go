@@ -14,7 +14,7 @@ import (
 	"vonk/internal/insight/history"
 )
 
-// The spelling of these answers is that of Spark 4.1.2; bench/history/differential.py checks it on real logs.
+// The format of these answers is that of Spark 4.1.2; bench/history/differential.py checks it on real logs.
 func TestRoutes(t *testing.T) {
 	var log bytes.Buffer
 	l := lt.Start(&log, lt.App{Conf: map[string]string{"spark.my.token": "hunter2", "spark.my.token.renew": "true"}})
