@@ -109,7 +109,7 @@ func (p *parser) unitRange() *types.Type {
 		return types.IntervalOf(start, start)
 	}
 	end := unit()
-	if start >= end || (start <= types.Month && end > types.Month) {
+	if !start.IsLargerThan(end) || start.IsYearMonth() != end.IsYearMonth() {
 		return nil
 	}
 	return types.IntervalOf(start, end)

@@ -1,7 +1,6 @@
 package sqlparse
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -159,12 +158,12 @@ func (p *parser) intervalOf(start int, value types.CalendarInterval, text string
 			used[field] = true
 		}
 	}
-	fields := slices.Sorted(maps.Keys(used))
+	fields := slices.DeleteFunc(slices.Clone(types.Units), func(unit types.Unit) bool { return !used[unit] })
 	t := types.IntervalOf(fields[0], fields[len(fields)-1])
-	if t.End <= types.Month {
+	if t.End.IsYearMonth() {
 		return literal(t, value.Months)
 	}
-	if t.Start <= types.Month {
+	if t.Start.IsYearMonth() {
 		panic(p.errorAt(start, "", "Cannot mix year-month and day-time fields in an interval literal. Use make_interval"))
 	}
 
