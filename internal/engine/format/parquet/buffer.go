@@ -10,34 +10,41 @@ import (
 // slack follows every buffer, so that decompressors may move whole words at its end.
 const slack = 64
 
-// pools keep buffers between files and tasks, by their size class.
-var pools [40 * 4]sync.Pool
+const (
+	minBufferSize = 4096
+	// classesPerDoubling wastes at most a quarter of a buffer.
+	classesPerDoubling = 4
+)
 
-// sizeClass rounds a size up, by at most a quarter.
+// pools keep buffers between files and tasks, by their size class.
+var pools [bits.UintSize * classesPerDoubling]sync.Pool
+
+// sizeClass rounds a size up to three significant bits: 4097 to 5120, and 5121 to 6144.
 func sizeClass(size int) (class, rounded int) {
-	size = max(size, 4096) - 1
+	size = max(size, minBufferSize) - 1
 	shift := bits.Len(uint(size)) - 3
-	return shift*4 + size>>shift&3, (size>>shift + 1) << shift
+	topBits := size >> shift
+	return shift*classesPerDoubling + topBits%classesPerDoubling, (topBits + 1) << shift
 }
 
-// lender hands out the buffers of one reader, and reserves their memory.
-type lender struct {
-	memory *memory.Reservation
+// allocator hands out the buffers of one reader, and reserves their memory.
+type allocator struct {
+	memory *memory.Reservation // nil while planning
 	held   int64
 }
 
-// buffer is memory on loan. The zero value is empty.
+// buffer is memory from the pools. The zero value is empty.
 type buffer struct{ block *[]byte }
 
 // resize returns size bytes of b, of arbitrary content.
-func (l *lender) resize(b *buffer, size int) ([]byte, error) {
+func (a *allocator) resize(b *buffer, size int) ([]byte, error) {
 	if b.block == nil || len(*b.block) < size+slack {
-		l.release(b)
+		a.release(b)
 		class, rounded := sizeClass(size + slack)
-		if err := l.memory.Require(l.held+int64(rounded), "Reading the pages of a Parquet file"); err != nil {
+		if err := a.memory.Require(a.held+int64(rounded), "Reading the pages of a Parquet file"); err != nil {
 			return nil, err
 		}
-		l.held += int64(rounded)
+		a.held += int64(rounded)
 		if b.block, _ = pools[class].Get().(*[]byte); b.block == nil {
 			b.block = new(make([]byte, rounded))
 		}
@@ -45,12 +52,12 @@ func (l *lender) resize(b *buffer, size int) ([]byte, error) {
 	return (*b.block)[: size : size+slack], nil
 }
 
-func (l *lender) release(buffers ...*buffer) {
+func (a *allocator) release(buffers ...*buffer) {
 	for _, b := range buffers {
 		if b.block != nil {
 			class, rounded := sizeClass(len(*b.block))
 			pools[class].Put(b.block)
-			l.held -= int64(rounded)
+			a.held -= int64(rounded)
 			b.block = nil
 		}
 	}

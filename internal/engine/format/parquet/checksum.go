@@ -13,11 +13,11 @@ import (
 // Here it is on unless the user turns it off, and then no checksum of any kind is verified.
 const VerifyChecksums = "parquet.page.verify-checksum.enabled"
 
-// The format has checksums only for the bodies of pages, although a wrong bit in a header, the statistics
-// or the schema changes rows too. So our files have more, all CRC-32, which other readers pass over:
+// The format has checksums only for the bodies of pages, although a flipped bit in a header, the statistics
+// or the schema changes rows too. So our files have more, all CRC-32, which other readers skip:
 //
 //   - Under keyChecksum, the footer has its own length and the checksum of all its other bytes. The length tells
-//     a damaged footer from one that another tool has rewritten and left the key in.
+//     a corrupt footer from one that another tool has rewritten and left the key in.
 //   - After each column index comes the checksum of it and of its offset index.
 //   - After each offset index come the checksums of the chunk's page headers, the dictionary's first.
 const (
@@ -27,14 +27,14 @@ const (
 )
 
 func checksumError(what string) error {
-	return fmt.Errorf("%s does not match its checksum, so it is damaged; to read it anyway, set the option %s to false",
+	return fmt.Errorf("%s does not match its checksum, so it is corrupt; to read it anyway, set the option %s to false",
 		what, VerifyChecksums)
 }
 
 // checksumOf returns the value of keyChecksum for a footer in which that value lies at the given place.
 func checksumOf(footer []byte, value extent) string {
 	sum := crc32.ChecksumIEEE(footer[:value.start])
-	sum = crc32.Update(sum, crc32.IEEETable, footer[value.start+value.size:])
+	sum = crc32.Update(sum, crc32.IEEETable, footer[value.end():])
 	return fmt.Sprintf("%08x:%08x", len(footer), sum)
 }
 
@@ -43,13 +43,13 @@ func (f *footer) encodeWithChecksum() []byte {
 	f.values[keyChecksum] = blankChecksum
 	data := f.encode()
 	// The key sorts last, so that no text of the user's comes after it.
-	value := extent{int64(bytes.LastIndex(data, []byte(blankChecksum))), int64(len(blankChecksum))}
+	value := extent{start: int64(bytes.LastIndex(data, []byte(blankChecksum))), size: int64(len(blankChecksum))}
 	copy(data[value.start:], checksumOf(data, value))
 	return data
 }
 
-// verifyFooter reports whether a footer is one of ours as we wrote it, and fails if it is that but damaged.
-// It searches the bytes, since damage can lead a parser past the key.
+// verifyFooter reports whether a footer is one of ours as we wrote it, and fails if it is ours but corrupt.
+// It searches the bytes, since corruption can lead a parser past the key.
 func verifyFooter(data []byte) (verified bool, _ error) {
 	// Thrift puts the field's type and the value's length between the key and the value.
 	_, rest, found := bytes.Cut(data, append([]byte(keyChecksum), 1<<4|tBinary, byte(len(blankChecksum))))
@@ -61,7 +61,7 @@ func verifyFooter(data []byte) (verified bool, _ error) {
 	if !strings.HasPrefix(stated, fmt.Sprintf("%08x:", len(data))) || !bytes.Contains(rest, []byte(writerName)) {
 		return false, nil
 	}
-	value := extent{int64(len(data) - len(rest) - len(stated)), int64(len(stated))}
+	value := extent{start: int64(len(data) - len(rest) - len(stated)), size: int64(len(stated))}
 	if stated != checksumOf(data, value) {
 		return false, checksumError("its footer")
 	}
@@ -81,6 +81,7 @@ func (f *file) fetchPageIndex(c *chunk) (offsets, bounds []byte, err error) {
 		return nil, nil, err
 	}
 	offsets = slices.Clone(offsets)
+
 	wanted := c.columnIndex
 	if f.verified {
 		wanted.size += checksumSize
@@ -88,9 +89,11 @@ func (f *file) fetchPageIndex(c *chunk) (offsets, bounds []byte, err error) {
 	if bounds, err = f.fetch(&b, wanted.start, int(wanted.size)); err != nil {
 		return nil, nil, err
 	}
-	bounds, sum := slices.Clone(bounds[:c.columnIndex.size]), bounds[c.columnIndex.size:]
+
+	sum := bounds[c.columnIndex.size:]
+	bounds = slices.Clone(bounds[:c.columnIndex.size])
 	if f.verified && !bytes.Equal(sum, indexChecksum(offsets, bounds)) {
-		return nil, nil, checksumError("the index of its pages")
+		return nil, nil, checksumError("its page index")
 	}
 	return offsets, bounds, nil
 }
@@ -116,7 +119,7 @@ func (c *column) verifyHeader(header []byte) error {
 	return nil
 }
 
-// verifyBody checks the body of a page, unless the .crc file has vouched for it.
+// verifyBody checks the body of a page, unless the .crc file has covered it.
 func (f *file) verifyBody(p *page, body []byte) error {
 	if f.verifies && !f.checked && p.hasCRC && crc32.ChecksumIEEE(body) != p.crc {
 		return checksumError("a page")

@@ -19,7 +19,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-// codec compresses pages.
+// codec compresses pages. The numbers are those of parquet.thrift.
 type codec int
 
 const (
@@ -40,12 +40,24 @@ var (
 	errPageSize = errors.New("a page does not have the size that its header states")
 )
 
+func errLZO() error { return sparkerr.Unsupported("Parquet files compressed with LZO") }
+
 func parseCodec(name string) (codec, error) {
-	if i := slices.Index(codecNames, strings.ToLower(name)); i >= 0 || strings.EqualFold(name, "none") {
-		return codec(max(i, 0)), nil
+	if strings.EqualFold(name, "none") {
+		return uncompressed, nil
 	}
-	return 0, fmt.Errorf("the codecs are none, %s", strings.Join(codecNames, ", "))
+	if i := slices.Index(codecNames, strings.ToLower(name)); i >= 0 {
+		return codec(i), nil
+	}
+	return 0, fmt.Errorf("it must be one of none, %s", strings.Join(codecNames, ", "))
 }
+
+const (
+	// brotliLevel is nearly the fastest; the higher ones are many times slower than the other codecs.
+	brotliLevel = 1
+	// hadoopBlockSize fits, even if it does not compress, the buffer of 256 KiB that Hadoop reads a block into.
+	hadoopBlockSize = 128 << 10
+)
 
 // The constructors of zstd fail only on bad options.
 var (
@@ -71,7 +83,7 @@ func (c codec) decompress(dst, src []byte) (err error) {
 	switch c {
 	case snappyCodec:
 		if n, err = s2.DecodedLen(src); n == len(dst) && !decodeSnappy(dst, src) {
-			err = errors.New("it is damaged")
+			err = errors.New("it is corrupt")
 		}
 	case zstdCodec:
 		out, err = zstdDecoder().DecodeAll(src, dst[:0])
@@ -91,7 +103,7 @@ func (c codec) decompress(dst, src []byte) (err error) {
 		}
 		n, err = lz4.UncompressBlock(src, dst)
 	case lzoCodec:
-		return sparkerr.Unsupported("Parquet files compressed with LZO")
+		return errLZO()
 	default:
 		return fmt.Errorf("its codec, number %d, is unknown", c)
 	}
@@ -109,7 +121,7 @@ func decodeSnappyPortable(dst, src []byte) bool {
 	return err == nil
 }
 
-// decompressHadoop reads frames of a plain size and then blocks, each behind its own size.
+// decompressHadoop reads Hadoop's framing: an uncompressed size, and then blocks that each follow their own size.
 func decompressHadoop(dst, src []byte) bool {
 	for left := 0; len(src) >= 4; {
 		size := int(binary.BigEndian.Uint32(src))
@@ -140,29 +152,33 @@ func (c codec) compress(buf, src []byte) ([]byte, error) {
 	case zstdCodec:
 		return zstdEncoder().EncodeAll(src, buf[:0]), nil
 	case gzipCodec:
-		w, out := gzipWriters.Get().(*gzip.Writer), bytes.NewBuffer(buf[:0])
+		out := bytes.NewBuffer(buf[:0])
+		w := gzipWriters.Get().(*gzip.Writer)
 		defer gzipWriters.Put(w)
 		w.Reset(out)
 		return compressStream(w, out, src)
 	case brotliCodec:
 		out := bytes.NewBuffer(buf[:0])
-		return compressStream(brotli.NewWriterLevel(out, 1), out, src)
+		return compressStream(brotli.NewWriterLevel(out, brotliLevel), out, src)
 	case rawLZ4:
 		return appendLZ4(buf[:0], src)
 	case hadoopLZ4:
-		buf = buf[:0]
-		// Hadoop reads a block into a buffer of 256 KiB.
-		for block := range slices.Chunk(src, 128<<10) {
-			var err error
-			head := len(buf)
-			if buf, err = appendLZ4(binary.BigEndian.AppendUint64(buf, uint64(len(block))<<32), block); err != nil {
-				return nil, err
-			}
-			binary.BigEndian.PutUint32(buf[head+4:], uint32(len(buf)-head-8))
-		}
-		return buf, nil
+		return appendHadoopLZ4(buf[:0], src)
+	default:
+		return append(buf[:0], src...), nil
 	}
-	return append(buf[:0], src...), nil
+}
+
+func appendHadoopLZ4(dst, src []byte) (_ []byte, err error) {
+	for block := range slices.Chunk(src, hadoopBlockSize) {
+		dst = binary.BigEndian.AppendUint32(dst, uint32(len(block)))
+		sizeAt := len(dst)
+		if dst, err = appendLZ4(append(dst, 0, 0, 0, 0), block); err != nil {
+			return nil, err
+		}
+		binary.BigEndian.PutUint32(dst[sizeAt:], uint32(len(dst)-sizeAt-4))
+	}
+	return dst, nil
 }
 
 func compressStream(w io.WriteCloser, out *bytes.Buffer, src []byte) ([]byte, error) {

@@ -3,15 +3,16 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
 )
 
-// sparse is how many rows there must be for each wanted one before picking dictionary indexes out
-// of their bits beats unpacking them all.
-const sparse = 16
+// sparseRatio is how many rows there must be for each wanted one before picking dictionary indexes out
+// of their bits beats unpacking them all. BenchmarkRead checks it, with its selections on either side.
+const sparseRatio = 16
 
 // column reads one leaf through one chunk after another. An entry is a pair of levels, with a value
 // unless it is NULL; outside lists there is one entry a row.
@@ -38,7 +39,8 @@ type column struct {
 	nested     bool
 	defs, reps []int32
 
-	windowBuffer, pageBuffer, dictionaryBuffer, repBuffer, decoded, decodedHeap buffer
+	windowBuffer, pageBuffer, dictionaryBuffer, repBuffer buffer
+	decoded, decodedHeap                                  buffer // for the encodings that are decoded a page at once
 }
 
 func (c *column) begin(group *rowGroup) error {
@@ -48,9 +50,11 @@ func (c *column) begin(group *rowGroup) error {
 	c.row = 0
 	c.page = page{}
 	c.dictionary = dictionary{}
-	c.pageStarts, c.headerSums = nil, nil
-	if c.chunk.elsewhere {
-		return sparkerr.Unsupported("Parquet columns that are encrypted or kept in another file, as `%s` of %s is", c.node.dotted(), c.file.handle.Entry().Path)
+	c.pageStarts = nil
+	c.headerSums = nil
+	if c.chunk.isExternal {
+		return sparkerr.Unsupported("Parquet columns that are encrypted or kept in another file, as `%s` of %s is",
+			c.node.dottedPath(), c.file.handle.Entry().Path)
 	}
 	return nil
 }
@@ -59,15 +63,12 @@ func (c *column) close() {
 	c.file.release(&c.windowBuffer, &c.pageBuffer, &c.dictionaryBuffer, &c.repBuffer, &c.decoded, &c.decodedHeap)
 }
 
-// read returns the entries of n rows of the row group, from row first on. If rows is not nil, which
-// it must be for a nested column, it returns only those.
+// read returns the entries of n rows of the row group, from row first on. If rows is not nil, it returns
+// only those; for a nested column it must be nil.
 func (c *column) read(a *vector.Arena, first int64, n int, rows []int32) (v *vector.Vector, err error) {
 	if len(rows) > 0 {
 		// Rows before and after the wanted ones are left for seek, which may not have to load their pages.
-		lead := rows[0]
-		first += int64(lead)
-		n = int(rows[len(rows)-1]-lead) + 1
-		rows = shifted(a, rows, lead)
+		first, n, rows = narrowToRows(a, first, rows)
 		if len(rows) == n {
 			rows = nil
 		}
@@ -77,18 +78,23 @@ func (c *column) read(a *vector.Arena, first int64, n int, rows []int32) (v *vec
 		v, err = c.readRows(a, n, rows)
 	}
 	if err != nil {
-		return nil, c.named(err)
+		return nil, c.withName(err)
 	}
 	c.row += int64(n)
 	return v, nil
 }
 
-// named adds the column's name to an error that has no condition.
-func (c *column) named(err error) error {
+// withName adds the column's name to an error that has no condition.
+func (c *column) withName(err error) error {
 	if _, ours := errors.AsType[*sparkerr.Error](err); ours {
 		return err
 	}
-	return fmt.Errorf("in column `%s`, %w", c.node.dotted(), err)
+	return fmt.Errorf("in column `%s`, %w", c.node.dottedPath(), err)
+}
+
+// narrowToRows returns the shortest range that has some ascending rows, which count from first, and their positions in it.
+func narrowToRows(a *vector.Arena, first int64, rows []int32) (newFirst int64, n int, positions []int32) {
+	return first + int64(rows[0]), int(rows[len(rows)-1]-rows[0]) + 1, shifted(a, rows, rows[0])
 }
 
 func shifted(a *vector.Arena, rows []int32, by int32) []int32 {
@@ -102,16 +108,18 @@ func shifted(a *vector.Arena, rows []int32, by int32) []int32 {
 	return out
 }
 
-// seek passes over the rows before one.
+// seek skips to a row. Outside lists, it passes a whole page by its header alone.
 func (c *column) seek(a *vector.Arena, row int64) error {
 	for c.row < row {
 		n := int(min(row-c.row, vector.BatchSize))
 		var err error
 		switch left := int64(c.page.left); {
 		case c.node.rep == 0 && left == 0:
-			n, err = 0, c.nextPage()
+			n = 0
+			err = c.nextPage()
 		case c.node.rep == 0 && left <= row-c.row:
-			n, c.page.left = int(left), 0
+			n = int(left)
+			c.page.left = 0
 		default:
 			mark := a.Mark()
 			c.defs, c.reps = c.defs[:0], c.reps[:0]
@@ -130,17 +138,18 @@ func (c *column) seek(a *vector.Arena, row int64) error {
 func (c *column) readRows(a *vector.Arena, n int, rows []int32) (*vector.Vector, error) {
 	var joined *vector.Vector
 	for done := 0; ; {
-		entries, count, last, err := c.extent(n - done)
+		entries, count, last, err := c.entriesFor(n - done)
 		if err != nil {
 			return nil, err
 		}
 		wanted := rows
 		if rows != nil {
-			k := len(rows)
-			for !last && k > 0 && int(rows[k-1]) >= done+count {
-				k--
+			inPage := len(rows)
+			if !last {
+				inPage, _ = slices.BinarySearch(rows, int32(done+count))
 			}
-			wanted, rows = shifted(a, rows[:k], int32(done)), rows[k:]
+			wanted = shifted(a, rows[:inPage], int32(done))
+			rows = rows[inPage:]
 		}
 		part, err := c.decode(a, entries, wanted)
 		if err != nil || (last && joined == nil) {
@@ -154,9 +163,9 @@ func (c *column) readRows(a *vector.Arena, n int, rows []int32) (*vector.Vector,
 	}
 }
 
-// extent returns how many of the current page's entries belong to the next n rows, how many of
+// entriesFor returns how many of the current page's entries belong to the next n rows, how many of
 // those rows begin among them, and whether the rows end there.
-func (c *column) extent(n int) (entries, rows int, last bool, err error) {
+func (c *column) entriesFor(n int) (entries, rows int, last bool, err error) {
 	if c.page.left == 0 {
 		if err := c.nextPage(); err != nil {
 			return 0, 0, false, err
@@ -213,7 +222,8 @@ func (c *column) join(a *vector.Arena, joined, part *vector.Vector, capacity int
 // decode reads n entries of the current page, and returns those at rows or, if rows is nil, all.
 func (c *column) decode(a *vector.Arena, n int, rows []int32) (*vector.Vector, error) {
 	p := &c.page
-	if rows != nil && len(rows) == 0 && n == p.left {
+	wantsNone := rows != nil && len(rows) == 0
+	if wantsNone && n == p.left {
 		p.left = 0
 		return vector.New(a, c.typ, 0), nil
 	}
@@ -231,6 +241,7 @@ func (c *column) decode(a *vector.Arena, n int, rows []int32) (*vector.Vector, e
 			nulls, rows = locate(a, nulls, rows)
 		}
 	}
+
 	if p.indexed {
 		return c.decodeIndexes(a, n, stored, rows, nulls)
 	}
@@ -253,7 +264,7 @@ func (c *column) decodeIndexes(a *vector.Arena, n, stored int, positions []int32
 	var index []int32
 	var greatest uint32
 	var err error
-	if positions != nil && len(positions)*sparse < stored {
+	if positions != nil && len(positions)*sparseRatio < stored {
 		index = vector.Alloc[int32](a, len(positions))
 		greatest, err = c.page.indexes.pick(index, positions, stored)
 	} else {
@@ -265,9 +276,10 @@ func (c *column) decodeIndexes(a *vector.Arena, n, stored int, positions []int32
 	if err != nil {
 		return nil, err
 	}
+
 	size := c.dictionary.entries.Len
 	if len(index) > 0 && int(greatest) >= size {
-		return nil, fmt.Errorf("a page refers to entry %d of a dictionary of %d", greatest, size)
+		return nil, fmt.Errorf("a page refers to entry %d of a dictionary with %d entries", greatest, size)
 	}
 	if nulls != nil {
 		index = spread(a, index, nulls, n, int32(size))

@@ -144,7 +144,7 @@ func TestAFooterThatContradictsItself(t *testing.T) {
 		}
 	}
 	// The file's total is the first number of 4200, and the schema has the first name.
-	edits := map[string][2]string{"states 4201 rows": {"\x16\xd0\x41\x19", "\x16\xd2\x41\x19"}, "has another name": {"kind", "kine"}}
+	edits := map[string][2]string{"states 4201 rows": {"\x16\xd0\x41\x19", "\x16\xd2\x41\x19"}, "has a different name": {"kind", "kine"}}
 	for want, edit := range edits {
 		data := bytes.Replace(foreign(good), []byte(edit[0]), []byte(edit[1]), 1)
 		if _, err := readAll(formatOf(), save(t, data), types.Struct()); err == nil || !strings.Contains(err.Error(), want) {

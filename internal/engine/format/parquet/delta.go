@@ -9,10 +9,20 @@ import (
 	"vonk/internal/engine/data/vector"
 )
 
-var errBadDeltas = errors.New("a page of delta-encoded values is damaged")
+var errBadDeltas = errors.New("a page of delta-encoded values is corrupt")
+
+// maxDeltaBlock keeps the arithmetic on a corrupt header from overflowing. Writers use blocks of 128 or 256 values.
+const maxDeltaBlock = 1 << 30
 
 // decodeDeltas decodes at most limit integers of DELTA_BINARY_PACKED into b, and returns what follows them.
-func decodeDeltas[T int32 | int64](l *lender, b *buffer, data []byte, limit int) (decoded, rest []byte, err error) {
+//
+// A header has the first value. Each block then has its least difference between neighbours, and miniblocks of what
+// the differences exceed that by, each packed in a width of its own:
+//
+//	values       7   9   10   14
+//	differences    2   1    4        the least is 1
+//	packed         1   0    3        in two bits each
+func decodeDeltas[T int32 | int64](a *allocator, b *buffer, data []byte, limit int) (decoded, rest []byte, err error) {
 	var header [4]uint64
 	for i := range header {
 		var n int
@@ -21,31 +31,36 @@ func decodeDeltas[T int32 | int64](l *lender, b *buffer, data []byte, limit int)
 		}
 		data = data[n:]
 	}
-	blockSize := header[0]
-	parts := header[1]
-	count := header[2]
+	blockSize, miniblocks, count := header[0], header[1], header[2]
 	last := T(unzigzag(header[3]))
-	if count > uint64(limit) || parts == 0 || blockSize > 1<<30 || blockSize < parts || blockSize/parts%8 != 0 {
+	isValidBlock := miniblocks > 0 && miniblocks <= blockSize && blockSize <= maxDeltaBlock && blockSize/miniblocks%8 == 0
+	if !isValidBlock || count > uint64(limit) {
 		return nil, nil, errBadDeltas
 	}
-	if decoded, err = l.resize(b, int(count)*int(unsafe.Sizeof(last))); err != nil || count == 0 {
+	if decoded, err = a.resize(b, int(count)*int(unsafe.Sizeof(last))); err != nil || count == 0 {
 		return decoded, data, err
 	}
-	out, partSize := vector.Cast[T](decoded), int(blockSize/parts)
-	out[0], out = last, out[1:]
+
+	miniblockSize := int(blockSize / miniblocks)
+	out := vector.Cast[T](decoded)
+	out[0] = last
+	out = out[1:]
 	for len(out) > 0 {
 		least, n := binary.Varint(data)
-		if n <= 0 || len(data) < n+int(parts) {
+		if n <= 0 || len(data) < n+int(miniblocks) {
 			return nil, nil, errBadDeltas
 		}
-		widths := data[n : n+int(parts)]
-		for data = data[n+int(parts):]; len(out) > 0 && len(widths) > 0; widths = widths[1:] {
-			width, part := int(widths[0]), out[:min(partSize, len(out))]
-			if width > 64 || len(part)*width > 8*len(data) {
+		widths := data[n : n+int(miniblocks)]
+		data = data[n+len(widths):]
+		for i := 0; i < len(widths) && len(out) > 0; i++ {
+			width := int(widths[i])
+			miniblock := out[:min(miniblockSize, len(out))]
+			if width > 64 || len(miniblock)*width > 8*len(data) {
 				return nil, nil, errBadDeltas
 			}
-			last = addDeltas(part, data, width, T(least), last)
-			out, data = out[len(part):], data[min(partSize*width/8, len(data)):]
+			last = addDeltas(miniblock, data, width, T(least), last)
+			out = out[len(miniblock):]
+			data = data[min(miniblockSize*width/8, len(data)):]
 		}
 	}
 	return decoded, data, nil
@@ -53,9 +68,9 @@ func decodeDeltas[T int32 | int64](l *lender, b *buffer, data []byte, limit int)
 
 func addDeltas[T int32 | int64](dst []T, packed []byte, width int, least, last T) T {
 	for i := range dst {
-		delta := bitsAt(packed, i*width, min(width, 56))
-		if width > 56 {
-			delta |= bitsAt(packed, i*width+56, width-56) << 56
+		delta := bitsAt(packed, i*width, min(width, maxBitsAt))
+		if width > maxBitsAt {
+			delta |= bitsAt(packed, i*width+maxBitsAt, width-maxBitsAt) << maxBitsAt
 		}
 		last += least + T(delta)
 		dst[i] = last
@@ -66,10 +81,11 @@ func addDeltas[T int32 | int64](dst []T, packed []byte, width int, least, last T
 // decodeLengths decodes DELTA_LENGTH_BYTE_ARRAY: all the lengths, and then all the bytes.
 func (c *column) decodeLengths(data []byte, limit int) (spans, heap []byte, err error) {
 	// A length decoded as an int64 has the room of the span that replaces it.
-	if spans, heap, err = decodeDeltas[int64](c.file.lender, &c.decoded, data, limit); err != nil {
+	if spans, heap, err = decodeDeltas[int64](c.file.allocator, &c.decoded, data, limit); err != nil {
 		return nil, nil, err
 	}
-	out, at := vector.Cast[vector.Span](spans), 0
+	out := vector.Cast[vector.Span](spans)
+	at := 0
 	for i, size := range vector.Cast[int64](spans) {
 		out[i] = vector.Span{Off: uint32(at), Len: uint32(size)}
 		at += int(uint32(size))
@@ -84,7 +100,7 @@ func (c *column) decodeLengths(data []byte, limit int) (spans, heap []byte, err 
 func (c *column) decodePrefixes(data []byte, limit int) (spans, heap []byte, err error) {
 	var scratch buffer
 	defer c.file.release(&scratch)
-	decoded, data, err := decodeDeltas[int32](c.file.lender, &scratch, data, limit)
+	decoded, data, err := decodeDeltas[int32](c.file.allocator, &scratch, data, limit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,6 +113,7 @@ func (c *column) decodePrefixes(data []byte, limit int) (spans, heap []byte, err
 	if len(shared) != len(out) {
 		return nil, nil, errBadDeltas
 	}
+
 	total, previous := 0, 0
 	for i, suffix := range out {
 		if int(shared[i]) > previous {
@@ -111,12 +128,14 @@ func (c *column) decodePrefixes(data []byte, limit int) (spans, heap []byte, err
 	if heap, err = c.file.resize(&c.decodedHeap, total); err != nil {
 		return nil, nil, err
 	}
+
 	var last, at uint32
 	for i, suffix := range out {
 		copy(heap[at:], heap[last:last+shared[i]])
 		copy(heap[at+shared[i]:], suffix.In(suffixes))
 		out[i] = vector.Span{Off: at, Len: shared[i] + suffix.Len}
-		last, at = at, at+out[i].Len
+		last = at
+		at += out[i].Len
 	}
 	return spans, heap, nil
 }

@@ -8,7 +8,10 @@ import (
 var errShortPage = errors.New("a page has fewer values than its header states")
 
 // hybrid decodes the encoding of levels and dictionary indexes: runs that are either one value
-// repeated or values packed in a fixed number of bits.
+// repeated or values packed in a fixed number of bits. The lowest bit of a run's header says which. With a width of 2:
+//
+//	0a 03      repeated (0a = 5<<1):                  3 3 3 3 3
+//	03 e4 1b   packed (03 = 1<<1|1), one group of 8:  0 1 2 3 3 2 1 0
 type hybrid struct {
 	data  []byte // from the next run on
 	width int
@@ -19,14 +22,17 @@ type hybrid struct {
 	at     int    // values of packed that have been read
 }
 
+// nextRun makes sure that the current run has a value left.
 func (h *hybrid) nextRun() error {
 	for h.left == 0 {
 		header, n := binary.Uvarint(h.data)
 		if n <= 0 || header > 1<<32 {
 			return errShortPage
 		}
-		count, rest := int(header>>1), h.data[n:]
-		if header&1 == 1 && h.width > 0 {
+		count := int(header >> 1)
+		isPacked := header&1 == 1
+		rest := h.data[n:]
+		if isPacked && h.width > 0 {
 			// Some writers leave out the padding of the last run.
 			size := min(count*h.width, len(rest))
 			h.left = count * 8
@@ -38,11 +44,15 @@ func (h *hybrid) nextRun() error {
 			}
 			continue
 		}
+
 		size := (h.width + 7) / 8
 		if size > len(rest) {
 			return errShortPage
 		}
-		h.left = count << (3 * (header & 1))
+		h.left = count
+		if isPacked { // Groups of values without bits are all zeros.
+			h.left *= 8
+		}
 		h.packed = nil
 		h.value = 0
 		h.data = rest[size:]
@@ -73,7 +83,7 @@ func (h *hybrid) read(dst []int32) (greatest uint32, err error) {
 	return greatest, nil
 }
 
-// pick passes over n values and keeps those at the ascending positions, without decoding the others.
+// pick skips n values and keeps those at the ascending positions, without decoding the others.
 func (h *hybrid) pick(dst, positions []int32, n int) (greatest uint32, err error) {
 	next := 0
 	for done := 0; done < n; {
@@ -86,7 +96,8 @@ func (h *hybrid) pick(dst, positions []int32, n int) (greatest uint32, err error
 			if h.packed != nil {
 				value = uint32(bitsAt(h.packed, (h.at+int(positions[next])-done)*h.width, h.width))
 			}
-			dst[next], greatest = int32(value), max(greatest, value)
+			dst[next] = int32(value)
+			greatest = max(greatest, value)
 		}
 		h.left -= step
 		h.at += step
@@ -95,7 +106,7 @@ func (h *hybrid) pick(dst, positions []int32, n int) (greatest uint32, err error
 	return greatest, nil
 }
 
-// skipRepeated passes over the next n values if it is plain to see that they all equal value.
+// skipRepeated skips the next n values if they lie in one repeated run of value.
 func (h *hybrid) skipRepeated(value int32, n int) bool {
 	if h.nextRun() != nil || h.packed != nil || h.value != value || h.left < n {
 		return false
@@ -104,8 +115,10 @@ func (h *hybrid) skipRepeated(value int32, n int) bool {
 	return true
 }
 
+// fill sets a few values in a loop, and then doubles them with copy, which moves many at a time.
 func fill[T any](dst []T, value T) {
-	done := min(len(dst), 32)
+	const seedValues = 32
+	done := min(len(dst), seedValues)
 	for i := range dst[:done] {
 		dst[i] = value
 	}
@@ -114,7 +127,10 @@ func fill[T any](dst []T, value T) {
 	}
 }
 
-// bitsAt returns up to 56 bits of src, in which the lowest bit of a byte comes first.
+// maxBitsAt is what is left of a word that is loaded from the byte in which a value begins.
+const maxBitsAt = 56
+
+// bitsAt returns up to maxBitsAt bits of src, in which the lowest bit of a byte comes first.
 func bitsAt(src []byte, bit, width int) uint64 {
 	var word uint64
 	if at := bit >> 3; at+8 <= len(src) {
@@ -124,7 +140,7 @@ func bitsAt(src []byte, bit, width int) uint64 {
 			word |= uint64(b) << (8 * i & 63)
 		}
 	}
-	return word >> (bit & 7) & (1<<(width&63) - 1)
+	return (word >> (bit & 7)) & (1<<(width&63) - 1)
 }
 
 // unpack fills dst with the packed values from number first on, and returns the greatest.
@@ -132,31 +148,34 @@ func unpack(dst []int32, src []byte, first, width int) (greatest uint32) {
 	for i := 0; i < len(dst); i++ {
 		// Every eighth value begins on a byte.
 		if (first+i)%8 == 0 && i < 8 {
-			n, most := unpackGroups(dst[i:], src[(first+i)/8*width:], width)
-			i, greatest = i+n, max(greatest, most)
+			n, greatestInGroups := unpackGroups(dst[i:], src[(first+i)/8*width:], width)
+			i += n
+			greatest = max(greatest, greatestInGroups)
 			if i == len(dst) {
 				break
 			}
 		}
 		value := uint32(bitsAt(src, (first+i)*width, width))
-		dst[i], greatest = int32(value), max(greatest, value)
+		dst[i] = int32(value)
+		greatest = max(greatest, value)
 	}
 	return greatest
 }
 
 // unpackGroupsPortable takes four values from each word that it loads, or two, or one.
 func unpackGroupsPortable(dst []int32, src []byte, width int) (n int, greatest uint32) {
-	mask, w := uint32(1)<<width-1, uint(width)&63
+	mask := uint32(1)<<width - 1
+	w := uint(width) & 63 // The mask saves the compiler a check at each shift.
 	load := func(bit uint) uint64 { return binary.LittleEndian.Uint64(src[bit>>3:]) >> (bit & 7) }
 	for bit := uint(0); n+4 <= len(dst) && int(bit+3*w)>>3+8 <= len(src); n, bit = n+4, bit+4*w {
 		var x1, x2, x3 uint64
 		x0 := load(bit)
 		switch {
-		case w <= 14:
+		case w <= maxBitsAt/4:
 			x1 = x0 >> w
 			x2 = x0 >> (2 * w & 63)
 			x3 = x0 >> (3 * w & 63)
-		case w <= 28:
+		case w <= maxBitsAt/2:
 			x2 = load(bit + 2*w)
 			x1, x3 = x0>>w, x2>>w
 		default:
@@ -164,15 +183,9 @@ func unpackGroupsPortable(dst []int32, src []byte, width int) (n int, greatest u
 			x2 = load(bit + 2*w)
 			x3 = load(bit + 3*w)
 		}
-		v0 := uint32(x0) & mask
-		v1 := uint32(x1) & mask
-		v2 := uint32(x2) & mask
-		v3 := uint32(x3) & mask
+		v0, v1, v2, v3 := uint32(x0)&mask, uint32(x1)&mask, uint32(x2)&mask, uint32(x3)&mask
 		out := (*[4]int32)(dst[n:])
-		out[0] = int32(v0)
-		out[1] = int32(v1)
-		out[2] = int32(v2)
-		out[3] = int32(v3)
+		out[0], out[1], out[2], out[3] = int32(v0), int32(v1), int32(v2), int32(v3)
 		greatest = max(greatest, max(v0, v1), max(v2, v3))
 	}
 	return n, greatest

@@ -17,6 +17,8 @@ const (
 
 var physicalNames = [...]string{"BOOLEAN", "INT32", "INT64", "INT96", "FLOAT", "DOUBLE", "BINARY", "FIXED_LEN_BYTE_ARRAY"}
 
+var physicalWidths = [...]int{boolean: 1, int32Type: 4, int64Type: 8, int96Type: int96Size, floatType: 4, doubleType: 8, byteArray: 8}
+
 // How often a field occurs in its parent.
 const (
 	required = iota
@@ -35,6 +37,8 @@ const (
 	encDeltaBytes      = 7
 	encDictionary      = 8
 	encStreamSplit     = 9
+
+	lastKnownEncoding = encStreamSplit
 )
 
 // The kinds of page.
@@ -57,6 +61,14 @@ type footer struct {
 	verified bool // vonk wrote the file, and the footer matches its checksum
 }
 
+// countRows sums the row groups. The footer's own total may be 0.
+func (f *footer) countRows() (rows int64) {
+	for i := range f.groups {
+		rows += f.groups[i].rows
+	}
+	return rows
+}
+
 // The members of Parquet's ColumnOrder that are known here.
 const (
 	typeOrder  = 1
@@ -68,10 +80,12 @@ type fieldSet uint64
 
 func (s *fieldSet) add(id int) { *s |= 1 << uint(id) }
 
-// require fails unless the struct has had some fields. One wrong bit can renumber all that follow it.
-func (s fieldSet) require(t *thriftReader, required fieldSet) {
-	if s&required != required {
-		t.fail(errBadMetadata)
+// require fails unless the struct has had some fields. One flipped bit can renumber all the fields after it.
+func (s fieldSet) require(t *thriftReader, ids ...int) {
+	for _, id := range ids {
+		if s&(1<<id) == 0 {
+			t.fail(errBadMetadata)
+		}
 	}
 }
 
@@ -83,17 +97,21 @@ type rowGroup struct {
 // chunk is one column of a row group.
 type chunk struct {
 	physical                 physical
-	path                     []byte // the Thrift list of its names, left encoded since it is only compared; kept only in the first row group
+	path                     []byte // its names, left as a Thrift list since they are only compared; set in the first row group
 	codec                    codec
 	values                   int64
 	start, size, plainSize   int64
 	firstData                int64
 	stats                    statistics
 	columnIndex, offsetIndex extent
-	elsewhere                bool   // in another file, or encrypted
+	isExternal               bool   // in another file, or encrypted
 	headerSums               []byte // of a chunk that is being written
 }
 
+func (c *chunk) extent() extent { return extent{start: c.start, size: c.size} }
+func (c *chunk) end() int64     { return c.start + c.size }
+
+// extent is a range of the bytes of a file.
 type extent struct{ start, size int64 }
 
 func (e extent) end() int64 { return e.start + e.size }
@@ -111,21 +129,21 @@ func (f *footer) read(t *thriftReader) (elements []*node) {
 	for id := range t.fields {
 		seen.add(id)
 		switch id {
-		case 2:
+		case 2: // schema
 			for range t.elements {
 				elements = append(elements, readNode(t))
 			}
-		case 3:
+		case 3: // num_rows
 			f.rows = t.int64()
-		case 4:
+		case 4: // row_groups
 			for range t.elements {
 				f.groups = append(f.groups, readRowGroup(t, len(elements), len(f.groups) == 0))
 			}
-		case 5:
+		case 5: // key_value_metadata
 			for range t.elements {
 				f.readKeyValue(t)
 			}
-		case 7:
+		case 7: // column_orders
 			for range t.elements {
 				order := 0
 				for member := range t.fields {
@@ -135,7 +153,7 @@ func (f *footer) read(t *thriftReader) (elements []*node) {
 			}
 		}
 	}
-	seen.require(t, 1<<2|1<<3|1<<4)
+	seen.require(t, 2, 3, 4)
 	return elements
 }
 
@@ -157,7 +175,7 @@ func readRowGroup(t *thriftReader, columns int, withPaths bool) (g rowGroup) {
 	for id := range t.fields {
 		seen.add(id)
 		switch id {
-		case 1:
+		case 1: // columns
 			for n := range t.elements {
 				if g.chunks == nil {
 					g.chunks = make([]chunk, 0, min(n, columns))
@@ -165,20 +183,20 @@ func readRowGroup(t *thriftReader, columns int, withPaths bool) (g rowGroup) {
 				g.chunks = append(g.chunks, chunk{stats: statistics{nulls: -1}})
 				g.chunks[len(g.chunks)-1].read(t, withPaths)
 			}
-		case 3:
+		case 3: // num_rows
 			g.rows = t.int64()
 		}
 	}
-	seen.require(t, 1<<1|1<<3)
+	seen.require(t, 1, 3)
 	return g
 }
 
 func (c *chunk) read(t *thriftReader, withPath bool) {
 	for id := range t.fields {
 		switch id {
-		case 1:
-			c.elsewhere = len(t.bytes()) > 0
-		case 3:
+		case 1: // file_path
+			c.isExternal = len(t.bytes()) > 0
+		case 3: // meta_data
 			c.readMetadata(t, withPath)
 		case 4:
 			c.offsetIndex.start = t.int64()
@@ -188,8 +206,8 @@ func (c *chunk) read(t *thriftReader, withPath bool) {
 			c.columnIndex.start = t.int64()
 		case 7:
 			c.columnIndex.size = t.int64()
-		case 8:
-			c.elsewhere = true
+		case 8: // crypto_metadata
+			c.isExternal = true
 		}
 	}
 }
@@ -201,27 +219,27 @@ func (c *chunk) readMetadata(t *thriftReader, withPath bool) {
 		switch id {
 		case 1:
 			c.physical = physical(t.int())
-		case 3:
+		case 3: // path_in_schema
 			if withPath {
 				c.path = t.encodedList()
 			}
 		case 4:
 			c.codec = codec(t.int())
-		case 5:
+		case 5: // num_values
 			c.values = t.int64()
-		case 6:
+		case 6: // total_uncompressed_size
 			c.plainSize = t.int64()
-		case 7:
+		case 7: // total_compressed_size
 			c.size = t.int64()
-		case 9:
+		case 9: // data_page_offset
 			c.firstData = t.int64()
-		case 11:
+		case 11: // dictionary_page_offset
 			c.start = t.int64()
 		case 12:
 			c.stats.read(t)
 		}
 	}
-	seen.require(t, 1<<1|1<<4|1<<5|1<<7|1<<9)
+	seen.require(t, 1, 4, 5, 7, 9)
 	// Some writers put 0 for a dictionary, or for data pages, that the chunk does not have.
 	if c.start <= 0 || (c.firstData > 0 && c.start > c.firstData) {
 		c.start = c.firstData
@@ -245,7 +263,8 @@ func (s *statistics) read(t *thriftReader) {
 		case 6:
 			s.min = t.bytes()
 		case 9:
-			s.nans, s.hasNaNCount = t.int64(), true
+			s.nans = t.int64()
+			s.hasNaNCount = true
 		}
 	}
 	if s.min == nil && s.max == nil {
@@ -255,6 +274,7 @@ func (s *statistics) read(t *thriftReader) {
 	}
 }
 
+// pageHeader describes a page. size is what it takes in the file, and plainSize what it takes once decompressed.
 type pageHeader struct {
 	kind, size, plainSize    int
 	values, encoding         int
@@ -277,25 +297,43 @@ func (h *pageHeader) read(t *thriftReader) {
 		case 3:
 			h.size = t.int()
 		case 4:
-			h.crc, h.hasCRC = uint32(t.int()), true
-		case 5, 7:
-			for id := range t.fields {
-				if id >= 1 && id <= 4 {
-					*[...]*int{&h.values, &h.encoding, &h.defEncoding, &h.repEncoding}[id-1] = t.int()
-				}
-			}
-		case 8:
+			h.crc = uint32(t.int())
+			h.hasCRC = true
+		case 5, 7: // data_page_header, dictionary_page_header
+			h.readV1(t)
+		case 8: // data_page_header_v2
 			h.readV2(t)
 		}
 	}
-	seen.require(t, 1<<1|1<<2|1<<3)
+	seen.require(t, 1, 2, 3)
 	switch h.kind {
 	case dataPage:
-		seen.require(t, 1<<5)
+		seen.require(t, 5)
 	case dictionaryPage:
-		seen.require(t, 1<<7)
+		seen.require(t, 7)
 	case dataPageV2:
-		seen.require(t, 1<<8)
+		seen.require(t, 8)
+	}
+}
+
+// isPlausible reports whether the sizes and counts make sense by themselves.
+func (h *pageHeader) isPlausible() bool {
+	return min(h.size, h.plainSize, h.values, h.defSize, h.repSize) >= 0 && h.defSize+h.repSize <= min(h.size, h.plainSize)
+}
+
+// readV1 also reads the header of a dictionary, which begins with the same two fields.
+func (h *pageHeader) readV1(t *thriftReader) {
+	for id := range t.fields {
+		switch id {
+		case 1:
+			h.values = t.int()
+		case 2:
+			h.encoding = t.int()
+		case 3:
+			h.defEncoding = t.int()
+		case 4:
+			h.repEncoding = t.int()
+		}
 	}
 }
 
@@ -314,75 +352,4 @@ func (h *pageHeader) readV2(t *thriftReader) {
 			h.uncompressed = !t.bool()
 		}
 	}
-}
-
-// pageEntry is what the page index says of a page.
-type pageEntry struct {
-	extent
-	firstRow int64
-	stats    statistics
-	allNull  bool
-}
-
-// readPageStarts returns the first row of each page of an offset index, or nil if they make no sense.
-func readPageStarts(offsets []byte, rows int64) (starts []int64) {
-	t := &thriftReader{data: offsets, kind: tStruct}
-	for id := range t.fields {
-		if id != 1 {
-			continue
-		}
-		for range t.elements {
-			start := int64(-1)
-			for id := range t.fields {
-				if id == 3 {
-					start = t.int64()
-				}
-			}
-			if start >= rows || (len(starts) == 0 && start != 0) || (len(starts) > 0 && start <= starts[len(starts)-1]) {
-				t.fail(errBadMetadata)
-			}
-			starts = append(starts, start)
-		}
-	}
-	if t.err != nil {
-		return nil
-	}
-	return starts
-}
-
-// readPageIndex joins a chunk's offset index and column index. It returns nil if they make no sense.
-func readPageIndex(offsets, bounds []byte, rows int64) (pages []pageEntry) {
-	for _, start := range readPageStarts(offsets, rows) {
-		pages = append(pages, pageEntry{firstRow: start, stats: statistics{nulls: -1}})
-	}
-	t := &thriftReader{data: bounds, kind: tStruct}
-	for id := range t.fields {
-		if id > 5 && id != 8 {
-			continue
-		}
-		i := 0
-		for n := range t.elements {
-			if n != len(pages) {
-				t.fail(errBadMetadata)
-				continue
-			}
-			switch page := &pages[i]; id {
-			case 1:
-				page.allNull = t.int() == tTrue
-			case 2:
-				page.stats.min = t.bytes()
-			case 3:
-				page.stats.max = t.bytes()
-			case 5:
-				page.stats.nulls = t.int64()
-			case 8:
-				page.stats.nans, page.stats.hasNaNCount = t.int64(), true
-			}
-			i++
-		}
-	}
-	if t.err != nil {
-		return nil
-	}
-	return pages
 }

@@ -29,7 +29,10 @@ const (
 	logVariant   logical = 16
 )
 
-var logicalNames = strings.Fields("- STRING MAP LIST ENUM DECIMAL DATE TIME TIMESTAMP INTERVAL INTEGER UNKNOWN JSON BSON UUID FLOAT16 VARIANT GEOMETRY GEOGRAPHY")
+var logicalNames = [...]string{
+	"-", "STRING", "MAP", "LIST", "ENUM", "DECIMAL", "DATE", "TIME", "TIMESTAMP", "INTERVAL", "INTEGER", "UNKNOWN",
+	"JSON", "BSON", "UUID", "FLOAT16", "VARIANT", "GEOMETRY", "GEOGRAPHY",
+}
 
 // The units of times and timestamps.
 const (
@@ -37,6 +40,8 @@ const (
 	micros
 	nanos
 )
+
+var unitNames = map[int]string{millis: "MILLIS", micros: "MICROS", nanos: "NANOS"}
 
 // annotation is a logical type with its parameters.
 type annotation struct {
@@ -49,12 +54,28 @@ type annotation struct {
 
 // convertedTypes has the meaning of each ConvertedType, which is all that older writers give.
 var convertedTypes = [...]annotation{
-	{logical: logString}, {logical: logMap}, {logical: logMap}, {logical: logList}, {logical: logEnum}, {logical: logDecimal}, {logical: logDate},
-	{logical: logTime, unit: millis}, {logical: logTime, unit: micros}, {logical: logTimestamp, unit: millis}, {logical: logTimestamp, unit: micros},
-	{logical: logInteger, bits: 8, unsigned: true}, {logical: logInteger, bits: 16, unsigned: true},
-	{logical: logInteger, bits: 32, unsigned: true}, {logical: logInteger, bits: 64, unsigned: true},
-	{logical: logInteger, bits: 8}, {logical: logInteger, bits: 16}, {logical: logInteger, bits: 32}, {logical: logInteger, bits: 64},
-	{logical: logJSON}, {logical: logBSON}, {logical: logInterval},
+	{logical: logString},
+	{logical: logMap},
+	{logical: logMap}, // MAP_KEY_VALUE
+	{logical: logList},
+	{logical: logEnum},
+	{logical: logDecimal},
+	{logical: logDate},
+	{logical: logTime, unit: millis},
+	{logical: logTime, unit: micros},
+	{logical: logTimestamp, unit: millis},
+	{logical: logTimestamp, unit: micros},
+	{logical: logInteger, bits: 8, unsigned: true},
+	{logical: logInteger, bits: 16, unsigned: true},
+	{logical: logInteger, bits: 32, unsigned: true},
+	{logical: logInteger, bits: 64, unsigned: true},
+	{logical: logInteger, bits: 8},
+	{logical: logInteger, bits: 16},
+	{logical: logInteger, bits: 32},
+	{logical: logInteger, bits: 64},
+	{logical: logJSON},
+	{logical: logBSON},
+	{logical: logInterval},
 }
 
 // node is a field of a file's schema: a group, or a leaf that has a chunk in each row group.
@@ -68,11 +89,11 @@ type node struct {
 	id               int
 	hasID            bool
 
-	fanOut   int
-	parent   *node
-	children []*node
-	leaf     int   // the place among the leaves
-	def, rep int32 // the levels at which the node is present, and repeats
+	childCount int
+	parent     *node
+	children   []*node
+	leaf       int   // its index among the leaves
+	def, rep   int32 // the levels at which the node is present, and repeats
 }
 
 func readNode(t *thriftReader) *node {
@@ -87,9 +108,9 @@ func readNode(t *thriftReader) *node {
 			n.repetition = t.int()
 		case 4:
 			n.name = string(t.bytes())
-		case 5:
-			n.fanOut = t.int()
-		case 6:
+		case 5: // num_children
+			n.childCount = t.int()
+		case 6: // converted_type
 			if converted := t.int(); converted >= 0 && converted < len(convertedTypes) {
 				n.annotation = convertedTypes[converted]
 			}
@@ -98,8 +119,9 @@ func readNode(t *thriftReader) *node {
 		case 8:
 			n.precision = t.int()
 		case 9:
-			n.id, n.hasID = t.int(), true
-		case 10:
+			n.id = t.int()
+			n.hasID = true
+		case 10: // logicalType
 			n.readLogical(t)
 		}
 	}
@@ -109,10 +131,10 @@ func readNode(t *thriftReader) *node {
 func (n *node) readLogical(t *thriftReader) {
 	for kind := range t.fields {
 		if kind <= 0 || kind >= len(logicalNames) {
-			continue // A type from the future is read as what stores it.
+			continue // An unknown type is read as its physical type.
 		}
 		n.annotation = annotation{logical: logical(kind)}
-		timed := n.logical == logTime || n.logical == logTimestamp
+		hasUnit := n.logical == logTime || n.logical == logTimestamp
 		for id := range t.fields {
 			switch {
 			case n.logical == logDecimal && id == 1:
@@ -123,9 +145,9 @@ func (n *node) readLogical(t *thriftReader) {
 				n.bits = t.int()
 			case n.logical == logInteger && id == 2:
 				n.unsigned = !t.bool()
-			case timed && id == 1:
+			case hasUnit && id == 1:
 				n.local = !t.bool()
-			case timed && id == 2:
+			case hasUnit && id == 2:
 				for unit := range t.fields {
 					n.unit = unit
 				}
@@ -134,26 +156,28 @@ func (n *node) readLogical(t *thriftReader) {
 	}
 }
 
-// adopt takes a node's descendants from a list in depth-first order, and returns the rest.
-func (f *footer) adopt(n *node, rest []*node, depth int) ([]*node, error) {
+// buildTree takes a node's descendants from a list in depth-first order, and returns the rest.
+func (f *footer) buildTree(n *node, rest []*node, depth int) ([]*node, error) {
 	if depth > maxNesting {
-		return nil, fmt.Errorf("its schema is nested more than %d deep", maxNesting)
+		return nil, fmt.Errorf("its schema is nested more than %d levels deep", maxNesting)
 	}
-	if n.fanOut > 0 || n.parent == nil {
+	if n.childCount > 0 || n.parent == nil {
 		n.physical = groupType
 	}
 	if n.physical != groupType {
-		if n.physical < 0 || n.physical > fixedBytes || (n.physical == fixedBytes && n.length <= 0) {
+		isKnown := n.physical >= 0 && int(n.physical) < len(physicalNames)
+		if !isKnown || (n.physical == fixedBytes && n.length <= 0) {
 			return nil, errBadMetadata
 		}
-		n.leaf, f.leaves = len(f.leaves), append(f.leaves, n)
+		n.leaf = len(f.leaves)
+		f.leaves = append(f.leaves, n)
 	}
-	for range n.fanOut {
+	for range n.childCount {
 		if len(rest) == 0 {
 			return nil, errBadMetadata
 		}
 		var err error
-		if rest, err = f.adopt(n.add(rest[0]), rest[1:], depth+1); err != nil {
+		if rest, err = f.buildTree(n.add(rest[0]), rest[1:], depth+1); err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +201,32 @@ func (n *node) add(child *node) *node {
 
 // width returns the bytes that a value takes once decoded; that of a byteArray is a vector.Span.
 func (n *node) width() int {
-	return [...]int{1, 4, 8, 12, 4, 8, 8, n.length}[n.physical]
+	if n.physical == fixedBytes {
+		return n.length
+	}
+	return physicalWidths[n.physical]
+}
+
+func (n *node) isFloating() bool { return n.physical == floatType || n.physical == doubleType }
+func (n *node) isInteger() bool  { return n.physical == int32Type || n.physical == int64Type }
+func (n *node) isBytes() bool    { return n.physical == byteArray || n.physical == fixedBytes }
+
+// repeatedChild returns the only child of a group if that is repeated, and otherwise nil.
+func (n *node) repeatedChild() *node {
+	if len(n.children) != 1 || n.children[0].repetition != repeated {
+		return nil
+	}
+	return n.children[0]
+}
+
+// child returns the first child with exactly that name, or nil.
+func (n *node) child(name string) *node {
+	for _, child := range n.children {
+		if child.name == name {
+			return child
+		}
+	}
+	return nil
 }
 
 func (n *node) path() []string {
@@ -187,9 +236,9 @@ func (n *node) path() []string {
 	return append(n.parent.path(), n.name)
 }
 
-func (n *node) dotted() string { return strings.Join(n.path(), ".") }
+func (n *node) dottedPath() string { return strings.Join(n.path(), ".") }
 
-// describe spells the node's type for a message.
+// describe returns the node's type for a message.
 func (n *node) describe() string {
 	name := "a group"
 	if n.physical != groupType {
@@ -200,8 +249,8 @@ func (n *node) describe() string {
 		return name
 	case n.logical == logDecimal:
 		return fmt.Sprintf("%s (DECIMAL(%d,%d))", name, n.precision, n.scale)
-	case n.unit >= millis && n.unit <= nanos:
-		return fmt.Sprintf("%s (%s(%s,%t))", name, logicalNames[n.logical], [...]string{"MILLIS", "MICROS", "NANOS"}[n.unit-1], !n.local)
+	case unitNames[n.unit] != "":
+		return fmt.Sprintf("%s (%s(%s,%t))", name, logicalNames[n.logical], unitNames[n.unit], !n.local)
 	}
 	return fmt.Sprintf("%s (%s)", name, logicalNames[n.logical])
 }
@@ -209,20 +258,21 @@ func (n *node) describe() string {
 // element returns the repeated node of a list, and the node of its elements. Before lists had three
 // levels, writers let the repeated node be the element; the format says how to tell.
 func (n *node) element() (entry, element *node) {
-	if n.physical != groupType || n.logical != logList || len(n.children) != 1 || n.children[0].repetition != repeated {
+	entry = n.repeatedChild()
+	if n.logical != logList || entry == nil {
 		return nil, nil
 	}
-	entry = n.children[0]
 	if len(entry.children) != 1 || entry.name == "array" || entry.name == n.name+"_tuple" {
 		return entry, entry
 	}
 	return entry, entry.children[0]
 }
 
-// entry returns the repeated node of a map, which holds a key and a value.
+// entry returns the repeated node of a map, which holds a key and a value, or nil for another node.
 func (n *node) entry() *node {
-	if n.logical != logMap || len(n.children) != 1 || n.children[0].repetition != repeated || len(n.children[0].children) != 2 {
+	entry := n.repeatedChild()
+	if n.logical != logMap || entry == nil || len(entry.children) != 2 {
 		return nil
 	}
-	return n.children[0]
+	return entry
 }

@@ -12,15 +12,18 @@ var errBadLevels = errors.New("a page has levels that the schema does not allow"
 
 // readLevels returns which of the page's next n entries are NULL, and how many are not.
 func (c *column) readLevels(a *vector.Arena, n int) (nulls vector.Bitmap, stored int, err error) {
-	p, present := &c.page, c.node.def
+	p := &c.page
+	present := c.node.def
 	var defs []int32
 	if c.nested {
 		c.defs = slices.Grow(c.defs, n)[:len(c.defs)+n]
 		defs = c.defs[len(c.defs)-n:]
 	}
 	if c.node.rep > 0 {
-		c.reps, p.reps = append(c.reps, p.reps[:n]...), p.reps[n:]
+		c.reps = append(c.reps, p.reps[:n]...)
+		p.reps = p.reps[n:]
 	}
+
 	if present == 0 || p.defs.skipRepeated(present, n) {
 		fill(defs, present)
 		return nil, n, nil
@@ -39,14 +42,13 @@ func (c *column) readLevels(a *vector.Arena, n int) (nulls vector.Bitmap, stored
 	if greatest > uint32(present) {
 		return nil, 0, errBadLevels
 	}
-	nulls, count := below(a, defs, present)
+	nulls, count := markBelow(a, defs, present)
 	return nulls, n - count, nil
 }
 
-// readZeros is read and then below for levels of one bit, which are a bitmap as they lie.
+// readZeros is read and then markBelow for levels of one bit, which are already a bitmap.
 func (h *hybrid) readZeros(a *vector.Arena, n int) (marks vector.Bitmap, count int, _ error) {
-	const step = 56 // what bitsAt can give
-	marks = vector.NewBitmap(a, n+64)
+	marks = vector.NewBitmap(a, n+64) // A spare word saves a test when bits cross into the next.
 	for row := 0; row < n; {
 		if err := h.nextRun(); err != nil {
 			return nil, 0, err
@@ -54,8 +56,9 @@ func (h *hybrid) readZeros(a *vector.Arena, n int) (marks vector.Bitmap, count i
 		run := min(h.left, n-row)
 		switch {
 		case h.packed != nil || h.value == 0:
-			for done := 0; done < run; done += step {
-				width, at := min(run-done, step), row+done
+			for done := 0; done < run; done += maxBitsAt {
+				width := min(run-done, maxBitsAt)
+				at := row + done
 				zeros := uint64(1)<<width - 1
 				if h.packed != nil {
 					zeros ^= bitsAt(h.packed, h.at+done, width)
@@ -77,14 +80,14 @@ func (h *hybrid) readZeros(a *vector.Arena, n int) (marks vector.Bitmap, count i
 	return marks[:len(marks)-1], count, nil
 }
 
-// below marks and counts the levels that are less than limit. With none, the bitmap is nil.
-func below(a *vector.Arena, levels []int32, limit int32) (marks vector.Bitmap, count int) {
+// markBelow marks and counts the levels that are less than limit. With none, the bitmap is nil.
+func markBelow(a *vector.Arena, levels []int32, limit int32) (marks vector.Bitmap, count int) {
 	marks = vector.Alloc[uint64](a, (len(levels)+63)/64)
 	for w := range marks {
 		var word uint64
 		part := levels[w*64 : min(w*64+64, len(levels))]
 		for i := len(part) - 1; i >= 0; i-- {
-			word = word<<1 | uint64(uint32(part[i]-limit)>>31)
+			word = word<<1 | uint64(uint32(part[i]-limit)>>31) // the sign bit, without a branch
 		}
 		marks[w] = word
 		count += bits.OnesCount64(word)
@@ -95,18 +98,25 @@ func below(a *vector.Arena, levels []int32, limit int32) (marks vector.Bitmap, c
 	return marks, count
 }
 
-// locate returns which of the ascending rows are NULL, and where the others are among the stored values.
+// locate returns which of the ascending rows are NULL, and where the others are among the stored values:
+//
+//	entries    a  NULL  b  NULL  c
+//	rows          1     2        4
+//	result     NULLs 1 0 0, positions 1 2
 func locate(a *vector.Arena, nulls vector.Bitmap, rows []int32) (vector.Bitmap, []int32) {
 	picked := vector.NewBitmap(a, len(rows))
 	positions := vector.Alloc[int32](a, len(rows))
-	n, word, before := 0, 0, 0
+	n := 0
+	word := 0
+	nullsBefore := 0 // in the words before word
 	for i, row := range rows {
 		for ; word < int(row>>6); word++ {
-			before += bits.OnesCount64(nulls[word])
+			nullsBefore += bits.OnesCount64(nulls[word])
 		}
 		null := nulls[word] >> (row & 63) & 1
 		picked[i>>6] |= null << (i & 63)
-		positions[n] = row - int32(before+bits.OnesCount64(nulls[word]&(1<<(row&63)-1)))
+		nullsInWord := bits.OnesCount64(nulls[word] & (1<<(row&63) - 1))
+		positions[n] = row - int32(nullsBefore+nullsInWord)
 		n += int(1 - null)
 	}
 	if n == len(rows) {
@@ -148,6 +158,7 @@ func spreadVector(a *vector.Arena, v *vector.Vector, nulls vector.Bitmap, n int)
 	case 16:
 		v.Data = vector.BytesOf(spread(a, vector.Values[[2]uint64](v), nulls, n, [2]uint64{}))
 	}
-	v.Len, v.Nulls = n, nulls
+	v.Len = n
+	v.Nulls = nulls
 	return v
 }

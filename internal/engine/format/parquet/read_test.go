@@ -111,9 +111,9 @@ func TestStats(t *testing.T) {
 	}
 }
 
-func TestFilesThatAreNoParquet(t *testing.T) {
+func TestFilesThatAreNotParquet(t *testing.T) {
 	good := must(os.ReadFile("testdata/delta.parquet"))
-	for want, data := range map[string][]byte{"cut off": good[:len(good)/2], "is empty": nil, "another format": []byte("id,name\n1,Ada Lovelace\n"), "shorter than": good[len(good)-100:]} {
+	for want, data := range map[string][]byte{"truncated": good[:len(good)/2], "is empty": nil, "not a Parquet file": []byte("id,name\n1,Ada Lovelace\n"), "shorter than": good[len(good)-100:]} {
 		file := save(t, data)
 		_, err := formatOf().Infer(t.Context(), []*files.File{file})
 		if !files.IsCorrupt(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), file.Path) {

@@ -7,10 +7,14 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/table"
+	"vonk/internal/invariants"
 )
 
-// batchBytes bounds a batch of very wide rows, going by the average of their row group.
-const batchBytes = 16 << 20
+// maxBatchBytes bounds a batch of very wide rows, going by the average of their row group.
+var maxBatchBytes = int64(invariants.Threshold(16<<20, 64<<10))
+
+// listEntryBytes is about what the levels and the position of one entry of a list take while it is assembled.
+const listEntryBytes = 16
 
 // Reader reads the rows of a split.
 type Reader struct {
@@ -21,12 +25,12 @@ type Reader struct {
 	pruner *pruner
 
 	nextGroup  int
-	begun      *rowGroup  // that the columns are in; nil after an error
+	group      *rowGroup  // that the columns are in; nil after an error
 	groupStart int64      // the number of the row group's first row in the file
 	ranges     []rowRange // what is left to read of it
 	batchSize  int
 	first      int64 // of the batch, in the row group
-	n          int
+	n          int   // rows in the batch
 }
 
 // rowRange is the rows of a row group from lo up to hi.
@@ -34,14 +38,15 @@ type rowRange struct{ lo, hi int64 }
 
 // Open implements files.Format. The reader is a *Reader.
 func (f *Format) Open(task *table.Task, split files.Split, read *files.Read) (table.Reader, error) {
-	in, err := f.open(task, split.File, &lender{memory: task.Memory}, &task.Bytes)
-	if damaged, ok := errors.AsType[footerError](err); ok {
-		return nil, damaged.error // Spark has a condition for a footer only while it infers the schema.
+	in, err := f.open(task, split.File, &allocator{memory: task.Memory}, &task.Bytes)
+	if corrupt, ok := errors.AsType[footerError](err); ok {
+		return nil, corrupt.error // Spark has a condition for a footer only while it infers the schema.
 	}
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{binder: binder{Format: f, file: in, calendars: f.calendarsOf(in.footer)}, task: task, split: split}
+
+	r := &Reader{binder: f.newBinder(in), task: task, split: split}
 	if err := r.checkFieldIDs(read.Schema); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -77,8 +82,10 @@ func (r *Reader) Next() (int, error) {
 			return 0, err
 		}
 	}
+
 	rest := &r.ranges[0]
-	r.first, r.n = rest.lo, int(min(rest.hi-rest.lo, int64(r.batchSize)))
+	r.first = rest.lo
+	r.n = int(min(rest.hi-rest.lo, int64(r.batchSize)))
 	rest.lo += int64(r.n)
 	if rest.lo == rest.hi {
 		r.ranges = r.ranges[1:]
@@ -94,6 +101,7 @@ func (r *Reader) begin(group *rowGroup) (err error) {
 	if r.ranges, err = r.pruner.prune(group, share); err != nil || len(r.ranges) == 0 {
 		return err
 	}
+
 	var size int64
 	for _, c := range r.columns {
 		if err := c.begin(group); err != nil {
@@ -101,26 +109,28 @@ func (r *Reader) begin(group *rowGroup) (err error) {
 		}
 		size += max(c.chunk.plainSize, 0)
 		if c.node.rep > 0 {
-			size += 16 * c.chunk.values
+			size += listEntryBytes * c.chunk.values
 		}
 	}
-	r.batchSize = int(max(min(int64(r.task.BatchSize), batchBytes/max(size/group.rows, 1)), 1))
+	rowBytes := max(size/group.rows, 1)
+	r.batchSize = int(min(int64(r.task.BatchSize), max(maxBatchBytes/rowBytes, 1)))
+
 	if err := r.file.loadOffsetIndexes(r.columns, group.rows); err != nil {
 		return err
 	}
-	r.begun = group
-	if r.file.window == remoteWindow {
+	r.group = group
+	if r.file.isRemote {
 		return prefetch(r.columns)
 	}
 	return nil
 }
 
 func (r *Reader) endGroup() error {
-	group := r.begun
+	group := r.group
 	if group == nil {
 		return nil
 	}
-	r.begun = nil
+	r.group = nil
 	for _, c := range r.columns {
 		if err := c.end(group.rows); err != nil {
 			return err
@@ -129,8 +139,8 @@ func (r *Reader) endGroup() error {
 	return nil
 }
 
-// shareOf returns the rows of a group that belong to the split: all if it has the group's middle,
-// as in Spark, or of a group larger than the grain, as many as it has of the bytes.
+// shareOf returns the rows of a group that belong to the split: as in Spark, all of them if the split has the
+// group's middle byte. Of a group larger than the grain, the split gets the same share of the rows as it has of the bytes.
 func (r *Reader) shareOf(group *rowGroup) rowRange {
 	var start, size int64
 	if len(group.chunks) > 0 {
@@ -139,9 +149,10 @@ func (r *Reader) shareOf(group *rowGroup) rowRange {
 	for i := range group.chunks {
 		size += group.chunks[i].size
 	}
-	// Clamped, a group whose place is misstated still belongs to one split, which then reports it.
+	// Clamped, a group whose position is wrong still belongs to one split, which then reports it.
 	start = min(max(start, 0), r.split.Size-1)
 	size = min(max(size, 0), r.split.Size-start)
+
 	rowAt := func(offset int64) int64 {
 		switch {
 		case r.split.Grain == 0 || size <= r.split.Grain:
@@ -154,7 +165,7 @@ func (r *Reader) shareOf(group *rowGroup) rowRange {
 		}
 		return int64(float64(group.rows) * float64(max(offset-start, 0)) / float64(size))
 	}
-	return rowRange{rowAt(r.split.Start), rowAt(r.split.Start + r.split.Length)}
+	return rowRange{lo: rowAt(r.split.Start), hi: rowAt(r.split.Start + r.split.Length)}
 }
 
 // Position returns the number, in its file, of the first row of the current batch.
@@ -162,10 +173,7 @@ func (r *Reader) Position() int64 { return r.groupStart + r.first }
 
 // FileTotals returns the rows of the whole file, and its size when it was opened.
 func (r *Reader) FileTotals() (rows, bytes int64) {
-	for _, group := range r.file.groups {
-		rows += group.rows
-	}
-	return rows, r.file.size
+	return r.file.countRows(), r.file.size
 }
 
 // Column implements table.Reader.
@@ -175,7 +183,7 @@ func (r *Reader) Column(col int, rows []int32) (*vector.Vector, error) {
 	}
 	values, err := r.fields[col].read(r.task.Arena, r.first, r.n, rows)
 	if err != nil {
-		r.begun = nil
+		r.group = nil
 	}
 	return values, err
 }

@@ -1,12 +1,7 @@
 package parquet
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/sparkerr"
 )
 
@@ -39,7 +34,7 @@ func (f *Format) structOf(group *node) (*types.Type, error) {
 	return types.Struct(fields...), nil
 }
 
-// fieldType is typeOf, but for a repeated field outside any list, which is a list by itself.
+// fieldType is typeOf, except that a repeated field outside any list is a list by itself.
 func (f *Format) fieldType(n *node) (*types.Type, error) {
 	t, err := f.typeOf(n)
 	if n.repetition == repeated {
@@ -74,93 +69,81 @@ func (f *Format) typeOf(n *node) (*types.Type, error) {
 	case n.logical == logVariant:
 		return types.Variant, nil
 	}
+
 	advice := "Give a schema that leaves it out."
 	if n.logical == logTimestamp && n.unit == nanos {
 		advice = "Write it in microseconds, or set " + nanosAsLong.Key + " to read it as a number."
 	}
-	return nil, sparkerr.Analysis.New("PARQUET_TYPE_ILLEGAL", "The Parquet column `%s` is %s, which no Spark type stands for. %s", n.dotted(), n.describe(), advice)
+	return nil, sparkerr.Analysis.New("PARQUET_TYPE_ILLEGAL",
+		"Illegal Parquet type: the column `%s` is %s, for which Spark has no type. %s", n.dottedPath(), n.describe(), advice)
+}
+
+// physicalTypes has the type of a leaf without an annotation.
+var physicalTypes = [...]*types.Type{
+	boolean:    types.Boolean,
+	int32Type:  types.Int,
+	int64Type:  types.Long,
+	int96Type:  types.Timestamp,
+	floatType:  types.Float,
+	doubleType: types.Double,
+	byteArray:  types.Binary,
+	fixedBytes: types.Binary,
 }
 
 // leafType returns nil if Spark has no type for the leaf.
 func (f *Format) leafType(n *node) *types.Type {
-	binary := n.physical == byteArray
-	switch n.logical {
-	case noLogical, logNull:
-		if n.logical == logNull && respectUnknown.In(f.conf) {
-			return types.Null
-		}
-		if binary && binaryAsString.In(f.conf) {
-			return types.String
-		}
-		return [...]*types.Type{types.Boolean, types.Int, types.Long, types.Timestamp, types.Float, types.Double, types.Binary, types.Binary}[n.physical]
-	case logString, logEnum, logJSON:
-		return when(binary, types.String)
-	case logBSON:
-		return when(binary, types.Binary)
-	case logDecimal:
-		return when(n.precision > 0 && n.precision <= types.MaxPrecision && n.scale >= 0 && n.scale <= n.precision, types.Decimal(n.precision, n.scale))
-	case logDate:
-		return when(n.physical == int32Type, types.Date)
-	case logTime:
-		return when(n.physical == int64Type && n.unit == micros && n.local, types.Time)
-	case logTimestamp:
-		if n.unit == nanos {
-			return when(nanosAsLong.In(f.conf), types.Long)
-		}
-		if n.local && inferNTZ.In(f.conf) {
-			return types.TimestampNTZ
-		}
-		return types.Timestamp
-	case logInteger:
-		size := slices.Index([]int{8, 16, 32, 64}, n.bits)
-		if size < 0 {
-			return nil
-		}
-		if n.unsigned {
-			size++
-		}
-		return [...]*types.Type{types.Byte, types.Short, types.Int, types.Long, types.Decimal(20, 0)}[size]
-	}
-	return nil
-}
-
-func when(condition bool, t *types.Type) *types.Type {
-	if condition {
-		return t
-	}
-	return nil
-}
-
-// merge returns the type that has the fields of both, as mergeSchema does.
-func (f *Format) merge(a, b *types.Type, path string) (merged *types.Type, err error) {
+	isBinary := n.physical == byteArray
+	isPlain := n.logical == noLogical || n.logical == logNull
+	isText := n.logical == logString || n.logical == logEnum || n.logical == logJSON
+	isValidDecimal := n.precision > 0 && n.precision <= types.MaxPrecision && n.scale >= 0 && n.scale <= n.precision
 	switch {
-	case a.Equal(b) && a.Unsupported() == b.Unsupported(), b.Kind == types.KindNull:
-		return a, nil
-	case a.Kind == types.KindNull:
-		return b, nil
-	case a.Kind != b.Kind:
-	case a.Collation != b.Collation || ((a.UserDefined != "" || b.UserDefined != "") && a.Unsupported() != b.Unsupported()):
-		return nil, fmt.Errorf("`%s` has %s in only some of the files", path[1:], cmp.Or(a.Unsupported(), b.Unsupported()))
-	case a.Kind == types.KindDecimal && a.Scale == b.Scale:
-		return types.Decimal(max(a.Precision, b.Precision), a.Scale), nil
-	case a.Kind == types.KindYearMonth || a.Kind == types.KindDayTime:
-		return types.IntervalOf(min(a.Start, b.Start), max(a.End, b.End)), nil
-	case a.Kind == types.KindArray || a.Kind == types.KindMap:
-		both := *a
-		if both.Elem, err = f.merge(a.Elem, b.Elem, path); err == nil && a.Key != nil {
-			both.Key, err = f.merge(a.Key, b.Key, path)
-		}
-		return &both, err
-	case a.Kind == types.KindStruct:
-		fields := slices.Clone(a.Fields)
-		for _, field := range b.Fields {
-			if i := files.FieldIndex(a.Fields, field.Name, f.conf); i < 0 {
-				fields = append(fields, field)
-			} else if fields[i].Type, err = f.merge(fields[i].Type, field.Type, path+"."+field.Name); err != nil {
-				return nil, err
-			}
-		}
-		return types.Struct(fields...), nil
+	case n.logical == logNull && respectUnknown.In(f.conf):
+		return types.Null
+	case isBinary && isText, isBinary && isPlain && binaryAsString.In(f.conf):
+		return types.String
+	case isPlain, isBinary && n.logical == logBSON:
+		return physicalTypes[n.physical]
+	case n.logical == logDecimal && isValidDecimal:
+		return types.Decimal(n.precision, n.scale)
+	case n.logical == logDate && n.physical == int32Type:
+		return types.Date
+	case n.logical == logTime && n.physical == int64Type && n.unit == micros && n.local:
+		return types.Time
+	case n.logical == logTimestamp:
+		return f.timestampTypeOf(n)
+	case n.logical == logInteger:
+		return integerTypeOf(n)
 	}
-	return nil, fmt.Errorf("`%s` is %s there and %s in the files before it", path[1:], b.SQL(), a.SQL())
+	return nil
+}
+
+func (f *Format) timestampTypeOf(n *node) *types.Type {
+	switch {
+	case n.unit == nanos && nanosAsLong.In(f.conf):
+		return types.Long
+	case n.unit == nanos:
+		return nil
+	case n.local && inferNTZ.In(f.conf):
+		return types.TimestampNTZ
+	}
+	return types.Timestamp
+}
+
+// integerTypeOf gives an unsigned integer the next wider type.
+func integerTypeOf(n *node) *types.Type {
+	var signed, unsigned *types.Type
+	switch n.bits {
+	case 8:
+		signed, unsigned = types.Byte, types.Short
+	case 16:
+		signed, unsigned = types.Short, types.Int
+	case 32:
+		signed, unsigned = types.Int, types.Long
+	case 64:
+		signed, unsigned = types.Long, types.Decimal(int64Digits, 0)
+	}
+	if n.unsigned {
+		return unsigned
+	}
+	return signed
 }

@@ -7,29 +7,47 @@ import (
 	"vonk/internal/engine/conf/option"
 )
 
-var rebaseModes = conf.OneOf("EXCEPTION", "CORRECTED", "LEGACY")
+// The values of spark.sql.parquet.outputTimestampType.
+const (
+	storeInt96  = "INT96"
+	storeMicros = "TIMESTAMP_MICROS"
+	storeMillis = "TIMESTAMP_MILLIS"
+)
 
 var (
-	mergeSchema    = conf.Declare("spark.sql.parquet.mergeSchema", "false", conf.Bool, "Infers a schema from every Parquet file instead of the first.")
-	pushFilters    = conf.Declare("spark.sql.parquet.filterPushdown", "true", conf.Bool, "Skips Parquet row groups and pages by their statistics.")
-	binaryAsString = conf.Declare("spark.sql.parquet.binaryAsString", "false", conf.Bool, "Infers string for Parquet BINARY columns that have no annotation.")
-	inferNTZ       = conf.Declare("spark.sql.parquet.inferTimestampNTZ.enabled", "true", conf.Bool, "Infers timestamp_ntz for Parquet timestamps that are not adjusted to UTC.")
-	nanosAsLong    = conf.Declare("spark.sql.legacy.parquet.nanosAsLong", "false", conf.Bool, "Infers bigint for Parquet timestamps in nanoseconds.")
-	readFieldIDs   = conf.Declare("spark.sql.parquet.fieldId.read.enabled", "false", conf.Bool, "Finds Parquet columns by the parquet.field.id of a schema's fields instead of their names.")
-	readRebase     = conf.Declare("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient dates in Parquet files that do not name theirs.")
-	readRebase96   = conf.Declare("spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", rebaseModes, "The calendar of ancient INT96 timestamps in Parquet files that do not name theirs.")
-	ignoreNoIDs    = conf.Declare("spark.sql.parquet.fieldId.read.ignoreMissing", "false", conf.Bool,
+	mergeSchema = conf.Declare("spark.sql.parquet.mergeSchema", "false", conf.Bool,
+		"Infers a schema from every Parquet file instead of the first.")
+	pushFilters = conf.Declare("spark.sql.parquet.filterPushdown", "true", conf.Bool,
+		"Skips Parquet row groups and pages by their statistics.")
+	binaryAsString = conf.Declare("spark.sql.parquet.binaryAsString", "false", conf.Bool,
+		"Infers string for Parquet BINARY columns that have no annotation.")
+	inferNTZ = conf.Declare("spark.sql.parquet.inferTimestampNTZ.enabled", "true", conf.Bool,
+		"Infers timestamp_ntz for Parquet timestamps that are not adjusted to UTC.")
+	nanosAsLong = conf.Declare("spark.sql.legacy.parquet.nanosAsLong", "false", conf.Bool,
+		"Infers bigint for Parquet timestamps in nanoseconds.")
+	readFieldIDs = conf.Declare("spark.sql.parquet.fieldId.read.enabled", "false", conf.Bool,
+		"Finds Parquet columns by the parquet.field.id of a schema's fields instead of their names.")
+	readRebase = conf.Declare("spark.sql.parquet.datetimeRebaseModeInRead", rebaseCorrected, rebaseModes,
+		"The calendar of ancient dates in Parquet files that do not name theirs.")
+	readRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInRead", rebaseCorrected, rebaseModes,
+		"The calendar of ancient INT96 timestamps in Parquet files that do not name theirs.")
+	ignoreNoIDs = conf.Declare("spark.sql.parquet.fieldId.read.ignoreMissing", "false", conf.Bool,
 		"Reads NULLs, instead of failing, from a Parquet file without field ids under a schema that has some.")
 	respectUnknown = conf.Declare("spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled", "false", conf.Bool,
 		"Infers void for Parquet columns that are annotated as UNKNOWN.")
 
 	writeFieldIDs = conf.Declare("spark.sql.parquet.fieldId.write.enabled", "true", conf.Bool,
 		"Writes the parquet.field.id of a schema's fields to Parquet files.")
-	compression   = conf.Declare("spark.sql.parquet.compression.codec", "snappy", parseCodec, "The codec of written Parquet files.")
-	timestampType = conf.Declare("spark.sql.parquet.outputTimestampType", "INT96", conf.OneOf("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"), "How Parquet files store timestamps.")
-	legacyFormat  = conf.Declare("spark.sql.parquet.writeLegacyFormat", "false", conf.Bool, "Writes decimals, arrays and maps as Spark 1.4 did, for Hive and Impala.")
-	writeRebase   = conf.Declare("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient dates are written to Parquet.")
-	writeRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", rebaseModes, "The calendar in which ancient INT96 timestamps are written to Parquet.")
+	compression = conf.Declare("spark.sql.parquet.compression.codec", "snappy", parseCodec,
+		"The codec of written Parquet files.")
+	timestampType = conf.Declare("spark.sql.parquet.outputTimestampType", storeInt96, conf.OneOf(storeInt96, storeMicros, storeMillis),
+		"How Parquet files store timestamps.")
+	legacyFormat = conf.Declare("spark.sql.parquet.writeLegacyFormat", "false", conf.Bool,
+		"Writes decimals, arrays and maps as Spark 1.4 did, for Hive and Impala.")
+	writeRebase = conf.Declare("spark.sql.parquet.datetimeRebaseModeInWrite", rebaseCorrected, rebaseModes,
+		"The calendar in which ancient dates are written to Parquet.")
+	writeRebase96 = conf.Declare("spark.sql.parquet.int96RebaseModeInWrite", rebaseCorrected, rebaseModes,
+		"The calendar in which ancient INT96 timestamps are written to Parquet.")
 )
 
 // Parquet's own settings, which may be options of a reader or writer, or settings of the session.

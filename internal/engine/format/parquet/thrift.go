@@ -21,15 +21,25 @@ const (
 	tStruct
 )
 
+// longList, in place of a list's length in its first byte, says that the length follows.
+const longList = 15
+
 // maxThriftDepth is far above the seven levels that Parquet's own structures nest.
 const maxThriftDepth = 32
 
 var (
 	errShortMetadata = errors.New("its metadata ends too soon")
-	errBadMetadata   = errors.New("its metadata is damaged")
+	errBadMetadata   = errors.New("its metadata is corrupt")
 )
 
 // thriftReader reads values in turn. After an error every read gives zero, so callers check once.
+// A struct is read so, and what the loop leaves unread is skipped:
+//
+//	for id := range t.fields {
+//		if id == 3 {
+//			rows = t.int64()
+//		}
+//	}
 type thriftReader struct {
 	data  []byte
 	at    int
@@ -80,10 +90,10 @@ func (t *thriftReader) take(n uint64) []byte {
 	return t.data[t.at-int(n) : t.at : t.at]
 }
 
-// is starts on the next value if it has one of the types from lo to hi. A value of another type is
-// skipped, as Thrift does: some writers have used a field's number for something of their own.
-func (t *thriftReader) is(lo, hi byte) bool {
-	if t.kind < lo || t.kind > hi {
+// accept starts on the next value if it has a type. A value of another type than expected is skipped, as Thrift does:
+// some writers have used a field's number for something of their own.
+func (t *thriftReader) accept(kind byte) bool {
+	if t.kind != kind {
 		return false
 	}
 	t.kind = 0
@@ -91,10 +101,12 @@ func (t *thriftReader) is(lo, hi byte) bool {
 }
 
 func (t *thriftReader) int64() int64 {
-	if t.is(tI16, tI64) {
+	switch t.kind {
+	case tI16, tI32, tI64:
+		t.kind = 0
 		return unzigzag(t.uvarint())
-	}
-	if t.is(tByte, tByte) {
+	case tByte:
+		t.kind = 0
 		return int64(int8(t.byte()))
 	}
 	return 0
@@ -105,7 +117,7 @@ func (t *thriftReader) int() int { return int(int32(t.int64())) }
 func (t *thriftReader) bool() bool { return t.kind == tTrue }
 
 func (t *thriftReader) bytes() []byte {
-	if !t.is(tBinary, tBinary) {
+	if !t.accept(tBinary) {
 		return nil
 	}
 	return t.take(t.uvarint())
@@ -113,7 +125,7 @@ func (t *thriftReader) bytes() []byte {
 
 // fields yields the number of each field of a struct, and skips those that the loop does not read.
 func (t *thriftReader) fields(yield func(int) bool) {
-	if !t.is(tStruct, tStruct) || !t.descend() {
+	if !t.accept(tStruct) || !t.descend() {
 		return
 	}
 	for id := 0; ; {
@@ -121,6 +133,7 @@ func (t *thriftReader) fields(yield func(int) bool) {
 		if head == 0 {
 			break
 		}
+		// The high four bits are the distance from the previous field, or 0 if the number follows.
 		id += int(head >> 4)
 		if head>>4 == 0 {
 			id = int(unzigzag(t.uvarint()))
@@ -134,19 +147,24 @@ func (t *thriftReader) fields(yield func(int) bool) {
 
 // elements yields the length of a list once for each of its elements. Booleans come as bytes.
 func (t *thriftReader) elements(yield func(int) bool) {
-	if !t.is(tList, tSet) || !t.descend() {
+	isList := t.accept(tList) || t.accept(tSet)
+	if !isList || !t.descend() {
 		return
 	}
 	head := t.byte()
 	n := uint64(head >> 4)
-	if n == 15 {
+	if n == longList {
 		n = t.uvarint()
 	}
 	if n > uint64(len(t.data)-t.at) {
 		t.fail(errShortMetadata)
 	}
+	kind := head & 15
+	if kind == 0 || kind == tTrue || kind == tFalse {
+		kind = tByte
+	}
 	for i := uint64(0); i < n && t.err == nil; i++ {
-		t.kind = max(head&15, tByte)
+		t.kind = kind
 		yield(int(n))
 		t.skip()
 	}
@@ -190,75 +208,4 @@ func (t *thriftReader) skip() {
 		t.fail(errBadMetadata)
 	}
 	t.kind = 0
-}
-
-// thriftWriter appends values. Field number 0 stands for an element of a list or the outermost struct.
-type thriftWriter struct {
-	out  []byte
-	last int
-}
-
-func (t *thriftWriter) field(id int, kind byte) {
-	switch delta := id - t.last; {
-	case id == 0:
-		return
-	case delta > 0 && delta < 16:
-		t.out = append(t.out, byte(delta<<4)|kind)
-	default:
-		t.out = binary.AppendVarint(append(t.out, kind), int64(id))
-	}
-	t.last = id
-}
-
-func (t *thriftWriter) int(id, x int) {
-	t.field(id, tI32)
-	t.out = binary.AppendVarint(t.out, int64(x))
-}
-
-func (t *thriftWriter) int64(id int, x int64) {
-	t.field(id, tI64)
-	t.out = binary.AppendVarint(t.out, x)
-}
-
-func (t *thriftWriter) byte(id int, x byte) {
-	t.field(id, tByte)
-	t.out = append(t.out, x)
-}
-
-func (t *thriftWriter) bool(id int, x bool) {
-	kind := byte(tFalse)
-	if x {
-		kind = tTrue
-	}
-	t.field(id, kind)
-	if id == 0 {
-		t.out = append(t.out, kind)
-	}
-}
-
-func (t *thriftWriter) bytes(id int, x []byte) {
-	t.field(id, tBinary)
-	t.out = append(binary.AppendUvarint(t.out, uint64(len(x))), x...)
-}
-
-func (t *thriftWriter) string(id int, x string) { t.bytes(id, []byte(x)) }
-
-// object writes a struct whose fields body, unless nil, writes.
-func (t *thriftWriter) object(id int, body func()) {
-	t.field(id, tStruct)
-	outer := t.last
-	t.last = 0
-	if body != nil {
-		body()
-	}
-	t.out, t.last = append(t.out, 0), outer
-}
-
-// list begins a list; its n elements follow.
-func (t *thriftWriter) list(id int, kind byte, n int) {
-	t.field(id, tList)
-	t.out = append(t.out, byte(min(n, 15)<<4)|kind)
-	if n >= 15 {
-		t.out = binary.AppendUvarint(t.out, uint64(n))
-	}
 }

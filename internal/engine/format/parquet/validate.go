@@ -10,13 +10,13 @@ import (
 )
 
 // A file states most counts and lengths twice: in the footer's totals, its row groups, their chunks, the
-// offset index and the headers of pages. Most writers protect none of these with a checksum, so damage
+// offset index and the headers of pages. Most writers protect none of these with a checksum, so corruption
 // shows only as a contradiction between them.
 
 // validate checks a footer against itself. The pages of the file lie before dataEnd.
 func (f *footer) validate(dataEnd int64) error {
 	var rows int64
-	places := make([]extent, 0, len(f.leaves))
+	extents := make([]extent, 0, len(f.leaves))
 	for i := range f.groups {
 		group := &f.groups[i]
 		if len(group.chunks) != len(f.leaves) || group.rows < 0 {
@@ -25,23 +25,24 @@ func (f *footer) validate(dataEnd int64) error {
 		rows += group.rows
 		for col, leaf := range f.leaves {
 			c := &group.chunks[col]
-			if c.elsewhere || (group.rows == 0 && c.values == 0) {
+			if c.isExternal || (group.rows == 0 && c.values == 0) {
 				continue
 			}
 			if err := c.validate(leaf, group.rows, dataEnd); err != nil {
-				return fmt.Errorf("its footer is damaged: in row group %d the column `%s` %w", i, leaf.dotted(), err)
+				return fmt.Errorf("its footer is corrupt: in row group %d the column `%s` %w", i, leaf.dottedPath(), err)
 			}
-			places = append(places, extent{c.start, c.size})
+			extents = append(extents, c.extent())
 		}
 	}
+
 	// Early releases of the Rust writer left the total at 0.
 	if rows != f.rows && f.rows != 0 {
-		return fmt.Errorf("its footer is damaged: it states %d rows, and its row groups have %d", f.rows, rows)
+		return fmt.Errorf("its footer is corrupt: it states %d rows, but its row groups have %d", f.rows, rows)
 	}
-	slices.SortFunc(places, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
-	for i := 1; i < len(places); i++ {
-		if places[i-1].end() > places[i].start {
-			return fmt.Errorf("its footer is damaged: two columns both lie at byte %d", places[i].start)
+	slices.SortFunc(extents, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
+	for i := 1; i < len(extents); i++ {
+		if extents[i-1].end() > extents[i].start {
+			return fmt.Errorf("its footer is corrupt: two columns both lie at byte %d", extents[i].start)
 		}
 	}
 	return nil
@@ -50,9 +51,9 @@ func (f *footer) validate(dataEnd int64) error {
 func (c *chunk) validate(leaf *node, rows, dataEnd int64) error {
 	switch {
 	case c.physical != leaf.physical:
-		return errors.New("has another type than in the schema")
+		return errors.New("has a different type than in the schema")
 	case c.path != nil && !leaf.hasPath(c.path):
-		return errors.New("has another name than in the schema")
+		return errors.New("has a different name than in the schema")
 	case c.values < rows, c.values > rows && (leaf.rep == 0 || rows == 0):
 		return fmt.Errorf("has %d values for %d rows", c.values, rows)
 	case c.start < int64(len(magic)) || c.size <= 0 || c.size > dataEnd-c.start:
@@ -81,8 +82,8 @@ func (n *node) hasPath(encoded []byte) bool {
 // maxOffsetIndexes is the most bytes that are read only to check the pages of one row group.
 const maxOffsetIndexes = 1 << 20
 
-// loadOffsetIndexes gives columns what they can check the headers of their pages by: in our files the
-// checksums of those, and otherwise, outside lists, the rows at which the pages begin. The offset indexes
+// loadOffsetIndexes gives columns something to check their page headers against: in our files the checksums
+// of the headers, and otherwise, outside lists, the rows at which the pages begin. The offset indexes
 // of a row group lie side by side, so that one read fetches them all.
 func (f *file) loadOffsetIndexes(columns []*column, rows int64) error {
 	// The pages of a small group are as cheap to check by counting them all.
@@ -91,7 +92,8 @@ func (f *file) loadOffsetIndexes(columns []*column, rows int64) error {
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
 		index := c.chunk.offsetIndex
-		return (c.node.rep > 0 && !f.verified) || index.start <= 0 || index.size <= 0 || index.size > f.size-index.start
+		isInFile := index.start > 0 && index.size > 0 && index.size <= f.size-index.start
+		return !isInFile || (c.node.rep > 0 && !f.verified)
 	})
 	start, end := f.size, int64(0)
 	for _, c := range columns {
@@ -101,6 +103,7 @@ func (f *file) loadOffsetIndexes(columns []*column, rows int64) error {
 	if end <= start || end-start > maxOffsetIndexes {
 		return nil
 	}
+
 	var b buffer
 	defer f.release(&b)
 	data, err := f.fetch(&b, start, int(end-start))
@@ -130,29 +133,29 @@ func (c *column) checkPageRows() error {
 		end = c.pageStarts[0]
 	}
 	if counted := c.chunk.values - c.entriesLeft; counted != end {
-		return fmt.Errorf("a page ends at row %d by its header, and at row %d by the index of the pages", counted, end)
+		return fmt.Errorf("a page ends at row %d by its header, but at row %d by the page index", counted, end)
 	}
 	return nil
 }
 
-// end leaves a chunk. If the scan has read only a part, and nothing has vouched for the headers
+// end leaves a chunk. If the scan has read only a part, and nothing has verified the headers
 // that it passed, it counts the values of the remaining pages, since a wrong count shows only in the sum.
 func (c *column) end(rows int64) error {
 	untouched := c.next == c.chunk.start
-	// From a store far away, that is not worth more than one request.
-	costly := c.file.window == remoteWindow && c.chunk.start+c.chunk.size-c.next > remoteWindow
+	// From a remote store, that is not worth more than one request.
+	costly := c.file.isRemote && c.chunk.end()-c.next > remoteWindow
 	switch {
 	case c.row == rows && (c.page.left > 0 || c.entriesLeft > 0):
-		return c.named(errors.New("its pages hold more rows than the footer states"))
+		return c.withName(errors.New("its pages hold more rows than the footer states"))
 	case untouched, costly, c.pageStarts != nil, c.headerSums != nil, c.file.checked:
 		return nil
-	case c.file.window == localWindow:
-		c.readAhead = headerRoom
+	case !c.file.isRemote:
+		c.readAhead = usualHeaderSize
 		defer func() { c.readAhead = 0 }()
 	}
 	for c.entriesLeft > 0 {
 		if err := c.nextPage(); err != nil {
-			return c.named(err)
+			return c.withName(err)
 		}
 	}
 	return nil

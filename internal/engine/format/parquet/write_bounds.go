@@ -9,13 +9,13 @@ import (
 	"vonk/internal/engine/data/vector"
 )
 
-// boundBytes is how much of a long string its statistics keep.
-const boundBytes = 64
+// maxBoundSize is how much of a long string its statistics keep.
+const maxBoundSize = 64
 
-// bounds is the least and greatest of some values, in PLAIN but for a byte array's length.
+// bounds is the least and greatest of some values, in PLAIN but without a byte array's length.
 type bounds struct {
 	min, max []byte
-	unknown  bool // the type has no order, or there is a NaN, on whose place readers disagree
+	unknown  bool // the type has no order, or there is a NaN, which readers order differently
 	nans     int64
 }
 
@@ -50,7 +50,7 @@ func extremes[T byte | int32 | int64 | float32 | float64](values []T) bounds {
 	}
 	// The format wants a bound of zero to enclose both of a float's zeros.
 	if hi == 0 {
-		hi = 0
+		hi = 0 // It may have been -0.
 	}
 	if lo == 0 {
 		lo = T(math.Copysign(0, -1))
@@ -92,7 +92,9 @@ func extremeBytes(n *node, values raw) bounds {
 			hi = x
 		}
 	}
-	return bounds{min: append([]byte{}, lo[:min(len(lo), boundBytes+1)]...), max: append([]byte{}, hi[:min(len(hi), boundBytes+1)]...)}
+	// One byte more than the statistics keep shows that a value is longer. An empty bound must not be nil.
+	shortened := func(value string) []byte { return append([]byte{}, value[:min(len(value), maxBoundSize+1)]...) }
+	return bounds{min: shortened(lo), max: shortened(hi)}
 }
 
 func (b *bounds) merge(n *node, more bounds) {
@@ -121,25 +123,27 @@ func compareStored(n *node, x, y []byte) int {
 		return compareAs[float64](x, y)
 	case fixedBytes:
 		return cmp.Or(compareAs[int8](x, y), bytes.Compare(x, y))
+	default:
+		return bytes.Compare(x, y)
 	}
-	return bytes.Compare(x, y)
 }
 
 func compareAs[T number](x, y []byte) int {
 	return cmp.Compare(vector.Cast[T](x)[0], vector.Cast[T](y)[0])
 }
 
-func (b bounds) statistics(n *node, nulls int64) statistics {
+// statistics shortens long bounds, so that they still enclose the values.
+func (b *bounds) statistics(n *node, nulls int64) statistics {
 	lo, hi := b.min, b.max
-	if len(lo) > boundBytes {
-		end := boundBytes
+	if len(lo) > maxBoundSize {
+		end := maxBoundSize
 		for n.logical == logString && end > 0 && !utf8.RuneStart(lo[end]) {
 			end--
 		}
 		lo = lo[:end]
 	}
-	if len(hi) > boundBytes {
-		hi = above(hi[:boundBytes], n.logical == logString)
+	if len(hi) > maxBoundSize {
+		hi = upperBound(hi[:maxBoundSize], n.logical == logString)
 	}
 	if b.unknown || hi == nil {
 		lo, hi = nil, nil
@@ -147,14 +151,14 @@ func (b bounds) statistics(n *node, nulls int64) statistics {
 	return statistics{min: lo, max: hi, nulls: nulls, nans: b.nans, hasNaNCount: n.isFloating()}
 }
 
-// above returns something greater than all that begins with prefix, or nil. Text stays UTF-8.
-func above(prefix []byte, text bool) []byte {
+// upperBound returns something greater than every value that begins with prefix, or nil. Text stays UTF-8.
+func upperBound(prefix []byte, isText bool) []byte {
 	for end := len(prefix) - 1; end >= 0; end-- {
 		head := prefix[:end:end]
-		if !text && prefix[end] < 0xff {
+		if !isText && prefix[end] < 0xff {
 			return append(head, prefix[end]+1)
 		}
-		if r, _ := utf8.DecodeRune(prefix[end:]); text && r != utf8.RuneError && utf8.ValidRune(r+1) {
+		if r, _ := utf8.DecodeRune(prefix[end:]); isText && r != utf8.RuneError && utf8.ValidRune(r+1) {
 			return utf8.AppendRune(head, r+1)
 		}
 	}

@@ -4,22 +4,27 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
-	"math/bits"
 	"slices"
 
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
 )
 
-// dictionaryBytes is where a dictionary stops growing and the rest of its chunk is written PLAIN.
-const dictionaryBytes = 1 << 20
+// maxDictionarySize is where a dictionary stops growing and the rest of its chunk is written PLAIN, as in parquet-java.
+const maxDictionarySize = 1 << 20
 
 // A chunk whose first trialValues values have next to no repeats gives its dictionary up at once. In
 // random order, a dictionary that would pay for a whole page repeats at least one in twenty by then.
-const trialValues, fewestRepeats = 4096, 4096 / 50
+const (
+	trialValues   = 4096
+	fewestRepeats = trialValues / 50
+)
+
+// maxPageBody leaves room for what compression can add, which for Snappy is a sixth, within the 2 GiB of a page.
+const maxPageBody = math.MaxInt32 / 7 * 6
 
 // scratch is the memory in which the pages of a file are put together, one at a time.
-type scratch struct{ plain, packed []byte }
+type scratch struct{ plain, compressed []byte }
 
 // chunkWriter encodes the entries of one leaf.
 type chunkWriter struct {
@@ -32,15 +37,15 @@ type chunkWriter struct {
 	pages      []pageEntry
 	bodies     [][]byte // of the pages, with their headers
 	bounds     bounds
-	interner   interner
+	dictionary dictionaryBuilder
 	indexing   bool // values still go to the dictionary
-	hasIndexes bool
+	hasIndexes bool // a finished page uses the dictionary
 
-	page draft
+	page openPage
 }
 
-// draft is the page that is being filled.
-type draft struct {
+// openPage is the page that is being filled.
+type openPage struct {
 	rows, entries, stored int
 	defs, reps            []int32 // defs stays empty while no entry is NULL
 	indexes               []int32
@@ -56,27 +61,32 @@ func (c *chunkWriter) reset() {
 	c.bounds = bounds{}
 	c.indexing = c.writer.writing.dictionary && c.node.physical != boolean
 	c.hasIndexes = false
-	c.interner.reset(c.node)
+	c.dictionary.reset(c.node)
 }
 
-func (c *chunkWriter) free() { c.page, c.interner = draft{}, interner{node: c.node} }
+// free drops the buffers, between row groups.
+func (c *chunkWriter) free() {
+	c.page = openPage{}
+	c.dictionary = dictionaryBuilder{node: c.node}
+}
 
 // size estimates the chunk as it would be written now.
 func (c *chunkWriter) size() int64 {
-	return c.chunk.size + int64(len(c.page.plain)+len(c.page.indexes)+c.interner.size())
+	return c.chunk.size + int64(len(c.page.plain)+len(c.page.indexes)+c.dictionary.size())
 }
 
-func (c *chunkWriter) held() int64 {
+func (c *chunkWriter) memory() int64 {
 	p := &c.page
-	return c.chunk.size + int64(cap(p.plain)+4*(cap(p.defs)+cap(p.reps)+cap(p.indexes))+c.interner.held())
+	return c.chunk.size + int64(cap(p.plain)+4*(cap(p.defs)+cap(p.reps)+cap(p.indexes))+c.dictionary.memory())
 }
 
 // write adds whole rows. v has the values of the entries that are not NULL; without levels, none is.
 func (c *chunkWriter) write(a *vector.Arena, v *vector.Vector, e entries, rows int) error {
-	p, n := &c.page, max(v.Len, len(e.defs))
+	p := &c.page
+	n := max(v.Len, len(e.defs))
 	if n > v.Len || len(p.defs) > 0 {
-		p.defs = append(padded(p.defs, p.entries, c.node.def), e.defs...)
-		p.defs = padded(p.defs, p.entries+n, c.node.def)
+		p.defs = append(padTo(p.defs, p.entries, c.node.def), e.defs...)
+		p.defs = padTo(p.defs, p.entries+n, c.node.def)
 	}
 	p.reps = append(p.reps, e.reps...)
 	p.rows += rows
@@ -85,24 +95,30 @@ func (c *chunkWriter) write(a *vector.Arena, v *vector.Vector, e entries, rows i
 	if err := c.writeValues(a, v); err != nil {
 		return err
 	}
-	if c.indexing && !c.hasIndexes && p.stored >= trialValues && p.stored-c.interner.entries().n < fewestRepeats {
+
+	if c.isTryingDictionary() && p.stored >= trialValues && p.stored-c.dictionary.entries().n < fewestRepeats {
 		c.abandonDictionary(a)
 	}
 	options := &c.writer.writing
-	full := c.indexing && c.interner.size() >= dictionaryBytes
-	if !full && p.rows < options.pageRows && int64(len(p.plain)+p.entries) < options.pageSize {
+	dictionaryIsFull := c.indexing && c.dictionary.size() >= maxDictionarySize
+	pageIsFull := p.rows >= options.pageRows || int64(len(p.plain)+p.entries) >= options.pageSize
+	if !dictionaryIsFull && !pageIsFull {
 		return nil
 	}
 	err := c.endPage(a)
-	c.indexing = c.indexing && !full
+	c.indexing = c.indexing && !dictionaryIsFull
 	return err
 }
 
-func padded(levels []int32, n int, level int32) []int32 {
-	start := len(levels)
-	levels = slices.Grow(levels, n-start)[:n]
-	fill(levels[start:], level)
-	return levels
+// isTryingDictionary reports whether the chunk can still do without a dictionary.
+func (c *chunkWriter) isTryingDictionary() bool { return c.indexing && !c.hasIndexes }
+
+// padTo extends values to n with a filler.
+func padTo(values []int32, n int, filler int32) []int32 {
+	start := len(values)
+	values = slices.Grow(values, n-start)[:n]
+	fill(values[start:], filler)
+	return values
 }
 
 func (c *chunkWriter) writeValues(a *vector.Arena, v *vector.Vector) (err error) {
@@ -110,7 +126,7 @@ func (c *chunkWriter) writeValues(a *vector.Arena, v *vector.Vector) (err error)
 		return nil
 	}
 	if c.indexing {
-		c.page.indexes, err = c.interner.appendIndexes(a, c.page.indexes, v, c.store)
+		c.page.indexes, err = c.dictionary.appendIndexes(a, c.page.indexes, v, c.store)
 		return err
 	}
 	values, err := c.store(a, v.Flat(a))
@@ -125,8 +141,8 @@ func (c *chunkWriter) writePlain(values raw) {
 	c.page.bounds.include(c.node, values)
 }
 
-// doubled makes room for n more. append would grow a large buffer by only a quarter, and copy it many times.
-func doubled[T any](s []T, n int) []T {
+// growDoubling makes room for n more. append would grow a large buffer by only a quarter, and copy it many times.
+func growDoubling[T any](s []T, n int) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
@@ -135,13 +151,14 @@ func doubled[T any](s []T, n int) []T {
 
 func appendPlain(dst []byte, values raw, n *node) []byte {
 	if n.physical != byteArray {
-		return append(doubled(dst, len(values.data)), values.data...)
+		return append(growDoubling(dst, len(values.data)), values.data...)
 	}
-	spans, size := vector.Cast[vector.Span](values.data), 0
+	spans := vector.Cast[vector.Span](values.data)
+	size := 0
 	for _, span := range spans {
 		size += 4 + int(span.Len)
 	}
-	dst = doubled(dst, size)
+	dst = growDoubling(dst, size)
 	for _, span := range spans {
 		dst = append(binary.LittleEndian.AppendUint32(dst, span.Len), span.In(values.heap)...)
 	}
@@ -150,19 +167,19 @@ func appendPlain(dst []byte, values raw, n *node) []byte {
 
 // abandonDictionary turns the first page into PLAIN.
 func (c *chunkWriter) abandonDictionary(a *vector.Arena) {
-	c.writePlain(c.interner.entries().pick(a, c.page.indexes, c.node.width()))
+	c.writePlain(c.dictionary.entries().pick(a, c.page.indexes, c.node.width()))
 	c.indexing = false
 	c.page.indexes = c.page.indexes[:0]
-	c.interner = interner{node: c.node}
+	c.dictionary = dictionaryBuilder{node: c.node}
 }
 
 func (c *chunkWriter) endPage(a *vector.Arena) error {
-	p, entries := &c.page, c.interner.entries()
-	width := bits.Len(uint(max(entries.n-1, 1)))
+	p := &c.page
 	// The first page with values decides whether a dictionary pays, as in Parquet's own writer.
-	if c.indexing && !c.hasIndexes && p.stored > 0 && c.interner.size()+p.stored*width/8 >= c.interner.size()*p.stored/entries.n {
+	if c.isTryingDictionary() && p.stored > 0 && !c.dictionary.savesSpace(p.stored) {
 		c.abandonDictionary(a)
 	}
+
 	body := c.writer.scratch.plain[:0]
 	if c.node.rep > 0 {
 		body = appendLevels(body, p.reps, p.entries, c.node.rep)
@@ -171,39 +188,50 @@ func (c *chunkWriter) endPage(a *vector.Arena) error {
 	header := pageHeader{kind: dataPage, values: p.entries, encoding: encPlain}
 	switch {
 	case c.indexing && p.stored > 0:
-		header.encoding, c.hasIndexes = encPlainDictionary, true
+		header.encoding = encPlainDictionary
+		c.hasIndexes = true
+		width := c.dictionary.indexWidth()
 		body = appendHybrid(append(body, byte(width)), p.indexes, width)
-		p.bounds.include(c.node, entries.pick(a, distinct(a, p.indexes, entries.n), c.node.width()))
-		if p.bounds.nans > 0 { // They must be counted as often as they occur.
-			p.bounds = bounds{}
-			p.bounds.include(c.node, entries.pick(a, p.indexes, c.node.width()))
-		}
+		c.findBoundsOfIndexes(a)
 	case c.node.physical == boolean:
 		body = appendPacked(body, p.plain, 1)
 	default:
 		body = append(body, p.plain...)
 	}
-	sealed, err := c.seal(header, body)
+	encoded, err := c.compressPage(header, body)
 	if err != nil {
 		return err
 	}
+
 	nulls := int64(p.entries - p.stored)
-	c.bodies = append(c.bodies, sealed)
+	c.bodies = append(c.bodies, encoded)
 	c.pages = append(c.pages, pageEntry{firstRow: c.rows, stats: p.bounds.statistics(c.node, nulls), allNull: p.stored == 0})
 	c.bounds.merge(c.node, p.bounds)
 	c.rows += int64(p.rows)
 	c.chunk.values += int64(p.entries)
 	c.chunk.stats.nulls += nulls
-	*p = draft{defs: p.defs[:0], reps: p.reps[:0], indexes: p.indexes[:0], plain: p.plain[:0]}
+	*p = openPage{defs: p.defs[:0], reps: p.reps[:0], indexes: p.indexes[:0], plain: p.plain[:0]}
 	return nil
+}
+
+// findBoundsOfIndexes sets the bounds of the open page, looking at each dictionary entry only once if it can.
+func (c *chunkWriter) findBoundsOfIndexes(a *vector.Arena) {
+	p := &c.page
+	entries := c.dictionary.entries()
+	p.bounds.include(c.node, entries.pick(a, distinct(a, p.indexes, entries.n), c.node.width()))
+	if p.bounds.nans > 0 { // They must be counted as often as they occur.
+		p.bounds = bounds{}
+		p.bounds.include(c.node, entries.pick(a, p.indexes, c.node.width()))
+	}
 }
 
 // distinct returns the indexes that occur, all of which are below n.
 func distinct(a *vector.Arena, indexes []int32, n int) []int32 {
-	seen, found := vector.Zeroed[uint8](a, n), vector.Alloc[int32](a, n+1)
+	seen := vector.Zeroed[uint8](a, n)
 	for _, index := range indexes {
 		seen[index] = 1
 	}
+	found := vector.Alloc[int32](a, n+1)
 	count := 0
 	for index, occurs := range seen {
 		found[count] = int32(index)
@@ -212,26 +240,31 @@ func distinct(a *vector.Arena, indexes []int32, n int) []int32 {
 	return found[:count]
 }
 
-// seal compresses a page's body, which is in the scratch memory, and puts its header before it.
-func (c *chunkWriter) seal(h pageHeader, body []byte) (sealed []byte, err error) {
-	if len(body) > math.MaxInt32/7*6 {
-		return nil, sparkerr.Spark.New("EXCEED_LIMIT_LENGTH", "A few rows of `%s` hold more than a Parquet page can, which is 2 GiB.", c.node.dotted())
+// compressPage compresses a page's body, which is in the scratch memory, and puts its header before it.
+func (c *chunkWriter) compressPage(h pageHeader, body []byte) (encoded []byte, err error) {
+	if len(body) > maxPageBody {
+		return nil, sparkerr.Spark.New("EXCEED_LIMIT_LENGTH",
+			"A few rows of `%s` are too large for a Parquet page, which holds at most 2 GiB.", c.node.dottedPath())
 	}
 	s := &c.writer.scratch
-	if s.packed, err = c.chunk.codec.compress(s.packed, body); err != nil {
+	if s.compressed, err = c.chunk.codec.compress(s.compressed, body); err != nil {
 		return nil, err
 	}
-	s.plain, h.plainSize, h.size, h.crc = body, len(body), len(s.packed), crc32.ChecksumIEEE(s.packed)
+	s.plain = body
+	h.plainSize = len(body)
+	h.size = len(s.compressed)
+	h.crc = crc32.ChecksumIEEE(s.compressed)
+
 	head := h.encode()
 	sum := binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(head))
-	if h.kind == dictionaryPage { // It is sealed last and stored first.
+	if h.kind == dictionaryPage { // It is compressed last and stored first.
 		c.chunk.headerSums = append(sum, c.chunk.headerSums...)
 	} else {
 		c.chunk.headerSums = append(c.chunk.headerSums, sum...)
 	}
 	c.chunk.size += int64(len(head) + h.size)
 	c.chunk.plainSize += int64(len(head) + h.plainSize)
-	return append(head, s.packed...), nil
+	return append(head, s.compressed...), nil
 }
 
 // finish writes the chunk to the file, and starts the next.
@@ -244,13 +277,16 @@ func (c *chunkWriter) finish() (chunk, []pageEntry, error) {
 			return chunk{}, nil, err
 		}
 	}
+
 	c.chunk.start = w.offset
-	if entries := c.interner.entries(); c.hasIndexes {
-		sealed, err := c.seal(pageHeader{kind: dictionaryPage, values: entries.n, encoding: encPlainDictionary}, appendPlain(w.scratch.plain[:0], entries, c.node))
+	if c.hasIndexes {
+		entries := c.dictionary.entries()
+		header := pageHeader{kind: dictionaryPage, values: entries.n, encoding: encPlainDictionary}
+		encoded, err := c.compressPage(header, appendPlain(w.scratch.plain[:0], entries, c.node))
 		if err != nil {
 			return chunk{}, nil, err
 		}
-		w.put(sealed)
+		w.put(encoded)
 	}
 	c.chunk.firstData = w.offset
 	for i, body := range c.bodies {

@@ -1,43 +1,53 @@
 package parquet
 
 import (
+	"math/bits"
+
 	"vonk/internal/engine/data/vector"
 )
 
-// interner numbers the distinct values of a chunk, in a table that is probed linearly.
-type interner struct {
+// dictionaryBuilder numbers the distinct values of a chunk, in a table that is probed linearly.
+type dictionaryBuilder struct {
 	node   *node
 	slots  []int32  // an entry's number plus one
-	hashes []uint64 // of the entries; for values of up to 8 bytes, one to one
+	hashes []uint64 // of the entries; equal only for equal values if those have 4 or 8 bytes
 	data   []byte
 	heap   []byte
 
-	// known has the number, or -1, of each entry of the dictionary that the last batch came with.
+	// If the last batch was a dictionary vector, source is its base, and known has our number for each of its entries, or -1.
 	source *vector.Vector
 	known  []int32
 }
 
-func (d *interner) reset(n *node) {
-	*d = interner{node: n, slots: d.slots[:0], hashes: d.hashes[:0], data: d.data[:0], heap: d.heap[:0], known: d.known}
+func (d *dictionaryBuilder) reset(n *node) {
+	*d = dictionaryBuilder{node: n, slots: d.slots[:0], hashes: d.hashes[:0], data: d.data[:0], heap: d.heap[:0], known: d.known}
 }
 
-func (d *interner) entries() raw { return raw{len(d.hashes), d.data, d.heap} }
+func (d *dictionaryBuilder) entries() raw { return raw{n: len(d.hashes), data: d.data, heap: d.heap} }
 
 // size returns the bytes of the entries in PLAIN.
-func (d *interner) size() int {
+func (d *dictionaryBuilder) size() int {
 	if d.node.physical == byteArray {
 		return 4*len(d.hashes) + len(d.heap)
 	}
 	return len(d.data)
 }
 
-func (d *interner) held() int {
+// indexWidth returns the bits of an index.
+func (d *dictionaryBuilder) indexWidth() int { return bits.Len(uint(max(len(d.hashes)-1, 1))) }
+
+// savesSpace reports whether the entries and some indexes are smaller than that many values in PLAIN.
+func (d *dictionaryBuilder) savesSpace(values int) bool {
+	return d.size()+values*d.indexWidth()/8 < d.size()*values/len(d.hashes)
+}
+
+func (d *dictionaryBuilder) memory() int {
 	return 4*(cap(d.slots)+cap(d.known)) + 8*cap(d.hashes) + cap(d.data) + cap(d.heap)
 }
 
 // appendIndexes appends the number of each of v's values.
-func (d *interner) appendIndexes(a *vector.Arena, dst []int32, v *vector.Vector, store storer) ([]int32, error) {
-	dst = doubled(dst, v.Len)[:len(dst)+v.Len]
+func (d *dictionaryBuilder) appendIndexes(a *vector.Arena, dst []int32, v *vector.Vector, store storer) ([]int32, error) {
+	dst = growDoubling(dst, v.Len)[:len(dst)+v.Len]
 	out := dst[len(dst)-v.Len:]
 	if v.Index == nil || !v.Base.Stable || v.Base.Len > stableEntries+1 {
 		values, err := store(a, v.Flat(a))
@@ -46,13 +56,16 @@ func (d *interner) appendIndexes(a *vector.Arena, dst []int32, v *vector.Vector,
 		}
 		return dst, err
 	}
+
 	if d.source != v.Base {
-		d.source, d.known = v.Base, padded(d.known[:0], v.Base.Len, -1)
+		d.source = v.Base
+		d.known = padTo(d.known[:0], v.Base.Len, -1)
 	}
 	fresh := vector.Alloc[int32](a, v.Len)[:0]
 	for _, pos := range v.Index {
 		if d.known[pos] < 0 {
-			d.known[pos], fresh = 0, append(fresh, pos)
+			d.known[pos] = 0 // so that it is listed once
+			fresh = append(fresh, pos)
 		}
 	}
 	if len(fresh) > 0 {
@@ -69,48 +82,58 @@ func (d *interner) appendIndexes(a *vector.Arena, dst []int32, v *vector.Vector,
 	return dst, nil
 }
 
-// spread64 is a multiplier that is odd, so that no two words have the same product.
-const spread64 = 0x9e3779b97f4a7c15
+// hashMultiplier is odd, so that no two words have the same product.
+const hashMultiplier = 0x9e3779b97f4a7c15
 
-func (d *interner) intern(a *vector.Arena, out []int32, values raw) {
+// intern sets the number of each value in out, and adds the new ones.
+func (d *dictionaryBuilder) intern(a *vector.Arena, out []int32, values raw) {
 	d.reserve(len(d.hashes) + values.n)
-	hashes, width := vector.Alloc[uint64](a, values.n), d.node.width()
-	exact := d.node.physical != byteArray && (width == 4 || width == 8)
+	hashes := vector.Alloc[uint64](a, values.n)
+	width := d.node.width()
+	hashIsExact := d.node.physical != byteArray && (width == 4 || width == 8)
 	switch {
-	case !exact:
+	case !hashIsExact:
 		for i := range hashes {
 			hashes[i] = vector.HashString(values.at(d.node, i))
 		}
 	case width == 4:
 		for i, x := range vector.Cast[uint32](values.data) {
-			hashes[i] = uint64(x) * spread64
+			hashes[i] = uint64(x) * hashMultiplier
 		}
 	default:
 		for i, x := range vector.Cast[uint64](values.data) {
-			hashes[i] = x * spread64
+			hashes[i] = x * hashMultiplier
 		}
 	}
+
 	slots := d.slots
 	for i, hash := range hashes {
-		for slot := home(hash, len(slots)); ; slot = (slot + 1) & (len(slots) - 1) {
-			if slots[slot] == 0 {
-				slots[slot] = d.add(values.at(d.node, i), hash) + 1
-			} else if entry := int(slots[slot] - 1); d.hashes[entry] != hash || (!exact && d.entries().at(d.node, entry) != values.at(d.node, i)) {
+		for slot := firstSlot(hash, len(slots)); ; slot = (slot + 1) & (len(slots) - 1) {
+			entry := slots[slot] - 1
+			switch {
+			case entry < 0:
+				entry = d.add(values.at(d.node, i), hash)
+				slots[slot] = entry + 1
+			case d.hashes[entry] != hash:
+				continue
+			case !hashIsExact && d.entries().at(d.node, int(entry)) != values.at(d.node, i):
 				continue
 			}
-			out[i] = slots[slot] - 1
+			out[i] = entry
 			break
 		}
 	}
 }
 
-func home(hash uint64, slots int) int { return int(hash >> 32 * uint64(slots) >> 32) }
+// firstSlot scales the high half of a hash, which is the well mixed one, to the size of the table.
+func firstSlot(hash uint64, slots int) int { return int((hash >> 32) * uint64(slots) >> 32) }
 
-func (d *interner) add(value string, hash uint64) int32 {
-	d.data, d.hashes = doubled(d.data, d.node.width()), doubled(d.hashes, 1)
+func (d *dictionaryBuilder) add(value string, hash uint64) int32 {
+	d.data = growDoubling(d.data, d.node.width())
+	d.hashes = growDoubling(d.hashes, 1)
 	if d.node.physical == byteArray {
 		d.data = append(d.data, vector.BytesOf([]vector.Span{{Off: uint32(len(d.heap)), Len: uint32(len(value))}})...)
-		d.heap = append(doubled(d.heap, len(value)), value...)
+		d.heap = append(growDoubling(d.heap, len(value)), value...)
 	} else {
 		d.data = append(d.data, value...)
 	}
@@ -119,17 +142,18 @@ func (d *interner) add(value string, hash uint64) int32 {
 }
 
 // reserve keeps the table at most half full with n entries.
-func (d *interner) reserve(n int) {
-	size := max(len(d.slots), 64)
+func (d *dictionaryBuilder) reserve(n int) {
+	const minSlots = 64
+	size := max(len(d.slots), minSlots)
 	for size < 2*n {
 		size *= 2
 	}
 	if size == len(d.slots) {
 		return
 	}
-	d.slots = padded(d.slots[:0], size, 0)
+	d.slots = padTo(d.slots[:0], size, 0)
 	for entry, hash := range d.hashes {
-		slot := home(hash, size)
+		slot := firstSlot(hash, size)
 		for d.slots[slot] != 0 {
 			slot = (slot + 1) & (size - 1)
 		}

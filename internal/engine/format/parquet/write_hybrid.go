@@ -7,12 +7,13 @@ import (
 )
 
 // shortestRun is the fewest equal values that get a run of their own. A shorter one would save
-// little, and cost a reader more than unpacking.
+// little, and cost a reader more than unpacking. It decides stored bytes.
 const shortestRun = 32
 
-// appendLevels appends n levels behind their size. No levels stand for n of the greatest.
+// appendLevels appends n levels behind their size. If levels is empty, all n are the greatest.
 func appendLevels(dst []byte, levels []int32, n int, greatest int32) []byte {
-	start, width := len(dst), bits.Len32(uint32(greatest))
+	start := len(dst)
+	width := bits.Len32(uint32(greatest))
 	dst = append(dst, 0, 0, 0, 0)
 	if len(levels) == 0 {
 		dst = appendRun(dst, greatest, n, width)
@@ -37,8 +38,10 @@ func appendHybrid(dst []byte, values []int32, width int) []byte {
 			at += 8
 			continue
 		}
-		dst = appendRun(appendPackedRun(dst, values[:at], width), values[at], end-at, width)
-		values, at = values[end:], 0
+		dst = appendPackedRun(dst, values[:at], width)
+		dst = appendRun(dst, values[at], end-at, width)
+		values = values[end:]
+		at = 0
 	}
 	return dst
 }
@@ -52,22 +55,27 @@ func appendPackedRun(dst []byte, values []int32, width int) []byte {
 	if len(values) == 0 {
 		return dst
 	}
-	return appendPacked(binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1), values, width)
+	groups := uint64(len(values)+7) / 8
+	return appendPacked(binary.AppendUvarint(dst, groups<<1|1), values, width)
 }
 
 // appendPacked packs values, and zeros up to a multiple of 8 of them.
 func appendPacked[T byte | int32](dst []byte, values []T, width int) []byte {
-	start, size := len(dst), (len(values)+7)/8*width
+	start := len(dst)
+	size := (len(values) + 7) / 8 * width
 	dst = slices.Grow(dst, size+8)[:start+size+8]
+
+	// word has the bits that belong at dst[at:]. It is stored whole each time, and then loses its complete bytes.
 	var word uint64
-	at, filled := start, 0
+	at := start
+	filled := 0
 	for _, value := range values {
 		word |= uint64(value) << (filled & 63)
 		binary.LittleEndian.PutUint64(dst[at:], word)
 		filled += width
-		at = at + filled>>3
-		word = word >> (filled & 56)
-		filled = filled & 7
+		at += filled >> 3
+		word >>= filled & 56
+		filled &= 7
 	}
 	clear(dst[at:])
 	dst[at] = byte(word)

@@ -6,27 +6,22 @@ import (
 )
 
 const (
-	// sparkVersion tells Spark which calendar the file's dates are in.
-	sparkVersion = "4.1.2"
 	// createdBy numbers the writer's revisions, in the form that readers parse before they trust statistics.
 	createdBy  = writerName + "1.0.0 (build vonk)"
 	writerName = "vonk version "
 )
 
+// encode returns the footer in Thrift. As in the read methods, the numbers are the fields of parquet.thrift.
 func (f *footer) encode() []byte {
 	t := &thriftWriter{}
 	nodes := f.root.appendAll(nil)
-	var rows int64
-	for _, group := range f.groups {
-		rows += group.rows
-	}
 	t.object(0, func() {
-		t.int(1, 1)
+		t.int(1, 1) // version
 		t.list(2, tStruct, len(nodes))
 		for _, n := range nodes {
 			t.object(0, func() { n.encode(t) })
 		}
-		t.int64(3, rows)
+		t.int64(3, f.countRows())
 		t.list(4, tStruct, len(f.groups))
 		for _, group := range f.groups {
 			t.object(0, func() { group.encode(t, f.leaves) })
@@ -69,9 +64,10 @@ func (n *node) encode(t *thriftWriter) {
 	if n.physical == groupType {
 		t.int(5, len(n.children))
 	}
-	older := n.annotation
-	older.local = false
-	if converted := slices.Index(convertedTypes[:], older); converted >= 0 {
+	// Older readers know only the converted type, which cannot say that a time is local.
+	withoutLocal := n.annotation
+	withoutLocal.local = false
+	if converted := slices.Index(convertedTypes[:], withoutLocal); converted >= 0 {
 		t.int(6, converted)
 	}
 	if n.logical == logDecimal {
@@ -98,7 +94,8 @@ func (n *node) encodeParameters(t *thriftWriter) {
 		t.bool(1, !n.local)
 		t.object(2, func() { t.object(n.unit, nil) })
 	case logVariant:
-		t.byte(1, 1)
+		t.byte(1, 1) // specification_version
+	default: // The other types have no parameters.
 	}
 }
 
@@ -106,16 +103,13 @@ func (g rowGroup) encode(t *thriftWriter, leaves []*node) {
 	var size, plainSize int64
 	t.list(1, tStruct, len(g.chunks))
 	for i, c := range g.chunks {
-		size, plainSize = size+c.size, plainSize+c.plainSize
+		size += c.size
+		plainSize += c.plainSize
 		t.object(0, func() {
-			t.int64(2, 0)
+			t.int64(2, 0) // file_offset, which is deprecated
 			t.object(3, func() { c.encode(t, leaves[i]) })
-			for k, index := range []extent{c.offsetIndex, c.columnIndex} {
-				if index.size > 0 {
-					t.int64(4+2*k, index.start)
-					t.int(5+2*k, int(index.size))
-				}
-			}
+			c.offsetIndex.encode(t, 4, 5)
+			c.columnIndex.encode(t, 6, 7)
 		})
 	}
 	t.int64(2, plainSize)
@@ -124,7 +118,15 @@ func (g rowGroup) encode(t *thriftWriter, leaves []*node) {
 	t.int64(6, size)
 }
 
-func (c chunk) encode(t *thriftWriter, leaf *node) {
+// encode writes where an index is, if there is one.
+func (e extent) encode(t *thriftWriter, startField, sizeField int) {
+	if e.size > 0 {
+		t.int64(startField, e.start)
+		t.int(sizeField, int(e.size))
+	}
+}
+
+func (c *chunk) encode(t *thriftWriter, leaf *node) {
 	// With PLAIN listed, no reader takes the dictionary for all of the chunk's values.
 	encodings := []int{encRLE, encPlain}
 	if c.start < c.firstData {
@@ -153,8 +155,8 @@ func (c chunk) encode(t *thriftWriter, leaf *node) {
 		if c.stats.max != nil {
 			t.bytes(5, c.stats.max)
 			t.bytes(6, c.stats.min)
-			t.bool(7, leaf.physical != byteArray)
-			t.bool(8, leaf.physical != byteArray)
+			t.bool(7, leaf.physical != byteArray) // is_max_value_exact
+			t.bool(8, leaf.physical != byteArray) // is_min_value_exact
 		}
 		if c.stats.hasNaNCount {
 			t.int64(9, c.stats.nans)
@@ -163,14 +165,19 @@ func (c chunk) encode(t *thriftWriter, leaf *node) {
 }
 
 // encode writes the header of a dictionary page, or of a data page of version 1.
-func (h pageHeader) encode() []byte {
-	t := &thriftWriter{out: make([]byte, 0, 48)}
+func (h *pageHeader) encode() []byte {
+	const maxSize = 48
+	t := &thriftWriter{out: make([]byte, 0, maxSize)}
 	t.object(0, func() {
 		t.int(1, h.kind)
 		t.int(2, h.plainSize)
 		t.int(3, h.size)
 		t.int(4, int(int32(h.crc)))
-		t.object(5+h.kind, func() {
+		field := 5 // data_page_header
+		if h.kind == dictionaryPage {
+			field = 7 // dictionary_page_header
+		}
+		t.object(field, func() {
 			t.int(1, h.values)
 			t.int(2, h.encoding)
 			if h.kind == dataPage {
@@ -197,26 +204,26 @@ func offsetIndexOf(pages []pageEntry) []byte {
 	return t.out
 }
 
-// columnIndexOf returns nothing unless every page with values has bounds.
+// columnIndexOf returns nil unless every page with values has bounds.
 func columnIndexOf(pages []pageEntry) []byte {
 	if slices.ContainsFunc(pages, func(page pageEntry) bool { return !page.allNull && page.stats.max == nil }) {
 		return nil
 	}
 	t := &thriftWriter{}
-	each := func(id int, kind byte, write func(pageEntry)) {
+	list := func(id int, kind byte, write func(pageEntry)) {
 		t.list(id, kind, len(pages))
 		for _, page := range pages {
 			write(page)
 		}
 	}
 	t.object(0, func() {
-		each(1, tTrue, func(page pageEntry) { t.bool(0, page.allNull) })
-		each(2, tBinary, func(page pageEntry) { t.bytes(0, page.stats.min) })
-		each(3, tBinary, func(page pageEntry) { t.bytes(0, page.stats.max) })
-		t.int(4, 0) // The pages are in no particular order.
-		each(5, tI64, func(page pageEntry) { t.int64(0, page.stats.nulls) })
+		list(indexNullPages, tTrue, func(page pageEntry) { t.bool(0, page.allNull) })
+		list(indexMinValues, tBinary, func(page pageEntry) { t.bytes(0, page.stats.min) })
+		list(indexMaxValues, tBinary, func(page pageEntry) { t.bytes(0, page.stats.max) })
+		t.int(indexBoundaryOrder, 0) // The pages are in no particular order.
+		list(indexNullCounts, tI64, func(page pageEntry) { t.int64(0, page.stats.nulls) })
 		if pages[0].stats.hasNaNCount {
-			each(8, tI64, func(page pageEntry) { t.int64(0, page.stats.nans) })
+			list(indexNaNCounts, tI64, func(page pageEntry) { t.int64(0, page.stats.nans) })
 		}
 	})
 	return t.out

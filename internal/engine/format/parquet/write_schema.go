@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
@@ -22,17 +21,18 @@ func (w *writer) declare(parent *node, f types.Field, repetition int) *shredder 
 	}
 	s := &shredder{node: n}
 	t := f.Type
-	legacy := legacyFormat.In(w.conf)
 	switch t.Kind {
 	case types.KindArray:
-		names := [2]string{"list", "element"}
-		if legacy {
-			names = [2]string{"bag", "array"}
+		entryName, elementName := "list", "element"
+		if legacyFormat.In(w.conf) {
+			entryName, elementName = "bag", "array"
 		}
-		n.logical, s.entry = logList, n.add(&node{name: names[0], repetition: repeated, physical: groupType})
-		s.children = []*shredder{w.declare(s.entry, types.Field{Name: names[1], Type: t.Elem}, optional)}
+		n.logical = logList
+		s.entry = n.add(&node{name: entryName, repetition: repeated, physical: groupType})
+		s.children = []*shredder{w.declare(s.entry, types.Field{Name: elementName, Type: t.Elem}, optional)}
 	case types.KindMap:
-		n.logical, s.entry = logMap, n.add(&node{name: "key_value", repetition: repeated, physical: groupType})
+		n.logical = logMap
+		s.entry = n.add(&node{name: "key_value", repetition: repeated, physical: groupType})
 		s.children = []*shredder{
 			w.declare(s.entry, types.Field{Name: "key", Type: t.Key}, required),
 			w.declare(s.entry, types.Field{Name: "value", Type: t.Elem}, optional),
@@ -54,15 +54,25 @@ func (w *writer) declare(parent *node, f types.Field, repetition int) *shredder 
 	return s
 }
 
+// physicalByLayout has the usual physical type of the values in a vector.
+var physicalByLayout = map[vector.Layout]physical{
+	vector.Bool:    boolean,
+	vector.Int8:    int32Type,
+	vector.Int16:   int32Type,
+	vector.Int32:   int32Type,
+	vector.Int64:   int64Type,
+	vector.Float32: floatType,
+	vector.Float64: doubleType,
+	vector.Bytes:   byteArray,
+}
+
+// declareLeaf gives a node the physical and logical type for t, and returns how to store its values.
 func (w *writer) declareLeaf(n *node, t *types.Type) storer {
-	n.physical = map[vector.Layout]physical{
-		vector.Bool: boolean, vector.Int8: int32Type, vector.Int16: int32Type, vector.Int32: int32Type,
-		vector.Int64: int64Type, vector.Float32: floatType, vector.Float64: doubleType, vector.Bytes: byteArray,
-	}[vector.LayoutOf(t)]
-	dates := rebase{writeRebase.In(w.conf), writeRebase.Key, conf.TimeZone.In(w.conf)}
+	n.physical = physicalByLayout[vector.LayoutOf(t)]
 	switch t.Kind {
 	case types.KindNull:
 		n.logical = logNull
+		return asIs
 	case types.KindByte:
 		n.annotation = annotation{logical: logInteger, bits: 8}
 		return asInt32[int8]
@@ -71,44 +81,57 @@ func (w *writer) declareLeaf(n *node, t *types.Type) storer {
 		return asInt32[int16]
 	case types.KindString:
 		n.logical = logString
+		return asIs
 	case types.KindDecimal:
 		return declareDecimal(n, t, legacyFormat.In(w.conf))
 	case types.KindDate:
 		n.logical = logDate
-		return afterRebase(dates.days(true), asIs)
+		return afterRebase(rebaseOf(writeRebase, w.conf).days(forWriting), asIs)
 	case types.KindTime:
 		n.annotation = annotation{logical: logTime, unit: micros, local: true}
-		return inThousands
+		return divideBy1000
 	case types.KindTimestampNTZ:
 		n.annotation = annotation{logical: logTimestamp, unit: micros, local: true}
+		return asIs
 	case types.KindTimestamp:
-		switch timestampType.In(w.conf) {
-		case "TIMESTAMP_MICROS":
-			n.annotation = annotation{logical: logTimestamp, unit: micros}
-			return afterRebase(dates.timestamps(true), asIs)
-		case "TIMESTAMP_MILLIS":
-			n.annotation = annotation{logical: logTimestamp, unit: millis}
-			return afterRebase(dates.timestamps(true), inThousands)
-		}
-		n.physical = int96Type
-		return afterRebase(rebase{writeRebase96.In(w.conf), writeRebase96.Key, dates.zone}.timestamps(true), asInt96)
+		return w.declareTimestamp(n)
+	default:
+		return asIs
 	}
-	return asIs
 }
+
+func (w *writer) declareTimestamp(n *node) storer {
+	switch timestampType.In(w.conf) {
+	case storeMicros:
+		n.annotation = annotation{logical: logTimestamp, unit: micros}
+		return afterRebase(rebaseOf(writeRebase, w.conf).timestamps(forWriting), asIs)
+	case storeMillis:
+		n.annotation = annotation{logical: logTimestamp, unit: millis}
+		return afterRebase(rebaseOf(writeRebase, w.conf).timestamps(forWriting), divideBy1000)
+	}
+	n.physical = int96Type
+	return afterRebase(rebaseOf(writeRebase96, w.conf).timestamps(forWriting), asInt96)
+}
+
+// maxInt32Precision is how many digits always fit an int32.
+const maxInt32Precision = 9
 
 func declareDecimal(n *node, t *types.Type, legacy bool) storer {
 	n.logical = logDecimal
 	n.precision = t.Precision
 	n.scale = t.Scale
-	if t.Precision <= 9 && !legacy {
+	if t.Precision <= maxInt32Precision && !legacy {
 		n.physical = int32Type
 		return func(a *vector.Arena, v *vector.Vector) (raw, error) { return asInt32[int64](a, v.Narrow(a)) }
 	}
 	if t.Precision <= decimal.MaxNarrowPrecision && !legacy {
 		return func(a *vector.Arena, v *vector.Vector) (raw, error) { return asIs(a, v.Narrow(a)) }
 	}
-	size := int(math.Ceil((float64(t.Precision)*math.Log2(10) + 1) / 8))
-	n.physical, n.length = fixedBytes, size
+
+	bitsWithSign := float64(t.Precision)*math.Log2(10) + 1
+	size := int(math.Ceil(bitsWithSign / 8))
+	n.physical = fixedBytes
+	n.length = size
 	return func(a *vector.Arena, v *vector.Vector) (raw, error) {
 		// From the last value back, so that the bytes which a value does not need are overwritten.
 		out := vector.Alloc[byte](a, v.Len*size+16)
@@ -135,7 +158,7 @@ func afterRebase(rebase rebaser, store storer) storer {
 }
 
 func asIs(_ *vector.Arena, v *vector.Vector) (raw, error) {
-	return raw{v.Len, v.Data[:v.Len*v.Layout.Width()], v.Heap}, nil
+	return raw{n: v.Len, data: v.Data[:v.Len*v.Layout.Width()], heap: v.Heap}, nil
 }
 
 func asInt32[T int8 | int16 | int64](a *vector.Arena, v *vector.Vector) (raw, error) {
@@ -146,7 +169,7 @@ func asInt32[T int8 | int16 | int64](a *vector.Arena, v *vector.Vector) (raw, er
 	return raw{n: v.Len, data: vector.BytesOf(out)}, nil
 }
 
-func inThousands(a *vector.Arena, v *vector.Vector) (raw, error) {
+func divideBy1000(a *vector.Arena, v *vector.Vector) (raw, error) {
 	out := vector.Alloc[int64](a, v.Len)
 	for i, x := range vector.Values[int64](v)[:len(out)] {
 		out[i] = calendar.FloorDiv(x, 1000)
@@ -155,11 +178,11 @@ func inThousands(a *vector.Arena, v *vector.Vector) (raw, error) {
 }
 
 func asInt96(a *vector.Arena, v *vector.Vector) (raw, error) {
-	out := vector.Alloc[byte](a, 12*v.Len)
+	out := vector.Alloc[byte](a, int96Size*v.Len)
 	for i, instant := range vector.Values[int64](v)[:v.Len] {
 		day, clock := calendar.Split(instant)
-		binary.LittleEndian.PutUint64(out[12*i:], uint64(clock*1000))
-		binary.LittleEndian.PutUint32(out[12*i+8:], uint32(day+julianEpoch))
+		binary.LittleEndian.PutUint64(out[int96Size*i:], uint64(clock*1000))
+		binary.LittleEndian.PutUint32(out[int96Size*i+8:], uint32(day+julianEpoch))
 	}
 	return raw{n: v.Len, data: out}, nil
 }

@@ -14,7 +14,11 @@ type shredder struct {
 }
 
 // entries is a batch on its way down to a leaf. An entry stands for a row of the vector at hand, or
-// has row -1 if it ended further up, in a NULL or an empty list.
+// has row -1 if it ended further up, in a NULL or an empty list. For the rows [1, NULL], NULL and []:
+//
+//	at the list       rows 0 -1  2       defs 1 0 1
+//	expanded          rows 0  1 -1 -1    defs 2 2 0 1    reps 0 1 0 0
+//	at the element    rows 0 -1 -1 -1    defs 3 2 0 1    reps 0 1 0 0
 type entries struct{ rows, defs, reps []int32 }
 
 // write writes a top-level column.
@@ -27,23 +31,26 @@ func (s *shredder) write(a *vector.Arena, v *vector.Vector) error {
 
 func (s *shredder) shred(a *vector.Arena, v *vector.Vector, outer entries, rows int) error {
 	n := len(outer.rows)
-	e := entries{vector.Alloc[int32](a, n), vector.Alloc[int32](a, n), outer.reps}
+	e := entries{rows: vector.Alloc[int32](a, n), defs: vector.Alloc[int32](a, n), reps: outer.reps}
 	nulls := vector.NullsOf(a, v.Len, v)
 	for i, row := range outer.rows {
 		switch {
 		case row >= 0 && !nulls.Get(int(row)):
-			e.rows[i], e.defs[i] = row, s.node.def
+			e.rows[i] = row
+			e.defs[i] = s.node.def
 		case row >= 0 && s.node.repetition == required:
-			return sparkerr.Internal("`%s` has a NULL", s.node.dotted())
+			return sparkerr.Internal("the required Parquet field `%s` has a NULL", s.node.dottedPath())
 		default:
-			e.rows[i], e.defs[i] = -1, outer.defs[i]
+			e.rows[i] = -1
+			e.defs[i] = outer.defs[i]
 		}
 	}
+
 	if s.chunk != nil {
 		stored := 0
 		for _, row := range e.rows {
 			e.rows[stored] = row
-			stored += int(^uint32(row) >> 31)
+			stored += int(^uint32(row) >> 31) // 1 unless row is negative, without a branch
 		}
 		return s.chunk.write(a, v.Select(a, e.rows[:stored]), e, rows)
 	}
@@ -71,7 +78,7 @@ func (s *shredder) expand(a *vector.Arena, lists []vector.Span, e entries) entri
 			n += max(int(lists[row].Len), 1) - 1
 		}
 	}
-	out := entries{vector.Alloc[int32](a, n)[:0], vector.Alloc[int32](a, n)[:0], vector.Alloc[int32](a, n)[:0]}
+	out := entries{rows: vector.Alloc[int32](a, n)[:0], defs: vector.Alloc[int32](a, n)[:0], reps: vector.Alloc[int32](a, n)[:0]}
 	add := func(row, def, rep int32) {
 		out.rows = append(out.rows, row)
 		out.defs = append(out.defs, def)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
-	"strings"
 
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/conf/option"
@@ -17,10 +16,13 @@ import (
 )
 
 const (
-	// groupRows ends a row group of narrow rows early, so that statistics prune and tasks share a file.
-	groupRows = 1 << 20
-	// A batch that keeps more than hugeBatch bytes alive is written in slices, to keep pages small.
-	hugeBatch, hugeSlice = 64 << 20, 64
+	// maxGroupRows ends a row group of narrow rows early, so that statistics prune and tasks share a file.
+	maxGroupRows = 1 << 20
+	// A batch that keeps more than hugeBatch bytes alive is written in slices of hugeSlice rows, to keep pages small.
+	hugeBatch = 64 << 20
+	hugeSlice = 64
+	// outputBufferSize gathers the small writes of indexes and narrow chunks.
+	outputBufferSize = 32 << 10
 )
 
 type writeOptions struct {
@@ -77,17 +79,19 @@ type writer struct {
 // Create implements files.Format. Once closed, the encoder's Summary is a Summary.
 func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (files.Encoder, error) {
 	if f.writing.codec == lzoCodec {
-		return nil, sparkerr.Unsupported("Parquet files compressed with LZO")
+		return nil, errLZO()
 	}
-	w := &writer{Format: f, arena: task.Arena, out: bufio.NewWriterSize(out, 32<<10), schema: schema.AsNullable()}
+	w := &writer{Format: f, arena: task.Arena, out: bufio.NewWriterSize(out, outputBufferSize), schema: schema.AsNullable()}
 	w.root = &node{name: "spark_schema", physical: groupType}
-	w.values = map[string]string{keyVersion: sparkVersion, keySchema: w.schema.JSON()}
+	// The version tells Spark which calendar the dates are in.
+	w.values = map[string]string{keyVersion: conf.SparkVersion, keySchema: w.schema.JSON()}
 	for key, mode := range map[string]string{keyLegacyDates: writeRebase.In(f.conf), keyLegacyInt96: writeRebase96.In(f.conf)} {
-		if mode == "LEGACY" {
+		if mode == rebaseLegacy {
 			w.values[key] = ""
 			w.values[keyZone], _ = f.conf.Get(conf.TimeZone.Key)
 		}
 	}
+
 	for _, field := range w.schema.Fields {
 		w.columns = append(w.columns, w.declare(w.root, field, optional))
 	}
@@ -96,11 +100,12 @@ func (f *Format) Create(task *table.Task, out io.Writer, schema *types.Type) (fi
 	return w, nil
 }
 
-// put leaves any error to the buffer, which keeps it until it is flushed.
+// put writes data and returns where it is. It leaves any error to the buffer, which keeps it until it is flushed.
 func (w *writer) put(data []byte) extent {
 	_, _ = w.out.Write(data)
-	w.offset += int64(len(data))
-	return extent{w.offset - int64(len(data)), int64(len(data))}
+	written := extent{start: w.offset, size: int64(len(data))}
+	w.offset = written.end()
+	return written
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -125,21 +130,22 @@ func (w *writer) writeRows(b *vector.Batch, lo, hi int) error {
 			return err
 		}
 	}
+
 	var size int64
 	for _, c := range w.chunks {
 		size += c.size()
 	}
 	w.rows += int64(hi - lo)
-	if w.rows >= groupRows || size >= w.writing.groupSize {
+	if w.rows >= maxGroupRows || size >= w.writing.groupSize {
 		return w.endGroup()
 	}
 	return nil
 }
 
 func (w *writer) Buffered() int64 {
-	size := int64(w.out.Size() + cap(w.scratch.plain) + cap(w.scratch.packed))
+	size := int64(w.out.Size() + cap(w.scratch.plain) + cap(w.scratch.compressed))
 	for _, c := range w.chunks {
-		size += c.held()
+		size += c.memory()
 	}
 	return size
 }
@@ -166,8 +172,14 @@ func (w *writer) endGroup() error {
 		group.chunks = append(group.chunks, written)
 		w.indexes = append(w.indexes, pages)
 	}
-	w.groups, w.rows = append(w.groups, group), 0
+	w.groups = append(w.groups, group)
+	w.rows = 0
 	return w.out.Flush()
+}
+
+// writtenChunk returns the chunk of indexes[i].
+func (w *writer) writtenChunk(i int) *chunk {
+	return &w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)]
 }
 
 func (w *writer) Close() error {
@@ -176,51 +188,17 @@ func (w *writer) Close() error {
 	}
 	for i, pages := range w.indexes {
 		if index := columnIndexOf(pages); index != nil {
-			w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)].columnIndex = w.put(index)
+			w.writtenChunk(i).columnIndex = w.put(index)
 			w.put(indexChecksum(offsetIndexOf(pages), index))
 		}
 	}
 	for i, pages := range w.indexes {
-		c := &w.groups[i/len(w.leaves)].chunks[i%len(w.leaves)]
+		c := w.writtenChunk(i)
 		c.offsetIndex = w.put(offsetIndexOf(pages))
 		w.put(c.headerSums)
 	}
+
 	meta := w.encodeWithChecksum()
 	w.put(append(binary.LittleEndian.AppendUint32(meta, uint32(len(meta))), magic...))
 	return w.out.Flush()
-}
-
-// Summary has the statistics of a written file's columns and fields of structs that are not nested themselves,
-// by SummaryKey. A field is NULL also where a struct around it is. The minimum and maximum of a string
-// enclose its values and need not be among them.
-type Summary map[string]table.ColumnStats
-
-// SummaryKey returns the key of a column, which is its name, or of a field in it.
-func SummaryKey(path []string) string { return strings.Join(path, "\x00") }
-
-func (w *writer) Summary() any {
-	summary := Summary{}
-	b := &binder{Format: w.Format, file: &file{footer: &w.footer}, calendars: w.calendarsOf(&w.footer)}
-	w.summarize(summary, b, w.schema, nil)
-	return summary
-}
-
-func (w *writer) summarize(summary Summary, b *binder, t *types.Type, path []string) {
-	if t.Kind == types.KindStruct {
-		for _, field := range t.Fields {
-			w.summarize(summary, b, field.Type, append(slices.Clip(path), field.Name))
-		}
-		return
-	}
-	g := b.gaugeOf(w.schema, path)
-	if g == nil || g.node == nil {
-		return
-	}
-	stats := g.extend(table.ColumnStats{}, w.groups)
-	for _, group := range w.groups {
-		if s := group.chunks[g.node.leaf].stats; s.max == nil && s.nulls < group.rows {
-			stats.Min, stats.Max = nil, nil
-		}
-	}
-	summary[SummaryKey(path)] = stats
 }
