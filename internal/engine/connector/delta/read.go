@@ -24,7 +24,7 @@ func (s *snapshot) newDataFormat(ref table.Ref) (*dataFormat, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &dataFormat{Format: format.(*parquet.Format), snapshot: s}
+	f := &dataFormat{Format: format, snapshot: s}
 	f.Locate = func(field types.Field) (_ types.Field, byID bool) {
 		field.Name = s.storedName(field)
 		return withFieldID(field), s.mapping() == mapByID

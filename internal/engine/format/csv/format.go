@@ -66,10 +66,14 @@ type Format struct {
 	preferDate bool
 }
 
-// New returns the format for a reader's or writer's options.
-func New(options option.Map, c conf.Conf) (files.Format, error) { return newFormat(options, c) }
+var (
+	_ files.Format         = (*Format)(nil)
+	_ files.Adviser        = (*Format)(nil)
+	_ textual.StringReader = (*Format)(nil)
+)
 
-func newFormat(options option.Map, c conf.Conf) (*Format, error) {
+// New returns the format for a reader's or writer's options.
+func New(options option.Map, c conf.Conf) (*Format, error) {
 	o := option.NewParser(options, c)
 	extension := o.Text("extension", "csv")
 	f := &Format{

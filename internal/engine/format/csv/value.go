@@ -18,7 +18,7 @@ const noLineEnd = "\uffff"
 
 // NewValueFormat returns the format for the options of a function.
 func NewValueFormat(options option.Map, c conf.Conf) (*Format, error) {
-	f, err := newFormat(options, c)
+	f, err := New(options, c)
 	f.WholeFile = false
 	f.header = false
 	f.prunesColumns = false

@@ -72,11 +72,14 @@ type Format struct {
 	asciiOnly bool
 }
 
-// New returns the format for a reader's or writer's options.
-func New(options option.Map, c conf.Conf) (files.Format, error) { return NewFormat(options, c) }
+var (
+	_ files.Format         = (*Format)(nil)
+	_ files.Adviser        = (*Format)(nil)
+	_ textual.StringReader = (*Format)(nil)
+)
 
-// NewFormat is New for a caller that needs the methods for single values.
-func NewFormat(options option.Map, c conf.Conf) (*Format, error) {
+// New returns the format for a reader's or writer's options.
+func New(options option.Map, c conf.Conf) (*Format, error) {
 	o := option.NewParser(options, c)
 	f := &Format{
 		Container: textual.NewContainer(o, ".json"),
@@ -153,7 +156,8 @@ func (f *Format) checkVariantColumn(schema *types.Type) error {
 		return nil
 	}
 	return sparkerr.Analysis.New("INVALID_SINGLE_VARIANT_COLUMN",
-		"With the option singleVariantColumn, the schema must be `%s` VARIANT, and optionally `%s` STRING.", f.variantColumn, f.CorruptColumn)
+		"With the option singleVariantColumn, the schema must be `%s` VARIANT, and optionally `%s` STRING.",
+		f.variantColumn, f.CorruptColumn)
 }
 
 // CheckMapKeys refuses a type with a map whose keys are not strings.

@@ -11,7 +11,7 @@ import (
 
 // The expected texts are those of from_json in Spark 4.1.2.
 func TestValuesThatAreReadAsStringsAreWrittenAgain(t *testing.T) {
-	f, err := NewFormat(option.Map{"allowNumericLeadingZeros": "true"}, conf.Conf{})
+	f, err := New(option.Map{"allowNumericLeadingZeros": "true"}, conf.Conf{})
 	if err != nil {
 		t.Fatal(err)
 	}

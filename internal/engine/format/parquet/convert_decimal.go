@@ -28,7 +28,7 @@ func decimalConverter(n *node, t *types.Type) converter {
 	default:
 		return nil
 	}
-	if t.Scale < scale || t.Precision-t.Scale < precision-scale {
+	if scale < 0 || t.Scale < scale || t.Precision-t.Scale < precision-scale {
 		return nil
 	}
 

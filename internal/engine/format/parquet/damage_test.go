@@ -41,7 +41,7 @@ func rewritten(data []byte, change func(*footer)) []byte {
 }
 
 // damageable returns a file with many pages, dictionaries, lists and a page index.
-func damageable(t *testing.T, codec string) []byte {
+func damageable(t testing.TB, codec string) []byte {
 	rows := make([][]any, 4200)
 	for i := range rows {
 		var list any

@@ -23,7 +23,10 @@ func readFixture(t *testing.T, name string) (*types.Type, [][]any) {
 }
 
 func encodedRow(i int) []any {
-	row := []any{i%3 == 0, int32(i*i - 500), int64(1-i%2*2) * int64(i) << 54, float64(i) / 4, fmt.Sprint("key", i/3), decimal.FromInt64(int64(i - 150)), []any{"e0", "e1", "e2"}[:i%4]}
+	row := []any{
+		i%3 == 0, int32(i*i - 500), int64(1-i%2*2) * int64(i) << 54, float64(i) / 4,
+		fmt.Sprint("key", i/3), decimal.FromInt64(int64(i - 150)), []any{"e0", "e1", "e2"}[:i%4],
+	}
 	if i%7 == 0 {
 		row[0] = nil
 		row[1] = nil
@@ -82,9 +85,10 @@ func TestLegacyLists(t *testing.T) {
 	leaf := func(name string, repetition int) *node {
 		return &node{name: name, repetition: repetition, physical: int32Type}
 	}
+	pair := group("element", repeated, 0, leaf("a", required), leaf("b", optional))
 	for want, field := range map[string]*node{
 		"array<int>":                  group("x", optional, logList, leaf("element", repeated)),
-		"array<struct<a:int,b:int>>":  group("x", optional, logList, group("element", repeated, 0, leaf("a", required), leaf("b", optional))),
+		"array<struct<a:int,b:int>>":  group("x", optional, logList, pair),
 		"array<struct<a:int>>":        group("x", optional, logList, group("array", repeated, 0, leaf("a", required))),
 		"array<struct<t:int>>":        group("x", optional, logList, group("x_tuple", repeated, 0, leaf("t", required))),
 		"array<array<int>>":           group("x", optional, logList, group("array", repeated, logList, leaf("array", repeated))),

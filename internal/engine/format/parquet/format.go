@@ -29,7 +29,7 @@ type Format struct {
 var _ files.Format = (*Format)(nil)
 
 // New returns the format for a reader's or writer's options.
-func New(options option.Map, c conf.Conf) (files.Format, error) {
+func New(options option.Map, c conf.Conf) (*Format, error) {
 	o := option.NewParser(options, c)
 	settings := parquetSettings(options, c)
 	byID := readFieldIDs.In(c)

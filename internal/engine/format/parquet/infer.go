@@ -38,7 +38,8 @@ func (f *Format) Infer(ctx context.Context, all []*files.File) (merged *types.Ty
 				merged = schema
 			default:
 				if merged, err = f.merge(merged, schema, ""); err != nil {
-					return nil, sparkerr.Spark.New("CANNOT_MERGE_SCHEMAS", "Failed merging the schema of %s: %w.", files.URI(some[i].Path), err)
+					return nil, sparkerr.Spark.New("CANNOT_MERGE_SCHEMAS",
+						"Failed merging the schema of %s: %w.", files.URI(some[i].Path), err)
 				}
 			}
 		}

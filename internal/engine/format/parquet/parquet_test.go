@@ -54,7 +54,7 @@ func fileAt(path string) *files.File {
 	return &files.File{Entry: must(storage.Local{}.Stat(context.Background(), path)), Store: storage.Local{}}
 }
 
-func save(t *testing.T, data []byte) *files.File {
+func save(t testing.TB, data []byte) *files.File {
 	path := filepath.Join(t.TempDir(), "data.parquet")
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
@@ -62,7 +62,7 @@ func save(t *testing.T, data []byte) *files.File {
 	return fileAt(path)
 }
 
-func encode(t *testing.T, format files.Format, schema *types.Type, rows [][]any) []byte {
+func encode(t testing.TB, format files.Format, schema *types.Type, rows [][]any) []byte {
 	batch := vector.NewBatch(nil, schema.Children(), len(rows))
 	for _, row := range rows {
 		for col, value := range row {
@@ -149,7 +149,10 @@ func randomValue(r *rand.Rand, t *types.Type, variety int64, nulls int) any {
 	case types.KindFloat:
 		return float32(x) / 4
 	case types.KindDouble:
-		return [...]float64{math.NaN(), math.Inf(1), math.Copysign(0, -1), float64(x)}[min(uint64(x), 3)]
+		if special := []float64{math.NaN(), math.Inf(1), math.Copysign(0, -1)}; x >= 0 && x < int64(len(special)) {
+			return special[x]
+		}
+		return float64(x)
 	case types.KindDecimal:
 		value, _ := decimal.FromInt64(x % 1e5).Mul(decimal.Pow10(int(uint64(x) % uint64(t.Precision-4))))
 		return value
@@ -171,8 +174,9 @@ func randomValue(r *rand.Rand, t *types.Type, variety int64, nulls int) any {
 		return randomRow(r, t, variety, nulls)
 	case types.KindVariant:
 		return randomRow(r, t, variety, 0)
+	default:
+		return x * 1000
 	}
-	return x * 1000
 }
 
 func randomRow(r *rand.Rand, t *types.Type, variety int64, nulls int) []any {

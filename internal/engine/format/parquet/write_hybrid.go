@@ -7,7 +7,7 @@ import (
 )
 
 // shortestRun is the fewest equal values that get a run of their own. A shorter one would save
-// little, and cost a reader more than unpacking. It decides stored bytes.
+// little, and cost a reader more than unpacking. BenchmarkHybrid checks it.
 const shortestRun = 32
 
 // appendLevels appends n levels behind their size. If levels is empty, all n are the greatest.

@@ -2,18 +2,11 @@ package textual
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"unicode/utf8"
 
 	"vonk/internal/engine/data/types"
-	"vonk/internal/engine/format/files"
 )
-
-// Adviser is a format that can tell when a file is read with the wrong options.
-type Adviser interface {
-	Advise(ctx context.Context, file *files.File, stored *types.Type) []string
-}
 
 // AdviceRecords is how many records from the start of a file are checked for advice.
 const AdviceRecords = 100

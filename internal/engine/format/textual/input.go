@@ -122,7 +122,7 @@ func (in *Input) grow() error {
 		return fmt.Errorf("it has a record of more than %d bytes", maxRecordSize)
 	}
 	size := min(2*cap(in.Data), maxRecordSize)
-	if err := in.task.Memory.Require(int64(size), "one record of a file"); err != nil {
+	if err := in.task.Memory.Require(int64(size), "Reading one record of a file"); err != nil {
 		return err
 	}
 	in.Data = append(make([]byte, 0, size), in.Data...)

@@ -26,7 +26,7 @@ func formatArg(c *function.Call, arg int) (*json.Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.NewFormat(options, c.Conf)
+	return json.New(options, c.Conf)
 }
 
 func bindFrom(c *function.Call) (plan.Expr, error) {

@@ -15,7 +15,7 @@ import (
 	"vonk/internal/engine/sparkerr"
 )
 
-func (mode onError) bindGet(c *function.Call) (plan.Expr, error) {
+func bindGet(c *function.Call) (plan.Expr, error) {
 	c.ShowFirst(c.Name, 2)
 	to := types.Variant
 	if len(c.Args) == 3 {
@@ -32,10 +32,11 @@ func (mode onError) bindGet(c *function.Call) (plan.Expr, error) {
 		return nil, c.Mismatch("CAST_WITHOUT_SUGGESTION", "a VARIANT cannot be cast to %s", to.SQL())
 	}
 
+	strict := !c.Def().Try
 	zone := c.Zone()
 	return c.Stateful(to, func() function.Body {
 		paths := function.Memo(parsePath)
-		return cast.FromVariant(mode == fail, zone, func(v variant.Value, args []*vector.Vector, row int) (variant.Value, error) {
+		return cast.FromVariant(strict, zone, func(v variant.Value, args []*vector.Vector, row int) (variant.Value, error) {
 			if args[1].IsNull(row) {
 				return variant.Value{}, nil
 			}

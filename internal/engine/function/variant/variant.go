@@ -16,29 +16,21 @@ import (
 var duplicateKeys = conf.Declare("spark.sql.variant.allowDuplicateKeys", "false", conf.Bool,
 	"parse_json keeps the last of an object's duplicate keys, which are otherwise an error.")
 
-// onError is what a function does with a value that it cannot convert.
-type onError bool
-
-const (
-	fail     onError = false
-	giveNull onError = true
-)
-
 // Defs defines the package's functions.
 func Defs() []function.Def {
 	one := function.Exactly(1)
 	input := []string{"input"}
 	return []function.Def{
 		{Name: "is_variant_null", Args: one, Bind: ofVariant(bindIsNull)},
-		{Name: "parse_json", Args: one, Bind: fail.bindParse},
+		{Name: "parse_json", Args: one, Bind: bindParse},
 		{Name: "schema_of_variant", Args: one, Bind: ofVariant(bindSchema)},
 		{Name: "schema_of_variant_agg", Kind: function.AggregateKind, Args: one, Bind: ofVariant(bindSchemaAggregate)},
 		{Name: "to_variant_object", Args: one, Bind: bindToObject},
-		{Name: "try_parse_json", Args: one, Bind: giveNull.bindParse},
-		{Name: "try_variant_get", Args: function.Between(2, 3), Bind: giveNull.bindGet},
+		{Name: "try_parse_json", Args: one, Try: true, Bind: bindParse},
+		{Name: "try_variant_get", Args: function.Between(2, 3), Try: true, Bind: bindGet},
 		{Name: "variant_explode", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplode)},
 		{Name: "variant_explode_outer", Kind: function.GeneratorKind, Args: one, Params: input, Bind: ofVariant(bindExplodeOuter)},
-		{Name: "variant_get", Args: function.Between(2, 3), Bind: fail.bindGet},
+		{Name: "variant_get", Args: function.Between(2, 3), Bind: bindGet},
 	}
 }
 
@@ -61,13 +53,14 @@ func bindIsNull(c *function.Call) (plan.Expr, error) {
 	}, function.NeverNull), nil
 }
 
-func (mode onError) bindParse(c *function.Call) (plan.Expr, error) {
+func bindParse(c *function.Call) (plan.Expr, error) {
 	if err := c.ExpectStrings(0); err != nil {
 		return nil, err
 	}
 	allowsDuplicates := function.Obey(c, duplicateKeys)
 	var traits function.Trait
-	if mode == giveNull {
+	isTry := c.Def().Try
+	if isTry {
 		traits = function.Total | function.Nullable
 	}
 	return c.Stateful(types.Variant, func() function.Body {
@@ -78,7 +71,7 @@ func (mode onError) bindParse(c *function.Call) (plan.Expr, error) {
 			switch {
 			case err == nil:
 				return nil
-			case mode == giveNull:
+			case isTry:
 				return function.ErrNull
 			}
 			return sparkerr.Spark.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",

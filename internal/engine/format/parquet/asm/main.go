@@ -61,13 +61,14 @@ func unpack() {
 	b.RET()
 }
 
-// snappy treats a literal and a copy alike, as a move of 32 or 64 bytes from a source that is chosen
+// snappy treats a literal and a copy the same way, as a move of 32 or 64 bytes from a source that is chosen
 // without a branch. It returns at the first element that needs more, or that starts past a limit.
 // With pairs it tries pair first, and also returns how often that failed.
 func snappy(name string, pairs bool) {
 	b.TEXT(name, b.NOSPLIT, "func(dst, src *byte, written, read, dstLimit, srcLimit int, tags *[256][4]uint16) (int, int, int)")
 	b.Pragma("noescape")
-	dst, out, in, outLimit, inLimit, tags := param("dst"), param("written"), param("read"), param("dstLimit"), param("srcLimit"), param("tags")
+	dst, out, in := param("dst"), param("written"), param("read")
+	outLimit, inLimit, tags := param("dstLimit"), param("srcLimit"), param("tags")
 	tag, size, offset, from, skip, next := b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64(), b.GP64()
 	block := b.YMM()
 	b.Load(b.Param("src"), next)
@@ -75,7 +76,8 @@ func snappy(name string, pairs bool) {
 	b.ADDQ(next, inLimit)
 	b.ADDQ(dst, out)
 	b.ADDQ(dst, outLimit)
-	misses, again := b.GP64(), o.LabelRef("element")
+	misses := b.GP64()
+	again := o.LabelRef("element")
 	b.XORL(misses.As32(), misses.As32())
 	if pairs {
 		again = "pair"
@@ -156,7 +158,7 @@ func pair(dst, out, in, outLimit, inLimit, tags reg.Register) {
 	b.ANDL(offset.As32(), rest.As32())
 	b.MOVWLZX(at(tags, 4).Idx(tag, 8), offset.As32())
 	b.ADDL(rest.As32(), offset.As32())
-	b.CMPL(offset.As32(), o.U8(8)) // This also turns away a second literal, if the size does not.
+	b.CMPL(offset.As32(), o.U8(8)) // This also rejects a second literal, if the size does not.
 	b.JB(other)
 	b.MOVBLZX(word.As8(), rest.As32())
 	b.SHRL(o.U8(2), rest.As32()) // the literal's bytes less 1
