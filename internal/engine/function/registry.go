@@ -84,7 +84,7 @@ type Def struct {
 	Op         kernel.Op
 	Properties kernel.Properties
 
-	Try            bool // it is a try_ form, which gives NULL where the plain function fails
+	Try            bool // tells a Binder that serves both forms to give NULL where the plain one fails
 	Compares       bool // it compares its arguments, so CHAR values are padded to one length
 	WholePartition bool // over a window it takes no ORDER BY and no frame
 

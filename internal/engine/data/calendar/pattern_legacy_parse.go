@@ -17,10 +17,7 @@ type legacyParseState struct {
 
 // parseLegacy reads the start of a text, and ignores the rest. A field that comes twice has its second value.
 func (p *Pattern) parseLegacy(text string) (Stamp, bool) {
-	r := legacyParseState{parseState: parseState{rest: text}}
-	r.values[fieldYear] = 1970
-	r.values[fieldMonth] = 1
-	r.values[fieldDay] = 1
+	r := legacyParseState{parseState: newParseState(text)}
 	r.values[fieldEra] = 1
 	for i := range p.steps {
 		if !r.step(&p.steps[i]) {

@@ -34,10 +34,7 @@ func CompileLenient(pattern string) (*Lenient, error) {
 
 // Parse reads the beginning of text. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
 func (p *Lenient) Parse(text string) (Stamp, bool) {
-	r := legacyParseState{parseState: parseState{rest: text}}
-	r.values[fieldYear] = 1970
-	r.values[fieldMonth] = 1
-	r.values[fieldDay] = 1
+	r := legacyParseState{parseState: newParseState(text)}
 	for i := range p.steps {
 		s := &p.steps[i]
 		if (s.minDigits > 0 && !r.lenientNumber(s)) || (s.minDigits == 0 && !r.step(s)) {

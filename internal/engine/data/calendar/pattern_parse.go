@@ -38,6 +38,11 @@ type parseState struct {
 	zone   *Zone
 }
 
+// newParseState starts with the fields of 1970-01-01 00:00:00.
+func newParseState(text string) parseState {
+	return parseState{rest: text, values: [fieldCount]int64{fieldYear: 1970, fieldMonth: 1, fieldDay: 1}}
+}
+
 func (r *parseState) has(field int) bool { return r.seen>>field&1 != 0 }
 
 // set records a field, and reports whether that agrees with what was read before.
@@ -61,10 +66,7 @@ func (p *Pattern) Parse(text string) (Stamp, bool) {
 	if p.legacy {
 		return p.parseLegacy(text)
 	}
-	r := parseState{rest: text}
-	r.values[fieldYear] = 1970
-	r.values[fieldMonth] = 1
-	r.values[fieldDay] = 1
+	r := newParseState(text)
 	if !p.read(&r, 0, len(p.steps)) || r.rest != "" {
 		return Stamp{}, false
 	}

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"slices"
 
 	"vonk/internal/engine/data/kernel"
@@ -121,7 +120,7 @@ func (f *frequentItems) State(_ *kernel.Context, lo, hi int) ([]*vector.Vector, 
 	for _, c := range f.groups[lo:hi] {
 		var items, times []any
 		for _, at := range c.inScalaOrder() {
-			items = append(items, c.values.Value(at))
+			items = append(items, c.values.Value(int(at)))
 			times = append(times, c.counts[at])
 		}
 		values.AppendValue(items)
@@ -136,19 +135,8 @@ func (f *frequentItems) Result(ctx *kernel.Context, lo, hi int) (*vector.Vector,
 }
 
 // inScalaOrder returns the candidates as Scala's mutable map lists them, which is Spark's order.
-func (c *candidates) inScalaOrder() []int {
-	buckets := int32(scalaBuckets(len(c.counts)))
-	order := make([]int, len(c.counts))
-	hashes := make([]int32, len(c.counts))
-	for at := range order {
-		order[at] = at
-		if !c.values.IsNull(at) {
-			hash := scalaHash(c.values, at)
-			hashes[at] = hash ^ int32(uint32(hash)>>16)
-		}
-	}
-	slices.SortStableFunc(order, func(x, y int) int {
-		return cmp.Or(cmp.Compare(hashes[x]&(buckets-1), hashes[y]&(buckets-1)), cmp.Compare(hashes[x], hashes[y]))
-	})
+func (c *candidates) inScalaOrder() []int32 {
+	order := vector.Sequence(nil, 0, len(c.counts))
+	sortAsScalaSet(nil, c.values, order)
 	return order
 }

@@ -56,6 +56,8 @@ func javaHash(v *vector.Vector, row int) int32 {
 // scalaHash differs in that equal numbers of different types have equal hashes.
 func scalaHash(v *vector.Vector, row int) int32 {
 	switch {
+	case v.IsNull(row):
+		return 0
 	case v.Type.Kind == types.KindBinary: // Spark collects it as an unsafe array: a length, a bitmap and the bytes, in words
 		value := v.Str(row)
 		header := 8 + (len(value)+63)/64*8

@@ -125,7 +125,7 @@ func perValue[A, R function.Value](to *types.Type, f func(A) (R, error)) convert
 func betweenIntegers(to *types.Type, f func(int64) (int64, error)) converter {
 	convert := toInteger(to, f)
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-		return convert(ctx, resize(ctx.Arena, v, types.Long))
+		return convert(ctx, Resize(ctx.Arena, v, types.Long))
 	}
 }
 
@@ -137,7 +137,7 @@ func toInteger[A function.Value](to *types.Type, f func(A) (int64, error)) conve
 		if err != nil {
 			return nil, err
 		}
-		return resize(ctx.Arena, v, to), nil
+		return Resize(ctx.Arena, v, to), nil
 	}
 }
 

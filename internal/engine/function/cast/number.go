@@ -12,8 +12,8 @@ import (
 	"vonk/internal/engine/plan"
 )
 
-// resize converts between machine numbers as Go does: integers wrap, and floats round.
-func resize(a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
+// Resize converts between machine numbers as Go does: integers wrap, and floats round.
+func Resize(a *vector.Arena, v *vector.Vector, to *types.Type) *vector.Vector {
 	if v.Layout == vector.LayoutOf(to) {
 		return v.As(to)
 	}
@@ -62,7 +62,7 @@ func resizeTo[A, R function.Number](a *vector.Arena, v *vector.Vector, to *types
 
 func resizing(to *types.Type) converter {
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-		return resize(ctx.Arena, v, to), nil
+		return Resize(ctx.Arena, v, to), nil
 	}
 }
 
@@ -81,7 +81,7 @@ func (c caster) number() converter {
 	case to.Kind == types.KindDecimal:
 		rescale := c.rescale(types.DecimalFor(from))
 		return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-			return rescale(ctx, resize(ctx.Arena, v, types.Long))
+			return rescale(ctx, Resize(ctx.Arena, v, types.Long))
 		}
 	case from.IsFloating() && to.IsIntegral():
 		return c.onDoubles(toInteger(to, c.truncate))
@@ -93,7 +93,7 @@ func (c caster) number() converter {
 
 func (c caster) onDoubles(convert converter) converter {
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {
-		return convert(ctx, resize(ctx.Arena, v, types.Double))
+		return convert(ctx, Resize(ctx.Arena, v, types.Double))
 	}
 }
 
@@ -117,13 +117,16 @@ func Saturate(x float64) int64 {
 	return int64(x)
 }
 
+// SaturateInt converts as Java's (int) does.
+func SaturateInt(x float64) int32 { return int32(min(max(Saturate(x), math.MinInt32), math.MaxInt32)) }
+
 func (c caster) truncate(x float64) (int64, error) {
 	integer := Saturate(x)
 	switch {
 	case c.mode != plan.CastLegacy && (!fits(integer, c.to) || math.IsNaN(x) || math.Abs(x) > 1<<63):
 		return 0, c.overflow(decimal.FormatDouble(x))
 	case c.to.FitsInt():
-		return min(max(integer, math.MinInt32), math.MaxInt32), nil
+		return int64(SaturateInt(x)), nil
 	}
 	return integer, nil
 }

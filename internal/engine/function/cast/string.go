@@ -28,7 +28,7 @@ func (c caster) toString() converter {
 	if c.from.IsIntegral() { // the most common case, as when keys are concatenated
 		digits := function.Appender(func(dst []byte, x int64) ([]byte, error) { return strconv.AppendInt(dst, x, 10), nil })
 		body = func(ctx *kernel.Context, to *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-			return digits(ctx, to, []*vector.Vector{resize(ctx.Arena, args[0], types.Long)}, n)
+			return digits(ctx, to, []*vector.Vector{Resize(ctx.Arena, args[0], types.Long)}, n)
 		}
 	}
 	return func(ctx *kernel.Context, v *vector.Vector) (*vector.Vector, error) {

@@ -3,6 +3,8 @@ package collection
 import (
 	"cmp"
 
+	"vonk/internal/engine/function/cast"
+
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -49,30 +51,9 @@ func bindSequence(c *function.Call) (plan.Expr, error) {
 			}
 			spans[row] = vector.Span{Off: uint32(start), Len: uint32(len(values) - start)}
 		}
-		return listOf(result, spans, nulls, narrowed(ctx.Arena, t, values)), nil
+		return listOf(result, spans, nulls, cast.Resize(ctx.Arena, vector.Of(types.Long, values), t)), nil
 	}
 	return c.Scalar(types.Array(t, false), body), nil
-}
-
-func narrowed(a *vector.Arena, t *types.Type, values []int64) *vector.Vector {
-	switch vector.LayoutOf(t) {
-	case vector.Int8:
-		return converted[int8](a, t, values)
-	case vector.Int16:
-		return converted[int16](a, t, values)
-	case vector.Int32:
-		return converted[int32](a, t, values)
-	default:
-		return vector.Of(t, values)
-	}
-}
-
-func converted[T function.Integer](a *vector.Arena, t *types.Type, values []int64) *vector.Vector {
-	out, narrow := vector.Make[T](a, t, len(values))
-	for i, x := range values {
-		narrow[i] = T(x)
-	}
-	return out
 }
 
 func appendIntegers(dst []int64, args []*vector.Vector, row int) ([]int64, error) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"vonk/internal/engine/function/cast"
+
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
@@ -51,7 +53,7 @@ func bindTimestampSeconds(c *function.Call) (plan.Expr, error) {
 			if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
 				return 0, function.ErrNull
 			}
-			return saturate(seconds*calendar.Second, math.MaxInt64), nil
+			return cast.Saturate(seconds * calendar.Second), nil
 		}), function.Nullable|function.Total, types.Double)
 	case t.Kind == types.KindDecimal:
 		return c.Scalar(types.Timestamp, function.Unary(func(seconds decimal.Int128) (int64, error) {

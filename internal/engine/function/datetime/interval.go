@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"vonk/internal/engine/function/cast"
+
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
@@ -163,27 +165,14 @@ func scaleCalendarInterval(p errorPolicy, divide bool) function.Body {
 		}
 		months := scaleFloat(int64(x.Months), factor, divide)
 		days := scaleFloat(int64(x.Days), factor, divide)
-		x.Months = int32(saturate(months, math.MaxInt32))
-		x.Days = int32(saturate(days, math.MaxInt32))
+		x.Months = cast.SaturateInt(months)
+		x.Days = cast.SaturateInt(days)
 		if p == fails && max(math.Abs(months), math.Abs(days)) > math.MaxInt32 {
 			return x, errIntervalField
 		}
 		// What is left of a day becomes time, and what is left of a month is dropped.
 		micros := scaleFloat(x.Micros, factor, divide) + calendar.Day*(days-float64(x.Days))
-		x.Micros = saturate(math.Floor(micros+0.5), math.MaxInt64)
+		x.Micros = cast.Saturate(math.Floor(micros + 0.5))
 		return x, nil
 	})
-}
-
-// saturate converts as Java does: towards zero, stopping at the limits, and NaN to 0.
-func saturate(x float64, limit int64) int64 {
-	switch {
-	case x >= float64(limit):
-		return limit
-	case x <= -float64(limit)-1:
-		return -limit - 1
-	case math.IsNaN(x):
-		return 0
-	}
-	return int64(x)
 }

@@ -48,12 +48,15 @@ func (r *Generator) next(bits int) uint64 {
 func (r *Generator) Int32() int32 { return int32(r.next(32)) }
 
 // IntN draws from 0 up to n.
-func (r *Generator) IntN(n int32) int32 {
+func (r *Generator) IntN(n int32) int32 { return intN(n, func() int32 { return int32(r.next(31)) }) }
+
+// intN draws from 0 up to n as Java does, from a source of 31 bits. It rejects the draws that would favor small results.
+func intN(n int32, next func() int32) int32 {
 	if n&(n-1) == 0 {
-		return int32(uint64(n) * r.next(31) >> 31)
+		return int32(int64(n) * int64(next()) >> 31)
 	}
 	for {
-		if x := int32(r.next(31)); x-x%n+(n-1) >= 0 {
+		if x := next(); x-x%n+(n-1) >= 0 {
 			return x % n
 		}
 	}

@@ -54,13 +54,4 @@ func (r *Twister) next() uint32 {
 func (r *Twister) Uint64() uint64 { return uint64(r.next())<<32 | uint64(r.next()) }
 
 // IntN draws from 0 up to n.
-func (r *Twister) IntN(n int32) int32 {
-	if n&(n-1) == 0 {
-		return int32(uint64(n) * uint64(r.next()>>1) >> 31)
-	}
-	for {
-		if x := int32(r.next() >> 1); x-x%n+(n-1) >= 0 {
-			return x % n
-		}
-	}
-}
+func (r *Twister) IntN(n int32) int32 { return intN(n, func() int32 { return int32(r.next() >> 1) }) }
