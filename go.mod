@@ -10,7 +10,7 @@ require (
 	github.com/andybalholm/brotli v1.3.0
 	github.com/antchfx/xpath v1.4.1
 	github.com/apache/arrow-go/v18 v18.9.0
-	github.com/apache/datasketches-go v0.0.0-20240723070244-57d8af6c2e71
+	github.com/apache/datasketches-go v0.2.0
 	github.com/aws/aws-sdk-go-v2 v1.51.2
 	github.com/aws/aws-sdk-go-v2/config v1.34.2
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.2

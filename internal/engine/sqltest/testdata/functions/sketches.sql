@@ -34,3 +34,7 @@ SELECT kll_sketch_get_n_bigint(X'01');
 --! KLL_INVALID_INPUT_SKETCH_BUFFER
 SELECT kll_sketch_get_quantile_bigint(kll_sketch_agg_bigint(1), 2);
 --! KLL_SKETCH_INVALID_QUANTILE_RANGE
+-- The size of this sketch takes two bytes of its header.
+SELECT kll_sketch_get_n_bigint(q) AS n, kll_sketch_get_quantile_bigint(q, 0.5) AS median FROM (SELECT kll_sketch_agg_bigint(id, 1000) AS q FROM range(0, 900, 1, 2));
+--= n: bigint | median: bigint
+--| 900 | 449 |
