@@ -36,17 +36,18 @@ const (
 )
 
 // ballast is never touched, so it takes no physical memory.
-var ballast []byte
+var ballast atomic.Pointer[[]byte]
 
 // bound is that of the process, or 0 for none.
 var bound atomic.Int64
 
-// Bound makes Go's collector keep the process within a size.
+// Bound makes Go's collector keep the process within a size. It is safe for concurrent use.
 func Bound(bytes int64) {
 	bound.Store(bytes)
-	ballast = make([]byte, min(bytes/4, maxBallast))
+	untouched := make([]byte, min(bytes/4, maxBallast))
+	ballast.Store(&untouched)
 	debug.SetGCPercent(garbagePercent)
-	debug.SetMemoryLimit(bytes/100*heapPercent + int64(len(ballast)))
+	debug.SetMemoryLimit(bytes/100*heapPercent + int64(len(untouched)))
 }
 
 // CheckValue refuses a function's result, before it is made, if it alone would take over half of the bound.
