@@ -126,7 +126,7 @@ func plainRows(t *testing.T, root plan.Node) []string {
 // collectChecked is collect that fails on a batch that is invalid, empty or too long.
 func collectChecked(task *exec.Task, in exec.Input, columns []*plan.Column) (*vector.Batch, error) {
 	checked := func(emit kernel.Emit) error {
-		return in(exec.ValidatingInAnyBuild("the operator", columns, func(batch *vector.Batch) error {
+		return in(exec.Validating("the operator", columns, func(batch *vector.Batch) error {
 			if batch.Len > task.BatchSize {
 				return fmt.Errorf("a batch has %d rows, but the batch size is %d", batch.Len, task.BatchSize)
 			}

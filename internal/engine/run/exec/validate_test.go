@@ -8,10 +8,9 @@ import (
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/data/vector/vectortest"
 	"vonk/internal/engine/plan"
-	"vonk/internal/invariants"
 )
 
-func TestValidatingChecksBatchesOnlyWithInvariants(t *testing.T) {
+func TestValidatingNamesTheOperator(t *testing.T) {
 	emit := Validating("Project", []*plan.Column{plan.NewColumn("x", types.Int, true)}, func(*vector.Batch) error { return nil })
 	if err := emit(vectortest.BatchOf(vector.Const(types.Int, nil, 3))); err != nil {
 		t.Errorf("a valid batch gives %v", err)
@@ -20,9 +19,8 @@ func TestValidatingChecksBatchesOnlyWithInvariants(t *testing.T) {
 		"Project emitted an empty batch":   vector.Const(types.Int, nil, 0),
 		"Project emitted an invalid batch": vector.Const(types.Long, nil, 3),
 	} {
-		err := emit(vectortest.BatchOf(col))
-		if found := err != nil && strings.Contains(err.Error(), want); found != invariants.Enabled {
-			t.Errorf("got %v, but %q is wanted exactly when the checks are compiled in", err, want)
+		if err := emit(vectortest.BatchOf(col)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -21,9 +21,9 @@ type Node struct {
 	order        []plan.SortKey // of each partition
 	segmentOrder []plan.SortKey // of each segment of a partition
 
-	text    func() string // its line in explain
-	metrics []*exec.Metric
-	open    opener
+	text        func() string // its line in explain
+	metrics     []*exec.Metric
+	newPipeline opener
 }
 
 // details is what only some kinds of node have:

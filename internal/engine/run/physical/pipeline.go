@@ -4,6 +4,8 @@ import (
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/run/exec"
 	"vonk/internal/engine/run/exec/sorting"
+	"vonk/internal/invariants"
+	"vonk/internal/lists"
 )
 
 // pipeline is a node that is ready to run, together with the nodes below it in its stage.
@@ -38,18 +40,39 @@ func (p *pipeline) inputs(t *exec.Task, partition int) []exec.Input {
 	return []exec.Input{p.input(t, partition)}
 }
 
+// open returns the node's pipeline. With -tags invariants, every batch that it gives is validated.
+func (n *Node) open(s *Stage) (*pipeline, error) {
+	pipe, err := n.newPipeline(s)
+	if err != nil || !invariants.Enabled {
+		return pipe, err
+	}
+	validated := func(in exec.Input) exec.Input {
+		return func(emit kernel.Emit) error { return in(exec.Validating(n.Name, n.Columns, emit)) }
+	}
+	checked := *pipe
+	checked.run = func(t *exec.Task, partition int, emit kernel.Emit) error {
+		return validated(pipe.input(t, partition))(emit)
+	}
+	if pipe.segments != nil {
+		checked.segments = func(t *exec.Task, partition int) []exec.Input {
+			return lists.Map(pipe.segments(t, partition), validated)
+		}
+	}
+	return &checked, nil
+}
+
 // runsPipeline gives a node its code, with a count of its rows and a timer of the given name. It returns the node.
 func (q *Query) runsPipeline(n *Node, timer string, open opener) *Node {
 	rows := q.metric(n, outputRows, countMetric)
 	time := q.metric(n, timer, nanosMetric)
-	n.open = func(s *Stage) (*pipeline, error) {
+	n.newPipeline = func(s *Stage) (*pipeline, error) {
 		pipe, err := open(s)
 		if err != nil {
 			return nil, err
 		}
 		measured := *pipe
 		measured.run = func(t *exec.Task, partition int, emit kernel.Emit) error {
-			return measure(t, rows, time, pipe.input(t, partition), exec.Validating(n.Name, n.Columns, emit))
+			return measure(t, rows, time, pipe.input(t, partition), emit)
 		}
 		return &measured, nil
 	}

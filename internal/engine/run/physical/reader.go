@@ -32,7 +32,7 @@ func (p *planner) read(template *reader) *Node {
 		Columns:      r.columns,
 		details:      r,
 		distribution: r.distribution(),
-		open:         r.open,
+		newPipeline:  r.open,
 	}
 }
 

@@ -62,7 +62,7 @@ func (p *planner) scan(n *plan.Scan, filter *plan.Filter, filters []keyFilter) *
 		keptRows = p.metric(top, outputRows, countMetric)
 	}
 
-	top.open = func(s *Stage) (*pipeline, error) {
+	top.newPipeline = func(s *Stage) (*pipeline, error) {
 		spec := spec
 		spec.Joins = joinFilters(details.keyFilters)
 		work, err := p.divideScan(s, details, spec.Joins)

@@ -50,7 +50,7 @@ func (p *planner) sorted(logical plan.Node, child *Node, spec sortSpec) *Node {
 		return sorting.Sort(t, spec.keys, child.Columns, in)
 	}
 
-	node.open = func(s *Stage) (*pipeline, error) {
+	node.newPipeline = func(s *Stage) (*pipeline, error) {
 		rows, err := child.open(s)
 		if err != nil {
 			return nil, err

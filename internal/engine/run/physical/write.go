@@ -27,7 +27,7 @@ func (p *planner) write(n *plan.Write) *Node {
 		commitTime: p.metric(node, "job commit time", millisMetric),
 	}
 	node.details = details
-	node.open = perPartition(child, func(t *exec.Task, child *pipeline, partition int, _ kernel.Emit) error {
+	node.newPipeline = perPartition(child, func(t *exec.Task, child *pipeline, partition int, _ kernel.Emit) error {
 		return details.writePartition(t, p.Write, child.input(t, partition))
 	})
 	return node
