@@ -23,7 +23,7 @@ func TestEveryConditionIsKnown(t *testing.T) {
 
 	for _, condition := range slices.Sorted(maps.Keys(raised)) {
 		if !recorded[condition] && !own[condition] {
-			t.Errorf("%s: %s is not a condition of Spark or Delta; correct it, or add it to testdata/vonk.txt", raised[condition], condition)
+			t.Errorf("%s: %s is not Spark's or Delta's; correct it, or add it to testdata/vonk.txt", raised[condition], condition)
 		}
 	}
 	for condition := range own {

@@ -112,12 +112,13 @@ func (t *Type) Children() []*Type {
 		return []*Type{t.Elem}
 	case KindMap:
 		return []*Type{t.Key, t.Elem}
+	default:
+		var children []*Type
+		for _, field := range t.Fields {
+			children = append(children, field.Type)
+		}
+		return children
 	}
-	var children []*Type
-	for _, field := range t.Fields {
-		children = append(children, field.Type)
-	}
-	return children
 }
 
 // Contains reports whether t, or any type inside it, is of the kind.
@@ -186,10 +187,11 @@ func (t *Type) Width() int {
 		return 4
 	case KindString, KindBinary:
 		return typicalStringBytes
+	default:
+		width := 8
+		for _, child := range t.Children() {
+			width += child.Width()
+		}
+		return width
 	}
-	width := 8
-	for _, child := range t.Children() {
-		width += child.Width()
-	}
-	return width
 }

@@ -161,7 +161,7 @@ func (s *exactSum) overflow(late bool) error {
 		condition = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
 	}
 	return sparkerr.Arithmetic.New(condition,
-		"Arithmetic overflow: a sum does not fit %s. Cast the values to a wider type, or use try_sum or try_avg to get NULL.",
+		"Arithmetic overflow: a sum does not fit %s. Cast the values to a wider type, or use `try_sum` or `try_avg` to get NULL.",
 		s.result.SQL())
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records the names of Spark's and Delta Lake's error conditions, from their jars, in spark.txt and delta.txt beside it.
+"""Records the names of Spark's and Delta Lake's error conditions from their jars, in spark.txt and delta.txt.
 
 Run it with a Python that has the full pyspark, and with Maven on the PATH.
 """
