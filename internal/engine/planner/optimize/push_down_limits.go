@@ -56,7 +56,7 @@ func pushLimit(limit *plan.Limit) plan.Node {
 	return limit
 }
 
-// mergeLimits returns one limit for two. A negative count is no limit.
+// mergeLimits returns one limit for two. A negative count means all rows.
 func mergeLimits(upper, lower *plan.Limit) *plan.Limit {
 	merged := &plan.Limit{At: upper.At, Child: lower.Child, Offset: lower.Offset + upper.Offset, Count: upper.Count}
 	if lower.Count < 0 {

@@ -136,7 +136,7 @@ func (p *parser) deepen() {
 	}
 }
 
-// afterParens returns how far ahead the token lies that follows the partner of the ( which lies
+// afterParens returns how far ahead the token lies that follows the ) that closes the ( which lies
 // the given distance ahead. It lets a rule choose by what follows, so that none backtracks:
 //
 //	tokens    (  a  ,  b  )  ->  a

@@ -153,7 +153,7 @@ func blockCommentLength(s string) int {
 	return -1
 }
 
-// quoted reads from the quote at offset open to its partner. A doubled quote stands for itself,
+// quoted reads from the quote at offset open to the one that closes it. A doubled quote stands for itself,
 // except in a raw string.
 func (l *lexer) quoted(kind tokenKind, open int, backslashes bool) token {
 	s := l.text[l.pos:]
