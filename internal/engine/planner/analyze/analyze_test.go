@@ -60,6 +60,32 @@ func TestSelfJoinOfABoundFrameKeepsItsSidesApart(t *testing.T) {
 	}
 }
 
+// Classic Spark joins a.id with b.id under each of these names, even when it does not check self-joins.
+func TestEqualityInAnUncheckedSelfJoinReadsBothSides(t *testing.T) {
+	unchecked := session.NewHost(&application.Application{}).NewSession()
+	if err := unchecked.Set("spark.sql.analyzer.failAmbiguousSelfJoin", "false"); err != nil {
+		t.Fatal(err)
+	}
+	left := mustBind(t, numbers(1))
+	right := mustBind(t, &ast.Filter{Rel: frame(2), Input: left, Condition: ast.NewCall("isnotnull", ast.NewColumn("id"))})
+	idOf := func(df *ast.Resolved) *ast.Column {
+		col := columnOf(df.PlanID, "id")
+		col.Frame = func(int64) *ast.Resolved { return df }
+		return col
+	}
+
+	for _, name := range []string{"==", "<=>", "equal_null"} {
+		query := &ast.Join{Left: left, Right: right, Condition: ast.NewCall(name, idOf(left), idOf(right))}
+		bound, err := unchecked.Analyze(t.Context(), query)
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		if cond := bound.Plan.(*plan.Join).Cond; len(plan.Free(cond)) != 2 {
+			t.Errorf("%s gives the condition %s", name, cond)
+		}
+	}
+}
+
 func TestColumnsOfOtherFrames(t *testing.T) {
 	isNull := ast.NewCall("isnull", columnOf(1, "id"))
 	for condition, query := range map[string]ast.Relation{
