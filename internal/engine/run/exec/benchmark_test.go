@@ -127,11 +127,11 @@ func BenchmarkAggregate(b *testing.B) {
 }
 
 func BenchmarkKeyTable(b *testing.B) {
-	for name, keys := range map[string]string{
-		"direct": "many", "integers": "sparse", "codes": "flag, few", "general": "name", "general with a dictionary": "flag, many",
+	for _, method := range []struct{ name, keys string }{
+		{"direct", "many"}, {"integers", "sparse"}, {"codes", "flag, few"}, {"general", "name"}, {"verified dictionary", "flag, many"},
 	} {
-		b.Run(name, func(b *testing.B) {
-			node := exectest.Find[*plan.Project](b, exectest.Bind(b, "SELECT "+keys+" FROM f", benchmarkTables(b)))
+		b.Run(method.name, func(b *testing.B) {
+			node := exectest.Find[*plan.Project](b, exectest.Bind(b, "SELECT "+method.keys+" FROM f", benchmarkTables(b)))
 			task := exectest.NewTask(b)
 			defer task.Close()
 			for b.Loop() {

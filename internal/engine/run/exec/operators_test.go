@@ -10,6 +10,7 @@ import (
 	"vonk/internal/engine/data/vector/vectortest"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/run/exec/exectest"
+	"vonk/internal/engine/run/exec/narrow"
 )
 
 const everyLayout = "b BOOLEAN, y TINYINT, i INT, l BIGINT, f FLOAT, d DOUBLE, p DECIMAL(9, 2), w DECIMAL(30, 4), s STRING, " +
@@ -67,6 +68,41 @@ func TestTail(t *testing.T) {
 func TestProjectInLargeBatches(t *testing.T) {
 	c := likePlain(t, bind(t, "SELECT r, w, concat(s, i) FROM t"))
 	c.operator = projectInLargeBatches
+	c.run(t)
+}
+
+// readingAhead is a user's function that gives its argument, but holds rows back until it has 40.
+type readingAhead struct {
+	emit kernel.Emit
+	held *vector.Batch
+}
+
+func (s readingAhead) Push(args *vector.Batch) error {
+	s.held.Append(args)
+	if s.held.Len < 40 {
+		return nil
+	}
+	return s.Flush()
+}
+
+func (s readingAhead) Flush() error {
+	defer s.held.Reset()
+	return s.emit(s.held)
+}
+
+func (s readingAhead) Finish() error { return s.Flush() }
+
+func TestProjectStreamed(t *testing.T) {
+	c := likePlain(t, bind(t, "SELECT r, w, s FROM t"))
+	c.operator = func(r *runner, root plan.Node, emit kernel.Emit) error {
+		node := root.(*plan.Project)
+		start := func(_ *kernel.Context, emit kernel.Emit) (kernel.ScalarStream, error) {
+			return readingAhead{emit, vector.NewBatch(nil, []*types.Type{types.String}, 0)}, nil
+		}
+		exprs := plan.ExprsOf(node.Items)
+		exprs[2] = &plan.Call{Fn: &kernel.Scalar{Type: types.String, Stream: start}, Args: []plan.Expr{exprs[2]}}
+		return narrow.ProjectStreamed(r.task, exprs, node.Child.Output(), r.input(node.Child), emit)
+	}
 	c.run(t)
 }
 

@@ -9,7 +9,7 @@ import (
 	"vonk/internal/invariants"
 )
 
-// BenchmarkJoinProbe in run/exec checks these.
+// BenchmarkJoinProbe/dense in run/exec includes the cost of encoding, but not what later operators gain from it.
 const (
 	// emitsBeforeEncoding is how often each row is emitted, on average, before the strings are encoded. Waiting until then
 	// bounds the cost of encoding by a part of the work that is already done.

@@ -8,7 +8,7 @@ import (
 )
 
 // intTable numbers integers. It begins as an array over their range, and turns into a hash table
-// for good when that would be mostly holes. Both store a key's number plus one, so zero is empty.
+// permanently when that would be mostly holes. Both store a key's number plus one, so zero is empty.
 //
 //	insert 12 10 12   numbers 0 1 0   base 10, direct 2 0 1
 //	insert 1<<40 10   numbers 2 1     slots {12 1} {10 2} {1<<40 3}, each at or after its hash
