@@ -16,19 +16,19 @@ import (
 // Formatter appends the text of a row of a vector. Tasks may share one.
 type Formatter func(dst []byte, v *vector.Vector, row int) []byte
 
-// Style is a way to spell values.
+// Style is a way to print values.
 type Style uint8
 
 // The styles.
 const (
 	Plain  Style = iota // as a cast to a string in ANSI mode
-	Legacy              // as that cast otherwise: a tiny decimal has an exponent
+	Legacy              // as that cast outside ANSI mode: a tiny decimal has an exponent
 	Show                // as DataFrame.show: NULL is in capitals, and binary is [0A FF]
 )
 
-// NewFormatter returns the formatter of a type, which also spells NULL.
+// NewFormatter returns the formatter of a type, which also prints NULL.
 func NewFormatter(t *types.Type, zone *time.Location, style Style) Formatter {
-	return speller{style: style}.nullable(t, calendar.ZoneOf(zone))
+	return printer{style: style}.nullable(t, calendar.ZoneOf(zone))
 }
 
 // Spark2 says in which ways a cast to a string writes values as Spark 2 did.
@@ -39,21 +39,22 @@ type Spark2 struct {
 
 // NewCastFormatter returns the formatter of a cast to a string, which is not called for a NULL.
 func NewCastFormatter(t *types.Type, zone *calendar.Zone, style Style, legacy Spark2) Formatter {
-	return speller{style: style, legacy: legacy}.formatter(t, zone)
+	return printer{style: style, legacy: legacy}.formatter(t, zone)
 }
 
-// speller makes formatters.
-type speller struct {
+// printer makes the formatters of one style.
+type printer struct {
 	style  Style
 	legacy Spark2
 }
 
-func (s speller) nullable(t *types.Type, zone *calendar.Zone) Formatter {
-	format, null := s.formatter(t, zone), "null"
+func (p printer) nullable(t *types.Type, zone *calendar.Zone) Formatter {
+	format := p.formatter(t, zone)
+	null := "null"
 	switch {
-	case s.style == Show:
+	case p.style == Show:
 		null = "NULL"
-	case s.legacy.Brackets:
+	case p.legacy.Brackets:
 		null = ""
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -66,67 +67,71 @@ func (s speller) nullable(t *types.Type, zone *calendar.Zone) Formatter {
 
 var legacyDate, _ = calendar.CompileLegacyFormat("yyyy-MM-dd")
 
-func spelling[T vector.Fixed](appendValue func([]byte, T) []byte) Formatter {
+// ofValue makes a formatter from what appends one value.
+func ofValue[T vector.Fixed](appendValue func([]byte, T) []byte) Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte { return appendValue(dst, vector.At[T](v, row)) }
 }
 
-func (s speller) formatter(t *types.Type, zone *calendar.Zone) Formatter {
+func (p printer) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	switch t.Kind {
 	case types.KindNull, types.KindBoolean:
-		return spelling(strconv.AppendBool)
+		return ofValue(strconv.AppendBool)
 	case types.KindFloat:
-		return spelling(decimal.AppendFloat)
+		return ofValue(decimal.AppendFloat)
 	case types.KindDouble:
-		return spelling(decimal.AppendDouble)
+		return ofValue(decimal.AppendDouble)
 	case types.KindDecimal:
-		if s.style == Legacy {
+		if p.style == Legacy {
 			return func(dst []byte, v *vector.Vector, row int) []byte {
 				return decimal.AppendScientific(dst, v.Decimal(row), t.Scale)
 			}
 		}
 		return func(dst []byte, v *vector.Vector, row int) []byte { return v.Decimal(row).Append(dst, t.Scale) }
 	case types.KindString, types.KindBinary:
-		if s.style == Show && t.Kind == types.KindBinary {
+		if p.style == Show && t.Kind == types.KindBinary {
 			return func(dst []byte, v *vector.Vector, row int) []byte { return fmt.Appendf(dst, "[% X]", v.Str(row)) }
 		}
 		return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Str(row)...) }
 	case types.KindDate:
-		if s.legacy.Dates {
-			return spelling(legacyDate.AppendDate)
+		if p.legacy.Dates {
+			return ofValue(legacyDate.AppendDate)
 		}
-		return spelling(calendar.AppendDate)
+		return ofValue(calendar.AppendDate)
 	case types.KindTimestamp:
-		return spelling(func(dst []byte, x int64) []byte { return calendar.AppendTimestamp(dst, x, zone) })
+		return ofValue(func(dst []byte, x int64) []byte { return calendar.AppendTimestamp(dst, x, zone) })
 	case types.KindTimestampNTZ:
-		return s.formatter(types.Timestamp, calendar.UTC)
+		return p.formatter(types.Timestamp, calendar.UTC)
 	case types.KindTime:
-		return spelling(calendar.AppendTime)
+		return ofValue(calendar.AppendTime)
 	case types.KindYearMonth, types.KindDayTime:
 		return func(dst []byte, v *vector.Vector, row int) []byte { return calendar.AppendInterval(dst, v.Int(row), t) }
 	case types.KindInterval:
-		return spelling(calendar.AppendCalendarInterval)
+		return ofValue(calendar.AppendCalendarInterval)
 	case types.KindArray, types.KindMap, types.KindStruct:
-		return s.nested(t, zone)
+		return p.nested(t, zone)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return variant.At(v, row).AppendJSON(dst, calendar.UTC)
 		}
+	default:
+		return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
 	}
-	return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Int(row), 10) }
 }
 
-func (s speller) nested(t *types.Type, zone *calendar.Zone) Formatter {
+func (p printer) nested(t *types.Type, zone *calendar.Zone) Formatter {
 	var members []Formatter
 	for _, child := range t.Children() {
-		members = append(members, s.nullable(child, zone))
+		members = append(members, p.nullable(child, zone))
 	}
-	brackets, between := "{}", ", "
-	if t.Kind == types.KindArray || s.legacy.Brackets {
+	brackets := "{}"
+	if t.Kind == types.KindArray || p.legacy.Brackets {
 		brackets = "[]"
 	}
+	between := ", " // the fields of a struct, or a key and its value
 	if t.Kind == types.KindMap {
 		between = " -> "
 	}
+
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		v, lo := v.Locate(row)
 		hi := lo + 1
@@ -142,7 +147,8 @@ func (s speller) nested(t *types.Type, zone *calendar.Zone) Formatter {
 				if i > 0 {
 					dst = append(dst, between...)
 				}
-				if s.legacy.Brackets && (at > lo || i > 0) && v.Children[i].IsNull(at) {
+				isFirst := at == lo && i == 0
+				if p.legacy.Brackets && !isFirst && v.Children[i].IsNull(at) {
 					dst = dst[:len(dst)-1] // The space before it goes too.
 				}
 				dst = format(dst, v.Children[i], at)
