@@ -84,9 +84,10 @@ func (s *Scanner) Accept(text string) bool {
 
 // Peek returns the first byte of the next token, or 0 at the end.
 func (s *Scanner) Peek() byte {
-	// White space and the slash of a comment are all at or below '/'.
-	if s.pos < len(s.data) && s.data[s.pos] > '/' {
-		return s.data[s.pos]
+	if s.pos < len(s.data) {
+		if c := s.data[s.pos]; c > ' ' && c != '/' { // neither white space nor a comment
+			return c
+		}
 	}
 	return s.skipSpace()
 }

@@ -4,7 +4,10 @@ package text
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
+
+	"vonk/internal/lists"
 
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
@@ -28,7 +31,15 @@ const (
 
 // NewFormatter returns the formatter of a type, which also prints NULL.
 func NewFormatter(t *types.Type, zone *time.Location, style Style) Formatter {
-	return printer{style: style}.nullable(t, calendar.ZoneOf(zone))
+	p := printer{style: style}
+	format := p.formatter(t, calendar.ZoneOf(zone))
+	null := p.null()
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		if v.IsNull(row) {
+			return append(dst, null...)
+		}
+		return format(dst, v, row)
+	}
 }
 
 // Spark2 says in which ways a cast to a string writes values as Spark 2 did.
@@ -48,21 +59,14 @@ type printer struct {
 	legacy Spark2
 }
 
-func (p printer) nullable(t *types.Type, zone *calendar.Zone) Formatter {
-	format := p.formatter(t, zone)
-	null := "null"
+func (p printer) null() string {
 	switch {
 	case p.style == Show:
-		null = "NULL"
+		return "NULL"
 	case p.legacy.Brackets:
-		null = ""
+		return ""
 	}
-	return func(dst []byte, v *vector.Vector, row int) []byte {
-		if v.IsNull(row) {
-			return append(dst, null...)
-		}
-		return format(dst, v, row)
-	}
+	return "null"
 }
 
 var legacyDate, _ = calendar.CompileLegacyFormat("yyyy-MM-dd")
@@ -108,7 +112,8 @@ func (p printer) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	case types.KindInterval:
 		return ofValue(calendar.AppendCalendarInterval)
 	case types.KindArray, types.KindMap, types.KindStruct:
-		return p.nested(t, zone)
+		member := func(t *types.Type) Formatter { return p.formatter(t, zone) }
+		return Nested{Null: p.null(), SquareBrackets: p.legacy.Brackets}.Formatter(t, member)
 	case types.KindVariant:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return variant.At(v, row).AppendJSON(dst, calendar.UTC)
@@ -118,13 +123,17 @@ func (p printer) formatter(t *types.Type, zone *calendar.Zone) Formatter {
 	}
 }
 
-func (p printer) nested(t *types.Type, zone *calendar.Zone) Formatter {
-	var members []Formatter
-	for _, child := range t.Children() {
-		members = append(members, p.nullable(child, zone))
-	}
+// Nested says how to print arrays, maps and structs, which look like [1, null], {a -> 1} and {1, x}.
+type Nested struct {
+	Null           string // if it is empty, the space before it is left out too
+	SquareBrackets bool   // also around maps and structs
+}
+
+// Formatter returns the formatter of a nested type, given those of its members. None of them is called for a NULL.
+func (n Nested) Formatter(t *types.Type, member func(*types.Type) Formatter) Formatter {
+	members := lists.Map(t.Children(), member)
 	brackets := "{}"
-	if t.Kind == types.KindArray || p.legacy.Brackets {
+	if t.Kind == types.KindArray || n.SquareBrackets {
 		brackets = "[]"
 	}
 	between := ", " // the fields of a struct, or a key and its value
@@ -139,20 +148,20 @@ func (p printer) nested(t *types.Type, zone *calendar.Zone) Formatter {
 			lo, hi = v.Range(lo)
 		}
 		dst = append(dst, brackets[0])
+		separator := ""
 		for at := lo; at < hi; at++ {
-			if at > lo {
-				dst = append(dst, ", "...)
-			}
 			for i, format := range members {
-				if i > 0 {
-					dst = append(dst, between...)
+				switch child := v.Children[i]; {
+				case !child.IsNull(at):
+					dst = format(append(dst, separator...), child, at)
+				case n.Null == "":
+					dst = append(dst, strings.TrimSuffix(separator, " ")...)
+				default:
+					dst = append(append(dst, separator...), n.Null...)
 				}
-				isFirst := at == lo && i == 0
-				if p.legacy.Brackets && !isFirst && v.Children[i].IsNull(at) {
-					dst = dst[:len(dst)-1] // The space before it goes too.
-				}
-				dst = format(dst, v.Children[i], at)
+				separator = between
 			}
+			separator = ", "
 		}
 		return append(dst, brackets[1])
 	}

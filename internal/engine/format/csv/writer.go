@@ -5,8 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"vonk/internal/lists"
-
 	"vonk/internal/engine/conf/option"
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
@@ -74,45 +72,10 @@ func (f *Format) formatter(t *types.Type) text.Formatter {
 	switch t.Kind {
 	case types.KindBinary:
 		return text.NewFormatter(t, f.Times.Zone.Location, text.Show)
-	case types.KindArray:
-		return f.nestedFormatter(t, "[]", ",")
-	case types.KindMap:
-		return f.nestedFormatter(t, "{}", " ->")
-	case types.KindStruct:
-		return f.nestedFormatter(t, "{}", ",")
+	case types.KindArray, types.KindMap, types.KindStruct: // Only to_csv takes these.
+		return text.Nested{Null: f.null}.Formatter(t, f.formatter)
 	default:
 		return f.Times.Formatter(t)
-	}
-}
-
-// nestedFormatter is only for to_csv. between separates the fields of a struct, or a key from its value.
-func (f *Format) nestedFormatter(t *types.Type, brackets, between string) text.Formatter {
-	members := lists.Map(t.Children(), f.formatter)
-	return func(dst []byte, v *vector.Vector, row int) []byte {
-		v, lo := v.Locate(row)
-		hi := lo + 1
-		if t.Kind != types.KindStruct {
-			lo, hi = v.Range(lo)
-		}
-		dst = append(dst, brackets[0])
-		before := ""
-		for at := lo; at < hi; at++ {
-			for i, format := range members {
-				isNull := v.Children[i].IsNull(at)
-				dst = append(dst, before...)
-				if before != "" && (!isNull || f.null != "") {
-					dst = append(dst, ' ')
-				}
-				before = between
-				if isNull {
-					dst = append(dst, f.null...)
-				} else {
-					dst = format(dst, v.Children[i], at)
-				}
-			}
-			before = ","
-		}
-		return append(dst, brackets[1])
 	}
 }
 

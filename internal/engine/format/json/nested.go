@@ -2,7 +2,6 @@ package json
 
 import (
 	"maps"
-	"strings"
 
 	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/types"
@@ -102,7 +101,7 @@ type nameCache[T any] struct {
 }
 
 type cachedName[T any] struct {
-	text     string // with its quotes and colon
+	text     []byte // with its quotes and colon
 	resolved T
 }
 
@@ -111,7 +110,7 @@ const maxCachedNames = 4096
 
 // next reads the name of the member at a position in an object.
 func (c *nameCache[T]) next(s *scanner, position int, resolve func(name string) T) T {
-	if position < len(c.last) && s.Accept(c.last[position].text) {
+	if position < len(c.last) && s.Accept(vector.ViewString(c.last[position].text)) {
 		return c.last[position].resolved
 	}
 	start := s.Pos()
@@ -120,7 +119,9 @@ func (c *nameCache[T]) next(s *scanner, position int, resolve func(name string) 
 		if position == len(c.last) {
 			c.last = append(c.last, cachedName[T]{})
 		}
-		c.last[position] = cachedName[T]{text: strings.Clone(s.Since(start)), resolved: resolved}
+		cached := &c.last[position]
+		cached.text = append(cached.text[:0], s.Since(start)...)
+		cached.resolved = resolved
 	}
 	return resolved
 }

@@ -105,13 +105,5 @@ func bindSchemaOf(c *function.Call) (plan.Expr, error) {
 	if err := f.Times.CheckInference(); err != nil {
 		return nil, err
 	}
-	example, err := serde.Example(c)
-	if err != nil {
-		return nil, err
-	}
-	t, err := f.InferValue(example)
-	if err != nil {
-		return nil, err
-	}
-	return function.TextLiteral(t.SQL()), nil
+	return serde.Infer(c, f.InferValue)
 }

@@ -81,19 +81,23 @@ func Schema(c *function.Call, arg int) (*types.Type, error) {
 	return nil, err
 }
 
-// Example returns the constant text from which a call such as schema_of_json infers a schema.
-func Example(c *function.Call) (string, error) {
+// Infer returns what a call such as schema_of_json gives: the schema of its constant example, in DDL.
+func Infer(c *function.Call, infer func(example string) (*types.Type, error)) (plan.Expr, error) {
 	example, err := c.Constant(0)
 	switch {
 	case err != nil:
-		return "", err
+		return nil, err
 	case example.Value == nil:
-		return "", c.Mismatch("UNEXPECTED_NULL", "the example must not be NULL")
+		return nil, c.Mismatch("UNEXPECTED_NULL", "the example must not be NULL")
 	case example.Type.Kind != types.KindString:
-		return "", c.WrongType(0, "a STRING")
+		return nil, c.WrongType(0, "a STRING")
+	}
+	t, err := infer(example.Value.(string))
+	if err != nil {
+		return nil, err
 	}
 	c.ShowFirst(c.Name, 1)
-	return example.Value.(string), nil
+	return function.TextLiteral(t.SQL()), nil
 }
 
 // CheckMode refuses DROPMALFORMED, since a function cannot drop a row.

@@ -18,17 +18,18 @@ func bindSchema(c *function.Call) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := serde.Example(c)
-	if err != nil {
-		return nil, err
-	}
-	schema := structOf(map[string]*types.Type{o.CorruptColumn: types.String})
-	if root, err := parse(text); err == nil {
-		schema = o.inferStruct(root.outermost())
-	} else if o.Mode == textual.FailFast {
+	return serde.Infer(c, o.inferDocument)
+}
+
+func (o *options) inferDocument(text string) (*types.Type, error) {
+	root, err := parse(text)
+	switch {
+	case err == nil:
+		return nullsToStrings(o.inferStruct(root.outermost())), nil
+	case o.Mode == textual.FailFast:
 		return nil, textual.Malformed(text)
 	}
-	return function.TextLiteral(nullsToStrings(schema).SQL()), nil
+	return structOf(map[string]*types.Type{o.CorruptColumn: types.String}), nil
 }
 
 func structOf(byName map[string]*types.Type) *types.Type {
