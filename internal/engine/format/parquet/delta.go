@@ -11,7 +11,7 @@ import (
 
 var errBadDeltas = errors.New("a page of delta-encoded values is corrupt")
 
-// maxDeltaBlock keeps the arithmetic on a corrupt header from overflowing. Writers use blocks of 128 or 256 values.
+// maxDeltaBlock keeps the arithmetic on a corrupt header from overflowing. Real blocks are far smaller.
 const maxDeltaBlock = 1 << 30
 
 // decodeDeltas decodes at most limit integers of DELTA_BINARY_PACKED into b, and returns what follows them.

@@ -16,7 +16,7 @@ const (
 	minHeaderFetch = 32
 	// maxHeaderSize is where the reader stops looking for the end of a header. Arrow's reader has the same limit.
 	maxHeaderSize = 16 << 20
-	// A page up to this size is believed even if the footer says that its whole chunk is smaller, as some writers' footers do.
+	// A page up to this size is believed even if the footer says that its whole chunk is smaller. A larger one is then corrupt.
 	trustedPageSize = 64 << 20
 	// maxIndexWidth is the format's limit on the bits of a dictionary index.
 	maxIndexWidth = 32

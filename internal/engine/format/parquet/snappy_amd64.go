@@ -2,9 +2,9 @@ package parquet
 
 import "encoding/binary"
 
-// Snappy has a decoder of our own because it is most of the cost of a scan, and pages of numbers compress into very short
-// elements, on which a library's decoder mispredicts its branches. BenchmarkSnappyQuery compares the two on whole queries;
-// ours is worth its assembly only while that shows more than 10%. FuzzSnappy checks that they agree.
+// Snappy has a decoder of our own because it is a large part of a scan, and pages of numbers compress into very short
+// elements, which these kernels take with fewer branches than the library. BenchmarkSnappyQuery compares the two on whole
+// queries; ours is worth its assembly only while that shows more than 10%. FuzzSnappy checks that they agree.
 //
 // A block is its decoded length and then elements. The low two bits of an element's first byte, its tag, give its kind.
 // The kernels decode only the common elements, far from the ends of both buffers, and leave the rest to snappyElement.
