@@ -16,6 +16,7 @@ import (
 type styleRule struct {
 	advice    string
 	isBroken  func(ast.Node) bool
+	under     string // the folder in which it holds, if not everywhere
 	bad, good string // statements that break it and that keep it
 }
 
@@ -55,6 +56,27 @@ var styleRules = []styleRule{
 		isBroken: testsConditionLiteral,
 		bad:      `_ = sparkerr.Condition(err) == "PATH_NOT_FOUND"`,
 		good:     "_ = sparkerr.Condition(err) == sparkerr.PathNotFound",
+	},
+	{
+		advice:   "a name is for display; give the function its own binder, a parameter or a property",
+		isBroken: testsTextOf("c.Name", "Def().Name"),
+		under:    "engine/function/",
+		bad:      `_ = c.Name == "try_sum"`,
+		good:     "_ = c.Def().Try",
+	},
+	{
+		advice:   "only format and connector know the formats; ask for one of the interfaces of package table",
+		isBroken: testsTextOf("Format", "format"),
+		under:    "engine/server/",
+		bad:      `switch t.Format { case "delta": }`,
+		good:     "_ = t.Format == other.Format",
+	},
+	{
+		advice:   "a name is for display; test the node's Kind",
+		isBroken: testsTextOf("Name", "name"),
+		under:    "engine/run/",
+		bad:      `_ = strings.HasPrefix(n.Name, "Broadcast")`,
+		good:     "_ = n.Kind == KindExchange",
 	},
 }
 
@@ -153,6 +175,29 @@ func testsConditionLiteral(node ast.Node) bool {
 	return isCondition && (comparison.Op == token.EQL || comparison.Op == token.NEQ)
 }
 
+// testsTextOf returns a test for code that compares an expression with one of the endings to a literal text.
+func testsTextOf(endings ...string) func(ast.Node) bool {
+	isSubject := func(e ast.Expr) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix("."+types.ExprString(e), "."+ending) })
+	}
+	isText := func(e ast.Expr) bool {
+		literal, ok := e.(*ast.BasicLit)
+		return ok && literal.Kind == token.STRING && literal.Value != `""`
+	}
+	return func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			return (node.Op == token.EQL || node.Op == token.NEQ) && isSubject(node.X) && isText(node.Y)
+		case *ast.SwitchStmt:
+			return node.Tag != nil && isSubject(node.Tag)
+		case *ast.CallExpr:
+			return strings.HasPrefix(types.ExprString(node.Fun), "strings.") && len(node.Args) == 2 &&
+				isSubject(node.Args[0]) && isText(node.Args[1])
+		}
+		return false
+	}
+}
+
 func TestStyle(t *testing.T) {
 	positions := token.NewFileSet()
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
@@ -165,7 +210,7 @@ func TestStyle(t *testing.T) {
 		}
 		for node := range ast.Preorder(file) {
 			for _, rule := range styleRules {
-				if rule.isBroken(node) {
+				if strings.HasPrefix(path, rule.under) && rule.isBroken(node) {
 					t.Errorf("%s: %s", positions.Position(node.Pos()), rule.advice)
 				}
 			}
