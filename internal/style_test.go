@@ -191,8 +191,8 @@ func testsTextOf(endings ...string) func(ast.Node) bool {
 		case *ast.SwitchStmt:
 			return node.Tag != nil && isSubject(node.Tag)
 		case *ast.CallExpr:
-			return strings.HasPrefix(types.ExprString(node.Fun), "strings.") && len(node.Args) == 2 &&
-				isSubject(node.Args[0]) && isText(node.Args[1])
+			matchers := []string{"strings.HasPrefix", "strings.HasSuffix", "strings.Contains", "strings.EqualFold", "strings.CutSuffix"}
+			return slices.Contains(matchers, types.ExprString(node.Fun)) && isSubject(node.Args[0]) && isText(node.Args[1])
 		}
 		return false
 	}
