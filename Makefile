@@ -30,6 +30,7 @@ FUZZ ?= 10m
 test-data: vonk .venv-peers/ready
 	KILLS=50 DELTA_SPARK=1 .venv-peers/bin/python -m pytest tests/test_killed_writes.py tests/peers/test_tables.py
 	for f in CSV JSON DeltaLog; do go test ./internal/engine/connector -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) || exit; done
+	for f in Parquet Snappy; do go test ./internal/engine/format/parquet -run NONE -fuzz Fuzz$$f -fuzztime $(FUZZ) -fuzzminimizetime 1x || exit; done
 
 # Keeps files, tables and event logs in SeaweedFS, an S3 server, on loopback. It needs micromamba.
 test-s3: vonk $(SEAWEEDFS)
@@ -47,9 +48,10 @@ $(SEAWEEDFS):
 	GOBIN=$(CURDIR)/$(@D)/bin go install github.com/fsouza/fake-gcs-server@v1.56.1
 	touch $@
 
-# Runs the engine's tests of concurrent queries, spilling and cancellation under the race detector.
-test-race:
-	go test -race ./internal/engine/run/schedule
+# Runs the Go tests under the race detector, with the engine's self-checks compiled in and its thresholds small.
+# The simulation of commits is left out: it orders its goroutines by a fake clock, which the detector cannot see.
+test-race: .venv/ready
+	PYSPARK_PYTHON=$(CURDIR)/.venv/bin/python go test -race -tags invariants $$(go list ./... | grep -v /simulation)
 
 # Checks commits in a simulation of crashes, pauses, failed calls and power cuts. It takes about 20 minutes.
 HISTORIES ?= 100000

@@ -123,7 +123,7 @@ func TestObeyedOptionsAreNamedInTheSource(t *testing.T) {
 		source.Write(text)
 		return err
 	}
-	for _, folder := range []string{"../format", "../connector", "../function", "../../storage", "../../../python"} {
+	for _, folder := range []string{"../table", "../format", "../connector", "../function", "../../storage", "../../../python"} {
 		if err := filepath.WalkDir(folder, collect); err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,7 @@ import (
 
 // identityFiles may do anything with a function's name: they format it, or make it part of a key.
 var identityFiles = []string{
-	"../../plan/format.go", "../../plan/format_node.go", "../../plan/attributes.go", "../../run/physical/explain.go",
+	"../../plan/format.go", "../../plan/format_node.go", "../../plan/attributes.go", "../../run/explain/pipelines.go",
 }
 
 // isFunctionName reports whether e is x.Fn.Name, the name of a kernel in a plan.
@@ -37,7 +37,7 @@ func onlyShows(parent ast.Node) bool {
 			callee = selector.Sel
 		}
 		name, ok := callee.(*ast.Ident)
-		return ok && slices.Contains([]string{"quote", "Sprintf", "Unsupported", "NewColumn"}, name.Name)
+		return ok && slices.Contains([]string{"quote", "Sprintf", "Unsupported", "NewColumn", "timeIn"}, name.Name)
 	}
 	return false
 }
