@@ -39,6 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cpu", action="store_true", help="report processor time, which a busy machine disturbs less")
     add("--cores", type=int, default=os.cpu_count(), help="threads for each engine (default: all)")
     add("--vonk", type=Path, default=ROOT / "vonk", help="the binary (default: ./vonk)")
+    add("--baseline", type=Path, metavar="BINARY", help="another build of vonk, which takes turns with the engines")
     add("--memory", metavar="SIZE", help="vonk's --memory")
     add("--conf", action="append", default=[], metavar="KEY=VALUE", help="a setting for vonk")
     add("--spark-memory", default="8g", metavar="SIZE", help="the heap of Spark's JVM (default: 8g)")
@@ -69,8 +70,12 @@ def main() -> int:
             )
             judge = stack.enter_context(engines.start_duckdb(settings))
             running = [stack.enter_context(engines.start(name, settings)) for name in args.engines]
+            if args.baseline:
+                other_build = dataclasses.replace(settings, vonk=args.baseline.resolve())
+                running.append(stack.enter_context(engines.start("baseline", other_build)))
             record["versions"] = {engine.name: engine.version for engine in running}
-            table = report.Table(suite.name, args.engines, max(len(job.name) for job in suite.jobs))
+            names = [engine.name for engine in running]
+            table = report.Table(suite.name, names, max(len(job.name) for job in suite.jobs))
             for job, results in measure.run_suite(suite, running, judge, args.runs, args.cpu, scratch):
                 table.add(job, results)
                 failed |= "vonk" in results and results["vonk"].fault is not None

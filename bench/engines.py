@@ -139,7 +139,7 @@ def start(name: str, settings: Settings) -> Iterator[Engine]:
         return
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    launch = {"vonk": _vonk, "spark": _spark, "sail": _sail}[name](settings, port)
+    launch = _LAUNCHERS[name](settings, port)
     log = settings.scratch / f"{name}.log"
     with log.open("w") as sink:
         server = subprocess.Popen(launch.serve, stdout=sink, stderr=sink, cwd=settings.scratch, env=_env() | launch.env)
@@ -188,6 +188,9 @@ def _sail(settings: Settings, port: int) -> _Launch:
     serve = [sys.executable, "-m", "pysail", "spark", "server", "--port", str(port)]
     env = {"SAIL_EXECUTION__DEFAULT_PARALLELISM": str(settings.cores), "RUST_LOG": "warn"}
     return _Launch(version("pysail"), serve, [], env)
+
+
+_LAUNCHERS = {"vonk": _vonk, "baseline": _vonk, "spark": _spark, "sail": _sail}
 
 
 def _conf_flags(settings: list[str]) -> list[str]:
