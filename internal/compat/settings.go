@@ -47,7 +47,7 @@ func groupsOf(class conf.Class, files ...string) []*conf.Group {
 	return slices.DeleteFunc(groups, func(group *conf.Group) bool { return group.Class != class })
 }
 
-// listKeys spells a group's keys, and gives the beginning that they all share only once.
+// listKeys formats a group's keys, and gives the beginning that they all share only once.
 func listKeys(group *conf.Group) string {
 	shared := sharedPrefix(group.Rules)
 	var keys []string
@@ -78,7 +78,7 @@ func sharedPrefix(rules []*conf.Rule) string {
 	return shared[:strings.LastIndexByte(shared, '.')+1]
 }
 
-// listProperties spells Delta's table properties of one class.
+// listProperties lists Delta's table properties of one class.
 func listProperties(class delta.Class) string {
 	group := &conf.Group{}
 	for _, property := range delta.Properties() {

@@ -122,7 +122,7 @@ func Find(fsys fs.FS, name string) ([]*Log, error) {
 }
 
 // List is Find for large or remote folders. It opens only files named *.zip, so reading one of its logs may
-// still end in ErrNotALog, and a folder without logs is no error.
+// still end in ErrNotALog, and a folder without logs is not an error.
 func List(fsys fs.FS, name string) ([]*Log, error) {
 	logs, err := (&finder{fsys: fsys}).find(name)
 	if errors.Is(err, ErrNotALog) {

@@ -1,4 +1,4 @@
-"""Keeps pyarrow from importing pandas, a quarter of a second, only to see that a list is no Series."""
+"""Keeps pyarrow from importing pandas, a quarter of a second, only to see that a list is not a Series."""
 
 import sys
 from importlib.machinery import ModuleSpec

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"vonk/internal/lists"
-
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/variant"
 	"vonk/internal/engine/data/vector"
+	"vonk/internal/lists"
 )
 
 // Formatter appends the text of a row of a vector. Tasks may share one.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"vonk/internal/engine/conf"
-
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/textual"
 )

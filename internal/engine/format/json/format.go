@@ -10,10 +10,9 @@ import (
 	"cmp"
 	"slices"
 
-	"vonk/internal/engine/data/json"
-
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/conf/option"
+	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"

@@ -6,9 +6,8 @@ import (
 	"unicode/utf8"
 
 	"vonk/internal/engine/data/json"
-	"vonk/internal/engine/data/vector"
-
 	"vonk/internal/engine/data/types"
+	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"
 	"vonk/internal/engine/format/textual"
 )

@@ -6,7 +6,6 @@ import (
 
 	"vonk/internal/engine/data/json"
 	"vonk/internal/engine/data/vector"
-
 	"vonk/internal/engine/format/textual"
 )
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"vonk/internal/engine/data/json"
-
 	"vonk/internal/engine/conf"
+	"vonk/internal/engine/data/json"
 )
 
 // Spark infers a type for each record, and merges those one after another. Two types that differ only by the

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"vonk/internal/engine/data/json"
-
 	"vonk/internal/engine/data/text"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"

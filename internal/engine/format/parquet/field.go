@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"vonk/internal/engine/conf"
-
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/format/files"

@@ -3,13 +3,12 @@ package collection
 import (
 	"cmp"
 
-	"vonk/internal/engine/function/cast"
-
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"vonk/internal/engine/function/cast"
-
 	"vonk/internal/engine/conf"
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
@@ -14,6 +12,7 @@ import (
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"math"
 
-	"vonk/internal/engine/function/cast"
-
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/decimal"
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/cast"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )

@@ -6,11 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"vonk/internal/engine/function/text"
-
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/function"
+	"vonk/internal/engine/function/text"
 	"vonk/internal/engine/plan"
 	"vonk/internal/engine/sparkerr"
 )
