@@ -79,33 +79,6 @@ func Cast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Locati
 		"Cannot resolve a cast due to data type mismatch: cannot cast %s to %s.%s", from.SQL(), to.SQL(), hint)
 }
 
-// StoreCast converts a value that is inserted into the named column of a table, under
-// spark.sql.storeAssignmentPolicy. Fields of structs match by position.
-func (e *Env) StoreCast(child plan.Expr, to *types.Type, column string) (plan.Expr, error) {
-	from := child.DataType()
-	if from.Equal(to) {
-		return child, nil
-	}
-	to = to.AsNullable()
-	allowed := CanStore(from, to)
-	switch StorePolicy.In(e.Conf) {
-	case "LEGACY":
-		return Cast(child, to, plan.CastLegacy, e.Zone())
-	case "STRICT":
-		allowed = CanUpCast(from, to)
-	}
-
-	if !allowed {
-		return nil, sparkerr.Analysis.New("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
-			"Cannot safely cast %s to %s for the column %s. Add an explicit CAST.", from.SQL(), to.SQL(), types.QuoteIfNeeded(column))
-	}
-	cast := newCast(child, to, plan.CastANSI, e.Zone())
-	if from.IsNumeric() && to.IsNumeric() && !CanUpCast(from, to) {
-		return e.Apply("store_checked", child, &plan.Literal{Type: to}, &plan.Literal{Type: types.String, Value: column})
-	}
-	return cast, nil
-}
-
 func newCast(child plan.Expr, to *types.Type, mode plan.CastMode, zone *time.Location) *plan.Cast {
 	from := child.DataType()
 	cast := &plan.Cast{Child: child, To: to, Mode: mode, Zone: zone, Nullable: child.IsNullable() || ForcesNullable(from, to)}

@@ -73,22 +73,6 @@ func (a *App) NodeMetric(node *eventlog.PlanNode, name string) (int64, bool) {
 	return 0, false
 }
 
-// NodeStages returns the stages whose tasks reported a node's metrics. An exchange has both its writer and its
-// readers; a node without metrics, such as Project, has none.
-func (a *App) NodeStages(node *eventlog.PlanNode) []*Stage {
-	var stages []*Stage
-	for _, m := range node.Metrics {
-		if acc := a.accumulators[m.ID]; acc != nil {
-			for _, share := range acc.Shares {
-				if !slices.Contains(stages, share.Stage) {
-					stages = append(stages, share.Stage)
-				}
-			}
-		}
-	}
-	return stages
-}
-
 func (a *App) query(id int64) *Query {
 	q := a.queries[id]
 	if q == nil {

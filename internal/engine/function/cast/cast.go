@@ -3,9 +3,6 @@
 package cast
 
 import (
-	"cmp"
-	"errors"
-
 	"vonk/internal/engine/data/calendar"
 	"vonk/internal/engine/data/kernel"
 	"vonk/internal/engine/data/types"
@@ -221,7 +218,7 @@ func nullWhereKeyIs(maps *vector.Vector) {
 
 // Defs defines the package's functions.
 func Defs() []function.Def {
-	defs := []function.Def{{Name: "store_checked", Hidden: true, Args: function.Exactly(3), Bind: bindStore}}
+	var defs []function.Def
 	for name, to := range map[string]*types.Type{
 		"boolean": types.Boolean, "tinyint": types.Byte, "smallint": types.Short, "int": types.Int, "bigint": types.Long,
 		"float": types.Float, "double": types.Double, "decimal": types.Decimal(10, 0), "date": types.Date,
@@ -237,23 +234,4 @@ func Defs() []function.Def {
 		})
 	}
 	return defs
-}
-
-// bindStore casts a number for a column of a table, given a NULL of its type and its name.
-func bindStore(c *function.Call) (plan.Expr, error) {
-	if err := cmp.Or(c.ExpectNumeric(0), c.ExpectNumeric(1), c.ExpectOneOf(2, types.String)); err != nil {
-		return nil, err
-	}
-	cast := &plan.Cast{Child: c.Args[0], To: c.Type(1), Zone: c.Zone()}
-	c.Args = []plan.Expr{c.Args[0], c.Args[2]}
-	return c.Stateful(cast.To, func() function.Body {
-		convert := Kernel(cast)
-		return func(ctx *kernel.Context, _ *types.Type, args []*vector.Vector, n int) (*vector.Vector, error) {
-			out, err := convert(ctx, args[:1], n)
-			if e, ok := errors.AsType[*sparkerr.Error](err); ok && e.Class == sparkerr.Arithmetic {
-				err = e.Class.New("CAST_OVERFLOW_IN_TABLE_INSERT", "Cannot store a value in column %s. %s", args[1].Str(0), e.Message)
-			}
-			return out, err
-		}
-	}), nil
 }
