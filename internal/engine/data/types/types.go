@@ -1,6 +1,8 @@
 // Package types describes Spark's data types. A Type is immutable; compare two with Equal.
 package types
 
+import "slices"
+
 // Kind is a type without its parameters. The order of the kinds means nothing: ask the predicates of Type.
 type Kind uint8
 
@@ -119,6 +121,19 @@ func (t *Type) Children() []*Type {
 		}
 		return children
 	}
+}
+
+// FieldIndex returns the position of the struct's first field with exactly this name, or -1.
+func (t *Type) FieldIndex(name string) int {
+	return slices.IndexFunc(t.Fields, func(field Field) bool { return field.Name == name })
+}
+
+// SameShape reports whether two types differ at most in the names of fields, and in what may be NULL.
+func (t *Type) SameShape(other *Type) bool {
+	if !t.IsNested() {
+		return t.Equal(other)
+	}
+	return t.Kind == other.Kind && slices.EqualFunc(t.Children(), other.Children(), (*Type).SameShape)
 }
 
 // Contains reports whether t, or any type inside it, is of the kind.

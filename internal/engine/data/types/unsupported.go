@@ -33,7 +33,7 @@ func (t *Type) UnsupportedIn(part *Type) string {
 	}
 
 	for _, wanted := range part.Fields {
-		i := slices.IndexFunc(t.Fields, func(field Field) bool { return field.Name == wanted.Name })
+		i := t.FieldIndex(wanted.Name)
 		if i < 0 {
 			continue
 		}

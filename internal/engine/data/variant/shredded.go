@@ -1,8 +1,6 @@
 package variant
 
 import (
-	"slices"
-
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
 	"vonk/internal/engine/sparkerr"
@@ -37,7 +35,7 @@ func Unshred(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
 // locateField returns where a struct's field is stored, or nil if the struct lacks the field or it is NULL.
 func locateField(v *vector.Vector, row int, name string) (*vector.Vector, int) {
 	v, row = v.Locate(row)
-	field := slices.IndexFunc(v.Type.Fields, func(f types.Field) bool { return f.Name == name })
+	field := v.Type.FieldIndex(name)
 	if field < 0 || v.Nulls.Get(row) || v.Children[field].IsNull(row) {
 		return nil, 0
 	}

@@ -92,15 +92,11 @@ func (f *Format) decodedSchema(read *files.Read) *types.Type {
 	}
 	fields := slices.Clone(read.Schema.Fields)
 	for i, wanted := range fields {
-		if stored := fieldIndex(read.Stored, wanted.Name); stored >= 0 {
+		if stored := read.Stored.FieldIndex(wanted.Name); stored >= 0 {
 			fields[i].Type = read.Stored.Fields[stored].Type
 		}
 	}
 	return types.Struct(fields...)
-}
-
-func fieldIndex(t *types.Type, name string) int {
-	return slices.IndexFunc(t.Fields, func(field types.Field) bool { return field.Name == name })
 }
 
 // pruneFields returns a flat vector with only those fields of its structs that a type has.
@@ -110,7 +106,7 @@ func pruneFields(v *vector.Vector, to *types.Type) *vector.Vector {
 	}
 	children := make([]*vector.Vector, len(to.Fields))
 	for i, field := range to.Fields {
-		children[i] = pruneFields(v.Children[fieldIndex(v.Type, field.Name)], field.Type)
+		children[i] = pruneFields(v.Children[v.Type.FieldIndex(field.Name)], field.Type)
 	}
 	out := vector.StructOf(to, v.Len, children)
 	out.Nulls = v.Nulls

@@ -3,7 +3,6 @@ package parquet
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -22,7 +21,7 @@ type statsReader struct {
 func (b *binder) statsReaderOf(schema *types.Type, path []string) *statsReader {
 	sr := &statsReader{node: b.file.root, typ: schema}
 	for _, name := range path {
-		i := slices.IndexFunc(sr.typ.Fields, func(f types.Field) bool { return f.Name == name })
+		i := sr.typ.FieldIndex(name)
 		if i < 0 || sr.node.physical != groupType || sr.node.logical != noLogical {
 			return nil
 		}

@@ -2,7 +2,6 @@ package textual
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"vonk/internal/engine/conf"
@@ -44,7 +43,7 @@ func NewLeniency(o *option.Parser) Leniency {
 
 // CorruptIndex returns the position of the column for malformed records, or -1.
 func (l Leniency) CorruptIndex(schema *types.Type) int {
-	return slices.IndexFunc(schema.Fields, func(field types.Field) bool { return field.Name == l.CorruptColumn })
+	return schema.FieldIndex(l.CorruptColumn)
 }
 
 // CheckCorrupt refuses a column for malformed records that cannot hold them.

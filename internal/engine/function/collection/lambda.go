@@ -51,18 +51,10 @@ func expectResult(c *function.Call, arg int, t *types.Type) error {
 	lambda, _ := c.Args[arg].(*plan.Lambda)
 	if lambda.DataType().Kind == types.KindNull {
 		c.SetArg(arg, &plan.Lambda{Params: lambda.Params, Body: c.Cast(lambda.Body, t)})
-	} else if !sameShape(lambda.DataType(), t) {
+	} else if !lambda.DataType().SameShape(t) {
 		return c.WrongType(arg, t.SQL())
 	}
 	return nil
-}
-
-// sameShape reports whether two types differ at most in the names of fields.
-func sameShape(x, y *types.Type) bool {
-	if !x.IsNested() {
-		return x.Equal(y)
-	}
-	return x.Kind == y.Kind && slices.EqualFunc(x.Children(), y.Children(), sameShape)
 }
 
 // higherOrder returns the call of a kernel with lambdas, which is NULL where one of its first lists

@@ -108,7 +108,7 @@ func (a *analyzer) commonTypes(operator string, left, right *relation) []*types.
 		if common[i], ok = a.env.CommonType(l.Type, r.Type); ok {
 			continue
 		}
-		if !sameShape(l.Type, r.Type) {
+		if !l.Type.SameShape(r.Type) {
 			fail("INCOMPATIBLE_COLUMN_TYPE",
 				"%s requires compatible column types, but column %d is %s on the left (%s) and %s on the right (%s).",
 				operator, i+1, l.Type.SQL(), quote(l.Name), r.Type.SQL(), quote(r.Name))
@@ -116,12 +116,4 @@ func (a *analyzer) commonTypes(operator string, left, right *relation) []*types.
 		common[i] = l.Type.AsNullable()
 	}
 	return common
-}
-
-// sameShape reports whether two types differ only in the names of fields.
-func sameShape(x, y *types.Type) bool {
-	if !x.IsNested() {
-		return x.Equal(y)
-	}
-	return x.Kind == y.Kind && slices.EqualFunc(x.Children(), y.Children(), sameShape)
 }

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"fmt"
-	"slices"
 
 	"vonk/internal/engine/data/types"
 	"vonk/internal/engine/data/vector"
@@ -60,7 +59,7 @@ func scanOf(t table.Table, columns []*plan.Column) *plan.Scan {
 
 func (t storedTable) scan(store *shuffle.Store, request table.Request) *table.Scan {
 	wanted := request.Schema.Fields
-	positions := lists.Map(wanted, func(field types.Field) int { return fieldNamed(t.schema, field.Name) })
+	positions := lists.Map(wanted, func(field types.Field) int { return t.schema.FieldIndex(field.Name) })
 
 	open := func(task *table.Task, partition int) (table.Reader, error) {
 		nextBlock := store.Reader(partition)
@@ -87,10 +86,6 @@ func (t storedTable) scan(store *shuffle.Store, request table.Request) *table.Sc
 	return &table.Scan{Partitions: store.MapTasks(), Open: open}
 }
 
-func fieldNamed(t *types.Type, name string) int {
-	return slices.IndexFunc(t.Fields, func(field types.Field) bool { return field.Name == name })
-}
-
 // pruneFields returns a flat vector without the struct fields that a type leaves out.
 func pruneFields(v *vector.Vector, wanted *types.Type) *vector.Vector {
 	if !wanted.Contains(types.KindStruct) {
@@ -103,7 +98,7 @@ func pruneFields(v *vector.Vector, wanted *types.Type) *vector.Vector {
 	for i, child := range wanted.Children() {
 		position := i
 		if lacksFields {
-			position = fieldNamed(v.Type, wanted.Fields[i].Name)
+			position = v.Type.FieldIndex(wanted.Fields[i].Name)
 		}
 		pruned.Children = append(pruned.Children, pruneFields(v.Children[position], child))
 	}
