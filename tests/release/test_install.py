@@ -35,7 +35,7 @@ def wheel(shared_vonk: Vonk) -> Path:
     return built
 
 
-@pytest.mark.parametrize("client", [f"pyspark-client==4.{minor}.*" for minor in range(4)])
+@pytest.mark.parametrize("client", [*(f"pyspark-client==4.{minor}.*" for minor in range(4)), "pyspark-client"])
 def test_the_wheel_beside_each_client(vonk: Vonk, wheel: Path, client: str) -> None:
     scripts = new_environment(vonk, wheel, client, "pytest")
     check_the_example(vonk)
